@@ -1,0 +1,96 @@
+#include "config/document.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "config/yaml.hpp"
+#include "core/error.hpp"
+#include "core/files.hpp"
+#include "core/text.hpp"
+
+namespace forerun {
+namespace {
+
+namespace fs = std::filesystem;
+
+const Source* option_source(std::string name, std::string value) {
+  return Source::keep({.name = std::move(name), .text = std::move(value), .kind = Source::Kind::option});
+}
+
+void erase_key(Node& map, std::string_view key) {
+  std::erase_if(map.children, [&](const Node& child) { return child.key == key; });
+}
+
+Node load_chain(const fs::path& path, const Location& named_at, const DocumentKind& kind,
+                std::vector<fs::path> extenders) {
+  if (auto foreign = kind.wrap_foreign(path, named_at); !foreign.is_null()) return foreign;
+  if (std::ranges::count(extenders, fs::canonical(path)) > 0) {
+    throw InputError(named_at, fmt::format("{} extends itself", path.string()));
+  }
+  extenders.push_back(fs::canonical(path));
+
+  auto tree = parse_yaml(read_source(path, named_at));
+  if (tree.is_null()) throw InputError(tree.where, "the file is empty");
+  if (!tree.is_map())
+    throw InputError(tree.where, fmt::format("this is not a {} in any known format", kind.name));
+  const Node* extends = tree.find("extends");
+  if (extends == nullptr) return tree;
+
+  auto merged = Node::map(tree.where);
+  for (const Node* base : extends->items()) {
+    if (!base->is_scalar()) throw InputError(base->where, "extends takes a file or a shipped name");
+    merged.merge(load_chain(find_input(base->text, kind.shipped, base->where), base->where, kind, extenders));
+  }
+  erase_key(merged, "name");
+  erase_key(tree, "extends");
+  merged.merge(tree);
+  return merged;
+}
+
+// A new parameter that nothing uses is a misspelt old one.
+void require_known_param(const Node& tree, std::string_view path, const Location& where) {
+  constexpr std::string_view prefix = "params.";
+  if (!path.starts_with(prefix) || tree.find(path) != nullptr) return;
+  std::vector<std::string> known;
+  if (const Node* params = tree.find("params")) {
+    for (const auto& param : params->children) known.push_back(param.key);
+  }
+  const auto name = path.substr(prefix.size());
+  throw InputError(where, fmt::format("there is no parameter {}", name), suggest(name, known));
+}
+
+}  // namespace
+
+Override Override::parse(const std::string& assignment) {
+  const auto equals = assignment.find('=');
+  const auto value = equals == std::string::npos ? std::string() : assignment.substr(equals + 1);
+  const Location where{.source = option_source("--set " + assignment, value)};
+  const std::string path(trimmed(std::string_view(assignment).substr(0, equals)));
+  if (trimmed(value).empty() || path.ends_with('.')) throw InputError(where, "expected PATH=VALUE");
+  if (!path.starts_with("platform.") && !path.starts_with("workload.")) {
+    throw InputError(where, "the path must start with platform. or workload.");
+  }
+  return {path, parse_yaml(where.source)};
+}
+
+Override Override::from_option(std::string path, std::string_view option, const std::string& value) {
+  return {std::move(path),
+          Node::scalar(value, {.source = option_source(fmt::format("{} {}", option, value), {})})};
+}
+
+Node load_document(std::string_view name, const DocumentKind& kind, const std::vector<Override>& overrides) {
+  const auto path = find_input(name, kind.shipped);
+  auto tree = load_chain(path, {}, kind, {});
+  if (tree.find("name") == nullptr) tree.set("name", Node::scalar(path.stem()));
+  const auto prefix = fmt::format("{}.", kind.name);
+  for (const auto& [target, value] : overrides) {
+    if (!target.starts_with(prefix)) continue;
+    const auto inner = std::string_view(target).substr(prefix.size());
+    require_known_param(tree, inner, value.where);
+    tree.set(inner, value);
+  }
+  return tree;
+}
+
+}  // namespace forerun

@@ -1,0 +1,37 @@
+// One input, with its `extends` chain and the command line's overrides applied.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "config/node.hpp"
+
+namespace forerun {
+
+// One `--set PATH=VALUE`. The path starts with "platform." or "workload.".
+struct Override {
+  std::string path;
+  Node value;
+
+  static Override parse(const std::string& assignment);
+
+  // For an option that stands for a `--set`, such as `--ranks 8`.
+  static Override from_option(std::string path, std::string_view option, const std::string& value);
+};
+
+// What sets platforms and workloads apart when they are loaded.
+struct DocumentKind {
+  std::string_view name;
+  std::string_view shipped;
+
+  // The tree that stands for a file in another format than YAML, or a null node for YAML.
+  std::function<Node(const std::filesystem::path&, const Location&)> wrap_foreign;
+};
+
+// `name` is a path or a shipped name. The tree gets the file's name, unless it has its own.
+Node load_document(std::string_view name, const DocumentKind& kind, const std::vector<Override>& overrides);
+
+}  // namespace forerun

@@ -1,0 +1,244 @@
+#include "config/expression.hpp"
+
+#include <fmt/core.h>
+#include <muParser.h>
+
+#include <algorithm>
+#include <bit>
+#include <cctype>
+#include <charconv>
+#include <cmath>
+
+#include "core/error.hpp"
+#include "core/random.hpp"
+#include "core/text.hpp"
+
+namespace forerun {
+namespace {
+
+constexpr std::size_t longest_expansion = 4000;
+constexpr std::size_t deepest_definition = 200;
+
+double modulo(double a, double b) {
+  return a - b * std::floor(a / b);
+}
+
+double hash(const double* values, int count) {
+  std::uint64_t seed = 0;
+  for (int i = 0; i < count; ++i) seed = mix(seed + 1 + std::bit_cast<std::uint64_t>(values[i]));
+  return Random(seed).uniform();
+}
+
+double exclusive_or(double a, double b) {
+  return static_cast<double>(static_cast<std::uint64_t>(std::llround(a)) ^
+                             static_cast<std::uint64_t>(std::llround(b)));
+}
+
+std::shared_ptr<mu::Parser> make_parser() {
+  auto parser = std::make_shared<mu::Parser>();
+  parser->DefineOprt("%", modulo, mu::prMUL_DIV);
+  parser->DefineFun(
+      "floor", +[](double x) { return std::floor(x); });
+  parser->DefineFun(
+      "ceil", +[](double x) { return std::ceil(x); });
+  parser->DefineFun(
+      "round", +[](double x) { return std::round(x); });
+  parser->DefineFun(
+      "cbrt", +[](double x) { return std::cbrt(x); });
+  parser->DefineFun(
+      "log2", +[](double x) { return std::log2(x); });  // muparser's misses whole results
+  parser->DefineFun(
+      "not", +[](double x) { return x == 0 ? 1.0 : 0.0; });
+  parser->DefineFun(
+      "if", +[](double condition, double a, double b) { return condition != 0 ? a : b; });
+  parser->DefineFun("xor", exclusive_or);
+  parser->DefineFun("hash", hash);
+  return parser;
+}
+
+bool is_letter(char c) {
+  return std::isalpha(static_cast<unsigned char>(c)) != 0 || c == '_' || static_cast<unsigned char>(c) > 127;
+}
+
+bool is_digit(char c) {
+  return c >= '0' && c <= '9';
+}
+
+std::string_view leading_name(std::string_view text) {
+  if (text.empty() || !is_letter(text.front())) return {};
+  const auto* end =
+      std::ranges::find_if_not(text, [](char c) { return is_letter(c) || is_digit(c) || c == '.'; });
+  return {text.begin(), end};
+}
+
+// Rewrites an expression for muparser: units become factors, and definitions are expanded.
+class Translator {
+ public:
+  explicit Translator(const Scope& scope) : scope_(scope) {}
+
+  std::string translate(const Node& node) {
+    if (!node.is_scalar()) throw InputError(node.place(), "expected a number or an expression");
+    std::string out;
+    for (std::string_view rest = node.text; !rest.empty();) {
+      if (is_digit(rest.front()) || rest.front() == '.') {
+        out += number(node, rest);
+      } else if (is_letter(rest.front())) {
+        out += name(node, rest);
+      } else {
+        out += symbol(node, rest);
+      }
+      if (out.size() > longest_expansion) {
+        throw InputError(node.where, "the expression expands to more than the limit of 4,000 characters");
+      }
+    }
+    return out;
+  }
+
+  std::map<std::string, double*> variables;
+  std::set<Dimension> dimensions;
+  int units = 0;
+  bool changes_dimension = false;
+
+ private:
+  static Location locate(const Node& node, std::string_view part) {
+    const auto& where = node.where;
+    return Location::at(where.source, where.line, where.column + (part.data() - node.text.data()),
+                        part.size());
+  }
+
+  std::string number(const Node& node, std::string_view& rest) {
+    double value = 0;
+    const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), value);
+    if (error != std::errc()) throw InputError(locate(node, rest), "this is not a usable number");
+    rest.remove_prefix(end - rest.data());
+
+    const auto after = trimmed(rest);
+    auto spelling = leading_name(after);
+    if (spelling.empty() || spelling == "and" || spelling == "or") return fmt::format("{} ", value);
+    if (const auto tail = after.substr(spelling.size());
+        tail.starts_with('/') && lower_case(leading_name(tail.substr(1))) == "s") {
+      spelling = after.substr(0, spelling.size() + 2);
+    }
+    const auto unit = find_unit(spelling);
+    if (!unit) {
+      throw InputError(locate(node, spelling), fmt::format("{} is not a unit, or is ambiguous", spelling),
+                       scope_.names().contains(spelling)
+                           ? "write * to multiply"
+                           : "units look like us, MiB, GB/s (bytes), Gb/s (bits), GFLOP/s and op/s");
+    }
+    rest = after.substr(spelling.size());
+    dimensions.insert(unit->dimension);
+    ++units;
+    return fmt::format("{} ", value * unit->factor);
+  }
+
+  std::string name(const Node& node, std::string_view& rest) {
+    const auto word = leading_name(rest);
+    rest.remove_prefix(word.size());
+    if (word == "and") return "&&";
+    if (word == "or") return "||";
+    if (word == "true" || word == "false") return word == "true" ? "1 " : "0 ";
+    if (trimmed(rest).starts_with('(')) {
+      changes_dimension = true;
+      rest = trimmed(rest);
+      return std::string(word);
+    }
+    const auto found = scope_.names().find(word);
+    if (found == scope_.names().end()) {
+      std::vector<std::string> known;
+      for (const auto& [other, meaning] : scope_.names()) known.push_back(other);
+      throw InputError(locate(node, word), fmt::format("{} is not defined here", word),
+                       word == "not" ? "write not(...)" : suggest(word, known));
+    }
+    if (const auto* const* definition = std::get_if<const Node*>(&found->second)) {
+      return expand(**definition, locate(node, word), word);
+    }
+    changes_dimension = true;
+    auto alias = fmt::format("v{}", std::distance(scope_.names().begin(), found));
+    variables[alias] = std::get<double*>(found->second);
+    return alias + " ";
+  }
+
+  std::string expand(const Node& definition, const Location& used_at, std::string_view word) {
+    if (std::ranges::count(expanding_, &definition) > 0 || expanding_.size() > deepest_definition) {
+      throw InputError(used_at, fmt::format("{} is defined in terms of itself", word));
+    }
+    expanding_.push_back(&definition);
+    const int units_before = units;
+    auto text = translate(definition);
+    if (units == units_before) changes_dimension = true;  // a bare number may stand for anything
+    expanding_.pop_back();
+    return "(" + text + ")";
+  }
+
+  std::string symbol(const Node& node, std::string_view& rest) {
+    const bool pair = rest.size() > 1 && rest[1] == '=' && std::string_view("<>=!").find(rest[0]) < 4;
+    const auto token = rest.substr(0, pair ? 2 : 1);
+    if (token == "=") throw InputError(locate(node, token), "= does not compare", "write ==");
+    rest.remove_prefix(token.size());
+    if (token.find_first_of("/^<>=") != std::string_view::npos) changes_dimension = true;
+    return std::string(token);
+  }
+
+  const Scope& scope_;
+  std::vector<const Node*> expanding_;
+};
+
+std::string explain(const mu::ParserError& error) {
+  switch (error.GetCode()) {
+    case mu::ecMISSING_PARENS: return "a parenthesis is not closed";
+    case mu::ecUNEXPECTED_EOF: return "it ends too soon";
+    case mu::ecUNEXPECTED_VAL:
+    case mu::ecUNEXPECTED_VAR: return "an operator is missing between two values";
+    case mu::ecUNEXPECTED_PARENS: return "a parenthesis is out of place, or an operator is missing";
+    case mu::ecTOO_MANY_PARAMS: return error.GetToken() + " has too many arguments";
+    case mu::ecTOO_FEW_PARAMS: return error.GetToken() + " has too few arguments";
+    default: return fmt::format("unexpected \"{}\"", trimmed(error.GetToken()));
+  }
+}
+
+}  // namespace
+
+void Scope::define(const std::string& name, Meaning meaning, const Location& where) {
+  if (name.empty() || leading_name(name) != name) {
+    throw InputError(where, fmt::format("\"{}\" cannot be used as a name", name),
+                     "a name has letters, digits and underscores, and starts with a letter");
+  }
+  if (!names_.emplace(name, meaning).second)
+    throw InputError(where, fmt::format("the name {} is taken", name));
+}
+
+void Scope::define_all(const Node* params) {
+  if (params == nullptr) return;
+  if (!params->is_map()) throw InputError(params->place(), "params takes names with their values");
+  for (const auto& param : params->children) define(param.key, &param, param.place());
+}
+
+Expression::Expression(const Node& node, const Scope& scope) {
+  Translator translator(scope);
+  const auto text = translator.translate(node);
+  dimensions_ = translator.dimensions;
+  is_scaled_unit_ = translator.units == 1 && !translator.changes_dimension;
+  if (const auto number = parse_number(trimmed(text))) {
+    constant_ = *number;
+    return;
+  }
+  try {
+    parser_ = make_parser();
+    for (const auto& [alias, address] : translator.variables) parser_->DefineVar(alias, address);
+    parser_->SetExpr(text);
+    constant_ = parser_->Eval();
+    if (parser_->GetNumResults() != 1) {
+      throw InputError(node.where, "a number cannot hold a comma", "write 1.5 or 1500");
+    }
+  } catch (const mu::ParserError& error) {
+    throw InputError(node.where, "cannot read this expression: " + explain(error));
+  }
+  if (translator.variables.empty()) parser_.reset();
+}
+
+double Expression::evaluate() const {
+  return parser_->Eval();
+}
+
+}  // namespace forerun

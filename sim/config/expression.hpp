@@ -1,0 +1,54 @@
+// Arithmetic in input, such as "8 * n^2" or "2 * 200 Gb/s". muparser evaluates it.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <variant>
+
+#include "config/node.hpp"
+#include "config/unit_names.hpp"
+
+namespace mu {
+class Parser;
+}
+
+namespace forerun {
+
+// The names that an expression may use.
+class Scope {
+ public:
+  // A variable is read each time that the expression is evaluated; a definition is expanded in place.
+  using Meaning = std::variant<double*, const Node*>;
+
+  void define(const std::string& name, Meaning meaning, const Location& where = {});
+  void define_all(const Node* params);
+  const std::map<std::string, Meaning, std::less<>>& names() const { return names_; }
+
+ private:
+  std::map<std::string, Meaning, std::less<>> names_;
+};
+
+class Expression {
+ public:
+  explicit Expression(double constant = 0) : constant_(constant) {}
+  Expression(const Node& node, const Scope& scope);
+
+  double operator()() const { return parser_ ? evaluate() : constant_; }
+  bool is_constant() const { return !parser_; }
+
+  // The dimensions of the units that it mentions. With `is_scaled_unit`, one of them is its own.
+  const std::set<Dimension>& dimensions() const { return dimensions_; }
+  bool is_scaled_unit() const { return is_scaled_unit_; }
+
+ private:
+  double evaluate() const;
+
+  double constant_ = 0;
+  std::shared_ptr<mu::Parser> parser_;
+  std::set<Dimension> dimensions_;
+  bool is_scaled_unit_ = false;
+};
+
+}  // namespace forerun

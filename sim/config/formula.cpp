@@ -1,0 +1,53 @@
+#include "config/formula.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace forerun {
+
+CheckedExpression::CheckedExpression(const Node& node, const Declaration& declaration, std::string path,
+                                     const Scope& scope, Units units)
+    : expression_(node, scope), declaration_(declaration), path_(std::move(path)), where_(node.where) {
+  const auto wanted = declaration.dimension;
+  const auto& found = expression_.dimensions();
+  // A bare rate of operations or a bare zero can mean one thing only.
+  const bool is_unambiguous =
+      wanted == Dimension::none || wanted == Dimension::frequency || (is_constant() && expression_() == 0);
+  if (units == Units::needed && found.empty() && !is_unambiguous) {
+    throw InputError(where_, path_ + " needs a unit",
+                     unit_hint(wanted, parse_number(node.text) ? node.text : "1"));
+  }
+  const bool has_own_dimension = expression_.is_scaled_unit() ||
+                                 (units == Units::needed && wanted != Dimension::none && found.size() == 1);
+  // People write GFLOPS for an amount of work as well as for a speed.
+  const bool is_flops = wanted == Dimension::work && found.contains(Dimension::flop_rate);
+  if (has_own_dimension && !found.contains(wanted) && !is_flops) {
+    throw InputError(
+        where_, fmt::format("{} takes {}, and this is {}", path_, describe(wanted), describe(*found.begin())),
+        unit_hint(wanted, "1"));
+  }
+  if (is_constant()) expression_ = Expression(checked(expression_()));
+}
+
+double CheckedExpression::checked(double value) const {
+  const auto refuse = [&](const std::string& demand) {
+    return InputError(where_, fmt::format("{} must be {}, and is {:g}", path_, demand, value));
+  };
+  if (!std::isfinite(value)) throw refuse("a finite number");
+  if (declaration_.type == Declaration::Type::whole) {
+    if (std::abs(value - std::round(value)) > 1e-6) throw refuse("a whole number");
+    value = std::round(value);
+  }
+  if (declaration_.dimension == Dimension::data) value = std::round(value);
+  const auto& [low, high, excludes_low] = declaration_.range;
+  if (excludes_low && value <= low) throw refuse(fmt::format("more than {:.10g}", low));
+  if (value < low) throw refuse(fmt::format("at least {:.10g}", low));
+  if (value > high) throw refuse(fmt::format("at most {:.10g}", high));
+  return value;
+}
+
+}  // namespace forerun

@@ -1,0 +1,46 @@
+// A YAML document as a plain tree in which every key and value knows where it was written.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/location.hpp"
+
+namespace forerun {
+
+struct Node {
+  enum class Kind : std::uint8_t { null, scalar, list, map };
+
+  Kind kind = Kind::null;
+  std::string key;  // in the map that holds this node
+  std::string text;
+  std::vector<Node> children;
+  Location where;
+  Location key_where;
+
+  static Node scalar(std::string text, const Location& where = {});
+  static Node map(const Location& where = {});
+
+  bool is_null() const { return kind == Kind::null; }
+  bool is_scalar() const { return kind == Kind::scalar; }
+  bool is_list() const { return kind == Kind::list; }
+  bool is_map() const { return kind == Kind::map; }
+
+  // The place to blame for the node as a whole: its key, where it has one.
+  const Location& place() const { return key_where.source != nullptr ? key_where : where; }
+
+  // Follows a dotted path of keys. Null when the value is absent or written as null.
+  const Node* find(std::string_view path) const;
+
+  // The items of a list; any other value stands for a list of one.
+  std::vector<const Node*> items() const;
+
+  // Puts `value` at a dotted path of keys and list positions, adding the maps that are missing.
+  // A map is merged into a map key by key; any other value replaces what was there.
+  void set(std::string_view path, const Node& value);
+  void merge(const Node& value);
+};
+
+}  // namespace forerun

@@ -1,0 +1,20 @@
+#include "core/arithmetic.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace forerun {
+
+std::vector<int> balanced_grid(int count, int dimensions) {
+  if (dimensions == 1) return {count};
+  // The smallest first extent under which the others fit. `count` itself always does.
+  for (int first = std::max(1, static_cast<int>(std::pow(count, 1.0 / dimensions)));; ++first) {
+    if (count % first != 0) continue;
+    auto extents = balanced_grid(count / first, dimensions - 1);
+    if (extents.front() > first) continue;
+    extents.insert(extents.begin(), first);
+    return extents;
+  }
+}
+
+}  // namespace forerun

@@ -1,0 +1,24 @@
+// Integer arithmetic on rings and grids.
+#pragma once
+
+#include <concepts>
+#include <vector>
+
+namespace forerun {
+
+template <std::integral T>
+constexpr T divide_up(T dividend, T divisor) {
+  return (dividend + divisor - 1) / divisor;
+}
+
+// The remainder in [0, size), also for a negative value.
+template <std::integral T>
+constexpr T wrap(T value, T size) {
+  const T rest = value % size;
+  return rest < 0 ? rest + size : rest;
+}
+
+// Extents whose product is `count`, as even as possible and largest first, like MPI_Dims_create.
+std::vector<int> balanced_grid(int count, int dimensions);
+
+}  // namespace forerun

@@ -1,0 +1,30 @@
+// The two ways in which a command fails.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include "core/location.hpp"
+
+namespace forerun {
+
+// The input is wrong. what() is the whole message: the place, the cause, the line and a hint.
+class InputError : public std::runtime_error {
+ public:
+  static constexpr int exit_status = 2;
+
+  // `line` is the text of the offending line, for a source that does not keep its text.
+  InputError(const Location& where, std::string_view cause, std::string_view hint = {},
+             std::string_view line = {});
+};
+
+// The input is valid, and the simulated program fails: it deadlocks, or does not fit in memory.
+class ProgramFailure : public std::runtime_error {
+ public:
+  static constexpr int exit_status = 1;
+
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace forerun

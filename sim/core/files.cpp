@@ -1,0 +1,111 @@
+#include "core/files.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace forerun {
+namespace fs = std::filesystem;
+namespace {
+
+void drop_bom(std::string& text) {
+  constexpr std::string_view bom = "\xEF\xBB\xBF";
+  if (text.starts_with(bom)) text.erase(0, bom.size());
+}
+
+std::ifstream open(const fs::path& path, const Location& named_at) {
+  std::ifstream stream(path, std::ios::binary);
+  const auto refuse = [&](std::string_view cause) {
+    return InputError(named_at, fmt::format("cannot read {}: {}", path.string(), cause));
+  };
+  if (!stream) throw refuse(std::strerror(errno));
+  if (!fs::is_regular_file(path)) throw refuse("it is not a regular file");
+  return stream;
+}
+
+std::string read_start(const fs::path& path, const Location& named_at, std::size_t most) {
+  auto stream = open(path, named_at);
+  std::string text(std::min(most, fs::file_size(path)), '\0');
+  stream.read(text.data(), std::ssize(text));
+  drop_bom(text);
+  return text;
+}
+
+}  // namespace
+
+const Source* read_source(const fs::path& path, const Location& named_at) {
+  constexpr std::size_t largest = 64U << 20U;
+  auto text = read_start(path, named_at, largest + 1);
+  const auto refuse = [&](std::string_view cause, std::string_view hint = {}) {
+    return InputError(Location::whole_file(path), cause, hint);
+  };
+  if (fs::file_size(path) > largest) throw refuse("the file is larger than the limit of 64 MiB");
+  if (text.find('\0') != std::string::npos) throw refuse("the file is not UTF-8 text", "save it as UTF-8");
+  return Source::keep({.name = path, .text = std::move(text)});
+}
+
+std::string read_head(const fs::path& path, const Location& named_at) {
+  return read_start(path, named_at, 16U << 10U);
+}
+
+fs::path resolve_path(std::string_view path, const Location& where) {
+  if (where.source == nullptr || where.source->kind != Source::Kind::file) return path;
+  return fs::path(where.source->name).parent_path() / path;
+}
+
+fs::path shipped_folder(std::string_view kind) {
+  return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "share/forerun" / kind;
+}
+
+std::vector<std::string> shipped_names(std::string_view kind) {
+  std::vector<std::string> names;
+  std::error_code missing;
+  for (const auto& entry : fs::directory_iterator(shipped_folder(kind), missing)) {
+    if (entry.path().extension() == ".yaml") names.push_back(entry.path().stem());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+fs::path find_input(std::string_view name, std::string_view kind, const Location& where) {
+  auto path = resolve_path(name, where);
+  auto shipped = shipped_folder(kind) / fmt::format("{}.yaml", name);
+  std::error_code unusable;
+  if (fs::is_regular_file(path, unusable)) return path;
+  if (name.find('/') == std::string_view::npos && fs::exists(shipped, unusable)) return shipped;
+  if (fs::exists(path, unusable)) return path;
+  throw InputError(where, fmt::format("{} is neither a file nor one of the shipped {}", path.string(), kind),
+                   fmt::format("the shipped {} are {}", kind, listed(shipped_names(kind))));
+}
+
+WordReader::WordReader(const fs::path& path, const Location& named_at)
+    : stream_(open(path, named_at)), source_(Source::keep({.name = path})) {}
+
+bool WordReader::next_line() {
+  while (std::getline(stream_, line_)) {
+    if (++line_number_ == 1) drop_bom(line_);
+    split_words(line_, words_);
+    words_.erase(std::ranges::find_if(words_, [](auto word) { return word.front() == '#'; }), words_.end());
+    if (words_.empty()) continue;
+    if (line_.find('\0') != std::string::npos) fail(0, "the file is not UTF-8 text", "save it as UTF-8");
+    return true;
+  }
+  words_.clear();
+  return false;
+}
+
+Location WordReader::location(std::size_t word) const {
+  if (word >= words_.size()) return Location::at(source_, line_number_, line_.size() + 1);
+  return Location::at(source_, line_number_, words_[word].data() - line_.data() + 1, words_[word].size());
+}
+
+void WordReader::fail(std::size_t word, std::string_view cause, std::string_view hint) const {
+  throw InputError(location(word), cause, hint, line_);
+}
+
+}  // namespace forerun

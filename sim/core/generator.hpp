@@ -1,0 +1,50 @@
+// A lazy sequence written as a coroutine: the part of C++23's std::generator that planners need.
+#pragma once
+
+#include <coroutine>
+#include <utility>
+
+namespace forerun {
+
+template <class T>
+class Generator {
+ public:
+  struct promise_type {  // NOLINT(readability-identifier-naming): the language fixes the name
+    T value;
+
+    Generator get_return_object() { return Generator(Handle::from_promise(*this)); }
+    std::suspend_always initial_suspend() const { return {}; }
+    std::suspend_always final_suspend() const noexcept { return {}; }
+    std::suspend_always yield_value(const T& yielded) {
+      value = yielded;
+      return {};
+    }
+    void return_void() const {}
+    void unhandled_exception() const { throw; }
+  };
+
+  Generator() = default;
+  Generator(Generator&& other) noexcept : handle_(std::exchange(other.handle_, {})) {}
+  Generator& operator=(Generator&& other) noexcept {
+    std::swap(handle_, other.handle_);
+    return *this;
+  }
+  ~Generator() {
+    if (handle_) handle_.destroy();
+  }
+
+  // Null at the end. The value lasts until the next call.
+  const T* next() {
+    handle_.resume();
+    return handle_.done() ? nullptr : &handle_.promise().value;
+  }
+
+ private:
+  using Handle = std::coroutine_handle<promise_type>;
+
+  explicit Generator(Handle handle) : handle_(handle) {}
+
+  Handle handle_;
+};
+
+}  // namespace forerun

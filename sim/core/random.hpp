@@ -1,0 +1,41 @@
+// Random numbers that depend on nothing but their seed, so that runs repeat on every system.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <numbers>
+
+namespace forerun {
+
+// The finalising step of SplitMix64 (Steele, Lea and Flood, 2014).
+constexpr std::uint64_t mix(std::uint64_t value) {
+  value = (value ^ (value >> 30U)) * 0xBF58476D1CE4E5B9U;
+  value = (value ^ (value >> 27U)) * 0x94D049BB133111EBU;
+  return value ^ (value >> 31U);
+}
+
+// Eight bytes of state, because every rank has one.
+class Random {
+ public:
+  explicit Random(std::uint64_t seed, std::uint64_t stream = 0) : state_(mix(mix(seed + step) + stream)) {}
+
+  // In [0, 1).
+  double uniform() { return static_cast<double>(mix(state_ += step) >> 11U) * 0x1p-53; }
+
+  int below(int limit) { return static_cast<int>(uniform() * limit); }
+
+  // A log-normal factor with mean 1 and the given standard deviation.
+  double factor(double deviation) {
+    if (deviation == 0) return 1;
+    const double radius = std::sqrt(-2 * std::log(1 - uniform()));
+    const double normal = radius * std::cos(2 * std::numbers::pi * uniform());
+    const double variance = std::log1p(deviation * deviation);
+    return std::exp(std::sqrt(variance) * normal - variance / 2);
+  }
+
+ private:
+  static constexpr std::uint64_t step = 0x9E3779B97F4A7C15U;
+  std::uint64_t state_;
+};
+
+}  // namespace forerun

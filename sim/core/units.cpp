@@ -1,0 +1,47 @@
+#include "core/units.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <span>
+#include <string_view>
+
+namespace forerun {
+namespace {
+
+constexpr std::array<std::string_view, 7> decimal{"", "k", "M", "G", "T", "P", "E"};
+constexpr std::array<std::string_view, 7> binary{"", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"};
+constexpr std::array<std::string_view, 4> from_nano{"n", "u", "m", ""};
+
+std::string scaled(double value, double step, std::span<const std::string_view> prefixes,
+                   std::string_view unit) {
+  constexpr double four_digits = 999.5;
+  std::size_t prefix = 0;
+  for (; value >= step - 0.5 && prefix + 1 < prefixes.size(); ++prefix) value /= step;
+  const auto number = value < four_digits ? fmt::format("{:.3g}", value) : fmt::format("{:.0f}", value);
+  return fmt::format("{} {}{}", number, prefixes[prefix], unit);
+}
+
+}  // namespace
+
+std::string to_string(Seconds time) {
+  return time == Seconds() ? "0 s" : scaled(time.value() * 1e9, 1000, from_nano, "s");
+}
+
+std::string to_string(Bytes size) {
+  return scaled(size.value(), 1024, binary, "B");
+}
+
+std::string to_string(Frequency rate) {
+  return fmt::format("{:.15g} op/s", rate.value());
+}
+
+std::string to_string(Bandwidth rate) {
+  return scaled(rate.value(), 1000, decimal, "B/s");
+}
+
+std::string to_string(FlopRate rate) {
+  return scaled(rate.value(), 1000, decimal, "FLOP/s");
+}
+
+}  // namespace forerun
