@@ -1,0 +1,146 @@
+#include "platform/nodes.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/error.hpp"
+
+namespace forerun {
+namespace {
+
+constexpr Range node_count{1, Nodes::most};
+constexpr Range few{1, 64};
+
+constexpr Parameter<int> nodes{"nodes", no_default, "How many nodes, when they are all alike", node_count};
+constexpr Parameter<Node> node{"node", no_default, "One node; with node_types, what the types share"};
+constexpr Parameter<Node> node_types{"node_types", no_default,
+                                     "Names, each with a count and its own figures"};
+constexpr Parameter<int> count{"count", required, "How many nodes of this type", Range{0, Nodes::most}};
+
+constexpr Parameter<int> cores{"cpu.cores", required, "Cores in the node", Range{1, 1 << 16}};
+constexpr Parameter<FlopRate> core_speed{"cpu.speed", required, "Speed of one core", positive};
+constexpr Parameter<Bytes> memory{"memory.size", no_default, "Host memory; without it, any job fits",
+                                  positive};
+constexpr Parameter<Bandwidth> memory_bandwidth{
+    "memory.bandwidth", "100 GB/s", "Shared by compute and by messages within the node", positive};
+constexpr Parameter<Seconds> memory_latency{"memory.latency", "300 ns", "Of a message within the node"};
+constexpr Parameter<int> gpus{"gpus", "0", "GPUs in the node", Range{0, 1024}};
+constexpr Parameter<FlopRate> gpu_speed{"gpu.speed", required, "Arithmetic rate of one GPU", positive};
+constexpr Parameter<Bytes> gpu_memory{"gpu.memory.size", required, "Memory of one GPU", positive};
+constexpr Parameter<Bandwidth> gpu_bandwidth{"gpu.memory.bandwidth", required, "Of one GPU's memory",
+                                             positive};
+constexpr Parameter<Seconds> launch_latency{"gpu.launch_latency", "5 us", "Added to every kernel"};
+constexpr Parameter<Bandwidth> host_bandwidth{"host_link.bandwidth", "25 GB/s",
+                                              "Between the host and one GPU, each way", positive};
+constexpr Parameter<Seconds> host_latency{"host_link.latency", "2 us", "Of a copy between host and GPU"};
+constexpr Parameter<Bandwidth> peer_bandwidth{"gpu_link.bandwidth", no_default,
+                                              "From one GPU to its peers; without it, copies pass the host",
+                                              positive};
+constexpr Parameter<Seconds> peer_latency{"gpu_link.latency", "1 us", "Of a copy between GPUs"};
+constexpr Parameter<int> nics{"nics", "1", "Network adapters, each with one network link", few};
+
+GpuSpec read_gpu(const Section& section) {
+  GpuSpec gpu{.speed = section.get(gpu_speed),
+              .memory = section.get(gpu_memory),
+              .memory_bandwidth = section.get(gpu_bandwidth),
+              .launch_latency = section.get(launch_latency),
+              .host_link = {section.get(host_bandwidth), section.get(host_latency)}};
+  if (section.has(peer_bandwidth) || section.has(peer_latency)) {
+    gpu.peer_link = {section.get(peer_bandwidth), section.get(peer_latency)};
+  }
+  return gpu;
+}
+
+NodeType read_type(const Section& section) {
+  NodeType type{.name = "node",
+                .cores = section.get(cores),
+                .core_speed = section.get(core_speed),
+                .memory = section.get_if_given(memory),
+                .memory_link = {section.get(memory_bandwidth), section.get(memory_latency)},
+                .gpus = section.get(gpus),
+                .nics = section.get(nics)};
+  if (type.gpus > 0) type.gpu = read_gpu(section);
+  return type;
+}
+
+void add_type(Nodes& all, const Section& shared, const Section& own) {
+  own.expect({&node_type_schema, &node_schema});
+  Node merged = own.node();
+  merged.merge(shared.node().is_null() ? own.node() : shared.node());
+  merged.merge(own.node());
+  auto type = read_type(own.reading(merged));
+  type.name = own.node().key;
+  type.path = "platform.node_types." + type.name;
+  for (const auto& figure : node_schema.parameters) {
+    if (own.has(figure)) type.own_figures.emplace(figure.name);
+  }
+  const int added = own.get(count);
+  if (all.size() + added > Nodes::most)
+    own.fail(count, fmt::format("takes the machine past {} nodes", Nodes::most));
+  all.add(std::move(type), added);
+}
+
+}  // namespace
+
+const Schema nodes_schema{
+    "nodes", "platform", "The compute nodes, of one type or several", {nodes, node, node_types}};
+
+const Schema node_schema{
+    "node",
+    "platform.node",
+    "Cores, memory, GPUs and network adapters",
+    {cores, core_speed, memory, memory_bandwidth, memory_latency, gpus, gpu_speed, gpu_memory, gpu_bandwidth,
+     launch_latency, host_bandwidth, host_latency, peer_bandwidth, peer_latency, nics}};
+
+const Schema node_type_schema{"node-type",
+                              "platform.node_types.NAME",
+                              "One type of node; it also takes every parameter of node",
+                              {count}};
+
+std::string NodeType::path_of(std::string_view figure) const {
+  return fmt::format("{}.{}", own_figures.contains(figure) ? path : "platform.node", figure);
+}
+
+NodeType bare_node(int core_count, FlopRate speed) {
+  static const Bandwidth usual(Expression(Node::scalar(std::string(memory_bandwidth.fallback)), {})());
+  return {.name = "node", .cores = core_count, .core_speed = speed, .memory_link = {.bandwidth = usual}};
+}
+
+void Nodes::add(NodeType type, int added) {
+  type_of_.insert(type_of_.end(), added, static_cast<int>(types_.size()));
+  types_.push_back(std::move(type));
+}
+
+void Nodes::add_named(const std::string& name, const NodeType& type) {
+  names_.emplace(name, size());
+  if (types_.empty() || types_.back().cores != type.cores || types_.back().core_speed != type.core_speed) {
+    types_.push_back(type);
+  }
+  type_of_.push_back(static_cast<int>(types_.size()) - 1);
+}
+
+int Nodes::most_nics() const {
+  return std::ranges::max_element(types_, {}, &NodeType::nics)->nics;
+}
+
+Nodes read_nodes(const Section& platform) {
+  Nodes all;
+  const auto shared = platform.child(node.name).expect({&node_schema});
+  const auto types = platform.child(node_types.name);
+  if (!types.exists()) {
+    all.add(read_type(shared), platform.get(nodes));
+    return all;
+  }
+  for (const auto& type : types.node().children) {
+    if (!type.is_null()) add_type(all, shared, types.child(type.key));
+  }
+  if (all.size() == 0) platform.fail(node_types, "holds no nodes");
+  if (platform.has(nodes) && platform.get(nodes) != all.size()) {
+    platform.fail(nodes, fmt::format("is not the sum of the counts in node_types, {}", all.size()),
+                  "set the count of a type, and leave nodes out or null");
+  }
+  return all;
+}
+
+}  // namespace forerun

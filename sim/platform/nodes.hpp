@@ -1,0 +1,81 @@
+// The compute nodes of a machine, as plain data.
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "config/section.hpp"
+#include "core/units.hpp"
+
+namespace forerun {
+
+using NodeIndex = int;
+
+struct LinkSpec {
+  Bandwidth bandwidth;
+  Seconds latency;
+};
+
+struct GpuSpec {
+  FlopRate speed;
+  Bytes memory;
+  Bandwidth memory_bandwidth;
+  Seconds launch_latency;
+  LinkSpec host_link;
+  std::optional<LinkSpec> peer_link;
+};
+
+struct NodeType {
+  std::string name;
+  int cores = 1;
+  FlopRate core_speed;
+  std::optional<Bytes> memory;
+  LinkSpec memory_link;
+  int gpus = 0;
+  GpuSpec gpu;
+  int nics = 1;
+
+  std::string path = "platform.node";
+  std::set<std::string, std::less<>> own_figures;  // those not inherited from `node`
+
+  // The path that `--set` takes to change one of this type's figures.
+  std::string path_of(std::string_view figure) const;
+};
+
+// A SimGrid host, of which only the processor is known.
+NodeType bare_node(int cores, FlopRate core_speed);
+
+class Nodes {
+ public:
+  static constexpr int most = 1 << 22;
+
+  // Nodes are numbered in the order in which they are added.
+  void add(NodeType type, int count);
+  void add_named(const std::string& name, const NodeType& type);
+
+  int size() const { return static_cast<int>(type_of_.size()); }
+  const std::vector<NodeType>& types() const { return types_; }
+  int type_index(NodeIndex node) const { return type_of_[node]; }
+  const NodeType& operator[](NodeIndex node) const { return types_[type_of_[node]]; }
+  int most_nics() const;
+
+  // Empty unless the platform names its hosts.
+  const std::unordered_map<std::string, NodeIndex>& names() const { return names_; }
+
+ private:
+  std::vector<NodeType> types_;
+  std::vector<int> type_of_;
+  std::unordered_map<std::string, NodeIndex> names_;
+};
+
+// Reads `nodes`, `node` and `node_types` from the top of a platform.
+Nodes read_nodes(const Section& platform);
+
+extern const Schema nodes_schema;
+extern const Schema node_schema;
+extern const Schema node_type_schema;
+
+}  // namespace forerun

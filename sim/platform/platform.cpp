@@ -1,0 +1,65 @@
+#include "platform/platform.hpp"
+
+#include "core/error.hpp"
+#include "core/files.hpp"
+#include "core/text.hpp"
+#include "platform/provenance.hpp"
+
+namespace forerun {
+namespace {
+
+constexpr Parameter<std::string> title{"name", no_default, "For reports; the file's name by default"};
+constexpr Parameter<Node> extends{"extends", no_default, "Files or shipped names to start from"};
+constexpr Parameter<Node> params{"params", no_default, "Named values for use in expressions"};
+constexpr Parameter<Node> network{"network", no_default, "The interconnect"};
+constexpr Parameter<Node> storage{"storage", no_default, "The parallel file system"};
+constexpr Parameter<Node> mpi{"mpi", no_default, "The MPI library"};
+constexpr Parameter<std::string> simgrid{"simgrid", no_default,
+                                         "A SimGrid XML file, in place of nodes and network"};
+constexpr Parameter<Node> sources{"sources", no_default,
+                                  "Paths, each marked measured, datasheet or estimate, with its source"};
+
+Node wrap_xml(const std::filesystem::path& path, const Location& named_at) {
+  if (!trimmed(read_head(path, named_at)).starts_with('<')) return {};
+  const auto where = Location::whole_file(path);
+  auto tree = Node::map(where);
+  tree.set(simgrid.name, Node::scalar(path.filename(), where));
+  return tree;
+}
+
+}  // namespace
+
+const Schema platform_schema{"platform",
+                             "platform",
+                             "The top of a platform file",
+                             {title, extends, params, network, storage, mpi, simgrid, sources}};
+
+Platform::Platform(std::string_view name, const std::vector<Override>& overrides)
+    : document_{load_document(name, {"platform", "platforms", wrap_xml}, overrides), Units::needed},
+      top_(document_, scope_) {
+  if (const Node* steps = document_.tree.find("steps")) {
+    throw InputError(steps->place(), "this is a workload, where a platform is expected",
+                     "the platform comes first");
+  }
+  top_.expect({&platform_schema, &nodes_schema});
+  scope_.define_all(top_.find(params));
+  check_sources(document_);
+  if (!top_.has(simgrid)) return;
+  auto replaced = nodes_schema.parameters;
+  replaced.insert(replaced.end(), {network, storage});
+  for (const auto& parameter : replaced) {
+    if (top_.has(parameter))
+      top_.fail(parameter, "cannot be combined with a SimGrid XML platform", "only mpi can");
+  }
+}
+
+std::string Platform::name() const {
+  return top_.get(title);
+}
+
+std::optional<std::filesystem::path> Platform::simgrid_xml() const {
+  if (!top_.has(simgrid)) return std::nullopt;
+  return resolve_path(top_.get(simgrid), top_.find(simgrid)->where);
+}
+
+}  // namespace forerun

@@ -1,0 +1,37 @@
+// A machine as the user described it. Each model reads its own section.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/document.hpp"
+#include "config/section.hpp"
+#include "platform/nodes.hpp"
+
+namespace forerun {
+
+class Platform {
+ public:
+  // `name` is a YAML file, a shipped name or a SimGrid XML file.
+  Platform(std::string_view name, const std::vector<Override>& overrides);
+  Platform(const Platform&) = delete;
+  Platform& operator=(const Platform&) = delete;
+
+  std::string name() const;
+  const Document& document() const { return document_; }
+  const Section& top() const { return top_; }
+
+  // The file that holds the hosts and the network, when they are SimGrid's.
+  std::optional<std::filesystem::path> simgrid_xml() const;
+
+ private:
+  Document document_;
+  Scope scope_;
+  Section top_;
+};
+
+extern const Schema platform_schema;
+
+}  // namespace forerun

@@ -1,0 +1,92 @@
+#include "platform/provenance.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace forerun {
+namespace {
+
+const std::vector<std::string> bases{"measured", "datasheet", "estimate"};
+
+std::string basis_of(const Node& source) {
+  return lower_case(trimmed(std::string_view(source.text).substr(0, source.text.find_first_of(":,;("))));
+}
+
+// Counts and choices are a design, not a measurement: only values with a unit are figures.
+bool is_figure(const Node& node) {
+  std::vector<std::string_view> words;
+  split_words(node.text, words);
+  return std::ranges::any_of(words, [](std::string_view word) {
+    return find_unit(word.substr(std::min(word.size(), word.find_first_not_of("0123456789.")))).has_value();
+  });
+}
+
+template <class Visit>
+void each_figure(const Node& node, const std::string& path, const Visit& visit) {
+  if (node.is_scalar() && is_figure(node)) visit(path, node);
+  if (!node.is_map()) return;
+  for (const auto& child : node.children) each_figure(child, path + "." + child.key, visit);
+}
+
+// The longest matching path decides. A figure written after its source was, is no longer that source's.
+std::string basis_at(const Node* sources, const std::string& path, const Node& figure) {
+  const Node* best = nullptr;
+  for (std::size_t i = 0; sources != nullptr && i < sources->children.size(); ++i) {
+    const Node& source = sources->children[i];
+    const bool covers =
+        (path + ".").starts_with(source.key + ".") && source.where.source == figure.where.source;
+    if (covers && (best == nullptr || source.key.size() > best->key.size())) best = &source;
+  }
+  return best == nullptr ? "" : basis_of(*best);
+}
+
+}  // namespace
+
+void check_sources(const Document& platform) {
+  const Node* sources = platform.tree.find("sources");
+  if (sources == nullptr) return;
+  if (!sources->is_map()) throw InputError(sources->place(), "sources takes paths, each with its source");
+  for (const auto& source : sources->children) {
+    if (std::ranges::count(bases, basis_of(source)) == 0) {
+      throw InputError(source.where, "a source starts with " + listed(bases, "or"),
+                       "as in: datasheet, the vendor's product brief of 2024");
+    }
+  }
+}
+
+std::vector<std::string> describe_sources(const Document& platform, const std::vector<std::string>& parts) {
+  std::map<std::string, std::vector<std::string>> parts_by_basis;
+  std::vector<std::string> defaults;
+  for (const auto& part : parts) {
+    if (const Node* given = platform.tree.find(part)) {
+      each_figure(*given, part, [&](const std::string& path, const Node& figure) {
+        auto& alike = parts_by_basis[basis_at(platform.tree.find("sources"), path, figure)];
+        if (alike.empty() || alike.back() != part) alike.push_back(part);
+      });
+    }
+    if (const Node* assumed = platform.defaults.find(part)) {
+      each_figure(*assumed, part, [&](const std::string& path, const Node& figure) {
+        defaults.push_back(fmt::format("{} {}", path, figure.text));
+      });
+    }
+  }
+
+  std::vector<std::string> notes;
+  const auto note = [&](const std::string& basis, std::string_view verdict) {
+    if (const auto& alike = parts_by_basis[basis]; !alike.empty()) {
+      notes.push_back(fmt::format("Figures for {} {}.", listed(alike), verdict));
+    }
+  };
+  note("", "have no stated source, so they count as estimates, not a calibration");
+  note("estimate", "are estimates, not a calibration");
+  note("datasheet", "are datasheet values, not a calibration");
+  if (!defaults.empty()) notes.push_back(fmt::format("Assumed by default: {}.", listed(defaults)));
+  return notes;
+}
+
+}  // namespace forerun

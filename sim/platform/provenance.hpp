@@ -1,0 +1,18 @@
+// Where a platform's figures come from, so that an answer can say how far to trust them.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "config/section.hpp"
+
+namespace forerun {
+
+// Checks `sources`, a map from a path to "measured", "datasheet" or "estimate" and then a colon and the
+// source.
+void check_sources(const Document& platform);
+
+// Sentences on the figures under `parts` that were not measured.
+std::vector<std::string> describe_sources(const Document& platform, const std::vector<std::string>& parts);
+
+}  // namespace forerun

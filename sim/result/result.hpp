@@ -1,0 +1,80 @@
+// What a run produced, as plain data.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/units.hpp"
+#include "trace/operation.hpp"
+
+namespace forerun {
+
+// Time by what it was spent on.
+class Breakdown {
+ public:
+  static constexpr std::array categories{Category::compute, Category::gpu, Category::communication,
+                                         Category::io, Category::idle};
+
+  Seconds& operator[](Category category) { return times_[static_cast<std::size_t>(category)]; }
+  Seconds operator[](Category category) const { return times_[static_cast<std::size_t>(category)]; }
+
+ private:
+  std::array<Seconds, categories.size()> times_{};
+};
+
+// Something that a run can be limited by.
+struct Resource {
+  std::string parameter;  // the path that governs it
+  std::string area;       // "storage"
+  std::string subject;    // "the busiest target writes at its 4 GB/s limit"
+  std::string remedy;     // an option to try; may be empty
+};
+
+// A resource with the time for which it is needed. No run can be shorter than that.
+struct Limit {
+  Resource resource;
+  Seconds busy;
+};
+
+struct Usage {
+  std::int64_t used = 0;
+  std::int64_t held = 0;       // in the nodes that the job runs on
+  std::int64_t available = 0;  // in the machine
+};
+
+struct IoCounts {
+  std::int64_t data_reads = 0;
+  Bytes data_bytes_read;
+  std::int64_t data_writes = 0;
+  Bytes data_bytes_written;
+  std::int64_t metadata_calls = 0;
+};
+
+struct Result {
+  std::string platform;
+  std::string workload;
+  std::uint64_t seed = 0;
+  bool exact = false;
+
+  Seconds time;
+  Breakdown breakdown;        // the mean over ranks; it sums to `time`
+  std::vector<Limit> limits;  // the tightest first
+
+  int ranks = 0;
+  Usage nodes;
+  Usage cores;
+  Usage gpus;
+
+  std::int64_t messages = 0;  // the program's own point-to-point sends
+  Bytes bytes_sent;
+  IoCounts io;
+  Bytes host_memory;  // on the fullest node
+  Bytes gpu_memory;   // on the fullest GPU
+
+  std::vector<std::string> warnings;  // reasons to doubt the answer or the set-up
+  std::vector<std::string> notes;     // what was assumed
+};
+
+}  // namespace forerun

@@ -1,0 +1,193 @@
+// What a rank does. Every workload yields these, and they keep the intent, not the way it was carried out.
+// A span in an operation lasts until its stream yields the next one.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "core/location.hpp"
+#include "core/units.hpp"
+#include "trace/communicator.hpp"
+
+namespace forerun {
+
+constexpr Rank any_source = -1;
+constexpr Rank no_peer = -2;  // MPI_PROC_NULL
+constexpr int any_tag = -1;
+
+// Names a lane's requests. Several may share a label, and a label with none is a null request.
+using Label = std::int64_t;
+constexpr Label blocking = -1;
+
+enum class Category : std::uint8_t { compute, gpu, communication, io, idle };
+enum class SendMode : std::uint8_t { standard, synchronous, buffered, ready };
+
+enum class CollectiveKind : std::uint8_t {
+  barrier,
+  bcast,
+  reduce,
+  allreduce,
+  gather,
+  gatherv,
+  scatter,
+  scatterv,
+  allgather,
+  allgatherv,
+  alltoall,
+  alltoallv,
+  reduce_scatter,
+  reduce_scatter_block,
+  scan,
+  exscan,
+};
+constexpr int collective_kinds = static_cast<int>(CollectiveKind::exscan) + 1;
+
+std::string_view name_of(CollectiveKind kind);
+bool has_root(CollectiveKind kind);
+
+// Files that share a name and a layout. One of them is picked by an index, so that a million cost no memory.
+struct FileSet {
+  std::string name;
+  Bytes stripe_size;     // 0 for the file system's
+  int stripe_count = 0;  // 0 for the file system's
+  static constexpr int all_targets = -1;
+};
+
+namespace op {
+
+// Takes `time`, and then the longer of its arithmetic and its memory traffic.
+struct Compute {
+  Seconds time;
+  Flops flops;
+  Bytes memory;
+};
+
+// Time that is taken as given: a sleep, or a recorded call that is not modelled.
+struct Delay {
+  Seconds time;
+  Category category = Category::idle;
+};
+
+// Peers are ranks of the world, whatever the communicator.
+struct Send {
+  const Communicator* communicator = nullptr;
+  Rank to = no_peer;
+  int tag = 0;
+  Bytes bytes;
+  Label request = blocking;
+  SendMode mode = SendMode::standard;
+  bool persistent = false;  // posted by each Start, not now
+};
+
+struct Receive {
+  const Communicator* communicator = nullptr;  // null for any, when a trace has lost it
+  Rank from = any_source;
+  int tag = any_tag;
+  Label request = blocking;
+  bool persistent = false;
+  bool may_be_void = false;  // the trace cannot tell whether a message ever came
+};
+
+struct Probe {
+  const Communicator* communicator = nullptr;
+  Rank from = any_source;
+  int tag = any_tag;
+  bool blocks = true;
+};
+
+struct Wait {
+  enum class For : std::uint8_t { all, any, some, oldest };
+
+  std::span<const Label> requests;  // none stands for all of the lane's
+  For quorum = For::all;
+  bool blocks = true;  // false for the test family
+};
+
+struct Control {
+  enum class Action : std::uint8_t { start, cancel, free };
+
+  std::span<const Label> requests;
+  Action action = Action::start;
+};
+
+struct Collective {
+  const Communicator* communicator = nullptr;
+  // The vector for bcast, reduce, allreduce and the scans; otherwise one rank's block.
+  Bytes bytes;
+  // Where blocks differ: for each member, its block (for alltoallv, the one that this rank sends it).
+  std::span<const Bytes> blocks;
+  Label request = blocking;
+  int root = 0;  // a member of the communicator
+  CollectiveKind kind = CollectiveKind::barrier;
+};
+
+// Takes `time` as well as its roofline.
+struct Kernel {
+  Seconds time;
+  Flops flops;
+  Bytes memory;
+};
+
+struct Copy {
+  enum class To : std::uint8_t { gpu, host, peer };
+
+  Bytes bytes;
+  To to = To::gpu;
+  int peer = 0;  // a GPU of the same node
+};
+
+struct FileAccess {
+  const FileSet* files = nullptr;
+  std::int64_t index = 0;
+  Bytes offset;
+  Bytes bytes;
+  bool writes = false;
+};
+
+// An open, a stat or the like: one round trip to a metadata server.
+struct FileMetadata {
+  const FileSet* files = nullptr;
+  std::int64_t index = 0;
+};
+
+// The top of a loop's body.
+struct Iteration {
+  std::int64_t index = 0;
+  int depth = 0;
+};
+
+}  // namespace op
+
+struct Operation {
+  using Action =
+      std::variant<op::Compute, op::Delay, op::Send, op::Receive, op::Probe, op::Wait, op::Control,
+                   op::Collective, op::Kernel, op::Copy, op::FileAccess, op::FileMetadata, op::Iteration>;
+
+  Action action;
+  Location where;
+};
+
+// What the latest receive, probe, wait or test found. A source may let it decide what comes next.
+struct Outcome {
+  bool done = false;
+  Rank source = no_peer;
+  int tag = any_tag;
+  Bytes bytes;
+};
+
+// The operations of one lane: a rank, or one of its threads.
+class OperationStream {
+ public:
+  virtual ~OperationStream() = default;
+
+  // False at the end.
+  virtual bool next(const Outcome& latest, Operation& operation) = 0;
+
+  // Roughly how much has been yielded, from 0 to 1.
+  virtual double progress() const = 0;
+};
+
+}  // namespace forerun

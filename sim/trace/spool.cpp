@@ -1,0 +1,157 @@
+#include "trace/spool.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+
+#include "core/error.hpp"
+
+namespace forerun {
+namespace {
+
+// The file never outlives the process, so operations are stored as they lie in memory, pointers and all.
+static_assert(std::is_trivially_copyable_v<Operation>);
+
+constexpr std::size_t block_size = 4096;
+constexpr std::size_t payload_size = block_size - sizeof(std::int64_t);
+
+template <class T>
+std::span<const std::byte> bytes_of(const T& value) {
+  return std::as_bytes(std::span(&value, 1));
+}
+
+// Calls `visit` on the operation's span, if it has one.
+template <class Op, class Visit>
+void with_span(Op& operation, const Visit& visit) {
+  if (auto* wait = std::get_if<op::Wait>(&operation.action)) visit(wait->requests);
+  if (auto* control = std::get_if<op::Control>(&operation.action)) visit(control->requests);
+  if (auto* collective = std::get_if<op::Collective>(&operation.action)) visit(collective->blocks);
+}
+
+[[noreturn]] void fail_on_disk() {
+  throw InputError({}, fmt::format("cannot keep the trace in a temporary file: {}", std::strerror(errno)),
+                   "set TMPDIR to a folder with room");
+}
+
+}  // namespace
+
+class Spool::Reader : public OperationStream {
+ public:
+  Reader(const Spool& spool, const Lane& lane) : spool_(spool), lane_(lane) { load(lane.first_block); }
+
+  bool next(const Outcome& /*latest*/, Operation& operation) override {
+    if (yielded_ == lane_.operations) return false;
+    ++yielded_;
+    take(operation);
+    with_span(operation, [this]<class T>(std::span<const T>& span) {
+      auto& items = std::get<std::vector<T>>(items_);
+      items.resize(span.size());
+      for (auto& item : items) take(item);
+      span = items;
+    });
+    return true;
+  }
+
+  double progress() const override {
+    return lane_.operations == 0 ? 1 : static_cast<double>(yielded_) / static_cast<double>(lane_.operations);
+  }
+
+ private:
+  void load(std::int64_t block) {
+    offset_ = 0;
+    data_ = lane_.tail.data();
+    if (block == lane_.tail_block) return;
+    buffer_.resize(block_size);
+    data_ = buffer_.data();
+    const auto at = block * static_cast<std::int64_t>(block_size);
+    if (pread(spool_.descriptor_, buffer_.data(), block_size, at) != block_size) fail_on_disk();
+  }
+
+  template <class T>
+  void take(T& value) {
+    if (offset_ + sizeof(T) > payload_size) {
+      std::int64_t following = 0;
+      std::memcpy(&following, data_ + payload_size, sizeof following);
+      load(following);
+    }
+    std::memcpy(&value, data_ + offset_, sizeof(T));
+    offset_ += sizeof(T);
+  }
+
+  const Spool& spool_;
+  const Lane& lane_;
+  std::vector<std::byte> buffer_;
+  const std::byte* data_ = nullptr;
+  std::size_t offset_ = 0;
+  std::int64_t yielded_ = 0;
+  std::tuple<std::vector<Label>, std::vector<Bytes>> items_;
+};
+
+Spool::~Spool() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+Spool::Position Spool::append(int lane, const Operation& operation) {
+  auto& into = lane_at(lane);
+  ++into.operations;
+  const auto position = put(into, bytes_of(operation));
+  with_span(operation, [&](const auto& span) {
+    for (const auto& item : span) put(into, bytes_of(item));
+  });
+  return position;
+}
+
+void Spool::rewrite(int lane, Position position, const Operation& operation) {
+  auto& into = lane_at(lane);
+  if (position.block == into.tail_block) {
+    std::memcpy(into.tail.data() + position.offset, &operation, sizeof operation);
+  } else {
+    write(position.block, position.offset, bytes_of(operation));
+  }
+}
+
+std::unique_ptr<OperationStream> Spool::open(int lane) const {
+  static const Lane empty;
+  return std::make_unique<Reader>(*this, lane < std::ssize(lanes_) ? lanes_[lane] : empty);
+}
+
+Spool::Lane& Spool::lane_at(int lane) {
+  for (; std::ssize(lanes_) <= lane; ++blocks_)
+    lanes_.push_back({.first_block = blocks_, .tail_block = blocks_});
+  return lanes_[lane];
+}
+
+// A value never straddles two blocks.
+Spool::Position Spool::put(Lane& lane, std::span<const std::byte> bytes) {
+  if (lane.tail.size() + bytes.size() > payload_size) {
+    const auto following = blocks_++;
+    lane.tail.reserve(block_size);
+    lane.tail.resize(block_size);
+    std::memcpy(lane.tail.data() + payload_size, &following, sizeof following);
+    write(lane.tail_block, 0, lane.tail);
+    lane.tail.clear();
+    lane.tail_block = following;
+  }
+  const Position position{lane.tail_block, lane.tail.size()};
+  lane.tail.insert(lane.tail.end(), bytes.begin(), bytes.end());
+  return position;
+}
+
+void Spool::write(std::int64_t block, std::size_t offset, std::span<const std::byte> bytes) {
+  if (descriptor_ < 0) {
+    std::error_code unusable;
+    const auto folder = std::filesystem::temp_directory_path(unusable);
+    errno = unusable.value();
+    std::string name = folder / "forerun-XXXXXX";
+    if (unusable || (descriptor_ = mkstemp(name.data())) < 0) fail_on_disk();
+    unlink(name.c_str());
+  }
+  const auto at = static_cast<std::int64_t>(block * block_size + offset);
+  errno = ENOSPC;  // a short write sets none
+  if (pwrite(descriptor_, bytes.data(), bytes.size(), at) != std::ssize(bytes)) fail_on_disk();
+}
+
+}  // namespace forerun
