@@ -1,0 +1,62 @@
+#include "workload/import/formats.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/error.hpp"
+#include "core/files.hpp"
+#include "workload/import/otf2.hpp"
+#include "workload/import/simgrid_trace.hpp"
+
+namespace forerun {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Format {
+  bool (*recognises)(const fs::path& path, std::string_view head);
+  std::unique_ptr<Program> (*read)(const std::vector<fs::path>& files);
+};
+
+constexpr std::array formats{Format{is_otf2, read_otf2}, Format{is_simgrid_trace, read_simgrid_trace}};
+
+const Format* format_of(const fs::path& path, const Location& named_at) {
+  const auto head = read_head(path, named_at);
+  const auto* found =
+      std::ranges::find_if(formats, [&](const Format& format) { return format.recognises(path, head); });
+  return found == formats.end() ? nullptr : found;
+}
+
+// Score-P leaves a folder, which stands for the one archive in it.
+fs::path main_file(const fs::path& path, const Location& named_at) {
+  std::error_code unusable;
+  if (!fs::is_directory(path, unusable)) return path;
+  std::vector<fs::path> anchors;
+  for (const auto& entry : fs::directory_iterator(path, unusable)) {
+    if (entry.path().extension() == ".otf2") anchors.push_back(entry.path());
+  }
+  if (anchors.size() != 1) {
+    throw InputError(named_at, path.string() + " is a folder, and does not hold exactly one .otf2 file",
+                     "name the trace's own file, or its index");
+  }
+  return anchors.front();
+}
+
+}  // namespace
+
+bool is_trace(const fs::path& path, const Location& named_at) {
+  return format_of(main_file(path, named_at), named_at) != nullptr;
+}
+
+std::unique_ptr<Program> read_trace(const std::vector<fs::path>& files, const Location& named_at) {
+  auto named = files;
+  named.front() = main_file(named.front(), named_at);
+  const Format* format = format_of(named.front(), named_at);
+  if (format == nullptr) {
+    throw InputError(Location::whole_file(named.front()), "this is empty, or not a trace in a known format",
+                     "forerun reads OTF2 archives and SimGrid time-independent traces");
+  }
+  return format->read(named);
+}
+
+}  // namespace forerun

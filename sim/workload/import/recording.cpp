@@ -1,0 +1,55 @@
+#include "workload/import/recording.hpp"
+
+#include <algorithm>
+
+namespace forerun {
+namespace {
+
+class MendedStream : public OperationStream {
+ public:
+  MendedStream(std::unique_ptr<OperationStream> recorded, Pairing& pairing, Rank rank)
+      : recorded_(std::move(recorded)), pairing_(pairing), rank_(rank) {}
+
+  bool next(const Outcome& latest, Operation& operation) override {
+    if (!recorded_->next(latest, operation)) return false;
+    if (auto* send = std::get_if<op::Send>(&operation.action)) pairing_.mend(rank_, *send);
+    if (auto* receive = std::get_if<op::Receive>(&operation.action)) pairing_.mend(rank_, *receive);
+    return true;
+  }
+
+  double progress() const override { return recorded_->progress(); }
+
+ private:
+  std::unique_ptr<OperationStream> recorded_;
+  Pairing& pairing_;
+  Rank rank_;
+};
+
+}  // namespace
+
+int Recording::add_thread(Rank rank, int ranks) {
+  return threads_.emplace(rank, ranks + static_cast<int>(threads_.size()))->second;
+}
+
+const Communicator& Recording::add_communicator(std::vector<Rank> members) {
+  return communicators_.emplace_back(static_cast<int>(communicators_.size()), std::move(members));
+}
+
+void Recording::finish(ProgramFacts facts) {
+  facts_ = std::move(facts);
+  std::ranges::move(omissions.warnings(), std::back_inserter(facts_.warnings));
+  std::ranges::move(pairing.settle(), std::back_inserter(facts_.warnings));
+}
+
+std::vector<std::unique_ptr<OperationStream>> Recording::open(Rank rank) {
+  std::vector<std::unique_ptr<OperationStream>> lanes;
+  lanes.push_back(spool.open(rank));
+  for (auto [thread, end] = threads_.equal_range(rank); thread != end; ++thread)
+    lanes.push_back(spool.open(thread->second));
+  if (pairing.has_work()) {
+    for (auto& lane : lanes) lane = std::make_unique<MendedStream>(std::move(lane), pairing, rank);
+  }
+  return lanes;
+}
+
+}  // namespace forerun

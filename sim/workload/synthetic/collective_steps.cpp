@@ -1,0 +1,118 @@
+// Every MPI collective, blocking or not.
+#include <fmt/core.h>
+
+#include "core/error.hpp"
+#include "workload/synthetic/step.hpp"
+
+namespace forerun::synthetic {
+namespace {
+
+constexpr Parameter<Bytes> bytes{
+    "bytes", required, "The vector for bcast, reduce, allreduce and the scans; otherwise one rank's block"};
+constexpr Parameter<Bytes> block{"bytes", required,
+                                 "The block of member peer; for alltoallv, the one sent to it"};
+constexpr Parameter<int> root{"root", "0", "The root, within the group"};
+
+const Schema barrier_schema{"barrier", "step", "barrier and ibarrier", {in_group, as_request}};
+const Schema rootless_schema{
+    "allreduce",
+    "step",
+    "allreduce, allgather, alltoall, reduce_scatter_block, scan, exscan, and their i-forms",
+    {bytes, in_group, as_request}};
+const Schema rooted_schema{"bcast",
+                           "step",
+                           "bcast, reduce, gather, scatter, and their i-forms",
+                           {bytes, root, in_group, as_request}};
+const Schema rootless_v_schema{"alltoallv",
+                               "step",
+                               "alltoallv, allgatherv, reduce_scatter, and their i-forms",
+                               {block, in_group, as_request}};
+const Schema rooted_v_schema{
+    "gatherv", "step", "gatherv, scatterv, and their i-forms", {block, root, in_group, as_request}};
+
+bool has_blocks(CollectiveKind kind) {
+  return name_of(kind).ends_with('v') || kind == CollectiveKind::reduce_scatter;
+}
+
+const Schema* schema_of(CollectiveKind kind) {
+  if (kind == CollectiveKind::barrier) return &barrier_schema;
+  if (has_blocks(kind)) return has_root(kind) ? &rooted_v_schema : &rootless_v_schema;
+  return has_root(kind) ? &rooted_schema : &rootless_schema;
+}
+
+class CollectiveStep {
+ public:
+  CollectiveStep(CollectiveKind kind, bool immediate, const Section& step, Context& context)
+      : kind_(kind),
+        context_(&context),
+        group_(&context.groups.find(step, in_group)),
+        request_(read_request(step, context, immediate)),
+        root_(step.formula(root)) {
+    if (kind == CollectiveKind::barrier) return;
+    Scope scope = step.scope();
+    if (has_blocks(kind)) scope.define("peer", &context.peer, step.node().place());
+    bytes_ = step.detached(step.node(), std::string(name_of(kind)), scope).formula(bytes);
+  }
+
+  bool operator()(RankState& state, std::int64_t part, Operation::Action& action) const {
+    const Communicator* members = group_->of(state.rank);
+    if (part > 0 || members == nullptr) return false;
+    op::Collective call{.communicator = members, .request = request_, .root = root_(), .kind = kind_};
+    if (call.root >= members->size()) {
+      throw InputError(root_.where(),
+                       fmt::format("the root is {}, outside 0 to {}", call.root, members->size() - 1));
+    }
+    const int own = members->member_of(state.rank);
+    const bool needs_own_block_only =
+        kind_ == CollectiveKind::gatherv || (kind_ == CollectiveKind::scatterv && own != call.root);
+    if (has_blocks(kind_) && !bytes_.is_constant() && !needs_own_block_only) {
+      list_blocks(*members, state);
+      call.blocks = state.blocks;
+    }
+    context_->peer = own;
+    call.bytes = bytes_();
+    action = call;
+    return true;
+  }
+
+ private:
+  // Every member must see the same blocks, so there `rank` is the block's owner. Only alltoallv has no owner.
+  void list_blocks(const Communicator& members, RankState& state) const {
+    const auto become = [&](Rank rank) {
+      context_->rank = rank;
+      context_->groups.enter(rank);
+    };
+    state.blocks.resize(members.size());
+    for (int member = 0; member < members.size(); ++member) {
+      if (kind_ != CollectiveKind::alltoallv) become(members.rank_at(member));
+      context_->peer = member;
+      state.blocks[member] = bytes_();
+    }
+    become(state.rank);
+  }
+
+  CollectiveKind kind_;
+  Context* context_;
+  const Group* group_;
+  Label request_;
+  Formula<int> root_;
+  Formula<Bytes> bytes_;
+};
+
+}  // namespace
+
+std::vector<StepKind> collective_steps() {
+  std::vector<StepKind> kinds;
+  for (int number = 0; number < collective_kinds; ++number) {
+    const auto kind = static_cast<CollectiveKind>(number);
+    for (const bool immediate : {false, true}) {
+      kinds.push_back({fmt::format("{}{}", immediate ? "i" : "", name_of(kind)), schema_of(kind),
+                       [=](const Section& step, Context& context) {
+                         return CollectiveStep(kind, immediate, step, context);
+                       }});
+    }
+  }
+  return kinds;
+}
+
+}  // namespace forerun::synthetic

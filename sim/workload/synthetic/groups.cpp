@@ -1,0 +1,77 @@
+#include "workload/synthetic/groups.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "core/text.hpp"
+
+namespace forerun::synthetic {
+namespace {
+
+constexpr Parameter<double> when{"when", "true", "Which ranks belong", any_sign};
+constexpr Parameter<int> color{"color", "0", "Ranks with the same color form one communicator", any_sign};
+constexpr Parameter<double> key{"key", "rank", "Their order within it", any_sign};
+
+}  // namespace
+
+const Schema group_schema{"group",
+                          "workload.groups.NAME",
+                          "Splits the ranks, and defines NAME.rank and NAME.size",
+                          {when, color, key}};
+
+Groups::Groups(const Section& groups, int ranks, double& rank_variable) {
+  world_.world_ = &communicators_.emplace_back(Communicator::world(ranks));
+  for (const auto& rule : groups.node().children) {
+    Scope().define(rule.key, &rule, rule.place());
+    auto& group = named_.emplace_back();
+    group.name_ = rule.key;
+    split(group, groups.child(rule.key).expect({&group_schema}), ranks, rank_variable);
+  }
+}
+
+void Groups::split(Group& group, const Section& rule, int ranks, double& rank_variable) {
+  const auto belongs = rule.formula(when);
+  const auto color_of = rule.formula(color);
+  const auto key_of = rule.formula(key);
+  std::map<int, std::vector<std::pair<double, Rank>>> by_color;
+  for (Rank rank = 0; rank < ranks; ++rank) {
+    rank_variable = rank;
+    if (belongs() != 0) by_color[color_of()].emplace_back(key_of(), rank);
+  }
+  group.of_rank_.resize(ranks);
+  for (auto& [shade, keyed] : by_color) {
+    std::ranges::sort(keyed);
+    std::vector<Rank> members;
+    for (const auto& [order, rank] : keyed) members.push_back(rank);
+    const auto& made = communicators_.emplace_back(static_cast<int>(communicators_.size()), members);
+    for (const Rank rank : members) group.of_rank_[rank] = &made;
+  }
+}
+
+const Group& Groups::find(const Section& step, const Parameter<std::string>& parameter) const {
+  if (!step.has(parameter)) return world_;
+  const auto name = step.get(parameter);
+  std::vector<std::string> known;
+  for (const auto& group : named_) {
+    if (group.name_ == name) return group;
+    known.push_back(group.name_);
+  }
+  step.fail(parameter, "is not among the workload's groups", suggest(name, known));
+}
+
+void Groups::define_variables(Scope& scope) {
+  for (auto& group : named_) {
+    scope.define(group.name_ + ".rank", &group.member_variable_);
+    scope.define(group.name_ + ".size", &group.size_variable_);
+  }
+}
+
+void Groups::enter(Rank rank) {
+  for (auto& group : named_) {
+    const Communicator* own = group.of(rank);
+    group.member_variable_ = own != nullptr ? own->member_of(rank) : Communicator::not_a_member;
+    group.size_variable_ = own != nullptr ? own->size() : 0;
+  }
+}
+
+}  // namespace forerun::synthetic

@@ -1,0 +1,49 @@
+// Named groups of ranks, each split into communicators as MPI_Comm_split would.
+#pragma once
+
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "config/section.hpp"
+#include "trace/communicator.hpp"
+
+namespace forerun::synthetic {
+
+class Group {
+ public:
+  // Null for a rank outside the group.
+  const Communicator* of(Rank rank) const { return of_rank_.empty() ? world_ : of_rank_[rank]; }
+
+ private:
+  friend class Groups;
+
+  std::string name_;
+  const Communicator* world_ = nullptr;
+  std::vector<const Communicator*> of_rank_;
+  double member_variable_ = 0;
+  double size_variable_ = 0;
+};
+
+class Groups {
+ public:
+  Groups(const Section& groups, int ranks, double& rank_variable);
+
+  // The group that the parameter names, or the world.
+  const Group& find(const Section& step, const Parameter<std::string>& parameter) const;
+
+  // NAME.rank and NAME.size, which `enter` points at one rank.
+  void define_variables(Scope& scope);
+  void enter(Rank rank);
+
+ private:
+  void split(Group& group, const Section& rule, int ranks, double& rank_variable);
+
+  std::deque<Communicator> communicators_;
+  Group world_;
+  std::deque<Group> named_;
+};
+
+extern const Schema group_schema;
+
+}  // namespace forerun::synthetic

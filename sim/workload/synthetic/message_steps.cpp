@@ -1,0 +1,138 @@
+// Point-to-point steps.
+#include <fmt/core.h>
+
+#include "core/error.hpp"
+#include "workload/synthetic/step.hpp"
+
+namespace forerun::synthetic {
+namespace {
+
+constexpr Parameter<int> to{"to", required, "The receiver, or none", any_sign};
+constexpr Parameter<int> from{"from", required, "The sender, any, or none", any_sign};
+constexpr Parameter<Bytes> bytes{"bytes", required, "Size of the message"};
+constexpr Parameter<Bytes> buffer{"bytes", no_default, "For the reader: the sender sets the size"};
+constexpr Parameter<int> tag{"tag", "0", "The tag; a receive may take any"};
+constexpr Parameter<std::string> mode{"mode", "standard", "MPI's send mode",
+                                      "standard synchronous buffered ready"};
+constexpr Parameter<bool> persistent{"persistent", "false", "Only sets the request up; start posts it"};
+
+const Schema send_schema{
+    "send", "step", "send and isend", {to, bytes, tag, mode, in_group, as_request, persistent}};
+const Schema recv_schema{
+    "recv", "step", "recv and irecv", {from, buffer, tag, in_group, as_request, persistent}};
+const Schema sendrecv_schema{
+    "sendrecv", "step", "Send and receive at once", {to, from, bytes, tag, in_group}};
+const Schema probe_schema{
+    "probe", "step", "probe waits for a message; iprobe only looks", {from, tag, in_group}};
+
+// The group, peer and tag of one side of a message.
+class Address {
+ public:
+  Address(const Section& step, const Parameter<int>& peer, const Context& context)
+      : group_(&context.groups.find(step, in_group)) {
+    const bool receives = &peer == &from;
+    if (receives && step.is_word(peer, "any")) {
+      fixed_peer_ = any_source;
+    } else if (step.is_word(peer, "none")) {
+      fixed_peer_ = no_peer;
+    } else {
+      peer_ = step.formula(peer);
+    }
+    if (!receives || !step.is_word(tag, "any")) tag_ = step.formula(tag);
+  }
+
+  const Communicator* communicator(const RankState& state) const { return group_->of(state.rank); }
+  int message_tag() const { return tag_ ? (*tag_)() : any_tag; }
+
+  Rank peer(const RankState& state) const {
+    if (fixed_peer_) return *fixed_peer_;
+    const int member = peer_();
+    const auto& members = *communicator(state);
+    if (member < 0 || member >= members.size()) {
+      throw InputError(
+          peer_.where(),
+          fmt::format("on rank {} this peer is {}, outside 0 to {}", state.rank, member, members.size() - 1),
+          "wrap it with % ranks, or guard the step with when");
+    }
+    return members.rank_at(member);
+  }
+
+ private:
+  const Group* group_;
+  std::optional<Rank> fixed_peer_;
+  Formula<int> peer_;
+  std::optional<Formula<int>> tag_;
+};
+
+// `make` takes the address and the state. A rank outside the group skips the step.
+template <class Make>
+Step addressed(Address address, Make make) {
+  return [address = std::move(address), make = std::move(make)](RankState& state, std::int64_t part,
+                                                                Operation::Action& action) {
+    if (part > 0 || address.communicator(state) == nullptr) return false;
+    action = make(address, state);
+    return true;
+  };
+}
+
+bool read_persistent(const Section& step) {
+  if (step.get(persistent) && !step.has(as_request)) step.fail(persistent, "needs a request name");
+  return step.get(persistent);
+}
+
+Step sending(const Section& step, const Context& context, Label request) {
+  const auto word = step.get(mode);
+  const auto how = word == "synchronous" ? SendMode::synchronous
+                   : word == "buffered"  ? SendMode::buffered
+                   : word == "ready"     ? SendMode::ready
+                                         : SendMode::standard;
+  return addressed({step, to, context}, [size = step.formula(bytes), request, how,
+                                         keeps = read_persistent(step)](const Address& at,
+                                                                        const RankState& state) {
+    return op::Send{at.communicator(state), at.peer(state), at.message_tag(), size(), request, how, keeps};
+  });
+}
+
+Step receiving(const Section& step, const Context& context, Label request) {
+  if (step.has(buffer)) step.formula(buffer);
+  return addressed({step, from, context}, [request, keeps = read_persistent(step)](const Address& at,
+                                                                                   const RankState& state) {
+    return op::Receive{at.communicator(state), at.peer(state), at.message_tag(), request, keeps};
+  });
+}
+
+template <auto Compile, bool Immediate>
+Step compile_message(const Section& step, Context& context) {
+  return Compile(step, context, read_request(step, context, Immediate));
+}
+
+Step compile_sendrecv(const Section& step, Context& context) {
+  return [receive = receiving(step, context, Context::own_label),
+          send = sending(step, context, Context::own_label)](RankState& state, std::int64_t part,
+                                                             Operation::Action& action) {
+    if (part < 2) return (part == 0 ? receive : send)(state, 0, action);
+    action = op::Wait{.requests = {&Context::own_label, 1}};
+    return part == 2;
+  };
+}
+
+template <bool Blocks>
+Step compile_probe(const Section& step, Context& context) {
+  return addressed({step, from, context}, [](const Address& at, const RankState& state) {
+    return op::Probe{at.communicator(state), at.peer(state), at.message_tag(), Blocks};
+  });
+}
+
+}  // namespace
+
+std::vector<StepKind> message_steps() {
+  return {{"send", &send_schema, compile_message<sending, false>},
+          {"isend", &send_schema, compile_message<sending, true>},
+          {"recv", &recv_schema, compile_message<receiving, false>},
+          {"irecv", &recv_schema, compile_message<receiving, true>},
+          {"sendrecv", &sendrecv_schema, compile_sendrecv},
+          {"probe", &probe_schema, compile_probe<true>},
+          {"iprobe", &probe_schema, compile_probe<false>}};
+}
+
+}  // namespace forerun::synthetic

@@ -1,0 +1,60 @@
+// Steps that act on requests: the wait and test families, start, cancel and free.
+#include <algorithm>
+
+#include "workload/synthetic/step.hpp"
+
+namespace forerun::synthetic {
+namespace {
+
+constexpr Parameter<Node> some_requests{"request", no_default,
+                                        "A name or a list; by default, every open request"};
+constexpr Parameter<Node> named_requests{"request", required, "A name or a list of names"};
+
+const Schema wait_schema{"wait",
+                         "step",
+                         "wait, waitall, waitany, waitsome, and test, testall, testany, testsome",
+                         {some_requests}};
+const Schema control_schema{
+    "start", "step", "start a persistent request, cancel one, or free one", {named_requests}};
+
+std::vector<Label> read_labels(const Node& names, Context& context) {
+  std::vector<Label> labels;
+  for (const Node* name : names.items()) {
+    if (const Label label = context.use(*name); std::ranges::count(labels, label) == 0)
+      labels.push_back(label);
+  }
+  return labels;
+}
+
+StepKind waiting(std::string name, op::Wait::For quorum, bool blocks) {
+  return {std::move(name), &wait_schema, [=](const Section& step, Context& context) {
+            auto labels = step.has(some_requests) ? read_labels(step.get(some_requests), context)
+                                                  : std::vector<Label>();
+            return single([=](RankState&) { return op::Wait{labels, quorum, blocks}; });
+          }};
+}
+
+StepKind controlling(std::string name, op::Control::Action action) {
+  return {std::move(name), &control_schema, [=](const Section& step, Context& context) {
+            auto labels = read_labels(step.get(named_requests), context);
+            return single([=](RankState&) { return op::Control{labels, action}; });
+          }};
+}
+
+}  // namespace
+
+std::vector<StepKind> request_steps() {
+  using enum op::Wait::For;
+  using Action = op::Control::Action;
+  std::vector<StepKind> kinds;
+  for (const std::string verb : {"wait", "test"}) {
+    const bool blocks = verb == "wait";
+    kinds.insert(kinds.end(), {waiting(verb, all, blocks), waiting(verb + "all", all, blocks),
+                               waiting(verb + "any", any, blocks), waiting(verb + "some", some, blocks)});
+  }
+  kinds.insert(kinds.end(), {controlling("start", Action::start), controlling("cancel", Action::cancel),
+                             controlling("free", Action::free)});
+  return kinds;
+}
+
+}  // namespace forerun::synthetic

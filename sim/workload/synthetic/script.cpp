@@ -1,0 +1,151 @@
+#include "workload/synthetic/script.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace forerun::synthetic {
+namespace {
+
+constexpr Parameter<double> when{"when", no_default, "Run the step only where this is true", any_sign};
+constexpr Parameter<int> every{"every", no_default, "Run it in iterations N, 2N, ... of the loop around it",
+                               positive};
+constexpr Parameter<Node> steps{"steps", no_default, "In place of an action, a list of steps"};
+constexpr Parameter<Node> otherwise{"else", no_default, "Steps to run where when is false"};
+constexpr Parameter<double> repeat{"repeat", no_default, "How many times; rounded down", Range{0, 1e15}};
+constexpr Parameter<std::string> counter{"as", no_default,
+                                         "A name for the loop's counter, which starts at 0"};
+constexpr Parameter<double> until{"until", no_default, "Leave the loop early once this is true", any_sign};
+
+class Compiler {
+ public:
+  Compiler(const Section& workload, Context& context, Variables& variables)
+      : workload_(workload), context_(context), variables_(variables) {}
+
+  std::vector<Statement> compile_list(const Node& list, const Scope& scope, int loops) {
+    if (!list.is_list()) throw InputError(list.place(), "expected a list of steps, each after a dash");
+    std::vector<Statement> statements;
+    for (const auto& item : list.children) statements.push_back(compile(item, scope, loops));
+    return statements;
+  }
+
+ private:
+  Statement compile(Node item, const Scope& scope, int loops) {
+    if (item.is_scalar()) {  // a bare "barrier"
+      const Node bare{.key = item.text, .where = item.where, .key_where = item.where};
+      item = Node::map(bare.where);
+      item.children.push_back(bare);
+    }
+    if (!item.is_map()) throw InputError(item.where, "expected a step, such as compute: { time: 1 ms }");
+    const Node* action = find_action(item);
+    const auto step = workload_.detached(item, "", scope);
+
+    Statement statement{.where = action != nullptr ? action->place() : item.where, .loops_around = loops};
+    if (step.has(when)) statement.when = step.formula(when);
+    if (step.has(every)) {
+      if (loops == 0) step.fail(every, "needs a repeat around this step");
+      statement.every = step.formula(every);
+    }
+    if (step.has(otherwise)) {
+      if (!step.has(when)) step.fail(otherwise, "needs a when");
+      statement.otherwise = compile_list(*step.find(otherwise), scope, loops);
+    }
+    if (action != nullptr && step.has(steps)) step.fail(steps, "cannot stand beside " + action->key);
+    if (action == nullptr && !step.has(steps))
+      throw InputError(item.where, "this step has neither an action nor steps");
+    compile_body(statement, step, action);
+    return statement;
+  }
+
+  void compile_body(Statement& statement, const Section& step, const Node* action) {
+    Scope scope = step.scope();
+    int loops = statement.loops_around;
+    if (step.has(repeat)) {
+      if (loops == deepest_loop)
+        step.fail(repeat, fmt::format("is nested deeper than the limit of {}", deepest_loop));
+      statement.repeat = step.formula(repeat);
+      if (step.has(counter))
+        scope.define(step.get(counter), &variables_.counters.at(loops), step.find(counter)->where);
+      if (step.has(until)) statement.until = workload_.detached(step.node(), "", scope).formula(until);
+      ++loops;
+    } else if (step.has(counter) || step.has(until)) {
+      step.fail(repeat, "is missing", "as and until belong to a loop");
+    }
+    if (action == nullptr) {
+      statement.body = compile_list(*step.find(steps), scope, loops);
+      return;
+    }
+    const auto& kind = *std::ranges::find(step_kinds(), action->key, &StepKind::name);
+    auto compiled =
+        kind.compile(workload_.detached(*action, kind.name, scope).expect({kind.schema}), context_);
+    if (statement.repeat) {
+      statement.body.push_back(
+          {.where = statement.where, .loops_around = loops, .action = std::move(compiled)});
+    } else {
+      statement.action = std::move(compiled);
+    }
+  }
+
+  static const Node* find_action(const Node& item) {
+    const Node* action = nullptr;
+    for (const auto& child : item.children) {
+      if (std::ranges::count(statement_schema.parameters, child.key, &Declaration::name) > 0) continue;
+      if (std::ranges::count(step_kinds(), child.key, &StepKind::name) == 0) {
+        std::vector<std::string> known;
+        for (const auto& kind : step_kinds()) known.push_back(kind.name);
+        for (const auto& parameter : statement_schema.parameters) known.emplace_back(parameter.name);
+        throw InputError(child.place(), fmt::format("unknown step {}", child.key), suggest(child.key, known));
+      }
+      if (action != nullptr) {
+        throw InputError(child.place(), fmt::format("{} is a second action in one step", child.key),
+                         "start it with a dash");
+      }
+      action = &child;
+    }
+    return action;
+  }
+
+  const Section& workload_;
+  Context& context_;
+  Variables& variables_;
+};
+
+}  // namespace
+
+const Schema statement_schema{"step",
+                              "workload.steps",
+                              "What any step may have beside its action",
+                              {when, otherwise, every, repeat, counter, until, steps}};
+
+const std::vector<StepKind>& step_kinds() {
+  static const auto kinds = [] {
+    std::vector<StepKind> all;
+    for (const auto& family :
+         {work_steps, message_steps, request_steps, halo_steps, collective_steps, file_steps}) {
+      std::ranges::move(family(), std::back_inserter(all));
+    }
+    return all;
+  }();
+  return kinds;
+}
+
+std::vector<Statement> compile_script(const Section& workload, const Node& list, Context& context,
+                                      Variables& variables) {
+  Scope scope = workload.scope();
+  const Node* params = workload.node().find("params");
+  const auto taken_at = params != nullptr ? params->place() : Location();
+  scope.define("random", &variables.random, taken_at);
+  scope.define("last.done", &variables.done, taken_at);
+  scope.define("last.source", &variables.source, taken_at);
+  scope.define("last.tag", &variables.tag, taken_at);
+  scope.define("last.bytes", &variables.bytes, taken_at);
+  context.groups.define_variables(scope);
+  auto script = Compiler(workload, context, variables).compile_list(list, scope, 0);
+  context.check_requests();
+  return script;
+}
+
+}  // namespace forerun::synthetic

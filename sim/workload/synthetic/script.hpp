@@ -1,0 +1,44 @@
+// A workload's steps, compiled: actions, loops and conditions.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "workload/synthetic/step.hpp"
+
+namespace forerun::synthetic {
+
+constexpr int deepest_loop = 16;
+
+// What expressions read besides the rank. All ranks share them: a stream sets them before it evaluates.
+struct Variables {
+  std::array<double, deepest_loop> counters{};
+  double random = 0;
+  double done = 0;
+  double source = 0;
+  double tag = 0;
+  double bytes = 0;
+};
+
+struct Statement {
+  Location where;
+  int loops_around = 0;
+  std::optional<Formula<double>> when;
+  std::optional<Formula<int>> every;
+
+  // One action, or else a body that may be repeated.
+  Step action;
+  std::optional<Formula<double>> repeat;
+  std::optional<Formula<double>> until;
+  std::vector<Statement> body;
+  std::vector<Statement> otherwise;
+};
+
+std::vector<Statement> compile_script(const Section& workload, const Node& steps, Context& context,
+                                      Variables& variables);
+
+const std::vector<StepKind>& step_kinds();
+extern const Schema statement_schema;
+
+}  // namespace forerun::synthetic

@@ -1,0 +1,50 @@
+#include "workload/synthetic/step.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace forerun::synthetic {
+
+Context::Context(const Section& workload, int rank_count, double& rank_variable)
+    : ranks(rank_count), rank(rank_variable), groups(workload.child("groups"), rank_count, rank_variable) {}
+
+Label Context::label(const std::string& request) {
+  return labels_.try_emplace(request, std::ssize(labels_) + 1).first->second;
+}
+
+Label Context::post(const std::string& request) {
+  if (!request.empty()) posted_.push_back(request);
+  return label(request);
+}
+
+Label Context::use(const Node& request) {
+  if (!request.is_scalar()) throw InputError(request.where, "expected the name of a request");
+  used_.push_back(request);
+  return label(request.text);
+}
+
+void Context::check_requests() const {
+  for (const auto& request : used_) {
+    if (std::ranges::count(posted_, request.text) == 0) {
+      throw InputError(request.where, fmt::format("no step posts a request named {}", request.text),
+                       suggest(request.text, posted_));
+    }
+  }
+}
+
+std::size_t Context::file(const std::string& name) {
+  const std::size_t position = std::ranges::find(files, name, &FileSet::name) - files.begin();
+  if (position == files.size()) files.push_back({.name = name});
+  return position;
+}
+
+Label read_request(const Section& step, Context& context, bool must_not_block) {
+  if (step.has(as_request)) return context.post(step.get(as_request));
+  return must_not_block ? context.post("") : blocking;
+}
+
+}  // namespace forerun::synthetic

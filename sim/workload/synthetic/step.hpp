@@ -1,0 +1,98 @@
+// One kind of step of the synthetic language, and what it can see while it is compiled and run.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "config/section.hpp"
+#include "core/random.hpp"
+#include "trace/operation.hpp"
+#include "workload/synthetic/groups.hpp"
+
+namespace forerun::synthetic {
+
+// Where one rank has got to in a set of files.
+struct FileCursor {
+  static constexpr std::int64_t closed = -1;
+
+  std::int64_t open_index = closed;
+  Bytes read_to;
+  Bytes written_to;
+  Bytes next_call;  // of the step under way
+  Bytes left;
+};
+
+struct RankState {
+  Rank rank;
+  Random random;
+  std::vector<FileCursor> files;
+  std::vector<Bytes> blocks;  // backs the span of the latest collective
+};
+
+// What the steps of one program share.
+class Context {
+ public:
+  Context(const Section& workload, int ranks, double& rank_variable);
+
+  // The label of a request name. Those of the program are from 1.
+  static constexpr Label own_label = 0;
+  Label post(const std::string& request);
+  Label use(const Node& request);
+  void check_requests() const;
+
+  // The position in `files` of a name, which is added when it is new.
+  std::size_t file(const std::string& name);
+
+  int ranks;
+  double& rank;
+  double peer = 0;
+  Groups groups;
+  std::deque<FileSet> files;
+  bool uses_gpus = false;
+
+ private:
+  Label label(const std::string& request);
+
+  std::map<std::string, Label> labels_;
+  std::vector<std::string> posted_;
+  std::vector<Node> used_;
+};
+
+// Called with part 0, 1, 2 and so on until it returns false; each true yields one operation.
+using Step = std::function<bool(RankState& state, std::int64_t part, Operation::Action& action)>;
+
+// For a step that is one operation. `make` takes the rank's state and returns the action.
+template <class Make>
+Step single(Make make) {
+  return [make = std::move(make)](RankState& state, std::int64_t part, Operation::Action& action) {
+    if (part == 0) action = make(state);
+    return part == 0;
+  };
+}
+
+struct StepKind {
+  std::string name;
+  const Schema* schema;
+  std::function<Step(const Section&, Context&)> compile;
+};
+
+std::vector<StepKind> work_steps();
+std::vector<StepKind> message_steps();
+std::vector<StepKind> request_steps();
+std::vector<StepKind> halo_steps();
+std::vector<StepKind> collective_steps();
+std::vector<StepKind> file_steps();
+
+// Parameters that several kinds share.
+constexpr Parameter<std::string> in_group{"group", no_default,
+                                          "Runs within this group; ranks outside it skip the step"};
+constexpr Parameter<std::string> as_request{"request", no_default,
+                                            "A name to wait for later; the step does not block"};
+
+// The label under which a step posts. One that `must_not_block` gets a label even without a name.
+Label read_request(const Section& step, Context& context, bool must_not_block);
+
+}  // namespace forerun::synthetic
