@@ -1,0 +1,37 @@
+// Simulated time, and the flows that pass in it. SimGrid allows one fabric to run in a process.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "fabric/event_queue.hpp"
+#include "fabric/links.hpp"
+#include "fabric/sharing.hpp"
+
+namespace forerun {
+
+enum class Solver : std::uint8_t { fast, exact };
+
+class Fabric {
+ public:
+  Fabric(Solver solver, Seconds resolution);
+
+  Seconds now() const { return events_.now(); }
+  void at(Seconds time, Callback callback) { events_.at(time, callback); }
+  Links& links() { return links_; }
+
+  // The bytes leave at `start`, wait out the route's latency, and then flow.
+  void transfer(Seconds start, const Route& route, Bytes bytes, Callback done);
+
+  // Runs until nothing is left to happen, calling `now_and_then` every few hundred instants.
+  void run(const std::function<void()>& now_and_then);
+
+ private:
+  Solver solver_;
+  EventQueue events_;
+  Links links_;
+  std::unique_ptr<Sharing> sharing_;
+  Route shared_part_;
+};
+
+}  // namespace forerun

@@ -1,0 +1,80 @@
+// Everything that flows share: network links, memory buses, storage targets. A link is made when it is first
+// used, so a small job on a large machine pays only for what it touches.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <vector>
+
+#include "core/units.hpp"
+#include "result/result.hpp"
+
+namespace forerun {
+
+using LinkId = std::uint32_t;
+
+struct Hop {
+  LinkId link;
+  float share;  // of the flow's bytes that cross the link
+
+  bool operator==(const Hop&) const = default;
+};
+
+struct Route {
+  std::vector<Hop> hops;
+  Seconds latency;
+  double priority = 1;  // flows share a bottleneck in this proportion
+  Bandwidth cap = Bandwidth::infinite();
+
+  void clear();
+  void add(LinkId link, double share = 1) { hops.push_back({link, static_cast<float>(share)}); }
+  void merge_repeated_links();
+};
+
+struct Link {
+  Bandwidth capacity;
+  const Resource* resource;
+  bool is_shared = true;  // otherwise every flow gets the whole capacity
+  Seconds busy;
+  Seconds busy_until;  // for a link that is not shared
+};
+
+class Links {
+ public:
+  // Links of one kind, numbered by their owner.
+  class Family {
+   public:
+    Family(Links& links, Resource resource) : links_(links), resource_(std::move(resource)) {}
+
+    // `capacity` counts only the first time.
+    LinkId at(std::size_t number, Bandwidth capacity, bool is_shared = true) {
+      return number < ids_.size() && ids_[number] != unmade ? ids_[number]
+                                                            : make(number, capacity, is_shared);
+    }
+
+   private:
+    static constexpr LinkId unmade = -1;
+
+    LinkId make(std::size_t number, Bandwidth capacity, bool is_shared);
+
+    Links& links_;
+    Resource resource_;
+    std::vector<LinkId> ids_;
+  };
+
+  Family& add_family(Resource resource) { return families_.emplace_back(*this, std::move(resource)); }
+
+  std::size_t size() const { return links_.size(); }
+  const Link& operator[](LinkId link) const { return links_[link]; }
+
+  void count_use(const Route& route, Bytes bytes, Seconds at);
+
+  // For each resource, the time for which its busiest link is needed.
+  std::vector<Limit> limits() const;
+
+ private:
+  std::vector<Link> links_;
+  std::deque<Family> families_;
+};
+
+}  // namespace forerun

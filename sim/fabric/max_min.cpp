@@ -1,0 +1,133 @@
+#include "fabric/max_min.hpp"
+
+#include <algorithm>
+
+namespace forerun {
+
+void MaxMin::change_members(Bundle& bundle, int by, Seconds now) {
+  if (bundle.weight == 0) attach(bundle);
+  const double weight = bundle.priority * static_cast<double>(bundle.members.size());
+  for (const auto& hop : bundle.hops) {
+    auto& load = loads_[hop.link];
+    load.demand += by * bundle.priority * hop.share;
+    load.change_times += now;
+    if (load.changes++ == 0) changed_.push_back(hop.link);
+  }
+  bundle.weight = weight;
+  if (weight == 0) detach(bundle);
+}
+
+void MaxMin::attach(Bundle& bundle) {
+  while (loads_.size() < links_.size()) {
+    loads_.push_back({.capacity = links_[static_cast<LinkId>(loads_.size())].capacity.value()});
+  }
+  bundle.seats.resize(bundle.hops.size());
+  for (std::uint32_t hop = 0; hop < bundle.hops.size(); ++hop) {
+    auto& users = loads_[bundle.hops[hop].link].users;
+    bundle.seats[hop] = static_cast<std::uint32_t>(users.size());
+    users.push_back({&bundle, hop});
+  }
+}
+
+void MaxMin::detach(Bundle& bundle) {
+  for (std::size_t hop = 0; hop < bundle.hops.size(); ++hop) {
+    auto& load = loads_[bundle.hops[hop].link];
+    const User moved = load.users.back();
+    load.users[moved.bundle->seats[moved.hop] = bundle.seats[hop]] = moved;
+    load.users.pop_back();
+    if (load.users.empty()) load.demand = 0;  // so that rounding never builds up
+  }
+}
+
+Bandwidth MaxMin::assured_rate(const Bundle& bundle) const {
+  double rate = bundle.cap.value();
+  for (const auto& hop : bundle.hops) {
+    const auto& load = loads_[hop.link];
+    rate = std::min(rate, bundle.priority * load.capacity / load.demand);
+  }
+  return Bandwidth(rate);
+}
+
+const std::vector<MaxMin::Rate>& MaxMin::solve() {
+  Seconds change_times;
+  int changes = 0;
+  for (const LinkId link : changed_) {
+    change_times += loads_[link].change_times;
+    changes += loads_[link].changes;
+  }
+  const Seconds mean_time = change_times / std::max(changes, 1);
+
+  gather();
+  rates_.clear();
+  std::make_heap(constraints_.begin(), constraints_.end());
+  while (rates_.size() < bundles_reached_) {
+    std::pop_heap(constraints_.begin(), constraints_.end());
+    auto& tightest = constraints_.back();
+    if (tightest.capped != nullptr) {
+      fix(*tightest.capped, tightest.level, mean_time);
+    } else if (const auto& load = loads_[tightest.link]; load.unsolved_users > 0) {
+      // A link's level only rises as its users are fixed elsewhere, so it is brought up to date only here.
+      const double level = load.spare / load.unsolved_demand;
+      if (level > tightest.level && constraints_.size() > 1 && level > constraints_.front().level) {
+        tightest.level = level;
+        std::push_heap(constraints_.begin(), constraints_.end());
+        continue;
+      }
+      const Seconds since = load.changes > 0 ? load.change_times / load.changes : mean_time;
+      for (const auto& user : load.users) fix(*user.bundle, std::max(level, tightest.level), since);
+    }
+    constraints_.pop_back();
+  }
+
+  for (const LinkId link : changed_) {
+    loads_[link].change_times = {};
+    loads_[link].changes = 0;
+  }
+  changed_.clear();
+  return rates_;
+}
+
+void MaxMin::gather() {
+  ++round_;
+  reached_.clear();
+  constraints_.clear();
+  bundles_reached_ = 0;
+  for (const LinkId link : changed_) reach(link);
+  for (std::size_t next = 0; next < reached_.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows
+    for (const auto& user : loads_[reached_[next]].users) {
+      Bundle& bundle = *user.bundle;
+      if (bundle.reached_in == round_) continue;
+      bundle.reached_in = round_;
+      ++bundles_reached_;
+      for (const auto& hop : bundle.hops) reach(hop.link);
+      if (bundle.cap < Bandwidth::infinite())
+        constraints_.push_back({bundle.cap.value() / bundle.priority, 0, &bundle});
+    }
+  }
+}
+
+void MaxMin::reach(LinkId link) {
+  auto& load = loads_[link];
+  if (load.reached_in == round_ || load.users.empty()) return;
+  load.reached_in = round_;
+  load.spare = load.capacity;
+  load.unsolved_demand = load.demand;
+  load.unsolved_users = static_cast<int>(load.users.size());
+  reached_.push_back(link);
+  constraints_.push_back({load.capacity / load.demand, link, nullptr});
+}
+
+void MaxMin::fix(Bundle& bundle, double level, Seconds since) {
+  if (bundle.solved_in == round_) return;
+  bundle.solved_in = round_;
+  for (const auto& hop : bundle.hops) {
+    auto& load = loads_[hop.link];
+    const double demand = bundle.weight * hop.share;
+    load.spare -= level * demand;
+    load.unsolved_demand -= demand;
+    --load.unsolved_users;
+  }
+  rates_.push_back({&bundle, Bandwidth(level * bundle.priority), since});
+}
+
+}  // namespace forerun

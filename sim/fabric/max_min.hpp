@@ -1,0 +1,77 @@
+// Weighted max-min rates for bundles, by progressive filling (Bertsekas and Gallager, Data Networks, 6.5).
+// Only the bundles that are connected to a changed link are solved again.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "fabric/bundle.hpp"
+
+namespace forerun {
+
+class MaxMin {
+ public:
+  struct Rate {
+    Bundle* bundle;
+    Bandwidth rate;
+    Seconds since;  // the mean time of the changes that led to it
+  };
+
+  explicit MaxMin(const Links& links) : links_(links) {}
+
+  // Takes note that the bundle has just gained a member or, with -1, lost one.
+  void change_members(Bundle& bundle, int by, Seconds now);
+
+  // A rate that the bundle is sure to get: its share of each link if every user wanted all it could have.
+  Bandwidth assured_rate(const Bundle& bundle) const;
+
+  // The sum of the weights that cross a link.
+  double demand_on(LinkId link) const { return link < loads_.size() ? loads_[link].demand : 0; }
+
+  // The result lasts until the next call.
+  const std::vector<Rate>& solve();
+
+ private:
+  struct User {
+    Bundle* bundle;
+    std::uint32_t hop;
+  };
+
+  struct Load {
+    std::vector<User> users;
+    double capacity = 0;
+    double demand = 0;
+    double spare = 0;  // while solving, the capacity not yet given out
+    double unsolved_demand = 0;
+    int unsolved_users = 0;
+    std::uint64_t reached_in = 0;
+    Seconds change_times;  // their sum, since the last solve
+    int changes = 0;
+  };
+
+  // A link, or one bundle's cap, with the rate for each unit of priority at which it is full.
+  struct Constraint {
+    double level;
+    LinkId link;
+    Bundle* capped;
+
+    bool operator<(const Constraint& other) const { return level > other.level; }
+  };
+
+  void attach(Bundle& bundle);
+  void detach(Bundle& bundle);
+  void gather();
+  void reach(LinkId link);
+  void fix(Bundle& bundle, double level, Seconds since);
+
+  const Links& links_;
+  std::vector<Load> loads_;
+  std::vector<LinkId> changed_;
+  std::uint64_t round_ = 0;
+  std::vector<LinkId> reached_;
+  std::size_t bundles_reached_ = 0;
+  std::vector<Constraint> constraints_;
+  std::vector<Rate> rates_;
+};
+
+}  // namespace forerun

@@ -1,0 +1,188 @@
+// A network from YAML: adapters and storage servers, each with a full-duplex link into a topology of
+// switches.
+#include "fabric/network.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <optional>
+
+#include "fabric/node_memory.hpp"
+#include "fabric/topology/topology.hpp"
+#include "fabric/xml_network.hpp"
+
+namespace forerun {
+namespace {
+
+constexpr Parameter<std::string> topology{"topology", "star", "How the switches are wired",
+                                          "star fat-tree dragonfly torus"};
+constexpr Parameter<Bandwidth> bandwidth{"link.bandwidth", required, "Of every link, each way", positive};
+constexpr Parameter<Seconds> link_latency{"link.latency", required, "Of every link, with its switch"};
+constexpr Parameter<std::string> routing{
+    "routing", "spread", "One path for each destination, or perfect balance over parallel paths",
+    "static spread"};
+
+constexpr Parameter<int> servers{"servers", required, "Data servers", Range{1, 1 << 16}};
+constexpr Parameter<int> server_nics{"nics", "1", "Links of each server", Range{1, 64}};
+constexpr Parameter<Bandwidth> server_bandwidth{"link.bandwidth", no_default,
+                                                "Of a server's link; the network's by default", positive};
+constexpr Parameter<Seconds> server_latency{"link.latency", no_default,
+                                            "Of a server's link; the network's by default"};
+constexpr Parameter<std::string> attachment{
+    "network", "compute", "On a separate network, each node has one more link like a server's",
+    "compute separate"};
+
+const Schema network_schema{
+    "network", "platform.network", "The interconnect", {topology, bandwidth, link_latency, routing}};
+
+// The two directions of a link are numbered side by side.
+std::size_t directed(std::size_t link, bool outbound) {
+  return 2 * link + (outbound ? 0 : 1);
+}
+
+struct StorageWiring {
+  int nics;
+  LinkSpec link;
+  bool is_separate;
+  Links::Family& servers;
+  Links::Family& clients;
+};
+
+StorageWiring read_wiring(const Section& storage, const LinkSpec& usual, Links& links) {
+  const LinkSpec link{storage.get_if_given(server_bandwidth).value_or(usual.bandwidth),
+                      storage.get_if_given(server_latency).value_or(usual.latency)};
+  const std::string path = "platform.storage.link.bandwidth";
+  const auto family = [&](const std::string& owner, Bandwidth rate) -> Links::Family& {
+    return links.add_family({path, "storage", "the busiest " + owner + " moves " + to_string(rate),
+                             set_option(path, link.bandwidth * 2)});
+  };
+  const int nics = storage.get(server_nics);
+  return {nics, link, storage.get(attachment) == "separate", family("server's link", link.bandwidth * nics),
+          family("node's storage link", link.bandwidth)};
+}
+
+class SwitchedNetwork : public Network {
+ public:
+  SwitchedNetwork(const Platform& platform, Links& links)
+      : section_(platform.top().child("network")),
+        nodes_(read_nodes(platform.top())),
+        most_nics_(nodes_.most_nics()),
+        memory_(nodes_, links),
+        topology_(read_topology(platform, links)),
+        adapters_(links.add_family(link_resource(link_, "node link"))) {
+    if (const auto storage = platform.top().child("storage"); storage.exists()) {
+      storage_.emplace(read_wiring(storage, link_, links));
+    }
+  }
+
+  const Nodes& nodes() const override { return nodes_; }
+  LinkId memory(NodeIndex node) override { return memory_.of(node); }
+
+  void route(Endpoint from, Endpoint to, Route& route) override {
+    route.clear();
+    if (from.node == to.node) {
+      route.add(memory(from.node));
+      route.latency = nodes_[from.node].memory_link.latency;
+      return;
+    }
+    const int stripes = std::lcm(from.nics, to.nics);
+    for (int stripe = 0; stripe < stripes; ++stripe) {
+      const Port out{from.node, from.first_nic + stripe % from.nics};
+      const Port in{to.node, to.first_nic + stripe % to.nics};
+      route.add(adapter(out, true), 1.0 / stripes);
+      const int crossed = topology_->cross(out, in, 1.0 / stripes, route);
+      route.add(adapter(in, false), 1.0 / stripes);
+      route.latency = std::max(route.latency, link_.latency * (crossed + 2));
+    }
+    if (stripes > 1) route.merge_repeated_links();
+  }
+
+  Seconds add_storage_path(Endpoint client, int server, bool writes, double share, Route& route) override {
+    auto& [nics, link, is_separate, server_links, client_links] = storage_.value();
+    route.add(server_links.at(directed(server, !writes), link.bandwidth * nics), share);
+    if (is_separate) {
+      route.add(client_links.at(directed(client.node, writes), link.bandwidth), share);
+      return link.latency * 2;
+    }
+    const int stripes = std::lcm<int>(client.nics, nics);
+    int crossed = 0;
+    for (int stripe = 0; stripe < stripes; ++stripe) {
+      const Port near{client.node, client.first_nic + stripe % client.nics};
+      const Port far{nodes_.size() + server, stripe % nics};
+      route.add(adapter(near, writes), share / stripes);
+      crossed = std::max(crossed,
+                         topology_->cross(writes ? near : far, writes ? far : near, share / stripes, route));
+    }
+    return link_.latency * (crossed + 1) + link.latency;
+  }
+
+  Resource latency() const override {
+    const std::string path = "platform.network.link.latency";
+    return {path, "latency",
+            "a rank waits for messages to cross links of " + to_string(link_.latency) + " each",
+            set_option(path, link_.latency / 2)};
+  }
+
+  std::vector<std::string> warnings() const override { return warnings_; }
+
+  std::vector<std::string> notes() const override {
+    if (section_.has(routing) || section_.is_word(topology, "star")) return {};
+    return {
+        "Traffic is spread perfectly over parallel paths; --set platform.network.routing=static for fixed "
+        "routes."};
+  }
+
+ private:
+  std::unique_ptr<Topology> read_topology(const Platform& platform, Links& links) {
+    const auto storage = platform.top().child("storage");
+    if (!section_.exists() && nodes_.size() == 1 && !storage.exists()) return nullptr;
+    const auto& models = topology_models();
+    const auto& model =
+        *std::ranges::find(models, section_.get(topology), [](const auto& m) { return m.schema->name; });
+    warnings_ = check_topology_keys(section_, network_schema, model);
+    link_ = {section_.get(bandwidth), section_.get(link_latency)};
+    const bool holds_servers = storage.exists() && storage.get(attachment) == "compute";
+    return model.make({section_, nodes_, holds_servers ? storage.get(servers) : 0,
+                       holds_servers ? storage.get(server_nics) : 0, link_, section_.get(routing) == "spread",
+                       links});
+  }
+
+  LinkId adapter(Port port, bool outbound) {
+    return adapters_.at(directed(static_cast<std::size_t>(port.host) * most_nics_ + port.nic, outbound),
+                        link_.bandwidth);
+  }
+
+  Section section_;
+  Nodes nodes_;
+  int most_nics_;
+  NodeMemory memory_;
+  LinkSpec link_;
+  std::vector<std::string> warnings_;
+  std::unique_ptr<Topology> topology_;
+  Links::Family& adapters_;
+  std::optional<StorageWiring> storage_;
+};
+
+}  // namespace
+
+const Schema storage_wiring_schema{"storage-network",
+                                   "platform.storage",
+                                   "The file system's servers and their links",
+                                   {servers, server_nics, server_bandwidth, server_latency, attachment}};
+
+int count_storage_servers(const Section& storage) {
+  return storage.get(servers);
+}
+
+std::unique_ptr<Network> make_network(const Platform& platform, Links& links) {
+  if (const auto xml = platform.simgrid_xml()) return make_xml_network(*xml, links);
+  return std::make_unique<SwitchedNetwork>(platform, links);
+}
+
+std::vector<const Schema*> network_schemas() {
+  std::vector<const Schema*> schemas{&network_schema};
+  for (const auto& model : topology_models()) schemas.push_back(model.schema);
+  schemas.push_back(&storage_wiring_schema);
+  return schemas;
+}
+
+}  // namespace forerun

@@ -1,0 +1,134 @@
+// Groups of fully connected routers, with links between every pair of groups (Kim, Dally, Scott and Abts,
+// 2008). Static routing takes one minimal path. Spread routing pools each router's local links and each
+// group's global ones, which no real router beats. Adaptive routing lies between the two. Storage servers
+// form groups of their own.
+#include "core/arithmetic.hpp"
+#include "fabric/topology/topology.hpp"
+#include "result/remedy.hpp"
+
+namespace forerun {
+namespace {
+
+constexpr Range some{1, 1024};
+
+constexpr Parameter<int> nodes_per_router{"nodes_per_router", "4", "Nodes on one router", some};
+constexpr Parameter<int> routers_per_group{"routers_per_group", "16", "Routers in one group", some};
+constexpr Parameter<int> local_links{
+    "local_links", no_default, "Between two routers of a group; by default, twice a router's adapters in all",
+    some};
+constexpr Parameter<int> global_links{"global_links", no_default,
+                                      "Between two groups; by default, as many as a group's adapters in all",
+                                      Range{1, 1 << 20}};
+
+const Schema schema{"dragonfly",
+                    "platform.network",
+                    "All-to-all groups of all-to-all routers",
+                    {nodes_per_router, routers_per_group, local_links, global_links}};
+
+class Dragonfly : public Topology {
+ public:
+  explicit Dragonfly(const TopologyPlan& plan)
+      : nodes_(plan.nodes.size()),
+        nics_(plan.nodes.most_nics()),
+        per_router_(plan.network.get(nodes_per_router)),
+        routers_(plan.network.get(routers_per_group)),
+        compute_groups_(divide_up(nodes_, per_router_ * routers_)),
+        groups_(compute_groups_ + divide_up<std::int64_t>(plan.servers, per_router_ * routers_)),
+        local_width_(plan.network.get_if_given(local_links)
+                         .value_or(divide_up(2 * per_router_ * nics_, others(routers_)))),
+        global_width_(plan.network.get_if_given(global_links)
+                          .value_or(divide_up(per_router_ * routers_ * nics_, others(compute_groups_)))),
+        bandwidth_(plan.link.bandwidth),
+        spreads_(plan.spreads),
+        local_(family(plan, local_links, "router", local_width_)),
+        global_(family(plan, global_links, "group", global_width_)) {}
+
+  int cross(Port from, Port to, double share, Route& route) override {
+    const auto source = router_of(from);
+    const auto target = router_of(to);
+    const auto destination = to.host * nics_ + to.nic;
+    const auto group = source / routers_;
+    const auto other = target / routers_;
+    if (group == other) return add_local(source, target, destination, share, route);
+
+    const auto lane = destination % global_width_;
+    const auto exit = gateway(group, other, lane);
+    const auto entry = gateway(other, group, lane);
+    if (!spreads_) {
+      route.add(global_.at((group * groups_ + other) * global_width_ + lane, bandwidth_), share);
+      return 1 + add_local(source, exit, destination, share, route) +
+             add_local(entry, target, destination, share, route);
+    }
+    // Links to storage groups are pooled apart: detours through them would add to the compute network.
+    const bool to_storage = std::max(group, other) >= compute_groups_;
+    const auto pool = [&](std::int64_t at, bool out) {
+      const auto peers = !to_storage            ? compute_groups_ - 1
+                         : at < compute_groups_ ? groups_ - compute_groups_
+                                                : compute_groups_;
+      route.add(global_.at(4 * at + (to_storage ? 2 : 0) + (out ? 0 : 1),
+                           bandwidth_ * static_cast<double>(peers * global_width_)),
+                share);
+    };
+    pool(group, true);
+    pool(other, false);
+    return routers_ == 1 ? 1 : 1 + 2 * add_local_pools(source, target, share, route);
+  }
+
+ private:
+  static std::int64_t others(std::int64_t count) { return std::max<std::int64_t>(count - 1, 1); }
+
+  static Links::Family& family(const TopologyPlan& plan, const Declaration& width, const std::string& owner,
+                               std::int64_t links) {
+    const auto path = "platform." + plan.network.path_of(width.name);
+    return plan.links.add_family({path, "the network",
+                                  "the busiest links from one " + owner + " to another are full",
+                                  set_option(path, static_cast<int>(2 * links))});
+  }
+
+  std::int64_t router_of(Port port) const {
+    return port.host < nodes_ ? port.host / per_router_
+                              : compute_groups_ * routers_ + (port.host - nodes_) / per_router_;
+  }
+
+  // A group's global links are dealt round its routers.
+  std::int64_t gateway(std::int64_t group, std::int64_t other, std::int64_t lane) const {
+    return group * routers_ + (wrap(other - group - 1, groups_) * global_width_ + lane) % routers_;
+  }
+
+  int add_local(std::int64_t from, std::int64_t to, std::int64_t destination, double share, Route& route) {
+    if (from == to) return 0;
+    if (spreads_) return add_local_pools(from, to, share, route);
+    route.add(
+        local_.at((from * routers_ + to % routers_) * local_width_ + destination % local_width_, bandwidth_),
+        share);
+    return 1;
+  }
+
+  int add_local_pools(std::int64_t from, std::int64_t to, double share, Route& route) {
+    const Bandwidth pooled = bandwidth_ * static_cast<double>(others(routers_) * local_width_);
+    route.add(local_.at(2 * from, pooled), share);
+    route.add(local_.at(2 * to + 1, pooled), share);
+    return 1;
+  }
+
+  std::int64_t nodes_;
+  std::int64_t nics_;
+  std::int64_t per_router_;
+  std::int64_t routers_;
+  std::int64_t compute_groups_;
+  std::int64_t groups_;
+  std::int64_t local_width_;
+  std::int64_t global_width_;
+  Bandwidth bandwidth_;
+  bool spreads_;
+  Links::Family& local_;
+  Links::Family& global_;
+};
+
+}  // namespace
+
+const TopologyModel dragonfly_model{&schema, [](const TopologyPlan& plan) -> std::unique_ptr<Topology> {
+                                      return std::make_unique<Dragonfly>(plan);
+                                    }};
+
+}  // namespace forerun

@@ -1,0 +1,148 @@
+// A fat tree of two or three levels. A leaf's uplinks carry its downlinks' bandwidth divided by the
+// oversubscription. Static routing picks the uplink by destination, as D-mod-k does (Zahavi, 2010); spread
+// routing pools them. Storage servers hang from the top of the tree without a taper.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/arithmetic.hpp"
+#include "fabric/topology/topology.hpp"
+#include "result/remedy.hpp"
+
+namespace forerun {
+namespace {
+
+constexpr Range taper_range{1, 1024};
+constexpr Range fan_out{1, 1 << 16};
+
+constexpr Parameter<int> nodes_per_leaf{"nodes_per_leaf", "16", "Nodes under one leaf switch", fan_out};
+constexpr Parameter<double> leaf_taper{"oversubscription", "1", "Bandwidth below a leaf, over that above it",
+                                       taper_range};
+constexpr Parameter<bool> rails{"rails", "false", "A node's Nth adapter goes to a leaf of the Nth rail"};
+constexpr Parameter<int> leaves_per_pod{"leaves_per_pod", no_default,
+                                        "Adds a third level; leaves are counted on one rail", fan_out};
+constexpr Parameter<double> pod_taper{"core_oversubscription", "1",
+                                      "Bandwidth below a pod's spines, over that above them", taper_range};
+
+const Schema schema{"fat-tree",
+                    "platform.network",
+                    "Leaves under spines, and pods under a core",
+                    {nodes_per_leaf, leaf_taper, rails, leaves_per_pod, pod_taper}};
+
+// The links from one level of switches to the next. Widths are in links, and need not be whole.
+class Level {
+ public:
+  Level(const TopologyPlan& plan, const Parameter<double>& taper, const std::string& name,
+        std::vector<double> below)
+      : widths_(std::move(below)), bandwidth_(plan.link.bandwidth), spreads_(plan.spreads) {
+    const double ratio = plan.network.get(taper);
+    for (auto& width : widths_) width /= ratio;
+    if (!spreads_) stride_ = static_cast<std::size_t>(std::ceil(*std::ranges::max_element(widths_)));
+
+    const auto path = plan.network.path_of(taper.name).insert(0, "platform.");
+    auto resource = link_resource(plan.link, name + " uplink");
+    if (ratio > 1) {
+      resource = {path, resource.area,
+                  fmt::format("the uplinks of the busiest {}, tapered {:g}:1, are full", name, ratio),
+                  set_option(path, 1)};
+    } else if (!spreads_) {
+      resource.remedy = set_option("platform.network.routing", "spread");
+    }
+    family_ = &plan.links.add_family(resource);
+  }
+
+  const std::vector<double>& widths() const { return widths_; }
+
+  void add(std::size_t at, std::size_t destination, bool up, double share, Route& route) const {
+    const auto links = spreads_ ? 1 : static_cast<std::size_t>(std::ceil(widths_[at]));
+    const auto number = 2 * (at * stride_ + destination % links) + (up ? 0 : 1);
+    route.add(family_->at(number, bandwidth_ * widths_[at] / static_cast<double>(links)), share);
+  }
+
+ private:
+  std::vector<double> widths_;
+  Bandwidth bandwidth_;
+  bool spreads_;
+  std::size_t stride_ = 1;
+  Links::Family* family_;
+};
+
+class FatTree : public Topology {
+ public:
+  explicit FatTree(const TopologyPlan& plan)
+      : nodes_(plan.nodes),
+        server_nics_(plan.server_nics),
+        per_leaf_(plan.network.get(nodes_per_leaf)),
+        rails_(plan.network.get(rails) ? plan.nodes.most_nics() : 1),
+        leaves_(plan, leaf_taper, "leaf", downlinks()) {
+    if (!plan.network.has(leaves_per_pod)) {
+      if (plan.network.has(pod_taper)) plan.network.fail(pod_taper, "needs leaves_per_pod");
+      return;
+    }
+    per_pod_ = static_cast<std::size_t>(plan.network.get(leaves_per_pod)) * rails_;
+    const auto& leaves = leaves_.widths();
+    std::vector<double> below(divide_up(leaves.size(), per_pod_));
+    for (std::size_t leaf = 0; leaf < below.size() * per_pod_; ++leaf) {
+      below[leaf / per_pod_] += leaves[std::min(leaf, leaves.size() - 1)];
+    }
+    pods_.emplace(plan, pod_taper, "pod", std::move(below));
+  }
+
+  int cross(Port from, Port to, double share, Route& route) override {
+    const bool from_node = from.host < nodes_.size();
+    const bool to_node = to.host < nodes_.size();
+    const bool between_nodes = from_node && to_node;
+    if (between_nodes && leaf_of(from) == leaf_of(to)) return 0;
+
+    // A read is routed by its server, like a write, so that one client's reads use as many paths as its
+    // writes.
+    const auto destination = number_of(from_node ? to : from);
+    if (from_node) leaves_.add(leaf_of(from), destination, true, share, route);
+    if (to_node) leaves_.add(leaf_of(to), destination, false, share, route);
+    if (!pods_ || (between_nodes && leaf_of(from) / per_pod_ == leaf_of(to) / per_pod_)) return 2;
+
+    if (from_node) pods_->add(leaf_of(from) / per_pod_, destination, true, share, route);
+    if (to_node) pods_->add(leaf_of(to) / per_pod_, destination, false, share, route);
+    return 4;
+  }
+
+ private:
+  // A leaf is wired for a full set of nodes, even where the last one has fewer.
+  std::vector<double> downlinks() const {
+    std::vector<double> links(static_cast<std::size_t>(divide_up(nodes_.size(), per_leaf_)) * rails_,
+                              per_leaf_);
+    for (std::size_t leaf = 0; rails_ == 1 && leaf < links.size(); ++leaf) {
+      links[leaf] = 0;
+      for (int slot = 0; slot < per_leaf_; ++slot) {
+        links[leaf] += nodes_[std::min(static_cast<int>(leaf) * per_leaf_ + slot, nodes_.size() - 1)].nics;
+      }
+    }
+    return links;
+  }
+
+  std::size_t leaf_of(Port port) const {
+    return static_cast<std::size_t>(port.host / per_leaf_) * rails_ + port.nic % rails_;
+  }
+
+  std::size_t number_of(Port port) const {
+    const int nics = port.host >= nodes_.size() ? server_nics_ : rails_ > 1 ? 1 : nodes_[port.host].nics;
+    return static_cast<std::size_t>(port.host) * nics + port.nic % nics;
+  }
+
+  const Nodes& nodes_;
+  int server_nics_;
+  int per_leaf_;
+  int rails_;
+  Level leaves_;
+  std::size_t per_pod_ = 0;
+  std::optional<Level> pods_;
+};
+
+}  // namespace
+
+const TopologyModel fat_tree_model{&schema, [](const TopologyPlan& plan) -> std::unique_ptr<Topology> {
+                                     return std::make_unique<FatTree>(plan);
+                                   }};
+
+}  // namespace forerun

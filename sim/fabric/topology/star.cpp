@@ -1,0 +1,19 @@
+// One switch that never blocks: only the links of the adapters are shared.
+#include "fabric/topology/topology.hpp"
+
+namespace forerun {
+namespace {
+
+const Schema schema{"star", "platform.network", "One non-blocking switch", {}};
+
+class Star : public Topology {
+ public:
+  int cross(Port /*from*/, Port /*to*/, double /*share*/, Route& /*route*/) override { return 0; }
+};
+
+}  // namespace
+
+const TopologyModel star_model{
+    &schema, [](const TopologyPlan&) -> std::unique_ptr<Topology> { return std::make_unique<Star>(); }};
+
+}  // namespace forerun

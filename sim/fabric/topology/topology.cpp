@@ -1,0 +1,48 @@
+#include "fabric/topology/topology.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "result/remedy.hpp"
+
+namespace forerun {
+
+const std::vector<TopologyModel>& topology_models() {
+  static const std::vector<TopologyModel> models{star_model, fat_tree_model, dragonfly_model, torus_model};
+  return models;
+}
+
+std::vector<std::string> check_topology_keys(const Section& network, const Schema& common,
+                                             const TopologyModel& chosen) {
+  Schema every = common;
+  for (const auto& model : topology_models()) {
+    std::ranges::copy(model.schema->parameters, std::back_inserter(every.parameters));
+  }
+  network.expect({&every});
+
+  std::vector<std::string> warnings;
+  const Node* choice = network.node().find("topology");
+  for (const auto& model : topology_models()) {
+    for (const auto& parameter : model.schema->parameters) {
+      const Node* given = network.find(parameter);
+      if (given == nullptr ||
+          std::ranges::count(chosen.schema->parameters, parameter.name, &Declaration::name) > 0)
+        continue;
+      const auto fault =
+          fmt::format("belongs to a {}, and this is a {}", model.schema->name, chosen.schema->name);
+      if (choice == nullptr || given->where.source == choice->where.source) network.fail(parameter, fault);
+      warnings.push_back(fmt::format("{} ({}) {}, so it is ignored", network.path_of(parameter.name),
+                                     to_string(given->where), fault));
+    }
+  }
+  return warnings;
+}
+
+Resource link_resource(const LinkSpec& link, const std::string& kind) {
+  const std::string path = "platform.network.link.bandwidth";
+  return {path, "the network", fmt::format("the busiest {} moves {}", kind, to_string(link.bandwidth)),
+          set_option(path, link.bandwidth * 2)};
+}
+
+}  // namespace forerun

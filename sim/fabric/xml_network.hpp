@@ -1,0 +1,13 @@
+// A network from SimGrid XML: its hosts, links and routes are SimGrid's own.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "fabric/network.hpp"
+
+namespace forerun {
+
+std::unique_ptr<Network> make_xml_network(const std::filesystem::path& path, Links& links);
+
+}  // namespace forerun
