@@ -1,0 +1,84 @@
+// A collective algorithm is a pure, lazy plan: the messages of one member, in rounds.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string_view>
+
+#include "core/arithmetic.hpp"
+#include "core/generator.hpp"
+#include "trace/operation.hpp"
+
+namespace forerun::collective {
+
+// Part of a collective's data: `count` pieces from `first`, wrapping around, out of `of`. Where each member
+// has a block, the pieces are the blocks. Where there is one vector, they are equal parts of it.
+struct Pieces {
+  int first = 0;
+  int count = 0;
+  int of = 1;
+  int bit = 0;  // Bruck's alltoall sends, in place of a run, all that has this bit in its distance to go
+};
+
+struct Step {
+  enum class Kind : std::uint8_t { send, receive, combine, wait };
+
+  Kind kind;
+  int peer;
+  Pieces pieces;
+};
+
+inline Step send(int peer, Pieces pieces) {
+  return {Step::Kind::send, peer, pieces};
+}
+
+inline Step receive(int peer, Pieces pieces) {
+  return {Step::Kind::receive, peer, pieces};
+}
+
+// Receives, and reduces into what the member holds.
+inline Step combine(int peer, Pieces pieces) {
+  return {Step::Kind::combine, peer, pieces};
+}
+
+// Ends a round: everything posted so far completes before the plan goes on. The last round needs none.
+constexpr Step wait{Step::Kind::wait, 0, {}};
+
+using Plan = Generator<Step>;
+
+struct Member;
+using Planner = Plan (*)(Member);
+
+struct Member {
+  int size;
+  int me;
+  int root;
+
+  // The algorithm for another collective over the whole of this one's data, for those built from two.
+  const std::function<Planner(CollectiveKind)>* library;
+
+  int at(int distance) const { return wrap(me + distance, size); }
+  int from_root() const { return wrap(me - root, size); }
+  int after_root(int distance) const { return wrap(root + distance, size); }
+  Pieces all() const { return {0, size, size}; }
+  Pieces blocks(int first, int count = 1) const { return {wrap(first, size), count, size}; }
+};
+
+// Runs one plan to its end, and then the other.
+Plan in_turn(Plan first, Plan second);
+
+struct Algorithm {
+  std::string_view name;
+  Planner plan;
+};
+
+std::span<const Algorithm> algorithms_for(CollectiveKind kind);
+
+// Whether the kind's size is that of one vector, rather than of one block for each member.
+bool has_one_vector(CollectiveKind kind);
+
+// `blocks` is empty when they all have the size `bytes`.
+Bytes size_of(Pieces pieces, CollectiveKind kind, Bytes bytes, std::span<const Bytes> blocks);
+
+}  // namespace forerun::collective

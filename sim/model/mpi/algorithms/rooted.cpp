@@ -1,0 +1,122 @@
+#include "model/mpi/algorithms/rooted.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <vector>
+
+namespace forerun::collective {
+namespace {
+
+// Members are counted from the root.
+struct Branch {
+  int member;
+  int span;  // of its subtree, in the shapes where that is a run
+};
+
+struct Family {
+  Branch own;
+  int parent = 0;
+  std::vector<Branch> children;  // the largest subtree first
+};
+
+Family nomial_family(int me, int size, int radix) {
+  std::int64_t span = 1;
+  while (span < size && me % (span * radix) == 0) span *= radix;
+  const auto branch = [&](std::int64_t member, std::int64_t full) {
+    return Branch{static_cast<int>(member), static_cast<int>(std::min(full, size - member))};
+  };
+  Family family{branch(me, span), static_cast<int>(me - me % (span * radix))};
+  for (auto step = span / radix; step > 0; step /= radix) {
+    for (auto child = me + step; child < std::min<std::int64_t>(me + step * radix, size); child += step) {
+      family.children.push_back(branch(child, step));
+    }
+  }
+  return family;
+}
+
+// Open MPI's: odd members descend from the root's first child, and even ones from its second.
+Family binary_family(int me, int size) {
+  const auto width = static_cast<int>(std::bit_floor(static_cast<unsigned>(me + 1)));
+  Family family{{me, 1}, me - width / 2 < width - 1 ? me - width / 2 : me - width};
+  for (const int child : {me + width, me + 2 * width}) {
+    if (child < size) family.children.push_back({child, 1});
+  }
+  return family;
+}
+
+Family family_of(Member m, Shape shape) {
+  const int me = m.from_root();
+  switch (shape) {
+    case Shape::binary: return binary_family(me, m.size);
+    case Shape::binomial: return nomial_family(me, m.size, 2);
+    case Shape::four_nomial: return nomial_family(me, m.size, 4);
+    case Shape::flat: return nomial_family(me, m.size, std::max(m.size, 2));
+    default:
+      return {
+          {me, m.size - me}, me - 1, std::vector<Branch>(me + 1 < m.size ? 1 : 0, {me + 1, m.size - me - 1})};
+  }
+}
+
+Pieces pieces_of(Member m, Branch branch, bool whole) {
+  return whole ? m.all() : m.blocks(m.root + branch.member, branch.span);
+}
+
+Plan go_down(Member m, Family family, Pace pace, bool whole) {
+  if (m.me != m.root) {
+    co_yield receive(m.after_root(family.parent), pieces_of(m, family.own, whole));
+    co_yield wait;
+  }
+  for (const auto& child : family.children) {
+    co_yield send(m.after_root(child.member), pieces_of(m, child, whole));
+    if (pace == Pace::in_order) co_yield wait;
+  }
+}
+
+Plan go_up(Member m, Family family, Pace pace, bool whole) {
+  std::ranges::sort(family.children, {}, &Branch::member);  // the smallest subtree is ready first
+  for (const auto& child : family.children) {
+    co_yield (whole ? combine : receive)(m.after_root(child.member), pieces_of(m, child, whole));
+    if (pace == Pace::in_order) co_yield wait;
+  }
+  co_yield wait;
+  if (m.me != m.root) co_yield send(m.after_root(family.parent), pieces_of(m, family.own, whole));
+}
+
+}  // namespace
+
+Plan bcast_down(Member m, Shape shape, Pace pace) {
+  return go_down(m, family_of(m, shape), pace, true);
+}
+
+Plan reduce_up(Member m, Shape shape, Pace pace) {
+  return go_up(m, family_of(m, shape), pace, true);
+}
+
+Plan scatter_down(Member m, Shape shape, Pace pace) {
+  return go_down(m, family_of(m, shape), pace, false);
+}
+
+Plan gather_up(Member m, Shape shape, Pace pace) {
+  return go_up(m, family_of(m, shape), pace, false);
+}
+
+Plan bcast_split_binary(Member m) {
+  const int me = m.from_root();
+  const auto half_of = [](int member) { return Pieces{member % 2, 1, 2}; };
+  const auto family = binary_family(me, m.size);
+  if (me > 0) co_yield receive(m.after_root(family.parent), half_of(me));
+  co_yield wait;
+  for (const auto& child : family.children) co_yield send(m.after_root(child.member), half_of(child.member));
+  co_yield wait;
+
+  // With an even size the last member has no partner, and gets its other half from the root.
+  if (me == 0) {
+    if (m.size % 2 == 0) co_yield send(m.after_root(m.size - 1), half_of(0));
+    co_return;
+  }
+  const int partner = me % 2 == 1 ? me + 1 : me - 1;
+  co_yield receive(m.after_root(partner), half_of(partner));
+  if (partner < m.size) co_yield send(m.after_root(partner), half_of(me));
+}
+
+}  // namespace forerun::collective

@@ -1,0 +1,58 @@
+// Which members have entered each collective of a communicator, and whether they agree on what it is.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <vector>
+
+#include "model/mpi/algorithms/plan.hpp"
+
+namespace forerun {
+
+// One member's call.
+struct Entry {
+  Rank rank;
+  CollectiveKind kind;
+  int root;
+  Location where;
+
+  bool agrees_with(const Entry& other) const { return kind == other.kind && root == other.root; }
+};
+
+// The Nth collective on a communicator.
+struct Meeting {
+  std::int64_t number;
+  Entry first;
+  const collective::Algorithm* algorithm = nullptr;
+  Bytes bytes;  // the root's, once it has entered
+  int entered = 0;
+  int finished = 0;
+  std::vector<Entry> dissenters;  // those that disagree with the first
+};
+
+// A collective that not all members carried out.
+struct Absence {
+  Entry majority;
+  std::int64_t number;
+  std::vector<Rank> absent;
+  std::vector<Entry> elsewhere;  // members that called something else in its place
+};
+
+class Attendance {
+ public:
+  explicit Attendance(const Communicator& members) : members_(members), next_(members.size()) {}
+
+  // The meeting stays where it is until all members have left it.
+  Meeting& enter(int member, const Entry& entry);
+  void leave(Meeting& meeting);
+
+  std::optional<Absence> first_absence() const;
+
+ private:
+  const Communicator& members_;
+  std::vector<std::int64_t> next_;  // for each member
+  std::deque<Meeting> meetings_;
+};
+
+}  // namespace forerun

@@ -1,0 +1,60 @@
+// Carries out collectives: picks the library's algorithm, and posts each member's plan round by round.
+// A non-blocking collective progresses in the background, as if a thread drove it.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "model/mpi/attendance.hpp"
+#include "model/mpi/messaging.hpp"
+
+namespace forerun {
+
+class Collectives {
+ public:
+  Collectives(Fabric& fabric, const Nodes& nodes, const Placement& placement, MpiLibrary& library,
+              Messaging& messaging);
+
+  Request& start(Rank rank, const op::Collective& call, const Location& where);
+
+  std::vector<Absence> absences() const;
+  Limit limit() const { return reductions_.limit(); }
+
+ private:
+  // One member's part in one collective.
+  struct Run {
+    Collectives* owner;
+    op::Collective call;
+    std::vector<Bytes> blocks;
+    Rank rank;
+    Meeting* meeting;
+    Request* request;
+    std::function<collective::Planner(CollectiveKind)> library;
+    collective::Plan plan;
+    bool has_ended;
+
+    std::vector<Request*> round;
+    int pending;
+    Seconds round_began;
+    Bytes to_reduce;
+
+    void part_done() { owner->part_done(*this); }
+  };
+
+  Attendance& attendance_of(const Communicator& communicator);
+  void advance(Run& run);
+  void post(Run& run, const collective::Step& step);
+  void part_done(Run& run);
+  void finish(Run& run);
+
+  Fabric& fabric_;
+  const Nodes& nodes_;
+  const Placement& placement_;
+  MpiLibrary& library_;
+  Messaging& messaging_;
+  std::vector<std::unique_ptr<Attendance>> attendance_;  // by communicator
+  Pool<Run> runs_;
+  Tally reductions_;
+};
+
+}  // namespace forerun

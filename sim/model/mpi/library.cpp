@@ -1,0 +1,78 @@
+#include "model/mpi/library.hpp"
+
+#include <fmt/core.h>
+
+#include "config/yaml.hpp"
+#include "core/error.hpp"
+#include "core/files.hpp"
+
+namespace forerun {
+namespace {
+
+constexpr Parameter<std::string> library{
+    "library", "openmpi", "Sets the defaults of the rest; smpi for SimGrid XML", "openmpi mpich smpi"};
+constexpr Parameter<Bytes> eager_limit{"eager_limit", no_default,
+                                       "The largest send between nodes that returns at once"};
+constexpr Parameter<Bytes> local_eager_limit{"shared_memory_eager_limit", no_default,
+                                             "The same within a node"};
+constexpr Parameter<Seconds> overhead{"overhead", no_default,
+                                      "A rank's time for each send, and for each receive"};
+constexpr Parameter<Bytes> header{"header", no_default, "Added to every message"};
+constexpr Parameter<bool> handshake{"handshake", no_default,
+                                    "Eager and rendezvous; if false, data moves once both sides have posted"};
+constexpr Parameter<bool> reductions{"charge_reductions", no_default,
+                                     "Whether reducing costs a flop for every 8 bytes"};
+constexpr Parameter<Node> collectives{
+    "collectives", no_default, "For each collective, an algorithm or rules, tried before the library's"};
+
+std::string library_name(const Platform& platform, const Section& mpi) {
+  return platform.simgrid_xml() && !mpi.has(library) ? "smpi" : mpi.get(library);
+}
+
+}  // namespace
+
+const Schema mpi_schema{
+    "mpi",
+    "platform.mpi",
+    "The MPI library",
+    {library, eager_limit, local_eager_limit, overhead, header, handshake, reductions, collectives}};
+
+MpiLibrary::MpiLibrary(const Platform& platform)
+    : own_(platform.top().child("mpi").expect({&mpi_schema})),
+      name_(library_name(platform, own_)),
+      document_{parse_yaml(read_source(shipped_folder("platforms") / "mpi" / (name_ + ".yaml"))),
+                Units::needed},
+      shipped_(document_, no_names_),
+      protocol_{get(eager_limit), get(local_eager_limit), get(overhead),
+                get(header),      get(handshake),         get(reductions)},
+      own_rules_(own_.child(collectives.name)),
+      shipped_rules_(shipped_.child(collectives.name)) {
+  own_rules_.check();
+}
+
+const collective::Algorithm& MpiLibrary::choose(const CollectiveCall& call) {
+  auto& latest = latest_.at(static_cast<std::size_t>(call.kind));
+  if (latest && latest->first == call) return *latest->second;
+
+  // A non-blocking collective without rules of its own goes by those of the blocking one.
+  for (const bool is_immediate : {call.is_immediate, false}) {
+    for (Rules* rules : {&own_rules_, &shipped_rules_}) {
+      if (const auto* algorithm =
+              rules->choose({call.kind, is_immediate, call.ranks, call.bytes, call.is_uneven})) {
+        return *latest.emplace(call, algorithm).second;
+      }
+    }
+  }
+  throw InputError(document_.tree.where,
+                   fmt::format("no rule applies to {} on {} ranks", name_of(call.kind), call.ranks));
+}
+
+std::string MpiLibrary::describe() const {
+  if (own_.has(overhead) || protocol_.overhead == Seconds())
+    return fmt::format("MPI follows the rules of {}.", name_);
+  return fmt::format(
+      "MPI follows the rules of {}, with an estimated overhead of {} for each send and receive.", name_,
+      to_string(protocol_.overhead));
+}
+
+}  // namespace forerun

@@ -1,0 +1,54 @@
+// How one MPI library behaves: its shipped description, under whatever the platform's `mpi` section
+// overrides.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "model/mpi/rules.hpp"
+#include "platform/platform.hpp"
+
+namespace forerun {
+
+struct Protocol {
+  Bytes eager_limit;
+  Bytes shared_memory_eager_limit;
+  Seconds overhead;
+  Bytes header;
+  bool has_handshake;
+  bool charges_reductions;
+};
+
+class MpiLibrary {
+ public:
+  explicit MpiLibrary(const Platform& platform);
+  MpiLibrary(const MpiLibrary&) = delete;
+  MpiLibrary& operator=(const MpiLibrary&) = delete;
+
+  const Protocol& protocol() const { return protocol_; }
+  const collective::Algorithm& choose(const CollectiveCall& call);
+
+  // A sentence on what was assumed.
+  std::string describe() const;
+
+ private:
+  template <class T>
+  T get(const Parameter<T>& parameter) const {
+    return (own_.has(parameter) ? own_ : shipped_).get(parameter);
+  }
+
+  Section own_;
+  std::string name_;
+  Document document_;
+  Scope no_names_;
+  Section shipped_;
+  Protocol protocol_;
+  Rules own_rules_;
+  Rules shipped_rules_;
+  std::array<std::optional<std::pair<CollectiveCall, const collective::Algorithm*>>, collective_kinds>
+      latest_;
+};
+
+extern const Schema mpi_schema;
+
+}  // namespace forerun

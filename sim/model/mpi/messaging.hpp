@@ -1,0 +1,71 @@
+// Point-to-point messages. With overhead o, one-way latency L and a transfer of T on the shared links:
+//   eager       the send is done after o; the receive after o + L + T + o
+//   rendezvous  request and reply cross first: the send is done after o + 3L + T, the receive o later
+// Without a handshake, as in SMPI, data moves when both sides have posted, and takes L + T.
+// Transfers progress while ranks compute, as if the adapter did all the work.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/pool.hpp"
+#include "fabric/fabric.hpp"
+#include "fabric/network.hpp"
+#include "model/mpi/library.hpp"
+#include "model/mpi/mailbox.hpp"
+#include "result/tally.hpp"
+
+namespace forerun {
+
+class Messaging {
+ public:
+  Messaging(Fabric& fabric, Network& network, const Placement& placement, const Protocol& protocol);
+
+  // A request is its caller's until `release`. It may be done already when it is returned.
+  Request& send(const Envelope& envelope, Bytes bytes, SendMode mode);
+  Request& receive(const Envelope& envelope);
+  Request& probe(const Envelope& envelope);
+  Request& new_request(Request::Kind kind, const Envelope& envelope);
+
+  void complete(Request& request, Seconds at);
+  void release(Request& request);
+
+  // Has no effect once the request has matched.
+  void cancel(Request& request);
+
+  // When the rank has paid the overhead of all that it has posted.
+  Seconds free_at(Rank rank) const { return free_at_[rank]; }
+
+  // Takes note that a rank waited this long, and that this request was the last to complete.
+  void count_wait(Rank rank, Seconds waited, const Request& last);
+
+  std::vector<Envelope> unreceived() const;
+  std::vector<Limit> limits() const;
+
+ private:
+  Request& post(Request::Kind kind, const Envelope& envelope);
+  void announce(Message& message);
+  void match(Request& receive, Message& message);
+  void answer_probe(Request& probe, const Message& message);
+  void move_data(Message& message, Seconds start);
+  void arrive(Message& message);
+  void deliver(Message& message);
+  Seconds pay_overhead(Rank rank);
+  bool is_local(const Envelope& envelope) const;
+  void find_route(const Envelope& envelope);
+
+  Fabric& fabric_;
+  Network& network_;
+  const Placement& placement_;
+  Protocol protocol_;
+  Pool<Request> requests_;
+  Pool<Message> messages_;
+  std::vector<Mailbox> mailboxes_;
+  std::vector<Seconds> free_at_;
+  Route route_;
+  Tally overhead_;
+  Tally network_latency_;
+  Tally memory_latency_;
+};
+
+}  // namespace forerun

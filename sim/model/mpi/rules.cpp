@@ -1,0 +1,104 @@
+#include "model/mpi/rules.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace forerun {
+namespace {
+
+using collective::Algorithm;
+
+constexpr Parameter<double> when{"when", "true", "A condition on ranks, bytes and uneven", any_sign};
+constexpr Parameter<Node> use{"use", required,
+                              "An algorithm, or sizes, each with the algorithm from that size on"};
+constexpr Parameter<Bytes> threshold{"use", no_default, ""};
+
+std::string key_of(CollectiveKind kind, bool is_immediate) {
+  return fmt::format("{}{}", is_immediate ? "i" : "", name_of(kind));
+}
+
+const Algorithm* algorithm_named(const Node& name, CollectiveKind kind) {
+  std::vector<std::string> known;
+  for (const auto& algorithm : collective::algorithms_for(kind)) {
+    if (algorithm.name == lower_case(name.text)) return &algorithm;
+    known.emplace_back(algorithm.name);
+  }
+  throw InputError(name.where, fmt::format("{} has no algorithm {}", name_of(kind), name.text),
+                   suggest(name.text, known));
+}
+
+}  // namespace
+
+const Schema rule_schema{"collective-rule",
+                         "platform.mpi.collectives.NAME",
+                         "One of a list of rules; the first that applies wins",
+                         {when, use}};
+
+Rules::Rules(Section table) : table_(std::move(table)), scope_(table_.scope()) {
+  scope_.define("ranks", &ranks_, table_.node().place());
+  scope_.define("uneven", &uneven_, table_.node().place());
+  scope_.define("bytes", &bytes_, table_.node().place());
+}
+
+void Rules::check() {
+  std::vector<std::string> known;
+  for (int number = 0; number < collective_kinds; ++number) {
+    for (const bool is_immediate : {false, true}) {
+      known.push_back(key_of(static_cast<CollectiveKind>(number), is_immediate));
+      rules_for(static_cast<CollectiveKind>(number), is_immediate);
+    }
+  }
+  for (const auto& entry : table_.node().children) {
+    if (std::ranges::count(known, entry.key) == 0) {
+      throw InputError(entry.place(), fmt::format("{} is not a collective", entry.key),
+                       suggest(entry.key, known));
+    }
+  }
+}
+
+const Algorithm* Rules::choose(const CollectiveCall& call) {
+  ranks_ = call.ranks;
+  bytes_ = call.bytes.value();
+  uneven_ = call.is_uneven ? 1 : 0;
+  for (const auto& rule : rules_for(call.kind, call.is_immediate)) {
+    if (rule.applies() == 0) continue;
+    for (auto band = rule.from_size.rbegin(); band != rule.from_size.rend(); ++band) {
+      if (call.bytes >= band->first) return band->second;
+    }
+  }
+  return nullptr;
+}
+
+const std::vector<Rules::Rule>& Rules::rules_for(CollectiveKind kind, bool is_immediate) {
+  auto& rules = compiled_.at(2 * static_cast<std::size_t>(kind) + (is_immediate ? 1 : 0));
+  if (rules) return *rules;
+  rules.emplace();
+  if (const Node* given = table_.node().find(key_of(kind, is_immediate))) {
+    for (const Node* rule : given->items()) rules->push_back(read_rule(*rule, kind));
+  }
+  return *rules;
+}
+
+Rules::Rule Rules::read_rule(const Node& node, CollectiveKind kind) const {
+  Node spelled_out = Node::map(node.where);
+  if (node.is_scalar()) spelled_out.set(use.name, node);
+  const auto section =
+      table_.detached(node.is_scalar() ? spelled_out : node, table_.path_of(name_of(kind)), scope_)
+          .expect({&rule_schema});
+
+  Rule rule{section.formula(when)};
+  const Node choice = section.get(use);
+  if (!choice.is_map()) rule.from_size.emplace_back(Bytes(), algorithm_named(choice, kind));
+  for (const auto& band : choice.children) {
+    rule.from_size.emplace_back(section.formula(threshold, Node::scalar(band.key, band.key_where))(),
+                                algorithm_named(band, kind));
+  }
+  std::ranges::stable_sort(rule.from_size, [](const auto& a, const auto& b) { return a.first < b.first; });
+  return rule;
+}
+
+}  // namespace forerun

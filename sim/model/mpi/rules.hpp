@@ -1,0 +1,55 @@
+// A table of rules that picks a collective's algorithm by its rank count and size.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "config/section.hpp"
+#include "model/mpi/algorithms/plan.hpp"
+
+namespace forerun {
+
+struct CollectiveCall {
+  CollectiveKind kind;
+  bool is_immediate;
+  int ranks;
+  Bytes bytes;
+  bool is_uneven = false;  // its blocks differ in size
+
+  bool operator==(const CollectiveCall&) const = default;
+};
+
+class Rules {
+ public:
+  // `table` maps a collective's name, or its i-form's, to an algorithm or a list of rules.
+  explicit Rules(Section table);
+  Rules(const Rules&) = delete;
+  Rules& operator=(const Rules&) = delete;
+
+  // Compiles every rule, which is otherwise left until it is needed.
+  void check();
+
+  // Null when no rule applies.
+  const collective::Algorithm* choose(const CollectiveCall& call);
+
+ private:
+  struct Rule {
+    Formula<double> applies;
+    std::vector<std::pair<Bytes, const collective::Algorithm*>> from_size;  // ascending
+  };
+
+  const std::vector<Rule>& rules_for(CollectiveKind kind, bool is_immediate);
+  Rule read_rule(const Node& node, CollectiveKind kind) const;
+
+  Section table_;
+  double ranks_ = 0;
+  double bytes_ = 0;
+  double uneven_ = 0;
+  Scope scope_;
+  std::array<std::optional<std::vector<Rule>>, std::size_t{2} * collective_kinds> compiled_;
+};
+
+extern const Schema rule_schema;
+
+}  // namespace forerun

@@ -1,0 +1,77 @@
+// A striped parallel file system, after Lustre. A call returns once its data is on the servers:
+//   call = round trip + target latency + the longer of its bytes and its requests, on the links and targets
+//   it shares
+// Metadata calls queue at their server. There are no caches, locks or seeks, so small or unaligned writes to
+// a shared file come out too fast, and repeated reads too slow.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/joins.hpp"
+#include "fabric/fabric.hpp"
+#include "fabric/network.hpp"
+#include "model/storage/striping.hpp"
+#include "result/tally.hpp"
+
+namespace forerun {
+
+struct Client {
+  Rank rank;
+  Endpoint endpoint;
+};
+
+class FileSystem {
+ public:
+  FileSystem(const Section& storage, Fabric& fabric, Network& network);
+
+  void access(Client client, const op::FileAccess& access, const Location& where, Callback done);
+  void touch_metadata(Client client, const op::FileMetadata& call, Callback done);
+
+  const IoCounts& counts() const { return counts_; }
+  std::vector<Limit> limits() const;
+
+  // Drops the limits of the targets that say nothing new, and mends advice that would not help.
+  void refine(std::vector<Limit>& limits) const;
+
+ private:
+  struct Target {
+    Bandwidth read;
+    Bandwidth write;
+    std::optional<Frequency> iops;
+    Seconds latency;
+  };
+
+  StripeLayout layout_of(const FileSet& files, const Location& where) const;
+  void move_data(Client client, int first_target, StripeLayout layout, ObjectRun run, bool writes,
+                 Callback done);
+  void count_requests(int first_target, StripeLayout layout, ObjectRun run, Callback done);
+  Links::Family& target_family(std::string_view figure, const std::string& subject);
+
+  Fabric& fabric_;
+  Network& network_;
+  int servers_;
+  int targets_;
+  Target target_;
+  StripeLayout stripe_;
+  Bytes request_size_;
+  Frequency metadata_rate_;
+  Seconds metadata_latency_;
+
+  Links::Family& reads_;
+  Links::Family& writes_;
+  Links::Family& both_;
+  Links::Family& requests_;
+  std::vector<Seconds> metadata_busy_until_;
+  std::vector<bool> is_target_used_;
+  Tally metadata_load_;
+  Tally latency_;
+  Tally metadata_waits_;
+  IoCounts counts_;
+  Joins joins_;
+  Route route_;
+};
+
+extern const Schema file_system_schema;
+
+}  // namespace forerun
