@@ -1,0 +1,34 @@
+# A made-up cluster in the class of 2023's H100 machines. Start from it with `extends: gpu-cluster`.
+name: gpu-cluster
+nodes: 64
+
+node:
+  cpu: { cores: 64, speed: 40 GFLOP/s }          # speed of one core
+  memory: { size: 512 GiB, bandwidth: 400 GB/s, latency: 300 ns }
+  gpus: 4
+  gpu:
+    speed: 60 TFLOP/s
+    memory: { size: 80 GiB, bandwidth: 3 TB/s }
+    launch_latency: 4 us
+  host_link: { bandwidth: 55 GB/s, latency: 2 us }
+  gpu_link: { bandwidth: 370 GB/s, latency: 1 us }
+  nics: 4                                        # each has one network link
+
+network:
+  topology: fat-tree
+  nodes_per_leaf: 16
+  oversubscription: 2
+  link: { bandwidth: 200 Gb/s, latency: 600 ns }
+
+storage:
+  model: lustre
+  servers: 8
+  targets_per_server: 2
+  target: { read: 6 GB/s, write: 4 GB/s, iops: 20000, latency: 200 us }
+  stripe: { size: 1 MiB, count: all }
+  metadata: { servers: 1, rate: 40000 op/s }
+
+sources:
+  node: estimate, round figures for a node with four H100-class GPUs
+  network: estimate, round figures for HDR InfiniBand
+  storage: estimate, round figures for Lustre on flash

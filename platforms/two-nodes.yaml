@@ -1,0 +1,12 @@
+# The smallest platform, with figures that make a result easy to work by hand.
+name: two-nodes
+nodes: 2
+node:
+  cpu: { cores: 1, speed: 1 GFLOP/s }
+network:
+  topology: star
+  link: { bandwidth: 1 GB/s, latency: 1 us }
+
+sources:
+  node: estimate, made up
+  network: estimate, made up

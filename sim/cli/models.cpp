@@ -1,0 +1,46 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <iostream>
+
+#include "cli/commands.hpp"
+#include "core/error.hpp"
+#include "core/files.hpp"
+#include "core/text.hpp"
+#include "engine/inspect.hpp"
+#include "report/reference.hpp"
+#include "workload/synthetic/synthetic.hpp"
+
+namespace forerun::cli {
+
+void models(const std::string& name) {
+  const auto schemas = all_schemas();
+  if (name.empty()) {
+    std::cout << list_models(schemas)
+              << fmt::format(
+                     "\nShipped platforms: {}\nShipped workloads: {}\n\nforerun models NAME lists a model's "
+                     "parameters.\n",
+                     listed(shipped_names("platforms")), listed(shipped_names("workloads")));
+    return;
+  }
+
+  // A model goes by its own name, by that of its section, and by that of any step that it describes.
+  const auto wanted = lower_case(name);
+  const bool is_model = std::ranges::count(schemas, wanted, &Schema::name) > 0;
+  std::vector<std::string> known;
+  std::string text;
+  for (const Schema* schema : schemas) {
+    known.emplace_back(schema->name);
+    const bool is_within =
+        !is_model && (schema->place.ends_with("." + wanted) || schema == schema_of_step(wanted));
+    if (schema->name == wanted || is_within) text += (text.empty() ? "" : "\n") + describe_model(*schema);
+  }
+  if (text.empty()) throw InputError({}, fmt::format("there is no model {}", name), suggest(name, known));
+  std::cout << text;
+  if (wanted != "mpi" && wanted != "collective-rule") return;
+  std::cout << "\nAlgorithms\n";
+  for (const auto& [collective, names] : all_algorithms())
+    std::cout << fmt::format("  {:<26}{}\n", collective, listed(names, "or"));
+}
+
+}  // namespace forerun::cli

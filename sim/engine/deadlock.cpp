@@ -1,0 +1,147 @@
+#include "engine/deadlock.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace forerun {
+namespace {
+
+constexpr std::size_t most_lines = 32;
+constexpr std::size_t most_named = 4;
+
+std::string name_ranks(const std::vector<Rank>& ranks) {
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < std::min(ranks.size(), most_lines); ++i)
+    names.push_back(fmt::format("rank {}", ranks[i]));
+  if (ranks.size() > most_lines)
+    names.push_back(counted(static_cast<std::int64_t>(ranks.size() - most_lines), "more rank"));
+  return listed(names);
+}
+
+std::string describe(const Entry& entry) {
+  return fmt::format("{}{} at {}", name_of(entry.kind),
+                     has_root(entry.kind) ? fmt::format(" with root {}", entry.root) : "",
+                     to_string(entry.where));
+}
+
+class Report {
+ public:
+  Report(const std::deque<Lane>& lanes, const Allocation& allocation)
+      : unreceived_(allocation.messaging.unreceived()), is_stuck_(allocation.placement.ranks()) {
+    for (const auto& lane : lanes) {
+      if (lane.has_finished()) continue;
+      stuck_.push_back(&lane);
+      is_stuck_[lane.rank()] = true;
+    }
+  }
+
+  bool has_stuck_lanes() const { return !stuck_.empty(); }
+
+  std::string on_absence(const Absence& absence) const {
+    const auto which = fmt::format("the {} (collective {} of its communicator)", describe(absence.majority),
+                                   absence.number + 1);
+    std::string text;
+    std::vector<Rank> finished;
+    std::vector<Rank> held_up;
+    for (const Rank rank : absence.absent) (is_stuck_[rank] ? held_up : finished).push_back(rank);
+    if (!finished.empty())
+      text += fmt::format("\n  {} skipped {}, and finished", name_ranks(finished), which);
+    std::map<std::string, std::vector<Rank>> by_call;
+    for (const auto& entry : absence.elsewhere) by_call[describe(entry)].push_back(entry.rank);
+    for (const auto& [call, ranks] : by_call)
+      text += fmt::format("\n  {} skipped {}, and called {}", name_ranks(ranks), which, call);
+    if (!held_up.empty())
+      text += fmt::format("\n  {} skipped or never reached {}", name_ranks(held_up), which);
+    return text;
+  }
+
+  // Those stuck in point-to-point calls come first: the rest usually only wait for them.
+  std::string on_stuck_lanes() const {
+    std::string text;
+    std::size_t lines = 0;
+    std::map<std::string, std::vector<Rank>> in_collectives;
+    for (const Lane* lane : stuck_) {
+      const auto awaited = lane->awaited();
+      if (awaited.front().request->kind == Request::Kind::collective && awaited.size() == 1) {
+        in_collectives[on_wait(*lane, awaited)].push_back(lane->rank());
+      } else if (++lines <= most_lines) {
+        text += fmt::format("\n  rank {} waits {}", lane->rank(), on_wait(*lane, awaited));
+      }
+    }
+    if (lines > most_lines)
+      text += fmt::format("\n  and so do {}",
+                          counted(static_cast<std::int64_t>(lines - most_lines), "more rank"));
+    for (const auto& [wait, ranks] : in_collectives) {
+      if (++lines <= 2 * most_lines || &wait == &in_collectives.begin()->first) {
+        text += fmt::format("\n  {} {} {}", name_ranks(ranks), ranks.size() == 1 ? "waits" : "wait", wait);
+      }
+    }
+    return text;
+  }
+
+ private:
+  std::string on_wait(const Lane& lane, const std::vector<OpenRequests::Open>& awaited) const {
+    std::vector<std::string> parts;
+    for (std::size_t i = 0; i < std::min(awaited.size(), most_named); ++i) {
+      const auto& [request, where] = awaited[i];
+      const bool was_posted_earlier = where.line != lane.where().line;
+      parts.push_back(on_request(*request) + (was_posted_earlier ? ", posted at " + to_string(where) : ""));
+    }
+    if (awaited.size() > most_named) parts.push_back(fmt::format("{} more", awaited.size() - most_named));
+    return fmt::format(
+        "at {}{} {}", to_string(lane.where()),
+        lane.iteration() ? fmt::format(", in or after iteration {},", *lane.iteration() + 1) : "",
+        listed(parts));
+  }
+
+  std::string on_request(const Request& request) const {
+    const auto& envelope = request.envelope;
+    if (request.kind == Request::Kind::collective)
+      return fmt::format("in {}", name_of(static_cast<CollectiveKind>(envelope.tag)));
+    const auto tag = envelope.tag == any_tag ? std::string("any tag") : fmt::format("tag {}", envelope.tag);
+    if (request.kind == Request::Kind::send)
+      return fmt::format("for {} to receive its message ({})", name_peer(envelope.destination), tag);
+
+    const auto near_miss = std::ranges::find_if(unreceived_, [&](const Envelope& sent) {
+      return !sent.is_of_collective() && sent.destination == envelope.destination &&
+             sent.source == envelope.source;
+    });
+    return fmt::format("for a message from {} ({}{})", name_peer(envelope.source), tag,
+                       near_miss == unreceived_.end() ? ""
+                       : near_miss->tag == envelope.tag
+                           ? "; one came on another communicator"
+                           : fmt::format("; one came with tag {}", near_miss->tag));
+  }
+
+  std::string name_peer(Rank rank) const {
+    return rank == any_source ? "any rank"
+                              : fmt::format("rank {}{}", rank, is_stuck_[rank] ? "" : " (finished)");
+  }
+
+  std::vector<Envelope> unreceived_;
+  std::vector<bool> is_stuck_;
+  std::vector<const Lane*> stuck_;
+};
+
+}  // namespace
+
+void require_no_deadlock(const std::deque<Lane>& lanes, const Allocation& allocation) {
+  const auto absences = allocation.collectives.absences();
+  if (absences.empty() && std::ranges::all_of(lanes, &Lane::has_finished)) return;
+
+  const Report report(lanes, allocation);
+  auto text =
+      report.has_stuck_lanes()
+          ? fmt::format("deadlock after {}", to_string(allocation.machine.fabric.now()))
+          : std::string("deadlock, hidden here only by buffering: a collective lacks some of its members");
+  for (std::size_t i = 0; i < std::min(absences.size(), most_named); ++i)
+    text += report.on_absence(absences[i]);
+  throw ProgramFailure(text + report.on_stuck_lanes());
+}
+
+}  // namespace forerun

@@ -1,0 +1,42 @@
+#include "engine/footprint.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "core/error.hpp"
+
+namespace forerun {
+
+Footprint require_fit(Workload& workload, const Allocation& allocation) {
+  const auto& placement = allocation.placement;
+  const auto& nodes = allocation.machine.network->nodes();
+  std::map<NodeIndex, Bytes> on_node;
+  std::map<std::size_t, Bytes> on_gpu;
+  for (Rank rank = 0; rank < placement.ranks(); ++rank) {
+    const auto [host, gpu] = workload.footprint(rank);
+    if (host > Bytes()) on_node[placement.node_of(rank)] += host;
+    if (gpu > Bytes()) on_gpu[allocation.gpus.number_of(rank)] += gpu;
+  }
+
+  Footprint fullest;
+  for (Rank rank = 0; rank < placement.ranks() && !(on_node.empty() && on_gpu.empty()); ++rank) {
+    const NodeIndex node = placement.node_of(rank);
+    const auto& type = nodes[node];
+    const Footprint held{on_node[node], type.gpus > 0 ? on_gpu[allocation.gpus.number_of(rank)] : Bytes()};
+    if (type.memory && held.host > *type.memory) {
+      throw ProgramFailure(
+          fmt::format("out of host memory: rank {} and the others on node {} need {}, and it has {}", rank,
+                      node, to_string(held.host), to_string(*type.memory)));
+    }
+    if (held.gpu > type.gpu.memory) {
+      throw ProgramFailure(
+          fmt::format("out of GPU memory: rank {} and any others on GPU {} of node {} need {}, and it has {}",
+                      rank, placement[rank].gpu, node, to_string(held.gpu), to_string(type.gpu.memory)));
+    }
+    fullest = {std::max(fullest.host, held.host), std::max(fullest.gpu, held.gpu)};
+  }
+  return fullest;
+}
+
+}  // namespace forerun

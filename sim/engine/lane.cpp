@@ -1,0 +1,167 @@
+#include "engine/lane.hpp"
+
+#include "core/error.hpp"
+
+namespace forerun {
+
+Lane::Lane(Allocation& allocation, Rank rank, std::unique_ptr<OperationStream> stream)
+    : allocation_(allocation),
+      rank_(rank),
+      stream_(std::move(stream)),
+      requests_(fabric(), allocation.messaging) {
+  fabric().at(fabric().now(), wake(Category::idle));
+}
+
+void Lane::resume() {
+  times_[category_] += fabric().now() - since_;
+  since_ = fabric().now();
+
+  // A lane whose operations take no time gives way now and then, so that progress is still shown.
+  constexpr int longest_turn = 1 << 14;
+  Operation operation;
+  for (int turn = 0; turn < longest_turn; ++turn) {
+    has_finished_ = !stream_->next(outcome_, operation);
+    if (has_finished_) return;
+    where_ = operation.where;
+    if (!std::visit([this](const auto& action) { return run(action); }, operation.action)) return;
+  }
+  fabric().at(since_, wake(category_));
+}
+
+void Lane::resume_from_wait() {
+  requests_.end_wait(rank_, outcome_);
+  resume();
+}
+
+Callback Lane::wake(Category spent_on) {
+  category_ = spent_on;
+  return Callback::to<&Lane::resume>(this);
+}
+
+bool Lane::run(const op::Compute& work) {
+  allocation_.cpus.compute(rank_, work, wake(Category::compute));
+  return false;
+}
+
+bool Lane::run(const op::Delay& delay) {
+  allocation_.delays.add(rank_, delay.time);
+  fabric().at(since_ + delay.time, wake(delay.category));
+  return false;
+}
+
+bool Lane::run(const op::Kernel& kernel) {
+  allocation_.gpus.run(rank_, kernel, wake(Category::gpu));
+  return false;
+}
+
+bool Lane::run(const op::Copy& copy) {
+  allocation_.gpus.copy(rank_, copy, where_, wake(Category::gpu));
+  return false;
+}
+
+FileSystem& Lane::file_system() const {
+  auto& file_system = allocation_.machine.file_system;
+  if (!file_system) throw InputError(where_, "this step uses a file, and the platform has no storage");
+  return *file_system;
+}
+
+bool Lane::run(const op::FileAccess& access) {
+  file_system().access({rank_, allocation_.placement[rank_].endpoint}, access, where_, wake(Category::io));
+  return false;
+}
+
+bool Lane::run(const op::FileMetadata& call) {
+  file_system().touch_metadata({rank_, allocation_.placement[rank_].endpoint}, call, wake(Category::io));
+  return false;
+}
+
+bool Lane::run(const op::Iteration& iteration) {
+  if (iteration.depth == 0) iteration_ = iteration.index;
+  return true;
+}
+
+void Lane::post(const op::Send& send) {
+  if (send.to != no_peer) {
+    ++allocation_.messages;
+    allocation_.bytes_sent += send.bytes;
+  }
+  const Envelope envelope{rank_, send.to, Envelope::context_of(send.communicator, false), send.tag};
+  requests_.add(send.request, allocation_.messaging.send(envelope, send.bytes, send.mode), where_);
+}
+
+void Lane::post(const op::Receive& receive) {
+  const Envelope envelope{receive.from, rank_, Envelope::context_of(receive.communicator, false),
+                          receive.tag};
+  requests_.add(receive.request, allocation_.messaging.receive(envelope), where_);
+}
+
+template <class Message>
+bool Lane::post_or_keep(const Message& message) {
+  if (message.persistent) {
+    persistent_.emplace(message.request, message);
+    return true;
+  }
+  post(message);
+  return go_on_after_posting(message.request);
+}
+
+bool Lane::run(const op::Send& send) {
+  return post_or_keep(send);
+}
+
+bool Lane::run(const op::Receive& receive) {
+  return post_or_keep(receive);
+}
+
+bool Lane::run(const op::Collective& call) {
+  allocation_.uses_collectives = true;
+  requests_.add(call.request, allocation_.collectives.start(rank_, call, where_), where_);
+  return go_on_after_posting(call.request);
+}
+
+bool Lane::run(const op::Probe& probe) {
+  auto& messaging = allocation_.messaging;
+  Request& request =
+      messaging.probe({probe.from, rank_, Envelope::context_of(probe.communicator, false), probe.tag});
+  if (probe.blocks || request.is_done) {
+    requests_.add(blocking, request, where_);
+    return go_on_after_posting(blocking);
+  }
+  messaging.cancel(request);
+  messaging.release(request);
+  outcome_.done = false;
+  return true;
+}
+
+bool Lane::run(const op::Control& control) {
+  using enum op::Control::Action;
+  for (const Label label : control.requests) {
+    if (control.action == cancel) requests_.cancel(label);
+    if (control.action == free) {
+      requests_.free(label);
+      persistent_.erase(label);
+    }
+    if (control.action != start) continue;
+    for (auto [kept, end] = persistent_.equal_range(label); kept != end; ++kept) {
+      std::visit([this](const auto& message) { post(message); }, kept->second);
+    }
+  }
+  return control.action != start || go_on_after_posting(0);
+}
+
+bool Lane::go_on_after_posting(Label request) {
+  if (request == blocking) return run(op::Wait{.requests = {&blocking, 1}});
+  const Seconds free_at = allocation_.messaging.free_at(rank_);
+  if (free_at <= since_) return true;
+  fabric().at(free_at, wake(Category::communication));
+  return false;
+}
+
+bool Lane::run(const op::Wait& wait) {
+  category_ = Category::communication;
+  if (!requests_.begin_wait(wait, Callback::to<&Lane::resume_from_wait>(this))) return false;
+  requests_.end_wait(rank_, outcome_);
+  return true;
+}
+
+}  // namespace forerun

@@ -1,0 +1,74 @@
+// Runs one stream of operations: a state machine that goes on until an operation takes time.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+
+#include "engine/machine.hpp"
+#include "engine/open_requests.hpp"
+
+namespace forerun {
+
+class Lane {
+ public:
+  Lane(Allocation& allocation, Rank rank, std::unique_ptr<OperationStream> stream);
+  Lane(const Lane&) = delete;
+  Lane& operator=(const Lane&) = delete;
+
+  Rank rank() const { return rank_; }
+  bool has_finished() const { return has_finished_; }
+  double progress() const { return has_finished_ ? 1 : stream_->progress(); }
+
+  // Up to the lane's end, or to the start of the operation under way.
+  Seconds clock() const { return since_; }
+  const Breakdown& times() const { return times_; }
+
+  // Where a lane that has not finished is stuck.
+  const Location& where() const { return where_; }
+  std::optional<std::int64_t> iteration() const { return iteration_; }
+  std::vector<OpenRequests::Open> awaited() const { return requests_.awaited(); }
+
+ private:
+  void resume();
+  void resume_from_wait();
+  Callback wake(Category spent_on);
+  Fabric& fabric() const { return allocation_.machine.fabric; }
+  FileSystem& file_system() const;
+
+  // Each returns true when the lane can go straight on.
+  bool run(const op::Compute& work);
+  bool run(const op::Delay& delay);
+  bool run(const op::Send& send);
+  bool run(const op::Receive& receive);
+  bool run(const op::Probe& probe);
+  bool run(const op::Wait& wait);
+  bool run(const op::Control& control);
+  bool run(const op::Collective& call);
+  bool run(const op::Kernel& kernel);
+  bool run(const op::Copy& copy);
+  bool run(const op::FileAccess& access);
+  bool run(const op::FileMetadata& call);
+  bool run(const op::Iteration& iteration);
+
+  void post(const op::Send& send);
+  void post(const op::Receive& receive);
+  template <class Message>
+  bool post_or_keep(const Message& message);
+  bool go_on_after_posting(Label request);
+
+  Allocation& allocation_;
+  Rank rank_;
+  std::unique_ptr<OperationStream> stream_;
+  OpenRequests requests_;
+  std::multimap<Label, std::variant<op::Send, op::Receive>> persistent_;
+  Outcome outcome_;
+  Location where_;
+  std::optional<std::int64_t> iteration_;
+  Breakdown times_;
+  Seconds since_;
+  Category category_ = Category::idle;
+  bool has_finished_ = false;
+};
+
+}  // namespace forerun

@@ -1,0 +1,36 @@
+#include "engine/machine.hpp"
+
+namespace forerun {
+namespace {
+
+// The network reads part of the storage section, so its keys are checked first.
+std::unique_ptr<Network> checked_network(const Platform& platform, Links& links) {
+  platform.top().child("storage").expect({&storage_wiring_schema, &file_system_schema});
+  return make_network(platform, links);
+}
+
+// smpirun's is a nanosecond. It keeps ranks in step that would drift apart, and so changes an alltoall by up
+// to 2%.
+Seconds resolution_of(const Platform& platform) {
+  return Seconds(platform.simgrid_xml() ? 1e-9 : 1e-11);
+}
+
+}  // namespace
+
+Machine::Machine(const Platform& platform, Solver solver)
+    : fabric(solver, resolution_of(platform)),
+      network(checked_network(platform, fabric.links())),
+      mpi(platform) {
+  if (const auto storage = platform.top().child("storage"); storage.exists())
+    file_system.emplace(storage, fabric, *network);
+}
+
+Allocation::Allocation(Machine& host, const Workload& workload, std::uint64_t seed)
+    : machine(host),
+      placement(host.network->nodes(), workload.job(), workload.top(), seed),
+      cpus(host.fabric, *host.network, placement, workload.recorded_speed()),
+      gpus(host.fabric, host.network->nodes(), placement),
+      messaging(host.fabric, *host.network, placement, host.mpi.protocol()),
+      collectives(host.fabric, host.network->nodes(), placement, host.mpi, messaging) {}
+
+}  // namespace forerun

@@ -1,0 +1,32 @@
+// Predicts one run. SimGrid allows one simulation in a process, so a caller that wants more forks for each.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "config/document.hpp"
+#include "config/parameter.hpp"
+#include "result/result.hpp"
+
+namespace forerun {
+
+struct Scenario {
+  std::string platform;  // a path or a shipped name
+  std::string workload;
+  std::vector<Override> overrides;
+  std::uint64_t seed = 1;
+  bool exact = false;
+};
+
+// What a caller hears while the simulation runs.
+struct Listener {
+  std::function<void(const std::string& warning)> on_warning = [](const std::string&) {};
+  std::function<void(double fraction, Seconds simulated)> on_progress = [](double, Seconds) {};
+};
+
+// Throws InputError or ProgramFailure.
+Result simulate(const Scenario& scenario, const Listener& listener = {});
+
+}  // namespace forerun

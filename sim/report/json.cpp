@@ -1,0 +1,73 @@
+#include "report/json.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace forerun {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int format_version = 1;
+
+Json whole(Bytes bytes) {
+  constexpr double beyond_integers = 0x1p63;
+  return bytes.value() < beyond_integers ? Json(static_cast<std::int64_t>(bytes.value()))
+                                         : Json(bytes.value());
+}
+
+Json of_usage(const Usage& usage) {
+  return {{"used", usage.used}, {"held", usage.held}, {"available", usage.available}};
+}
+
+Json of_limits(const std::vector<Limit>& limits) {
+  auto all = Json::array();
+  for (const auto& [resource, busy] : limits) {
+    all.push_back({{"parameter", resource.parameter},
+                   {"busy_s", busy.value()},
+                   {"cause", resource.subject},
+                   {"try", resource.remedy.empty() ? Json() : Json(resource.remedy)}});
+  }
+  return all;
+}
+
+}  // namespace
+
+std::string to_json(const Result& result) {
+  const auto time_of = [&](Category category) { return result.breakdown[category].value(); };
+  const Json json{
+      {"format", format_version},
+      {"platform", result.platform},
+      {"workload", result.workload},
+      {"time_s", result.time.value()},
+      {"ranks", result.ranks},
+      {"messages", result.messages},
+      {"bytes_sent", whole(result.bytes_sent)},
+      {"breakdown_s",
+       {{"compute", time_of(Category::compute)},
+        {"gpu", time_of(Category::gpu)},
+        {"communication", time_of(Category::communication)},
+        {"io", time_of(Category::io)},
+        {"idle", time_of(Category::idle)}}},
+      {"limited_by", result.limits.empty() ? "nothing" : result.limits.front().resource.parameter},
+      {"limits", of_limits(result.limits)},
+      {"io",
+       {{"data_reads", result.io.data_reads},
+        {"data_bytes_read", whole(result.io.data_bytes_read)},
+        {"data_writes", result.io.data_writes},
+        {"data_bytes_written", whole(result.io.data_bytes_written)},
+        {"metadata_calls", result.io.metadata_calls}}},
+      {"host_memory", {{"peak_bytes", whole(result.host_memory)}}},
+      {"gpu_memory",
+       {{"peak_live_bytes", whole(result.gpu_memory)}, {"peak_reserved_bytes", whole(result.gpu_memory)}}},
+      {"nodes", of_usage(result.nodes)},
+      {"cores", of_usage(result.cores)},
+      {"gpus", of_usage(result.gpus)},
+      {"seed", result.seed},
+      {"exact", result.exact},
+      {"warnings", result.warnings},
+      {"notes", result.notes},
+  };
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace forerun

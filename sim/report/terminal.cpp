@@ -1,0 +1,79 @@
+#include "report/terminal.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "core/text.hpp"
+
+namespace forerun {
+namespace {
+
+constexpr std::array category_names{"Compute", "GPU kernels", "Communication", "File I/O", "Idle"};
+
+// A limit that explains less than this part of the time is not the story.
+constexpr double telling_share = 1.0 / 3;
+
+std::string breakdown_lines(const Result& result) {
+  constexpr int longest_bar = 20;
+  std::string text;
+  for (const auto category : Breakdown::categories) {
+    const Seconds time = result.breakdown[category];
+    if (time == Seconds()) continue;
+    const double share = time / result.time;
+    if (category == Category::idle && share < 0.005) continue;
+    text += fmt::format("  {:<14}{:>9}  {:3.0f}%  ", category_names.at(static_cast<std::size_t>(category)),
+                        to_string(time), 100 * share);
+    for (auto cell = std::lround(share * longest_bar); cell > 0; --cell) text += "█";
+    text = std::string(text, 0, text.find_last_not_of(' ') + 1) + "\n";
+  }
+  return text;
+}
+
+std::string describe(const Limit& limit, Seconds time) {
+  return fmt::format("{}: {}, for {:.0f}% of the run", limit.resource.area, limit.resource.subject,
+                     100 * std::min(limit.busy / time, 1.0));
+}
+
+std::string limit_lines(const Result& result) {
+  if (result.limits.empty()) return {};
+  const auto& tightest = result.limits.front();
+  auto text = fmt::format("  Limited by {}.\n", describe(tightest, result.time));
+  if (result.limits.size() > 1 && result.limits[1].busy > result.time * 0.2) {
+    text += fmt::format("  Then by {}.\n", describe(result.limits[1], result.time));
+  }
+  if (tightest.busy < result.time * telling_share) {
+    text +=
+        "  No one resource dominates: the time is spread over several, or ranks wait for each other in "
+        "turn.\n";
+  }
+  for (const auto& limit : result.limits) {
+    if (limit.resource.remedy.empty() || limit.busy < tightest.busy * telling_share) continue;
+    return text + fmt::format("  Try   {}\n", limit.resource.remedy);
+  }
+  return text;
+}
+
+std::string usage_line(const Result& result) {
+  const auto part = [](const Usage& usage, std::string_view noun) {
+    return fmt::format("{} of {}", with_commas(usage.used), counted(usage.available, noun));
+  };
+  std::vector<std::string> parts{part(result.nodes, "node"), part(result.cores, "core")};
+  if (result.gpus.available > 0) parts.push_back(part(result.gpus, "GPU"));
+  return fmt::format("  Uses  {}.\n", listed(parts));
+}
+
+}  // namespace
+
+std::string to_text(const Result& result, bool in_colour) {
+  const auto headline = fmt::format("Predicted time{:>9}", to_string(result.time));
+  auto text = fmt::format("{} on {}: {} on {}\n\n  {}\n\n", result.workload, result.platform,
+                          counted(result.ranks, "rank"), counted(result.nodes.used, "node"),
+                          in_colour ? "\x1b[1;32m" + headline + "\x1b[0m" : headline);
+  if (result.time > Seconds()) text += breakdown_lines(result) + "\n" + limit_lines(result);
+  text += usage_line(result);
+  for (const auto& note : result.notes) text += fmt::format("  Note  {}\n", note);
+  return text;
+}
+
+}  // namespace forerun
