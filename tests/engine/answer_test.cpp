@@ -1,0 +1,73 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "engine/simulate.hpp"
+#include "support/sandbox.hpp"
+
+namespace forerun::test {
+namespace {
+
+TEST_CASE("a run reports its progress as it goes") {
+  const auto output = Sandbox().in_child([] {
+    std::vector<double> seen;
+    simulate({"gpu-cluster", "stencil", {Override::parse("workload.ranks=8")}},
+             {.on_progress = [&](double fraction, Seconds) { seen.push_back(fraction); }});
+    return seen.size() > 10 && std::ranges::is_sorted(seen) && seen.front() < 0.2 && seen.back() > 0.8 ? 0
+                                                                                                       : 1;
+  });
+  CHECK(output.status == 0);
+}
+
+TEST_CASE("the limit is the one at work, and its advice shortens the run") {
+  struct Case {
+    std::string list;
+    std::string limit;
+  };
+  for (const auto& [list, limit] : {
+           Case{"compute: { flops: 1e9 }", "platform.node.cpu.speed"},
+           Case{"compute: { bytes: 1 GB }", "platform.node.memory.bandwidth"},
+           Case{"copy: { bytes: 1 GB, to: gpu }", "platform.node.host_link.bandwidth"},
+           Case{"sendrecv: { to: xor(rank, 4), from: any, bytes: 1 GB }", "platform.network.link.bandwidth"},
+           Case{"sendrecv: { to: xor(rank, 64), from: any, bytes: 1 GB }",
+                "platform.network.oversubscription"},
+           Case{"sendrecv: { to: xor(rank, 64), from: any, bytes: 8 }", "platform.network.link.latency"},
+           Case{"read: { file: f, bytes: 1 GB }", "platform.storage.target.read"},
+           Case{"stat: { file: f }", "platform.storage.metadata.rate"},
+           Case{"{ when: rank == 5, compute: { flops: 1e9 } }, barrier", "platform.node.cpu.speed"},
+       }) {
+    const auto workload = steps(128, list, "ranks_per_node: 4");
+    CAPTURE(workload);
+    const auto before = predict("extends: gpu-cluster", workload);
+    CHECK(before.text("/limited_by") == limit);
+    CHECK(before.number("/limits/0/busy_s") <= before.time() * 1.001);
+    CHECK(predict("extends: gpu-cluster", workload, before.text("/limits/0/try")).time() <
+          before.time() * 0.8);
+  }
+}
+
+TEST_CASE("the answer says where the platform's figures come from") {
+  const auto notes = [](std::string_view sources, std::string_view options = {}) {
+    return predict(plain_platform(2, "topology: star", sources), steps(2, "barrier"), options).text("/notes");
+  };
+  const auto* stated = "sources: { node: datasheet, network: \"measured, by ping-pong\" }";
+  CHECK(notes("") == has("Figures for node and network have no stated source"));
+  CHECK(notes("") == has("Assumed by default: node.memory.bandwidth 100 GB/s"));
+  CHECK(notes(stated) == has("Figures for node are datasheet values"));
+  CHECK(notes(stated) != has("for network"));
+  CHECK(notes(stated, "--set platform.network.link.latency=2us") ==
+        has("Figures for network have no stated source"));
+}
+
+TEST_CASE("every figure of a shipped platform has its source") {
+  for (const auto& entry : std::filesystem::directory_iterator(source_folder() / "platforms")) {
+    if (entry.path().extension() != ".yaml") continue;
+    const auto has_storage = read_file(entry.path()) == has("\nstorage:");
+    const auto workload = steps(2, has_storage ? "stat: { file: f }" : "barrier", "ranks_per_node: 1");
+    CHECK(predict("extends: " + entry.path().stem().string(), workload).text("/notes") !=
+          has("no stated source"));
+  }
+}
+
+}  // namespace
+}  // namespace forerun::test

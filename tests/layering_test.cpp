@@ -1,0 +1,70 @@
+#include <algorithm>
+#include <map>
+#include <sstream>
+
+#include "support/sandbox.hpp"
+
+namespace forerun::test {
+namespace {
+
+// A folder may use only those before it.
+const std::vector<std::string> order{"core",        "config",        "platform",   "trace",
+                                     "result",      "workload",      "fabric",     "model/cpu",
+                                     "model/gpu",   "model/mpi",     "model/nccl", "model/storage",
+                                     "model/mpiio", "model/dataset", "engine",     "fit",
+                                     "study",       "report",        "cli"};
+
+// Libraries that are slow to compile, or that change between versions, each stay in one place.
+const std::map<std::string, std::string> homes{{"simgrid/", "fabric/"},
+                                               {"xbt/", "fabric/"},
+                                               {"yaml-cpp/", "config/yaml.cpp"},
+                                               {"muParser", "config/expression.cpp"},
+                                               {"otf2/", "workload/import/otf2_archive.cpp"},
+                                               {"CLI/", "cli/command_line.cpp"}};
+
+std::size_t layer_of(const std::string& path) {
+  return std::ranges::find_if(order,
+                              [&](const std::string& folder) { return path.starts_with(folder + "/"); }) -
+         order.begin();
+}
+
+std::vector<std::string> faults_of(const std::string& path, const std::string& text) {
+  std::vector<std::string> faults;
+  if (layer_of(path) == order.size()) faults.emplace_back("is in no known folder");
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) {
+    if (!line.starts_with("#include ")) continue;
+    const auto included = line.substr(std::string_view("#include <").size());
+    if (line.starts_with("#include \"") && layer_of(included) > layer_of(path)) faults.push_back(line);
+    for (const auto& [library, home] : homes) {
+      if (included.starts_with(library) && (!path.starts_with(home) || !path.ends_with(".cpp")))
+        faults.push_back(line);
+    }
+  }
+  return faults;
+}
+
+TEST_CASE("each folder of sim uses only those before it") {
+  const auto sim = source_folder() / "sim";
+  int files = 0;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(sim)) {
+    if (entry.path().extension() != ".cpp" && entry.path().extension() != ".hpp") continue;
+    ++files;
+    for (const auto& fault : faults_of(entry.path().lexically_relative(sim), read_file(entry.path()))) {
+      FAIL_CHECK(entry.path().string(), ": ", fault);
+    }
+  }
+  CHECK(files > 0);
+}
+
+TEST_CASE("the folder order catches what it is there for") {
+  CHECK(faults_of("engine/a.cpp", "#include \"core/units.hpp\"").empty());
+  CHECK(faults_of("core/a.cpp", "#include \"engine/lane.hpp\"").size() == 1);
+  CHECK(faults_of("model/gpu/a.cpp", "#include \"model/mpi/rules.hpp\"").size() == 1);
+  CHECK(faults_of("engine/a.cpp", "#include <simgrid/s4u.hpp>").size() == 1);
+  CHECK(faults_of("fabric/a.hpp", "#include <simgrid/s4u.hpp>").size() == 1);
+  CHECK(faults_of("misc/a.cpp", "").size() == 1);
+}
+
+}  // namespace
+}  // namespace forerun::test

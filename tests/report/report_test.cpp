@@ -1,0 +1,48 @@
+#include <sstream>
+
+#include "report/progress.hpp"
+#include "report/terminal.hpp"
+#include "support/sandbox.hpp"
+
+namespace forerun::test {
+namespace {
+
+TEST_CASE("the answer comes first, then the cause, then what to try") {
+  Result result{.platform = "pod",
+                .workload = "app",
+                .time = Seconds(10),
+                .ranks = 2048,
+                .nodes = {512, 512, 1024},
+                .cores = {2048, 4096, 8192},
+                .notes = {"A note."}};
+  result.breakdown[Category::compute] = Seconds(2.5);
+  result.breakdown[Category::io] = Seconds(7.5);
+  result.limits = {{{"a.path", "storage", "targets are full", "--set a.path=2"}, Seconds(7)}};
+  CHECK(to_text(result, false) ==
+        "app on pod: 2,048 ranks on 512 nodes\n\n"
+        "  Predicted time     10 s\n\n"
+        "  Compute           2.5 s   25%  █████\n"
+        "  File I/O          7.5 s   75%  ███████████████\n\n"
+        "  Limited by storage: targets are full, for 70% of the run.\n"
+        "  Try   --set a.path=2\n"
+        "  Uses  512 of 1,024 nodes and 2,048 of 8,192 cores.\n"
+        "  Note  A note.\n");
+  CHECK(to_text(result, true) == has("\x1b["));
+  result.limits.front().busy = Seconds(1);
+  CHECK(to_text(result, false) == has("No one resource dominates"));
+}
+
+TEST_CASE("a long run shows progress, and a short one does not") {
+  for (const bool is_terminal : {true, false}) {
+    std::ostringstream out;
+    ProgressBar bar(out, is_terminal);
+    bar.update(0.01, Seconds(1), Seconds(0.5));
+    CHECK(out.str().empty());
+    bar.update(0.25, Seconds(3), Seconds(60));
+    CHECK(out.str() == has(" 25%, 3 s simulated, about 180 s left"));
+    CHECK((out.str().find('\x1b') != std::string::npos) == is_terminal);
+  }
+}
+
+}  // namespace
+}  // namespace forerun::test
