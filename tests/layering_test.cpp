@@ -37,8 +37,9 @@ std::vector<std::string> faults_of(const std::string& path, const std::string& t
     const auto included = line.substr(std::string_view("#include <").size());
     if (line.starts_with("#include \"") && layer_of(included) > layer_of(path)) faults.push_back(line);
     for (const auto& [library, home] : homes) {
-      if (included.starts_with(library) && (!path.starts_with(home) || !path.ends_with(".cpp")))
+      if (included.starts_with(library) && (!path.starts_with(home) || !path.ends_with(".cpp"))) {
         faults.push_back(line);
+      }
     }
   }
   return faults;

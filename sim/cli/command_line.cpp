@@ -5,6 +5,7 @@
 
 #include "cli/commands.hpp"
 #include "core/error.hpp"
+#include "core/text.hpp"
 
 namespace forerun::cli {
 namespace {
@@ -17,16 +18,23 @@ class Settings {
         .add_option("--set", assignments_, "Change a value, as in platform.network.link.bandwidth=400Gb/s")
         ->type_name("PATH=VALUE")
         ->allow_extra_args(false);
-    for (auto& shortcut : shortcuts_)
+    for (auto& shortcut : shortcuts_) {
       command.add_option(shortcut.option, shortcut.value, shortcut.help)->type_name(shortcut.type);
+    }
   }
 
   std::vector<Override> overrides() const {
     std::vector<Override> all;
+    for (const auto& shortcut : shortcuts_) {  // these stand in place of the file's own ranks_per_node
+      if (shortcut.value && (shortcut.option == "--ranks-per-gpu" || shortcut.option == "--hostfile")) {
+        all.push_back({"workload.ranks_per_node", {}});
+      }
+    }
     for (const auto& assignment : assignments_) all.push_back(Override::parse(assignment));
     for (const auto& shortcut : shortcuts_) {
-      if (shortcut.value)
+      if (shortcut.value) {
         all.push_back(Override::from_option(shortcut.path, shortcut.option, *shortcut.value));
+      }
     }
     return all;
   }
@@ -75,7 +83,7 @@ int dispatch(int argc, const char* const* argv) {
   run_command->add_option("WORKLOAD", workload, "YAML, a shipped name or a trace")->required();
   settings.add_to(*run_command);
   run_command->add_option("--seed", scenario.seed, "For jitter and random placement (default 1)")
-      ->check(CLI::Range(0.0, 0x1p63).description(""));
+      ->check(CLI::Range(std::int64_t{0}, std::numeric_limits<std::int64_t>::max()).description(""));
   run_command->add_flag("--exact", scenario.exact,
                         "Solve every event with SimGrid's solver: slow, and the reference");
   run_command->add_option("-j,--jobs", jobs, "The most processes to use; one run needs one")
@@ -99,6 +107,10 @@ int dispatch(int argc, const char* const* argv) {
   models_command->add_option("NAME", name, "A model, such as fat-tree");
   models_command->callback([&] { models(name); });
 
+  if (const std::vector<std::string> commands{"run", "check", "models"};
+      argc > 1 && argv[1][0] != '-' && std::ranges::count(commands, argv[1]) == 0) {
+    throw InputError({}, std::string("there is no command ") + argv[1], suggest(argv[1], commands));
+  }
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -39,8 +39,9 @@ void models(const std::string& name) {
   std::cout << text;
   if (wanted != "mpi" && wanted != "collective-rule") return;
   std::cout << "\nAlgorithms\n";
-  for (const auto& [collective, names] : all_algorithms())
+  for (const auto& [collective, names] : all_algorithms()) {
     std::cout << fmt::format("  {:<26}{}\n", collective, listed(names, "or"));
+  }
 }
 
 }  // namespace forerun::cli

@@ -32,8 +32,9 @@ Node load_chain(const fs::path& path, const Location& named_at, const DocumentKi
 
   auto tree = parse_yaml(read_source(path, named_at));
   if (tree.is_null()) throw InputError(tree.where, "the file is empty");
-  if (!tree.is_map())
+  if (!tree.is_map()) {
     throw InputError(tree.where, fmt::format("this is not a {} in any known format", kind.name));
+  }
   const Node* extends = tree.find("extends");
   if (extends == nullptr) return tree;
 

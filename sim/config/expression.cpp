@@ -204,8 +204,9 @@ void Scope::define(const std::string& name, Meaning meaning, const Location& whe
     throw InputError(where, fmt::format("\"{}\" cannot be used as a name", name),
                      "a name has letters, digits and underscores, and starts with a letter");
   }
-  if (!names_.emplace(name, meaning).second)
+  if (!names_.emplace(name, meaning).second) {
     throw InputError(where, fmt::format("the name {} is taken", name));
+  }
 }
 
 void Scope::define_all(const Node* params) {

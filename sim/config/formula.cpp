@@ -43,8 +43,10 @@ double CheckedExpression::checked(double value) const {
     value = std::round(value);
   }
   if (declaration_.dimension == Dimension::data) value = std::round(value);
+  constexpr double smallest_divisor = 1e-6;  // so that no time overflows
   const auto& [low, high, excludes_low] = declaration_.range;
   if (excludes_low && value <= low) throw refuse(fmt::format("more than {:.10g}", low));
+  if (excludes_low && value < smallest_divisor) throw refuse(fmt::format("at least {:g}", smallest_divisor));
   if (value < low) throw refuse(fmt::format("at least {:.10g}", low));
   if (value > high) throw refuse(fmt::format("at most {:.10g}", high));
   return value;

@@ -45,7 +45,10 @@ const Source* read_source(const fs::path& path, const Location& named_at) {
     return InputError(Location::whole_file(path), cause, hint);
   };
   if (fs::file_size(path) > largest) throw refuse("the file is larger than the limit of 64 MiB");
-  if (text.find('\0') != std::string::npos) throw refuse("the file is not UTF-8 text", "save it as UTF-8");
+  if (text.find('\0') != std::string::npos) {
+    throw refuse("the file is not UTF-8 text",
+                 "save it as UTF-8, or unpack it; of an OTF2 archive, name the .otf2 file");
+  }
   return Source::keep({.name = path, .text = std::move(text)});
 }
 
@@ -79,6 +82,11 @@ fs::path find_input(std::string_view name, std::string_view kind, const Location
   if (fs::is_regular_file(path, unusable)) return path;
   if (name.find('/') == std::string_view::npos && fs::exists(shipped, unusable)) return shipped;
   if (fs::exists(path, unusable)) return path;
+  if (!fs::exists(shipped_folder(kind), unusable)) {
+    throw InputError(
+        where, fmt::format("there is no {}, and {} is missing", path.string(), shipped_folder(kind).string()),
+        "link to the program rather than copying it");
+  }
   throw InputError(where, fmt::format("{} is neither a file nor one of the shipped {}", path.string(), kind),
                    fmt::format("the shipped {} are {}", kind, listed(shipped_names(kind))));
 }
@@ -88,7 +96,8 @@ WordReader::WordReader(const fs::path& path, const Location& named_at)
 
 bool WordReader::next_line() {
   while (std::getline(stream_, line_)) {
-    if (++line_number_ == 1) drop_bom(line_);
+    ++line_number_;
+    drop_bom(line_);  // on any line, since files get joined
     split_words(line_, words_);
     words_.erase(std::ranges::find_if(words_, [](auto word) { return word.front() == '#'; }), words_.end());
     if (words_.empty()) continue;

@@ -12,14 +12,17 @@ namespace forerun {
 namespace {
 
 constexpr std::size_t most_lines = 32;
+constexpr std::size_t most_ranks_named = 256;
 constexpr std::size_t most_named = 4;
 
 std::string name_ranks(const std::vector<Rank>& ranks) {
   std::vector<std::string> names;
-  for (std::size_t i = 0; i < std::min(ranks.size(), most_lines); ++i)
+  for (std::size_t i = 0; i < std::min(ranks.size(), most_ranks_named); ++i) {
     names.push_back(fmt::format("rank {}", ranks[i]));
-  if (ranks.size() > most_lines)
-    names.push_back(counted(static_cast<std::int64_t>(ranks.size() - most_lines), "more rank"));
+  }
+  if (ranks.size() > most_ranks_named) {
+    names.push_back(counted(static_cast<std::int64_t>(ranks.size() - most_ranks_named), "more rank"));
+  }
   return listed(names);
 }
 
@@ -49,37 +52,39 @@ class Report {
     std::vector<Rank> finished;
     std::vector<Rank> held_up;
     for (const Rank rank : absence.absent) (is_stuck_[rank] ? held_up : finished).push_back(rank);
-    if (!finished.empty())
+    if (!finished.empty()) {
       text += fmt::format("\n  {} skipped {}, and finished", name_ranks(finished), which);
+    }
     std::map<std::string, std::vector<Rank>> by_call;
     for (const auto& entry : absence.elsewhere) by_call[describe(entry)].push_back(entry.rank);
-    for (const auto& [call, ranks] : by_call)
+    for (const auto& [call, ranks] : by_call) {
       text += fmt::format("\n  {} skipped {}, and called {}", name_ranks(ranks), which, call);
-    if (!held_up.empty())
+    }
+    if (!held_up.empty()) {
       text += fmt::format("\n  {} skipped or never reached {}", name_ranks(held_up), which);
+    }
     return text;
   }
 
   // Those stuck in point-to-point calls come first: the rest usually only wait for them.
   std::string on_stuck_lanes() const {
-    std::string text;
-    std::size_t lines = 0;
-    std::map<std::string, std::vector<Rank>> in_collectives;
-    for (const Lane* lane : stuck_) {
-      const auto awaited = lane->awaited();
-      if (awaited.front().request->kind == Request::Kind::collective && awaited.size() == 1) {
-        in_collectives[on_wait(*lane, awaited)].push_back(lane->rank());
-      } else if (++lines <= most_lines) {
-        text += fmt::format("\n  rank {} waits {}", lane->rank(), on_wait(*lane, awaited));
-      }
+    std::vector<std::pair<std::string, std::vector<Rank>>> waits;
+    std::vector<Rank> others;
+    auto lanes = stuck_;
+    std::ranges::stable_partition(lanes, [](const Lane* lane) {
+      return lane->awaited().front().request->kind != Request::Kind::collective;
+    });
+    for (const Lane* lane : lanes) {
+      const auto wait = on_wait(*lane, lane->awaited());
+      auto same = std::ranges::find(waits, wait, [](const auto& entry) { return entry.first; });
+      if (same == waits.end() && waits.size() < most_lines) same = waits.insert(same, {wait, {}});
+      (same != waits.end() ? same->second : others).push_back(lane->rank());
     }
-    if (lines > most_lines)
-      text += fmt::format("\n  and so do {}",
-                          counted(static_cast<std::int64_t>(lines - most_lines), "more rank"));
-    for (const auto& [wait, ranks] : in_collectives) {
-      if (++lines <= 2 * most_lines || &wait == &in_collectives.begin()->first) {
-        text += fmt::format("\n  {} {} {}", name_ranks(ranks), ranks.size() == 1 ? "waits" : "wait", wait);
-      }
+    if (!others.empty()) waits.emplace_back("as well", others);
+
+    std::string text;
+    for (const auto& [wait, ranks] : waits) {
+      text += fmt::format("\n  {} {} {}", name_ranks(ranks), ranks.size() == 1 ? "waits" : "wait", wait);
     }
     return text;
   }
@@ -101,18 +106,21 @@ class Report {
 
   std::string on_request(const Request& request) const {
     const auto& envelope = request.envelope;
-    if (request.kind == Request::Kind::collective)
+    if (request.kind == Request::Kind::collective) {
       return fmt::format("in {}", name_of(static_cast<CollectiveKind>(envelope.tag)));
+    }
     const auto tag = envelope.tag == any_tag ? std::string("any tag") : fmt::format("tag {}", envelope.tag);
-    if (request.kind == Request::Kind::send)
+    if (request.kind == Request::Kind::send) {
       return fmt::format("for {} to receive its message ({})", name_peer(envelope.destination), tag);
+    }
 
-    const auto near_miss = std::ranges::find_if(unreceived_, [&](const Envelope& sent) {
-      return !sent.is_of_collective() && sent.destination == envelope.destination &&
-             sent.source == envelope.source;
+    const auto inbox =
+        std::ranges::equal_range(unreceived_, envelope.destination, {}, &Envelope::destination);
+    const auto near_miss = std::ranges::find_if(inbox, [&](const Envelope& sent) {
+      return !sent.is_of_collective() && sent.source == envelope.source;
     });
     return fmt::format("for a message from {} ({}{})", name_peer(envelope.source), tag,
-                       near_miss == unreceived_.end() ? ""
+                       near_miss == inbox.end() ? ""
                        : near_miss->tag == envelope.tag
                            ? "; one came on another communicator"
                            : fmt::format("; one came with tag {}", near_miss->tag));
@@ -139,8 +147,9 @@ void require_no_deadlock(const std::deque<Lane>& lanes, const Allocation& alloca
       report.has_stuck_lanes()
           ? fmt::format("deadlock after {}", to_string(allocation.machine.fabric.now()))
           : std::string("deadlock, hidden here only by buffering: a collective lacks some of its members");
-  for (std::size_t i = 0; i < std::min(absences.size(), most_named); ++i)
+  for (std::size_t i = 0; i < std::min(absences.size(), most_named); ++i) {
     text += report.on_absence(absences[i]);
+  }
   throw ProgramFailure(text + report.on_stuck_lanes());
 }
 

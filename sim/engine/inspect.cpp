@@ -23,19 +23,22 @@ bool is_platform(const std::string& name, const Location& named_at = {}, int dep
   };
   if (is_shipped("platforms") || is_shipped("workloads")) return is_shipped("platforms");
   const auto path = find_input(name, "platforms", named_at);
-  if (!std::filesystem::is_directory(path) && trimmed(read_head(path, named_at)).starts_with('<'))
+  if (!std::filesystem::is_directory(path) && trimmed(read_head(path, named_at)).starts_with('<')) {
     return true;
+  }
   if (is_trace(path, named_at)) return false;
 
   const Node tree = parse_yaml(read_source(path));
   const auto has = [&](const char* key) { return tree.find(key) != nullptr; };
   if (std::ranges::any_of(std::array{"steps", "trace", "ranks"}, has)) return false;
   if (std::ranges::any_of(std::array{"node", "nodes", "node_types", "network", "storage", "mpi", "simgrid"},
-                          has))
+                          has)) {
     return true;
+  }
   const Node* extends = tree.find("extends");
-  if (extends == nullptr || extends->items().empty() || depth > 64)
+  if (extends == nullptr || extends->items().empty() || depth > 64) {
     return true;  // loading it says what is wrong
+  }
   return is_platform(extends->items().front()->text, extends->where, depth + 1);
 }
 

@@ -20,8 +20,10 @@ void Lane::resume() {
   constexpr int longest_turn = 1 << 14;
   Operation operation;
   for (int turn = 0; turn < longest_turn; ++turn) {
-    has_finished_ = !stream_->next(outcome_, operation);
-    if (has_finished_) return;
+    if (!stream_->next(outcome_, operation)) {
+      has_finished_ = run(op::Wait{});  // as MPI_Finalize does
+      return;
+    }
     where_ = operation.where;
     if (!std::visit([this](const auto& action) { return run(action); }, operation.action)) return;
   }
@@ -98,6 +100,7 @@ void Lane::post(const op::Receive& receive) {
 template <class Message>
 bool Lane::post_or_keep(const Message& message) {
   if (message.persistent) {
+    if (started_.erase(message.request) > 0) persistent_.erase(message.request);
     persistent_.emplace(message.request, message);
     return true;
   }
@@ -130,7 +133,12 @@ bool Lane::run(const op::Probe& probe) {
   messaging.cancel(request);
   messaging.release(request);
   outcome_.done = false;
-  return true;
+  return pause_after_failed_poll();
+}
+
+bool Lane::pause_after_failed_poll() {
+  fabric().at(since_ + allocation_.machine.mpi.protocol().poll_time, wake(Category::communication));
+  return false;
 }
 
 bool Lane::run(const op::Control& control) {
@@ -142,6 +150,11 @@ bool Lane::run(const op::Control& control) {
       persistent_.erase(label);
     }
     if (control.action != start) continue;
+    if (!persistent_.contains(label)) {
+      throw InputError(where_, "rank " + std::to_string(rank_) + " starts a request that it has not set up",
+                       "set it up first, with persistent: true");
+    }
+    started_.insert(label);
     for (auto [kept, end] = persistent_.equal_range(label); kept != end; ++kept) {
       std::visit([this](const auto& message) { post(message); }, kept->second);
     }
@@ -160,8 +173,11 @@ bool Lane::go_on_after_posting(Label request) {
 bool Lane::run(const op::Wait& wait) {
   category_ = Category::communication;
   if (!requests_.begin_wait(wait, Callback::to<&Lane::resume_from_wait>(this))) return false;
+  if (wait.blocks && wait.quorum == op::Wait::For::oldest && requests_.has_passed_over_all()) {
+    if (allocation_.stray_waits.count++ == 0) allocation_.stray_waits.first = where_;
+  }
   requests_.end_wait(rank_, outcome_);
-  return true;
+  return outcome_.done || pause_after_failed_poll();
 }
 
 }  // namespace forerun

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 
 #include "engine/machine.hpp"
 #include "engine/open_requests.hpp"
@@ -56,12 +57,14 @@ class Lane {
   template <class Message>
   bool post_or_keep(const Message& message);
   bool go_on_after_posting(Label request);
+  bool pause_after_failed_poll();
 
   Allocation& allocation_;
   Rank rank_;
   std::unique_ptr<OperationStream> stream_;
   OpenRequests requests_;
   std::multimap<Label, std::variant<op::Send, op::Receive>> persistent_;
+  std::set<Label> started_;  // setting one of these up again replaces it
   Outcome outcome_;
   Location where_;
   std::optional<std::int64_t> iteration_;

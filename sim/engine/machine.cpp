@@ -21,15 +21,16 @@ Machine::Machine(const Platform& platform, Solver solver)
     : fabric(solver, resolution_of(platform)),
       network(checked_network(platform, fabric.links())),
       mpi(platform) {
-  if (const auto storage = platform.top().child("storage"); storage.exists())
+  if (const auto storage = platform.top().child("storage"); storage.exists()) {
     file_system.emplace(storage, fabric, *network);
+  }
 }
 
 Allocation::Allocation(Machine& host, const Workload& workload, std::uint64_t seed)
     : machine(host),
       placement(host.network->nodes(), workload.job(), workload.top(), seed),
       cpus(host.fabric, *host.network, placement, workload.recorded_speed()),
-      gpus(host.fabric, host.network->nodes(), placement),
+      gpus(host.fabric, *host.network, placement),
       messaging(host.fabric, *host.network, placement, host.mpi.protocol()),
       collectives(host.fabric, host.network->nodes(), placement, host.mpi, messaging) {}
 

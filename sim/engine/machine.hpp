@@ -38,6 +38,10 @@ struct Allocation {
   std::int64_t messages = 0;
   Bytes bytes_sent;
   bool uses_collectives = false;
+  struct {
+    std::int64_t count = 0;
+    Location first;
+  } stray_waits;
 };
 
 }  // namespace forerun

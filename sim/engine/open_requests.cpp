@@ -7,21 +7,24 @@ namespace forerun {
 using For = op::Wait::For;
 
 void OpenRequests::cancel(Label label) {
-  for (auto [entry, end] = open_.equal_range(label); entry != end; ++entry)
+  for (auto [entry, end] = open_.equal_range(label); entry != end; ++entry) {
     messaging_.cancel(*entry->second.request);
+  }
 }
 
 void OpenRequests::free(Label label) {
-  for (auto [entry, end] = open_.equal_range(label); entry != end; ++entry)
+  for (auto [entry, end] = open_.equal_range(label); entry != end; ++entry) {
     messaging_.release(*entry->second.request);
+  }
   open_.erase(label);
 }
 
 void OpenRequests::select(const op::Wait& wait) {
   selected_.clear();
   const auto take = [&](Entry entry, Entry end) {
-    for (; entry != end && (wait.quorum != For::oldest || selected_.empty()); ++entry)
+    for (; entry != end && (wait.quorum != For::oldest || selected_.empty()); ++entry) {
       selected_.push_back(entry);
+    }
   };
   if (wait.requests.empty()) take(open_.begin(), open_.end());
   for (const Label label : wait.requests) {
@@ -68,7 +71,7 @@ void OpenRequests::end_wait(Rank rank, Outcome& outcome) {
   const auto all = selected_.size();
   for (const Entry entry : selected_) entry->second.request->on_done = {};
   std::erase_if(selected_, [&](Entry entry) {
-    return !entry->second.request->is_done || done_at(entry) > fabric_.now();
+    return !entry->second.request->is_done || !fabric_.has_come(done_at(entry));
   });
   outcome.done = quorum_ == For::all ? selected_.size() == all : !selected_.empty() || all == 0;
   if (!outcome.done || selected_.empty()) return selected_.clear();

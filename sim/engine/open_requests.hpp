@@ -26,6 +26,9 @@ class OpenRequests {
   // False when the wait has to block. Then `wake` is called once it can end.
   bool begin_wait(const op::Wait& wait, Callback wake);
 
+  // Whether the wait under way names none of the requests, though some are open.
+  bool has_passed_over_all() const { return selected_.empty() && !open_.empty(); }
+
   // Releases the requests that the wait or test took, and says what it found.
   void end_wait(Rank rank, Outcome& outcome);
 

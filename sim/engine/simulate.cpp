@@ -10,8 +10,9 @@ namespace {
 double mean_progress(const std::deque<Lane>& lanes) {
   constexpr std::size_t samples = 16;
   double sum = 0;
-  for (std::size_t sample = 0; sample < samples; ++sample)
+  for (std::size_t sample = 0; sample < samples; ++sample) {
     sum += lanes[sample * lanes.size() / samples].progress();
+  }
   return sum / samples;
 }
 
@@ -30,8 +31,9 @@ Result simulate(const Scenario& scenario, const Listener& listener) {
 
   std::deque<Lane> lanes;
   for (Rank rank = 0; rank < allocation.placement.ranks(); ++rank) {
-    for (auto& stream : workload.program().open(rank))
+    for (auto& stream : workload.program().open(rank)) {
       lanes.emplace_back(allocation, rank, std::move(stream));
+    }
   }
   machine.fabric.run([&] { listener.on_progress(mean_progress(lanes), machine.fabric.now()); });
   require_no_deadlock(lanes, allocation);
@@ -41,8 +43,12 @@ Result simulate(const Scenario& scenario, const Listener& listener) {
   result.exact = scenario.exact;
   result.host_memory = footprint.host;
   result.gpu_memory = footprint.gpu;
-  for (auto late = early_warnings.size(); late < result.warnings.size(); ++late)
+  if (footprint.host > Bytes() && !machine.network->nodes()[allocation.placement.node_of(0)].memory) {
+    result.notes.emplace_back("The platform has no memory size, so the footprint was not checked.");
+  }
+  for (auto late = early_warnings.size(); late < result.warnings.size(); ++late) {
     listener.on_warning(result.warnings[late]);
+  }
   return result;
 }
 

@@ -33,17 +33,19 @@ void add_times(Result& result, const std::deque<Lane>& lanes) {
       busiest = lane.rank();
     }
   }
-  for (const auto category : Breakdown::categories)
+  for (const auto category : Breakdown::categories) {
     result.breakdown[category] = result.breakdown[category] / result.ranks;
+  }
 
   const Seconds mean_work = result.breakdown[Category::compute] + result.breakdown[Category::gpu];
-  if (most_work - mean_work > result.time * 0.1) {
+  const bool counts_queueing = result.gpus.used > 0 && result.gpus.used < result.ranks;
+  if (most_work - mean_work > result.time * 0.1 && !counts_queueing) {
     result.notes.push_back(fmt::format("The load is uneven: rank {} works for {}, and the mean rank for {}.",
                                        busiest, to_string(most_work), to_string(mean_work)));
   }
 }
 
-std::vector<Limit> find_limits(const Allocation& allocation) {
+std::vector<Limit> find_limits(const Allocation& allocation, Seconds time) {
   auto& machine = allocation.machine;
   auto all = machine.fabric.links().limits();
   append(all, allocation.cpus.limits());
@@ -53,6 +55,14 @@ std::vector<Limit> find_limits(const Allocation& allocation) {
   if (machine.file_system) {
     append(all, machine.file_system->limits());
     machine.file_system->refine(all);
+  }
+  // In a pipeline no one link is busy for long, and yet the run waits for one after another.
+  if (std::ranges::none_of(all, [&](const Limit& limit) { return limit.busy > time / 2; })) {
+    for (auto& limit : all) {
+      if (limit.busy_in_turn < std::max(limit.busy * 2, time / 3)) continue;
+      limit.busy = std::min(limit.busy_in_turn, time);
+      limit.resource.subject += ", and others like it in turn";
+    }
   }
   // Rounded, so that links that are equally busy stand in the order in which they were first used.
   std::ranges::stable_sort(all, std::greater(),
@@ -87,9 +97,10 @@ void add_usage(Result& result, const Allocation& allocation) {
                                           counted(crowded_nodes, "node")));
   }
   if (const auto idle = result.gpus.held - result.gpus.used; idle > 0) {
-    result.warnings.push_back(fmt::format(
-        "{} of the {} in the job's nodes {} idle{}", idle, counted(result.gpus.held, "GPU"),
-        idle == 1 ? "is" : "are", result.gpus.used == 0 ? ": the workload runs nothing on them" : ""));
+    result.warnings.push_back(fmt::format("{} of the {} in the job's nodes {} idle{}", idle,
+                                          counted(result.gpus.held, "GPU"), idle == 1 ? "is" : "are",
+                                          result.gpus.used == 0 ? ": the workload runs nothing on them"
+                                                                : "; see ranks_per_node and ranks_per_gpu"));
   }
   if (result.gpus.used > 0 && result.gpus.used == result.gpus.held && result.ranks > result.gpus.used) {
     result.notes.push_back(
@@ -97,7 +108,16 @@ void add_usage(Result& result, const Allocation& allocation) {
   }
 }
 
-void warn_of_unreceived(Result& result, const Allocation& allocation) {
+void warn_of_mismatches(Result& result, const Allocation& allocation) {
+  if (const auto& [count, first] = allocation.stray_waits; count > 0) {
+    result.warnings.push_back(
+        fmt::format("a wait ({}, first at {}) names no open request, and returns at once",
+                    counted(count, "time"), to_string(first)));
+  }
+  if (const auto where = allocation.collectives.first_size_mismatch()) {
+    result.warnings.push_back(fmt::format(
+        "ranks give different sizes to the collective at {}; each sends its own", to_string(*where)));
+  }
   const auto unreceived = allocation.messaging.unreceived();
   if (unreceived.empty()) return;
   const auto& first = unreceived.front();
@@ -120,18 +140,21 @@ void add_assumptions(Result& result, const Platform& platform, const Workload& w
 
   const bool uses_files = result.io.metadata_calls + result.io.data_reads + result.io.data_writes > 0;
   std::vector<std::string> parts{"node", "node_types"};
-  if (result.nodes.used > 1 || uses_files) {
+  if (result.nodes.used > 1 || uses_files || platform.simgrid_xml()) {
     parts.emplace_back("network");
     append(result.notes, allocation.machine.network->notes());
   }
   if (uses_files) parts.emplace_back("storage");
   append(result.notes, describe_sources(platform.document(), parts));
-  if (result.messages > 0 || allocation.uses_collectives)
+  if (result.messages > 0 || allocation.uses_collectives) {
     result.notes.push_back(allocation.machine.mpi.describe());
-  if (result.gpus.used > 0)
+  }
+  if (result.gpus.used > 0) {
     result.notes.emplace_back("Not modelled: GPU streams. A rank waits for each kernel and copy.");
-  if (uses_files)
+  }
+  if (uses_files) {
     result.notes.emplace_back("Not modelled: file caches and locks. Every call goes to the servers.");
+  }
 }
 
 }  // namespace
@@ -141,15 +164,15 @@ Result summarise(const Platform& platform, const Workload& workload, const Alloc
   const auto& machine = allocation.machine;
   Result result{.platform = platform.name(),
                 .workload = workload.name(),
-                .limits = find_limits(allocation),
                 .ranks = allocation.placement.ranks(),
                 .messages = allocation.messages,
                 .bytes_sent = allocation.bytes_sent,
                 .io = machine.file_system ? machine.file_system->counts() : IoCounts(),
                 .warnings = input_warnings(workload, allocation)};
-  add_times(result, lanes);
   add_usage(result, allocation);
-  warn_of_unreceived(result, allocation);
+  add_times(result, lanes);
+  result.limits = find_limits(allocation, result.time);
+  warn_of_mismatches(result, allocation);
   add_assumptions(result, platform, workload, allocation);
   return result;
 }

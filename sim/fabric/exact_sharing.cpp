@@ -94,6 +94,13 @@ class ExactSharing : public Sharing {
   void advance(Seconds now) override {
     ended_.clear();
     if (network_ == nullptr) return;
+    // After days of simulated time the clock's rounding exceeds the resolution, and SimGrid can step over an
+    // end.
+    auto& ends = network_->get_action_heap();
+    while (!ends.empty() && ends.top_date() <= sg::Engine::get_clock()) {
+      ends.pop()->finish(Action::State::FINISHED);
+    }
+
     for (const Action& action : *network_->get_finished_action_set()) {
       Flow& flow = *running_.extract(&action).mapped();
       events_.at(now, flow.done);

@@ -32,8 +32,9 @@ class Driver : public simgrid::kernel::resource::Model {
 
     // When no other model has events, many instants fit in one of SimGrid's steps, which cost more than they
     // do.
-    while (is_alone_ && instants_ % batch != 0 && (wanted_ = next_time()) < Seconds::infinite())
+    while (is_alone_ && instants_ % batch != 0 && (wanted_ = next_time()) < Seconds::infinite()) {
       handle(wanted_);
+    }
     if (instants_ % batch == 0) now_and_then_();
   }
 
@@ -70,8 +71,9 @@ void Fabric::transfer(Seconds start, const Route& route, Bytes bytes, Callback d
   if (bytes == Bytes() || route.hops.empty()) return events_.at(start + route.latency, done);
   links_.count_use(route, bytes, start + route.latency);
   const auto is_shared = [&](const Hop& hop) { return links_[hop.link].is_shared; };
-  if (std::ranges::all_of(route.hops, is_shared))
+  if (std::ranges::all_of(route.hops, is_shared)) {
     return sharing_->add_flow(start + route.latency, route, bytes, done);
+  }
 
   // A link that is not shared is no more than a cap on the rate.
   shared_part_ = route;

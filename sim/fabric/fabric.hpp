@@ -18,6 +18,11 @@ class Fabric {
 
   Seconds now() const { return events_.now(); }
   void at(Seconds time, Callback callback) { events_.at(time, callback); }
+
+  // An event may run early by the clock's resolution, so this is the test for its time, not a comparison with
+  // now.
+  bool has_come(Seconds time) const { return time <= now() + events_.resolution(); }
+
   Links& links() { return links_; }
 
   // The bytes leave at `start`, wait out the route's latency, and then flow.

@@ -25,7 +25,7 @@ void Route::merge_repeated_links() {
 
 LinkId Links::Family::make(std::size_t number, Bandwidth capacity, bool is_shared) {
   if (number >= ids_.size()) ids_.resize(number + 1, unmade);
-  links_.links_.push_back({capacity, &resource_, is_shared});
+  links_.links_.push_back({capacity, &resource_, &links_.busy_by_parameter_[resource_.parameter], is_shared});
   return ids_[number] = static_cast<LinkId>(links_.size() - 1);
 }
 
@@ -33,12 +33,9 @@ void Links::count_use(const Route& route, Bytes bytes, Seconds at) {
   for (const auto& hop : route.hops) {
     auto& link = links_[hop.link];
     const Seconds needed = bytes * hop.share / link.capacity;
-    if (link.is_shared) {
-      link.busy += needed;
-    } else if (at + needed > link.busy_until) {
-      link.busy += at + needed - std::max(at, link.busy_until);
-      link.busy_until = at + needed;
-    }
+    const Seconds start = link.is_shared ? std::max(at, link.busy.until) : at;
+    link.busy.add(start, start + needed);
+    link.kind_busy->add(at, link.busy.until);
   }
 }
 
@@ -47,8 +44,8 @@ std::vector<Limit> Links::limits() const {
   std::unordered_map<const Resource*, std::size_t> position;
   for (const auto& link : links_) {
     const auto [entry, is_new] = position.try_emplace(link.resource, all.size());
-    if (is_new) all.push_back({*link.resource});
-    all[entry->second].busy = std::max(all[entry->second].busy, link.busy);
+    if (is_new) all.push_back({.resource = *link.resource, .busy_in_turn = link.kind_busy->length});
+    all[entry->second].busy = std::max(all[entry->second].busy, link.busy.length);
   }
   return all;
 }

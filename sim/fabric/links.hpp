@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <vector>
 
 #include "core/units.hpp"
@@ -31,12 +32,24 @@ struct Route {
   void merge_repeated_links();
 };
 
+// The length of the union of intervals that come roughly in order.
+struct Coverage {
+  Seconds length;
+  Seconds until;
+
+  void add(Seconds from, Seconds to) {
+    if (to <= until) return;
+    length += to - (from > until ? from : until);
+    until = to;
+  }
+};
+
 struct Link {
   Bandwidth capacity;
   const Resource* resource;
+  Coverage* kind_busy;    // of all the links that one parameter governs
   bool is_shared = true;  // otherwise every flow gets the whole capacity
-  Seconds busy;
-  Seconds busy_until;  // for a link that is not shared
+  Coverage busy;
 };
 
 class Links {
@@ -75,6 +88,7 @@ class Links {
  private:
   std::vector<Link> links_;
   std::deque<Family> families_;
+  std::map<std::string, Coverage> busy_by_parameter_;
 };
 
 }  // namespace forerun

@@ -49,36 +49,11 @@ Bandwidth MaxMin::assured_rate(const Bundle& bundle) const {
 }
 
 const std::vector<MaxMin::Rate>& MaxMin::solve() {
-  Seconds change_times;
-  int changes = 0;
-  for (const LinkId link : changed_) {
-    change_times += loads_[link].change_times;
-    changes += loads_[link].changes;
-  }
-  const Seconds mean_time = change_times / std::max(changes, 1);
-
-  gather();
+  ++round_;
   rates_.clear();
-  std::make_heap(constraints_.begin(), constraints_.end());
-  while (rates_.size() < bundles_reached_) {
-    std::pop_heap(constraints_.begin(), constraints_.end());
-    auto& tightest = constraints_.back();
-    if (tightest.capped != nullptr) {
-      fix(*tightest.capped, tightest.level, mean_time);
-    } else if (const auto& load = loads_[tightest.link]; load.unsolved_users > 0) {
-      // A link's level only rises as its users are fixed elsewhere, so it is brought up to date only here.
-      const double level = load.spare / load.unsolved_demand;
-      if (level > tightest.level && constraints_.size() > 1 && level > constraints_.front().level) {
-        tightest.level = level;
-        std::push_heap(constraints_.begin(), constraints_.end());
-        continue;
-      }
-      const Seconds since = load.changes > 0 ? load.change_times / load.changes : mean_time;
-      for (const auto& user : load.users) fix(*user.bundle, std::max(level, tightest.level), since);
-    }
-    constraints_.pop_back();
+  for (const LinkId link : changed_) {
+    if (loads_[link].reached_in != round_ && !loads_[link].users.empty()) fill(gather(link));
   }
-
   for (const LinkId link : changed_) {
     loads_[link].change_times = {};
     loads_[link].changes = 0;
@@ -87,34 +62,72 @@ const std::vector<MaxMin::Rate>& MaxMin::solve() {
   return rates_;
 }
 
-void MaxMin::gather() {
-  ++round_;
+MaxMin::Component MaxMin::gather(LinkId start) {
+  Component component;
+  Seconds change_times;
+  int changes = 0;
   reached_.clear();
   constraints_.clear();
-  bundles_reached_ = 0;
-  for (const LinkId link : changed_) reach(link);
+  reach(start);
   for (std::size_t next = 0; next < reached_.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows
-    for (const auto& user : loads_[reached_[next]].users) {
+    const auto& load = loads_[reached_[next]];
+    change_times += load.change_times;
+    changes += load.changes;
+    constraints_.push_back({load.capacity / load.demand, reached_[next], nullptr});
+    for (const auto& user : load.users) {
       Bundle& bundle = *user.bundle;
       if (bundle.reached_in == round_) continue;
       bundle.reached_in = round_;
-      ++bundles_reached_;
-      for (const auto& hop : bundle.hops) reach(hop.link);
-      if (bundle.cap < Bandwidth::infinite())
-        constraints_.push_back({bundle.cap.value() / bundle.priority, 0, &bundle});
+      ++component.bundles;
+
+      // Of the links that it has to itself, only the narrowest can matter, and as no more than a cap.
+      double cap = bundle.cap.value() / bundle.priority;
+      for (const auto& hop : bundle.hops) {
+        if (const auto& crossed = loads_[hop.link]; crossed.users.size() > 1) {
+          reach(hop.link);
+        } else {
+          cap = std::min(cap, crossed.capacity / crossed.demand);
+          loads_[hop.link].reached_in = round_;
+        }
+      }
+      if (cap < Bandwidth::infinite().value()) constraints_.push_back({cap, 0, &bundle});
     }
   }
+  component.changed_at = change_times / changes;
+  return component;
 }
 
 void MaxMin::reach(LinkId link) {
   auto& load = loads_[link];
-  if (load.reached_in == round_ || load.users.empty()) return;
+  if (load.reached_in == round_) return;
   load.reached_in = round_;
   load.spare = load.capacity;
   load.unsolved_demand = load.demand;
   load.unsolved_users = static_cast<int>(load.users.size());
   reached_.push_back(link);
-  constraints_.push_back({load.capacity / load.demand, link, nullptr});
+}
+
+void MaxMin::fill(const Component& component) {
+  const auto all_solved = rates_.size() + component.bundles;
+  std::make_heap(constraints_.begin(), constraints_.end());
+  while (rates_.size() < all_solved) {
+    std::pop_heap(constraints_.begin(), constraints_.end());
+    auto& tightest = constraints_.back();
+    if (tightest.capped != nullptr) {
+      fix(*tightest.capped, tightest.level, component.changed_at);
+    } else if (const auto& load = loads_[tightest.link]; load.unsolved_users > 0) {
+      // A link's level only rises as its users are fixed elsewhere, so it is brought up to date only here.
+      const double level = load.spare / load.unsolved_demand;
+      if (level > tightest.level && constraints_.size() > 1 && level > constraints_.front().level) {
+        tightest.level = level;
+        std::push_heap(constraints_.begin(), constraints_.end());
+        continue;
+      }
+      const Seconds since = load.changes > 0 ? load.change_times / load.changes : component.changed_at;
+      for (const auto& user : load.users) fix(*user.bundle, std::max(level, tightest.level), since);
+    }
+    constraints_.pop_back();
+  }
 }
 
 void MaxMin::fix(Bundle& bundle, double level, Seconds since) {

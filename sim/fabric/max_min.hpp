@@ -58,9 +58,16 @@ class MaxMin {
     bool operator<(const Constraint& other) const { return level > other.level; }
   };
 
+  // Bundles that are connected by links.
+  struct Component {
+    std::size_t bundles = 0;
+    Seconds changed_at;  // on average
+  };
+
   void attach(Bundle& bundle);
   void detach(Bundle& bundle);
-  void gather();
+  Component gather(LinkId start);
+  void fill(const Component& component);
   void reach(LinkId link);
   void fix(Bundle& bundle, double level, Seconds since);
 
@@ -69,7 +76,6 @@ class MaxMin {
   std::vector<LinkId> changed_;
   std::uint64_t round_ = 0;
   std::vector<LinkId> reached_;
-  std::size_t bundles_reached_ = 0;
   std::vector<Constraint> constraints_;
   std::vector<Rate> rates_;
 };

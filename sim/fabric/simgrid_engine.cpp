@@ -23,6 +23,7 @@ namespace {
 struct LastWords {
   char* text = nullptr;
   std::size_t size = 0;
+  volatile bool is_at_work = false;
   std::function<std::string(std::string_view)> explain = [](std::string_view cause) {
     return InputError({}, fmt::format("SimGrid stopped: {}", cause)).what() + std::string();
   };
@@ -41,6 +42,14 @@ void report_abort(int /*signal*/) {
   _exit(InputError::exit_status);
 }
 
+void report_crash(int signal) {
+  std::signal(signal, SIG_DFL);
+  if (!last_words().is_at_work) return;  // the fault is forerun's own, and happens again
+  std::fputs("it crashes on it, as it does when a route is missing or a cluster's shape is impossible",
+             stderr);
+  report_abort(signal);
+}
+
 simgrid::s4u::Engine* start_engine() {
   // SimGrid writes to C's stderr, and forerun to std::cerr, which keeps the real stream.
   stderr = open_memstream(&last_words().text, &last_words().size);
@@ -48,7 +57,8 @@ simgrid::s4u::Engine* start_engine() {
   const auto interrupt = std::signal(SIGINT, SIG_DFL);
   auto* engine = new simgrid::s4u::Engine("forerun");  // never freed: that takes longer than many runs
   std::signal(SIGINT, interrupt);
-  std::signal(SIGSEGV, SIG_DFL);
+  std::signal(SIGSEGV, report_crash);
+  std::signal(SIGFPE, report_crash);
   std::signal(SIGABRT, report_abort);
 
   // The default model is fitted to TCP, and multiplies latency by 13.
@@ -65,6 +75,14 @@ bool& has_platform() {
 }
 
 }  // namespace
+
+SimgridAtWork::SimgridAtWork() {
+  last_words().is_at_work = true;
+}
+
+SimgridAtWork::~SimgridAtWork() {
+  last_words().is_at_work = false;
+}
 
 simgrid::s4u::Engine& simgrid_engine() {
   static auto* const engine = start_engine();

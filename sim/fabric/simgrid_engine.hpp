@@ -27,6 +27,15 @@ void set_simgrid_resolution(Seconds resolution);
 // process with the exit status of bad input, after printing what `explain` makes of SimGrid's last words.
 void on_simgrid_abort(std::function<std::string(std::string_view cause)> explain);
 
+// SimGrid also crashes on some platforms. While one of these exists, a crash counts as an abort of SimGrid's.
+class SimgridAtWork {
+ public:
+  SimgridAtWork();
+  SimgridAtWork(const SimgridAtWork&) = delete;
+  SimgridAtWork& operator=(const SimgridAtWork&) = delete;
+  ~SimgridAtWork();
+};
+
 // XML that goes before the platform element. It has no line break.
 constexpr std::string_view simgrid_prolog =
     R"(<?xml version='1.0'?><!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">)";

@@ -5,10 +5,13 @@
 #include <fmt/core.h>
 #include <tsl/robin_map.h>
 
+#include <algorithm>
+#include <map>
 #include <simgrid/Exception.hpp>
 #include <simgrid/s4u/Engine.hpp>
 #include <simgrid/s4u/Host.hpp>
 #include <simgrid/s4u/Link.hpp>
+#include <unordered_set>
 
 #include "core/error.hpp"
 #include "core/random.hpp"
@@ -43,6 +46,7 @@ std::vector<sg::Host*> load_hosts(const std::shared_ptr<const XmlPlatform>& xml)
   on_simgrid_abort([xml](std::string_view cause) { return std::string(refusal(*xml, cause).what()); });
   sg::Host::on_creation_cb([](sg::Host& host) { hosts.push_back(&host); });
   try {
+    const SimgridAtWork guard;
     load_simgrid_platform(xml->text());
     simgrid_engine().seal_platform();
   } catch (const std::bad_alloc&) {
@@ -50,6 +54,8 @@ std::vector<sg::Host*> load_hosts(const std::shared_ptr<const XmlPlatform>& xml)
   } catch (const std::exception& error) {
     throw refusal(*xml, error.what());
   }
+  std::unordered_set<const sg::Host*> seen;  // SimGrid announces a host each time that it is sealed
+  std::erase_if(hosts, [&](const sg::Host* host) { return !seen.insert(host).second; });
   if (hosts.empty()) throw InputError(xml->whole(), "the platform has no hosts");
   return hosts;
 }
@@ -78,7 +84,9 @@ class XmlNetwork : public Network {
   std::vector<std::string> notes() const override {
     return {
         "The XML's figures count as estimates. Links are shared as in SimGrid's CM02 model, without "
-        "cross-traffic."};
+        "cross-traffic.",
+        "Each host's memory is assumed to move " + to_string(nodes_[0].memory_link.bandwidth) +
+            " for compute."};
   }
 
   void route(Endpoint from, Endpoint to, Route& route) override {
@@ -114,6 +122,7 @@ class XmlNetwork : public Network {
     double latency = 0;
     found_.clear();
     try {
+      const SimgridAtWork guard;
       from.route_to(&to, found_, &latency);
     } catch (const std::bad_alloc&) {
       throw;
@@ -127,7 +136,12 @@ class XmlNetwork : public Network {
     for (const sg::Link* link : found_) route.add(mirror(*link));
     if (latency == 0) return;
     route.priority = 1 / latency;
-    route.cap = tcp_window / (route.latency * 2);
+    const Bandwidth window_rate = tcp_window / (route.latency * 2);
+    if (std::ranges::all_of(route.hops,
+                            [&](const Hop& hop) { return links_[hop.link].capacity > window_rate; })) {
+      route.add(windows_.at(window_numbers_.try_emplace(latency, window_numbers_.size()).first->second,
+                            window_rate, false));
+    }
   }
 
   LinkId mirror(const sg::Link& link) {
@@ -149,6 +163,10 @@ class XmlNetwork : public Network {
   Nodes nodes_;
   NodeMemory memory_;
   Links& links_;
+  // A window that limits a route is a link that is not shared, one for each latency.
+  Links::Family& windows_ = links_.add_family(
+      {"platform.simgrid.latency", "latency", "a TCP window of 4 MiB for each round trip caps the flows"});
+  std::map<double, std::size_t> window_numbers_;
   std::vector<Cached> cache_{std::min<std::size_t>(16 * hosts_.size() + 1, 1U << 16U)};
   std::vector<sg::Link*> found_;
   tsl::robin_map<const sg::Link*, LinkId, Mixed> ids_;

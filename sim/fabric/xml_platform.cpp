@@ -21,8 +21,9 @@ constexpr double most_hosts = 1 << 20;
 
 std::string escaped(std::string_view value) {
   std::string text;
-  for (const char c : trimmed(value))
+  for (const char c : trimmed(value)) {
     text += c == '&' ? "&amp;" : c == '<' ? "&lt;" : c == '"' ? "&quot;" : std::string(1, c);
+  }
   return text;
 }
 
@@ -68,10 +69,11 @@ std::string fault_of_cluster(const pugi::xml_node& cluster) {
   if (topology == "FAT_TREE") needed = product(numbers_in(parameters, 1));
   if (topology == "DRAGONFLY") {
     needed = first_of(0) * first_of(1) * first_of(2) * first_of(3);
-    if (first_of(0) > first_of(2))
+    if (first_of(0) > first_of(2)) {
       return "SimGrid's dragonfly needs at least as many routers in a chassis as groups";
+    }
   }
-  return needed > 0 && needed <= hosts
+  return needed == hosts
              ? ""
              : fmt::format("topo_parameters describes {} hosts, and radical names {}", needed, hosts);
 }
@@ -88,8 +90,9 @@ XmlPlatform::XmlPlatform(const std::filesystem::path& path)
                      "not valid XML: " + lower_case(parsed.description()));
   }
   const auto root = document.document_element();
-  if (root.name() != std::string_view("platform"))
+  if (root.name() != std::string_view("platform")) {
     throw InputError(locate(root), "expected SimGrid's <platform>");
+  }
   write(root, 0);
 }
 
@@ -127,15 +130,17 @@ void XmlPlatform::check(const pugi::xml_node& element) {
   const auto refuse = [&](const std::string& cause) { return InputError(locate(element), cause); };
   for (const auto* name : {"bandwidth", "bw", "bw_in", "bw_out", "speed", "core"}) {
     const auto attribute = element.attribute(name);
-    if (!attribute.empty() && !(attribute.as_double() > 0))
+    if (!attribute.empty() && !(attribute.as_double() > 0)) {
       throw refuse(fmt::format("{} must be more than 0", name));
+    }
   }
   for (const auto* name :
        {"latency", "lat", "bb_bw", "bb_lat", "loopback_bw", "loopback_lat", "limiter_link"}) {
     if (element.attribute(name).as_double() < 0) throw refuse(fmt::format("{} cannot be negative", name));
   }
-  if (element.attribute("sharing_policy").value() == std::string_view("WIFI"))
+  if (element.attribute("sharing_policy").value() == std::string_view("WIFI")) {
     throw refuse("Wi-Fi links are not modelled");
+  }
   hosts_ += count_hosts(element.attribute("radical").value());
   if (hosts_ > most_hosts) throw refuse("the platform has more than the limit of 1,048,576 hosts for XML");
   if (element.name() == std::string_view("cluster")) {
@@ -167,8 +172,10 @@ Location XmlPlatform::locate_mention(std::string_view message) const {
   split_words(spaced, words);
   for (auto line = static_cast<int>(tags_.size()); line > 0; --line) {
     const auto& id = tags_[line - 1].id;
-    if (std::ranges::any_of(words, [&](auto word) { return word == id || word == id + "."; }) && !id.empty())
+    if (std::ranges::any_of(words, [&](auto word) { return word == id || word == id + "."; }) &&
+        !id.empty()) {
       return locate_line(line);
+    }
   }
   return whole();
 }

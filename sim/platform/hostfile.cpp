@@ -61,15 +61,17 @@ std::vector<NodeIndex> read_hostfile(const std::filesystem::path& path, const Lo
         nodes.names().empty() ? numbered_node(reader, name, nodes) : named_node(reader, name, nodes);
     if (const auto& earlier = spelling.try_emplace(node, name).first->second;
         lower_case(earlier) != lower_case(name)) {
-      reader.fail(0, fmt::format("{} and {} both stand for node {}", earlier, name, node));
+      reader.fail(0, fmt::format("{} and {} both stand for node {}", earlier, name, node),
+                  "a name stands for the node whose number it ends in: write node0, node1 and so on");
     }
     const auto room = static_cast<double>(ranks - std::ssize(node_of_rank));
     node_of_rank.insert(node_of_rank.end(), static_cast<std::size_t>(std::min(read_slots(reader), room)),
                         node);
   }
   if (node_of_rank.empty()) throw InputError(Location::whole_file(path), "the host file names no hosts");
-  for (std::size_t again = 0; std::ssize(node_of_rank) < ranks; ++again)
+  for (std::size_t again = 0; std::ssize(node_of_rank) < ranks; ++again) {
     node_of_rank.push_back(node_of_rank[again]);
+  }
   return node_of_rank;
 }
 

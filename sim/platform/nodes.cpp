@@ -76,8 +76,9 @@ void add_type(Nodes& all, const Section& shared, const Section& own) {
     if (own.has(figure)) type.own_figures.emplace(figure.name);
   }
   const int added = own.get(count);
-  if (all.size() + added > Nodes::most)
+  if (all.size() + added > Nodes::most) {
     own.fail(count, fmt::format("takes the machine past {} nodes", Nodes::most));
+  }
   all.add(std::move(type), added);
 }
 

@@ -114,8 +114,9 @@ class Dealer {
     std::vector<std::string> known;
     for (const auto& type : nodes_.types()) known.push_back(type.name);
     const auto wanted = workload_.get(node_type);
-    if (std::ranges::count(known, wanted) > 0)
+    if (std::ranges::count(known, wanted) > 0) {
       workload_.fail(node_type, "has no nodes with what the workload needs");
+    }
     workload_.fail(node_type, "cannot be " + wanted, suggest(wanted, known));
   }
 
@@ -151,6 +152,9 @@ std::vector<NodeIndex> choose_nodes(const Nodes& nodes, const Job& job, const Se
         read_hostfile(resolve_path(workload.get(hostfile), file->where), file->where, nodes, job.ranks);
     if (job.uses_gpus && std::ranges::any_of(chosen, [&](NodeIndex node) { return nodes[node].gpus == 0; })) {
       workload.fail(hostfile, "names a node without GPUs, and the workload needs them");
+    }
+    if (workload.has(order) || workload.has(per_node)) {
+      warnings.emplace_back("the host file overrides placement and ranks_per_node");
     }
     return chosen;
   }

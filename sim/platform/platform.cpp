@@ -48,8 +48,9 @@ Platform::Platform(std::string_view name, const std::vector<Override>& overrides
   auto replaced = nodes_schema.parameters;
   replaced.insert(replaced.end(), {network, storage});
   for (const auto& parameter : replaced) {
-    if (top_.has(parameter))
+    if (top_.has(parameter)) {
       top_.fail(parameter, "cannot be combined with a SimGrid XML platform", "only mpi can");
+    }
   }
 }
 

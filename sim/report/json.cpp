@@ -21,7 +21,7 @@ Json of_usage(const Usage& usage) {
 
 Json of_limits(const std::vector<Limit>& limits) {
   auto all = Json::array();
-  for (const auto& [resource, busy] : limits) {
+  for (const auto& [resource, busy, busy_in_turn] : limits) {
     all.push_back({{"parameter", resource.parameter},
                    {"busy_s", busy.value()},
                    {"cause", resource.subject},

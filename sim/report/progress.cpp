@@ -16,8 +16,9 @@ void ProgressBar::update(double fraction, Seconds simulated, Seconds elapsed) {
   next_update_ = elapsed + (is_terminal_ ? Seconds(0.2) : std::max(Seconds(10), elapsed / 10));
 
   auto status = fmt::format("{:3.0f}%, {} simulated", 100 * fraction, to_string(simulated));
-  if (fraction >= 0.01)
+  if (fraction >= 0.01) {
     status += fmt::format(", about {:.0f} s left", (elapsed * (1 / fraction - 1)).value());
+  }
   if (!is_terminal_) {
     out_ << "progress: " << status << std::endl;
     return;

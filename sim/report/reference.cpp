@@ -36,8 +36,9 @@ std::string values_of(const Declaration& parameter) {
 
 std::string list_models(const std::vector<const Schema*>& models) {
   std::string text;
-  for (const Schema* model : models)
+  for (const Schema* model : models) {
     text += fmt::format("{:<17}{:<31}{}\n", model->name, model->place, model->summary);
+  }
   return text;
 }
 

@@ -14,6 +14,11 @@ constexpr std::array category_names{"Compute", "GPU kernels", "Communication", "
 // A limit that explains less than this part of the time is not the story.
 constexpr double telling_share = 1.0 / 3;
 
+std::string in_hours(Seconds time) {
+  constexpr Seconds hour{3600};
+  return time < hour ? "" : fmt::format(" ({:.1f} h)", time / hour);
+}
+
 std::string breakdown_lines(const Result& result) {
   constexpr int longest_bar = 20;
   std::string text;
@@ -22,7 +27,7 @@ std::string breakdown_lines(const Result& result) {
     if (time == Seconds()) continue;
     const double share = time / result.time;
     if (category == Category::idle && share < 0.005) continue;
-    text += fmt::format("  {:<14}{:>9}  {:3.0f}%  ", category_names.at(static_cast<std::size_t>(category)),
+    text += fmt::format("  {:<14} {:>8}  {:3.0f}%  ", category_names.at(static_cast<std::size_t>(category)),
                         to_string(time), 100 * share);
     for (auto cell = std::lround(share * longest_bar); cell > 0; --cell) text += "█";
     text = std::string(text, 0, text.find_last_not_of(' ') + 1) + "\n";
@@ -43,9 +48,9 @@ std::string limit_lines(const Result& result) {
     text += fmt::format("  Then by {}.\n", describe(result.limits[1], result.time));
   }
   if (tightest.busy < result.time * telling_share) {
-    text +=
-        "  No one resource dominates: the time is spread over several, or ranks wait for each other in "
-        "turn.\n";
+    return text +
+           "  No one resource dominates: the time is spread over several, or ranks wait for each other in "
+           "turn.\n";
   }
   for (const auto& limit : result.limits) {
     if (limit.resource.remedy.empty() || limit.busy < tightest.busy * telling_share) continue;
@@ -66,7 +71,7 @@ std::string usage_line(const Result& result) {
 }  // namespace
 
 std::string to_text(const Result& result, bool in_colour) {
-  const auto headline = fmt::format("Predicted time{:>9}", to_string(result.time));
+  const auto headline = fmt::format("Predicted time {:>8}{}", to_string(result.time), in_hours(result.time));
   auto text = fmt::format("{} on {}: {} on {}\n\n  {}\n\n", result.workload, result.platform,
                           counted(result.ranks, "rank"), counted(result.nodes.used, "node"),
                           in_colour ? "\x1b[1;32m" + headline + "\x1b[0m" : headline);

@@ -36,6 +36,7 @@ struct Resource {
 struct Limit {
   Resource resource;
   Seconds busy;
+  Seconds busy_in_turn;  // for links, how long one or another of them is busy
 };
 
 struct Usage {

@@ -16,6 +16,10 @@ std::string_view name_of(CollectiveKind kind) {
   return names.at(static_cast<std::size_t>(kind));
 }
 
+bool has_blocks(CollectiveKind kind) {
+  return name_of(kind).ends_with('v') || kind == CollectiveKind::reduce_scatter;
+}
+
 bool has_root(CollectiveKind kind) {
   using enum CollectiveKind;
   return kind == bcast || kind == reduce || kind == gather || kind == gatherv || kind == scatter ||

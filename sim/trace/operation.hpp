@@ -48,6 +48,9 @@ constexpr int collective_kinds = static_cast<int>(CollectiveKind::exscan) + 1;
 std::string_view name_of(CollectiveKind kind);
 bool has_root(CollectiveKind kind);
 
+// Whether each member's block has a size of its own.
+bool has_blocks(CollectiveKind kind);
+
 // Files that share a name and a layout. One of them is picked by an index, so that a million cost no memory.
 struct FileSet {
   std::string name;
@@ -183,7 +186,7 @@ class OperationStream {
  public:
   virtual ~OperationStream() = default;
 
-  // False at the end.
+  // False at the end, however often it is asked.
   virtual bool next(const Outcome& latest, Operation& operation) = 0;
 
   // Roughly how much has been yielded, from 0 to 1.

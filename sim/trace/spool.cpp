@@ -119,8 +119,9 @@ std::unique_ptr<OperationStream> Spool::open(int lane) const {
 }
 
 Spool::Lane& Spool::lane_at(int lane) {
-  for (; std::ssize(lanes_) <= lane; ++blocks_)
+  for (; std::ssize(lanes_) <= lane; ++blocks_) {
     lanes_.push_back({.first_block = blocks_, .tail_block = blocks_});
+  }
   return lanes_[lane];
 }
 

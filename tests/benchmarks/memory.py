@@ -18,7 +18,7 @@ def peak_megabytes(command: list[str]) -> float:
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"failed: {' '.join(command)}")
-    return usage.ru_maxrss * 1024 / 1e6
+    return float(usage.ru_maxrss) * 1024 / 1e6
 
 
 def stencil(forerun: str, ranks: int) -> float:

@@ -36,6 +36,7 @@ TEST_CASE("a run that outgrows its memory says so") {
 TEST_CASE("a wrong command line exits 2") {
   const Sandbox sandbox;
   check_refused(sandbox.forerun(""), {"run", "check", "models"});
+  check_refused(sandbox.forerun("chek x"), {"did you mean check?"});
   check_refused(sandbox.forerun("run gpu-cluster"), {"WORKLOAD"});
   check_refused(sandbox.forerun("run gpu-cluster stencil --fast"), {"--fast"});
   check_refused(sandbox.forerun("run gpu-cluster stencil --seed -1"), {"--seed"});

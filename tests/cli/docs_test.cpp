@@ -70,8 +70,9 @@ TEST_CASE("every example in the docs runs, and prints what they show") {
     for (const auto& block : blocks_of(read_file(page))) {
       if (block.language == "console") {
         commands += run_session(sandbox, block);
-        for (const auto& line : block.lines)
+        for (const auto& line : block.lines) {
           std::erase_if(unused, [&](const auto& name) { return line == has(name); });
+        }
       }
       if (block.language != "yaml") continue;
       save(sandbox, block);

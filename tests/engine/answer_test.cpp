@@ -46,6 +46,18 @@ TEST_CASE("the limit is the one at work, and its advice shortens the run") {
   }
 }
 
+TEST_CASE("links that are busy one after another are the limit of a pipeline") {
+  const auto chain = steps(
+      32,
+      "{ when: rank > 0, recv: { from: any } }, { when: rank < 31, send: { to: rank + 1, bytes: 1 MB } },"
+      "compute: { flops: 2e6 }");
+  const auto output = predict(plain_platform(32), chain);
+  CHECK(output.text("/limited_by") == "platform.network.link.bandwidth");
+  CHECK(output.number("/limits/0/busy_s") == about(31e-3));
+  const auto small_writes = steps(1, "write: { file: f, bytes: 100 MiB, call_size: 1 MiB }");
+  CHECK(predict("extends: gpu-cluster", small_writes).text("/limited_by") == "platform.storage.target.write");
+}
+
 TEST_CASE("the answer says where the platform's figures come from") {
   const auto notes = [](std::string_view sources, std::string_view options = {}) {
     return predict(plain_platform(2, "topology: star", sources), steps(2, "barrier"), options).text("/notes");

@@ -56,8 +56,8 @@ TEST_CASE("ranks that disagree on a root are told so") {
 
 TEST_CASE("the report of a large deadlock stays short") {
   const auto text = report(500, "- recv: { from: (rank + 1) % ranks }");
-  CHECK(text == has("and so do 468 more ranks"));
-  CHECK(text.size() < 4000);
+  CHECK(text == has("rank 287 and 212 more ranks wait as well"));
+  CHECK(text.size() < 6000);
 }
 
 }  // namespace

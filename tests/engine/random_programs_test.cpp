@@ -90,8 +90,9 @@ TEST_CASE("random programs end, repeat exactly, and agree between the two paths 
     CHECK(fast.err != has("nothing received"));
 
     double sum = 0;
-    for (const std::string part : {"compute", "gpu", "communication", "io", "idle"})
+    for (const std::string part : {"compute", "gpu", "communication", "io", "idle"}) {
       sum += fast.number("/breakdown_s/" + part);
+    }
     CHECK(sum == about(fast.time(), 1e-9));
   }
 }

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "support/sandbox.hpp"
 
 namespace forerun::test {
@@ -18,6 +20,12 @@ std::string shift(int ranks, int by, std::string_view when = "true", std::string
 
 TEST_CASE("one message takes its latency plus its bytes") {
   CHECK(microseconds(plain_platform(2), shift(2, 1, "{} == 0")) == about(2 + 1000));
+}
+
+TEST_CASE("flows end on time in a run that lasts for years") {
+  const auto workload =
+      steps(3, "{ repeat: 30, as: i, sendrecv: { to: (rank + 1) % 3, from: any, bytes: 3^i * 1234 B } }");
+  CHECK(microseconds(plain_platform(3), workload) == about(1.234 * (std::pow(3, 30) - 1) / 2));
 }
 
 TEST_CASE("links are full duplex") {

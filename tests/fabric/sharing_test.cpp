@@ -66,8 +66,9 @@ TEST_CASE("with enough flows to need the window, their times are within 1% on av
     const auto fast = durations(Solver::fast, 1000, seed);
     const auto exact = durations(Solver::exact, 1000, seed);
     double error = 0;
-    for (std::size_t flow = 0; flow < fast.size(); ++flow)
+    for (std::size_t flow = 0; flow < fast.size(); ++flow) {
       error += std::abs(fast[flow] / exact[flow] - 1) / 1000;
+    }
     CHECK(error > 1e-6);  // or the window was never used
     CHECK(error < 0.01);
   }

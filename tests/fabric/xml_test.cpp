@@ -31,12 +31,32 @@ TEST_CASE("an XML cluster has SimGrid's links and sharing policies") {
         about(5 + 2000));
 }
 
+TEST_CASE("an XML platform has each of its hosts once") {
+  CHECK(predict(xml(cluster()), swap).number("/nodes/available") == 12);
+  check_refused(predict(xml(two_hosts), steps(3, "barrier")), {"room for 2 on 2 nodes"});
+}
+
+TEST_CASE("on a long XML route, the TCP window is the limit and is named") {
+  const auto output =
+      predict(xml(cluster(R"(bb_bw="9GBps" bb_lat="9998us")")), steps(2, "bcast: { bytes: 400 MiB }"));
+  CHECK(output.time() == about(0.01 + 100 * 0.02));
+  CHECK(output.text("/limits/0/cause") == has("TCP window"));
+}
+
 TEST_CASE("XML platforms follow SMPI's rules unless told otherwise") {
   const auto workload = steps(
       2,
       "{ when: rank == 0, send: { to: 1, bytes: 984 }, else: [sleep: { time: 10 us }, recv: { from: 0 }] }");
   CHECK(microseconds(xml(cluster()), workload) == about(10 + 3));
   CHECK(microseconds(xml(cluster()), workload, "--set platform.mpi.library=openmpi") == about(10.25));
+}
+
+TEST_CASE("a wait that is woken a fraction of the resolution early still takes its request") {
+  const auto workload =
+      steps(3,
+            "{ when: rank == 2, sleep: { time: 249.5 ns } }, { when: rank == 1, recv: { from: 0 } },"
+            "{ when: rank == 0, steps: [send: { to: 1, bytes: 0 }, sleep: { time: not(last.done) }] }");
+  CHECK(microseconds(xml(cluster()), workload, "--set platform.mpi.library=openmpi") == about(2.5, 0.001));
 }
 
 TEST_CASE("XML hosts are dealt in the order of the file, or by name") {
@@ -77,6 +97,8 @@ TEST_CASE("no abort of SimGrid's reaches the user") {
   refused(xml(two_hosts + R"(<host id="a" speed="1Gf"/>)"), {"p.yaml:7:2", "SimGrid refuses"});
   refused(xml(two_hosts + R"(<route src="a" dst="b"><link_ctn id="gone"/></route>)"), {"p.yaml:7:", "gone"});
   refused(xml(two_hosts), {"no route from"});
+  auto dijkstra = xml(two_hosts);
+  refused(dijkstra.replace(dijkstra.find("Full"), 4, "Dijkstra"), {"p.yaml", "route"});
   refused(xml(""), {"no hosts"});
   refused(xml("<host id="), {"not valid XML"});
 }

@@ -90,6 +90,11 @@ TEST_CASE("non-blocking collectives overlap compute and each other") {
   CHECK(microseconds(platform, steps(4, "ibarrier, ibarrier, barrier, waitall")) == about(4));
 }
 
+TEST_CASE("ranks that disagree on a size get a warning") {
+  CHECK(predict(plain_platform(2), steps(2, "allreduce: { bytes: 8 + rank }")).err ==
+        has("different sizes to the collective at w.yaml:2:9"));
+}
+
 TEST_CASE("reducing costs a flop for every 8 bytes") {
   CHECK(microseconds(plain_platform(2), steps(2, "allreduce: { bytes: 8000 }"),
                      "--set platform.mpi.charge_reductions=true") == about(2 + 8 + 1));
@@ -160,8 +165,9 @@ TEST_CASE("every shipped rule names an algorithm that exists") {
   for (const auto* library : {"openmpi", "mpich", "smpi"}) {
     const auto text = read_file(source_folder() / "platforms/mpi" / (std::string(library) + ".yaml"));
     std::string platform = "extends: two-nodes\nmpi:\n  ";
-    for (const char c : text.substr(text.find("\ncollectives:") + 1))
+    for (const char c : text.substr(text.find("\ncollectives:") + 1)) {
       platform += c == '\n' ? "\n  " : std::string(1, c);
+    }
     CHECK(predict(platform, steps(2, "barrier")).time() > 0);
   }
 }

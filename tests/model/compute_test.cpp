@@ -9,7 +9,7 @@ const std::string node = R"(
 nodes: 1
 node:
   cpu: { cores: 4, speed: 1 GFLOP/s }
-  memory: { bandwidth: 10 GB/s }
+  memory: { bandwidth: 20 GB/s }
   gpus: 2
   gpu: { speed: 1 TFLOP/s, memory: { size: 1 GB, bandwidth: 100 GB/s }, launch_latency: 5 us }
   host_link: { bandwidth: 10 GB/s, latency: 2 us }
@@ -19,7 +19,7 @@ node:
 TEST_CASE("compute takes the longer of its arithmetic and its memory traffic") {
   CHECK(microseconds(node, steps(1, "compute: { flops: 1e6, bytes: 1 MB }")) == about(1000));
   CHECK(microseconds(node, steps(1, "compute: { flops: 1e6 }", "threads_per_rank: 4")) == about(250));
-  CHECK(microseconds(node, steps(4, "compute: { flops: 1e5, bytes: 1 MB }")) ==
+  CHECK(microseconds(node, steps(4, "compute: { flops: 1e5, bytes: 2 MB }")) ==
         about(400));  // one bus for all four
 }
 
@@ -48,9 +48,10 @@ TEST_CASE("ranks on one GPU take turns") {
 TEST_CASE("copies share the link that they cross, in their own direction") {
   CHECK(microseconds(node, steps(2, "copy: { bytes: 1 MB, to: gpu }")) == about(2 + 100));
   CHECK(microseconds(node, steps(4, "copy: { bytes: 1 MB, to: gpu }")) == about(2 + 200));
-  CHECK(microseconds(node, steps(4,
-                                 "{ when: rank % 2, copy: { bytes: 1 MB, to: gpu }, else: [copy: { bytes: 1 "
-                                 "MB, to: host }] }")) == about(2 + 100));
+  const auto both_ways =
+      steps(4, "{ when: rank % 2, copy: { bytes: 1 MB, to: gpu }, else: [copy: { bytes: 1 MB, to: host }] }");
+  CHECK(microseconds(node, both_ways, "--set platform.node.memory.bandwidth=40GB/s") == about(2 + 100));
+  CHECK(microseconds(node, both_ways) == about(2 + 200));  // host memory is the limit
   const auto to_peer = steps(2, "copy: { bytes: 1 MB, to: peer, gpu: 1 - rank }");
   CHECK(microseconds(node, to_peer) == about(1 + 20));
   CHECK(microseconds(node, to_peer, "--set platform.node.gpu_link=null") == about(4 + 100));

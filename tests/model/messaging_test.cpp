@@ -177,6 +177,27 @@ TEST_CASE("cancel withdraws what has not matched, and nothing else") {
       about(1 + 6 + 1000 + 1));
 }
 
+TEST_CASE("a rank's end waits for the requests that it has left open") {
+  CHECK(on_real_mpi("isend: { to: 1, bytes: 1 MB }", "irecv: { from: 0 }") == about(1 + 6 + 1000 + 1));
+  CHECK(predict(plain_platform(2), pair("barrier", "irecv: { from: 0 }, barrier")).status == 1);
+}
+
+TEST_CASE("a poll that fails takes time, so that a polling loop ends") {
+  const auto* late = "sleep: { time: 100 us }, send: { to: 1, bytes: 1000 }";
+  CHECK(on_real_mpi(late, "irecv: { from: 0 }, { repeat: 1e9, until: last.done, test: {} }") ==
+        about(105, 0.002));
+  CHECK(on_real_mpi(late, "{ repeat: 1e9, until: last.done, iprobe: { from: 0 } }, recv: { from: 0 }") ==
+        about(105, 0.002));
+}
+
+TEST_CASE("setting a persistent request up again replaces it") {
+  const auto workload = steps(2,
+                              "{ repeat: 3, steps: [isend: { to: 1 - rank, bytes: 1, persistent: true, "
+                              "request: r }, start: { request: r },"
+                              "  recv: { from: any }, waitall] }");
+  CHECK(predict(plain_platform(2), workload).number("/messages") == 6);
+}
+
 TEST_CASE("sends to nobody are free and not counted, and one that nobody receives gets a warning") {
   const auto output =
       predict(plain_platform(2),

@@ -110,8 +110,9 @@ class Rehearsal {
       const bool is_sent = pieces.bit != 0
                                ? (wrap(cell - me, size_) & pieces.bit) != 0
                                : wrap(cell / (cells_ / pieces.of) - pieces.first, pieces.of) < pieces.count;
-      if (is_sent)
+      if (is_sent) {
         packed[cell] = moves_data() ? std::exchange(members_[me].data[cell], 0) : members_[me].data[cell];
+      }
       blocks += std::popcount(packed[cell]);
     }
     if (moves_data()) REQUIRE(blocks == pieces.count);

@@ -39,6 +39,17 @@ TEST_CASE("the advice for busy targets is more servers only when all are used") 
         "--set platform.storage.stripe.count=all");
 }
 
+TEST_CASE("the advice for files with few stripes shortens the run") {
+  for (const auto& [workload, options] :
+       {std::pair(steps(4, "write: { file: f, bytes: 8 MB }"), "--set platform.storage.stripe.count=1"),
+        std::pair(write_4_mb + "files: { f: { stripe: { count: 2 } } }", "")}) {
+    const auto before = predict(with_storage(4), workload, options);
+    const auto after =
+        predict(with_storage(4), workload, fmt::format("{} {}", options, before.text("/limits/0/try")));
+    CHECK(after.time() == about(before.time() / 2, 0.01));
+  }
+}
+
 TEST_CASE("ranks write side by side in a shared file, and their own files go round the targets") {
   const auto* one_stripe = "--set platform.storage.stripe.count=1";
   const auto shared = steps(4, "write: { file: f, shared: true, bytes: 1 MB }");

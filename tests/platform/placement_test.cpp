@@ -63,6 +63,12 @@ TEST_CASE("a node's GPUs and adapters are divided among its ranks") {
   CHECK(eight[3].endpoint.nics == 1);
 }
 
+TEST_CASE("--ranks-per-gpu stands in place of the file's ranks_per_node") {
+  CHECK(Sandbox()
+            .forerun("run gpu-cluster stencil --ranks 16 --ranks-per-gpu 2 --json")
+            .number("/nodes/used") == 2);
+}
+
 TEST_CASE("a job that does not fit says what would") {
   const Sandbox sandbox;
   check_refused(sandbox.forerun("run gpu-cluster stencil --ranks 8192"),

@@ -92,8 +92,9 @@ TEST_CASE("an OTF2 broadcast has the root's size, whatever root and leaves recor
 TEST_CASE("OTF2 collectives run on their communicators, with Score-P's counts divided among the peers") {
   Archive archive(4);
   const auto odd = archive.writer.add_comm({3, 1});
-  for (const int rank : {1, 3})
+  for (const int rank : {1, 3}) {
     archive.writer.call(rank, "MPI_Allreduce", collective(OTF2_COLLECTIVE_OP_ALLREDUCE, 2000, 2000, odd));
+  }
   archive.writer.call(3, "MPI_Send", send(1, 2000, 0, odd));
   archive.writer.call(1, "MPI_Recv", receive(0, 2000, 0, odd));
   CHECK(archive.replay().time() == about((3 + 4) * 1e-6));

@@ -99,6 +99,11 @@ TEST_CASE(
   CHECK(output.err == has("1 receive that no message is left for"));
 }
 
+TEST_CASE("a wait for a request that is not open gets a warning") {
+  CHECK(replay(ping + "1 init\n1 irecv 0 7 1\n1 wait 0 1 8\n1 finalize\n").err ==
+        has("a wait (1 time, first at t.txt:7:3) names no open request"));
+}
+
 TEST_CASE("an operation that is not supported is named, with file, line and count") {
   const auto output = replay(on_each(2, {"Win_fence", "compute 1000", "Win_fence"}));
   CHECK(output.err == has("warning: Win_fence (4 times, first at t.txt:2:3) is not modelled"));

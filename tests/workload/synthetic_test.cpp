@@ -101,6 +101,7 @@ TEST_CASE("a bad step is named with its place") {
   refused("{ barrier: {}, every: 2 }", "needs a repeat");
   refused("barrier: { group: rows }", "not among the workload's groups");
   refused("wait: { request: r }", "no step posts a request named r");
+  refused("isend: { to: none, bytes: 1, request: r }, start: { request: r }", "has not set up");
   refused("write: { file: a, bytes: 1 }", "no storage");
   refused("", "is empty");
 }

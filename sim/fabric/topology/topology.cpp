@@ -27,8 +27,9 @@ std::vector<std::string> check_topology_keys(const Section& network, const Schem
     for (const auto& parameter : model.schema->parameters) {
       const Node* given = network.find(parameter);
       if (given == nullptr ||
-          std::ranges::count(chosen.schema->parameters, parameter.name, &Declaration::name) > 0)
+          std::ranges::count(chosen.schema->parameters, parameter.name, &Declaration::name) > 0) {
         continue;
+      }
       const auto fault =
           fmt::format("belongs to a {}, and this is a {}", model.schema->name, chosen.schema->name);
       if (choice == nullptr || given->where.source == choice->where.source) network.fail(parameter, fault);

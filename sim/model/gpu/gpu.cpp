@@ -18,12 +18,13 @@ Resource resource(const NodeType& type, std::string_view name, const std::string
 
 }  // namespace
 
-Gpus::Gpus(Fabric& fabric, const Nodes& nodes, const Placement& placement)
+Gpus::Gpus(Fabric& fabric, Network& network, const Placement& placement)
     : fabric_(fabric),
-      nodes_(nodes),
+      network_(network),
+      nodes_(network.nodes()),
       placement_(placement),
       given_time_({"workload.kernel", "the GPUs", "the busiest one runs kernels of a fixed duration"}) {
-  for (const auto& type : nodes.types()) {
+  for (const auto& type : nodes_.types()) {
     const auto& gpu = type.gpu;
     most_gpus_ = std::max(most_gpus_, type.gpus);
     types_.push_back(
@@ -81,6 +82,7 @@ void Gpus::copy(Rank rank, const op::Copy& copy, const Location& where, Callback
   if (copy.to != To::gpu) route_.add(links.at(2 * own, link.bandwidth));
   if (copy.to != To::host) route_.add(links.at(2 * receiver + 1, link.bandwidth));
   route_.latency = link.latency * (is_direct ? 1 : static_cast<double>(route_.hops.size()));
+  if (!is_direct) route_.add(network_.memory(node));
   fabric_.transfer(fabric_.now(), route_, copy.bytes, done);
 }
 
@@ -96,8 +98,9 @@ std::int64_t Gpus::used() const {
 
 std::vector<Limit> Gpus::limits() const {
   std::vector<Limit> all{given_time_.limit()};
-  for (const auto& type : types_)
+  for (const auto& type : types_) {
     all.insert(all.end(), {type.arithmetic.limit(), type.memory.limit(), type.launches.limit()});
+  }
   return all;
 }
 

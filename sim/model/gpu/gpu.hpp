@@ -6,14 +6,14 @@
 #include <vector>
 
 #include "fabric/fabric.hpp"
-#include "platform/placement.hpp"
+#include "fabric/network.hpp"
 #include "result/tally.hpp"
 
 namespace forerun {
 
 class Gpus {
  public:
-  Gpus(Fabric& fabric, const Nodes& nodes, const Placement& placement);
+  Gpus(Fabric& fabric, Network& network, const Placement& placement);
 
   void run(Rank rank, const op::Kernel& kernel, Callback done);
   void copy(Rank rank, const op::Copy& copy, const Location& where, Callback done);
@@ -43,6 +43,7 @@ class Gpus {
   Device& use(std::size_t number);
 
   Fabric& fabric_;
+  Network& network_;
   const Nodes& nodes_;
   const Placement& placement_;
   int most_gpus_ = 0;

@@ -26,6 +26,7 @@ struct Meeting {
   Entry first;
   const collective::Algorithm* algorithm = nullptr;
   Bytes bytes;  // the root's, once it has entered
+  Bytes first_bytes;
   int entered = 0;
   int finished = 0;
   std::vector<Entry> dissenters;  // those that disagree with the first

@@ -10,6 +10,11 @@ using collective::Step;
 
 constexpr Bytes reduced_by_one_flop{sizeof(double)};
 
+// What flows down from a root has the root's size, whatever the others say.
+bool is_from_root(CollectiveKind kind) {
+  return kind == CollectiveKind::bcast || kind == CollectiveKind::scatter;
+}
+
 // What rules go by. For a reduce-scatter that is the whole vector, as in the libraries.
 Bytes size_for_rules(const op::Collective& call) {
   const int size = call.communicator->size();
@@ -40,9 +45,14 @@ Request& Collectives::start(Rank rank, const op::Collective& call, const Locatio
 
   // The first member chooses for all, so that sizes that differ in a trace cannot split them.
   if (meeting.algorithm == nullptr) {
+    meeting.first_bytes = call.bytes;
     const bool is_uneven = std::ranges::adjacent_find(call.blocks, std::not_equal_to()) != call.blocks.end();
     meeting.algorithm = &library_.choose(
         {call.kind, call.request != blocking, members.size(), size_for_rules(call), is_uneven});
+  }
+  if (!first_size_mismatch_ && call.bytes != meeting.first_bytes && !is_from_root(call.kind) &&
+      !has_blocks(call.kind)) {
+    first_size_mismatch_ = where;
   }
   if (member == call.root) meeting.bytes = call.bytes;
 
@@ -88,11 +98,9 @@ void Collectives::post(Run& run, const Step& step) {
   const Rank peer = call.communicator->rank_at(step.peer);
   const int context = Envelope::context_of(call.communicator, true);
   const auto tag = static_cast<int>(run.meeting->number % std::numeric_limits<int>::max());
-  // What flows down from a root has the root's size, whatever the others say.
-  const bool is_from_root = call.kind == CollectiveKind::bcast || call.kind == CollectiveKind::scatter;
   const auto size = [&] {
-    return collective::size_of(step.pieces, call.kind, is_from_root ? run.meeting->bytes : call.bytes,
-                               call.blocks);
+    return collective::size_of(step.pieces, call.kind,
+                               is_from_root(call.kind) ? run.meeting->bytes : call.bytes, call.blocks);
   };
   if (step.kind == Step::Kind::send) {
     run.round.push_back(&messaging_.send({run.rank, peer, context, tag}, size(), SendMode::standard));
@@ -134,8 +142,9 @@ Attendance& Collectives::attendance_of(const Communicator& communicator) {
 std::vector<Absence> Collectives::absences() const {
   std::vector<Absence> all;
   for (const auto& attendance : attendance_) {
-    if (auto absence = attendance ? attendance->first_absence() : std::nullopt)
+    if (auto absence = attendance ? attendance->first_absence() : std::nullopt) {
       all.push_back(std::move(*absence));
+    }
   }
   return all;
 }

@@ -18,6 +18,7 @@ class Collectives {
   Request& start(Rank rank, const op::Collective& call, const Location& where);
 
   std::vector<Absence> absences() const;
+  std::optional<Location> first_size_mismatch() const { return first_size_mismatch_; }
   Limit limit() const { return reductions_.limit(); }
 
  private:
@@ -55,6 +56,7 @@ class Collectives {
   std::vector<std::unique_ptr<Attendance>> attendance_;  // by communicator
   Pool<Run> runs_;
   Tally reductions_;
+  std::optional<Location> first_size_mismatch_;
 };
 
 }  // namespace forerun

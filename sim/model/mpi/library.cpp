@@ -22,6 +22,7 @@ constexpr Parameter<bool> handshake{"handshake", no_default,
                                     "Eager and rendezvous; if false, data moves once both sides have posted"};
 constexpr Parameter<bool> reductions{"charge_reductions", no_default,
                                      "Whether reducing costs a flop for every 8 bytes"};
+constexpr Parameter<Seconds> poll_time{"poll_time", "100 ns", "Of a test or iprobe that fails", Range{1e-9}};
 constexpr Parameter<Node> collectives{
     "collectives", no_default, "For each collective, an algorithm or rules, tried before the library's"};
 
@@ -31,11 +32,11 @@ std::string library_name(const Platform& platform, const Section& mpi) {
 
 }  // namespace
 
-const Schema mpi_schema{
-    "mpi",
-    "platform.mpi",
-    "The MPI library",
-    {library, eager_limit, local_eager_limit, overhead, header, handshake, reductions, collectives}};
+const Schema mpi_schema{"mpi",
+                        "platform.mpi",
+                        "The MPI library",
+                        {library, eager_limit, local_eager_limit, overhead, header, handshake, reductions,
+                         poll_time, collectives}};
 
 MpiLibrary::MpiLibrary(const Platform& platform)
     : own_(platform.top().child("mpi").expect({&mpi_schema})),
@@ -43,8 +44,8 @@ MpiLibrary::MpiLibrary(const Platform& platform)
       document_{parse_yaml(read_source(shipped_folder("platforms") / "mpi" / (name_ + ".yaml"))),
                 Units::needed},
       shipped_(document_, no_names_),
-      protocol_{get(eager_limit), get(local_eager_limit), get(overhead),
-                get(header),      get(handshake),         get(reductions)},
+      protocol_{get(eager_limit), get(local_eager_limit), get(overhead), get(header),
+                get(handshake),   get(reductions),        get(poll_time)},
       own_rules_(own_.child(collectives.name)),
       shipped_rules_(shipped_.child(collectives.name)) {
   own_rules_.check();
@@ -68,8 +69,9 @@ const collective::Algorithm& MpiLibrary::choose(const CollectiveCall& call) {
 }
 
 std::string MpiLibrary::describe() const {
-  if (own_.has(overhead) || protocol_.overhead == Seconds())
+  if (own_.has(overhead) || protocol_.overhead == Seconds()) {
     return fmt::format("MPI follows the rules of {}.", name_);
+  }
   return fmt::format(
       "MPI follows the rules of {}, with an estimated overhead of {} for each send and receive.", name_,
       to_string(protocol_.overhead));

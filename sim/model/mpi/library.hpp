@@ -17,6 +17,7 @@ struct Protocol {
   Bytes header;
   bool has_handshake;
   bool charges_reductions;
+  Seconds poll_time;
 };
 
 class MpiLibrary {

@@ -39,7 +39,9 @@ class Messaging {
   // Takes note that a rank waited this long, and that this request was the last to complete.
   void count_wait(Rank rank, Seconds waited, const Request& last);
 
+  // In the order of their receivers.
   std::vector<Envelope> unreceived() const;
+
   std::vector<Limit> limits() const;
 
  private:

@@ -66,9 +66,11 @@ const Algorithm* Rules::choose(const CollectiveCall& call) {
   uneven_ = call.is_uneven ? 1 : 0;
   for (const auto& rule : rules_for(call.kind, call.is_immediate)) {
     if (rule.applies() == 0) continue;
-    for (auto band = rule.from_size.rbegin(); band != rule.from_size.rend(); ++band) {
-      if (call.bytes >= band->first) return band->second;
+    const Algorithm* chosen = nullptr;
+    for (const auto& [size, algorithm] : rule.from_size) {
+      if (call.bytes >= size) chosen = algorithm;
     }
+    if (chosen != nullptr) return chosen;
   }
   return nullptr;
 }

@@ -43,12 +43,15 @@ std::uint64_t hash_of(const FileSet& files) {
   return hash >> 32U;
 }
 
+bool is_striped_over_all(const Section& storage) {
+  return storage.is_word(stripe_count, "all") || storage.is_word(stripe_count, "-1");
+}
+
 int read_stripe_count(const Section& storage, int targets) {
-  const int count = storage.is_word(stripe_count, "all") || storage.is_word(stripe_count, "-1")
-                        ? targets
-                        : storage.get(stripe_count);
-  if (count > targets)
+  const int count = is_striped_over_all(storage) ? targets : storage.get(stripe_count);
+  if (count > targets) {
     storage.fail(stripe_count, fmt::format("is more than the {}", counted(targets, "target")), "write all");
+  }
   return count;
 }
 
@@ -80,6 +83,7 @@ FileSystem::FileSystem(const Section& storage, Fabric& fabric, Network& network)
           target_family(iops.name, "serves its limit of " + to_string(target_.iops.value_or(Frequency())))),
       metadata_busy_until_(storage.get(metadata_servers)),
       is_target_used_(targets_),
+      stripes_over_all_(is_striped_over_all(storage)),
       metadata_load_({"platform.storage.metadata.rate", "storage",
                       "the busiest metadata server answers " + to_string(metadata_rate_),
                       set_option("platform.storage.metadata.rate", metadata_rate_ * 2)}),
@@ -93,10 +97,9 @@ FileSystem::FileSystem(const Section& storage, Fabric& fabric, Network& network)
 }
 
 Links::Family& FileSystem::target_family(std::string_view figure, const std::string& subject) {
-  return fabric_.links().add_family(
-      {fmt::format("platform.storage.{}", figure), "storage",
-       fmt::format("the busiest of {} {}", counted(targets_, "target"), subject),
-       set_option("platform.storage.servers", 2 * servers_)});
+  return fabric_.links().add_family({fmt::format("platform.storage.{}", figure), "storage",
+                                     "the busiest target " + subject,
+                                     set_option("platform.storage.servers", 2 * servers_)});
 }
 
 StripeLayout FileSystem::layout_of(const FileSet& files, const Location& where) const {
@@ -115,6 +118,7 @@ void FileSystem::access(Client client, const op::FileAccess& access, const Locat
   (access.writes ? counts_.data_bytes_written : counts_.data_bytes_read) += access.bytes;
 
   const auto layout = layout_of(*access.files, where);
+  note_layout(access, layout);
   const auto runs = plan_stripes(layout, access.offset, access.bytes);
   if (runs.empty()) return fabric_.at(fabric_.now(), done);
   // Successive files start where the last one's targets end, as Lustre's round-robin allocator has it.
@@ -126,6 +130,16 @@ void FileSystem::access(Client client, const op::FileAccess& access, const Locat
     if (target_.iops) count_requests(first_target, layout, run, done);
   }
   latency_.add(client.rank, route_.latency);
+}
+
+void FileSystem::note_layout(const op::FileAccess& access, StripeLayout layout) {
+  if (stripes_seen_ > targets_ || !files_seen_.emplace(access.files, access.index).second) return;
+  stripes_seen_ += layout.count;
+  if (access.files->stripe_count > 0) {
+    wider_stripes_ = set_option("workload.files." + access.files->name + ".stripe.count", "all");
+  } else if (access.files->stripe_count == 0 && !stripes_over_all_) {
+    wider_stripes_ = set_option("platform.storage.stripe.count", "all");
+  }
 }
 
 // The streams to a run's targets are one flow, with the weight of them all.
@@ -178,10 +192,20 @@ void FileSystem::refine(std::vector<Limit>& limits) const {
     std::erase_if(limits,
                   [](const Limit& limit) { return limit.resource.subject.ends_with(in_both_directions); });
   }
-  if (std::ranges::count(is_target_used_, false) == 0) return;
-  for (auto& [resource, busy] : limits) {  // more servers do not help files that leave targets idle
-    if (resource.remedy != set_option("platform.storage.servers", 2 * servers_)) continue;
-    resource.remedy = stripe_.count < targets_ ? set_option("platform.storage.stripe.count", "all") : "";
+
+  // More servers help only files that will spread over them.
+  const auto used = std::ranges::count(is_target_used_, true);
+  const auto more_servers = set_option("platform.storage.servers", 2 * servers_);
+  const auto widen = stripes_seen_ <= targets_ ? wider_stripes_ : "";
+  for (auto& limit : limits) {
+    auto& resource = limit.resource;
+    if (resource.remedy != more_servers) continue;
+    if (used == targets_) {
+      if (!widen.empty()) resource.remedy += " " + widen;
+      continue;
+    }
+    resource.subject += fmt::format(" ({} of {} are in use)", used, targets_);
+    resource.remedy = widen;
   }
 }
 

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "core/joins.hpp"
@@ -43,6 +44,7 @@ class FileSystem {
   };
 
   StripeLayout layout_of(const FileSet& files, const Location& where) const;
+  void note_layout(const op::FileAccess& access, StripeLayout layout);
   void move_data(Client client, int first_target, StripeLayout layout, ObjectRun run, bool writes,
                  Callback done);
   void count_requests(int first_target, StripeLayout layout, ObjectRun run, Callback done);
@@ -64,6 +66,11 @@ class FileSystem {
   Links::Family& requests_;
   std::vector<Seconds> metadata_busy_until_;
   std::vector<bool> is_target_used_;
+  std::set<std::pair<const FileSet*, std::int64_t>>
+      files_seen_;  // only until their stripes outnumber the targets
+  std::int64_t stripes_seen_ = 0;
+  bool stripes_over_all_;
+  std::string wider_stripes_;  // an option, if some file's stripe count is a fixed number
   Tally metadata_load_;
   Tally latency_;
   Tally metadata_waits_;

@@ -111,8 +111,9 @@ std::unique_ptr<Program> read_otf2(const std::vector<std::filesystem::path>& fil
   for (Rank rank = 0; rank < std::ssize(ranks); ++rank) {
     recorded_time = std::max(recorded_time, convert_rank(archive, conversion, rank, ranks[rank], surveys));
   }
-  if (recorded_time == Seconds())
+  if (recorded_time == Seconds()) {
     throw InputError(whole, "the archive is empty: nothing happens after MPI_Init");
+  }
 
   // A call that has records elsewhere lacks them only when its peer was MPI_PROC_NULL.
   for (const auto& name : conversion.calls_with_records) recording->omissions.forget(name, without_records);

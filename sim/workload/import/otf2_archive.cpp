@@ -23,8 +23,9 @@ OTF2_ErrorCode keep_error(void* /*user*/, const char* /*file*/, std::uint64_t /*
                           va_list arguments) {
   std::array<char, 512> detail{};
   if (format != nullptr) std::vsnprintf(detail.data(), detail.size(), format, arguments);
-  if (first_error().empty())
+  if (first_error().empty()) {
     first_error() = fmt::format("{}: {}", OTF2_Error_GetDescription(code), detail.data());
+  }
   return code;
 }
 
@@ -230,20 +231,27 @@ void Archive::read_definitions() {
   for (const auto& [region, name] : reader.region_names) definitions_.regions[region] = reader.strings[name];
 }
 
-// They map a thread's own ids to the archive's. A writer that needs no mapping may leave them out.
+// They map a thread's own ids to the archive's. A writer that needs no mapping may leave them all out.
 void Archive::read_local_definitions() {
   for (const auto& thread : definitions_.threads) OTF2_Reader_SelectLocation(reader_.get(), thread.id);
   if (OTF2_Reader_OpenDefFiles(reader_.get()) != OTF2_SUCCESS) return;
+  bool has_some = false;
+  std::optional<std::uint64_t> lacking;
   for (const auto& thread : definitions_.threads) {
     if (auto* source = OTF2_Reader_GetDefReader(reader_.get(), thread.id)) {
       std::uint64_t read = 0;
       check(OTF2_Reader_ReadAllLocalDefinitions(reader_.get(), source, &read) == OTF2_SUCCESS,
             fmt::format("the definitions of location {}", thread.id));
       OTF2_Reader_CloseDefReader(reader_.get(), source);
+      has_some = true;
+    } else if (thread.events > 0) {
+      lacking = thread.id;
     }
     first_error().clear();
   }
   OTF2_Reader_CloseDefFiles(reader_.get());
+  check(!has_some || !lacking,
+        fmt::format("{}.def, without which its events would be misread", lacking.value_or(0)));
 }
 
 void Archive::read_events(const Thread& thread, const std::function<void(const Event&)>& visit) {

@@ -115,7 +115,8 @@ Call classify(const std::string& region) {
 
 Bytes collective_size(CollectiveKind kind, Traffic traffic, int members, bool is_root,
                       const Counting& counting) {
-  const auto [sent, received] = traffic;
+  const auto sent = traffic.sent;
+  const auto received = traffic.received;
   const auto count = static_cast<std::uint64_t>(members);
   const auto size = [&]() -> std::uint64_t {
     switch (kind) {

@@ -25,12 +25,14 @@ Comms::View Comms::find(std::uint32_t comm, Rank rank, const Location& where) {
   const auto defined = definitions_.comms.find(comm);
   const auto group_of = [&](std::uint32_t id) -> const Group& {
     const auto group = definitions_.groups.find(id);
-    if (group == definitions_.groups.end())
+    if (group == definitions_.groups.end()) {
       throw InputError(where, fmt::format("communicator {} has no members", comm));
+    }
     return group->second;
   };
-  if (defined == definitions_.comms.end())
+  if (defined == definitions_.comms.end()) {
     throw InputError(where, fmt::format("communicator {} is not defined", comm));
+  }
 
   const auto& group = group_of(defined->second.group);
   const auto& own = group.is_self ? made(comm, rank, {static_cast<std::uint64_t>(rank)}, where)

@@ -31,8 +31,9 @@ void Survey::add(const Event& event, Conversion& conversion) {
     conversion.counting.broadcasts.received += event.received;
   }
   if (!first_time) first_time = event.time;
-  if (event.kind == Kind::leave && !init_end && conversion.call_of(event).kind == Call::Kind::init)
+  if (event.kind == Kind::leave && !init_end && conversion.call_of(event).kind == Call::Kind::init) {
     init_end = event.time;
+  }
   uses_mpi |= event.kind == Kind::send || event.kind == Kind::receive || event.kind == Kind::collective;
   completes_receives |= (event.kind == Kind::receive && event.request) || event.kind == Kind::cancelled;
   completes_sends |= event.kind == Kind::send_done || event.kind == Kind::cancelled;
@@ -51,8 +52,9 @@ LaneConverter::LaneConverter(Conversion& conversion, Rank rank, int lane, const 
 
 void LaneConverter::add(const Event& event) {
   if (survey_.init_end) {  // the clock starts when MPI_Init returns
-    if (event.kind == Kind::leave && conversion_.call_of(event).kind == Call::Kind::init)
+    if (event.kind == Kind::leave && conversion_.call_of(event).kind == Call::Kind::init) {
       survey_.init_end.reset();
+    }
     return;
   }
   if (has_finalized_) return;
@@ -201,12 +203,12 @@ void LaneConverter::collective(const Event& event) {
   using enum CollectiveKind;
   op::Collective call{.communicator = comm.all, .kind = *event.collective};
   if (has_root(call.kind)) call.root = comm.all->member_of(comm.rank_of(event.peer, where_));
-  if (call.root == Communicator::not_a_member)
+  if (call.root == Communicator::not_a_member) {
     throw InputError(where_, "the root is outside its communicator");
+  }
   call.bytes = collective_size(call.kind, {event.sent, event.received}, comm.all->size(),
                                comm.all->rank_at(call.root) == rank_, conversion_.counting);
-  if (call.kind == scatterv || call.kind == allgatherv || call.kind == alltoallv ||
-      call.kind == reduce_scatter) {
+  if (has_blocks(call.kind) && call.kind != gatherv) {
     omit(name_of(call.kind), "has only its totals in OTF2, so they are spread evenly over the ranks");
   }
   if (posted) {

@@ -74,8 +74,9 @@ std::vector<std::string> Pairing::settle() {
 void Pairing::mend(Rank rank, op::Send& send) {
   if (send.to == no_peer) return;
   const auto found = channels_.find(channel(rank, send.to, send.tag, *send.communicator));
-  if (found != channels_.end() && found->second.sends > found->second.receives)
+  if (found != channels_.end() && found->second.sends > found->second.receives) {
     send.mode = SendMode::buffered;
+  }
 }
 
 void Pairing::mend(Rank rank, op::Receive& receive) {

@@ -44,8 +44,9 @@ void Recording::finish(ProgramFacts facts) {
 std::vector<std::unique_ptr<OperationStream>> Recording::open(Rank rank) {
   std::vector<std::unique_ptr<OperationStream>> lanes;
   lanes.push_back(spool.open(rank));
-  for (auto [thread, end] = threads_.equal_range(rank); thread != end; ++thread)
+  for (auto [thread, end] = threads_.equal_range(rank); thread != end; ++thread) {
     lanes.push_back(spool.open(thread->second));
+  }
   if (pairing.has_work()) {
     for (auto& lane : lanes) lane = std::make_unique<MendedStream>(std::move(lane), pairing, rank);
   }

@@ -98,7 +98,7 @@ bool SimgridActions::convert_local(std::string_view action, const SimgridLine& l
   } else if (action == "init") {
     ranks_[rank_].default_type = Bytes(line.arguments() > 0 ? sizeof(double) : 1);
   } else if (action == "finalize") {
-    emit(op::Wait{});
+    emit(op::Wait{});  // the engine would do it, but not at this line
     ranks_[rank_].has_finalized = true;
   } else if (action == "comm_split" || action == "comm_dup") {
     line.omit(action, "has no members in this format, so every collective runs on all ranks");
@@ -159,8 +159,9 @@ bool SimgridActions::convert_wait(std::string_view action, const SimgridLine& li
   }
   const Rank from = peer(line, 0, any_source);
   const Rank to = peer(line, 1, no_peer);
-  if (from != rank_ && to != rank_)
+  if (from != rank_ && to != rank_) {
     line.fail(0, fmt::format("rank {} is neither the sender nor the receiver", rank_));
+  }
   const int tag = line.tag(2);
   const std::array labels{label_of(false, to, tag), label_of(true, from, tag),
                           label_of(true, any_source, tag)};
@@ -186,8 +187,9 @@ void SimgridActions::emit(const Operation::Action& action) {
 }
 
 void SimgridActions::send(Rank to, int tag, Bytes bytes, Label request, SendMode mode) {
-  if (to == any_source || tag == any_tag)
+  if (to == any_source || tag == any_tag) {
     throw InputError(ranks_[rank_].last_line, "a send cannot have a wildcard");
+  }
   const op::Send message{&recording_.world(), to, tag, bytes, request, mode};
   recording_.pairing.count(rank_, message);
   emit(message);

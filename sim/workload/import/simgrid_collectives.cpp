@@ -96,8 +96,7 @@ std::optional<SimgridCollective> read_simgrid_collective(std::string_view action
                                                          std::vector<Bytes>& blocks) {
   const auto kind = kind_named(action);
   if (!kind) return std::nullopt;
-  const bool varies = action.ends_with('v') || kind == reduce_scatter;
-  return varies ? read_varying(*kind, line, ranks(), blocks) : read_uniform(*kind, line);
+  return has_blocks(*kind) ? read_varying(*kind, line, ranks(), blocks) : read_uniform(*kind, line);
 }
 
 }  // namespace forerun

@@ -77,8 +77,9 @@ Bytes SimgridLine::type_size(int argument) const {
     omit("a derived datatype", "has no size in this format, so each element counts as one byte");
     return Bytes(1);
   }
-  if (type < 0 || type >= std::ssize(type_sizes))
+  if (type < 0 || type >= std::ssize(type_sizes)) {
     fail(argument, fmt::format("SMPI has no datatype {}", type));
+  }
   return Bytes(type_sizes[type]);
 }
 

@@ -26,7 +26,7 @@ bool is_action(std::string_view line) {
 // smpirun writes an index's paths relative to where it ran, which need not be where the index is.
 fs::path listed_file(const fs::path& index, std::string_view entry) {
   const fs::path written(entry);
-  const auto beside = index.parent_path() / written;
+  auto beside = index.parent_path() / written;
   const auto moved = index.parent_path() / written.parent_path().filename() / written.filename();
   std::error_code unusable;
   for (const auto& candidate : {beside, moved, written}) {

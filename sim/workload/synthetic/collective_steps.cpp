@@ -30,10 +30,6 @@ const Schema rootless_v_schema{"alltoallv",
 const Schema rooted_v_schema{
     "gatherv", "step", "gatherv, scatterv, and their i-forms", {block, root, in_group, as_request}};
 
-bool has_blocks(CollectiveKind kind) {
-  return name_of(kind).ends_with('v') || kind == CollectiveKind::reduce_scatter;
-}
-
 const Schema* schema_of(CollectiveKind kind) {
   if (kind == CollectiveKind::barrier) return &barrier_schema;
   if (has_blocks(kind)) return has_root(kind) ? &rooted_v_schema : &rootless_v_schema;

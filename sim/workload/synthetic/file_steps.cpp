@@ -91,8 +91,9 @@ class Access {
     cursor.left = bytes_();
     cursor.next_call = reached + cursor.left * (side_by_side ? state.rank : 0);
     reached += cursor.left * (side_by_side ? ranks_ : 1);
-    if (reached > Bytes(bytes.range.high))
+    if (reached > Bytes(bytes.range.high)) {
       throw InputError(bytes_.where(), "the file grows past the limit of 1 EB");
+    }
   }
 
   FileChoice choice_;

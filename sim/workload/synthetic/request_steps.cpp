@@ -20,8 +20,9 @@ const Schema control_schema{
 std::vector<Label> read_labels(const Node& names, Context& context) {
   std::vector<Label> labels;
   for (const Node* name : names.items()) {
-    if (const Label label = context.use(*name); std::ranges::count(labels, label) == 0)
+    if (const Label label = context.use(*name); std::ranges::count(labels, label) == 0) {
       labels.push_back(label);
+    }
   }
   return labels;
 }

@@ -54,8 +54,9 @@ class Compiler {
       statement.otherwise = compile_list(*step.find(otherwise), scope, loops);
     }
     if (action != nullptr && step.has(steps)) step.fail(steps, "cannot stand beside " + action->key);
-    if (action == nullptr && !step.has(steps))
+    if (action == nullptr && !step.has(steps)) {
       throw InputError(item.where, "this step has neither an action nor steps");
+    }
     compile_body(statement, step, action);
     return statement;
   }
@@ -64,11 +65,13 @@ class Compiler {
     Scope scope = step.scope();
     int loops = statement.loops_around;
     if (step.has(repeat)) {
-      if (loops == deepest_loop)
+      if (loops == deepest_loop) {
         step.fail(repeat, fmt::format("is nested deeper than the limit of {}", deepest_loop));
+      }
       statement.repeat = step.formula(repeat);
-      if (step.has(counter))
+      if (step.has(counter)) {
         scope.define(step.get(counter), &variables_.counters.at(loops), step.find(counter)->where);
+      }
       if (step.has(until)) statement.until = workload_.detached(step.node(), "", scope).formula(until);
       ++loops;
     } else if (step.has(counter) || step.has(until)) {

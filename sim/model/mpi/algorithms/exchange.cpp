@@ -72,8 +72,9 @@ Plan allgather_bruck(Member m) {
 }
 
 Plan allgather_linear(Member m) {
-  for (int distance = 1; distance < m.size; ++distance)
+  for (int distance = 1; distance < m.size; ++distance) {
     co_yield receive(m.at(-distance), m.blocks(m.me - distance));
+  }
   for (int distance = 1; distance < m.size; ++distance) co_yield send(m.at(distance), m.blocks(m.me));
 }
 
@@ -89,8 +90,9 @@ Plan alltoall_in_batches(Member m, int batch) {
   for (int first = 1; first < m.size; first += batch) {
     const int end = std::min(first + batch, m.size);
     for (int distance = first; distance < end; ++distance) co_yield receive(m.at(-distance), m.blocks(m.me));
-    for (int distance = first; distance < end; ++distance)
+    for (int distance = first; distance < end; ++distance) {
       co_yield send(m.at(distance), m.blocks(m.me + distance));
+    }
     co_yield wait;
   }
 }
