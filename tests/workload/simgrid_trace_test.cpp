@@ -117,6 +117,7 @@ TEST_CASE("an empty, cut or damaged SimGrid trace exits 2") {
   check_refused(replay(ping + "1 init\n1 irecv 0 7 250 1\n"), {"t.txt:6:3", "rank 1 ends without finalize"});
   check_refused(replay(ping + "1 init\n1 irecv 0"), {"t.txt:6:", "too few arguments"});
   check_refused(replay(ping), {"t.txt:3:8", "there is no rank 1"});
+  check_refused(replay("0 init\r0 finalize\r"), {"CR alone"});
   check_refused(replay(pong), {"no lines for rank 0"});
   check_refused(replay(on_each(1, {"compute lots"})), {"t.txt:2:11", "lots is not a number"});
   check_refused(replay(on_each(1, {"compute -1"})), {"t.txt:2:11"});
