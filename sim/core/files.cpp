@@ -107,7 +107,9 @@ bool WordReader::next_line() {
   while (std::getline(stream_, line_)) {
     ++line_number_;
     drop_bom(line_);  // on any line, since files get joined
-    if (line_number_ == 1 && has_lone_carriage_return(line_)) throw InputError({.source = source_}, lone_carriage_return);
+    if (line_number_ == 1 && has_lone_carriage_return(line_)) {
+      throw InputError({.source = source_}, lone_carriage_return);
+    }
     split_words(line_, words_);
     words_.erase(std::ranges::find_if(words_, [](auto word) { return word.front() == '#'; }), words_.end());
     if (words_.empty()) continue;

@@ -3,7 +3,7 @@
 // - Flows with one route are one bundle, so the solver sees node pairs, not messages.
 // - While solving is cheap, each change is solved at once. Otherwise a flow that starts gets the rate that it
 // is
-//   sure of, and the solver runs a little later, for all the changes in that window. Its rates then count
+//   sure of, and the solver runs a little later, for all the changes around it by then. Its rates then count
 //   from the mean time of those changes, which cancels the error to first order.
 // - A flow that is over in a sliver of its latency needs no solver.
 #include <tsl/robin_set.h>
@@ -54,8 +54,9 @@ class FastSharing : public Sharing {
   }
 
   Seconds next_time() override {
-    if (solve_by_ <= events_.now() && events_.next_time() > events_.now()) solve();
-    return std::min(schedule_.first_time(), solve_by_);
+    const Seconds now = events_.now();
+    if (events_.next_time() > now) solve(credit_ > 0 ? Seconds::infinite() : now);
+    return std::min(schedule_.first_time(), max_min_.next_request());
   }
 
   void advance(Seconds now) override {
@@ -116,7 +117,7 @@ class FastSharing : public Sharing {
     max_min_.change_members(bundle, 1, now);
     bundle.rate = std::max(max_min_.assured_rate(bundle), bundle.rate * before / (before + 1));
     schedule_.set(bundle, bundle.next_end());
-    solve_within(arrival.bytes / bundle.rate * window + arrival.latency * sliver);
+    solve_within(bundle, arrival.bytes / bundle.rate * window + arrival.latency * sliver);
     arrivals_.give_back(arrival);
   }
 
@@ -126,7 +127,7 @@ class FastSharing : public Sharing {
     bundle.members.pop();
     max_min_.change_members(bundle, -1, now);
     events_.at(now, member.done);
-    solve_within((now - member.began) * window);
+    solve_within(bundle, (now - member.began) * window);
     if (!bundle.members.empty()) {
       bundle.rate = std::max(bundle.rate, max_min_.assured_rate(bundle));
       return schedule_.set(bundle, bundle.next_end());
@@ -138,15 +139,14 @@ class FastSharing : public Sharing {
     bundles_.give_back(bundle);
   }
 
-  void solve_within(Seconds delay) {
+  void solve_within(const Bundle& bundle, Seconds delay) {
     credit_ = std::min(credit_ + rates_per_change, most_credit);
-    solve_by_ = std::min(solve_by_, events_.now() + (credit_ > 0 ? Seconds() : delay));
+    max_min_.request(bundle, events_.now() + delay);
   }
 
-  void solve() {
-    solve_by_ = Seconds::infinite();
-    const auto& rates = max_min_.solve();
-    credit_ = std::max<std::int64_t>(credit_, 0) - std::ssize(rates);
+  void solve(Seconds asked_by) {
+    const auto& rates = max_min_.solve(asked_by);
+    if (credit_ > 0) credit_ -= std::ssize(rates);
     for (const auto& [bundle, rate, since] : rates) {
       if (std::abs(rate / bundle->rate - 1) < 1e-12) continue;
       bundle->serve_until(std::clamp(since, bundle->served_at, events_.now()));
@@ -159,7 +159,6 @@ class FastSharing : public Sharing {
   EventQueue& events_;
   MaxMin max_min_;
   BundleSchedule schedule_;
-  Seconds solve_by_ = Seconds::infinite();
   std::int64_t credit_ = most_credit;
   Pool<Bundle> bundles_;
   Bundle* spare_ = &bundles_.take();

@@ -11,7 +11,7 @@ void MaxMin::change_members(Bundle& bundle, int by, Seconds now) {
     auto& load = loads_[hop.link];
     load.demand += by * bundle.priority * hop.share;
     load.change_times += now;
-    if (load.changes++ == 0) changed_.push_back(hop.link);
+    ++load.changes;
   }
   bundle.weight = weight;
   if (weight == 0) detach(bundle);
@@ -35,7 +35,9 @@ void MaxMin::detach(Bundle& bundle) {
     const User moved = load.users.back();
     load.users[moved.bundle->seats[moved.hop] = bundle.seats[hop]] = moved;
     load.users.pop_back();
-    if (load.users.empty()) load.demand = 0;  // so that rounding never builds up
+    if (!load.users.empty()) continue;
+    load.demand = 0;  // so that rounding never builds up
+    forget_changes(load);
   }
 }
 
@@ -48,18 +50,34 @@ Bandwidth MaxMin::assured_rate(const Bundle& bundle) const {
   return Bandwidth(rate);
 }
 
-const std::vector<MaxMin::Rate>& MaxMin::solve() {
+void MaxMin::request(const Bundle& bundle, Seconds by) {
+  for (const auto& hop : bundle.hops) {
+    auto& load = loads_[hop.link];
+    if (load.users.empty()) continue;
+    if (by < load.solve_by) requests_.push({load.solve_by = by, hop.link});
+    if (bundle.weight > 0) return;  // it still joins its links into one component
+  }
+}
+
+Seconds MaxMin::next_request() {
+  while (!requests_.empty() && requests_.top().by != loads_[requests_.top().link].solve_by) requests_.pop();
+  return requests_.empty() ? Seconds::infinite() : requests_.top().by;
+}
+
+const std::vector<MaxMin::Rate>& MaxMin::solve(Seconds time) {
   ++round_;
   rates_.clear();
-  for (const LinkId link : changed_) {
-    if (loads_[link].reached_in != round_ && !loads_[link].users.empty()) fill(gather(link));
+  while (next_request() <= time && !requests_.empty()) {
+    fill(gather(requests_.top().link));
+    for (const LinkId link : reached_) forget_changes(loads_[link]);
   }
-  for (const LinkId link : changed_) {
-    loads_[link].change_times = {};
-    loads_[link].changes = 0;
-  }
-  changed_.clear();
   return rates_;
+}
+
+void MaxMin::forget_changes(Load& load) {
+  load.change_times = {};
+  load.changes = 0;
+  load.solve_by = Seconds::infinite();
 }
 
 MaxMin::Component MaxMin::gather(LinkId start) {
@@ -83,17 +101,17 @@ MaxMin::Component MaxMin::gather(LinkId start) {
       // Of the links that it has to itself, only the narrowest can matter, and as no more than a cap.
       double cap = bundle.cap.value() / bundle.priority;
       for (const auto& hop : bundle.hops) {
-        if (const auto& crossed = loads_[hop.link]; crossed.users.size() > 1) {
+        if (auto& crossed = loads_[hop.link]; crossed.users.size() > 1) {
           reach(hop.link);
         } else {
           cap = std::min(cap, crossed.capacity / crossed.demand);
-          loads_[hop.link].reached_in = round_;
+          forget_changes(crossed);
         }
       }
       if (cap < Bandwidth::infinite().value()) constraints_.push_back({cap, 0, &bundle});
     }
   }
-  component.changed_at = change_times / changes;
+  component.changed_at = change_times / std::max(changes, 1);
   return component;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <queue>
 #include <vector>
 
 #include "fabric/bundle.hpp"
@@ -28,8 +29,12 @@ class MaxMin {
   // The sum of the weights that cross a link.
   double demand_on(LinkId link) const { return link < loads_.size() ? loads_[link].demand : 0; }
 
-  // The result lasts until the next call.
-  const std::vector<Rate>& solve();
+  // Asks for the rates around a bundle's links to be solved by then.
+  void request(const Bundle& bundle, Seconds by);
+  Seconds next_request();
+
+  // Solves the components that are asked for by `time`. The result lasts until the next call.
+  const std::vector<Rate>& solve(Seconds time);
 
  private:
   struct User {
@@ -47,6 +52,7 @@ class MaxMin {
     std::uint64_t reached_in = 0;
     Seconds change_times;  // their sum, since the last solve
     int changes = 0;
+    Seconds solve_by = Seconds::infinite();
   };
 
   // A link, or one bundle's cap, with the rate for each unit of priority at which it is full.
@@ -56,6 +62,13 @@ class MaxMin {
     Bundle* capped;
 
     bool operator<(const Constraint& other) const { return level > other.level; }
+  };
+
+  struct Request {
+    Seconds by;
+    LinkId link;
+
+    bool operator<(const Request& other) const { return by > other.by; }
   };
 
   // Bundles that are connected by links.
@@ -69,11 +82,12 @@ class MaxMin {
   Component gather(LinkId start);
   void fill(const Component& component);
   void reach(LinkId link);
+  static void forget_changes(Load& load);
   void fix(Bundle& bundle, double level, Seconds since);
 
   const Links& links_;
   std::vector<Load> loads_;
-  std::vector<LinkId> changed_;
+  std::priority_queue<Request> requests_;  // one whose time is no longer its link's is void
   std::uint64_t round_ = 0;
   std::vector<LinkId> reached_;
   std::vector<Constraint> constraints_;
