@@ -71,7 +71,7 @@ class Report {
     std::vector<std::pair<std::string, std::vector<Rank>>> waits;
     std::vector<Rank> others;
     auto lanes = stuck_;
-    std::ranges::stable_partition(lanes, [](const Lane* lane) {
+    std::stable_partition(lanes.begin(), lanes.end(), [](const Lane* lane) {
       return lane->awaited().front().request->kind != Request::Kind::collective;
     });
     for (const Lane* lane : lanes) {
@@ -114,13 +114,14 @@ class Report {
       return fmt::format("for {} to receive its message ({})", name_peer(envelope.destination), tag);
     }
 
-    const auto inbox =
-        std::ranges::equal_range(unreceived_, envelope.destination, {}, &Envelope::destination);
-    const auto near_miss = std::ranges::find_if(inbox, [&](const Envelope& sent) {
+    const auto [first, last] =
+        std::equal_range(unreceived_.begin(), unreceived_.end(), envelope,
+                         [](const Envelope& a, const Envelope& b) { return a.destination < b.destination; });
+    const auto near_miss = std::find_if(first, last, [&](const Envelope& sent) {
       return !sent.is_of_collective() && sent.source == envelope.source;
     });
     return fmt::format("for a message from {} ({}{})", name_peer(envelope.source), tag,
-                       near_miss == inbox.end() ? ""
+                       near_miss == last ? ""
                        : near_miss->tag == envelope.tag
                            ? "; one came on another communicator"
                            : fmt::format("; one came with tag {}", near_miss->tag));
