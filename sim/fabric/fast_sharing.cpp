@@ -1,10 +1,9 @@
 // The default path. Events keep their exact order and times; only the rates are refreshed lazily.
 //
 // - Flows with one route are one bundle, so the solver sees node pairs, not messages.
-// - While solving is cheap, each change is solved at once. Otherwise a flow that starts gets the rate that it
-// is
-//   sure of, and the solver runs a little later, for all the changes around it by then. Its rates then count
-//   from the mean time of those changes, which cancels the error to first order.
+// - While solving is cheap, each change is solved at once. Otherwise a flow that starts gets the rate that
+//   it is sure of, and the solver runs a little later, for all the changes around it by then. Its rates then
+//   count from the mean time of those changes, which cancels the error to first order.
 // - A flow that is over in a sliver of its latency needs no solver.
 #include <tsl/robin_set.h>
 
