@@ -125,7 +125,8 @@ void measure(const CalibrateRequest& request, const MeasureOptions& options) {
       std::cerr << line << '\n';
     }
   }
-  write_table(read_table(Source::keep({"the benchmark's output", table})), request);
+  std::vector<std::string> unused_warnings;  // they concern tables that users write
+  write_table(read_table(Source::keep({"the benchmark's output", table}), unused_warnings), request);
 }
 
 }  // namespace forerun::cli

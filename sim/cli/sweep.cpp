@@ -54,8 +54,9 @@ std::filesystem::path receipt_of(std::string_view table, const std::filesystem::
 
 void report(const Study& study, const Findings& findings, const SweepRequest& request) {
   const auto table = to_csv(study, findings);
-  make_folder(receipt_of(table, request.folder).parent_path());
-  write_file(receipt_of(table, request.folder), "");
+  const auto receipt = receipt_of(table, request.folder);
+  make_folder(receipt.parent_path());
+  write_file(receipt, "");
   write_file(request.folder / "runs.csv", table);
   write_file(request.folder / "report.html", to_page(study, findings));
   constexpr std::size_t most_warnings = 5;

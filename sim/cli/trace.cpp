@@ -87,9 +87,11 @@ void export_trace(const Scenario& scenario, const OutputFile& output, std::strin
       output.may_replace};
   note_input(scenario.workload);
   const OutputClaim claim(index);
-  is_otf2
-      ? require_room_for_otf2(index)
-      : require_replaceable_folder({index.path.string() + "_files", index.may_replace}, R"(rank-\d+\.txt)");
+  if (is_otf2) {
+    require_room_for_otf2(index);
+  } else {
+    require_replaceable_folder({index.path.string() + "_files", index.may_replace}, R"(rank-\d+\.txt)");
+  }
   Listing listing(scenario);
   const auto facts = facts_with_warnings(listing);
   const std::string title = is_otf2 ? "OTF2" : "SimGrid's format";

@@ -55,8 +55,7 @@ void add_kernel_notes(Result& result, const Workload& workload, const Gpus& gpus
   } else if (all > Seconds() && gpus.scales_kernels()) {
     result.notes.push_back(
         {fmt::format("Recorded kernels are scaled from {} to this GPU: {:.0f}% of their time by its known "
-                     "work, and the "
-                     "rest between the bounds of arithmetic and of memory.",
+                     "work, and the rest between the bounds of arithmetic and of memory.",
                      settings.recorded_name.empty() ? "the stated figures" : "the " + settings.recorded_name,
                      100 * (of_known_work / all)),
          share * for_scaled_work});

@@ -77,10 +77,9 @@ void add_interval(Result& result, const Platform& platform, const std::deque<Ten
   result.interval = result.compute_bounds;
   const auto& calibration = platform.calibrated();
   if (!calibration) return;
-  const auto most_nodes = std::ranges::max_element(tenants, {}, [](const Tenant& tenant) {
-    return tenant.copies().front().allocation.placement.nodes().size();
-  });
-  const auto nodes = static_cast<int>(most_nodes->copies().front().allocation.placement.nodes().size());
+  int nodes = 0;
+  for (const auto& tenant : tenants)
+    nodes = std::max(nodes, static_cast<int>(tenant.copies().front().allocation.placement.nodes().size()));
   const double doublings = std::max(0.0, std::log2(1.0 * nodes / calibration->nodes.value_or(nodes)));
   double below = 0;
   double above = 0;

@@ -17,8 +17,8 @@ struct Run {
   const Allocation& job;
   const Workload& workload;
 
-  // The breakdown shows that the category is worth a warning.
-  bool spends_on(Category category) const { return result.share_of(category) >= 0.05; }
+  // Whether a category, or the limit with that parameter, takes enough of the time to be worth a warning.
+  bool spends_on(const auto& part) const { return result.share_of(part) >= 0.05; }
   bool communicates_by(std::string_view prefix) const {
     return spends_on(Category::communication) && job.activity.has(prefix);
   }
@@ -40,30 +40,25 @@ struct Run {
 
 constexpr std::string_view until_gpu_is_named = "unless workload.recorded_on.gpu is given";
 
+// What a rule requires of the overriding key in the platform.
+enum class OtherKey : std::uint8_t { either, stated, absent };
+
 struct Rule {
   std::string_view key;  // or a section, with its final dot
   std::string_view by;   // a whole path, or a phrase
   std::string_view where;
-  bool (*applies)(const Run& run, std::string_view by);
+  bool (*condition)(const Run& run);
+  OtherKey other_key = OtherKey::either;
 };
 
 std::string_view within_platform(std::string_view path) {
   return path.substr(path.find('.') + 1);
 }
 
-template <bool (*Condition)(const Run&)>
-bool always(const Run& run, std::string_view /*by*/) {
-  return Condition(run);
-}
-
-template <bool (*Condition)(const Run&)>
-bool if_stated(const Run& run, std::string_view by) {
-  return Condition(run) && run.states(within_platform(by));
-}
-
-template <bool (*Condition)(const Run&)>
-bool if_absent(const Run& run, std::string_view by) {
-  return Condition(run) && !run.states(within_platform(by));
+bool applies(const Rule& rule, const Run& run) {
+  if (!rule.condition(run)) return false;
+  return rule.other_key == OtherKey::either ||
+         run.states(within_platform(rule.by)) == (rule.other_key == OtherKey::stated);
 }
 
 bool any_run(const Run& /*run*/) {
@@ -131,10 +126,10 @@ bool has_own_stripe_sizes(const Run& run) {
          });
 }
 bool keeps_recorded_compute(const Run& run) {
-  return run.result.share_of("workload.compute") >= 0.05 && !run.workload.recorded_cpu();
+  return run.spends_on("workload.compute") && !run.workload.recorded_cpu();
 }
 bool keeps_timed_kernels(const Run& run) {
-  return run.result.share_of("workload.kernel") >= 0.05 && run.job.gpus.replayed().all == Seconds();
+  return run.spends_on("workload.kernel") && run.job.gpus.replayed().all == Seconds();
 }
 bool replays_kernels(const Run& run) {
   return run.job.gpus.replayed().all > Seconds();
@@ -178,88 +173,78 @@ bool keeps_trees_to_ll(const Run& run) {
 
 constexpr std::array rules{
     Rule{"node.cpu.sockets", "platform.node.memory.between_sockets", "for as long as it is not given",
-         always<has_no_socket_link>},
-    Rule{"nccl.", "platform.node.gpus", "in a node without GPUs", always<lacks_gpus>},
+         has_no_socket_link},
+    Rule{"nccl.", "platform.node.gpus", "in a node without GPUs", lacks_gpus},
     Rule{"nccl.ll128.tree_hop", "platform.nccl.tree_limit", "where it leaves trees only to LL",
-         always<keeps_trees_to_ll>},
+         keeps_trees_to_ll},
     Rule{"nccl.simple.tree_hop", "platform.nccl.tree_limit", "where it leaves trees only to LL",
-         always<keeps_trees_to_ll>},
-    Rule{"network.routing", "platform.network.topology", "in a star, which has one path", always<is_star>},
+         keeps_trees_to_ll},
+    Rule{"network.routing", "platform.network.topology", "in a star, which has one path", is_star},
     Rule{"network.local_links", "platform.network.routing",
-         "where it spreads traffic over more links than the adapters can fill",
-         always<has_spare_local_links>},
+         "where it spreads traffic over more links than the adapters can fill", has_spare_local_links},
     Rule{"storage.nics", "platform.storage.target", "where a server's targets cannot fill one link",
-         always<has_spare_server_links>},
+         has_spare_server_links},
     Rule{"storage.stripe.size", "platform.storage.stripe.count", "where a file has one stripe",
-         always<has_single_stripes>},
+         has_single_stripes},
     Rule{"mpiio.buffer", "platform.mpiio.by_stripe", "where aggregators move whole stripes",
-         always<gathers_by_stripe>},
-    Rule{"mpi.overhead", "platform.mpi.shared_memory_overhead", "within a node",
-         if_stated<uses_mpi_in_a_node>},
-    Rule{"mpi.eager_limit", "platform.mpi.shared_memory_eager_limit", "within a node",
-         always<uses_mpi_in_one_node>},
-    Rule{"mpi.link_efficiency", "platform.mpi.memory_efficiency", "within a node",
-         always<uses_mpi_in_one_node>},
-    Rule{"mpi.link_efficiency", "platform.nccl.link_efficiency", "for NCCL", always<uses_nccl_between_nodes>},
-    Rule{"mpi.library", "platform.mpi.collectives", "for the collectives that it lists", if_stated<uses_mpi>},
-    Rule{"mpi.library", "platform.mpi.overhead", "for the cost of a message", if_stated<uses_mpi>},
-    Rule{"mpi.library", "platform.mpi.eager_limit", "for the choice of protocol", if_stated<uses_mpi>},
-    Rule{"network.message_rate", "platform.nccl.messages.overhead", "for NCCL",
-         always<uses_nccl_between_nodes>},
-    Rule{"node.memory.between_sockets", "platform.node.cpu.sockets", "with one socket",
-         always<has_one_socket>},
-    Rule{"node.gpu_link.efficiency", "platform.nccl.gpu_link_efficiency", "for NCCL",
-         always<uses_nccl_in_a_node>},
+         gathers_by_stripe},
+    Rule{"mpi.overhead", "platform.mpi.shared_memory_overhead", "within a node", uses_mpi_in_a_node,
+         OtherKey::stated},
+    Rule{"mpi.eager_limit", "platform.mpi.shared_memory_eager_limit", "within a node", uses_mpi_in_one_node},
+    Rule{"mpi.link_efficiency", "platform.mpi.memory_efficiency", "within a node", uses_mpi_in_one_node},
+    Rule{"mpi.link_efficiency", "platform.nccl.link_efficiency", "for NCCL", uses_nccl_between_nodes},
+    Rule{"mpi.library", "platform.mpi.collectives", "for the collectives that it lists", uses_mpi,
+         OtherKey::stated},
+    Rule{"mpi.library", "platform.mpi.overhead", "for the cost of a message", uses_mpi, OtherKey::stated},
+    Rule{"mpi.library", "platform.mpi.eager_limit", "for the choice of protocol", uses_mpi, OtherKey::stated},
+    Rule{"network.message_rate", "platform.nccl.messages.overhead", "for NCCL", uses_nccl_between_nodes},
+    Rule{"node.memory.between_sockets", "platform.node.cpu.sockets", "with one socket", has_one_socket},
+    Rule{"node.gpu_link.efficiency", "platform.nccl.gpu_link_efficiency", "for NCCL", uses_nccl_in_a_node},
     Rule{"node.gpu_link.latency", "platform.nccl.ll.hop", "for NCCL, as do the other protocols' hops",
-         always<uses_nccl_in_a_node>},
-    Rule{"node.gpu_link.reduces", "platform.node.gpu_link.topology", "in a mesh", always<has_mesh>},
-    Rule{"node.host_link.efficiency", "platform.nccl.link_efficiency", "for NCCL",
-         always<uses_nccl_between_nodes>},
-    Rule{"node.gpu.", "platform.node.gpus", "in a node without GPUs", always<lacks_gpus>},
-    Rule{"node.gpu_link.", "platform.node.gpus", "in a node without GPUs", always<lacks_gpus>},
-    Rule{"node.host_link.", "platform.node.gpus", "in a node without GPUs", always<lacks_gpus>},
+         uses_nccl_in_a_node},
+    Rule{"node.gpu_link.reduces", "platform.node.gpu_link.topology", "in a mesh", has_mesh},
+    Rule{"node.host_link.efficiency", "platform.nccl.link_efficiency", "for NCCL", uses_nccl_between_nodes},
+    Rule{"node.gpu.", "platform.node.gpus", "in a node without GPUs", lacks_gpus},
+    Rule{"node.gpu_link.", "platform.node.gpus", "in a node without GPUs", lacks_gpus},
+    Rule{"node.host_link.", "platform.node.gpus", "in a node without GPUs", lacks_gpus},
     Rule{"node.gpu.efficiency.", "workload.trace", "for recorded kernels, which keep their own efficiency",
-         always<replays_kernels>},
-    Rule{"node.gpu.", "the kernels' recorded duration", until_gpu_is_named, always<keeps_recorded_kernels>},
-    Rule{"node.gpu.part", "the kernels' stated duration", until_gpu_is_named, always<keeps_timed_kernels>},
-    Rule{"node.gpu.speed", "the kernels' stated duration", until_gpu_is_named, always<keeps_timed_kernels>},
+         replays_kernels},
+    Rule{"node.gpu.", "the kernels' recorded duration", until_gpu_is_named, keeps_recorded_kernels},
+    Rule{"node.gpu.part", "the kernels' stated duration", until_gpu_is_named, keeps_timed_kernels},
+    Rule{"node.gpu.speed", "the kernels' stated duration", until_gpu_is_named, keeps_timed_kernels},
     Rule{"node.cpu.speed", "the recorded or stated duration of compute",
-         "unless workload.recorded_on.cpu.speed is given", always<keeps_recorded_compute>},
+         "unless workload.recorded_on.cpu.speed is given", keeps_recorded_compute},
     Rule{"nccl.link_efficiency", "platform.nccl.messages.link_efficiency", "for sends and alltoalls",
-         if_stated<sends_by_nccl>},
+         sends_by_nccl, OtherKey::stated},
     Rule{"nccl.messages.overhead", "platform.nccl.messages.small_overhead", "for small messages",
-         if_stated<sends_by_nccl>},
+         sends_by_nccl, OtherKey::stated},
     Rule{"nccl.messages.small_limit", "platform.nccl.messages.small_overhead",
-         "for as long as it is not given", if_absent<sends_by_nccl>},
-    Rule{"nccl.ll.", "platform.nccl.protocol", "where it forces another protocol", always<forces_protocol>},
-    Rule{"nccl.ll128.", "platform.nccl.protocol", "where it forces another protocol",
-         always<forces_protocol>},
-    Rule{"nccl.simple.", "platform.nccl.protocol", "where it forces another protocol",
-         always<forces_protocol>},
-    Rule{"nccl.tree_limit", "platform.nccl.algorithm", "where it forces an algorithm",
-         always<forces_algorithm>},
-    Rule{"nccl.switch.", "platform.node.gpu_link.reduces", "where no switch reduces",
-         always<lacks_switch_reduction>},
+         "for as long as it is not given", sends_by_nccl, OtherKey::absent},
+    Rule{"nccl.ll.", "platform.nccl.protocol", "where it forces another protocol", forces_protocol},
+    Rule{"nccl.ll128.", "platform.nccl.protocol", "where it forces another protocol", forces_protocol},
+    Rule{"nccl.simple.", "platform.nccl.protocol", "where it forces another protocol", forces_protocol},
+    Rule{"nccl.tree_limit", "platform.nccl.algorithm", "where it forces an algorithm", forces_algorithm},
+    Rule{"nccl.switch.", "platform.node.gpu_link.reduces", "where no switch reduces", lacks_switch_reduction},
     Rule{"nccl.algorithm", "platform.node.gpu_link.reduces", "where no switch reduces",
-         always<forces_missing_switch>},
-    Rule{"network.link.bandwidth", "platform.storage.link.bandwidth", "for the servers' links",
-         if_stated<uses_files>},
-    Rule{"network.link.latency", "platform.storage.link.latency", "for the servers' links",
-         if_stated<uses_files>},
+         forces_missing_switch},
+    Rule{"network.link.bandwidth", "platform.storage.link.bandwidth", "for the servers' links", uses_files,
+         OtherKey::stated},
+    Rule{"network.link.latency", "platform.storage.link.latency", "for the servers' links", uses_files,
+         OtherKey::stated},
     Rule{"storage.metadata.rate", "platform.storage.metadata.change_rate", "for creates and removes",
-         if_stated<uses_files>},
+         uses_files, OtherKey::stated},
     Rule{"storage.stripe.count", "platform.storage.model", "where every file lies on all targets",
-         always<has_fixed_stripes>},
+         has_fixed_stripes},
     Rule{"storage.stripe.count", "workload.files", "for files with stripes of their own",
-         always<has_own_stripe_counts>},
+         has_own_stripe_counts},
     Rule{"storage.stripe.size", "workload.files", "for files with stripes of their own",
-         always<has_own_stripe_sizes>},
-    Rule{"storage.stripe.", "platform.storage.layout", "for components with stripes of their own",
-         if_stated<uses_files>},
-    Rule{"storage.slow.speed", "platform.storage.slow.targets", "for as long as it is not given",
-         if_absent<any_run>},
+         has_own_stripe_sizes},
+    Rule{"storage.stripe.", "platform.storage.layout", "for components with stripes of their own", uses_files,
+         OtherKey::stated},
+    Rule{"storage.slow.speed", "platform.storage.slow.targets", "for as long as it is not given", any_run,
+         OtherKey::absent},
     Rule{"storage.client.cached_rate", "platform.storage.client.cache", "for as long as it is not given",
-         if_absent<uses_files>},
+         uses_files, OtherKey::absent},
 };
 
 // A key of the job's node type reads as one of `node`. Those of other types have no place among the rules.
@@ -283,7 +268,7 @@ void warn_of_overridden(std::vector<std::string>& warnings, const Run& run) {
                          std::ranges::any_of(changed, [&, own = layer](const auto& other) {
                            return other.first.starts_with(by) && other.second >= own;
                          });
-      if (is_meant && !knows && run.states(path) && rule.applies(run, rule.by))
+      if (is_meant && !knows && run.states(path) && applies(rule, run))
         warnings.push_back(fmt::format("{} overrides platform.{} {}", rule.by, path, rule.where));
     }
   }

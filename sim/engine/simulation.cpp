@@ -38,8 +38,11 @@ std::vector<Tenant*> ordered(std::deque<Tenant>& tenants, Key key) {
 
 // YAML counts without its comments and layout.
 void add_content(Digest& digest, const std::filesystem::path& file) {
-  const Node* parsed = parsed_before(file);
-  parsed != nullptr ? digest.add(to_yaml(*parsed)) : digest.add_file(file);
+  if (const Node* parsed = parsed_before(file)) {
+    digest.add(to_yaml(*parsed));
+  } else {
+    digest.add_file(file);
+  }
 }
 
 }  // namespace

@@ -85,7 +85,7 @@ std::optional<EpochWindow> wider_window(const Machine& machine, const Tenant& te
   if (window == nullptr || window->is_whole()) return std::nullopt;
   EpochWindow wider = *window;
   const double excess = std::max(independent / most_independent_error, common / most_common_error);
-  const bool is_cached = machine.file_system && machine.file_system->has_client_cache();
+  const bool is_cached = machine.file_system && machine.file_system->has_caches();
   if (is_cached && window->draws_places && data_wait > most_wait_with_overlaps) {
     wider.make_whole();
   } else if (queue_growth > most_queue_growth) {

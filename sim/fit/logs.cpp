@@ -54,7 +54,7 @@ Measurements read_measurements(const std::filesystem::path& file, const JobSize&
   Log log(without_prefixes(saved), given);
   for (const auto read : readers) read(log);
   if (!log.is_recognised) {
-    auto rows = read_table(saved, &warnings);
+    auto rows = read_table(saved, warnings);
     fill_in_stripes(rows, given);
     return rows;
   }

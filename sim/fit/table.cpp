@@ -198,8 +198,7 @@ bool is_summary(const CsvLine& line) {
 
 }  // namespace
 
-Measurements read_table(const Source* source, std::vector<std::string>* warnings) {
-  std::vector<std::string> unwanted;
+Measurements read_table(const Source* source, std::vector<std::string>& warnings) {
   for (const char separator : {',', ';', '\t', '|'}) {
     Columns columns;
     std::size_t width = 0;
@@ -208,12 +207,11 @@ Measurements read_table(const Source* source, std::vector<std::string>* warnings
     each_csv_line(source, separator, [&](const CsvLine& line) {
       check_version(line.front());
       if (is_header(line)) {  // again where tables were joined
-        columns = columns_of(line, warnings != nullptr ? *warnings : unwanted);
+        columns = columns_of(line, warnings);
         width = line.size();
       } else if (width > 0 && is_summary(line)) {
-        (warnings != nullptr ? *warnings : unwanted)
-            .push_back(fmt::format("{}: the row '{}' sums up the others, and is left out",
-                                   to_string(line.front().where), line.front().text));
+        warnings.push_back(fmt::format("{}: the row '{}' sums up the others, and is left out",
+                                       to_string(line.front().where), line.front().text));
       } else if (width > 0 && !line.front().text.starts_with('#') && !is_rule(line)) {
         if (line.size() > width && !line.back().text.empty())
           throw InputError(line[width].where, "the row has more cells than the header",

@@ -1,3 +1,4 @@
+#include "support/imported_fact.hpp"
 #include "support/storage.hpp"
 
 namespace forerun::test {
@@ -92,16 +93,6 @@ std::string record(std::string_view module, int rank, std::string_view path,
     text += fmt::format("{} {} {} {}_{} {} / lustre\n", module, rank, std::hash<std::string_view>()(path),
                         module == "MPI-IO" ? "MPIIO" : module, pair, path);
   return text;
-}
-
-// The value of a fact after a round trip through the native format.
-double imported_fact(const std::string& log, const std::string& name) {
-  const Sandbox box;
-  box.write("job.txt", log);
-  REQUIRE(box.forerun("trace import job.txt -o job.trace").status == 0);
-  const auto dump = box.forerun("trace show job.trace --dump").out;
-  const auto at = dump.find(name + "=");
-  return at == std::string::npos ? 0 : std::stod(dump.substr(at + name.size() + 1));
 }
 
 TEST_CASE("Darshan's counters give the calls that an incomplete DXT trace lacks") {

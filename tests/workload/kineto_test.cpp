@@ -1,4 +1,5 @@
 #include "support/gpus.hpp"
+#include "support/imported_fact.hpp"
 
 namespace forerun::test {
 namespace {
@@ -161,15 +162,8 @@ TEST_CASE("a broken profile is refused with its cause") {
 
 const std::string doubled = with("node.gpu.speed=67TFLOP/s node.gpu.memory.bandwidth=6.7TB/s");
 
-// After a round trip through the native format.
 double unexplained_microseconds(const std::string& text) {
-  const Sandbox box;
-  box.write("p.json", text);
-  REQUIRE(box.forerun("trace import p.json -o p.trace").status == 0);
-  const auto dump = box.forerun("trace show p.trace --dump").out;
-  constexpr std::string_view label = "unexplained_time=";
-  const auto at = dump.find(label);
-  return at == std::string::npos ? 0 : 1e6 * std::stod(dump.substr(at + label.size()));
+  return 1e6 * imported_fact(text, "unexplained_time");
 }
 
 TEST_CASE("a profile's events that have lost their times are skipped and counted") {

@@ -22,10 +22,8 @@ std::vector<double> numbers_in(const LogLines& lines) {
   if (text.find(';') != std::string::npos) std::ranges::replace(text, ',', '.');
   std::ranges::replace_if(
       text, [](char letter) { return letter == ',' || letter == ';' || letter == '"'; }, ' ');
-  std::vector<std::string_view> cells;
-  split_words(text, cells);
   std::vector<double> numbers;
-  for (const auto cell : cells) {
+  for (const auto& cell : words_of(text)) {
     const auto number = parse_number(cell);
     if (!number) throw InputError(lines.here(), fmt::format("{} is not a number", cell));
     numbers.push_back(*number);

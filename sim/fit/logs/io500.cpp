@@ -33,7 +33,7 @@ struct Setup {
       phase = with_dashes(lines.word(1) + lines.word(2));
     } else if (phase.starts_with("ior") &&
                lines.starts_with(R"((?:exe =|command line|\[exec\]).*?ior\S*( -.*))")) {
-      ior_options[phase] = lines.with_case.substr(lines.line.size() - lines.word(1).size());
+      ior_options[phase] = lines.word_with_case(1);
     } else if (phase == "ior-easy" && lines.starts_with(R"(transfersize ?= ?(\w+))")) {
       easy_transfer = lines.word(1);
     } else if (lines.starts_with(R"((?:procs =|tasks :) (\d+)$)")) {
@@ -96,8 +96,7 @@ void add_ior_phase(Log& log, const Setup& setup, const std::string& phase, Bandw
     test.transfer = mebibyte * 2;
     log.warn(
         "the summary does not give ior-easy's options, so it is taken to use IO500's default of 2 MiB and "
-        "the "
-        "cache; keep ior-easy-write.txt or result.txt beside it");
+        "the cache; keep ior-easy-write.txt or result.txt beside it");
   }
   add_ior_result(log, test, phase.ends_with("write"), rate, where);
   constexpr Seconds quickest_server = microsecond * 10;

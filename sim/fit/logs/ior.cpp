@@ -45,7 +45,7 @@ class TextReader {
         if (has_results_) begin_test({});
         has_results_ = false;
       } else if (lines_.starts_with("command line(?: used)? ?: (.*)") && !lines_.says("mdtest")) {
-        from_command_ = IorTest::from_command_line(lines_.with_case.substr(lines_.line.find(':') + 1));
+        from_command_ = IorTest::from_command_line(lines_.word_with_case(1));
         begin_test(from_command_);
       } else if (lines_.starts_with(R"((testid ?:|test \d+ started|summary:$|options:$))")) {
         if (has_rows_) begin_test(from_command_);
@@ -133,8 +133,7 @@ void read_csv(Log& log) {
   std::map<std::uint32_t, IorTest, std::greater<>> commands{{0, {}}};  // by line
   for (LogLines lines(log.source); lines.next();) {
     if (lines.says("ior") && lines.has(R"((?:^|[ /])ior( -.*))"))
-      commands[lines.here().line] =
-          IorTest::from_command_line(lines.with_case.substr(lines.line.size() - lines.word(1).size()));
+      commands[lines.here().line] = IorTest::from_command_line(lines.word_with_case(1));
   }
   std::map<std::uint32_t, Results> results;
   log.is_recognised |= each_csv_row(log.source, "bw(mib/s)", [&](const Fields& row, const Location& where) {

@@ -21,6 +21,9 @@ class LogLines {
   bool starts_with(const char* pattern) { return search(pattern, std::regex_constants::match_continuous); }
 
   std::string word(int group) const { return found_[group]; }
+  std::string word_with_case(int group) const {
+    return with_case.substr(found_.position(group), found_.length(group));
+  }
   double number(int group) const;
   int count(int group) const;
 

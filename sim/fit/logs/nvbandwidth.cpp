@@ -38,11 +38,9 @@ std::string benchmark_of_nvbandwidth(const std::string& test) {
 
 // A line of a matrix: its number, and then a cell for each GPU.
 void read_matrix_row(Log& log, const LogLines& lines, const std::string& test, Bytes size) {
-  const auto text = lines.word(1);
-  std::vector<std::string_view> cells;
-  split_words(text, cells);
+  const auto cells = words_of(lines.word(1));
   const int gpus = test.find("all_") != std::string::npos ? static_cast<int>(cells.size()) : 1;
-  for (const auto cell : cells)
+  for (const auto& cell : cells)
     add_gpu_row(log, lines.here(), benchmark_of_nvbandwidth(test), size,
                 Bandwidth(parse_number(cell).value_or(0) * 1e9), gpus);
 }

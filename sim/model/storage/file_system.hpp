@@ -43,7 +43,6 @@ class FileSystem {
   bool is_representative(const LoopSample& sample) const {
     return forerun::is_representative(sample, settings_, servers_.layouts());
   }
-  bool has_client_cache() const { return settings_.client.cache > Bytes(); }
   bool has_slow_targets() const { return !settings_.targets.slow.empty(); }
   bool has_progressive_layout(const FileSet& files) const {
     return settings_.layout.size() > 1 || files.components.size() > 1;

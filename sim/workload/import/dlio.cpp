@@ -109,7 +109,7 @@ std::string training(const Settings& settings, bool saves, Draft& draft) {
   step: {}
 {})",
       files.empty() ? "" : "files:\n" + files, reader.workers(), reader.prefetched_batches(),
-      reader.shuffle(), load, step, after_epoch.empty() ? "" : "  after_epoch:\n" + after_epoch);
+      reader.is_shuffled(), load, step, after_epoch.empty() ? "" : "  after_epoch:\n" + after_epoch);
 }
 
 std::string as_workload(const Node& tree) {

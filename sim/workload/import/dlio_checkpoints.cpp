@@ -44,6 +44,8 @@ struct Transformer {
     embedding = size("vocab_size", 32000) * hidden;
   }
 
+  double weights(double layers) const { return layers * layer + 2 * embedding + hidden; }
+
   double hidden;
   double layer;
   double embedding;  // the output layer has as many
@@ -104,7 +106,7 @@ std::string bytes_of_layers(const Settings& settings, const Parallelism& paralle
     return fmt::format("{} * model_bytes / {}", has_file_per_layer ? own_layers : "1", parallelism.tensor);
   }
   const Transformer model(settings);
-  const double weights = layers * model.layer + 2 * model.embedding + model.hidden;
+  const double weights = model.weights(layers);
   draft.param("model_bytes", weights * size_of_type(settings, "model.model_datatype", "fp16"));
   const auto share = parallelism.pipeline == 1
                          ? "1"
@@ -160,8 +162,7 @@ void size_checkpoints(const Settings& settings, Draft& draft) {
     draft.param("optimizer_bytes", listed);
     own += " + optimizer_bytes";
   } else {
-    const Transformer model(settings);
-    draft.param("optimizer_bytes", 3 * (layers * model.layer + 2 * model.embedding + model.hidden) *
+    draft.param("optimizer_bytes", 3 * Transformer(settings).weights(layers) *
                                        size_of_type(settings, "model.optimizer_datatype", "fp32"));
     own += fmt::format(" + optimizer_bytes / {}{}", parallelism.model_ranks(),
                        parallelism.zero_stage > 0 ? " / data_parallelism" : "");

@@ -1,6 +1,6 @@
 #include "workload/import/dlio_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -134,9 +134,7 @@ std::string Reader::load(const Dataset& dataset, const std::string& position,
           has_files_ && !is_streamed() ? settings_.duration("reader.preprocess_time").mean : 0;
       time > 0)
     steps.push_back(fmt::format("compute: {{ time: {} * {} }}", time, count));
-  std::string list;
-  for (const auto& step : steps) list += (list.empty() ? "" : ", ") + step;
-  return "[" + list + "]";
+  return fmt::format("[{}]", fmt::join(steps, ", "));
 }
 
 // Only PyTorch's loader can do without workers.
@@ -153,13 +151,12 @@ double Reader::prefetched_batches() const {
 
 // Since version 2.0.1, the loaders that read by index give each rank the same samples in the same order in
 // every epoch, whatever the shuffle keys say. TFRecord files are shuffled only in memory.
-std::string Reader::shuffle() const {
-  if (is_streamed() || !has_files_) return "false";
-  if (reads_by_index())
-    return settings_.is_for_old_version() && shuffles(settings_, "reader.sample_shuffle") ? "true" : "false";
-  if (loader_ == "native_dali") return shuffles(settings_, "reader.sample_shuffle") ? "true" : "false";
+bool Reader::is_shuffled() const {
+  if (is_streamed() || !has_files_) return false;
+  if (reads_by_index()) return settings_.is_for_old_version() && shuffles(settings_, "reader.sample_shuffle");
+  if (loader_ == "native_dali") return shuffles(settings_, "reader.sample_shuffle");
   const bool has_one_sample = settings_.number("dataset.num_samples_per_file", 1) == 1;
-  return has_one_sample && shuffles(settings_, "reader.file_shuffle") ? "true" : "false";
+  return has_one_sample && shuffles(settings_, "reader.file_shuffle");
 }
 
 }  // namespace forerun::dlio

@@ -29,7 +29,7 @@ class Reader {
 
   double workers() const;
   double prefetched_batches() const;  // by each worker
-  std::string shuffle() const;        // a value of `training.shuffle`
+  bool is_shuffled() const;
 
  private:
   double record_size(Draft& draft) const;

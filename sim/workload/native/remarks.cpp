@@ -57,8 +57,7 @@ void add_notes(const Cast& cast, const Recorded& totals, Seconds time, ProgramFa
   if (totals.compute_between_polls > time * telling)
     notes.push_back(
         fmt::format("Up to {} of a rank's compute lies in short pieces between polls that then succeeded. If "
-                    "the program was "
-                    "only waiting there, the prediction is too long by that much.",
+                    "the program was only waiting there, the prediction is too long by that much.",
                     to_string(totals.compute_between_polls)));
   if (auto left_out = on_what_is_left_out(cast, totals, time); !left_out.empty())
     notes.push_back(std::move(left_out));

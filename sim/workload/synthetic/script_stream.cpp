@@ -167,8 +167,10 @@ void ScriptStream::skip(const Refrain& refrain, std::int64_t periods) {
   auto passed = own->moved;
   for (std::size_t file = 0; file < passed.size(); ++file) {
     auto& [read, written] = passed[file];
-    state_.files[file].read_to += read = read * static_cast<double>(periods);
-    state_.files[file].written_to += written = written * static_cast<double>(periods);
+    read = read * static_cast<double>(periods);
+    written = written * static_cast<double>(periods);
+    state_.files[file].read_to += read;
+    state_.files[file].written_to += written;
   }
   for (auto& inner : latest_) {
     if (inner.level < refrain.level) continue;

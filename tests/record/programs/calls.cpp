@@ -209,7 +209,6 @@ void sloppy() {
   MPI_Recv(&in[10], 1, MPI_INT, left, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
-// It looks for one message while it works, gives up, and then finds another at once.
 // The pattern of BLACS: each iteration looks once whether its send is done, and goes on.
 template <bool looks>
 void ring() {
@@ -243,6 +242,7 @@ void progress() {
   }
 }
 
+// It looks for one message while it works, gives up, and then finds another at once.
 void looking() {
   std::array<MPI_Request, 2> requests{};
   int found = 0;
