@@ -39,7 +39,7 @@ void add_compute_notes(Result& result, const Workload& workload) {
        share * for_scaled_work});
   if (cpu->has_unknown_share())
     result.notes.push_back(
-        {"Where workload.memory_bound gives no share, half of it counts as bound by memory. The interval "
+        {"Where workload.memory_bound gives no share, half of it counts as bound by memory. The range "
          "spans from none to all.",
          share * for_scaled_work});
 }

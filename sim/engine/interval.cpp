@@ -74,7 +74,6 @@ void allow_for_dropped_gaps(Result& result, const std::deque<Tenant>& tenants) {
 // The parts of the time are taken to err independently.
 void add_interval(Result& result, const Platform& platform, const std::deque<Tenant>& tenants) {
   allow_for_dropped_gaps(result, tenants);
-  result.interval = result.compute_bounds;
   const auto& calibration = platform.calibrated();
   if (!calibration) return;
   int nodes = 0;
@@ -102,7 +101,6 @@ void add_interval(Result& result, const Platform& platform, const std::deque<Ten
   if (covered == Seconds() || !result.left_out.empty()) return;
   const auto [low, high] = result.compute_bounds.value_or(Interval{result.time, result.time});
   result.interval = {std::max(low - Seconds(below), Seconds()), high + Seconds(above)};
-  result.is_calibrated = true;
 }
 
 }  // namespace forerun

@@ -89,7 +89,7 @@ std::string step_of(std::string_view collective, bool is_on_gpu) {
 // The time is a part of the run's, and its interval the same part of that one's.
 Estimate estimate_of(const Result& result, Seconds time, Seconds startup) {
   Estimate estimate{.time = startup + time, .is_outside = !result.outside.empty()};
-  if (const auto& run = result.interval; run && result.is_calibrated) {
+  if (const auto& run = result.interval) {
     const double part = time / result.time;
     estimate.interval = {startup + time - (result.time - run->low) * part,
                          startup + time + (run->high - result.time) * part};

@@ -97,7 +97,7 @@ std::string to_json(const Result& result) {
       {"skipped_s", result.skipped.value()},
       {"interval_s", of_interval(result.interval)},
       {"compute_bounds_s", of_interval(result.compute_bounds)},
-      {"calibrated", result.is_calibrated},
+      {"calibrated", result.interval.has_value()},
       {"interval_leaves_out", result.left_out},
       {"outside_calibration", result.outside},
       {"ranks", result.ranks},

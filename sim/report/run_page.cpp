@@ -95,6 +95,7 @@ std::string to_page(const Result& result, const Timeline& timeline, const std::s
   std::vector<Page::Item> reasons;
   if (const auto interval = interval_of(result); !interval.empty())
     reasons.push_back({"Uncertainty", interval});
+  if (const auto range = range_of(result); !range.empty()) reasons.push_back({"Range", range});
   if (result.recorded_time) reasons.push_back({"Recorded time", recorded_time_of(result)});
   if (!result.limits.empty())
     reasons.push_back({"Limited by", describe(result.limits.front(), result.time) + "."});

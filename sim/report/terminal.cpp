@@ -102,6 +102,7 @@ std::string to_text(const Result& result, bool in_colour, bool is_verbose) {
   text += "\n";
   if (!result.jobs.empty()) text += to_text(jobs_table(result)) + "\n";
   if (result.time > Seconds()) text += breakdown_lines(result) + "\n" + limit_lines(result);
+  if (const auto range = range_of(result); !range.empty()) text += fmt::format("  Range {}\n", range);
   for (const auto& [label, line] : data_findings(result)) text += fmt::format("  {:<5} {}\n", label, line);
   text += usage_line(result);
   return text + note_lines(result, is_verbose) + recipe_lines(result.recipes);
@@ -146,11 +147,18 @@ std::string recipe_lines(const std::vector<std::string>& recipes) {
 
 std::string interval_of(const Result& result) {
   if (const auto& interval = result.interval)
-    return fmt::format("{} {} to {}", result.is_calibrated ? "90% interval" : "bounds",
-                       to_string(interval->low), to_string(interval->high));
+    return fmt::format("90% interval {} to {}", to_string(interval->low), to_string(interval->high));
   return result.left_out.empty()
              ? ""
              : "no interval, as the calibration does not cover the error of " + listed(result.left_out);
+}
+
+std::string range_of(const Result& result) {
+  const auto& bounds = result.compute_bounds;
+  if (result.interval || !bounds || bounds->high - bounds->low < result.time * 0.01) return {};
+  return fmt::format(
+      "{} to {} from what the workload leaves open, without the error of the platform's model.",
+      to_string(bounds->low), to_string(bounds->high));
 }
 
 std::string recorded_time_of(const Result& result) {

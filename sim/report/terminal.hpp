@@ -15,6 +15,9 @@ std::string to_text(const Result& result, bool in_colour, bool is_verbose);
 // "90% interval 8.1 s to 9.4 s", or why a calibrated platform gives none. It may be empty.
 std::string interval_of(const Result& result);
 
+// "8 s to 9 s from what the workload leaves open, ...". Empty if it is narrow, or if an interval spans it.
+std::string range_of(const Result& result);
+
 // "12.1 s, of which ...". Empty unless the workload is a trace that knows its time.
 std::string recorded_time_of(const Result& result);
 

@@ -130,9 +130,8 @@ struct Result {
   Breakdown breakdown;        // the mean over ranks; it sums to `time`
   std::vector<Limit> limits;  // the tightest first
 
-  std::optional<Interval> interval;  // holds the truth 9 times in 10 if it is calibrated, and spans these:
+  std::optional<Interval> interval;        // holds the truth 9 times in 10, and spans these:
   std::optional<Interval> compute_bounds;  // with none and with all of unknown compute bound by memory
-  bool is_calibrated = false;
   std::vector<std::string>
       left_out;                      // the parts of the time whose error is unknown, and which so rule it out
   std::vector<std::string> outside;  // the ways in which the run goes beyond what was measured

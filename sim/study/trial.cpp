@@ -52,8 +52,8 @@ Prediction prediction_of(const Result& result) {
                         .jobs = result.jobs,
                         .warnings = result.warnings,
                         .notes = texts_of(result.notes),
-                        .interval = result.interval,
-                        .is_calibrated = result.is_calibrated,
+                        .interval = result.interval ? result.interval : result.compute_bounds,
+                        .is_calibrated = result.interval.has_value(),
                         .recipes = result.recipes,
                         .data_figures = data_figures_of(result),
                         .blind_spots = result.blind_spots};

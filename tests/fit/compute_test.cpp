@@ -39,7 +39,15 @@ TEST_CASE("where a share is unknown, the answer has both bounds") {
   CHECK(output.number("/compute_bounds_s/0") == about(2 + 1));
   CHECK(output.number("/compute_bounds_s/1") == about(2 + 4));
   CHECK(output.time() == about(2 + 2.5));
-  CHECK(predict(other_cpu, two_phases(4, 2) + "memory_bound: 0").text("/interval_s") == "null");
+  CHECK(predict(other_cpu, two_phases(4, 2) + "memory_bound: 0").text("/compute_bounds_s") == "null");
+}
+
+TEST_CASE("the bounds of an unknown share are a range, and no interval, on an uncalibrated platform") {
+  const Sandbox box;
+  box.write("p.yaml", other_cpu);
+  box.write("w.yaml", two_phases(4, 2) + "memory_bound: { solve: 0 }");
+  CHECK(box.forerun("run p.yaml w.yaml --json").text("/interval_s") == "null");
+  CHECK(box.forerun("run p.yaml w.yaml").out == has("Range 3 s to 6 s from what the workload leaves open"));
 }
 
 TEST_CASE("phases and their shares outlive an export, and a recording names its own") {

@@ -107,6 +107,12 @@ TEST_CASE("a program that tests between pieces of work still waits for its messa
   CHECK(box.replay("--ranks-per-node 1 --set platform.network.link.latency=100ms").time() > 4 * 0.2);
 }
 
+TEST_CASE("a loop of tests that follows long work is a wait, and holds up the work after it") {
+  const RecordBox box;
+  box.record(calls("patient"));
+  CHECK(box.replay().time() == about(0.1 + 0.1, 0.1));
+}
+
 TEST_CASE("polls are no waiting if what then succeeds is another request") {
   const RecordBox box;
   box.record(calls("looking"));

@@ -135,7 +135,7 @@ TEST_CASE("a wait for the slowest rank's I/O is dropped, and not replayed as com
   };
   const auto own = run_log(header + writes(0, 2, "1") + writes(1, 4, "3"));
   CHECK(own.time() == about(2, 0.001));
-  CHECK(own.number("/interval_s/1") == about(4, 0.001));  // if rank 0 worked while rank 1 wrote
+  CHECK(own.number("/compute_bounds_s/1") == about(4, 0.001));  // if rank 0 worked while rank 1 wrote
   CHECK(own.text("/notes") == has("Up to 2 s of a rank's time"));
   CHECK(run_log(header + writes(-1, 4, "4") + record("POSIX", -1, "/-1", {"F_SLOWEST_RANK_TIME 3"})).time() ==
         about(2, 0.001));

@@ -148,9 +148,11 @@ class Reasoner {
 
   std::string interval() const {
     if (!best_->interval) return {};
-    return fmt::format("Its time lies from {} to {}, and so its score from {:.3g} to {:.3g}.",
-                       to_string(best_->interval->low), to_string(best_->interval->high), best_->lowest_score,
-                       best_->highest_score);
+    return fmt::format(
+        "Its time lies from {} to {}, and so its score from {:.3g} to {:.3g}.{}",
+        to_string(best_->interval->low), to_string(best_->interval->high), best_->lowest_score,
+        best_->highest_score,
+        best_->is_calibrated ? "" : " That range leaves out the error of the platform's model.");
   }
 
   std::string anchors() const {

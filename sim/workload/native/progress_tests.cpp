@@ -1,5 +1,6 @@
 #include "workload/native/progress_tests.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace forerun::native {
@@ -10,19 +11,24 @@ constexpr std::chrono::microseconds least_piece_of_work{10};
 
 }  // namespace
 
+// The compute of a run of polls includes the work before its first poll, so its mean says little alone. The
+// compute of the test that succeeds is the last gap of the loop.
 bool ProgressTests::is_amid_work(const Record& record, const Ledger& ledger) {
   if (record.kind == Kind::outcome || is_time_of_failed_polls(record)) return false;
-  const auto before = std::exchange(latest_, Polls::absent);
-  if (record.kind == Kind::polls) {
-    between_ = record.timing.value().compute;
-    const bool is_far = between_ / std::max<Field>(record.fields[0], 1) >= least_piece_of_work;
-    latest_ = is_far ? Polls::far_apart : Polls::close_together;
-  }
+  const Ticks compute = record.timing.value().compute;
+  const auto polls =
+      std::exchange(latest_, record.kind == Kind::polls ? Polls{record.fields[0], compute} : Polls());
   if (record.kind != Kind::wait || record.site == 0 || !ledger.function_of(record).starts_with("MPI_Test"))
     return false;
-  if (before == Polls::far_apart) sites_.insert(record.site);
-  if (before == Polls::close_together) doubtful_ += between_;
-  return before != Polls::close_together && sites_.contains(record.site);
+  if (polls.count == 0) return sites_.contains(record.site);
+  const Ticks gap = std::min(compute, polls.compute / polls.count);
+  if (gap < least_piece_of_work) {
+    doubtful_ += gap * polls.count;
+    sites_.erase(record.site);
+  } else if (polls.count > 1) {
+    sites_.insert(record.site);
+  }
+  return sites_.contains(record.site);
 }
 
 }  // namespace forerun::native

@@ -17,12 +17,14 @@ class ProgressTests {
   Ticks doubtful_compute() const { return doubtful_; }
 
  private:
-  enum class Polls : std::uint8_t { absent, close_together, far_apart };
+  struct Polls {
+    Field count = 0;
+    Ticks compute{};  // before and between them
+  };
 
-  Polls latest_ = Polls::absent;  // right before this record
-  Ticks between_{};               // the compute between those polls
+  Polls latest_;  // right before this record
   Ticks doubtful_{};
-  std::set<Field> sites_;  // whose polls have been far apart
+  std::set<Field> sites_;  // whose latest polls had work between them
 };
 
 }  // namespace forerun::native

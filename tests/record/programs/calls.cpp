@@ -242,6 +242,23 @@ void progress() {
   }
 }
 
+// Rank 1 works, waits for rank 0 in a loop that tests and sleeps, and then works on what it has received.
+void patient() {
+  if (rank == 0) {
+    compute(0.1);
+    MPI_Send(out.data(), 1, MPI_INT, 1, 0, MPI_COMM_WORLD);
+  }
+  if (rank != 1) return;
+  MPI_Request request{};
+  MPI_Irecv(in.data(), 1, MPI_INT, 0, 0, MPI_COMM_WORLD, &request);
+  compute(0.02);
+  for (int found = 0; found == 0;) {
+    MPI_Test(&request, &found, MPI_STATUS_IGNORE);
+    if (found == 0) usleep(1000);
+  }
+  compute(0.1);
+}
+
 // It looks for one message while it works, gives up, and then finds another at once.
 void looking() {
   std::array<MPI_Request, 2> requests{};
@@ -299,21 +316,15 @@ void endless() {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const std::map<std::string, void (*)()> programs{{"messages", messages},
-                                                   {"persistent", persistent},
-                                                   {"collectives", collectives},
-                                                   {"communicators", communicators},
-                                                   {"waiting", waiting},
-                                                   {"threads", threads},
-                                                   {"one-sided", one_sided},
-                                                   {"taking-turns", taking_turns},
-                                                   {"sloppy", sloppy},
-                                                   {"files", files},
-                                                   {"looking", looking},
-                                                   {"endless", endless},
-                                                   {"progress", progress},
-                                                   {"ring", ring<false>},
-                                                   {"ring-with-looks", ring<true>}};
+  const std::map<std::string, void (*)()> programs{
+      {"messages", messages},       {"persistent", persistent},
+      {"collectives", collectives}, {"communicators", communicators},
+      {"waiting", waiting},         {"threads", threads},
+      {"one-sided", one_sided},     {"taking-turns", taking_turns},
+      {"sloppy", sloppy},           {"files", files},
+      {"looking", looking},         {"endless", endless},
+      {"progress", progress},       {"patient", patient},
+      {"ring", ring<false>},        {"ring-with-looks", ring<true>}};
   const auto program = programs.find(argc == 2 ? argv[1] : "");
   if (program == programs.end()) return 2;
   int level = 0;
