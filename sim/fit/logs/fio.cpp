@@ -105,6 +105,8 @@ class TextReader {
     const auto json = std::ranges::lower_bound(json_lines_, first_line_);
     if (json != json_lines_.end() && *json < lines_.here().line && !groups_.empty()) return;
     auto group = groups_[reported_];
+    if (group.jobs == 0)
+      group.reason_to_omit = "the line that counts the jobs, (groupid=N, jobs=N), is missing";
     if (log_.mentions("all clients: (groupid"))
       group.reason_to_omit =
           "the text of a run with --client does not say which job ran where; use --output-format=json";

@@ -84,9 +84,16 @@ class Entry {
   }
 
  private:
+  // A mix with a share of 0 or 100 percent has one direction.
   std::string rw() const {
-    const auto value = options_.text("rw");
-    return value.empty() ? (is_write_ ? "write" : "read") : value.substr(0, value.find(':'));
+    auto value = options_.text("rw");
+    value = value.substr(0, value.find(':'));
+    const std::string direction = is_write_ ? "write" : "read";
+    const auto share = options_.number(options_.has("rwmixwrite") ? "rwmixwrite" : "rwmixread");
+    const bool is_one_way =
+        (share == 0.0 || share == 100.0) && (value.ends_with("rw") || value == "readwrite");
+    if (!value.empty() && !is_one_way) return value;
+    return value == "randrw" ? "rand" + direction : direction;
   }
 
   Bytes mean_block() const {
@@ -128,6 +135,9 @@ class Entry {
     if (is_mixed_ && options_.has("verify"))
       return has_no_counterpart("a write that is read back to verify it");
     if (is_mixed_) return has_no_counterpart("a mix of reads and writes");
+    if (rw().starts_with("rand") && options_.has("percentage_random") &&
+        options_.number("percentage_random") != 100.0)
+      return has_no_counterpart("a mix of random and sequential calls");
     if (options_.has("bssplit") || options_.has("bsrange")) return std::string(mixed_sizes);
     for (const auto* name : {"rate", "rate_iops", "thinktime", "latency_target"}) {
       if (options_.is_on(name)) return std::string("the job was slowed by its option ") + name;

@@ -54,7 +54,7 @@ class ImbReader {
       program_ = {.part = lines_.word(2) == "mpi-1" ? "" : lines_.word(2),
                   .is_before_2019 = lines_.number(1) < 2019,
                   .memory = lines_.says("gpu") ? "device" : "host"};
-    } else if (lines_.starts_with(R"(# benchmarking (\S+)$)")) {
+    } else if (lines_.starts_with(R"(# benchmarking (\S+)( \(\d.*\))?$)")) {
       log_.is_recognised = true;
       const auto name = lines_.word(1);
       table_ = {.name = name, .test = {.benchmark = "mpi." + name, .is_of_pairs = name == "pingpong"}};
@@ -83,6 +83,7 @@ class ImbReader {
   std::string reason_to_omit(const Fields& row) const {
     if (!program_.part.empty()) return has_no_counterpart("IMB's " + program_.part + " part");
     if (!is_benchmark(table_.test.benchmark)) return has_no_counterpart("IMB's " + table_.name);
+    if (row.has("msg/sec")) return has_no_counterpart("IMB's p2p part");  // whose banner may be cut off
     if (program_.memory == "shared") return has_no_counterpart("managed memory");
     if (const auto cell = first_non_number(lines_.words(), table_.columns.size())) {
       const bool was_skipped =
@@ -96,13 +97,20 @@ class ImbReader {
     return {};
   }
 
+  // After other output, a row has a larger size than the last, and no more numbers than the table has
+  // columns.
+  bool continues_table(const std::vector<std::string>& cells) {
+    const auto columns = table_.columns.size();
+    return parse_number(cells.front()) > table_.last_size &&
+           lines_.starts_with(R"(\d+ (\d|out-of-mem|time-out|int-overflow))") &&
+           (cells.size() <= columns || first_non_number(cells, columns + 1));
+  }
+
   void read_row() {
     const auto cells = lines_.words();
     const Fields row(table_.columns, cells);
     const auto size = parse_number(cells.front());
-    if (table_.is_interrupted &&
-        (size <= table_.last_size || !lines_.starts_with(R"(\d+ (\d|out-of-mem|time-out|int-overflow))")))
-      return;
+    if (table_.is_interrupted && !continues_table(cells)) return;
     table_.last_size = size;
     if (const auto reason = reason_to_omit(row); !reason.empty())
       return log_.leave_out(lines_.here(), reason);

@@ -166,7 +166,7 @@ void add_ior_result(Log& log, const IorTest& test, bool is_write, Bandwidth rate
         "the log does not show IOR's options, so its calls are taken to use the cache and to end with a "
         "sync");
   if (test.is_collective) log.warn("collective calls are taken for independent ones");
-  if (test.api == "hdf5" || test.api == "ncmpi")
+  if (!test.api.empty() && test.api != "posix" && test.api != "mpiio")
     log.warn(fmt::format("IOR's calls of {} are taken for plain reads and writes", test.api));
   add_transfer_row(log, std::move(row), rate);
 }

@@ -74,6 +74,7 @@ void each_json_object(Log& log, const std::string& key,
   std::istringstream stream(text);
   std::size_t line = 0;
   std::size_t counted_up_to = 0;
+  bool is_found = false;
   for (auto start = text.find("\n{"); start != std::string::npos;) {
     line += std::count(text.data() + counted_up_to, text.data() + start + 1, '\n');
     counted_up_to = start + 1;
@@ -91,10 +92,10 @@ void each_json_object(Log& log, const std::string& key,
     const auto end = std::max(static_cast<std::size_t>(stream.tellg()), start + 3);
     const auto read = std::string_view(text).substr(start, end - start);
     if (is_parsed && object.contains(key)) {
-      log.is_recognised = true;
+      is_found = true;
       visit(JsonValue(&object), where);
     } else if (read.find(quoted_key) != std::string_view::npos) {
-      log.is_recognised = true;
+      is_found = true;
       const auto* fault = is_parsed            ? "another program's, with the report inside it"
                           : end >= text.size() ? "cut short"
                                                : "malformed";
@@ -105,6 +106,12 @@ void each_json_object(Log& log, const std::string& key,
     // The character that the parser rejected may open the next document.
     start = text.find("\n{", end - 2);
   }
+  if (const auto member = text.find('\n' + quoted_key); !is_found && member != std::string::npos) {
+    is_found = true;
+    log.leave_out(Location::at(log.source, std::count(text.data(), text.data() + member + 1, '\n'), 0),
+                  "the JSON's opening brace is missing, or follows other text on its line");
+  }
+  log.is_recognised |= is_found;
 }
 
 }  // namespace forerun::logs

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 #include <map>
 #include <utility>
 
@@ -67,16 +68,30 @@ struct Run {
       reason_to_omit = has_no_counterpart("a run that is split into groups");
   }
 
-  // The last result has the largest rates, whose ratio is the most precise.
+  // How far the bus bandwidth exceeds what it is on so many ranks, in units of its rounding. The last result
+  // has the largest rates, whose ratio is the most precise.
+  double excess_rate(const Test& candidate, int ranks) const {
+    const auto& cells = results.back().cells;
+    const double factor = candidate.passes == 0 ? 1 : candidate.passes * (ranks - 1.0) / ranks;
+    const double bus_rate = cells.number("busbw").value_or(0);
+    return (bus_rate - cells.number("algbw").value_or(0) * factor) / (0.02 + 3e-4 * bus_rate);
+  }
+
   bool fits(const Test& candidate, int ranks) const {
     const auto& cells = results.back().cells;
     const bool reduces = cells.has("redop") && cells.text("redop") != "none";
-    const double factor = candidate.passes == 0 ? 1 : candidate.passes * (ranks - 1.0) / ranks;
-    const double bus_rate = cells.number("busbw").value_or(0);
-    const double rounding = 0.02 + 3e-4 * bus_rate;
     return candidate.reduces.value_or(reduces) == reduces &&
            candidate.has_root == (cells.number("root") >= 0.0) &&
-           std::abs(cells.number("algbw").value_or(0) * factor - bus_rate) <= rounding;
+           std::abs(excess_rate(candidate, ranks)) <= 1;
+  }
+
+  // Whoever saved the log may have shortened its list of devices. Then the list has gaps, or the rates are
+  // those of more ranks.
+  bool lists_all_devices() const {
+    const auto listed = static_cast<int>(hosts.size());
+    if (listed == 0 || hosts.rbegin()->first + 1 != listed) return false;
+    return test == nullptr || excess_rate(*test, listed) <= 1 ||
+           excess_rate(*test, std::numeric_limits<int>::max()) > 1;
   }
 };
 
@@ -120,12 +135,10 @@ class RunConverter {
     return {};
   }
 
-  // A list of devices with gaps was shortened by whoever saved the log, and so does not give the job's size.
   std::pair<int, int> nodes_and_ranks(const Run& run) const {
     std::set<std::string> hosts;
     for (const auto& [rank, host] : run.hosts) hosts.insert(host);
-    if (!hosts.empty() && run.hosts.rbegin()->first + 1 == std::ssize(run.hosts))
-      return {static_cast<int>(hosts.size()), static_cast<int>(run.hosts.size())};
+    if (run.lists_all_devices()) return {static_cast<int>(hosts.size()), static_cast<int>(run.hosts.size())};
     const auto job = merged(run.job, log_.job);
     const auto& where = run.results.front().where;
     if (!job.ranks && !(job.nodes && job.ranks_per_node))

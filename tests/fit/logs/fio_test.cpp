@@ -59,6 +59,20 @@ TEST_CASE("fio's jobs that do not measure the storage are left out with the reas
   check_refused(text("misread", "990.0"), {"rw=misread"});
 }
 
+TEST_CASE("fio's mix with a share of 100 percent is a plain pattern, and a partly random one is left out") {
+  const std::string one_way = R"(, "readwrite": "randrw", "rwmixread": "0")";
+  CHECK(rows_of(report(job(one_way))).out == has("posix.write_random,1,1,4096,,,0.001,"));
+  check_refused(rows_of(report(job(one_way + R"(, "percentage_random": "85")"))), {"random and sequential"});
+}
+
+TEST_CASE("a damaged report of fio is refused for its damage") {
+  check_refused(
+      rows_of("j: (g=0): rw=read, bs=(R) 4096B-4096B, ioengine=psync, iodepth=1\n...\n"
+              "Run status group 0 (all jobs):\n   READ: bw=4000KiB/s (4096kB/s), 4000KiB/s-4000KiB/s\n"),
+      {"counts the jobs"});
+  check_refused(rows_of(">{\n  \"fio version\": \"fio-3.36\"\n}\n"), {"opening brace"});
+}
+
 TEST_CASE("fio's interim reports are not repeats") {
   const auto at = [](int milliseconds) {
     return report(job(""), fmt::format(R"("timestamp_ms": {}, "jobs")", milliseconds));
@@ -83,7 +97,7 @@ TEST_CASE("fio 2 counts KiB, in its text and in its JSON") {
 TEST_CASE("fio's text goes by a command line above it, and by the sounder of its two rates") {
   const auto output = rows_of(
       "$ fio --name=j --rw=read --direct=1\nj: (g=0): rw=read, bs=(R) 4096B-4096B, ioengine=psync, "
-      "iodepth=1\n"
+      "iodepth=1\nj: (groupid=0, jobs=1): err= 0\n"
       "Run status group 0 (all jobs):\n   READ: bw=11.0MiB/s (12.6MB/s), 11.0MiB/s-11.0MiB/s\n");
   CHECK(output.out == "posix.read,1,1,4096,,,0.000325079,,workload.files.data.cache=direct\n");
 }

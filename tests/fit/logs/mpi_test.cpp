@@ -96,6 +96,20 @@ TEST_CASE("IMB's banner says what its sizes and buffers mean") {
   check_refused(rows_of(imb("2021.7, IMB-P2P part", "PingPong", row)), {"p2p part"});
 }
 
+TEST_CASE("IMB's P2P part is known by its columns, and by titles with a grid") {
+  const std::string table =
+      "# #processes = 4\n#bytes #repetitions t[usec] Mbytes/sec Msg/sec\n8 10 2.0 4.0 5\n";
+  check_refused(rows_of("# Benchmarking PingPong\n" + table, "--nodes 2"), {"p2p part"});
+  check_refused(rows_of("# Benchmarking Stencil2D (2 x 2)\n" + table, "--nodes 2"), {"stencil2d"});
+}
+
+TEST_CASE("other numbers after a table of IMB are no rows") {
+  CHECK(rows_of(imb("2021.3, MPI-1 part", "Allgather",
+                    "8 1000 1.0 3.0 2.0\nnode distances:\n10 12 12 12 32 32 32 32\n"),
+                "--nodes 2")
+            .out == "mpi.allgather,2,4,8,,,2e-06,\n");
+}
+
 TEST_CASE("IMB's tests on the first ranks of a job fill one node after another") {
   const std::string log =
       "# Benchmarking Barrier\n# #processes = 8\n# ( 8 additional processes waiting in MPI_Barrier)\n"

@@ -46,6 +46,10 @@ TEST_CASE("a list of devices that cannot be the job's is not taken for it") {
       start + devices + "...\n#  Rank 15 Pid 19 on west device 7 [0x07] GPU\n" + header + row;
   check_refused(rows_of(shortened), {"only some of the GPUs", "--ranks"});
   CHECK(rows_of(shortened, "--nodes 4 --ranks 16").out == "nccl.allreduce,4,16,1000,,,1e-05,\n");
+  // An allreduce's bus bandwidth is 1.75 times its algorithm's on eight GPUs, and equal to it on two.
+  check_refused(
+      rows_of(start + devices + "...\n" + header + "1000000 250000 float sum -1 10.00 100.00 175.00 0\n"),
+      {"only some of the GPUs"});
   check_refused(rows_of(start + devices + "#  Rank  0 Pid 13 on west device 0 [0x07] GPU\n" + header + row),
                 {"built without MPI"});
 }
