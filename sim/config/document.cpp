@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "config/format_version.hpp"
 #include "config/yaml.hpp"
@@ -15,8 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Files that each extend the next one twice would otherwise double the work at every step.
-constexpr int most_extended = 256;
+constexpr std::size_t most_extended = 256;
 constexpr int longest_path = 64;
 
 const Source* option_source(std::string name, std::string value) {
@@ -36,36 +36,56 @@ void drop_blanks(Node& tree, const Node& inherited) {
   }
 }
 
-Node load_chain(const fs::path& path, const Location& named_at, const DocumentKind& kind,
-                std::vector<fs::path> extenders, int& extended) {
-  if (auto foreign = kind.wrap_foreign(path, named_at); !foreign.is_null()) return foreign;
-  if (std::ranges::count(extenders, fs::canonical(path)) > 0) {
-    throw InputError(named_at, fmt::format("{} extends itself", path.string()));
-  }
-  extenders.push_back(fs::canonical(path));
+// Merges a file and all that it extends, bases first. A file that several others extend is merged only once,
+// so that its values do not undo the changes of the first.
+class Loader {
+ public:
+  explicit Loader(const DocumentKind& kind) : kind_(kind) {}
 
-  auto tree = parse_yaml(read_source(path, named_at));
-  if (tree.is_null()) throw InputError(tree.where, "the file is empty");
-  if (!tree.is_map()) {
-    throw InputError(tree.where, fmt::format("this is not a {} in any known format", kind.name));
+  Node load(const fs::path& path, const Location& named_at) {
+    add(path, named_at);
+    return std::move(merged_);
   }
-  if (const Node* version = tree.find(format_key.name)) require_known_format(version->text, version->where);
-  tree.erase(format_key.name);
-  const Node* extends = tree.find("extends");
-  auto merged = Node::map(tree.where);
-  for (const Node* base : extends != nullptr ? extends->items() : std::vector<const Node*>()) {
-    if (!base->is_scalar()) throw InputError(base->where, "extends takes a file or a shipped name");
-    if (++extended > most_extended)
-      throw InputError(base->where, "extends leads to more than the limit of 256 files");
-    merged.merge(load_chain(find_input(base->text, kind.shipped, base->where), base->where, kind, extenders,
-                            extended));
+
+ private:
+  void add(const fs::path& path, const Location& named_at) {
+    auto tree = kind_.wrap_foreign(path, named_at);
+    const auto file = fs::weakly_canonical(path);
+    if (std::ranges::count(extenders_, file) > 0)
+      throw InputError(named_at, fmt::format("{} extends itself", path.string()));
+    if (!seen_.insert(file).second) return;
+    if (seen_.size() > most_extended + 1)
+      throw InputError(named_at, "extends leads to more than the limit of 256 files");
+    if (tree.is_null()) tree = read_layer(path, named_at);
+    if (extenders_.empty()) merged_ = Node::map(tree.where);
+    extenders_.push_back(file);
+    const Node* extends = tree.find("extends");
+    for (const Node* base : extends != nullptr ? extends->items() : std::vector<const Node*>()) {
+      if (!base->is_scalar()) throw InputError(base->where, "extends takes a file or a shipped name");
+      add(find_input(base->text, kind_.shipped, base->where), base->where);
+    }
+    extenders_.pop_back();
+    merged_.erase("name");
+    tree.erase("extends");
+    drop_blanks(tree, merged_);
+    kind_.merge(merged_, tree);
   }
-  merged.erase("name");
-  tree.erase("extends");
-  drop_blanks(tree, merged);
-  kind.merge(merged, tree);
-  return merged;
-}
+
+  Node read_layer(const fs::path& path, const Location& named_at) const {
+    auto tree = parse_yaml(read_source(path, named_at));
+    if (tree.is_null()) throw InputError(tree.where, "the file is empty");
+    if (!tree.is_map())
+      throw InputError(tree.where, fmt::format("this is not a {} in any known format", kind_.name));
+    if (const Node* version = tree.find(format_key.name)) require_known_format(version->text, version->where);
+    tree.erase(format_key.name);
+    return tree;
+  }
+
+  const DocumentKind& kind_;
+  std::vector<fs::path> extenders_;
+  std::set<fs::path> seen_;
+  Node merged_;
+};
 
 // A new parameter that nothing uses is a misspelt old one.
 void require_known_param(const Node& tree, std::string_view path, const Location& where) {
@@ -102,8 +122,7 @@ Override Override::from_option(std::string path, std::string_view option, const 
 
 Node load_document(std::string_view name, const DocumentKind& kind, const Location& named_at) {
   const auto path = find_input(name, kind.shipped, named_at);
-  int extended = 0;
-  auto tree = load_chain(path, named_at, kind, {}, extended);
+  auto tree = Loader(kind).load(path, named_at);
   if (tree.find("name") == nullptr) tree.set("name", Node::scalar(path.stem()));
   return tree;
 }

@@ -105,6 +105,9 @@ std::vector<Limit> find_limits(Machine& machine, const Copies& copies, Seconds t
       if (limit.busy_in_turn < std::max(limit.busy * 2, time / 3)) continue;
       limit.busy = std::min(limit.busy_in_turn, time);
       limit.resource.subject += ", and others like it in turn";
+      // Only a faster resource helps here. A remedy that adds more of them does not.
+      if (limit.resource.remedy.find(limit.resource.parameter) == std::string::npos)
+        limit.resource.remedy.clear();
     }
   }
   // Rounded, so that links that are equally busy stand in the order in which they were first used.

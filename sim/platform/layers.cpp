@@ -41,7 +41,14 @@ void reach_node_types(Node& platform, const Node& change) {
 }  // namespace
 
 void prepare_for_layer(Node& inherited, const Node& layer) {
-  const Node implied = figures_of_parts(layer);
+  Node implied = figures_of_parts(layer);
+  // What the layer states for all nodes wins over the parts that it gives to node types.
+  if (const Node* stated = layer.find("node")) {
+    const auto types = std::ranges::find(implied.children, "node_types", &Node::key);
+    if (types != implied.children.end()) {
+      for (auto& type : types->children) drop_changed(type, *stated);
+    }
+  }
   for (const Node* change : {implied.find("node"), layer.find("node")}) {
     if (change != nullptr) reach_node_types(inherited, *change);
   }

@@ -7,6 +7,8 @@
 #include <set>
 
 #include "core/text.hpp"
+#include "platform/layers.hpp"
+#include "platform/parts.hpp"
 
 namespace forerun {
 namespace {
@@ -57,13 +59,39 @@ std::string general_path_of(const std::string& path) {
   return std::regex_match(path, match, of_type) ? "platform.node" + match.str(1) : "";
 }
 
+using Losers = std::map<std::string, std::vector<std::string>>;  // by what replaces their value
+
+// A stated value wins over that of a GPU part, even where the part is set later.
+void add_overridden_parts(Losers& losers, const Study& study) {
+  const auto add = [&](const std::vector<Override>& changes, const Paths& stated, const std::string& name) {
+    for (const auto& path : leaf_paths(figures_of_parts(layer_of(changes)), "platform")) {
+      for (const auto& winner : {path, general_path_of(path)}) {
+        if (stated.contains(winner) && std::ranges::count(losers["The stated " + winner], name) == 0)
+          losers["The stated " + winner].push_back(name);
+      }
+    }
+  };
+  Paths stated;
+  add_paths(stated, study.common.changes);
+  add_paths(stated, study.options.overrides);
+  for (const auto& offer : study.offers) add(offer.changes, stated, "the GPU part of " + offer.name);
+  for (const auto& offer : study.offers) add_paths(stated, offer.changes);
+  for (const auto& axis : study.axes) {
+    for (const auto& values : axis.steps) {
+      for (std::size_t at = 0; at < axis.paths.size(); ++at)
+        add({{axis.paths[at], values[at]}}, stated, "the swept GPU part");
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> overridden_settings(const Study& study) {
   Paths given;
   add_paths(given, study.options.overrides);
   const Paths swept = swept_paths(study);
-  std::map<std::string, std::vector<std::string>> losers;  // by what replaces their value
+  Losers losers;
+  add_overridden_parts(losers, study);
   for (const auto& offer : study.offers) {
     for (const auto& path : paths_of(offer, study)) {
       if (swept.contains(path)) {

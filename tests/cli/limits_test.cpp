@@ -36,11 +36,12 @@ TEST_CASE("a long chain of parameters is not taken for a cycle") {
   check_limit(text, "deeper than the limit");
 }
 
-TEST_CASE("files that each extend the next one twice are refused") {
+TEST_CASE("a chain of too many files is refused, and a file that is extended twice counts once") {
   const Sandbox box;
-  for (int at = 0; at < 40; ++at)
+  for (int at = 0; at < 300; ++at)
     box.write(fmt::format("{}.yaml", at), fmt::format("extends: [{0}.yaml, {0}.yaml]", at + 1));
-  box.write("40.yaml", "nodes: 2");
+  box.write("300.yaml", "extends: gpu-cluster");
+  CHECK(box.forerun("check 100.yaml").status == 0);
   check_refused(box.forerun("run 0.yaml stencil"), {"limit of 256 files"});
 }
 

@@ -32,6 +32,38 @@ TEST_CASE("a stated value wins over a part, in either order") {
     CHECK(predict("extends: dgx-h100-pod", kernel, with(settings)).time() == about(2));
 }
 
+TEST_CASE("a value stated for all nodes wins over a node type's part") {
+  const auto slow_link =
+      predict("extends: perlmutter", gpu_step, with("node.gpu.part=h100 node.gpu_link.bandwidth=10GB/s"));
+  CHECK(predict("extends: perlmutter", gpu_step,
+                with("node_types.gpu.gpu.part=h100 node.gpu_link.bandwidth=10GB/s"))
+            .time() == slow_link.time());
+}
+
+TEST_CASE("a study names a stated value that wins over the parts that it compares") {
+  const StudyBox box;
+  const std::string study =
+      "platform: gpu-cluster\nworkload: dump.yaml\nset: { platform.node.gpu.speed: 10 TFLOP/s }\n";
+  CHECK(box.sweep(study + "offers: { A: { set: { platform.node.gpu.part: a100 } } }", "--dry-run").err ==
+        has("The stated platform.node.gpu.speed overrides the value from the GPU part of A."));
+  CHECK(box.sweep(study + "sweep: { platform.node.gpu.part: [a100, h100] }", "--dry-run").err ==
+        has("The stated platform.node.gpu.speed overrides the value from the swept GPU part."));
+}
+
+TEST_CASE("each file of a list under extends keeps its changes") {
+  const Sandbox box;
+  box.write("w.yaml", gpu_step);
+  box.write("part.yaml", "node: { gpu: { part: h200 } }");
+  box.write("gpu.yaml", "extends: [perlmutter, part.yaml]");
+  box.write("link.yaml", "extends: perlmutter\nnetwork: { link: { bandwidth: 5 GB/s } }");
+  box.write("both.yaml", "extends: [link.yaml, gpu.yaml]");
+  const auto time = [&](const std::string& platform, const std::string& options) {
+    return box.forerun("run " + platform + " w.yaml --json" + options).time();
+  };
+  CHECK(time("gpu.yaml", "") == time("perlmutter", with("node.gpu.part=h200")));
+  CHECK(time("both.yaml", "") == time("perlmutter", with("node.gpu.part=h200 network.link.bandwidth=5GB/s")));
+}
+
 TEST_CASE("a sweep over GPU parts tells them apart, and prices them by their own values") {
   const StudyBox box;
   box.write("step.yaml", on_gpus(4, "kernel: { flops: 10 TFLOP }"));
@@ -134,6 +166,15 @@ TEST_CASE("NCCL's channels follow the link by default, and are named where they 
   CHECK(capped.time() == about(7e9 / 640e9, 0.01));
   CHECK(capped.text("/limits/0/cause") == has("32 channels of 20 GB/s"));
   CHECK(capped.text("/try") == "--set platform.nccl.channel_rate=40GB/s");
+}
+
+TEST_CASE("more servers are not advised where the targets are busy only in turn") {
+  const auto output =
+      predict("extends: perlmutter",
+              steps(32, "{ repeat: 200, as: i, write: { file: o, index: rank * 200 + i, bytes: 4 kB } }",
+                    "ranks_per_node: 8"));
+  CHECK(output.text("/limits/0/cause") == has("in turn"));
+  CHECK(output.text("/try") != has("servers"));
 }
 
 TEST_CASE("other caps on a flow are named too") {
