@@ -1,5 +1,7 @@
 #include "thread.hpp"
 
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <bit>
 
@@ -16,6 +18,10 @@ constexpr Ticks cpu_clock_period = 50us;
 
 // Less compute than this between two polls is the loop itself, and so is waiting.
 constexpr Ticks longest_spin = 1us;
+
+// So is up to this much around a longer sleep: it is the cost of waking, as in an interpreter's event loop.
+constexpr Ticks longest_wake_up = 500us;
+constexpr Ticks shortest_sleep = 20us;
 
 std::uint64_t bit_of(const void* asked) {
   constexpr std::uintptr_t bits = 61;
@@ -77,20 +83,44 @@ void Thread::start_clock() {
   cpu_since_last_reading(wall_clock());
 }
 
+// The kernel counts a thread's own sleeps apart from the times that it loses its core.
+bool Thread::has_slept() {
+  rusage usage{};
+  getrusage(RUSAGE_THREAD, &usage);
+  return std::exchange(sleeps_, usage.ru_nvcsw) != usage.ru_nvcsw;
+}
+
+void Thread::end_gap_between_polls() {
+  const Ticks work = compute_ - polls_.work_before - polls_.work_between;
+  const Ticks pause = stopped_at_ - polls_.ended_at - work;
+  if (work > longest_wake_up || pause < std::max(work, shortest_sleep) || !has_slept()) return;
+  polls_.spinning += work;
+  compute_ -= work;
+  last_gap_ = {};
+}
+
 // A program that gave up on these polls the last time, after about as many, only looks between its work.
 void Thread::end_polling(const void* asked) {
   if (!is_polling() || (polls_.asked & bit_of(asked)) == 0) return;
+  end_gap_between_polls();
   const Polls before = std::exchange(given_up_, {});
   polls_.has_succeeded = (before.asked & bit_of(asked)) == 0 || polls_.count > 2 * before.count;
   polls_.asked = 0;
 }
 
 void Thread::fold_poll(const void* asked) {
+  if (is_polling()) {
+    end_gap_between_polls();
+  } else {
+    polls_.work_before = compute_;
+  }
+  polls_.work_between = compute_ - polls_.work_before;
   polls_.asked |= bit_of(asked);
   ++polls_.count;
   polls_.has_succeeded = false;
   last_gap_ = {};
-  polls_.in_calls += wall_clock() - stopped_at_;
+  polls_.ended_at = wall_clock();
+  polls_.in_calls += polls_.ended_at - stopped_at_;
 }
 
 void Thread::fold_sleep(Ticks asked) {
@@ -99,20 +129,19 @@ void Thread::fold_sleep(Ticks asked) {
 }
 
 void Thread::write_polls() {
-  given_up_ = polls_;
-  const auto [count, in_calls, spinning, asleep, has_succeeded, asked] = std::exchange(polls_, {});
-  const auto add = [&](Kind kind, std::array<Field, 2> fields, native::Timing timing) {
-    process->journal.add(lane_, {kind, fields, {}, 0, timing});
+  const Polls polls = given_up_ = std::exchange(polls_, {});
+  const auto add = [&](Kind kind, std::initializer_list<Field> fields, native::Timing timing) {
+    process->journal.add(lane_, {kind, {fields.begin(), fields.size()}, {}, 0, timing});
     written_to_ += timing.total();
   };
-  const Ticks between = compute_ - last_gap_;
+  const Ticks work = compute_ - last_gap_;
   compute_ = last_gap_;
-  if (has_succeeded)
-    return add(Kind::polls, {count, spinning.count()},
-               {.compute = between, .call = in_calls + spinning + asleep});
-  add(Kind::polls, {count, 0}, {.compute = between + spinning});
+  if (polls.has_succeeded)
+    return add(Kind::polls, {polls.count, polls.spinning.count(), polls.work_between.count()},
+               {.compute = work, .call = polls.in_calls + polls.spinning + polls.asleep});
+  add(Kind::polls, {polls.count, 0, polls.work_between.count()}, {.compute = work + polls.spinning});
   for (const auto& [time, category] :
-       {std::pair(in_calls, Category::communication), {asleep, Category::idle}}) {
+       {std::pair(polls.in_calls, Category::communication), {polls.asleep, Category::idle}}) {
     if (time > Ticks())
       add(Kind::delay,
           {native::to_field(std::chrono::duration<double>(time).count()), static_cast<Field>(category)},

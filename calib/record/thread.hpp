@@ -47,6 +47,8 @@ class Thread {
  private:
   Ticks cpu_since_last_reading(Ticks now);
   void open_lane();
+  bool has_slept();  // since this was last asked
+  void end_gap_between_polls();
   void write_polls();
 
   Field lane_ = native::none;
@@ -63,12 +65,16 @@ class Thread {
   Ticks stopped_at_{};
   Ticks compute_{};  // since `written_to_`
   Ticks last_gap_{};
+  long sleeps_ = 0;
 
   struct Polls {
     Field count = 0;
     Ticks in_calls{};
     Ticks spinning{};
     Ticks asleep{};
+    Ticks work_before{};   // the first poll
+    Ticks work_between{};  // the first and the latest
+    Ticks ended_at{};      // the latest
     bool has_succeeded = false;
     std::uint64_t asked = 0;  // a bit for each thing, which several may share
   } polls_;

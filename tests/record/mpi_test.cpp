@@ -95,9 +95,11 @@ TEST_CASE("a poll in which an oversubscribed rank gives its core away does not l
 }
 
 TEST_CASE("a test that succeeds between pieces of work does not hold up the rest of that work") {
-  const RecordBox box;
-  const double compute = box.record(calls("progress")).number("/compute_s") / 4;
-  CHECK(box.replay().time() == about(compute, 0.1));
+  for (const std::string program : {"progress", "wildcard-progress"}) {
+    const RecordBox box;
+    const double compute = box.record(calls(program)).number("/compute_s") / 4;
+    CHECK(box.replay().time() == about(compute, 0.1));
+  }
 }
 
 TEST_CASE("a program that tests between pieces of work still waits for its messages") {
@@ -108,9 +110,14 @@ TEST_CASE("a program that tests between pieces of work still waits for its messa
 }
 
 TEST_CASE("a loop of tests that follows long work is a wait, and holds up the work after it") {
-  const RecordBox box;
-  box.record(calls("patient"));
-  CHECK(box.replay().time() == about(0.1 + 0.1, 0.1));
+  for (const std::string program : {"napping", "event-loop", "stop-file"}) {
+    INFO(program);
+    const RecordBox box;
+    box.record(calls(program));
+    CHECK(box.replay().time() == about(0.1 + 0.1, 0.1));
+    // On a far faster processor, nothing is left of the loop.
+    CHECK(box.replay("--set workload.recorded_on.cpu.speed=1MFLOP/s").time() < 0.002);
+  }
 }
 
 TEST_CASE("polls are no waiting if what then succeeds is another request") {

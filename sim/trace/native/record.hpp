@@ -102,7 +102,7 @@ constexpr std::array<std::string_view, static_cast<std::size_t>(Kind::nccl_call)
     "finalize",
     "end is_of_process",
     "join",
-    "polls count spinning",
+    "polls count spinning work_between?",
     "outcome request peer tag bytes",
     "unmodelled category",
     "mpi_access mpi_file writes is_collective offset bytes",

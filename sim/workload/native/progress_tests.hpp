@@ -19,10 +19,14 @@ class ProgressTests {
  private:
   struct Polls {
     Field count = 0;
-    Ticks compute{};  // before and between them
+    Ticks work{};           // between them
+    bool is_exact = false;  // otherwise `work` includes that before the first
   };
 
-  Polls latest_;  // right before this record
+  void judge_site(const Record& test, const Polls& polls);
+
+  Polls latest_;               // right before this record
+  bool is_amid_work_ = false;  // of the latest call
   Ticks doubtful_{};
   std::set<Field> sites_;  // whose latest polls had work between them
 };

@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "platform/node_list.hpp"
 #include "workload/native/ledger.hpp"
+#include "workload/native/polling_loop.hpp"
 #include "workload/native/progress_tests.hpp"
 #include "workload/native/recorded_gpu.hpp"
 #include "workload/native/recorded_lane.hpp"
@@ -104,7 +105,9 @@ class ProcessReader {
     }
     Archive::read(*process.part, [this](const Record& record) { read(record); });
     for (auto& [number, lane] : lanes_) {
-      if (lane.operations) lane.operations->finish();
+      if (!lane.operations) continue;
+      for (const auto& held : lane.loop.release()) lane.operations->add(held);
+      lane.operations->finish();
     }
     gpu_.finish();
     auto& between_polls = reading.totals.compute_between_polls;
@@ -118,20 +121,22 @@ class ProcessReader {
     std::optional<RecordedLane> operations;
     Field failed_polls = 0;    // of the latest run of them
     std::vector<bool> layers;  // the library calls under way, and whether each is a selection that was kept
+    PollingLoop loop;
   };
 
   using Queue = std::tuple<std::size_t, const Communicator*, Rank, int>;
 
   void read(const Record& record) {
     if (record.kind == Kind::lane) lane_ = record.fields[0];
-    const auto action = operations_.read(record, rank_);
+    auto action = operations_.read(record, rank_);
     if (!record.timing) return ledger_.define(record);
-    auto& [clock, is_ranks_own, lane, failed_polls, layers] = defined(lanes_, lane_);
+    auto& [clock, is_ranks_own, lane, failed_polls, layers, loop] = defined(lanes_, lane_);
     const Ticks from = std::exchange(clock, clock + record.timing->total());
     const bool is_outside = !lane || clock <= role_.begin || from >= role_.end;
     const auto on_gpu = gpu_.read(record, action, lane_, clock, is_outside ? nullptr : &lane->where());
     if (is_outside) return ledger_.add_outside(record);
     ledger_.add(record, lane_, is_ranks_own);
+    for (const auto& held : loop.release_before(record, ledger_)) lane->add(held);
     const Ticks start = std::max(from, role_.begin);
     lane->advance(start, std::min(record.timing->compute, std::min(clock, role_.end) - start), clock,
                   ledger_.phase_of(record));
@@ -140,7 +145,8 @@ class ProcessReader {
     if (record.kind == Kind::polls) failed_polls = record.fields[0];
     // The recorded time of failed polls holds waiting, and time in which the library gave its core away.
     if (is_time_of_failed_polls(record))
-      return lane->add(op::Delay{.category = Category::communication, .failed_polls = failed_polls});
+      action = op::Delay{.category = Category::communication, .failed_polls = failed_polls};
+    if (action && loop.hold(*action)) return;
     const auto* wait = action ? std::get_if<op::Wait>(&*action) : nullptr;
     if (is_amid_work && wait != nullptr && lanes_.size() == 1) {
       lane->defer(*wait);

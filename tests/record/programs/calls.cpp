@@ -1,5 +1,6 @@
 // MPI programs for four ranks, one for each name in `main`. Each prints what it has computed.
 #include <mpi.h>
+#include <poll.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -225,11 +226,12 @@ void ring() {
 
 // The two ranks of a pair take turns at being late. A test between the pieces of work succeeds early for the
 // late one.
+template <int tag>
 void progress() {
   for (int round = 0; round < 4; ++round) {
     MPI_Request request{};
     int found = 0;
-    MPI_Irecv(in.data(), 1, MPI_INT, rank ^ 1, 0, MPI_COMM_WORLD, &request);
+    MPI_Irecv(in.data(), 1, MPI_INT, rank ^ 1, tag, MPI_COMM_WORLD, &request);
     for (int piece = 0; piece < 100; ++piece) {
       // This stands for time off the CPU: the recorder does not see a raw system call.
       const timespec pause{0, 150'000'000};
@@ -242,7 +244,22 @@ void progress() {
   }
 }
 
-// Rank 1 works, waits for rank 0 in a loop that tests and sleeps, and then works on what it has received.
+void nap() {
+  usleep(1000);
+}
+
+// An interpreter's event loop computes around a sleep that the recorder does not see.
+void event_loop() {
+  compute(5e-5);
+  poll(nullptr, 0, 1);
+}
+
+void look_for_stop_file() {
+  if (access("STOP", F_OK) != 0) usleep(200);
+}
+
+// Rank 1 works, waits for rank 0 in a loop that tests and idles, and then works on what it has received.
+template <void (*idle)()>
 void patient() {
   if (rank == 0) {
     compute(0.1);
@@ -254,7 +271,7 @@ void patient() {
   compute(0.02);
   for (int found = 0; found == 0;) {
     MPI_Test(&request, &found, MPI_STATUS_IGNORE);
-    if (found == 0) usleep(1000);
+    if (found == 0) idle();
   }
   compute(0.1);
 }
@@ -316,15 +333,25 @@ void endless() {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const std::map<std::string, void (*)()> programs{
-      {"messages", messages},       {"persistent", persistent},
-      {"collectives", collectives}, {"communicators", communicators},
-      {"waiting", waiting},         {"threads", threads},
-      {"one-sided", one_sided},     {"taking-turns", taking_turns},
-      {"sloppy", sloppy},           {"files", files},
-      {"looking", looking},         {"endless", endless},
-      {"progress", progress},       {"patient", patient},
-      {"ring", ring<false>},        {"ring-with-looks", ring<true>}};
+  const std::map<std::string, void (*)()> programs{{"messages", messages},
+                                                   {"persistent", persistent},
+                                                   {"collectives", collectives},
+                                                   {"communicators", communicators},
+                                                   {"waiting", waiting},
+                                                   {"threads", threads},
+                                                   {"one-sided", one_sided},
+                                                   {"taking-turns", taking_turns},
+                                                   {"sloppy", sloppy},
+                                                   {"files", files},
+                                                   {"looking", looking},
+                                                   {"endless", endless},
+                                                   {"progress", progress<0>},
+                                                   {"wildcard-progress", progress<MPI_ANY_TAG>},
+                                                   {"napping", patient<nap>},
+                                                   {"event-loop", patient<event_loop>},
+                                                   {"stop-file", patient<look_for_stop_file>},
+                                                   {"ring", ring<false>},
+                                                   {"ring-with-looks", ring<true>}};
   const auto program = programs.find(argc == 2 ? argv[1] : "");
   if (program == programs.end()) return 2;
   int level = 0;

@@ -1,0 +1,49 @@
+#include "workload/native/polling_loop.hpp"
+
+#include <utility>
+
+namespace forerun::native {
+namespace {
+
+constexpr int fewest_rounds = 3;
+
+// More compute than this between two calls is work, and ends the loop.
+constexpr std::chrono::microseconds longest_gap{200};
+
+bool looks_for_file(const Record& record) {
+  if (record.kind != Kind::metadata) return false;
+  const auto is = [&](FileAction action) { return record.fields[2] == static_cast<Field>(action); };
+  return record.fields.size() < 3 || is(FileAction::lookup) || is(FileAction::close);
+}
+
+bool is_successful_poll(const Record& record, const Ledger& ledger) {
+  if (record.site == 0) return false;
+  const auto& function = ledger.function_of(record);
+  return function.starts_with("MPI_Test") || function == "MPI_Iprobe" || function == "MPI_Improbe";
+}
+
+}  // namespace
+
+std::vector<Operation::Action> PollingLoop::release_before(const Record& record, const Ledger& ledger) {
+  const bool follows_work = record.timing.value().compute > longest_gap;
+  const bool is_of_loop = record.kind == Kind::polls || record.kind == Kind::delay || looks_for_file(record);
+  if (!follows_work && rounds_ >= fewest_rounds && looks_for_files_ && is_successful_poll(record, ledger))
+    held_.clear();
+  auto released = follows_work || !is_of_loop ? release() : std::vector<Operation::Action>();
+  if (record.kind == Kind::polls) ++rounds_;
+  looks_for_files_ |= rounds_ > 0 && looks_for_file(record);
+  return released;
+}
+
+bool PollingLoop::hold(const Operation::Action& action) {
+  if (rounds_ > 0) held_.push_back(action);
+  return rounds_ > 0;
+}
+
+std::vector<Operation::Action> PollingLoop::release() {
+  rounds_ = 0;
+  looks_for_files_ = false;
+  return std::exchange(held_, {});
+}
+
+}  // namespace forerun::native
