@@ -115,6 +115,24 @@ TEST_CASE("Darshan's counters give the calls that an incomplete DXT trace lacks"
   check_refused(run_log(traced), {"job.txt:5", "only some of the job's calls", "darshan-parser"});
 }
 
+TEST_CASE("a shared record's bytes go to the ranks that its counters name") {
+  const auto writes = [](const std::string& slowest, const std::string& fastest) {
+    return predict("extends: gpu-cluster",
+                   "# darshan log version: 3.41\n# nprocs: 8\n# run time: 1\n" +
+                       record("POSIX", -1, "/out",
+                              {"WRITES 800", "SEQ_WRITES 799", "BYTES_WRITTEN 8000000000",
+                               "MAX_BYTE_WRITTEN 7999999999", "F_WRITE_END_TIMESTAMP 1", "F_WRITE_TIME 8",
+                               "SLOWEST_RANK_BYTES " + slowest, "FASTEST_RANK_BYTES " + fastest}),
+                   "--set platform.storage.client.rate=100MB/s");
+  };
+  CHECK(writes("1000000000", "1000000000").time() == about(10, 0.1));
+  CHECK(writes("8000000000", "0").time() == about(80, 0.1));
+  CHECK(writes("4000000000", "0").time() == about(40, 0.1));
+  const auto uneven = writes("3000000000", "10");
+  CHECK(uneven.time() == about(30, 0.1));
+  CHECK(uneven.number("/io/data_bytes_written") == 8e9);
+}
+
 TEST_CASE("the recorded I/O time of a Darshan log is that of its slowest rank") {
   const auto own = header + record("POSIX", 0, "/a", {"F_READ_TIME 1", "F_META_TIME 0.25"}) +
                    record("POSIX", 1, "/b", {"F_WRITE_TIME 1"}) +

@@ -255,6 +255,10 @@ TEST_CASE("a loop that polls the GPU is a wait, and shrinks on a faster GPU") {
   for (int poll = 0; poll <= 20; ++poll) events += call("cudaEventQuery", 20 + 50 * poll, 2, 2 + poll);
   CHECK(microseconds(h100, profile(events)) == about(1022));
   CHECK(microseconds(h100, profile(events), doubled) == about(522));
+  // Another thread pins memory meanwhile.
+  events +=
+      R"({"ph": "X", "cat": "cuda_runtime", "name": "cudaHostAlloc", "tid": 2, "ts": 1000940, "dur": 1, "args": {"correlation": 99}},)";
+  CHECK(microseconds(h100, profile(events), doubled) == about(522, 0.01));
 }
 
 // 1 MB takes 1 ms on this network, where the recorded kernel took 9 ms. The next kernel starts 100 us after

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <ranges>
 
 #include "core/random.hpp"
@@ -140,23 +141,28 @@ class Gatherer {
     }
   }
 
-  // A record of all ranks is divided in proportion to what each rank's traced calls lack of an even share.
+  // A record of all ranks is divided in proportion to what each rank's traced calls lack of its share.
   void add_untraced(const Counters& counters, bool writes) {
     const auto rest = untraced(counters, writes);
     if (rest.calls == 0 && rest.bytes == Bytes()) return;
     const int sharers = sharers_of(counters);
     const Rank first = std::max(counters.rank, 0);
     const Bytes all(counters[writes ? "BYTES_WRITTEN" : "BYTES_READ"]);
-    const bool is_even = traced(counters, counters.rank, writes).calls == 0;
+    const bool is_untraced = traced(counters, counters.rank, writes).calls == 0;
+    const auto shares = weights_of_ranks(counters, log_.ranks);
+    const double all_shares = std::accumulate(shares.begin(), shares.end(), 0.0);
     std::vector<double> weights{0};  // summed over the ranks before each
     for (int member = 0; member < sharers; ++member) {
-      const Bytes lacking = std::max(all / sharers - traced(counters, first + member, writes).bytes, Bytes());
-      weights.push_back(weights.back() + (is_even ? 1 : std::max(lacking.value(), 1e-6)));
+      const Bytes lacking = std::max(
+          all * shares[member] / all_shares - traced(counters, first + member, writes).bytes, Bytes());
+      weights.push_back(weights.back() + (is_untraced ? shares[member] : std::max(lacking.value(), 1e-6)));
     }
-    for (int member = 0; member < sharers; ++member) {
+    double earlier_shares = 0;
+    for (int member = 0; member < sharers; earlier_shares += shares[member++]) {
+      if (weights[member + 1] == weights[member]) continue;
       const auto part = [&](double whole) {
         const auto up_to = [&](int rank) {
-          return rank == sharers ? whole : std::floor(whole * weights[rank] / weights.back());
+          return weights[rank] == weights.back() ? whole : std::floor(whole * weights[rank] / weights.back());
         };
         return up_to(member + 1) - up_to(member);
       };
@@ -165,7 +171,7 @@ class Gatherer {
       add_calls(counters, first + member, writes,
                 {std::max(bytes > Bytes() ? 1.0 : 0, std::ceil(part(rest.calls) * calls_.kept)), bytes,
                  rest.time * ((weights[member + 1] - weights[member]) / weights.back()), rest.end},
-                Bytes(std::floor(all.value() * member / sharers)) + known.bytes, known.end);
+                Bytes(std::floor(all.value() * earlier_shares / all_shares)) + known.bytes, known.end);
     }
   }
 

@@ -172,6 +172,28 @@ double Counters::operator[](std::string_view name) const {
   return found == values.end() ? 0 : found->second;
 }
 
+// A shared record names the bytes of only its slowest and its fastest rank. If the fastest moved nothing,
+// then evenly spaced ranks moved as much as the slowest, as aggregators do. Otherwise the others share the
+// rest.
+std::vector<double> weights_of_ranks(const Counters& counters, int ranks) {
+  if (counters.rank != all_ranks) return {1};
+  std::vector<double> weights(ranks, 1);
+  const double all = counters["BYTES_READ"] + counters["BYTES_WRITTEN"];
+  const double most = std::min(counters["SLOWEST_RANK_BYTES"], all);
+  if (most * ranks <= all) return weights;
+  const auto slowest = static_cast<std::int64_t>(std::clamp(counters["SLOWEST_RANK"], 0.0, ranks - 1.0));
+  if (counters["FASTEST_RANK_BYTES"] > 0) {
+    std::ranges::fill(weights, (all - most) / (ranks - 1));
+    weights[slowest] = most;
+    return weights;
+  }
+  std::ranges::fill(weights, 0);
+  const auto movers = std::llround(all / most);
+  for (std::int64_t mover = 0; mover < movers; ++mover)
+    weights[(slowest + mover * ranks / movers) % ranks] = 1;
+  return weights;
+}
+
 void Log::read(std::istream& text, const Source* source) {
   LineReader(*this, source).read(text);
 }

@@ -27,6 +27,9 @@ struct Counters {
   double operator[](std::string_view name) const;
 };
 
+// The relative amounts that the ranks of a record moved. A record of one rank has one weight.
+std::vector<double> weights_of_ranks(const Counters& counters, int ranks);
+
 struct Segment {
   const std::string* path;
   int rank;

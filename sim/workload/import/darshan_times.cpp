@@ -1,6 +1,7 @@
 #include "workload/import/darshan_times.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <ranges>
 #include <utility>
 
@@ -10,6 +11,12 @@ namespace {
 // Of a shared record, this is the sum over all ranks.
 Seconds time_in_calls(const Counters& counters) {
   return Seconds(counters["F_READ_TIME"] + counters["F_WRITE_TIME"] + counters["F_META_TIME"]);
+}
+
+// The part of a record's time that falls to its busiest rank.
+double largest_share(const Counters& counters, int ranks) {
+  const auto weights = weights_of_ranks(counters, ranks);
+  return std::ranges::max(weights) / std::accumulate(weights.begin(), weights.end(), 0.0);
 }
 
 std::set<std::string_view> paths_of_mpi_io(const Log& log) {
@@ -74,7 +81,7 @@ std::vector<ExchangeTime> exchange_times(const Log& log) {
   std::map<int, Seconds> beneath;
   Seconds opened = Seconds::infinite();
   for (const auto& counters : log.counters | std::views::values) {
-    const Seconds time = time_in_calls(counters) / (counters.rank == all_ranks ? log.ranks : 1);
+    const Seconds time = time_in_calls(counters) * largest_share(counters, log.ranks);
     if (counters.module == "MPI-IO") {
       in_mpi[counters.rank] += time;
       opened = std::min(opened, Seconds(counters["F_OPEN_START_TIMESTAMP"]));

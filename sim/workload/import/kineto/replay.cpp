@@ -320,13 +320,15 @@ class Replay {
             last->done <= call.end && last->done + prompt >= call.end);
   }
 
-  // A thread that has launched nothing, such as NCCL's watchdog, holds nothing up by its queries.
+  // A thread that has launched nothing, such as NCCL's watchdog, holds nothing up by its queries, and does
+  // not end another thread's polling.
   void take(const Call& call) {
     const bool is_query = is_named(call, "EventQuery") || is_named(call, "StreamQuery");
     const auto is_launch = [&] { return launched_ && launched_->call == call.where.line; };
-    if (is_query && !is_launch() && !launching_threads_.contains(call.thread)) return;
+    const bool drives_gpu = is_launch() || launching_threads_.contains(call.thread);
+    if (is_query && !drives_gpu) return;
     end_blocked_call(call.start);
-    if (!is_query && !is_bookkeeping(call)) end_polling();
+    if (!is_query && !is_bookkeeping(call) && drives_gpu) end_polling();
     launch_unlaunched(call.start);
     const auto& sync = call.synchronisation;
     if (is_launch()) {
