@@ -142,7 +142,7 @@ bool Lane::run(const op::Selection& selection) {
 WindowCheck::Queues Lane::queues() const {
   const auto& file_system = allocation_.machine.file_system;
   return {allocation_.gpu_streams.queues(rank_), requests_.size(),
-          file_system ? file_system->time_to_drain() : Seconds()};
+          file_system ? file_system->time_to_drain() : Seconds(), allocation_.gpu_memory.state_of(rank_)};
 }
 
 // The time that a window stands for passes as if the lane slept.

@@ -23,6 +23,8 @@ constexpr std::size_t writes_at = 1;
 constexpr std::size_t bytes_read_at = 6;
 constexpr std::size_t bytes_written_at = 7;
 
+constexpr std::size_t dirty_at = 5;  // among the backlogs
+
 bool agree(double one, double other, double within) {
   return std::abs(one - other) <= within * std::abs(other);
 }
@@ -145,6 +147,11 @@ bool SteadyState::is_steady(const Watch& watch, Seconds pace) const {
         std::ranges::minmax(std::ranges::subrange(all.begin(), all.end() - 1), {}, backlog);
     if (backlog(all.back()) < backlog(least) || backlog(all.back()) > backlog(most)) return false;
   }
+  // Dirty data drains in batches, and those swings can hide a rise. They have to be small beside the writes.
+  const auto dirty = [](const Snapshot& one) { return one.backlogs.at(dirty_at); };
+  const auto [cleanest, dirtiest] = std::ranges::minmax(all, {}, dirty);
+  const double written = all.back().counts.at(bytes_written_at) - all.front().counts.at(bytes_written_at);
+  if (dirty(dirtiest) - dirty(cleanest) > written * tolerance) return false;
   return std::ranges::all_of(lanes_, [&](const Lane& lane) {
     const auto& passage = watch.passages[lane.rank()];
     return lane.has_finished() ||

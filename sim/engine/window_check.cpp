@@ -20,6 +20,7 @@ void WindowCheck::end_round(Seconds now) {
 void WindowCheck::reach(Seconds now, const Queues& queues) {
   latest_write_back_ =
       queues.write_back > Seconds() ? queues.write_back / (now - began_ + queues.write_back) : 0;
+  changes_gpu_memory_ |= queues.gpu_memory != at_start_.gpu_memory;
   latest_growth_ = queues.requests > at_start_.requests ? 1 : 0;
   for (const auto& [number, queue] : queues.streams) {
     const auto& before = at_start_.streams[number];

@@ -15,7 +15,8 @@ class WindowCheck {
   struct Queues {
     std::map<StreamNumber, GpuStreams::Queue> streams;
     std::size_t requests = 0;
-    Seconds write_back;  // that the file caches need to drain
+    Seconds write_back;            // that the file caches need to drain
+    std::uint64_t gpu_memory = 0;  // a hash of the allocator's state
   };
 
   void start(Seconds now, Queues queues);
@@ -27,6 +28,9 @@ class WindowCheck {
 
   // The largest part of a window's work that stayed in a queue.
   double queue_growth() const { return queue_growth_; }
+
+  // Whether a window left the GPU's allocator in another state, so that a longer run may exhaust the memory.
+  bool changes_gpu_memory() const { return changes_gpu_memory_; }
 
   // The standard error of all the time that was left out. Where the epochs err alike, they do not cancel.
   Seconds error_if_independent() const;
@@ -41,6 +45,7 @@ class WindowCheck {
   std::vector<double> rounds_;  // in seconds
 
   double queue_growth_ = 0;
+  bool changes_gpu_memory_ = false;
   Seconds errors_;
   double squared_errors_ = 0;
 };

@@ -22,8 +22,9 @@ constexpr double fewest_operations = 3e5;
 
 constexpr double most_queue_growth_of_trace = 0.1;
 
-// A window has too few samples to overlap in the cache as those of an epoch do. That only lengthens the wait
-// for data, so the window stands while that wait is at most this part of the time.
+// A window has too few samples to overlap in the cache as those of an epoch do, and gives data that every
+// step reads too much room there. Both only lengthen the wait for data, so the window stands while that wait
+// is at most this part of the time.
 constexpr double most_wait_with_overlaps = 0.005;
 
 struct Errors {
@@ -31,6 +32,8 @@ struct Errors {
   double independent = 0;  // these two are parts of the job's time
   double common = 0;
   double data_wait = 0;
+  double io = 0;
+  bool changes_gpu_memory = false;
 };
 
 double operations_of(const Tenant& tenant) {
@@ -51,7 +54,9 @@ Errors errors_of(const Tenant& tenant) {
       most = {std::max(most.queue_growth, check.queue_growth()),
               std::max(most.independent, check.error_if_independent() / time),
               std::max(most.common, check.error_if_alike() / time),
-              std::max(most.data_wait, lane.marks()->total_hunger() / time)};
+              std::max(most.data_wait, lane.marks()->total_hunger() / time),
+              std::max(most.io, lane.is_ranks_own() ? lane.times()[Category::io] / time : 0),
+              most.changes_gpu_memory || check.changes_gpu_memory()};
     }
   }
   return most;
@@ -74,7 +79,7 @@ void drop_unsound_windows(const Machine& machine, std::deque<Tenant>& tenants) {
 }
 
 std::optional<EpochWindow> wider_window(const Machine& machine, const Tenant& tenant) {
-  const auto [queue_growth, independent, common, data_wait] = errors_of(tenant);
+  const auto [queue_growth, independent, common, data_wait, io, changes_gpu_memory] = errors_of(tenant);
   const EpochWindow* window = tenant.workload().program().window();
   if (window == nullptr && queue_growth > most_queue_growth_of_trace)
     throw Conflict(tenant.workload().top().node().where,
@@ -86,9 +91,10 @@ std::optional<EpochWindow> wider_window(const Machine& machine, const Tenant& te
   EpochWindow wider = *window;
   const double excess = std::max(independent / most_independent_error, common / most_common_error);
   const bool is_cached = machine.file_system && machine.file_system->has_caches();
-  if (is_cached && window->draws_places && data_wait > most_wait_with_overlaps) {
+  const double doubtful_wait = std::max(window->rereads ? io : 0, window->draws_places ? data_wait : 0);
+  if (is_cached && doubtful_wait > most_wait_with_overlaps) {
     wider.make_whole();
-  } else if (queue_growth > most_queue_growth) {
+  } else if (queue_growth > most_queue_growth || changes_gpu_memory) {
     wider.prolong_warm_up();
   } else if (const double shortfall = fewest_operations / operations_of(tenant); shortfall > 1) {
     wider.lengthen(std::llround(std::ceil(1.2 * shortfall)));

@@ -60,6 +60,38 @@ TEST_CASE("a window does not hide how often random patches overlap in a cache") 
         about(predict(cluster, workload, cached + " --set workload.training.window=null").time(), 0.01));
 }
 
+TEST_CASE("a window does not push data that every step reads out of the cache") {
+  const std::string table = "read: { file: table, shared: true, offset: 0, bytes: 1 MB }";
+  const std::string kernel = "kernel: { time: 1 ms }";
+  for (const auto& lists : {fmt::format("load: [{}], step: [{}]", table, kernel),
+                            fmt::format("load: [barrier], step: [{}, {}]", table, kernel)}) {
+    const auto workload = training("samples: 3e5, batch: 1, window: 32, " + lists);
+    const auto cached =
+        with("storage.client.cache=2MB storage.target.read=200MB/s storage.client.readahead=0B");
+    const auto output = predict(cluster, workload, cached);
+    CHECK(output.time() ==
+          about(predict(cluster, workload, cached + " --set workload.training.window=null").time(), 0.01));
+  }
+}
+
+TEST_CASE("a window does not hide a leak of GPU memory") {
+  const auto output =
+      predict(cluster, training("samples: 1e6, batch: 1, window: 32, load: [barrier], "
+                                "step: [kernel: { time: 1 ms }, gpu_alloc: { bytes: 400 kB, name: x }]"));
+  CHECK(output.status != 0);
+  CHECK(output.err == has("GPU memory"));
+}
+
+TEST_CASE("a loop is not skipped while dirty data builds up") {
+  const auto output =
+      predict(cluster,
+              steps(4, "{ repeat: 1e5, steps: [compute: { time: 10 ms }, write: { file: f, bytes: 2 MB }] }",
+                    "ranks_per_node: 4"),
+              with("storage.client.cache=40GB storage.target.write=150MB/s storage.stripe.count=1"));
+  // Four targets take 1,333 s for 800 GB. The last of it is still in the cache at the end.
+  CHECK(output.time() == about(1333, 0.01));
+}
+
 TEST_CASE("a window does not miss rare steps") {
   for (const std::string keys : {"samples: 4000, load: [barrier], step: [compute: { time: '1 ms + 10 s * "
                                  "floor(hash(step) + 0.002)' }]",

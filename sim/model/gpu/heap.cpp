@@ -13,11 +13,22 @@ std::optional<Region> Heap::take(std::int64_t size, Fit fit, std::int64_t least_
   const auto needed = fit == Fit::first_larger ? size + 1 : size;
   if (needed > largest_hole()) return std::nullopt;
   const auto hole = remove_hole(
-      fit == Fit::best ? holes_.find(by_size_.lower_bound({needed, 0})->second)
-                       : std::ranges::find_if(holes_, [&](const auto& one) { return one.second >= needed; }));
+      holes_.find(fit == Fit::best ? by_size_.lower_bound({needed, 0})->second : first_fit(needed)));
   if (hole.size - size < least_rest) return hole;
   add_hole({hole.address + size, hole.size - size});
   return Region{hole.address, size};
+}
+
+// Two searches run side by side, by address and among the holes that fit, so that many small holes cost
+// little.
+std::int64_t Heap::first_fit(std::int64_t size) const {
+  auto lowest = holes_.rbegin()->first;
+  auto next = holes_.begin();
+  for (auto fitting = by_size_.lower_bound({size, 0}); fitting != by_size_.end(); ++fitting, ++next) {
+    if (next->second >= size) return next->first;
+    lowest = std::min(lowest, fitting->second);
+  }
+  return lowest;
 }
 
 void Heap::give_back(Region block) {

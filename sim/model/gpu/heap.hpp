@@ -35,6 +35,7 @@ class Heap {
  private:
   using Sizes = std::map<std::int64_t, std::int64_t>;  // by address
 
+  std::int64_t first_fit(std::int64_t size) const;  // the address of the hole
   void add_hole(Region hole);
   Region remove_hole(Sizes::iterator hole);
 

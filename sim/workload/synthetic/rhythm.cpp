@@ -180,6 +180,24 @@ bool reads_at_random(const Node& steps) {
   });
 }
 
+bool reads_again(const Node& steps) {
+  return any_node(steps, [](const Node& node) {
+    if (node.key != "read_patch" && (node.key != "read" || node.find("offset") == nullptr)) return false;
+    const auto has_counter_and = [&](std::string_view text) {
+      return std::ranges::any_of(node.children, [&](const Node& place) {
+        return (place.key == "at" || place.key == "offset" || place.key == "index") &&
+               any_node(place, [&](const Node& part) {
+                 const auto names = names_in(part.text);
+                 return std::ranges::count(names, "sample") + std::ranges::count(names, "step") > 0 &&
+                        part.text.find(text) != std::string::npos;
+               });
+      });
+    };
+    // A quotient and a remainder together give each sample a place of its own. Either alone does not.
+    return !reads_at_random(node) && (!has_counter_and("") || has_counter_and("/") != has_counter_and("%"));
+  });
+}
+
 bool names_streams(const Node& steps) {
   return any_node(steps, [](const Node& node) { return node.key == "stream"; });
 }

@@ -49,6 +49,9 @@ bool appends_to_files(const Node& steps);
 // Whether any of these steps picks a file, or a place in one, by chance.
 bool reads_at_random(const Node& steps);
 
+// Whether any of these steps reads at places that do not advance with the sample or the step.
+bool reads_again(const Node& steps);
+
 // Whether any of these steps puts work in a GPU stream.
 bool names_streams(const Node& steps);
 
