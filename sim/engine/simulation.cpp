@@ -191,18 +191,20 @@ std::vector<Seconds> Simulation::times_in_copies(std::size_t count,
   return times;
 }
 
-// For a run that cannot be repeated in this process.
+// For a run that cannot be repeated in this process. If a window runs out of GPU memory, only whole epochs
+// show when.
 void Simulation::settle_window_in_copies() {
   auto& tenant = tenants_.front();
   const auto try_window = [&](std::size_t) { tenant.submit(); };
   const auto describe_wider = [&] {
     const auto wider = wider_window(machine_, tenant);
-    return wider ? fmt::format("{} {}", wider->warm_up, wider->rounds) : "";
+    return wider ? fmt::format("{} {}", wider->warm_up, wider->rounds) : "settled";
   };
   for (EpochWindow* window = tenant.workload().program().window();
        window != nullptr && !window->is_whole();) {
     const auto wider = run_in_copies(1, try_window, describe_wider).front();
-    if (wider.empty()) return;
+    if (wider.empty() && window->allocates) window->make_whole();
+    if (wider.empty() || wider == "settled") return;
     std::istringstream(wider) >> window->warm_up >> window->rounds;
   }
 }
@@ -233,7 +235,9 @@ std::optional<Interval> Simulation::compute_bounds() {
 }
 
 Result Simulation::run() {
-  const bool can_run_again = !scenario_.exact && !platform_.simgrid_xml() && listener_.timeline == nullptr;
+  const EpochWindow* window = first_job().workload().program().window();
+  const bool can_run_again = !scenario_.exact && !platform_.simgrid_xml() && listener_.timeline == nullptr &&
+                             (window == nullptr || !window->allocates);
   if (!can_run_again) settle_window_in_copies();
   const bool is_shared = workload_.find("jobs") != nullptr || tenants_.front().workload().copies() != 1;
   const auto alone =

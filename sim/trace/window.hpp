@@ -15,6 +15,7 @@ struct EpochWindow {
   bool appends = false;       // a step reads or writes on from where the one before it ended
   bool draws_places = false;  // samples lie at random places, so they may overlap by chance
   bool rereads = false;       // a step may read what an earlier step of its epoch has read
+  bool allocates = false;     // steps take GPU memory, and so may exhaust it
   bool uses_streams = false;  // steps may queue GPU work faster than it is done
 
   std::int64_t simulated() const {

@@ -74,12 +74,13 @@ TEST_CASE("a window does not push data that every step reads out of the cache") 
   }
 }
 
-TEST_CASE("a window does not hide a leak of GPU memory") {
-  const auto output =
-      predict(cluster, training("samples: 1e6, batch: 1, window: 32, load: [barrier], "
-                                "step: [kernel: { time: 1 ms }, gpu_alloc: { bytes: 400 kB, name: x }]"));
-  CHECK(output.status != 0);
-  CHECK(output.err == has("GPU memory"));
+TEST_CASE("a window does not hide a leak of GPU memory, nor when it ends the run") {
+  const auto workload = training(
+      "samples: 1e6, batch: 1, epochs: 3, window: 32, load: [barrier], "
+      "step: [kernel: { time: 1 ms }, gpu_alloc: { bytes: 400 kB, name: x }]");
+  const auto output = predict(cluster, workload);
+  CHECK(output.err == has("out of GPU memory after"));
+  CHECK(output.err == predict(cluster, workload, "--set workload.training.window=null").err);
 }
 
 TEST_CASE("a loop is not skipped while dirty data builds up") {

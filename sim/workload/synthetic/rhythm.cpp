@@ -202,6 +202,10 @@ bool names_streams(const Node& steps) {
   return any_node(steps, [](const Node& node) { return node.key == "stream"; });
 }
 
+bool allocates_gpu_memory(const Node& steps) {
+  return any_node(steps, [](const Node& node) { return node.key == "gpu_alloc"; });
+}
+
 bool reads_files(const Node& steps) {
   return any_node(steps, [](const Node& node) { return node.key == "read"; });
 }

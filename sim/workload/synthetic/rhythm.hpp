@@ -55,6 +55,9 @@ bool reads_again(const Node& steps);
 // Whether any of these steps puts work in a GPU stream.
 bool names_streams(const Node& steps);
 
+// Whether any of these steps takes GPU memory.
+bool allocates_gpu_memory(const Node& steps);
+
 // Whether any of these steps reads a file.
 bool reads_files(const Node& steps);
 

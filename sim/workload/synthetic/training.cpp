@@ -239,6 +239,7 @@ void Training::plan_window(const Section& section, const Scope& scope) {
   window.appends = appends_to_files(loading) || appends_to_files(stepping);
   window.draws_places = reads_at_random(loading);
   window.rereads = reads_again(loading) || reads_again(stepping) || reads_at_random(stepping);
+  window.allocates = allocates_gpu_memory(stepping);
   window.uses_streams = names_streams(stepping);
   window.round = std::lcm(period, loaders);
   // The first batches come late, as the workers start together. The queue's head start must be spent as well.
