@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <list>
+#include <map>
 #include <ostream>
+#include <ranges>
 #include <set>
 
 #include "core/files.hpp"
@@ -38,10 +40,36 @@ Bytes largest_transfer(Program& program, Omissions& losses) {
   return largest;
 }
 
+// A rank's receives, which are numbered in the order of its calls.
+struct Receives {
+  std::int64_t posted = 0;
+  std::int64_t sent = 0;  // the messages to this rank
+  std::map<std::int64_t, Location> never_awaited;
+};
+
+// The last of the receives that are never awaited, as far as the rank posts more than it is sent.
+std::set<std::int64_t> unanswered(const Receives& receives, Omissions& losses) {
+  std::set<std::int64_t> numbers;
+  for (const auto& [number, where] : receives.never_awaited | std::views::reverse) {
+    if (std::ssize(numbers) >= receives.posted - receives.sent) break;
+    numbers.insert(number);
+    losses.add("a receive without its send", "is left out", where);
+  }
+  return numbers;
+}
+
 class RankWriter {
  public:
-  RankWriter(std::ostream& out, Rank rank, int ranks, Bytes largest, Omissions& losses)
-      : out_(out), rank_(rank), ranks_(ranks), largest_(largest), losses_(losses) {}
+  // `receives` has an entry for each rank.
+  RankWriter(std::ostream& out, Rank rank, std::vector<Receives>& receives, Bytes largest, Omissions& losses)
+      : out_(out),
+        rank_(rank),
+        ranks_(static_cast<int>(receives.size())),
+        receives_(receives),
+        largest_(largest),
+        losses_(losses) {}
+
+  std::set<std::int64_t> left_out;  // of the receives
 
   void write_all(OperationStream& stream) {
     line("init");
@@ -49,11 +77,23 @@ class RankWriter {
       where_ = operation.where;
       std::visit([this](const auto& action) { write(action); }, operation.action);
     }
+    for (const auto& open : open_) abandon(open);
     write(op::Wait{});
     line("finalize");
   }
 
  private:
+  struct Open {
+    Label request;
+    std::string name;      // by which a wait knows it
+    std::int64_t receive;  // its number, or -1 for a send
+    Location where;
+  };
+
+  void abandon(const Open& open) {
+    if (open.receive >= 0) receives_[rank_].never_awaited.emplace(open.receive, open.where);
+  }
+
   template <class... Values>
   void line(fmt::format_string<Values...> format, Values&&... values) {
     out_ << rank_ << ' ' << fmt::format(format, std::forward<Values>(values)...) << '\n';
@@ -115,11 +155,15 @@ class RankWriter {
 
   void post(std::string_view verb, const Communicator* among, Label request, Rank from, Rank to, int tag,
             Bytes bytes) {
+    const auto receive = verb == "recv" ? receives_[to].posted++ : -1;
+    if (left_out.contains(receive)) return;
+    if (receive < 0) ++receives_[to].sent;
     if (among != nullptr && among->id() != 0)
       lose("a message on another communicator", "is written as one on the world");
     line("{}{} {} {} {:.0f} {}", request == blocking ? "" : "i", verb, verb == "send" ? to : from, tag,
          bytes.value(), byte_type);
-    if (request != blocking) open_.emplace_back(request, fmt::format("{} {} {}", from, to, tag));
+    if (request != blocking)
+      open_.push_back({request, fmt::format("{} {} {}", from, to, tag), receive, where_});
   }
 
   template <class Message>
@@ -133,7 +177,10 @@ class RankWriter {
     for (const Label request : control.requests) {
       if (control.action == op::Control::Action::cancel) lose("a cancellation");
       if (control.action != op::Control::Action::start) {
-        std::erase_if(open_, [&](const auto& open) { return open.first == request; });
+        std::erase_if(open_, [&](const Open& open) {
+          if (open.request == request) abandon(open);
+          return open.request == request;
+        });
         continue;
       }
       started_.insert(request);
@@ -150,9 +197,9 @@ class RankWriter {
     bool has_waited = false;
     std::erase_if(open_, [&](const auto& open) {
       if ((has_waited && wait.quorum != all) ||
-          (!wait.requests.empty() && std::ranges::count(wait.requests, open.first) == 0))
+          (!wait.requests.empty() && std::ranges::count(wait.requests, open.request) == 0))
         return false;
-      line("wait {}", open.second);
+      line("wait {}", open.name);
       return has_waited = true;
     });
   }
@@ -163,6 +210,9 @@ class RankWriter {
       return;
     }
     if (call.request != blocking) lose("a non-blocking collective", "is written as a blocking one");
+    if (call.kind == CollectiveKind::reduce_scatter_block)
+      lose("a reduce_scatter_block",
+           "is written as a reduce_scatter, for which MPI may choose another algorithm");
     line("{}", collective(call));
   }
 
@@ -208,10 +258,11 @@ class RankWriter {
   std::ostream& out_;
   Rank rank_;
   int ranks_;
+  std::vector<Receives>& receives_;
   Bytes largest_;
   Omissions& losses_;
   Location where_;
-  std::list<std::pair<Label, std::string>> open_;  // with what a wait names it by
+  std::list<Open> open_;
   std::multimap<Label, std::variant<op::Send, op::Receive>> persistent_;
   std::set<Label> started_;
 };
@@ -226,13 +277,28 @@ std::vector<std::string> write_simgrid_trace(Program& program, const std::filesy
   const StagingFolder staging(index);
   const auto draft = staging.path() / folder.filename();
   make_folder(draft);
-  std::string names;
-  for (Rank rank = 0; rank < ranks; ++rank) {
-    const auto file = fmt::format("rank-{}.txt", rank);
-    write_file(draft / file, [&](std::ostream& out) {
-      RankWriter(out, rank, ranks, largest, losses).write_all(*program.open(rank, 0).front());
+  const auto file_of = [](Rank rank) { return fmt::format("rank-{}.txt", rank); };
+  const auto write_rank = [&](Rank rank, std::vector<Receives>& receives, Omissions& lost,
+                              std::set<std::int64_t> left_out) {
+    write_file(draft / file_of(rank), [&](std::ostream& out) {
+      RankWriter writer(out, rank, receives, largest, lost);
+      writer.left_out = std::move(left_out);
+      writer.write_all(*program.open(rank, 0).front());
     });
-    names += (folder / file).string() + "\n";
+  };
+  std::string names;
+  std::vector<Receives> receives(ranks);
+  for (Rank rank = 0; rank < ranks; ++rank) {
+    write_rank(rank, receives, losses, {});
+    names += (folder / file_of(rank)).string() + "\n";
+  }
+  // SimGrid waits for every request at the end, so a rank with unanswered receives is written again without
+  // them.
+  std::vector<Receives> recounted(ranks);
+  Omissions repeated;
+  for (Rank rank = 0; rank < ranks; ++rank) {
+    if (auto left_out = unanswered(receives[rank], losses); !left_out.empty())
+      write_rank(rank, recounted, repeated, std::move(left_out));
   }
   write_file(staging.path() / index.filename(), names);
   staging.commit();
