@@ -184,6 +184,9 @@ TEST_CASE("check knows a study") {
   box.write("s.yaml", solve + "platform: p.yaml\nsweep: { platform.nodez: [1] }");
   check_refused(box.forerun("check s.yaml"), {"s.yaml:3:10", "nodes"});
   CHECK(box.forerun("check stripes").out == has("stripe.count"));
+  box.write("base.yaml", "extends: stripes");
+  box.write("more.yaml", "extends: base.yaml\nseeds: 2");
+  CHECK(box.forerun("check more.yaml").out == has("stripe.count"));
 }
 
 TEST_CASE("an application takes a workload's keys for files and GPUs too") {
