@@ -19,8 +19,10 @@ constexpr Ticks cpu_clock_period = 50us;
 // Less compute than this between two polls is the loop itself, and so is waiting.
 constexpr Ticks longest_spin = 1us;
 
-// So is up to this much around a longer sleep: it is the cost of waking, as in an interpreter's event loop.
-constexpr Ticks longest_wake_up = 500us;
+// So is up to this much around a far longer sleep: it is the cost of waking, as in an interpreter's event
+// loop.
+constexpr Ticks longest_wake_up = 200us;
+constexpr int least_sleep_ratio = 5;
 constexpr Ticks shortest_sleep = 20us;
 
 std::uint64_t bit_of(const void* asked) {
@@ -93,7 +95,8 @@ bool Thread::has_slept() {
 void Thread::end_gap_between_polls() {
   const Ticks work = compute_ - polls_.work_before - polls_.work_between;
   const Ticks pause = stopped_at_ - polls_.ended_at - work;
-  if (work > longest_wake_up || pause < std::max(work, shortest_sleep) || !has_slept()) return;
+  if (work > longest_wake_up || pause < std::max(least_sleep_ratio * work, shortest_sleep) || !has_slept())
+    return;
   polls_.spinning += work;
   compute_ -= work;
   last_gap_ = {};

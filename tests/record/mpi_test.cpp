@@ -120,6 +120,20 @@ TEST_CASE("a loop of tests that follows long work is a wait, and holds up the wo
   }
 }
 
+TEST_CASE("a scan of many files, and compute beside short sleeps, are work between probes") {
+  const RecordBox scan;
+  scan.record(calls("scan"));
+  CHECK(scan.replay().number("/io/metadata_calls") >= 500);
+  CHECK(RecordBox().record(calls("paced")).number("/compute_s") > 0.95 * 500 * 1e-4);
+}
+
+TEST_CASE("a receive that stays open without a send does not deadlock an export for SimGrid") {
+  const RecordBox box;
+  box.record(calls("open-receive"));
+  CHECK(box.forerun("trace export t.trace -o t.txt").err == has("a receive without its send"));
+  CHECK(box.forerun("run gpu-cluster t.txt").status == 0);
+}
+
 TEST_CASE("polls are no waiting if what then succeeds is another request") {
   const RecordBox box;
   box.record(calls("looking"));

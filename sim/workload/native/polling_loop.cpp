@@ -1,5 +1,6 @@
 #include "workload/native/polling_loop.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace forerun::native {
@@ -19,7 +20,8 @@ bool looks_for_file(const Record& record) {
 bool is_successful_poll(const Record& record, const Ledger& ledger) {
   if (record.site == 0) return false;
   const auto& function = ledger.function_of(record);
-  return function.starts_with("MPI_Test") || function == "MPI_Iprobe" || function == "MPI_Improbe";
+  return function.starts_with("MPI_Test") || function == "MPI_Iprobe" || function == "MPI_Improbe" ||
+         function == "MPI_Request_get_status";
 }
 
 }  // namespace
@@ -27,12 +29,19 @@ bool is_successful_poll(const Record& record, const Ledger& ledger) {
 std::vector<Operation::Action> PollingLoop::release_before(const Record& record, const Ledger& ledger) {
   const bool follows_work = record.timing.value().compute > longest_gap;
   const bool is_of_loop = record.kind == Kind::polls || record.kind == Kind::delay || looks_for_file(record);
-  if (!follows_work && rounds_ >= fewest_rounds && looks_for_files_ && is_successful_poll(record, ledger))
+  if (!follows_work && rounds_ >= fewest_rounds && watches_files() && is_successful_poll(record, ledger))
     held_.clear();
   auto released = follows_work || !is_of_loop ? release() : std::vector<Operation::Action>();
   if (record.kind == Kind::polls) ++rounds_;
-  looks_for_files_ |= rounds_ > 0 && looks_for_file(record);
+  if (rounds_ > 0 && looks_for_file(record)) ++calls_by_file_[{record.fields[0], record.fields[1]}];
   return released;
+}
+
+// A program that goes from one file to the next is working, however often it polls.
+bool PollingLoop::watches_files() const {
+  return !calls_by_file_.empty() && std::ranges::all_of(calls_by_file_, [&](const auto& entry) {
+    return entry.second >= std::min(rounds_ - 1, fewest_rounds);
+  });
 }
 
 bool PollingLoop::hold(const Operation::Action& action) {
@@ -42,7 +51,7 @@ bool PollingLoop::hold(const Operation::Action& action) {
 
 std::vector<Operation::Action> PollingLoop::release() {
   rounds_ = 0;
-  looks_for_files_ = false;
+  calls_by_file_.clear();
   return std::exchange(held_, {});
 }
 

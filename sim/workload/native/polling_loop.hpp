@@ -2,7 +2,7 @@
 // recorder then writes each round apart. This holds those rounds back, and drops them if a poll succeeds.
 #pragma once
 
-#include <optional>
+#include <map>
 #include <vector>
 
 #include "workload/native/ledger.hpp"
@@ -21,8 +21,10 @@ class PollingLoop {
   std::vector<Operation::Action> release();
 
  private:
+  bool watches_files() const;
+
   int rounds_ = 0;
-  bool looks_for_files_ = false;
+  std::map<std::pair<Field, Field>, int> calls_by_file_;
   std::vector<Operation::Action> held_;
 };
 

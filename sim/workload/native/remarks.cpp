@@ -52,7 +52,8 @@ void add_notes(const Cast& cast, const Recorded& totals, Seconds time, ProgramFa
   }
   if (totals.spinning > totals.times.compute * telling)
     facts.details.push_back(
-        fmt::format("{} between polls, in gaps under 1 us, counts as waiting and not as compute.",
+        fmt::format("{} between polls, in gaps under 1 us or in waking from a sleep, counts as waiting and "
+                    "not as compute.",
                     to_string(totals.spinning)));
   if (totals.compute_between_polls > time * telling)
     notes.push_back(

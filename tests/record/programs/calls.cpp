@@ -276,6 +276,29 @@ void patient() {
   compute(0.1);
 }
 
+// Rank 1 does real work between probes, and one of them finds rank 0's late message.
+template <void (*work)(int)>
+void heartbeat() {
+  if (rank == 0) {
+    usleep(50'000);
+    MPI_Send(out.data(), 1, MPI_INT, 1, 0, MPI_COMM_WORLD);
+  }
+  for (int round = 0, found = 0; rank == 1 && round < 500; ++round) {
+    work(round);
+    MPI_Iprobe(0, 0, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+    if (found != 0) MPI_Recv(in.data(), 1, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  }
+}
+
+void look_at_next_file(int round) {
+  if (access(("file-" + std::to_string(round)).c_str(), F_OK) != 0) usleep(200);
+}
+
+void paced_work(int /*round*/) {
+  compute(1e-4);
+  usleep(150);
+}
+
 // It looks for one message while it works, gives up, and then finds another at once.
 void looking() {
   std::array<MPI_Request, 2> requests{};
@@ -290,6 +313,15 @@ void looking() {
   MPI_Barrier(MPI_COMM_WORLD);
   MPI_Send(out.data(), 1, MPI_INT, right, 0, MPI_COMM_WORLD);
   MPI_Waitall(2, requests.data(), MPI_STATUSES_IGNORE);
+}
+
+// The first receive gets its message, and the second is still open at the end.
+void open_receive() {
+  std::array<MPI_Request, 2> requests{};
+  for (int tag = 0; tag < 2; ++tag)
+    MPI_Irecv(&in[tag], 1, MPI_INT, left, tag, MPI_COMM_WORLD, &requests[tag]);
+  MPI_Send(out.data(), 1, MPI_INT, right, 0, MPI_COMM_WORLD);
+  MPI_Wait(requests.data(), MPI_STATUS_IGNORE);
 }
 
 void one_sided() {
@@ -347,6 +379,9 @@ int main(int argc, char** argv) {
                                                    {"endless", endless},
                                                    {"progress", progress<0>},
                                                    {"wildcard-progress", progress<MPI_ANY_TAG>},
+                                                   {"scan", heartbeat<look_at_next_file>},
+                                                   {"paced", heartbeat<paced_work>},
+                                                   {"open-receive", open_receive},
                                                    {"napping", patient<nap>},
                                                    {"event-loop", patient<event_loop>},
                                                    {"stop-file", patient<look_for_stop_file>},
