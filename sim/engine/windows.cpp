@@ -91,7 +91,8 @@ std::optional<EpochWindow> wider_window(const Machine& machine, const Tenant& te
   EpochWindow wider = *window;
   const double excess = std::max(independent / most_independent_error, common / most_common_error);
   const bool is_cached = machine.file_system && machine.file_system->has_caches();
-  const double doubtful_wait = std::max(window->rereads ? io : 0, window->draws_places ? data_wait : 0);
+  const double doubtful_wait =
+      std::max(window->steps_overlap ? io : 0, window->loads_overlap ? data_wait : 0);
   if (is_cached && doubtful_wait > most_wait_with_overlaps) {
     wider.make_whole();
   } else if (queue_growth > most_queue_growth || changes_gpu_memory) {

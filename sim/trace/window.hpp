@@ -12,11 +12,11 @@ struct EpochWindow {
   std::int64_t round = 1;  // the steps after which the loaders and the script both start over
   std::int64_t warm_up = 0;
   std::int64_t rounds = 1;
-  bool appends = false;       // a step reads or writes on from where the one before it ended
-  bool draws_places = false;  // samples lie at random places, so they may overlap by chance
-  bool rereads = false;       // a step may read what an earlier step of its epoch has read
-  bool allocates = false;     // steps take GPU memory, and so may exhaust it
-  bool uses_streams = false;  // steps may queue GPU work faster than it is done
+  bool appends = false;        // a step reads or writes on from where the one before it ended
+  bool loads_overlap = false;  // two samples may read the same bytes
+  bool steps_overlap = false;  // so may two steps, or two ends of epochs
+  bool allocates = false;      // steps take GPU memory, and so may exhaust it
+  bool uses_streams = false;   // steps may queue GPU work faster than it is done
 
   std::int64_t simulated() const {
     return rounds > (steps - warm_up) / round ? steps : warm_up + rounds * round;

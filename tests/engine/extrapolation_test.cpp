@@ -74,6 +74,16 @@ TEST_CASE("a window does not push data that every step reads out of the cache") 
   }
 }
 
+TEST_CASE("a window is not trusted with reads that may overlap in a cache") {
+  for (const std::string place : {"index: sample % 3000", "offset: sample * 16 kB"}) {
+    const auto workload = training(
+        "samples: 1e6, batch: 1, window: 32, step: [barrier], load: [read: { file: d, bytes: 32 kB, " +
+        place + " }]");
+    CHECK(predict(cluster, workload, with("storage.client.cache=1GB")).text("/notes") !=
+          has("steps are simulated"));
+  }
+}
+
 TEST_CASE("a window does not hide a leak of GPU memory, nor when it ends the run") {
   const auto workload = training(
       "samples: 1e6, batch: 1, epochs: 3, window: 32, load: [barrier], "

@@ -170,31 +170,22 @@ bool appends_to_files(const Node& steps) {
   });
 }
 
-bool reads_at_random(const Node& steps) {
-  return any_node(steps, [](const Node& node) {
-    return (node.key == "at" || node.key == "offset" || node.key == "index") &&
-           any_node(node, [](const Node& part) {
-             return part.text.find("random") != std::string::npos ||
-                    part.text.find("hash") != std::string::npos;
-           });
-  });
-}
-
-bool reads_again(const Node& steps) {
-  return any_node(steps, [](const Node& node) {
-    if (node.key != "read_patch" && (node.key != "read" || node.find("offset") == nullptr)) return false;
-    const auto has_counter_and = [&](std::string_view text) {
-      return std::ranges::any_of(node.children, [&](const Node& place) {
-        return (place.key == "at" || place.key == "offset" || place.key == "index") &&
-               any_node(place, [&](const Node& part) {
-                 const auto names = names_in(part.text);
-                 return std::ranges::count(names, "sample") + std::ranges::count(names, "step") > 0 &&
-                        part.text.find(text) != std::string::npos;
-               });
-      });
+bool may_read_again(const Node& steps) {
+  const bool closes = any_node(steps, [](const Node& node) { return node.key == "close"; });
+  return any_node(steps, [&](const Node& node) {
+    if (node.key != "read" && node.key != "read_patch") return false;
+    const auto text_of = [&](std::string_view key) {
+      auto text = node.find(key) != nullptr ? node.find(key)->text : "";
+      std::erase(text, ' ');
+      return text;
     };
-    // A quotient and a remainder together give each sample a place of its own. Either alone does not.
-    return !reads_at_random(node) && (!has_counter_and("") || has_counter_and("/") != has_counter_and("%"));
+    const auto index = text_of("index");
+    const auto offset = text_of("offset");
+    const auto bytes = text_of("bytes");
+    const bool has_own_file = index == "sample" || index == "step";
+    const bool has_own_bytes = offset == "sample*" + bytes || offset == bytes + "*sample";
+    const bool reads_on = node.key == "read" && offset.empty() && index.empty() && !closes;
+    return !has_own_file && !has_own_bytes && !reads_on;
   });
 }
 

@@ -46,11 +46,8 @@ std::int64_t period_of_work(const Node& steps, const Scope& scope, std::string_v
 // Whether any of these steps goes on in one file from where it last stopped.
 bool appends_to_files(const Node& steps);
 
-// Whether any of these steps picks a file, or a place in one, by chance.
-bool reads_at_random(const Node& steps);
-
-// Whether any of these steps reads at places that do not advance with the sample or the step.
-bool reads_again(const Node& steps);
+// False only if the text shows that no two samples or steps read the same bytes.
+bool may_read_again(const Node& steps);
 
 // Whether any of these steps puts work in a GPU stream.
 bool names_streams(const Node& steps);

@@ -237,9 +237,10 @@ void Training::plan_window(const Section& section, const Scope& scope) {
   const std::int64_t loaders = std::max(workers_, 1);
   has_periodic_steps_ = period > 1;
   window.appends = appends_to_files(loading) || appends_to_files(stepping);
-  window.draws_places = reads_at_random(loading);
-  window.rereads = reads_again(loading) || reads_again(stepping) || reads_at_random(stepping);
-  window.allocates = allocates_gpu_memory(stepping);
+  window.loads_overlap = may_read_again(loading);
+  window.steps_overlap =
+      may_read_again(stepping) || (section.has(after_epoch) && may_read_again(section.get(after_epoch)));
+  window.allocates = allocates_gpu_memory(loading) || allocates_gpu_memory(stepping);
   window.uses_streams = names_streams(stepping);
   window.round = std::lcm(period, loaders);
   // The first batches come late, as the workers start together. The queue's head start must be spent as well.
