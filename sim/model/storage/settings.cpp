@@ -105,7 +105,7 @@ constexpr Parameter<Bytes> scratch_readahead{"scratch.readahead", no_default,
 
 TargetSettings read_tier(const Section& storage, const TierKeys& keys, std::string_view name,
                          std::string noun) {
-  return {.path = storage.path_of(name) + ".",
+  return {.path = "platform." + storage.path_of(name) + ".",
           .noun = std::move(noun),
           .read = storage.get(keys.read),
           .write = storage.get(keys.write),
