@@ -72,9 +72,9 @@ class Thread {
     Ticks in_calls{};
     Ticks spinning{};
     Ticks asleep{};
-    Ticks work_before{};   // the first poll
-    Ticks work_between{};  // the first and the latest
-    Ticks ended_at{};      // the latest
+    Ticks work_before{};   // the compute before the first poll
+    Ticks work_between{};  // the compute from the first poll to the latest
+    Ticks ended_at{};      // when the latest poll returned
     bool has_succeeded = false;
     std::uint64_t asked = 0;  // a bit for each thing, which several may share
   } polls_;

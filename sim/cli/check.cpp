@@ -5,6 +5,7 @@
 #include "config/yaml.hpp"
 #include "engine/inspect.hpp"
 #include "report/study/reasoning.hpp"
+#include "study/detection.hpp"
 #include "study/sweep.hpp"
 
 namespace forerun::cli {

@@ -40,14 +40,21 @@ Paths paths_of(const Offer& offer, const Study& study) {
   return paths;
 }
 
-Paths swept_paths(const Study& study) {
-  Paths paths;
+// Every value of every axis.
+std::vector<Override> swept_changes(const Study& study) {
+  std::vector<Override> changes;
   for (const auto& axis : study.axes) {
     for (const auto& values : axis.steps) {
-      for (std::size_t at = 0; at < axis.paths.size(); ++at) {
-        for (const auto& leaf : leaf_paths(values[at], axis.paths[at])) paths.insert(leaf);
-      }
+      for (std::size_t at = 0; at < axis.paths.size(); ++at) changes.push_back({axis.paths[at], values[at]});
     }
+  }
+  return changes;
+}
+
+Paths swept_paths(const Study& study) {
+  Paths paths;
+  for (const auto& [path, value] : swept_changes(study)) {
+    for (const auto& leaf : leaf_paths(value, path)) paths.insert(leaf);
   }
   return paths;
 }
@@ -66,8 +73,9 @@ void add_overridden_parts(Losers& losers, const Study& study) {
   const auto add = [&](const std::vector<Override>& changes, const Paths& stated, const std::string& name) {
     for (const auto& path : leaf_paths(figures_of_parts(layer_of(changes)), "platform")) {
       for (const auto& winner : {path, general_path_of(path)}) {
-        if (stated.contains(winner) && std::ranges::count(losers["The stated " + winner], name) == 0)
-          losers["The stated " + winner].push_back(name);
+        if (!stated.contains(winner)) continue;
+        auto& names = losers["The stated " + winner];
+        if (std::ranges::count(names, name) == 0) names.push_back(name);
       }
     }
   };
@@ -76,12 +84,7 @@ void add_overridden_parts(Losers& losers, const Study& study) {
   add_paths(stated, study.options.overrides);
   for (const auto& offer : study.offers) add(offer.changes, stated, "the GPU part of " + offer.name);
   for (const auto& offer : study.offers) add_paths(stated, offer.changes);
-  for (const auto& axis : study.axes) {
-    for (const auto& values : axis.steps) {
-      for (std::size_t at = 0; at < axis.paths.size(); ++at)
-        add({{axis.paths[at], values[at]}}, stated, "the swept GPU part");
-    }
-  }
+  for (const auto& change : swept_changes(study)) add({change}, stated, "the swept GPU part");
 }
 
 }  // namespace

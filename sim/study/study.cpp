@@ -7,16 +7,12 @@
 #include <set>
 
 #include "config/format_version.hpp"
-#include "config/yaml.hpp"
 #include "core/error.hpp"
-#include "core/files.hpp"
 #include "core/text.hpp"
 #include "platform/platform.hpp"
 #include "workload/dataset/what_ifs.hpp"
 #include "workload/file_settings.hpp"
 #include "workload/gpu_settings.hpp"
-#include "workload/import/dlio.hpp"
-#include "workload/import/formats.hpp"
 #include "workload/jobs.hpp"
 #include "workload/synthetic/synthetic.hpp"
 #include "workload/workload.hpp"
@@ -387,31 +383,6 @@ std::optional<std::pair<std::size_t, std::string>> Study::split_application_path
       return std::pair(at, std::string(path.substr(prefix.size())));
   }
   return std::nullopt;
-}
-
-// A file with none of a study's own keys is what its first base is.
-bool is_study(const std::string& name) {
-  std::error_code unusable;
-  if (!std::filesystem::is_regular_file(name, unusable))
-    return std::ranges::count(shipped_names(shipped_studies), name) > 0;
-  std::set<std::filesystem::path> seen;
-  for (std::filesystem::path file = name; seen.insert(std::filesystem::canonical(file)).second;) {
-    if (trimmed(read_head(file)).starts_with('<') || is_trace(file, {})) return false;
-    const Node tree = parse_yaml(read_source(file));
-    if (is_dlio(tree)) return false;
-    for (const char* mark :
-         {"platform", "workload", "applications", "offers", "sweep", "title", "budget", "score"}) {
-      if (tree.find(mark) != nullptr) return true;
-    }
-    const Node* bases = tree.find("extends");
-    if (bases == nullptr || bases->items().empty()) return false;
-    const Node& base = *bases->items().front();
-    file = resolve_path(base.text, base.where);
-    if (!std::filesystem::is_regular_file(file, unusable))
-      return std::ranges::count(shipped_names(shipped_studies), base.text) > 0 &&
-             std::ranges::count(shipped_names("workloads"), base.text) == 0;
-  }
-  return false;
 }
 
 std::vector<const Schema*> study_schemas() {

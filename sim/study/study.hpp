@@ -84,9 +84,6 @@ struct Study {
   ChildLimits limits;
 };
 
-// Whether `name` is a study rather than a platform or a workload.
-bool is_study(const std::string& name);
-
 std::vector<const Schema*> study_schemas();
 
 }  // namespace forerun

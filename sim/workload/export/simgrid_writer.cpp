@@ -47,7 +47,7 @@ struct Receives {
   std::map<std::int64_t, Location> never_awaited;
 };
 
-// The last of the receives that are never awaited, as far as the rank posts more than it is sent.
+// If a rank posts N more receives than it is sent messages, these are its last N that are never awaited.
 std::set<std::int64_t> unanswered(const Receives& receives, Omissions& losses) {
   std::set<std::int64_t> numbers;
   for (const auto& [number, where] : receives.never_awaited | std::views::reverse) {
@@ -69,7 +69,7 @@ class RankWriter {
         largest_(largest),
         losses_(losses) {}
 
-  std::set<std::int64_t> left_out;  // of the receives
+  std::set<std::int64_t> left_out;  // the numbers of the receives that are not written
 
   void write_all(OperationStream& stream) {
     line("init");

@@ -19,8 +19,8 @@ class ProgressTests {
  private:
   struct Polls {
     Field count = 0;
-    Ticks work{};           // between them
-    bool is_exact = false;  // otherwise `work` includes that before the first
+    Ticks work{};           // the compute between the polls
+    bool is_exact = false;  // if false, `work` also holds the compute before the first poll
   };
 
   void judge_site(const Record& test, const Polls& polls);

@@ -29,6 +29,10 @@ bool any_node(const Node& node, const auto& holds) {
   return false;
 }
 
+bool has_key(const Node& steps, std::string_view key) {
+  return any_node(steps, [&](const Node& node) { return node.key == key; });
+}
+
 // With these functions, a draw may decide whether a step is rarely very long.
 bool has_jumps(std::string_view function) {
   constexpr std::array<std::string_view, 7> all{"floor", "ceil", "round", "min", "max", "if", "not"};
@@ -171,7 +175,7 @@ bool appends_to_files(const Node& steps) {
 }
 
 bool may_read_again(const Node& steps) {
-  const bool closes = any_node(steps, [](const Node& node) { return node.key == "close"; });
+  const bool closes = has_key(steps, "close");
   return any_node(steps, [&](const Node& node) {
     if (node.key != "read" && node.key != "read_patch") return false;
     const auto text_of = [&](std::string_view key) {
@@ -190,15 +194,15 @@ bool may_read_again(const Node& steps) {
 }
 
 bool names_streams(const Node& steps) {
-  return any_node(steps, [](const Node& node) { return node.key == "stream"; });
+  return has_key(steps, "stream");
 }
 
 bool allocates_gpu_memory(const Node& steps) {
-  return any_node(steps, [](const Node& node) { return node.key == "gpu_alloc"; });
+  return has_key(steps, "gpu_alloc");
 }
 
 bool reads_files(const Node& steps) {
-  return any_node(steps, [](const Node& node) { return node.key == "read"; });
+  return has_key(steps, "read");
 }
 
 }  // namespace forerun::synthetic
