@@ -34,7 +34,7 @@ endif()
 
 # Two cores have to build this. The standard headers are read once, and what is outside the event loop is optimised less.
 target_precompile_headers(forerun_lib PRIVATE ${COMMON_HEADERS})
-list(FILTER sources INCLUDE REGEX "/sim/(cli|fit|platform|report|study|workload/scale)/")
+list(FILTER sources INCLUDE REGEX "/sim/(cli|fit|platform|report|study|scale|analysis)/")
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
   set_source_files_properties(${sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON) # which serve one level only

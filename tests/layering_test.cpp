@@ -18,9 +18,9 @@ const std::multimap<std::string, std::string> homes{{"simgrid/", "fabric/"},
                                                     {"xbt/", "fabric/"},
                                                     {"yaml-cpp/", "config/yaml.cpp"},
                                                     {"muParser", "config/expression.cpp"},
-                                                    {"otf2/", "workload/import/otf2_archive.cpp"},
+                                                    {"otf2/", "traces/otf2/archive.cpp"},
                                                     {"otf2/", "workload/export/otf2_"},
-                                                    {"simdjson", "workload/import/kineto/profile.cpp"},
+                                                    {"simdjson", "traces/kineto/profile.cpp"},
                                                     {"CLI/", "cli/command_line.cpp"}};
 
 std::size_t layer_of(const std::string& path) {
@@ -63,7 +63,7 @@ TEST_CASE("each folder of sim uses only those before it") {
 
 TEST_CASE("the folder order catches what it is there for") {
   CHECK(faults_of("engine/a.cpp", "#include \"core/units.hpp\"").empty());
-  CHECK(faults_of("core/a.cpp", "#include \"engine/lane.hpp\"").size() == 1);
+  CHECK(faults_of("core/a.cpp", "#include \"engine/rank_thread.hpp\"").size() == 1);
   CHECK(faults_of("model/gpu/a.cpp", "#include \"model/mpi/rules.hpp\"").size() == 1);
   CHECK(faults_of("engine/a.cpp", "#include <simgrid/s4u.hpp>").size() == 1);
   CHECK(faults_of("fabric/a.hpp", "#include <simgrid/s4u.hpp>").size() == 1);

@@ -21,7 +21,7 @@ function(recorder_library name)
 endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-recorder_library(forerun-record ${sources} ${shared}/trace/native/encoder.cpp)
+recorder_library(forerun-record ${sources} ${shared}/traces/native/format/encoder.cpp)
 target_link_libraries(forerun-record PRIVATE ${RECORDER_ZSTD} ${CMAKE_DL_LIBS} pthread)
 add_custom_target(recorder DEPENDS forerun-record)
 install(TARGETS forerun-record DESTINATION lib/forerun)

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "journal.hpp"
-#include "trace/native/gpu_records.hpp"
+#include "traces/native/format/gpu_records.hpp"
 
 namespace forerun::record {
 

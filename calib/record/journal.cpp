@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include "trace/native/folder.hpp"
+#include "traces/native/format/folder.hpp"
 
 namespace forerun::record {
 namespace {

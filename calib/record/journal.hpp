@@ -5,7 +5,7 @@
 #include <mutex>
 #include <string>
 
-#include "trace/native/encoder.hpp"
+#include "traces/native/format/encoder.hpp"
 
 namespace forerun::record {
 

@@ -4,11 +4,11 @@
 
 #include <ctime>
 
-#include "core/elf.hpp"
+#include "core/io/elf.hpp"
 #include "hook.hpp"
 #include "process.hpp"
-#include "trace/kinds.hpp"
-#include "trace/native/folder.hpp"
+#include "ops/kinds.hpp"
+#include "traces/native/format/folder.hpp"
 
 namespace forerun::record {
 namespace {

@@ -8,7 +8,7 @@
 #include <cstdio>
 
 #include "process.hpp"
-#include "trace/kinds.hpp"
+#include "ops/kinds.hpp"
 
 namespace forerun::record {
 namespace {

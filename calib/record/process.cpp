@@ -9,7 +9,7 @@
 
 #include "heap.hpp"
 #include "posix.hpp"
-#include "trace/native/folder.hpp"
+#include "traces/native/format/folder.hpp"
 
 namespace forerun::record {
 namespace {

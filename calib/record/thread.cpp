@@ -6,7 +6,7 @@
 #include <bit>
 
 #include "process.hpp"
-#include "trace/kinds.hpp"
+#include "ops/kinds.hpp"
 
 namespace forerun::record {
 namespace {

@@ -6,10 +6,10 @@
 
 #include "cli/commands.hpp"
 #include "core/error.hpp"
-#include "core/files.hpp"
-#include "core/input_files.hpp"
+#include "core/io/files.hpp"
+#include "core/io/input_files.hpp"
 #include "core/text.hpp"
-#include "fit/compute.hpp"
+#include "fit/solve/compute.hpp"
 #include "fit/table.hpp"
 #include "platform/platform.hpp"
 #include "report/progress.hpp"

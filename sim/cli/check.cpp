@@ -3,10 +3,10 @@
 
 #include "cli/commands.hpp"
 #include "config/yaml.hpp"
-#include "engine/inspect.hpp"
+#include "analysis/inspect.hpp"
 #include "report/study/reasoning.hpp"
-#include "study/detection.hpp"
-#include "study/sweep.hpp"
+#include "study/spec/detection.hpp"
+#include "study/run/sweep.hpp"
 
 namespace forerun::cli {
 namespace {

@@ -9,8 +9,8 @@
 #include "cli/commands.hpp"
 #include "cli/usage.hpp"
 #include "core/error.hpp"
-#include "core/heap.hpp"
-#include "core/input_files.hpp"
+#include "core/host_memory.hpp"
+#include "core/io/input_files.hpp"
 #include "core/text.hpp"
 
 namespace forerun::cli {

@@ -8,9 +8,9 @@
 
 #include "cli/outputs.hpp"
 #include "engine/simulate.hpp"
-#include "fit/validation.hpp"
-#include "study/scaling.hpp"
-#include "study/study.hpp"
+#include "fit/validate/validation.hpp"
+#include "analysis/scaling.hpp"
+#include "study/spec/study.hpp"
 
 namespace forerun::cli {
 

@@ -4,7 +4,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/usage.hpp"
-#include "core/files.hpp"
+#include "core/io/files.hpp"
 
 namespace forerun::cli {
 namespace {

@@ -2,9 +2,9 @@
 #include <iostream>
 
 #include "cli/usage.hpp"
-#include "engine/inspect.hpp"
+#include "analysis/inspect.hpp"
 #include "report/json_schema.hpp"
-#include "study/study.hpp"
+#include "study/spec/study.hpp"
 
 namespace forerun::cli {
 

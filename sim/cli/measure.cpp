@@ -7,10 +7,10 @@
 #include <sstream>
 
 #include "cli/commands.hpp"
-#include "core/children.hpp"
+#include "core/process_pool.hpp"
 #include "core/error.hpp"
-#include "core/files.hpp"
-#include "core/input_files.hpp"
+#include "core/io/files.hpp"
+#include "core/io/input_files.hpp"
 #include "core/text.hpp"
 #include "fit/table.hpp"
 

@@ -5,9 +5,9 @@
 
 #include "cli/commands.hpp"
 #include "core/error.hpp"
-#include "core/files.hpp"
+#include "core/io/files.hpp"
 #include "core/text.hpp"
-#include "engine/inspect.hpp"
+#include "analysis/inspect.hpp"
 #include "report/reference.hpp"
 #include "workload/synthetic/synthetic.hpp"
 

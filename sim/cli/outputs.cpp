@@ -7,15 +7,15 @@
 #include <regex>
 
 #include "core/error.hpp"
-#include "core/files.hpp"
-#include "core/input_files.hpp"
+#include "core/io/files.hpp"
+#include "core/io/input_files.hpp"
 
 namespace forerun::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-// This bypasses core/files.hpp, which would count the file as an input.
+// This bypasses core/io/files.hpp, which would count the file as an input.
 std::string start_of(const fs::path& path) {
   constexpr std::uintmax_t most = 64U << 20U;
   std::string text(std::min(fs::file_size(path), most), '\0');

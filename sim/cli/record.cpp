@@ -10,13 +10,13 @@
 #include <sstream>
 
 #include "cli/commands.hpp"
-#include "core/children.hpp"
-#include "core/elf.hpp"
+#include "core/process_pool.hpp"
+#include "core/io/elf.hpp"
 #include "core/error.hpp"
-#include "core/files.hpp"
-#include "trace/native/folder.hpp"
-#include "workload/native/archive.hpp"
-#include "workload/native/native.hpp"
+#include "core/io/files.hpp"
+#include "traces/native/format/folder.hpp"
+#include "traces/native/archive.hpp"
+#include "traces/native/native.hpp"
 
 namespace forerun::cli {
 namespace {

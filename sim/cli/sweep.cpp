@@ -1,4 +1,4 @@
-#include "study/sweep.hpp"
+#include "study/run/sweep.hpp"
 
 #include <fmt/core.h>
 
@@ -7,17 +7,17 @@
 #include <iostream>
 
 #include "cli/commands.hpp"
-#include "core/digest.hpp"
+#include "core/io/digest.hpp"
 #include "core/error.hpp"
-#include "core/files.hpp"
+#include "core/io/files.hpp"
 #include "core/text.hpp"
 #include "report/progress.hpp"
 #include "report/signatures.hpp"
 #include "report/study/outputs.hpp"
 #include "report/study/reasoning.hpp"
 #include "report/terminal.hpp"
-#include "study/overlaps.hpp"
-#include "study/slurm.hpp"
+#include "study/spec/overlaps.hpp"
+#include "study/run/slurm.hpp"
 
 namespace forerun::cli {
 namespace {

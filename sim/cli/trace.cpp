@@ -6,16 +6,16 @@
 
 #include "cli/commands.hpp"
 #include "core/error.hpp"
-#include "core/files.hpp"
-#include "core/input_files.hpp"
+#include "core/io/files.hpp"
+#include "core/io/input_files.hpp"
 #include "core/text.hpp"
-#include "engine/listing.hpp"
+#include "analysis/listing.hpp"
 #include "report/table.hpp"
 #include "report/trace/outputs.hpp"
 #include "report/trace/scaling.hpp"
-#include "workload/export/otf2_writer.hpp"
-#include "workload/export/simgrid_writer.hpp"
-#include "workload/native/native.hpp"
+#include "traces/otf2/writer.hpp"
+#include "traces/simgrid/writer.hpp"
+#include "traces/native/native.hpp"
 
 namespace forerun::cli {
 namespace {

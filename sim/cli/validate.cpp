@@ -4,8 +4,8 @@
 
 #include "cli/commands.hpp"
 #include "core/error.hpp"
-#include "core/files.hpp"
-#include "core/input_files.hpp"
+#include "core/io/files.hpp"
+#include "core/io/input_files.hpp"
 #include "core/text.hpp"
 #include "report/progress.hpp"
 #include "report/signatures.hpp"

@@ -8,7 +8,7 @@
 #include "config/format_version.hpp"
 #include "config/yaml.hpp"
 #include "core/error.hpp"
-#include "core/files.hpp"
+#include "core/io/files.hpp"
 #include "core/text.hpp"
 
 namespace forerun {

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "platform/calibrated.hpp"
-#include "trace/operation.hpp"
+#include "ops/operation.hpp"
 
 namespace forerun {
 

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "engine/activity.hpp"
-#include "engine/gates.hpp"
+#include "engine/semaphores.hpp"
 #include "model/cpu/cpu.hpp"
 #include "model/gpu/gpu_memory.hpp"
 #include "model/gpu/gpu_streams.hpp"

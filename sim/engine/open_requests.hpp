@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "core/lineup.hpp"
+#include "core/containers/match_queue.hpp"
 #include "engine/completions.hpp"
 #include "model/mpi/messaging.hpp"
 

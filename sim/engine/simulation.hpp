@@ -5,7 +5,7 @@
 #include <string>
 
 #include "engine/simulate.hpp"
-#include "engine/tenant.hpp"
+#include "engine/job.hpp"
 
 namespace forerun {
 

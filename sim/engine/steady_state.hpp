@@ -8,7 +8,7 @@
 #include <deque>
 #include <map>
 
-#include "engine/lane.hpp"
+#include "engine/rank_thread.hpp"
 
 namespace forerun {
 

@@ -1,7 +1,7 @@
 // Decides whether the window of a training run can stand for its whole epochs, and widens it if not.
 #pragma once
 
-#include "engine/tenant.hpp"
+#include "engine/job.hpp"
 
 namespace forerun {
 

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/slab.hpp"
+#include "core/containers/slab.hpp"
 #include "core/units.hpp"
 
 namespace forerun {

@@ -1,7 +1,7 @@
 // Tells a timeline how busy each link is. A flow's bytes count as spread evenly from its start to its end.
 #pragma once
 
-#include "core/pool.hpp"
+#include "core/containers/pool.hpp"
 #include "fabric/event_queue.hpp"
 #include "fabric/links.hpp"
 #include "result/timeline.hpp"

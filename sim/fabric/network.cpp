@@ -8,7 +8,7 @@
 
 #include "fabric/node_memory.hpp"
 #include "fabric/topology/topology.hpp"
-#include "fabric/xml_network.hpp"
+#include "fabric/simgrid/xml_network.hpp"
 
 namespace forerun {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/task.hpp"
-#include "fabric/fabric.hpp"
+#include "fabric/flow_engine.hpp"
 
 namespace forerun {
 

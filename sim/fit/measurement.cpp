@@ -7,7 +7,7 @@
 #include <map>
 #include <set>
 
-#include "core/digest.hpp"
+#include "core/io/digest.hpp"
 #include "core/error.hpp"
 #include "core/statistics.hpp"
 #include "core/text.hpp"

@@ -8,7 +8,7 @@
 #include <regex>
 
 #include "config/format_version.hpp"
-#include "core/csv.hpp"
+#include "core/io/csv.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "fit/table_header.hpp"

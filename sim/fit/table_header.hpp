@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "core/csv.hpp"
+#include "core/io/csv.hpp"
 
 namespace forerun {
 

@@ -7,7 +7,7 @@
 
 #include "core/arithmetic.hpp"
 #include "core/error.hpp"
-#include "core/files.hpp"
+#include "core/io/files.hpp"
 #include "core/random.hpp"
 #include "core/text.hpp"
 #include "platform/hostfile.hpp"

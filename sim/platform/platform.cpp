@@ -2,7 +2,7 @@
 
 #include "config/format_version.hpp"
 #include "core/error.hpp"
-#include "core/files.hpp"
+#include "core/io/files.hpp"
 #include "core/text.hpp"
 #include "platform/layers.hpp"
 #include "platform/migration.hpp"

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/units.hpp"
-#include "trace/operation.hpp"
+#include "ops/operation.hpp"
 
 namespace forerun {
 

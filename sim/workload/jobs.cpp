@@ -5,8 +5,8 @@
 #include "config/format_version.hpp"
 #include "config/section.hpp"
 #include "core/error.hpp"
-#include "workload/import/dlio.hpp"
-#include "workload/import/formats.hpp"
+#include "traces/dlio/dlio.hpp"
+#include "traces/formats.hpp"
 
 namespace forerun {
 namespace {

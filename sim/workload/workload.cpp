@@ -8,8 +8,8 @@
 #include "config/yaml.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "workload/dataset/lowered.hpp"
-#include "workload/file_settings.hpp"
+#include "workload/passes/lowered.hpp"
+#include "ops/file_settings.hpp"
 #include "workload/synthetic/synthetic.hpp"
 
 namespace forerun {

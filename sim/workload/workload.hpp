@@ -9,10 +9,10 @@
 
 #include "config/document.hpp"
 #include "config/section.hpp"
-#include "workload/gpu_settings.hpp"
-#include "workload/program.hpp"
-#include "workload/recorded_cpu.hpp"
-#include "workload/recordings.hpp"
+#include "model/gpu/gpu_settings.hpp"
+#include "ops/program.hpp"
+#include "model/cpu/recorded_cpu.hpp"
+#include "traces/recordings.hpp"
 
 namespace forerun {
 

@@ -84,7 +84,7 @@ CASES = [
 
 def trace_miniapp(name: str, ranks: int, trace: str, folder: Path) -> None:
     if not (folder / "tracer.o").exists():
-        run(f"smpicxx -std=c++20 -O2 -I{PROJECT}/sim -c {MINIAPPS}/tracer.cpp {PROJECT}/sim/trace/native/encoder.cpp", folder)
+        run(f"smpicxx -std=c++20 -O2 -I{PROJECT}/sim -c {MINIAPPS}/tracer.cpp {PROJECT}/sim/traces/native/format/encoder.cpp", folder)
         (folder / "smpi.xml").write_text(SMPI_PLATFORM)
         (folder / "hosts").write_text("host\n")
     if not (folder / name).exists():

@@ -8,8 +8,8 @@
 
 #include "config/yaml.hpp"
 #include "core/error.hpp"
-#include "core/files.hpp"
-#include "engine/inspect.hpp"
+#include "core/io/files.hpp"
+#include "analysis/inspect.hpp"
 #include "platform/platform.hpp"
 
 namespace forerun::test {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "audit/audit.hpp"
-#include "core/files.hpp"
+#include "core/io/files.hpp"
 #include "core/random.hpp"
 
 namespace forerun::test {

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "audit/audit.hpp"
-#include "core/files.hpp"
+#include "core/io/files.hpp"
 #include "core/text.hpp"
 #include "result/advice.hpp"
 

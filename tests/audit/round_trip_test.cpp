@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "audit/audit.hpp"
-#include "core/files.hpp"
+#include "core/io/files.hpp"
 
 namespace forerun::test {
 namespace {

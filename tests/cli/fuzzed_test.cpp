@@ -1,8 +1,8 @@
 // What scripts/fuzz has found, each cut down to its cause.
 #include "support/sandbox.hpp"
-#include "trace/native/block.hpp"
-#include "trace/native/encoder.hpp"
-#include "workload/native/selections.hpp"
+#include "traces/native/format/block.hpp"
+#include "traces/native/format/encoder.hpp"
+#include "traces/native/selections.hpp"
 
 namespace forerun::test {
 namespace {

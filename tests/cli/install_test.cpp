@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "core/files.hpp"
+#include "core/io/files.hpp"
 #include "support/sandbox.hpp"
 
 namespace forerun::test {

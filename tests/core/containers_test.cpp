@@ -1,9 +1,9 @@
 #include <list>
 
-#include "core/lineup.hpp"
+#include "core/containers/match_queue.hpp"
 #include "core/random.hpp"
-#include "core/slab.hpp"
-#include "core/sorter.hpp"
+#include "core/containers/slab.hpp"
+#include "core/containers/external_sorter.hpp"
 #include "support/sandbox.hpp"
 
 namespace forerun::test {

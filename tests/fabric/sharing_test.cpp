@@ -4,7 +4,7 @@
 #include <sstream>
 
 #include "core/random.hpp"
-#include "fabric/fabric.hpp"
+#include "fabric/flow_engine.hpp"
 #include "support/sandbox.hpp"
 
 namespace forerun::test {

@@ -5,7 +5,7 @@
 
 #include "config/expression.hpp"
 #include "config/yaml.hpp"
-#include "core/files.hpp"
+#include "core/io/files.hpp"
 #include "core/random.hpp"
 #include "record/recorded.hpp"
 #include "support/study.hpp"

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "fuzz/inputs.hpp"
-#include "trace/native/block.hpp"
+#include "traces/native/format/block.hpp"
 
 namespace forerun::test {
 namespace {

@@ -3,7 +3,7 @@
 #include "core/random.hpp"
 #include "model/mpiio/domains.hpp"
 #include "support/storage.hpp"
-#include "trace/strided.hpp"
+#include "ops/strided.hpp"
 
 namespace forerun::test {
 namespace {

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "core/random.hpp"
-#include "model/storage/striping.hpp"
+#include "model/storage/server/striping.hpp"
 #include "support/storage.hpp"
 
 namespace forerun::test {

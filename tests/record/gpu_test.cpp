@@ -3,7 +3,7 @@
 #include <iostream>
 
 #include "record/recorded.hpp"
-#include "workload/import/formats.hpp"
+#include "traces/formats.hpp"
 
 namespace forerun::test {
 namespace {

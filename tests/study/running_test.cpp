@@ -4,7 +4,7 @@
 #include <map>
 
 #include "core/random.hpp"
-#include "study/store.hpp"
+#include "study/run/store.hpp"
 #include "support/study.hpp"
 
 namespace forerun::test {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "support/sandbox.hpp"
-#include "trace/operation.hpp"
+#include "ops/operation.hpp"
 
 namespace forerun::test {
 

@@ -11,7 +11,7 @@
 #include <sstream>
 
 #include "cli/commands.hpp"
-#include "core/files.hpp"
+#include "core/io/files.hpp"
 #include "core/text.hpp"
 
 namespace forerun::test {

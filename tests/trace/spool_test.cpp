@@ -1,4 +1,4 @@
-#include "trace/spool.hpp"
+#include "traces/spool.hpp"
 
 #include "support/sandbox.hpp"
 

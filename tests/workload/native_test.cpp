@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "record/recorded.hpp"
-#include "trace/native/block.hpp"
-#include "workload/native/archive.hpp"
+#include "traces/native/format/block.hpp"
+#include "traces/native/archive.hpp"
 
 namespace forerun::test {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "support/otf2_writer.hpp"
 #include "support/sandbox.hpp"
-#include "workload/import/otf2_calls.hpp"
+#include "traces/otf2/calls.hpp"
 
 namespace forerun::test {
 namespace {

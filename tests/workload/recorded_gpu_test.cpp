@@ -1,7 +1,7 @@
 // Recordings of a GPU that are written by hand, with times in microseconds.
 #include "support/gpus.hpp"
-#include "trace/native/encoder.hpp"
-#include "trace/native/gpu_records.hpp"
+#include "traces/native/format/encoder.hpp"
+#include "traces/native/format/gpu_records.hpp"
 
 namespace forerun::test {
 namespace {

@@ -10,9 +10,9 @@
 #include <map>
 #include <numeric>
 
-#include "trace/kinds.hpp"
-#include "trace/native/block.hpp"
-#include "trace/native/encoder.hpp"
+#include "ops/kinds.hpp"
+#include "traces/native/format/block.hpp"
+#include "traces/native/format/encoder.hpp"
 
 namespace {
 

@@ -13,7 +13,7 @@
 
 #include "hook.hpp"
 #include "process.hpp"
-#include "trace/kinds.hpp"
+#include "ops/kinds.hpp"
 
 namespace forerun::record {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/csv.hpp"
+#include "core/io/csv.hpp"
 #include "core/text.hpp"
 #include "fit/logs/job_size.hpp"
 

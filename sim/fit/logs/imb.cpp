@@ -3,7 +3,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "fit/benchmarks.hpp"
+#include "fit/benchmarks/predictor.hpp"
 #include "fit/logs/fields.hpp"
 #include "fit/logs/job_size.hpp"
 #include "fit/logs/log_lines.hpp"

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "core/files.hpp"
+#include "core/io/files.hpp"
 #include "core/text.hpp"
 #include "fit/logs/ior_settings.hpp"
 #include "fit/logs/job_size.hpp"

@@ -1,7 +1,7 @@
 // Finds the number of nodes and ranks of a job.
 #pragma once
 
-#include "fit/logs.hpp"
+#include "fit/logs/logs.hpp"
 
 namespace forerun::logs {
 

@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "fit/logs.hpp"
+#include "fit/logs/logs.hpp"
 
 namespace forerun::logs {
 

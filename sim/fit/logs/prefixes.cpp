@@ -5,7 +5,7 @@
 #include <regex>
 #include <sstream>
 
-#include "core/lines.hpp"
+#include "core/io/lines.hpp"
 #include "core/text.hpp"
 
 namespace forerun::logs {

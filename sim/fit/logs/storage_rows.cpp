@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "fit/file_benchmarks.hpp"
+#include "fit/benchmarks/file_benchmarks.hpp"
 #include "fit/logs/job_size.hpp"
 
 namespace forerun::logs {

@@ -8,11 +8,11 @@
 #include <optional>
 #include <vector>
 
-#include "core/joins.hpp"
-#include "fabric/fabric.hpp"
+#include "core/latch_pool.hpp"
+#include "fabric/flow_engine.hpp"
 #include "fabric/network.hpp"
-#include "result/tally.hpp"
-#include "workload/recorded_cpu.hpp"
+#include "result/busy_time.hpp"
+#include "model/cpu/recorded_cpu.hpp"
 
 namespace forerun {
 

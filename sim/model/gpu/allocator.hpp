@@ -10,7 +10,7 @@
 #include <string_view>
 
 #include "model/gpu/heap.hpp"
-#include "trace/kinds.hpp"
+#include "ops/kinds.hpp"
 
 namespace forerun {
 

@@ -8,7 +8,7 @@
 
 #include "model/gpu/gpu_links.hpp"
 #include "model/gpu/roofline.hpp"
-#include "result/tally.hpp"
+#include "result/busy_time.hpp"
 
 namespace forerun {
 

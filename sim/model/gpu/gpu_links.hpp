@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "fabric/fabric.hpp"
+#include "fabric/flow_engine.hpp"
 #include "fabric/network.hpp"
 
 namespace forerun {

@@ -8,7 +8,7 @@
 #include "core/error.hpp"
 #include "model/gpu/allocator.hpp"
 #include "model/gpu/gpu.hpp"
-#include "workload/gpu_settings.hpp"
+#include "model/gpu/gpu_settings.hpp"
 
 namespace forerun {
 

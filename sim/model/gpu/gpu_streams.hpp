@@ -8,9 +8,9 @@
 #include <map>
 #include <unordered_map>
 
-#include "core/joins.hpp"
-#include "fabric/fabric.hpp"
-#include "trace/operation.hpp"
+#include "core/latch_pool.hpp"
+#include "fabric/flow_engine.hpp"
+#include "ops/operation.hpp"
 
 namespace forerun {
 

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "platform/nodes.hpp"
-#include "trace/operation.hpp"
+#include "ops/operation.hpp"
 
 namespace forerun {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "model/mpi/algorithms/node_aware.hpp"
-#include "model/mpi/attendance.hpp"
+#include "model/mpi/collective_matcher.hpp"
 #include "model/mpi/lockstep.hpp"
 #include "model/mpi/messaging.hpp"
 

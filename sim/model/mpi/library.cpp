@@ -4,7 +4,7 @@
 
 #include "config/yaml.hpp"
 #include "core/error.hpp"
-#include "core/files.hpp"
+#include "core/io/files.hpp"
 
 namespace forerun {
 namespace {

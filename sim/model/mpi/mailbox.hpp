@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "core/lineup.hpp"
+#include "core/containers/match_queue.hpp"
 #include "model/mpi/request.hpp"
 
 namespace forerun {

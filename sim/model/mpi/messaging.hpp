@@ -12,9 +12,9 @@
 #include <string>
 #include <vector>
 
-#include "core/slab.hpp"
+#include "core/containers/slab.hpp"
 #include "model/mpi/mailbox.hpp"
-#include "model/mpi/streams.hpp"
+#include "model/mpi/tcp_connections.hpp"
 
 namespace forerun {
 

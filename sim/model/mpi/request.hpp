@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "core/callback.hpp"
-#include "trace/operation.hpp"
+#include "ops/operation.hpp"
 
 namespace forerun {
 

@@ -7,13 +7,13 @@
 
 #include <vector>
 
-#include "core/joins.hpp"
+#include "core/latch_pool.hpp"
 #include "core/task.hpp"
-#include "fabric/fabric.hpp"
+#include "fabric/flow_engine.hpp"
 #include "fabric/network.hpp"
 #include "model/gpu/gpu_links.hpp"
 #include "model/mpi/library.hpp"
-#include "result/tally.hpp"
+#include "result/busy_time.hpp"
 
 namespace forerun {
 

@@ -9,7 +9,7 @@
 #include "model/mpi/transport.hpp"
 #include "model/mpiio/domains.hpp"
 #include "model/storage/file_system.hpp"
-#include "trace/strided.hpp"
+#include "ops/strided.hpp"
 
 namespace forerun {
 

@@ -7,9 +7,9 @@
 #include <map>
 #include <unordered_map>
 
-#include "core/joins.hpp"
-#include "model/nccl/clique.hpp"
-#include "result/tally.hpp"
+#include "core/latch_pool.hpp"
+#include "model/nccl/nccl_communicator.hpp"
+#include "result/busy_time.hpp"
 
 namespace forerun {
 

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "trace/operation.hpp"
+#include "ops/operation.hpp"
 
 namespace forerun {
 

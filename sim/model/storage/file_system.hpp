@@ -4,9 +4,9 @@
 #pragma once
 
 #include "model/storage/placement_effects.hpp"
-#include "model/storage/read_cache.hpp"
-#include "model/storage/staging.hpp"
-#include "model/storage/write_back.hpp"
+#include "model/storage/client/read_cache.hpp"
+#include "model/storage/client/staging.hpp"
+#include "model/storage/client/write_back.hpp"
 
 namespace forerun {
 

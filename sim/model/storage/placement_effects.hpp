@@ -2,8 +2,8 @@
 // striped file meets other targets later on, which may be slower or busier than those that it has met.
 #pragma once
 
-#include "model/storage/layouts.hpp"
-#include "trace/refrain.hpp"
+#include "model/storage/server/layouts.hpp"
+#include "ops/loop_period.hpp"
 
 namespace forerun {
 

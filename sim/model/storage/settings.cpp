@@ -7,7 +7,7 @@
 #include "core/text.hpp"
 #include "fabric/network.hpp"
 #include "result/remedy.hpp"
-#include "workload/file_settings.hpp"
+#include "ops/file_settings.hpp"
 
 namespace forerun {
 namespace {

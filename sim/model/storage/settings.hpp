@@ -6,8 +6,8 @@
 #include <set>
 
 #include "config/section.hpp"
-#include "model/storage/kinds.hpp"
-#include "trace/files.hpp"
+#include "model/storage/kinds/kinds.hpp"
+#include "ops/files.hpp"
 
 namespace forerun {
 

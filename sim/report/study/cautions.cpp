@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
-#include "study/overlaps.hpp"
+#include "study/spec/overlaps.hpp"
 
 namespace forerun {
 namespace {

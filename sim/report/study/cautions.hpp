@@ -1,7 +1,7 @@
 // Signs that a study does not ask what its author meant it to.
 #pragma once
 
-#include "study/sweep.hpp"
+#include "study/run/sweep.hpp"
 
 namespace forerun {
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "study/sweep.hpp"
+#include "study/run/sweep.hpp"
 
 namespace forerun {
 

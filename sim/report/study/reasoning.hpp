@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "report/page.hpp"
-#include "study/sweep.hpp"
+#include "study/run/sweep.hpp"
 
 namespace forerun {
 

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "core/csv.hpp"
+#include "core/io/csv.hpp"
 #include "report/json_values.hpp"
 #include "report/study/outputs.hpp"
 #include "report/study/reasoning.hpp"

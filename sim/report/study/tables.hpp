@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "report/table.hpp"
-#include "study/sweep.hpp"
+#include "study/run/sweep.hpp"
 
 namespace forerun {
 

@@ -5,8 +5,8 @@
 #include "core/text.hpp"
 #include "report/table.hpp"
 #include "report/trace/outputs.hpp"
-#include "workload/native/cast.hpp"
-#include "workload/native/converted.hpp"
+#include "traces/native/process_rank_map.hpp"
+#include "traces/native/converted.hpp"
 
 namespace forerun {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <ostream>
 
-#include "workload/census.hpp"
+#include "analysis/operation_counts.hpp"
 
 namespace forerun {
 

@@ -1,7 +1,7 @@
 // What `trace compare` and `trace scale` print.
 #pragma once
 
-#include "study/scaling.hpp"
+#include "analysis/scaling.hpp"
 
 namespace forerun {
 

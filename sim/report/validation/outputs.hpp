@@ -1,7 +1,7 @@
 // What `validate` and `calibrate fit` print and write.
 #pragma once
 
-#include "fit/calibration.hpp"
+#include "fit/solve/calibration.hpp"
 #include "report/table.hpp"
 
 namespace forerun {

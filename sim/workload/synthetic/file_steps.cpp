@@ -8,10 +8,10 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "workload/dataset/library.hpp"
-#include "workload/dataset/recipes.hpp"
-#include "workload/dataset/settings.hpp"
-#include "workload/file_settings.hpp"
+#include "workload/passes/library.hpp"
+#include "workload/passes/recipes.hpp"
+#include "workload/passes/settings.hpp"
+#include "ops/file_settings.hpp"
 
 namespace forerun::synthetic {
 namespace {

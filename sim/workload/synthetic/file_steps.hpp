@@ -1,7 +1,7 @@
 // The files and datasets of a synthetic workload.
 #pragma once
 
-#include "workload/program.hpp"
+#include "ops/program.hpp"
 #include "workload/synthetic/step.hpp"
 
 namespace forerun::synthetic {

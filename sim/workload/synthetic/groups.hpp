@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "config/section.hpp"
-#include "trace/communicator.hpp"
+#include "ops/communicator.hpp"
 
 namespace forerun::synthetic {
 

@@ -6,8 +6,8 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "workload/dataset/box.hpp"
-#include "workload/dataset/settings.hpp"
+#include "ops/box.hpp"
+#include "workload/passes/settings.hpp"
 #include "workload/synthetic/step.hpp"
 
 namespace forerun::synthetic {

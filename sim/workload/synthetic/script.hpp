@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "workload/synthetic/rhythm.hpp"
+#include "workload/synthetic/loop_periodicity.hpp"
 #include "workload/synthetic/step.hpp"
 
 namespace forerun::synthetic {

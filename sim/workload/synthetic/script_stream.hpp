@@ -1,7 +1,7 @@
 // Walks a script for one lane, holding only its place in each enclosing list.
 #pragma once
 
-#include "trace/refrain.hpp"
+#include "ops/loop_period.hpp"
 #include "workload/synthetic/script.hpp"
 
 namespace forerun::synthetic {

@@ -9,8 +9,8 @@
 
 #include "config/section.hpp"
 #include "core/random.hpp"
-#include "trace/operation.hpp"
-#include "trace/phases.hpp"
+#include "ops/operation.hpp"
+#include "ops/phases.hpp"
 #include "workload/synthetic/groups.hpp"
 
 namespace forerun::synthetic {

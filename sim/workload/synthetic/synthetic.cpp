@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "core/error.hpp"
-#include "workload/dataset/settings.hpp"
-#include "workload/dataset/what_ifs.hpp"
-#include "workload/file_settings.hpp"
+#include "workload/passes/settings.hpp"
+#include "workload/passes/what_ifs.hpp"
+#include "ops/file_settings.hpp"
 #include "workload/synthetic/file_steps.hpp"
 #include "workload/synthetic/needs.hpp"
 #include "workload/synthetic/script_stream.hpp"

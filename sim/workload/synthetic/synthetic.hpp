@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "config/section.hpp"
-#include "workload/program.hpp"
+#include "ops/program.hpp"
 
 namespace forerun {
 

@@ -3,7 +3,7 @@
 // each. Workers start afresh with every epoch.
 #pragma once
 
-#include "workload/program.hpp"
+#include "ops/program.hpp"
 #include "workload/synthetic/script.hpp"
 
 namespace forerun::synthetic {

@@ -8,7 +8,7 @@
 
 #include "core/arithmetic.hpp"
 #include "core/generator.hpp"
-#include "trace/operation.hpp"
+#include "ops/operation.hpp"
 
 namespace forerun::collective {
 

@@ -1,0 +1,134 @@
+#include "analysis/comparison.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/process_pool.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "analysis/listing.hpp"
+#include "workload/jobs.hpp"
+
+namespace forerun {
+namespace {
+
+bool sets(const Scenario& scenario, std::string_view path) {
+  return std::ranges::count(scenario.overrides, path, &Override::path) > 0;
+}
+
+// Throws what the body threw, as far as the exit status goes.
+std::string in_child(const std::function<std::string()>& body) {
+  constexpr char done = '+';
+  constexpr char failed = '!';
+  std::string answer;
+  Children child(1);
+  const auto guarded = [&]() -> std::string {
+    try {
+      return done + body();
+    } catch (const ProgramFailure& failure) {
+      return failed + std::string(failure.what());
+    }
+  };
+  child.start(guarded, [&](const ChildEnd& end) {
+    if (end.cause == ChildEnd::Cause::out_of_memory) throw std::bad_alloc();
+    if (end.cause != ChildEnd::Cause::returned) throw InputError::relayed(end.text);
+    answer = end.text;
+  });
+  child.finish();
+  if (answer.front() == failed) throw ProgramFailure(answer.substr(1));
+  return answer.substr(1);
+}
+
+class Side {
+ public:
+  explicit Side(Scenario scenario)
+      : scenario_(std::move(scenario)),
+        is_trace_(load_workload(scenario_.workload, {}).find("trace") != nullptr) {
+    if (is_trace_)
+      std::erase_if(scenario_.overrides,
+                    [](const Override& one) { return one.path.starts_with("workload.params."); });
+  }
+
+  bool is_trace() const { return is_trace_; }
+
+  void follow(int ranks) {
+    if (!is_trace_ && !sets(scenario_, "workload.ranks") && !sets(scenario_, "workload.nodes"))
+      scenario_.overrides.push_back({"workload.ranks", Node::scalar(std::to_string(ranks))});
+  }
+
+  // A trace is read here, once for both children. Steps that fill nodes have no ranks without a platform.
+  void read(std::string& name, int& ranks, std::vector<std::string>& warnings) {
+    auto tree = load_workload(scenario_.workload, scenario_.overrides);
+    if (const Node* jobs = tree.find("jobs"))
+      throw InputError(jobs->place(), "a comparison takes one job on each side", "name one job's workload");
+    if (!is_trace_ && tree.find("ranks") == nullptr && tree.find("nodes") != nullptr)
+      throw InputError(tree.find("nodes")->place(), "a comparison needs the number of ranks",
+                       "add --ranks N");
+    const Workload workload(std::move(tree), scenario_.seed, recordings_, nullptr);
+    name = workload.name();
+    ranks = workload.job().ranks;
+    for (const auto& warning : workload.program().facts().warnings)
+      warnings.push_back(fmt::format("{}: {}", name, warning));
+  }
+
+  void run_on(const std::string& platform, int nodes) {
+    scenario_.platform = platform;
+    if (nodes > 0)
+      scenario_.overrides.insert(scenario_.overrides.begin(),
+                                 {"platform.nodes", Node::scalar(std::to_string(nodes))});
+  }
+
+  // On a level machine, no follower gets more of a queue's jobs for being near its leader.
+  Profile profile(bool is_level) const {
+    auto scenario = scenario_;
+    if (is_level && !is_trace_)
+      scenario.overrides.insert(scenario.overrides.begin(),
+                                {{"platform.network.topology", Node::scalar("star")},
+                                 {"workload.ranks_per_node", Node::scalar("1")}});
+    return Profile(
+        in_child([&] { return Profile(Census(Listing(scenario, recordings_).program())).packed(); }));
+  }
+
+  double seconds() {
+    return std::stod(
+        in_child([&] { return fmt::format("{}", Simulation(scenario_, recordings_).run().time.value()); }));
+  }
+
+ private:
+  Scenario scenario_;
+  bool is_trace_;
+  Recordings recordings_;
+};
+
+}  // namespace
+
+const Metric& Contrast::worst() const {
+  return *std::ranges::max_element(metrics, {}, [](const Metric& one) { return std::abs(one.difference); });
+}
+
+Contrast compare_workloads(Scenario reference, const std::string& other) {
+  Contrast result{.platform = reference.platform.empty() ? "gpu-cluster" : reference.platform};
+  Side a(reference);
+  reference.workload = other;
+  Side b(reference);
+  const std::array sides{&a, &b};
+  const std::size_t first = b.is_trace() && !a.is_trace() ? 1 : 0;
+  for (const std::size_t at : {first, 1 - first}) {
+    if (at != first && sides.at(first)->is_trace()) sides.at(at)->follow(result.ranks.at(first));
+    sides.at(at)->read(result.names.at(at), result.ranks.at(at), result.warnings);
+  }
+  if (result.ranks[0] != result.ranks[1])
+    result.warnings.push_back(fmt::format("one has {} and the other {}", counted(result.ranks[0], "rank"),
+                                          with_commas(result.ranks[1])));
+  // However the ranks are placed, a node for each is enough.
+  for (Side* side : sides)
+    side->run_on(result.platform, reference.platform.empty() ? std::ranges::max(result.ranks) : 0);
+  result.metrics =
+      a.profile(reference.platform.empty()).differences_to(b.profile(reference.platform.empty()));
+  result.metrics.push_back(
+      metric_of("time_s", "Predicted time", Metric::Kind::seconds, a.seconds(), b.seconds()));
+  return result;
+}
+
+}  // namespace forerun

@@ -1,0 +1,117 @@
+#include "analysis/inspect.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "config/yaml.hpp"
+#include "core/error.hpp"
+#include "core/io/files.hpp"
+#include "core/text.hpp"
+#include "engine/machine.hpp"
+#include "traces/dlio/dlio.hpp"
+#include "traces/formats.hpp"
+#include "workload/jobs.hpp"
+#include "workload/synthetic/synthetic.hpp"
+
+namespace forerun {
+namespace {
+
+bool is_platform(const std::string& name, const Location& named_at = {}, int depth = 0) {
+  const auto is_shipped = [&](std::string_view kind) {
+    std::error_code unusable;
+    return !std::filesystem::is_regular_file(resolve_path(name, named_at), unusable) &&
+           std::ranges::count(shipped_names(kind), name) > 0;
+  };
+  if (is_shipped("platforms") || is_shipped("workloads")) return is_shipped("platforms");
+  const auto path = find_input(name, "platforms", named_at);
+  if (!std::filesystem::is_directory(path) && trimmed(read_head(path, named_at)).starts_with('<')) {
+    return true;
+  }
+  if (is_trace(path, named_at)) return false;
+
+  const Node tree = parse_yaml(read_source(path));
+  const auto has = [&](const char* key) { return tree.find(key) != nullptr; };
+  if (std::ranges::any_of(std::array{"steps", "trace", "ranks", "jobs", "training"}, has) || is_dlio(tree))
+    return false;
+  if (std::ranges::any_of(std::array{"node", "node_types", "network", "storage", "mpi", "simgrid"}, has)) {
+    return true;
+  }
+  const Node* extends = tree.find("extends");
+  if (extends == nullptr || extends->items().empty() || depth > 64) {
+    return true;  // loading it says what is wrong
+  }
+  return is_platform(extends->items().front()->text, extends->where, depth + 1);
+}
+
+Inspection inspect_platform(const std::string& name, const std::vector<Override>& overrides) {
+  const Platform platform(name, overrides);
+  const Machine machine(platform, Solver::fast);
+  const auto& nodes = machine.network->nodes();
+  std::int64_t cores = 0;
+  std::int64_t gpus = 0;
+  for (NodeIndex node = 0; node < nodes.size(); ++node) {
+    cores += nodes[node].cores;
+    gpus += nodes[node].gpus;
+  }
+  return {fmt::format("platform {}: {}, {}, {}", platform.name(), counted(nodes.size(), "node"),
+                      counted(cores, "core"), counted(gpus, "GPU")),
+          platform.document().resolved(), machine.network->warnings()};
+}
+
+Inspection inspect_workload(const std::string& name, const std::vector<Override>& overrides) {
+  Inspection all{.resolved = load_workload(name, overrides)};
+  const bool has_jobs = all.resolved.find("jobs") != nullptr;
+  const auto jobs = jobs_of(all.resolved);
+  Recordings recordings;
+  std::int64_t ranks = 0;
+  for (const auto& job : jobs) {
+    const Workload workload(job, 1, recordings, nullptr);
+    check_placement_settings(workload.top());
+    ranks += workload.job().ranks;
+    std::ranges::copy(workload.program().facts().warnings, std::back_inserter(all.warnings));
+    if (!has_jobs) all.resolved = workload.document().resolved();
+  }
+  const bool fills_nodes = all.resolved.find("ranks") == nullptr && all.resolved.find("trace") == nullptr;
+  all.summary = fmt::format("workload {}: {}", all.resolved.find("name")->text,
+                            has_jobs      ? counted(std::ssize(jobs), "job")
+                            : fills_nodes ? "as many ranks as fill its nodes"
+                                          : counted(ranks, "rank"));
+  return all;
+}
+
+}  // namespace
+
+Inspection inspect(const std::string& name, const std::vector<Override>& overrides) {
+  const bool platform = is_platform(name);
+  for (const auto& [path, value] : overrides) {
+    if (path.starts_with("platform.") != platform) {
+      throw InputError(value.where, fmt::format("{} is a {}, so this does not apply", name,
+                                                platform ? "platform" : "workload"));
+    }
+  }
+  return platform ? inspect_platform(name, overrides) : inspect_workload(name, overrides);
+}
+
+std::vector<const Schema*> all_schemas() {
+  std::vector<const Schema*> all{&platform_schema, &nodes_schema, &node_schema, &node_type_schema};
+  std::ranges::copy(network_schemas(), std::back_inserter(all));
+  all.insert(all.end(),
+             {&file_system_schema, &storage_client_schema, &storage_tiers_schema, &mpiio_schema, &mpi_schema,
+              &rule_schema, &nccl_schema, &calibration_schema, &workload_schema, &recorded_cpu_schema,
+              &gpu_settings_schema, &placement_schema, &jobs_schema, &job_schema, &synthetic_schema});
+  std::ranges::copy(synthetic_step_schemas(), std::back_inserter(all));
+  return all;
+}
+
+std::vector<std::pair<std::string, std::vector<std::string>>> all_algorithms() {
+  std::vector<std::pair<std::string, std::vector<std::string>>> all;
+  for (int number = 0; number < collective_kinds; ++number) {
+    const auto kind = static_cast<CollectiveKind>(number);
+    auto& names = all.emplace_back(name_of(kind), std::vector<std::string>()).second;
+    for (const auto& algorithm : collective::algorithms_for(kind)) names.emplace_back(algorithm.name);
+  }
+  return all;
+}
+
+}  // namespace forerun

@@ -1,0 +1,106 @@
+#include "analysis/interval.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace forerun {
+namespace {
+
+// A part of the time whose error is unknown rules an interval out, unless it is at most this share of the
+// run. Then it is taken to be right within a factor of two.
+constexpr double most_unknown_share = 0.05;
+
+// A part of the time, and what calibrates it.
+struct Part {
+  Category category;
+  std::string model;
+  Seconds time;
+};
+
+// Durations that a workload states are its input, and have no error. Recorded ones are of another machine.
+Seconds stated_time(const Result& result, const std::deque<Tenant>& tenants, Category category) {
+  const bool is_recorded = std::ranges::any_of(tenants, [&](const Tenant& tenant) {
+    return category == Category::compute ? tenant.workload().program().facts().has_recorded_compute
+                                         : tenant.copies().front().allocation.gpus.replayed().all > Seconds();
+  });
+  return is_recorded ? Seconds()
+                     : result.time * result.share_of(category == Category::compute ? "workload.compute"
+                                                                                   : "workload.kernel");
+}
+
+// The run is as long as its busiest rank's own work, and then whatever that rank and the others wait for.
+std::vector<Part> critical_parts(const Result& result, const std::deque<Tenant>& tenants) {
+  using enum Category;
+  const auto own_time = [](const Breakdown& parts) {
+    return parts[compute] + parts[gpu] + parts[io] + parts[idle];
+  };
+  Breakdown busiest;
+  Seconds waits;
+  Seconds in_nccl;
+  for (const auto& tenant : tenants) {
+    for (const auto& copy : tenant.copies()) {
+      for (const auto& lane : copy.lanes) {
+        if (!lane.is_ranks_own()) continue;
+        if (own_time(lane.times()) > own_time(busiest)) busiest = lane.times();
+        waits += lane.times()[communication];
+        in_nccl += lane.account().in_nccl;
+      }
+    }
+  }
+  const Seconds waiting = std::max(result.time - own_time(busiest), Seconds());
+  const double nccl_share = waits > Seconds() ? std::min(in_nccl / waits, 1.0) : 0;
+  const auto modelled = [&](Category category) {
+    return std::max(busiest[category] - stated_time(result, tenants, category), Seconds());
+  };
+  return {{compute, "compute", modelled(compute)},
+          {gpu, "gpu", modelled(gpu)},
+          {communication, "mpi", waiting * (1 - nccl_share)},
+          {communication, "nccl", waiting * nccl_share},
+          {io, "io", busiest[io]}};
+}
+
+// The gaps between a rank's calls that were dropped as waiting may have been work.
+void allow_for_dropped_gaps(Result& result, const std::deque<Tenant>& tenants) {
+  for (const auto& tenant : tenants) {
+    const Seconds end = tenant.began() + tenant.workload().program().facts().longest_gaps;
+    if (end <= result.time * 1.01) continue;
+    const auto [low, high] = result.compute_bounds.value_or(Interval{result.time, result.time});
+    result.compute_bounds = {low, std::max(high, end)};
+  }
+}
+
+}  // namespace
+
+// The parts of the time are taken to err independently.
+void add_interval(Result& result, const Platform& platform, const std::deque<Tenant>& tenants) {
+  allow_for_dropped_gaps(result, tenants);
+  const auto& calibration = platform.calibrated();
+  if (!calibration) return;
+  int nodes = 0;
+  for (const auto& tenant : tenants)
+    nodes = std::max(nodes, static_cast<int>(tenant.copies().front().allocation.placement.nodes().size()));
+  const double doublings = std::max(0.0, std::log2(1.0 * nodes / calibration->nodes.value_or(nodes)));
+  double below = 0;
+  double above = 0;
+  Seconds covered;
+  for (const auto& [category, model, time] : critical_parts(result, tenants)) {
+    const auto error = calibration->errors.find(name_of(category));
+    double width = std::log(2.0);
+    if (error != calibration->errors.end() && calibration->has_measured(model)) {
+      const double drift =
+          category == Category::communication ? std::log1p(calibration->drift) * std::sqrt(doublings) : 0;
+      width = std::hypot(std::log1p(error->second), drift);
+      covered += time;
+    } else if (time > result.time * most_unknown_share &&
+               std::ranges::count(result.left_out, name_of(category)) == 0) {
+      result.left_out.emplace_back(name_of(category));
+    }
+    below = std::hypot(below, time.value() * std::expm1(-width));
+    above = std::hypot(above, time.value() * std::expm1(width));
+  }
+  if (covered == Seconds() || !result.left_out.empty()) return;
+  const auto [low, high] = result.compute_bounds.value_or(Interval{result.time, result.time});
+  result.interval = {std::max(low - Seconds(below), Seconds()), high + Seconds(above)};
+}
+
+}  // namespace forerun

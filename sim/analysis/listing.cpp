@@ -1,0 +1,98 @@
+#include "analysis/listing.hpp"
+
+#include <algorithm>
+
+#include "config/expression.hpp"
+#include "core/error.hpp"
+#include "workload/jobs.hpp"
+
+namespace forerun {
+namespace {
+
+// Keeps each operation once its outcome is known, as a recorder would.
+class Tap : public OperationStream {
+ public:
+  Tap(std::unique_ptr<OperationStream> source, Spool& spool, Rank rank)
+      : source_(std::move(source)), spool_(spool), rank_(rank) {}
+
+  bool next(const Outcome& latest, Operation& operation) override {
+    if (held_ && settle(held_->action, latest)) spool_.append(rank_, *held_);
+    held_ = source_->next(latest, operation) ? std::optional(operation) : std::nullopt;
+    return held_.has_value();
+  }
+
+  double progress() const override { return source_->progress(); }
+
+ private:
+  // False for a poll that found nothing.
+  static bool settle(Operation::Action& action, const Outcome& outcome) {
+    if (auto* wait = std::get_if<op::Wait>(&action)) return std::exchange(wait->blocks, true) || outcome.done;
+    if (auto* probe = std::get_if<op::Probe>(&action)) {
+      *probe = {probe->communicator, outcome.source, outcome.tag};
+      return outcome.done;
+    }
+    if (auto* receive = std::get_if<op::Receive>(&action); receive != nullptr && receive->request == blocking)
+      *receive = {receive->communicator, outcome.source, outcome.tag};
+    return true;
+  }
+
+  std::unique_ptr<OperationStream> source_;
+  Spool& spool_;
+  Rank rank_;
+  std::optional<Operation> held_;
+};
+
+}  // namespace
+
+bool reacts_to_outcomes(const Node& node) {
+  return (node.key == "queue" && node.is_map()) ||
+         std::ranges::any_of(names_in(node.text),
+                             [](std::string_view name) { return name.starts_with("last."); }) ||
+         std::ranges::any_of(node.children, reacts_to_outcomes);
+}
+
+Listing::Listing(Scenario scenario, Recordings known) : recordings_(std::move(known)) {
+  auto tree = load_workload(scenario.workload, scenario.overrides);
+  if (const Node* jobs = tree.find("jobs"))
+    throw InputError(jobs->place(), "a trace holds one job", "name one job's workload");
+  const bool is_trace = tree.find("trace") != nullptr;
+  const bool reacts = !is_trace && reacts_to_outcomes(tree);
+  if (const Node* nodes = tree.find("nodes");
+      nodes != nullptr && !is_trace && tree.find("ranks") == nullptr && scenario.platform.empty())
+    throw InputError(nodes->place(), "how many ranks fill the nodes depends on the platform",
+                     "add --ranks N, or --platform NAME");
+  if (scenario.platform.empty()) {
+    workload_.emplace(std::move(tree), scenario.seed, recordings_, nullptr);
+    if (!reacts) return;
+    scenario.platform = "gpu-cluster";
+    scenario.overrides.push_back({"platform.nodes", Node::scalar(std::to_string(workload_->job().ranks))});
+  }
+  simulation_.emplace(scenario, recordings_);
+  if (reacts) capture();
+}
+
+void Listing::capture() {
+  auto facts = workload().program().facts();
+  facts.warnings.push_back("the workload reacts to what it receives, so these are its choices on " +
+                           simulation_->platform().name() + "; --platform names another");
+  if (facts.loader_workers > 0)
+    throw InputError({}, "a training run that reacts to what it receives cannot be listed");
+  auto recording = std::make_unique<Recording>(Pairing::Unpaired::stand);
+  simulation_->first_job().tap = [&](Rank rank, std::unique_ptr<OperationStream> source) {
+    return std::make_unique<Tap>(std::move(source), recording->spool, rank);
+  };
+  simulation_->run();
+  recording->phases = facts.phases;
+  recording->finish(std::move(facts));
+  captured_ = std::move(recording);
+}
+
+ProgramFacts Listing::facts() {
+  auto all = program().facts();
+  all.settings = workload().settings();
+  if (workload().copies() != 1 || workload().start() > Seconds())
+    all.warnings.emplace_back("a trace holds one run from time 0, so copies and start are left out");
+  return all;
+}
+
+}  // namespace forerun

@@ -1,0 +1,37 @@
+// A workload's operations, for reading them without a simulation. Where a workload leaves them to the
+// machine, as one that fills its nodes or answers whoever asks first does, they are those of a run on some
+// platform.
+#pragma once
+
+#include <optional>
+
+#include "engine/simulation.hpp"
+#include "traces/recording.hpp"
+
+namespace forerun {
+
+// Such a workload takes a simulation to list, of which a process can run only one.
+bool reacts_to_outcomes(const Node& node);
+
+class Listing {
+ public:
+  // The scenario need not name a platform.
+  explicit Listing(Scenario scenario, Recordings known = {});
+
+  Program& program() { return captured_ ? *captured_ : workload().program(); }
+  std::string name() { return workload().name(); }
+
+  // The program's, with the workload's settings.
+  ProgramFacts facts();
+
+ private:
+  Workload& workload() { return simulation_ ? simulation_->first_job().workload() : workload_.value(); }
+  void capture();
+
+  Recordings recordings_;
+  std::optional<Workload> workload_;
+  std::optional<Simulation> simulation_;
+  std::unique_ptr<Recording> captured_;
+};
+
+}  // namespace forerun

@@ -1,0 +1,117 @@
+#include "analysis/operation_counts.hpp"
+
+#include <boost/hof/first_of.hpp>
+#include <boost/hof/match.hpp>
+#include <cmath>
+#include <numeric>
+#include <set>
+
+#include "ops/strided.hpp"
+
+namespace forerun {
+namespace {
+
+float rounded(Bytes size) {
+  int exponent = 0;
+  const double fraction = std::frexp(size.value(), &exponent);
+  return static_cast<float>(std::ldexp(std::round(fraction * 256) / 256, exponent));
+}
+
+void count_lane(Census& census, Rank rank, OperationStream& stream, std::vector<Seconds>& by_phase) {
+  std::multimap<Label, op::Send> persistent;
+  std::set<Label> started;
+  const auto count_message = [&](const op::Send& send) {
+    if (send.to == no_peer) return;
+    const double size = send.bytes > Bytes() ? std::pow(4, std::ceil(std::log2(send.bytes.value()) / 2)) : 0;
+    for (Traffic* traffic : {&census.messages, &census.by_size[size], &census.by_pair[{rank, send.to}]})
+      traffic->add(send.bytes);
+    ++census.sizes[rounded(send.bytes)];
+  };
+  const auto counts_of = [&](const auto& call) {
+    const auto& paths = call.files->paths;
+    return std::array{&census.io,
+                      &census.files[call.index < std::ssize(paths) ? paths[call.index] : call.files->name]};
+  };
+  const auto count = boost::hof::first_of(
+      boost::hof::match(
+          [&](const op::Compute& work) {
+            census.compute_time += work.time;
+            by_phase[work.phase] += work.time;
+            census.flops += work.flops;
+          },
+          [&](const op::Kernel& kernel) {
+            ++census.kernels;
+            census.kernel_time += kernel.time;
+            if (!kernel.is_recorded) census.kernel_flops += kernel.flops;
+          },
+          [&](const op::Copy& copy) { census.gpu_copies.add(copy.bytes); },
+          [&](const op::GpuMemory& call) {
+            if (!call.frees) census.gpu_allocations.add(call.bytes);
+          },
+          [&](const op::GpuCollective& call) {
+            census.nccl[std::string(name_of(call.kind))].add(call.bytes);
+          },
+          [&](const op::GpuMessage& call) { census.nccl[call.sends ? "send" : "receive"].add(call.bytes); },
+          [&](const op::Send& send) {
+            if (!send.persistent) return count_message(send);
+            if (started.erase(send.request) > 0) persistent.erase(send.request);
+            persistent.emplace(send.request, send);
+          },
+          [&](const op::Control& control) {
+            for (const Label request : control.requests) {
+              if (control.action == op::Control::Action::free) persistent.erase(request);
+              if (control.action != op::Control::Action::start) continue;
+              started.insert(request);
+              for (auto [kept, end] = persistent.equal_range(request); kept != end; ++kept)
+                count_message(kept->second);
+            }
+          },
+          [&](const op::Collective& call) {
+            census.collectives[call.kind].add(
+                call.blocks.empty() ? call.bytes
+                                    : std::accumulate(call.blocks.begin(), call.blocks.end(), Bytes()));
+          },
+          [&](const op::ViewAccess& access) {
+            for (auto* counts : counts_of(access))
+              (access.writes ? counts->writes : counts->reads).add(bytes_of(Strided(access.shape).bytes()));
+          },
+          [&](const op::FileAccess& access) {
+            if (access.is_of_format) return;
+            for (auto* counts : counts_of(access))
+              (access.writes ? counts->writes : counts->reads).add(access.bytes);
+          },
+          [&](const op::FileMetadata& call) {
+            for (auto* counts : counts_of(call)) ++counts->metadata_calls;
+          }),
+      [](const auto&) {});
+  for (Operation operation; stream.next({}, operation);) {
+    const auto& action = operation.action;
+    std::visit(count, action);
+    const bool is_call =
+        !std::holds_alternative<op::Compute>(action) && !std::holds_alternative<op::Iteration>(action) &&
+        !std::holds_alternative<op::Signal>(action) && !std::holds_alternative<op::Await>(action) &&
+        !std::holds_alternative<op::Mark>(action);
+    census.operations += is_call ? 1 : 0;
+  }
+}
+
+}  // namespace
+
+Census::Census(Program& program) {
+  const auto& names = program.facts().phases.names();
+  std::vector<Seconds> by_phase(names.size());
+  for (Rank rank = 0; rank < program.facts().job.ranks; ++rank) {
+    for (const auto& stream : program.open(rank, 0)) {
+      ++lanes;
+      const auto [time_before, flops_before] = std::pair(compute_time, flops);
+      count_lane(*this, rank, *stream, by_phase);
+      busiest_time = std::max(busiest_time, compute_time - time_before);
+      busiest_flops = std::max(busiest_flops, flops - flops_before);
+    }
+  }
+  for (std::size_t at = 0; at < names.size(); ++at) {
+    if (by_phase[at] > Seconds()) phases[names[at]] = by_phase[at];
+  }
+}
+
+}  // namespace forerun

@@ -1,0 +1,11 @@
+// Names the settings that a user changed and that another key overrides, for all or part of this run.
+#pragma once
+
+#include "engine/job.hpp"
+
+namespace forerun {
+
+// The result has its breakdown and its limits.
+void warn_of_overridden_settings(Result& result, const Platform& platform, const std::deque<Tenant>& tenants);
+
+}  // namespace forerun

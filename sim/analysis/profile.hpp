@@ -1,0 +1,41 @@
+// What two workloads are compared by, and how far they differ.
+#pragma once
+
+#include "analysis/operation_counts.hpp"
+
+namespace forerun {
+
+struct Metric {
+  enum class Kind : std::uint8_t { count, bytes, seconds, flops, distance };
+
+  std::string name;
+  std::string title;
+  Kind kind;
+  double a = 0;
+  double b = 0;
+  double difference = 0;  // of b from a, over a; or else a distance from 0 to 1
+};
+
+class Profile {
+ public:
+  explicit Profile(const Census& census);
+
+  // Between processes.
+  explicit Profile(const std::string& packed);
+  std::string packed() const;
+
+  // Those that are not 0 in both.
+  std::vector<Metric> differences_to(const Profile& other) const;
+
+ private:
+  using Weights = std::vector<std::pair<double, double>>;  // by rising key
+
+  Weights totals_;
+  Weights sizes_;
+  Weights pairs_;
+  Weights collectives_;
+};
+
+Metric metric_of(std::string name, std::string title, Metric::Kind kind, double a, double b);
+
+}  // namespace forerun

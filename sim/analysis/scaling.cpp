@@ -1,0 +1,175 @@
+#include "analysis/scaling.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/split.hpp>
+#include <cmath>
+
+#include "config/yaml.hpp"
+#include "core/error.hpp"
+#include "core/io/files.hpp"
+#include "core/text.hpp"
+#include "analysis/listing.hpp"
+#include "workload/jobs.hpp"
+#include "scale/learn.hpp"
+#include "scale/matching.hpp"
+
+namespace forerun {
+namespace {
+
+using scale::Run;
+using scale::Runs;
+
+constexpr std::size_t fewest_sizes = 3;
+
+// By name, a value for each trace. An anonymous model numbers them.
+std::map<std::string, std::vector<double>> read_params(const ScaleRequest& request) {
+  std::map<std::string, std::vector<double>> all;
+  for (const auto& text : request.params) {
+    const auto equals = std::min(text.find('='), text.size());
+    const auto name = request.is_anonymous ? fmt::format("size{}", all.size() + 1)
+                                           : std::string(trimmed(text.substr(0, equals)));
+    std::vector<std::string> words;
+    boost::split(words, text.substr(std::min(equals + 1, text.size())),
+                 [](char letter) { return letter == ','; });
+    std::vector<double> values(words.size());
+    std::ranges::transform(words, values.begin(),
+                           [](const auto& word) { return parse_number(trimmed(word)).value_or(0); });
+    if (values.size() != request.traces.size() || std::ranges::min(values) <= 0)
+      throw InputError({},
+                       fmt::format("--param {} needs a positive number for each of the {} traces", text,
+                                   request.traces.size()),
+                       "give them in the order of the traces, as in n=100,200,400");
+    scale::require_free_name(name);
+    if (!all.emplace(name, values).second)
+      throw InputError({}, fmt::format("--param {} is given twice", name));
+  }
+  return all;
+}
+
+Run read_trace(const std::string& name, scale::Vocabulary& vocabulary, std::vector<std::string>& warnings) {
+  if (const auto tree = load_workload(name, {}); tree.find("trace") == nullptr && reacts_to_outcomes(tree))
+    throw InputError({}, name + " reacts to what it receives, so it has no one trace",
+                     "make one with forerun trace export");
+  Listing listing({.workload = name});
+  const auto facts = listing.facts();
+  for (const auto& warning : facts.warnings) warnings.push_back(fmt::format("{}: {}", name, warning));
+  Run run = scale::read_run(listing.program(), vocabulary);
+  run.name = name;
+  run.settings = facts.settings;
+  std::map<int, int> ranks_on;
+  for (const int host : facts.job.recorded_hosts) ++ranks_on[host];
+  if (ranks_on.size() > 1) run.settings.emplace("ranks_per_node", std::to_string(ranks_on.begin()->second));
+  return run;
+}
+
+auto size_of(const Run& run) {
+  return std::pair(run.ranks(), run.params);
+}
+
+void require_enough_sizes(const Runs& runs) {
+  std::set<decltype(size_of(runs.front()))> sizes;
+  std::set<int> ranks;
+  for (const auto& run : runs) {
+    sizes.insert(size_of(run));
+    ranks.insert(run.ranks());
+  }
+  if (sizes.size() >= fewest_sizes && ranks.size() > 1) return;
+  std::vector<std::string> given;
+  std::vector<std::string> more;
+  std::ranges::transform(ranks, std::back_inserter(given), with_commas);
+  // A square stays one, as does a power of two.
+  const int most = *ranks.rbegin();
+  const bool are_squares =
+      std::ranges::all_of(ranks, [](int count) { return std::fmod(std::sqrt(count), 1) == 0; });
+  for (std::int64_t next = most; more.size() + ranks.size() < fewest_sizes;)
+    more.push_back(with_commas(next *= are_squares ? 4 : 2));
+  throw InputError(
+      {},
+      fmt::format("too few sizes: a model needs traces of at least {} sizes, and these have only {} ranks",
+                  fewest_sizes, listed(given)),
+      fmt::format("trace the program on {} ranks too", listed(more)));
+}
+
+class TemporaryModel {
+ public:
+  explicit TemporaryModel(const std::string& text) { write_file(path, text); }
+  TemporaryModel(const TemporaryModel&) = delete;
+  TemporaryModel& operator=(const TemporaryModel&) = delete;
+  ~TemporaryModel() { unlink(path.c_str()); }
+
+  const std::filesystem::path path =
+      std::filesystem::temp_directory_path() / fmt::format("forerun-model-{}.yaml", getpid());
+};
+
+SelfCheck check_on_largest(Runs runs, scale::Vocabulary& vocabulary, const std::string& platform) {
+  const auto [ranks, params] = size_of(runs.back());
+  Scenario truth{.platform = platform, .workload = runs.back().name};
+  while (size_of(runs.back()) == std::pair(ranks, params)) runs.pop_back();
+  SelfCheck check{runs.back().ranks(), ranks};
+  truth.overrides.push_back({"workload.ranks", Node::scalar(std::to_string(ranks))});
+  for (const auto& [name, value] : params)
+    truth.overrides.push_back({"workload.params." + name, Node::scalar(fmt::format("{}", value))});
+  try {
+    const TemporaryModel model(scale::learn(runs, vocabulary, false).text);
+    check.comparison = compare_workloads(truth, model.path);
+  } catch (const InputError& error) {
+    check.failure = error.cause();
+  } catch (const ProgramFailure& failure) {
+    check.failure = failure.what();
+  }
+  return check;
+}
+
+std::string verdict_of(const SelfCheck& check, bool is_anonymous) {
+  if (!check.failure.empty()) return "it could not run";
+  const Metric& worst = check.comparison.worst();
+  if (std::abs(worst.difference) <= SelfCheck::tolerance) return "passed";
+  return fmt::format("it was {:.0f}% off{} at {}", 100 * std::abs(worst.difference),
+                     is_anonymous ? "" : " in " + lower_case(worst.title), counted(check.ranks, "rank"));
+}
+
+}  // namespace
+
+std::optional<double> SelfCheck::reach(double limit) const {
+  constexpr double rounding = 1e-3;
+  const double error = std::abs(comparison.worst().difference);
+  if (error < rounding) return std::nullopt;
+  const double step = std::max(2.0, static_cast<double>(ranks) / from_ranks);
+  return ranks * std::pow(step, std::min(20.0, std::log1p(limit) / std::log1p(error)));
+}
+
+Scaling learn_scaling(const ScaleRequest& request) {
+  if (request.traces.size() > scale::most_runs)
+    throw InputError(
+        {}, fmt::format("{} traces are more than the limit of {}", request.traces.size(), scale::most_runs),
+        "name a trace of many files by its folder or its index");
+  if (!request.platform.empty()) load_platform(request.platform, {});
+  Scaling result{.is_anonymous = request.is_anonymous};
+  const auto params = read_params(request);
+  scale::Vocabulary vocabulary;
+  Runs runs;
+  for (const auto& trace : request.traces) {
+    Run run = read_trace(trace, vocabulary, result.warnings);
+    for (const auto& [name, values] : params) run.params[name] = values[runs.size()];
+    runs.push_back(std::move(run));
+  }
+  std::ranges::stable_sort(runs, {}, size_of);
+  require_enough_sizes(runs);
+  scale::merge_counting_tags(runs, vocabulary);
+  scale::require_one_program(runs, vocabulary);
+  scale::gather_trifles(runs);
+  for (const auto& run : runs) result.ranks.push_back(run.ranks());
+  for (const auto& [name, values] : params) result.params.push_back(name);
+  result.model = scale::learn(runs, vocabulary, request.is_anonymous);
+  result.check = check_on_largest(std::move(runs), vocabulary, request.platform);
+  auto verdict = Node::map();
+  verdict.set("self_check", Node::scalar(verdict_of(result.check, request.is_anonymous)));
+  auto& text = result.model.text;
+  text.insert(text.find("\nsteps:") + 1, to_yaml(verdict));
+  return result;
+}
+
+}  // namespace forerun

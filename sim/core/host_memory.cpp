@@ -1,0 +1,22 @@
+#include "core/host_memory.hpp"
+
+#include <malloc.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <memory>
+
+namespace forerun {
+
+// The heap grows by a block that it then keeps, and serves everything from.
+void prefer_huge_pages(Bytes size) {
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, -1);
+  const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  const auto length = static_cast<std::size_t>(count_of(size)) / page * page;
+  const std::unique_ptr<void, void (*)(void*)> block(std::aligned_alloc(page, length), std::free);
+  if (block) madvise(block.get(), length, MADV_HUGEPAGE);
+}
+
+}  // namespace forerun

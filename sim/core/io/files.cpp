@@ -1,0 +1,163 @@
+#include "core/io/files.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <random>
+
+#include "core/error.hpp"
+#include "core/io/foreign_files.hpp"
+#include "core/io/input_files.hpp"
+#include "core/io/lines.hpp"
+#include "core/text.hpp"
+
+namespace forerun {
+namespace fs = std::filesystem;
+namespace {
+
+std::ifstream open(const fs::path& path, const Location& named_at) {
+  std::ifstream stream(path, std::ios::binary);
+  const auto refuse = [&](std::string_view cause) {
+    return InputError(named_at, fmt::format("cannot read {}: {}", path.string(), cause));
+  };
+  if (!stream) throw refuse(std::strerror(errno));
+  if (!fs::is_regular_file(path)) throw refuse("it is not a regular file");
+  note_input(path);
+  return stream;
+}
+
+std::string read_start(const fs::path& path, const Location& named_at, std::size_t most) {
+  auto stream = open(path, named_at);
+  std::string text(std::min(most, fs::file_size(path)), '\0');
+  stream.read(text.data(), std::ssize(text));
+  text.erase(0, text.size() - without_bom(text).size());
+  return text;
+}
+
+}  // namespace
+
+const Source* read_source(const fs::path& path, const Location& named_at) {
+  constexpr std::size_t largest = 64U << 20U;
+  auto text = read_start(path, named_at, largest + 1);
+  const auto refuse = [&](std::string_view cause) { return InputError(Location::whole_file(path), cause); };
+  refuse_foreign_file(path, text);
+  if (fs::file_size(path) > largest) throw refuse("the file is larger than the limit of 64 MiB");
+  if (const auto at = text.find('\0'); at != std::string::npos)
+    throw refuse(fmt::format("the file is damaged, or not text: it holds a NUL at byte {}", at));
+  require_line_feeds(text, Location::whole_file(path));
+  return Source::keep({.name = path, .text = std::move(text)});
+}
+
+std::string read_head(const fs::path& path, const Location& named_at) {
+  return read_start(path, named_at, 16U << 10U);
+}
+
+void write_file(const fs::path& path, std::string_view content) {
+  write_file(path, [&](std::ostream& out) { out << content; });
+}
+
+void write_file(const fs::path& path, const std::function<void(std::ostream&)>& write) {
+  std::error_code error;
+  if (fs::is_regular_file(path, error)) require_not_input(path);
+  // A device or a link, such as /dev/stdout, is written to, not replaced.
+  const auto kind = fs::symlink_status(path, error).type();
+  const bool is_replaced = kind == fs::file_type::regular || kind == fs::file_type::not_found;
+  const fs::path draft =
+      is_replaced ? fmt::format("{}.{:08x}.partial", path.string(), std::random_device()()) : path.string();
+  std::ofstream stream(draft, std::ios::binary);
+  try {
+    write(stream);
+  } catch (...) {
+    if (is_replaced) fs::remove(draft, error);
+    throw;
+  }
+  stream.close();
+  error.assign(stream ? 0 : errno, std::generic_category());
+  if (!error && kind == fs::file_type::regular) fs::permissions(draft, fs::status(path).permissions(), error);
+  if (!error && is_replaced) fs::rename(draft, path, error);
+  if (!error) return;
+  const auto cause = error.message();
+  if (is_replaced) fs::remove(draft, error);
+  throw InputError({}, fmt::format("cannot write {}: {}", path.string(), cause));
+}
+
+void make_folder(const fs::path& path) {
+  std::error_code error;
+  fs::create_directories(path, error);
+  if (error)
+    throw InputError({}, fmt::format("cannot make the folder {}: {}", path.string(), error.message()));
+}
+
+fs::path resolve_path(std::string_view path, const Location& where) {
+  if (where.source == nullptr || where.source->kind != Source::Kind::file) return path;
+  return fs::path(where.source->name).parent_path() / path;
+}
+
+fs::path shipped_folder(std::string_view kind) {
+  return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "share/forerun" / kind;
+}
+
+fs::path library_folder() {
+  return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib/forerun";
+}
+
+std::vector<std::string> shipped_names(std::string_view kind) {
+  std::vector<std::string> names;
+  std::error_code missing;
+  for (const auto& entry : fs::directory_iterator(shipped_folder(kind), missing)) {
+    if (entry.path().extension() == ".yaml") names.push_back(entry.path().stem());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+fs::path find_input(std::string_view name, std::string_view kind, const Location& where) {
+  auto path = resolve_path(name, where);
+  auto shipped = shipped_folder(kind) / fmt::format("{}.yaml", name);
+  std::error_code unusable;
+  if (fs::is_regular_file(path, unusable)) return path;
+  if (name.find('/') == std::string_view::npos && fs::exists(shipped, unusable)) return shipped;
+  if (fs::exists(path, unusable)) return path;
+  if (!fs::exists(shipped_folder(kind), unusable)) {
+    throw InputError(
+        where, fmt::format("there is no {}, and {} is missing", path.string(), shipped_folder(kind).string()),
+        "link to the program rather than copying it");
+  }
+  throw InputError(where, fmt::format("{} is neither a file nor one of the shipped {}", path.string(), kind),
+                   fmt::format("the shipped {} are {}", kind, listed(shipped_names(kind))));
+}
+
+WordReader::WordReader(const fs::path& path, const Location& named_at)
+    : stream_(open(path, named_at)), source_(Source::keep({.name = path})) {
+  refuse_foreign_file(path, read_head(path, named_at));
+}
+
+bool WordReader::next_line() {
+  while (read_line(stream_, line_, source_, line_number_ + 1)) {
+    ++line_number_;
+    split_words(line_, words_);
+    words_.erase(std::ranges::find_if(words_, [](auto word) { return word.front() == '#'; }), words_.end());
+    if (words_.empty()) continue;
+    if (line_.find('\0') != std::string::npos)
+      fail(0, "the file is damaged, or not text: this line holds a NUL");
+    return true;
+  }
+  words_.clear();
+  return false;
+}
+
+Location WordReader::location(std::size_t word) const {
+  if (word >= words_.size()) return Location::at(source_, line_number_, line_.size() + 1);
+  return Location::at(source_, line_number_, words_[word].data() - line_.data() + 1, words_[word].size());
+}
+
+void WordReader::fail(std::size_t word, std::string_view cause, std::string_view hint) const {
+  auto plain = line_;
+  make_plain(plain);
+  throw InputError(location(word), cause,
+                   plain == line_ ? hint : "the line holds no-break spaces or colour codes", line_);
+}
+
+}  // namespace forerun

@@ -1,0 +1,53 @@
+#include "core/io/lines.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace forerun {
+
+std::string_view without_bom(std::string_view text) {
+  constexpr std::string_view bom = "\xEF\xBB\xBF";
+  return text.substr(text.starts_with(bom) ? bom.size() : 0);
+}
+
+void require_line_feeds(std::string_view text, const Location& where) {
+  if (trimmed(text.substr(0, text.find('\n'))).find('\r') != std::string_view::npos)
+    throw InputError(where, "lines end in CR alone; save the file with LF or CRLF");
+}
+
+bool read_line(std::istream& stream, std::string& line, const Source* source, std::size_t number) {
+  constexpr std::size_t longest = 64U << 20U;
+  static thread_local std::array<char, 4096> piece;
+  line.clear();
+  while (true) {
+    stream.getline(piece.data(), std::ssize(piece));
+    line.append(piece.data(), stream.gcount() - (stream.good() ? 1 : 0));
+    if (line.size() > longest)
+      throw InputError(Location::at(source, number, 0), "the line is longer than the limit of 64 MiB");
+    if (stream.good() || stream.eof() || stream.bad()) break;
+    stream.clear();  // the piece is full
+  }
+  line.erase(0, line.size() - without_bom(line).size());  // on any line, since files get joined
+  if (number == 1) require_line_feeds(line, {source});
+  return stream.good() || !line.empty();
+}
+
+void make_plain(std::string& line) {
+  if (line.find('\x1B') == std::string::npos && line.find('\xC2') == std::string::npos) return;
+  std::string plain;
+  for (std::string_view rest = line; !rest.empty();) {
+    if (rest.starts_with("\x1B[")) {
+      rest.remove_prefix(std::min(rest.find_first_not_of("0123456789;", 2), rest.size() - 1) + 1);
+    } else {
+      const bool is_space = rest.starts_with("\xC2\xA0");
+      plain += is_space ? ' ' : rest.front();
+      rest.remove_prefix(is_space ? 2 : 1);
+    }
+  }
+  line = std::move(plain);
+}
+
+}  // namespace forerun

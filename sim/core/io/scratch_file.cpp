@@ -1,0 +1,43 @@
+#include "core/io/scratch_file.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+
+#include "core/error.hpp"
+
+namespace forerun {
+namespace {
+
+[[noreturn]] void fail() {
+  throw InputError({}, fmt::format("cannot keep the trace in a temporary file: {}", std::strerror(errno)),
+                   "set TMPDIR to a folder with room");
+}
+
+}  // namespace
+
+ScratchFile::~ScratchFile() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+void ScratchFile::write(std::size_t at, std::span<const std::byte> bytes) {
+  if (descriptor_ < 0) {
+    std::error_code unusable;
+    const auto folder = std::filesystem::temp_directory_path(unusable);
+    errno = unusable.value();
+    std::string name = folder / "forerun-XXXXXX";
+    if (unusable || (descriptor_ = mkstemp(name.data())) < 0) fail();
+    unlink(name.c_str());
+  }
+  errno = ENOSPC;  // a short write sets none
+  if (pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(at)) != std::ssize(bytes)) fail();
+}
+
+void ScratchFile::read(std::size_t at, std::span<std::byte> bytes) const {
+  if (pread(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(at)) != std::ssize(bytes)) fail();
+}
+
+}  // namespace forerun

@@ -1,0 +1,41 @@
+#include "core/io/staging_folder.hpp"
+
+#include <fmt/core.h>
+
+#include <cstring>
+#include <vector>
+
+#include "core/error.hpp"
+#include "core/io/input_files.hpp"
+
+namespace forerun {
+
+namespace fs = std::filesystem;
+
+StagingFolder::StagingFolder(fs::path index) : index_(std::move(index)) {
+  std::string name = index_.parent_path() / ".forerun-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr)
+    throw InputError({}, fmt::format("cannot write {}: {}", index_.string(), std::strerror(errno)));
+  path_ = name;
+}
+
+StagingFolder::~StagingFolder() {
+  std::error_code unusable;
+  fs::remove_all(path_, unusable);
+}
+
+void StagingFolder::commit() const {
+  const std::vector<fs::path> parts{fs::directory_iterator(path_), fs::directory_iterator()};
+  const auto place_of = [&](const fs::path& part) { return index_.parent_path() / part.filename(); };
+  for (const auto& part : parts) {
+    require_not_input(place_of(part));
+    if (!fs::is_directory(place_of(part))) continue;
+    for (const auto& old : fs::directory_iterator(place_of(part))) require_not_input(old);
+  }
+  for (const auto& part : parts) {
+    if (fs::is_directory(part)) fs::remove_all(place_of(part));
+    fs::rename(part, place_of(part));
+  }
+}
+
+}  // namespace forerun

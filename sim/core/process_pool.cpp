@@ -1,0 +1,155 @@
+#include "core/process_pool.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <sched.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cmath>
+#include <csignal>
+#include <cstring>
+#include <fstream>
+#include <iostream>
+#include <system_error>
+
+#include "core/text.hpp"
+
+namespace forerun {
+namespace {
+
+// A child's pipe carries whatever it prints, and then this with its answer.
+constexpr char answer_mark = '\0';
+constexpr int out_of_memory_status = 111;
+
+Bytes own_data_size() {
+  std::array<double, 6> pages{};
+  std::ifstream sizes("/proc/self/statm");
+  for (auto& figure : pages) sizes >> figure;
+  return Bytes(pages.back() * static_cast<double>(sysconf(_SC_PAGESIZE)));
+}
+
+void impose(const ChildLimits& limits) {
+  if (limits.memory) {
+    const auto most = static_cast<rlim_t>((own_data_size() + *limits.memory).value());
+    const rlimit limit{most, most};
+    setrlimit(RLIMIT_DATA, &limit);
+  }
+  if (limits.time) {
+    constexpr std::int64_t million = 1'000'000;
+    const auto microseconds = std::llround(std::clamp(limits.time->value() * million, 1.0, 1e15));
+    const itimerval alarm{.it_value = {microseconds / million, microseconds % million}};
+    std::signal(SIGALRM, SIG_DFL);
+    setitimer(ITIMER_REAL, &alarm, nullptr);
+  }
+}
+
+[[noreturn]] void be_child(const std::function<std::string()>& body, const ChildLimits& limits, int pipe,
+                           pid_t parent) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent) _exit(1);
+  dup2(pipe, STDOUT_FILENO);
+  dup2(pipe, STDERR_FILENO);
+  close(pipe);
+  std::set_new_handler([] { _exit(out_of_memory_status); });
+  impose(limits);
+  try {
+    const auto answer = body();
+    std::cout << answer_mark << answer << std::flush;
+    _exit(0);
+  } catch (const std::bad_alloc&) {
+    _exit(out_of_memory_status);
+  } catch (const std::exception& error) {
+    std::cerr << error.what();
+    _exit(1);
+  }
+}
+
+ChildEnd end_of(int status, const std::string& output) {
+  using enum ChildEnd::Cause;
+  if (WIFSIGNALED(status)) {
+    if (WTERMSIG(status) == SIGALRM) return {out_of_time, "it ran out of time"};
+    return {killed, fmt::format("its process ended on signal {} ({})", WTERMSIG(status),
+                                strsignal(WTERMSIG(status)))};
+  }
+  if (WEXITSTATUS(status) == out_of_memory_status) return {out_of_memory, "it ran out of memory"};
+  if (WEXITSTATUS(status) != 0) return {failed, std::string(trimmed(output))};
+  return {returned, output.substr(output.find(answer_mark) + 1)};
+}
+
+}  // namespace
+
+Children::~Children() {
+  for (const auto& child : running_) {
+    kill(child.id, SIGKILL);
+    waitpid(child.id, nullptr, 0);
+    close(child.pipe);
+  }
+}
+
+void Children::start(const std::function<std::string()>& body, std::function<void(const ChildEnd&)> on_end) {
+  make_room();
+  std::cout.flush();
+  std::array<int, 2> ends{};
+  const pid_t parent = getpid();
+  const pid_t id = pipe2(ends.data(), O_CLOEXEC) == 0 ? fork() : -1;
+  if (id < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process");
+  if (id == 0) be_child(body, limits_, ends[1], parent);
+  close(ends[1]);
+  running_.push_back({id, ends[0], {}, std::move(on_end)});
+}
+
+void Children::wait_until(int running) {
+  constexpr int patience_ms = 200;
+  std::array<char, 1U << 14U> block{};
+  while (std::ssize(running_) > running) {
+    std::vector<pollfd> pipes;
+    pipes.reserve(running_.size());
+    for (const auto& child : running_) pipes.push_back({.fd = child.pipe, .events = POLLIN});
+    poll(pipes.data(), pipes.size(), patience_ms);
+    for (auto at = std::ssize(pipes) - 1; at >= 0; --at) {
+      if (pipes[at].revents == 0) continue;
+      if (const auto count = read(pipes[at].fd, block.data(), block.size()); count != 0) {
+        running_[at].output.append(block.data(), std::max<ssize_t>(count, 0));
+        continue;
+      }
+      const Child child = std::move(running_[at]);
+      running_.erase(running_.begin() + at);
+      close(child.pipe);
+      int status = 0;
+      waitpid(child.id, &status, 0);
+      child.on_end(end_of(status, child.output));
+    }
+    on_wait();
+  }
+}
+
+std::error_code become(std::vector<std::string> command) {
+  std::vector<char*> words;
+  words.reserve(command.size() + 1);
+  for (auto& word : command) words.push_back(word.data());
+  words.push_back(nullptr);
+  execvp(words.front(), words.data());
+  return {errno, std::generic_category()};
+}
+
+ChildEnd output_of(std::vector<std::string> command) {
+  ChildEnd result;
+  Children child(1);
+  child.start([&]() -> std::string { throw std::system_error(become(command)); },
+              [&](const ChildEnd& end) { result = end; });
+  child.finish();
+  return result;
+}
+
+int usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+}  // namespace forerun

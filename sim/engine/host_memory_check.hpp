@@ -1,0 +1,11 @@
+// Refuses a simulation that this computer's memory cannot hold, before it has taken much.
+#pragma once
+
+#include "engine/job.hpp"
+
+namespace forerun {
+
+// The need is an estimate, from the first operations of a few ranks. Throws InputError.
+void require_room(std::deque<Tenant>& tenants, Machine& machine);
+
+}  // namespace forerun

@@ -1,0 +1,111 @@
+// Flows with the same route, which the fast path treats as one. They all have the same rate, so one counter
+// of the bytes served to each tells when every one of them ends. A large run has millions of bundles, most
+// with one flow and up to four hops, and these take no memory beyond this.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <queue>
+#include <span>
+
+#include "core/callback.hpp"
+#include "fabric/links.hpp"
+#include "fabric/solver/indexed_heap.hpp"
+
+namespace forerun {
+
+struct Crossing {
+  LinkId link;
+  float share;
+  std::uint32_t seat;  // the bundle's position among the link's users
+};
+
+// They lie in place where they are few.
+class Crossings {
+ public:
+  Crossings() {}  // NOLINT(modernize-use-equals-default): that would clear them
+  Crossings(const Crossings&) = delete;
+  Crossings& operator=(const Crossings&) = delete;
+  ~Crossings() {
+    if (size_ > few) delete[] many_;
+  }
+
+  // Only once.
+  void assign(std::span<const Hop> hops) {
+    if (hops.size() > few) many_ = new Crossing[hops.size()];
+    size_ = static_cast<std::uint32_t>(hops.size());
+    for (Crossing* own = begin(); const auto& [link, share] : hops) *own++ = {link, share, 0};
+  }
+
+  std::uint32_t size() const { return size_; }
+  Crossing* begin() { return size_ > few ? many_ : few_.data(); }
+  const Crossing* begin() const { return size_ > few ? many_ : few_.data(); }
+  Crossing* end() { return begin() + size_; }
+  const Crossing* end() const { return begin() + size_; }
+  Crossing& operator[](std::size_t at) { return begin()[at]; }
+  const Crossing& operator[](std::size_t at) const { return begin()[at]; }
+
+ private:
+  static constexpr std::size_t few = 4;
+
+  union {
+    std::array<Crossing, few> few_;
+    Crossing* many_;
+  };
+  std::uint32_t size_ = 0;
+};
+
+struct Bundle {
+  struct Member {
+    Bytes ends_at;  // on the counter
+    Seconds began;
+    Callback done;
+    std::uint64_t serial = 0;  // counts the flows in the order in which they were added
+
+    bool operator<(const Member& other) const { return ends_at > other.ends_at; }
+  };
+
+  static constexpr std::uint32_t no_hop = -1;
+
+  [[no_unique_address]] Crossings hops;
+  std::uint32_t bottleneck = no_hop;  // the hop whose link holds it back
+  std::uint32_t members = 0;
+  float priority = 1;
+  Bandwidth cap;
+
+  Bandwidth rate;  // of each member
+  Bytes served;
+  Seconds served_at;
+  std::uint32_t schedule_position = unscheduled;
+  float latency = 0;  // in seconds
+  Member first;       // to end
+  std::unique_ptr<std::priority_queue<Member>> others;
+
+  void prefetch() const {
+    for (const void* part : std::array<const void*, 3>{this, &rate, &others}) __builtin_prefetch(part);
+  }
+
+  double weight(double of_members) const { return of_members * priority; }
+
+  void add(Member member) {
+    if (members++ > 0 && !others) others = std::make_unique<std::priority_queue<Member>>();
+    if (members == 1 || first < member) std::swap(first, member);
+    if (members > 1) others->push(member);
+  }
+
+  void drop_first() {
+    if (--members == 0) return;
+    first = others->top();
+    others->pop();
+  }
+
+  void serve_until(Seconds time) {
+    served += rate * (time - served_at);
+    served_at = time;
+  }
+
+  Seconds next_end() const { return served_at + (first.ends_at - served) / rate; }
+};
+
+}  // namespace forerun

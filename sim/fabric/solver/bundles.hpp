@@ -1,0 +1,71 @@
+// All bundles, and the order in which those in flight end. Bundles that start from one block of links lie
+// together, with a schedule of their own, because the solver works on them together.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/containers/slab.hpp"
+#include "fabric/solver/bundle.hpp"
+
+namespace forerun {
+
+class Bundles {
+ public:
+  Bundle& make(std::span<const Hop> hops) {
+    const std::size_t block = hops.front().link / Links::block;
+    while (regions_.size() <= block) regions_.push_back(std::make_unique<Region>());
+    Bundle& bundle = regions_[block]->bundles.make();
+    bundle.hops.assign(hops);
+    return bundle;
+  }
+
+  void drop(Bundle& bundle) {
+    Region& region = region_of(bundle);
+    if (bundle.schedule_position != unscheduled) {
+      region.schedule.remove(bundle);
+      follow(region);
+    }
+    region.bundles.drop(bundle);
+  }
+
+  // After its rate or its first member has changed.
+  void schedule(Bundle& bundle) {
+    Region& region = region_of(bundle);
+    region.schedule.set(bundle, bundle.next_end());
+    follow(region);
+  }
+
+  void schedule(std::span<Bundle* const> changed) {
+    for (const Bundle* bundle : changed) region_of(*bundle).schedule.prefetch(*bundle);
+    for (Bundle* bundle : changed) schedule(*bundle);
+  }
+
+  Seconds first_time() const { return schedule_.first_time(); }
+  Bundle& first() const { return schedule_.first().schedule.first(); }
+
+  void each_in_flight(const auto& visit) const {
+    schedule_.each([&](const Region& region) { region.schedule.each(visit); });
+  }
+
+ private:
+  struct Region {
+    Slab<Bundle, 16> bundles;
+    Schedule<Bundle> schedule;
+    Seconds first_time = Seconds::infinite();
+    std::uint32_t schedule_position = unscheduled;
+  };
+
+  Region& region_of(const Bundle& bundle) { return *regions_[bundle.hops[0].link / Links::block]; }
+
+  void follow(Region& region) {
+    const Seconds time = region.schedule.first_time();
+    if (std::exchange(region.first_time, time) == time) return;
+    time < Seconds::infinite() ? schedule_.set(region, time) : schedule_.remove(region);
+  }
+
+  std::vector<std::unique_ptr<Region>> regions_;
+  Schedule<Region> schedule_;
+};
+
+}  // namespace forerun

@@ -1,0 +1,173 @@
+// The reference: SimGrid's CM02 network model and max-min solver, with one action for each flow.
+#include <algorithm>
+#include <cmath>
+#include <simgrid/kernel/resource/Model.hpp>
+#include <simgrid/kernel/routing/NetZoneImpl.hpp>
+#include <simgrid/s4u/Comm.hpp>
+#include <simgrid/s4u/Engine.hpp>
+#include <simgrid/s4u/Host.hpp>
+#include <simgrid/s4u/Link.hpp>
+#include <unordered_map>
+
+#include "core/containers/pool.hpp"
+#include "fabric/solver/ended_flows.hpp"
+#include "fabric/solver/sharing.hpp"
+#include "fabric/simgrid/simgrid_engine.hpp"
+
+// Last: it uses macros that it does not include.
+#include <simgrid/version.h>
+
+namespace forerun {
+namespace {
+
+namespace sg = simgrid::s4u;
+using simgrid::kernel::resource::Action;
+using simgrid::kernel::resource::Model;
+using simgrid::kernel::resource::StandardLinkImpl;
+using simgrid::kernel::routing::NetPoint;
+using simgrid::kernel::routing::NetZoneImpl;
+
+// Two hosts, between which the route is whatever the next flow needs. The zone has no parent, so the engine
+// never seals it, and links can be added while the simulation runs.
+class FlowZone : public NetZoneImpl {
+ public:
+  explicit FlowZone(const NetZoneImpl& root) : NetZoneImpl("forerun flows") {
+    set_network_model(root.get_network_model());
+    set_cpu_pm_model(root.get_cpu_pm_model());
+    set_host_model(root.get_host_model());
+#if SIMGRID_VERSION >= 40000
+    from = add_host("forerun source", {1})->seal();
+    to = add_host("forerun sink", {1})->seal();
+#else
+    from = create_host("forerun source", {1})->seal();
+    to = create_host("forerun sink", {1})->seal();
+#endif
+  }
+
+  StandardLinkImpl* mirror(LinkId id, const Link& link) {
+    const auto name = "forerun " + std::to_string(id);
+#if SIMGRID_VERSION >= 40000
+    sg::Link* made = add_link(name, {link.capacity.value()});
+#else
+    sg::Link* made = create_link(name, {link.capacity.value()});
+#endif
+    return made->seal()->get_impl();
+  }
+
+  sg::Host* from;
+  sg::Host* to;
+  std::vector<StandardLinkImpl*> next_route;
+
+ private:
+  void get_local_route(const NetPoint* /*from*/, const NetPoint* /*to*/,
+                       simgrid::kernel::routing::Route* into, double* /*latency*/) override {
+    into->link_list_ = next_route;
+  }
+};
+
+// SimGrid knows no fractions of a link, but charges one as often as a route lists it. So a flow is cut into
+// equal parts, such that each hop takes a whole number of them.
+int count_parts(const Route& route) {
+  constexpr int most_parts = 1 << 16;
+  const auto divides = [&](int parts) {
+    return std::ranges::all_of(route.hops, [&](const Hop& hop) {
+      const double times = static_cast<double>(hop.share) * parts;
+      return std::abs(times - std::round(times)) < 1e-6 * times;
+    });
+  };
+  int parts = 1;
+  while (parts < most_parts && !divides(parts)) ++parts;
+  return parts;
+}
+
+class ExactSharing : public Sharing {
+ public:
+  ExactSharing(const Links& links, EventQueue& events) : links_(links), events_(events) {}
+
+  void add_flow(Seconds start, const Route& route, Bytes bytes, Callback done) override {
+    auto& flow = flows_.take() = {route, bytes, done, flows_added_++};
+    events_.at(start, Callback::to<&ExactSharing::begin>(this, flow));
+  }
+
+  // SimGrid's network model wakes the engine by itself.
+  Seconds next_time() override { return Seconds::infinite(); }
+
+  void advance(Seconds now) override {
+    ended_.clear();
+    if (network_ == nullptr) return;
+    // After days of simulated time the clock's rounding exceeds the resolution, and SimGrid can step over an
+    // end.
+    auto& ends = network_->get_action_heap();
+    while (!ends.empty() && ends.top_date() <= sg::Engine::get_clock()) {
+      ends.pop()->finish(Action::State::FINISHED);
+    }
+
+    for (const Action& action : *network_->get_finished_action_set()) {
+      Flow& flow = *running_.extract(&action).mapped();
+      in_order_.add(flow.serial, flow.done);
+      ended_.push_back(std::move(flow.comm));  // the engine still has to finish it
+      flows_.give_back(flow);
+    }
+    in_order_.report(events_, now);
+  }
+
+ private:
+  struct Flow {
+    Route route;
+    Bytes bytes;
+    Callback done;
+    std::uint64_t serial = 0;
+    sg::CommPtr comm;
+  };
+
+  void begin(Flow& flow) {
+    if (zone_ == nullptr) zone_ = new FlowZone(*simgrid_engine().get_netzone_root()->get_impl());
+    const int parts = count_parts(flow.route);
+    auto& route = zone_->next_route;
+    route.clear();
+    for (const auto& hop : flow.route.hops) {
+      route.insert(route.end(), std::lround(static_cast<double>(hop.share) * parts), mirrored(hop.link));
+    }
+    flow.comm = sg::Comm::sendto_async(zone_->from, zone_->to, 1);
+
+    Action& action = network().get_started_action_set()->back();
+    action.set_remains(flow.bytes.value() / parts);
+    action.set_sharing_penalty(parts / flow.route.priority);
+    if (const double cap = flow.route.cap.value() / parts; cap < action.get_bound()) action.set_bound(cap);
+    running_.emplace(&action, &flow);
+  }
+
+  StandardLinkImpl* mirrored(LinkId link) {
+    if (link >= mirrors_.size()) mirrors_.resize(links_.size());
+    if (mirrors_[link] == nullptr) mirrors_[link] = zone_->mirror(link, links_[link]);
+    return mirrors_[link];
+  }
+
+  // Its type is not in the installed headers, but it is the only model that is ever given an action.
+  Model& network() {
+    if (network_ != nullptr) return *network_;
+    const auto& models = simgrid_engine().get_all_models();
+    network_ =
+        *std::ranges::find_if(models, [](Model* model) { return !model->get_started_action_set()->empty(); });
+    return *network_;
+  }
+
+  const Links& links_;
+  EventQueue& events_;
+  FlowZone* zone_ = nullptr;  // lasts as long as the engine
+  Model* network_ = nullptr;
+  std::vector<StandardLinkImpl*> mirrors_;
+  Pool<Flow> flows_;
+  std::unordered_map<const Action*, Flow*> running_;
+  std::vector<sg::CommPtr> ended_;
+  std::uint64_t flows_added_ = 0;
+  EndedFlows in_order_;
+};
+
+}  // namespace
+
+std::unique_ptr<Sharing> make_exact_sharing(const Links& links, EventQueue& events) {
+  return std::make_unique<ExactSharing>(links, events);
+}
+
+}  // namespace forerun

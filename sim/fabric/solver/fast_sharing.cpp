@@ -1,0 +1,149 @@
+// The default path. Events keep their exact order and times; only the rates are refreshed lazily.
+//
+// - Flows with one route are one bundle, so the solver sees node pairs, not messages.
+// - While solving is cheap, each change is solved at once. Otherwise a link may be a little off for a while.
+// - A flow that is over in a sliver of its latency needs no solver.
+#include <algorithm>
+
+#include "fabric/solver/bundles.hpp"
+#include "fabric/solver/ended_flows.hpp"
+#include "fabric/solver/max_min.hpp"
+#include "fabric/solver/sharing.hpp"
+
+namespace forerun {
+namespace {
+
+// See MaxMin.
+constexpr double lazy_tolerance = 0.002;
+
+// A delay of this part of a flow's latency is too small to matter.
+constexpr double sliver = 0.002;
+
+// Changes are solved at once for as long as that takes no more than so many visits for each, on average.
+constexpr int visits_per_change = 1;
+constexpr std::int64_t most_credit = 1 << 17;  // a few milliseconds of solving
+
+class FastSharing : public Sharing {
+ public:
+  FastSharing(const Links& links, EventQueue& events) : links_(links), events_(events), max_min_(links) {}
+
+  void add_flow(Seconds start, const Route& route, Bytes bytes, Callback done) override {
+    if (const auto duration = closed_form(route, bytes)) return events_.at(start + *duration, done);
+    Bundle& flow = describe(route);
+    flow.first = {bytes, {}, done, flows_added_++};
+    events_.at(start, Callback::to<&FastSharing::begin>(this, flow));
+  }
+
+  Seconds next_time() override {
+    const Seconds now = events_.now();
+    while (events_.next_time() > now && max_min_.level_next(now)) {
+      bundles_.schedule(max_min_.changed());
+      add_credit(0);
+    }
+    // A request that is left when no flow is has no meaning, and must not move the clock.
+    const Seconds first_end = bundles_.first_time();
+    return first_end < Seconds::infinite() ? std::min(first_end, std::max(max_min_.next_time(), now))
+                                           : first_end;
+  }
+
+  void advance(Seconds now) override {
+    while (bundles_.first_time() <= now + events_.resolution()) {
+      end_first_member(bundles_.first(), now);
+      if (bundles_.first_time() < Seconds::infinite()) bundles_.first().prefetch();
+    }
+    ended_.report(events_, now);
+  }
+
+  Seconds last_end() const override {
+    Seconds last;
+    bundles_.each_in_flight([&](const Bundle& bundle) {
+      Bytes furthest = bundle.first.ends_at;
+      if (bundle.others) {
+        for (auto rest = *bundle.others; !rest.empty(); rest.pop()) furthest = rest.top().ends_at;
+      }
+      last = std::max(last, bundle.served_at + (furthest - bundle.served) / bundle.rate);
+    });
+    return last;
+  }
+
+ private:
+  Bundle& describe(const Route& route) {
+    Bundle& bundle = bundles_.make(route.hops);
+    bundle.priority = static_cast<float>(route.priority);
+    bundle.latency = static_cast<float>(route.latency.value());
+    const bool is_capped = std::ranges::all_of(
+        route.hops, [&](const Hop& hop) { return route.cap * hop.share < links_[hop.link].capacity; });
+    bundle.cap = is_capped ? route.cap : Bandwidth::infinite();
+    return bundle;
+  }
+
+  // Tiny flows queue up on each link. Once that queue outgrows the sliver, they go to the solver like the
+  // rest.
+  std::optional<Seconds> closed_form(const Route& route, Bytes bytes) {
+    const Seconds now = events_.now();
+    if (queued_until_.size() < links_.size()) queued_until_.resize(links_.size());
+    Seconds duration = bytes / route.cap;
+    for (const auto& hop : route.hops) {
+      const double slowdown = hop.share + max_min_.demand_on(hop.link) / route.priority;
+      const Seconds queue = std::max(queued_until_[hop.link] - now, Seconds());
+      duration = std::max(duration, queue + bytes * slowdown / links_[hop.link].capacity);
+      if (duration > route.latency * sliver) return std::nullopt;
+    }
+    for (const auto& hop : route.hops) {
+      queued_until_[hop.link] =
+          std::max(queued_until_[hop.link], now) + bytes * hop.share / links_[hop.link].capacity;
+    }
+    return duration;
+  }
+
+  // While it waits out its latency, a flow is a bundle of its own whose first member ends at its size.
+  void begin(Bundle& flow) {
+    const Seconds now = events_.now();
+    if (bundles_.first_time() == Seconds::infinite()) max_min_.epoch = now;
+    auto member = flow.first;
+    Bundle& bundle = max_min_.twin_or_same(flow);
+    if (&bundle != &flow) bundles_.drop(flow);
+    bundle.serve_until(now);
+    member.ends_at += bundle.served;
+    member.began = now;
+    bundle.add(member);
+    add_credit(visits_per_change);
+    max_min_.change_members(bundle, 1, now, member);
+    bundles_.schedule(bundle);
+  }
+
+  void end_first_member(Bundle& bundle, Seconds now) {
+    const auto member = bundle.first;
+    member.done.prefetch();
+    max_min_.prefetch(bundle);
+    bundle.serve_until(now);
+    bundle.drop_first();
+    add_credit(visits_per_change);
+    max_min_.change_members(bundle, -1, now, member);
+    ended_.add(member.serial, member.done);
+    if (bundle.members > 0) return bundles_.schedule(bundle);
+    bundles_.drop(bundle);
+  }
+
+  void add_credit(int visits) {
+    credit_ = std::clamp(credit_ + visits - std::exchange(max_min_.visits, 0), -most_credit, most_credit);
+    max_min_.tolerance = credit_ > 0 ? 0 : lazy_tolerance;
+  }
+
+  const Links& links_;
+  EventQueue& events_;
+  MaxMin max_min_;
+  std::int64_t credit_ = most_credit;
+  Bundles bundles_;
+  std::uint64_t flows_added_ = 0;
+  EndedFlows ended_;
+  std::vector<Seconds> queued_until_;
+};
+
+}  // namespace
+
+std::unique_ptr<Sharing> make_fast_sharing(const Links& links, EventQueue& events) {
+  return std::make_unique<FastSharing>(links, events);
+}
+
+}  // namespace forerun

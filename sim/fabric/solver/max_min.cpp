@@ -1,0 +1,249 @@
+#include "fabric/solver/max_min.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace forerun {
+namespace {
+
+constexpr double rounding = 1e-10;
+constexpr std::size_t few_users = 6;
+constexpr std::size_t cached_links = 1U << 12U;
+
+// A flow's latency counts towards its duration up to so many times its transfer, or a flood of short flows
+// would never be noticed.
+constexpr double most_latency = 20;
+
+// A link is off by a part of what the flows that it holds back use. Those are taken to be no fewer than so
+// many, or than use this part of it.
+constexpr double peers = 16;
+constexpr double part_of_peers = 0.125;
+
+std::uint32_t hash_of(const Crossings& hops) {
+  std::uint32_t hash = 0;
+  for (const auto& hop : hops) hash = hash * 0x9E3779B1U + hop.link;
+  return (hash * 0x9E3779B1U) >> 26U;
+}
+
+bool is_alike(const Crossing& one, const Crossing& other) {
+  return one.link == other.link && one.share == other.share;
+}
+
+}  // namespace
+
+Bundle& MaxMin::twin_or_same(Bundle& bundle) {
+  if (loads_.size() < links_.size()) loads_.resize(links_.size());
+  const auto users_of = [&](const Crossing& hop) { return loads_[hop.link].users.size(); };
+  const auto hash = hash_of(bundle.hops);
+  for (const auto& user : loads_[std::ranges::min_element(bundle.hops, {}, users_of)->link].users) {
+    if (user.hash != hash) continue;
+    Bundle& other = *user.bundle;
+    if (other.priority == bundle.priority && other.cap == bundle.cap &&
+        std::ranges::equal(other.hops, bundle.hops, is_alike))
+      return other;
+  }
+  return bundle;
+}
+
+void MaxMin::change_members(Bundle& bundle, int by, Seconds now, const Bundle::Member& member) {
+  const double before = static_cast<double>(bundle.members) - by;
+  const Bandwidth used = bundle.rate * before;
+  if (before == 0) attach(bundle);
+  hold(bundle, before, -1);
+  for (const auto& hop : bundle.hops) loads_[hop.link].demand += bundle.weight(by) * hop.share;
+  if (bundle.members == 0) {
+    detach(bundle);
+  } else {
+    const auto [level, hop] = offer_for(bundle, nullptr);
+    bundle.rate = Bandwidth(level * bundle.priority);
+    bundle.bottleneck = hop;
+    hold(bundle, bundle.members, 1);
+  }
+  const Seconds transfer =
+      now - member.began + (by > 0 ? (member.ends_at - bundle.served) / bundle.rate : Seconds());
+  spread(bundle, bundle.rate * bundle.members - used, {now, now, transfer, Seconds(bundle.latency)});
+}
+
+inline void MaxMin::attach(Bundle& bundle) {
+  const auto hash = hash_of(bundle.hops);
+  for (std::uint32_t hop = 0; hop < bundle.hops.size(); ++hop) {
+    const LinkId link = bundle.hops[hop].link;
+    auto& load = loads_[link];
+    // It starts afresh, so that rounding never builds up.
+    if (load.users.empty())
+      load = {.capacity = links_[link].capacity.value(), .users = std::move(load.users)};
+    auto& users = load.users;
+    bundle.hops[hop].seat = static_cast<std::uint32_t>(users.size());
+    if (users.size() == users.capacity()) users.reserve(std::max(few_users, users.size() * 3 / 2));
+    users.push_back({&bundle, hop, hash});
+  }
+}
+
+inline void MaxMin::detach(Bundle& bundle) {
+  for (const auto& hop : bundle.hops) {
+    auto& users = loads_[hop.link].users;
+    const User moved = users.back();
+    users[moved.bundle->hops[moved.hop].seat = hop.seat] = moved;
+    users.pop_back();
+  }
+}
+
+// No level is needed for a link that a bundle has to itself, as it is never given more than all of any.
+inline MaxMin::Offer MaxMin::offer_for(const Bundle& bundle, const Load* but) const {
+  Offer lowest{unbounded, Bundle::no_hop};
+  double whole = unbounded;
+  for (std::uint32_t at = 0; const auto& hop : bundle.hops) {
+    const auto& load = loads_[hop.link];
+    if (load.capacity < whole * hop.share) whole = load.capacity / hop.share;
+    if (load.level < lowest.level && &load != but) lowest = {load.level, at};
+    ++at;
+  }
+  const double own = std::min(bundle.cap.value(), whole / bundle.members) / bundle.priority;
+  return own <= lowest.level ? Offer{own, Bundle::no_hop} : lowest;
+}
+
+// By the link, as a route may cross one twice.
+inline bool MaxMin::holds(const Load& load, const Bundle& bundle) const {
+  return bundle.bottleneck != Bundle::no_hop && &loads_[bundle.hops[bundle.bottleneck].link] == &load;
+}
+
+inline void MaxMin::hold(const Bundle& bundle, double members, int by) {
+  if (bundle.bottleneck == Bundle::no_hop) return;
+  const auto& hop = bundle.hops[bundle.bottleneck];
+  auto& load = loads_[hop.link];
+  load.held += by;
+  load.held_demand = load.held == 0 ? 0 : load.held_demand + bundle.weight(by * members) * hop.share;
+}
+
+// Times are rounded, so that many links are due at once and can be taken in the order of their places in
+// memory.
+inline void MaxMin::request(LinkId link, Seconds wait, const Change& change) {
+  Seconds& due = loads_[link].due;
+  Seconds wanted = change.at + wait;
+  // Asking a little sooner is not worth another request.
+  if (due <= change.now || wanted - change.now >= (due - change.now) / 2) return;
+  if (wanted > change.now) {
+    const Seconds step(std::ldexp(0.5, std::ilogb(wait.value())));
+    wanted = epoch + step * std::round((wanted - epoch) / step);
+  }
+  due = std::max(wanted, change.now);
+  due > change.now ? requests_.add(due, link) : due_.push_back(link);
+}
+
+// Takes note that the bundle uses so much more, and asks for the links that this unsettles to be levelled.
+void MaxMin::spread(const Bundle& bundle, Bandwidth more, const Change& change) {
+  for (const auto& hop : bundle.hops) {
+    auto& load = loads_[hop.link];
+    if (&load == levelling_) continue;
+    load.used += more.value() * hop.share;
+    const double excess = load.used - load.capacity;
+    const double off = load.held > 0 ? std::abs(excess) : excess;
+    if (off <= load.capacity * rounding) {
+      load.excess = 0;
+      load.due = Seconds::infinite();
+      continue;
+    }
+    const double older = std::exchange(load.excess, excess) / excess;
+    load.onset = older > 0 ? change.at + (load.onset - change.at) * older : change.at;
+
+    const double own = bundle.rate.value() * hop.share;
+    const double at_stake = std::max({load.held > 0 ? load.level * load.held_demand : 0, own,
+                                      std::min(own * peers, load.capacity * part_of_peers)});
+    const Seconds duration = change.transfer + std::min(change.latency, change.transfer * most_latency);
+    const double part = tolerance * at_stake / off;
+    if (duration * part <= change.transfer) {
+      request(hop.link, duration * part, change);
+    } else if (load.held > 0 && part < 1) {
+      request(hop.link, Seconds(load.shortest) * part, change);  // for those that outlast this one
+    }
+  }
+}
+
+bool MaxMin::level_next(Seconds now) {
+  while (true) {
+    while (next_due_ < due_.size()) {
+      Load& load = loads_[due_[next_due_++]];
+      if (load.due > now) continue;
+      level(load, now);
+      return true;
+    }
+    due_.clear();
+    next_due_ = 0;
+    if (requests_.first_time() > now) return false;
+    requests_.take_first(due_);
+    std::ranges::sort(due_);
+  }
+}
+
+// The level at which the claims just fill the capacity.
+inline double MaxMin::fill(double capacity, double demand) {
+  for (double level = capacity / demand;; level = std::max(level, capacity / demand)) {
+    demand = 0;
+    const auto met = std::erase_if(claims_, [&](const Claim& claim) {
+      const bool is_met = claim.level <= level;
+      demand += claim.demand * static_cast<double>(!is_met);
+      capacity -= claim.demand * claim.level * static_cast<double>(is_met);
+      return is_met;
+    });
+    if (claims_.empty()) return unbounded;
+    if (met == 0) return level;
+  }
+}
+
+inline void MaxMin::gather_claims(Load& load) {
+  offers_.clear();
+  claims_.clear();
+  load.demand = 0;
+
+  if (loads_.size() > cached_links) {
+    for (const auto& user : load.users) user.bundle->prefetch();
+    for (const auto& user : load.users) {
+      if (holds(load, *user.bundle)) prefetch(*user.bundle);
+    }
+  }
+  for (const auto& [bundle, hop, hash] : load.users) {
+    offers_.push_back(holds(load, *bundle)
+                          ? offer_for(*bundle, &load)
+                          : Offer{bundle->rate.value() / bundle->priority, bundle->bottleneck});
+    claims_.push_back({offers_.back().level, bundle->weight(bundle->members) * bundle->hops[hop].share});
+    load.demand += claims_.back().demand;
+  }
+}
+
+void MaxMin::level(Load& load, Seconds now) {
+  changed_.clear();
+  visits += std::ssize(load.users);
+  gather_claims(load);
+  load.level = fill(load.capacity, load.demand);
+
+  levelling_ = &load;
+  load.used = 0;
+  load.shortest = std::numeric_limits<float>::max();
+  for (auto other = offers_.begin(); const auto& user : load.users) {
+    Bundle* const bundle = user.bundle;  // a reference to it would be misaligned
+    const std::uint32_t hop = user.hop;
+    const auto [level, bottleneck] = load.level < other->level ? Offer{load.level, hop} : *other;
+    ++other;
+    if (bottleneck == hop || holds(load, *bundle)) {
+      const Bandwidth rate(level * bundle->priority);
+      const Bandwidth faster = rate - bundle->rate;
+      const Seconds since = std::clamp(load.onset, bundle->first.began, now);
+      hold(*bundle, bundle->members, -1);
+      bundle->serve_until(now);
+      bundle->served += faster * (now - since);
+      bundle->rate = rate;
+      bundle->bottleneck = bottleneck;
+      hold(*bundle, bundle->members, 1);
+      const Seconds transfer = std::max(bundle->next_end(), now) - bundle->first.began;
+      load.shortest = std::min(load.shortest, static_cast<float>(transfer.value()));
+      spread(*bundle, faster * bundle->members, {since, now, transfer, Seconds(bundle->latency)});
+      changed_.push_back(bundle);
+    }
+    load.used += bundle->rate.value() * bundle->members * bundle->hops[hop].share;
+  }
+  levelling_ = nullptr;
+  load.excess = 0;
+  load.due = Seconds::infinite();
+}
+
+}  // namespace forerun

@@ -1,0 +1,62 @@
+#include "fit/benchmarks/gpu_benchmarks.hpp"
+
+#include <map>
+
+namespace forerun {
+namespace {
+
+// Enough for the first launch to count little.
+constexpr int back_to_back = 200;
+
+const std::map<std::string, GpuBenchmark, std::less<>>& all_benchmarks() {
+  static const auto table = [] {
+    const auto copy = [](const std::string& rest) { return "{ copy: { bytes: bytes, to: " + rest + " } }"; };
+    const auto kernel = [](const std::string& work) { return "{ kernel: { " + work + " } }"; };
+    std::map<std::string, GpuBenchmark, std::less<>> all{
+        {"nccl.sendrecv",
+         {"nccl_sendrecv: { to: (rank + 1) % ranks, from: (rank + ranks - 1) % ranks, bytes: bytes }"}},
+        {"cuda.launch", {kernel("bytes: 1"), 1, false}},
+        {"cuda.launch_queued", {kernel("time: 0, stream: 0"), back_to_back, false}},
+        {"cuda.copy_to_gpu", {copy("gpu")}},
+        {"cuda.copy_to_host", {copy("host")}},
+        {"cuda.copy_to_gpu_pageable", {copy("gpu, memory: pageable")}},
+        {"cuda.copy_to_host_pageable", {copy("host, memory: pageable")}},
+        {"cuda.copy_both_ways", {copy("gpu, stream: 0") + ", " + copy("host")}},
+        {"cuda.copy_peer", {copy("peer, gpu: (rank + 1) % max(ranks, 2)")}},
+        // The two directions have links of their own.
+        {"cuda.copy_peer_both_ways", {copy("peer, gpu: (rank + 1) % max(ranks, 2)")}},
+        {"cuda.copy_within", {kernel("bytes: 2 * bytes, stream: 0"), back_to_back}},
+        {"cuda.memory", {kernel("bytes: bytes, stream: 0"), back_to_back}},
+        {"cuda.allocate", {"{ gpu_alloc: { name: one, bytes: bytes } }, { gpu_free: { name: one } }"}},
+        {"cuda.overlap", {kernel("bytes: 32 * bytes, stream: 0") + ", " + copy("gpu")}}};
+    for (const std::string name : {"allreduce", "allgather", "reduce_scatter", "alltoall", "bcast", "reduce"})
+      all["nccl." + name] = {"nccl_" + name + ": { bytes: bytes }"};
+    for (const std::string name : {"fp64", "fp32", "tf32", "fp16", "fp8"})
+      all["cuda.arithmetic_" + name] = {kernel("flops: bytes, stream: 0, precision: " + name), back_to_back};
+    return all;
+  }();
+  return table;
+}
+
+}  // namespace
+
+std::vector<std::string> gpu_benchmark_names() {
+  std::vector<std::string> names;
+  for (const auto& [name, benchmark] : all_benchmarks()) names.push_back(name);
+  return names;
+}
+
+const GpuBenchmark* gpu_benchmark_of(const Measurement& row) {
+  const auto found = all_benchmarks().find(row.benchmark);
+  return found == all_benchmarks().end() || !row.workload.empty() ? nullptr : &found->second;
+}
+
+bool is_of_nccl(const Measurement& row) {
+  return gpu_benchmark_of(row) != nullptr && row.benchmark.starts_with("nccl.");
+}
+
+bool is_of_cuda(const Measurement& row) {
+  return gpu_benchmark_of(row) != nullptr && !is_of_nccl(row);
+}
+
+}  // namespace forerun

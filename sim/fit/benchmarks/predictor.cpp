@@ -1,0 +1,248 @@
+#include "fit/benchmarks/predictor.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <regex>
+#include <sstream>
+
+#include "core/arithmetic.hpp"
+#include "core/process_pool.hpp"
+#include "core/error.hpp"
+#include "core/io/files.hpp"
+#include "core/text.hpp"
+#include "engine/simulation.hpp"
+#include "fit/benchmarks/file_benchmarks.hpp"
+#include "fit/benchmarks/gpu_benchmarks.hpp"
+
+namespace forerun {
+namespace {
+
+constexpr std::string_view prefix = "mpi.";
+
+// With how many of the times that are reported one repeat of each holds.
+const std::map<std::string, int, std::less<>> patterns{
+    {"pingpong", 2}, {"bandwidth", 64}, {"bibandwidth", 64}, {"late_receive", 1}, {"late_exchange", 1},
+    {"sendrecv", 1}, {"ring", 2},       {"random_ring", 2},  {"poll", 1}};
+
+// The steps of a pattern that send or receive its data, for its first and for its last ranks. Where all
+// ranks run the same steps, the second list is empty.
+const std::map<std::string, std::array<std::vector<std::string>, 2>, std::less<>> message_steps{
+    {"pingpong", {{{"0.steps.0.send", "0.steps.1.recv"}, {"1.steps.0.recv", "1.steps.1.send"}}}},
+    {"bandwidth", {{{"0.steps.0.steps.0.isend"}, {"1.steps.0.steps.0.irecv"}}}},
+    {"bibandwidth", {{{"0.steps.0.irecv", "1.steps.0.isend"}, {}}}},
+    {"sendrecv", {{{"0.sendrecv"}, {}}}}};
+
+// An MPI benchmark's name, taken apart.
+struct MpiBenchmark {
+  std::string name;                 // without the prefix and the suffix
+  std::array<bool, 2> is_on_gpu{};  // the buffers of the first and of the last ranks
+};
+
+MpiBenchmark mpi_benchmark_of(const std::string& benchmark) {
+  const auto name = benchmark.substr(prefix.size());
+  for (const auto& [first, last] : {std::pair(true, false), {false, true}, {true, true}}) {
+    if (const auto suffix = buffer_suffix(first, last); name.ends_with(suffix))
+      return {name.substr(0, name.size() - suffix.size()), {first, last}};
+  }
+  return {name};
+}
+
+std::vector<std::string> benchmark_names() {
+  std::vector<std::string> names;
+  names.reserve(patterns.size() + collective_kinds);
+  for (const auto& [name, count] : patterns) names.push_back(fmt::format("{}{}", prefix, name));
+  for (int kind = 0; kind < collective_kinds; ++kind)
+    names.push_back(fmt::format("{}{}", prefix, name_of(static_cast<CollectiveKind>(kind))));
+  for (int kind = 0; kind < collective_kinds; ++kind) {
+    if (const auto name = name_of(static_cast<CollectiveKind>(kind)); name != "barrier")
+      names.push_back(fmt::format("{}{}{}", prefix, name, buffer_suffix(true, true)));
+  }
+  for (const auto& [name, steps] : message_steps) {
+    names.push_back(fmt::format("{}{}{}", prefix, name, buffer_suffix(true, true)));
+    if (steps.back().empty()) continue;
+    for (const bool is_first : {true, false})
+      names.push_back(fmt::format("{}{}{}", prefix, name, buffer_suffix(is_first, !is_first)));
+  }
+  std::ranges::move(file_benchmark_names(), std::back_inserter(names));
+  std::ranges::move(gpu_benchmark_names(), std::back_inserter(names));
+  return names;
+}
+
+void add_settings(std::vector<Override>& changes, const std::string& settings) {
+  static const std::regex gap(R"((^|[\s;]+)(--set[ =]+)?(?=(platform|workload)\.[\w.-]+=))");
+  for (std::sregex_token_iterator part(settings.begin(), settings.end(), gap, -1), end; part != end; ++part) {
+    if (part->length() > 0) changes.push_back(Override::parse(*part));
+  }
+}
+
+// OSU's size for a reduce-scatter is the whole vector.
+std::string step_of(std::string_view collective, bool is_on_gpu) {
+  if (collective == "barrier") return "barrier";
+  return fmt::format("{}: {{ bytes: {}, buffer: {} }}", collective,
+                     collective.starts_with("reduce_scatter") ? "ceil(bytes / ranks)" : "bytes",
+                     is_on_gpu ? "gpu" : "host");
+}
+
+// The time is a part of the run's, and its interval the same part of that one's.
+Estimate estimate_of(const Result& result, Seconds time, Seconds startup) {
+  Estimate estimate{.time = startup + time, .is_outside = !result.outside.empty()};
+  if (const auto& run = result.interval) {
+    const double part = time / result.time;
+    estimate.interval = {startup + time - (result.time - run->low) * part,
+                         startup + time + (run->high - result.time) * part};
+  }
+  return estimate;
+}
+
+Estimate predict(const Measurement& row, Scenario scenario, Recordings& recordings) {
+  auto& changes = scenario.overrides;
+  const auto set = [&](std::string_view key, const auto& value) {
+    changes.push_back(Override::parse(fmt::format("workload.{}={}", key, value)));
+  };
+  if (row.nodes) set("nodes", *row.nodes);
+  if (row.ranks) set("ranks", *row.ranks);
+  if (const auto* benchmark = file_benchmark_of(row)) {
+    const auto run = run_for(*benchmark, row);
+    for (const auto& setting : run.settings) changes.push_back(Override::parse("workload." + setting));
+    add_settings(changes, row.settings);
+    for (const auto& setting : run.sample) changes.push_back(Override::parse("workload." + setting));
+    scenario.workload = shipped_folder("workloads") / "benchmarks" / run.workload;
+    const auto result = Simulation(scenario, recordings).run();
+    return estimate_of(result, result.time / run.repeats, row.startup);
+  }
+  add_settings(changes, row.settings);
+  if (!row.workload.empty()) {
+    scenario.workload = find_input(row.workload, "workloads", row.where);
+    const auto result = Simulation(scenario, recordings).run();
+    return estimate_of(result, result.time, row.startup);
+  }
+  if (const auto* benchmark = gpu_benchmark_of(row)) {
+    if (benchmark->has_size && !row.bytes) throw InputError({}, "this benchmark needs bytes");
+    if (is_of_nccl(row) && row.ranks.value_or(1) < 2) throw InputError({}, "this benchmark needs two ranks");
+    scenario.workload = shipped_folder("workloads") / "benchmarks" / "gpu.yaml";
+    set("params.bytes", row.bytes.value_or(Bytes()).value());
+    set("params.repeats", benchmark->repeats);
+    set("steps.0.steps", "[" + benchmark->steps + "]");
+    const auto result = Simulation(scenario, recordings).run();
+    return estimate_of(result, result.time / benchmark->repeats, row.startup);
+  }
+  if (!is_benchmark(row.benchmark))
+    throw InputError({}, fmt::format("forerun has no benchmark {}; {}; a whole run needs the column workload",
+                                     row.benchmark, suggest(row.benchmark, benchmark_names())));
+  if (!row.nodes || !row.ranks || (!row.bytes && row.benchmark != "mpi.barrier"))
+    throw InputError({}, "a benchmark needs nodes, ranks and bytes");
+
+  const auto [name, is_on_gpu] = mpi_benchmark_of(row.benchmark);
+  const auto pattern = patterns.find(name);
+  const bool is_collective = pattern == patterns.end();
+  if (!is_collective && *row.ranks < 2) throw InputError({}, "this benchmark needs two ranks");
+  // Many ranks take long, and one call of theirs already has many messages in a row.
+  const int repeats = *row.ranks <= 32 ? 4 : 1;
+  scenario.workload =
+      shipped_folder("workloads") / "benchmarks" / ((is_collective ? "collective" : name) + ".yaml");
+  set("params.bytes", row.bytes.value_or(Bytes()).value());
+  set("params.repeats", repeats);
+  if (is_collective) set("steps.0.steps", "[" + step_of(name, is_on_gpu.front()) + "]");
+  for (std::size_t side = 0; side < is_on_gpu.size(); ++side) {
+    if (is_collective || !is_on_gpu[side]) continue;
+    for (const auto& step : message_steps.at(name)[side]) set("steps.0.steps." + step + ".buffer", "gpu");
+  }
+  const auto result = Simulation(scenario, recordings).run();
+  const Seconds all =
+      is_collective ? result.time - result.breakdown[Category::idle] : result.time / pattern->second;
+  return estimate_of(result, all / repeats, row.startup);
+}
+
+// A line for the parent process.
+std::string predict_in_line(const Measurement& row, const Scenario& scenario, Recordings& recordings) {
+  const auto first_line = [](const std::string& cause) {
+    return "! " + cause.substr(0, cause.find('\n')) + "\n";
+  };
+  try {
+    const auto estimate = predict(row, scenario, recordings);
+    const auto [low, high] = estimate.interval.value_or(Interval());
+    return fmt::format("{} {} {} {:d}\n", estimate.time.value().value(), low.value(), high.value(),
+                       estimate.is_outside);
+  } catch (const InputError& error) {
+    return first_line(error.cause());
+  } catch (const ProgramFailure& failure) {
+    return first_line(failure.what());
+  }
+}
+
+Estimate read_line(const std::string& line) {
+  if (line.starts_with("! ")) return {.failure = line.substr(2)};
+  double time = 0;
+  double low = 0;
+  double high = 0;
+  Estimate estimate;
+  std::istringstream(line) >> time >> low >> high >> estimate.is_outside;
+  estimate.time = Seconds(time);
+  if (high > 0) estimate.interval = {Seconds(low), Seconds(high)};
+  return estimate;
+}
+
+}  // namespace
+
+bool is_benchmark(const std::string& name) {
+  static const auto names = benchmark_names();
+  return std::ranges::count(names, name) > 0;
+}
+
+std::string_view buffer_suffix(bool is_first_on_gpu, bool is_last_on_gpu) {
+  if (is_first_on_gpu == is_last_on_gpu) return is_first_on_gpu ? "_gpu" : "";
+  return is_first_on_gpu ? "_gpu_to_host" : "_host_to_gpu";
+}
+
+std::optional<CollectiveKind> collective_of(const Measurement& row) {
+  for (int kind = 0; kind < collective_kinds && row.workload.empty() && row.benchmark.starts_with(prefix);
+       ++kind) {
+    if (row.benchmark.substr(prefix.size()) == name_of(static_cast<CollectiveKind>(kind)))
+      return static_cast<CollectiveKind>(kind);
+  }
+  return std::nullopt;
+}
+
+std::vector<Estimate> Predictor::operator()(std::span<const Measurement* const> rows,
+                                            const std::vector<Override>& changes) {
+  auto scenario = base_;
+  scenario.overrides.insert(scenario.overrides.end(), changes.begin(), changes.end());
+  std::vector<Estimate> estimates(rows.size());
+  std::size_t done = 0;
+  Children children(base_.processes);
+  children.on_wait = [&] { on_progress(done, rows.size()); };
+  // Starting a process costs more than most benchmarks, so they share some where SimGrid allows it.
+  const bool may_share = !base_.exact && !Platform(scenario.platform, scenario.overrides).simgrid_xml() &&
+                         std::ranges::all_of(rows, [](const Measurement* row) {
+                           return row->workload.empty() && row->settings.empty();
+                         });
+  constexpr std::size_t most_in_one = 128;
+  const auto batches =
+      may_share
+          ? std::min(rows.size(), base_.processes * divide_up(rows.size(), base_.processes * most_in_one))
+          : rows.size();
+  for (std::size_t first = 0; first < batches; ++first) {
+    const auto body = [&] {
+      std::string lines;
+      for (auto at = first; at < rows.size(); at += batches)
+        lines += predict_in_line(*rows[at], scenario, recordings_);
+      return lines;
+    };
+    children.start(body, [&, first](const ChildEnd& end) {
+      std::istringstream lines(end.text);
+      std::string line;
+      for (auto at = first; at < rows.size(); at += batches, ++done) {
+        estimates[at] = end.cause == ChildEnd::Cause::returned && std::getline(lines, line)
+                            ? read_line(line)
+                            : Estimate{.failure = end.text.substr(0, end.text.find('\n'))};
+      }
+    });
+  }
+  children.finish();
+  return estimates;
+}
+
+}  // namespace forerun

@@ -1,0 +1,304 @@
+#include "fit/solve/calibration.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <map>
+#include <set>
+
+#include "config/yaml.hpp"
+#include "core/addresses.hpp"
+#include "core/error.hpp"
+#include "core/statistics.hpp"
+#include "core/text.hpp"
+#include "fit/solve/algorithms.hpp"
+#include "fit/solve/error_model.hpp"
+#include "fit/solve/fit_check.hpp"
+#include "fit/solve/free_parameters.hpp"
+
+namespace forerun {
+namespace {
+
+using Vector = LeastSquares::Vector;
+
+constexpr int most_rounds = 10;
+
+class Fitter {
+ public:
+  Fitter(const Scenario& base, const Measurements& rows, const std::function<void(int)>& on_progress)
+      : platform_(base.platform, base.overrides),
+        rows_(rows),
+        misfit_(base, rows, on_progress),
+        unknowns_(unknowns_of(base, rows)) {
+    drop_unseen();
+    require_like_scale();
+    for (const auto& threshold : unknowns_.thresholds) apply(threshold);
+    for (const auto& row : rows) {
+      if (const auto kind = telling_collective(row)) collectives_.insert(*kind);
+    }
+    // Message by message, such rows would take hours. The platform keeps the model that it was fitted with.
+    const bool is_large = std::ranges::any_of(
+        rows, [](const Measurement& row) { return collective_of(row) && row.ranks >= 64; });
+    if (is_large && !platform_.simgrid_xml() &&
+        platform_.document().tree.find("mpi.lockstep_from") == nullptr)
+      misfit_.set(lockstep_path, Node::scalar(std::to_string(fewest_telling_ranks)));
+  }
+
+  // Algorithms and thresholds have no slope, so they take turns with the rest until they stay.
+  Calibration run() {
+    const auto problem =
+        problem_of(unknowns_.smooth, [this](const Vector& x, int varied) { return residuals_at(x, varied); });
+    // With the wrong algorithms, the parameters would be bent to make up for them.
+    auto solution = collectives_.empty()
+                        ? problem.solve(problem.prior)
+                        : LeastSquares::Solution{problem.prior, residuals_at(problem.prior, -1)};
+    for (int round = 0; round < 3 && !collectives_.empty() && try_algorithms(problem, solution);) ++round;
+    if (solution.errors.empty()) solution = problem.solve(solution.x);
+    for (auto& flag : unknowns_.thresholds) {
+      if (flag.moves_the_rest) try_other_value(flag, problem, solution);
+    }
+    for (int round = 0; move_thresholds(solution); ++round) {
+      if (round == most_rounds) throw ProgramFailure("the fit does not converge: its thresholds keep moving");
+      solution = problem.solve(solution.x);
+    }
+    if (!solution.has_converged)
+      throw ProgramFailure("the fit does not converge: its parameters keep moving");
+    auto calibration = result_of(solution);
+    require_plausible_fit(calibration, platform_);
+    return calibration;
+  }
+
+ private:
+  static constexpr const char* lockstep_path = "platform.mpi.lockstep_from";
+
+  void apply(const Unknown& unknown) {
+    misfit_.set("platform." + unknown.path, Node::scalar(unknown.text(false)));
+  }
+
+  void move_to(const Vector& x) {
+    for (std::size_t at = 0; at < x.size(); ++at) {
+      unknowns_.smooth[at].value = std::exp(x[at]);
+      apply(unknowns_.smooth[at]);
+    }
+  }
+
+  // A slope is asked for only at the point that was tried last.
+  Vector residuals_at(const Vector& x, int varied) {
+    move_to(x);
+    return varied < 0 ? latest_ = misfit_.residuals()
+                      : misfit_.residuals(unknowns_.smooth[varied].may_move, latest_);
+  }
+
+  void drop_unseen() {
+    for (auto* all : {&unknowns_.smooth, &unknowns_.thresholds}) {
+      std::erase_if(*all,
+                    [&](const Unknown& unknown) { return std::ranges::none_of(rows_, unknown.may_move); });
+    }
+    if (unknowns_.smooth.empty())
+      throw InputError(rows_.front().where, "no row says anything about a parameter that can be fitted");
+  }
+
+  // No parameter makes up for a wrong unit.
+  void require_like_scale() {
+    constexpr double widest = 1000;
+    std::vector<double> ratios;
+    for (const auto& estimate : misfit_.estimates(addresses_of(rows_)))
+      ratios.push_back(rows_[ratios.size()].time / estimate.time.value());
+    if (const double ratio = quantile(ratios, 0.5); ratio > widest || ratio < 1 / widest)
+      throw InputError(
+          rows_.front().where,
+          fmt::format("the measured times are about {:.2g} times what the platform gives before any fit",
+                      ratio),
+          "are they in seconds, and of this machine?");
+  }
+
+  // Where the model misses the rows by more than their tolerance, a gain has to be that much larger to tell.
+  static double telling_gain(const LeastSquares::Solution& solution) {
+    return telling *
+           std::max(1.0, 2 * loss_of(solution.residuals) / static_cast<double>(solution.residuals.size()));
+  }
+
+  // The fitted rules go in front of the platform's own.
+  void apply_rules() {
+    for (const auto kind : collectives_) {
+      Node list{.kind = Node::Kind::list, .children = rules_[kind]};
+      if (const Node* own =
+              platform_.document().tree.find(rules_path(kind).substr(std::strlen("platform.")))) {
+        for (const Node* rule : own->items()) list.children.emplace_back(*rule).key.clear();
+      }
+      misfit_.set(rules_path(kind), rules_[kind].empty() ? Node() : list);
+    }
+  }
+
+  double rule_count() const {
+    double count = 0;
+    for (const auto& [kind, rules] : rules_) count += static_cast<double>(rules.size());
+    return count;
+  }
+
+  // Keeps a proposal if simulations bear it out.
+  bool try_algorithms(const LeastSquares& problem, LeastSquares::Solution& solution) {
+    const double price = solution.errors.empty() ? 2 * telling : telling_gain(solution);
+    const double before = problem.cost(solution.x, solution.residuals) + price * rule_count();
+    move_to(solution.x);
+    auto proposal = propose_algorithms(misfit_, unknowns_.smooth, problem, price);
+    std::swap(rules_, proposal.rules);
+    apply_rules();
+    auto tried = problem.solve(proposal.x);
+    const bool is_better = problem.cost(tried.x, tried.residuals) + price * (rule_count() + 1) < before;
+    if (is_better) solution = std::move(tried);
+    if (!is_better) std::swap(rules_, proposal.rules);
+    apply_rules();
+    return is_better;
+  }
+
+  void try_other_value(Unknown& flag, const LeastSquares& problem, LeastSquares::Solution& solution) {
+    const auto flip = [&] {
+      flag.value = 1 - flag.value;
+      apply(flag);
+    };
+    flip();
+    auto tried = problem.solve(problem.prior);
+    if (problem.cost(tried.x, tried.residuals) + telling_gain(tried) >=
+        problem.cost(solution.x, solution.residuals))
+      return flip();
+    solution = std::move(tried);
+  }
+
+  bool move_thresholds(const LeastSquares::Solution& solution) {
+    move_to(solution.x);
+    bool has_moved = false;
+    for (auto& threshold : unknowns_.thresholds)
+      has_moved |= move_threshold(threshold, telling_gain(solution));
+    return has_moved;
+  }
+
+  // Tries each size that was measured, and keeps the range of those that do about as well as the best.
+  bool move_threshold(Unknown& threshold, double gain) {
+    const double before = threshold.value;
+    std::map<double, double> losses{{0, 0}, {before, 0}};
+    for (const auto& row : rows_) {
+      if (row.bytes && threshold.may_move(row))
+        losses[threshold.is_flag ? 1
+                                 : std::ceil(row.bytes->value() /
+                                             (threshold.is_for_each_rank ? row.ranks.value_or(1) : 1))];
+    }
+    for (auto& [size, loss] : losses) {
+      threshold.value = size;
+      apply(threshold);
+      loss = loss_of(misfit_.residuals(threshold.may_move));
+    }
+    const auto best = *std::ranges::min_element(losses, {}, [](const auto& entry) { return entry.second; });
+    threshold.value = losses[before] - best.second > gain ? best.first : before;
+    apply(threshold);
+    auto& [low, high] = ranges_[threshold.path] = {HUGE_VAL, HUGE_VAL};
+    for (auto entry = losses.begin(); entry != losses.end(); ++entry) {
+      if (entry->second - best.second > gain) continue;
+      low = std::min(low, entry->first);
+      high = std::next(entry) == losses.end() ? HUGE_VAL : std::next(entry)->first - 1;
+    }
+    return threshold.value != before;
+  }
+
+  // Takes the mechanism out, if the rows do as well without.
+  bool can_do_without(const Unknown& unknown, double gain) {
+    const double with = loss_of(misfit_.residuals(unknown.may_move));
+    misfit_.set("platform." + unknown.path, {});
+    const bool is_needed = loss_of(misfit_.residuals(unknown.may_move)) > with + gain;
+    if (is_needed) apply(unknown);
+    return !is_needed;
+  }
+
+  void add_rules(Calibration& calibration) const {
+    const auto add = [&](const std::string& path) {
+      const Node value = misfit_.get(path);
+      if (!value.is_null()) calibration.settings.set(path.substr(path.find('.') + 1), value);
+    };
+    add(lockstep_path);
+    for (const auto kind : collectives_) add(rules_path(kind));
+  }
+
+  Calibration result_of(const LeastSquares::Solution& solution) {
+    move_to(solution.x);
+    Calibration calibration;
+    for (std::size_t at = 0; at < solution.x.size(); ++at) {
+      const auto& unknown = unknowns_.smooth[at];
+      calibration.values.push_back(unknown.is_optional && can_do_without(unknown, telling_gain(solution))
+                                       ? Calibration::Value{unknown.path, "", 0, "no row calls for it", false}
+                                       : value_of(unknown, solution.errors[at]));
+    }
+    for (const auto& threshold : unknowns_.thresholds) {
+      const auto [low, high] = ranges_.at(threshold.path);
+      if (const bool is_pinned = low > 0 || !std::isinf(high); threshold.is_flag) {
+        calibration.values.push_back(
+            {threshold.path, threshold.text(false), 0, is_pinned ? "clearly" : "either", is_pinned});
+        continue;
+      }
+      const auto bounds = std::isinf(high) ? fmt::format("{:.0f} B or more", low)
+                          : low == high    ? "exactly"
+                                           : fmt::format("from {:.0f} B to {:.0f} B", low, high);
+      calibration.values.push_back({threshold.path, threshold.text(false), 0, bounds, high < 4 * low});
+    }
+    for (auto& estimate : misfit_.estimates(addresses_of(rows_)))
+      calibration.rows.push_back({"", rows_[calibration.rows.size()], std::move(estimate)});
+    add_rules(calibration);
+    const auto freedoms = calibration.values.size() + static_cast<std::size_t>(2 * rule_count());
+    if (const auto section = calibration_section(calibration.rows, freedoms, platform_);
+        !section.children.empty())
+      calibration.settings.set("calibration", section);
+    return calibration;
+  }
+
+  Platform platform_;
+  const Measurements& rows_;
+  Misfit misfit_;
+  std::set<CollectiveKind> collectives_;
+  Unknowns unknowns_;
+  std::map<CollectiveKind, std::vector<Node>> rules_;
+  Vector latest_;
+  std::map<std::string, std::pair<double, double>> ranges_;
+};
+
+}  // namespace
+
+std::string Calibration::Value::range() const {
+  return bounds.empty() ? fmt::format("± {:.1f}%", 100 * uncertainty) : bounds;
+}
+
+Calibration calibrate(const Scenario& base, const Measurements& rows,
+                      const std::function<void(int)>& on_progress) {
+  return Fitter(base, rows, on_progress).run();
+}
+
+std::string to_platform(const Calibration& calibration, const std::string& base,
+                        const std::vector<Override>& overrides, const std::string& origin,
+                        const std::set<std::string>& fingerprints) {
+  auto tree = Node::map();
+  tree.set("extends", Node::scalar(base));
+  apply_overrides(tree, "platform", overrides);
+  auto sources = Node::map();
+  const auto add_source = [&](const std::string& path, const std::string& text) {
+    sources.children.emplace_back(Node::scalar(text)).key = path;
+  };
+  for (const auto& value : calibration.values) {
+    if (value.text.empty()) continue;
+    tree.set(value.path, Node::scalar(value.text));
+    add_source(value.path,
+               fmt::format("{}, fitted to {}{}; {}", value.is_pinned ? "measured" : "estimate", origin,
+                           value.is_pinned ? "" : ", which cannot pin it down", value.range()));
+  }
+  tree.merge(calibration.settings);
+  if (calibration.settings.find("mpi.collectives") != nullptr)
+    add_source("mpi.collectives",
+               fmt::format("estimate, the algorithms that fit {} best; the library's may be others", origin));
+  tree.set("sources", sources);
+  std::string list;
+  for (const auto& fingerprint : fingerprints) list += (list.empty() ? "" : " ") + fingerprint;
+  tree.set("fitted_rows", Node::scalar(list));
+  return fmt::format("# Fitted to {} by forerun calibrate fit. Uncertainties are one standard deviation.\n{}",
+                     counted(std::ssize(calibration.rows), "point"), to_yaml(tree));
+}
+
+}  // namespace forerun

@@ -1,0 +1,177 @@
+#include "fit/solve/compute.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+
+#include "config/yaml.hpp"
+#include "core/addresses.hpp"
+#include "core/error.hpp"
+#include "core/io/files.hpp"
+#include "core/statistics.hpp"
+#include "core/text.hpp"
+#include "fit/solve/least_squares.hpp"
+#include "fit/solve/objective.hpp"
+#include "fit/solve/free_parameters.hpp"
+#include "analysis/operation_counts.hpp"
+#include "workload/jobs.hpp"
+#include "workload/workload.hpp"
+
+namespace forerun {
+namespace {
+
+using Vector = LeastSquares::Vector;
+
+void require_processor(const Node& tree) {
+  if (tree.find("recorded_on.memory.bandwidth") == nullptr)
+    throw InputError(tree.where, "the workload does not describe the processor that its times were taken on",
+                     "give it recorded_on: { cpu: { speed: ... }, memory: { bandwidth: ... } }");
+}
+
+Unknown param_of(const Node& tree, const std::string& name) {
+  std::vector<std::string> known;
+  const Node* params = tree.find("params");
+  for (std::size_t at = 0; params != nullptr && at < params->children.size(); ++at)
+    known.push_back(params->children[at].key);
+  const Node* given = tree.find("params." + name);
+  if (given == nullptr)
+    throw InputError(tree.where, "the workload has no parameter " + name, suggest(name, known));
+  const Expression start(*given, {});
+  if (start() <= 0) throw InputError(given->where, "a parameter that is fitted starts from a value above 0");
+  return {"params." + name, start.dimensions().size() == 1 ? *start.dimensions().begin() : Dimension::none,
+          start()};
+}
+
+// The time of each phase, and what one rank had of the processor.
+struct Profile {
+  std::map<std::string, Seconds> phases;
+  int ranks;
+  FlopRate speed;
+  Bandwidth bandwidth;
+};
+
+Profile profile_of(const std::string& name, const std::vector<Override>& overrides) {
+  const auto tree = load_workload(name, overrides);
+  require_processor(tree);
+  Recordings recordings;
+  const Workload workload(tree, 1, recordings, nullptr);
+  const auto& cpu = workload.recorded_cpu().value();
+  const double sharers =
+      cpu.sharers.empty() ? 1 : mean(std::vector<double>(cpu.sharers.begin(), cpu.sharers.end()));
+  return {Census(workload.program()).phases, workload.job().ranks, cpu.speed,
+          cpu.memory_bandwidth.value() / sharers};
+}
+
+}  // namespace
+
+Calibration fit_to_runs(const Scenario& scenario, const std::vector<RunsOn>& runs,
+                        const std::vector<std::string>& params, const std::function<void(int)>& on_progress) {
+  const auto tree = load_workload(scenario.workload, scenario.overrides);
+  require_processor(tree);
+  std::vector<Unknown> unknowns{{"memory_bound", Dimension::none, 0.5, nullptr, 1}};
+  for (const auto& name : params) unknowns.push_back(param_of(tree, name));
+
+  Calibration calibration;
+  std::deque<Measurements> tables;
+  std::deque<Misfit> misfits;
+  for (const auto& [platform, rows] : runs) {
+    for (auto& row : tables.emplace_back(pooled(rows)))
+      row.workload = std::filesystem::absolute(find_input(scenario.workload, "workloads"));
+    for (const auto& row : rows) calibration.fingerprints.insert(row.fingerprint_of_run());
+    auto on_platform = scenario;
+    on_platform.platform = platform;
+    misfits.emplace_back(on_platform, tables.back(), on_progress);
+  }
+  const auto residuals = [&](const Vector& x, int /*varied*/) {
+    Vector all;
+    for (auto& misfit : misfits) {
+      for (std::size_t at = 0; at < x.size(); ++at) {
+        unknowns[at].value = std::exp(x[at]);
+        misfit.set("workload." + unknowns[at].path, Node::scalar(unknowns[at].text(false)));
+      }
+      std::ranges::copy(misfit.residuals(), std::back_inserter(all));
+    }
+    return all;
+  };
+  const auto problem = problem_of(unknowns, residuals);
+  const auto solution = problem.solve(problem.prior);
+  if (!solution.has_converged) throw ProgramFailure("the fit does not converge: its parameters keep moving");
+  residuals(solution.x, -1);
+  for (std::size_t at = 0; at < unknowns.size(); ++at)
+    calibration.values.push_back(value_of(unknowns[at], solution.errors[at]));
+  for (auto& misfit : misfits) {
+    const auto estimates = misfit.estimates(addresses_of(misfit.rows()));
+    for (std::size_t at = 0; at < estimates.size(); ++at)
+      calibration.rows.push_back({"", misfit.rows()[at], estimates[at]});
+  }
+  return calibration;
+}
+
+// There a phase takes (1 - s) x the ratio of the speeds + s x that of the bandwidths of its time here.
+Calibration fit_to_recording(const Scenario& scenario, const std::string& other) {
+  const auto here = profile_of(scenario.workload, scenario.overrides);
+  const auto there = profile_of(other, {});
+  const auto place = Location::whole_file(other);
+  if (here.ranks != there.ranks)
+    throw InputError(
+        place, fmt::format("this run has {}, and the first {}", counted(there.ranks, "rank"), here.ranks));
+  const double in_core = here.speed / there.speed;
+  const double in_memory = here.bandwidth / there.bandwidth;
+  if (std::abs(std::log(in_memory / in_core)) < 0.1)
+    throw InputError(place,
+                     "the two processors have about the same memory bandwidth for their speed, so their "
+                     "times say nothing of it");
+
+  Calibration calibration;
+  const auto add = [&](const std::string& pattern, Seconds own, Seconds others) {
+    constexpr double noise = 0.03;
+    const double share = (others / own - in_core) / (in_memory - in_core);
+    const double error = noise * (others / own) / std::abs(in_memory - in_core);
+    const bool is_possible = share > -3 * error && share < 1 + 3 * error;
+    calibration.values.push_back(
+        {pattern, fmt::format("{:.2f}", std::clamp(share, 0.0, 1.0)), 0,
+         is_possible ? fmt::format("± {:.2f}", error) : fmt::format("its times ask for {:.2f}", share),
+         is_possible && error < widest_pinned});
+  };
+  Seconds all;
+  std::pair<Seconds, Seconds> common;
+  for (const auto& [phase, time] : here.phases) all += time;
+  for (const auto& [phase, time] : here.phases) {
+    const auto found = there.phases.find(phase);
+    if (found == there.phases.end()) continue;
+    common = {common.first + time, common.second + found->second};
+    if (time > all * 0.01) add(phase, time, found->second);
+  }
+  if (common.first <= all / 2)
+    throw InputError(place, "this run lacks the phases that take most of the first one's time",
+                     "are they of one program?");
+  add("*", common.first, common.second);
+  return calibration;
+}
+
+std::string to_workload(const Calibration& calibration, const std::string& base,
+                        const std::vector<Override>& overrides, const std::string& origin) {
+  auto tree = Node::map();
+  tree.set("extends", Node::scalar(base));
+  apply_overrides(tree, "workload", overrides);
+  auto shares = Node::map();
+  std::string comments = fmt::format(
+      "# Fitted to {} by forerun calibrate compute. Uncertainties are one standard deviation.\n", origin);
+  for (const auto& value : calibration.values) {
+    comments +=
+        fmt::format("#   {}: {}{}\n", value.path, value.range(), value.is_pinned ? "" : ", not pinned down");
+    if (calibration.rows.empty()) {
+      shares.children.emplace_back(Node::scalar(value.text)).key = value.path;
+    } else {
+      tree.set(value.path, Node::scalar(value.text));
+    }
+  }
+  if (calibration.rows.empty()) tree.set("memory_bound", shares);
+  if (!calibration.rows.empty())
+    tree.set("fitted_rows", Node::scalar(fmt::to_string(fmt::join(calibration.fingerprints, " "))));
+  return comments + to_yaml(tree);
+}
+
+}  // namespace forerun

@@ -1,0 +1,143 @@
+#include "fit/solve/error_model.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/arithmetic.hpp"
+#include "core/statistics.hpp"
+#include "fit/benchmarks/file_benchmarks.hpp"
+#include "fit/benchmarks/gpu_benchmarks.hpp"
+
+namespace forerun {
+namespace {
+
+constexpr double confidence = 0.9;
+
+// With hardly more rows than parameters, the fit's own errors say nothing of others.
+constexpr std::size_t fewest_spare_rows = 3;
+
+// For rows of too few node counts to show it: the median of the four clusters in results/measured.
+constexpr double usual_drift = 0.6;
+
+// The most that a platform may state.
+constexpr double most_drift = 100;
+
+double log_error(const Comparison& one) {
+  return std::log1p(one.error());
+}
+
+// A new error exceeds the k-th of n earlier ones with a chance of 1 - k / (n + 1). Those of a fit are smaller
+// than new ones, by what it was free to choose.
+double width_of(std::span<const Comparison> rows, std::size_t freedoms) {
+  constexpr double least = 0.02;
+  std::vector<double> sizes;
+  for (const auto& one : rows) sizes.push_back(std::abs(log_error(one)));
+  const auto count = static_cast<double>(rows.size());
+  const double optimism = std::sqrt(count / std::max(count - static_cast<double>(freedoms), 1.0));
+  return std::max(least, quantile(sizes, std::min(1.0, confidence * (count + 1) / count)) * optimism);
+}
+
+// The error of one benchmark is taken to wander as the nodes double, as it did among those that were
+// measured. The first step, on to the network, is of another kind.
+std::optional<double> drift_of(std::span<const Comparison> rows) {
+  std::map<std::tuple<std::string, double, int>, std::map<int, double>> series;
+  for (const auto& one : rows) {
+    const auto& row = one.row;
+    if (row.nodes > 1 && row.ranks)
+      series[{row.benchmark, row.bytes.value_or(Bytes()).value(), *row.ranks / row.nodes.value()}]
+            [row.nodes.value()] = log_error(one);
+  }
+  std::vector<double> steps;
+  for (const auto& [what, errors] : series) {
+    for (auto from = errors.begin(), to = std::next(from); to != errors.end(); from = to++)
+      steps.push_back(std::abs(to->second - from->second) /
+                      std::sqrt(std::log2(1.0 * to->first / from->first)));
+  }
+  return steps.empty() ? std::nullopt : std::optional(quantile(steps, confidence));
+}
+
+// The kind of operation that a row measures, by the name that a run's activity has for it. Empty if it has
+// none.
+std::string operation_of(const Measurement& row) {
+  const auto& name = row.benchmark;
+  const auto has = [&](std::string_view word) { return name.find(word) != std::string::npos; };
+  if (const auto* files = file_benchmark_of(row)) {
+    using enum FileBenchmark::Kind;
+    if (files->kind == metadata) return {};
+    return fmt::format("io.{}{}", files->kind == array ? "mpiio_" : "", files->writes() ? "writes" : "reads");
+  }
+  if (name == "mpi.poll") return {};
+  if (is_of_nccl(row)) return has("sendrecv") ? "nccl.messages" : name;
+  if (!row.workload.empty()) return {};
+  if (!is_of_cuda(row)) {
+    const Measurement on_hosts{name.substr(0, name.find("_gpu"))};
+    return collective_of(on_hosts) ? on_hosts.benchmark : "mpi.messages";
+  }
+  if (has("arithmetic")) return "gpu." + name.substr(name.rfind('_') + 1);
+  if (has("memory") || has("within")) return "gpu.memory";
+  return has("peer") ? "gpu.peer_copies" : has("copy") ? "gpu.host_copies" : "";
+}
+
+}  // namespace
+
+void add_measured(std::map<std::string, MeasuredRange>& ranges, const Measurement& row) {
+  const auto operation = operation_of(row);
+  if (operation.empty()) return;
+  auto& range = ranges[operation];
+  const auto* files = file_benchmark_of(row);
+  const bool has_size = files != nullptr ? files->kind == FileBenchmark::Kind::calls
+                                         : !is_of_cuda(row) || operation.ends_with("copies");
+  // OSU's size for a reduce-scatter is the whole vector, and a run's is one rank's block.
+  const double blocks = operation.starts_with("mpi.reduce_scatter") ? row.ranks.value_or(1) : 1;
+  if (has_size && row.bytes) range.bytes.add(Bytes(std::ceil(row.bytes->value() / blocks)));
+  if (is_of_cuda(row) || !row.nodes) return;
+  range.nodes.add(*row.nodes);
+  if (row.ranks) range.ranks_per_node.add(divide_up(*row.ranks, *row.nodes));
+}
+
+Node calibration_section(std::span<const Comparison> all, std::size_t all_freedoms, const Platform& base) {
+  std::vector<Comparison> rows;
+  std::vector<Comparison> of_files;
+  std::vector<Comparison> of_gpus;
+  for (const auto& one : all)
+    (file_benchmark_of(one.row) != nullptr ? of_files : is_of_cuda(one.row) ? of_gpus : rows).push_back(one);
+  const auto freedoms = all_freedoms * rows.size() / all.size();
+  auto section = Node::map();
+  const auto put = [&](std::string_view key, const std::string& text) {
+    section.set(key, Node::scalar(text));
+  };
+  // New rows do not show that what was measured before has got any better.
+  const auto earlier = base.calibrated().value_or(Calibrated());
+  const auto put_error = [&](const std::string& part, std::span<const Comparison> some, std::size_t chosen) {
+    const auto before = earlier.errors.find(part);
+    if (some.size() < chosen + fewest_spare_rows) return;
+    put("error." + part,
+        fmt::format("{:.3g}", std::max(std::expm1(width_of(some, chosen)),
+                                       before == earlier.errors.end() ? 0 : before->second)));
+  };
+  const auto of_devices = all_freedoms * of_gpus.size() / all.size();
+  put_error("gpu", of_gpus, of_devices);
+  put_error("io", of_files, all_freedoms - freedoms - of_devices);
+  auto measured = earlier.measured;
+  for (const auto& one : all) add_measured(measured, one.row);
+  if (!measured.empty()) section.set("measured", to_node(measured));
+  if (rows.empty()) return section;
+
+  int nodes = earlier.nodes.value_or(1);
+  for (const auto& one : rows) nodes = std::max(nodes, one.row.nodes.value_or(1));
+  put_error("communication", rows, freedoms);
+  const auto drift = drift_of(rows);
+  put("drift", fmt::format("{:.3g}", std::max(earlier.drift, drift ? std::min(std::expm1(*drift), most_drift)
+                                                             : earlier.drift > 0 ? 0
+                                                                                 : usual_drift)));
+  put("nodes", std::to_string(nodes));
+  if (const Node* rate = base.document().tree.find("network.link.bandwidth")) {
+    constexpr Parameter<Bandwidth> bandwidth{"network.link.bandwidth", no_default, ""};
+    put("link_bandwidth", to_string(base.top().formula(bandwidth, *rate)()));
+  }
+  return section;
+}
+
+}  // namespace forerun

@@ -1,0 +1,59 @@
+#include "fit/solve/fit_check.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "fit/benchmarks/file_benchmarks.hpp"
+#include "fit/benchmarks/gpu_benchmarks.hpp"
+
+namespace forerun {
+namespace {
+
+// A fit fails if a tenth of its rows are off by this factor, or if its own interval is that wide.
+constexpr double worst_factor = 10;
+
+double factor_of(const Comparison& one) {
+  return std::exp(std::abs(std::log1p(one.error())));
+}
+
+std::string likely_cause(const Comparison& worst, const Platform& base) {
+  const auto* files = file_benchmark_of(worst.row);
+  const bool is_too_slow = worst.error() > 0;
+  if (files != nullptr && is_too_slow && base.document().tree.find("storage.client.cache") == nullptr)
+    return "the measured calls were served by a cache, and the platform has no storage.client.cache";
+  if (!is_too_slow) return "the measurement was disturbed, or its time or size is in another unit";
+  return fmt::format(
+      "the platform's {} is slower than the measured machine's, or the row's time or size is in another unit",
+      files != nullptr        ? "storage"
+      : is_of_cuda(worst.row) ? "GPU"
+                              : "network or memory");
+}
+
+bool has_useless_interval(const Calibration& calibration) {
+  const Node* errors = calibration.settings.find("calibration.error");
+  return errors != nullptr && std::ranges::any_of(errors->children, [](const Node& error) {
+           return !(1 + parse_number(error.text).value_or(HUGE_VAL) <= worst_factor);
+         });
+}
+
+}  // namespace
+
+void require_plausible_fit(const Calibration& calibration, const Platform& base) {
+  constexpr std::size_t most_named = 3;
+  auto rows = calibration.rows;
+  std::ranges::stable_sort(rows, std::greater(), factor_of);
+  const auto missed =
+      std::ranges::count_if(rows, [](const Comparison& one) { return factor_of(one) > worst_factor; });
+  if (10 * missed < std::ssize(rows) && !has_useless_interval(calibration)) return;
+  std::string message = "the fit misses its own measurements, so nothing is written";
+  for (const auto& one : std::span(rows).first(std::min(rows.size(), most_named)))
+    message += fmt::format("\n  {} ({}): measured {}, fitted {}", one.row.name(), to_string(one.row.where),
+                           to_string(one.row.time), to_string(one.estimate.time.value()));
+  throw ProgramFailure(message + "\n  likely cause: " + likely_cause(rows.front(), base));
+}
+
+}  // namespace forerun

@@ -1,0 +1,12 @@
+// Refuses a fit that cannot reproduce the measurements that it was given.
+#pragma once
+
+#include "fit/solve/calibration.hpp"
+#include "platform/platform.hpp"
+
+namespace forerun {
+
+// Throws ProgramFailure, with the worst rows and the likely cause.
+void require_plausible_fit(const Calibration& calibration, const Platform& base);
+
+}  // namespace forerun

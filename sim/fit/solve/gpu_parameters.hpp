@@ -1,0 +1,11 @@
+// The parameters of GPUs and NCCL that a fit may change.
+#pragma once
+
+#include "fit/solve/free_parameters.hpp"
+#include "platform/platform.hpp"
+
+namespace forerun {
+
+void add_gpu_unknowns(Unknowns& all, const Platform& platform, const Measurements& rows);
+
+}  // namespace forerun

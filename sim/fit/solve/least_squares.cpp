@@ -1,0 +1,92 @@
+#include "fit/solve/least_squares.hpp"
+
+#include <Eigen/Cholesky>
+#include <algorithm>
+#include <cmath>
+
+namespace forerun {
+namespace {
+
+using Eigen::MatrixXd;
+using Eigen::VectorXd;
+using Vector = LeastSquares::Vector;
+
+constexpr double huber_bend = 1.5;
+constexpr double difference_step = 0.02;
+constexpr double longest_step = 1.5;
+constexpr int most_iterations = 40;
+
+VectorXd to_eigen(const Vector& values) {
+  return Eigen::Map<const VectorXd>(values.data(), std::ssize(values));
+}
+
+Vector to_vector(const VectorXd& values) {
+  return {values.begin(), values.end()};
+}
+
+}  // namespace
+
+double loss_of(const Vector& residuals) {
+  double sum = 0;
+  for (const double residual : residuals) {
+    const double size = std::abs(residual);
+    sum += size <= huber_bend ? size * size / 2 : huber_bend * (size - huber_bend / 2);
+  }
+  return sum;
+}
+
+double LeastSquares::cost(const Vector& x, const Vector& at_x) const {
+  return loss_of(at_x) + ((to_eigen(x) - to_eigen(prior)) / prior_width).squaredNorm() / 2;
+}
+
+LeastSquares::Solution LeastSquares::solve(Vector start) const {
+  Solution best{.x = std::move(start)};
+  best.residuals = residuals(best.x, -1);
+  const auto size = std::ssize(prior);
+  const double belief = 1 / (prior_width * prior_width);
+
+  MatrixXd information;
+  double damping = 1e-3;
+  for (int iteration = 0; iteration < most_iterations && !best.has_converged; ++iteration) {
+    const VectorXd now = to_eigen(best.residuals);
+    MatrixXd slopes(now.size(), size);
+    for (int column = 0; column < size; ++column) {
+      auto x = best.x;
+      x[column] -= difference_step;
+      slopes.col(column) = (now - to_eigen(residuals(x, column))) / difference_step;
+    }
+    const VectorXd weights = (huber_bend / now.array().abs().max(huber_bend)).matrix();
+    information = slopes.transpose() * weights.asDiagonal() * slopes;
+    VectorXd gradient =
+        slopes.transpose() * weights.cwiseProduct(now) + belief * (to_eigen(best.x) - to_eigen(prior));
+    MatrixXd curvature = information + belief * MatrixXd::Identity(size, size);
+    for (int at = 0; at < size; ++at) {  // one that presses against its bound stays out of the step
+      if (best.x[at] >= upper_bounds[at] && gradient[at] < 0) curvature(at, at) = 1e12;
+    }
+
+    // It has converged when no step gains much any more.
+    const double before = cost(best.x, best.residuals);
+    best.has_converged = true;
+    for (int attempt = 0; attempt < 6; ++attempt, damping *= 10) {
+      const MatrixXd damped = curvature + damping * MatrixXd(curvature.diagonal().asDiagonal());
+      const VectorXd step = damped.llt().solve(-gradient).cwiseMax(-longest_step).cwiseMin(longest_step);
+      auto x = to_vector((to_eigen(best.x) + step).cwiseMin(to_eigen(upper_bounds)));
+      auto at_x = residuals(x, -1);
+      const double gain = before - cost(x, at_x);
+      if (gain <= 0) continue;
+      best = {std::move(x), std::move(at_x), {}, gain < 0.01 + 1e-3 * before};
+      damping /= 10;
+      break;
+    }
+  }
+
+  // The residuals say how large the noise is, whatever their weights assumed.
+  const double freedom =
+      std::max<double>(static_cast<double>(best.residuals.size()) - static_cast<double>(size), 1);
+  const double variance = std::max(2 * loss_of(best.residuals) / freedom, freedom < 3 ? 1 : 0.01);
+  const MatrixXd precision = information / variance + belief * MatrixXd::Identity(size, size);
+  best.errors = to_vector(precision.llt().solve(MatrixXd::Identity(size, size)).diagonal().cwiseSqrt());
+  return best;
+}
+
+}  // namespace forerun

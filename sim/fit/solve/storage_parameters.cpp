@@ -1,0 +1,159 @@
+#include "fit/solve/storage_parameters.hpp"
+
+#include <algorithm>
+
+#include "fit/benchmarks/file_benchmarks.hpp"
+#include "model/mpiio/mpi_io.hpp"
+
+namespace forerun {
+namespace {
+
+using Kind = FileBenchmark::Kind;
+
+bool has(const Measurement& row, std::string_view setting) {
+  const auto* benchmark = file_benchmark_of(row);
+  return benchmark != nullptr && benchmark->has(setting);
+}
+
+template <Kind Wanted>
+bool is(const Measurement& row) {
+  const auto* benchmark = file_benchmark_of(row);
+  return benchmark != nullptr && benchmark->kind == Wanted;
+}
+
+bool moves_data(const Measurement& row) {
+  return is<Kind::calls>(row) || is<Kind::array>(row) || is<Kind::image>(row);
+}
+bool is_cached(const Measurement& row) {
+  return has(row, "warm");
+}
+bool is_local(const Measurement& row) {
+  return has(row, "scratch");
+}
+bool is_remote(const Measurement& row) {
+  return moves_data(row) && !is_cached(row) && !is_local(row);
+}
+bool is_small(const Measurement& row) {
+  return is_remote(row) && !is<Kind::array>(row) && row.bytes <= Bytes(1 << 20);
+}
+bool is_contended(const Measurement& row) {
+  return has(row, "writes=1") && has(row, "strided") && row.nodes != 1;
+}
+bool is_collective_over_nodes(const Measurement& row) {
+  return is<Kind::array>(row) && row.nodes != 1;
+}
+bool changes(const Measurement& row) {
+  return has(row, "creates") || has(row, "removes");
+}
+bool changes_together(const Measurement& row) {
+  return changes(row) && has(row, "directory") && row.ranks > 1;
+}
+
+template <bool (*IsThere)(const Measurement&), bool Writes>
+bool goes(const Measurement& row) {
+  return IsThere(row) && has(row, "writes=1") == Writes;
+}
+
+Bandwidth rate_of(const Measurement& row) {
+  return row.bytes.value_or(Bytes()) * row.ranks.value_or(1) / row.time;
+}
+
+// The best that one thread reached, and that one node did. A collective usually has one aggregator in each
+// node.
+std::pair<Bandwidth, Bandwidth> best_rates(const Measurements& rows, bool aggregators_share_nodes) {
+  Bandwidth thread;
+  Bandwidth node;
+  for (const auto& row : rows) {
+    if (!is_remote(row) || is<Kind::image>(row)) continue;
+    const int nodes = row.nodes.value_or(row.ranks.value_or(1));
+    thread = std::max(thread, rate_of(row) / (is<Kind::array>(row) ? nodes : row.ranks.value_or(1)));
+    if (row.ranks > nodes && (aggregators_share_nodes || !is<Kind::array>(row)))
+      node = std::max(node, rate_of(row) / nodes);
+  }
+  return {thread, node};
+}
+
+// A rate that binds no row has no slope, so it starts from the best that several ranks reached.
+Frequency rate_to_start_from(Frequency own, const Measurements& rows, bool (*counts)(const Measurement&)) {
+  double best = 0;
+  for (const auto& row : rows) {
+    if (counts(row) && row.ranks > 1) best = std::max(best, row.ranks.value() / row.time.value());
+  }
+  return best > 0 ? Frequency(best) : own;
+}
+
+}  // namespace
+
+void add_storage_unknowns(Unknowns& all, const Platform& platform, const Measurements& rows) {
+  using enum Dimension;
+  const auto section = platform.top().child("storage");
+  if (!section.exists() || platform.simgrid_xml()) return;
+  const StorageSettings storage(section);
+  const auto mpiio = read_mpiio(platform.top().child("mpiio"));
+  const auto add = [&](const std::string& path, Dimension dimension, auto value,
+                       bool (*may_move)(const Measurement&)) {
+    return &all.smooth.emplace_back(Unknown{path, dimension, std::max(value.value(), 1e-8), may_move});
+  };
+  // A mechanism that the platform lacks starts from a guess, and is left off unless the rows call for it.
+  const auto offer = [&](const std::string& path, Dimension dimension, auto own, auto guess,
+                         bool (*may_move)(const Measurement&)) {
+    const bool is_given = platform.document().tree.find(path) != nullptr && own.value() > 0;
+    if (is_given || guess.value() > 0)
+      add(path, dimension, is_given ? own : guess, may_move)->is_optional = !is_given;
+  };
+
+  const auto& targets = storage.targets;
+  add("storage.target.read", bandwidth, targets.read, goes<is_remote, false>);
+  add("storage.target.write", bandwidth, targets.write, goes<is_remote, true>);
+  add("storage.target.latency", time, targets.latency, is_small);
+  add("storage.locks.handover", time, storage.lock_handover, is_contended);
+  add("storage.metadata.rate", frequency, rate_to_start_from(storage.metadata.rate, rows, is<Kind::metadata>),
+      is<Kind::metadata>);
+  add("storage.metadata.latency", time, storage.metadata.latency, is<Kind::metadata>);
+  add("storage.metadata.change_rate", frequency,
+      rate_to_start_from(storage.metadata.change_rate, rows, changes), changes);
+  offer("storage.metadata.directory_rate", frequency, storage.metadata.directory_rate.value_or(Frequency()),
+        rate_to_start_from(storage.metadata.change_rate / 2, rows, changes_together), changes_together);
+  add("mpiio.copy_rate", bandwidth, mpiio.copy_rate, is<Kind::array>);
+  offer("mpiio.rank_overhead", time, mpiio.rank_overhead, Seconds(1e-6), is<Kind::array>);
+  offer("mpiio.pack_rate", bandwidth, mpiio.pack_rate, Bandwidth(5e9), is_collective_over_nodes);
+  const auto add_flag = [&](const char* path, bool is_set) {
+    all.thresholds.push_back({.path = path,
+                              .dimension = none,
+                              .value = is_set ? 1.0 : 0,
+                              .may_move = is<Kind::array>,
+                              .is_flag = true,
+                              .moves_the_rest = true});
+  };
+  add_flag("mpiio.write_behind",
+           mpiio.writes_behind.value_or(storage.client.dirty > Bytes() && !storage.client.writes_through));
+  if (storage.kind.files_choose_stripes) add_flag("mpiio.by_stripe", mpiio.is_by_stripe);
+
+  // A limit in the client is offered only where the links cannot be the cause, so that faster links still
+  // tell.
+  constexpr Parameter<Bandwidth> own_link{"storage.link.bandwidth", no_default, ""};
+  constexpr Parameter<Bandwidth> usual_link{"network.link.bandwidth", required, ""};
+  const Bandwidth link = platform.top().get(platform.top().has(own_link) ? own_link : usual_link);
+  const auto [thread, node] = best_rates(rows, mpiio.per_target > 0);
+  const auto if_below_link = [&](Bandwidth rate) { return rate < link * 0.7 ? rate : Bandwidth(); };
+  offer("storage.client.rate", bandwidth, storage.client.rate, if_below_link(thread), is_remote);
+  offer("storage.client.bandwidth", bandwidth, storage.client.bandwidth.value_or(Bandwidth()),
+        if_below_link(node), is_remote);
+  if (std::max(thread, node) >= link * 0.7)
+    all.smooth.push_back({"storage.link.efficiency", none, storage.link_efficiency, is_remote, 1});
+  if (targets.seek > Seconds()) add("storage.target.seek", time, targets.seek, is_remote);
+  if (targets.iops) add("storage.target.iops", frequency, *targets.iops, is_small);
+  if (storage.kind.has_plain_client)
+    offer("storage.link.burst", data, storage.link_burst, Bytes(8000), is_small);
+  if (storage.client.cache > Bytes() && std::ranges::any_of(rows, is_cached)) {
+    add("storage.client.cached_rate", bandwidth, storage.client.cached_rate, moves_data);
+    add("storage.client.overhead", time, std::max(storage.client.overhead, Seconds(1e-6)), moves_data);
+  }
+  if (const auto& scratch = storage.scratch) {
+    add("storage.scratch.read", bandwidth, scratch->read, goes<is_local, false>);
+    add("storage.scratch.write", bandwidth, scratch->write, goes<is_local, true>);
+    add("storage.scratch.latency", time, scratch->latency, is_local);
+  }
+}
+
+}  // namespace forerun

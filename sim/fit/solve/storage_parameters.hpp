@@ -1,0 +1,12 @@
+// The parameters of storage that a fit may change.
+#pragma once
+
+#include "fit/solve/free_parameters.hpp"
+#include "platform/platform.hpp"
+
+namespace forerun {
+
+// Adds nothing for a platform without storage.
+void add_storage_unknowns(Unknowns& all, const Platform& platform, const Measurements& rows);
+
+}  // namespace forerun

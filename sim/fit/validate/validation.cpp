@@ -1,0 +1,242 @@
+#include "fit/validate/validation.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "config/format_version.hpp"
+#include "config/yaml.hpp"
+#include "core/addresses.hpp"
+#include "core/error.hpp"
+#include "core/io/files.hpp"
+#include "core/statistics.hpp"
+#include "platform/platform.hpp"
+#include "workload/jobs.hpp"
+
+namespace forerun {
+namespace {
+
+constexpr Parameter<std::string> platform{"platform", required, "A file or a shipped name"};
+constexpr Parameter<Node> tables{"tables", required, "Measurement tables or logs"};
+constexpr Parameter<std::string> machine{"machine", no_default, "Picks the rows of one"};
+constexpr Parameter<double> median_limit{"limits.median", no_default, "On the median error, as a fraction",
+                                         Range{0, 2}};
+constexpr Parameter<double> p90_limit{"limits.p90", no_default, "On the 90th percentile of the errors",
+                                      Range{0, 2}};
+constexpr Parameter<double> worst_limit{"limits.worst", no_default, "On the largest error", Range{0, 2}};
+
+constexpr Parameter<double> least_coverage{
+    "limits.coverage", no_default, "The least part of the points that their intervals hold", Range{0, 1}};
+
+// Less than this between two measurements may be noise, even where they state no spread.
+constexpr double least_noise = 0.02;
+
+double noise_of(const Measurement& row) {
+  return std::max(least_noise, 2 * row.spread.value_or(0));
+}
+
+bool was_fitted_to_its_workload(const Measurement& row) {
+  if (row.workload.empty()) return false;
+  try {
+    const Node tree = load_workload(row.workload, {}, row.where);
+    const Node* fitted = tree.find("fitted_rows");
+    return fitted != nullptr && fitted->text.find(row.fingerprint_of_run()) != std::string::npos;
+  } catch (const InputError&) {
+    return false;  // the row fails when it is run
+  }
+}
+
+Measurements measurements_of(const Case& asked, const ValidationOptions& options,
+                             std::vector<std::string>& warnings) {
+  Measurements all;
+  for (const auto& table : asked.tables)
+    std::ranges::move(read_measurements(table, options.job, warnings), std::back_inserter(all));
+  pass_over_unmodelled(all, warnings);
+  const auto fitted = Platform(asked.platform, options.scenario.overrides).fitted_rows();
+  for (auto& row : all) {
+    row.is_fitted |= fitted.contains(row.fingerprint()) || was_fitted_to_its_workload(row);
+    if (!row.limit) row.limit = options.row_limit;
+  }
+  return pooled(of_one_machine(std::move(all), asked.machine));
+}
+
+std::vector<std::string> failures_of(const Case& asked, const Accuracy& accuracy) {
+  if (accuracy.points == 0) return {"no row was scored"};
+  std::vector<std::string> failures;
+  const auto hold = [&](const char* what, double error, std::optional<double> limit) {
+    if (limit && error > *limit)
+      failures.push_back(
+          fmt::format("the {} is {:.1f}%, and its limit {:g}%", what, 100 * error, 100 * *limit));
+  };
+  hold("median error", accuracy.median_error, asked.median_limit);
+  hold("90th percentile of the errors", accuracy.p90_error, asked.p90_limit);
+  hold("worst error", accuracy.worst_error, asked.worst_limit);
+  if (const auto least = asked.least_coverage;
+      least && static_cast<double>(accuracy.covered) < *least * static_cast<double>(accuracy.points))
+    failures.push_back(fmt::format("the intervals hold {} of {} points, and their limit is {:g}%",
+                                   accuracy.covered, accuracy.points, 100 * *least));
+  return failures;
+}
+
+}  // namespace
+
+const Schema case_schema{"case",
+                         "cases.NAME",
+                         "One of the cases in a file for validate",
+                         {platform, tables, machine, median_limit, p90_limit, worst_limit, least_coverage}};
+
+std::vector<Case> read_cases(const std::string& name) {
+  Document document{parse_yaml(read_source(name.empty() ? shipped_folder("results") / "measured/cases.yaml"
+                                                        : std::filesystem::path(name))),
+                    Units::optional};
+  const Node* list = document.tree.find("cases");
+  if (list == nullptr || !list->is_map() || list->children.empty())
+    throw InputError(Location::whole_file(name), "this file has no cases",
+                     "name a platform and a table, or a file of cases");
+  const Scope scope;
+  std::vector<Case> cases;
+  for (const auto& entry : list->children) {
+    const auto section =
+        Section(document, scope).detached(entry, "cases." + entry.key, scope).expect({&case_schema});
+    auto& one =
+        cases.emplace_back(Case{entry.key,
+                                find_input(section.get(platform), "platforms", section.get(tables).where),
+                                {},
+                                section.get_if_given(machine).value_or(""),
+                                section.get_if_given(median_limit),
+                                section.get_if_given(p90_limit),
+                                section.get_if_given(least_coverage),
+                                section.get_if_given(worst_limit),
+                                true});
+    for (const Node* table : section.find(tables)->items())
+      one.tables.push_back(resolve_path(table->text, table->where));
+  }
+  return cases;
+}
+
+Comparison::Status Comparison::status() const {
+  if (!estimate.time) return Status::failed;
+  if (row.is_fitted) return Status::fitted;
+  return row.limit && std::abs(error()) > *row.limit ? Status::over_limit : Status::ok;
+}
+
+std::string_view Comparison::moved() const {
+  if (!baseline || !estimate.time) return {};
+  const bool prediction = std::abs(*estimate.time / baseline->predicted - 1) > 1e-3;
+  const bool measurement = std::abs(row.time / baseline->measured - 1) > noise_of(row);
+  return prediction ? (measurement ? "both" : "prediction") : measurement ? "measurement" : "neither";
+}
+
+std::string failure_of(const Comparison& comparison) {
+  if (comparison.status() == Comparison::Status::failed)
+    return "it could not run: " + comparison.estimate.failure;
+  if (comparison.status() != Comparison::Status::over_limit) return {};
+  return fmt::format("its error is {:+.1f}%, and its limit {:g}%", 100 * comparison.error(),
+                     100 * comparison.row.limit.value());
+}
+
+Accuracy::Accuracy(std::span<const Comparison> rows) {
+  std::vector<double> errors;
+  std::map<std::tuple<std::string, std::string, double>, std::vector<const Comparison*>> programs;
+  for (const auto& one : rows) {
+    if (!one.is_scored()) continue;
+    errors.push_back(one.error());
+    if (const auto& interval = one.estimate.interval) {
+      ++intervals;
+      covered += interval->low <= one.row.time && one.row.time <= interval->high ? 1 : 0;
+    }
+    outside += one.estimate.is_outside ? 1 : 0;
+    auto& designs = programs[{one.case_name, one.row.benchmark, one.row.bytes.value_or(Bytes()).value()}];
+    for (const Comparison* other : designs) {
+      const double ratio = one.row.time / other->row.time;
+      if (other->row.name() == one.row.name() ||
+          std::abs(std::log(ratio)) <= std::hypot(noise_of(one.row), noise_of(other->row)))
+        continue;
+      ++pairs;
+      pairs_in_order += (ratio - 1) * (*one.estimate.time / *other->estimate.time - 1) > 0 ? 1 : 0;
+    }
+    designs.push_back(&one);
+  }
+  points = errors.size();
+  if (points == 0) return;
+  bias = quantile(errors, 0.5);
+  for (double& error : errors) error = std::abs(error);
+  median_error = quantile(errors, 0.5);
+  p90_error = quantile(errors, 0.9);
+  worst_error = quantile(errors, 1);
+}
+
+std::vector<std::string> Validation::failures() const {
+  std::vector<std::string> all;
+  for (const auto& part : cases) {
+    for (const auto& failure : part.failures) all.push_back(part.asked.name + ": " + failure);
+  }
+  for (const auto& one : rows) {
+    if (const auto failure = failure_of(one); !failure.empty())
+      all.push_back(fmt::format("{} ({}): {}", one.row.name(), to_string(one.row.where), failure));
+  }
+  return all;
+}
+
+Validation validate(const std::vector<Case>& cases, const ValidationOptions& options) {
+  Validation validation;
+  std::vector<Measurements> measured;  // all are read first, so that a faulty table costs no wait
+  measured.reserve(cases.size());
+  std::vector<std::string> faults(cases.size());
+  for (const auto& asked : cases) {
+    try {
+      measured.push_back(measurements_of(asked, options, validation.warnings));
+    } catch (const InputError& error) {
+      if (!asked.is_of_a_list) throw;
+      const std::string message = error.what();
+      faults[measured.size()] = "it cannot run: " + message.substr(0, message.find('\n'));
+      measured.emplace_back();
+    }
+  }
+  for (std::size_t at = 0; at < cases.size(); ++at) {
+    if (!faults[at].empty()) {
+      validation.cases.push_back({cases[at], Accuracy({}), {faults[at]}});
+      continue;
+    }
+    auto scenario = options.scenario;
+    scenario.platform = cases[at].platform;
+    Predictor predict(scenario);
+    predict.on_progress = options.on_progress;
+    const auto first = validation.rows.size();
+    for (auto& estimate : predict(addresses_of(measured[at])))
+      validation.rows.push_back(
+          {cases[at].name, measured[at][validation.rows.size() - first], std::move(estimate)});
+    const Accuracy accuracy(std::span(validation.rows).subspan(first));
+    validation.cases.push_back({cases[at], accuracy, failures_of(cases[at], accuracy)});
+  }
+  return validation;
+}
+
+// Of several days in the baseline, the latest stands for a row.
+void add_baseline(Validation& validation, const std::filesystem::path& file) {
+  std::map<std::pair<std::string, std::string>, std::pair<std::string, Comparison::Earlier>> earlier;
+  const bool has_cases = validation.cases.size() > 1;
+  try {
+    const auto json = nlohmann::json::parse(read_source(file)->text);
+    require_known_format(json.value("format", nlohmann::json(1)).dump(), Location::whole_file(file));
+    for (const auto& row : json.at("rows")) {
+      if (row.at("predicted_s").is_null()) continue;
+      auto& [date, times] = earlier[{has_cases ? row.at("case").get<std::string>() : "", row.at("name")}];
+      if (row.at("date") < date) continue;
+      date = row.at("date");
+      times = {Seconds(row.at("measured_s").get<double>()), Seconds(row.at("predicted_s").get<double>())};
+    }
+  } catch (const nlohmann::json::exception&) {
+    throw InputError(Location::whole_file(file), "this is not the output of forerun validate --json");
+  }
+  for (auto& one : validation.rows) {
+    if (const auto found = earlier.find({has_cases ? one.case_name : "", one.row.name()});
+        found != earlier.end())
+      one.baseline = found->second.second;
+  }
+}
+
+}  // namespace forerun

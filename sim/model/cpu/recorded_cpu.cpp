@@ -1,0 +1,79 @@
+#include "model/cpu/recorded_cpu.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "ops/file_settings.hpp"
+
+namespace forerun {
+namespace {
+
+constexpr Parameter<FlopRate> speed{"recorded_on.cpu.speed", required, "Of one core; scales times of compute",
+                                    positive};
+constexpr Parameter<Bandwidth> bandwidth{"recorded_on.memory.bandwidth", no_default,
+                                         "Of one node; scales their memory-bound share", positive};
+constexpr Parameter<int> ranks_per_node{"recorded_on.ranks_per_node", no_default,
+                                        "That shared it; by default as the trace says, or as now", Range{1}};
+constexpr Parameter<Node> memory_bound{"memory_bound", no_default,
+                                       "That share, from 0 to 1; or patterns of phases, each with its own"};
+constexpr Parameter<double> share{"memory_bound", no_default, "", Range{0, 1}};
+
+std::vector<int> sharers_of(const Section& workload, const ProgramFacts& facts) {
+  std::vector<int> sharers;
+  if (workload.has(ranks_per_node)) {
+    sharers.assign(facts.job.ranks, workload.get(ranks_per_node));
+    return sharers;
+  }
+  std::map<int, int> ranks_on;
+  for (const int host : facts.job.recorded_hosts) ++ranks_on[host];
+  for (const int host : facts.job.recorded_hosts) sharers.push_back(ranks_on[host]);
+  return sharers;
+}
+
+// A phase's own name decides, or else the first pattern that matches it.
+std::vector<std::optional<double>> shares_of(const Section& workload,
+                                             const std::vector<std::string>& phases) {
+  std::vector<std::optional<double>> shares(phases.size());
+  const Node* given = workload.find(memory_bound);
+  if (given == nullptr) return shares;
+  if (!given->is_map()) shares.assign(phases.size(), workload.get(share));
+  for (const auto& entry : given->children) {
+    const double value = workload.formula(share, entry)();
+    bool has_matched = false;
+    for (std::size_t at = 0; at < phases.size(); ++at) {
+      if (!matches(entry.key, phases[at])) continue;
+      has_matched = true;
+      if (!shares[at] || entry.key == phases[at]) shares[at] = value;
+    }
+    if (!has_matched)
+      throw InputError(entry.place(), "no phase matches " + entry.key, "forerun trace show lists the phases");
+  }
+  return shares;
+}
+
+}  // namespace
+
+const Schema recorded_cpu_schema{"recorded-on",
+                                 "workload",
+                                 "The processor on which times of compute were taken",
+                                 {speed, bandwidth, ranks_per_node, memory_bound}};
+
+bool RecordedCpu::has_unknown_share() const {
+  return memory_bandwidth && std::ranges::count(memory_bound, std::optional<double>()) > 0;
+}
+
+std::optional<RecordedCpu> read_recorded_cpu(const Section& workload, const ProgramFacts& facts) {
+  if (std::ranges::none_of(recorded_cpu_schema.parameters,
+                           [&](const auto& key) { return workload.has(key); }))
+    return std::nullopt;
+  if (!facts.has_recorded_compute && !facts.has_timed_compute)
+    workload.fail(workload.has(speed) ? Declaration(speed) : Declaration(memory_bound),
+                  "applies only to a workload that gives compute as time");
+  if (workload.has(memory_bound) && !workload.has(bandwidth))
+    workload.refuse(memory_bound, "needs recorded_on.memory.bandwidth");
+  return RecordedCpu{workload.get(speed), workload.get_if_given(bandwidth), sharers_of(workload, facts),
+                     shares_of(workload, facts.phases.names())};
+}
+
+}  // namespace forerun

@@ -1,0 +1,55 @@
+#include "model/storage/client/page_cache.hpp"
+
+#include <algorithm>
+
+#include "core/arithmetic.hpp"
+#include "core/random.hpp"
+
+namespace forerun {
+
+Pages pages_of(Bytes offset, Bytes bytes) {
+  return {count_of(offset) / page_size, divide_up(count_of(offset + bytes), page_size)};
+}
+
+Page PageCache::first_that(bool is_held, CachedFile file, Pages pages) {
+  for (Page page = pages.first; page < pages.end;) {
+    const Page base = page / segment_pages * segment_pages;
+    const Page end = std::min(pages.end, base + segment_pages);
+    const auto key = key_of(file.key, base);
+    const bool is_warm = file.warm_share > 0 && Random(key).uniform() < file.warm_share;
+    const Segment* segment = is_warm ? nullptr : segments_.find(key);
+    if (segment == nullptr || segment->pages.all()) {
+      if ((is_warm || segment != nullptr) == is_held) return page;
+      page = end;
+      continue;
+    }
+    for (; page < end; ++page) {
+      if (segment->pages[page - base] == is_held) return page;
+    }
+  }
+  return pages.end;
+}
+
+void PageCache::keep(CachedFile file, Pages pages, double weight) {
+  // Of more than fits, only the last part would stay.
+  pages.first = std::max(pages.first, pages.end - count_of(capacity_) / page_size);
+  for (Page page = pages.first; page < pages.end;) {
+    const Page base = page / segment_pages * segment_pages;
+    const Page end = std::min(pages.end, base + segment_pages);
+    auto& segment = segments_.use(key_of(file.key, base));
+    const auto added =
+        (~decltype(segment.pages)() >> (segment_pages - (end - page)) << (page - base)) & ~segment.pages;
+    const Bytes room = bytes_of(page_size) * static_cast<double>(added.count()) * weight;
+    segment.pages |= added;
+    segment.room += room;
+    for (used_ += room; used_ > capacity_ && segments() > 1;) forget_oldest();
+    page = end;
+  }
+}
+
+void PageCache::forget_oldest() {
+  used_ -= segments_.oldest().room;
+  segments_.forget_oldest();
+}
+
+}  // namespace forerun

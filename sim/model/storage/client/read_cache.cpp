@@ -1,0 +1,144 @@
+#include "model/storage/client/read_cache.hpp"
+
+#include <algorithm>
+
+#include "core/random.hpp"
+
+namespace forerun {
+namespace {
+
+// Of all nodes together: about 250 MB of the simulator's memory.
+constexpr std::size_t most_segments = 1 << 20;
+
+}  // namespace
+
+ReadCache::NodeCache& ReadCache::cache_of(const Client& client) {
+  const auto found = nodes_.find(client.endpoint.node);
+  if (found != nodes_.end()) return found->second;
+  return nodes_.emplace(client.endpoint.node, NodeCache{PageCache(settings_.client.cache)}).first->second;
+}
+
+ReadCache::Reader& ReadCache::reader_of(const Client& client, CachedFile file) {
+  return readers_.use(key_of(file.key, client.rank, client.lane));
+}
+
+CachedFile ReadCache::identify(const Client& client, const File& file) {
+  const auto* version = versions_.find(file.id);
+  const auto* evictions = evictions_.find(key_of(file.id, client.endpoint.node));
+  const Bytes whole = file.size * static_cast<double>(file.set->count);
+  const bool is_warm = file.set->caching == FileSet::Caching::warm && evictions == nullptr;
+  return {key_of(file.id, version != nullptr ? version->number : 0, evictions != nullptr ? *evictions : 0),
+          !is_warm                         ? 0
+          : whole > settings_.client.cache ? settings_.client.cache / whole
+                                           : 1};
+}
+
+void ReadCache::evict(const Client& client, const File& file) {
+  ++evictions_.use(key_of(file.id, client.endpoint.node));
+}
+
+void ReadCache::keep(const Client& client, CachedFile file, Pages pages) {
+  auto& cache = cache_of(client).pages;
+  segments_ -= cache.segments();
+  cache.keep(file, pages, client.weight);
+  while (segments_ + cache.segments() > most_segments && cache.segments() > most_segments / nodes_.size()) {
+    cache.forget_oldest();
+    has_overflowed_ = true;
+  }
+  segments_ += cache.segments();
+}
+
+void ReadCache::note_write(const Client& client, const Call& call) {
+  auto& version = versions_.use(call.file.id);
+  if (version.writer != client.endpoint.node || version.is_held_elsewhere)
+    version = {client.endpoint.node, false, version.number + 1};
+  keep(client, identify(client, call.file), pages_of(call.offset, call.bytes));
+}
+
+Task ReadCache::fetch(Client client, Call call, CachedFile file, Pages pages, bool is_asked_for) {
+  auto& fetches = cache_of(client).fetches;
+  const auto own = fetches.emplace(fetches.end());
+  own->file = file.key;
+  own->pages = pages;
+  const Callback arrive = own->arrival.hold();
+  call.offset = bytes_of(pages.first * page_size);
+  call.bytes = bytes_of(pages.count() * page_size);
+  call.follows_on |= !is_asked_for;
+  if (call.file.tier != FileSet::Tier::scratch) fetched_ += call.bytes * client.weight;
+  co_await servers_.move(client, call, is_asked_for);
+  std::list<Fetch> ended;
+  ended.splice(ended.end(), fetches, own);
+  arrive();
+}
+
+void ReadCache::fetch_missing(const Client& client, const Call& call, CachedFile file, Pages pages,
+                              bool is_asked_for) {
+  if (call.file.size > Bytes())
+    pages.end = std::min(pages.end, pages_of({}, std::max(call.file.size, call.end())).end);
+  auto& cache = cache_of(client).pages;
+  for (Page page = cache.first_missing(file, pages); page < pages.end;
+       page = cache.first_missing(file, {page, pages.end})) {
+    const Pages gap{page, cache.first_held(file, {page, pages.end})};
+    fetch(client, call, file, gap, is_asked_for).start();
+    page = gap.end;
+  }
+  if (pages.count() > 0) keep(client, file, pages);
+}
+
+Task ReadCache::arrival_of(Client client, CachedFile file, Pages pages) {
+  auto& fetches = cache_of(client).fetches;
+  const auto is_needed = [&](const Fetch& one) {
+    return one.file == file.key && one.pages.first < pages.end && one.pages.end > pages.first;
+  };
+  for (auto next = std::ranges::find_if(fetches, is_needed); next != fetches.end();
+       next = std::ranges::find_if(fetches, is_needed))
+    co_await next->arrival;
+}
+
+// The reader goes from one marker or missing page to the next, so a long read has two windows in flight.
+Task ReadCache::read_by_windows(Client client, Call call, CachedFile file, Page limit) {
+  const auto [first, end] = pages_of(call.offset, call.bytes);
+  auto& cache = cache_of(client).pages;
+  for (Page page = first; page < end;) {
+    auto& windows = reader_of(client, file).windows;
+    if (!cache.holds(file, page)) {
+      Page history = 0;
+      while (history < std::min(limit, page) && cache.holds(file, page - history - 1)) ++history;
+      fetch_missing(client, call, file, windows.on_miss({page, end}, history, limit), true);
+    }
+    if (page == windows.marker()) fetch_missing(client, call, file, windows.on_marker(limit), false);
+    const Page marker = windows.marker();
+    const Pages ready{page,
+                      cache.first_missing(file, {page + 1, marker > page ? std::min(marker, end) : end})};
+    co_await arrival_of(client, file, ready);
+    page = ready.end;
+  }
+  reader_of(client, file).windows.end_read(end - 1);
+}
+
+Task ReadCache::read(Client client, Call call) {
+  if (auto* version = versions_.find(call.file.id))
+    version->is_held_elsewhere |= version->writer != client.endpoint.node;
+  const auto file = identify(client, call.file);
+  const auto pages = pages_of(call.offset, call.bytes);
+
+  const bool is_local = call.file.tier == FileSet::Tier::scratch;
+  const Page limit =
+      count_of(is_local ? settings_.client.scratch_readahead : settings_.client.readahead) / page_size;
+  const bool is_linux = is_local || settings_.kind.has_plain_client;
+  // Window by window, a long read from a disk would cost many events and come out the same.
+  if (is_linux && limit > 1 && (!is_local || pages.count() <= limit)) {
+    co_await read_by_windows(client, call, file, limit);
+    keep(client, file, pages);
+    co_return;
+  }
+  fetch_missing(client, call, file, pages, true);
+  if (!is_linux && limit > 0) {
+    const Page request = std::max<Page>(1, count_of(settings_.request_size) / page_size);
+    for (const Pages ahead : reader_of(client, file).stream.after(pages, request, limit))
+      fetch_missing(client, call, file, ahead, false);
+  }
+  co_await arrival_of(client, file, pages);
+}
+
+}  // namespace forerun

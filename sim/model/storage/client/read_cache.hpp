@@ -1,0 +1,69 @@
+// Reads through the cache that the ranks of a node share. Whole pages are fetched, with those that readahead
+// adds, and a read waits for the fetches that hold its pages. A write by one node makes all that other nodes
+// hold of that file stale.
+#pragma once
+
+#include <list>
+
+#include "model/storage/client/readahead.hpp"
+#include "model/storage/server/servers.hpp"
+
+namespace forerun {
+
+class ReadCache {
+ public:
+  ReadCache(const StorageSettings& settings, Servers& servers) : settings_(settings), servers_(servers) {}
+
+  Task read(Client client, Call call);
+  void note_write(const Client& client, const Call& call);
+  void evict(const Client& client, const File& file);
+
+  Bytes fetched() const { return fetched_; }
+
+  // Whether it forgot pages early, to keep the simulation's memory in bounds.
+  bool has_overflowed() const { return has_overflowed_; }
+
+ private:
+  struct Fetch {
+    std::uint64_t file = 0;
+    Pages pages;
+    Latch arrival;
+  };
+
+  struct NodeCache {
+    PageCache pages;
+    std::list<Fetch> fetches;
+  };
+
+  struct Reader {
+    LinuxReadahead windows;
+    StreamReadahead stream;
+  };
+
+  struct Version {
+    NodeIndex writer = -1;
+    bool is_held_elsewhere = false;
+    std::uint64_t number = 0;
+  };
+
+  NodeCache& cache_of(const Client& client);
+  CachedFile identify(const Client& client, const File& file);
+  void keep(const Client& client, CachedFile file, Pages pages);
+  void fetch_missing(const Client& client, const Call& call, CachedFile file, Pages pages, bool is_asked_for);
+  Task fetch(Client client, Call call, CachedFile file, Pages pages, bool is_asked_for);
+  Task arrival_of(Client client, CachedFile file, Pages pages);
+  Task read_by_windows(Client client, Call call, CachedFile file, Page limit);
+  Reader& reader_of(const Client& client, CachedFile file);
+
+  const StorageSettings& settings_;
+  Servers& servers_;
+  std::unordered_map<NodeIndex, NodeCache> nodes_;
+  Recent<Reader> readers_{1 << 17};
+  Recent<Version> versions_{1 << 17};
+  Recent<std::uint64_t> evictions_{1 << 17};  // by file and node
+  std::size_t segments_ = 0;
+  Bytes fetched_;
+  bool has_overflowed_ = false;
+};
+
+}  // namespace forerun

@@ -1,0 +1,83 @@
+#include "model/storage/client/readahead.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+#include <utility>
+
+namespace forerun {
+namespace {
+
+Page first_size(Page asked, Page limit) {
+  const auto size = static_cast<Page>(std::bit_ceil(static_cast<std::uint64_t>(asked)));
+  return size <= limit / 32 ? 4 * size : size <= limit / 4 ? 2 * size : limit;
+}
+
+Page next_size(Page size, Page limit) {
+  return size < limit / 16 ? 4 * size : std::min(2 * size, limit);
+}
+
+}  // namespace
+
+// A window whose marker is the very page that was missed takes the next one along.
+Pages LinuxReadahead::open(Pages asked, Page size, Page ahead, Page limit) {
+  if (ahead == size) {
+    const Page more = next_size(size, limit);
+    ahead = size + more <= limit ? more : limit / 2;
+    size = std::min(size + more, limit);
+  }
+  window_ = {asked.first, asked.first + size};
+  marker_ = window_.end - ahead;
+  return window_;
+}
+
+Pages LinuxReadahead::on_miss(Pages asked, Page history, Page limit) {
+  if (asked.first > 0 && (asked.first == window_.end || asked.first == marker_)) {
+    const Page size = next_size(window_.count(), limit);
+    return open(asked, size, size, limit);
+  }
+  if (asked.first == 0 || asked.count() > limit || asked.first == previous_ || asked.first == previous_ + 1) {
+    const Page size = first_size(asked.count(), limit);
+    return open(asked, size, size > asked.count() ? size - asked.count() : size, limit);
+  }
+  if (history <= asked.count()) return asked;
+  return open(asked, std::min((history >= asked.first ? 2 * history : history) + asked.count(), limit), 1,
+              limit);
+}
+
+Pages LinuxReadahead::on_marker(Page limit) {
+  window_ = {window_.end, window_.end + next_size(window_.count(), limit)};
+  marker_ = window_.first;
+  return window_;
+}
+
+std::vector<Pages> StreamReadahead::after(Pages read, Page request, Page limit) {
+  constexpr Page slack = 8;
+  constexpr int most_pieces = 32;
+  const Pages last = std::exchange(previous_, read);
+  if (read.first == last.first && read.end == last.end) return {};
+  if (last.end >= 0 && std::abs(read.first - last.end) <= slack) {
+    window_ =
+        std::min(limit, std::max(request, window_ + (read.end / request - last.end / request) * request));
+    const Page until = limit < request ? read.end + limit : (read.end + window_) / request * request;
+    std::vector<Pages> ahead;
+    // A few fetches, so that the reader does not wait for the whole window at once.
+    const Page step = std::max(request, window_ / 4 / request * request);
+    for (Page from = std::max(read.end, fetched_to_); from < until; from += step)
+      ahead.push_back({from, std::min(until, from + step)});
+    fetched_to_ = std::max(fetched_to_, until);
+    return ahead;
+  }
+  window_ = fetched_to_ = 0;
+  const Page stride = read.first - last.first;
+  // Rows that are no multiple of a page make strides that differ by one.
+  repeats_ = last.end >= 0 && stride > 0 && std::abs(stride - std::exchange(stride_, stride)) <= 1
+                 ? repeats_ + 1
+                 : 0;
+  std::vector<Pages> ahead;
+  for (Page piece = 1; piece <= std::min<Page>({repeats_, most_pieces, limit / read.count()}); ++piece)
+    ahead.push_back({read.first + piece * stride, read.end + piece * stride});
+  return ahead;
+}
+
+}  // namespace forerun

@@ -1,0 +1,75 @@
+#include "model/storage/server/metadata.hpp"
+
+#include <algorithm>
+
+#include "core/random.hpp"
+#include "result/remedy.hpp"
+
+namespace forerun {
+namespace {
+
+Resource rate_resource(const std::string& key, const std::string& subject, Frequency rate) {
+  const auto path = "platform.storage.metadata." + key;
+  return {path, "storage", subject + to_string(rate), set_option(path, rate * 2), "metadata servers"};
+}
+
+}  // namespace
+
+Metadata::Metadata(const StorageSettings& settings, Fabric& fabric)
+    : settings_(settings),
+      fabric_(fabric),
+      busy_until_(settings.metadata.servers),
+      load_(rate_resource("rate", "the busiest metadata server answers ", settings.metadata.rate)),
+      changes_(rate_resource("change_rate", "the busiest metadata server creates and removes at ",
+                             settings.metadata.change_rate)),
+      directories_(rate_resource("directory_rate", "a shared directory takes creates and removes at ",
+                                 settings.metadata.directory_rate.value_or(Frequency()))),
+      waits_({"platform.storage.metadata.latency", "storage",
+              "a rank waits out the latency of its metadata calls",
+              set_option("platform.storage.metadata.latency", settings.metadata.latency / 2)}) {}
+
+// Calls that come within about a hundredth of a service time are served in the order of their ranks.
+// Otherwise rounding would decide which of two like ranks goes first, as it would at the end of a span that
+// is round.
+Task Metadata::ask(Client client, File file, FileAction action, double times) {
+  const Frequency fastest = std::max(settings_.metadata.rate, settings_.metadata.change_rate);
+  if (arrivals_.empty())
+    fabric_.at(fabric_.now() + Seconds(0.01037 / fastest.value()),
+               Callback::to<&Metadata::book_arrivals>(this));
+  Latch answer;
+  arrivals_.push_back({client, file, action, times, fabric_.now(), answer.hold()});
+  co_await answer;
+}
+
+void Metadata::book_arrivals() {
+  std::ranges::stable_sort(arrivals_, {}, [](const Request& request) { return request.client.rank; });
+  for (const auto& request : arrivals_) fabric_.at(book(request), request.done);
+  arrivals_.clear();
+}
+
+// Returns when the answer is back.
+Seconds Metadata::book(const Request& request) {
+  const auto& [client, file, action, times, arrived, done] = request;
+  const auto& figures = settings_.metadata;
+  const bool changes = action == FileAction::create || action == FileAction::remove;
+  const Frequency rate = changes ? figures.change_rate : figures.rate;
+  const Seconds service(times / rate.value() / settings_.targets.free_share);
+  const auto server = (file.first + file.place) % busy_until_.size();
+  (rate == figures.rate ? load_ : changes_).add(server, service);
+  waits_.add(client.rank, figures.latency * times);
+  Seconds served = busy_until_[server] = std::max(busy_until_[server], arrived) + service;
+  if (auto* timeline = fabric_.timeline())
+    timeline->add_load(load_.resource(), server, served - service, served, service);
+
+  if (changes && figures.directory_rate && !file.set->has_own_directories) {
+    auto& directory =
+        shared_.try_emplace(key_of(file.first, client.jobs_before), Directory{shared_.size()}).first->second;
+    const Seconds turn(times / figures.directory_rate->value());
+    directories_.add(directory.number, turn);
+    directory.busy_until = std::max(directory.busy_until, arrived) + turn;
+    served = std::max(served, directory.busy_until);
+  }
+  return served + figures.latency * times;
+}
+
+}  // namespace forerun

@@ -1,0 +1,57 @@
+#include "model/storage/server/servers.hpp"
+
+#include <fmt/core.h>
+
+#include "core/error.hpp"
+
+namespace forerun {
+
+Servers::Servers(const StorageSettings& settings, Fabric& fabric, Network& network)
+    : layouts_(settings), locks_(settings, fabric) {
+  tiers_[0].emplace(settings.targets, settings, fabric, network);
+  if (settings.scratch) tiers_[1].emplace(*settings.scratch, settings, fabric, network);
+  if (settings.burst_buffer) tiers_[2].emplace(*settings.burst_buffer, settings, fabric, network);
+}
+
+Targets& Servers::tier_of(const File& file, const Location& where) {
+  if (auto& tier = tiers_.at(static_cast<std::size_t>(file.tier))) return *tier;
+  const auto* name = file.tier == FileSet::Tier::scratch ? "scratch" : "burst_buffer";
+  throw Conflict(file.set->where.source != nullptr ? file.set->where : where,
+                 fmt::format("{} needs storage.{}, which the platform lacks", file.set->title(), name),
+                 "forerun models storage-tiers lists its keys");
+}
+
+Servers::Plan Servers::plan(const Client& client, const Call& call, bool takes_locks) {
+  tier_of(call.file, call.where);
+  Plan plan{layouts_.plan(call, client.endpoint.node)};
+  if (takes_locks && call.writes) plan.is_contended = locks_.conflicts(client, call, plan.spreads);
+  return plan;
+}
+
+Task Servers::move(Client client, Call call, Plan plan, bool waits) {
+  auto& targets = tier_of(call.file, call.where);
+  Latch parts;
+  for (std::size_t at = 0; at < plan.spreads.size(); ++at) {
+    if (!plan.is_contended.empty() && plan.is_contended[at])
+      locks_.take_turn(call, plan.spreads[at], parts.hold());
+    targets.move(client, call, std::move(plan.spreads[at]), waits && at == 0).start(parts.hold());
+  }
+  co_await parts;
+}
+
+std::vector<Limit> Servers::limits() const {
+  std::vector<Limit> all;
+  for (const auto& tier : tiers_) {
+    if (tier) all.push_back(tier->limit());
+  }
+  return all;
+}
+
+void Servers::refine(std::vector<Limit>& limits) const {
+  for (const auto& tier : tiers_) {
+    if (tier) tier->refine(limits);
+  }
+  layouts_.refine(limits);
+}
+
+}  // namespace forerun

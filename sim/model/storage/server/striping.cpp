@@ -1,0 +1,33 @@
+#include "model/storage/server/striping.hpp"
+
+#include <algorithm>
+#include <cstdint>
+
+namespace forerun {
+
+std::vector<ObjectRun> plan_stripes(StripeLayout layout, Bytes offset, Bytes bytes) {
+  const auto size = static_cast<std::int64_t>(layout.size.value());
+  const auto begin = static_cast<std::int64_t>(offset.value());
+  const auto end = begin + static_cast<std::int64_t>(bytes.value());
+  if (end == begin) return {};
+
+  // How much of the file's first `length` bytes lies in an object.
+  const auto held = [&](int object, std::int64_t length) {
+    const auto stripes = length / size;
+    const auto last = stripes % layout.count;
+    return stripes / layout.count * size + (object < last ? size : object == last ? length % size : 0);
+  };
+  const auto touched = std::min<std::int64_t>((end - 1) / size - begin / size + 1, layout.count);
+  const auto first = touched == layout.count ? 0 : begin / size;  // so that like accesses get like runs
+
+  std::vector<ObjectRun> runs;
+  for (std::int64_t step = 0; step < touched; ++step) {
+    const auto object = static_cast<int>((first + step) % layout.count);
+    const Bytes share(static_cast<double>(held(object, end) - held(object, begin)));
+    if (runs.empty() || runs.back().bytes != share) runs.push_back({object, 0, share});
+    ++runs.back().count;
+  }
+  return runs;
+}
+
+}  // namespace forerun

@@ -1,0 +1,44 @@
+// Boxes in arrays that lie in row-major order.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "core/generator.hpp"
+#include "ops/files.hpp"
+
+namespace forerun {
+
+struct Box {
+  Extents corner;
+  Extents extents;
+};
+
+struct Run {
+  std::int64_t offset;
+  std::int64_t length;
+};
+
+std::int64_t volume(const Extents& extents);
+std::int64_t position_in(const Extents& array, const Extents& point);
+
+// "256 x 256"
+std::string to_string(const Extents& extents);
+
+// How many chunks the dataset has along each dimension, and those of them that a box touches.
+Extents chunk_grid(const Dataset& dataset);
+Box chunks_under(const Box& box, const Extents& chunk);
+
+// The part of a box that lies in one chunk, as seen from that chunk's corner.
+Box part_in(const Box& box, const Extents& chunk, const Extents& which);
+
+Generator<Extents> points_of(Box box);
+
+// The runs of elements that are contiguous both in the array and in a buffer of the extents `memory`.
+Generator<Run> runs_of(Extents array, Box box, Extents memory);
+
+// The box as `Strided` takes it.
+std::vector<std::int64_t> view_of(const Extents& array, const Box& box, std::int64_t element,
+                                  std::int64_t address);
+
+}  // namespace forerun

@@ -1,0 +1,49 @@
+// What a stream tells the engine about its own future, so that a steady state can be skipped.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "ops/files.hpp"
+
+namespace forerun {
+
+// A stretch in which a lane yields the same operations over and over, but for their places in files.
+struct Refrain {
+  int level = 0;            // several may be under way, one within the other, and the outer have lower levels
+  std::int64_t serial = 0;  // counts the lane's refrains of this level
+  std::int64_t played = 0;  // periods so far
+  std::int64_t iterations = 1;  // of its loop, in one period
+  bool may_read_on = false;     // it advances through files, and the lane reads some
+};
+
+// How far a lane moves in one file in each period.
+struct FileAdvance {
+  const FileSet* files;
+  Bytes bytes;
+};
+
+// A stream that has this side as well may be skipped in.
+class Repeating {
+ public:
+  static constexpr std::int64_t fewest_iterations = 48;
+  static constexpr std::int64_t fewest_periods = 5;
+
+  // Before the first operation. False if there is no point.
+  virtual bool listen() = 0;
+
+  // The whole periods after the one under way; none once that refrain is over.
+  virtual std::int64_t periods_left(const Refrain& refrain) const = 0;
+  virtual void skip(const Refrain& refrain, std::int64_t periods) = 0;
+
+  // None for a stream whose periods repeat their places in files too.
+  virtual std::vector<FileAdvance> advances(const Refrain& /*refrain*/) const { return {}; }
+
+  // The refrains whose periods begin with the latest operation. The listener takes them out.
+  std::vector<Refrain> beats;
+
+ protected:
+  ~Repeating() = default;
+};
+
+}  // namespace forerun

@@ -1,0 +1,60 @@
+#include "ops/operation.hpp"
+
+#include <array>
+
+namespace forerun {
+
+std::string_view name_of(CollectiveKind kind) {
+  constexpr std::array<std::string_view, collective_kinds> names{"barrier",        "bcast",
+                                                                 "reduce",         "allreduce",
+                                                                 "gather",         "gatherv",
+                                                                 "scatter",        "scatterv",
+                                                                 "allgather",      "allgatherv",
+                                                                 "alltoall",       "alltoallv",
+                                                                 "reduce_scatter", "reduce_scatter_block",
+                                                                 "scan",           "exscan"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+bool has_blocks(CollectiveKind kind) {
+  return name_of(kind).ends_with('v') || kind == CollectiveKind::reduce_scatter;
+}
+
+bool is_in_nccl(CollectiveKind kind) {
+  using enum CollectiveKind;
+  return kind == allreduce || kind == allgather || kind == reduce_scatter || kind == bcast ||
+         kind == reduce || kind == alltoall;
+}
+
+bool has_root(CollectiveKind kind) {
+  using enum CollectiveKind;
+  return kind == bcast || kind == reduce || kind == gather || kind == gatherv || kind == scatter ||
+         kind == scatterv;
+}
+
+std::string_view name_of(Category category) {
+  constexpr std::array in_order{"compute", "gpu", "communication", "io", "idle"};
+  return in_order.at(static_cast<std::size_t>(category));
+}
+
+std::string_view name_of(Precision precision) {
+  constexpr std::array<std::string_view, precisions> names{"", "fp64", "fp32", "tf32", "fp16", "fp8"};
+  return names.at(static_cast<std::size_t>(precision));
+}
+
+std::string_view name_of(const Operation::Action& action) {
+  if (const auto* call = std::get_if<op::Collective>(&action)) return name_of(call->kind);
+  if (const auto* access = std::get_if<op::FileAccess>(&action)) return access->writes ? "write" : "read";
+  constexpr std::array in_order{"compute",     "delay",     "send",
+                                "receive",     "probe",     "wait",
+                                "start",       "",          "kernel",
+                                "copy",        "",          "metadata",
+                                "iteration",   "signal",    "await",
+                                "MPI-IO",      "selection", "mark",
+                                "synchronise", "allocate",  "NCCL collective",
+                                "NCCL message"};
+  static_assert(in_order.size() == std::variant_size_v<Operation::Action>);
+  return in_order.at(action.index());
+}
+
+}  // namespace forerun

@@ -1,0 +1,193 @@
+#include <algorithm>
+
+#include "scale/frontier.hpp"
+
+namespace forerun::scale {
+namespace {
+
+// Regular messages need about as many columns as the busiest rank has events.
+class Crowding {
+ public:
+  bool overflows_with(const std::vector<Place>& column) {
+    for (const Place place : column) most_events_ = std::max(most_events_, ++events_[place.rank]);
+    return ++columns_ > 64 + 4 * most_events_;
+  }
+
+ private:
+  std::map<Rank, int> events_;
+  int most_events_ = 0;
+  int columns_ = 0;
+};
+
+class Aligner {
+ public:
+  explicit Aligner(Alignment& result) : result_(result), evidence_(result.evidence) {
+    for (int run = 0; run <= evidence_.largest(); ++run) {
+      frontiers_.emplace_back(evidence_, run);
+      column_of_.emplace_back(evidence_.runs[run].ranks());
+    }
+  }
+
+  // Gives up at so many columns.
+  bool align(std::size_t most) {
+    result_.irregular = Cover(evidence_, evidence_.largest()).tangled_channels();
+    while (!frontiers_.back().has_ended() && result_.irregular.empty() && result_.columns.size() < most)
+      lead(evidence_.largest());
+    return frontiers_.back().has_ended() && result_.columns.size() < most;
+  }
+
+ private:
+  void lead(int leader) {
+    auto choice = frontiers_[leader].choose();
+    choose_way_round(choice, leader);
+    keep_to_butterfly(choice, leader);
+    auto& [earlier, later] = latest_[choice.form];
+    if (!prefer_trend(choice, earlier, later)) prefer_rule_of_smaller_runs(choice, leader);
+    if (!choice.peers.empty()) earlier = std::exchange(later, choice.peers.front());
+    const Peer* peer = choice.peers.empty() ? nullptr : choice.peers.data();
+    const Peer* joining =
+        !choice.peers.empty() && choice.peers.back().rule == Peer::Rule::anyone ? &choice.peers.back() : peer;
+    // A run that cannot join, and has more to do than the leader, is in a loop that is longer on fewer ranks.
+    for (int run = leader - 1; run >= 0; --run) {
+      const auto is_behind = [&] {
+        if (!frontiers_[run].suited(choice, joining).empty()) return false;
+        const auto own = frontiers_[run].left();
+        return own > frontiers_[leader].left() && own != std::pair(1, 0);
+      };
+      while (result_.irregular.empty() && is_behind()) lead(run);
+    }
+    Column column{choice.form, choice.split, leader, choice.peers};
+    column.places.resize(frontiers_.size());
+    column.places[leader] = choice.places;
+    for (int run = 0; run <= leader; ++run) {
+      if (run < leader) column.places[run] = frontiers_[run].suited(choice, joining);
+      if (run < leader && has_left_loop(column, run)) column.places[run].clear();
+      frontiers_[run].pass(column.places[run], peer);
+    }
+    for (const Place place : choice.places)
+      column_of_[leader][place.rank].resize(place.event + 1, static_cast<int>(result_.columns.size()));
+    if (peer != nullptr) {
+      const int channel = evidence_.runs[leader].at(choice.places.front()).channel;
+      if (crowding_[{leader, channel}].overflows_with(choice.places)) result_.irregular.insert(channel);
+    }
+    result_.columns.push_back(std::move(column));
+  }
+
+  const Column* column_at(int run, Place place) const {
+    const auto& known = column_of_[run][place.rank];
+    return place.event >= 0 && place.event < std::ssize(known) ? &result_.columns[known[place.event]]
+                                                               : nullptr;
+  }
+
+  // A write after a loop looks like one within it, where the leader still is.
+  bool has_left_loop(const Column& column, int run) const {
+    if (column.places[run].empty() || !column.peers.empty() || column.leader != evidence_.largest())
+      return false;
+    const Place own = column.places[column.leader].front();
+    const Column* before = column_at(column.leader, {own.rank, own.event - 1});
+    return before != nullptr && before->places[run].empty() &&
+           frontiers_[run].like_left(column.places[run].front()) < frontiers_[column.leader].like_left(own);
+  }
+
+  // On an axis of two ranks, both ways round lead to the same peer. Messages take them in turn, and the other
+  // side of a message must take the opposite way.
+  void choose_way_round(Frontier::Choice& choice, int leader) const {
+    auto& peers = choice.peers;
+    const auto ways = std::ranges::count_if(peers, [&](const Peer& one) {
+      return one.rule == Peer::Rule::wrap && simplicity(one) == simplicity(peers.front());
+    });
+    if (ways < 2 || leader != evidence_.largest()) return;
+    const Place place = choice.places.front();
+    auto chosen = peers.begin() + frontiers_[leader].turn_number(place) % ways;
+    if (const Column* other = column_at(leader, evidence_.runs[leader].at(place).partner)) {
+      Peer back = other->peers.front();
+      for (int& distance : back.by) distance = -distance;
+      chosen = std::ranges::find(peers, back);
+    }
+    if (chosen != peers.end()) std::rotate(peers.begin(), chosen, chosen + 1);
+  }
+
+  // A butterfly's widest step goes halfway round at every size. The smaller runs must not join it for that,
+  // since theirs is a later round of the leader's.
+  void keep_to_butterfly(Frontier::Choice& choice, int leader) const {
+    const auto opposite = std::ranges::find(choice.peers, Peer::Rule::opposite, &Peer::rule);
+    if (opposite == choice.peers.end() ||
+        std::ranges::count(choice.peers, Peer::Rule::flip, &Peer::rule) == 0)
+      return;
+    const Place place = choice.places.front();
+    const Run& run = evidence_.runs[leader];
+    const Asker asker = evidence_.asker(choice.split, leader, place.rank);
+    const auto is_half_as_wide = [&](const Event& event) {
+      return event.form == choice.form && event.communicator == run.at(place).communicator &&
+             event.peer == (asker.member ^ asker.size / 4);
+    };
+    if (std::ranges::any_of(run.courses[place.rank].events, is_half_as_wide)) choice.peers.erase(opposite);
+  }
+
+  // After steps of 6 and 7 comes one of 8, although the smaller runs have left that loop.
+  static bool prefer_trend(Frontier::Choice& choice, const std::optional<Peer>& earlier,
+                           const std::optional<Peer>& later) {
+    if (!earlier || earlier->after(Progression::counting, 1) != later) return false;
+    const auto next =
+        std::find(choice.peers.begin(), choice.peers.end(), later->after(Progression::counting, 1));
+    if (next == choice.peers.end()) return false;
+    std::rotate(choice.peers.begin(), next, next + 1);
+    return true;
+  }
+
+  // A step of 8 in a ring of 16 may go either way, and a step on the grid may be one on the line.
+  void prefer_rule_of_smaller_runs(Frontier::Choice& choice, int leader) const {
+    std::size_t most = 0;
+    for (auto peer = choice.peers.begin(); peer != choice.peers.end() && choice.peers.size() > 1; ++peer) {
+      const bool is_for_all =
+          choice.places.size() > 1 && peer->rule > Peer::Rule::flip && peer->rule != Peer::Rule::anyone;
+      const bool is_leaders = choice.places.size() == 1 && peer->rule == Peer::Rule::fixed;
+      if (peer->rule != choice.peers.front().rule && !is_for_all && !is_leaders) continue;
+      std::size_t count = 0;
+      for (int run = 0; run < leader; ++run) count += frontiers_[run].suited(choice, &*peer).size();
+      if (count <= most) continue;
+      most = count;
+      std::rotate(choice.peers.begin(), peer, peer + 1);
+    }
+  }
+
+  Alignment& result_;
+  const Evidence& evidence_;
+  std::vector<Frontier> frontiers_;
+  std::vector<std::vector<std::vector<int>>> column_of_;  // by run, rank and event, as far as the run has led
+  std::map<std::pair<int, int>, Crowding> crowding_;      // by run and channel
+  std::map<int, std::array<std::optional<Peer>, 2>> latest_;  // the last two rules of each form
+};
+
+}  // namespace
+
+Evidence::Evidence(const Runs& all, Vocabulary& shared, Grid layout)
+    : runs(all), vocabulary(shared), grid(std::move(layout)), splits(all, grid) {
+  for (const auto& run : all) shapes.push_back(grid.at(run.ranks()));
+}
+
+bool Evidence::explains(const Peer& peer, const Column& column) const {
+  if (std::ranges::count(column.peers, peer) > 0) return true;
+  return peer.rule != Peer::Rule::anyone &&
+         std::ranges::all_of(column.places[column.leader], [&](Place place) {
+           return peer.gives(asker(column.split, column.leader, place.rank),
+                             runs[column.leader].at(place).peer);
+         });
+}
+
+Alignment align(const Runs& runs, Vocabulary& vocabulary) {
+  std::optional<Alignment> best;
+  std::size_t fewest = std::numeric_limits<std::size_t>::max();
+  for (const Grid& grid : likely_grids(runs, vocabulary)) {
+    Alignment trial{{runs, vocabulary, grid}};
+    const bool is_better = Aligner(trial).align(fewest);
+    if (is_better) fewest = trial.columns.size();
+    if (is_better || !best ||
+        (!best->irregular.empty() && !trial.irregular.empty() &&
+         trial.irregular.size() < best->irregular.size()))
+      best.emplace(std::move(trial));
+  }
+  return std::move(*best);
+}
+
+}  // namespace forerun::scale

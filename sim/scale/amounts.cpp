@@ -1,0 +1,213 @@
+#include "scale/amounts.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace forerun::scale {
+namespace {
+
+constexpr double least_spread = 0.01;
+constexpr double drift = 0.04;       // of measured times, from one run to the next
+constexpr double clear_part = 0.85;  // of the variance between ranks, which a rule must explain
+constexpr double clear_gap = 8;      // in deviations, by which a class too small for that must stand out
+constexpr int most_classes = 3;
+
+struct Moments {
+  double count = 0;
+  double sum = 0;
+  double squares = 0;
+
+  void add(double value) { *this = {count + 1, sum + value, squares + value * value}; }
+  double mean() const { return count > 0 ? sum / count : 0; }
+  double scatter() const { return std::max(0.0, squares - sum * mean()); }
+  double variance() const { return count > 0 ? scatter() / count : 0; }
+};
+
+// A uniform factor with mean 1 and that deviation, as far as it can stay positive.
+std::string factor_text(double deviation, std::string_view uniform) {
+  return fmt::format(" * (1 + {:.3g} * ({} - 0.5))", std::min(2.0, std::sqrt(12) * deviation), uniform);
+}
+
+std::vector<std::string> classes_of_ranks(const Grid& grid) {
+  std::vector<std::string> classes{"rank == 0",     "rank == ranks - 1", "rank % 2 == 0", "rank < ranks / 2",
+                                   "rank % 3 == 0", "rank % 4 == 0",     "rank % 8 == 0", "rank < ranks / 4"};
+  std::string edges;
+  for (int axis = 0; axis < grid.axes(); ++axis) {
+    edges += fmt::format("{0}({1} == 0 or {1} == {2} - 1)", axis == 0 ? "" : " + ", grid.coordinate(axis),
+                         grid.extent(axis));
+    classes.push_back(grid.coordinate(axis) + " == 0");
+    classes.push_back(fmt::format("{} == {} - 1", grid.coordinate(axis), grid.extent(axis)));
+  }
+  for (int count = 0; count < grid.axes(); ++count) classes.push_back(fmt::format("{} == {}", edges, count));
+  return classes;
+}
+
+class AmountFitter {
+ public:
+  AmountFitter(const std::vector<Sample>& samples, const Setting& setting, Spread spread, Terms& terms)
+      : samples_(samples), setting_(setting), spread_(spread), terms_(terms) {
+    for (const auto& [point, value] : samples) by_round_[round_of(point)].add(value);
+    for (const auto& [point, value] : samples) {
+      const double mean = by_round_[round_of(point)].mean();
+      if (point.run == samples.back().point.run && mean > 0) by_rank_[point.rank].add(value / mean);
+    }
+    for (const auto& [rank, own] : by_rank_) between_.add(own.mean());
+  }
+
+  Amount fit(int classes_left) const {
+    double within = 0;
+    double rounds = 0;
+    for (const auto& [rank, own] : by_rank_) {
+      within += own.count > 1 ? own.scatter() / (own.count - 1) / between_.count : 0;
+      rounds += own.count / between_.count;
+    }
+    const bool differs = spread_ != Spread::ignored && std::sqrt(between_.variance()) > least_spread;
+    if (const auto test = differs && classes_left > 0 ? dividing_class() : std::nullopt)
+      return divided(*test, classes_left - 1);
+
+    Amount amount{mean_law(classes_left)};
+    if (spread_ == Spread::ignored || amount.text == "0") return amount;
+    // One round cannot tell a slow rank from an unlucky one.
+    double lasting = rounds > 1 ? std::max(0.0, between_.variance() - within / rounds) : 0;
+    amount.jitter = std::sqrt(rounds > 1 ? within : between_.variance());
+    if (const auto ramp = differs ? gradient() : std::nullopt) {
+      amount = {amount.text + *ramp, std::sqrt(within)};
+      lasting = 0;
+    }
+    if (std::sqrt(lasting) > least_spread) amount.text += factor_text(std::sqrt(lasting), "hash(rank)");
+    if (amount.jitter < least_spread) amount.jitter = 0;
+    return amount;
+  }
+
+ private:
+  Point round_of(Point point) const {
+    point.rank = 0;
+    return setting_.without_repeats(point);
+  }
+
+  double value_at(const std::string& text, Rank rank) const {
+    terms_.move_to({.run = samples_.back().point.run, .rank = rank});
+    return terms_[text]();
+  }
+
+  std::optional<std::string> dividing_class() const {
+    std::optional<std::string> best;
+    double least = between_.scatter();
+    for (const auto& test : classes_of_ranks(terms_.evidence().grid)) {
+      std::array<Moments, 2> parts;
+      for (const auto& [rank, own] : by_rank_) parts.at(value_at(test, rank) != 0 ? 1 : 0).add(own.mean());
+      const double left = parts[0].scatter() + parts[1].scatter();
+      const bool stands_out =
+          parts[0].count * parts[1].count > 0 &&
+          std::abs(parts[0].mean() - parts[1].mean()) > clear_gap * std::sqrt(left / between_.count);
+      if (left < least - 1e-12 && (stands_out || left < (1 - clear_part) * between_.scatter())) {
+        least = left;
+        best = test;
+      }
+    }
+    return best;
+  }
+
+  Amount divided(const std::string& test, int classes_left) const {
+    std::array<std::vector<Sample>, 2> parts;
+    const Expression& holds = terms_[test];
+    for (const auto& sample : samples_) {
+      terms_.move_to(sample.point);
+      parts.at(holds() != 0 ? 0 : 1).push_back(sample);
+    }
+    const auto [in, out] = std::pair(AmountFitter(parts[0], setting_, spread_, terms_).fit(classes_left),
+                                     AmountFitter(parts[1], setting_, spread_, terms_).fit(classes_left));
+    if (in.text == out.text) return in;
+    return {fmt::format("if({}, {}, {})", test, in.text, out.text),
+            parts[0].size() > parts[1].size() ? in.jitter : out.jitter};
+  }
+
+  std::optional<std::string> gradient() const {
+    const Grid& grid = terms_.evidence().grid;
+    for (int axis = none; axis < grid.axes() && between_.count > 3; ++axis) {
+      const auto place = axis == none
+                             ? "(rank + 0.5) / ranks"
+                             : fmt::format("({} + 0.5) / {}", grid.coordinate(axis), grid.extent(axis));
+      Moments along;
+      double together = 0;
+      for (const auto& [rank, own] : by_rank_) {
+        along.add(value_at(place, rank));
+        together += value_at(place, rank) * (own.mean() - between_.mean());
+      }
+      if (together * together > clear_part * along.scatter() * between_.scatter() && along.scatter() > 0)
+        return fmt::format(" * (1 + {:.3g} * ({} - 0.5))", std::clamp(together / along.scatter(), -2.0, 2.0),
+                           place);
+    }
+    return std::nullopt;
+  }
+
+  // The first or the last round of a loop may be unlike the others.
+  std::string mean_law(int classes_left) const {
+    std::vector<Sample> means;
+    Moments errors;
+    for (const auto& [point, all] : by_round_) {
+      means.push_back({point, all.mean()});
+      if (all.mean() > 0) errors.add(std::sqrt(all.variance() / all.count) / all.mean());
+    }
+    const double noise = errors.mean() + (spread_ == Spread::measured ? drift : 0);
+    const Law whole = fit_law(means, setting_, noise, terms_);
+    if (whole.error < 0.02 + noise) return whole.text;
+    const Law shared = share_of_total(means, noise);
+    const bool is_shared = 2 * shared.error < whole.error;
+    for (const auto& counter : setting_.counters()) {
+      if (classes_left == 0) break;
+      std::array<std::vector<Sample>, 2> parts;
+      for (const auto& mean : means) {
+        terms_.move_to(mean.point);
+        parts.at(terms_[counter]() == 0 ? 0 : 1).push_back(mean);
+      }
+      if (parts[1].empty()) continue;
+      const auto [odd, rest] = std::pair(fit_law(parts[0], {.axis = setting_.axis}, noise, terms_),
+                                         fit_law(parts[1], setting_, noise, terms_));
+      if (is_shared ? odd.is_exact() && rest.is_exact() : 3 * std::max(odd.error, rest.error) < whole.error)
+        return fmt::format("if({} == 0, {}, {})", counter, odd.text, rest.text);
+    }
+    return is_shared ? shared.text : whole.text;
+  }
+
+  // Where the rounds of a loop split a total in no regular way, that total may still have a law.
+  Law share_of_total(const std::vector<Sample>& means, double noise) const {
+    if (setting_.grows.empty() || !setting_.grows.back())
+      return {"", std::numeric_limits<double>::infinity()};
+    const auto depth = static_cast<int>(setting_.grows.size()) - 1;
+    std::map<Point, double> sums;
+    for (auto [point, value] : means) {
+      point.round[depth] = 0;
+      sums[point] += value;
+    }
+    std::vector<Sample> totals;
+    totals.reserve(sums.size());
+    for (const auto& [point, sum] : sums) totals.push_back({point, sum});
+    Setting outer = setting_;
+    outer.grows.back() = false;
+    const Law total = fit_law(totals, outer, noise, terms_);
+    return {fmt::format("{} / {}", total.text, rounds_name(depth)), total.error};
+  }
+
+  const std::vector<Sample>& samples_;
+  const Setting& setting_;
+  Spread spread_;
+  Terms& terms_;
+  std::map<Point, Moments> by_round_;
+  std::map<Rank, Moments> by_rank_;  // of the largest run, over the mean of the round
+  Moments between_;
+};
+
+}  // namespace
+
+std::string Amount::jittered() const {
+  return jitter > 0 ? text + factor_text(jitter, "random") : text;
+}
+
+Amount fit_amount(const std::vector<Sample>& samples, const Setting& setting, Spread spread, Terms& terms) {
+  return samples.empty() ? Amount{"0"} : AmountFitter(samples, setting, spread, terms).fit(most_classes);
+}
+
+}  // namespace forerun::scale

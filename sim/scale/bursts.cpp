@@ -1,0 +1,158 @@
+#include "scale/bursts.hpp"
+
+#include <algorithm>
+
+namespace forerun::scale {
+namespace {
+
+using Role = Form::Role;
+
+class Gatherer {
+ public:
+  Gatherer(Run& run, const std::set<int>& channels, const std::map<int, Rank>& hubs, Vocabulary& vocabulary)
+      : run_(run), channels_(channels), hubs_(hubs), vocabulary_(vocabulary), dropped_(run.ranks()) {}
+
+  void gather() {
+    for (Rank rank = 0; rank < run_.ranks(); ++rank) {
+      auto& [events, work] = run_.courses[rank];
+      dropped_[rank].resize(events.size());
+      for (int at = 0; at < std::ssize(events); ++at) {
+        if (channels_.contains(events[at].channel)) at = gather_from({rank, at});
+      }
+      std::erase_if(work, [&](const Work& one) { return dropped_[rank][one.before]; });
+    }
+    drop_events(run_, [&](Place place) { return dropped_[place.rank][place.event]; });
+  }
+
+ private:
+  Role role_of(const Event& event) const { return vocabulary_.forms[event.form].role; }
+
+  // A follower's files and kernels belong to its jobs.
+  int last_of(const std::vector<Event>& events, int first) const {
+    const bool is_queue = hubs_.contains(events[first].channel);
+    int last = first;
+    for (int at = first + 1; at < std::ssize(events); ++at) {
+      if (channels_.contains(events[at].channel) && hubs_.contains(events[at].channel) == is_queue) {
+        last = at;
+      } else if (!is_queue || role_of(events[at]) != Role::local) {
+        break;
+      }
+    }
+    return last;
+  }
+
+  // Returns the last event that it took.
+  int gather_from(Place first) {
+    auto& [events, all_work] = run_.courses[first.rank];
+    const int last = last_of(events, first.event);
+    Burst burst{.begins_with_send = role_of(events[first.event]) == Role::send, .work = {{}}};
+    auto work = std::ranges::upper_bound(all_work, first.event, {}, &Work::before);
+    int open_until = 0;
+    double bytes = 0;
+    for (int at = first.event; at <= last; ++at) {
+      const Event& event = events[at];
+      for (; work != all_work.end() && work->before <= at; ++work) burst.work.back().add(*work);
+      dropped_[first.rank][at] = at > first.event;
+      // A round begins where nothing is open, with a call like the first.
+      if (at >= open_until && event.form == events[first.event].form) ++burst.rounds;
+      if (role_of(event) == Role::local) burst.locals.push_back(event);
+      if (role_of(event) == Role::receive) burst.senders.push_back(event.partner.rank);
+      if (role_of(event) == Role::send) {
+        burst.sent.push_back({event.partner.rank, event.amounts[0], burst.rounds});
+        burst.work.emplace_back();
+        bytes += event.amounts[0];
+      }
+      open_until = std::max(open_until, event.awaited_before);
+    }
+    Event& kept = events[first.event];
+    kept = {.form = vocabulary_.forms.number_of(
+                {Role::burst, hubs_.contains(kept.channel) ? queue_verb : exchange_verb}),
+            .peer = static_cast<int>(run_.bursts.size()),
+            .partner = kept.partner,
+            .amounts = {bytes}};
+    run_.bursts.push_back(std::move(burst));
+    return last;
+  }
+
+  Run& run_;
+  const std::set<int>& channels_;
+  const std::map<int, Rank>& hubs_;
+  Vocabulary& vocabulary_;
+  std::vector<std::vector<bool>> dropped_;
+};
+
+}  // namespace
+
+std::map<int, Rank> hubs_of(const Run& run) {
+  std::map<int, std::map<Rank, std::int64_t>> sides;
+  std::map<int, std::int64_t> totals;
+  for (Rank rank = 0; rank < run.ranks(); ++rank) {
+    for (const auto& event : run.courses[rank].events) {
+      if (event.channel == none) continue;
+      ++sides[event.channel][rank];
+      ++totals[event.channel];
+    }
+  }
+  std::map<int, Rank> hubs;
+  for (const auto& [channel, by_rank] : sides) {
+    for (const auto& [rank, count] : by_rank) {
+      if (2 * count >= totals[channel] && by_rank.size() > 2) hubs.emplace(channel, rank);
+    }
+  }
+  return hubs;
+}
+
+Runs with_bursts(Runs runs, const std::set<int>& channels, Vocabulary& vocabulary) {
+  const auto hubs = hubs_of(runs.back());
+  for (auto& run : runs) {
+    if (!channels.empty()) Gatherer(run, channels, hubs, vocabulary).gather();
+  }
+  return runs;
+}
+
+std::set<int> queue_channels(const Run& run, const Vocabulary& vocabulary) {
+  std::set<int> channels;
+  for (const auto& [channel, hub] : hubs_of(run)) {
+    const auto& events = run.courses[hub].events;
+    int received = 0;
+    int answered = 0;
+    int out_of_turn = 0;
+    Rank before = none;
+    for (auto event = events.begin(); event != events.end(); ++event) {
+      if (event->channel != channel || vocabulary.forms[event->form].role != Role::receive) continue;
+      const Rank sender = event->partner.rank;
+      const auto next =
+          std::find_if(event + 1, events.end(), [](const Event& one) { return one.channel != none; });
+      ++received;
+      answered += next != events.end() && next->partner.rank == sender &&
+                          vocabulary.forms[next->form].role == Role::send
+                      ? 1
+                      : 0;
+      out_of_turn += sender != std::exchange(before, sender) + 1 && sender > 1 ? 1 : 0;
+    }
+    if (2 * answered > received && out_of_turn > 0) channels.insert(channel);
+  }
+  return with_whole_queues(channels, run);
+}
+
+std::set<int> with_whole_queues(std::set<int> channels, const Run& run) {
+  const auto hubs = hubs_of(run);
+  std::set<std::pair<int, int>> adjacent;
+  for (const auto& course : run.courses) {
+    for (std::size_t at = 1; at < course.events.size(); ++at) {
+      const int earlier = course.events[at - 1].channel;
+      const int later = course.events[at].channel;
+      if (hubs.contains(earlier) && hubs.contains(later) && hubs.at(earlier) == hubs.at(later))
+        adjacent.insert({{earlier, later}, {later, earlier}});
+    }
+  }
+  for (std::size_t known = 0; known != channels.size();) {
+    known = channels.size();
+    for (const auto& [one, other] : adjacent) {
+      if (channels.contains(one)) channels.insert(other);
+    }
+  }
+  return channels;
+}
+
+}  // namespace forerun::scale

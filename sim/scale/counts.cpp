@@ -1,0 +1,90 @@
+// How often a loop goes round.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "scale/scaling_model.hpp"
+
+namespace forerun::scale {
+namespace {
+
+// The likeliest first.
+std::vector<std::string> count_terms(const Evidence& evidence, int preferred_axis) {
+  std::vector<std::string> sizes{"ranks"};
+  for (int axis = 0; axis < evidence.grid.axes() && evidence.grid.axes() > 1; ++axis)
+    sizes.insert(axis == preferred_axis ? sizes.begin() : sizes.end(), evidence.grid.extent(axis));
+  for (const auto& [name, value] : evidence.runs.back().params)
+    sizes.insert(sizes.end(), {name, name + " / ranks"});
+  std::vector<std::string> all;
+  for (const char* pattern :
+       {"{}", "ceil(log2({}))", "floor(log2({}))", "ceil(log2({}) / 2)", "floor(log2({}) / 2)",
+        "ceil(log2({}) / 3)", "floor(log2({}) / 3)", "ceil(sqrt({}))", "1 / {}"}) {
+    for (const auto& size : sizes) all.push_back(fmt::format(fmt::runtime(pattern), size));
+  }
+  return all;
+}
+
+bool is_whole(double value) {
+  return std::abs(value - std::round(value)) < 1e-9;
+}
+
+// Empty where there is none.
+std::string exact_law(const std::vector<Sample>& samples, const Setting& setting, bool doubles,
+                      Terms& terms) {
+  std::string best;
+  double least_cost = 1e9;
+  for (const auto& term : count_terms(terms.evidence(), setting.axis)) {
+    std::map<double, double> counts;
+    const bool is_function = std::ranges::all_of(samples, [&](const Sample& sample) {
+      terms.move_to(sample.point);
+      return counts.try_emplace(terms[term](), sample.value).first->second == sample.value;
+    });
+    if (!is_function || counts.size() < 2) continue;
+    const auto [low, high] = std::pair(*counts.begin(), *counts.rbegin());
+    const double slope = (high.second - low.second) / (high.first - low.first);
+    const double constant = std::round((high.second - slope * high.first) * 1e6) / 1e6;
+    const auto is_on_line = [&](const auto& point) {
+      return std::abs(constant + slope * point.first - point.second) < 1e-5;
+    };
+    // Any line goes through two points.
+    const bool is_checked =
+        counts.size() > 2 || (is_whole(2 * slope) && slope <= 2 && std::abs(constant) <= 2) || constant == 0;
+    const double cost = (slope == 1        ? 0
+                         : is_whole(slope) ? 1
+                                           : 2) +
+                        (constant == 0 ? 0 : 0.4) +
+                        ((term.find("log2") != std::string::npos) == doubles ? 0 : 2.5) +
+                        (term.find("sqrt") != std::string::npos ? 2.5 : 0);
+    if (slope <= 0 || !is_checked || cost >= least_cost || !std::ranges::all_of(counts, is_on_line)) continue;
+    least_cost = cost;
+    best = slope == 1                ? term
+           : term.starts_with("1 /") ? number_text(slope) + term.substr(1)
+           : is_whole(1 / slope)     ? fmt::format("{} / {}", term, number_text(1 / slope))
+                                     : fmt::format("{} * {}", number_text(slope), term);
+    if (constant != 0)
+      best += fmt::format(" {} {}", constant < 0 ? '-' : '+', number_text(std::abs(constant)));
+    if (!is_whole(slope) || term.find(" / ranks") != std::string::npos || term.starts_with("1 /"))
+      best = fmt::format("ceil({})", best);
+    if (constant + slope < 0) best = fmt::format("max(0, {})", best);
+  }
+  return best;
+}
+
+}  // namespace
+
+// On very few ranks a program may take another path, so the smallest runs need not agree.
+std::string fit_count(const std::vector<Sample>& samples, const Setting& setting, bool doubles,
+                      Terms& terms) {
+  for (auto rest = samples; !rest.empty();) {
+    if (auto law = exact_law(rest, setting, doubles, terms); !law.empty()) return law;
+    std::erase_if(
+        rest, [smallest = rest.front().point.run](const Sample& one) { return one.point.run == smallest; });
+  }
+  auto present = samples;
+  std::erase_if(present, [](const Sample& sample) { return sample.value == 0; });
+  const double rounding = 0.3 / present.back().value;
+  return fmt::format("max(1, round({}))", fit_law(present, {.axis = setting.axis}, rounding, terms).text);
+}
+
+}  // namespace forerun::scale

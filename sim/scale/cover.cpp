@@ -1,0 +1,129 @@
+#include "scale/cover.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace forerun::scale {
+
+using Rule = Peer::Rule;
+
+bool is_plausible(const Peer& peer, int count, int ranks) {
+  // The leaders of nodes or of rows are few, but more than the children of a tree's root.
+  const bool are_leaders = count > std::log2(ranks) + 1 && count + 1 >= std::sqrt(ranks);
+  switch (peer.rule) {
+    case Rule::fixed: return count == 1 || 3 * count > ranks || are_leaders;
+    case Rule::opposite: return count == ranks;
+    case Rule::last:
+    case Rule::mirror:
+    case Rule::transpose: return 2 * count > ranks;
+    case Rule::parent:
+    case Rule::child: return count > 2 && count >= ranks / 8;
+    default: return true;
+  }
+}
+
+std::tuple<Rule, bool, int> simplicity(const Peer& peer) {
+  int length = 0;
+  for (const int distance : peer.by) length += std::abs(distance);
+  return {peer.rule, peer.is_on_line, length};
+}
+
+Cover::Cover(const Evidence& evidence, int run)
+    : evidence_(evidence), number_(run), run_(evidence.runs[run]) {
+  for (Rank rank = 0; rank < run_.ranks(); ++rank) {
+    for (Place place{rank, 0}; place.event < std::ssize(run_.courses[rank].events); ++place.event) {
+      const Event& event = run_.at(place);
+      if (event.channel == none) continue;
+      const auto [link, is_new] = links_[kind_of(event)].try_emplace({rank, event.peer});
+      const auto blocks = [&](Place end) {
+        return !evidence.vocabulary.forms[run_.at(end).form].has_request;
+      };
+      if (is_new)
+        link->second = {is_exchange(place), blocks(place) && blocks(event.partner), rank, event.partner.rank};
+    }
+  }
+  for (auto& [kind, links] : links_) choose_rules(std::get<2>(kind), links);
+}
+
+const std::vector<Peer>& Cover::rules_of(Place place) const {
+  const Event& event = run_.at(place);
+  return links_.at(kind_of(event)).at({place.rank, event.peer}).rules;
+}
+
+Cover::Kind Cover::kind_of(const Event& event) const {
+  return {event.channel, event.form, evidence_.splits.of(number_, event.communicator)};
+}
+
+// Both ranks send and receive in the same order, unlike a request and its answer.
+bool Cover::is_exchange(Place place) const {
+  const auto has_reverse = [&](Place one, int side) {
+    const auto& events = run_.courses[one.rank].events;
+    const auto role_at = [&](int at) { return evidence_.vocabulary.forms[events[at].form].role; };
+    const int next = one.event + side;
+    return next >= 0 && events[next].partner.rank == events[one.event].partner.rank &&
+           role_at(next) != role_at(one.event);
+  };
+  const Place partner = run_.at(place).partner;
+  return (has_reverse(place, 1) && has_reverse(partner, -1)) ||
+         (has_reverse(place, -1) && has_reverse(partner, 1));
+}
+
+// Each peer has such a link too. A request and its answer make no ring of two.
+bool Cover::goes_round(const std::vector<Link*>& links) {
+  std::map<Rank, Rank> next;
+  for (const Link* link : links) next[link->from] = link->to;
+  return std::ranges::all_of(links, [&](const Link* link) {
+    return next.contains(link->to) && (next[link->to] != link->from || link->is_exchange || !link->blocks);
+  });
+}
+
+std::set<int> Cover::tangled_channels() const {
+  std::map<int, std::pair<std::size_t, std::size_t>> most;  // rules and peers, by channel
+  for (const auto& [kind, links] : links_) {
+    std::set<Peer> rules;
+    std::map<Rank, std::size_t> peers;
+    auto& [most_rules, most_peers] = most[std::get<0>(kind)];
+    for (const auto& [ends, link] : links) {
+      rules.insert(link.rules.front());
+      most_peers = std::max(most_peers, ++peers[link.from]);
+    }
+    most_rules = std::max(most_rules, rules.size());
+  }
+  std::set<int> tangled;
+  for (const auto& [channel, counts] : most) {
+    if (counts.first > 4 + 2 * counts.second) tangled.insert(channel);
+  }
+  return tangled;
+}
+
+// Greedily, by the links that are left. A butterfly has twice those of a shift, since it goes both ways.
+void Cover::choose_rules(int split, Links& links) const {
+  std::map<Peer, std::vector<Link*>> explained;
+  for (auto& [ends, link] : links) {
+    for (const Peer& peer : rules_for(evidence_.asker(split, number_, ends.first), ends.second)) {
+      if (peer.rule != Rule::flip || link.is_exchange) explained[peer].push_back(&link);
+    }
+  }
+  const auto rank_of = [&](const Peer& peer) {
+    const auto left =
+        std::ranges::count_if(explained[peer], [](const Link* link) { return link->rules.empty(); });
+    return std::tuple(-left * (peer.rule == Rule::flip ? 51 : 100), simplicity(peer), peer);
+  };
+  std::set<decltype(rank_of({}))> ranking;
+  for (const auto& [peer, own] : explained) {
+    const bool is_ring = peer.rule == Rule::wrap || peer.rule == Rule::opposite;
+    if (is_plausible(peer, static_cast<int>(own.size()), run_.ranks()) && (!is_ring || goes_round(own)))
+      ranking.insert(rank_of(peer));
+  }
+  while (!ranking.empty()) {
+    const auto best = ranking.extract(ranking.begin()).value();
+    const Peer& peer = std::get<2>(best);
+    if (const auto now = rank_of(peer); now == best) {
+      for (Link* link : explained[peer]) link->rules.push_back(peer);
+    } else if (std::get<0>(now) < 0) {
+      ranking.insert(now);
+    }
+  }
+}
+
+}  // namespace forerun::scale

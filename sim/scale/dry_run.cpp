@@ -1,0 +1,180 @@
+#include "scale/dry_run.hpp"
+
+#include <algorithm>
+#include <list>
+
+#include "core/error.hpp"
+#include "workload/workload.hpp"
+
+namespace forerun::scale {
+namespace {
+
+constexpr std::int64_t most_operations = 50'000'000;
+
+struct Call {
+  Rank rank;
+  int line;
+  Label label;
+  Rank peer = 0;
+  int tag = 0;
+  int context = 0;
+  bool is_send = false;
+  bool is_done = false;
+};
+
+using Handle = std::shared_ptr<Call>;
+
+struct Actor {
+  std::unique_ptr<OperationStream> stream;
+  Outcome outcome;
+  std::vector<Handle> open;
+  std::vector<Handle> awaited;
+  std::list<Handle> arrived;
+  std::list<Handle> posted;
+  std::map<int, int> collectives;  // by communicator
+  bool has_ended = false;
+};
+
+class Stage {
+ public:
+  explicit Stage(Program& program) : actors_(program.facts().job.ranks) {
+    for (Rank rank = 0; rank < std::ssize(actors_); ++rank) {
+      actors_[rank].stream = std::move(program.open(rank, 0).front());
+      ready_.push_back(rank);
+    }
+  }
+
+  Rehearsal play() && {
+    do {
+      while (!ready_.empty()) {
+        rank_ = ready_.back();
+        ready_.pop_back();
+        advance(actors_[rank_]);
+      }
+    } while (release_sends());
+    for (const auto& actor : actors_) {
+      for (const auto* calls : {&actor.arrived, &actor.posted}) {
+        for (const auto& call : *calls) result_.failures.insert(call->line);
+      }
+    }
+    for (const auto& [key, calls] : meetings_) result_.failures.insert(calls.front()->line);
+    return std::move(result_);
+  }
+
+ private:
+  void advance(Actor& actor) {
+    while (!actor.has_ended &&
+           std::ranges::all_of(actor.awaited, [](const Handle& call) { return call->is_done; })) {
+      actor.awaited.clear();
+      Operation operation;
+      actor.has_ended = !actor.stream->next(actor.outcome, operation);
+      if (++result_.operations > most_operations) throw InputError({}, "a count has run away");
+      line_ = static_cast<int>(operation.where.line);
+      if (!actor.has_ended) std::visit([this](const auto& action) { run(action); }, operation.action);
+    }
+  }
+
+  bool release_sends() {
+    for (const auto& actor : actors_) {
+      for (const auto& call : actor.awaited) {
+        if (!call->is_send || call->is_done) continue;
+        result_.waiting_sends.insert(call->line);
+        finish(*call);
+      }
+    }
+    return !ready_.empty();
+  }
+
+  Handle begin(Call call) {
+    auto handle = std::make_shared<Call>(call);
+    (call.label == blocking ? actors_[rank_].awaited : actors_[rank_].open).push_back(handle);
+    return handle;
+  }
+
+  void finish(Call& call) {
+    call.is_done = true;
+    ready_.push_back(call.rank);
+  }
+
+  void post(const Handle& call) {
+    Actor& receiver = actors_[call->is_send ? call->peer : rank_];
+    auto& others = call->is_send ? receiver.posted : receiver.arrived;
+    const auto found = std::ranges::find_if(others, [&](const Handle& other) {
+      const auto& [send, receive] = call->is_send ? std::tie(*call, *other) : std::tie(*other, *call);
+      return send.context == receive.context && (receive.peer == any_source || receive.peer == send.rank) &&
+             (receive.tag == any_tag || receive.tag == send.tag);
+    });
+    if (found == others.end()) return (call->is_send ? receiver.arrived : receiver.posted).push_back(call);
+    const Call& send = call->is_send ? *call : **found;
+    if ((call->is_send ? **found : *call).label == blocking) receiver.outcome = {true, send.rank, send.tag};
+    finish(*call);
+    finish(**found);
+    others.erase(found);
+  }
+
+  void run(const op::Send& send) {
+    if (send.to == no_peer) return;
+    const auto call = begin({rank_, line_, send.request, send.to, send.tag, send.communicator->id(), true,
+                             send.mode == SendMode::buffered});
+    post(call);
+  }
+
+  void run(const op::Receive& receive) {
+    if (receive.from == no_peer) return;
+    post(begin({rank_, line_, receive.request, receive.from, receive.tag, receive.communicator->id()}));
+  }
+
+  // A stream's work is not followed, but each message must find its partner.
+  void run(const op::GpuMessage& message) {
+    post(std::make_shared<Call>(
+        Call{rank_, line_, 0, message.peer, 0, -1 - message.communicator->id(), message.sends}));
+  }
+
+  void meet(const Communicator& members, Label request) {
+    const std::pair key{members.id(), actors_[rank_].collectives[members.id()]++};
+    auto& calls = meetings_[key];
+    calls.push_back(begin({rank_, line_, request}));
+    if (std::ssize(calls) < members.size()) return;
+    for (const auto& call : calls) finish(*call);
+    meetings_.erase(key);
+  }
+
+  void run(const op::Collective& call) { meet(*call.communicator, call.request); }
+  void run(const op::GpuCollective& call) {
+    meet(*call.communicator, call.stream == no_stream ? blocking : -2);
+  }
+
+  void run(const op::Wait& wait) {
+    Actor& actor = actors_[rank_];
+    std::erase_if(actor.open, [&](const Handle& call) {
+      const bool is_meant = std::ranges::count(wait.requests, call->label) > 0;
+      if (is_meant) actor.awaited.push_back(call);
+      return is_meant;
+    });
+  }
+
+  template <class Local>
+  void run(const Local& /*involves_no_other_rank*/) {}
+
+  std::vector<Actor> actors_;
+  std::vector<Rank> ready_;
+  std::map<std::pair<int, int>, std::vector<Handle>> meetings_;
+  Rank rank_ = 0;
+  int line_ = 0;
+  Rehearsal result_;
+};
+
+}  // namespace
+
+Rehearsal rehearse(Node model, int ranks) {
+  model.set("ranks", Node::scalar(std::to_string(ranks)));
+  Recordings none_are_read;
+  try {
+    const Workload workload(std::move(model), 1, none_are_read, nullptr);
+    return Stage(workload.program()).play();
+  } catch (const InputError&) {  // a peer outside the ranks, or a queue without a follower
+    return {.failures = {0}};
+  }
+}
+
+}  // namespace forerun::scale

@@ -1,0 +1,114 @@
+// A rank that skips some columns, as one on an edge does, may wait or work anywhere between two of its own.
+// It does so where the ranks that have no such choice do.
+#include <algorithm>
+
+#include "scale/columns.hpp"
+
+namespace forerun::scale {
+namespace {
+
+struct Cursor {
+  int event = 0;
+  std::size_t work = 0;
+  std::multimap<int, int> posted;  // the event that its wait comes before, and its column
+
+  bool must_wait() const { return !posted.empty() && posted.begin()->first <= event; }
+};
+
+class Filler {
+ public:
+  explicit Filler(const Evidence& evidence) : evidence_(evidence) {
+    for (const auto& run : evidence.runs) cursors_.emplace_back(run.ranks());
+  }
+
+  Columns fill(Columns columns) && {
+    for (auto& column : columns) {
+      const auto must_wait = [&](Place place) { return cursors_[column.leader][place.rank].must_wait(); };
+      if (std::ranges::any_of(column.places[column.leader], must_wait)) add_wait(column);
+      add(std::move(column));
+    }
+    return std::move(filled_);
+  }
+
+ private:
+  void add_wait(const Column& next) {
+    Column wait{evidence_.vocabulary.forms.number_of({Form::Role::wait, "wait"}), 0, next.leader};
+    wait.places.resize(cursors_.size());
+    for (int run = 0; run <= next.leader; ++run) {
+      for (Rank rank = 0; rank < std::ssize(cursors_[run]); ++rank) {
+        if (cursors_[run][rank].must_wait()) wait.places[run].push_back({rank, cursors_[run][rank].event});
+      }
+    }
+    hand_out_work(wait, true);
+    for (int run = 0; run <= next.leader; ++run) {
+      for (const Place place : wait.places[run]) {
+        Cursor& cursor = cursors_[run][place.rank];
+        for (; cursor.must_wait(); cursor.posted.erase(cursor.posted.begin())) {
+          const int poster = cursor.posted.begin()->second;
+          if (run == next.leader && std::ranges::count(wait.awaited, poster) == 0)
+            wait.awaited.push_back(poster);
+        }
+      }
+    }
+    filled_.push_back(std::move(wait));
+  }
+
+  void add(Column column) {
+    hand_out_work(column, false);
+    for (std::size_t run = 0; run < cursors_.size(); ++run) {
+      for (const Place place : column.places[run]) {
+        Cursor& cursor = cursors_[run][place.rank];
+        cursor.posted.erase(cursor.posted.begin(), cursor.posted.upper_bound(cursor.event++));
+        if (const int before = evidence_.runs[run].at(place).awaited_before; before != none)
+          cursor.posted.emplace(before, filled_.size());
+      }
+    }
+    filled_.push_back(std::move(column));
+  }
+
+  // What a rank has left to do before its next wait or event, as far as that is within a limit.
+  Work take(std::size_t run, Rank rank, bool stops_at_wait, double limit) {
+    Cursor& cursor = cursors_[run][rank];
+    const auto& all = evidence_.runs[run].courses[rank].work;
+    Work taken;
+    for (; cursor.work < all.size(); taken.add(all[cursor.work++])) {
+      const Work& work = all[cursor.work];
+      if (work.before > cursor.event || (stops_at_wait && work.follows_wait && cursor.must_wait()) ||
+          taken.weight() + work.weight() > limit)
+        break;
+    }
+    return taken;
+  }
+
+  void hand_out_work(Column& column, bool is_wait) {
+    column.work.resize(cursors_.size());
+    for (std::size_t run = 0; run < cursors_.size(); ++run) {
+      if (column.places[run].empty()) continue;
+      std::vector<Work> by_rank(cursors_[run].size());
+      std::vector<double> weights;
+      for (const Place place : column.places[run]) {
+        by_rank[place.rank] = take(run, place.rank, is_wait, std::numeric_limits<double>::infinity());
+        weights.push_back(by_rank[place.rank].weight());
+      }
+      const auto median = weights.begin() + std::ssize(weights) / 2;
+      std::ranges::nth_element(weights, median);
+      for (Rank rank = 0; rank < std::ssize(by_rank); ++rank) {
+        constexpr double like = 1.6;
+        by_rank[rank].add(take(run, rank, true, like * *median));
+        if (by_rank[rank].weight() > 0) column.work[run].emplace_back(rank, by_rank[rank]);
+      }
+    }
+  }
+
+  const Evidence& evidence_;
+  std::vector<std::vector<Cursor>> cursors_;
+  Columns filled_;
+};
+
+}  // namespace
+
+Columns with_waits_and_work(Columns columns, const Evidence& evidence) {
+  return Filler(evidence).fill(std::move(columns));
+}
+
+}  // namespace forerun::scale

@@ -1,0 +1,131 @@
+#include "scale/guards.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ranges>
+
+namespace forerun::scale {
+namespace {
+
+constexpr std::size_t longest_guard = 6;
+constexpr std::size_t most_points = 40'000;
+
+// Each coordinate, with its extent.
+Keys subjects_of(const Setting& setting, const Grid& grid) {
+  Keys subjects;
+  if (setting.split != 0) subjects.emplace_back(group_rank, group_size);
+  for (int axis = 0; axis < grid.axes() && grid.axes() > 1; ++axis)
+    subjects.emplace_back(grid.coordinate(axis), grid.extent(axis));
+  subjects.emplace_back("rank", "ranks");
+  return subjects;
+}
+
+// The likeliest first. Those with a constant take it from the ranks that are in.
+std::vector<std::string> conditions_for(const std::vector<Point>& in, const Setting& setting, int distance,
+                                        Terms& terms) {
+  const Grid& grid = terms.evidence().grid;
+  const auto subjects = subjects_of(setting, grid);
+  std::vector<std::string> all;
+  const auto for_each_subject = [&](std::initializer_list<const char*> patterns,
+                                    const std::string& value = "", const std::string& other = "") {
+    for (const char* pattern : patterns) {
+      for (const auto& [subject, extent] : subjects)
+        all.push_back(fmt::format(fmt::runtime(pattern), subject, extent, value, other));
+    }
+  };
+  for_each_subject({"{0} == 0", "{0} > 0", "{0} == {1} - 1", "{0} < {1} - 1"});
+  std::vector<std::string> strides;
+  for (const auto& counter : setting.counters()) {
+    strides.push_back("2^" + counter);
+    for_each_subject({"{0} == {2}", "{0} != {2}", "{0} == {2} + 1", "{0} > {2}", "{0} >= {2}"}, counter);
+  }
+  if (distance > 0) strides.push_back(std::to_string(distance));
+  for (const auto& stride : strides) {
+    const auto twice =
+        stride.starts_with("2^") ? fmt::format("2^({} + 1)", stride.substr(2)) : std::to_string(2 * distance);
+    for_each_subject({"{0} % {2} == 0", "{0} % {3} == 0", "{0} % {3} == {2}", "{0} % {3} < {2}",
+                      "{0} % {3} >= {2}", "{0} < {2}", "{0} >= {2}", "{0} < {3}", "{0} + {2} < {1}"},
+                     stride, twice);
+  }
+  if (grid.axes() > 1) {
+    const std::string sum = grid.axes() == 2 ? "x + y" : grid.axes() == 3 ? "x + y + z" : "x + y + z + w";
+    all.insert(all.end(),
+               {"x == y", "x != y", "x < y", "x > y", "(" + sum + ") % 2 == 0", "(" + sum + ") % 2 == 1"});
+  }
+  for_each_subject({"{0} < {1} / 2", "{0} >= {1} / 2", "{0} < {1} / 4", "{0} >= {1} / 4"});
+  for (const auto& [subject, extent] : subjects) {
+    std::set<double> values;
+    for (auto point = in.rbegin(); point != in.rend() && point->run == in.back().run; ++point) {
+      terms.move_to(*point, setting.split);
+      values.insert(terms[subject]());
+    }
+    const auto least = static_cast<int>(*values.begin());
+    for (const int modulus : {2, 3, 4, 6, 8, 16, 32}) {
+      all.push_back(fmt::format("{} % {} == {}", subject, modulus, least % modulus));
+      all.push_back(fmt::format("{} % {} != 0", subject, modulus));
+      all.push_back(fmt::format("{} % {} != {}", subject, modulus, modulus - 1));
+    }
+    all.push_back(fmt::format("{} == {}", subject, least));
+    all.push_back(fmt::format("{} >= {}", subject, least));
+    all.push_back(fmt::format("{} <= {}", subject, *values.rbegin()));
+  }
+  return all;
+}
+
+struct Candidate {
+  std::string text;
+  const Expression* holds;
+  int misses = 0;  // ranks of smaller runs that are in, and that it rules out
+};
+
+// Of the conditions that hold for all who are in, takes the one that rules most others out, until none is
+// left.
+std::optional<std::string> conjunction(const std::vector<Point>& in, std::vector<Point> out,
+                                       const Setting& setting, int distance, Terms& terms) {
+  const int largest = terms.evidence().largest();
+  std::vector<Candidate> candidates;
+  for (auto& text : conditions_for(in, setting, distance, terms)) candidates.push_back({text, &terms[text]});
+  for (const Point& point : std::views::reverse(in)) {
+    terms.move_to(point, setting.split);
+    for (auto& one : candidates) one.misses += (*one.holds)() == 0 ? 1 : 0;
+    if (point.run == largest) std::erase_if(candidates, [](const Candidate& one) { return one.misses > 0; });
+  }
+  std::vector<std::string> chosen;
+  while (std::ranges::count(out, largest, &Point::run) > 0) {
+    std::vector<std::pair<int, int>> ruled_out(candidates.size());  // in the largest run, and in the others
+    for (std::size_t at = 0, step = 1 + out.size() / most_points * 2; at < out.size(); at += step) {
+      terms.move_to(out[at], setting.split);
+      for (std::size_t one = 0; one < candidates.size(); ++one)
+        (out[at].run == largest ? ruled_out[one].first : ruled_out[one].second) +=
+            (*candidates[one].holds)() == 0 ? 1 : 0;
+    }
+    const auto merit = [&](const Candidate& one) {
+      const auto [here, elsewhere] = ruled_out[&one - candidates.data()];
+      return std::tuple(here > 0, here + (elsewhere - 4.0 * one.misses) / 4);
+    };
+    const auto best = std::ranges::max_element(candidates, {}, merit);
+    if (best == candidates.end() || !std::get<0>(merit(*best)) || chosen.size() == longest_guard)
+      return std::nullopt;
+    chosen.push_back(best->text);
+    std::erase_if(out, [&](const Point& point) {
+      terms.move_to(point, setting.split);
+      return (*best->holds)() == 0;
+    });
+  }
+  return all_of(chosen);
+}
+
+}  // namespace
+
+std::optional<std::string> fit_guard(const Membership& ranks, const Setting& setting, int distance,
+                                     Terms& terms) {
+  const int largest = terms.evidence().largest();
+  if (std::ranges::count(ranks.out, largest, &Point::run) == 0) return "";
+  if (std::ranges::count(ranks.in, largest, &Point::run) == 0) return std::nullopt;
+  if (auto guard = conjunction(ranks.in, ranks.out, setting, distance, terms)) return guard;
+  const auto opposite = conjunction(ranks.out, ranks.in, setting, distance, terms);
+  return opposite ? std::optional("not(" + *opposite + ")") : std::nullopt;
+}
+
+}  // namespace forerun::scale

@@ -1,0 +1,103 @@
+#include "scale/matching.hpp"
+
+#include <algorithm>
+#include <list>
+
+namespace forerun::scale {
+namespace {
+
+constexpr int few_tags = 3;
+constexpr int most_tags = 64;  // more count something, and do not tell kinds of messages apart
+
+// The messages to one rank, by their sender.
+class Inbox {
+ public:
+  void add(const Posting& send) { senders_[send.place.rank].waiting.push_back(&send); }
+
+  // A wildcard takes the sender that has been served least.
+  const Posting* take(const Posting& receive) {
+    const auto suits = [&](const Posting* send) {
+      return (receive.tag == any_tag || receive.tag == send->tag) &&
+             (receive.context == none || receive.context == send->context);
+    };
+    Sender* best = receive.peer == any_source ? nullptr : &senders_[receive.peer];
+    for (auto at = senders_.begin(); receive.peer == any_source && at != senders_.end(); ++at) {
+      Sender& sender = at->second;
+      if ((best == nullptr || sender.served < best->served) && std::ranges::any_of(sender.waiting, suits))
+        best = &sender;
+    }
+    if (best == nullptr) return nullptr;
+    const auto found = std::ranges::find_if(best->waiting, suits);
+    if (found == best->waiting.end()) return nullptr;
+    const Posting* send = *found;
+    best->waiting.erase(found);
+    best->served += receive.peer == any_source ? 1 : 0;
+    return send;
+  }
+
+ private:
+  struct Sender {
+    std::list<const Posting*> waiting;
+    int served = 0;
+  };
+
+  std::map<Rank, Sender> senders_;
+};
+
+}  // namespace
+
+void match(Run& run, const std::vector<Posting>& sends, const std::vector<Posting>& receives,
+           Vocabulary& vocabulary) {
+  std::vector<Inbox> inboxes(run.ranks());
+  for (const auto& send : sends) inboxes[send.peer].add(send);
+  std::string_view caller;
+  for (const auto& receive : receives) {
+    const Posting* send = inboxes[receive.place.rank].take(receive);
+    if (send == nullptr) continue;
+    Event& out = run.courses[send->place.rank].events[send->place.event];
+    Event& in = run.courses[receive.place.rank].events[receive.place.event];
+    out.partner = receive.place;
+    in.partner = send->place;
+    in.communicator = out.communicator;
+    in.peer = run.communicators[in.communicator].member_of(send->place.rank);
+    caller = !send->caller.empty() ? send->caller : !receive.caller.empty() ? receive.caller : caller;
+    in.channel = out.channel = vocabulary.channels.number_of({send->tag, std::string(caller)});
+  }
+}
+
+void merge_counting_tags(Runs& runs, Vocabulary& vocabulary) {
+  const int channels = vocabulary.channels.size();
+  std::map<std::string, int> tags_of_caller;
+  for (int channel = 0; channel < channels; ++channel) ++tags_of_caller[vocabulary.channels[channel].second];
+  std::vector<std::array<std::set<Rank>, 2>> sides(channels);
+  for (const auto& course : runs.back().courses) {
+    for (const auto& event : course.events) {
+      if (event.channel != none)
+        sides[event.channel]
+            .at(vocabulary.forms[event.form].role == Form::Role::send ? 1 : 0)
+            .insert(event.partner.rank);
+    }
+  }
+  const auto is_wide = [&](int channel) {
+    return sides[channel][0].size() > 1 && sides[channel][1].size() > 1;
+  };
+  std::map<std::string, int> wide_tags;
+  for (int channel = 0; channel < channels; ++channel)
+    wide_tags[vocabulary.channels[channel].second] += is_wide(channel) ? 1 : 0;
+  std::vector<int> merged(channels);
+  for (int channel = 0; channel < channels; ++channel) {
+    const auto& caller = vocabulary.channels[channel].second;
+    const bool is_of_hub =
+        2 * std::max(sides[channel][0].size(), sides[channel][1].size()) > runs.back().courses.size();
+    const bool counts =
+        is_wide(channel) ? wide_tags[caller] > most_tags : !is_of_hub && tags_of_caller[caller] > few_tags;
+    merged[channel] = counts ? vocabulary.channels.number_of({any_tag, caller}) : channel;
+  }
+  for (auto& run : runs) {
+    for (auto& course : run.courses) {
+      for (auto& event : course.events) event.channel = event.channel == none ? none : merged[event.channel];
+    }
+  }
+}
+
+}  // namespace forerun::scale

@@ -1,0 +1,174 @@
+#include "scale/peers.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/arithmetic.hpp"
+
+namespace forerun::scale {
+namespace {
+
+using Rule = Peer::Rule;
+
+constexpr int widest_tree = 4;
+
+int side_of(int size) {
+  const auto side = static_cast<int>(std::lround(std::sqrt(size)));
+  return side * side == size ? side : none;
+}
+
+int moved(const Peer& peer, const Shape& shape, int member) {
+  auto place = shape.place_of(member);
+  for (int axis = 0; axis < shape.axes; ++axis) {
+    const int by = peer.by[axis];
+    if (peer.rule == Rule::wrap && std::abs(by) >= std::max(2, shape.extents[axis])) return none;
+    place[axis] = peer.rule == Rule::flip ? place[axis] ^ by : place[axis] + by;
+    if (peer.rule == Rule::wrap) place[axis] = wrap(place[axis], shape.extents[axis]);
+  }
+  return shape.member_at(place);
+}
+
+void add_moves(const Shape& shape, bool is_on_line, int member, int peer, std::vector<Peer>& rules) {
+  const auto here = shape.place_of(member);
+  const auto there = shape.place_of(peer);
+  Peer shift{Rule::shift, is_on_line};
+  Peer flip{Rule::flip, is_on_line};
+  for (int axis = 0; axis < shape.axes; ++axis) {
+    shift.by[axis] = there[axis] - here[axis];
+    flip.by[axis] = there[axis] ^ here[axis];
+  }
+  std::vector<Peer> wraps{{Rule::wrap, is_on_line, shift.by}};
+  for (int axis = 0; axis < shape.axes; ++axis) {  // either way round
+    for (std::size_t at = 0, count = wraps.size(); at < count && shift.by[axis] != 0; ++at) {
+      wraps.push_back(wraps[at]);
+      wraps.back().by[axis] -= shift.by[axis] > 0 ? shape.extents[axis] : -shape.extents[axis];
+    }
+  }
+  rules.insert(rules.end(), {shift, flip});
+  rules.insert(rules.end(), wraps.begin(), wraps.end());
+}
+
+std::string distance_text(int start, Progression progression, const std::string& round) {
+  if (progression == Progression::constant) return std::to_string(start);
+  if (progression == Progression::counting)
+    return start == 0 ? round : fmt::format("({} + {})", round, start);
+  return start == 1 ? "2^" + round : fmt::format("({} * 2^{})", start, round);
+}
+
+}  // namespace
+
+int Peer::of(const Asker& asker) const {
+  const auto [member, size, grid] = asker;
+  const auto within = [limit = size](int peer) { return peer >= 0 && peer < limit ? peer : none; };
+  switch (rule) {
+    case Rule::fixed: return within(by[0]);
+    case Rule::last: return size - 1;
+    case Rule::opposite: return size % 2 == 0 ? (member + size / 2) % size : none;
+    case Rule::mirror: return size - 1 - member;
+    case Rule::transpose:
+      return side_of(size) == none ? none : member % side_of(size) * side_of(size) + member / side_of(size);
+    case Rule::parent: return member > 0 ? (member - 1) / by[0] : none;
+    case Rule::child: return within(by[0] * member + by[1]);
+    case Rule::anyone: return none;
+    default:
+      return is_on_line        ? moved(*this, Shape::line(size), member)
+             : grid != nullptr ? moved(*this, *grid, member)
+                               : none;
+  }
+}
+
+std::optional<Peer> Peer::after(Progression progression, int rounds) const {
+  if (progression == Progression::constant) return *this;
+  if (rule > Rule::fixed || (progression == Progression::doubling && std::abs(rounds) > 20))
+    return std::nullopt;
+  Peer later = *this;
+  for (int& distance : later.by) {
+    if (distance == 0 && (!is_on_line || &distance != later.by.data())) continue;
+    const int sign = distance < 0 ? -1 : 1;
+    const double exact =
+        progression == Progression::doubling ? std::ldexp(sign * distance, rounds) : sign * distance + rounds;
+    if (exact < 0 || exact > 1e9 || exact != std::floor(exact)) return std::nullopt;
+    distance = sign * static_cast<int>(exact);
+  }
+  return rounds != 0 && later == *this ? std::nullopt : std::optional(later);
+}
+
+int Peer::axis() const {
+  if (is_on_line || std::ranges::count(by, 0) != most_axes - 1) return none;
+  return static_cast<int>(std::ranges::find_if(by, [](int distance) { return distance != 0; }) - by.begin());
+}
+
+PeerText Peer::text(const Grid& grid, bool is_in_group, bool skips_self, Progression progression,
+                    const std::string& round) const {
+  const std::string own = is_in_group ? group_rank : "rank";
+  const std::string size = is_in_group ? group_size : "ranks";
+  const auto other = [&](const std::string& peer, std::vector<std::string> conditions = {}) {
+    if (skips_self) conditions.push_back(fmt::format("{} != {}", own, peer));
+    return PeerText{peer, conditions};
+  };
+  switch (rule) {
+    case Rule::fixed: {
+      const auto peer = distance_text(by[0], progression, round);
+      return peer == "0" ? other(peer) : other(peer, {fmt::format("{} < {}", peer, size)});
+    }
+    case Rule::last: return other(size + " - 1");
+    case Rule::opposite: return {fmt::format("({0} + {1} / 2) % {1}", own, size), {size + " % 2 == 0"}};
+    case Rule::mirror: return other(fmt::format("{} - 1 - {}", size, own));
+    case Rule::transpose:
+      return other(fmt::format("{0} % sqrt({1}) * sqrt({1}) + floor({0} / sqrt({1}))", own, size));
+    case Rule::parent: return {fmt::format("floor(({} - 1) / {})", own, by[0]), {own + " > 0"}};
+    case Rule::child: {
+      const auto peer = fmt::format("{} * {} + {}", by[0], own, by[1]);
+      return {peer, {fmt::format("{} < {}", peer, size)}};
+    }
+    case Rule::anyone: return {"any"};
+    default: break;
+  }
+  PeerText result{own};
+  std::string is_another;
+  for (int axis = 0; axis < (is_on_line ? 1 : grid.axes()); ++axis) {
+    if (by[axis] == 0 && (!is_on_line || progression == Progression::constant)) continue;
+    const auto here = is_on_line ? own : grid.coordinate(axis);
+    const auto extent = is_on_line ? size : grid.extent(axis);
+    const auto stride = is_on_line || grid.stride(axis).empty() ? "" : " * " + grid.stride(axis);
+    const auto distance = distance_text(std::abs(by[axis]), progression, round);
+    const char sign = by[axis] < 0 ? '-' : '+';
+    if (rule == Rule::shift) {
+      result.peer += fmt::format(" {} {}", sign,
+                                 distance == "1" && !stride.empty() ? stride.substr(3) : distance + stride);
+      result.conditions.push_back(by[axis] < 0 ? fmt::format("{} >= {}", here, distance)
+                                               : fmt::format("{} + {} < {}", here, distance, extent));
+      continue;
+    }
+    const auto there = rule == Rule::flip ? fmt::format("xor({}, {})", here, distance)
+                                          : fmt::format("({} {} {}) % {}", here, sign, distance, extent);
+    result.peer = is_on_line ? there : fmt::format("{} + ({} - {}){}", result.peer, there, here, stride);
+    if (rule == Rule::flip) result.conditions.push_back(fmt::format("{} < {}", there, extent));
+    if (rule == Rule::wrap)
+      is_another += fmt::format("{}{} > {}", is_another.empty() ? "" : " or ", extent, distance);
+  }
+  if (skips_self && !is_another.empty())
+    result.conditions.push_back(is_another.find(" or ") == std::string::npos ? is_another
+                                                                             : "(" + is_another + ")");
+  return result;
+}
+
+std::vector<Peer> rules_for(const Asker& asker, int peer) {
+  std::vector<Peer> rules{{Rule::fixed, true, {peer}}};
+  if (asker.grid != nullptr && asker.grid->axes > 1) add_moves(*asker.grid, false, asker.member, peer, rules);
+  add_moves(Shape::line(asker.size), true, asker.member, peer, rules);
+  const auto add_if_right = [&](const Peer& one) {
+    if (one.gives(asker, peer)) rules.push_back(one);
+  };
+  for (const Rule rule : {Rule::last, Rule::opposite, Rule::mirror, Rule::transpose}) add_if_right({rule});
+  for (int width = 2; width <= widest_tree; ++width) {
+    add_if_right({Rule::parent, true, {width}});
+    if (const int child = peer - width * asker.member; child >= 1 && child <= width)
+      rules.push_back({Rule::child, true, {width, child}});
+  }
+  return rules;
+}
+
+}  // namespace forerun::scale

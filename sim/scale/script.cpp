@@ -1,0 +1,109 @@
+// Writes a draft as YAML.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "scale/bursts.hpp"
+#include "scale/step.hpp"
+
+namespace forerun::scale {
+namespace {
+
+std::string in_quotes_if_needed(const std::string& text) {
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view(" _.+-*/^%()<>=!").find(static_cast<char>(letter)) != std::string_view::npos;
+  };
+  if (!text.empty() && (std::isalnum(static_cast<unsigned char>(text[0])) != 0 || text[0] == '(') &&
+      std::ranges::all_of(text, is_plain))
+    return text;
+  std::string quoted = "'";
+  for (const char letter : text)
+    quoted += letter == '\''
+                  ? "''"
+                  : std::string(1, std::iscntrl(static_cast<unsigned char>(letter)) != 0 ? ' ' : letter);
+  return quoted + "'";
+}
+
+std::string flow_of(const Keys& keys) {
+  std::string text;
+  for (const auto& [key, value] : keys)
+    text += fmt::format("{}{}: {}", text.empty() ? "" : ", ", key, in_quotes_if_needed(value));
+  return "{ " + text + " }";
+}
+
+class Writer {
+ public:
+  explicit Writer(bool is_rehearsal) : is_rehearsal_(is_rehearsal) {}
+
+  Script write(Draft& draft) && {
+    line("# " + draft.remark);
+    for (const auto& [key, value] : draft.settings) line(fmt::format("{}: {}", key, value));
+    write_map("params", draft.params, in_quotes_if_needed);
+    write_map("needs", draft.needs, in_quotes_if_needed);
+    write_map("groups", draft.groups, flow_of);
+    write_map("files", draft.files, [](const Keys& keys) { return "{ stripe: " + flow_of(keys) + " }"; });
+    if (!draft.notes.empty()) line("notes:");
+    for (const auto& note : draft.notes) line("  - " + in_quotes_if_needed(note));
+    line("steps:");
+    write_steps(draft.steps, "  ");
+    return std::move(script_);
+  }
+
+ private:
+  void line(const std::string& text) {
+    script_.text += text + "\n";
+    ++lines_;
+  }
+
+  template <class Entries, class TextOf>
+  void write_map(const std::string& title, const Entries& entries, TextOf text_of) {
+    if (!entries.empty()) line(title + ":");
+    for (const auto& [name, value] : entries)
+      line(fmt::format("  {}: {}", in_quotes_if_needed(name), text_of(value)));
+  }
+
+  // Expressions are slow to compile, and the size of a message decides nothing in a rehearsal.
+  Keys keys_of(const Step& step) const {
+    auto keys = step.keys;
+    for (auto& [key, value] : keys) {
+      if (is_rehearsal_ && key == "bytes" && !step.channels.empty()) value = "0";
+    }
+    return keys;
+  }
+
+  void write_steps(std::vector<Step>& steps, const std::string& indent) {
+    for (auto& step : steps) {
+      std::string lead = indent + "- ";
+      const auto add = [&](const std::string& text) {
+        line(fmt::format("{}{}", std::exchange(lead, indent + "  "), text));
+        script_.steps[lines_] = &step;
+      };
+      if (is_rehearsal_ && (step.verb == "compute" || step.verb == exchange_verb)) {
+        add(step.verb == "compute" ? "sleep: { time: 0 }" : "barrier: {}");
+        continue;
+      }
+      if (!step.when.empty()) add("when: " + in_quotes_if_needed(step.when));
+      if (!step.repeat.empty())
+        add("repeat: " + in_quotes_if_needed(is_rehearsal_ && step.is_plain_repeat ? "2" : step.repeat));
+      if (!step.counter.empty()) add("as: " + step.counter);
+      if (!step.verb.empty())
+        add(fmt::format("{}: {}", step.verb, step.keys.empty() ? "{}" : flow_of(keys_of(step))));
+      if (step.body.empty()) continue;
+      add("steps:");
+      write_steps(step.body, indent + "    ");
+    }
+  }
+
+  bool is_rehearsal_;
+  Script script_;
+  int lines_ = 0;
+};
+
+}  // namespace
+
+Script write(Draft& draft, bool is_rehearsal) {
+  return Writer(is_rehearsal).write(draft);
+}
+
+}  // namespace forerun::scale

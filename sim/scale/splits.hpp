@@ -1,0 +1,47 @@
+// Rules that split the ranks into communicators, at any number of them.
+#pragma once
+
+#include "scale/grid.hpp"
+
+namespace forerun::scale {
+
+class Splits {
+ public:
+  // Where a rule puts a rank.
+  struct Seat {
+    int color = 0;
+    int member = 0;
+    int size = 0;
+  };
+
+  // Rule 0 leaves the world whole.
+  Splits(const Runs& runs, const Grid& grid);
+
+  int size() const { return static_cast<int>(rules_.size()); }
+  const Keys& keys(int split) const { return rules_[split].keys; }
+  const Seat& seat(int split, int run, Rank rank) const { return rules_[split].seats[run][rank]; }
+
+  // The rule of a communicator. Where none yields it, blocks of its size stand in.
+  int of(int run, int communicator) const { return chosen_[run][communicator]; }
+  bool yields(int split, int run, int communicator) const { return rules_[split].yields[run][communicator]; }
+  bool has_stand_ins() const { return has_stand_ins_; }
+
+ private:
+  struct Rule {
+    Keys keys;
+    std::vector<std::vector<Seat>> seats;
+    std::vector<std::vector<bool>> yields;
+    int support = 0;  // the members of the communicators that it yields, in all runs
+  };
+
+  // `color_of` takes a rank and their number, and returns none for a rank that is left out.
+  void add(const Runs& runs, Keys keys, const std::function<int(Rank, int)>& color_of);
+  void add_slices(const Runs& runs, const Grid& grid, bool is_named);
+  void add_blocks(const Runs& runs, int size);
+
+  std::vector<Rule> rules_;
+  std::vector<std::vector<int>> chosen_;
+  bool has_stand_ins_ = false;
+};
+
+}  // namespace forerun::scale

@@ -1,0 +1,71 @@
+#include "scale/terms.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace forerun::scale {
+
+std::string counter_name(int depth) {
+  return {static_cast<char>('i' + depth + (depth >= 5 ? 2 : 0))};  // n is a likely name for a param
+}
+
+std::string rounds_name(int depth) {
+  return fmt::format("ROUNDS{}", depth);
+}
+
+std::string all_of(const std::vector<std::string>& conditions) {
+  std::string text;
+  for (const auto& condition : conditions)
+    text += (text.empty() || condition.empty() ? "" : " and ") + condition;
+  return text;
+}
+
+std::vector<std::string> Setting::counters() const {
+  std::vector<std::string> all;
+  for (int depth = static_cast<int>(grows.size()) - 1; depth >= 0; --depth) {
+    if (grows[depth])
+      all.insert(all.end(), {counter_name(depth),
+                             fmt::format("({} - 1 - {})", rounds_name(depth), counter_name(depth))});
+  }
+  return all;
+}
+
+Point Setting::without_repeats(Point point) const {
+  for (std::size_t depth = 0; depth < grows.size(); ++depth) point.round[depth] *= grows[depth] ? 1 : 0;
+  return point;
+}
+
+Terms::Terms(const Evidence& evidence) : evidence_(evidence), params_(evidence.runs.back().params) {
+  const std::array<std::string, 4> names{"rank", "ranks", group_rank, group_size};
+  for (std::size_t at = 0; at < names.size(); ++at) scope_.define(names[at], &own_[at]);
+  for (int axis = 0; axis < evidence.grid.axes() && evidence.grid.axes() > 1; ++axis) {
+    scope_.define(evidence.grid.coordinate(axis), &place_[axis]);
+    scope_.define(evidence.grid.extent(axis), &extents_[axis]);
+  }
+  for (int depth = 0; depth < deepest_nest; ++depth) {
+    scope_.define(counter_name(depth), &round_[depth]);
+    scope_.define(rounds_name(depth), &rounds_[depth]);
+  }
+  for (auto& [name, value] : params_) scope_.define(name, &value);
+}
+
+void Terms::move_to(const Point& point, int split) {
+  const Run& run = evidence_.runs[point.run];
+  const Shape& shape = evidence_.shapes[point.run];
+  const auto& seat = evidence_.splits.seat(split, point.run, point.rank);
+  std::ranges::copy(std::array{point.rank, run.ranks(), seat.member, seat.size}, own_.begin());
+  std::ranges::copy(shape.place_of(point.rank), place_.begin());
+  std::ranges::copy(shape.extents, extents_.begin());
+  std::ranges::copy(point.round, round_.begin());
+  std::ranges::copy(point.rounds, rounds_.begin());
+  for (auto& [name, value] : params_) value = run.params.at(name);
+}
+
+const Expression& Terms::operator[](const std::string& text) {
+  const auto known = compiled_.find(text);
+  if (known != compiled_.end()) return known->second;
+  return compiled_.emplace(text, Expression(Node::scalar(text.empty() ? "1" : text), scope_)).first->second;
+}
+
+}  // namespace forerun::scale

@@ -1,0 +1,109 @@
+#include "study/rank/measure.hpp"
+
+#include <algorithm>
+
+#include "core/statistics.hpp"
+
+namespace forerun {
+namespace {
+
+constexpr Parameter<double> work{"work", required, "", positive};
+
+Prediction mean_of(const std::vector<Prediction>& repeats) {
+  Prediction mean = repeats.front();
+  mean.warnings = mean.notes = {};
+  const auto average = [&](auto time_in) {
+    Seconds sum;
+    for (const auto& repeat : repeats) sum += time_in(repeat);
+    time_in(mean) = sum / static_cast<double>(repeats.size());
+  };
+  average([](auto& one) -> auto& { return one.time; });
+  for (const auto category : Breakdown::categories) {
+    average([&](auto& one) -> decltype(auto) { return one.breakdown[category]; });
+  }
+  for (std::size_t job = 0; job < mean.jobs.size(); ++job) {
+    for (const auto field : {&JobResult::wait, &JobResult::time, &JobResult::alone}) {
+      average([&](auto& one) -> auto& { return one.jobs[job].*field; });
+    }
+  }
+  if (auto& interval = mean.interval) {
+    const double factor = mean.time / repeats.front().time;
+    interval = {interval->low * factor, interval->high * factor};
+  }
+  return mean;
+}
+
+void add_up(Row& row, const Study& study) {
+  std::vector<double> by_seed(row.applications.front().times.size());
+  Interval ends;
+  for (std::size_t at = 0; at < row.applications.size(); ++at) {
+    const auto& own = row.applications[at];
+    const double weight = study.applications[at].weight;
+    row.time += own.mean.time * weight;
+    const auto [low, high] = own.mean.interval.value_or(Interval{own.mean.time, own.mean.time});
+    ends = {ends.low + low * weight, ends.high + high * weight};
+    row.is_calibrated |= own.mean.is_calibrated;
+    row.energy += own.energy * weight;
+    for (const auto category : Breakdown::categories)
+      row.breakdown[category] += own.mean.breakdown[category] * weight;
+    for (std::size_t seed = 0; seed < by_seed.size(); ++seed)
+      by_seed[seed] += own.times[seed].value() * weight;
+  }
+  if (ends.low < ends.high) row.interval = ends;
+  row.time_of_first_seed = Seconds(by_seed.front());
+  if (by_seed.size() > 1) row.spread = standard_deviation(by_seed) / mean(by_seed);
+}
+
+}  // namespace
+
+void measure(Row& row, const std::vector<Predictions>& applications, const Study& study, Designs& designs) {
+  for (std::size_t at = 0; at < applications.size(); ++at) {
+    const auto& [alone, when_full] = applications[at];
+    for (const auto* repeats : {&alone, &when_full}) {
+      const auto failure =
+          std::ranges::find_if(*repeats, [](const Prediction& one) { return one.status != Status::ok; });
+      if (failure != repeats->end()) return mark_failed(row, *failure, study, at);
+    }
+    auto& own = row.applications[at];
+    own.mean = mean_of(alone);
+    for (const auto& repeat : alone) own.times.push_back(repeat.time);
+    for (const auto& repeat : when_full) own.times_when_full.push_back(repeat.time);
+    if (!when_full.empty()) {
+      own.copies = when_full.front().jobs.front().copies;
+      own.cause_when_full = when_full.front().cause;
+    }
+    own.work = work_of(study, designs, row.point, at, own.mean);
+    const double share =
+        static_cast<double>(own.mean.nodes.used) / static_cast<double>(own.mean.nodes.available);
+    own.energy = row.power.value_or(Watts()) * own.mean.time * share;
+  }
+  row.status = Status::ok;
+  add_up(row, study);
+}
+
+void scale(Predictions& predictions, double factor) {
+  for (auto* repeats : {&predictions.alone, &predictions.when_full}) {
+    for (auto& one : *repeats) {
+      one.time = one.time * factor;
+      for (const auto category : Breakdown::categories)
+        one.breakdown[category] = one.breakdown[category] * factor;
+      if (one.interval) one.interval = {one.interval->low * factor, one.interval->high * factor};
+    }
+  }
+}
+
+double work_of(const Study& study, Designs& designs, const Point& point, std::size_t application,
+               const Prediction& run) {
+  const auto& expression = study.applications[application].work;
+  if (expression.is_null()) return 1;
+  return designs.inputs(point, application)
+      .evaluate(expression, work, {{"ranks", run.ranks}, {"nodes", run.nodes.used}});
+}
+
+void mark_failed(Row& row, const Prediction& failure, const Study& study, std::size_t application) {
+  row.status = failure.status;
+  row.reason = study.applications.size() > 1 ? study.applications[application].name + ": " + failure.reason
+                                             : failure.reason;
+}
+
+}  // namespace forerun

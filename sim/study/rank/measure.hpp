@@ -1,0 +1,27 @@
+// Folds the predictions for a design's applications and seeds into its row.
+#pragma once
+
+#include <vector>
+
+#include "study/spec/designs.hpp"
+
+namespace forerun {
+
+// Each list has one prediction for each seed. `when_full` is empty unless throughput is asked for.
+struct Predictions {
+  std::vector<Prediction> alone;
+  std::vector<Prediction> when_full;
+};
+
+void scale(Predictions& predictions, double factor);
+
+// `applications` is in the study's order. The row gets the status `ok`, or that of the first failure.
+void measure(Row& row, const std::vector<Predictions>& applications, const Study& study, Designs& designs);
+
+// An application's `work` on a design.
+double work_of(const Study& study, Designs& designs, const Point& point, std::size_t application,
+               const Prediction& run);
+
+void mark_failed(Row& row, const Prediction& failure, const Study& study, std::size_t application);
+
+}  // namespace forerun

@@ -1,0 +1,272 @@
+#include "study/rank/ranker.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/error.hpp"
+#include "core/statistics.hpp"
+#include "core/text.hpp"
+#include "study/spec/designs.hpp"
+
+namespace forerun {
+namespace {
+
+// Less than this is rounding, not a difference.
+constexpr double hair = 1e-9;
+
+double score_of(const Row& row) {
+  return row.score.value_or(0);
+}
+
+// What a design takes: money, or else power.
+double outlay_of(const Row& row) {
+  return row.cost.value_or(row.power.value_or(Watts()).value());
+}
+
+// Those of the rows that pass, the best first. Of equals, the cheaper and then the earlier comes first.
+template <class Passes, class Merit>
+std::vector<std::size_t> ranked(std::span<const Row> rows, Passes passes, Merit merit) {
+  std::vector<std::tuple<float, double, std::size_t>> order;
+  for (std::size_t at = 0; at < rows.size(); ++at) {
+    if (rows[at].score && passes(rows[at])) order.emplace_back(-merit(rows[at]), outlay_of(rows[at]), at);
+  }
+  std::ranges::sort(order);
+  std::vector<std::size_t> positions;
+  positions.reserve(order.size());
+  for (const auto& entry : order) positions.push_back(std::get<2>(entry));
+  return positions;
+}
+
+bool is_eligible(const Row& row) {
+  return row.status == Status::ok;
+}
+
+// A design over the budget stays in, to show what more money buys.
+template <class Merit>
+void mark_front(std::span<Row> rows, Merit merit) {
+  const Row* latest = nullptr;
+  const auto has_price = [](const Row& row) {
+    return (is_eligible(row) || row.status == Status::over_budget) && (row.cost || row.power);
+  };
+  for (const auto at : ranked(rows, has_price, merit)) {
+    auto& row = rows[at];
+    const bool is_twin = latest != nullptr && outlay_of(row) == outlay_of(*latest) &&
+                         merit(row) >= merit(*latest) * (1 - hair);
+    row.is_on_front = latest == nullptr || outlay_of(row) < outlay_of(*latest) || is_twin;
+    if (row.is_on_front) latest = &row;
+  }
+}
+
+// With every application at one end of its interval.
+Row at_end(Row row, Seconds Interval::*end) {
+  for (auto& own : row.applications) {
+    if (!own.mean.interval) continue;
+    const double factor = (*own.mean.interval).*end / own.mean.time;
+    for (auto* times : {&own.times, &own.times_when_full}) {
+      for (auto& time : *times) time = time * factor;
+    }
+  }
+  return row;
+}
+
+// By their intervals, by the study's own margin, or by what the seeds leave open with 95% confidence.
+bool is_too_close(const Row& best, const Row& other, const Study& study) {
+  const double noise =
+      confidence_factor(std::ssize(study.seeds)) * std::hypot(best.score_error, other.score_error);
+  return best.lowest_score <= other.highest_score ||
+         score_of(best) - score_of(other) <=
+             std::max({study.uncertainty * score_of(other), noise, hair * score_of(best)});
+}
+
+}  // namespace
+
+Jury::Jury(const Study& study, const Row& sample) : study_(study) {
+  for (const auto& formula : study.scores) scores_.emplace_back(formula, study, sample);
+  const auto add = [&](const std::string& name, const std::string& expression) {
+    if (std::ranges::count(scores_, expression, &Score::expression) > 0) return;
+    scores_.emplace_back(Node{.kind = Node::Kind::scalar, .key = name, .text = expression}, study, sample);
+  };
+  const std::string gain = score().needs_throughput() ? "throughput / reference.throughput" : "speedup";
+  const std::string gains = score().needs_throughput() ? "throughput gains" : "speedups";
+  add("the geometric mean of speedups", "geomean(speedup)");
+  if (study.applications.size() == 1) return;
+  add("the geometric mean of " + gains, "geomean(" + gain + ")");
+  add("the arithmetic mean of " + gains, "mean(" + gain + ")");
+  add("the harmonic mean of " + gains, "harmonic(" + gain + ")");
+  add("the worst of the " + gains, "worst(" + gain + ")");
+}
+
+bool Jury::needs_throughput() const {
+  return std::ranges::any_of(scores_, &Score::needs_throughput);
+}
+
+std::optional<std::pair<Status, std::string>> Jury::objection(const Row& row) const {
+  if (row.point.is_reference) return std::pair(Status::reference, "");
+  if (study_.power_cap && row.power > *study_.power_cap * (1 + hair)) {
+    return std::pair(Status::over_power_cap,
+                     fmt::format("it draws {}, and the cap is {}", to_string(row.power.value()),
+                                 to_string(*study_.power_cap)));
+  }
+  if (study_.budget && row.cost > *study_.budget * (1 + hair)) {
+    return std::pair(Status::over_budget,
+                     fmt::format("it costs {}, and the budget is {}", money(row.cost.value(), study_),
+                                 money(*study_.budget, study_)));
+  }
+  return std::nullopt;
+}
+
+const Row* Jury::reference_among(std::span<const Row> rows) const {
+  const auto found = std::ranges::find_if(rows, [&](const Row& row) {
+    return row.has_run() && row.point.is_reference == study_.reference.has_value();
+  });
+  return found == rows.end() ? nullptr : &*found;
+}
+
+void Jury::judge(std::span<Row> rows, const Row& reference) {
+  for (auto& row : rows) {
+    if (row.has_run()) judge(row, reference);
+  }
+}
+
+void Jury::judge(Row& row, const Row& reference) {
+  std::tie(row.status, row.reason) = objection(row).value_or(std::pair(Status::ok, ""));
+  for (std::size_t at = 0; at < row.applications.size(); ++at) {
+    auto& own = row.applications[at];
+    const auto& base = reference.applications[at];
+    own.speedup = own.work / base.work * (base.time({}) / own.time({}));
+    own.improvement = score().needs_throughput() ? own.throughput({}) / base.throughput({}) : own.speedup;
+    const auto& [name, weight, minimum, work] = study_.applications[at];
+    const bool is_out = row.status != Status::ok && row.status != Status::over_budget;
+    if (is_out || own.improvement >= minimum.value_or(0) * (1 - hair)) continue;
+    row.status = Status::below_minimum;
+    row.reason = fmt::format("{} improves {:.3g} times, and its minimum is {:g}", name, own.improvement,
+                             minimum.value_or(0));
+  }
+
+  auto& formula = scores_.front();
+  const double value = formula(row, reference);
+  if (!std::isfinite(value) || value < 0) {
+    if (row.point.is_reference) return;  // it has no price
+    throw InputError(formula.where(),
+                     fmt::format("the score of {} is not a number of 0 or more", name_of(study_, row.point)),
+                     "higher is better: write 1 / time rather than -time");
+  }
+  row.score = row.lowest_score = row.highest_score = value;
+  if (row.interval) {
+    const auto ends = {value, formula(at_end(row, &Interval::low), reference),
+                       formula(at_end(row, &Interval::high), reference)};
+    std::tie(row.lowest_score, row.highest_score) = std::minmax(ends);
+  }
+  std::vector<double> by_seed;
+  by_seed.reserve(study_.seeds.size());
+  for (std::size_t seed = 0; seed < study_.seeds.size(); ++seed)
+    by_seed.push_back(formula(row, reference, seed));
+  row.score_error = standard_deviation(by_seed) / std::sqrt(by_seed.size());
+}
+
+std::optional<double> Jury::break_even(const Row& best, Row runner_up, const Row& reference) {
+  if (!best.cost || !runner_up.cost || score_of(best) == 0) return std::nullopt;
+  if (!score().needs("cost")) return *best.cost * score_of(runner_up) / score_of(best);
+  // Where the runner-up is the reference, its price moves every score.
+  const bool is_reference = runner_up.point.steps == reference.point.steps && !reference.point.is_reference;
+  const Row& base = is_reference ? runner_up : reference;
+  double wins = 0;
+  double loses = *runner_up.cost;
+  for (int halving = 0; halving < 50; ++halving) {
+    runner_up.cost = (wins + loses) / 2;
+    (scores_.front()(runner_up, base) >= scores_.front()(best, base) ? wins : loses) = *runner_up.cost;
+  }
+  return wins > 0 ? std::optional(wins) : std::nullopt;
+}
+
+void Jury::try_other_formulas(std::span<const Row> rows, Verdict& verdict) {
+  const auto& reference = rows[verdict.reference.value()];
+  for (std::size_t at = 1; at < scores_.size(); ++at) {
+    const auto merit = [&](const Row& row) {
+      const double value = scores_[at](row, reference);
+      if (std::isfinite(value) && value >= 0) return value;
+      throw InputError(scores_[at].where(), fmt::format("this score of {} is not a number of 0 or more",
+                                                        name_of(study_, row.point)));
+    };
+    const auto winner = ranked(rows, is_eligible, merit).front();
+    const double margin = merit(rows[winner]) / merit(rows[verdict.best.value()]) - 1;
+    if (margin > 1e-3) verdict.other_winners.push_back({scores_[at].name(), winner, margin});
+    ++verdict.formulas_tried;
+  }
+}
+
+// A rival that missed its minimum might have met it.
+std::optional<Verdict::Undecided> Jury::find_doubt(std::span<const Row> rows, std::size_t leader,
+                                                   const Row& reference) {
+  const auto may_win = [](const Row& row) { return is_eligible(row) || row.status == Status::below_minimum; };
+  for (const auto rival : ranked(rows, may_win, score_of)) {
+    const auto differences = unmodelled_differences(rows[leader], rows[rival], study_);
+    if (differences.empty()) continue;
+    const auto cause = std::ranges::max(differences, {}, &UnmodelledDifference::savings);
+    const double hoped = scores_.front()(at_best(rows[rival], differences), reference);
+    // What lies within the study's own margin makes the two too close to call, as any other error would.
+    if (hoped >= score_of(rows[leader]) &&
+        hoped > score_of(rows[rival]) * (1 + std::min(study_.uncertainty, 0.05)))
+      return Verdict::Undecided{leader, rival, cause};
+  }
+  return std::nullopt;
+}
+
+Verdict Jury::decide(std::span<Row> rows) {
+  Verdict verdict{.score_counts_cost = score().needs("cost")};
+  const Row* reference = reference_among(rows);
+  if (reference == nullptr) return verdict;
+  verdict.reference = reference - rows.data();
+  judge(rows, *reference);
+  mark_front(rows, [&](const Row& row) {
+    return verdict.score_counts_cost ? mean_improvement(row, study_) : score_of(row);
+  });
+
+  const auto order = ranked(rows, is_eligible, score_of);
+  const auto excluded = ranked(
+      rows, [](const Row& row) { return !is_eligible(row) && !row.point.is_reference; }, score_of);
+  if (!excluded.empty() &&
+      (order.empty() || score_of(rows[excluded.front()]) > score_of(rows[order.front()]))) {
+    verdict.best_excluded = excluded.front();
+  }
+  if (order.empty()) return verdict;
+  verdict.undecided = find_doubt(rows, order.front(), *reference);
+  if (verdict.undecided) return verdict;
+  verdict.best = order.front();
+  if (order.size() == 1) return verdict;
+
+  const Row& best = rows[order.front()];
+  verdict.runner_up = order[1];
+  verdict.break_even = break_even(best, rows[order[1]], *reference);
+  const auto for_money = ranked(
+      rows, [](const Row& row) { return is_eligible(row) && row.cost > 0.0; },
+      [](const Row& row) { return score_of(row) / outlay_of(row); });
+  if (!for_money.empty() && !verdict.score_counts_cost) verdict.best_value = for_money.front();
+  verdict.too_close = ranked(
+      rows,
+      [&](const Row& row) { return is_eligible(row) && &row != &best && is_too_close(best, row, study_); },
+      [](const Row& row) { return row.cost || row.power ? -outlay_of(row) : score_of(row); });
+  try_other_formulas(rows, verdict);
+  return verdict;
+}
+
+double mean_improvement(const Row& row, const Study& study) {
+  double logarithms = 0;
+  double weights = 0;
+  for (std::size_t at = 0; at < row.applications.size(); ++at) {
+    logarithms += study.applications[at].weight * std::log(row.applications[at].improvement);
+    weights += study.applications[at].weight;
+  }
+  return std::exp(logarithms / weights);
+}
+
+std::string money(double amount, const Study& study) {
+  const auto number = std::abs(amount) >= 1000 && std::abs(amount) < 1e18
+                          ? (amount < 0 ? "-" : "") + with_commas(std::llround(std::abs(amount)))
+                          : fmt::format("{:.4g}", amount);
+  return study.currency.empty() ? number : number + " " + study.currency;
+}
+
+}  // namespace forerun

@@ -1,0 +1,106 @@
+#include "study/rank/sensitivity.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/error.hpp"
+#include "core/statistics.hpp"
+#include "core/text.hpp"
+
+namespace forerun {
+namespace {
+
+template <class Measure>
+double typical_ratio(const std::map<std::vector<std::size_t>, std::vector<const Row*>>& groups,
+                     Measure measure) {
+  std::vector<double> logarithms;
+  for (const auto& [others, rows] : groups) {
+    const auto [low, high] = std::ranges::minmax(rows, {}, measure);
+    if (measure(low) > 0) logarithms.push_back(std::log(measure(high) / measure(low)));
+  }
+  return logarithms.empty() ? 1 : std::exp(mean(logarithms));
+}
+
+bool is_number(const Inputs& inputs, const std::string& path) {
+  try {
+    return inputs.figure(path, {}).value > 0;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+std::vector<Node> asked_paths(const Node& asked, const Inputs& inputs, const Node& resolved) {
+  std::vector<Node> paths;
+  const auto word = lower_case(asked.text);
+  if (word != "all" && word != "true") {
+    if (asked.is_null() || word == "false") return {};
+    for (const Node* path : asked.items()) paths.push_back(*path);
+    return paths;
+  }
+  std::vector<std::string> all;
+  for (const std::string part :
+       {"platform.node", "platform.node_types", "platform.network", "platform.storage", "platform.mpi"}) {
+    if (const Node* tree = resolved.find(part)) list_paths(*tree, part, all);
+  }
+  for (const auto& path : all) {
+    if (is_number(inputs, path)) paths.push_back(Node::scalar(path, asked.where));
+  }
+  return paths;
+}
+
+}  // namespace
+
+std::vector<Effect> effects_of(const Study& study, std::span<const Row> rows) {
+  std::vector<Effect> effects;
+  for (std::size_t axis = 0; axis < study.axes.size(); ++axis) {
+    std::map<std::vector<std::size_t>, std::vector<const Row*>> groups;
+    for (const auto& row : rows) {
+      if (!row.has_run() || row.point.is_reference) continue;
+      auto others = row.point.steps;
+      others[axis] = 0;
+      groups[others].push_back(&row);
+    }
+    std::erase_if(groups, [](const auto& group) { return group.second.size() < 2; });
+    if (groups.empty()) continue;
+    effects.push_back({axis, typical_ratio(groups, [](const Row* row) { return row->time.value(); }),
+                       typical_ratio(groups, [](const Row* row) { return row->score.value_or(0); })});
+  }
+  std::ranges::stable_sort(effects, std::greater(), &Effect::on_time);
+  return effects;
+}
+
+double Sensitivity::swing() const {
+  const auto [low, high] = std::minmax({1.0, halved.value_or(1), doubled.value_or(1)});
+  return high / low;
+}
+
+std::vector<Override> probes_of(const Study& study, const Inputs& inputs, const Node& resolved) {
+  std::vector<Override> probes;
+  for (const auto& path : asked_paths(study.sensitivity, inputs, resolved)) {
+    if (!path.text.starts_with("platform.") && !path.text.starts_with("workload.")) {
+      throw InputError(path.where, "sensitivity takes all, or paths that start with platform. or workload.");
+    }
+    const auto figure = inputs.figure(path.text, path.where);
+    const bool is_count =
+        figure.dimension == Dimension::none && figure.value == std::floor(figure.value) && figure.value > 1;
+    const Figure half{is_count ? std::ceil(figure.value / 2) : figure.value / 2, figure.dimension};
+    for (const auto& changed : {half, Figure{figure.value * 2, figure.dimension}}) {
+      probes.push_back({path.text, Node::scalar(changed.text(), path.where)});
+    }
+  }
+  return probes;
+}
+
+std::vector<Sensitivity> sensitivities_of(std::span<const Row> probes, const Row& base) {
+  const auto ratio = [&](const Row& row) {
+    return row.has_run() ? std::optional(row.time / base.time_of_first_seed) : std::nullopt;
+  };
+  std::vector<Sensitivity> all;
+  for (std::size_t at = 0; at + 1 < probes.size(); at += 2) {
+    all.push_back({probes[at].point.changes.front().path, ratio(probes[at]), ratio(probes[at + 1])});
+  }
+  std::ranges::stable_sort(all, std::greater(), &Sensitivity::swing);
+  return all;
+}
+
+}  // namespace forerun

@@ -1,0 +1,51 @@
+#include "study/rank/unmodelled.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace forerun {
+namespace {
+
+bool has_stated_time(const Row& row, std::size_t application, const Study& study) {
+  return !row.point.is_reference && study.has_offers() &&
+         study.offers[row.point.steps.front()].setups[application].anchor;
+}
+
+// How many times faster the part could be on the one hardware than on the other, either way.
+double widest_ratio(const BlindSpot& one, const BlindSpot& other) {
+  if (one.setting != other.setting || one.rates.size() != other.rates.size()) return HUGE_VAL;
+  double ratio = 1;
+  for (std::size_t at = 0; at < one.rates.size(); ++at)
+    ratio = std::max({ratio, one.rates[at] / other.rates[at], other.rates[at] / one.rates[at]});
+  return ratio;
+}
+
+}  // namespace
+
+std::vector<UnmodelledDifference> unmodelled_differences(const Row& one, const Row& other,
+                                                         const Study& study) {
+  std::vector<UnmodelledDifference> all;
+  for (std::size_t at = 0; at < one.applications.size(); ++at) {
+    if (has_stated_time(one, at, study) && has_stated_time(other, at, study)) continue;
+    const auto& own = one.applications[at].mean.blind_spots;
+    for (const auto& spot : other.applications[at].mean.blind_spots) {
+      const auto twin = std::ranges::find(own, spot.reason, &BlindSpot::reason);
+      const double ratio = twin == own.end() ? 1 : widest_ratio(*twin, spot);
+      if (ratio > 1.001) all.push_back({at, spot.reason, spot.share, spot.share * (1 - 1 / ratio)});
+    }
+  }
+  return all;
+}
+
+Row at_best(Row row, const std::vector<UnmodelledDifference>& differences) {
+  constexpr double least_left = 1e-3;
+  for (const auto& difference : differences) {
+    auto& own = row.applications[difference.application];
+    for (auto* times : {&own.times, &own.times_when_full}) {
+      for (auto& time : *times) time = time * std::max(1 - difference.savings, least_left);
+    }
+  }
+  return row;
+}
+
+}  // namespace forerun

@@ -1,0 +1,198 @@
+#include "study/run/runner.hpp"
+
+#include <algorithm>
+#include <thread>
+
+#include "config/yaml.hpp"
+#include "core/io/digest.hpp"
+#include "core/error.hpp"
+#include "engine/simulation.hpp"
+#include "study/rank/measure.hpp"
+#include "study/run/trial.hpp"
+#include "workload/jobs.hpp"
+
+namespace forerun {
+namespace {
+
+std::string key_of(const std::string& fingerprint, std::uint64_t seed) {
+  return Digest().add(fingerprint).add(std::to_string(seed)).hex();
+}
+
+}  // namespace
+
+Runner::Runner(const Study& study, Designs& designs, bool fills_machine, RunnerOptions options)
+    : study_(study), designs_(designs), fillings_{false}, seeds_(study.seeds), options_(std::move(options)) {
+  if (fills_machine) fillings_.push_back(true);
+}
+
+void Runner::report_progress_as(std::string_view doing, std::size_t done, std::size_t all) {
+  overall_progress_ = [=, this] { options_.on_progress(doing, done, all); };
+}
+
+void Runner::report_progress(std::string_view doing, std::size_t done, std::size_t all) const {
+  if (overall_progress_) return overall_progress_();
+  options_.on_progress(doing, done, all);
+}
+
+Scenario Runner::scenario_of(const Point& point, std::size_t application, bool fills_machine) {
+  auto scenario = designs_.scenario(point, application);
+  if (fills_machine)
+    scenario.overrides.push_back({"workload.copies", Node::scalar("fill", study_.scores.front().where)});
+  return scenario;
+}
+
+// A trace that this process has read is there for all its children.
+void Runner::read_traces(const Scenario& scenario) {
+  auto choice = scenario.workload;
+  for (const auto& [path, value] : scenario.overrides) {
+    if (path.ends_with(".trace") || path.ends_with(".workload")) choice += "\n" + label_of(value);
+  }
+  if (!workloads_read_.insert(choice).second) return;
+  for (const auto& job : jobs_of(load_workload(scenario.workload, scenario.overrides))) {
+    if (const Node* trace = job.find("trace")) recordings_.digest(*trace);
+  }
+}
+
+void Runner::check(std::span<Row> rows) {
+  // Children end in any order, and what is reported must not depend on that.
+  std::map<std::tuple<Row*, std::size_t, bool>, Prediction> faults;
+  std::map<const Row*, std::string> refusals;
+  const ChildLimits limits{.memory = study_.limits.memory};
+  Children children(options_.processes, limits);
+  for (auto& row : rows) {
+    if (!refusals.empty()) break;
+    report_progress("checked", &row - rows.data(), rows.size());
+    for (std::size_t application = 0; application < row.applications.size(); ++application) {
+      for (const bool fills : fillings_) {
+        auto scenario = scenario_of(row.point, application, fills);
+        scenario.seed = seeds_.front();
+        read_traces(scenario);
+        children.start([&] { return check_trial(scenario, recordings_); },
+                       [&, &row = row, application, fills](const ChildEnd& end) {
+                         auto& [alone, full] = row.applications[application].fingerprints;
+                         if (end.cause == ChildEnd::Cause::failed) {
+                           refusals.emplace(&row, end.text);
+                         } else if (const auto fault = read_fault(end, limits)) {
+                           faults.emplace(std::tuple(&row, application, fills), *fault);
+                         } else {
+                           (fills ? full : alone) = end.text;
+                         }
+                       });
+      }
+    }
+  }
+  children.finish();
+  if (!refusals.empty()) {
+    const auto& [row, message] = *refusals.begin();
+    throw InputError::relayed(
+        study_.axes.empty() ? message : message + "\n  in the design: " + name_of(study_, row->point));
+  }
+  for (const auto& [place, fault] : faults) {
+    Row& row = *std::get<Row*>(place);
+    if (row.status != Status::planned) continue;
+    mark_failed(row, fault, study_, std::get<std::size_t>(place));
+    if (first_conflict_.empty()) first_conflict_ = fault.cause;
+  }
+}
+
+std::vector<Runner::Task> Runner::tasks_of(std::span<const Row> rows) const {
+  std::vector<Task> tasks;
+  std::set<std::string> keys;  // designs that differ only in price share their simulations
+  for (const auto& row : rows) {
+    for (std::size_t application = 0; application < row.applications.size() && row.status == Status::planned;
+         ++application) {
+      for (const bool fills : fillings_) {
+        const auto& fingerprint = row.applications[application].fingerprints[fills ? 1 : 0];
+        for (const auto seed : seeds_) {
+          auto key = key_of(fingerprint, seed);
+          if (keys.insert(key).second)
+            tasks.push_back({&row, application, fills, seed, &fingerprint, std::move(key)});
+        }
+      }
+    }
+  }
+  return tasks;
+}
+
+std::optional<Prediction> Runner::known(const std::string& key, const Store& store) const {
+  if (crashes_.contains(key)) return crashes_.at(key);
+  const auto stored = store.find(key);
+  return stored && still_holds(*stored, study_.limits) ? stored : std::nullopt;
+}
+
+bool Runner::run(std::span<const Row> rows, const Store& store, Share shard) {
+  const auto tasks = tasks_of(rows);
+  const auto is_missing = [&](const Task& task) { return !known(task.key, store); };
+  std::vector<const Task*> waiting;
+  for (std::size_t at = shard.index; at < tasks.size(); at += shard.count) {
+    needed_.insert(tasks[at].key);
+    if (is_missing(tasks[at])) waiting.push_back(&tasks[at]);
+  }
+  // Ranks start at different places, so that they rarely meet even where locks do not work.
+  std::rotate(waiting.begin(),
+              waiting.begin() + std::ssize(waiting) * options_.rank.index / options_.rank.count,
+              waiting.end());
+
+  const auto all = waiting.size();
+  std::size_t done = 0;
+  Children children(options_.processes, study_.limits);
+  children.on_wait = [&] { report_progress("simulated", done, all); };
+  const auto is_taken_care_of = [&](const Task* task) {
+    children.make_room();
+    if (!store.claim(task->key)) return false;
+    if (!is_missing(*task)) {
+      store.release(task->key);
+      ++done;
+      return true;
+    }
+    auto scenario = scenario_of(task->row->point, task->application, task->fills_machine);
+    scenario.seed = task->seed;
+    children.start([&] { return run_trial(scenario, recordings_, *task->fingerprint); },
+                   [&, task](const ChildEnd& end) {
+                     const auto prediction = read_run(end, study_.limits);
+                     if (is_final(end, study_.limits)) {
+                       store.keep(task->key, prediction);
+                     } else {
+                       crashes_[task->key] = prediction;
+                     }
+                     store.release(task->key);
+                     ++simulated_;
+                     ++done;
+                   });
+    return true;
+  };
+  // What another process has claimed is either there when it lets go, or left for this one.
+  while (true) {
+    std::erase_if(waiting, is_taken_care_of);
+    children.finish();
+    if (waiting.empty()) break;
+    children.on_wait();
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+  return shard.count == 1 || std::ranges::none_of(tasks, is_missing);
+}
+
+std::vector<Prediction> Runner::predictions(const std::string& fingerprint, const Store& store) const {
+  std::vector<Prediction> all;
+  all.reserve(seeds_.size());
+  for (const auto seed : seeds_) {
+    all.push_back(known(key_of(fingerprint, seed), store)
+                      .value_or(Prediction{Status::failed, "its result was removed from the folder"}));
+  }
+  return all;
+}
+
+std::string Runner::resolved(const Point& point, std::size_t application) {
+  std::string yaml;
+  Children child(1);
+  child.start(
+      [&] { return to_yaml(Simulation(designs_.scenario(point, application), recordings_).resolved()); },
+      [&](const ChildEnd& end) {
+        if (end.cause != ChildEnd::Cause::returned) throw InputError::relayed(end.text);
+        yaml = end.text;
+      });
+  child.finish();
+  return yaml;
+}
+
+}  // namespace forerun

@@ -1,0 +1,91 @@
+#include "study/run/slurm.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <system_error>
+
+#include "core/process_pool.hpp"
+#include "core/error.hpp"
+#include "core/io/files.hpp"
+#include "core/text.hpp"
+
+namespace forerun {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Nothing that a user wrote stands outside quotes, and none of it before the first command, where sbatch
+// looks for options.
+std::string script_of(const SlurmPlan& plan) {
+  auto command = for_shell(fs::read_symlink("/proc/self/exe").string());
+  for (const auto& argument : plan.arguments) command += " " + for_shell(argument);
+  return fmt::format(R"(#!/bin/sh
+# As a task of an array, runs one shard of the study. Otherwise runs what is missing, and writes the report.
+set -eu
+cd {}
+if [ -n "${{SLURM_ARRAY_TASK_ID:-}}" ]; then set -- --shard "$SLURM_ARRAY_TASK_ID/{}"; fi
+exec {} -j "${{SLURM_CPUS_PER_TASK:-1}}" "$@"
+)",
+                     for_shell(fs::current_path().string()), plan.tasks, command);
+}
+
+// Slurm fills in patterns such as %j anywhere in a log's path, but none at all if that holds a backslash.
+// Then its default names serve, which it appends to --chdir as that is.
+void name_log(const SlurmPlan& plan, std::string_view pattern, std::vector<std::string>& words) {
+  const auto folder = fs::absolute(plan.folder).string();
+  if (folder.find('\\') != std::string::npos) return;
+  std::string option = "--output=";
+  for (const char letter : folder) option.append(letter == '%' ? 2 : 1, letter);
+  words.push_back(fmt::format("{}/{}", option, pattern));
+}
+
+std::string hint_for(const SlurmPlan& plan, std::string_view said) {
+  if (said.find("job array specification") != std::string_view::npos)
+    return "--slurm-tasks must be less than MaxArraySize in `scontrol show config`";
+  return plan.waits ? "the jobs' logs are in " + plan.folder.string() : "";
+}
+
+// Returns the job's number.
+std::string sbatch(const SlurmPlan& plan, std::string_view log, const std::vector<std::string>& own) {
+  std::vector<std::string> words{"sbatch", "--parsable",
+                                 "--job-name=" + plan.title.substr(0, plan.title.find('\n')).substr(0, 64),
+                                 "--chdir=" + fs::absolute(plan.folder).string()};
+  name_log(plan, log, words);
+  words.insert(words.end(), own.begin(), own.end());
+  words.insert(words.end(), plan.options.begin(), plan.options.end());
+  words.push_back(fs::absolute(plan.folder / "sweep.sbatch"));
+
+  std::string job;
+  Children child(1);
+  child.start(
+      [&]() -> std::string {
+        // Jobs inherit the environment, and the last one must not take itself for a shard.
+        unsetenv("SLURM_ARRAY_TASK_ID");
+        throw std::system_error(become(words), "cannot run it");
+      },
+      [&](const ChildEnd& end) {
+        const auto said = trimmed(end.text);
+        if (end.cause != ChildEnd::Cause::returned) {
+          throw InputError({}, fmt::format("sbatch failed: {}", said), hint_for(plan, said));
+        }
+        job = said.substr(said.rfind('\n') + 1);  // a site's own messages may come first
+      });
+  child.finish();
+  return job.substr(0, job.find(';'));
+}
+
+}  // namespace
+
+SlurmJobs submit_to_slurm(const SlurmPlan& plan) {
+  make_folder(plan.folder);
+  write_file(plan.folder / "sweep.sbatch", script_of(plan));
+  SlurmJobs jobs;
+  jobs.array = sbatch(plan, "slurm-%A_%a.log", {fmt::format("--array=1-{}", plan.tasks)});
+  std::vector<std::string> last{"--dependency=afterany:" + jobs.array};
+  if (plan.waits) last.emplace_back("--wait");
+  jobs.report = sbatch(plan, "slurm-%j.log", last);
+  return jobs;
+}
+
+}  // namespace forerun

@@ -1,0 +1,68 @@
+// Carries out a study: plans and checks its designs, runs them, and gathers what is to be reported.
+#pragma once
+
+#include <optional>
+
+#include "study/spec/anchors.hpp"
+#include "study/rank/ranker.hpp"
+#include "study/run/runner.hpp"
+#include "study/rank/sensitivity.hpp"
+
+namespace forerun {
+
+// A warning or a note of the simulations, and how many designs had it.
+struct Remark {
+  std::string text;
+  std::size_t designs = 0;
+};
+
+struct Findings {
+  std::vector<Row> rows;    // in the order of the sweep, after the reference
+  std::size_t dropped = 0;  // by constraints
+  std::string score;        // its expression
+  bool scores_throughput = false;
+  bool has_throughput = false;
+
+  Verdict verdict;
+  std::vector<Anchor> anchors;
+  std::vector<Effect> effects;
+  std::vector<Sensitivity> sensitivities;
+  std::vector<Remark> warnings;
+  std::vector<Remark> notes;
+  std::vector<std::string> best_inputs;  // as YAML, for each application
+
+  std::size_t simulations = 0;  // that the rows need
+  std::size_t simulated = 0;    // by this process
+};
+
+class Sweep {
+ public:
+  // Checks every design, or for a search the first and each value of each axis. Throws InputError.
+  Sweep(const Study& study, RunnerOptions options);
+
+  // Before `run`, the rows are only planned.
+  const Findings& findings() const { return findings_; }
+
+  // False if other shards have yet to finish. A search is not divided: its shards share each batch.
+  bool run(const Store& store, Share shard = {});
+
+ private:
+  void list_designs();
+
+  void check_each_value();
+  void require_prices() const;
+  void predict_anchors(const Store& store);
+  void search(const Store& store);
+  void collect(std::span<Row> rows, const Store& store);
+  void probe(const Row& best, const Store& store);
+
+  const Study& study_;
+  Designs designs_;
+  RunnerOptions options_;
+  Findings findings_;
+  std::vector<Row> anchor_rows_;
+  std::optional<Jury> jury_;
+  std::optional<Runner> runner_;
+};
+
+}  // namespace forerun

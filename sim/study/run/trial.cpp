@@ -1,0 +1,125 @@
+#include "study/run/trial.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "engine/simulation.hpp"
+#include "study/run/store.hpp"
+
+namespace forerun {
+namespace {
+
+// A reason has to fit in a row.
+std::string in_one_line(std::string_view message) {
+  constexpr int most_lines = 3;
+  constexpr std::size_t longest = 400;
+  std::string text;
+  for (int line = 0; line < most_lines && !message.empty(); ++line) {
+    const auto end = std::min(message.find('\n'), message.size());
+    text += (text.empty() ? "" : "; ") + std::string(trimmed(message.substr(0, end)));
+    message = trimmed(message.substr(end));
+  }
+  return text.size() > longest ? text.substr(0, text.rfind(' ', longest)) + " ..." : text;
+}
+
+std::map<std::string, double> data_figures_of(const Result& result) {
+  std::map<std::string, double> figures;
+  if (const auto& io = result.io; io.bytes_wanted > Bytes() || !result.epochs.empty())
+    figures = {{"bytes_wanted", io.bytes_wanted.value()},
+               {"bytes_read", io.data_bytes_read.value()},
+               {"bytes_fetched", io.bytes_fetched.value()},
+               {"reads", static_cast<double>(io.data_reads)},
+               {"staging_s", io.staging_time.value()}};
+  if (const auto& use = result.allocations; !use.allocator.empty())
+    figures.insert(
+        {{"gpu_reserved_bytes", use.peak_reserved.value()}, {"gpu_fragmentation", use.fragmentation}});
+  for (const auto& epoch : result.epochs) {
+    figures.emplace("first_epoch_s", epoch.time.value());
+    figures["gpu_wait_s"] += epoch.hunger.value();
+  }
+  if (const auto steady = steady_epoch(result.epochs)) figures["steady_epoch_s"] = steady->time.value();
+  return figures;
+}
+
+Prediction prediction_of(const Result& result) {
+  Prediction prediction{.time = result.time,
+                        .breakdown = result.breakdown,
+                        .ranks = result.ranks,
+                        .nodes = result.nodes,
+                        .host_memory = result.host_memory,
+                        .gpu_memory = result.gpu_memory,
+                        .jobs = result.jobs,
+                        .warnings = result.warnings,
+                        .notes = texts_of(result.notes),
+                        .interval = result.interval ? result.interval : result.compute_bounds,
+                        .is_calibrated = result.interval.has_value(),
+                        .recipes = result.recipes,
+                        .data_figures = data_figures_of(result),
+                        .blind_spots = result.blind_spots};
+  if (result.limits.empty()) return {Status::failed, "the workload takes no time"};
+  prediction.limited_by = result.limits.front().resource.parameter;
+  prediction.cause = describe(result.limits.front(), result.time);
+  return prediction;
+}
+
+Prediction unfinished(const ChildEnd& end, const ChildLimits& limits) {
+  if (end.cause == ChildEnd::Cause::out_of_time && limits.time) {
+    return {Status::time_limit, "the simulation took longer than the limit of " + to_string(*limits.time),
+            limits.time->value()};
+  }
+  if (end.cause == ChildEnd::Cause::out_of_memory && limits.memory) {
+    return {Status::memory_limit, "the simulation needed more than the limit of " + to_string(*limits.memory),
+            limits.memory->value()};
+  }
+  return {Status::failed, "the simulation stopped: " + in_one_line(end.text)};
+}
+
+}  // namespace
+
+std::string check_trial(const Scenario& scenario, Recordings& recordings) {
+  try {
+    return Simulation(scenario, recordings).fingerprint();
+  } catch (const Conflict& conflict) {
+    return encode({.status = Status::invalid, .reason = conflict.cause(), .cause = conflict.what()});
+  } catch (const ProgramFailure& failure) {
+    return encode({Status::does_not_fit, in_one_line(failure.what())});
+  }
+}
+
+std::optional<Prediction> read_fault(const ChildEnd& end, const ChildLimits& limits) {
+  return end.cause == ChildEnd::Cause::returned ? decode(end.text) : unfinished(end, limits);
+}
+
+std::string run_trial(const Scenario& scenario, Recordings& recordings, const std::string& fingerprint) {
+  Simulation simulation(scenario, recordings);
+  if (simulation.fingerprint() != fingerprint) return {};
+  try {
+    return encode(prediction_of(simulation.run()));
+  } catch (const InputError& error) {
+    return encode({Status::invalid, error.cause()});
+  } catch (const OutOfGpuMemory& failure) {
+    return encode({Status::does_not_fit, in_one_line(failure.what())});
+  } catch (const ProgramFailure& failure) {
+    return encode({Status::failed, in_one_line(failure.what())});
+  }
+}
+
+Prediction read_run(const ChildEnd& end, const ChildLimits& limits) {
+  if (end.cause != ChildEnd::Cause::returned) return unfinished(end, limits);
+  if (auto prediction = decode(end.text)) return *prediction;
+  throw InputError({}, "an input was edited while the study ran", "run it again; what still applies is kept");
+}
+
+bool is_final(const ChildEnd& end, const ChildLimits& limits) {
+  return end.cause == ChildEnd::Cause::returned || unfinished(end, limits).status != Status::failed;
+}
+
+bool still_holds(const Prediction& prediction, const ChildLimits& limits) {
+  if (prediction.status == Status::time_limit) return limits.time && limits.time->value() <= prediction.limit;
+  if (prediction.status == Status::memory_limit)
+    return limits.memory && limits.memory->value() <= prediction.limit;
+  return true;
+}
+
+}  // namespace forerun

@@ -1,0 +1,31 @@
+#include "study/spec/anchors.hpp"
+
+namespace forerun {
+
+std::vector<Anchor> anchors_of(const Study& study) {
+  std::vector<Anchor> anchors;
+  for (std::size_t at = 0; at < study.applications.size(); ++at) {
+    auto stated = study.common.setups[at].anchor;
+    if (study.reference && study.reference->setups[at].anchor) stated = study.reference->setups[at].anchor;
+    const Point base = study.reference ? Point{.is_reference = true}
+                                       : Point{std::vector<std::size_t>(study.has_offers() ? 1 : 0)};
+    if (stated) anchors.push_back({base, at, false, *stated});
+    for (std::size_t offer = 0; offer < study.offers.size(); ++offer) {
+      if (const auto own = study.offers[offer].setups[at].anchor)
+        anchors.push_back({{{offer}}, at, true, *own});
+    }
+  }
+  return anchors;
+}
+
+double anchor_factor(std::span<const Anchor> anchors, const Point& point, std::size_t application) {
+  double factor = 1;
+  for (const auto& anchor : anchors) {
+    const bool applies =
+        !anchor.is_offers_own || (!point.is_reference && point.steps.front() == anchor.point.steps.front());
+    if (applies && anchor.application == application) factor = anchor.stated / anchor.predicted;
+  }
+  return factor;
+}
+
+}  // namespace forerun

@@ -1,0 +1,57 @@
+// Turns a point of a study into scenarios, and works out all that needs no simulation.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "engine/simulate.hpp"
+#include "study/spec/inputs.hpp"
+#include "study/spec/row.hpp"
+#include "study/spec/study.hpp"
+
+namespace forerun {
+
+class Designs {
+ public:
+  explicit Designs(const Study& study) : study_(study) {}
+
+  // In the order of the sweep, in which the last axis moves fastest.
+  Point point_at(std::uint64_t number) const;
+
+  // With its cost and power. Empty where a constraint drops it.
+  std::optional<Row> plan(const Point& point);
+
+  Scenario scenario(const Point& point, std::size_t application);
+
+  // Without an application, those of the machine as it is bought.
+  Inputs inputs(const Point& point, std::optional<std::size_t> application = {});
+
+ private:
+  struct Choice {
+    Node platform;
+    Node workload;
+    Node own;
+    std::vector<Override> changes;
+  };
+
+  std::vector<const Offer*> layers(const Point& point) const;
+  Choice choose(const Point& point, std::optional<std::size_t> application) const;
+  void choose_swept(Choice& choice, const std::string& path, Node value,
+                    std::optional<std::size_t> application) const;
+  void add_price(Row& row, const Inputs& machine) const;
+  bool meets_constraints(const Row& row);
+
+  const Study& study_;
+  std::map<std::string, Node> platforms_;
+  std::map<std::string, Node> workloads_;
+};
+
+// Its end, such as "storage.servers", as long as no other swept path has the same.
+std::string_view short_name(const Study& study, std::string_view path);
+
+// "Vendor A, storage.servers 16"
+std::string name_of(const Study& study, const Point& point);
+
+std::string name_of(const Study& study, const Axis& axis);
+
+}  // namespace forerun

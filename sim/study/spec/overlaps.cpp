@@ -1,0 +1,126 @@
+#include "study/spec/overlaps.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <regex>
+#include <set>
+
+#include "core/text.hpp"
+#include "platform/layers.hpp"
+#include "platform/parts.hpp"
+
+namespace forerun {
+namespace {
+
+using Paths = std::set<std::string>;
+
+void add_paths(Paths& paths, const std::vector<Override>& changes) {
+  for (const auto& [path, value] : changes) {
+    if (value.is_null()) continue;
+    for (const auto& leaf : leaf_paths(value, path)) paths.insert(leaf);
+  }
+}
+
+Paths paths_of(const Offer& offer, const Study& study) {
+  Paths paths;
+  add_paths(paths, offer.changes);
+  if (!offer.platform.is_null()) paths.insert("platform");
+  for (const auto& param : offer.params.children) paths.insert("params." + param.key);
+  for (std::size_t at = 0; at < offer.setups.size(); ++at) {
+    Paths own;
+    add_paths(own, offer.setups[at].changes);
+    if (!offer.setups[at].workload.is_null()) own.insert({"workload", "workload.workload"});
+    for (const auto& path : own) {
+      paths.insert(path);
+      paths.insert("applications." + study.applications[at].name +
+                   path.substr(std::string_view("workload").size()));
+    }
+  }
+  return paths;
+}
+
+// Every value of every axis.
+std::vector<Override> swept_changes(const Study& study) {
+  std::vector<Override> changes;
+  for (const auto& axis : study.axes) {
+    for (const auto& values : axis.steps) {
+      for (std::size_t at = 0; at < axis.paths.size(); ++at) changes.push_back({axis.paths[at], values[at]});
+    }
+  }
+  return changes;
+}
+
+Paths swept_paths(const Study& study) {
+  Paths paths;
+  for (const auto& [path, value] : swept_changes(study)) {
+    for (const auto& leaf : leaf_paths(value, path)) paths.insert(leaf);
+  }
+  return paths;
+}
+
+// The path under `node` that a path under one node type is more specific than; otherwise empty.
+std::string general_path_of(const std::string& path) {
+  static const std::regex of_type(R"(platform\.node_types\.[^.]+(\..+))");
+  std::smatch match;
+  return std::regex_match(path, match, of_type) ? "platform.node" + match.str(1) : "";
+}
+
+using Losers = std::map<std::string, std::vector<std::string>>;  // by what replaces their value
+
+// A stated value wins over that of a GPU part, even where the part is set later.
+void add_overridden_parts(Losers& losers, const Study& study) {
+  const auto add = [&](const std::vector<Override>& changes, const Paths& stated, const std::string& name) {
+    for (const auto& path : leaf_paths(figures_of_parts(layer_of(changes)), "platform")) {
+      for (const auto& winner : {path, general_path_of(path)}) {
+        if (!stated.contains(winner)) continue;
+        auto& names = losers["The stated " + winner];
+        if (std::ranges::count(names, name) == 0) names.push_back(name);
+      }
+    }
+  };
+  Paths stated;
+  add_paths(stated, study.common.changes);
+  add_paths(stated, study.options.overrides);
+  for (const auto& offer : study.offers) add(offer.changes, stated, "the GPU part of " + offer.name);
+  for (const auto& offer : study.offers) add_paths(stated, offer.changes);
+  for (const auto& change : swept_changes(study)) add({change}, stated, "the swept GPU part");
+}
+
+}  // namespace
+
+std::vector<std::string> overridden_settings(const Study& study) {
+  Paths given;
+  add_paths(given, study.options.overrides);
+  const Paths swept = swept_paths(study);
+  Losers losers;
+  add_overridden_parts(losers, study);
+  for (const auto& offer : study.offers) {
+    for (const auto& path : paths_of(offer, study)) {
+      if (swept.contains(path)) {
+        losers["The sweep of " + path].push_back(offer.name);
+      } else if (given.contains(path)) {
+        losers["The command line's " + path].push_back(offer.name);
+      }
+    }
+  }
+  for (const auto& path : given) {
+    if (swept.contains(path)) losers["The sweep of " + path].emplace_back("the command line");
+  }
+  Paths all = swept;
+  all.insert(given.begin(), given.end());
+  for (const auto& offer : study.offers) all.merge(paths_of(offer, study));
+  for (const auto& path : all) {
+    const auto general = general_path_of(path);
+    if (swept.contains(general)) losers["For its node type, " + path].push_back("the sweep of " + general);
+    if (given.contains(general))
+      losers["For its node type, " + path].push_back("the command line's " + general);
+  }
+  std::vector<std::string> sentences;
+  sentences.reserve(losers.size());
+  for (const auto& [winner, names] : losers)
+    sentences.push_back(fmt::format("{} overrides the value from {}.", winner, listed(names)));
+  return sentences;
+}
+
+}  // namespace forerun

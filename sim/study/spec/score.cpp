@@ -1,0 +1,178 @@
+#include "study/spec/score.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace forerun {
+namespace {
+
+using Values = std::span<const double>;
+
+const std::map<std::string, std::string> shipped{
+    {"geometric_mean", "geomean(speedup)"},
+    {"throughput", "geomean(throughput / reference.throughput)"},
+};
+
+double total(Values values, Values weights) {
+  return std::inner_product(values.begin(), values.end(), weights.begin(), 0.0);
+}
+
+template <class Function>
+double mean_of(Values values, Values weights, Function function) {
+  std::vector<double> mapped(values.size());
+  std::ranges::transform(values, mapped.begin(), function);
+  return total(mapped, weights) / std::accumulate(weights.begin(), weights.end(), 0.0);
+}
+
+const std::map<std::string_view, double (*)(Values, Values)> combinations{
+    {"geomean",
+     [](Values values, Values weights) {
+       return std::exp(mean_of(values, weights, [](double x) { return std::log(x); }));
+     }},
+    {"mean", [](Values values, Values weights) { return mean_of(values, weights, std::identity()); }},
+    {"harmonic", [](Values values,
+                    Values weights) { return 1 / mean_of(values, weights, [](double x) { return 1 / x; }); }},
+    {"total", total},
+    {"worst", [](Values values, Values) { return std::ranges::min(values); }},
+};
+
+std::size_t closing_parenthesis(const Node& formula, std::size_t opening) {
+  int depth = 0;
+  for (auto at = opening; at < formula.text.size(); ++at) {
+    depth += formula.text[at] == '(' ? 1 : formula.text[at] == ')' ? -1 : 0;
+    if (depth == 0) return at;
+  }
+  throw InputError(formula.where, "cannot read this expression: a parenthesis is not closed");
+}
+
+}  // namespace
+
+Score::Score(const Node& formula, const Study& study, const Row& sample)
+    : study_(study), name_(formula.key), formula_(formula) {
+  if (!formula.is_scalar())
+    throw InputError(formula.place(), "a score is geometric_mean, throughput or an expression");
+  auto spelling = lower_case(formula.text);
+  std::ranges::replace_if(
+      spelling, [](char c) { return c == '-' || c == ' '; }, '_');
+  if (shipped.contains(spelling)) formula_.text = shipped.at(spelling);
+  for (const auto& application : study.applications) weights_.push_back(application.weight);
+  if ((needs("cost") && !sample.cost) || (!sample.power && (needs("power") || needs("energy")))) {
+    throw InputError(formula.where, fmt::format("the score needs a {}, and the study gives none",
+                                                sample.cost ? "power" : "cost"));
+  }
+  for (const auto name : names_in(formula_.text)) {
+    if (!study.reference || !name.starts_with("reference.")) continue;
+    const bool lacks_power =
+        (name.ends_with(".power") || name.ends_with(".energy")) && study.reference->power.is_null();
+    if (!lacks_power && !(name == "reference.cost" && study.reference->cost.is_null())) continue;
+    throw InputError(formula.where,
+                     fmt::format("the score needs the reference's {}", lacks_power ? "power" : "cost"),
+                     "state it under reference, to which the study's own does not apply");
+  }
+
+  // Running the setters once tells which names there are.
+  Row blank = sample;
+  for (auto& application : blank.applications) application.times = {Seconds(1)};
+  set_whole(blank, blank, {});
+  auto outer = scope();
+  set_each(0, blank, blank, {});
+  const auto inner = scope();
+
+  // Each aggregate gives way to a variable of the same length, so that errors still point at their place.
+  auto rest = formula_;
+  for (const auto name : names_in(formula_.text)) {
+    const auto at = static_cast<std::size_t>(name.data() - formula_.text.data());
+    if (!combinations.contains(name) || rest.text[at] == ' ') continue;
+    const auto opening = formula_.text.find_first_not_of(' ', at + name.size());
+    if (opening == std::string::npos || formula_.text[opening] != '(') continue;
+    const auto closing = closing_parenthesis(formula_, opening);
+    auto each = formula_;
+    each.text = std::string(opening + 1, ' ') + formula_.text.substr(opening + 1, closing - opening - 1);
+    const auto variable = fmt::format("_{}", aggregates_.size());
+    aggregates_.push_back({combinations.at(name), Expression(each, inner), &variables_[variable]});
+    outer.define(variable, &variables_[variable]);
+    rest.text.replace(at, closing + 1 - at, fmt::format("{:<{}}", variable, closing + 1 - at));
+  }
+  if (aggregates_.empty()) {
+    aggregates_.push_back({combinations.at("geomean"), Expression(formula_, inner), &variables_["_0"]});
+    outer.define("_0", &variables_["_0"]);
+    rest.text = "_0";
+  }
+  whole_ = Expression(rest, outer);
+}
+
+Scope Score::scope() {
+  Scope all;
+  for (auto& [name, value] : variables_) {
+    if (names_in(name) == std::vector<std::string_view>{name}) all.define(name, &value);
+  }
+  return all;
+}
+
+bool Score::needs(std::string_view name) const {
+  return std::ranges::any_of(names_in(formula_.text),
+                             [&](std::string_view used) { return used.substr(used.rfind('.') + 1) == name; });
+}
+
+bool Score::needs_throughput() const {
+  return needs("throughput") || needs("copies");
+}
+
+void Score::set_design(const std::string& prefix, const Row& row) {
+  variables_[prefix + "cost"] = row.cost.value_or(NAN);
+  variables_[prefix + "power"] = row.power ? row.power->value() : NAN;
+}
+
+void Score::set_application(const std::string& prefix, const Performance& own, const Performance& reference,
+                            std::optional<std::size_t> seed) {
+  variables_[prefix + "time"] = own.time(seed).value();
+  variables_[prefix + "nodes"] = static_cast<double>(own.mean.nodes.used);
+  variables_[prefix + "machine_nodes"] = static_cast<double>(own.mean.nodes.available);
+  variables_[prefix + "ranks"] = own.mean.ranks;
+  variables_[prefix + "work"] = own.work;
+  variables_[prefix + "energy"] = own.energy.value() * (own.time(seed) / own.time({}));
+  variables_[prefix + "copies"] = own.copies;
+  variables_[prefix + "throughput"] = own.throughput(seed);
+  variables_[prefix + "speedup"] = own.work / reference.work * (reference.time(seed) / own.time(seed));
+}
+
+void Score::set_whole(const Row& row, const Row& reference, std::optional<std::size_t> seed) {
+  for (const auto& [name, value] : row.figures) variables_[name] = value;
+  set_design("", row);
+  set_design("reference.", reference);
+  for (std::size_t at = 0; at < weights_.size(); ++at) {
+    const auto prefix = study_.applications[at].name + ".";
+    if (formula_.text.find(prefix) == std::string::npos) continue;
+    set_application(prefix, row.applications[at], reference.applications[at], seed);
+    set_application("reference." + prefix, reference.applications[at], reference.applications[at], seed);
+  }
+}
+
+void Score::set_each(std::size_t application, const Row& row, const Row& reference,
+                     std::optional<std::size_t> seed) {
+  const auto& base = reference.applications[application];
+  set_application("", row.applications[application], base, seed);
+  set_application("reference.", base, base, seed);
+  variables_["weight"] = weights_[application];
+}
+
+double Score::operator()(const Row& row, const Row& reference, std::optional<std::size_t> seed) {
+  set_whole(row, reference, seed);
+  std::vector<double> values(weights_.size());
+  for (const auto& aggregate : aggregates_) {
+    for (std::size_t at = 0; at < values.size(); ++at) {
+      set_each(at, row, reference, seed);
+      values[at] = aggregate.each();
+    }
+    *aggregate.result = aggregate.combine(values, weights_);
+  }
+  return whole_();
+}
+
+}  // namespace forerun

@@ -1,0 +1,55 @@
+// A tender's formula: an expression in which geomean(x), mean(x), harmonic(x), total(x) and worst(x) range
+// over the applications, by their weights. One with none of these is taken as geomean of itself.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "study/spec/row.hpp"
+#include "study/spec/study.hpp"
+
+namespace forerun {
+
+class Score {
+ public:
+  // `formula` is a shipped one's name or an expression, under the name to show. `sample` is any planned row.
+  Score(const Node& formula, const Study& study, const Row& sample);
+  Score(const Score&) = delete;
+  Score& operator=(const Score&) = delete;
+
+  const std::string& name() const { return name_; }
+  const std::string& expression() const { return formula_.text; }
+  const Location& where() const { return formula_.where; }
+  bool needs_throughput() const;
+  bool needs(std::string_view name) const;
+
+  // For one seed, or for the mean times.
+  double operator()(const Row& row, const Row& reference, std::optional<std::size_t> seed = {});
+
+ private:
+  struct Aggregate {
+    double (*combine)(std::span<const double> values, std::span<const double> weights);
+    Expression each;
+    double* result;
+  };
+
+  void set_design(const std::string& prefix, const Row& row);
+  void set_application(const std::string& prefix, const Performance& own, const Performance& reference,
+                       std::optional<std::size_t> seed);
+  void set_whole(const Row& row, const Row& reference, std::optional<std::size_t> seed);
+  void set_each(std::size_t application, const Row& row, const Row& reference,
+                std::optional<std::size_t> seed);
+  Scope scope();
+
+  const Study& study_;
+  std::string name_;
+  Node formula_;
+  std::vector<double> weights_;
+  std::map<std::string, double> variables_;
+  std::vector<Aggregate> aggregates_;
+  Expression whole_;
+};
+
+}  // namespace forerun

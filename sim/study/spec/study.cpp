@@ -1,0 +1,392 @@
+#include "study/spec/study.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "config/format_version.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "platform/platform.hpp"
+#include "workload/passes/what_ifs.hpp"
+#include "ops/file_settings.hpp"
+#include "model/gpu/gpu_settings.hpp"
+#include "workload/jobs.hpp"
+#include "workload/synthetic/synthetic.hpp"
+#include "workload/workload.hpp"
+
+namespace forerun {
+namespace {
+
+constexpr int most_seeds = 1000;
+constexpr double most_combinations = 1e18;
+
+namespace key {
+
+constexpr Parameter<std::string> name{"name", no_default, "The file's name by default"};
+constexpr Parameter<std::string> title{"title", no_default, "Heads the report; the name by default"};
+constexpr Parameter<Node> extends{"extends", no_default, "Studies to start from"};
+constexpr Parameter<std::string> workload{"workload", no_default, "A file or a shipped name"};
+constexpr Parameter<Node> offers{"offers", no_default, "Named designs, each crossed with the sweep"};
+constexpr Parameter<Node> reference{
+    "reference", no_default, "A machine to score against, written as an offer; by default the first design"};
+constexpr Parameter<Node> sweep{"sweep", no_default,
+                                "Paths, each with a list or a range; zip moves several together"};
+constexpr Parameter<Node> constraints{"constraints", no_default, "Conditions that every design must meet"};
+constexpr Parameter<int> seeds{"seeds", "1", "How many repeats, or a list of seeds"};
+constexpr Parameter<std::string> currency{"currency", no_default, "Written after every cost"};
+constexpr Parameter<double> budget{"budget", no_default, "The most that the winner may cost", positive};
+constexpr Parameter<Watts> power_cap{"power_cap", no_default, "The most that the winner may draw", positive};
+constexpr Parameter<Node> score{"score", "geometric_mean",
+                                "geometric_mean, throughput or an expression; higher is better"};
+constexpr Parameter<Node> other_scores{"other_scores", no_default,
+                                       "Further formulas, to see if they pick the same winner"};
+constexpr Parameter<double> uncertainty{
+    "uncertainty", "0.05", "Scores closer than this part are too close to call; the default is an estimate",
+    Range{0, 1}};
+constexpr Parameter<int> search_runs{"search.runs", required,
+                                     "Searches the designs with this many, in place of running all",
+                                     Range{2, 20'000}};
+constexpr Parameter<int> search_seed{"search.seed", no_default,
+                                     "For the search's own choices; --seed by default"};
+constexpr Parameter<Node> sensitivity{"sensitivity", no_default,
+                                      "Paths to halve and double in the best design, or all"};
+constexpr Parameter<Seconds> time_limit{"limits.time", no_default, "Of one simulation, by the wall clock",
+                                        positive};
+constexpr Parameter<Bytes> memory_limit{"limits.memory", no_default, "Of one simulation", positive};
+
+constexpr Parameter<std::string> platform{"platform", no_default, "A file or a shipped name"};
+constexpr Parameter<std::string> efficiencies_of{"efficiencies_of", no_default,
+                                                 "A calibrated platform, whose MPI and errors it takes"};
+constexpr Parameter<Node> params{"params", no_default, "Named numbers for use in expressions"};
+constexpr Parameter<Node> set{"set", no_default, "Paths with values, as --set takes them"};
+constexpr Parameter<Node> applications{"applications", no_default, "Names, each with a workload's keys"};
+constexpr Parameter<Node> cost{"cost", no_default, "An expression, or named ones that are summed"};
+constexpr Parameter<Node> power{"power", no_default, "Of the whole machine, written as cost is"};
+
+constexpr Parameter<Seconds> anchor{
+    "anchor", no_default, "Its measured or promised time, to which predictions are scaled", positive};
+constexpr Parameter<double> weight{"weight", "1", "Its part in the mix", positive};
+constexpr Parameter<double> minimum{"minimum", no_default, "The least improvement over the reference"};
+constexpr Parameter<Node> work{"work", no_default,
+                               "What one run achieves, where that differs between designs"};
+
+}  // namespace key
+
+const Schema study_schema{
+    "study",
+    "study",
+    "The top of a study file; it also takes the keys of an offer",
+    {key::name,        key::title,       format_key,       key::extends,     key::workload,
+     key::offers,      key::reference,   key::sweep,       key::constraints, key::seeds,
+     key::currency,    key::budget,      key::power_cap,   key::score,       key::other_scores,
+     key::uncertainty, key::search_runs, key::search_seed, key::sensitivity, key::time_limit,
+     key::memory_limit}};
+const Schema offer_schema{
+    "offer",
+    "study.offers.NAME",
+    "A named design",
+    {key::platform, key::efficiencies_of, key::params, key::set, key::applications, key::cost, key::power}};
+const Schema application_schema{"application",
+                                "study.applications.NAME",
+                                "One of the mix; it also takes every key of a workload",
+                                {key::workload, key::set, key::weight, key::minimum, key::work, key::anchor}};
+const Schema setup_schema{"setup",
+                          "an offer's applications.NAME",
+                          "How the offer runs one; it also takes a workload's keys",
+                          {key::workload, key::set, key::anchor}};
+
+bool is_input_path(std::string_view path) {
+  return path.starts_with("platform.") || path.starts_with("workload.");
+}
+
+Node file_name(const Section& section, const Parameter<std::string>& parameter) {
+  return section.get_if_given(parameter) ? *section.find(parameter) : Node();
+}
+
+std::vector<Override> read_changes(const Section& owner) {
+  const auto is_value = [](const Node& map) {
+    return is_input_path(map.key) && !map.key.ends_with(".params");
+  };
+  std::vector<Override> changes;
+  for (const auto& entry : by_path(owner.child(key::set.name).node(), is_value)) {
+    if (!is_input_path(entry.key) || entry.key.ends_with('.')) {
+      throw InputError(entry.place(), "the path must start with platform. or workload.");
+    }
+    changes.push_back({entry.key, entry});
+  }
+  return changes;
+}
+
+// A name may hold dots, so it is no path. A file's name alone stands for an entry with only that.
+Section entry_of(const Section& list, Node& entry, const Declaration& file) {
+  if (entry.is_scalar()) {
+    auto value =
+        std::exchange(entry, Node{.key = entry.key, .where = entry.where, .key_where = entry.key_where});
+    entry.set(file.name, value);
+  }
+  return list.detached(entry, list.path_of(entry.key), list.scope());
+}
+
+Setup read_setup(const Section& entry, const Schema& schema) {
+  entry.expect({&schema, &workload_schema, &recorded_cpu_schema, &gpu_settings_schema, &placement_schema,
+                &synthetic_schema, &files_schema, &window_schema, &jobs_schema});
+  Setup setup{file_name(entry, key::workload), workload_changes(entry.node(), schema),
+              entry.get_if_given(key::anchor)};
+  std::ranges::move(read_changes(entry), std::back_inserter(setup.changes));
+  return setup;
+}
+
+// An expression alone is one entry.
+Node read_sum(const Section& owner, const Declaration& parameter) {
+  const Node* given = owner.find(parameter);
+  if (given == nullptr || given->is_map()) return given == nullptr ? Node() : *given;
+  auto entries = Node::map(given->where);
+  entries.set("base", *given);
+  return entries;
+}
+
+std::vector<std::string> names_of(const std::vector<Application>& applications) {
+  std::vector<std::string> names;
+  names.reserve(applications.size());
+  for (const auto& application : applications) names.push_back(application.name);
+  return names;
+}
+
+// Latencies and rates stay the hardware's own.
+std::vector<Override> borrowed_efficiencies(const Section& section) {
+  const Node name = file_name(section, key::efficiencies_of);
+  if (name.is_null()) return {};
+  const Node lender = load_platform(name.text, {}, name.where);
+  if (lender.find("calibration") == nullptr)
+    section.refuse(key::efficiencies_of, "names a platform that is not calibrated",
+                   "forerun calibrate fit makes one");
+  std::vector<Override> changes;
+  for (const std::string part : {"mpi", "nccl", "calibration"}) {
+    if (const Node* given = lender.find(part)) changes.push_back({"platform." + part, *given});
+  }
+  changes.push_back({"platform.calibration.borrowed_from", *lender.find("name")});
+  return changes;
+}
+
+Offer read_machine(const Section& section) {
+  auto changes = borrowed_efficiencies(section);
+  std::ranges::move(read_changes(section), std::back_inserter(changes));
+  return {.name = section.node().key,
+          .platform = file_name(section, key::platform),
+          .params = section.child(key::params.name).node(),
+          .changes = std::move(changes),
+          .cost = read_sum(section, key::cost),
+          .power = read_sum(section, key::power)};
+}
+
+Offer read_offer(const Section& list, Node entry, const Study& study) {
+  const auto section = entry_of(list, entry, key::platform).expect({&offer_schema});
+  auto offer = read_machine(section);
+  offer.setups.resize(study.applications.size());
+  const auto names = names_of(study.applications);
+  const auto setups = section.child(key::applications.name);
+  for (auto setup : setups.node().children) {
+    const auto found = std::ranges::find(names, setup.key);
+    if (found == names.end()) {
+      throw InputError(setup.place(), "the study has no application " + setup.key, suggest(setup.key, names));
+    }
+    offer.setups[found - names.begin()] = read_setup(entry_of(setups, setup, key::workload), setup_schema);
+  }
+  return offer;
+}
+
+void read_applications(const Section& top, Study& study) {
+  const auto list = top.child(key::applications.name);
+  if (list.node().children.empty()) {
+    const auto file = file_name(top, key::workload);
+    study.applications.push_back(
+        {file.is_null() ? "workload" : std::filesystem::path(file.text).stem().string()});
+    study.common.setups.push_back({file});
+    return;
+  }
+  if (top.has(key::workload)) top.refuse(key::workload, "cannot stand beside applications");
+  for (auto entry : list.node().children) {
+    const auto section = entry_of(list, entry, key::workload);
+    study.common.setups.push_back(read_setup(section, application_schema));
+    study.applications.push_back({entry.key, section.get(key::weight), section.get_if_given(key::minimum),
+                                  section.get_if_given(key::work).value_or(Node())});
+  }
+}
+
+void check_swept_path(const Study& study, const std::string& path, const Location& where) {
+  if (path == "platform" || study.split_application_path(path)) return;
+  if (path == "workload" && study.applications.size() == 1) return;
+  if (is_input_path(path) && !path.ends_with('.')) return;
+  std::vector<std::string> known;
+  known.reserve(study.common.params.children.size());
+  for (const auto& param : study.common.params.children) known.push_back("params." + param.key);
+  if (std::ranges::count(known, path) > 0) return;
+  for (const auto& name : names_of(study.applications)) known.push_back("applications." + name + ".KEY");
+  throw InputError(where, path + " is not a path that can be swept",
+                   path.starts_with("params.") || path.starts_with("applications.")
+                       ? suggest(path, known)
+                       : "a path starts with platform., workload., params. or applications.NAME.");
+}
+
+void read_designs(const Section& top, Study& study) {
+  const auto offers = top.child(key::offers.name);
+  Axis of_offers{.paths = {"offer"}};
+  for (const auto& entry : offers.node().children) {
+    study.offers.push_back(read_offer(offers, entry, study));
+    of_offers.steps.push_back({Node::scalar(entry.key, entry.place())});
+  }
+  if (study.has_offers()) study.axes.push_back(std::move(of_offers));
+  if (const Node* reference = top.find(key::reference)) {
+    if (offers.node().find(reference->text) != nullptr && reference->is_scalar()) {
+      top.refuse(key::reference, "names an offer, and takes a machine that is not on offer",
+                 "without a reference, designs are scored against the first");
+    }
+    study.reference = read_offer(top, *reference, study);
+  }
+  for (auto& axis : read_axes(top.child(key::sweep.name))) {
+    for (std::size_t at = 0; at < axis.paths.size(); ++at) {
+      check_swept_path(study, axis.paths[at], axis.steps.front()[at].place());
+    }
+    study.axes.push_back(std::move(axis));
+  }
+  if (const Node* constraints = top.find(key::constraints)) {
+    for (const Node* constraint : constraints->items()) study.constraints.push_back(*constraint);
+  }
+}
+
+std::vector<std::uint64_t> read_seeds(const Section& top, std::uint64_t first) {
+  auto numbers = top.get_list(key::seeds);
+  const bool is_list = top.has(key::seeds) && top.find(key::seeds)->is_list();
+  const auto count = is_list ? std::ssize(numbers) : numbers.front();
+  if (count < 1 || count > most_seeds) top.refuse(key::seeds, "takes from 1 to 1,000 repeats");
+  std::vector<std::uint64_t> seeds;
+  for (int at = 0; at < count; ++at) {
+    const std::uint64_t seed = is_list ? numbers[at] : first + at;
+    if (std::ranges::count(seeds, seed) > 0) top.refuse(key::seeds, fmt::format("lists {} twice", seed));
+    seeds.push_back(seed);
+  }
+  return seeds;
+}
+
+void read_rules(const Section& top, Study& study) {
+  study.currency = top.get_if_given(key::currency).value_or("");
+  study.budget = top.get_if_given(key::budget);
+  study.power_cap = top.get_if_given(key::power_cap);
+  study.uncertainty = top.get(key::uncertainty);
+  const auto add = [&](Node formula, bool has_name) {
+    if (!has_name) formula.key = formula.text;
+    study.scores.push_back(std::move(formula));
+  };
+  add(top.get(key::score), false);
+  if (const Node* others = top.find(key::other_scores)) {
+    if (others->is_scalar()) add(*others, false);
+    for (const auto& other : others->children) add(other, others->is_map());
+  }
+}
+
+void collect_names(const Node& node, std::set<std::string>& names) {
+  for (const auto name : names_in(node.text))
+    names.emplace(name.starts_with("params.") ? name.substr(name.find('.') + 1) : name);
+  for (const auto& child : node.children) collect_names(child, names);
+}
+
+// A misspelt one would leave the study's own value in force.
+void require_params_used(const Study& study) {
+  std::set<std::string> used;
+  collect_names(study.tree, used);
+  for (const auto& change : study.options.overrides) collect_names(change.value, used);
+  auto owners = study.offers;
+  owners.push_back(study.common);
+  if (study.reference) owners.push_back(*study.reference);
+  for (const auto& owner : owners) {
+    for (const auto& param : owner.params.children) {
+      if (used.contains(param.key)) continue;
+      throw InputError(
+          param.place(), "no expression of the study uses " + param.key,
+          "check its spelling; a workload's own parameter is set as workload.params." + param.key);
+    }
+  }
+}
+
+void require_listable(const Section& top, const Study& study) {
+  const double combinations = study.combinations();
+  const auto& where = (top.has(key::sweep) ? *top.find(key::sweep) : top.node()).place();
+  if (combinations > most_combinations) {
+    throw InputError(where,
+                     fmt::format("the sweep has {:.3g} combinations, past the limit of 1e18", combinations));
+  }
+  if (!study.search && combinations > most_designs) {
+    throw InputError(
+        where,
+        fmt::format("the sweep has {}, past the limit of {}",
+                    counted(std::llround(combinations), "combination"), with_commas(most_designs)),
+        "sweep fewer values, or add search: { runs: 500 }");
+  }
+  const double designs = study.search ? static_cast<double>(study.search->runs) : combinations;
+  const auto simulations =
+      std::llround(designs * static_cast<double>(study.applications.size() * study.seeds.size()));
+  if (constexpr auto most = 5 * static_cast<std::int64_t>(most_designs); simulations > most) {
+    throw InputError(where,
+                     fmt::format("with its applications and seeds the study has {}, past the limit of {}",
+                                 counted(simulations, "simulation"), with_commas(most)));
+  }
+}
+
+}  // namespace
+
+Study::Study(std::string_view name, StudyOptions given)
+    : tree(load_document(name, {"study", shipped_studies, [](const auto&, const auto&) { return Node(); }})),
+      options(std::move(given)) {
+  for (const auto* other : {"steps", "node"}) {
+    if (const Node* found = tree.find(other)) {
+      throw InputError(found->place(), "this is not a study",
+                       "a study names a platform and a workload, and sweeps them");
+    }
+  }
+  Document document{tree, Units::optional};
+  Scope scope;
+  const auto top = Section(document, scope).expect({&study_schema, &offer_schema});
+  scope.define_all(top.find(key::params));
+  title = top.get(top.has(key::title) ? key::title : key::name);
+  if (top.has(key::efficiencies_of) && tree.find("offers") != nullptr)
+    top.refuse(key::efficiencies_of, "would also replace the figures of offers that have their own",
+               "give it to each offer that needs it");
+  common = read_machine(top);
+  read_applications(top, *this);
+  read_designs(top, *this);
+  seeds = read_seeds(top, options.seed);
+  read_rules(top, *this);
+  if (tree.find("search") != nullptr) {
+    const auto seed = top.get_if_given(key::search_seed);
+    search = {static_cast<std::size_t>(top.get(key::search_runs)), seed ? *seed : options.seed};
+  }
+  sensitivity = top.get_if_given(key::sensitivity).value_or(Node());
+  limits = {top.get_if_given(key::time_limit), top.get_if_given(key::memory_limit)};
+  require_params_used(*this);
+  require_listable(top, *this);
+}
+
+double Study::combinations() const {
+  double product = 1;
+  for (const auto& axis : axes) product *= static_cast<double>(axis.steps.size());
+  return product;
+}
+
+std::optional<std::pair<std::size_t, std::string>> Study::split_application_path(
+    std::string_view path) const {
+  for (std::size_t at = 0; at < applications.size(); ++at) {
+    const auto prefix = "applications." + applications[at].name + ".";
+    if (path.starts_with(prefix) && path != prefix)
+      return std::pair(at, std::string(path.substr(prefix.size())));
+  }
+  return std::nullopt;
+}
+
+std::vector<const Schema*> study_schemas() {
+  return {&study_schema, &offer_schema, &application_schema, &setup_schema, &range_schema};
+}
+
+}  // namespace forerun

@@ -1,0 +1,15 @@
+// A table of one rank's requests for GPU memory, with the columns action, id and bytes.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "ops/program.hpp"
+
+namespace forerun {
+
+bool is_allocation_table(const std::filesystem::path& path, std::string_view head);
+
+std::unique_ptr<Program> read_allocation_table(const std::vector<std::filesystem::path>& files);
+
+}  // namespace forerun

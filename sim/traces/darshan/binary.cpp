@@ -1,0 +1,98 @@
+#include "traces/darshan/binary.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "core/process_pool.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace forerun::darshan {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::uint64_t magic_number = 6567223;
+constexpr std::size_t word = 8;  // the size of the version, of the magic number, and of an offset or length
+
+std::uint64_t number_at(std::string_view head, std::size_t at, bool is_big_endian) {
+  std::uint64_t number = 0;
+  for (std::size_t byte = 0; byte < word; ++byte)
+    number = number << 8U | static_cast<unsigned char>(head[at + (is_big_endian ? byte : word - 1 - byte)]);
+  return number;
+}
+
+// Says what the header shows to be wrong with the file, or nothing. The header lists an offset and a length
+// for the table of names and for each module: 16 modules up to format 3.21, and 64 since.
+std::string fault_of_header(std::string_view head, std::uint64_t file_size) {
+  const auto version = parse_number(head.substr(0, std::min(word, head.find('\0'))));
+  if (!version) return "is damaged: its header has no version";
+  if (*version < 3) return "was written by Darshan 2, and forerun reads the logs of Darshan 3";
+  const bool is_wide = *version > 3.21;
+  const std::size_t first = (is_wide ? 4 : 3) * word;
+  const std::size_t end = first + (is_wide ? 65 : 17) * 2 * word;
+  if (head.size() < end) return "is cut short: it ends within its header";
+  const bool is_big_endian = number_at(head, word, true) == magic_number;
+  for (std::size_t at = first; at < end; at += 2 * word) {
+    const auto offset = number_at(head, at, is_big_endian);
+    const auto length = number_at(head, at + word, is_big_endian);
+    if (length > 0 && (offset > file_size || length > file_size - offset))
+      return fmt::format("is cut short or damaged: its header lists data past its end at byte {}", file_size);
+  }
+  // The job's record follows the header and the modules' versions. It is a zlib stream, unless the byte after
+  // the magic number says otherwise.
+  const std::size_t job = end + (is_wide ? 64 : 16) * word / 2;
+  if (head.size() <= job || (head[2 * word] == 0 && head[job] != '\x78'))
+    return "is damaged: no compressed data follows its header";
+  return {};
+}
+
+// The parsers print "Error:" for a record that they cannot read, and may then go on and exit with status 0.
+std::string first_error(const std::string& printed) {
+  const auto at = printed.starts_with("Error: ") ? 0 : printed.find("\nError: ");
+  if (at == std::string::npos) return {};
+  return std::string(trimmed(std::string_view(printed).substr(at, printed.find('\n', at + 1) - at)));
+}
+
+// Old versions of the parsers lack the option, and answer it with their usage.
+ChildEnd run_parser(const std::string& parser, const fs::path& file) {
+  auto end = output_of({parser, "--show-incomplete", fs::absolute(file)});
+  if (end.cause == ChildEnd::Cause::failed && end.text.find("Usage:") != std::string::npos)
+    end = output_of({parser, fs::absolute(file)});
+  return end;
+}
+
+}  // namespace
+
+bool is_binary(std::string_view head) {
+  return head.size() >= 2 * word &&
+         (number_at(head, word, false) == magic_number || number_at(head, word, true) == magic_number);
+}
+
+void read_binary(Log& log, const fs::path& file, std::string_view head) {
+  const auto where = Location::whole_file(file);
+  for (const std::string parser : {"darshan-parser", "darshan-dxt-parser"}) {
+    const auto [cause, printed] = run_parser(parser, file);
+    const auto error = first_error(printed);
+    if (cause == ChildEnd::Cause::returned && error.empty()) {
+      std::istringstream text(printed);
+      log.read(text, Source::keep({fmt::format("{} (through {})", file.string(), parser)}));
+      continue;
+    }
+    const bool is_missing = printed == std::make_error_code(std::errc::no_such_file_or_directory).message();
+    if (is_missing && parser == "darshan-dxt-parser") return;
+    if (const auto fault = fault_of_header(head, fs::file_size(file)); !fault.empty())
+      throw InputError(where, "this Darshan log " + fault,
+                       is_missing ? "a whole log also needs darshan-parser, which is not on the PATH" : "");
+    if (is_missing)
+      throw InputError(where, "a binary Darshan log needs darshan-parser, which is not on the PATH",
+                       "install darshan-util, or give forerun the text that it prints");
+    throw InputError(where,
+                     fmt::format("this Darshan log is damaged, or newer than {0}; {0} says: {1}", parser,
+                                 error.empty() ? printed.substr(printed.rfind('\n') + 1) : error));
+  }
+}
+
+}  // namespace forerun::darshan

@@ -1,0 +1,17 @@
+// Darshan's binary logs, which darshan-parser and darshan-dxt-parser turn into text.
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+#include "traces/darshan/log.hpp"
+
+namespace forerun::darshan {
+
+// Whether the start of a file holds Darshan's magic number, in either byte order.
+bool is_binary(std::string_view head);
+
+// Adds what the two parsers print to the log. A refusal tells a damaged file from a missing parser.
+void read_binary(Log& log, const std::filesystem::path& file, std::string_view head);
+
+}  // namespace forerun::darshan

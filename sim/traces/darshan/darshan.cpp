@@ -1,0 +1,134 @@
+#include "traces/darshan/darshan.hpp"
+
+#include <fmt/core.h>
+
+#include <fstream>
+
+#include "core/error.hpp"
+#include "core/io/files.hpp"
+#include "core/io/lines.hpp"
+#include "core/text.hpp"
+#include "traces/darshan/binary.hpp"
+#include "traces/darshan/gaps.hpp"
+#include "traces/darshan/times.hpp"
+
+namespace forerun {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace darshan;
+
+void read_file(Log& log, const fs::path& file) {
+  const auto head = read_head(file);
+  if (!is_darshan(file, head))
+    throw InputError(Location::whole_file(file), "this is not a Darshan log, as the first file is");
+  if (is_binary(head)) return read_binary(log, file, head);
+  std::ifstream text(file);
+  log.read(text, Source::keep({file.string()}));
+}
+
+// Refuses a log that does not say how much data its job moved.
+void require_totals(const Log& log, const Location& where) {
+  const auto traced = log.incomplete_modules.find("DXT_POSIX");
+  if (traced != log.incomplete_modules.end() && !log.lines_of_modules.contains("POSIX"))
+    throw InputError(traced->second, "DXT ran out of memory, so this text holds only some of the job's calls",
+                     "name darshan-parser's text of the same log beside it; its counters give the rest");
+  if (log.counters.empty() && log.segments.empty())
+    throw InputError(
+        where, "the log has no records of POSIX, STDIO, MPI-IO, DFS or DXT_POSIX",
+        log.listed_modules.empty()
+            ? ""
+            : "run darshan-parser with --show-incomplete, and without --total, --file or --perf");
+}
+
+void keep_hosts(const Log& log, ProgramFacts& facts) {
+  std::map<std::string, int> hosts;
+  for (const auto& [rank, host] : log.hosts) {
+    if (std::ssize(log.hosts) == log.ranks)
+      facts.job.recorded_hosts.push_back(
+          hosts.try_emplace(host, static_cast<int>(hosts.size())).first->second);
+  }
+}
+
+void describe_modules(const Log& log, const Calls& calls, ProgramFacts& facts) {
+  for (const std::string module : {"POSIX", "STDIO", "DFS"}) {
+    const bool is_traced = module == "POSIX" && !log.segments.empty();
+    if (log.incomplete_modules.contains(module)) {
+      facts.warnings.push_back(
+          fmt::format("Darshan ran out of memory for its {} records, so some files are missing", module));
+    } else if (log.listed_modules.contains(module) && !log.lines_of_modules.contains(module) && !is_traced) {
+      facts.warnings.push_back(
+          fmt::format("the log has {} records that this text lacks, so their calls are missing; "
+                      "darshan-parser prints them",
+                      module));
+    }
+  }
+  if (log.lines_of_modules.contains("DAOS") && !log.lines_of_modules.contains("DFS"))
+    facts.warnings.emplace_back("the log's DAOS objects are not files, so their calls are missing");
+  std::vector<std::string> others;
+  for (const auto& [module, lines] : log.lines_of_modules) {
+    if (!calls.modules.contains(module))
+      others.push_back(fmt::format("{} ({})", module, counted(lines, "line")));
+  }
+  if (!others.empty())
+    facts.details.push_back(
+        fmt::format("These modules describe the same I/O at another level, or describe no file calls, and "
+                    "are not replayed: {}.",
+                    listed(others)));
+}
+
+void describe(const Log& log, const Calls& calls, Seconds dropped, ProgramFacts& facts) {
+  if (calls.is_reconstructed)
+    facts.warnings.emplace_back(
+        "the log has only counters for some or all calls, so their pattern is a reconstruction: the totals "
+        "are Darshan's, and the order, offsets and timing are guessed");
+  if (calls.kept < 1)
+    facts.warnings.push_back(
+        fmt::format("the log counts so many calls that every {:.3g} are joined into one", 1 / calls.kept));
+  describe_modules(log, calls, facts);
+  facts.notes.emplace_back(
+      "Darshan sees only files: the time between calls counts as compute, and ranks do not wait for each "
+      "other in the replay.");
+  if (dropped > log.run_time / 100)
+    facts.notes.push_back(
+        fmt::format("Up to {} of a rank's time between calls is taken as a wait for the slowest rank's "
+                    "I/O, and is dropped. If it was work, as beside an I/O server, the upper bound holds.",
+                    to_string(dropped)));
+  for (const auto& [module, moved] : calls.totals)
+    facts.details.push_back(fmt::format("Of the file data, {} read {} B and wrote {} B.", module,
+                                        with_commas(count_of(moved.first)),
+                                        with_commas(count_of(moved.second))));
+}
+
+}  // namespace
+
+bool is_darshan(const fs::path& /*path*/, std::string_view head) {
+  std::string text(head);
+  make_plain(text);
+  return is_binary(head) ||
+         lower_case(single_spaced(text)).find("# darshan log version") != std::string::npos;
+}
+
+std::unique_ptr<Program> read_darshan(const std::vector<fs::path>& files) {
+  Log log;
+  for (const auto& file : files) read_file(log, file);
+  require_totals(log, Location::whole_file(files.front()));
+  ProgramFacts facts{.job = {log.ranks}, .has_recorded_compute = true, .read_from = files};
+  if (log.run_time > Seconds()) facts.recorded_time = log.run_time;
+  facts.recorded_io = io_time_of_slowest_rank(log);
+  keep_hosts(log, facts);
+
+  auto recording = std::make_unique<Recording>(Pairing::Unpaired::stand);
+  recording->world() = Communicator::world(log.ranks);
+  recording->omissions = log.omissions;
+  Calls calls;
+  gather_calls(log, *recording, calls);
+  const auto gaps = write_lanes(log, calls, facts.recorded_io, recording->spool);
+  facts.unexplained_time = gaps.unexplained;
+  facts.longest_gaps = gaps.recorded;
+  describe(log, calls, gaps.dropped, facts);
+  recording->finish(std::move(facts));
+  return recording;
+}
+
+}  // namespace forerun

@@ -1,0 +1,201 @@
+#include "traces/darshan/log.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <cmath>
+
+#include "core/error.hpp"
+#include "core/io/lines.hpp"
+#include "core/text.hpp"
+#include "platform/placement.hpp"
+
+namespace forerun::darshan {
+namespace {
+
+std::string upper_case(std::string_view text) {
+  std::string upper(text);
+  std::ranges::transform(upper, upper.begin(), [](unsigned char c) { return std::toupper(c); });
+  return upper;
+}
+
+constexpr std::array modules_with_counters{"POSIX", "STDIO", "MPI-IO", "DFS", "DAOS"};
+
+// The name of the POSIX counter that means the same. Several kinds of calls add up under one name.
+std::string common_name(std::string name) {
+  for (const std::string_view kind : {"INDEP_", "COLL_", "SPLIT_"}) {
+    if (name.starts_with(kind)) name.erase(0, kind.size());
+  }
+  if (const auto at = name.find("_AGG_"); at != std::string::npos) name.erase(at, 4);
+  if (name == "READXS") return "READS";
+  if (name == "WRITEXS") return "WRITES";
+  return name == "F_OPEN_TIMESTAMP" ? "F_OPEN_START_TIMESTAMP" : name;
+}
+
+class LineReader {
+ public:
+  LineReader(Log& log, const Source* source) : log_(log), source_(source) {}
+
+  void read(std::istream& text) {
+    for (std::string line; read_line(text, line, source_, ++number_);) read(line);
+  }
+
+ private:
+  void read(std::string& line) {
+    make_plain(line);
+    text_ = single_spaced(line);
+    line_ = text_;
+    split_words(line_, words_);
+    if (words_.empty()) return;
+    if (line_.starts_with('#')) return read_comment();
+    if (line_.starts_with("Error: "))
+      fail("Darshan's parser reported an error here, so the log is damaged and its text is incomplete");
+    if (line_.starts_with("total_")) return;  // --total prints sums of the records
+    const auto module = upper_case(words_[0]);
+    if (module == "X_POSIX" || module == "X_MPIIO") {
+      read_segment(module);
+    } else if (std::ranges::count(modules_with_counters, module) > 0) {
+      read_counter(module);
+    } else if (words_.size() < 5 || !parse_number(words_[1])) {
+      return log_.omissions.add("a line", "is neither a comment nor a record of Darshan, and is skipped",
+                                here());
+    }
+    ++log_.lines_of_modules[module];
+  }
+
+  Location here() const { return Location::at(source_, number_, 0); }
+  [[noreturn]] void fail(std::string_view cause) const { throw InputError(here(), cause, {}, line_); }
+
+  double number(std::string_view word, std::string_view what, double least, double most = 1e18) const {
+    const auto value = parse_number(word);
+    if (!value || *value < least || *value > most) fail(fmt::format("{} cannot be {}", what, word));
+    return *value;
+  }
+
+  int rank_in(std::string_view word, int least) const {
+    if (log_.ranks == 0) fail("the log does not say its nprocs before this");
+    return static_cast<int>(
+        number(word, fmt::format("of {}, a rank", counted(log_.ranks, "rank")), least, log_.ranks - 1));
+  }
+
+  // Empty unless the line has that label.
+  std::string_view after(std::string_view label) const {
+    const auto at = lower_case(line_).find(label);
+    return at == std::string_view::npos ? std::string_view() : trimmed(line_.substr(at + label.size()));
+  }
+
+  void read_comment() {
+    const auto lower = lower_case(line_);
+    if (lower.starts_with("# darshan log version: 2."))
+      fail("this log was written by Darshan 2, and forerun reads the logs of Darshan 3");
+    if (lower.starts_with("# nprocs:"))
+      log_.ranks = static_cast<int>(number(after(":"), "nprocs", std::max(log_.ranks, 1), most_ranks));
+    if (lower.starts_with("# run time:")) log_.run_time = Seconds(number(after(":"), "the run time", 0));
+    if (lower.starts_with("# start_time:")) {
+      if (!log_.job.empty() && log_.job != after(":"))
+        fail("this log is of another job than the one before it");
+      log_.job = after(":");
+    }
+    if (words_.size() > 3 && words_[2] == "module:" && parse_number(words_[3]) > 0.0)
+      log_.listed_modules.insert(upper_case(words_[1]));
+    if (lower.find("module contains incomplete data") != std::string_view::npos) read_incomplete_module();
+    if (lower.starts_with("# dxt, file_id:")) path_ = after("file_name:");
+    if (lower.starts_with("# dxt, rank:"))
+      log_.hosts[rank_in(after("rank:").substr(0, after("rank:").find(',')), 0)] = after("hostname:");
+  }
+
+  // As in "# *WARNING*: The POSIX module contains incomplete data!". With *ERROR*, the parser stops there.
+  void read_incomplete_module() {
+    const auto module = upper_case(after("the ").substr(0, after("the ").find(' ')));
+    if (!after("*error*").empty())
+      throw InputError(here(),
+                       fmt::format("Darshan's parser stopped here, as the {} module is incomplete", module),
+                       "run the parser again with --show-incomplete", line_);
+    log_.incomplete_modules.emplace(module, here());
+  }
+
+  void read_segment(std::string_view module) {
+    if (words_.size() < 8)
+      fail(
+          "a DXT line has a module, a rank, read or write, a segment, an offset, a length, a start and an "
+          "end");
+    std::ranges::copy(lower_case(words_[2]), text_.begin() + (words_[2].data() - text_.data()));
+    if (path_.empty()) fail("no line before this names the file");
+    if (words_[2] != "write" && words_[2] != "read") fail("expected read or write");
+    if (module == "X_MPIIO") {
+      const Seconds length(number(words_[7], "a time", 0) - number(words_[6], "a time", 0));
+      log_.traced_mpi_io[rank_in(words_[1], 0)] += std::max(length, Seconds());
+      return;
+    }
+    log_.segments.add({&*log_.traced_paths.insert(path_).first, rank_in(words_[1], 0), words_[2] == "write",
+                       Bytes(std::max(0.0, number(words_[4], "an offset", -1))),
+                       Bytes(number(words_[5], "a length", 0)), Seconds(number(words_[6], "a time", 0)),
+                       Seconds(number(words_[7], "a time", 0)), here()});
+  }
+
+  // The mount point and its type follow the name, which may hold blanks.
+  void read_counter(const std::string& module) {
+    if (words_.size() < 6)
+      fail("a counter's line has a module, a rank, a record, a counter, a value and a file");
+    if (words_.size() > 8 && words_[5].size() == 3 && parse_number(words_[5]))
+      fail("the value has blanks between its digits, which Darshan does not write");
+    const auto last = words_[words_.size() < 8 ? 5 : words_.size() - 3];
+    const int rank = rank_in(words_[1], all_ranks);
+    auto& counters = log_.counters
+                         .try_emplace({module, rank, std::string(words_[2])},
+                                      Counters{module, {words_[5].begin(), last.end()}, rank, here()})
+                         .first->second;
+    const auto name = upper_case(words_[3].substr(words_[3].find('_') + 1));
+    if (name.starts_with("F_VARIANCE") || name == "RENAMED_FROM") return;
+    const double value = number(words_[4], words_[3], -1e19);
+    if (value <= 0) return;
+    const auto common = module == "MPI-IO" && name.starts_with("NB_") ? name.substr(3) : common_name(name);
+    if (common != name && counters.values.emplace(name, value).second) counters.values[common] += value;
+    if (common == name) counters.values[name] = value;
+  }
+
+  Log& log_;
+  const Source* source_;
+  std::size_t number_ = 0;
+  std::string text_;
+  std::string_view line_;
+  std::vector<std::string_view> words_;
+  std::string path_;
+};
+
+}  // namespace
+
+double Counters::operator[](std::string_view name) const {
+  const auto found = values.find(name);
+  return found == values.end() ? 0 : found->second;
+}
+
+// A shared record names the bytes of only its slowest and its fastest rank. If the fastest moved nothing,
+// then evenly spaced ranks moved as much as the slowest, as aggregators do. Otherwise the others share the
+// rest.
+std::vector<double> weights_of_ranks(const Counters& counters, int ranks) {
+  if (counters.rank != all_ranks) return {1};
+  std::vector<double> weights(ranks, 1);
+  const double all = counters["BYTES_READ"] + counters["BYTES_WRITTEN"];
+  const double most = std::min(counters["SLOWEST_RANK_BYTES"], all);
+  if (most * ranks <= all) return weights;
+  const auto slowest = static_cast<std::int64_t>(std::clamp(counters["SLOWEST_RANK"], 0.0, ranks - 1.0));
+  if (counters["FASTEST_RANK_BYTES"] > 0) {
+    std::ranges::fill(weights, (all - most) / (ranks - 1));
+    weights[slowest] = most;
+    return weights;
+  }
+  std::ranges::fill(weights, 0);
+  const auto movers = std::llround(all / most);
+  for (std::int64_t mover = 0; mover < movers; ++mover)
+    weights[(slowest + mover * ranks / movers) % ranks] = 1;
+  return weights;
+}
+
+void Log::read(std::istream& text, const Source* source) {
+  LineReader(*this, source).read(text);
+}
+
+}  // namespace forerun::darshan

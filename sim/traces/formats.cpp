@@ -1,0 +1,88 @@
+#include "traces/formats.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/error.hpp"
+#include "core/io/files.hpp"
+#include "core/io/foreign_files.hpp"
+#include "core/text.hpp"
+#include "traces/allocations/allocations.hpp"
+#include "traces/darshan/darshan.hpp"
+#include "traces/goal/goal.hpp"
+#include "traces/kineto/kineto.hpp"
+#include "traces/otf2/reader.hpp"
+#include "traces/simgrid/reader.hpp"
+#include "traces/native/native.hpp"
+
+namespace forerun {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Format {
+  std::string_view files;
+  bool (*recognises)(const fs::path& path, std::string_view head);  // a folder has an empty head
+  std::unique_ptr<Program> (*read)(const std::vector<fs::path>& files);
+  bool is_only_text = false;  // other tools' files could be mistaken for it
+};
+
+constexpr std::array formats{
+    Format{"its own traces", is_native, read_native},
+    Format{"OTF2 archives", is_otf2, read_otf2},
+    Format{"PyTorch profiles", is_kineto, read_kineto},
+    Format{"Darshan logs", is_darshan, read_darshan},
+    Format{"tables of allocations", is_allocation_table, read_allocation_table, true},
+    Format{"GOAL schedules", is_goal, read_goal, true},
+    Format{"SimGrid time-independent traces", is_simgrid_trace, read_simgrid_trace, true}};
+
+const Format* format_of(const fs::path& path, const Location& named_at) {
+  std::error_code unusable;
+  const auto head = fs::is_directory(path, unusable) ? "" : read_head(path, named_at);
+  const auto* found =
+      std::ranges::find_if(formats, [&](const Format& format) { return format.recognises(path, head); });
+  if (found == formats.end() || found->is_only_text) refuse_foreign_file(path, head);
+  return found == formats.end() ? nullptr : found;
+}
+
+// Score-P leaves a folder, which stands for the one archive in it. Any other must be a recording, or hold
+// profiles.
+fs::path main_file(const fs::path& path, const Location& named_at) {
+  std::error_code unusable;
+  if (!fs::is_directory(path, unusable)) return path;
+  std::vector<fs::path> anchors;
+  for (const auto& entry : fs::directory_iterator(path, unusable)) {
+    if (entry.path().extension() == ".otf2") anchors.push_back(entry.path());
+  }
+  if (anchors.empty() && format_of(path, named_at) != nullptr) return path;
+  if (anchors.size() != 1) {
+    throw InputError(
+        named_at,
+        path.string() +
+            " is a folder, and holds neither a recording, nor profiles, nor exactly one .otf2 file",
+        "name the trace's own file, or its index");
+  }
+  return anchors.front();
+}
+
+}  // namespace
+
+bool is_trace(const fs::path& path, const Location& named_at) {
+  return format_of(main_file(path, named_at), named_at) != nullptr;
+}
+
+std::unique_ptr<Program> read_trace(const std::vector<fs::path>& files, const Location& named_at) {
+  auto named = files;
+  named.front() = main_file(named.front(), named_at);
+  const Format* format = format_of(named.front(), named_at);
+  if (format == nullptr) {
+    std::vector<std::string> known;
+    std::ranges::transform(formats, std::back_inserter(known),
+                           [](const Format& one) { return std::string(one.files); });
+    throw InputError(Location::whole_file(named.front()), "this is empty, or not a trace in a known format",
+                     "forerun reads " + listed(known));
+  }
+  return format->read(named);
+}
+
+}  // namespace forerun

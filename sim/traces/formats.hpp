@@ -1,0 +1,17 @@
+// Recognises a trace by its content, and hands it to its reader.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <vector>
+
+#include "ops/program.hpp"
+
+namespace forerun {
+
+bool is_trace(const std::filesystem::path& path, const Location& named_at);
+
+std::unique_ptr<Program> read_trace(const std::vector<std::filesystem::path>& files,
+                                    const Location& named_at);
+
+}  // namespace forerun

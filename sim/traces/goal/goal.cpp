@@ -1,0 +1,265 @@
+#include "traces/goal/goal.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <cmath>
+#include <limits>
+
+#include "core/error.hpp"
+#include "core/io/files.hpp"
+#include "core/text.hpp"
+#include "traces/goal/task_graph.hpp"
+
+namespace forerun {
+namespace {
+
+// Takes one token off the front of `rest`; empty at its end. `is_in_comment` carries over between lines.
+std::string_view take_token(std::string_view& rest, bool& is_in_comment) {
+  while (!(rest = trimmed(rest)).empty()) {
+    if (is_in_comment || rest.starts_with("/*")) {
+      const auto end = rest.find("*/", is_in_comment ? 0 : 2);
+      is_in_comment = end == std::string_view::npos;
+      rest.remove_prefix(is_in_comment ? rest.size() : end + 2);
+    } else if (rest.starts_with("//") || rest.starts_with('#')) {
+      rest.remove_prefix(std::min(rest.find('\n'), rest.size()));
+    } else {
+      const auto length = std::clamp<std::size_t>(rest.find_first_of(" \t\r\n:{}/#"), 1, rest.size());
+      return std::exchange(rest, rest.substr(length)).substr(0, length);
+    }
+  }
+  return {};
+}
+
+class Tokens {
+ public:
+  explicit Tokens(const std::filesystem::path& path) : reader_(path) { advance(); }
+
+  const std::string& current() const { return current_; }  // empty at the end
+  const Location& where() const { return where_; }
+
+  std::string take() {
+    auto taken = std::move(current_);
+    advance();
+    return taken;
+  }
+
+  bool accept(std::string_view word) {
+    const bool is_there = current_.size() == word.size() && lower_case(current_) == word;
+    if (is_there) advance();
+    return is_there;
+  }
+
+  void expect(std::string_view word) {
+    if (!accept(word)) fail(word);
+  }
+
+  double number(std::string_view what, double least, double most) {
+    const auto value = parse_number(current_);
+    if (!value || *value < least || *value > most || *value != std::floor(*value)) fail(what);
+    advance();
+    return *value;
+  }
+
+  // "8b", or "8 b".
+  Bytes size() {
+    const bool has_unit =
+        current_.size() > 1 && std::tolower(static_cast<unsigned char>(current_.back())) == 'b';
+    if (has_unit) current_.pop_back();
+    const Bytes bytes(number("a size such as 8b", 0, 1e18));
+    if (!has_unit) accept("b");
+    return bytes;
+  }
+
+  [[noreturn]] void fail(std::string_view expected) const {
+    if (current_.empty())
+      throw InputError(where_,
+                       fmt::format("the schedule is cut short: it ends where {} should be", expected));
+    throw InputError(where_, fmt::format("expected {}", expected), {}, reader_.line());
+  }
+
+ private:
+  void advance() {
+    std::string_view token;
+    while ((token = take_token(rest_, is_in_comment_)).empty() && reader_.next_line()) rest_ = reader_.line();
+    current_ = token;
+    if (token.empty()) return;
+    const auto line = reader_.location();
+    where_ = Location::at(line.source, line.line, token.data() - reader_.line().data() + 1, token.size());
+  }
+
+  WordReader reader_;
+  std::string_view rest_;
+  bool is_in_comment_ = false;
+  std::string current_;
+  Location where_;
+};
+
+// A label of any length, in a record of a fixed one.
+struct Name {
+  Name() = default;
+  explicit Name(std::string_view label) : hash(std::hash<std::string_view>()(label)) {
+    label.copy(start.data(), start.size() - 1);
+    const auto digits = label.substr(label.find_last_not_of("0123456789") + 1);
+    std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  }
+
+  auto operator<=>(const Name&) const = default;  // NOLINT(modernize-use-nullptr)
+
+  std::size_t number = 0;  // at its end; schedules count up, and so come nearly sorted
+  std::size_t hash = 0;
+  std::array<char, 32> start{};
+};
+
+// Reads what stands between one rank's braces. Labels may be used anywhere, and are looked up by sorting, so
+// that memory does not follow the schedule's length.
+class ScheduleReader {
+ public:
+  ScheduleReader(Tokens& tokens, const Communicator& world) : tokens_(tokens), world_(world) {}
+
+  TaskGraph& read() {
+    for (tokens_.expect("{"); !tokens_.accept("}");) read_statement();
+    Sorter<Need, ByField<&Need::on>> of_known_tasks;
+    look_up(needs_, &Need::name, [&](Need need, TaskNumber task) {
+      need.task = task;
+      of_known_tasks.add(need);
+    });
+    look_up(of_known_tasks, &Need::on, [&](const Need& need, TaskNumber on) {
+      graph_.require(need.task, {on, need.needs_end});
+    });
+    return graph_;
+  }
+
+ private:
+  struct Definition {
+    Name name;
+    TaskNumber task;
+    Location where;
+  };
+
+  struct Need {
+    Name name;
+    Name on;
+    bool needs_end;
+    Location where;
+    TaskNumber task = 0;
+  };
+
+  static constexpr double most = std::numeric_limits<int>::max();
+
+  void read_statement() {
+    if (read_task()) return;
+    const auto where = tokens_.where();
+    if (std::isalpha(static_cast<unsigned char>(tokens_.current()[0])) == 0) tokens_.fail("a label or }");
+    const Name label(tokens_.take());
+    if (tokens_.accept(":")) {
+      definitions_.add({label, graph_.size(), where});
+      if (!read_task()) tokens_.fail("send, recv or calc");
+      return;
+    }
+    const bool needs_end = tokens_.accept("requires");
+    if (!needs_end && !tokens_.accept("irequires")) tokens_.fail("a colon, requires or irequires");
+    if (tokens_.current().empty()) tokens_.fail("a label");
+    needs_.add({label, Name(tokens_.take()), needs_end, where});
+  }
+
+  bool read_task() {
+    Task task{.operation = {.where = tokens_.where()}};
+    const bool sends = tokens_.accept("send");
+    if (sends || tokens_.accept("recv")) {
+      const Bytes bytes = tokens_.size();
+      tokens_.expect(sends ? "to" : "from");
+      const auto peer = static_cast<Rank>(tokens_.number(fmt::format("a rank below {}", world_.size()),
+                                                         sends ? 0 : any_source, world_.size() - 1));
+      const int tag = read_options(task, sends ? 0 : any_tag);
+      task.operation.action = op::Receive{&world_, peer, tag};
+      if (sends) task.operation.action = op::Send{&world_, peer, tag, bytes};
+    } else if (tokens_.accept("calc")) {
+      task.operation.action =
+          op::Compute{Seconds(tokens_.number("a whole number of nanoseconds", 0, 1e18) / 1e9)};
+      read_options(task, 0);
+    } else {
+      return false;
+    }
+    graph_.add(task);
+    return true;
+  }
+
+  // Returns the tag. GOAL's have 32 bits without a sign, and all ones stands for any.
+  int read_options(Task& task, int least_tag) {
+    for (int tag = 0;;) {
+      if (tokens_.accept("tag")) {
+        const double given = tokens_.number("a tag", least_tag, std::numeric_limits<std::uint32_t>::max());
+        tag = given == 2 * most + 1 && least_tag == any_tag ? any_tag
+                                                            : static_cast<int>(std::fmod(given, most + 1));
+      } else if (tokens_.accept("cpu")) {
+        task.cpu = static_cast<int>(tokens_.number("a CPU's number", 0, most));
+      } else if (tokens_.accept("nic")) {
+        tokens_.number("an adapter's number", 0, most);
+      } else {
+        return tag;
+      }
+    }
+  }
+
+  void look_up(auto& needs, Name Need::*label, const auto& visit) {
+    auto need = needs.read();
+    std::optional<Name> latest;
+    for (auto known = definitions_.read(); known; latest = known->name, ++known) {
+      if (known->name == latest)
+        throw InputError(known->where, fmt::format("{} is defined twice", known->name.start.data()));
+      for (; need && (*need).*label == known->name; ++need) visit(*need, known->task);
+    }
+    if (need)
+      throw InputError(need->where,
+                       fmt::format("this rank has no operation {}", ((*need).*label).start.data()));
+  }
+
+  Tokens& tokens_;
+  const Communicator& world_;
+  TaskGraph graph_;
+  Sorter<Definition, ByField<&Definition::name>> definitions_;
+  Sorter<Need, ByField<&Need::name>> needs_;
+};
+
+}  // namespace
+
+bool is_goal(const std::filesystem::path& /*path*/, std::string_view head) {
+  bool is_in_comment = false;
+  return lower_case(take_token(head, is_in_comment)) == "num_ranks" && take_token(head, is_in_comment) != ":";
+}
+
+std::unique_ptr<Program> read_goal(const std::vector<std::filesystem::path>& files) {
+  const auto whole = Location::whole_file(files.front());
+  if (files.size() > 1) throw InputError(whole, "a GOAL schedule is one file");
+  Tokens tokens(files.front());
+  tokens.expect("num_ranks");
+  const auto ranks = static_cast<int>(
+      tokens.number(fmt::format("a number of ranks, up to {}", with_commas(most_ranks)), 1, most_ranks));
+  auto recording = std::make_unique<Recording>(Pairing::Unpaired::stand);
+  recording->world() = Communicator::world(ranks);
+  std::vector<bool> is_read(ranks);
+  bool has_tasks = false;
+  while (!tokens.current().empty()) {
+    const auto where = tokens.where();
+    tokens.expect("rank");
+    const auto rank = static_cast<Rank>(tokens.number(fmt::format("a rank below {}", ranks), 0, ranks - 1));
+    if (is_read[rank]) throw InputError(where, fmt::format("rank {} comes twice", rank));
+    is_read[rank] = true;
+    ScheduleReader reader(tokens, recording->world());
+    auto& graph = reader.read();
+    has_tasks |= graph.size() > 0;
+    graph.write(*recording, rank);
+  }
+  if (const auto missing = std::find(is_read.begin(), is_read.end(), false); missing != is_read.end())
+    throw InputError(
+        whole, fmt::format("the schedule is missing rank {} of its {}", missing - is_read.begin(), ranks),
+        "is it cut short?");
+  if (!has_tasks) throw InputError(whole, "the schedule is empty");
+  recording->finish({.job = {ranks}, .has_recorded_compute = true, .read_from = files});
+  return recording;
+}
+
+}  // namespace forerun

@@ -1,0 +1,15 @@
+// GOAL schedules, as LogGOPSim's txt2bin reads them.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "ops/program.hpp"
+
+namespace forerun {
+
+bool is_goal(const std::filesystem::path& path, std::string_view head);
+
+std::unique_ptr<Program> read_goal(const std::vector<std::filesystem::path>& files);
+
+}  // namespace forerun

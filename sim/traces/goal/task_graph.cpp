@@ -1,0 +1,86 @@
+#include "traces/goal/task_graph.hpp"
+
+#include <set>
+
+namespace forerun {
+namespace {
+
+// A task's gate has its number. These are the others.
+constexpr Label end_gate = -1;
+
+Label cpu_gate(int cpu) {
+  return -2 - Label{cpu};
+}
+
+void write_task(PlacedTask& task, bool shares_cpu, const auto& emit) {
+  if (task.gated > 0) emit(op::Await{task.number, task.gated, Category::communication});
+  if (shares_cpu) emit(op::Await{cpu_gate(task.cpu), 1, Category::compute});
+  if (!task.opens_at_start.empty()) emit(op::Signal{task.opens_at_start});
+  const Label request = task.blocks ? blocking : task.number;
+  auto& action = task.operation.action;
+  if (auto* send = std::get_if<op::Send>(&action)) send->request = request;
+  if (auto* receive = std::get_if<op::Receive>(&action)) receive->request = request;
+  emit(action);
+  if (shares_cpu) task.opens_at_end.push_back(cpu_gate(task.cpu));
+  if (!task.opens_at_end.empty()) emit(op::Signal{task.opens_at_end, request});
+}
+
+}  // namespace
+
+void TaskGraph::add(const Task& task) {
+  tasks_.add(task);
+  ++size_;
+}
+
+void TaskGraph::require(TaskNumber task, Task::Need need) {
+  edges_.add({task, false, need});
+  edges_.add({need.task, true, {task, need.needs_end}});
+}
+
+std::size_t TaskGraph::lay_out(const TaskLayout::Visit& visit) {
+  TaskLayout layout(visit);
+  auto edge = edges_.read();
+  TaskNumber number = 0;
+  for (auto task = tasks_.read(); task; ++task, ++number) {
+    std::vector<Task::Need> needs;
+    int followers = 0;
+    for (std::optional<Edge> latest; edge && edge->at == number; latest = *edge, ++edge) {
+      if (*edge == latest) continue;
+      followers += edge->leads_on ? 1 : 0;
+      if (!edge->leads_on) needs.push_back(edge->other);
+    }
+    layout.add(number, *task, std::move(needs), followers);
+  }
+  return layout.finish();
+}
+
+// Which lanes take turns on a CPU is known only at the end, so the graph is laid out twice.
+void TaskGraph::write(Recording& recording, Rank rank) {
+  if (size_ == 0) return;
+  std::map<int, std::set<std::size_t>> users;
+  const auto lanes = lay_out([&](const PlacedTask& task) {
+    if (task.is_compute()) users[task.cpu].insert(task.lane);
+  });
+  std::erase_if(users, [](const auto& entry) { return entry.second.size() < 2; });
+
+  std::vector<int> numbers{rank};
+  while (numbers.size() < lanes) numbers.push_back(recording.add_thread(rank, recording.world().size()));
+  std::vector<Location> places(lanes);
+  const auto writer_of = [&](std::size_t lane) {
+    return [&, lane](const Operation::Action& action) {
+      recording.spool.append(numbers[lane], {action, places[lane]});
+    };
+  };
+  for (const auto& [cpu, sharers] : users) writer_of(0)(op::Signal{std::array{cpu_gate(cpu)}});
+  lay_out([&](PlacedTask& task) {
+    places[task.lane] = task.operation.where;
+    write_task(task, task.is_compute() && users.contains(task.cpu), writer_of(task.lane));
+  });
+  for (std::size_t lane = 0; lane < lanes; ++lane) {
+    writer_of(lane)(op::Wait{});
+    if (lane > 0) writer_of(lane)(op::Signal{{&end_gate, 1}});
+  }
+  if (lanes > 1) writer_of(0)(op::Await{end_gate, static_cast<int>(lanes) - 1, Category::communication});
+}
+
+}  // namespace forerun

@@ -1,0 +1,37 @@
+// A rank's graph of dependent operations, which may be larger than memory.
+#pragma once
+
+#include "core/containers/external_sorter.hpp"
+#include "traces/recording.hpp"
+#include "traces/goal/task_layout.hpp"
+
+namespace forerun {
+
+class TaskGraph {
+ public:
+  TaskNumber size() const { return size_; }
+  void add(const Task& task);
+  void require(TaskNumber task, Task::Need need);
+
+  // As lanes, in which each task starts as soon as the graph allows. Throws InputError for a cycle.
+  void write(Recording& recording, Rank rank);
+
+ private:
+  // Each is listed at both of its ends.
+  struct Edge {
+    TaskNumber at;
+    bool leads_on;  // to a follower
+    Task::Need other;
+
+    auto operator<=>(const Edge&) const = default;  // NOLINT(modernize-use-nullptr)
+  };
+
+  // Returns the number of lanes.
+  std::size_t lay_out(const TaskLayout::Visit& visit);
+
+  Sorter<Task, AsAdded> tasks_;
+  Sorter<Edge> edges_;
+  TaskNumber size_ = 0;
+};
+
+}  // namespace forerun

@@ -1,0 +1,76 @@
+#include "traces/kineto/damaged_json.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/text.hpp"
+
+namespace forerun::kineto {
+namespace {
+
+constexpr auto nowhere = std::string_view::npos;
+
+// The position of the first character of the next string that is a value of the key.
+std::size_t find_string_under(std::string_view text, std::string_view key, std::size_t from) {
+  const auto label = fmt::format("\"{}\":", key);
+  for (auto at = text.find(label, from); at != nowhere; at = text.find(label, at + 1)) {
+    const auto quote = text.find_first_not_of(' ', at + label.size());
+    if (quote != nowhere && text[quote] == '"') return quote + 1;
+  }
+  return nowhere;
+}
+
+// Kineto writes an event's process right after its name, so the name ends at the last quote before "pid".
+void repair_name(std::string& text) {
+  const auto start = find_string_under(text, "name", 0);
+  const auto process = text.find("\"pid\":", start);
+  if (process == nowhere || process == start) return;
+  const auto end = text.rfind('"', process - 1);
+  if (end < start || trimmed(std::string_view(text).substr(end + 1, process - end - 1)) != ",") return;
+  std::replace_if(
+      text.begin() + std::ptrdiff_t(start), text.begin() + std::ptrdiff_t(end),
+      [](char letter) { return letter == '"' || letter == '\\'; }, '?');
+}
+
+void repair_characters(std::string& text) {
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const auto letter = static_cast<unsigned char>(text[at]);
+    if (letter < ' ') text[at] = ' ';
+    if (letter > '~' || (letter == '\\' && text[at + 1] != '"')) text[at] = '?';
+  }
+}
+
+std::string with_nulls(std::string_view text) {
+  constexpr std::size_t longest_value = 32;
+  std::string out;
+  for (auto colon = text.find("\":"); colon != nowhere; colon = text.find("\":")) {
+    out += text.substr(0, colon + 2);
+    text.remove_prefix(colon + 2);
+    const auto end = text.substr(0, longest_value).find_first_of(",}");
+    const auto value = trimmed(text.substr(0, end));
+    if (end == nowhere ||
+        !(value.empty() || value == "inf" || value == "-inf" || value == "nan" || value == "-nan"))
+      continue;
+    out += "null";
+    text.remove_prefix(end);
+  }
+  return out.append(text);
+}
+
+}  // namespace
+
+std::vector<std::string_view> strings_under(std::string_view text, std::string_view key) {
+  std::vector<std::string_view> strings;
+  for (auto at = find_string_under(text, key, 0); at != nowhere; at = find_string_under(text, key, at))
+    strings.push_back(text.substr(at, text.find('"', at) - at));
+  return strings;
+}
+
+std::string repaired(std::string text) {
+  repair_name(text);
+  repair_characters(text);
+  return with_nulls(text);
+}
+
+}  // namespace forerun::kineto

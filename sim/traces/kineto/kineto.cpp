@@ -1,0 +1,154 @@
+#include "traces/kineto/kineto.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "platform/parts.hpp"
+#include "traces/kineto/json_text.hpp"
+#include "traces/kineto/replay.hpp"
+
+namespace forerun {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace kineto;
+
+std::vector<fs::path> profiles_in(const fs::path& folder) {
+  std::vector<fs::path> files;
+  std::error_code unusable;
+  for (const auto& entry : fs::directory_iterator(folder, unusable)) {
+    const auto name = entry.path().filename().string();
+    if ((name.ends_with(".json") || name.ends_with(".json.gz")) &&
+        (has_key(entry, {"traceEvents", "schemaVersion"}) || is_event_list(entry)))
+      files.push_back(entry);
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+// What is kept of a profile beside its steps.
+struct Summary {
+  Location where;
+  int ranks = 1;
+  Seconds host_end;
+  Seconds end;
+  std::size_t devices = 0;  // in use
+  std::string device;       // the name of the first
+  bool has_memory = false;
+  Bytes resident;
+  Guesses guesses;
+};
+
+std::map<Rank, Summary> read_all(const std::vector<fs::path>& files, Omissions& omissions,
+                                 Collectives& collectives, Steps& steps) {
+  std::map<Rank, Summary> all;
+  for (const auto& file : files) {
+    Profile profile(file, omissions);
+    const Rank rank = profile.rank.value_or(static_cast<Rank>(all.size()));
+    if (all.contains(rank))
+      throw InputError(profile.where,
+                       fmt::format("this is of rank {}, and so is {}", rank, to_string(all.at(rank).where)),
+                       "give one profile of each rank");
+    Launches launches(profile);
+    const auto& used = profile.used_devices;
+    all[rank] = {profile.where,
+                 profile.ranks,
+                 profile.host_end,
+                 profile.end,
+                 used.size(),
+                 used.empty() ? "" : profile.devices[*used.begin()],
+                 !launches.memory.empty(),
+                 launches.resident,
+                 replay(launches, rank, collectives, steps)};
+  }
+  return all;
+}
+
+void describe_devices(const std::map<Rank, Summary>& all, ProgramFacts& facts) {
+  std::set<std::string> names;
+  Bytes resident;
+  for (const auto& [rank, own] : all) {
+    if (own.devices > 1)
+      facts.warnings.push_back(
+          fmt::format("{} uses {} GPUs; their work replays on one", to_string(own.where), own.devices));
+    if (!own.device.empty()) names.insert(own.device);
+    if (own.has_memory) facts.settings["gpu_allocator"] = "caching";
+    facts.job.uses_gpus |= own.devices > 0 || own.has_memory;
+    resident = std::max(resident, own.resident);
+  }
+  if (!facts.job.uses_gpus) {
+    facts.warnings.emplace_back("the profile holds no work of a GPU, so all its time is compute");
+    return;
+  }
+  facts.settings["ranks_per_gpu"] = "1";
+  if (resident > Bytes()) facts.settings["memory.gpu"] = fmt::format("{}", resident.value());
+  if (const auto part = names.size() == 1 ? part_of_device(*names.begin()) : std::nullopt) {
+    facts.settings["recorded_on.gpu.part"] = *part;
+  } else if (!names.empty()) {
+    facts.notes.push_back(fmt::format("The profile is of {}, which is not one of the shipped parts.",
+                                      listed({names.begin(), names.end()})));
+  }
+}
+
+}  // namespace
+
+// An execution trace counts too, so that its reader can say what is wrong with it.
+bool is_kineto(const fs::path& path, std::string_view /*head*/) {
+  if (std::error_code unusable; fs::is_directory(path, unusable)) return !profiles_in(path).empty();
+  return has_key(path, {"traceEvents", "schemaVersion", "start_ts"}) || is_event_list(path);
+}
+
+std::unique_ptr<Program> read_kineto(const std::vector<fs::path>& files) {
+  ProgramFacts facts{.has_recorded_compute = true,
+                     .read_from = fs::is_directory(files.front()) ? profiles_in(files.front()) : files};
+  auto recording = std::make_unique<Recording>(Pairing::Unpaired::stand);
+  Collectives collectives(*recording);
+  Steps steps;
+  const auto all = read_all(facts.read_from, recording->omissions, collectives, steps);
+  const int in_groups = collectives.settle();
+  facts.job.ranks =
+      in_groups > 0 ? std::max(in_groups, all.rbegin()->first + 1) : static_cast<int>(all.size());
+  recording->world() = Communicator::world(facts.job.ranks);
+  describe_devices(all, facts);
+
+  Guesses guesses;
+  auto ordered = steps.read();
+  for (int position = 0; const auto& [rank, own] : all) {
+    LaneWriter lane(recording->spool, in_groups > 0 ? rank : position++);
+    for (; ordered && ordered->rank == rank; ++ordered) {
+      Step step = *ordered;
+      collectives.restore(rank, step.ticket, step.operation);
+      lane.write(step);
+    }
+    lane.work_until(own.host_end, own.where);
+    guesses = {guesses.dependencies + own.guesses.dependencies, guesses.launches + own.guesses.launches};
+    if (facts.recorded_time && own.end <= *facts.recorded_time) continue;
+    facts.recorded_time = own.end;
+    facts.unexplained_time = own.guesses.unexplained;
+  }
+  if (const Seconds simulated = collectives.simulated_time(); simulated > Seconds())
+    facts.notes.push_back(fmt::format(
+        "A rank's NCCL kernels took up to {} in the profile, including their waits for other ranks. They are "
+        "simulated on the platform's network instead.",
+        to_string(simulated)));
+  if (const int ranks = all.begin()->second.ranks; std::ssize(all) < ranks)
+    facts.notes.push_back(fmt::format(
+        "The profiles are of {} of {}. The others are taken to be on time, and to move nothing else.",
+        all.size(), counted(ranks, "rank")));
+  if (guesses.dependencies > 0)
+    facts.notes.push_back(
+        fmt::format("The profile does not say what its streams wait for, so the order of its work stands for "
+                    "{}; enable_cuda_sync_events records it.",
+                    counted(guesses.dependencies, "such wait")));
+  if (guesses.launches > 0)
+    facts.warnings.push_back(fmt::format("the profile lacks the call of {}; each is launched just in time",
+                                         counted(guesses.launches, "GPU operation")));
+  recording->finish(std::move(facts));
+  return recording;
+}
+
+}  // namespace forerun

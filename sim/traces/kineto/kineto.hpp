@@ -1,0 +1,15 @@
+// PyTorch's profiles, one for each rank, or a folder of them.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "ops/program.hpp"
+
+namespace forerun {
+
+bool is_kineto(const std::filesystem::path& path, std::string_view head);
+
+std::unique_ptr<Program> read_kineto(const std::vector<std::filesystem::path>& files);
+
+}  // namespace forerun

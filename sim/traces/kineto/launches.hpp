@@ -1,0 +1,48 @@
+// A profile's events joined to each other, and put in the order in which they replay.
+#pragma once
+
+#include "traces/kineto/profile.hpp"
+
+namespace forerun::kineto {
+
+// A call that returns this soon after the GPU's work has ended was waiting for it, and so was an activity
+// that starts so.
+constexpr Seconds prompt{30e-6};
+
+// Events of the same time keep the order of the file.
+struct ByTime {
+  bool operator()(const auto& one, const auto& other) const {
+    return std::pair(one.start, one.where.line) < std::pair(other.start, other.where.line);
+  }
+};
+
+template <class Event>
+using InTimeOrder = Sorter<Event, ByTime>;
+
+struct Launched : Activity {
+  Seconds called;
+  std::uint32_t call = 0;  // its place in the file
+
+  bool operator<(const Launched& other) const {
+    return std::tie(called, call, start, where.line) <
+           std::tie(other.called, other.call, other.start, other.where.line);
+  }
+};
+
+struct Launches {
+  explicit Launches(Profile& profile);
+
+  InTimeOrder<Call> calls;
+  Sorter<Launched> launched;
+  InTimeOrder<Activity> earlier;     // launched before the profile began
+  InTimeOrder<Activity> unlaunched;  // later, by a call that it lacks
+  bool states_synchronisations = false;
+  Seconds host_end;
+  Seconds gap;  // the usual pause between two activities of a stream, of which the second was already waiting
+
+  InTimeOrder<MemoryChange> memory;
+  InTimeOrder<MemoryChange> inherited;  // the frees of blocks that were there before the profile
+  Bytes resident;                       // allocated throughout
+};
+
+}  // namespace forerun::kineto

@@ -1,0 +1,351 @@
+#include "traces/kineto/profile.hpp"
+
+#include <fmt/core.h>
+#include <simdjson.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "traces/kineto/damaged_json.hpp"
+#include "traces/kineto/json_text.hpp"
+#include "traces/kineto/work.hpp"
+
+namespace forerun::kineto {
+namespace {
+
+using Value = simdjson::simdjson_result<simdjson::dom::element>;
+
+constexpr double largest_number = 0x1p62;
+// In microseconds: eleven days. A longer duration is the difference to a time stamp that was never set.
+constexpr double longest_event = 1e12;
+// In microseconds. A profile whose other events start within this time of 0 counts its time from its start.
+constexpr double near_zero = 5e5;
+constexpr std::string_view expected_source = "forerun reads what torch.profiler's export_chrome_trace writes";
+
+enum class EventKind : std::uint8_t {
+  kernel,
+  copy,
+  fill,
+  synchronisation,
+  call,
+  host_operator,
+  gpu_annotation,
+  profiler_span,
+  other
+};
+
+// The categories of Kineto's first versions are "Kernel", "Memcpy", "Memset", "Runtime" and "Operator".
+EventKind kind_of(std::string_view written) {
+  using enum EventKind;
+  const auto category = lower_case(written);
+  if (category == "kernel") return kernel;
+  if (category.ends_with("memcpy")) return copy;
+  if (category.ends_with("memset")) return fill;
+  if (category == "cuda_sync") return synchronisation;
+  if (category.ends_with("runtime") || category.ends_with("_driver")) return call;
+  if (category == "cpu_op" || category == "operator") return host_operator;
+  if (category == "gpu_user_annotation") return gpu_annotation;
+  return category == "trace" ? profiler_span : other;
+}
+
+bool is_on_gpu(EventKind kind) {
+  return kind == EventKind::kernel || kind == EventKind::copy || kind == EventKind::fill;
+}
+
+bool is_replayed(EventKind kind) {
+  return is_on_gpu(kind) || kind == EventKind::call;
+}
+
+std::string_view name_of(EventKind kind) {
+  return is_on_gpu(kind) ? "a GPU operation" : kind == EventKind::call ? "a CUDA call" : "an event";
+}
+
+std::string text_of(Value value) {
+  std::string_view text;
+  return value.get(text) == simdjson::SUCCESS ? std::string(text) : "";
+}
+
+// Some versions write numbers in quotes.
+double number_of(Value value, double otherwise = 0) {
+  double number = 0;
+  if (value.get(number) != simdjson::SUCCESS) number = parse_number(text_of(value)).value_or(HUGE_VAL);
+  return std::abs(number) < largest_number ? number : otherwise;
+}
+
+std::int64_t whole_of(Value value, double otherwise = 0) {
+  return static_cast<std::int64_t>(number_of(value, otherwise));
+}
+
+int small_of(Value value, double otherwise = 0) {
+  return static_cast<int>(std::clamp<double>(number_of(value, otherwise), -1, most_ranks));
+}
+
+std::vector<Value> items_of(Value value) {
+  std::vector<Value> items;
+  if (simdjson::dom::array list; value.get(list) == simdjson::SUCCESS) {
+    for (auto item : list) items.emplace_back(simdjson::dom::element(item));
+  }
+  return items;
+}
+
+std::int64_t operator_of(Value args) {
+  return whole_of(args["External id"], number_of(args["external id"]));
+}
+
+// As in "[0, 4, 8]". PyTorch shortens a long list to its first ranks, "..." and in newer versions its last
+// rank. Such a list is continued to `size` ranks if all that it shows is evenly spaced.
+std::vector<Rank> listed_ranks(std::string text, int size) {
+  std::ranges::replace_if(
+      text, [](char letter) { return letter == '[' || letter == ']' || letter == ','; }, ' ');
+  std::vector<std::string_view> words;
+  split_words(text, words);
+  const auto shown = static_cast<std::size_t>(std::ranges::find(words, "...") - words.begin());
+  std::vector<Rank> ranks;
+  for (std::size_t at = 0; at < shown; ++at) {
+    const auto number = parse_number(words[at]);
+    if (!number || std::abs(*number) > most_ranks) return {};
+    ranks.push_back(static_cast<Rank>(*number));
+  }
+  if (shown == words.size()) return ranks;
+  const Rank stride = shown < 2 ? 0 : ranks[1] - ranks[0];
+  const auto is_uneven = [&](Rank one, Rank next) { return next - one != stride; };
+  if (stride <= 0 || std::ranges::adjacent_find(ranks, is_uneven) != ranks.end()) return {};
+  while (std::ssize(ranks) < size && ranks.back() < most_ranks) ranks.push_back(ranks.back() + stride);
+  if (shown + 1 < words.size() && parse_number(words.back()) != ranks.back()) return {};
+  return ranks;
+}
+
+// What an event says of its group. The rest may come after the events.
+struct GroupClues {
+  std::string name;
+  std::string listed;
+  int size = 0;
+  int first = 0;
+  int stride = 0;
+
+  auto operator<=>(const GroupClues&) const = default;
+};
+
+class Reader {
+ public:
+  Reader(const std::filesystem::path& path, Profile& profile, Omissions& omissions)
+      : source_(Source::keep({.name = path.string(), .kind = Source::Kind::events})),
+        profile_(profile),
+        omissions_(omissions) {}
+
+  // Returns false if the text is not JSON.
+  bool read_event(const std::string& text) {
+    const Value event = parser_.parse(text);
+    if (event.error() != simdjson::SUCCESS) return false;
+    const Location where{source_, ++events_};
+    if (number_of(event["ts"], 1) <= 0 && text_of(event["ph"]) == "X") {
+      at_zero_.emplace_back(text, where);
+    } else {
+      read_event(event, where);
+    }
+    return true;
+  }
+
+  // An event that the replay uses is repaired, and any other is skipped. The profile is refused if a launch
+  // or GPU operation is beyond repair, or if the text does not show what kind of event it is.
+  void read_damaged(const std::string& text, std::size_t line) {
+    const auto where = Location::at(profile_.where.source, line, 0);
+    const auto phases = strings_under(text, "ph");
+    const auto categories = strings_under(text, "cat");
+    const auto kind = categories.empty() ? EventKind::other : kind_of(categories.front());
+    if (phases.size() == 1 && kind != EventKind::other && read_event(repaired(text))) {
+      omissions_.add(name_of(kind),
+                     "is not valid JSON, and is read without its invalid characters and values", where);
+    } else if (phases.size() == 1 && !is_replayed(kind)) {
+      omissions_.add("an event", "is not valid JSON, and is skipped; the replay does not need it", where);
+      ++events_;
+    } else {
+      throw InputError(where, fmt::format("the event that starts here is not JSON: {}",
+                                          simdjson::error_message(parser_.parse(text).error())));
+    }
+  }
+
+  void read_rest(const std::string& text) {
+    read_events_at_zero();
+    Value top = parser_.parse(text);
+    if (top.error() != simdjson::SUCCESS) top = parser_.parse(repaired(text));
+    if (top.error() != simdjson::SUCCESS)
+      throw InputError(profile_.where,
+                       fmt::format("the profile is cut short, or not JSON outside of its events: {}",
+                                   simdjson::error_message(top.error())));
+    if (!last_ && top["nodes"].error() == simdjson::SUCCESS)
+      throw InputError(profile_.where, "this is an execution trace of PyTorch, which holds no times",
+                       expected_source);
+    if (events_ > 0 && !has_kineto_events_ && top["schemaVersion"].error() != simdjson::SUCCESS)
+      throw InputError(
+          profile_.where,
+          "this is a Chrome trace with none of Kineto's events, as from another profiler or from "
+          "PyTorch's legacy autograd profiler",
+          expected_source);
+    if (!last_) throw InputError(profile_.where, "the profile has no events", expected_source);
+    read_setting(top);
+    for (const auto& [clues, group] : groups_) group->members = members_of(clues);
+    profile_.end = profile_.period_of(*last_).end;
+    if (last_on_host_) profile_.host_end = profile_.period_of(*last_on_host_).end;
+  }
+
+ private:
+  static void keep_later(std::optional<Stamp>& last, Stamp stamp) {
+    if (!last || stamp.start - last->start > last->length - stamp.length) last = stamp;
+  }
+
+  std::string_view kept(const std::string& name) { return *profile_.names.insert(name).first; }
+
+  void read_setting(Value top) {
+    for (const auto& device : items_of(top["deviceProperties"]))
+      profile_.devices[whole_of(device["id"])] = text_of(device["name"]);
+    const Value job = top["distributedInfo"];
+    if (std::max(number_of(job["world_size"]), number_of(job["rank"]) + 1) > most_ranks)
+      throw InputError(profile_.where, "distributedInfo is past the limit of 16,777,216 ranks");
+    if (const int rank = small_of(job["rank"], -1); rank >= 0) profile_.rank = rank;
+    profile_.ranks = std::max(small_of(job["world_size"]), profile_.rank.value_or(0) + 1);
+    for (const auto& group : items_of(job["pg_config"])) {
+      auto& members = stated_members_[text_of(group["pg_name"])];
+      members = listed_ranks(text_of(group["ranks"]), small_of(group["pg_size"]));
+      for (const auto& member : items_of(group["ranks"])) members.push_back(small_of(member));
+    }
+  }
+
+  // CUPTI gives the time stamp 0 to an event whose time it lost. Such events are skipped if the others start
+  // further from 0 than the profile is long; otherwise 0 is the real start of the profile.
+  void read_events_at_zero() {
+    const bool are_lost =
+        last_ && profile_.origin > std::max(near_zero, last_->start + last_->length - profile_.origin);
+    for (const auto& [text, where] : at_zero_) {
+      const Value event = parser_.parse(text);
+      if (!are_lost) {
+        read_event(event, where);
+      } else if (const auto kind = kind_of(text_of(event["cat"])); kind != EventKind::profiler_span) {
+        omissions_.add(name_of(kind), "has lost its time stamp, and is skipped", where);
+      }
+    }
+  }
+
+  void read_event(Value event, const Location& where) {
+    const auto kind = kind_of(text_of(event["cat"]));
+    const Value args = event["args"];
+    const Stamp stamp{number_of(event["ts"]), number_of(event["dur"], -1)};
+    const auto name = text_of(event["name"]);
+    if (name == "[memory]" && whole_of(args["Device Type"]) == 1)
+      profile_.memory.add({{{},
+                            whole_of(args["Addr"]),
+                            Bytes(number_of(args["Bytes"])),
+                            Bytes(number_of(args["Total Allocated"])),
+                            where},
+                           {stamp.start}});
+    // The profiler's own span covers its warm-up too.
+    if (text_of(event["ph"]) != "X" || kind == EventKind::profiler_span) return;
+    has_kineto_events_ |= kind != EventKind::other;
+    if (is_replayed(kind) &&
+        (event["ts"].error() != simdjson::SUCCESS || event["dur"].error() != simdjson::SUCCESS))
+      throw InputError(where, "this event has no start or no duration");
+    if (number_of(event["ts"], HUGE_VAL) == HUGE_VAL || stamp.length < 0 || stamp.length > longest_event)
+      return omissions_.add(name_of(kind),
+                            "has no valid start or end, as when the profiler stops during it, and is skipped",
+                            where);
+
+    const auto correlation = whole_of(args["correlation"]);
+    profile_.origin = std::min(profile_.origin, stamp.start);
+    keep_later(last_, stamp);
+    if (is_on_gpu(kind)) {
+      profile_.used_devices.insert(whole_of(args["device"]));
+      profile_.activities.add({{{},
+                                kind == EventKind::kernel ? Activity::Kind::kernel
+                                : kind == EventKind::copy ? Activity::Kind::copy
+                                                          : Activity::Kind::fill,
+                                std::max(small_of(args["stream"]), 0),
+                                kept(name),
+                                correlation,
+                                operator_of(args),
+                                Bytes(std::max(number_of(args["bytes"]), 0.0)),
+                                communication_of(args),
+                                where},
+                               stamp});
+    } else if (kind == EventKind::synchronisation) {
+      profile_.synchronisations.add({correlation, small_of(args["stream"], -1),
+                                     small_of(args["wait_on_stream"], -1),
+                                     whole_of(args["wait_on_cuda_event_record_corr_id"], -1)});
+    } else if (kind != EventKind::gpu_annotation) {
+      keep_later(last_on_host_, stamp);
+      if (kind == EventKind::call)
+        profile_.calls.add({{{}, kept(name), whole_of(event["tid"]), correlation, where}, stamp});
+      if (kind == EventKind::host_operator) add_operator(name, args);
+    }
+  }
+
+  void add_operator(const std::string& name, Value args) {
+    std::vector<Input> inputs;
+    const auto types = items_of(args["Input type"]);
+    for (const auto& shape : items_of(args["Input Dims"])) {
+      Input input{.type = inputs.size() < types.size() ? text_of(types[inputs.size()]) : ""};
+      for (const auto& extent : items_of(shape))
+        input.shape.push_back(std::clamp(number_of(extent), 0.0, 1e12));
+      inputs.push_back(std::move(input));
+    }
+    const auto communication = communication_of(args);
+    if (!inputs.empty() || communication.group != nullptr)
+      profile_.operators.add({operator_of(args),
+                              work_of(name, inputs, Flops(std::max(number_of(args["flops"]), 0.0))),
+                              communication});
+  }
+
+  Communication communication_of(Value args) {
+    const auto name = text_of(args["Collective name"]);
+    if (name.empty()) return {};
+    const GroupClues clues{text_of(args["Process Group Name"]), text_of(args["Process Group Ranks"]),
+                           small_of(args["Group size"]), small_of(args["Global rank start"], -1),
+                           small_of(args["Global rank stride"])};
+    Group*& group = groups_[clues];
+    if (group == nullptr) group = &profile_.groups.emplace_back(Group{clues.name});
+    const double elements =
+        std::max({number_of(args["In msg nelems"]), number_of(args["Out msg nelems"]), 0.0});
+    return {group, kept(name), size_of_type(text_of(args["dtype"])) * elements,
+            std::max(small_of(args["Dst Rank"], -1), small_of(args["Src Rank"], -1))};
+  }
+
+  std::vector<Rank> members_of(const GroupClues& clues) const {
+    auto members = listed_ranks(clues.listed, clues.size);
+    if (const auto known = stated_members_.find(clues.name);
+        std::ssize(members) != clues.size && known != stated_members_.end())
+      members = known->second;
+    if (std::ssize(members) == clues.size) return members;
+    const bool is_world = clues.size == profile_.ranks;
+    const std::int64_t first = is_world ? 0 : clues.first;
+    const std::int64_t stride = is_world ? 1 : clues.stride;
+    members.clear();
+    for (int at = 0; at < clues.size && first >= 0 && stride > 0 && first + at * stride < most_ranks; ++at)
+      members.push_back(static_cast<Rank>(first + at * stride));
+    return members;
+  }
+
+  const Source* source_;
+  Profile& profile_;
+  Omissions& omissions_;
+  simdjson::dom::parser parser_;
+  std::uint32_t events_ = 0;
+  bool has_kineto_events_ = false;
+  std::vector<std::pair<std::string, Location>> at_zero_;  // events that start at 0, which are read last
+  std::optional<Stamp> last_;                              // to end
+  std::optional<Stamp> last_on_host_;
+  std::map<GroupClues, Group*> groups_;
+  std::map<std::string, std::vector<Rank>> stated_members_;
+};
+
+}  // namespace
+
+Profile::Profile(const std::filesystem::path& path, Omissions& omissions)
+    : where(Location::whole_file(path)) {
+  Reader reader(path, *this, omissions);
+  reader.read_rest(split_events(
+      path, {[&](const std::string& text) { return reader.read_event(text); },
+             [&](const std::string& text, std::size_t line) { reader.read_damaged(text, line); }}));
+}
+
+}  // namespace forerun::kineto

@@ -1,0 +1,374 @@
+#include "traces/kineto/replay.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <list>
+#include <optional>
+#include <set>
+
+#include "traces/kineto/work.hpp"
+
+namespace forerun::kineto {
+namespace {
+
+using Sync = op::GpuSync::Action;
+
+// No call takes this long by itself while the GPU is busy, other than to set something up.
+constexpr Seconds long_call{100e-6};
+// CUDA returns from a copy of pageable memory to the GPU at once, up to this size.
+constexpr Bytes largest_buffered{64 << 10};
+// So many steps of a stream can still be waited for. A rank cannot be half as far ahead of its GPU, so any
+// before them are done.
+constexpr std::size_t look_back = 2048;
+// A polling loop has at least so many queries, with at most this pause between two of them.
+constexpr int fewest_polls = 4;
+constexpr Seconds longest_poll_interval{2e-3};
+
+bool is_named(const Call& call, std::string_view part) {
+  return call.name.find(part) != std::string::npos;
+}
+
+// PyTorch makes these calls around any other, so they do not end a polling loop.
+bool is_bookkeeping(const Call& call) {
+  return is_named(call, "Get") || is_named(call, "SetDevice") || is_named(call, "Captur") ||
+         is_named(call, "LastError");
+}
+
+class Replay {
+ public:
+  Replay(Launches& launches, Rank rank, Collectives& collectives, Steps& steps)
+      : launches_(launches),
+        rank_(rank),
+        collectives_(collectives),
+        steps_(steps),
+        launched_(launches.launched.read()),
+        unlaunched_(launches.unlaunched.read()) {}
+
+  Guesses run() {
+    for (auto activity = launches_.earlier.read(); activity; ++activity) launch(*activity, Seconds(), false);
+    for (auto change = launches_.inherited.read(); change; ++change)
+      add(Seconds(), op::GpuMemory{change->address, change->bytes * -1, 0, false, true}, change->where);
+    for (auto call = launches_.calls.read(); call; ++call) take(*call);
+    end_polling();
+    end_blocked_call(Seconds::infinite());
+    launch_unlaunched(Seconds::infinite());
+    for (auto change = launches_.memory.read(); change; ++change)
+      add(change->start,
+          op::GpuMemory{change->address, std::max(change->bytes, Bytes()), 0, change->bytes < Bytes(), true},
+          change->where);
+    const Queued* last = last_of_all();
+    guesses_.unexplained =
+        last != nullptr && last->done > launches_.host_end ? last->unexplained : host_unexplained_;
+    for (const auto& [stream, queue] : streams_) {
+      for (const auto& step : queue) steps_.add(step);
+    }
+    return guesses_;
+  }
+
+ private:
+  struct Queued : Step {
+    std::int64_t correlation = 0;
+    Seconds done;
+    Seconds unexplained;  // the fixed delays on the critical path up to the end of this step
+  };
+
+  // Queries of an event or a stream that one thread makes in a row.
+  struct Polling {
+    Call loop;  // from the start of the first query to the end of the last
+    Seconds last_start;
+    Seconds previous_start;  // of the query before the last
+    int queries = 0;
+  };
+
+  Step step_at(Seconds time, const Operation& operation) {
+    return {.rank = rank_, .number = ++made_, .from = time, .to = time, .operation = operation};
+  }
+
+  void add(Seconds time, const Operation::Action& action, const Location& where) {
+    steps_.add(step_at(time, {action, where}));
+  }
+
+  static Label event_after(Step& step) {
+    ++step.waiters;
+    return step.number;
+  }
+
+  // Threads may return from their calls in another order than they made them, and a stream keeps the GPU's.
+  Queued& enqueue(StreamNumber stream, Seconds time, const Operation& operation, std::int64_t correlation,
+                  Seconds done) {
+    auto& queue = streams_[stream];
+    const Seconds unexplained =
+        !queue.empty() && queue.back().done > time ? queue.back().unexplained : host_unexplained_;
+    if (!queue.empty()) {
+      time = std::max(time, queue.back().to);
+      done = std::max(done, queue.back().done);
+    }
+    if (queue.size() == look_back) {
+      steps_.add(queue.front());
+      queue.pop_front();
+    }
+    queue.push_back({step_at(time, operation), correlation, done, unexplained});
+    queue.back().stream = stream;
+    return queue.back();
+  }
+
+  Queued* last_of(StreamNumber stream, const auto& holds) {
+    auto& queue = streams_[stream];
+    const auto end = std::ranges::partition_point(queue, holds);
+    return end == queue.begin() ? nullptr : &*(end - 1);
+  }
+
+  Queued* last_done(StreamNumber stream, Seconds by) {
+    return last_of(stream, [&](const Queued& step) { return step.done <= by; });
+  }
+
+  Queued* awaited_by(const Synchronisation& sync) {
+    return last_of(sync.awaited_stream,
+                   [&](const Queued& step) { return step.correlation < sync.awaited_record; });
+  }
+
+  // The step that ends last, of all that have been launched.
+  const Queued* last_of_all() const {
+    const Queued* latest = nullptr;
+    for (const auto& [stream, queue] : streams_) {
+      if (!queue.empty() && (latest == nullptr || queue.back().done > latest->done)) latest = &queue.back();
+    }
+    return latest;
+  }
+
+  // The step that ends last, of those that have ended by the time.
+  Queued* last_done_by(Seconds time) {
+    Queued* latest = nullptr;
+    for (const auto& [stream, queue] : streams_) {
+      if (Queued* step = last_done(stream, time);
+          step != nullptr && (latest == nullptr || step->done > latest->done))
+        latest = step;
+    }
+    return latest;
+  }
+
+  // When the stream can start work that is launched at the time.
+  Seconds ready_at(StreamNumber stream, Seconds time) {
+    const auto& queue = streams_[stream];
+    return queue.empty() ? time : std::max(time, queue.back().done);
+  }
+
+  void follow(StreamNumber stream, Queued& other, Seconds time, std::int64_t correlation,
+              const Location& where) {
+    const bool is_critical = other.done > ready_at(stream, time);
+    const Seconds unexplained = other.unexplained;
+    Queued& step =
+        enqueue(stream, std::max(time, other.to),
+                {op::GpuSync{Sync::follow, stream, event_after(other)}, where}, correlation, other.done);
+    if (is_critical) step.unexplained = unexplained;
+  }
+
+  // Where the profile does not say what a stream waited for, it is the work of other streams that ended just
+  // before the activity started, and the last work that ended while the activity was held back.
+  void guess_dependencies(const Activity& activity, Seconds time, bool is_told_to_wait) {
+    const Seconds ready = ready_at(activity.stream, time);
+    if (activity.start <= ready + prompt && !is_told_to_wait) return;
+    const Queued* latest = last_done_by(activity.start);
+    for (const auto& [stream, queue] : streams_) {
+      Queued* other = stream != activity.stream ? last_done(stream, activity.start) : nullptr;
+      if (other == nullptr || !(is_told_to_wait || other->done + prompt >= activity.start ||
+                                (other == latest && other->done > ready)))
+        continue;
+      follow(activity.stream, *other, time, activity.correlation, activity.where);
+      ++guesses_.dependencies;
+    }
+  }
+
+  // An activity that starts later than its launch, its stream and its dependencies allow was held back by
+  // something outside the profile. The stream waits for that time on any GPU.
+  void hold_back(const Activity& activity, Seconds time) {
+    const Seconds ready = ready_at(activity.stream, time);
+    if (activity.start <= ready + prompt) return;
+    // The step before it already includes the mean gap between activities.
+    const Seconds delay = activity.start - ready - (ready > time ? launches_.gap : Seconds());
+    const op::Kernel wait{.time = delay, .stream = activity.stream, .is_recorded = true, .is_fixed = true};
+    enqueue(activity.stream, time, {wait, activity.where}, activity.correlation, activity.start)
+        .unexplained += delay;
+  }
+
+  Queued& launch(const Activity& activity, Seconds time, bool is_told_to_wait) {
+    guess_dependencies(activity, time, is_told_to_wait);
+    hold_back(activity, time);
+    Queued& step = enqueue(activity.stream, time, {action_of(activity, launches_.gap), activity.where},
+                           activity.correlation, activity.end);
+    step.ticket = collectives_.note(rank_, activity, step.operation.action);
+    return step;
+  }
+
+  // An activity whose call the profile lacks is launched when it began.
+  void launch_unlaunched(Seconds until) {
+    const auto launch_now = [&](const Activity& activity) {
+      launch(activity, activity.start, false);
+      ++guesses_.launches;
+    };
+    for (; !pending_.empty() && pending_.front().start <= until; pending_.pop_front())
+      launch_now(pending_.front());
+    for (; unlaunched_ && unlaunched_->start <= until; ++unlaunched_) launch_now(*unlaunched_);
+  }
+
+  // Such an activity is launched sooner if it ran before an activity of its stream that is launched now.
+  void launch_unlaunched_before(const Activity& next, Seconds now) {
+    for (; unlaunched_ && unlaunched_->start <= next.start; ++unlaunched_) pending_.push_back(*unlaunched_);
+    pending_.remove_if([&](const Activity& activity) {
+      if (activity.stream != next.stream || activity.start > next.start) return false;
+      launch(activity, std::min(activity.start, now), false);
+      ++guesses_.launches;
+      return true;
+    });
+  }
+
+  // `awaited` is the last step that the call waits for, if there is any.
+  void wait(const Call& call, Seconds from, const Queued* awaited, const op::GpuSync& sync) {
+    Step step = step_at(from, {sync, call.where});
+    if (awaited != nullptr && awaited->done > from) {
+      step.to = std::max(from, std::min(awaited->done, call.end));
+      host_unexplained_ = awaited->unexplained;
+    }
+    waited_until_ = step.to;
+    steps_.add(step);
+  }
+
+  void wait_for(const Call& call, Queued* step) {
+    if (step != nullptr)
+      wait(call, std::max(call.start, step->to), step, {Sync::for_event, 0, event_after(*step)});
+  }
+
+  // Without a word on what it awaited: the work that ended last before it returned. If that was long before,
+  // work that ended just after counts too, as the clocks of the host and the GPU differ slightly.
+  Queued* last_before(const Call& call) {
+    Queued* step = last_done_by(call.end);
+    const Seconds since = step == nullptr ? call.start : std::max(call.start, step->done);
+    return call.end - since > long_call ? last_done_by(call.end + prompt) : step;
+  }
+
+  // A synchronisation that returns long after the work that it awaited was waiting for something outside the
+  // profile.
+  void note_blocked_call(const Call& call) {
+    const Seconds from = std::max(call.start, waited_until_);
+    if (call.end - from <= long_call) return;
+    blocked_ = step_at(from, {op::Delay{}, call.where});
+    blocked_->to = call.end;
+  }
+
+  // The blocked call becomes a fixed delay, unless another thread makes a call in the meantime.
+  void end_blocked_call(Seconds next_call) {
+    if (blocked_ && blocked_->to <= next_call) {
+      host_unexplained_ += blocked_->to - blocked_->from;
+      steps_.add(*blocked_);
+    }
+    blocked_.reset();
+  }
+
+  void poll(const Call& call) {
+    if (call.thread != polling_.loop.thread || call.start > polling_.loop.end + longest_poll_interval)
+      end_polling();
+    if (polling_.queries++ == 0) polling_.loop = call;
+    polling_.loop.end = call.end;
+    polling_.previous_start = std::exchange(polling_.last_start, call.start);
+  }
+
+  // A loop was waiting for the work that ended during its last two queries.
+  void end_polling() {
+    if (std::exchange(polling_.queries, 0) < fewest_polls || polling_.loop.length() <= long_call) return;
+    if (Queued* step = last_done_by(polling_.loop.end);
+        step != nullptr && step->done + prompt >= polling_.previous_start)
+      wait_for(polling_.loop, step);
+  }
+
+  void take_launch(const Call& call, const Activity& activity) {
+    launch_unlaunched_before(activity, call.start);
+    const auto& queue = streams_[activity.stream];
+    const bool is_told_to_wait = told_to_wait_.erase(call.thread) > 0;
+    const Seconds backlog = queue.empty() ? Seconds() : queue.back().done;
+    const auto action = activity.kind == Activity::Kind::copy ? action_of(activity, {}) : Operation::Action();
+    const auto* copy = std::get_if<op::Copy>(&action);
+    const bool blocks = copy != nullptr && activity.start < call.end &&
+                        (copy->is_pageable ? copy->to == op::Copy::To::host || copy->bytes > largest_buffered
+                                           : !is_named(call, "Async"));
+    const bool is_held_up =
+        backlog > call.start && (blocks || (call.length() > long_call && backlog > call.end));
+    Queued& step =
+        launch(activity, is_held_up ? call.start : std::clamp(activity.start, call.start, call.end),
+               is_told_to_wait);
+    if (blocks) return wait_for(call, &step);
+    if (is_held_up) wait_for(call, last_done(activity.stream, call.end));  // for room in the queue
+  }
+
+  void take_synchronisation(const Call& call) {
+    const auto& sync = call.synchronisation;
+    waited_until_ = call.start;
+    if (is_named(call, "StreamSynchronize") && sync.stream >= 0) {
+      wait_for(call, last_done(sync.stream, Seconds::infinite()));
+    } else if (is_named(call, "StreamSynchronize") || is_named(call, "EventSynchronize")) {
+      wait_for(call, sync.awaited_record >= 0 ? awaited_by(sync) : last_before(call));
+    } else {
+      wait(call, call.start, last_of_all(), {Sync::for_device});
+    }
+    note_blocked_call(call);
+  }
+
+  // Freeing memory waits for the GPU, and so did any long call that returned just as the GPU became idle.
+  bool waits_for_device(const Call& call) const {
+    const Queued* last = last_of_all();
+    return call.name == "cudaFree" || call.name == "hipFree" ||
+           (last != nullptr && call.length() > long_call && last->done > call.start &&
+            last->done <= call.end && last->done + prompt >= call.end);
+  }
+
+  // A thread that has launched nothing, such as NCCL's watchdog, holds nothing up by its queries, and does
+  // not end another thread's polling.
+  void take(const Call& call) {
+    const bool is_query = is_named(call, "EventQuery") || is_named(call, "StreamQuery");
+    const auto is_launch = [&] { return launched_ && launched_->call == call.where.line; };
+    const bool drives_gpu = is_launch() || launching_threads_.contains(call.thread);
+    if (is_query && !drives_gpu) return;
+    end_blocked_call(call.start);
+    if (!is_query && !is_bookkeeping(call) && drives_gpu) end_polling();
+    launch_unlaunched(call.start);
+    const auto& sync = call.synchronisation;
+    if (is_launch()) {
+      launching_threads_.insert(call.thread);
+      for (; is_launch(); ++launched_) take_launch(call, *launched_);
+    } else if (is_query) {
+      poll(call);
+    } else if (is_named(call, "StreamWaitEvent")) {
+      if (!launches_.states_synchronisations) told_to_wait_.insert(call.thread);
+      if (Queued* other = awaited_by(sync); other != nullptr && sync.stream >= 0)
+        follow(sync.stream, *other, call.end, call.correlation, call.where);
+    } else if (is_named(call, "Synchronize")) {
+      take_synchronisation(call);
+    } else if (waits_for_device(call)) {
+      wait(call, call.start, last_of_all(), {Sync::for_device});
+    }
+  }
+
+  Launches& launches_;
+  Rank rank_;
+  Collectives& collectives_;
+  Steps& steps_;
+  decltype(Launches::launched)::Reader launched_;
+  InTimeOrder<Activity>::Reader unlaunched_;
+  std::list<Activity> pending_;  // taken from `unlaunched_`, and not launched yet
+  std::map<StreamNumber, std::deque<Queued>> streams_;
+  std::set<std::int64_t> told_to_wait_;  // threads
+  std::set<std::int64_t> launching_threads_;
+  Polling polling_;
+  std::optional<Step> blocked_;
+  Seconds waited_until_;      // the end of the host's latest wait for the GPU
+  Seconds host_unexplained_;  // the fixed delays on the critical path up to the host's current call
+  std::int64_t made_ = 0;
+  Guesses guesses_;
+};
+
+}  // namespace
+
+Guesses replay(Launches& launches, Rank rank, Collectives& collectives, Steps& steps) {
+  return Replay(launches, rank, collectives, steps).run();
+}
+
+}  // namespace forerun::kineto

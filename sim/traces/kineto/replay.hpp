@@ -1,0 +1,21 @@
+// Turns one profile into a lane that launches the same work into the same streams, and waits for the same
+// things. Time stamps give only the host's own time between and within its calls: the part of a call in
+// which it waited for the GPU becomes a synchronisation, and so does a loop that polls the GPU. The host's
+// threads are taken as one. A wait for something that the profile does not show becomes a fixed delay.
+#pragma once
+
+#include "traces/kineto/launches.hpp"
+#include "traces/kineto/steps.hpp"
+
+namespace forerun::kineto {
+
+// What the replay had to take from time stamps.
+struct Guesses {
+  std::int64_t dependencies = 0;
+  std::int64_t launches = 0;
+  Seconds unexplained;  // the fixed delays on the path that ends last
+};
+
+Guesses replay(Launches& launches, Rank rank, Collectives& collectives, Steps& steps);
+
+}  // namespace forerun::kineto

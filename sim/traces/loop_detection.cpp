@@ -1,0 +1,187 @@
+#include "traces/loop_detection.hpp"
+
+#include <bit>
+#include <boost/hof/first_of.hpp>
+#include <boost/hof/match.hpp>
+#include <optional>
+#include <set>
+
+#include "core/random.hpp"
+#include "ops/loop_period.hpp"
+
+namespace forerun {
+namespace {
+
+constexpr std::int64_t largest_sample = 1 << 16;  // of operations; a period is at most half as long
+
+template <class T>
+std::uint64_t bits_of(const T& value) {
+  if constexpr (std::is_pointer_v<T>) {
+    return std::bit_cast<std::uintptr_t>(value);
+  } else if constexpr (requires { value.value(); }) {
+    return std::bit_cast<std::uint64_t>(value.value());
+  } else if constexpr (std::ranges::range<T>) {
+    std::uint64_t all = 0;
+    for (const auto& item : value) all = key_of(all, bits_of(item));
+    return all;
+  } else {
+    return static_cast<std::uint64_t>(value);
+  }
+}
+
+std::uint64_t hash(const auto&... fields) {
+  return key_of(0, bits_of(fields)...);
+}
+
+// Yields a hash of each operation. One of a kind that is not listed is like no other.
+class Hashes {
+ public:
+  Hashes(const Spool& spool, int lane) : stream_(spool.open(lane)) {}
+
+  std::optional<std::uint64_t> next() {
+    if (!stream_->next({}, operation_)) return std::nullopt;
+    using namespace op;
+    const auto of_fields = boost::hof::first_of(
+        boost::hof::match(
+            [](const Compute& a) { return hash(a.time, a.flops, a.memory, a.phase); },
+            [](const Delay& a) { return hash(a.time, a.category, a.failed_polls); },
+            [](const Send& a) {
+              return hash(a.communicator, a.to, a.tag, a.bytes, a.request, a.mode, a.persistent, a.is_on_gpu);
+            },
+            [](const Receive& a) { return hash(a.communicator, a.from, a.tag, a.request, a.persistent); },
+            [](const Wait& a) { return hash(a.requests, a.quorum, a.blocks); },
+            [](const Control& a) { return hash(a.requests, a.action); },
+            [](const Collective& a) {
+              return hash(a.communicator, a.bytes, a.blocks, a.request, a.root, a.kind, a.is_on_gpu);
+            },
+            [](const Kernel& a) {
+              return hash(a.time, a.flops, a.memory, a.stream, a.precision, a.is_fixed);
+            },
+            [](const Copy& a) { return hash(a.bytes, a.to, a.peer, a.stream, a.is_pageable, a.recorded); },
+            [](const GpuSync& a) { return hash(a.action, a.stream, a.event); },
+            [](const GpuMemory& a) { return hash(a.block, a.bytes, a.stream, a.frees); },
+            [](const GpuCollective& a) { return hash(a.communicator, a.bytes, a.stream, a.root, a.kind); },
+            [](const GpuMessage& a) {
+              return hash(a.communicator, a.bytes, a.peer, a.stream, a.sends, a.joins_next);
+            },
+            [](const FileMetadata& a) { return hash(a.files, a.index, a.recorded, a.action); },
+            [](const Iteration& a) { return hash(a.depth); },
+            [&](const FileAccess& a) {
+              has_read |= !a.writes;
+              return hash(a.files, a.index, a.bytes, a.writes, a.recorded, a.is_of_format);
+            }),
+        [&](const auto&) { return hash(++unlike_); });
+    return std::visit(of_fields, operation_.action) + operation_.action.index();
+  }
+
+  const Operation& latest() const { return operation_; }
+
+  bool has_read = false;
+
+ private:
+  std::unique_ptr<OperationStream> stream_;
+  Operation operation_;
+  std::uint64_t unlike_ = 0;
+};
+
+// By the failure function of Knuth, Morris and Pratt.
+std::size_t shortest_period(const std::vector<std::uint64_t>& sample) {
+  std::vector<std::size_t> border(sample.size());
+  for (std::size_t at = 1, length = 0; at < sample.size(); border[at++] = length) {
+    while (length > 0 && sample[at] != sample[length]) length = border[length - 1];
+    if (sample[at] == sample[length]) ++length;
+  }
+  return sample.size() - border.back();
+}
+
+class RecordedRefrain final : public OperationStream, public Repeating {
+ public:
+  RecordedRefrain(const Spool& spool, int lane) : spool_(spool), lane_(lane), stream_(spool.open(lane)) {}
+
+  bool next(const Outcome& latest, Operation& operation) override {
+    if (at_ == next_beat_ && at_ < end_) {
+      beats.push_back({.played = (at_ - first_) / period_, .may_read_on = reads_});
+      next_beat_ += period_;
+    }
+    ++at_;
+    return stream_->next(latest, operation);
+  }
+
+  double progress() const override { return stream_->progress(); }
+
+  bool listen() override {
+    const auto length = spool_.size(lane_);
+    if (length < 2 * fewest_iterations) return false;
+    std::vector<std::uint64_t> sample(std::min(length / 2, largest_sample));
+    const auto start = (length - std::ssize(sample)) / 2;
+    Hashes hashes(spool_, lane_);
+    for (std::int64_t at = 0; at < start; ++at) hashes.next();
+    for (auto& one : sample) one = hashes.next().value();
+    period_ = static_cast<std::int64_t>(shortest_period(sample));
+    if (2 * period_ > std::ssize(sample)) return false;
+    find_extent(sample, start);
+    find_advances(start);
+    return true;
+  }
+
+  std::int64_t periods_left(const Refrain& /*refrain*/) const override {
+    return at_ <= first_ || at_ >= end_ ? 0 : (end_ - at_) / period_;
+  }
+
+  void skip(const Refrain& /*refrain*/, std::int64_t periods) override {
+    Operation operation;
+    for (auto left = periods * period_; left > 0; --left) stream_->next({}, operation);
+    at_ += periods * period_;
+    next_beat_ += periods * period_;
+  }
+
+  std::vector<FileAdvance> advances(const Refrain& /*refrain*/) const override { return advances_; }
+
+ private:
+  // Each place in the period moves at its own pace. The sample lies within the repeating part.
+  void find_advances(std::int64_t start) {
+    Hashes hashes(spool_, lane_);
+    for (std::int64_t at = 0; at < start; ++at) hashes.next();
+    std::vector<Bytes> earlier(period_);
+    std::set<std::pair<const FileSet*, Bytes>> paces;
+    for (std::int64_t at = 0; at < 2 * period_ && hashes.next(); ++at) {
+      const auto* access = std::get_if<op::FileAccess>(&hashes.latest().action);
+      if (access == nullptr) continue;
+      const Bytes before = std::exchange(earlier[at % period_], access->offset);
+      if (at >= period_ && access->offset != before)
+        paces.emplace(access->files, std::max(access->offset - before, before - access->offset));
+    }
+    for (const auto& [files, bytes] : paces) advances_.push_back({files, bytes});
+  }
+
+  void find_extent(const std::vector<std::uint64_t>& sample, std::int64_t start) {
+    end_ = start;
+    Hashes hashes(spool_, lane_);
+    for (std::int64_t at = 0; const auto one = hashes.next(); ++at) {
+      const bool recurs = *one == sample[((at - start) % period_ + period_) % period_];
+      if (!recurs && at < start) first_ = at + 1;
+      if (recurs && at == end_) ++end_;
+    }
+    next_beat_ = first_;
+    reads_ = hashes.has_read;
+  }
+
+  const Spool& spool_;
+  int lane_;
+  bool reads_ = false;
+  std::vector<FileAdvance> advances_;
+  std::unique_ptr<OperationStream> stream_;
+  std::int64_t at_ = 0;  // this and the rest count operations
+  std::int64_t first_ = 0;
+  std::int64_t end_ = 0;
+  std::int64_t period_ = 1;
+  std::int64_t next_beat_ = -1;
+};
+
+}  // namespace
+
+std::unique_ptr<OperationStream> open_with_refrain(const Spool& spool, int lane) {
+  return std::make_unique<RecordedRefrain>(spool, lane);
+}
+
+}  // namespace forerun

@@ -1,0 +1,48 @@
+// The files of a native trace: a recording's folder, or one file that holds all.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <vector>
+
+#include "core/units.hpp"
+#include "traces/native/format/record.hpp"
+
+namespace forerun::native {
+
+class Archive {
+ public:
+  // The blocks of one process.
+  struct Part {
+    std::filesystem::path file;
+    std::vector<std::streamoff> blocks;
+  };
+
+  // Checks every block's header. A file of a recording may end within a block, which is then left out.
+  explicit Archive(const std::vector<std::filesystem::path>& named);
+
+  const std::filesystem::path& name() const { return name_; }
+  const std::vector<Part>& parts() const { return parts_; }
+  Bytes size() const { return size_; }
+
+  // A Malformed from `visit` too becomes an InputError that names the block.
+  static void read(const Part& part, const std::function<void(const Record&)>& visit);
+
+  // Writes the parts, unchanged, as one file.
+  static void pack(const std::vector<const Part*>& parts, std::ostream& out);
+
+ private:
+  void add_file(const std::filesystem::path& file);
+
+  std::filesystem::path name_;
+  std::vector<Part> parts_;
+  Bytes size_;
+};
+
+// Allows for one damaged byte.
+bool starts_like_block(std::string_view head);
+
+// The files of a recording's folder, sorted.
+std::vector<std::filesystem::path> parts_in(const std::filesystem::path& folder);
+
+}  // namespace forerun::native

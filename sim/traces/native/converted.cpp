@@ -1,0 +1,144 @@
+#include "traces/native/converted.hpp"
+
+#include <fmt/core.h>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "traces/native/process_rank_map.hpp"
+
+namespace forerun::native {
+namespace {
+
+class ConvertedReader {
+ public:
+  explicit ConvertedReader(const Archive& archive)
+      : name_(archive.name()), facts_{.read_from = {archive.name()}} {}
+
+  void read(const Record& record) {
+    const auto& fields = record.fields;
+    if (record.kind == Kind::workload) return begin(fields);
+    if (record.kind == Kind::fact) return add_fact(record.text);
+    if (record.kind == Kind::rank) return begin_rank(fields);
+    if (record.kind == Kind::lane) {
+      if (rank_ < 0) throw Malformed("a lane belongs to no rank");
+      return begin_lane(recording_->add_thread(rank_, facts_.job.ranks), fmt::format(", lane {}", fields[0]));
+    }
+    const auto action = operations_.read(record, rank_);
+    if (!action) return;
+    if (record.kind == Kind::selection) throw Malformed("a converted trace holds a selection");
+    if (rank_ < 0) throw Malformed("an operation belongs to no rank");
+    if (const auto* work = std::get_if<op::Compute>(&*action);
+        work != nullptr && work->phase >= std::ssize(recording_->phases.names()))
+      throw Malformed("compute is of a phase that has no name");
+    ++where_.line;
+    recording_->spool.append(lane_, {*action, where_});
+  }
+
+  std::unique_ptr<Program> finish() {
+    if (rank_ + 1 != facts_.job.ranks)
+      throw InputError(Location::whole_file(name_), fmt::format("the trace is missing rank {}", rank_ + 1));
+    if (std::ssize(facts_.job.recorded_hosts) != facts_.job.ranks) facts_.job.recorded_hosts.clear();
+    recording_->finish(std::move(facts_));
+    return std::move(recording_);
+  }
+
+ private:
+  void begin(Fields fields) {
+    if (facts_.job.ranks != 0 || fields[0] < 1 || fields[0] > most_ranks)
+      throw Malformed("the number of ranks is wrong");
+    facts_.job = {static_cast<int>(fields[0]), fields[1] != 0};
+    facts_.has_recorded_compute = fields[2] != 0;
+    if (fields[3] != 0) facts_.recorded_time = Seconds(to_amount(fields[3]));
+    recording_->world() = Communicator::world(facts_.job.ranks);
+  }
+
+  void add_fact(std::string_view text) {
+    const auto [name, value] = split_fact(text);
+    if (name == "warning") facts_.warnings.push_back(value);
+    if (name == "note") facts_.notes.push_back(value);
+    if (name == "detail") facts_.details.push_back(value);
+    if (name == "recipe") facts_.recipes.push_back(value);
+    if (name == "phase") recording_->phases.number_of(value);
+    if (name == "setting") facts_.settings.insert(split_fact(value));
+    if (name == "recorded_io") facts_.recorded_io = seconds_in(value);
+    if (name == "longest_gaps") facts_.longest_gaps = seconds_in(value);
+    if (name == "unexplained_time") facts_.unexplained_time = seconds_in(value);
+  }
+
+  static Seconds seconds_in(std::string_view text) {
+    const auto number = parse_number(text);
+    if (!number || *number < 0) throw Malformed("a recorded time is not a number of seconds");
+    return Seconds(*number);
+  }
+
+  void begin_rank(Fields fields) {
+    if (fields[0] != ++rank_ || rank_ >= facts_.job.ranks) throw Malformed("a rank is out of order");
+    if (fields[1] >= 0 && fields[1] < facts_.job.ranks)
+      facts_.job.recorded_hosts.push_back(static_cast<int>(fields[1]));
+    begin_lane(rank_, "");
+  }
+
+  void begin_lane(int lane, const std::string& suffix) {
+    lane_ = lane;
+    where_ = {Source::keep(
+        {.name = fmt::format("{}, rank {}{}", name_, rank_, suffix), .kind = Source::Kind::events})};
+  }
+
+  std::string name_;
+  ProgramFacts facts_;
+  std::unique_ptr<Recording> recording_ = std::make_unique<Recording>(Pairing::Unpaired::stand);
+  Definitions definitions_{*recording_};
+  OperationReader operations_{definitions_};
+  Rank rank_ = -1;
+  int lane_ = 0;
+  Location where_;
+};
+
+}  // namespace
+
+void write_converted(Program& program, const ProgramFacts& facts, const Sink& sink) {
+  const auto& job = facts.job;
+  sink({Kind::workload,
+        std::array<Field, 4>{job.ranks, job.uses_gpus,
+                             facts.has_recorded_compute || facts.settings.contains("recorded_on.cpu.speed"),
+                             to_field(facts.recorded_time.value_or(Seconds()).value())}});
+  if (facts.recorded_io) sink({Kind::fact, {}, fmt::format("recorded_io={}", facts.recorded_io->value())});
+  if (facts.longest_gaps > Seconds())
+    sink({Kind::fact, {}, fmt::format("longest_gaps={}", facts.longest_gaps.value())});
+  if (facts.unexplained_time > Seconds())
+    sink({Kind::fact, {}, fmt::format("unexplained_time={}", facts.unexplained_time.value())});
+  for (const auto& warning : facts.warnings) sink({Kind::fact, {}, "warning=" + warning});
+  for (const auto& note : facts.notes) sink({Kind::fact, {}, "note=" + note});
+  for (const auto& detail : facts.details) sink({Kind::fact, {}, "detail=" + detail});
+  for (const auto& recipe : facts.recipes) sink({Kind::fact, {}, "recipe=" + recipe});
+  for (const auto& [key, value] : facts.settings)
+    sink({Kind::fact, {}, fmt::format("setting={}={}", key, value)});
+  for (const auto& phase : facts.phases.names()) sink({Kind::fact, {}, "phase=" + phase});
+  OperationWriter writer(job.ranks, sink);
+  for (Rank rank = 0; rank < job.ranks; ++rank) {
+    sink({Kind::rank,
+          std::array<Field, 2>{rank, job.recorded_hosts.empty() ? none : job.recorded_hosts[rank]}});
+    Field lane = 0;
+    for (const auto& stream : program.open(rank, 0)) {
+      if (lane > 0) sink({Kind::lane, {&lane, 1}});
+      for (Operation operation; stream->next({}, operation);) writer.write(operation.action);
+      ++lane;
+    }
+  }
+}
+
+bool is_converted(const Archive& archive) {
+  if (archive.parts().size() != 1) return false;
+  std::optional<Kind> first;
+  const auto& [file, blocks] = archive.parts().front();
+  Archive::read({file, {blocks.front()}}, [&](const Record& record) { first = first.value_or(record.kind); });
+  return first == Kind::workload;
+}
+
+std::unique_ptr<Program> read_converted(const Archive& archive) {
+  ConvertedReader reader(archive);
+  Archive::read(archive.parts().front(), [&](const Record& record) { reader.read(record); });
+  return reader.finish();
+}
+
+}  // namespace forerun::native

@@ -1,0 +1,71 @@
+#include "traces/native/format/decoder.hpp"
+
+#include <zstd.h>
+
+#include <algorithm>
+
+#include "traces/native/format/block.hpp"
+
+namespace forerun::native {
+namespace {
+
+constexpr auto least_fields = [] {
+  std::array<std::size_t, layouts.size()> counts{};
+  std::ranges::transform(layouts, counts.begin(), [](std::string_view layout) {
+    return std::ranges::count(layout, ' ') - std::ranges::count(layout, '?') -
+           (layout.ends_with("...") ? 1 : 0);
+  });
+  return counts;
+}();
+
+Field take(std::string_view& bytes) {
+  std::uint64_t value = 0;
+  for (unsigned shift = 0; shift < 64 && !bytes.empty(); shift += 7) {
+    const auto byte = static_cast<unsigned char>(bytes.front());
+    bytes.remove_prefix(1);
+    value |= std::uint64_t{byte & 0x7FU} << shift;
+    if (byte < 0x80) return static_cast<Field>((value >> 1U) ^ -(value & 1U));
+  }
+  throw Malformed("a number has no end");
+}
+
+Field take_below(std::string_view& bytes, std::size_t bound, const char* complaint) {
+  const Field value = take(bytes);
+  if (static_cast<std::size_t>(value) >= bound) throw Malformed(complaint);
+  return value;
+}
+
+}  // namespace
+
+Decoder::Decoder(const BlockHeader& header, std::string_view packed) {
+  if (checksum(packed.data(), packed.size()) != header.packed_checksum)
+    throw Malformed("its checksum is wrong");
+  bytes_.resize(std::size_t{header.records_size} + header.timings_size);
+  if (ZSTD_decompress(bytes_.data(), bytes_.size(), packed.data(), packed.size()) != bytes_.size())
+    throw Malformed("it cannot be unpacked");
+  records_ = std::string_view(bytes_).substr(0, header.records_size);
+  timings_ = std::string_view(bytes_).substr(header.records_size);
+}
+
+bool Decoder::next(Record& record) {
+  if (records_.empty()) return false;
+  const Field kind = take_below(records_, layouts.size(), "a record is of an unknown kind");
+  record = {.kind = static_cast<Kind>(kind), .site = take(records_)};
+  const Field shape = take_below(records_, 4 * records_.size(), "a record is longer than its block");
+  fields_.resize(shape / 4);
+  if (fields_.size() < least_fields[kind]) throw Malformed("a record lacks fields");
+  for (auto& field : fields_) field = take(records_);
+  record.fields = fields_;
+  if (shape / 2 % 2 == 1) {
+    const Field length = take_below(records_, records_.size(), "a text is longer than its block");
+    record.text = records_.substr(0, length);
+    records_.remove_prefix(record.text.size());
+  }
+  if (shape % 2 == 1) {
+    const auto time = [&] { return Ticks(take_below(timings_, 1ULL << 50U, "a time is out of range")); };
+    record.timing = {time(), time(), time()};
+  }
+  return true;
+}
+
+}  // namespace forerun::native

@@ -1,0 +1,58 @@
+// Works out the members of NCCL's communicators, of which each process knows only its own place, and turns
+// their recorded calls into operations.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "traces/native/format/gpu_records.hpp"
+#include "traces/recording.hpp"
+#include "traces/native/process_rank_map.hpp"
+
+namespace forerun::native {
+
+// An `nccl_call` record.
+struct NcclRequest {
+  explicit NcclRequest(Fields fields);
+
+  bool is_message() const { return what == NcclCall::send || what == NcclCall::receive; }
+
+  NcclCall what;
+  Field token;
+  int members;
+  Field stream;
+  int peer;
+  Bytes bytes;
+};
+
+class NcclGroups {
+ public:
+  NcclGroups(const Cast& cast, Recording& recording);
+
+  // What making it took the member that came last, and so waited for no other.
+  Seconds time_to_make(Field token) const;
+
+  // False unless the trace has each of its members, each in a rank of its own.
+  bool knows(const NcclRequest& call, Rank rank) const;
+
+  // Of a known group; each call is asked for once, in order. Empty for a message to oneself, and for a call
+  // whose other side the trace has lost.
+  std::optional<Operation::Action> take(const NcclRequest& call, Rank rank, StreamNumber stream);
+
+ private:
+  struct Group {
+    std::multimap<std::vector<Field>, Rank> by_order;
+    Ticks least_time = Ticks::max();
+    const Communicator* members = nullptr;
+  };
+
+  // Calls that match each other in order: a group's collectives, or its messages from one rank to another.
+  using Sequence = std::tuple<Field, Rank, Rank>;
+
+  Sequence sequence_of(const NcclRequest& call, Rank rank) const;
+
+  std::map<Field, Group> groups_;
+  std::map<Sequence, std::map<Rank, std::int64_t>> left_;
+};
+
+}  // namespace forerun::native

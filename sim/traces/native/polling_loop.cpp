@@ -1,0 +1,58 @@
+#include "traces/native/polling_loop.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace forerun::native {
+namespace {
+
+constexpr int fewest_rounds = 3;
+
+// More compute than this between two calls is work, and ends the loop.
+constexpr std::chrono::microseconds longest_gap{200};
+
+bool looks_for_file(const Record& record) {
+  if (record.kind != Kind::metadata) return false;
+  const auto is = [&](FileAction action) { return record.fields[2] == static_cast<Field>(action); };
+  return record.fields.size() < 3 || is(FileAction::lookup) || is(FileAction::close);
+}
+
+bool is_successful_poll(const Record& record, const Ledger& ledger) {
+  if (record.site == 0) return false;
+  const auto& function = ledger.function_of(record);
+  return function.starts_with("MPI_Test") || function == "MPI_Iprobe" || function == "MPI_Improbe" ||
+         function == "MPI_Request_get_status";
+}
+
+}  // namespace
+
+std::vector<Operation::Action> PollingLoop::release_before(const Record& record, const Ledger& ledger) {
+  const bool follows_work = record.timing.value().compute > longest_gap;
+  const bool is_of_loop = record.kind == Kind::polls || record.kind == Kind::delay || looks_for_file(record);
+  if (!follows_work && rounds_ >= fewest_rounds && watches_files() && is_successful_poll(record, ledger))
+    held_.clear();
+  auto released = follows_work || !is_of_loop ? release() : std::vector<Operation::Action>();
+  if (record.kind == Kind::polls) ++rounds_;
+  if (rounds_ > 0 && looks_for_file(record)) ++calls_by_file_[{record.fields[0], record.fields[1]}];
+  return released;
+}
+
+// A program that goes from one file to the next is working, however often it polls.
+bool PollingLoop::watches_files() const {
+  return !calls_by_file_.empty() && std::ranges::all_of(calls_by_file_, [&](const auto& entry) {
+    return entry.second >= std::min(rounds_ - 1, fewest_rounds);
+  });
+}
+
+bool PollingLoop::hold(const Operation::Action& action) {
+  if (rounds_ > 0) held_.push_back(action);
+  return rounds_ > 0;
+}
+
+std::vector<Operation::Action> PollingLoop::release() {
+  rounds_ = 0;
+  calls_by_file_.clear();
+  return std::exchange(held_, {});
+}
+
+}  // namespace forerun::native

@@ -1,0 +1,31 @@
+// A loop that waits for a message may also look for a file, such as one that tells the program to stop. The
+// recorder then writes each round apart. This holds those rounds back, and drops them if a poll succeeds.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "traces/native/recording_stats.hpp"
+
+namespace forerun::native {
+
+class PollingLoop {
+ public:
+  // Takes each timed record of one thread in turn. Returns the held actions that have to replay before it.
+  std::vector<Operation::Action> release_before(const Record& record, const Ledger& ledger);
+
+  // Then takes that record's action. True if it is held back.
+  bool hold(const Operation::Action& action);
+
+  // Returns the held actions, and starts again.
+  std::vector<Operation::Action> release();
+
+ private:
+  bool watches_files() const;
+
+  int rounds_ = 0;
+  std::map<std::pair<Field, Field>, int> calls_by_file_;
+  std::vector<Operation::Action> held_;
+};
+
+}  // namespace forerun::native

@@ -1,0 +1,163 @@
+#include "traces/native/process_rank_map.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "platform/node_list.hpp"
+#include "platform/placement.hpp"
+#include "traces/native/fields.hpp"
+
+namespace forerun::native {
+namespace {
+
+using RankOf = std::optional<Share> Process::*;
+
+constexpr std::string_view why_unrecorded =
+    "a statically linked program cannot be recorded, and each node must see the folder and the recorder";
+
+std::optional<Share> share_of(Field index, Field count) {
+  if (index == none) return std::nullopt;
+  if (index < 0 || index >= count || count > most_ranks) throw Malformed("a rank is out of range");
+  return Share{static_cast<int>(index), static_cast<int>(count)};
+}
+
+void link_parents(std::vector<Process>& processes) {
+  std::ranges::stable_sort(processes, {}, &Process::start);
+  std::map<std::pair<std::string, Field>, const Process*> latest;
+  for (auto& process : processes) {
+    const Process*& before = latest[{process.host, process.id}];
+    process.parent =
+        before != nullptr && !before->has_ended ? before : latest[{process.host, process.parent_id}];
+    before = &process;
+  }
+}
+
+// Null for a program that is one rank.
+RankOf numbering_of(const std::vector<Process>& processes) {
+  for (const RankOf rank : {&Process::mpi_rank, &Process::torchrun_rank, &Process::launcher_rank}) {
+    if (std::ranges::any_of(processes, [&](const Process& process) { return (process.*rank).has_value(); }))
+      return rank;
+  }
+  return nullptr;
+}
+
+void settle(Cast::Role& role) {
+  const Process& first = *role.processes.front();
+  role.begin = first.mpi_rank ? first.init : first.start();
+  role.end = first.finalize.value_or(Ticks::max());
+  role.is_complete = first.mpi_rank ? first.finalize.has_value()
+                                    : std::ranges::any_of(role.processes, [&](const Process* one) {
+                                        return one->id == first.id && one->has_ended;
+                                      });
+}
+
+void require_all_ranks(const std::vector<Cast::Role>& ranks, const Location& trace) {
+  std::vector<NodeIndex> missing;
+  for (int rank = 0; rank < std::ssize(ranks); ++rank) {
+    if (ranks[rank].processes.empty()) missing.push_back(rank);
+  }
+  if (missing.empty()) return;
+  throw InputError(trace,
+                   fmt::format("the trace is missing rank{} {} of its {}", missing.size() > 1 ? "s" : "",
+                               to_node_list(missing), ranks.size()),
+                   fmt::format("a file of it is gone, or the job ended as it started; {}", why_unrecorded));
+}
+
+// Within 3,000 years of the clock's zero, so that sums and differences cannot overflow.
+Ticks moment(Field field) {
+  constexpr Field far = Field{1} << 60U;
+  return Ticks(within(field, -far, far));
+}
+
+}  // namespace
+
+std::pair<std::string, std::string> split_fact(std::string_view text) {
+  const auto equals = text.find('=');
+  return {std::string(text.substr(0, equals)), std::string(text.substr(equals + 1))};
+}
+
+Process::Process(const Archive::Part& from) : part(&from) {
+  Field lane = 0;
+  Archive::read(from, [&](const Record& record) {
+    const auto& fields = record.fields;
+    if (threads.empty() != (record.kind == Kind::process))
+      throw Malformed("a process is not described once, at its start");
+    if (record.kind == Kind::lane) lane = fields[0];
+    auto& thread = threads[lane];
+    if (record.timing) {
+      thread.end = moment((thread.end + record.timing->total()).count());
+      thread.busy += record.timing->compute + (record.kind == Kind::delay ? Ticks() : record.timing->call);
+    }
+    switch (record.kind) {
+      case Kind::process:
+        host = record.text;
+        id = fields[0];
+        parent_id = fields[1];
+        thread.start = thread.end = moment(fields[2]);
+        launcher_rank = share_of(fields[3], fields[4]);
+        torchrun_rank = share_of(fields[5], fields[6]);
+        break;
+      case Kind::thread: thread.start = thread.end = moment(fields[0]); break;
+      case Kind::fact: facts.insert(split_fact(record.text)); break;
+      case Kind::init:
+        mpi_rank = share_of(fields[0], fields[1]);
+        own_lane = lane;
+        init = thread.end;
+        break;
+      case Kind::finalize: finalize = thread.end; break;
+      case Kind::end: has_ended |= fields[0] != 0; break;
+      case Kind::send:
+      case Kind::receive:
+      case Kind::collective: thread.calls_mpi = true; break;
+      default: break;
+    }
+  });
+  if (threads.empty()) throw InputError(Location::whole_file(from.file), "the trace has no records");
+}
+
+Cast::Cast(const Archive& archive) {
+  const auto trace = Location::whole_file(archive.name());
+  for (const auto& part : archive.parts()) processes.emplace_back(part);
+  if (processes.empty())
+    throw InputError(trace, "the trace is empty: no process was recorded", why_unrecorded);
+  link_parents(processes);
+
+  const RankOf numbering = numbering_of(processes);
+  std::map<const Process*, int> rank_of;
+  std::set<std::string> remarks;
+  for (const auto& process : processes) {
+    if (process.facts.contains("error")) throw InputError(trace, process.facts.at("error"));
+    if (process.facts.contains("warning")) remarks.insert(process.facts.at("warning"));
+    if (process.facts.contains("spawned")) continue;
+    const auto own = numbering != nullptr ? process.*numbering : Share();
+    const auto inherited = rank_of.find(process.parent);
+    if (inherited != rank_of.end() && !process.mpi_rank) {
+      rank_of[&process] = inherited->second;
+    } else if (own) {
+      if (ranks.empty()) ranks.resize(own->count);
+      if (own->count != std::ssize(ranks) || (numbering != nullptr && !ranks[own->index].processes.empty())) {
+        remarks.insert(
+            "the trace holds more than one job, and only the first is used; record each by itself");
+        continue;
+      }
+      rank_of[&process] = own->index;
+    } else {
+      continue;
+    }
+    ranks[rank_of[&process]].processes.push_back(&process);
+  }
+  if (ranks.empty()) throw InputError(trace, "the trace holds only processes that another job spawned");
+  require_all_ranks(ranks, trace);
+  std::ranges::for_each(ranks, settle);
+  if (numbering != &Process::mpi_rank && ranks.size() > 1)
+    remarks.insert(
+        fmt::format("the ranks never called MPI_Init, and what they sent each other {} is not in the trace",
+                    std::ranges::any_of(processes, &Process::has_gpu) ? "without NCCL" : "in other ways"));
+  warnings.assign(remarks.begin(), remarks.end());
+}
+
+}  // namespace forerun::native

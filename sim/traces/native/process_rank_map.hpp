@@ -1,0 +1,69 @@
+// Which processes of a recording are the program's, and which rank each belongs to. The ranks are those that
+// called MPI_Init; or else those that torchrun numbered; or else those that mpirun or srun numbered; or else
+// there is one. A rank's descendants belong to it, and all other processes are the launcher's.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "core/launcher.hpp"
+#include "traces/native/archive.hpp"
+
+namespace forerun::native {
+
+// One program in one process, from a first pass over its records. Times are by its host's clock.
+struct Process {
+  struct Thread {
+    Ticks start{};
+    Ticks end{};
+    Ticks busy{};
+    bool calls_mpi = false;
+  };
+
+  explicit Process(const Archive::Part& from);
+
+  const Archive::Part* part;
+  std::string host;
+  Field id = 0;
+  Field parent_id = 0;
+  std::map<std::string, std::string> facts;
+  std::map<Field, Thread> threads;  // by lane
+  Field own_lane = 0;
+  bool has_ended = false;
+
+  std::optional<Share> mpi_rank;
+  std::optional<Share> torchrun_rank;
+  std::optional<Share> launcher_rank;
+  Ticks init{};
+  std::optional<Ticks> finalize;
+
+  const Process* parent = nullptr;  // that started it, or whose place it took
+
+  Ticks start() const { return threads.at(0).start; }
+  bool has_gpu() const { return facts.contains("cupti"); }
+};
+
+struct Cast {
+  // The processes of one rank, its first one first, and the time that counts as its run.
+  struct Role {
+    std::vector<const Process*> processes;
+    Ticks begin{};
+    Ticks end = Ticks::max();
+    bool is_complete = false;
+  };
+
+  // Throws InputError if a rank is missing.
+  explicit Cast(const Archive& archive);
+  Cast(const Cast&) = delete;
+  Cast& operator=(const Cast&) = delete;
+
+  std::vector<Process> processes;
+  std::vector<Role> ranks;
+  std::vector<std::string> warnings;
+};
+
+// A fact's name and its value.
+std::pair<std::string, std::string> split_fact(std::string_view text);
+
+}  // namespace forerun::native

@@ -1,0 +1,242 @@
+#include "traces/native/recorded_gpu.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "platform/parts.hpp"
+#include "traces/native/fields.hpp"
+#include "traces/native/operations.hpp"
+
+namespace forerun::native {
+namespace {
+
+using Action = op::GpuSync::Action;
+static_assert(static_cast<int>(Action::for_device) == static_cast<int>(Sync::for_device));
+
+// Work that starts this soon after it could was held up by nothing but its dispatch.
+constexpr Seconds longest_dispatch{30e-6};
+// A launch that takes longer while its stream is busy was waiting for that.
+constexpr Seconds longest_launch{100e-6};
+// CUDA returns from a copy of pageable memory to the GPU at once, up to this size.
+constexpr Bytes largest_buffered{64 << 10};
+
+constexpr std::string_view keeps_duration =
+    "belongs to no call of a known group, so it keeps its duration and no network changes it";
+
+bool blocks(const GpuActivity& activity, Launch call) {
+  if (activity.what != Work::to_gpu && activity.what != Work::to_host) return false;
+  return activity.is_pageable ? activity.what == Work::to_host || activity.bytes > largest_buffered
+                              : call == Launch::blocking_copy;
+}
+
+}  // namespace
+
+bool is_of_gpu(const Record& record) {
+  return std::ranges::count(std::array{Kind::gpu_launch, Kind::gpu_sync, Kind::gpu_memory, Kind::nccl_group,
+                                       Kind::nccl_call},
+                            record.kind) > 0;
+}
+
+void GpuUse::describe(ProgramFacts& facts, Recorded& totals) const {
+  facts.job.uses_gpus = is_used;
+  if (most_devices > 1)
+    facts.warnings.push_back(fmt::format("a process uses {} GPUs; their work replays on one", most_devices));
+  if (unlaunched_kernels > 0)
+    facts.warnings.push_back(
+        fmt::format("the trace lacks the launch of {}, as when MPI launches its own; that work is left out",
+                    counted(unlaunched_kernels, "kernel")));
+  if (names.empty()) return;
+  const auto& all = totals.facts["gpu"] = listed({names.begin(), names.end()});
+  if (const auto part = names.size() == 1 ? part_of_device(all) : std::nullopt) {
+    facts.settings["recorded_on.gpu.part"] = *part;
+  } else {
+    facts.notes.push_back(fmt::format("The recording is of {}, which is not one of the shipped parts.", all));
+  }
+}
+
+RecordedGpu::Replay RecordedGpu::read(const Record& record, const std::optional<Operation::Action>& action,
+                                      Field lane, Ticks end, const Location* where) {
+  if (!is_of_gpu(record)) return {};
+  lane_ = lane;
+  end_ = to_seconds(end);
+  now_ = to_seconds(end - record.timing.value().call);
+  where_ = where;
+  if (record.kind == Kind::gpu_launch) launch(record.fields);
+  if (record.kind == Kind::gpu_sync) synchronise(std::get<op::GpuSync>(action.value()));
+  if (record.kind == Kind::gpu_memory) manage(std::get<op::GpuMemory>(action.value()));
+  if (record.kind == Kind::nccl_call) requests_[lane].emplace_back(record.fields);
+  if (record.kind == Kind::nccl_group) {
+    replay_.actions.emplace_back(op::Delay{groups_.time_to_make(record.fields[0]), Category::communication});
+    now_ = end_;
+  }
+  work_until(end_);
+  replay_.follows.erase(none);
+  use_.is_used |= where != nullptr;
+  return std::exchange(replay_, {});
+}
+
+void RecordedGpu::finish() {
+  use_.unlaunched_kernels += activities_.kernels_left();
+  use_.most_devices = std::max(use_.most_devices, activities_.devices.size());
+  for (const Field device : activities_.devices) {
+    if (const auto name = process_.facts.find(fmt::format("gpu{}", device)); name != process_.facts.end())
+      use_.names.insert(name->second);
+  }
+}
+
+RecordedGpu::Stream& RecordedGpu::stream_of(Field id) {
+  const auto [entry, is_new] = streams_.try_emplace(id);
+  auto& stream = entry->second;
+  if (is_new) {
+    stream.number = use_.streams[rank_]++;
+    stream.is_behind_default = activities_.blocking_streams.contains(id);
+  }
+  replay_.follows.insert(stream.lane);
+  return stream;
+}
+
+// The default stream and the blocking ones each wait for what the other side holds.
+RecordedGpu::Stream& RecordedGpu::use_stream(Field id) {
+  auto& stream = stream_of(id);
+  if (activities_.default_streams.contains(id)) {
+    for (const Field other : std::exchange(ahead_of_default_, {})) follow(stream, stream_of(other));
+    for (auto& [other, one] : streams_) one.is_behind_default = activities_.blocking_streams.contains(other);
+  } else if (activities_.blocking_streams.contains(id)) {
+    ahead_of_default_.insert(id);
+    if (std::exchange(stream.is_behind_default, false)) {
+      for (const Field other : activities_.default_streams) follow(stream, stream_of(other));
+    }
+  }
+  stream.lane = lane_;
+  return stream;
+}
+
+RecordedGpu::Marker& RecordedGpu::marker_of(std::map<Field, Marker>& markers, Field handle) {
+  auto& marker = markers[handle];
+  if (marker.label == 0) marker.label = ++use_.labels;
+  replay_.follows.insert(marker.lane);
+  return marker;
+}
+
+// Through an event of the lane's own, at a handle that no program has.
+void RecordedGpu::follow(Stream& stream, const Stream& other) {
+  const Label event = marker_of(events_, ~lane_).label;
+  replay_.actions.emplace_back(op::GpuSync{Action::record, other.number, event});
+  replay_.actions.emplace_back(op::GpuSync{Action::follow, stream.number, event});
+  stream.done = std::max(stream.done, other.done);
+}
+
+void RecordedGpu::launch(Fields fields) {
+  const auto what = choice(fields[0], Launch::nccl);
+  const auto all = activities_.take(fields.subspan(2));
+  if (what == Launch::nccl) return launch_nccl(all);
+  if (what == Launch::kernel || !all.empty()) is_blind_ = all.empty();
+  if (what == Launch::kernel && all.empty())
+    omit("a launch",
+         "has no record of what the GPU did, as after a kill or of a host function, and is left out");
+  // A graph's work runs in streams of the driver's own, and replays in the one that it was launched into.
+  const auto stream_id_of = [&](const GpuActivity& one) {
+    return fields[1] != none ? fields[1] : one.stream;
+  };
+  for (const auto& activity : all) enqueue(activity, stream_id_of(activity));
+  if (all.empty() && what == Launch::blocking_copy) now_ = end_;
+  if (all.empty() || !blocks(all.back(), what)) return;
+  auto& stream = stream_of(stream_id_of(all.back()));
+  replay_.actions.emplace_back(op::GpuSync{Action::for_stream, stream.number});
+  wait_until(stream);
+}
+
+void RecordedGpu::enqueue(const GpuActivity& activity, Field stream_id) {
+  if (activity.what == Work::nccl_kernel) omit("an NCCL kernel", keeps_duration);
+  auto& stream = use_stream(stream_id);
+  make_room(stream);
+  work_until(activity.start);
+  // Work that overlaps what is before it counts from the end of that.
+  const Seconds ready = stream.done < Seconds::infinite() ? std::max(stream.done, now_) : activity.start;
+  const Seconds from = activity.start - ready < longest_dispatch ? ready : activity.start;
+  replay_.actions.push_back(activity.action(stream.number, std::max(activity.end - from, Seconds())));
+  stream.done = std::max(activity.end, ready);
+}
+
+// The model holds up a launch into a full stream by itself.
+void RecordedGpu::make_room(const Stream& stream) {
+  if (end_ - now_ <= longest_launch || stream.done <= now_) return;
+  if (stream.done <= end_) replay_.actions.emplace_back(op::GpuSync{Action::for_stream, stream.number});
+  now_ = std::min(stream.done, end_);
+}
+
+void RecordedGpu::launch_nccl(const std::vector<GpuActivity>& kernels) {
+  auto calls = std::exchange(requests_[lane_], {});
+  const auto unknown =
+      std::erase_if(calls, [&](const NcclRequest& call) { return !groups_.knows(call, rank_); });
+  if (calls.empty()) {
+    for (const auto& kernel : kernels) enqueue(kernel, kernel.stream);
+    return;
+  }
+  if (unknown > 0)
+    omit("an NCCL call", "is of an unknown group and launched with known ones, and is left out");
+  // The messages of a stream run side by side, after its collectives.
+  std::ranges::stable_sort(calls, {}, [](const NcclRequest& call) {
+    return call.is_message() ? std::pair(1, call.stream) : std::pair(0, Field());
+  });
+  for (const auto& call : calls) make_room(use_stream(call.stream));
+  if (!kernels.empty()) work_until(kernels.front().start);
+  const std::size_t first = replay_.actions.size();
+  for (const auto& call : calls) {
+    auto& stream = stream_of(call.stream);
+    stream.done =
+        kernels.empty() ? Seconds::infinite() : std::ranges::max(kernels, {}, &GpuActivity::end).end;
+    const auto action = groups_.take(call, rank_, stream.number);
+    if (!action) continue;
+    auto* before =
+        replay_.actions.size() > first ? std::get_if<op::GpuMessage>(&replay_.actions.back()) : nullptr;
+    if (before != nullptr) before->joins_next = before->stream == stream.number;
+    replay_.actions.push_back(*action);
+  }
+}
+
+void RecordedGpu::synchronise(op::GpuSync sync) {
+  const bool has_stream = sync.action != Action::for_event && sync.action != Action::for_device;
+  const bool has_event = sync.action != Action::for_stream && sync.action != Action::for_device;
+  const bool only_looks =
+      sync.action == Action::for_stream && !activities_.default_streams.contains(sync.stream);
+  Stream* const stream = only_looks   ? &stream_of(sync.stream)
+                         : has_stream ? &use_stream(sync.stream)
+                                      : nullptr;
+  Marker* const event = has_event ? &marker_of(events_, sync.event) : nullptr;
+  replay_.actions.emplace_back(
+      op::GpuSync{sync.action, stream != nullptr ? stream->number : 0, event != nullptr ? event->label : 0});
+  switch (sync.action) {
+    case Action::record: static_cast<Backlog&>(*event) = {stream->done, lane_}; break;
+    case Action::follow: stream->done = std::max(stream->done, event->done); break;
+    case Action::for_event: wait_until(*event); break;
+    case Action::for_stream: wait_until(*stream); break;
+    case Action::for_device:
+      for (auto& [id, one] : streams_) wait_until(stream_of(id));
+  }
+}
+
+void RecordedGpu::manage(op::GpuMemory call) {
+  auto& block = marker_of(blocks_, call.block);
+  call.block = block.label;
+  block.lane = lane_;
+  replay_.actions.emplace_back(call);
+}
+
+void RecordedGpu::work_until(Seconds time) {
+  time = std::min(time, end_);
+  if (time > now_) replay_.actions.emplace_back(op::Compute{.time = time - std::exchange(now_, time)});
+}
+
+void RecordedGpu::wait_until(Backlog& backlog) {
+  backlog.done = std::min(backlog.done, end_);
+  now_ = is_blind_ ? end_ : std::max(now_, backlog.done);
+}
+
+void RecordedGpu::omit(std::string_view what, std::string_view handling) {
+  if (where_ != nullptr) omissions_.add(what, handling, *where_);
+}
+
+}  // namespace forerun::native

@@ -1,0 +1,150 @@
+#include "traces/native/recorded_thread.hpp"
+
+#include <algorithm>
+
+namespace forerun::native {
+namespace {
+
+Label start_gate(const LanePlan& plan) {
+  return 2 * Label{plan.lane};
+}
+
+Label end_gate(const LanePlan& plan) {
+  return start_gate(plan) + 1;
+}
+
+Label request_of(const Operation::Action& action) {
+  return std::visit(
+      [](const auto& one) {
+        if constexpr (requires { one.communicator, one.request; }) return one.request;
+        return blocking;
+      },
+      action);
+}
+
+}  // namespace
+
+RecordedLane::RecordedLane(Recording& recording, Rank rank, LanePlan plan, const Source* source,
+                           bool is_partial)
+    : recording_(recording), rank_(rank), plan_(std::move(plan)), is_partial_(is_partial), where_{source} {
+  if (plan_.is_started_by_another) emit(op::Await{start_gate(plan_)});
+}
+
+Spool::Position RecordedLane::emit(const Operation::Action& action) {
+  return recording_.spool.append(plan_.lane, {action, where_});
+}
+
+void RecordedLane::advance(Ticks from, Ticks compute, Ticks to, int phase) {
+  ++where_.line;
+  Ticks done{};
+  const auto compute_until = [&](Ticks part) {
+    if (part > done) emit(op::Compute{.time = to_seconds(part - std::exchange(done, part)), .phase = phase});
+  };
+  for (auto& starts = plan_.starts; !starts.empty() && starts.front()->thread.start <= to;
+       starts.pop_front()) {
+    compute_until(std::min(compute, starts.front()->thread.start - from));
+    const Label gate = start_gate(*starts.front());
+    emit(op::Signal{{&gate, 1}});
+  }
+  compute_until(compute);
+}
+
+void RecordedLane::add(const Operation::Action& action) {
+  const auto* delay = std::get_if<op::Delay>(&action);
+  if (delay != nullptr && delay->category == Category::idle && !plan_.keeps_sleeps) return;
+  if (delay == nullptr || delay->failed_polls == 0) add_deferred_wait();
+  if (is_partial_ && std::holds_alternative<op::Probe>(action)) return;  // its message may be lost
+  if (const auto* wait = std::get_if<op::Wait>(&action)) close(wait->requests);
+  if (const auto* control = std::get_if<op::Control>(&action)) close(control->requests);
+  const auto position = emit(action);
+  const Label request = request_of(action);
+  if (request != blocking) open_.emplace(request, Open{position, {action, where_}});
+  if (request == blocking || std::holds_alternative<op::Collective>(action)) count(action);
+}
+
+void RecordedLane::defer(const op::Wait& wait) {
+  deferred_.insert(deferred_.end(), wait.requests.begin(), wait.requests.end());
+}
+
+void RecordedLane::add_deferred_wait() {
+  if (deferred_.empty()) return;
+  close(deferred_);
+  emit(op::Wait{deferred_});
+  deferred_.clear();
+}
+
+void RecordedLane::count(const Operation::Action& action) {
+  if (!is_partial_) return;
+  std::visit(
+      [&](const auto& one) {
+        if constexpr (requires { recording_.pairing.count(rank_, one); }) {
+          if (one.communicator != nullptr) recording_.pairing.count(rank_, one);
+        }
+      },
+      action);
+}
+
+// A message counts only now, when its peer is known.
+void RecordedLane::close(std::span<const Label> requests) {
+  for (const Label request : requests) {
+    while (const auto entry = open_.extract(request)) {
+      if (!std::holds_alternative<op::Collective>(entry.mapped().operation.action))
+        count(entry.mapped().operation.action);
+    }
+  }
+}
+
+void RecordedLane::add_outcome(Label request, Rank peer, int tag) {
+  for (auto [entry, end] = open_.equal_range(request); entry != end; ++entry) {
+    auto& [position, operation] = entry->second;
+    if (auto* receive = std::get_if<op::Receive>(&operation.action)) {
+      receive->from = peer;
+      receive->tag = tag;
+    } else if (auto* send = std::get_if<op::Send>(&operation.action); send != nullptr && peer == no_peer) {
+      send->to = no_peer;
+    } else {
+      continue;
+    }
+    recording_.spool.rewrite(plan_.lane, position, operation);
+  }
+}
+
+// Below 0, clear of the gates of starts and ends.
+Label RecordedLane::new_gate() {
+  return -((Label{plan_.lane} << 32U) + ++gates_);
+}
+
+void RecordedLane::follow(RecordedLane& other) {
+  const Label gate = other.new_gate();
+  other.emit(op::Signal{{&gate, 1}});
+  emit(op::Await{gate, 1, Category::communication});
+}
+
+void RecordedLane::wait_for(RecordedLane& other, Label request) {
+  const Label gate = other.new_gate();
+  const auto count = static_cast<int>(other.open_.count(request));
+  for (int at = 0; at < count; ++at) other.emit(op::Signal{{&gate, 1}, request});
+  other.close({&request, 1});
+  emit(op::Await{gate, count, Category::communication});
+}
+
+void RecordedLane::join(Ticks now) {
+  for (auto& joins = plan_.joins; !joins.empty() && joins.front()->thread.end <= now; joins.pop_front())
+    emit(op::Await{end_gate(*joins.front())});
+}
+
+// A message that the program left open must not hold up the lane's end.
+void RecordedLane::finish() {
+  advance(Ticks(), Ticks(), Ticks::max());
+  add_deferred_wait();
+  std::vector<Label> left;
+  for (const auto& [request, open] : open_) {
+    if (left.empty() || left.back() != request) left.push_back(request);
+  }
+  close(left);
+  if (!left.empty()) emit(op::Control{left, op::Control::Action::free});
+  const Label gate = end_gate(plan_);
+  emit(op::Signal{{&gate, 1}});
+}
+
+}  // namespace forerun::native

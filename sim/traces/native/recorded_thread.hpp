@@ -1,0 +1,71 @@
+// Turns the calls of one recorded thread into operations.
+#pragma once
+
+#include <deque>
+
+#include "traces/native/process_rank_map.hpp"
+#include "traces/native/operations.hpp"
+
+namespace forerun::native {
+
+// A thread's part in its rank. Another starts it, and may wait for its end, each through a gate.
+struct LanePlan {
+  Process::Thread thread;
+  int lane = 0;  // in the spool
+  bool is_started_by_another = false;
+  bool keeps_sleeps = false;           // a helper's sleep is waiting for work
+  std::deque<const LanePlan*> starts;  // in the order of their starts
+  std::deque<const LanePlan*> joins;   // in the order of their ends
+};
+
+class RecordedLane {
+ public:
+  // In a partial trace, it counts its messages and collectives for mending.
+  RecordedLane(Recording& recording, Rank rank, LanePlan plan, const Source* source, bool is_partial);
+
+  // The compute before a record, which began at `from`, and the lanes that started until `to`.
+  void advance(Ticks from, Ticks compute, Ticks to, int phase = 0);
+
+  void add(const Operation::Action& action);
+
+  // The wait comes after the compute that follows it, and before the lane's next call.
+  void defer(const op::Wait& wait);
+
+  void add_outcome(Label request, Rank peer, int tag);
+  void join(Ticks now);
+
+  // What this lane does next waits for all that the other has done so far.
+  void follow(RecordedLane& other);
+
+  bool has_open(Label request) const { return open_.contains(request); }
+
+  // Waits for a request that the other lane has posted.
+  void wait_for(RecordedLane& other, Label request);
+
+  void finish();
+
+  const Location& where() const { return where_; }
+
+ private:
+  struct Open {
+    Spool::Position position;
+    Operation operation;
+  };
+
+  Spool::Position emit(const Operation::Action& action);
+  void add_deferred_wait();
+  void count(const Operation::Action& action);
+  void close(std::span<const Label> requests);
+  Label new_gate();
+
+  Recording& recording_;
+  Rank rank_;
+  LanePlan plan_;
+  bool is_partial_;
+  Location where_;
+  std::multimap<Label, Open> open_;
+  std::vector<Label> deferred_;
+  Label gates_ = 0;
+};
+
+}  // namespace forerun::native

@@ -1,0 +1,92 @@
+#include "traces/native/remarks.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "core/text.hpp"
+#include "traces/native/operations.hpp"
+
+namespace forerun::native {
+namespace {
+
+// Less than this part of the run is not worth a sentence.
+constexpr double telling = 0.1;
+
+std::string on_what_is_left_out(const Cast& cast, const Recorded& totals, Seconds time) {
+  std::set<const Process*> members;
+  for (const auto& role : cast.ranks) members.insert(role.processes.begin(), role.processes.end());
+  Seconds others;
+  for (const auto& process : cast.processes) {
+    if (!members.contains(&process)) others += to_seconds(process.threads.at(0).busy);
+  }
+  Bytes moved;
+  for (const auto& [path, traffic] : totals.outside_run) moved += traffic.reads.bytes + traffic.writes.bytes;
+  const Seconds compute = totals.compute_outside / static_cast<double>(cast.ranks.size());
+
+  std::vector<std::string> parts;
+  if (moved > Bytes()) parts.push_back(to_string(moved) + " of file I/O");
+  if (compute > std::max(time * telling, Seconds(0.01)))
+    parts.push_back(to_string(compute) + " of the mean rank's compute");
+  if (!parts.empty()) parts = {listed(parts) + " before MPI_Init or after MPI_Finalize"};
+  if (others > std::max(time * telling, Seconds(0.01)))
+    parts.push_back(to_string(others) + " of work in processes that belong to no rank");
+  return parts.empty() ? "" : "Left out: " + listed(parts, "and also") + ".";
+}
+
+}  // namespace
+
+void add_notes(const Cast& cast, const Recorded& totals, Seconds time, ProgramFacts& facts) {
+  const Seconds all = time * static_cast<double>(cast.ranks.size());
+  auto& notes = facts.notes;
+  facts.details.push_back(
+      fmt::format("The recorded run took {}, on {} of {}.", to_string(time), counted(totals.hosts, "host"),
+                  totals.facts.contains("cpu") ? totals.facts.at("cpu") : "an unknown kind"));
+  if (const double share = totals.times.off_cpu / all; share > telling) {
+    notes.push_back(fmt::format(
+        "Between calls the ranks were off the CPU for {:.0f}% of the recording. Where they waited for a "
+        "core, that is rightly "
+        "left out. Where they waited for a worker's answer or for a GPU that was not recorded, the "
+        "prediction is too short.",
+        100 * share));
+  }
+  if (totals.spinning > totals.times.compute * telling)
+    facts.details.push_back(
+        fmt::format("{} between polls, in gaps under 1 us or in waking from a sleep, counts as waiting and "
+                    "not as compute.",
+                    to_string(totals.spinning)));
+  if (totals.compute_between_polls > time * telling)
+    notes.push_back(
+        fmt::format("Up to {} of a rank's compute lies in short pieces between polls that then succeeded. If "
+                    "the program was only waiting there, the prediction is too long by that much.",
+                    to_string(totals.compute_between_polls)));
+  if (auto left_out = on_what_is_left_out(cast, totals, time); !left_out.empty())
+    notes.push_back(std::move(left_out));
+  if (!totals.mpi_files.empty())
+    notes.emplace_back(
+        "Not modelled: recorded MPI-IO. Its file calls are replayed, without the exchange of data among "
+        "ranks.");
+  if (!totals.datasets.empty())
+    facts.details.emplace_back(
+        "HDF5's recorded file calls are replayed, but where workload.datasets changes a layout.");
+}
+
+std::string on_spinning_threads(const Cast& cast) {
+  std::map<std::string, double> threads;
+  for (const auto& role : cast.ranks) {
+    const Process& process = *role.processes.front();
+    const auto number = [&](const char* fact) {
+      return process.facts.contains(fact) ? parse_number(process.facts.at(fact)).value_or(0) : 0;
+    };
+    if (number("spinning_threads") < 2 ||
+        (threads[process.host] += number("spinning_threads")) <= number("cores"))
+      continue;
+    return fmt::format(
+        "OpenMP threads outnumbered the cores of {}, so their spinning may count as compute; record with "
+        "OMP_WAIT_POLICY=passive",
+        process.host);
+  }
+  return {};
+}
+
+}  // namespace forerun::native

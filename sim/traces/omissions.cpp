@@ -1,0 +1,33 @@
+#include "traces/omissions.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/text.hpp"
+
+namespace forerun {
+
+void Omissions::add(std::string_view what, std::string_view handling, const Location& where) {
+  const auto found = std::ranges::find_if(
+      entries_, [&](const Entry& entry) { return entry.what == what && entry.handling == handling; });
+  ++(found != entries_.end() ? *found : entries_.emplace_back(Entry{std::string(what), handling, where}))
+        .count;
+}
+
+void Omissions::forget(std::string_view what, std::string_view handling) {
+  std::erase_if(entries_,
+                [&](const Entry& entry) { return entry.what == what && entry.handling == handling; });
+}
+
+std::vector<std::string> Omissions::warnings() const {
+  std::vector<std::string> sentences;
+  sentences.reserve(entries_.size());
+  for (const auto& [what, handling, first, count] : entries_) {
+    sentences.push_back(
+        fmt::format("{} ({}, first at {}) {}", what, counted(count, "time"), to_string(first), handling));
+  }
+  return sentences;
+}
+
+}  // namespace forerun

@@ -1,0 +1,102 @@
+// The only place that sees libotf2: an archive's definitions as plain data, and its events one by one.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "ops/operation.hpp"
+
+struct OTF2_Reader_struct;
+
+namespace forerun::otf2 {
+
+struct Thread {
+  std::uint64_t id;
+  std::uint32_t process;
+  std::uint64_t events;
+  bool is_gpu;
+};
+
+struct Group {
+  std::vector<std::uint64_t> ranks;
+  bool is_self = false;
+  bool has_global_peers = false;  // events name ranks of the world, not members
+};
+
+struct Comm {
+  std::uint32_t group;
+  std::optional<std::uint32_t> other_group;  // of an intercommunicator
+};
+
+struct Definitions {
+  double ticks_per_second = 0;
+  std::vector<Thread> threads;
+  std::vector<std::uint64_t> thread_of_rank;  // empty without MPI
+  std::map<std::uint32_t, std::uint32_t> host_of_process;
+  std::unordered_map<std::uint32_t, std::string> regions;
+  std::unordered_map<std::uint32_t, Group> groups;
+  std::unordered_map<std::uint32_t, Comm> comms;
+};
+
+struct Event {
+  enum class Kind : std::uint8_t {
+    enter,
+    leave,
+    send,
+    receive,
+    receive_posted,
+    send_done,
+    cancelled,
+    collective_begun,
+    collective,
+    collective_posted,
+    flush,
+    measurement_off,
+    measurement_on,
+    file_io,
+    unknown,
+  };
+
+  Kind kind;
+  std::uint64_t time = 0;
+  std::uint64_t position = 0;
+  std::uint64_t end_time = 0;  // of a flush
+  std::uint32_t region = 0;
+  std::uint32_t comm = 0;
+  std::uint32_t peer = 0;  // or the root
+  std::uint32_t tag = 0;
+  std::uint64_t sent = 0;
+  std::uint64_t received = 0;
+  std::optional<std::uint64_t> request;
+  std::optional<CollectiveKind> collective;  // empty for one that only frees something
+};
+
+class Archive {
+ public:
+  explicit Archive(std::filesystem::path anchor);
+
+  const std::filesystem::path& path() const { return path_; }
+  const Definitions& definitions() const { return definitions_; }
+  std::string creator() const;
+
+  // Holds one thread's files and buffers at a time.
+  void read_events(const Thread& thread, const std::function<void(const Event&)>& visit);
+
+ private:
+  void read_definitions();
+  void read_local_definitions();
+  void check(bool succeeded, std::string_view what) const;
+
+  std::filesystem::path path_;
+  std::unique_ptr<OTF2_Reader_struct, void (*)(OTF2_Reader_struct*)> reader_;
+  Definitions definitions_;
+};
+
+}  // namespace forerun::otf2

@@ -1,0 +1,65 @@
+#include "traces/otf2/communicators.hpp"
+
+#include <fmt/core.h>
+
+#include "core/error.hpp"
+
+namespace forerun::otf2 {
+namespace {
+
+// Keys of `made_` besides a rank, which stands for that rank's MPI_COMM_SELF.
+constexpr int first_side = -1;
+constexpr int second_side = -2;
+constexpr int both_sides = -3;
+
+}  // namespace
+
+Rank Comms::View::rank_of(std::uint32_t peer, const Location& where) const {
+  if (peer >= static_cast<std::uint32_t>(peers->size())) {
+    throw InputError(where, fmt::format("rank {} is outside its communicator of {}", peer, peers->size()));
+  }
+  return peers->rank_at(static_cast<int>(peer));
+}
+
+Comms::View Comms::find(std::uint32_t comm, Rank rank, const Location& where) {
+  const auto defined = definitions_.comms.find(comm);
+  const auto group_of = [&](std::uint32_t id) -> const Group& {
+    const auto group = definitions_.groups.find(id);
+    if (group == definitions_.groups.end()) {
+      throw InputError(where, fmt::format("communicator {} has no members", comm));
+    }
+    return group->second;
+  };
+  if (defined == definitions_.comms.end()) {
+    throw InputError(where, fmt::format("communicator {} is not defined", comm));
+  }
+
+  const auto& group = group_of(defined->second.group);
+  const auto& own = group.is_self ? made(comm, rank, {static_cast<std::uint64_t>(rank)}, where)
+                                  : made(comm, first_side, group.ranks, where);
+  const bool is_member = own.member_of(rank) != Communicator::not_a_member;
+  if (!defined->second.other_group) {
+    if (!is_member) throw InputError(where, fmt::format("this rank is not in communicator {}", comm));
+    return {&own, group.has_global_peers ? &recording_.world() : &own, false};
+  }
+  const auto& other = made(comm, second_side, group_of(*defined->second.other_group).ranks, where);
+  return {&made(comm, both_sides, {}, where), is_member ? &other : &own, true};
+}
+
+const Communicator& Comms::made(std::uint32_t comm, int side, const std::vector<std::uint64_t>& ranks,
+                                const Location& where) {
+  auto& communicator = made_[{comm, side}];
+  if (communicator != nullptr) return *communicator;
+  std::vector<Rank> members;
+  for (const auto rank : ranks) {
+    if (rank >= static_cast<std::uint64_t>(recording_.world().size())) {
+      throw InputError(where,
+                       fmt::format("communicator {} holds rank {}, which the archive lacks", comm, rank));
+    }
+    members.push_back(static_cast<Rank>(rank));
+  }
+  communicator = &recording_.add_communicator(std::move(members));
+  return *communicator;
+}
+
+}  // namespace forerun::otf2

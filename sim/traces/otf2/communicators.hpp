@@ -1,0 +1,36 @@
+// Turns an archive's communicator ids into communicators, and the peers in its events into ranks.
+#pragma once
+
+#include <map>
+
+#include "traces/otf2/archive.hpp"
+#include "traces/recording.hpp"
+
+namespace forerun::otf2 {
+
+class Comms {
+ public:
+  struct View {
+    const Communicator* all;    // the matching context
+    const Communicator* peers;  // what an event's peer is a member of
+    bool is_inter;
+
+    Rank rank_of(std::uint32_t peer, const Location& where) const;
+  };
+
+  Comms(const Definitions& definitions, Recording& recording)
+      : definitions_(definitions), recording_(recording) {}
+
+  // The communicator as `rank` sees it.
+  View find(std::uint32_t comm, Rank rank, const Location& where);
+
+ private:
+  const Communicator& made(std::uint32_t comm, int side, const std::vector<std::uint64_t>& ranks,
+                           const Location& where);
+
+  const Definitions& definitions_;
+  Recording& recording_;
+  std::map<std::pair<std::uint32_t, int>, const Communicator*> made_;
+};
+
+}  // namespace forerun::otf2

@@ -1,0 +1,24 @@
+// The global definitions of an exported OTF2 archive.
+#pragma once
+
+#include "core/containers/numbering.hpp"
+#include "ops/program.hpp"
+
+struct OTF2_GlobalDefWriter_struct;  // NOLINT(readability-identifier-naming)
+
+namespace forerun::otf2_export {
+
+constexpr std::uint64_t ticks_per_second = 1'000'000'000'000;  // so that short compute adds up
+
+// What the events refer to.
+struct Definitions {
+  Numbering<std::string> regions;
+  Numbering<std::string> files;
+  Numbering<const Communicator*> communicators;
+  std::vector<std::uint64_t> events;  // of each rank
+  std::uint64_t end = 0;
+};
+
+void write_definitions(const Definitions& all, const Job& job, OTF2_GlobalDefWriter_struct* out);
+
+}  // namespace forerun::otf2_export

@@ -1,0 +1,118 @@
+#include "traces/pairing.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/random.hpp"
+#include "core/text.hpp"
+
+namespace forerun {
+namespace {
+
+int folded(int tag) {
+  constexpr int distinct_tags = 127;
+  return tag == any_tag ? any_tag : tag % distinct_tags;
+}
+
+}  // namespace
+
+std::size_t Pairing::Hash::operator()(const Channel& channel) const {
+  return std::apply([](auto... parts) { return key_of(0, static_cast<std::uint64_t>(parts)...); }, channel);
+}
+
+Pairing::Channel Pairing::channel(Rank from, Rank to, int tag, const Communicator& communicator) const {
+  return {to, folded(tag), mends_ ? from : any_source, communicator.id()};
+}
+
+void Pairing::count(Rank rank, const op::Send& send) {
+  if (send.to != no_peer) ++channels_[channel(rank, send.to, send.tag, *send.communicator)].sends;
+}
+
+void Pairing::count(Rank rank, const op::Receive& receive) {
+  if (receive.may_be_void) {
+    ++doubtful_receives_;
+  } else if (receive.from != no_peer) {
+    ++channels_[channel(receive.from, rank, receive.tag, *receive.communicator)].receives;
+  }
+}
+
+void Pairing::count(Rank rank, const op::Collective& call) {
+  ++meetings_.try_emplace(call.communicator, call.communicator->size())
+        .first->second[call.communicator->member_of(rank)];
+}
+
+bool Pairing::has_all_members(Rank rank, const op::Collective& call) {
+  const auto found = meetings_.find(call.communicator);
+  return found == meetings_.end() || found->second[call.communicator->member_of(rank)]-- > 0;
+}
+
+std::vector<std::string> Pairing::settle() {
+  std::erase_if(meetings_, [](const auto& entry) {
+    return std::ranges::min(entry.second) == std::ranges::max(entry.second);
+  });
+  for (auto& [communicator, calls] : meetings_) std::ranges::fill(calls, std::ranges::min(calls));
+  std::erase_if(channels_, [](const auto& entry) { return entry.second.sends == entry.second.receives; });
+  std::int64_t unreceived = 0;
+  std::int64_t unsent = 0;
+  for (const auto& [key, counts] : channels_) {
+    const auto [receiver, tag, sender, communicator] = key;
+    const auto spare = counts.sends - counts.receives;
+    (spare > 0 ? unreceived : unsent) += std::abs(spare);
+    if (mends_ && spare < 0) continue;
+    spare_messages_[{receiver, any_tag}] += spare;
+    if (tag != any_tag) spare_messages_[{receiver, tag}] += spare;
+  }
+
+  std::vector<std::string> warnings;
+  if (!mends_) {
+    channels_.clear();
+    if (const auto voided = std::min(doubtful_receives_, doubtful_receives_ + unsent - unreceived);
+        voided > 0) {
+      warnings.push_back(
+          fmt::format("the trace writes MPI_ANY_SOURCE and MPI_PROC_NULL alike; {} that no message is "
+                      "left for count as MPI_PROC_NULL",
+                      counted(voided, "receive")));
+    }
+    return warnings;
+  }
+  if (unreceived > 0) {
+    warnings.push_back(
+        fmt::format("the trace is missing the receive of {}; repaired by letting those senders go on "
+                    "without waiting",
+                    counted(unreceived, "message")));
+  }
+  if (unsent > 0) {
+    warnings.push_back(
+        fmt::format("the trace is missing the send of {}; repaired by skipping as many receives",
+                    counted(unsent, "received message")));
+  }
+  return warnings;
+}
+
+void Pairing::mend(Rank rank, op::Send& send) {
+  if (send.to == no_peer) return;
+  const auto found = channels_.find(channel(rank, send.to, send.tag, *send.communicator));
+  if (found != channels_.end() && found->second.sends > found->second.receives) {
+    send.mode = SendMode::buffered;
+  }
+}
+
+void Pairing::mend(Rank rank, op::Receive& receive) {
+  if (receive.may_be_void) {
+    auto& in_all = spare_messages_[{rank, any_tag}];
+    auto& with_tag = spare_messages_[{rank, folded(receive.tag)}];
+    if (in_all <= 0 || with_tag <= 0) {
+      receive.from = no_peer;
+      return;
+    }
+    --in_all;
+    if (receive.tag != any_tag) --with_tag;
+  } else if (receive.from != no_peer) {
+    const auto found = channels_.find(channel(receive.from, rank, receive.tag, *receive.communicator));
+    if (found == channels_.end() || found->second.sends > found->second.receives) return;
+    if (found->second.sends-- <= 0) receive.from = no_peer;
+  }
+}
+
+}  // namespace forerun

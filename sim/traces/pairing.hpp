@@ -1,0 +1,63 @@
+// Counts a trace's sends against its receives, and mends the operations that a lossy trace left unpaired.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <tuple>
+#include <unordered_map>
+#include <vector>
+
+#include "ops/operation.hpp"
+
+namespace forerun {
+
+class Pairing {
+ public:
+  enum class Unpaired : std::uint8_t {
+    stand,   // the format records calls, so an unpaired one may be the program's own fault
+    mended,  // the format records completions, so the other side happened and was lost
+  };
+
+  explicit Pairing(Unpaired unpaired) : mends_(unpaired == Unpaired::mended) {}
+
+  void count(Rank rank, const op::Send& send);
+  void count(Rank rank, const op::Receive& receive);
+  void count(Rank rank, const op::Collective& call);
+
+  // Ends the counting, and says what will be mended.
+  std::vector<std::string> settle();
+  bool has_work() const { return !channels_.empty() || doubtful_receives_ > 0 || !meetings_.empty(); }
+
+  // A send that nothing receives must not block. A receive that nothing is sent to must not wait.
+  void mend(Rank rank, op::Send& send);
+  void mend(Rank rank, op::Receive& receive);
+
+  // Whether the trace has this call of every member. Each call is asked for once, in order.
+  bool has_all_members(Rank rank, const op::Collective& call);
+
+ private:
+  // Receiver, tag, sender and communicator. Tags are folded, so that memory does not follow the trace's
+  // length.
+  using Channel = std::tuple<Rank, int, Rank, int>;
+
+  struct Hash {
+    std::size_t operator()(const Channel& channel) const;
+  };
+
+  struct Counts {
+    std::int64_t sends = 0;
+    std::int64_t receives = 0;
+  };
+
+  Channel channel(Rank from, Rank to, int tag, const Communicator& communicator) const;
+
+  bool mends_;
+  std::unordered_map<Channel, Counts, Hash> channels_;
+  std::map<std::pair<Rank, int>, std::int64_t>
+      spare_messages_;  // by receiver and tag, and in all under any_tag
+  std::int64_t doubtful_receives_ = 0;
+  std::map<const Communicator*, std::vector<std::int64_t>> meetings_;  // for each member
+};
+
+}  // namespace forerun

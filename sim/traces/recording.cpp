@@ -1,0 +1,88 @@
+#include "traces/recording.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include "traces/loop_detection.hpp"
+
+namespace forerun {
+namespace {
+
+class MendedStream : public OperationStream {
+ public:
+  MendedStream(std::unique_ptr<OperationStream> recorded, Pairing& pairing, Rank rank)
+      : recorded_(std::move(recorded)), pairing_(pairing), rank_(rank) {}
+
+  bool next(const Outcome& latest, Operation& operation) override {
+    if (!recorded_->next(latest, operation)) return false;
+    if (auto* send = std::get_if<op::Send>(&operation.action)) pairing_.mend(rank_, *send);
+    if (auto* receive = std::get_if<op::Receive>(&operation.action)) pairing_.mend(rank_, *receive);
+    const auto* call = std::get_if<op::Collective>(&operation.action);
+    if (call != nullptr && !pairing_.has_all_members(rank_, *call)) operation.action = op::Delay{};
+    return true;
+  }
+
+  double progress() const override { return recorded_->progress(); }
+
+ private:
+  std::unique_ptr<OperationStream> recorded_;
+  Pairing& pairing_;
+  Rank rank_;
+};
+
+std::string pattern_of(std::string_view path) {
+  std::string pattern;
+  for (const unsigned char letter : path) {
+    if (std::isdigit(letter) == 0 || !pattern.ends_with('#'))
+      pattern += std::isdigit(letter) != 0 ? '#' : static_cast<char>(letter);
+  }
+  return pattern;
+}
+
+}  // namespace
+
+int Recording::add_thread(Rank rank, int ranks) {
+  return threads_.emplace(rank, ranks + static_cast<int>(threads_.size()))->second;
+}
+
+const Communicator& Recording::add_communicator(std::vector<Rank> members) {
+  return communicators_.emplace_back(static_cast<int>(communicators_.size()), std::move(members));
+}
+
+FileSet& Recording::add_files(FileSet files) {
+  return files_.emplace_back(std::move(files));
+}
+
+std::pair<FileSet*, std::int64_t> Recording::file_at(const std::string& path) {
+  if (const auto found = by_path_.find(path); found != by_path_.end()) return found->second;
+  FileSet*& set = by_pattern_[pattern_of(path)];
+  if (set == nullptr) set = &add_files({.name = pattern_of(path), .is_shared = true});
+  set->paths.push_back(path);
+  set->sizes.emplace_back();
+  set->count = std::ssize(set->paths);
+  return by_path_[path] = {set, set->count - 1};
+}
+
+void Recording::finish(ProgramFacts facts) {
+  facts_ = std::move(facts);
+  for (const auto& files : files_) facts_.files.push_back(&files);
+  for (const auto& dataset : datasets_) facts_.datasets.push_back(&dataset);
+  facts_.phases = std::move(phases);
+  std::ranges::move(omissions.warnings(), std::back_inserter(facts_.warnings));
+  std::ranges::move(pairing.settle(), std::back_inserter(facts_.warnings));
+}
+
+std::vector<std::unique_ptr<OperationStream>> Recording::open(Rank rank, int instance) {
+  std::vector<std::unique_ptr<OperationStream>> lanes;
+  lanes.push_back(open_with_refrain(spool, rank));
+  for (auto [thread, end] = threads_.equal_range(rank); thread != end; ++thread) {
+    lanes.push_back(spool.open(thread->second));
+  }
+  if (pairing.has_work()) {
+    auto& own = pairings_.try_emplace(instance, pairing).first->second;
+    for (auto& lane : lanes) lane = std::make_unique<MendedStream>(std::move(lane), own, rank);
+  }
+  return lanes;
+}
+
+}  // namespace forerun

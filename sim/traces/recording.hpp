@@ -1,0 +1,49 @@
+// A trace that a reader has converted: the program that every imported format becomes.
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "traces/spool.hpp"
+#include "traces/omissions.hpp"
+#include "traces/pairing.hpp"
+#include "ops/program.hpp"
+
+namespace forerun {
+
+class Recording : public Program {
+ public:
+  explicit Recording(Pairing::Unpaired unpaired) : pairing(unpaired) {}
+
+  // A rank's own lane has its number. Further lanes are numbered after the last rank.
+  int add_thread(Rank rank, int ranks);
+
+  // The first communicator is the world, which a reader may resize until it calls `finish`.
+  Communicator& world() { return communicators_.front(); }
+  const Communicator& add_communicator(std::vector<Rank> members);
+  FileSet& add_files(FileSet files);
+  Dataset& add_dataset(Dataset dataset) { return datasets_.emplace_back(std::move(dataset)); }
+
+  // A set and an index. Files whose names differ only in their numbers make one set, so that they spread over
+  // the targets as files that are made one after another do.
+  std::pair<FileSet*, std::int64_t> file_at(const std::string& path);
+
+  void finish(ProgramFacts facts);
+  std::vector<std::unique_ptr<OperationStream>> open(Rank rank, int instance) override;
+
+  Spool spool;
+  Pairing pairing;
+  Omissions omissions;
+  Phases phases;
+
+ private:
+  std::deque<Communicator> communicators_{Communicator::world(0)};
+  std::deque<FileSet> files_;
+  std::deque<Dataset> datasets_;
+  std::map<std::string, FileSet*> by_pattern_;
+  std::map<std::string, std::pair<FileSet*, std::int64_t>> by_path_;
+  std::multimap<Rank, int> threads_;
+  std::map<int, Pairing> pairings_;  // mending uses one up, so each instance has its own
+};
+
+}  // namespace forerun

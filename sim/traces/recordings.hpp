@@ -1,0 +1,34 @@
+// The traces that have been read, so that the jobs of a run and the designs of a study read each one once.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "config/node.hpp"
+#include "ops/program.hpp"
+
+namespace forerun {
+
+class Recordings {
+ public:
+  // `files` is the value of a workload's `trace`.
+  std::shared_ptr<Program> read(const Node& files);
+
+  // Of the content of all that the trace was read from.
+  const std::string& digest(const Node& files);
+
+ private:
+  struct Entry {
+    std::shared_ptr<Program> program;
+    std::string digest;
+  };
+
+  Entry& entry_of(const Node& files);
+
+  std::map<std::vector<std::filesystem::path>, Entry> entries_;
+};
+
+}  // namespace forerun

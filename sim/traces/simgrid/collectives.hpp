@@ -1,0 +1,23 @@
+// The collective lines of a SimGrid trace.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "traces/simgrid/line.hpp"
+
+namespace forerun {
+
+struct SimgridCollective {
+  op::Collective call;  // without its communicator and request
+  Flops flops;          // computed after the call
+};
+
+// Empty when `action` is no collective. `ranks` is asked only for a line that has a count for each rank.
+// `blocks` backs the call's span.
+std::optional<SimgridCollective> read_simgrid_collective(std::string_view action, const SimgridLine& line,
+                                                         const std::function<int()>& ranks,
+                                                         std::vector<Bytes>& blocks);
+
+}  // namespace forerun

@@ -1,0 +1,106 @@
+#include "traces/simgrid/reader.hpp"
+
+#include <set>
+
+#include "core/error.hpp"
+#include "core/io/files.hpp"
+#include "core/text.hpp"
+#include "traces/simgrid/actions.hpp"
+
+namespace forerun {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string_view first_line(std::string_view head) {
+  while ((head = trimmed(head)).starts_with('#')) head.remove_prefix(std::min(head.find('\n'), head.size()));
+  return trimmed(head.substr(0, head.find('\n')));
+}
+
+bool is_action(std::string_view line) {
+  std::vector<std::string_view> words;
+  split_words(line, words);
+  return words.size() >= 2 && parse_number(words[0]) && line.find(':') == std::string_view::npos;
+}
+
+// smpirun writes an index's paths relative to where it ran, which need not be where the index is.
+fs::path listed_file(const fs::path& index, std::string_view entry) {
+  const fs::path written(entry);
+  auto beside = index.parent_path() / written;
+  const auto moved = index.parent_path() / written.parent_path().filename() / written.filename();
+  std::error_code unusable;
+  for (const auto& candidate : {beside, moved, written}) {
+    if (fs::exists(candidate, unusable)) return candidate;
+  }
+  return beside;
+}
+
+struct ActionFile {
+  fs::path path;
+  Location named_at;
+};
+
+std::vector<ActionFile> list_action_files(const std::vector<fs::path>& files) {
+  std::vector<ActionFile> all;
+  std::set<std::string> seen;  // an index may list one file for every rank
+  for (const auto& file : files) {
+    WordReader index(file);
+    if (!index.next_line() || is_action(index.line())) {
+      all.push_back({file});
+      continue;
+    }
+    do {
+      const std::string_view entry(index.words().front().begin(), index.words().back().end());
+      if (!seen.emplace(entry).second) continue;
+      all.push_back({listed_file(file, entry), index.location()});
+      if (std::error_code unusable; !fs::exists(all.back().path, unusable))
+        throw InputError(index.location(),
+                         "cannot read " + all.back().path.string() + ": there is no such file",
+                         "a file whose lines are single words is read as the index of a SimGrid trace");
+    } while (index.next_line());
+  }
+  return all;
+}
+
+template <class Visit>
+void each_line(const std::vector<ActionFile>& files, const Visit& visit) {
+  for (const auto& [path, named_at] : files) {
+    WordReader reader(path, named_at);
+    if (!reader.next_line()) throw InputError(Location::whole_file(path), "the trace file is empty");
+    do {
+      visit(reader);
+    } while (reader.next_line());
+  }
+}
+
+}  // namespace
+
+bool is_simgrid_trace(const fs::path& path, std::string_view head) {
+  const auto line = first_line(head);
+  if (line.empty() || head.find('\0') != std::string_view::npos) return false;
+  // A path is one word that neither YAML nor a table would start with, or else the name of a file.
+  std::error_code unusable;
+  const bool is_word =
+      line.find_first_of(" \t:{[%`,;|<\"") == std::string_view::npos && !line.starts_with('-');
+  return is_action(line) || is_word || fs::is_regular_file(listed_file(path, line), unusable);
+}
+
+std::unique_ptr<Program> read_simgrid_trace(const std::vector<fs::path>& files) {
+  auto recording = std::make_unique<Recording>(Pairing::Unpaired::stand);
+  const auto action_files = list_action_files(files);
+  SimgridActions actions(*recording, [&, ranks = 0]() mutable {
+    if (ranks > 0) return ranks;
+    each_line(action_files, [&](const WordReader& line) { ranks = std::max(ranks, rank_of_line(line) + 1); });
+    return ranks;
+  });
+  each_line(action_files, [&](const WordReader& line) { actions.convert(line); });
+  std::vector<fs::path> read_from;
+  read_from.reserve(action_files.size());
+  for (const auto& file : action_files) read_from.push_back(file.path);
+  recording->finish({.job = {.ranks = actions.finish(Location::whole_file(files.front()))},
+                     .read_from = std::move(read_from),
+                     .details = {"Compute is in flops, and runs at the speed of the platform's cores."}});
+  return recording;
+}
+
+}  // namespace forerun

@@ -1,0 +1,308 @@
+#include "traces/simgrid/writer.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <list>
+#include <map>
+#include <ostream>
+#include <ranges>
+#include <set>
+
+#include "core/io/files.hpp"
+#include "core/io/staging_folder.hpp"
+#include "traces/omissions.hpp"
+#include "traces/simgrid/line.hpp"
+
+namespace forerun {
+namespace {
+
+constexpr int byte_type = 6;  // MPI_BYTE
+
+// Operations do not say how much is received, and SMPI takes any size that is large enough.
+Bytes largest_transfer(Program& program, Omissions& losses) {
+  Bytes largest(1);
+  for (Rank rank = 0; rank < program.facts().job.ranks; ++rank) {
+    const auto lanes = program.open(rank, 0);
+    for (Operation operation; lanes.front()->next({}, operation);) {
+      if (const auto* send = std::get_if<op::Send>(&operation.action))
+        largest = std::max(largest, send->bytes);
+      const auto* call = std::get_if<op::Collective>(&operation.action);
+      if (call == nullptr || !has_blocks(call->kind)) continue;
+      largest = std::max(largest, call->bytes);
+      for (const Bytes block : call->blocks) largest = std::max(largest, block);
+    }
+    for (std::size_t lane = 1; lane < lanes.size(); ++lane) {
+      if (Operation first; lanes[lane]->next({}, first))
+        losses.add("a further thread or process of a rank", "is left out", first.where);
+    }
+  }
+  return largest;
+}
+
+// A rank's receives, which are numbered in the order of its calls.
+struct Receives {
+  std::int64_t posted = 0;
+  std::int64_t sent = 0;  // the messages to this rank
+  std::map<std::int64_t, Location> never_awaited;
+};
+
+// If a rank posts N more receives than it is sent messages, these are its last N that are never awaited.
+std::set<std::int64_t> unanswered(const Receives& receives, Omissions& losses) {
+  std::set<std::int64_t> numbers;
+  for (const auto& [number, where] : receives.never_awaited | std::views::reverse) {
+    if (std::ssize(numbers) >= receives.posted - receives.sent) break;
+    numbers.insert(number);
+    losses.add("a receive without its send", "is left out", where);
+  }
+  return numbers;
+}
+
+class RankWriter {
+ public:
+  // `receives` has an entry for each rank.
+  RankWriter(std::ostream& out, Rank rank, std::vector<Receives>& receives, Bytes largest, Omissions& losses)
+      : out_(out),
+        rank_(rank),
+        ranks_(static_cast<int>(receives.size())),
+        receives_(receives),
+        largest_(largest),
+        losses_(losses) {}
+
+  std::set<std::int64_t> left_out;  // the numbers of the receives that are not written
+
+  void write_all(OperationStream& stream) {
+    line("init");
+    for (Operation operation; stream.next({}, operation);) {
+      where_ = operation.where;
+      std::visit([this](const auto& action) { write(action); }, operation.action);
+    }
+    for (const auto& open : open_) abandon(open);
+    write(op::Wait{});
+    line("finalize");
+  }
+
+ private:
+  struct Open {
+    Label request;
+    std::string name;      // by which a wait knows it
+    std::int64_t receive;  // its number, or -1 for a send
+    Location where;
+  };
+
+  void abandon(const Open& open) {
+    if (open.receive >= 0) receives_[rank_].never_awaited.emplace(open.receive, open.where);
+  }
+
+  template <class... Values>
+  void line(fmt::format_string<Values...> format, Values&&... values) {
+    out_ << rank_ << ' ' << fmt::format(format, std::forward<Values>(values)...) << '\n';
+  }
+
+  void lose(std::string_view what, std::string_view handling = "is left out") {
+    losses_.add(what, handling, where_);
+  }
+
+  void sleep(Seconds time) {
+    if (time > Seconds()) line("sleep {}", time.value());
+  }
+
+  void write(const op::Compute& work) {
+    if (work.time > Seconds()) lose("compute of a given duration", "is written as sleep");
+    if (work.memory > Bytes()) lose("memory traffic");
+    sleep(work.time);
+    if (work.flops > Flops()) line("compute {}", work.flops.value());
+  }
+
+  void write(const op::Kernel& kernel) {
+    lose("a GPU kernel", "is left out, but for a given duration, which is written as sleep");
+    sleep(kernel.time);
+  }
+
+  void write(const op::Delay& delay) { sleep(delay.time); }
+  void write(const op::Probe& /*probe*/) { lose("a probe"); }
+  void write(const op::Copy& /*copy*/) { lose("a GPU copy"); }
+  void write(const op::GpuSync& /*sync*/) {}
+  void write(const op::GpuMemory& /*call*/) {}
+  void write(const op::GpuCollective& /*call*/) { lose("an NCCL call"); }
+  void write(const op::GpuMessage& /*call*/) { lose("an NCCL call"); }
+  void write(const op::FileAccess& /*access*/) { lose("file I/O"); }
+  void write(const op::FileMetadata& /*call*/) { lose("file I/O"); }
+  void write(const op::ViewAccess& /*access*/) { lose("file I/O"); }
+  void write(const op::Selection& /*selection*/) { lose("file I/O"); }
+  void write(const op::Mark& mark) {
+    if (mark.what == op::Mark::Of::window_end) lose("the steps that a window stands for");
+  }
+  void write(const op::Iteration& /*top*/) {}
+  void write(const op::Await& /*await*/) { lose("a wait for another thread or process"); }
+  void write(const op::Signal& /*signal*/) {}
+
+  void write(const op::Send& send) {
+    if (send.persistent) return keep(send);
+    if (send.mode == SendMode::synchronous || send.mode == SendMode::buffered)
+      lose("a synchronous or buffered send", "is written as a standard one");
+    if (send.to != no_peer)
+      post("send", send.communicator, send.request, rank_, send.to, send.tag, send.bytes);
+  }
+
+  void write(const op::Receive& receive) {
+    if (receive.persistent) return keep(receive);
+    if (receive.from == no_peer) return;
+    post("recv", receive.communicator, receive.request,
+         receive.from == any_source ? smpi::any_source : receive.from, rank_,
+         receive.tag == any_tag ? smpi::any_tag : receive.tag, largest_);
+  }
+
+  void post(std::string_view verb, const Communicator* among, Label request, Rank from, Rank to, int tag,
+            Bytes bytes) {
+    const auto receive = verb == "recv" ? receives_[to].posted++ : -1;
+    if (left_out.contains(receive)) return;
+    if (receive < 0) ++receives_[to].sent;
+    if (among != nullptr && among->id() != 0)
+      lose("a message on another communicator", "is written as one on the world");
+    line("{}{} {} {} {:.0f} {}", request == blocking ? "" : "i", verb, verb == "send" ? to : from, tag,
+         bytes.value(), byte_type);
+    if (request != blocking)
+      open_.push_back({request, fmt::format("{} {} {}", from, to, tag), receive, where_});
+  }
+
+  template <class Message>
+  void keep(Message message) {
+    if (started_.erase(message.request) > 0) persistent_.erase(message.request);
+    message.persistent = false;
+    persistent_.emplace(message.request, message);
+  }
+
+  void write(const op::Control& control) {
+    for (const Label request : control.requests) {
+      if (control.action == op::Control::Action::cancel) lose("a cancellation");
+      if (control.action != op::Control::Action::start) {
+        std::erase_if(open_, [&](const Open& open) {
+          if (open.request == request) abandon(open);
+          return open.request == request;
+        });
+        continue;
+      }
+      started_.insert(request);
+      for (auto [kept, end] = persistent_.equal_range(request); kept != end; ++kept)
+        std::visit([this](const auto& message) { write(message); }, kept->second);
+    }
+  }
+
+  void write(const op::Wait& wait) {
+    using enum op::Wait::For;
+    if (!wait.blocks) return lose("a test");
+    if (wait.quorum == any || wait.quorum == some)
+      lose("a wait for any or some", "waits for the oldest request");
+    bool has_waited = false;
+    std::erase_if(open_, [&](const auto& open) {
+      if ((has_waited && wait.quorum != all) ||
+          (!wait.requests.empty() && std::ranges::count(wait.requests, open.request) == 0))
+        return false;
+      line("wait {}", open.name);
+      return has_waited = true;
+    });
+  }
+
+  void write(const op::Collective& call) {
+    if (call.communicator->size() != ranks_) {
+      if (call.communicator->size() > 1) lose("a collective of only some ranks");
+      return;
+    }
+    if (call.request != blocking) lose("a non-blocking collective", "is written as a blocking one");
+    if (call.kind == CollectiveKind::reduce_scatter_block)
+      lose("a reduce_scatter_block",
+           "is written as a reduce_scatter, for which MPI may choose another algorithm");
+    line("{}", collective(call));
+  }
+
+  std::string collective(const op::Collective& call) const {
+    using enum CollectiveKind;
+    const auto name = name_of(call.kind);
+    const auto size = fmt::format("{:.0f}", call.bytes.value());
+    const Rank root = call.communicator->rank_at(call.root);
+    const auto block_of = [&](Rank rank) {
+      return call.blocks.empty() ? call.bytes : call.blocks[call.communicator->member_of(rank)];
+    };
+    std::string blocks;
+    std::string room;
+    Bytes total;
+    for (Rank rank = 0; rank < ranks_ && (has_blocks(call.kind) || call.kind == reduce_scatter_block);
+         ++rank) {
+      blocks += fmt::format(" {:.0f}", block_of(rank).value());
+      room += fmt::format(" {:.0f}", largest_.value());
+      total += block_of(rank);
+    }
+    const double own = block_of(rank_).value();
+    switch (call.kind) {
+      case barrier: return "barrier";
+      case bcast: return fmt::format("bcast {} {} {}", size, root, byte_type);
+      case reduce: return fmt::format("reduce {} 0 {} {}", size, root, byte_type);
+      case gather:
+      case scatter: return fmt::format("{0} {1} {1} {2} {3} {3}", name, size, root, byte_type);
+      case allgather:
+      case alltoall: return fmt::format("{0} {1} {1} {2} {2}", name, size, byte_type);
+      case gatherv: return fmt::format("gatherv {0:.0f}{1} {2} {3} {3}", own, room, root, byte_type);
+      case scatterv:
+        return fmt::format("scatterv{0} {1:.0f} {2} {3} {3}", blocks, largest_.value(), root, byte_type);
+      case allgatherv: return fmt::format("allgatherv {0:.0f}{1} {2} {2}", own, blocks, byte_type);
+      case alltoallv:
+        return fmt::format("alltoallv {0:.0f}{1} {2:.0f}{3} {4} {4}", total.value(), blocks,
+                           largest_.value() * ranks_, room, byte_type);
+      case reduce_scatter:
+      case reduce_scatter_block: return fmt::format("reducescatter{} 0 {}", blocks, byte_type);
+      default: return fmt::format("{} {} 0 {}", name, size, byte_type);
+    }
+  }
+
+  std::ostream& out_;
+  Rank rank_;
+  int ranks_;
+  std::vector<Receives>& receives_;
+  Bytes largest_;
+  Omissions& losses_;
+  Location where_;
+  std::list<Open> open_;
+  std::multimap<Label, std::variant<op::Send, op::Receive>> persistent_;
+  std::set<Label> started_;
+};
+
+}  // namespace
+
+std::vector<std::string> write_simgrid_trace(Program& program, const std::filesystem::path& index) {
+  Omissions losses;
+  const int ranks = program.facts().job.ranks;
+  const Bytes largest = largest_transfer(program, losses);
+  const std::filesystem::path folder = index.string() + "_files";
+  const StagingFolder staging(index);
+  const auto draft = staging.path() / folder.filename();
+  make_folder(draft);
+  const auto file_of = [](Rank rank) { return fmt::format("rank-{}.txt", rank); };
+  const auto write_rank = [&](Rank rank, std::vector<Receives>& receives, Omissions& lost,
+                              std::set<std::int64_t> left_out) {
+    write_file(draft / file_of(rank), [&](std::ostream& out) {
+      RankWriter writer(out, rank, receives, largest, lost);
+      writer.left_out = std::move(left_out);
+      writer.write_all(*program.open(rank, 0).front());
+    });
+  };
+  std::string names;
+  std::vector<Receives> receives(ranks);
+  for (Rank rank = 0; rank < ranks; ++rank) {
+    write_rank(rank, receives, losses, {});
+    names += (folder / file_of(rank)).string() + "\n";
+  }
+  // SimGrid waits for every request at the end, so a rank with unanswered receives is written again without
+  // them.
+  std::vector<Receives> recounted(ranks);
+  Omissions repeated;
+  for (Rank rank = 0; rank < ranks; ++rank) {
+    if (auto left_out = unanswered(receives[rank], losses); !left_out.empty())
+      write_rank(rank, recounted, repeated, std::move(left_out));
+  }
+  write_file(staging.path() / index.filename(), names);
+  staging.commit();
+  return losses.warnings();
+}
+
+}  // namespace forerun

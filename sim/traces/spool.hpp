@@ -1,0 +1,54 @@
+// Holds the operations of many lanes in one temporary file, with one block of each in memory.
+// A reader converts its whole trace into a spool first. So errors come before the simulation starts, lanes
+// may be interleaved in any way, and neither memory nor open files grow with the trace.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "core/io/scratch_file.hpp"
+#include "ops/operation.hpp"
+
+namespace forerun {
+
+class Spool {
+ public:
+  struct Position {
+    std::int64_t block = 0;
+    std::size_t offset = 0;
+  };
+
+  // Lanes are numbered from 0, and come into being when they are first used.
+  Position append(int lane, const Operation& operation);
+
+  // Replaces an operation that has no span with another of its kind, once a later record has completed it.
+  void rewrite(int lane, Position position, const Operation& operation);
+
+  // In operations.
+  std::int64_t size(int lane) const { return lane < std::ssize(lanes_) ? lanes_[lane].operations : 0; }
+
+  // The spool must outlive the stream.
+  std::unique_ptr<OperationStream> open(int lane) const;
+
+ private:
+  class Reader;
+
+  // Each block ends in the number of the lane's next one.
+  struct Lane {
+    std::vector<std::byte> tail;
+    std::int64_t first_block = 0;
+    std::int64_t tail_block = 0;
+    std::int64_t operations = 0;
+  };
+
+  Lane& lane_at(int lane);
+  Position put(Lane& lane, std::span<const std::byte> bytes);
+
+  std::vector<Lane> lanes_;
+  std::int64_t blocks_ = 0;
+  ScratchFile file_;
+};
+
+}  // namespace forerun

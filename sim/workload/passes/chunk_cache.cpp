@@ -1,0 +1,68 @@
+#include "workload/passes/chunk_cache.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "ops/box.hpp"
+
+namespace forerun {
+
+ChunkCache::ChunkCache(const Dataset& dataset)
+    : grid_(chunk_grid(dataset)),
+      chunk_bytes_(volume(dataset.chunk) * dataset.element),
+      slots_(dataset.cache_slots),
+      most_(slots_ == 0 ? 0 : dataset.cache_bytes / chunk_bytes_) {}
+
+std::uint64_t ChunkCache::slot_of(const Extents& which) const {
+  std::uint64_t bits = 0;
+  for (std::size_t at = 0; at < which.size(); ++at)
+    bits =
+        bits * std::bit_ceil(static_cast<std::uint64_t>(grid_[at])) ^ static_cast<std::uint64_t>(which[at]);
+  return bits % slots_;
+}
+
+ChunkCache::Place ChunkCache::choose_victim() {
+  const auto is_spent = [&](const Entry& entry) {
+    const auto is_all_or_nothing = [&](std::int64_t left) { return left == 0 || left == chunk_bytes_; };
+    return is_all_or_nothing(entry.unread) && is_all_or_nothing(entry.unwritten) &&
+           (entry.unread == 0 || entry.unwritten == 0);
+  };
+  const auto end = std::next(entries_.begin(), static_cast<std::ptrdiff_t>(entries_.size() * 3 / 4 + 1));
+  const auto spent = std::find_if(entries_.begin(), end, is_spent);
+  return spent == end ? entries_.begin() : spent;
+}
+
+void ChunkCache::evict(Place entry, Use& use) {
+  if (entry->is_dirty) use.to_write.push_back(entry->chunk);
+  by_slot_.erase(entry->slot);
+  entries_.erase(entry);
+}
+
+ChunkCache::Use ChunkCache::use(const Extents& which, std::int64_t bytes, bool writes) {
+  const auto chunk = position_in(grid_, which);
+  const auto slot = slot_of(which);
+  const auto holder = by_slot_.find(slot);
+  Use use{holder != by_slot_.end() && holder->second->chunk == chunk};
+  if (!use.is_hit) {
+    if (holder != by_slot_.end()) evict(holder->second, use);
+    if (entries_.size() == most_) evict(choose_victim(), use);
+    by_slot_[slot] = entries_.insert(entries_.end(), {chunk, slot, chunk_bytes_, chunk_bytes_});
+  }
+  const Place entry = by_slot_[slot];
+  // A hit moves a chunk back by one place only.
+  if (std::next(entry) != entries_.end()) entries_.splice(entry, entries_, std::next(entry));
+  auto& left = writes ? entry->unwritten : entry->unread;
+  left -= std::min(left, bytes);
+  entry->is_dirty |= writes;
+  return use;
+}
+
+std::vector<std::int64_t> ChunkCache::flush() {
+  std::vector<std::int64_t> changed;
+  for (auto& entry : entries_) {
+    if (std::exchange(entry.is_dirty, false)) changed.push_back(entry.chunk);
+  }
+  return changed;
+}
+
+}  // namespace forerun

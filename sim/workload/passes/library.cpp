@@ -1,0 +1,120 @@
+#include "workload/passes/library.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/error.hpp"
+
+namespace forerun {
+namespace {
+
+using Format = Dataset::Format;
+
+std::unique_ptr<OpenFile> open_file(const Dataset& dataset, std::int64_t index) {
+  return (dataset.format == Format::tiff ? open_tiff
+          : dataset.chunk.empty()        ? open_contiguous
+                                         : open_chunked)(dataset, index);
+}
+
+// A chunked dataset is an array of chunks to MPI-IO, and each that a rank touches counts in full.
+Actions through_mpi_io(const Dataset& dataset, std::int64_t index, Box box, op::Selection how) {
+  const auto chunk = volume(dataset.chunk) * dataset.element;
+  if (!dataset.chunk.empty()) box = chunks_under(box, dataset.chunk);
+  const auto shape = dataset.chunk.empty()
+                         ? view_of(dataset.shape, box, dataset.element, dataset.address)
+                         : view_of(chunk_grid(dataset), box, stored_size(dataset, chunk), dataset.address);
+  if (dataset.filter && how.writes) co_yield filtering(dataset, chunk * volume(box.extents), true);
+  if (how.communicator != nullptr) co_yield op::Collective{how.communicator};
+  co_yield op::ViewAccess{dataset.files, index, how.communicator, shape, how.writes};
+  if (dataset.filter && !how.writes) co_yield filtering(dataset, chunk * volume(box.extents), false);
+}
+
+}  // namespace
+
+std::int64_t stored_size(const Dataset& dataset, std::int64_t bytes) {
+  return dataset.filter
+             ? std::max<std::int64_t>(1, std::llround(static_cast<double>(bytes) / dataset.filter->ratio))
+             : bytes;
+}
+
+Bytes stored_size(const Dataset& dataset) {
+  if (dataset.chunk.empty()) return bytes_of(volume(dataset.shape) * dataset.element);
+  return bytes_of(stored_size(dataset, volume(dataset.chunk) * dataset.element)) *
+         static_cast<double>(volume(chunk_grid(dataset)));
+}
+
+op::Compute filtering(const Dataset& dataset, std::int64_t bytes, bool writes) {
+  const auto& filter = dataset.filter.value();
+  if (writes && filter.encode == Bandwidth())
+    throw InputError(dataset.where,
+                     dataset.name + " is written through a filter, and filter.encode is missing",
+                     "forerun calibrate measure hdf5 --sample FILE finds it");
+  return {.time = bytes_of(bytes) / (writes ? filter.encode : filter.decode)};
+}
+
+std::vector<Run> hdf5_headers(const Dataset& dataset) {
+  if (dataset.format != Format::hdf5) return {};
+  const std::int64_t count = dataset.has_latest_index ? 5 : 8;
+  const std::int64_t length = dataset.has_latest_index ? 216 : 314;
+  std::vector<Run> reads;
+  reads.reserve(count);
+  for (std::int64_t at = 0; at < count; ++at) reads.push_back({at * 200, length});
+  return reads;
+}
+
+Actions Library::transfer(const Dataset& dataset, std::int64_t index, Box box, const op::Selection& how,
+                          bool opens) {
+  const auto is_of_dataset = [&](const Handle& one) { return one.dataset == &dataset; };
+  auto handle = std::ranges::find_if(
+      handles_, [&](const Handle& one) { return is_of_dataset(one) && one.index == index; });
+  if (handle == handles_.end()) {
+    if (std::ranges::count_if(handles_, is_of_dataset) >= dataset.open_files) {
+      for (auto calls = close(std::ranges::find_if(handles_, is_of_dataset));
+           const auto* call = calls.next();)
+        co_yield *call;
+    }
+    handle = handles_.insert(handles_.end(), {&dataset, index, opens, open_file(dataset, index)});
+    const bool is_new = how.writes && !dataset.exists;
+    if (opens)
+      co_yield op::FileMetadata{.files = dataset.files,
+                                .index = index,
+                                .action = is_new && !dataset.is_parallel && how.communicator == nullptr
+                                              ? FileAction::create
+                                              : FileAction::lookup};
+    if (opens && !is_new) {
+      for (auto calls = handle->file->open(); const auto* call = calls.next();) co_yield *call;
+    }
+  }
+  handles_.splice(handles_.end(), handles_, handle);
+  const bool is_view = how.communicator != nullptr || (dataset.is_parallel && dataset.format == Format::raw);
+  if (!is_view && volume(box.extents) == 0) co_return;
+  for (auto calls = is_view ? through_mpi_io(dataset, index, box, how)
+                            : handle->file->transfer(box, how.writes);
+       const auto* call = calls.next();)
+    co_yield *call;
+}
+
+Actions Library::close(std::list<Handle>::iterator handle) {
+  for (auto calls = handle->file->flush(); const auto* call = calls.next();) co_yield *call;
+  if (handle->closes)
+    co_yield op::FileMetadata{
+        .files = handle->dataset->files, .index = handle->index, .action = FileAction::close};
+  handles_.erase(handle);
+}
+
+Actions Library::flush_all() {
+  for (const auto& handle : handles_) {
+    for (auto calls = handle.file->flush(); const auto* call = calls.next();) {
+      const auto* access = std::get_if<op::FileAccess>(call);
+      if (access == nullptr || !access->is_of_format) co_yield *call;
+    }
+  }
+}
+
+Actions Library::close_all() {
+  while (!handles_.empty()) {
+    for (auto calls = close(handles_.begin()); const auto* call = calls.next();) co_yield *call;
+  }
+}
+
+}  // namespace forerun

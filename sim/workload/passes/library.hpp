@@ -1,0 +1,36 @@
+// The I/O libraries of one lane: turns selections into the calls that HDF5, libtiff or plain reads would
+// make.
+#pragma once
+
+#include <list>
+
+#include "workload/passes/open_file.hpp"
+
+namespace forerun {
+
+class Library {
+ public:
+  // With `opens`, opening the file and reading its headers are part of it; a recording has those itself.
+  Actions transfer(const Dataset& dataset, std::int64_t index, Box box, const op::Selection& how, bool opens);
+
+  // Writes the data that the caches hold.
+  Actions flush_all();
+  Actions close_all();
+
+ private:
+  struct Handle {
+    const Dataset* dataset;
+    std::int64_t index;
+    bool closes;
+    std::unique_ptr<OpenFile> file;
+  };
+
+  Actions close(std::list<Handle>::iterator handle);
+
+  std::list<Handle> handles_;  // the one used longest ago first
+};
+
+// Of one file, without its headers.
+Bytes stored_size(const Dataset& dataset);
+
+}  // namespace forerun

@@ -1,0 +1,256 @@
+#include "workload/passes/lowered.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <unordered_map>
+
+#include "core/error.hpp"
+#include "core/random.hpp"
+#include "workload/passes/library.hpp"
+
+namespace forerun {
+namespace {
+
+using Of = op::Mark::Of;
+
+// The patches that a rank has put on its scratch disk, for all its lanes.
+struct Staged {
+  std::unordered_map<std::uint64_t, Bytes> places;
+  Bytes end;
+};
+
+struct Shared {
+  std::unique_ptr<WhatIfs> changes;
+  std::vector<const FileSet*> copied_whole;
+  std::map<const FileSet*, FileSet> patch_files;
+};
+
+// A patch keeps its relative place in an array that has grown.
+Box moved(Box box, const Extents& from, const Dataset& dataset) {
+  const auto& to = dataset.shape;
+  for (std::size_t at = 0; at < from.size(); ++at) {
+    if (box.extents[at] > to[at])
+      throw Conflict(dataset.where, fmt::format("a recorded patch of {} lies outside {}, which is {}",
+                                                to_string(box.extents), dataset.name, to_string(to)));
+    const auto room = from[at] - box.extents[at];
+    if (room > 0 && from[at] != to[at])
+      box.corner[at] = std::llround(static_cast<double>(box.corner[at]) / static_cast<double>(room) *
+                                    static_cast<double>(to[at] - box.extents[at]));
+    box.corner[at] = std::min(box.corner[at], to[at] - box.extents[at]);
+  }
+  return box;
+}
+
+class LoweredStream : public OperationStream {
+ public:
+  LoweredStream(std::unique_ptr<OperationStream> source, const Shared& shared, std::shared_ptr<Staged> staged,
+                Rank rank, bool is_ranks_own)
+      : source_(std::move(source)),
+        shared_(shared),
+        changes_(*shared.changes),
+        staged_(std::move(staged)),
+        rank_(rank),
+        is_ranks_own_(is_ranks_own),
+        actions_(run()) {}
+
+  bool next(const Outcome& latest, Operation& operation) override {
+    latest_ = latest;
+    const auto* action = has_ended_ ? nullptr : actions_.next();
+    has_ended_ = action == nullptr;
+    if (!has_ended_) operation = {*action, current_.where};
+    return !has_ended_;
+  }
+
+  double progress() const override { return source_->progress(); }
+
+ private:
+  bool pull() {
+    if (!source_->next(latest_, current_)) return false;
+    std::visit(
+        [this](auto& action) {
+          if constexpr (requires { action.files; })
+            action.files = changes_.files_for(action.files, action.index);
+        },
+        current_.action);
+    return true;
+  }
+
+  Actions run() {
+    const bool has_window = changes_.weight > 1 && is_ranks_own_;
+    if (is_ranks_own_) {
+      for (const FileSet* files : shared_.copied_whole)
+        co_yield op::FileMetadata{.files = files, .action = FileAction::stage};
+    }
+    if (changes_.weight > 1) co_yield op::Mark{Of::weight, changes_.weight};
+    if (has_window) co_yield op::Mark{Of::window_start};
+    bool has_selected = false;
+    while (pull()) {
+      const auto* selection = std::get_if<op::Selection>(&current_.action);
+      if (selection == nullptr && is_stale_flush(current_.action)) {
+        for (auto calls = library_.flush_all(); const auto* call = calls.next();) co_yield *call;
+        continue;
+      }
+      if (selection == nullptr) {
+        co_yield current_.action;
+        continue;
+      }
+      // What comes before the first selection and after the last is done once, however long the epoch.
+      if (has_window && !std::exchange(has_selected, true)) co_yield op::Mark{Of::window_start};
+      for (auto calls = select(*selection); const auto* call = calls.next();) co_yield *call;
+      if (has_window) co_yield op::Mark{Of::window_reach};
+    }
+    if (has_window) co_yield op::GpuSync{};
+    if (has_window) co_yield op::Mark{Of::window_end, changes_.weight - 1};
+    for (auto calls = library_.close_all(); const auto* call = calls.next();) co_yield *call;
+  }
+
+  // What the real library wrote from its cache when it flushed or closed a dataset whose layout has changed.
+  // A chunk is known by its size, and anything else by being larger than headers are.
+  bool is_stale_flush(const Operation::Action& action) const {
+    constexpr Bytes largest_header{4096};
+    const auto* access = std::get_if<op::FileAccess>(&action);
+    return access != nullptr && access->writes &&
+           std::ranges::any_of(rewritten_, [&](const Dataset* recorded) {
+             if (recorded->index != access->index || recorded->files->name != access->files->name)
+               return false;
+             return recorded->chunk.empty() || recorded->filter
+                        ? access->bytes > largest_header
+                        : access->bytes == bytes_of(volume(recorded->chunk) * recorded->element);
+           });
+  }
+
+  Actions select(op::Selection selection) {
+    const Dataset& dataset = *changes_.dataset_for(selection.dataset);
+    const FileSet* files = changes_.files_for(selection.dataset->files, selection.index);
+    const auto dimensions = std::ssize(dataset.shape);
+    std::vector<Box> boxes;
+    std::uint64_t key = key_of(std::hash<std::string>()(dataset.name + files->name), selection.index);
+    Bytes wanted;
+    for (auto at = selection.boxes.begin(); at != selection.boxes.end(); at += 2 * dimensions) {
+      boxes.push_back(moved({{at, at + dimensions}, {at + dimensions, at + 2 * dimensions}},
+                            selection.dataset->shape, dataset));
+      wanted += Bytes(
+          std::round(bytes_of(volume(boxes.back().extents) * dataset.element).value() * selection.density));
+    }
+    for (const auto number : selection.boxes) key = key_of(key, number);
+    if (!selection.writes) co_yield op::Mark{Of::wanted, wanted.value()};
+
+    const bool may_stage = !selection.writes && selection.communicator == nullptr &&
+                           (!selection.is_recorded || changes_.stages_patches(selection.dataset));
+    const auto patches = !may_stage ? shared_.patch_files.end() : shared_.patch_files.find(files);
+    const bool stages = patches != shared_.patch_files.end();
+    const bool is_staged = stages && staged_->places.contains(key);
+    const bool is_replayed = selection.is_recorded && &dataset == selection.dataset && !is_staged;
+    for (auto calls = recorded_calls(selection, is_replayed, !is_staged); const auto* call = calls.next();)
+      co_yield *call;
+
+    // A recording's patches are dealt among the files that it has gained, which it must then open.
+    const bool is_multiplied = selection.is_recorded && files->count > std::ssize(files->paths);
+    const auto index = is_multiplied ? static_cast<std::int64_t>(key % files->count) : selection.index;
+    if (is_replayed || is_staged) boxes.clear();
+    if (selection.is_recorded && selection.writes && !is_replayed) rewritten_.insert(selection.dataset);
+    if (boxes.size() > 1 && selection.communicator != nullptr) boxes = {hull_of(boxes)};
+    for (const auto& box : boxes) {
+      for (auto calls =
+               library_.transfer(dataset, index, box, selection, !selection.is_recorded || is_multiplied);
+           const auto* call = calls.next();)
+        co_yield *call;
+    }
+    if (!stages) co_return;
+    const auto [place, is_new] = staged_->places.try_emplace(key, staged_->end);
+    if (is_new) staged_->end += wanted;
+    if (is_new || is_staged) co_yield op::FileAccess{&patches->second, rank_, place->second, wanted, is_new};
+  }
+
+  static Box hull_of(const std::vector<Box>& boxes) {
+    Box hull = boxes.front();
+    for (const auto& box : boxes) {
+      for (std::size_t at = 0; at < box.corner.size(); ++at) {
+        const auto end = std::max(hull.corner[at] + hull.extents[at], box.corner[at] + box.extents[at]);
+        hull.corner[at] = std::min(hull.corner[at], box.corner[at]);
+        hull.extents[at] = end - hull.corner[at];
+      }
+    }
+    return hull;
+  }
+
+  // Where they give way to others, the library's own compute stays, unless it went into a filter.
+  Actions recorded_calls(op::Selection selection, bool is_replayed, bool uses_library) {
+    while (selection.is_recorded && pull()) {
+      const auto& action = current_.action;
+      if (const auto* mark = std::get_if<op::Mark>(&action);
+          mark != nullptr && mark->what == Of::selection_end)
+        break;
+      const bool stays =
+          std::holds_alternative<op::Compute>(action)
+              ? uses_library && !selection.dataset->filter
+              : std::holds_alternative<op::Signal>(action) || std::holds_alternative<op::Await>(action);
+      if (is_replayed || stays) co_yield action;
+    }
+  }
+
+  std::unique_ptr<OperationStream> source_;
+  const Shared& shared_;
+  const WhatIfs& changes_;
+  std::shared_ptr<Staged> staged_;
+  Rank rank_;
+  bool is_ranks_own_;
+  bool has_ended_ = false;
+  Outcome latest_;
+  Operation current_;
+  std::set<const Dataset*> rewritten_;
+  Library library_;
+  Actions actions_;
+};
+
+class LoweredProgram : public Program {
+ public:
+  LoweredProgram(std::shared_ptr<Program> source, std::unique_ptr<WhatIfs> changes)
+      : source_(std::move(source)), shared_{std::move(changes)} {
+    facts_ = source_->facts();
+    facts_.is_changed = !shared_.changes->is_empty();
+    std::ranges::copy(shared_.changes->recipes, std::back_inserter(facts_.recipes));
+    std::ranges::copy(shared_.changes->warnings, std::back_inserter(facts_.warnings));
+    if (shared_.changes->weight > 1)
+      facts_.notes.push_back(
+          fmt::format("The trace stands for {:.4g} times as many steps: its time from the first selection to "
+                      "the last, and its counts, are multiplied.",
+                      shared_.changes->weight));
+    for (const FileSet* files : facts_.is_changed ? shared_.changes->all_files() : facts_.files) {
+      if (files->is_copied_whole()) shared_.copied_whole.push_back(files);
+      if (files->staging == FileSet::Staging::patches)
+        shared_.patch_files[files] = {.name = "the patches of " + files->title(),
+                                      .tier = FileSet::Tier::scratch,
+                                      .where = files->where};
+    }
+  }
+
+  bool has_work() const {
+    return facts_.is_changed || !facts_.datasets.empty() || !shared_.copied_whole.empty();
+  }
+
+  std::vector<std::unique_ptr<OperationStream>> open(Rank rank, int instance) override {
+    auto lanes = source_->open(rank, instance);
+    const auto staged = shared_.patch_files.empty() ? nullptr : std::make_shared<Staged>();
+    for (auto& lane : lanes)
+      lane = std::make_unique<LoweredStream>(std::move(lane), shared_, staged, rank, &lane == lanes.data());
+    return lanes;
+  }
+
+  EpochWindow* window() override { return source_->window(); }
+
+ private:
+  std::shared_ptr<Program> source_;
+  Shared shared_;
+};
+
+}  // namespace
+
+std::shared_ptr<Program> lowered(const std::shared_ptr<Program>& program, std::unique_ptr<WhatIfs> changes) {
+  auto own = std::make_shared<LoweredProgram>(program, std::move(changes));
+  return own->has_work() ? own : program;
+}
+
+}  // namespace forerun

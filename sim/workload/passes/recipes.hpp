@@ -1,0 +1,15 @@
+// The commands and code that give real files the settings of a workload.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ops/files.hpp"
+
+namespace forerun {
+
+// `name` is a file's path, or stands for it.
+std::vector<std::string> recipes_for(const FileSet& files, const std::string& name);
+std::vector<std::string> recipes_for(const Dataset& dataset, const std::string& file);
+
+}  // namespace forerun

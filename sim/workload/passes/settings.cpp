@@ -1,0 +1,182 @@
+#include "workload/passes/settings.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/arithmetic.hpp"
+#include "core/text.hpp"
+#include "ops/box.hpp"
+
+namespace forerun {
+namespace {
+
+using Format = Dataset::Format;
+
+constexpr Range an_extent{1, 1e15};
+
+constexpr Parameter<std::string> format{"format", no_default, "Of its files; hdf5 by default",
+                                        "hdf5 tiff raw"};
+constexpr Parameter<double> shape{"shape", no_default, "The extents of one file's array, the slowest first",
+                                  an_extent};
+constexpr Parameter<bool> per_rank{"per_rank", no_default,
+                                   "The shape is one rank's block, and the ranks form a grid"};
+constexpr Parameter<Bytes> element{"element", no_default, "The size of one element", Range{1, 1e9}};
+constexpr Parameter<double> chunk{"chunk", no_default, "The extents of a chunk or a TIFF tile, or none",
+                                  an_extent};
+constexpr Parameter<double> strip{"rows_per_strip", no_default,
+                                  "Of a TIFF without tiles; by default about 8 KiB", an_extent};
+constexpr Parameter<Node> filter{"filter", no_default,
+                                 "Compression: { name, ratio, decode, encode }, or none"};
+constexpr Parameter<std::string> version{"version", no_default,
+                                         "Of the HDF5 library; 1.10 by default. From 2.0 the cache is larger",
+                                         "1.8 1.10 1.12 1.14 2.0 2"};
+constexpr Parameter<std::string> libver{"libver", no_default,
+                                        "The file's format: a B-tree of chunks, as by default, or an array",
+                                        "earliest latest"};
+constexpr Parameter<Bytes> cache_bytes{"chunk_cache", no_default,
+                                       "Of each open dataset; 1 MiB by default, and 8 MiB from version 2.0"};
+constexpr Parameter<int> cache_slots{"chunk_slots", no_default,
+                                     "Of that cache; 521 by default, and 8,191 from version 2.0"};
+constexpr Parameter<Bytes> sieve{"sieve", no_default,
+                                 "The buffer of a contiguous dataset; 64 KiB by default"};
+constexpr Parameter<bool> parallel{"parallel", no_default,
+                                   "Opened through MPI-IO, as a collective step implies"};
+constexpr Parameter<bool> exists{
+    "exists", no_default,
+    "Writes change a file that is there, and so read the chunks that they cover in part"};
+constexpr Parameter<int> open_files{
+    "open_files", no_default, "How many of its files a worker keeps open; 1 by default", Range{1, 4096}};
+
+constexpr Parameter<std::string> filter_name{"name", no_default, ""};
+constexpr Parameter<double> ratio{"ratio", no_default, "", Range{0.1, 1e6}};
+constexpr Parameter<Bandwidth> decode{"decode", no_default, "", positive};
+constexpr Parameter<Bandwidth> encode{"encode", no_default, "", positive};
+const Schema filter_schema{"", "", "", {filter_name, ratio, decode, encode}};
+
+constexpr auto sample_hint = "forerun calibrate measure hdf5 --sample FILE finds both";
+
+Extents read_extents(const Section& section, const Parameter<double>& parameter) {
+  Extents extents;
+  for (const double extent : section.get_list(parameter)) {
+    if (std::abs(extent - std::round(extent)) > 1e-6) section.refuse(parameter, "takes whole numbers");
+    extents.push_back(std::llround(extent));
+  }
+  if (extents.empty() || extents.size() > 32) section.refuse(parameter, "takes from 1 to 32 extents");
+  return extents;
+}
+
+void read_shape(const Section& section, int ranks, Dataset& dataset) {
+  if (section.has(shape) || dataset.name.empty()) {
+    const auto before = std::exchange(dataset.shape, read_extents(section, shape));
+    if (!dataset.name.empty() && before.size() != dataset.shape.size())
+      section.fail(shape, fmt::format("must have as many extents as the recorded {}", to_string(before)));
+  }
+  if (section.has(element) || dataset.name.empty()) dataset.element = count_of(section.get(element));
+  if (section.has(element) && section.get(element) != bytes_of(dataset.element))
+    section.refuse(element, "must be a whole number of bytes");
+  const auto grid =
+      rank_grid(section.get_if_given(per_rank).value_or(false) ? ranks : 1, dataset.shape.size());
+  auto bytes = static_cast<double>(dataset.element);
+  for (std::size_t at = 0; at < grid.size(); ++at) {
+    bytes *= static_cast<double>(dataset.shape[at]) * static_cast<double>(grid[at]);
+    if (bytes > 1e17) section.fail(shape, "makes a file larger than the limit of 100 PB");
+    dataset.shape[at] *= grid[at];
+  }
+}
+
+void read_chunk(const Section& section, Dataset& dataset) {
+  if (section.has(chunk))
+    dataset.chunk = section.is_word(chunk, "none") ? Extents() : read_extents(section, chunk);
+  if (!dataset.chunk.empty() && dataset.chunk.size() != dataset.shape.size())
+    section.fail(chunk,
+                 fmt::format("has {}, and the shape {} has {}", counted(std::ssize(dataset.chunk), "extent"),
+                             to_string(dataset.shape), dataset.shape.size()));
+  auto bytes = static_cast<double>(dataset.element);
+  for (std::size_t at = 0; at < dataset.chunk.size(); ++at) {
+    bytes *= static_cast<double>(dataset.chunk[at]);
+    if (section.has(chunk) && dataset.format == Format::hdf5 && dataset.chunk[at] > dataset.shape[at])
+      section.fail(chunk, "is larger than the shape " + to_string(dataset.shape));
+    if (bytes >= 0x1p32) section.fail(chunk, "is 4 GiB or more, which the format cannot hold");
+  }
+  if (dataset.format == Format::raw && !dataset.chunk.empty())
+    section.fail(chunk, "needs the format hdf5 or tiff");
+  dataset.has_strips = dataset.format == Format::tiff && dataset.chunk.empty();
+  if (section.has(strip) && dataset.format != Format::tiff) section.fail(strip, "needs the format tiff");
+  if (!dataset.has_strips) return;
+  dataset.chunk = dataset.shape;
+  const auto rows = std::max<std::int64_t>(dataset.shape[0], 1);
+  const auto usual = std::max<std::int64_t>(
+      1, 8192 / std::max<std::int64_t>(1, volume(dataset.shape) / rows * dataset.element));
+  // libtiff cuts up an image that is one uncompressed strip.
+  const auto given = section.has(strip) ? std::llround(section.get(strip)) : usual;
+  dataset.chunk[0] = std::min<std::int64_t>(rows, given >= rows && !dataset.filter ? usual : given);
+}
+
+void read_filter(const Section& section, Dataset& dataset) {
+  const Node* given = section.find(filter);
+  if (section.is_word(filter, "none")) dataset.filter.reset();
+  if (given != nullptr && !section.is_word(filter, "none")) {
+    auto& own = dataset.filter ? *dataset.filter : dataset.filter.emplace(Dataset::Filter{"gzip"});
+    if (given->is_scalar())
+      section.refuse(filter,
+                     "needs a ratio and a decode rate, as in { name: gzip, ratio: 2, decode: 300 MB/s }",
+                     sample_hint);
+    const auto figures = section.child(filter.name).expect({&filter_schema});
+    own = {figures.get_if_given(filter_name).value_or(own.name),
+           figures.get_if_given(ratio).value_or(own.ratio), figures.get_if_given(decode).value_or(own.decode),
+           figures.get_if_given(encode).value_or(own.encode)};
+  }
+  if (dataset.filter && (dataset.filter->ratio == 0 || dataset.filter->decode == Bandwidth()))
+    section.refuse(filter,
+                   fmt::format("needs a ratio and a decode rate for {}, or none", dataset.filter->name),
+                   sample_hint);
+}
+
+void read_library(const Section& section, Dataset& dataset) {
+  if (section.has(version)) {
+    const bool is_second = section.get(version).starts_with('2');
+    dataset.cache_bytes = is_second ? 8 << 20 : 1 << 20;
+    dataset.cache_slots = is_second ? 8191 : 521;
+  }
+  if (section.has(cache_bytes)) dataset.cache_bytes = count_of(section.get(cache_bytes));
+  if (section.has(cache_slots)) dataset.cache_slots = section.get(cache_slots);
+  if (section.has(sieve)) dataset.sieve = count_of(section.get(sieve));
+  if (section.has(libver)) dataset.has_latest_index = section.get(libver) == "latest";
+  dataset.is_parallel = section.get_if_given(parallel).value_or(dataset.is_parallel);
+  dataset.exists = section.get_if_given(exists).value_or(dataset.exists);
+  dataset.open_files = section.get_if_given(open_files).value_or(dataset.open_files);
+}
+
+}  // namespace
+
+const Schema dataset_schema{"dataset",
+                            "workload.datasets.NAME",
+                            "An array in each of a set of files; it also takes the keys of a file",
+                            {format, shape, per_rank, element, chunk, strip, filter, version, libver,
+                             cache_bytes, cache_slots, sieve, parallel, exists, open_files}};
+
+Extents rank_grid(int ranks, std::size_t dimensions) {
+  const auto grid = balanced_grid(ranks, static_cast<int>(dimensions));
+  return {grid.begin(), grid.end()};
+}
+
+void read_dataset(const Section& section, int ranks, Dataset& dataset) {
+  dataset.where = section.node().place();
+  if (section.has(format)) {
+    const auto word = section.get(format);
+    dataset.format = word == "hdf5" ? Format::hdf5 : word == "tiff" ? Format::tiff : Format::raw;
+    if (dataset.format != Format::hdf5) dataset.address = dataset.format == Format::tiff ? 8 : 0;
+  }
+  read_shape(section, ranks, dataset);
+  read_filter(section, dataset);
+  read_chunk(section, dataset);
+  read_library(section, dataset);
+  if (dataset.filter && dataset.chunk.empty())
+    section.fail(filter, "needs chunks", "give chunk, or filter: none");
+  if (dataset.format == Format::tiff && dataset.is_parallel)
+    section.fail(parallel, "needs the format hdf5 or raw");
+}
+
+}  // namespace forerun

@@ -1,0 +1,57 @@
+// A TIFF image through libtiff, without a memory map. Every strip or tile that a box touches moves whole, and
+// none is kept. A tile is padded at the image's edge, and the last strip is not. Opening reads the table of
+// their places.
+#include <algorithm>
+
+#include "workload/passes/open_file.hpp"
+
+namespace forerun {
+namespace {
+
+class Tiff : public OpenFile {
+ public:
+  Tiff(const Dataset& dataset, std::int64_t index)
+      : OpenFile(dataset, index),
+        grid_(chunk_grid(dataset)),
+        bytes_(volume(dataset.chunk) * dataset.element) {}
+
+  Actions open() override {
+    constexpr std::int64_t directory = 256;
+    const auto table = volume(grid_) * 4;
+    const auto end = address_of(volume(grid_));
+    co_yield header({0, 8}, false);
+    co_yield header({end, directory}, false);
+    co_yield header({end + directory, table}, false);
+    co_yield header({end + directory + table, table}, false);
+  }
+
+  Actions transfer(Box box, bool writes) override {
+    const auto& chunk = dataset().chunk;
+    for (auto pieces = points_of(chunks_under(box, chunk)); const Extents* which = pieces.next();) {
+      const auto rows =
+          dataset().has_strips ? std::min(chunk[0], dataset().shape[0] - (*which)[0] * chunk[0]) : chunk[0];
+      const auto bytes = bytes_ / chunk[0] * rows;
+      if (dataset().filter && writes) co_yield filtering(dataset(), bytes, true);
+      co_yield data({address_of(position_in(grid_, *which)), stored_size(dataset(), bytes)}, writes);
+      if (dataset().filter && !writes) co_yield filtering(dataset(), bytes, false);
+    }
+  }
+
+  Actions flush() override { co_return; }
+
+ private:
+  std::int64_t address_of(std::int64_t piece) const {
+    return dataset().address + piece * stored_size(dataset(), bytes_);
+  }
+
+  Extents grid_;
+  std::int64_t bytes_;
+};
+
+}  // namespace
+
+std::unique_ptr<OpenFile> open_tiff(const Dataset& dataset, std::int64_t index) {
+  return std::make_unique<Tiff>(dataset, index);
+}
+
+}  // namespace forerun

@@ -1,0 +1,209 @@
+#include "workload/passes/what_ifs.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "workload/passes/library.hpp"
+#include "workload/passes/recipes.hpp"
+#include "workload/passes/settings.hpp"
+#include "ops/file_settings.hpp"
+
+namespace forerun {
+namespace {
+
+constexpr Parameter<std::string> match{
+    "match", no_default, "A pattern with * and ?, in place of the name; a dataset's may be FILE:NAME"};
+constexpr Parameter<double> window_steps{"window.steps", required, "How many steps the trace holds",
+                                         positive};
+constexpr Parameter<double> window_of{"window.of", required, "How many they stand for", positive};
+
+std::int64_t paths_in(const FileSet& files) {
+  return std::max<std::int64_t>(std::ssize(files.paths), 1);
+}
+
+const std::string& path_of(const FileSet& files, std::int64_t index) {
+  return files.paths.empty() ? files.name : files.paths[index];
+}
+
+std::string pattern_of(const Section& entry) {
+  return entry.get_if_given(match).value_or(entry.node().key);
+}
+
+bool matches_path(const std::string& pattern, const std::string& path) {
+  return matches(pattern, path) || matches(pattern, path.substr(path.rfind('/') + 1));
+}
+
+[[noreturn]] void refuse_pattern(const Section& entry, std::string_view kind,
+                                 const std::set<std::string>& known) {
+  constexpr std::size_t most_named = 200;
+  std::vector<std::string> some(known.begin(), known.end());
+  some.resize(std::min(some.size(), most_named));
+  throw InputError(
+      entry.node().place(), fmt::format("{} matches no {} of the trace", pattern_of(entry), kind),
+      some.empty() ? fmt::format("the trace has no {}s", kind) : suggest(pattern_of(entry), some));
+}
+
+bool changes_layout(const Section& entry) {
+  return entry.node().find("count") != nullptr ||
+         std::ranges::any_of(dataset_schema.parameters,
+                             [&](const Declaration& key) { return entry.has(key); });
+}
+
+}  // namespace
+
+const Schema what_if_schema{
+    "what-if", "workload.files.NAME", "In a trace, which files or datasets an entry changes", {match}};
+const Schema window_schema{
+    "window", "workload", "Lets a trace of a few steps stand for many", {window_steps, window_of}};
+
+WhatIfs::WhatIfs(const Section& workload, const ProgramFacts& trace) {
+  if (const auto caching = usual_caching(workload); caching != FileSet::Caching::cold) {
+    for (const FileSet* recorded : trace.files) {
+      auto& own = files_.emplace_back(*recorded);
+      own.caching = caching;
+      by_index_[recorded].assign(paths_in(own), &own);
+    }
+  }
+  for (const auto* kind : {"files", "datasets"}) {
+    const auto entries = workload.child(kind);
+    for (const auto& node : entries.node().children) {
+      if (node.is_null()) continue;
+      const auto entry = entries.detached(node, entries.path_of(node.key), entries.scope());
+      kind == std::string_view("files") ? change_files(entry, trace) : change_datasets(entry, trace);
+    }
+  }
+  for (auto& [recorded, dataset] : datasets_) dataset.files = files_for(recorded->files, recorded->index);
+  for (auto& own : files_) {
+    const bool needs_one_size = own.is_copied_whole() || own.count > std::ssize(own.paths);
+    if (needs_one_size && own.size == Bytes() && !own.sizes.empty()) own.size = std::ranges::max(own.sizes);
+  }
+  if (workload.child("window").exists()) {
+    weight = workload.get(window_of) / workload.get(window_steps);
+    if (weight < 1) workload.fail(window_of, "is less than window.steps");
+  }
+}
+
+const FileSet* WhatIfs::files_for(const FileSet* recorded, std::int64_t index) const {
+  const auto found = by_index_.find(recorded);
+  const FileSet* own =
+      found == by_index_.end() ? nullptr : found->second[recorded->paths.empty() ? 0 : index];
+  return own != nullptr ? own : recorded;
+}
+
+const Dataset* WhatIfs::dataset_for(const Dataset* recorded) const {
+  const auto found = datasets_.find(recorded);
+  return found == datasets_.end() ? recorded : &found->second;
+}
+
+std::vector<const FileSet*> WhatIfs::all_files() const {
+  std::set<const FileSet*> in_use;
+  for (const auto& [recorded, own] : by_index_) in_use.insert(own.begin(), own.end());
+  std::vector<const FileSet*> all;
+  for (const auto& files : files_) {
+    if (in_use.contains(&files)) all.push_back(&files);
+  }
+  return all;
+}
+
+// Files that had the same settings get one new set, whose count and size are theirs.
+void WhatIfs::change(const Section& entry,
+                     const std::vector<std::pair<const FileSet*, std::int64_t>>& chosen) {
+  std::map<const FileSet*, FileSet*> successors;
+  const auto first = files_.size();
+  for (const auto& [recorded, index] : std::set(chosen.begin(), chosen.end())) {
+    const FileSet* before = files_for(recorded, index);
+    FileSet*& own = successors[before];
+    if (own == nullptr) {
+      own = &files_.emplace_back(*before);
+      if (!own->paths.empty()) own->count = 0;
+    }
+    own->count += own->paths.empty() ? 0 : 1;
+    auto& all = by_index_[recorded];
+    all.resize(paths_in(*recorded));
+    all[index] = own;
+  }
+  for (auto at = first; at < files_.size(); ++at) {
+    auto& own = files_[at];
+    const auto recorded = own.count;
+    read_file_settings(entry, own);
+    if (own.count < recorded && !own.paths.empty())
+      throw InputError(entry.node().find("count")->where,
+                       fmt::format("count cannot be less than the recorded {}", recorded));
+  }
+  if (entry.node().find("hints") != nullptr && !chosen.front().first->paths.empty() && !changes_layout(entry))
+    warnings.push_back(fmt::format(
+        "hints change nothing in the recorded calls of {}, but for those on stripes", pattern_of(entry)));
+  const auto& [recorded, index] = chosen.front();
+  add_recipes(recipes_for(*files_for(recorded, index), path_of(*recorded, index)),
+              std::set(chosen.begin(), chosen.end()).size());
+}
+
+void WhatIfs::add_recipes(const std::vector<std::string>& lines, std::size_t files) {
+  std::ranges::copy(lines, std::back_inserter(recipes));
+  if (!lines.empty() && files > 1)
+    recipes.push_back("# and likewise for " + counted(static_cast<std::int64_t>(files) - 1, "more file"));
+}
+
+void WhatIfs::change_files(const Section& entry, const ProgramFacts& trace) {
+  entry.expect({&what_if_schema, &file_settings_schema});
+  const auto pattern = pattern_of(entry);
+  std::vector<std::pair<const FileSet*, std::int64_t>> chosen;
+  std::set<std::string> known;
+  for (const FileSet* recorded : trace.files) {
+    for (std::int64_t index = 0; index < paths_in(*recorded); ++index) {
+      if (matches_path(pattern, path_of(*recorded, index))) chosen.emplace_back(recorded, index);
+      if (chosen.empty()) known.insert(path_of(*recorded, index));
+    }
+  }
+  if (chosen.empty()) refuse_pattern(entry, "file", known);
+  change(entry, chosen);
+  if (files_.back().staging == FileSet::Staging::patches ||
+      (entry.node().find("count") != nullptr && !chosen.front().first->paths.empty()))
+    throw InputError(entry.node().place(),
+                     "only a dataset can have its patches staged or its files multiplied",
+                     "move this under datasets");
+}
+
+void WhatIfs::change_datasets(const Section& entry, const ProgramFacts& trace) {
+  entry.expect({&what_if_schema, &dataset_schema, &file_settings_schema});
+  const auto pattern = pattern_of(entry);
+  std::vector<const Dataset*> chosen;
+  std::vector<std::pair<const FileSet*, std::int64_t>> their_files;
+  std::set<std::string> known;
+  for (const Dataset* recorded : trace.datasets) {
+    const auto& path = path_of(*recorded->files, recorded->index);
+    const auto colon = pattern.rfind(':');
+    known.insert(recorded->name);
+    if (!matches_path(pattern.substr(colon + 1), recorded->name) ||
+        (colon != std::string::npos && !matches_path(pattern.substr(0, colon), path)))
+      continue;
+    chosen.push_back(recorded);
+    their_files.emplace_back(recorded->files, recorded->index);
+  }
+  if (chosen.empty()) refuse_pattern(entry, "dataset", known);
+  change(entry, their_files);
+  std::map<std::string, std::vector<const Dataset*>> by_name;
+  for (const Dataset* recorded : chosen) {
+    FileSet& files = *by_index_.at(recorded->files)[recorded->index];
+    if (entry.node().find("stage") != nullptr && files.staging == FileSet::Staging::patches)
+      staged_.insert(recorded);
+    if (!changes_layout(entry)) continue;
+    auto& dataset = datasets_.try_emplace(recorded, *recorded).first->second;
+    const Bytes before = dataset.filter && dataset.filter->ratio == 0 ? Bytes() : stored_size(dataset);
+    read_dataset(entry, 1, dataset);
+    auto& size = files.sizes[recorded->index];
+    size = std::max(size + (before > Bytes() ? stored_size(dataset) - before : Bytes()),
+                    bytes_of(dataset.address) + stored_size(dataset));
+    by_name[dataset.name].push_back(recorded);
+  }
+  for (const auto& [name, alike] : by_name)
+    add_recipes(
+        recipes_for(datasets_.at(alike.front()), path_of(*alike.front()->files, alike.front()->index)),
+        alike.size());
+}
+
+}  // namespace forerun

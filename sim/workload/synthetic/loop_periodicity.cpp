@@ -1,0 +1,208 @@
+#include "workload/synthetic/loop_periodicity.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+#include <optional>
+#include <set>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace forerun::synthetic {
+namespace {
+
+constexpr std::int64_t longest_period = std::int64_t{1} << 31;
+constexpr std::int64_t never = 0;
+
+std::int64_t common_period(std::int64_t one, std::int64_t other) {
+  const auto both = std::lcm(one, other);
+  return both > longest_period ? never : both;
+}
+
+bool any_node(const Node& node, const auto& holds) {
+  if (holds(node)) return true;
+  for (const auto& child : node.children) {
+    if (any_node(child, holds)) return true;
+  }
+  return false;
+}
+
+bool has_key(const Node& steps, std::string_view key) {
+  return any_node(steps, [&](const Node& node) { return node.key == key; });
+}
+
+// With these functions, a draw may decide whether a step is rarely very long.
+bool has_jumps(std::string_view function) {
+  constexpr std::array<std::string_view, 7> all{"floor", "ceil", "round", "min", "max", "if", "not"};
+  return std::ranges::count(all, function) > 0;
+}
+
+class Reader {
+ public:
+  // With `is_sampled`, what varies only in its place or by a smooth random amount counts as the same.
+  Reader(const Scope& scope, std::string_view counter, bool is_sampled = false)
+      : scope_(scope), counter_(counter), is_sampled_(is_sampled) {}
+
+  // That of all the expressions under the node, and of the parameters that they use.
+  std::int64_t period_of(const Node& node, bool is_condition = false) {
+    std::int64_t period = 1;
+    for (const auto& child : node.children) {
+      if (!is_ignored(child.key)) period = common_period(period, period_of(child));
+    }
+    const std::string_view text = node.text;
+    is_condition |= node.key == "when" || node.key == "until" || node.key == "repeat" ||
+                    text.find_first_of("<>=%") != std::string_view::npos ||
+                    std::ranges::any_of(names_in(text), has_jumps);
+    for (const auto name : names_in(text)) {
+      const std::string_view before(text.begin(), name.begin());
+      if (is_sampled_ && !is_condition && (name == "random" || (name == counter_ && is_within_hash(before))))
+        continue;
+      // What a rank received may feed what it sends, and so count the iterations unseen.
+      if (name == "random" || name.starts_with("last.")) return never;
+      if (name == counter_) {
+        period = common_period(period, modulus(before, {name.end(), text.end()}));
+      } else if (const Node* definition = definition_of(name);
+                 definition != nullptr && seen_.emplace(definition, is_condition).second) {
+        period = common_period(period, period_of(*definition, is_condition));
+      }
+    }
+    return period;
+  }
+
+ private:
+  bool is_ignored(const std::string& key) const {
+    return key == "as" || key == "name" ||
+           (is_sampled_ && (key == "index" || key == "offset" || key == "at"));
+  }
+
+  static bool is_within_hash(std::string_view before) {
+    const auto call = before.substr(std::min(before.rfind("hash("), before.size()));
+    return std::ranges::count(call, '(') > std::ranges::count(call, ')');
+  }
+
+  const Node* definition_of(std::string_view name) const {
+    const auto found = scope_.names().find(name);
+    const auto* definition =
+        found == scope_.names().end() ? nullptr : std::get_if<const Node*>(&found->second);
+    return definition == nullptr ? nullptr : *definition;
+  }
+
+  // Takes a number or a constant parameter off the front.
+  std::optional<double> take_constant(std::string_view& text) const {
+    text = trimmed(text);
+    const auto word = text.substr(0, text.find_first_of(" +-*/%^()<>=!?:,"));
+    text = trimmed(text.substr(word.size()));
+    if (definition_of(word) == nullptr) return parse_number(word);
+    try {
+      const Expression value(*definition_of(word), scope_);
+      return value.is_constant() ? std::optional(value()) : std::nullopt;
+    } catch (const InputError&) {
+      return std::nullopt;  // it uses names from within the loop
+    }
+  }
+
+  // Of the remainder that the counter stands in, from the text before and after it.
+  std::int64_t modulus(std::string_view before, std::string_view after) const {
+    before = trimmed(before);
+    after = trimmed(after);
+    if (before.ends_with('(') && (after.starts_with('+') || after.starts_with('-'))) {
+      after.remove_prefix(1);
+      before.remove_suffix(1);
+      before = trimmed(before);
+      const bool is_argument = !before.empty() && std::isalnum(before.back()) != 0 &&
+                               !before.ends_with(" and") && !before.ends_with(" or");
+      if (is_argument || !take_constant(after) || !after.starts_with(')')) return never;
+      after = trimmed(after.substr(1));
+    }
+    const bool is_bound_tighter =
+        !before.empty() && std::string_view("*/%^").find(before.back()) != std::string_view::npos;
+    if (is_bound_tighter || !after.starts_with('%')) return never;
+    after.remove_prefix(1);
+    const double divisor = take_constant(after).value_or(0);
+    const bool is_whole = divisor >= 1 && divisor <= longest_period && divisor == std::floor(divisor);
+    const bool goes_on = after.starts_with('^') || (!after.empty() && std::isalpha(after.front()) != 0 &&
+                                                    !after.starts_with("and") && !after.starts_with("or"));
+    return is_whole && !goes_on ? static_cast<std::int64_t>(divisor) : never;
+  }
+
+  const Scope& scope_;
+  std::string_view counter_;
+  bool is_sampled_;
+  std::set<std::pair<const Node*, bool>> seen_;
+};
+
+}  // namespace
+
+Rhythm::Rhythm(const Node& loop, const Scope& scope, std::vector<std::int64_t> everies)
+    : may_read_on(any_node(loop,
+                           [](const Node& node) {
+                             return (node.key == "read" || node.key == "write") &&
+                                    node.find("offset") == nullptr;
+                           })),
+      everies_(std::move(everies)) {
+  const Node* counter = loop.find("as");
+  auto period = Reader(scope, counter != nullptr ? std::string_view(counter->text) : "").period_of(loop);
+  std::ranges::sort(everies_, std::greater());
+  everies_.erase(std::ranges::unique(everies_).begin(), everies_.end());
+  if (period == never || std::ssize(everies_) >= most_levels) return;
+  periods_.assign(everies_.size() + 1, period);
+  for (auto level = everies_.size(); level-- > 0;)
+    periods_[level] = period = common_period(period, everies_[level]);
+}
+
+Rhythm::Stretch Rhythm::around(std::int64_t iteration, int level, std::int64_t count) const {
+  Stretch stretch{0, periods_[level] == never ? 0 : count, std::max<std::int64_t>(periods_[level], 1)};
+  for (int rarer = 0; rarer < level; ++rarer) {
+    const auto since_turn = iteration / everies_[rarer] * everies_[rarer];
+    stretch.first = std::max(stretch.first, since_turn);
+    stretch.end = std::min(stretch.end, since_turn + everies_[rarer] - 1);
+  }
+  return iteration < stretch.end ? stretch : Stretch{0, 0, 1};
+}
+
+std::int64_t period_of_work(const Node& steps, const Scope& scope, std::string_view counter) {
+  return Reader(scope, counter, true).period_of(steps);
+}
+
+bool appends_to_files(const Node& steps) {
+  return any_node(steps, [](const Node& node) {
+    const Node* index = node.find("index");
+    return (node.key == "read" || node.key == "write") && node.find("offset") == nullptr &&
+           (index == nullptr || index->text.find("sample") == std::string::npos);
+  });
+}
+
+bool may_read_again(const Node& steps) {
+  const bool closes = has_key(steps, "close");
+  return any_node(steps, [&](const Node& node) {
+    if (node.key != "read" && node.key != "read_patch") return false;
+    const auto text_of = [&](std::string_view key) {
+      auto text = node.find(key) != nullptr ? node.find(key)->text : "";
+      std::erase(text, ' ');
+      return text;
+    };
+    const auto index = text_of("index");
+    const auto offset = text_of("offset");
+    const auto bytes = text_of("bytes");
+    const bool has_own_file = index == "sample" || index == "step";
+    const bool has_own_bytes = offset == "sample*" + bytes || offset == bytes + "*sample";
+    const bool reads_on = node.key == "read" && offset.empty() && index.empty() && !closes;
+    return !has_own_file && !has_own_bytes && !reads_on;
+  });
+}
+
+bool names_streams(const Node& steps) {
+  return has_key(steps, "stream");
+}
+
+bool allocates_gpu_memory(const Node& steps) {
+  return has_key(steps, "gpu_alloc");
+}
+
+bool reads_files(const Node& steps) {
+  return has_key(steps, "read");
+}
+
+}  // namespace forerun::synthetic
