@@ -8,5 +8,5 @@ endforeach()
 string(SHA256 digest "${all}")
 string(SUBSTRING ${digest} 0 12 digest)
 file(WRITE ${OUTPUT} "#include \"core/version.hpp\"
-std::string_view forerun::build_version() { return \"${VERSION}+${digest}\"; }
+std::string_view forerun::core::build_version() { return \"${VERSION}+${digest}\"; }
 ")

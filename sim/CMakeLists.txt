@@ -7,7 +7,7 @@ add_custom_command(OUTPUT version.cpp DEPENDS ${sources} ${headers} VERBATIM
           -P ${PROJECT_SOURCE_DIR}/cmake/SourceDigest.cmake)
 
 function(embed name file)
-  add_custom_command(OUTPUT ${name}.cpp DEPENDS ${file} VERBATIM
+  add_custom_command(OUTPUT ${name}.cpp DEPENDS ${file} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake VERBATIM
     COMMAND ${CMAKE_COMMAND} -DNAME=${name} -DINPUT=${file} -DOUTPUT=${name}.cpp -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
   set_source_files_properties(${name}.cpp PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
 endfunction()
@@ -16,30 +16,56 @@ embed(chart_library ${CHART_JS})
 embed(page_script ${CMAKE_CURRENT_SOURCE_DIR}/report/assets/page.js)
 embed(page_style ${CMAKE_CURRENT_SOURCE_DIR}/report/assets/page.css)
 
-add_library(forerun_lib STATIC ${sources} version.cpp chart_library.cpp page_script.cpp page_style.cpp)
+set(public_libraries Boost::headers fmt::fmt)
+set(private_libraries
+  PkgConfig::SimGrid PkgConfig::OTF2 PkgConfig::muparser PkgConfig::yaml-cpp PkgConfig::xxhash PkgConfig::zstd
+  Eigen3::Eigen CLI11::CLI11 nlohmann_json::nlohmann_json pugixml::pugixml simdjson::simdjson tsl::robin_map ZLIB::ZLIB)
+set(sanitizers -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
+
+# Each folder is compiled as one translation unit, so the names in its anonymous namespaces must differ.
+option(FORERUN_UNITY "Compile each folder of sim/ as one file" ON)
+foreach(source ${sources})
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(RELATIVE_PATH folder)
+  string(REPLACE / _ group ${folder})
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+endforeach()
+# Each family of steps declares keys such as `bytes` for itself.
+file(GLOB step_families workload/synthetic/*_step.cpp workload/synthetic/*_steps.cpp)
+set_source_files_properties(${step_families} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+function(add_objects name optimisation)
+  add_library(${name} OBJECT ${ARGN})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ${FORERUN_UNITY} UNITY_BUILD_MODE GROUP)
+  target_include_directories(${name} PRIVATE .)
+  target_link_libraries(${name} PRIVATE ${public_libraries} ${private_libraries})
+  target_precompile_headers(${name} PRIVATE ${COMMON_HEADERS})
+  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:${optimisation}>)
+  # These two warn of the joining of files, not of the code. The linter checks each file alone.
+  target_compile_options(${name} PRIVATE "$<$<BOOL:${FORERUN_UNITY}>:-Wno-shadow;-Wno-subobject-linkage>")
+  if(FORERUN_SANITIZE)
+    target_compile_options(${name} PRIVATE ${sanitizers} -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS)
+  endif()
+endfunction()
+
+# Code outside the event loop and the trace readers is optimised less, because that compiles faster.
+set(outside_loop "/sim/(analysis|cli|fit|platform|report|scale|study)/")
+set(outer_sources ${sources})
+list(FILTER outer_sources INCLUDE REGEX ${outside_loop})
+list(FILTER sources EXCLUDE REGEX ${outside_loop})
+add_objects(forerun_inner -O2 ${sources})
+add_objects(forerun_outer -O1 ${outer_sources})
+set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_DEFINITIONS FORERUN_VERSION="${PROJECT_VERSION}")
+
+add_library(forerun_lib STATIC $<TARGET_OBJECTS:forerun_inner> $<TARGET_OBJECTS:forerun_outer>
+            version.cpp chart_library.cpp page_script.cpp page_style.cpp)
 set_target_properties(forerun_lib PROPERTIES OUTPUT_NAME forerun)
 target_include_directories(forerun_lib PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/.>)
 target_compile_features(forerun_lib INTERFACE cxx_std_20)
-target_link_libraries(forerun_lib
-  PUBLIC Boost::headers fmt::fmt
-  PRIVATE PkgConfig::SimGrid PkgConfig::OTF2 PkgConfig::muparser PkgConfig::yaml-cpp PkgConfig::xxhash PkgConfig::zstd
-          Eigen3::Eigen CLI11::CLI11 nlohmann_json::nlohmann_json pugixml::pugixml simdjson::simdjson tsl::robin_map ZLIB::ZLIB)
-
-# Not the recorder, which is loaded into other programs.
+target_link_libraries(forerun_lib PUBLIC ${public_libraries} PRIVATE ${private_libraries})
 if(FORERUN_SANITIZE)
-  set(sanitizers -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
-  target_compile_options(forerun_lib PRIVATE ${sanitizers} -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS)
   target_link_options(forerun_lib INTERFACE ${sanitizers})
 endif()
-
-# Two cores have to build this. The standard headers are read once, and what is outside the event loop is optimised less.
-target_precompile_headers(forerun_lib PRIVATE ${COMMON_HEADERS})
-list(FILTER sources INCLUDE REGEX "/sim/(cli|fit|platform|report|study|scale|analysis)/")
-set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
-  set_source_files_properties(${sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON) # which serve one level only
-endif()
-set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_DEFINITIONS FORERUN_VERSION="${PROJECT_VERSION}")
 
 add_executable(forerun cli/main.cpp)
 target_link_libraries(forerun PRIVATE forerun_lib)

@@ -8,10 +8,9 @@ namespace forerun::test {
 namespace {
 
 // A folder may use only those before it.
-const std::vector<std::string> order{"core",       "config",        "platform",    "trace",     "result",
-                                     "workload",   "fabric",        "model/cpu",   "model/gpu", "model/mpi",
-                                     "model/nccl", "model/storage", "model/mpiio", "engine",    "fit",
-                                     "study",      "report",        "cli"};
+const std::vector<std::string> order{"core",  "config", "platform", "ops",   "result", "fabric",
+                                     "model", "traces", "workload", "scale", "engine", "analysis",
+                                     "fit",   "study",  "report",   "cli"};
 
 // Libraries that are slow to compile, or that change between versions, each stay in one place.
 const std::multimap<std::string, std::string> homes{{"simgrid/", "fabric/"},
@@ -19,7 +18,7 @@ const std::multimap<std::string, std::string> homes{{"simgrid/", "fabric/"},
                                                     {"yaml-cpp/", "config/yaml.cpp"},
                                                     {"muParser", "config/expression.cpp"},
                                                     {"otf2/", "traces/otf2/archive.cpp"},
-                                                    {"otf2/", "workload/export/otf2_"},
+                                                    {"otf2/", "traces/otf2/writer"},
                                                     {"simdjson", "traces/kineto/profile.cpp"},
                                                     {"CLI/", "cli/command_line.cpp"}};
 

@@ -75,7 +75,7 @@ struct Team {
   }
 };
 
-inline void require_room(const std::string& folder, double bytes) {
+inline void require_host_memory(const std::string& folder, double bytes) {
   struct statvfs space {};
   check(statvfs(folder.c_str(), &space), folder);
   const double free = static_cast<double>(space.f_bavail) * static_cast<double>(space.f_frsize);

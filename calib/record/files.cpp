@@ -115,12 +115,12 @@ void Files::close(int descriptor) {
 
 Field Files::id_of(int descriptor) {
   const std::lock_guard lock(mutex_);
-  if (this_thread.is_in_library() && open_in_mpi_.empty()) return native::none;
+  if (this_thread.is_in_library() && open_in_mpi_.empty()) return traces::native::none;
   const auto identity = identity_of(descriptor);
   if (!identity) return not_a_file;
   auto& [known, path] = open_[descriptor];
   if (std::exchange(known, *identity) != *identity) path = own_path(AT_FDCWD, path_of(descriptor).c_str());
-  return may_record(path) ? id_of(path) : native::none;
+  return may_record(path) ? id_of(path) : traces::native::none;
 }
 
 }  // namespace forerun::record

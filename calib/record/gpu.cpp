@@ -62,7 +62,7 @@ void Gpu::remove_group(const void* handle) {
 Field Gpu::token_of(const void* handle) {
   const std::lock_guard lock(mutex_);
   const auto found = groups_.find(handle);
-  return found != groups_.end() ? found->second.token : native::none;
+  return found != groups_.end() ? found->second.token : traces::native::none;
 }
 
 std::optional<NcclGroup> Gpu::split(const void* handle, int colour, int key) {
@@ -80,7 +80,7 @@ void Launches::add(Field correlation) {
     correlations_[count_++] = correlation;
 }
 
-std::vector<Field> Launches::fields(native::Launch what, Field stream) const {
+std::vector<Field> Launches::fields(traces::native::Launch what, Field stream) const {
   std::vector<Field> all{static_cast<Field>(what), stream};
   std::copy_n(correlations_.begin(), count_, std::back_inserter(all));
   return all;

@@ -56,7 +56,7 @@ class Launches {
   void add(Field correlation);
 
   // The fields of a `gpu_launch`.
-  std::vector<Field> fields(native::Launch what, Field stream = native::none) const;
+  std::vector<Field> fields(traces::native::Launch what, Field stream = traces::native::none) const;
 
   bool is_capturing = false;  // a graph, so that calls do not run
 

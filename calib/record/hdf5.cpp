@@ -87,7 +87,7 @@ void add_filters(Numbers& fields, const Library& library, Handle creation) {
 
 Field define_dataset(const Library& library, Handle dataset, const Numbers& extents) {
   const auto path = own_path(AT_FDCWD, library.name_of("H5Fget_name", dataset).c_str());
-  if (path.empty()) return native::none;
+  if (path.empty()) return traces::native::none;
   const Handle creation = library.ask<Handle>("H5Dget_create_plist", dataset);
   const int layout = library.ask("H5Pget_layout", creation);
   Numbers chunk(extents.size());
@@ -102,7 +102,7 @@ Field define_dataset(const Library& library, Handle dataset, const Numbers& exte
   Numbers fields{process->files.id_of(path),
                  library.ask<Field>("H5Tget_size", Handle{type}),
                  layout,
-                 layout == chunked ? native::none : library.ask<Field>("H5Dget_offset", dataset),
+                 layout == chunked ? traces::native::none : library.ask<Field>("H5Dget_offset", dataset),
                  cache_bytes,
                  cache_slots,
                  std::ssize(extents)};
@@ -174,7 +174,7 @@ void transfer(Call& call, Handle dataset, Skip, Skip, Handle selection, Handle s
   if (space < 0) return;
   const auto extents = library.extents_of(space);
   const Field id = id_of(library, dataset, extents);
-  if (id == native::none) return;
+  if (id == traces::native::none) return;
   if (selection == whole_or_default || library.ask("H5Iis_valid", selection) <= 0) selection = space;
   int is_collective = 0;
   if (settings != whole_or_default) library.ask("H5Pget_dxpl_mpio", settings, &is_collective);
@@ -190,7 +190,7 @@ void link_object(Call& call, Handle object) {
   {
     const std::lock_guard lock(process->datasets.mutex);
     for (const auto& [key, id] : process->datasets.ids) {
-      if (key.back() == object && id != native::none) ids.push_back(id);
+      if (key.back() == object && id != traces::native::none) ids.push_back(id);
     }
   }
   for (const Field id : ids)

@@ -33,8 +33,9 @@ std::string cpu_model() {
 // A process keeps its number when it starts another program, so the time is part of the name.
 std::string part_name() {
   const auto rank = launcher_rank();
-  return (rank ? native::part_prefix(*rank) : "") + system_names().nodename + "." + std::to_string(getpid()) +
-         "." + std::to_string(wall_clock().count()) + std::string(native::part_extension);
+  return (rank ? traces::native::part_prefix(*rank) : "") + system_names().nodename + "." +
+         std::to_string(getpid()) + "." + std::to_string(wall_clock().count()) +
+         std::string(traces::native::part_extension);
 }
 
 // No descriptor stays open, since programs close or count them. Returns the error, or 0.
@@ -77,8 +78,8 @@ Ticks wall_clock() {
 
 Journal::Journal(const std::string& folder)
     : owner_(getpid()), path_(folder + "/" + part_name()), encoder_(std::hash<std::string>()(path_)) {
-  const auto launched = launcher_rank().value_or(Share{native::none, 0});
-  const auto by_torchrun = torchrun_rank().value_or(Share{native::none, 0});
+  const auto launched = launcher_rank().value_or(Share{traces::native::none, 0});
+  const auto by_torchrun = torchrun_rank().value_or(Share{traces::native::none, 0});
   const std::array<Field, 7> fields{getpid(),       getppid(),         wall_clock().count(), launched.index,
                                     launched.count, by_torchrun.index, by_torchrun.count};
   const auto names = system_names();
@@ -97,7 +98,7 @@ bool Journal::is_owner() const {
   return getpid() == owner_;
 }
 
-void Journal::add(Field lane, const native::Record& record) {
+void Journal::add(Field lane, const traces::native::Record& record) {
   const std::lock_guard lock(mutex_);
   if (std::exchange(lane_, lane) != lane) encoder_.add({Kind::lane, {&lane, 1}});
   append(record);
@@ -111,7 +112,7 @@ Field Journal::define(Kind kind, Fields fields, std::string_view text) {
   return all.front();
 }
 
-void Journal::add(const native::Record& record) {
+void Journal::add(const traces::native::Record& record) {
   const std::lock_guard lock(mutex_);
   append(record);
 }
@@ -131,7 +132,7 @@ void Journal::flush_from_now_on() {
   write_block();
 }
 
-void Journal::append(const native::Record& record) {
+void Journal::append(const traces::native::Record& record) {
   if (has_failed_) return;
   encoder_.add(record);
   if (encoder_.is_full() || wall_clock() >= due_) write_block();

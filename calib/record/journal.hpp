@@ -9,10 +9,10 @@
 
 namespace forerun::record {
 
-using native::Field;
-using native::Fields;
-using native::Kind;
-using native::Ticks;
+using traces::native::Field;
+using traces::native::Fields;
+using traces::native::Kind;
+using traces::native::Ticks;
 
 Ticks wall_clock();
 std::string start_of(const char* path);  // of a file
@@ -23,8 +23,8 @@ class Journal {
   // Begins with a description of the process and its machine.
   explicit Journal(const std::string& folder);
 
-  void add(Field lane, const native::Record& record);
-  void add(const native::Record& record);  // of no lane
+  void add(Field lane, const traces::native::Record& record);
+  void add(const traces::native::Record& record);  // of no lane
 
   // A definition gets its id as its first field. Ids count from 1, for each kind.
   Field define(Kind kind, Fields fields, std::string_view text = {});
@@ -39,14 +39,14 @@ class Journal {
   void flush_from_now_on();
 
  private:
-  void append(const native::Record& record);
+  void append(const traces::native::Record& record);
   void write_block();
 
   std::mutex mutex_;
   int owner_;
   std::string path_;
-  native::Encoder encoder_;
-  std::array<Field, native::layouts.size()> defined_{};
+  traces::native::Encoder encoder_;
+  std::array<Field, traces::native::layouts.size()> defined_{};
   Field lane_ = 0;
   Ticks due_{};
   Ticks patience_ = std::chrono::milliseconds(20);  // what a kill -9 can cost; it grows to a second

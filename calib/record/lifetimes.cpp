@@ -6,8 +6,8 @@
 
 #include "core/io/elf.hpp"
 #include "hook.hpp"
-#include "process.hpp"
 #include "ops/kinds.hpp"
+#include "process.hpp"
 #include "traces/native/format/folder.hpp"
 
 namespace forerun::record {
@@ -78,7 +78,7 @@ void check_program(const char* path, char* const* environment) {
     return false;
   };
   const char* cause = is_statically_linked(path) ? "it is statically linked"
-                      : !has("LD_PRELOAD=") || !has(native::folder_variable)
+                      : !has("LD_PRELOAD=") || !has(traces::native::folder_variable)
                           ? "it was started without the recorder's environment"
                           : nullptr;
   if (cause != nullptr)
@@ -109,7 +109,7 @@ void record_sleep(Call& call, std::chrono::nanoseconds asked) {
   call.forward_timed();
   const auto slept = std::min<std::chrono::nanoseconds>(asked, wall_clock() - start);
   if (this_thread.is_polling()) return this_thread.fold_sleep(std::chrono::duration_cast<Ticks>(slept));
-  call.write(Kind::delay, {native::to_field(std::chrono::duration<double>(slept).count()),
+  call.write(Kind::delay, {traces::native::to_field(std::chrono::duration<double>(slept).count()),
                            static_cast<Field>(Category::idle)});
 }
 

@@ -10,7 +10,7 @@ struct UniqueId {
 
 namespace {
 
-using native::NcclCall;
+using traces::native::NcclCall;
 
 // NCCL's own constants.
 constexpr int in_progress = 7;
@@ -33,7 +33,8 @@ bool succeeds(Call& call) {
 }
 
 void write_launch(Call& call) {
-  if (open_groups == 0) call.write(Kind::gpu_launch, launches_of_thread().fields(native::Launch::nccl));
+  if (open_groups == 0)
+    call.write(Kind::gpu_launch, launches_of_thread().fields(traces::native::Launch::nccl));
 }
 
 void record_call(Call& call, NcclCall what, Field count, unsigned type, int peer, void* group, void* stream) {

@@ -6,7 +6,7 @@
 namespace forerun::record {
 
 // For a call that returns how many bytes it moved. Without an offset, it moves the descriptor's own.
-void record_transfer(Call& call, Kind kind, int descriptor, Field offset = native::none);
+void record_transfer(Call& call, Kind kind, int descriptor, Field offset = traces::native::none);
 
 void record_close(Call& call, int descriptor);
 

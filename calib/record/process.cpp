@@ -25,7 +25,7 @@ bool is_launcher(std::string_view program) {
 }
 
 std::string base_folder() {
-  const char* base = std::getenv(native::base_variable);
+  const char* base = std::getenv(traces::native::base_variable);
   std::error_code gone;
   return base != nullptr ? base : std::filesystem::current_path(gone).string();
 }
@@ -46,11 +46,11 @@ void begin_child() {
 }
 
 [[gnu::constructor]] void load() {
-  for (const char* name : {native::folder_variable, native::base_variable}) {
-    if (const char* value = std::getenv((std::string(native::forwarded_prefix) + name).c_str()))
+  for (const char* name : {traces::native::folder_variable, traces::native::base_variable}) {
+    if (const char* value = std::getenv((std::string(traces::native::forwarded_prefix) + name).c_str()))
       setenv(name, value, 0);
   }
-  const char* named = std::getenv(native::folder_variable);
+  const char* named = std::getenv(traces::native::folder_variable);
   if (named == nullptr || is_launcher(program_invocation_short_name)) return;
   std::error_code gone;
   folder = new std::string(std::filesystem::absolute(named, gone));

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "process.hpp"
 #include "ops/kinds.hpp"
+#include "process.hpp"
 
 namespace forerun::record {
 namespace {
@@ -133,7 +133,7 @@ void Thread::fold_sleep(Ticks asked) {
 
 void Thread::write_polls() {
   const Polls polls = given_up_ = std::exchange(polls_, {});
-  const auto add = [&](Kind kind, std::initializer_list<Field> fields, native::Timing timing) {
+  const auto add = [&](Kind kind, std::initializer_list<Field> fields, traces::native::Timing timing) {
     process->journal.add(lane_, {kind, {fields.begin(), fields.size()}, {}, 0, timing});
     written_to_ += timing.total();
   };
@@ -147,7 +147,8 @@ void Thread::write_polls() {
        {std::pair(polls.in_calls, Category::communication), {polls.asleep, Category::idle}}) {
     if (time > Ticks())
       add(Kind::delay,
-          {native::to_field(std::chrono::duration<double>(time).count()), static_cast<Field>(category)},
+          {traces::native::to_field(std::chrono::duration<double>(time).count()),
+           static_cast<Field>(category)},
           {.call = time});
   }
 }
@@ -163,7 +164,8 @@ void Thread::write(Kind kind, Fields fields, std::string_view text, Field site) 
   if (is_polling()) write_polls();
   const Ticks now = wall_clock();
   const Ticks before = std::max(stopped_at_ - written_to_, compute_);
-  const native::Timing timing{compute_, before - compute_, std::max(now - written_to_ - before, Ticks())};
+  const traces::native::Timing timing{compute_, before - compute_,
+                                      std::max(now - written_to_ - before, Ticks())};
   process->journal.add(lane_, {kind, fields, text, site, timing});
   written_to_ += timing.total();
   compute_ = last_gap_ = {};

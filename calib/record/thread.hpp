@@ -37,7 +37,7 @@ class Thread {
   // work.
   void end_polling(const void* asked);
 
-  bool has_lane() const { return lane_ != native::none; }
+  bool has_lane() const { return lane_ != traces::native::none; }
   bool is_in_library() const { return library_depth > 0; }
   void become_own() { is_own_ = true; }
 
@@ -51,7 +51,7 @@ class Thread {
   void end_gap_between_polls();
   void write_polls();
 
-  Field lane_ = native::none;
+  Field lane_ = traces::native::none;
   bool is_own_ = false;
   bool is_running_ = false;
   bool has_called_library_ = false;

@@ -8,7 +8,7 @@
 #include "engine/windows.hpp"
 #include "platform/provenance.hpp"
 
-namespace forerun {
+namespace forerun::analysis {
 namespace {
 
 // How far a part of the time commonly moves when an assumption about it is wrong. These only rank the notes.
@@ -20,7 +20,7 @@ constexpr double for_sharing_a_gpu = 0.15;
 // A workload's own notes, and those of a trace's reader, are written only where they matter.
 constexpr double stated_weight = 0.25;
 
-void add_compute_notes(Result& result, const Workload& workload) {
+void add_compute_notes(Result& result, const workload::Workload& workload) {
   const double share = result.share_of(Category::compute);
   const auto& cpu = workload.recorded_cpu();
   if (!cpu) {
@@ -44,7 +44,7 @@ void add_compute_notes(Result& result, const Workload& workload) {
          share * for_scaled_work});
 }
 
-void add_kernel_notes(Result& result, const Workload& workload, const Gpus& gpus) {
+void add_kernel_notes(Result& result, const workload::Workload& workload, const model::Gpus& gpus) {
   const auto& settings = workload.gpu_settings();
   const auto [all, of_known_work] = gpus.replayed();
   const double share = std::max(result.share_of("workload.kernel"), result.share_of("platform.node.gpu"));
@@ -106,7 +106,8 @@ void add_source_notes(Result& result, const Platform& platform, const std::vecto
   }
 }
 
-void add_platform_notes(Result& result, const Platform& platform, const Machine& machine, bool uses_mpi) {
+void add_platform_notes(Result& result, const Platform& platform, const engine::Machine& machine,
+                        bool uses_mpi) {
   const bool uses_files = result.io.metadata_calls + result.io.data_reads + result.io.data_writes > 0;
   const double communication = result.share_of(Category::communication);
   std::vector<std::string> parts{"node", "node_types"};
@@ -127,20 +128,20 @@ void add_platform_notes(Result& result, const Platform& platform, const Machine&
 
 }  // namespace
 
-void add_assumptions(Result& result, const Platform& platform, const Machine& machine,
-                     const std::deque<Tenant>& tenants) {
+void add_assumptions(Result& result, const Platform& platform, const engine::Machine& machine,
+                     const std::deque<engine::Job>& jobs) {
   bool uses_mpi = false;
-  for (const auto& tenant : tenants) {
-    const auto& facts = tenant.workload().program().facts();
+  for (const auto& job : jobs) {
+    const auto& facts = job.workload().program().facts();
     for (const auto& note : facts.notes) result.notes.push_back({note, stated_weight});
     for (const auto& detail : facts.details) result.notes.push_back({detail});
     if (!facts.failed_self_check.empty())
       result.notes.push_back(
           {"This learned model failed its self-check: " + facts.failed_self_check + ".", 1});
-    add_compute_notes(result, tenant.workload());
-    add_window_note(result, tenant);
-    for (const auto& copy : tenant.copies()) {
-      add_kernel_notes(result, tenant.workload(), copy.allocation.gpus);
+    add_compute_notes(result, job.workload());
+    engine::add_window_note(result, job);
+    for (const auto& copy : job.copies()) {
+      add_kernel_notes(result, job.workload(), copy.allocation.gpus);
       if (copy.allocation.nccl.was_used()) add_nccl_notes(result, platform);
       uses_mpi |= copy.allocation.activity.has("mpi.");
     }
@@ -154,4 +155,4 @@ void order_notes(Result& result) {
   std::ranges::stable_sort(result.notes, std::greater(), &Note::weight);
 }
 
-}  // namespace forerun
+}  // namespace forerun::analysis

@@ -3,13 +3,13 @@
 
 #include "engine/job.hpp"
 
-namespace forerun {
+namespace forerun::analysis {
 
 // The result has its breakdown and its limits.
-void add_assumptions(Result& result, const Platform& platform, const Machine& machine,
-                     const std::deque<Tenant>& tenants);
+void add_assumptions(Result& result, const Platform& platform, const engine::Machine& machine,
+                     const std::deque<engine::Job>& jobs);
 
 // Drops repeats, and puts the heaviest note first.
 void order_notes(Result& result);
 
-}  // namespace forerun
+}  // namespace forerun::analysis

@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
-#include "core/process_pool.hpp"
-#include "core/error.hpp"
-#include "core/text.hpp"
 #include "analysis/listing.hpp"
+#include "core/error.hpp"
+#include "core/process_pool.hpp"
+#include "core/text.hpp"
 #include "workload/jobs.hpp"
 
-namespace forerun {
+namespace forerun::analysis {
 namespace {
 
 bool sets(const Scenario& scenario, std::string_view path) {
@@ -22,7 +22,7 @@ std::string in_child(const std::function<std::string()>& body) {
   constexpr char done = '+';
   constexpr char failed = '!';
   std::string answer;
-  Children child(1);
+  ProcessPool child(1);
   const auto guarded = [&]() -> std::string {
     try {
       return done + body();
@@ -44,7 +44,7 @@ class Side {
  public:
   explicit Side(Scenario scenario)
       : scenario_(std::move(scenario)),
-        is_trace_(load_workload(scenario_.workload, {}).find("trace") != nullptr) {
+        is_trace_(workload::load_workload(scenario_.workload, {}).find("trace") != nullptr) {
     if (is_trace_)
       std::erase_if(scenario_.overrides,
                     [](const Override& one) { return one.path.starts_with("workload.params."); });
@@ -59,13 +59,13 @@ class Side {
 
   // A trace is read here, once for both children. Steps that fill nodes have no ranks without a platform.
   void read(std::string& name, int& ranks, std::vector<std::string>& warnings) {
-    auto tree = load_workload(scenario_.workload, scenario_.overrides);
+    auto tree = workload::load_workload(scenario_.workload, scenario_.overrides);
     if (const Node* jobs = tree.find("jobs"))
       throw InputError(jobs->place(), "a comparison takes one job on each side", "name one job's workload");
     if (!is_trace_ && tree.find("ranks") == nullptr && tree.find("nodes") != nullptr)
       throw InputError(tree.find("nodes")->place(), "a comparison needs the number of ranks",
                        "add --ranks N");
-    const Workload workload(std::move(tree), scenario_.seed, recordings_, nullptr);
+    const workload::Workload workload(std::move(tree), scenario_.seed, recordings_, nullptr);
     name = workload.name();
     ranks = workload.job().ranks;
     for (const auto& warning : workload.program().facts().warnings)
@@ -86,19 +86,19 @@ class Side {
       scenario.overrides.insert(scenario.overrides.begin(),
                                 {{"platform.network.topology", Node::scalar("star")},
                                  {"workload.ranks_per_node", Node::scalar("1")}});
-    return Profile(
-        in_child([&] { return Profile(Census(Listing(scenario, recordings_).program())).packed(); }));
+    return Profile(in_child(
+        [&] { return Profile(OperationCounts(Listing(scenario, recordings_).program())).packed(); }));
   }
 
   double seconds() {
-    return std::stod(
-        in_child([&] { return fmt::format("{}", Simulation(scenario_, recordings_).run().time.value()); }));
+    return std::stod(in_child(
+        [&] { return fmt::format("{}", engine::Simulation(scenario_, recordings_).run().time.value()); }));
   }
 
  private:
   Scenario scenario_;
   bool is_trace_;
-  Recordings recordings_;
+  traces::Recordings recordings_;
 };
 
 }  // namespace
@@ -131,4 +131,4 @@ Contrast compare_workloads(Scenario reference, const std::string& other) {
   return result;
 }
 
-}  // namespace forerun
+}  // namespace forerun::analysis

@@ -1,10 +1,10 @@
 // How far one workload is from another, in what it does and in how long it takes.
 #pragma once
 
-#include "engine/simulate.hpp"
 #include "analysis/profile.hpp"
+#include "engine/simulate.hpp"
 
-namespace forerun {
+namespace forerun::analysis {
 
 struct Contrast {
   std::array<std::string, 2> names;
@@ -20,4 +20,4 @@ struct Contrast {
 // Without a platform, the time is that on gpu-cluster. Every simulation runs in a child process.
 Contrast compare_workloads(Scenario reference, const std::string& other);
 
-}  // namespace forerun
+}  // namespace forerun::analysis

@@ -7,7 +7,7 @@
 
 #include "core/text.hpp"
 
-namespace forerun {
+namespace forerun::analysis {
 namespace {
 
 // Smaller operations take the same time as one of this size.
@@ -40,7 +40,7 @@ class Ways {
  public:
   Ways(const Model& model, const Calibrated& calibration) : model_(model), calibration_(calibration) {}
 
-  void add_job(const Allocation& job) {
+  void add_job(const engine::JobContext& job) {
     const auto& placement = job.placement;
     int fullest = 0;
     for (const NodeIndex node : placement.nodes()) fullest = std::max(fullest, placement.ranks_on(node));
@@ -126,13 +126,13 @@ std::vector<std::string> changes_since_fit(const Model& model, const Platform& p
 
 }  // namespace
 
-void mark_outside_calibration(Result& result, const Platform& platform, const std::deque<Tenant>& tenants) {
+void mark_outside_calibration(Result& result, const Platform& platform, const std::deque<engine::Job>& jobs) {
   const auto& calibration = platform.calibrated();
   if (!calibration) return;
   for (const auto& model : models) {
     Ways ways(model, *calibration);
-    for (const auto& tenant : tenants) {
-      for (const auto& copy : tenant.copies()) ways.add_job(copy.allocation);
+    for (const auto& job : jobs) {
+      for (const auto& copy : job.copies()) ways.add_job(copy.allocation);
     }
     if (!ways.is_used()) continue;
     auto clauses = ways.clauses();
@@ -147,4 +147,4 @@ void mark_outside_calibration(Result& result, const Platform& platform, const st
   }
 }
 
-}  // namespace forerun
+}  // namespace forerun::analysis

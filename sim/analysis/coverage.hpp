@@ -3,9 +3,9 @@
 
 #include "engine/job.hpp"
 
-namespace forerun {
+namespace forerun::analysis {
 
 // Fills the result's `outside`, with a note for each. It does nothing on a platform without a calibration.
-void mark_outside_calibration(Result& result, const Platform& platform, const std::deque<Tenant>& tenants);
+void mark_outside_calibration(Result& result, const Platform& platform, const std::deque<engine::Job>& jobs);
 
-}  // namespace forerun
+}  // namespace forerun::analysis

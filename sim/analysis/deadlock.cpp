@@ -8,7 +8,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 
-namespace forerun {
+namespace forerun::analysis {
 namespace {
 
 constexpr std::size_t most_lines = 32;
@@ -26,13 +26,13 @@ std::string name_ranks(const std::vector<Rank>& ranks) {
   return listed(names);
 }
 
-std::string describe(const Entry& entry) {
+std::string describe(const model::Entry& entry) {
   return fmt::format("{}{} at {}", name_of(entry.kind),
                      has_root(entry.kind) ? fmt::format(" with root {}", entry.root) : "",
                      to_string(entry.where));
 }
 
-std::string on_stuck_gpus(const std::vector<Nccl::Stuck>& calls) {
+std::string on_stuck_gpus(const std::vector<model::Nccl::Stuck>& calls) {
   std::string text;
   std::vector<Rank> others;
   for (std::size_t at = 0; const auto& [call, ranks, missing] : calls) {
@@ -49,28 +49,29 @@ std::string on_stuck_gpus(const std::vector<Nccl::Stuck>& calls) {
 
 class Report {
  public:
-  Report(const std::deque<Lane>& lanes, const Allocation& allocation)
+  Report(const std::deque<engine::RankThread>& threads, const engine::JobContext& allocation)
       : unreceived_(allocation.messaging.unreceived()), is_stuck_(allocation.placement.ranks()) {
     const auto all = allocation.messaging.awaited();
-    for (const auto& lane : lanes) {
-      if (lane.has_finished()) continue;
-      Stuck one{&lane, lane.requests().candidates()};
-      for (auto [entry, end] = all.equal_range(&lane.requests()); entry != end; ++entry)
+    for (const auto& thread : threads) {
+      if (thread.has_finished()) continue;
+      Stuck one{&thread, thread.requests().candidates()};
+      for (auto [entry, end] = all.equal_range(&thread.requests()); entry != end; ++entry)
         one.awaited.push_back(entry->second);
-      if (one.awaited.empty() && lane.is_ranks_own()) one.awaited = allocation.gates.awaited(lane.rank());
-      std::ranges::sort(one.awaited, {}, [](const Request* request) {
+      if (one.awaited.empty() && thread.is_ranks_own()) one.awaited = allocation.gates.awaited(thread.rank());
+      std::ranges::sort(one.awaited, {}, [](const model::Request* request) {
         const auto& envelope = request->envelope;
-        return std::tuple(request->where.line, request->where.column, request->kind != Request::Kind::receive,
-                          envelope.tag, envelope.source, envelope.destination);
+        return std::tuple(request->where.line, request->where.column,
+                          request->kind != model::Request::Kind::receive, envelope.tag, envelope.source,
+                          envelope.destination);
       });
       if (!one.awaited.empty()) stuck_.push_back(std::move(one));
-      is_stuck_[lane.rank()] = true;
+      is_stuck_[thread.rank()] = true;
     }
   }
 
-  bool has_stuck_lanes() const { return std::ranges::count(is_stuck_, true) > 0; }
+  bool has_stuck_threads() const { return std::ranges::count(is_stuck_, true) > 0; }
 
-  std::string on_absence(const Absence& absence) const {
+  std::string on_absence(const model::Absence& absence) const {
     const auto which = fmt::format("the {} (collective {} of its communicator)", describe(absence.majority),
                                    absence.number + 1);
     std::string text;
@@ -92,18 +93,18 @@ class Report {
   }
 
   // Those stuck in point-to-point calls come first: the rest usually only wait for them.
-  std::string on_stuck_lanes() const {
+  std::string on_stuck_threads() const {
     std::vector<std::pair<std::string, std::vector<Rank>>> waits;
     std::vector<Rank> others;
-    auto lanes = stuck_;
-    std::stable_partition(lanes.begin(), lanes.end(), [](const Stuck& one) {
-      return one.awaited.front()->kind != Request::Kind::collective;
+    auto threads = stuck_;
+    std::stable_partition(threads.begin(), threads.end(), [](const Stuck& one) {
+      return one.awaited.front()->kind != model::Request::Kind::collective;
     });
-    for (const auto& [lane, awaited] : lanes) {
-      const auto wait = on_wait(*lane, awaited);
+    for (const auto& [thread, awaited] : threads) {
+      const auto wait = on_wait(*thread, awaited);
       auto same = std::ranges::find(waits, wait, [](const auto& entry) { return entry.first; });
       if (same == waits.end() && waits.size() < most_lines) same = waits.insert(same, {wait, {}});
-      (same != waits.end() ? same->second : others).push_back(lane->rank());
+      (same != waits.end() ? same->second : others).push_back(thread->rank());
     }
     if (!others.empty()) waits.emplace_back("as well", others);
 
@@ -116,39 +117,40 @@ class Report {
 
  private:
   struct Stuck {
-    const Lane* lane;
-    std::vector<const Request*> awaited;
+    const engine::RankThread* thread;
+    std::vector<const model::Request*> awaited;
   };
 
-  std::string on_wait(const Lane& lane, const std::vector<const Request*>& awaited) const {
+  std::string on_wait(const engine::RankThread& thread,
+                      const std::vector<const model::Request*>& awaited) const {
     std::vector<std::string> parts;
     for (std::size_t i = 0; i < std::min(awaited.size(), most_named); ++i) {
-      const Request* request = awaited[i];
+      const model::Request* request = awaited[i];
       const auto& where = request->where;
-      const bool was_posted_earlier = where.line != lane.where().line;
+      const bool was_posted_earlier = where.line != thread.where().line;
       parts.push_back(on_request(*request) + (was_posted_earlier ? ", posted at " + to_string(where) : ""));
     }
     if (awaited.size() > most_named) parts.push_back(fmt::format("{} more", awaited.size() - most_named));
     return fmt::format(
-        "at {}{} {}", to_string(lane.where()),
-        lane.iteration() ? fmt::format(", in or after iteration {},", *lane.iteration() + 1) : "",
+        "at {}{} {}", to_string(thread.where()),
+        thread.iteration() ? fmt::format(", in or after iteration {},", *thread.iteration() + 1) : "",
         listed(parts));
   }
 
-  std::string on_request(const Request& request) const {
+  std::string on_request(const model::Request& request) const {
     const auto& envelope = request.envelope;
-    if (request.kind == Request::Kind::collective) {
+    if (request.kind == model::Request::Kind::collective) {
       return fmt::format("in {}", name_of(static_cast<CollectiveKind>(envelope.tag)));
     }
     const auto tag = envelope.tag == any_tag ? std::string("any tag") : fmt::format("tag {}", envelope.tag);
-    if (request.kind == Request::Kind::send) {
+    if (request.kind == model::Request::Kind::send) {
       return fmt::format("for {} to receive its message ({})", name_peer(envelope.destination), tag);
     }
 
-    const auto [first, last] =
-        std::equal_range(unreceived_.begin(), unreceived_.end(), envelope,
-                         [](const Envelope& a, const Envelope& b) { return a.destination < b.destination; });
-    const auto near_miss = std::find_if(first, last, [&](const Envelope& sent) {
+    const auto [first, last] = std::equal_range(
+        unreceived_.begin(), unreceived_.end(), envelope,
+        [](const model::Envelope& a, const model::Envelope& b) { return a.destination < b.destination; });
+    const auto near_miss = std::find_if(first, last, [&](const model::Envelope& sent) {
       return !sent.is_of_collective() && sent.source == envelope.source;
     });
     return fmt::format("for a message from {} ({}{})", name_peer(envelope.source), tag,
@@ -163,27 +165,28 @@ class Report {
                               : fmt::format("rank {}{}", rank, is_stuck_[rank] ? "" : " (finished)");
   }
 
-  std::vector<Envelope> unreceived_;
+  std::vector<model::Envelope> unreceived_;
   std::vector<bool> is_stuck_;
   std::vector<Stuck> stuck_;
 };
 
 }  // namespace
 
-void require_no_deadlock(const std::deque<Lane>& lanes, const Allocation& allocation) {
+void require_no_deadlock(const std::deque<engine::RankThread>& threads,
+                         const engine::JobContext& allocation) {
   const auto absences = allocation.collectives.absences();
-  if (absences.empty() && std::ranges::all_of(lanes, &Lane::has_finished)) return;
+  if (absences.empty() && std::ranges::all_of(threads, &engine::RankThread::has_finished)) return;
 
-  const Report report(lanes, allocation);
+  const Report report(threads, allocation);
   auto text =
-      report.has_stuck_lanes()
-          ? fmt::format("deadlock after {}", to_string(allocation.machine.fabric.elapsed()))
+      report.has_stuck_threads()
+          ? fmt::format("deadlock after {}", to_string(allocation.machine.engine.elapsed()))
           : std::string("deadlock, hidden here only by buffering: a collective lacks some of its members");
   if (allocation.machine.jobs > 1) text += ", in the job " + allocation.name;
   for (std::size_t i = 0; i < std::min(absences.size(), most_named); ++i) {
     text += report.on_absence(absences[i]);
   }
-  throw ProgramFailure(text + on_stuck_gpus(allocation.nccl.stuck()) + report.on_stuck_lanes());
+  throw ProgramFailure(text + on_stuck_gpus(allocation.nccl.stuck()) + report.on_stuck_threads());
 }
 
-}  // namespace forerun
+}  // namespace forerun::analysis

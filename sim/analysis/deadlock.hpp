@@ -5,9 +5,9 @@
 
 #include "engine/rank_thread.hpp"
 
-namespace forerun {
+namespace forerun::analysis {
 
-// Throws ProgramFailure if a lane is stuck, or if some member of a collective never took part in it.
-void require_no_deadlock(const std::deque<Lane>& lanes, const Allocation& allocation);
+// Throws ProgramFailure if a thread is stuck, or if some member of a collective never took part in it.
+void require_no_deadlock(const std::deque<engine::RankThread>& threads, const engine::JobContext& allocation);
 
-}  // namespace forerun
+}  // namespace forerun::analysis

@@ -5,7 +5,7 @@
 #include "config/yaml.hpp"
 #include "core/io/digest.hpp"
 
-namespace forerun {
+namespace forerun::analysis {
 namespace {
 
 // Of these sections of the platform, and of the job's size.
@@ -18,17 +18,17 @@ std::string digest_of(const Platform& platform, const Result& result,
   return digest.add(std::to_string(result.nodes.used)).add(std::to_string(result.ranks)).hex();
 }
 
-void add_recorded_compute(Result& result, const Workload& workload, const NodeType& node) {
+void add_recorded_compute(Result& result, const workload::Workload& workload, const NodeType& node) {
   const auto& cpu = workload.recorded_cpu();
   const double memory = node.memory_link.bandwidth.value() / node.cores;
   if (!cpu) {
-    result.blind_spots.push_back(
+    result.insensitive_times.push_back(
         {"their processors differ, and recorded or timed compute keeps its duration without "
          "workload.recorded_on",
          result.share_of("workload.compute"),
          {node.core_speed.value(), memory}});
   } else if (!cpu->memory_bandwidth) {
-    result.blind_spots.push_back(
+    result.insensitive_times.push_back(
         {"their memory bandwidths differ, and recorded compute ignores that without "
          "workload.recorded_on.memory.bandwidth",
          result.share_of(Category::compute),
@@ -36,9 +36,9 @@ void add_recorded_compute(Result& result, const Workload& workload, const NodeTy
   }
 }
 
-void add_recorded_kernels(Result& result, const Workload& workload, const GpuSpec& gpu) {
+void add_recorded_kernels(Result& result, const workload::Workload& workload, const GpuSpec& gpu) {
   if (workload.gpu_settings().recorded_on) return;
-  result.blind_spots.push_back(
+  result.insensitive_times.push_back(
       {"their GPUs differ, and recorded or timed kernels keep their duration without "
        "workload.recorded_on.gpu",
        result.share_of("workload.kernel"),
@@ -47,15 +47,15 @@ void add_recorded_kernels(Result& result, const Workload& workload, const GpuSpe
 
 }  // namespace
 
-void add_blind_spots(Result& result, const Platform& platform, const Machine& machine,
-                     const std::deque<Tenant>& tenants) {
-  for (const auto& tenant : tenants) {
-    const auto& workload = tenant.workload();
-    const auto& node = machine.network->nodes()[tenant.nodes().front()];
+void add_insensitive_times(Result& result, const Platform& platform, const engine::Machine& machine,
+                           const std::deque<engine::Job>& jobs) {
+  for (const auto& job : jobs) {
+    const auto& workload = job.workload();
+    const auto& node = machine.network->nodes()[job.nodes().front()];
     add_recorded_compute(result, workload, node);
     add_recorded_kernels(result, workload, node.gpu);
     if (const auto& failure = workload.program().facts().failed_self_check; !failure.empty())
-      result.blind_spots.push_back(
+      result.insensitive_times.push_back(
           {"the learned model failed its self-check: " + failure,
            1,
            {},
@@ -63,14 +63,14 @@ void add_blind_spots(Result& result, const Platform& platform, const Machine& ma
                      {"node", "node_types", "network", "mpi", "nccl", "storage", "simgrid"})});
   }
   if (const double share = result.share_of("workload.trace"); share > 0) {
-    const auto& node = machine.network->nodes()[tenants.front().nodes().front()];
-    result.blind_spots.push_back(
+    const auto& node = machine.network->nodes()[jobs.front().nodes().front()];
+    result.insensitive_times.push_back(
         {"their networks or storage differ, and calls that are not modelled keep their recorded duration",
          share,
          {static_cast<double>(node.nics)},
          digest_of(platform, result, {"network", "mpi", "nccl", "storage", "simgrid"})});
   }
-  std::erase_if(result.blind_spots, [](const BlindSpot& spot) { return spot.share == 0; });
+  std::erase_if(result.insensitive_times, [](const InsensitiveTime& spot) { return spot.share == 0; });
 }
 
-}  // namespace forerun
+}  // namespace forerun::analysis

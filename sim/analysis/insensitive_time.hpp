@@ -4,10 +4,10 @@
 
 #include "engine/job.hpp"
 
-namespace forerun {
+namespace forerun::analysis {
 
 // The result has its breakdown and its limits.
-void add_blind_spots(Result& result, const Platform& platform, const Machine& machine,
-                     const std::deque<Tenant>& tenants);
+void add_insensitive_times(Result& result, const Platform& platform, const engine::Machine& machine,
+                           const std::deque<engine::Job>& jobs);
 
-}  // namespace forerun
+}  // namespace forerun::analysis

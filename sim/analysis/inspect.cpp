@@ -14,7 +14,7 @@
 #include "workload/jobs.hpp"
 #include "workload/synthetic/synthetic.hpp"
 
-namespace forerun {
+namespace forerun::analysis {
 namespace {
 
 bool is_platform(const std::string& name, const Location& named_at = {}, int depth = 0) {
@@ -28,11 +28,12 @@ bool is_platform(const std::string& name, const Location& named_at = {}, int dep
   if (!std::filesystem::is_directory(path) && trimmed(read_head(path, named_at)).starts_with('<')) {
     return true;
   }
-  if (is_trace(path, named_at)) return false;
+  if (traces::is_trace(path, named_at)) return false;
 
   const Node tree = parse_yaml(read_source(path));
   const auto has = [&](const char* key) { return tree.find(key) != nullptr; };
-  if (std::ranges::any_of(std::array{"steps", "trace", "ranks", "jobs", "training"}, has) || is_dlio(tree))
+  if (std::ranges::any_of(std::array{"steps", "trace", "ranks", "jobs", "training"}, has) ||
+      traces::is_dlio(tree))
     return false;
   if (std::ranges::any_of(std::array{"node", "node_types", "network", "storage", "mpi", "simgrid"}, has)) {
     return true;
@@ -46,7 +47,7 @@ bool is_platform(const std::string& name, const Location& named_at = {}, int dep
 
 Inspection inspect_platform(const std::string& name, const std::vector<Override>& overrides) {
   const Platform platform(name, overrides);
-  const Machine machine(platform, Solver::fast);
+  const engine::Machine machine(platform, Solver::fast);
   const auto& nodes = machine.network->nodes();
   std::int64_t cores = 0;
   std::int64_t gpus = 0;
@@ -60,13 +61,13 @@ Inspection inspect_platform(const std::string& name, const std::vector<Override>
 }
 
 Inspection inspect_workload(const std::string& name, const std::vector<Override>& overrides) {
-  Inspection all{.resolved = load_workload(name, overrides)};
+  Inspection all{.resolved = workload::load_workload(name, overrides)};
   const bool has_jobs = all.resolved.find("jobs") != nullptr;
-  const auto jobs = jobs_of(all.resolved);
-  Recordings recordings;
+  const auto jobs = workload::jobs_of(all.resolved);
+  traces::Recordings recordings;
   std::int64_t ranks = 0;
   for (const auto& job : jobs) {
-    const Workload workload(job, 1, recordings, nullptr);
+    const workload::Workload workload(job, 1, recordings, nullptr);
     check_placement_settings(workload.top());
     ranks += workload.job().ranks;
     std::ranges::copy(workload.program().facts().warnings, std::back_inserter(all.warnings));
@@ -97,10 +98,12 @@ std::vector<const Schema*> all_schemas() {
   std::vector<const Schema*> all{&platform_schema, &nodes_schema, &node_schema, &node_type_schema};
   std::ranges::copy(network_schemas(), std::back_inserter(all));
   all.insert(all.end(),
-             {&file_system_schema, &storage_client_schema, &storage_tiers_schema, &mpiio_schema, &mpi_schema,
-              &rule_schema, &nccl_schema, &calibration_schema, &workload_schema, &recorded_cpu_schema,
-              &gpu_settings_schema, &placement_schema, &jobs_schema, &job_schema, &synthetic_schema});
-  std::ranges::copy(synthetic_step_schemas(), std::back_inserter(all));
+             {&model::file_system_schema, &model::storage_client_schema, &model::storage_tiers_schema,
+              &model::mpiio_schema, &model::mpi_schema, &model::rule_schema, &model::nccl_schema,
+              &calibration_schema, &workload::workload_schema, &model::recorded_cpu_schema,
+              &model::gpu_settings_schema, &placement_schema, &workload::jobs_schema, &workload::job_schema,
+              &workload::synthetic_schema});
+  std::ranges::copy(workload::synthetic_step_schemas(), std::back_inserter(all));
   return all;
 }
 
@@ -109,9 +112,9 @@ std::vector<std::pair<std::string, std::vector<std::string>>> all_algorithms() {
   for (int number = 0; number < collective_kinds; ++number) {
     const auto kind = static_cast<CollectiveKind>(number);
     auto& names = all.emplace_back(name_of(kind), std::vector<std::string>()).second;
-    for (const auto& algorithm : collective::algorithms_for(kind)) names.emplace_back(algorithm.name);
+    for (const auto& algorithm : model::collective::algorithms_for(kind)) names.emplace_back(algorithm.name);
   }
   return all;
 }
 
-}  // namespace forerun
+}  // namespace forerun::analysis

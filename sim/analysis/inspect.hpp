@@ -7,7 +7,7 @@
 #include "config/document.hpp"
 #include "config/parameter.hpp"
 
-namespace forerun {
+namespace forerun::analysis {
 
 struct Inspection {
   std::string summary;  // "platform gpu-cluster: 64 nodes, ..."
@@ -24,4 +24,4 @@ std::vector<const Schema*> all_schemas();
 // For each collective, its name and then its algorithms.
 std::vector<std::pair<std::string, std::vector<std::string>>> all_algorithms();
 
-}  // namespace forerun
+}  // namespace forerun::analysis

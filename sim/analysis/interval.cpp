@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace forerun {
+namespace forerun::analysis {
 namespace {
 
 // A part of the time whose error is unknown rules an interval out, unless it is at most this share of the
@@ -18,10 +18,10 @@ struct Part {
 };
 
 // Durations that a workload states are its input, and have no error. Recorded ones are of another machine.
-Seconds stated_time(const Result& result, const std::deque<Tenant>& tenants, Category category) {
-  const bool is_recorded = std::ranges::any_of(tenants, [&](const Tenant& tenant) {
-    return category == Category::compute ? tenant.workload().program().facts().has_recorded_compute
-                                         : tenant.copies().front().allocation.gpus.replayed().all > Seconds();
+Seconds stated_time(const Result& result, const std::deque<engine::Job>& jobs, Category category) {
+  const bool is_recorded = std::ranges::any_of(jobs, [&](const engine::Job& job) {
+    return category == Category::compute ? job.workload().program().facts().has_recorded_compute
+                                         : job.copies().front().allocation.gpus.replayed().all > Seconds();
   });
   return is_recorded ? Seconds()
                      : result.time * result.share_of(category == Category::compute ? "workload.compute"
@@ -29,7 +29,7 @@ Seconds stated_time(const Result& result, const std::deque<Tenant>& tenants, Cat
 }
 
 // The run is as long as its busiest rank's own work, and then whatever that rank and the others wait for.
-std::vector<Part> critical_parts(const Result& result, const std::deque<Tenant>& tenants) {
+std::vector<Part> critical_parts(const Result& result, const std::deque<engine::Job>& jobs) {
   using enum Category;
   const auto own_time = [](const Breakdown& parts) {
     return parts[compute] + parts[gpu] + parts[io] + parts[idle];
@@ -37,20 +37,20 @@ std::vector<Part> critical_parts(const Result& result, const std::deque<Tenant>&
   Breakdown busiest;
   Seconds waits;
   Seconds in_nccl;
-  for (const auto& tenant : tenants) {
-    for (const auto& copy : tenant.copies()) {
-      for (const auto& lane : copy.lanes) {
-        if (!lane.is_ranks_own()) continue;
-        if (own_time(lane.times()) > own_time(busiest)) busiest = lane.times();
-        waits += lane.times()[communication];
-        in_nccl += lane.account().in_nccl;
+  for (const auto& job : jobs) {
+    for (const auto& copy : job.copies()) {
+      for (const auto& thread : copy.threads) {
+        if (!thread.is_ranks_own()) continue;
+        if (own_time(thread.times()) > own_time(busiest)) busiest = thread.times();
+        waits += thread.times()[communication];
+        in_nccl += thread.account().in_nccl;
       }
     }
   }
   const Seconds waiting = std::max(result.time - own_time(busiest), Seconds());
   const double nccl_share = waits > Seconds() ? std::min(in_nccl / waits, 1.0) : 0;
   const auto modelled = [&](Category category) {
-    return std::max(busiest[category] - stated_time(result, tenants, category), Seconds());
+    return std::max(busiest[category] - stated_time(result, jobs, category), Seconds());
   };
   return {{compute, "compute", modelled(compute)},
           {gpu, "gpu", modelled(gpu)},
@@ -60,9 +60,9 @@ std::vector<Part> critical_parts(const Result& result, const std::deque<Tenant>&
 }
 
 // The gaps between a rank's calls that were dropped as waiting may have been work.
-void allow_for_dropped_gaps(Result& result, const std::deque<Tenant>& tenants) {
-  for (const auto& tenant : tenants) {
-    const Seconds end = tenant.began() + tenant.workload().program().facts().longest_gaps;
+void allow_for_dropped_gaps(Result& result, const std::deque<engine::Job>& jobs) {
+  for (const auto& job : jobs) {
+    const Seconds end = job.began() + job.workload().program().facts().longest_gaps;
     if (end <= result.time * 1.01) continue;
     const auto [low, high] = result.compute_bounds.value_or(Interval{result.time, result.time});
     result.compute_bounds = {low, std::max(high, end)};
@@ -72,18 +72,18 @@ void allow_for_dropped_gaps(Result& result, const std::deque<Tenant>& tenants) {
 }  // namespace
 
 // The parts of the time are taken to err independently.
-void add_interval(Result& result, const Platform& platform, const std::deque<Tenant>& tenants) {
-  allow_for_dropped_gaps(result, tenants);
+void add_interval(Result& result, const Platform& platform, const std::deque<engine::Job>& jobs) {
+  allow_for_dropped_gaps(result, jobs);
   const auto& calibration = platform.calibrated();
   if (!calibration) return;
   int nodes = 0;
-  for (const auto& tenant : tenants)
-    nodes = std::max(nodes, static_cast<int>(tenant.copies().front().allocation.placement.nodes().size()));
+  for (const auto& job : jobs)
+    nodes = std::max(nodes, static_cast<int>(job.copies().front().allocation.placement.nodes().size()));
   const double doublings = std::max(0.0, std::log2(1.0 * nodes / calibration->nodes.value_or(nodes)));
   double below = 0;
   double above = 0;
   Seconds covered;
-  for (const auto& [category, model, time] : critical_parts(result, tenants)) {
+  for (const auto& [category, model, time] : critical_parts(result, jobs)) {
     const auto error = calibration->errors.find(name_of(category));
     double width = std::log(2.0);
     if (error != calibration->errors.end() && calibration->has_measured(model)) {
@@ -103,4 +103,4 @@ void add_interval(Result& result, const Platform& platform, const std::deque<Ten
   result.interval = {std::max(low - Seconds(below), Seconds()), high + Seconds(above)};
 }
 
-}  // namespace forerun
+}  // namespace forerun::analysis

@@ -5,9 +5,9 @@
 
 #include "engine/job.hpp"
 
-namespace forerun {
+namespace forerun::analysis {
 
 // Needs the result's time, breakdown and bounds on compute. Adds notes too.
-void add_interval(Result& result, const Platform& platform, const std::deque<Tenant>& tenants);
+void add_interval(Result& result, const Platform& platform, const std::deque<engine::Job>& jobs);
 
-}  // namespace forerun
+}  // namespace forerun::analysis

@@ -6,13 +6,13 @@
 #include "core/error.hpp"
 #include "workload/jobs.hpp"
 
-namespace forerun {
+namespace forerun::analysis {
 namespace {
 
 // Keeps each operation once its outcome is known, as a recorder would.
 class Tap : public OperationStream {
  public:
-  Tap(std::unique_ptr<OperationStream> source, Spool& spool, Rank rank)
+  Tap(std::unique_ptr<OperationStream> source, traces::Spool& spool, Rank rank)
       : source_(std::move(source)), spool_(spool), rank_(rank) {}
 
   bool next(const Outcome& latest, Operation& operation) override {
@@ -37,7 +37,7 @@ class Tap : public OperationStream {
   }
 
   std::unique_ptr<OperationStream> source_;
-  Spool& spool_;
+  traces::Spool& spool_;
   Rank rank_;
   std::optional<Operation> held_;
 };
@@ -51,8 +51,8 @@ bool reacts_to_outcomes(const Node& node) {
          std::ranges::any_of(node.children, reacts_to_outcomes);
 }
 
-Listing::Listing(Scenario scenario, Recordings known) : recordings_(std::move(known)) {
-  auto tree = load_workload(scenario.workload, scenario.overrides);
+Listing::Listing(Scenario scenario, traces::Recordings known) : recordings_(std::move(known)) {
+  auto tree = workload::load_workload(scenario.workload, scenario.overrides);
   if (const Node* jobs = tree.find("jobs"))
     throw InputError(jobs->place(), "a trace holds one job", "name one job's workload");
   const bool is_trace = tree.find("trace") != nullptr;
@@ -77,7 +77,7 @@ void Listing::capture() {
                            simulation_->platform().name() + "; --platform names another");
   if (facts.loader_workers > 0)
     throw InputError({}, "a training run that reacts to what it receives cannot be listed");
-  auto recording = std::make_unique<Recording>(Pairing::Unpaired::stand);
+  auto recording = std::make_unique<traces::Recording>(traces::Pairing::Unpaired::stand);
   simulation_->first_job().tap = [&](Rank rank, std::unique_ptr<OperationStream> source) {
     return std::make_unique<Tap>(std::move(source), recording->spool, rank);
   };
@@ -95,4 +95,4 @@ ProgramFacts Listing::facts() {
   return all;
 }
 
-}  // namespace forerun
+}  // namespace forerun::analysis

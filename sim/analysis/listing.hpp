@@ -8,7 +8,7 @@
 #include "engine/simulation.hpp"
 #include "traces/recording.hpp"
 
-namespace forerun {
+namespace forerun::analysis {
 
 // Such a workload takes a simulation to list, of which a process can run only one.
 bool reacts_to_outcomes(const Node& node);
@@ -16,7 +16,7 @@ bool reacts_to_outcomes(const Node& node);
 class Listing {
  public:
   // The scenario need not name a platform.
-  explicit Listing(Scenario scenario, Recordings known = {});
+  explicit Listing(Scenario scenario, traces::Recordings known = {});
 
   Program& program() { return captured_ ? *captured_ : workload().program(); }
   std::string name() { return workload().name(); }
@@ -25,13 +25,15 @@ class Listing {
   ProgramFacts facts();
 
  private:
-  Workload& workload() { return simulation_ ? simulation_->first_job().workload() : workload_.value(); }
+  workload::Workload& workload() {
+    return simulation_ ? simulation_->first_job().workload() : workload_.value();
+  }
   void capture();
 
-  Recordings recordings_;
-  std::optional<Workload> workload_;
-  std::optional<Simulation> simulation_;
-  std::unique_ptr<Recording> captured_;
+  traces::Recordings recordings_;
+  std::optional<workload::Workload> workload_;
+  std::optional<engine::Simulation> simulation_;
+  std::unique_ptr<traces::Recording> captured_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::analysis

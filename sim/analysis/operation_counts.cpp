@@ -8,7 +8,7 @@
 
 #include "ops/strided.hpp"
 
-namespace forerun {
+namespace forerun::analysis {
 namespace {
 
 float rounded(Bytes size) {
@@ -17,7 +17,8 @@ float rounded(Bytes size) {
   return static_cast<float>(std::ldexp(std::round(fraction * 256) / 256, exponent));
 }
 
-void count_lane(Census& census, Rank rank, OperationStream& stream, std::vector<Seconds>& by_phase) {
+void count_thread(OperationCounts& census, Rank rank, OperationStream& stream,
+                  std::vector<Seconds>& by_phase) {
   std::multimap<Label, op::Send> persistent;
   std::set<Label> started;
   const auto count_message = [&](const op::Send& send) {
@@ -76,7 +77,7 @@ void count_lane(Census& census, Rank rank, OperationStream& stream, std::vector<
               (access.writes ? counts->writes : counts->reads).add(bytes_of(Strided(access.shape).bytes()));
           },
           [&](const op::FileAccess& access) {
-            if (access.is_of_format) return;
+            if (access.is_metadata) return;
             for (auto* counts : counts_of(access))
               (access.writes ? counts->writes : counts->reads).add(access.bytes);
           },
@@ -97,14 +98,14 @@ void count_lane(Census& census, Rank rank, OperationStream& stream, std::vector<
 
 }  // namespace
 
-Census::Census(Program& program) {
+OperationCounts::OperationCounts(Program& program) {
   const auto& names = program.facts().phases.names();
   std::vector<Seconds> by_phase(names.size());
   for (Rank rank = 0; rank < program.facts().job.ranks; ++rank) {
     for (const auto& stream : program.open(rank, 0)) {
-      ++lanes;
+      ++threads;
       const auto [time_before, flops_before] = std::pair(compute_time, flops);
-      count_lane(*this, rank, *stream, by_phase);
+      count_thread(*this, rank, *stream, by_phase);
       busiest_time = std::max(busiest_time, compute_time - time_before);
       busiest_flops = std::max(busiest_flops, flops - flops_before);
     }
@@ -114,4 +115,4 @@ Census::Census(Program& program) {
   }
 }
 
-}  // namespace forerun
+}  // namespace forerun::analysis

@@ -5,17 +5,17 @@
 
 #include "ops/program.hpp"
 
-namespace forerun {
+namespace forerun::analysis {
 
-struct Census {
-  explicit Census(Program& program);
+struct OperationCounts {
+  explicit OperationCounts(Program& program);
 
   std::int64_t operations = 0;  // but for compute, which lies between them
-  std::int64_t lanes = 0;
-  Seconds compute_time;                   // of all lanes
+  std::int64_t threads = 0;
+  Seconds compute_time;                   // of all threads
   std::map<std::string, Seconds> phases;  // the same by phase
   Flops flops;
-  Seconds busiest_time;  // of the lane that has the most
+  Seconds busiest_time;  // of the thread that has the most
   Flops busiest_flops;
 
   std::int64_t kernels = 0;
@@ -34,4 +34,4 @@ struct Census {
   std::map<std::string, FileTraffic> files;
 };
 
-}  // namespace forerun
+}  // namespace forerun::analysis

@@ -7,15 +7,15 @@
 
 #include "core/text.hpp"
 
-namespace forerun {
+namespace forerun::analysis {
 namespace {
 
 // What the rules ask of one job's run.
-struct Run {
+struct JobRun {
   const Result& result;
   const Platform& platform;
-  const Allocation& job;
-  const Workload& workload;
+  const engine::JobContext& job;
+  const workload::Workload& workload;
 
   // Whether a category, or the limit with that parameter, takes enough of the time to be worth a warning.
   bool spends_on(const auto& part) const { return result.share_of(part) >= 0.05; }
@@ -47,7 +47,7 @@ struct Rule {
   std::string_view key;  // or a section, with its final dot
   std::string_view by;   // a whole path, or a phrase
   std::string_view where;
-  bool (*condition)(const Run& run);
+  bool (*condition)(const JobRun& run);
   OtherKey other_key = OtherKey::either;
 };
 
@@ -55,102 +55,102 @@ std::string_view within_platform(std::string_view path) {
   return path.substr(path.find('.') + 1);
 }
 
-bool applies(const Rule& rule, const Run& run) {
+bool applies(const Rule& rule, const JobRun& run) {
   if (!rule.condition(run)) return false;
   return rule.other_key == OtherKey::either ||
          run.states(within_platform(rule.by)) == (rule.other_key == OtherKey::stated);
 }
 
-bool any_run(const Run& /*run*/) {
+bool any_run(const JobRun& /*run*/) {
   return true;
 }
-bool uses_files(const Run& run) {
+bool uses_files(const JobRun& run) {
   return run.spends_on(Category::io);
 }
-bool uses_mpi(const Run& run) {
+bool uses_mpi(const JobRun& run) {
   return run.communicates_by("mpi.");
 }
-bool uses_mpi_in_a_node(const Run& run) {
+bool uses_mpi_in_a_node(const JobRun& run) {
   return uses_mpi(run) && run.shares_nodes();
 }
-bool uses_mpi_in_one_node(const Run& run) {
+bool uses_mpi_in_one_node(const JobRun& run) {
   return uses_mpi(run) && !run.spans_nodes();
 }
-bool uses_nccl(const Run& run) {
+bool uses_nccl(const JobRun& run) {
   return run.communicates_by("nccl.");
 }
-bool uses_nccl_in_a_node(const Run& run) {
+bool uses_nccl_in_a_node(const JobRun& run) {
   return uses_nccl(run) && run.shares_nodes();
 }
-bool uses_nccl_between_nodes(const Run& run) {
+bool uses_nccl_between_nodes(const JobRun& run) {
   return uses_nccl(run) && run.spans_nodes();
 }
-bool sends_by_nccl(const Run& run) {
+bool sends_by_nccl(const JobRun& run) {
   return run.spans_nodes() && (run.communicates_by("nccl.messages") || run.communicates_by("nccl.alltoall"));
 }
-bool forces_protocol(const Run& run) {
+bool forces_protocol(const JobRun& run) {
   return uses_nccl(run) && run.job.machine.nccl.forced_protocol;
 }
-bool forces_algorithm(const Run& run) {
+bool forces_algorithm(const JobRun& run) {
   return uses_nccl(run) && run.job.machine.nccl.forced_algorithm;
 }
-bool lacks_switch_reduction(const Run& run) {
+bool lacks_switch_reduction(const JobRun& run) {
   return uses_nccl(run) && !run.node().gpu.has_switch_reduction;
 }
-bool forces_missing_switch(const Run& run) {
+bool forces_missing_switch(const JobRun& run) {
   return lacks_switch_reduction(run) && run.word_at("nccl.algorithm") == "switch";
 }
-bool has_mesh(const Run& run) {
+bool has_mesh(const JobRun& run) {
   return uses_nccl(run) && run.node().gpu.is_mesh;
 }
-bool lacks_gpus(const Run& run) {
+bool lacks_gpus(const JobRun& run) {
   return run.node().gpus == 0;
 }
-bool has_one_socket(const Run& run) {
+bool has_one_socket(const JobRun& run) {
   return uses_mpi(run) && run.node().sockets == 1;
 }
-bool has_fixed_stripes(const Run& run) {
+bool has_fixed_stripes(const JobRun& run) {
   const auto model = run.word_at("storage.model");
   return uses_files(run) && !model.empty() && model != "lustre";
 }
-bool has_own_stripe_counts(const Run& run) {
+bool has_own_stripe_counts(const JobRun& run) {
   return uses_files(run) &&
          std::ranges::any_of(run.workload.program().facts().files, [](const FileSet* files) {
            return files->stripe_count != 0 || !files->components.empty();
          });
 }
-bool has_own_stripe_sizes(const Run& run) {
+bool has_own_stripe_sizes(const JobRun& run) {
   return uses_files(run) &&
          std::ranges::any_of(run.workload.program().facts().files, [](const FileSet* files) {
            return files->stripe_size > Bytes() || !files->components.empty();
          });
 }
-bool keeps_recorded_compute(const Run& run) {
+bool keeps_recorded_compute(const JobRun& run) {
   return run.spends_on("workload.compute") && !run.workload.recorded_cpu();
 }
-bool keeps_timed_kernels(const Run& run) {
+bool keeps_timed_kernels(const JobRun& run) {
   return run.spends_on("workload.kernel") && run.job.gpus.replayed().all == Seconds();
 }
-bool replays_kernels(const Run& run) {
+bool replays_kernels(const JobRun& run) {
   return run.job.gpus.replayed().all > Seconds();
 }
-bool keeps_recorded_kernels(const Run& run) {
+bool keeps_recorded_kernels(const JobRun& run) {
   return replays_kernels(run) && !run.workload.gpu_settings().recorded_on;
 }
 
-bool has_no_socket_link(const Run& run) {
+bool has_no_socket_link(const JobRun& run) {
   return !run.node().between_sockets;
 }
-bool is_star(const Run& run) {
+bool is_star(const JobRun& run) {
   const auto topology = run.word_at("network.topology");
   return topology.empty() || topology == "star";
 }
-bool has_spare_local_links(const Run& run) {
+bool has_spare_local_links(const JobRun& run) {
   return run.word_at("network.routing") != "static" && run.word_at("network.topology") == "dragonfly" &&
          run.number_at("network.routers_per_group") >=
              2 * run.number_at("network.nodes_per_router") * run.node().nics;
 }
-bool has_spare_server_links(const Run& run) {
+bool has_spare_server_links(const JobRun& run) {
   const double link = run.number_at(run.states("storage.link.bandwidth") ? "storage.link.bandwidth"
                                                                          : "network.link.bandwidth");
   return uses_files(run) &&
@@ -158,15 +158,15 @@ bool has_spare_server_links(const Run& run) {
                  std::max(run.number_at("storage.target.read"), run.number_at("storage.target.write")) <=
              link;
 }
-bool has_single_stripes(const Run& run) {
+bool has_single_stripes(const JobRun& run) {
   const auto count = run.word_at("storage.stripe.count");
   return uses_files(run) && !has_fixed_stripes(run) && !has_own_stripe_counts(run) &&
          (count.empty() || count == "1");
 }
-bool gathers_by_stripe(const Run& run) {
+bool gathers_by_stripe(const JobRun& run) {
   return run.job.activity.has("io.mpiio") && run.job.machine.mpiio.is_by_stripe;
 }
-bool keeps_trees_to_ll(const Run& run) {
+bool keeps_trees_to_ll(const JobRun& run) {
   const auto& nccl = run.job.machine.nccl;
   return uses_nccl(run) && nccl.tree_limit && nccl.tree_limit <= nccl.protocols.front().limit;
 }
@@ -253,7 +253,7 @@ std::string as_node_key(const std::string& path, const NodeType& type) {
   return path.starts_with(prefix) ? "node." + path.substr(prefix.size()) : path;
 }
 
-void warn_of_overridden(std::vector<std::string>& warnings, const Run& run) {
+void warn_of_overridden(std::vector<std::string>& warnings, const JobRun& run) {
   const auto& changed = run.platform.changed();
   for (const auto& [path, layer] : changed) {
     const auto key = as_node_key(path, run.node());
@@ -276,11 +276,11 @@ void warn_of_overridden(std::vector<std::string>& warnings, const Run& run) {
 
 // A platform that changes several node types does not expect every job to use them all.
 void warn_of_unused_types(std::vector<std::string>& warnings, const Platform& platform,
-                          const std::deque<Tenant>& tenants) {
+                          const std::deque<engine::Job>& jobs) {
   std::set<std::string> used;
-  for (const auto& tenant : tenants) {
-    const auto& nodes = tenant.copies().front().allocation.machine.network->nodes();
-    for (const NodeIndex node : tenant.nodes()) used.insert(nodes[node].name);
+  for (const auto& job : jobs) {
+    const auto& nodes = job.copies().front().allocation.machine.network->nodes();
+    for (const NodeIndex node : job.nodes()) used.insert(nodes[node].name);
   }
   std::vector<std::string> unused;
   for (const auto& [path, layer] : platform.changed()) {
@@ -299,11 +299,10 @@ void warn_of_unused_types(std::vector<std::string>& warnings, const Platform& pl
 }  // namespace
 
 void warn_of_overridden_settings(Result& result, const Platform& platform,
-                                 const std::deque<Tenant>& tenants) {
-  warn_of_unused_types(result.warnings, platform, tenants);
-  for (const auto& tenant : tenants)
-    warn_of_overridden(result.warnings,
-                       {result, platform, tenant.copies().front().allocation, tenant.workload()});
+                                 const std::deque<engine::Job>& jobs) {
+  warn_of_unused_types(result.warnings, platform, jobs);
+  for (const auto& job : jobs)
+    warn_of_overridden(result.warnings, {result, platform, job.copies().front().allocation, job.workload()});
 }
 
-}  // namespace forerun
+}  // namespace forerun::analysis

@@ -3,9 +3,10 @@
 
 #include "engine/job.hpp"
 
-namespace forerun {
+namespace forerun::analysis {
 
 // The result has its breakdown and its limits.
-void warn_of_overridden_settings(Result& result, const Platform& platform, const std::deque<Tenant>& tenants);
+void warn_of_overridden_settings(Result& result, const Platform& platform,
+                                 const std::deque<engine::Job>& jobs);
 
-}  // namespace forerun
+}  // namespace forerun::analysis

@@ -7,7 +7,7 @@
 #include <numeric>
 #include <sstream>
 
-namespace forerun {
+namespace forerun::analysis {
 namespace {
 
 using Kind = Metric::Kind;
@@ -24,7 +24,7 @@ struct Total {
   const char* name;
   const char* title;
   Kind kind;
-  double (*of)(const Census&);
+  double (*of)(const OperationCounts&);
 };
 
 double number(std::int64_t count) {
@@ -32,46 +32,52 @@ double number(std::int64_t count) {
 }
 
 // A receive need not say how much it takes.
-Bytes nccl_bytes(const Census& census) {
+Bytes nccl_bytes(const OperationCounts& census) {
   const auto received = census.nccl.find("receive");
   return sum_of(census.nccl).bytes - (received == census.nccl.end() ? Bytes() : received->second.bytes);
 }
 
 const std::vector<Total> totals{
-    {"messages", "Messages", Kind::count, [](const Census& all) { return number(all.messages.count); }},
-    {"bytes_sent", "Bytes sent", Kind::bytes, [](const Census& all) { return all.messages.bytes.value(); }},
+    {"messages", "Messages", Kind::count,
+     [](const OperationCounts& all) { return number(all.messages.count); }},
+    {"bytes_sent", "Bytes sent", Kind::bytes,
+     [](const OperationCounts& all) { return all.messages.bytes.value(); }},
     {"collectives", "Collective calls", Kind::count,
-     [](const Census& all) { return number(sum_of(all.collectives).count); }},
+     [](const OperationCounts& all) { return number(sum_of(all.collectives).count); }},
     {"collective_bytes", "Bytes in collectives", Kind::bytes,
-     [](const Census& all) { return sum_of(all.collectives).bytes.value(); }},
-    {"compute_s", "Compute time", Kind::seconds, [](const Census& all) { return all.compute_time.value(); }},
+     [](const OperationCounts& all) { return sum_of(all.collectives).bytes.value(); }},
+    {"compute_s", "Compute time", Kind::seconds,
+     [](const OperationCounts& all) { return all.compute_time.value(); }},
     {"busiest_compute_s", "Compute time, busiest rank", Kind::seconds,
-     [](const Census& all) { return all.busiest_time.value(); }},
-    {"flops", "Arithmetic", Kind::flops, [](const Census& all) { return all.flops.value(); }},
+     [](const OperationCounts& all) { return all.busiest_time.value(); }},
+    {"flops", "Arithmetic", Kind::flops, [](const OperationCounts& all) { return all.flops.value(); }},
     {"busiest_flops", "Arithmetic, busiest rank", Kind::flops,
-     [](const Census& all) { return all.busiest_flops.value(); }},
-    {"kernels", "Kernels", Kind::count, [](const Census& all) { return number(all.kernels); }},
-    {"kernel_s", "Kernel time", Kind::seconds, [](const Census& all) { return all.kernel_time.value(); }},
+     [](const OperationCounts& all) { return all.busiest_flops.value(); }},
+    {"kernels", "Kernels", Kind::count, [](const OperationCounts& all) { return number(all.kernels); }},
+    {"kernel_s", "Kernel time", Kind::seconds,
+     [](const OperationCounts& all) { return all.kernel_time.value(); }},
     {"kernel_flops", "Kernel arithmetic", Kind::flops,
-     [](const Census& all) { return all.kernel_flops.value(); }},
-    {"gpu_copies", "GPU copies", Kind::count, [](const Census& all) { return number(all.gpu_copies.count); }},
+     [](const OperationCounts& all) { return all.kernel_flops.value(); }},
+    {"gpu_copies", "GPU copies", Kind::count,
+     [](const OperationCounts& all) { return number(all.gpu_copies.count); }},
     {"gpu_copy_bytes", "Bytes in GPU copies", Kind::bytes,
-     [](const Census& all) { return all.gpu_copies.bytes.value(); }},
+     [](const OperationCounts& all) { return all.gpu_copies.bytes.value(); }},
     {"gpu_allocated_bytes", "GPU memory allocated", Kind::bytes,
-     [](const Census& all) { return all.gpu_allocations.bytes.value(); }},
+     [](const OperationCounts& all) { return all.gpu_allocations.bytes.value(); }},
     {"nccl_calls", "NCCL calls", Kind::count,
-     [](const Census& all) { return number(sum_of(all.nccl).count); }},
+     [](const OperationCounts& all) { return number(sum_of(all.nccl).count); }},
     {"nccl_bytes", "Bytes in NCCL calls", Kind::bytes,
-     [](const Census& all) { return nccl_bytes(all).value(); }},
-    {"data_reads", "File reads", Kind::count, [](const Census& all) { return number(all.io.reads.count); }},
+     [](const OperationCounts& all) { return nccl_bytes(all).value(); }},
+    {"data_reads", "File reads", Kind::count,
+     [](const OperationCounts& all) { return number(all.io.reads.count); }},
     {"data_bytes_read", "Bytes read", Kind::bytes,
-     [](const Census& all) { return all.io.reads.bytes.value(); }},
+     [](const OperationCounts& all) { return all.io.reads.bytes.value(); }},
     {"data_writes", "File writes", Kind::count,
-     [](const Census& all) { return number(all.io.writes.count); }},
+     [](const OperationCounts& all) { return number(all.io.writes.count); }},
     {"data_bytes_written", "Bytes written", Kind::bytes,
-     [](const Census& all) { return all.io.writes.bytes.value(); }},
+     [](const OperationCounts& all) { return all.io.writes.bytes.value(); }},
     {"metadata_calls", "Metadata calls", Kind::count,
-     [](const Census& all) { return number(all.io.metadata_calls); }},
+     [](const OperationCounts& all) { return number(all.io.metadata_calls); }},
 };
 
 double total_of(const Weights& weights) {
@@ -122,7 +128,7 @@ Metric metric_of(std::string name, std::string title, Kind kind, double a, doubl
   return {std::move(name), std::move(title), kind, a, b, std::abs(difference) < 1e-9 ? 0 : difference};
 }
 
-Profile::Profile(const Census& census) : sizes_(census.sizes.begin(), census.sizes.end()) {
+Profile::Profile(const OperationCounts& census) : sizes_(census.sizes.begin(), census.sizes.end()) {
   for (const auto& total : totals) totals_.emplace_back(totals_.size(), total.of(census));
   const bool has_bytes = census.messages.bytes > Bytes();
   for (const auto& [pair, traffic] : census.by_pair)
@@ -172,4 +178,4 @@ std::vector<Metric> Profile::differences_to(const Profile& other) const {
   return metrics;
 }
 
-}  // namespace forerun
+}  // namespace forerun::analysis

@@ -3,7 +3,7 @@
 
 #include "analysis/operation_counts.hpp"
 
-namespace forerun {
+namespace forerun::analysis {
 
 struct Metric {
   enum class Kind : std::uint8_t { count, bytes, seconds, flops, distance };
@@ -18,7 +18,7 @@ struct Metric {
 
 class Profile {
  public:
-  explicit Profile(const Census& census);
+  explicit Profile(const OperationCounts& census);
 
   // Between processes.
   explicit Profile(const std::string& packed);
@@ -38,4 +38,4 @@ class Profile {
 
 Metric metric_of(std::string name, std::string title, Metric::Kind kind, double a, double b);
 
-}  // namespace forerun
+}  // namespace forerun::analysis

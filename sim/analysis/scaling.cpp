@@ -7,16 +7,16 @@
 #include <boost/algorithm/string/split.hpp>
 #include <cmath>
 
+#include "analysis/listing.hpp"
 #include "config/yaml.hpp"
 #include "core/error.hpp"
 #include "core/io/files.hpp"
 #include "core/text.hpp"
-#include "analysis/listing.hpp"
-#include "workload/jobs.hpp"
 #include "scale/learn.hpp"
 #include "scale/matching.hpp"
+#include "workload/jobs.hpp"
 
-namespace forerun {
+namespace forerun::analysis {
 namespace {
 
 using scale::Run;
@@ -50,7 +50,8 @@ std::map<std::string, std::vector<double>> read_params(const ScaleRequest& reque
 }
 
 Run read_trace(const std::string& name, scale::Vocabulary& vocabulary, std::vector<std::string>& warnings) {
-  if (const auto tree = load_workload(name, {}); tree.find("trace") == nullptr && reacts_to_outcomes(tree))
+  if (const auto tree = workload::load_workload(name, {});
+      tree.find("trace") == nullptr && reacts_to_outcomes(tree))
     throw InputError({}, name + " reacts to what it receives, so it has no one trace",
                      "make one with forerun trace export");
   Listing listing({.workload = name});
@@ -172,4 +173,4 @@ Scaling learn_scaling(const ScaleRequest& request) {
   return result;
 }
 
-}  // namespace forerun
+}  // namespace forerun::analysis

@@ -4,7 +4,7 @@
 #include "analysis/comparison.hpp"
 #include "scale/model.hpp"
 
-namespace forerun {
+namespace forerun::analysis {
 
 struct ScaleRequest {
   std::vector<std::string> traces;
@@ -38,4 +38,4 @@ struct Scaling {
 
 Scaling learn_scaling(const ScaleRequest& request);
 
-}  // namespace forerun
+}  // namespace forerun::analysis

@@ -6,16 +6,16 @@
 #include <cmath>
 #include <set>
 
-#include "core/text.hpp"
 #include "analysis/assumptions.hpp"
 #include "analysis/insensitive_time.hpp"
 #include "analysis/overridden.hpp"
+#include "core/text.hpp"
 #include "platform/node_list.hpp"
 
-namespace forerun {
+namespace forerun::analysis {
 namespace {
 
-using Copies = std::vector<const Tenant::Copy*>;
+using Copies = std::vector<const engine::Job::Copy*>;
 
 template <class T>
 void append(std::vector<T>& to, const std::vector<T>& more) {
@@ -28,22 +28,24 @@ void drop_repeats(std::vector<std::string>& lines) {
   std::erase_if(lines, [&](const std::string& line) { return !seen.insert(line).second; });
 }
 
-// A rank's time is that of its own lane, and it idles from its end to the run's.
+// A rank's time is that of its own thread, and it idles from its end to the run's.
 void add_times(Result& result, const Copies& copies) {
   Seconds most_work;
   Rank busiest = 0;
   int present = 0;
   for (const auto* copy : copies) {
-    for (const auto& lane : copy->lanes) {
-      const bool is_absent = copy->allocation.nccl.has_absentees() && lane.clock() == copy->allocation.began;
-      if (!lane.is_ranks_own() || is_absent) continue;
+    for (const auto& thread : copy->threads) {
+      const bool is_absent =
+          copy->allocation.nccl.has_absentees() && thread.clock() == copy->allocation.began;
+      if (!thread.is_ranks_own() || is_absent) continue;
       ++present;
-      for (const auto category : Breakdown::categories) result.breakdown[category] += lane.times()[category];
-      result.breakdown[Category::idle] += result.time - lane.clock();
-      if (const Seconds work = lane.times()[Category::compute] + lane.times()[Category::gpu];
+      for (const auto category : Breakdown::categories)
+        result.breakdown[category] += thread.times()[category];
+      result.breakdown[Category::idle] += result.time - thread.clock();
+      if (const Seconds work = thread.times()[Category::compute] + thread.times()[Category::gpu];
           work > most_work) {
         most_work = work;
-        busiest = lane.rank();
+        busiest = thread.rank();
       }
     }
   }
@@ -67,8 +69,8 @@ Seconds add_epochs(Result& result, const Copies& copies) {
   Seconds skipped;
   double trainers = 0;
   for (const auto* copy : copies) {
-    for (const auto& lane : copy->lanes) {
-      const Marks* marks = lane.marks();
+    for (const auto& thread : copy->threads) {
+      const engine::EpochStats* marks = thread.marks();
       if (marks == nullptr) continue;
       skipped = std::max(skipped, marks->skipped);
       if (marks->epochs.empty() || (trainers > 0 && marks->epochs.size() != result.epochs.size())) continue;
@@ -84,9 +86,9 @@ Seconds add_epochs(Result& result, const Copies& copies) {
   return skipped;
 }
 
-void warn_of_crowded_loaders(Result& result, const Nodes& nodes, const Tenant& tenant) {
-  const int workers = tenant.workload().program().facts().loader_workers;
-  const auto& placement = tenant.copies().front().allocation.placement;
+void warn_of_crowded_loaders(Result& result, const Nodes& nodes, const engine::Job& job) {
+  const int workers = job.workload().program().facts().loader_workers;
+  const auto& placement = job.copies().front().allocation.placement;
   const NodeIndex node = placement.nodes().front();
   if (const int all = workers * placement.ranks_on(node); all > nodes[node].cores)
     result.warnings.push_back(
@@ -94,13 +96,13 @@ void warn_of_crowded_loaders(Result& result, const Nodes& nodes, const Tenant& t
                     counted(all, "loader worker"), counted(nodes[node].cores, "core")));
 }
 
-std::vector<Limit> find_limits(Machine& machine, const Copies& copies, Seconds time) {
+std::vector<Bottleneck> find_limits(engine::Machine& machine, const Copies& copies, Seconds time) {
   auto all = machine.limits();
   for (const auto* copy : copies) append(all, copy->allocation.limits());
   if (copies.front()->steady_state) copies.front()->steady_state->add_to(all);
   if (machine.file_system) machine.file_system->refine(all);
   // In a pipeline no one link is busy for long, and yet the run waits for one after another.
-  if (std::ranges::none_of(all, [&](const Limit& limit) { return limit.busy > time / 2; })) {
+  if (std::ranges::none_of(all, [&](const Bottleneck& limit) { return limit.busy > time / 2; })) {
     for (auto& limit : all) {
       if (limit.busy_in_turn < std::max(limit.busy * 2, time / 3)) continue;
       limit.busy = std::min(limit.busy_in_turn, time);
@@ -112,9 +114,9 @@ std::vector<Limit> find_limits(Machine& machine, const Copies& copies, Seconds t
   }
   // Rounded, so that links that are equally busy stand in the order in which they were first used.
   std::ranges::stable_sort(all, std::greater(),
-                           [](const Limit& limit) { return static_cast<float>(limit.busy.value()); });
+                           [](const Bottleneck& limit) { return static_cast<float>(limit.busy.value()); });
   std::set<std::string> seen;
-  std::erase_if(all, [&](const Limit& limit) {
+  std::erase_if(all, [&](const Bottleneck& limit) {
     return limit.busy == Seconds() || !seen.insert(limit.resource.parameter).second;
   });
   return all;
@@ -124,10 +126,10 @@ std::vector<Limit> find_limits(Machine& machine, const Copies& copies, Seconds t
 void stretch_limits(Result& result, const Copies& copies, double usual) {
   Breakdown skipped;
   for (const auto* copy : copies) {
-    for (const auto& lane : copy->lanes) {
+    for (const auto& thread : copy->threads) {
       for (const auto category : {Category::compute, Category::gpu})
         skipped[category] +=
-            lane.marks() != nullptr ? lane.marks()->skipped_on[category] / result.ranks : Seconds();
+            thread.marks() != nullptr ? thread.marks()->skipped_on[category] / result.ranks : Seconds();
     }
   }
   for (auto& [resource, busy, busy_in_turn] : result.limits) {
@@ -138,7 +140,7 @@ void stretch_limits(Result& result, const Copies& copies, double usual) {
     busy = std::min(result.time,
                     busy * (skipped[category] > Seconds() ? all / (all - skipped[category]) : usual));
   }
-  std::ranges::stable_sort(result.limits, std::greater(), &Limit::busy);
+  std::ranges::stable_sort(result.limits, std::greater(), &Bottleneck::busy);
 }
 
 void add_usage(Result& result, const Nodes& nodes, const Copies& copies) {
@@ -186,7 +188,7 @@ void add_usage(Result& result, const Nodes& nodes, const Copies& copies) {
   }
 }
 
-void warn_of_mismatches(Result& result, const Allocation& allocation) {
+void warn_of_mismatches(Result& result, const engine::JobContext& allocation) {
   if (const auto& [count, first] = allocation.stray_waits; count > 0) {
     result.warnings.push_back(
         fmt::format("a wait ({}, first at {}) names no open request, and returns at once",
@@ -218,33 +220,33 @@ void add_recorded_times(Result& result, const ProgramFacts& facts) {
   result.unexplained_time = facts.unexplained_time;
 }
 
-JobResult result_of(const Tenant& tenant, Seconds alone) {
-  const auto& workload = tenant.workload();
-  const auto copies = static_cast<int>(tenant.copies().size());
+JobResult result_of(const engine::Job& job, Seconds alone) {
+  const auto& workload = job.workload();
+  const auto copies = static_cast<int>(job.copies().size());
   return {.name = workload.name(),
           .copies = copies,
           .ranks = copies * workload.job().ranks,
-          .nodes = static_cast<int>(tenant.nodes().size()),
-          .node_list = to_node_list(tenant.nodes()),
+          .nodes = static_cast<int>(job.nodes().size()),
+          .node_list = to_node_list(job.nodes()),
           .start = workload.start(),
-          .wait = std::max(tenant.began() - workload.start(), Seconds()),
-          .time = tenant.ended() - tenant.began(),
+          .wait = std::max(job.began() - workload.start(), Seconds()),
+          .time = job.ended() - job.began(),
           .alone = alone};
 }
 
 }  // namespace
 
-Result summarise(const Platform& platform, Machine& machine, const std::deque<Tenant>& tenants,
+Result summarise(const Platform& platform, engine::Machine& machine, const std::deque<engine::Job>& jobs,
                  const std::vector<Seconds>& alone) {
   Result result{.platform = platform.name(),
                 .ranks = machine.ranks,
                 .io = machine.file_system ? machine.file_system->counts() : IoCounts(),
-                .warnings = input_warnings(machine, tenants)};
+                .warnings = input_warnings(machine, jobs)};
   Copies copies;
-  for (const auto& tenant : tenants) {
-    for (const auto& copy : tenant.copies()) copies.push_back(&copy);
-    result.time = std::max(result.time, tenant.ended());
-    if (!alone.empty()) result.jobs.push_back(result_of(tenant, alone[result.jobs.size()]));
+  for (const auto& job : jobs) {
+    for (const auto& copy : job.copies()) copies.push_back(&copy);
+    result.time = std::max(result.time, job.ended());
+    if (!alone.empty()) result.jobs.push_back(result_of(job, alone[result.jobs.size()]));
   }
   add_times(result, copies);
   add_usage(result, machine.network->nodes(), copies);
@@ -253,39 +255,39 @@ Result summarise(const Platform& platform, Machine& machine, const std::deque<Te
   if (simulated < result.time) stretch_limits(result, copies, result.time / simulated);
   for (const auto* copy : copies) {
     double messages = 0;
-    for (const auto& lane : copy->lanes) {
-      messages += lane.account().messages;
-      result.bytes_sent += lane.account().sent;
+    for (const auto& thread : copy->threads) {
+      messages += thread.account().messages;
+      result.bytes_sent += thread.account().sent;
     }
     result.messages += std::llround(messages);
     if (const auto use = copy->allocation.gpu_memory.use();
         use.peak_reserved > result.allocations.peak_reserved)
       result.allocations = use;
   }
-  for (const auto& tenant : tenants) {
-    warn_of_crowded_loaders(result, machine.network->nodes(), tenant);
-    append(result.recipes, tenant.workload().program().facts().recipes);
+  for (const auto& job : jobs) {
+    warn_of_crowded_loaders(result, machine.network->nodes(), job);
+    append(result.recipes, job.workload().program().facts().recipes);
   }
   for (const auto* copy : copies) {
     if (copy->steady_state) copy->steady_state->add_to(result);
     warn_of_mismatches(result, copy->allocation);
   }
-  if (tenants.size() == 1) add_recorded_times(result, tenants.front().workload().program().facts());
-  add_assumptions(result, platform, machine, tenants);
-  warn_of_overridden_settings(result, platform, tenants);
-  add_blind_spots(result, platform, machine, tenants);
+  if (jobs.size() == 1) add_recorded_times(result, jobs.front().workload().program().facts());
+  add_assumptions(result, platform, machine, jobs);
+  warn_of_overridden_settings(result, platform, jobs);
+  add_insensitive_times(result, platform, machine, jobs);
   drop_repeats(result.warnings);
   return result;
 }
 
-std::vector<std::string> input_warnings(const Machine& machine, const std::deque<Tenant>& tenants) {
+std::vector<std::string> input_warnings(const engine::Machine& machine, const std::deque<engine::Job>& jobs) {
   auto warnings = machine.network->warnings();
-  for (const auto& tenant : tenants) {
-    append(warnings, tenant.workload().program().facts().warnings);
-    for (const auto& copy : tenant.copies()) append(warnings, copy.allocation.placement.warnings());
+  for (const auto& job : jobs) {
+    append(warnings, job.workload().program().facts().warnings);
+    for (const auto& copy : job.copies()) append(warnings, copy.allocation.placement.warnings());
   }
   drop_repeats(warnings);
   return warnings;
 }
 
-}  // namespace forerun
+}  // namespace forerun::analysis

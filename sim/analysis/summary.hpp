@@ -5,13 +5,13 @@
 
 #include "engine/job.hpp"
 
-namespace forerun {
+namespace forerun::analysis {
 
 // The warnings that are known before the run starts.
-std::vector<std::string> input_warnings(const Machine& machine, const std::deque<Tenant>& tenants);
+std::vector<std::string> input_warnings(const engine::Machine& machine, const std::deque<engine::Job>& jobs);
 
-// `alone` has each tenant's time on an empty machine, or nothing if there is only one job.
-Result summarise(const Platform& platform, Machine& machine, const std::deque<Tenant>& tenants,
+// `alone` has each job's time on an empty machine, or nothing if there is only one job.
+Result summarise(const Platform& platform, engine::Machine& machine, const std::deque<engine::Job>& jobs,
                  const std::vector<Seconds>& alone);
 
-}  // namespace forerun
+}  // namespace forerun::analysis

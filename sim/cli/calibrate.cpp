@@ -21,22 +21,22 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Measurements read_all(const CalibrateRequest& request) {
-  Measurements all;
+fit::Measurements read_all(const CalibrateRequest& request) {
+  fit::Measurements all;
   std::vector<std::string> warnings;
   for (const auto& file : request.files)
-    std::ranges::move(read_measurements(file, request.job, warnings), std::back_inserter(all));
-  for (const auto& warning : warnings) warn(printable(warning));
+    std::ranges::move(fit::read_measurements(file, request.job, warnings), std::back_inserter(all));
+  for (const auto& warning : warnings) warn(report::printable(warning));
   for (const auto& row : all) {
     if (!row.workload.empty()) note_input(resolve_path(row.workload, row.where));
   }
   return all;
 }
 
-Measurements rows_to_fit(const CalibrateRequest& request) {
-  auto rows = of_one_machine(read_all(request), request.machine);
+fit::Measurements rows_to_fit(const CalibrateRequest& request) {
+  auto rows = fit::of_one_machine(read_all(request), request.machine);
   std::vector<std::string> warnings;
-  pass_over_unmodelled(rows, warnings);
+  fit::pass_over_unmodelled(rows, warnings);
   for (const auto& warning : warnings) warn(warning);
   return rows;
 }
@@ -47,19 +47,19 @@ std::string base_as_seen_from(const std::string& platform, const fs::path& outpu
   return fs::relative(platform, fs::absolute(output).parent_path());
 }
 
-void warn_of_open_values(const Calibration& calibration) {
+void warn_of_open_values(const fit::Calibration& calibration) {
   for (const auto& value : calibration.values) {
-    if (!value.is_pinned) warn("the measurements cannot pin down " + printable(value.path));
+    if (!value.is_pinned) warn("the measurements cannot pin down " + report::printable(value.path));
   }
 }
 
 }  // namespace
 
-void write_table(Measurements rows, const CalibrateRequest& request) {
+void write_table(fit::Measurements rows, const CalibrateRequest& request) {
   for (auto& row : rows) {
     if (row.machine.empty()) row.machine = request.machine;
   }
-  write_file(request.output.path, to_csv(rows));
+  write_file(request.output.path, fit::to_csv(rows));
   std::cerr << fmt::format("Wrote {}, with {}.\n", request.output.path.string(),
                            counted(std::ssize(rows), "row"));
 }
@@ -80,42 +80,43 @@ void fit(const CalibrateRequest& request, const Scenario& scenario) {
   const auto rows = rows_to_fit(request);
   const OutputClaim claim(request.output);
   const auto base = base_as_seen_from(scenario.platform, request.output.path);
-  PhaseProgress progress;
-  const auto calibration =
-      calibrate(scenario, pooled(rows), [&](int simulations) { progress.count("simulations", simulations); });
+  report::PhaseProgress progress;
+  const auto calibration = fit::calibrate(
+      scenario, fit::pooled(rows), [&](int simulations) { progress.count("simulations", simulations); });
   progress.clear();
   warn_of_open_values(calibration);
   if (calibration.settings.find("calibration.error") == nullptr)
     warn("there are too few rows to tell how far the fit errs, so they give no interval");
-  const auto is_far_faster = [](const Comparison& one) { return one.error() > 1; };
+  const auto is_far_faster = [](const fit::Comparison& one) { return one.error() > 1; };
   if (4 * std::ranges::count_if(calibration.rows, is_far_faster) > std::ssize(calibration.rows))
     warn("many rows are over twice as fast as the platform allows; are its link and memory rates right?");
   const auto first = fs::path(request.files.front()).filename().string();
   const auto origin =
       request.files.size() == 1 ? first : fmt::format("{} and {} more", first, request.files.size() - 1);
   for (const auto& row : rows) fitted.insert(row.fingerprint());
-  write_file(request.output.path, to_platform(calibration, base, scenario.overrides, origin, fitted));
-  std::cout << to_text(calibration) << fmt::format("  Wrote {}.\n", request.output.path.string());
+  write_file(request.output.path, fit::to_platform(calibration, base, scenario.overrides, origin, fitted));
+  std::cout << report::to_text(calibration) << fmt::format("  Wrote {}.\n", request.output.path.string());
 }
 
 void fit_compute(const OutputFile& output, const Scenario& scenario, const ComputeOptions& options) {
   if (options.runs.empty() && options.recording.empty())
     throw InputError({}, "there is nothing to fit to", "give --runs PLATFORM TABLE, or --recording WORKLOAD");
-  load_workload(scenario.workload, scenario.overrides);  // so that its files count as inputs
-  std::vector<RunsOn> runs;
+  workload::load_workload(scenario.workload, scenario.overrides);  // so that its files count as inputs
+  std::vector<fit::RunsOn> runs;
   std::vector<std::string> origins;
   for (const auto& [platform, table] : options.runs) {
-    runs.push_back({platform, of_one_machine(read_all({{table}}), "")});
+    runs.push_back({platform, fit::of_one_machine(read_all({{table}}), "")});
     origins.push_back(fs::path(table).filename());
   }
   if (runs.empty()) origins.push_back(fs::path(options.recording).filename());
   const OutputClaim claim(output);
   const auto base = base_as_seen_from(scenario.workload, output.path);
-  const auto calibration = runs.empty() ? fit_to_recording(scenario, options.recording)
+  const auto calibration = runs.empty() ? fit::fit_to_recording(scenario, options.recording)
                                         : fit_to_runs(scenario, runs, options.params, [](int) {});
   warn_of_open_values(calibration);
-  write_file(output.path, to_workload(calibration, base, scenario.overrides, printable(listed(origins))));
-  std::cout << to_text(calibration) << fmt::format("  Wrote {}.\n", output.path.string());
+  write_file(output.path,
+             fit::to_workload(calibration, base, scenario.overrides, report::printable(listed(origins))));
+  std::cout << report::to_text(calibration) << fmt::format("  Wrote {}.\n", output.path.string());
 }
 
 }  // namespace forerun::cli

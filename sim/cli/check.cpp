@@ -1,24 +1,24 @@
 #include <algorithm>
 #include <iostream>
 
+#include "analysis/inspect.hpp"
 #include "cli/commands.hpp"
 #include "config/yaml.hpp"
-#include "analysis/inspect.hpp"
 #include "report/study/reasoning.hpp"
-#include "study/spec/detection.hpp"
 #include "study/run/sweep.hpp"
+#include "study/spec/detection.hpp"
 
 namespace forerun::cli {
 namespace {
 
-Inspection inspect_study(const std::string& file, const std::vector<Override>& overrides) {
-  const Study study(file, {overrides});
-  const Sweep sweep(study, {.processes = usable_cores()});
-  Inspection inspection{
-      "study " + study.title + ": " + (study.search ? "a search" : scope_of(study, sweep.findings())),
+analysis::Inspection inspect_study(const std::string& file, const std::vector<Override>& overrides) {
+  const study::Study study(file, {overrides});
+  const study::Sweep sweep(study, {.processes = usable_cores()});
+  analysis::Inspection inspection{
+      "study " + study.title + ": " + (study.search ? "a search" : report::scope_of(study, sweep.findings())),
       study.tree};
   for (const auto& row : sweep.findings().rows) {
-    if (row.status != Status::planned)
+    if (row.status != study::Status::planned)
       inspection.warnings.push_back(name_of(study, row.point) + " cannot run: " + row.reason);
   }
   return inspection;
@@ -28,7 +28,7 @@ Inspection inspect_study(const std::string& file, const std::vector<Override>& o
 
 void check(const std::string& file, const std::vector<Override>& overrides) {
   auto [summary, resolved, warnings] =
-      is_study(file) ? inspect_study(file, overrides) : inspect(file, overrides);
+      study::is_study(file) ? inspect_study(file, overrides) : analysis::inspect(file, overrides);
   for (const auto& warning : warnings) warn(warning);
   std::ranges::replace(summary, '\n', ' ');  // it has to stay one comment
   std::cout << "# " << summary << "\n" << to_yaml(resolved);

@@ -284,12 +284,12 @@ class TraceCommands {
   TraceView view_;
   OutputFile output_;
   std::string format_;
-  ScaleRequest scale_;
+  analysis::ScaleRequest scale_;
   std::string other_;
 };
 
 // The options of every command that reads measurements.
-void add_log_options(CLI::App& command, JobSize& job, std::string& machine) {
+void add_log_options(CLI::App& command, fit::JobSize& job, std::string& machine) {
   const auto count = CLI::Range(1, most_ranks).description("");
   command.add_option("--nodes", job.nodes, "The job's nodes, where a log does not say")->check(count);
   command.add_option("--ranks", job.ranks, "The job's ranks, where a log does not say")->check(count);
@@ -572,7 +572,7 @@ int run_command_line(int argc, const char* const* argv) {
     return ProgramFailure::exit_status;
   } catch (const InputError& error) {
     std::cerr << error.what() << '\n';
-  } catch (const NoRoom& lack) {
+  } catch (const HostMemoryExceeded& lack) {
     std::cerr << "forerun: error: this simulation needs more memory than it can get: " << lack.what() << '\n';
   } catch (const std::bad_alloc&) {
     std::cerr << "forerun: error: this simulation needs more memory than it can get\n";

@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "analysis/scaling.hpp"
 #include "cli/outputs.hpp"
 #include "engine/simulate.hpp"
 #include "fit/validate/validation.hpp"
-#include "analysis/scaling.hpp"
 #include "study/spec/study.hpp"
 
 namespace forerun::cli {
@@ -27,7 +27,7 @@ struct RunOptions {
 
 struct SweepRequest {
   std::string study;
-  StudyOptions options;
+  study::StudyOptions options;
   std::filesystem::path folder;
   std::optional<int> processes;
   bool as_json = false;
@@ -51,7 +51,7 @@ struct TraceView {
 
 struct CalibrateRequest {
   std::vector<std::string> files;
-  JobSize job;
+  fit::JobSize job;
   std::string machine;
   OutputFile output;
 };
@@ -75,7 +75,7 @@ struct ComputeOptions {
 
 struct ValidateRequest {
   std::vector<std::string> inputs;  // none, a file of cases, or a platform and tables
-  ValidationOptions options;
+  fit::ValidationOptions options;
   std::string machine;
   std::optional<double> median_limit;
   std::optional<double> p90_limit;
@@ -92,7 +92,7 @@ void sweep(const SweepRequest& request);
 void show_trace(const Scenario& scenario, const TraceView& view);
 void import_trace(const Scenario& scenario, const OutputFile& output);
 void export_trace(const Scenario& scenario, const OutputFile& output, std::string format);
-void scale_traces(const ScaleRequest& request, const OutputFile& output, bool as_json);
+void scale_traces(const analysis::ScaleRequest& request, const OutputFile& output, bool as_json);
 void compare_traces(const Scenario& reference, const std::string& other, bool as_json);
 void measure(const CalibrateRequest& request, const MeasureOptions& options);
 void convert(const CalibrateRequest& request);
@@ -102,7 +102,7 @@ void validate(const ValidateRequest& request);
 void check(const std::string& file, const std::vector<Override>& overrides);
 void models(const std::string& name);
 
-void write_table(Measurements rows, const CalibrateRequest& request);
+void write_table(fit::Measurements rows, const CalibrateRequest& request);
 
 void warn(const std::string& warning);
 bool wants_colour();

@@ -22,7 +22,7 @@ std::string words_for(const Argument& argument) {
   const auto& name = argument.names.back();
   if (name.starts_with("PLATFORM") || name == "--platform") return spaced(shipped_names("platforms"));
   if (name == "WORKLOAD") return spaced(shipped_names("workloads"));
-  return name == "STUDY" ? spaced(shipped_names(shipped_studies)) : "";
+  return name == "STUDY" ? spaced(shipped_names(study::shipped_studies)) : "";
 }
 
 // Fills the script's variables for one command.

@@ -7,10 +7,10 @@
 #include <sstream>
 
 #include "cli/commands.hpp"
-#include "core/process_pool.hpp"
 #include "core/error.hpp"
 #include "core/io/files.hpp"
 #include "core/io/input_files.hpp"
+#include "core/process_pool.hpp"
 #include "core/text.hpp"
 #include "fit/table.hpp"
 
@@ -126,7 +126,7 @@ void measure(const CalibrateRequest& request, const MeasureOptions& options) {
     }
   }
   std::vector<std::string> unused_warnings;  // they concern tables that users write
-  write_table(read_table(Source::keep({"the benchmark's output", table}), unused_warnings), request);
+  write_table(fit::read_table(Source::keep({"the benchmark's output", table}), unused_warnings), request);
 }
 
 }  // namespace forerun::cli

@@ -3,27 +3,27 @@
 #include <algorithm>
 #include <iostream>
 
+#include "analysis/inspect.hpp"
 #include "cli/commands.hpp"
 #include "core/error.hpp"
 #include "core/io/files.hpp"
 #include "core/text.hpp"
-#include "analysis/inspect.hpp"
 #include "report/reference.hpp"
 #include "workload/synthetic/synthetic.hpp"
 
 namespace forerun::cli {
 
 void models(const std::string& name) {
-  auto schemas = all_schemas();
-  std::ranges::copy(study_schemas(), std::back_inserter(schemas));
-  schemas.push_back(&case_schema);
+  auto schemas = analysis::all_schemas();
+  std::ranges::copy(study::study_schemas(), std::back_inserter(schemas));
+  schemas.push_back(&fit::case_schema);
   if (name.empty()) {
-    std::cout << list_models(schemas)
+    std::cout << report::list_models(schemas)
               << fmt::format(
                      "\nShipped platforms: {}\nShipped workloads: {}\nShipped studies: {}\n\n"
                      "forerun models NAME lists a model's parameters.\n",
                      listed(shipped_names("platforms")), listed(shipped_names("workloads")),
-                     listed(shipped_names(shipped_studies)));
+                     listed(shipped_names(study::shipped_studies)));
     return;
   }
 
@@ -35,14 +35,15 @@ void models(const std::string& name) {
   for (const Schema* schema : schemas) {
     known.emplace_back(schema->name);
     const bool is_within =
-        !is_model && (schema->place.ends_with("." + wanted) || schema == schema_of_step(wanted));
-    if (schema->name == wanted || is_within) text += (text.empty() ? "" : "\n") + describe_model(*schema);
+        !is_model && (schema->place.ends_with("." + wanted) || schema == workload::schema_of_step(wanted));
+    if (schema->name == wanted || is_within)
+      text += (text.empty() ? "" : "\n") + report::describe_model(*schema);
   }
   if (text.empty()) throw InputError({}, fmt::format("there is no model {}", name), suggest(name, known));
   std::cout << text;
   if (wanted != "mpi" && wanted != "collective-rule") return;
   std::cout << "\nAlgorithms\n";
-  for (const auto& [collective, names] : all_algorithms()) {
+  for (const auto& [collective, names] : analysis::all_algorithms()) {
     std::cout << fmt::format("  {:<26}{}\n", collective, listed(names, "or"));
   }
 }

@@ -10,12 +10,12 @@
 #include <sstream>
 
 #include "cli/commands.hpp"
-#include "core/process_pool.hpp"
-#include "core/io/elf.hpp"
 #include "core/error.hpp"
+#include "core/io/elf.hpp"
 #include "core/io/files.hpp"
-#include "traces/native/format/folder.hpp"
+#include "core/process_pool.hpp"
 #include "traces/native/archive.hpp"
+#include "traces/native/format/folder.hpp"
 #include "traces/native/native.hpp"
 
 namespace forerun::cli {
@@ -46,18 +46,18 @@ std::vector<fs::path> old_files(const fs::path& trace) {
   std::error_code unusable;
   if (!fs::exists(trace, unusable)) return {};
   if (!fs::is_directory(trace, unusable)) {
-    if (!is_native(trace, read_head(trace)))
+    if (!traces::is_native(trace, read_head(trace)))
       throw InputError({}, trace.string() + " exists, and is not a trace", "choose another name");
     return {trace};
   }
-  if (!is_recording(trace))
+  if (!traces::is_recording(trace))
     throw InputError({}, trace.string() + " is a folder with other files in it", "choose another name");
-  auto files = native::parts_in(trace);
+  auto files = traces::native::parts_in(trace);
   if (const auto rank = launcher_rank()) {
     std::erase_if(files, [&](const fs::path& file) {
       const auto name = file.filename().string();
       const int index = name.starts_with("rank-") ? std::atoi(name.c_str() + std::strlen("rank-")) : 0;
-      return index != rank->index && name.starts_with(native::part_prefix({index, rank->count}));
+      return index != rank->index && name.starts_with(traces::native::part_prefix({index, rank->count}));
     });
   }
   return files;
@@ -87,9 +87,9 @@ void switch_on(const fs::path& trace, const fs::path& recorder) {
   constexpr const char* for_sanitizer =
       "verify_asan_link_order=0";  // or a sanitized program refuses to start
   append("ASAN_OPTIONS", ':', for_sanitizer);
-  for (const std::string prefix : {"", native::forwarded_prefix}) {
-    setenv((prefix + native::folder_variable).c_str(), fs::absolute(trace).c_str(), 1);
-    setenv((prefix + native::base_variable).c_str(), fs::current_path().c_str(), 1);
+  for (const std::string prefix : {"", traces::native::forwarded_prefix}) {
+    setenv((prefix + traces::native::folder_variable).c_str(), fs::absolute(trace).c_str(), 1);
+    setenv((prefix + traces::native::base_variable).c_str(), fs::current_path().c_str(), 1);
   }
   // Hydra and srun pass the whole environment on to other nodes. Open MPI's two ways to be told to exclude
   // each other, and a site may use either. So its daemons get the preload, and the ranks inherit it.

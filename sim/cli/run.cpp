@@ -7,8 +7,8 @@
 #include "cli/interruption.hpp"
 #include "config/yaml.hpp"
 #include "core/error.hpp"
-#include "core/io/files.hpp"
 #include "core/host_memory.hpp"
+#include "core/io/files.hpp"
 #include "engine/simulation.hpp"
 #include "report/json.hpp"
 #include "report/perfetto.hpp"
@@ -24,7 +24,7 @@ void run(const Scenario& scenario, const RunOptions& options) {
   report_interruptions();
   prefer_huge_pages(Bytes(64e6));  // enough for a few thousand ranks
   const auto start = std::chrono::steady_clock::now();
-  ProgressBar bar(std::cerr, isatty(STDERR_FILENO) != 0);
+  report::ProgressBar bar(std::cerr, isatty(STDERR_FILENO) != 0);
   Listener listener;
   listener.on_warning = [&](const std::string& warning) {
     bar.clear();
@@ -38,10 +38,10 @@ void run(const Scenario& scenario, const RunOptions& options) {
   Timeline timeline;
   if (!options.report.empty() || !options.timeline.empty()) listener.timeline = &timeline;
 
-  Recordings recordings;
-  Simulation simulation(scenario, recordings, listener);
-  const OutputClaim report_file({options.report, options.may_replace}, is_run_report);
-  const OutputClaim timeline_file({options.timeline, options.may_replace}, is_timeline);
+  traces::Recordings recordings;
+  engine::Simulation simulation(scenario, recordings, listener);
+  const OutputClaim report_file({options.report, options.may_replace}, report::is_run_report);
+  const OutputClaim timeline_file({options.timeline, options.may_replace}, report::is_timeline);
   Result result;
   try {
     result = simulation.run();
@@ -49,16 +49,17 @@ void run(const Scenario& scenario, const RunOptions& options) {
     const auto title = simulation.first_job().workload().name() + " on " + simulation.platform().name();
     if (!options.report.empty())
       write_file(options.report,
-                 to_failure_page(title, failure.what(), timeline, to_yaml(simulation.resolved())));
-    if (!options.timeline.empty()) write_file(options.timeline, to_perfetto(Result(), timeline));
+                 report::to_failure_page(title, failure.what(), timeline, to_yaml(simulation.resolved())));
+    if (!options.timeline.empty()) write_file(options.timeline, report::to_perfetto(Result(), timeline));
     throw;
   }
   bar.clear();
-  std::cout << (options.as_json ? to_json(result) : to_text(result, wants_colour(), options.is_verbose))
+  std::cout << (options.as_json ? report::to_json(result)
+                                : report::to_text(result, wants_colour(), options.is_verbose))
             << std::flush;
   if (!options.report.empty())
-    write_file(options.report, to_page(result, timeline, to_yaml(simulation.resolved())));
-  if (!options.timeline.empty()) write_file(options.timeline, to_perfetto(result, timeline));
+    write_file(options.report, report::to_page(result, timeline, to_yaml(simulation.resolved())));
+  if (!options.timeline.empty()) write_file(options.timeline, report::to_perfetto(result, timeline));
 }
 
 }  // namespace forerun::cli

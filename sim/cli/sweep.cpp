@@ -7,8 +7,8 @@
 #include <iostream>
 
 #include "cli/commands.hpp"
-#include "core/io/digest.hpp"
 #include "core/error.hpp"
+#include "core/io/digest.hpp"
 #include "core/io/files.hpp"
 #include "core/text.hpp"
 #include "report/progress.hpp"
@@ -16,25 +16,25 @@
 #include "report/study/outputs.hpp"
 #include "report/study/reasoning.hpp"
 #include "report/terminal.hpp"
-#include "study/spec/overlaps.hpp"
 #include "study/run/slurm.hpp"
+#include "study/spec/overlaps.hpp"
 
 namespace forerun::cli {
 namespace {
 
-void warn_of_unfit_designs(const Study& study, const Findings& findings) {
-  const auto is_unfit = [](const Row& row) { return row.status != Status::planned; };
+void warn_of_unfit_designs(const study::Study& study, const study::Findings& findings) {
+  const auto is_unfit = [](const study::Row& row) { return row.status != study::Status::planned; };
   const auto first = std::ranges::find_if(findings.rows, is_unfit);
   if (first == findings.rows.end()) return;
-  warn(printable(fmt::format("{} cannot run; for {}: {}",
-                             counted(std::ranges::count_if(findings.rows, is_unfit), "design"),
-                             name_of(study, first->point), first->reason)));
+  warn(report::printable(fmt::format("{} cannot run; for {}: {}",
+                                     counted(std::ranges::count_if(findings.rows, is_unfit), "design"),
+                                     name_of(study, first->point), first->reason)));
 }
 
-void submit(const Study& study, const Findings& findings, const SweepRequest& request) {
+void submit(const study::Study& study, const study::Findings& findings, const SweepRequest& request) {
   const auto simulations = study.search ? study.search->runs : std::max<std::size_t>(findings.simulations, 1);
   const int tasks = static_cast<int>(std::min<std::size_t>(request.slurm_tasks, simulations));
-  const auto jobs = submit_to_slurm(
+  const auto jobs = study::submit_to_slurm(
       {study.title, request.folder, request.arguments, tasks, request.slurm_options, request.waits});
   if (request.waits) return;
   if (request.as_json) {
@@ -52,22 +52,22 @@ std::filesystem::path receipt_of(std::string_view table, const std::filesystem::
   return folder / ".tables" / Digest().add(table).hex();
 }
 
-void report(const Study& study, const Findings& findings, const SweepRequest& request) {
-  const auto table = to_csv(study, findings);
+void report(const study::Study& study, const study::Findings& findings, const SweepRequest& request) {
+  const auto table = report::to_csv(study, findings);
   const auto receipt = receipt_of(table, request.folder);
   make_folder(receipt.parent_path());
   write_file(receipt, "");
   write_file(request.folder / "runs.csv", table);
-  write_file(request.folder / "report.html", to_page(study, findings));
+  write_file(request.folder / "report.html", report::to_page(study, findings));
   constexpr std::size_t most_warnings = 5;
   for (std::size_t at = 0; at < std::min(findings.warnings.size(), most_warnings); ++at)
-    warn(printable(to_string(findings.warnings[at], findings)));
+    warn(report::printable(report::to_string(findings.warnings[at], findings)));
   if (findings.warnings.size() > most_warnings)
     warn(fmt::format("{} more are in the report", findings.warnings.size() - most_warnings));
   if (request.as_json) {
-    std::cout << to_json(study, findings);
+    std::cout << report::to_json(study, findings);
   } else {
-    std::cout << to_text(study, findings, wants_colour())
+    std::cout << report::to_text(study, findings, wants_colour())
               << fmt::format("\n  Wrote {} and {}, which lists the assumptions.\n",
                              (request.folder / "runs.csv").string(),
                              (request.folder / "report.html").string());
@@ -79,22 +79,24 @@ void report(const Study& study, const Findings& findings, const SweepRequest& re
 }  // namespace
 
 void sweep(const SweepRequest& request) {
-  const Study study(request.study, request.options);
+  const study::Study study(request.study, request.options);
   if (request.folder.empty() && !request.is_dry_run)
     throw InputError({}, "sweep needs a folder for its results", "add -o DIR, or --dry-run");
-  const auto shard = request.shard ? parse_shard(*request.shard) : Share();
+  const auto shard = request.shard ? study::parse_shard(*request.shard) : Share();
   const auto rank = launcher_rank().value_or(Share());
   const bool speaks = rank.index == 0;
 
-  PhaseProgress progress;
-  RunnerOptions options{request.processes.value_or(rank.count > 1 ? 1 : usable_cores()), rank};
+  report::PhaseProgress progress;
+  study::RunnerOptions options{request.processes.value_or(rank.count > 1 ? 1 : usable_cores()), rank};
   if (speaks) options.on_progress = [&](auto... state) { progress.update(state...); };
-  Sweep sweep(study, options);
+  study::Sweep sweep(study, options);
   progress.clear();
   const auto& findings = sweep.findings();
   if (request.is_dry_run) {
-    for (const auto& overlap : overridden_settings(study)) warn(printable(overlap));
-    if (speaks) std::cout << (request.as_json ? to_json(study, findings) : plan_to_text(study, findings));
+    for (const auto& overlap : study::overridden_settings(study)) warn(report::printable(overlap));
+    if (speaks)
+      std::cout << (request.as_json ? report::to_json(study, findings)
+                                    : report::plan_to_text(study, findings));
     return;
   }
   const auto in_folder = [&](const char* name) {
@@ -103,13 +105,13 @@ void sweep(const SweepRequest& request) {
   const OutputClaim table_file(in_folder("runs.csv"), [&](std::string_view table) {
     const auto receipt = receipt_of(table, request.folder);
     return std::filesystem::exists(receipt.parent_path()) ? std::filesystem::exists(receipt)
-                                                          : is_study_table(table);
+                                                          : report::is_study_table(table);
   });
-  const OutputClaim report_file(in_folder("report.html"), is_study_report);
+  const OutputClaim report_file(in_folder("report.html"), report::is_study_report);
   const OutputClaim script_file(request.uses_slurm ? in_folder("sweep.sbatch") : OutputFile(),
-                                is_study_batch_script);
+                                report::is_study_batch_script);
   if (speaks) warn_of_unfit_designs(study, findings);
-  const Store store(request.folder, request.merged);
+  const study::Store store(request.folder, request.merged);
   if (request.uses_slurm) {
     if (!speaks) return;
     submit(study, findings, request);

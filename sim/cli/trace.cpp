@@ -4,27 +4,27 @@
 #include <algorithm>
 #include <iostream>
 
+#include "analysis/listing.hpp"
 #include "cli/commands.hpp"
 #include "core/error.hpp"
 #include "core/io/files.hpp"
 #include "core/io/input_files.hpp"
 #include "core/text.hpp"
-#include "analysis/listing.hpp"
 #include "report/table.hpp"
 #include "report/trace/outputs.hpp"
 #include "report/trace/scaling.hpp"
+#include "traces/native/native.hpp"
 #include "traces/otf2/writer.hpp"
 #include "traces/simgrid/writer.hpp"
-#include "traces/native/native.hpp"
 
 namespace forerun::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-ProgramFacts facts_with_warnings(Listing& listing) {
+ProgramFacts facts_with_warnings(analysis::Listing& listing) {
   auto facts = listing.facts();
-  for (const auto& warning : facts.warnings) warn(printable(warning));
+  for (const auto& warning : facts.warnings) warn(report::printable(warning));
   return facts;
 }
 
@@ -49,21 +49,21 @@ void require_room_for_otf2(const OutputFile& anchor) {
 }  // namespace
 
 void show_trace(const Scenario& scenario, const TraceView& view) {
-  Listing listing(scenario);
+  analysis::Listing listing(scenario);
   const auto facts = facts_with_warnings(listing);
   if (view.rank >= facts.job.ranks)
     throw InputError({}, fmt::format("there is no rank {}: the trace has {}", *view.rank,
                                      counted(facts.job.ranks, "rank")));
-  if (view.as_dump) return dump(listing.program(), facts, view.rank, std::cout);
-  const Census census(listing.program());
-  std::cout << (view.as_json ? to_json(listing.name(), facts, census)
-                             : to_text(listing.name(), facts, census));
+  if (view.as_dump) return report::dump(listing.program(), facts, view.rank, std::cout);
+  const analysis::OperationCounts census(listing.program());
+  std::cout << (view.as_json ? report::to_json(listing.name(), facts, census)
+                             : report::to_text(listing.name(), facts, census));
 }
 
 void import_trace(const Scenario& scenario, const OutputFile& output) {
   note_input(scenario.workload);
   const OutputClaim claim(output);
-  Listing listing(scenario);
+  analysis::Listing listing(scenario);
   const auto facts = facts_with_warnings(listing);
   // A trace's window cannot grow later, when a platform lets the streams' work pile up.
   if (EpochWindow* window = listing.program().window(); window != nullptr && window->uses_streams)
@@ -71,7 +71,8 @@ void import_trace(const Scenario& scenario, const OutputFile& output) {
   // A recording has no place for settings.
   const bool is_as_recorded = facts.recorded && !facts.is_changed && facts.settings.empty();
   write_file(output.path, [&](std::ostream& out) {
-    is_as_recorded ? pack_recording(facts.read_from, out) : write_native(listing.program(), facts, out);
+    is_as_recorded ? traces::pack_recording(facts.read_from, out)
+                   : traces::write_native(listing.program(), facts, out);
   });
   report_written(output, facts);
 }
@@ -92,30 +93,30 @@ void export_trace(const Scenario& scenario, const OutputFile& output, std::strin
   } else {
     require_replaceable_folder({index.path.string() + "_files", index.may_replace}, R"(rank-\d+\.txt)");
   }
-  Listing listing(scenario);
+  analysis::Listing listing(scenario);
   const auto facts = facts_with_warnings(listing);
   const std::string title = is_otf2 ? "OTF2" : "SimGrid's format";
-  for (const auto& loss : is_otf2 ? write_otf2(listing.program(), core_speed_of(scenario), index.path)
-                                  : write_simgrid_trace(listing.program(), index.path))
-    warn(printable(fmt::format("{} cannot hold all: {}", title, loss)));
+  for (const auto& loss : is_otf2 ? traces::write_otf2(listing.program(), core_speed_of(scenario), index.path)
+                                  : traces::write_simgrid_trace(listing.program(), index.path))
+    warn(report::printable(fmt::format("{} cannot hold all: {}", title, loss)));
   if (!facts.settings.empty() || (!is_otf2 && !facts.job.recorded_hosts.empty()))
     warn(title + " cannot hold the placement of the ranks, nor their memory");
   report_written(index, facts);
 }
 
-void scale_traces(const ScaleRequest& request, const OutputFile& output, bool as_json) {
+void scale_traces(const analysis::ScaleRequest& request, const OutputFile& output, bool as_json) {
   for (const auto& trace : request.traces) note_input(trace);
   const OutputClaim claim(output);
-  const auto scaling = learn_scaling(request);
-  for (const auto& warning : scaling.warnings) warn(printable(warning));
+  const auto scaling = analysis::learn_scaling(request);
+  for (const auto& warning : scaling.warnings) warn(report::printable(warning));
   write_file(output.path, scaling.model.text);
-  std::cout << (as_json ? to_json(scaling, output.path) : to_text(scaling, output.path));
+  std::cout << (as_json ? report::to_json(scaling, output.path) : report::to_text(scaling, output.path));
 }
 
 void compare_traces(const Scenario& reference, const std::string& other, bool as_json) {
-  const auto comparison = compare_workloads(reference, other);
-  for (const auto& warning : comparison.warnings) warn(printable(warning));
-  std::cout << (as_json ? to_json(comparison) : to_text(comparison));
+  const auto comparison = analysis::compare_workloads(reference, other);
+  for (const auto& warning : comparison.warnings) warn(report::printable(warning));
+  std::cout << (as_json ? report::to_json(comparison) : report::to_text(comparison));
 }
 
 }  // namespace forerun::cli

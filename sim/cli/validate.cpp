@@ -15,10 +15,10 @@ namespace forerun::cli {
 
 void validate(const ValidateRequest& request) {
   const auto& inputs = request.inputs;
-  auto cases = inputs.size() < 2 ? read_cases(inputs.empty() ? "" : inputs.front())
-                                 : std::vector{Case{std::filesystem::path(inputs.front()).stem(),
-                                                    inputs.front(),
-                                                    {inputs.begin() + 1, inputs.end()}}};
+  auto cases = inputs.size() < 2 ? fit::read_cases(inputs.empty() ? "" : inputs.front())
+                                 : std::vector{fit::Case{std::filesystem::path(inputs.front()).stem(),
+                                                         inputs.front(),
+                                                         {inputs.begin() + 1, inputs.end()}}};
   for (auto& one : cases) {
     if (!request.machine.empty()) one.machine = request.machine;
     if (request.median_limit) one.median_limit = request.median_limit;
@@ -30,27 +30,27 @@ void validate(const ValidateRequest& request) {
     for (const auto& table : one.tables) note_input(table);
   }
   require_distinct(request.junit, request.report);
-  const OutputClaim junit_file({request.junit, request.may_replace}, is_validation_junit);
-  const OutputClaim report_file({request.report, request.may_replace}, is_validation_report);
+  const OutputClaim junit_file({request.junit, request.may_replace}, report::is_validation_junit);
+  const OutputClaim report_file({request.report, request.may_replace}, report::is_validation_report);
 
-  PhaseProgress progress;
+  report::PhaseProgress progress;
   auto options = request.options;
   options.on_progress = [&](std::size_t done, std::size_t all) { progress.update("simulated", done, all); };
-  auto validation = forerun::validate(cases, options);
+  auto validation = fit::validate(cases, options);
   progress.clear();
-  if (!request.baseline.empty()) add_baseline(validation, request.baseline);
+  if (!request.baseline.empty()) fit::add_baseline(validation, request.baseline);
 
-  for (const auto& warning : validation.warnings) warn(printable(warning));
-  std::cout << (request.as_json ? to_json(validation) : to_text(validation)) << std::flush;
-  if (!request.junit.empty()) write_file(request.junit, to_junit(validation));
-  if (!request.report.empty()) write_file(request.report, to_page(validation));
+  for (const auto& warning : validation.warnings) warn(report::printable(warning));
+  std::cout << (request.as_json ? report::to_json(validation) : report::to_text(validation)) << std::flush;
+  if (!request.junit.empty()) write_file(request.junit, report::to_junit(validation));
+  if (!request.report.empty()) write_file(request.report, report::to_page(validation));
 
   constexpr std::size_t most_named = 10;
   const auto failures = validation.failures();
   if (failures.empty()) return;
   auto message = "the validation has " + counted(std::ssize(failures), "failure");
   for (std::size_t at = 0; at < std::min(failures.size(), most_named); ++at)
-    message += "\n  " + printable(failures[at]);
+    message += "\n  " + report::printable(failures[at]);
   throw ProgramFailure(message);
 }
 

@@ -11,7 +11,7 @@
 #include "core/io/files.hpp"
 #include "core/text.hpp"
 
-namespace forerun {
+namespace forerun::inline config {
 namespace {
 
 namespace fs = std::filesystem;
@@ -146,4 +146,4 @@ void apply_overrides(Node& tree, std::string_view kind, const std::vector<Overri
   }
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline config

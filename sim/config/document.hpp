@@ -9,7 +9,7 @@
 
 #include "config/node.hpp"
 
-namespace forerun {
+namespace forerun::inline config {
 
 // One `--set PATH=VALUE`. The path starts with "platform." or "workload.".
 struct Override {
@@ -42,4 +42,4 @@ std::vector<std::string> leaf_paths(const Node& node, const std::string& path = 
 // Those of the overrides whose path starts with `kind`.
 void apply_overrides(Node& tree, std::string_view kind, const std::vector<Override>& overrides);
 
-}  // namespace forerun
+}  // namespace forerun::inline config

@@ -15,7 +15,7 @@
 #include "core/random.hpp"
 #include "core/text.hpp"
 
-namespace forerun {
+namespace forerun::inline config {
 namespace {
 
 constexpr std::size_t longest_expansion = 4000;
@@ -273,4 +273,4 @@ double Expression::evaluate() const {
   return parser_->Eval();
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline config

@@ -15,7 +15,7 @@ namespace mu {
 class Parser;
 }
 
-namespace forerun {
+namespace forerun::inline config {
 
 // The names that an expression may use.
 class Scope {
@@ -55,4 +55,4 @@ class Expression {
   bool is_scaled_unit_ = false;
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline config

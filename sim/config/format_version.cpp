@@ -5,7 +5,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 
-namespace forerun {
+namespace forerun::inline config {
 
 void require_known_format(std::string_view written, const Location& where) {
   if (parse_number(written) == 1) return;
@@ -13,4 +13,4 @@ void require_known_format(std::string_view written, const Location& where) {
                    parse_number(written) > 1 ? "it needs a newer forerun" : "");
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline config

@@ -7,7 +7,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 
-namespace forerun {
+namespace forerun::inline config {
 
 CheckedExpression::CheckedExpression(const Node& node, const Declaration& declaration, std::string path,
                                      const Scope& scope, Units units)
@@ -58,4 +58,4 @@ double CheckedExpression::checked(double value) const {
   return value;
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline config

@@ -6,7 +6,7 @@
 #include "config/expression.hpp"
 #include "config/parameter.hpp"
 
-namespace forerun {
+namespace forerun::inline config {
 
 enum class Units : std::uint8_t { needed, optional };
 
@@ -39,4 +39,4 @@ class Formula : public CheckedExpression {
   T operator()() const { return static_cast<T>(value()); }
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline config

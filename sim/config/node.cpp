@@ -7,7 +7,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 
-namespace forerun {
+namespace forerun::inline config {
 namespace {
 
 std::string_view take_key(std::string_view& path) {
@@ -85,4 +85,4 @@ void Node::erase(std::string_view child_key) {
   std::erase_if(children, [&](const Node& child) { return child.key == child_key; });
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline config

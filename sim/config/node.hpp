@@ -8,7 +8,7 @@
 
 #include "core/location.hpp"
 
-namespace forerun {
+namespace forerun::inline config {
 
 struct Node {
   enum class Kind : std::uint8_t { null, scalar, list, map };
@@ -44,4 +44,4 @@ struct Node {
   void erase(std::string_view child_key);
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline config

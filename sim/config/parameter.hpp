@@ -12,7 +12,7 @@
 #include "config/unit_names.hpp"
 #include "core/units.hpp"
 
-namespace forerun {
+namespace forerun::inline config {
 
 struct Range {
   double low = 0;
@@ -89,4 +89,4 @@ struct Schema {
   std::vector<Declaration> parameters;
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline config

@@ -7,7 +7,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 
-namespace forerun {
+namespace forerun::inline config {
 namespace {
 
 const Node absent;
@@ -150,4 +150,4 @@ bool Section::flag(const Declaration& parameter) const {
   refuse(parameter, "must be true or false");
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline config

@@ -9,7 +9,7 @@
 
 #include "config/formula.hpp"
 
-namespace forerun {
+namespace forerun::inline config {
 
 // A parsed input. Sections point into it.
 struct Document {
@@ -115,4 +115,4 @@ class Section {
   bool is_detached_ = false;
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline config

@@ -8,7 +8,7 @@
 
 #include "core/text.hpp"
 
-namespace forerun {
+namespace forerun::inline config {
 namespace {
 
 std::optional<double> time_factor(const std::string& lower) {
@@ -105,4 +105,4 @@ std::string unit_hint(Dimension dimension, std::string_view number) {
   }
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline config

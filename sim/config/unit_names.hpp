@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace forerun {
+namespace forerun::inline config {
 
 enum class Dimension : std::uint8_t { none, time, data, work, frequency, bandwidth, flop_rate, power };
 
@@ -27,4 +27,4 @@ std::string_view describe(Dimension dimension);
 // How to write `number` with a unit of that dimension.
 std::string unit_hint(Dimension dimension, std::string_view number);
 
-}  // namespace forerun
+}  // namespace forerun::inline config

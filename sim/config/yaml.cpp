@@ -14,7 +14,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 
-namespace forerun {
+namespace forerun::inline config {
 namespace {
 
 constexpr int deepest = 64;
@@ -300,4 +300,4 @@ std::string to_yaml(const Node& node) {
   return std::string(out.c_str()) + "\n";
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline config

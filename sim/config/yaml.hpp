@@ -5,7 +5,7 @@
 
 #include "config/node.hpp"
 
-namespace forerun {
+namespace forerun::inline config {
 
 Node parse_yaml(const Source* source);
 
@@ -14,4 +14,4 @@ const Node* parsed_before(const std::string& file);
 
 std::string to_yaml(const Node& node);
 
-}  // namespace forerun
+}  // namespace forerun::inline config

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-namespace forerun {
+namespace forerun::inline core {
 
 // For sorting or picking among a container's items without copying them.
 template <class Container>
@@ -13,4 +13,4 @@ auto addresses_of(const Container& items) {
   return addresses;
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline core

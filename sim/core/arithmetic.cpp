@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace forerun {
+namespace forerun::inline core {
 
 std::vector<int> balanced_grid(int count, int dimensions) {
   if (dimensions == 1) return {count};
@@ -17,4 +17,4 @@ std::vector<int> balanced_grid(int count, int dimensions) {
   }
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline core

@@ -4,7 +4,7 @@
 #include <concepts>
 #include <vector>
 
-namespace forerun {
+namespace forerun::inline core {
 
 template <std::integral T>
 constexpr T divide_up(T dividend, T divisor) {
@@ -22,4 +22,4 @@ constexpr T wrap(T value, T size) {
 // Extents whose product is `count`, as even as possible and largest first, like MPI_Dims_create.
 std::vector<int> balanced_grid(int count, int dimensions);
 
-}  // namespace forerun
+}  // namespace forerun::inline core

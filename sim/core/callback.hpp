@@ -1,7 +1,7 @@
 // A member function bound to its object and one argument. Unlike std::function it never allocates.
 #pragma once
 
-namespace forerun {
+namespace forerun::inline core {
 
 class Callback {
  public:
@@ -43,4 +43,4 @@ class Callback {
   void* argument_ = nullptr;
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline core

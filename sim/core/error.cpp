@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace forerun {
+namespace forerun::inline core {
 namespace {
 
 std::string excerpt(const Location& where, std::string_view line) {
@@ -36,4 +36,4 @@ InputError::InputError(const Location& where, std::string_view cause, std::strin
                        std::string_view line)
     : std::runtime_error(compose(where, cause, hint, line)), cause_(std::string(cause)) {}
 
-}  // namespace forerun
+}  // namespace forerun::inline core

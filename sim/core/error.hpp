@@ -7,7 +7,7 @@
 
 #include "core/location.hpp"
 
-namespace forerun {
+namespace forerun::inline core {
 
 // The input is wrong. what() is the whole message: the place, the cause, the line and a hint.
 class InputError : public std::runtime_error {
@@ -45,4 +45,4 @@ class ProgramFailure : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline core

@@ -4,7 +4,7 @@
 #include <coroutine>
 #include <utility>
 
-namespace forerun {
+namespace forerun::inline core {
 
 template <class T>
 class Generator {
@@ -47,4 +47,4 @@ class Generator {
   Handle handle_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline core

@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <memory>
 
-namespace forerun {
+namespace forerun::inline core {
 
 // The heap grows by a block that it then keeps, and serves everything from.
 void prefer_huge_pages(Bytes size) {
@@ -19,4 +19,4 @@ void prefer_huge_pages(Bytes size) {
   if (block) madvise(block.get(), length, MADV_HUGEPAGE);
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline core

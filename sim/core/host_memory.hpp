@@ -5,12 +5,12 @@
 
 #include "core/units.hpp"
 
-namespace forerun {
+namespace forerun::inline core {
 
 // Memory would run out, and it is known by how much.
-class NoRoom : public std::bad_alloc {
+class HostMemoryExceeded : public std::bad_alloc {
  public:
-  NoRoom(Bytes need, Bytes at_hand)
+  HostMemoryExceeded(Bytes need, Bytes at_hand)
       : figures_("about " + to_string(need) + ", against " + to_string(at_hand)) {}
 
   const char* what() const noexcept override { return figures_.c_str(); }
@@ -23,4 +23,4 @@ class NoRoom : public std::bad_alloc {
 // quarter of a large run's time. What it does not use costs nothing.
 void prefer_huge_pages(Bytes size);
 
-}  // namespace forerun
+}  // namespace forerun::inline core

@@ -4,13 +4,13 @@
 #include "core/callback.hpp"
 #include "core/containers/pool.hpp"
 
-namespace forerun {
+namespace forerun::inline core {
 
-class Joins {
+class LatchPool {
  public:
   // The result is to be called `parts` times. The last of them calls `done`.
   Callback after(int parts, Callback done) {
-    return parts == 1 ? done : Callback::to<&Joins::arrive>(this, joins_.take() = {parts, done});
+    return parts == 1 ? done : Callback::to<&LatchPool::arrive>(this, joins_.take() = {parts, done});
   }
 
  private:
@@ -29,4 +29,4 @@ class Joins {
   Pool<Join> joins_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline core

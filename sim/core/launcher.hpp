@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <optional>
 
-namespace forerun {
+namespace forerun::inline core {
 
 // One of `count` parts.
 struct Share {
@@ -38,4 +38,4 @@ inline std::optional<Share> torchrun_rank() {
   return std::getenv("LOCAL_RANK") != nullptr ? share_in_environment("RANK", "WORLD_SIZE") : std::nullopt;
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline core

@@ -6,7 +6,7 @@
 #include <deque>
 #include <limits>
 
-namespace forerun {
+namespace forerun::inline core {
 
 const Source* Source::keep(Source source) {
   static std::deque<Source> sources;
@@ -50,4 +50,4 @@ std::string to_string(const Location& location) {
   return fmt::format("{}:{}:{}", name, location.line, location.column);
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline core

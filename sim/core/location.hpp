@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace forerun {
+namespace forerun::inline core {
 
 struct Source {
   enum class Kind : std::uint8_t { file, events, option };
@@ -35,4 +35,4 @@ struct Location {
 // "pod.yaml:17:22", or "traces.otf2, rank 3, event 41".
 std::string to_string(const Location& location);
 
-}  // namespace forerun
+}  // namespace forerun::inline core

@@ -20,7 +20,7 @@
 
 #include "core/text.hpp"
 
-namespace forerun {
+namespace forerun::inline core {
 namespace {
 
 // A child's pipe carries whatever it prints, and then this with its answer.
@@ -84,7 +84,7 @@ ChildEnd end_of(int status, const std::string& output) {
 
 }  // namespace
 
-Children::~Children() {
+ProcessPool::~ProcessPool() {
   for (const auto& child : running_) {
     kill(child.id, SIGKILL);
     waitpid(child.id, nullptr, 0);
@@ -92,7 +92,8 @@ Children::~Children() {
   }
 }
 
-void Children::start(const std::function<std::string()>& body, std::function<void(const ChildEnd&)> on_end) {
+void ProcessPool::start(const std::function<std::string()>& body,
+                        std::function<void(const ChildEnd&)> on_end) {
   make_room();
   std::cout.flush();
   std::array<int, 2> ends{};
@@ -104,7 +105,7 @@ void Children::start(const std::function<std::string()>& body, std::function<voi
   running_.push_back({id, ends[0], {}, std::move(on_end)});
 }
 
-void Children::wait_until(int running) {
+void ProcessPool::wait_until(int running) {
   constexpr int patience_ms = 200;
   std::array<char, 1U << 14U> block{};
   while (std::ssize(running_) > running) {
@@ -140,7 +141,7 @@ std::error_code become(std::vector<std::string> command) {
 
 ChildEnd output_of(std::vector<std::string> command) {
   ChildEnd result;
-  Children child(1);
+  ProcessPool child(1);
   child.start([&]() -> std::string { throw std::system_error(become(command)); },
               [&](const ChildEnd& end) { result = end; });
   child.finish();
@@ -152,4 +153,4 @@ int usable_cores() {
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline core

@@ -12,7 +12,7 @@
 
 #include "core/units.hpp"
 
-namespace forerun {
+namespace forerun::inline core {
 
 struct ChildLimits {
   std::optional<Seconds> time;  // by the wall clock
@@ -26,12 +26,12 @@ struct ChildEnd {
   std::string text;  // what it returned, or else why it did not
 };
 
-class Children {
+class ProcessPool {
  public:
-  explicit Children(int most, ChildLimits limits = {}) : most_(most), limits_(limits) {}
-  Children(const Children&) = delete;
-  Children& operator=(const Children&) = delete;
-  ~Children();
+  explicit ProcessPool(int most, ChildLimits limits = {}) : most_(most), limits_(limits) {}
+  ProcessPool(const ProcessPool&) = delete;
+  ProcessPool& operator=(const ProcessPool&) = delete;
+  ~ProcessPool();
 
   // Waits for a free place first. `on_end` is called in the parent, from within `start` or `finish`.
   void start(const std::function<std::string()>& body, std::function<void(const ChildEnd&)> on_end);
@@ -67,4 +67,4 @@ ChildEnd output_of(std::vector<std::string> command);
 // The cores that this process may run on.
 int usable_cores();
 
-}  // namespace forerun
+}  // namespace forerun::inline core

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <numbers>
 
-namespace forerun {
+namespace forerun::inline core {
 
 // The finalising step of SplitMix64 (Steele, Lea and Flood, 2014).
 constexpr std::uint64_t mix(std::uint64_t value) {
@@ -50,4 +50,4 @@ class Random {
   std::uint64_t state_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline core

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numeric>
 
-namespace forerun {
+namespace forerun::inline core {
 
 double mean(std::span<const double> values) {
   return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
@@ -33,4 +33,4 @@ double confidence_factor(std::int64_t samples) {
              : boost::math::quantile(boost::math::students_t(static_cast<double>(samples - 1)), 0.975);
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline core

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-namespace forerun {
+namespace forerun::inline core {
 
 double mean(std::span<const double> values);
 
@@ -17,4 +17,4 @@ double standard_deviation(std::span<const double> values);
 // The standard errors to either side of a mean of `samples` values that hold the truth 95 times in 100.
 double confidence_factor(std::int64_t samples);
 
-}  // namespace forerun
+}  // namespace forerun::inline core

@@ -7,7 +7,7 @@
 
 #include "core/callback.hpp"
 
-namespace forerun {
+namespace forerun::inline core {
 
 // Runs once it is awaited or started, and frees itself at its end. Its arguments are best taken by value.
 class [[nodiscard]] Task {
@@ -89,4 +89,4 @@ class Latch {
   std::vector<std::coroutine_handle<>> waiting_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline core

@@ -9,7 +9,7 @@
 #include <numeric>
 #include <utility>
 
-namespace forerun {
+namespace forerun::inline core {
 namespace {
 
 bool is_blank(char c) {
@@ -112,4 +112,4 @@ std::string suggest(std::string_view name, const std::vector<std::string>& known
   return "expected " + listed(known, "or");
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline core

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace forerun {
+namespace forerun::inline core {
 
 std::string lower_case(std::string_view text);
 std::string_view trimmed(std::string_view text);
@@ -35,4 +35,4 @@ std::string counted(std::int64_t count, std::string_view noun);
 // A hint for a name that is not among `known`: the nearest one, or else the choices.
 std::string suggest(std::string_view name, const std::vector<std::string>& known);
 
-}  // namespace forerun
+}  // namespace forerun::inline core

@@ -6,7 +6,7 @@
 #include <span>
 #include <string_view>
 
-namespace forerun {
+namespace forerun::inline core {
 namespace {
 
 constexpr std::array<std::string_view, 7> decimal{"", "k", "M", "G", "T", "P", "E"};
@@ -52,4 +52,4 @@ std::string to_string(Joules energy) {
   return scaled(energy.value() / 3600, 1000, decimal, "Wh");
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline core

@@ -6,7 +6,7 @@
 #include <limits>
 #include <string>
 
-namespace forerun {
+namespace forerun::inline core {
 
 // A value in base units. The arguments are the exponents of seconds, bytes, flops and joules.
 template <int Time, int Data, int Work, int Energy = 0>
@@ -76,4 +76,4 @@ std::string to_string(Watts power);
 // In watt-hours, as energy is billed.
 std::string to_string(Joules energy);
 
-}  // namespace forerun
+}  // namespace forerun::inline core

@@ -2,10 +2,10 @@
 
 #include <string_view>
 
-namespace forerun {
+namespace forerun::inline core {
 
 // The release with a digest of the simulator's sources, as in "0.1.0+3fa9c01b77de". Stored results are good
 // for one such version only.
 std::string_view build_version();
 
-}  // namespace forerun
+}  // namespace forerun::inline core

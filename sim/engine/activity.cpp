@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace forerun {
+namespace forerun::engine {
 
 void Activity::note(const op::Copy& copy) {
   if (copy.recorded == Seconds())
@@ -47,4 +47,4 @@ bool Activity::has(std::string_view prefix) const {
   return std::ranges::any_of(by_name(), [&](const auto& entry) { return entry.first.starts_with(prefix); });
 }
 
-}  // namespace forerun
+}  // namespace forerun::engine

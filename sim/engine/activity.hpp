@@ -4,10 +4,10 @@
 #include <array>
 #include <string>
 
-#include "platform/calibrated.hpp"
 #include "ops/operation.hpp"
+#include "platform/calibrated.hpp"
 
-namespace forerun {
+namespace forerun::engine {
 
 class Activity {
  public:
@@ -21,7 +21,7 @@ class Activity {
     nccl_collectives_[static_cast<std::size_t>(call.kind)].add(call.bytes);
   }
   void note(const op::FileAccess& access) {
-    if (!access.is_of_format) (access.writes ? writes_ : reads_).add(access.bytes);
+    if (!access.is_metadata) (access.writes ? writes_ : reads_).add(access.bytes);
   }
   void note(const op::ViewAccess& access) { (access.writes ? writes_views_ : reads_views_) = true; }
   void note(const op::Copy& copy);
@@ -51,4 +51,4 @@ class Activity {
   bool computes_ = false;
 };
 
-}  // namespace forerun
+}  // namespace forerun::engine

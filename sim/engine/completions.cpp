@@ -1,8 +1,8 @@
 #include "engine/completions.hpp"
 
-namespace forerun {
+namespace forerun::engine {
 
-void Completions::add(Request& request, Label label, Position at) {
+void Completions::add(model::Request& request, Label label, Position at) {
   request.waiter = this;
   places_[&request] = {label, at};
   ++by_label_[label].open;
@@ -10,7 +10,7 @@ void Completions::add(Request& request, Label label, Position at) {
   if (request.is_done) add_done(request, {label, at});
 }
 
-void Completions::remove(Request& request) {
+void Completions::remove(model::Request& request) {
   request.waiter = nullptr;
   const auto [label, at] = places_.extract(&request).mapped();
   for (Group* group : {&by_label_.at(label), &all_}) {
@@ -29,14 +29,14 @@ std::vector<const Completions::Group*> Completions::groups(std::span<const Label
   return found;
 }
 
-void Completions::request_done(Request& request) {
+void Completions::request_done(model::Request& request) {
   const Place place = places_.at(&request);
   add_done(request, place);
   listener_(place.label, request);
 }
 
-void Completions::add_done(const Request& request, Place place) {
+void Completions::add_done(const model::Request& request, Place place) {
   for (Group* group : {&by_label_.at(place.label), &all_}) group->done.emplace(request.done_at, place.at);
 }
 
-}  // namespace forerun
+}  // namespace forerun::engine

@@ -1,4 +1,4 @@
-// Which of a lane's open requests are done, in the order of their times. With it, a test or a wait for any
+// Which of a thread's open requests are done, in the order of their times. With it, a test or a wait for any
 // request need not look at all the others.
 #pragma once
 
@@ -8,11 +8,11 @@
 
 #include "model/mpi/request.hpp"
 
-namespace forerun {
+namespace forerun::engine {
 
-class Completions final : public Waiter {
+class Completions final : public model::Waiter {
  public:
-  using Position = std::uint32_t;  // of a request among the lane's open ones
+  using Position = std::uint32_t;  // of a request among the thread's open ones
 
   // The requests under one label, or all of them.
   struct Group {
@@ -21,18 +21,18 @@ class Completions final : public Waiter {
   };
 
   // `listener` hears of every completion.
-  explicit Completions(std::function<void(Label, const Request&)> listener)
+  explicit Completions(std::function<void(Label, const model::Request&)> listener)
       : listener_(std::move(listener)) {}
   Completions(const Completions&) = delete;
   Completions& operator=(const Completions&) = delete;
 
-  void add(Request& request, Label label, Position at);
-  void remove(Request& request);
+  void add(model::Request& request, Label label, Position at);
+  void remove(model::Request& request);
 
   // Those of the labels that have open requests, or that of all requests if there are no labels.
   std::vector<const Group*> groups(std::span<const Label> labels) const;
 
-  void request_done(Request& request) override;
+  void request_done(model::Request& request) override;
 
  private:
   struct Place {
@@ -40,12 +40,12 @@ class Completions final : public Waiter {
     Position at;
   };
 
-  void add_done(const Request& request, Place place);
+  void add_done(const model::Request& request, Place place);
 
-  std::function<void(Label, const Request&)> listener_;
-  std::unordered_map<const Request*, Place> places_;
+  std::function<void(Label, const model::Request&)> listener_;
+  std::unordered_map<const model::Request*, Place> places_;
   std::map<Label, Group> by_label_;
   Group all_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::engine

@@ -2,9 +2,9 @@
 
 #include <utility>
 
-namespace forerun {
+namespace forerun::engine {
 
-Breakdown Marks::take(const op::Mark& mark, Seconds now, Seconds gpu_idle, const Breakdown& so_far) {
+Breakdown EpochStats::take(const op::Mark& mark, Seconds now, Seconds gpu_idle, const Breakdown& so_far) {
   using enum op::Mark::Of;
   Breakdown repeated;
   switch (mark.what) {
@@ -39,8 +39,8 @@ Breakdown Marks::take(const op::Mark& mark, Seconds now, Seconds gpu_idle, const
   return repeated;
 }
 
-void Marks::time_epoch(Seconds now) {
+void EpochStats::time_epoch(Seconds now) {
   epochs.at(timed_epochs_++).time = now - std::exchange(epoch_began_, now);
 }
 
-}  // namespace forerun
+}  // namespace forerun::engine

@@ -1,12 +1,12 @@
-// What a lane's marks add up to: its epochs, its waits for batches, and the time that windows stand for.
+// What a thread's marks add up to: its epochs, its waits for batches, and the time that windows stand for.
 #pragma once
 
 #include "engine/window_check.hpp"
 #include "result/result.hpp"
 
-namespace forerun {
+namespace forerun::engine {
 
-class Marks {
+class EpochStats {
  public:
   // Returns the time to skip, by what it is spent on: none but at a window's end. `gpu_idle` is the time so
   // far in which the rank's streams ran nothing.
@@ -20,7 +20,7 @@ class Marks {
 
   bool has_reach() const { return reach_.has_value(); }
 
-  explicit Marks(Seconds lane_began) : epoch_began_(lane_began) {}
+  explicit EpochStats(Seconds thread_began) : epoch_began_(thread_began) {}
 
   double weight = 1;
   std::vector<Epoch> epochs;
@@ -40,4 +40,4 @@ class Marks {
   std::optional<Breakdown> reach_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::engine

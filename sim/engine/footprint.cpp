@@ -6,9 +6,9 @@
 
 #include "core/error.hpp"
 
-namespace forerun {
+namespace forerun::engine {
 
-Footprint require_fit(Workload& workload, Allocation& allocation) {
+workload::Footprint require_fit(workload::Workload& workload, JobContext& allocation) {
   const auto& placement = allocation.placement;
   const auto& nodes = allocation.machine.network->nodes();
   std::map<NodeIndex, Bytes> on_node;
@@ -20,11 +20,12 @@ Footprint require_fit(Workload& workload, Allocation& allocation) {
   }
 
   for (const auto& [gpu, size] : on_gpu) allocation.gpu_memory.set_aside(gpu, size);
-  Footprint fullest;
+  workload::Footprint fullest;
   for (Rank rank = 0; rank < placement.ranks() && !(on_node.empty() && on_gpu.empty()); ++rank) {
     const NodeIndex node = placement.node_of(rank);
     const auto& type = nodes[node];
-    const Footprint held{on_node[node], type.gpus > 0 ? on_gpu[allocation.gpus.number_of(rank)] : Bytes()};
+    const workload::Footprint held{on_node[node],
+                                   type.gpus > 0 ? on_gpu[allocation.gpus.number_of(rank)] : Bytes()};
     if (type.memory && held.host > *type.memory) {
       throw ProgramFailure(
           fmt::format("out of host memory: rank {} and the others on node {} need {}, and it has {}", rank,
@@ -40,4 +41,4 @@ Footprint require_fit(Workload& workload, Allocation& allocation) {
   return fullest;
 }
 
-}  // namespace forerun
+}  // namespace forerun::engine

@@ -3,9 +3,9 @@
 
 #include "engine/machine.hpp"
 
-namespace forerun {
+namespace forerun::engine {
 
 // Returns what the fullest node and the fullest GPU hold. Throws ProgramFailure when one overflows.
-Footprint require_fit(Workload& workload, Allocation& allocation);
+workload::Footprint require_fit(workload::Workload& workload, JobContext& allocation);
 
-}  // namespace forerun
+}  // namespace forerun::engine

@@ -9,11 +9,11 @@
 #include "core/error.hpp"
 #include "core/host_memory.hpp"
 
-namespace forerun {
+namespace forerun::engine {
 namespace {
 
 // A little under what runs were measured to take, so that none that fits is refused.
-constexpr Bytes of_a_lane{1200};
+constexpr Bytes of_a_thread{1200};
 constexpr Bytes of_a_request{170};  // with its half of a message and of a flow
 
 constexpr int sampled_ranks = 7;
@@ -64,7 +64,7 @@ Bytes need_of(OperationStream& stream, Machine& machine) {
     most = std::max(most, open);
     if (std::holds_alternative<op::Wait>(action) || std::holds_alternative<op::Signal>(action)) open = 0;
   }
-  return of_a_lane + of_a_request * most;
+  return of_a_thread + of_a_request * most;
 }
 
 // The median of the sample, as a leader is unlike the rest.
@@ -77,7 +77,7 @@ Bytes need_of_a_rank(Program& program, int ranks, Machine& machine) {
         need += need_of(*stream, machine);
     }
   } catch (const InputError&) {
-    return of_a_lane;  // its steps depend on messages, or else the run will report it
+    return of_a_thread;  // its steps depend on messages, or else the run will report it
   }
   std::ranges::sort(needs);
   return needs[sampled_ranks / 2];
@@ -85,18 +85,18 @@ Bytes need_of_a_rank(Program& program, int ranks, Machine& machine) {
 
 }  // namespace
 
-void require_room(std::deque<Tenant>& tenants, Machine& machine) {
+void require_host_memory(std::deque<Job>& jobs, Machine& machine) {
   constexpr int always_fit = 1024;
   Bytes need;
-  for (auto& tenant : tenants) {
-    auto& workload = tenant.workload();
+  for (auto& job : jobs) {
+    auto& workload = job.workload();
     const int ranks = workload.job().ranks;
     if (ranks > always_fit)
       need += need_of_a_rank(workload.program(), ranks, machine) * ranks * workload.copies().value_or(1);
   }
   if (need == Bytes()) return;
-  if (const Bytes at_hand = memory_at_hand(); need > at_hand) throw NoRoom(need, at_hand);
+  if (const Bytes at_hand = memory_at_hand(); need > at_hand) throw HostMemoryExceeded(need, at_hand);
   prefer_huge_pages(need * 2);
 }
 
-}  // namespace forerun
+}  // namespace forerun::engine

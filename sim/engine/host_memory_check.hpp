@@ -3,9 +3,9 @@
 
 #include "engine/job.hpp"
 
-namespace forerun {
+namespace forerun::engine {
 
 // The need is an estimate, from the first operations of a few ranks. Throws InputError.
-void require_room(std::deque<Tenant>& tenants, Machine& machine);
+void require_host_memory(std::deque<Job>& jobs, Machine& machine);
 
-}  // namespace forerun
+}  // namespace forerun::engine

@@ -4,12 +4,12 @@
 
 #include "core/error.hpp"
 
-namespace forerun {
+namespace forerun::engine {
 
-Tenant::Tenant(Machine& machine, Node tree, std::uint64_t seed, Recordings& recordings)
+Job::Job(Machine& machine, Node tree, std::uint64_t seed, traces::Recordings& recordings)
     : machine_(machine), workload_(std::move(tree), seed, recordings, &machine.network->nodes()) {}
 
-void Tenant::place(std::vector<NodeIndex> offered, std::uint64_t seed) {
+void Job::place(std::vector<NodeIndex> offered, std::uint64_t seed) {
   const auto wanted = workload_.copies();
   for (std::size_t used = 0; wanted ? std::ssize(copies_) < *wanted : offered.size() >= used;) {
     try {
@@ -26,70 +26,70 @@ void Tenant::place(std::vector<NodeIndex> offered, std::uint64_t seed) {
   std::ranges::sort(nodes_);
 }
 
-void Tenant::follow(Tenant& earlier) {
+void Job::follow(Job& earlier) {
   earlier.followers_.push_back(this);
   ++holds_;
 }
 
-void Tenant::submit() {
-  machine_.fabric.at(workload_.start(), Callback::to<&Tenant::release>(this));
+void Job::submit() {
+  machine_.engine.at(workload_.start(), Callback::to<&Job::release>(this));
 }
 
-void Tenant::assume_memory_bound(double share) {
+void Job::assume_memory_bound(double share) {
   for (auto& copy : copies_) {
     copy.allocation.cpus.assume_memory_bound(share);
     copy.allocation.gpus.assume_memory_bound(share);
   }
 }
 
-void Tenant::begin_alone() {
+void Job::begin_alone() {
   followers_.clear();
   begin(copies_.front());
 }
 
-void Tenant::release() {
+void Job::release() {
   if (--holds_ > 0) return;
   for (auto& copy : copies_) begin(copy);
 }
 
-void Tenant::begin(Copy& copy) {
-  began_ = machine_.fabric.now();
+void Job::begin(Copy& copy) {
+  began_ = machine_.engine.now();
   auto& allocation = copy.allocation;
   allocation.began = began_;
-  allocation.on_lane_end = Callback::to<&Tenant::lane_ended>(this);
+  allocation.on_thread_end = Callback::to<&Job::thread_ended>(this);
   for (Rank rank = 0; rank < allocation.placement.ranks(); ++rank) {
     int number = 0;
     for (auto& stream : workload_.program().open(rank, allocation.number)) {
-      copy.lanes.emplace_back(allocation, rank, number++,
-                              tap ? tap(rank, std::move(stream)) : std::move(stream));
-      ++running_lanes_;
+      copy.threads.emplace_back(allocation, rank, number++,
+                                tap ? tap(rank, std::move(stream)) : std::move(stream));
+      ++running_threads_;
     }
   }
-  if (may_skip) copy.steady_state.emplace(allocation, copy.lanes);
+  if (may_skip) copy.steady_state.emplace(allocation, copy.threads);
 }
 
-void Tenant::lane_ended() {
-  if (auto& steady_state = copies_.front().steady_state) steady_state->lane_ended();
-  if (--running_lanes_ > 0) return;
-  for (Tenant* follower : followers_) follower->release();
+void Job::thread_ended() {
+  if (auto& steady_state = copies_.front().steady_state) steady_state->thread_ended();
+  if (--running_threads_ > 0) return;
+  for (Job* follower : followers_) follower->release();
 }
 
-Seconds Tenant::ended() const {
+Seconds Job::ended() const {
   Seconds latest;
   for (const auto& copy : copies_) {
-    for (const auto& lane : copy.lanes) latest = std::max(latest, lane.clock());
+    for (const auto& thread : copy.threads) latest = std::max(latest, thread.clock());
   }
   return latest;
 }
 
-double Tenant::progress() const {
+double Job::progress() const {
   constexpr std::size_t samples = 16;
-  const auto& lanes = copies_.front().lanes;
+  const auto& threads = copies_.front().threads;
   double sum = 0;
-  for (std::size_t sample = 0; sample < samples && !lanes.empty(); ++sample) {
-    sum += lanes[sample * lanes.size() / samples].progress();
+  for (std::size_t sample = 0; sample < samples && !threads.empty(); ++sample) {
+    sum += threads[sample * threads.size() / samples].progress();
   }
   return sum / samples;
 }
 
-}  // namespace forerun
+}  // namespace forerun::engine

@@ -6,27 +6,27 @@
 
 #include "engine/steady_state.hpp"
 
-namespace forerun {
+namespace forerun::engine {
 
-class Tenant {
+class Job {
  public:
   struct Copy {
-    Copy(Machine& machine, const Workload& workload, std::uint64_t seed,
+    Copy(Machine& machine, const workload::Workload& workload, std::uint64_t seed,
          const std::vector<NodeIndex>& offered)
         : allocation(machine, workload, seed, offered) {}
 
-    Allocation allocation;
-    std::deque<Lane> lanes;
+    JobContext allocation;
+    std::deque<RankThread> threads;
     std::optional<SteadyState> steady_state;
   };
 
-  Tenant(Machine& machine, Node tree, std::uint64_t seed, Recordings& recordings);
+  Job(Machine& machine, Node tree, std::uint64_t seed, traces::Recordings& recordings);
 
   // Takes nodes from `offered`, which is sorted.
   void place(std::vector<NodeIndex> offered, std::uint64_t seed);
 
   // This job waits for that one's end, as it would in a batch queue.
-  void follow(Tenant& earlier);
+  void follow(Job& earlier);
 
   // The job begins at its start time, or when those that it follows have ended.
   void submit();
@@ -37,8 +37,8 @@ class Tenant {
   // For a run in which nothing else is submitted: one copy begins at once.
   void begin_alone();
 
-  Workload& workload() { return workload_; }
-  const Workload& workload() const { return workload_; }
+  workload::Workload& workload() { return workload_; }
+  const workload::Workload& workload() const { return workload_; }
   std::deque<Copy>& copies() { return copies_; }
   const std::deque<Copy>& copies() const { return copies_; }
   const std::vector<NodeIndex>& nodes() const { return nodes_; }
@@ -56,16 +56,16 @@ class Tenant {
  private:
   void release();
   void begin(Copy& copy);
-  void lane_ended();
+  void thread_ended();
 
   Machine& machine_;
-  Workload workload_;
+  workload::Workload workload_;
   std::deque<Copy> copies_;
   std::vector<NodeIndex> nodes_;  // sorted
-  std::vector<Tenant*> followers_;
+  std::vector<Job*> followers_;
   int holds_ = 1;  // its start time, and the jobs that it follows
-  std::int64_t running_lanes_ = 0;
+  std::int64_t running_threads_ = 0;
   Seconds began_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::engine

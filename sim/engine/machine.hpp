@@ -14,22 +14,22 @@
 #include "model/nccl/nccl.hpp"
 #include "workload/workload.hpp"
 
-namespace forerun {
+namespace forerun::engine {
 
-class Lane;
+class RankThread;
 
 // Building one reads and checks every parameter of the platform.
 struct Machine {
   Machine(const Platform& platform, Solver solver);
 
-  std::vector<Limit> limits();
+  std::vector<Bottleneck> limits();
 
-  Fabric fabric;
+  FlowEngine engine;
   std::unique_ptr<Network> network;
-  MpiLibrary mpi;
-  MpiIoSettings mpiio;
-  NcclSettings nccl;
-  std::optional<FileSystem> file_system;
+  model::MpiLibrary mpi;
+  model::MpiIoSettings mpiio;
+  model::NcclSettings nccl;
+  std::optional<model::FileSystem> file_system;
 
   // Of all the allocations so far.
   int jobs = 0;
@@ -37,45 +37,46 @@ struct Machine {
 };
 
 // One workload's share of a machine.
-struct Allocation {
-  Allocation(Machine& machine, const Workload& workload, std::uint64_t seed,
+struct JobContext {
+  JobContext(Machine& machine, const workload::Workload& workload, std::uint64_t seed,
              const std::vector<NodeIndex>& offered);
 
-  Client client(Rank rank) const {
+  model::Client client(Rank rank) const {
     return {ranks_before + rank, placement[rank].endpoint, number, ranks_before,
             static_cast<int>(placement.nodes().size())};
   }
 
-  std::vector<Limit> limits() const;
+  std::vector<Bottleneck> limits() const;
 
   // Starts an operation whose turn in its stream has come.
   void run_on_gpu(Rank rank, const Operation& operation, Callback done);
-  void show_kernel(Rank rank, Gpus::Turn turn, const Location& where) const;
+  void show_kernel(Rank rank, model::Gpus::Turn turn, const Location& where) const;
 
   Machine& machine;
   std::string name;
   Placement placement;
   int number;
   int ranks_before;
-  Cpus cpus;
-  Gpus gpus;
-  GpuMemory gpu_memory;
-  Nccl nccl;
-  GpuStreams gpu_streams;
-  Transport transport;
-  Messaging messaging;
-  Collectives collectives;
-  Gates gates;
-  Joins joins;
-  std::optional<MpiIo> mpi_io;
+  model::Cpus cpus;
+  model::Gpus gpus;
+  model::GpuMemory gpu_memory;
+  model::Nccl nccl;
+  model::GpuStreams gpu_streams;
+  model::Transport transport;
+  model::Messaging messaging;
+  model::Collectives collectives;
+  Semaphores gates;
+  LatchPool joins;
+  std::optional<model::MpiIo> mpi_io;
   bool has_recorded_io;
-  Callback on_lane_end;
-  std::function<void(Lane&)> on_beats;  // of its refrains
+  Callback on_thread_end;
+  std::function<void(RankThread&)> on_beats;  // of its loop_periods
 
-  Tally delays{
+  BusyTime delays{
       {"workload.delay", "fixed delays", "a rank sleeps, or spends time that its trace does not explain"}};
-  Tally unmodelled{{"workload.trace", "fixed delays", "a rank is in recorded calls that are not modelled"}};
-  Tally polls{{"platform.mpi.poll_time", "MPI", "a rank polls between its work"}};
+  BusyTime unmodelled{
+      {"workload.trace", "fixed delays", "a rank is in recorded calls that are not modelled"}};
+  BusyTime polls{{"platform.mpi.poll_time", "MPI", "a rank polls between its work"}};
   Seconds began;
   Activity activity;
   std::int64_t file_calls_as_recorded = 0;
@@ -85,4 +86,4 @@ struct Allocation {
   } stray_waits;
 };
 
-}  // namespace forerun
+}  // namespace forerun::engine

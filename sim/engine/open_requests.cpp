@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace forerun {
+namespace forerun::engine {
 namespace {
 
 using For = op::Wait::For;
@@ -10,20 +10,20 @@ using For = op::Wait::For;
 constexpr auto any = [](auto /*position*/) { return true; };
 constexpr Seconds before_all{-1};
 
-bool finds_message(const Request& request) {
-  return request.kind == Request::Kind::receive || request.kind == Request::Kind::probe;
+bool finds_message(const model::Request& request) {
+  return request.kind == model::Request::Kind::receive || request.kind == model::Request::Kind::probe;
 }
 
 }  // namespace
 
 OpenRequests::Selection::Selection(OpenRequests& owner)
-    : completions([this, &owner](Label label, const Request& request) {
+    : completions([this, &owner](Label label, const model::Request& request) {
         if (!is_under_way || owner.missing_ == 0 || !owner.names(label)) return;
         owner.missing_ = 0;
-        owner.fabric().at(request.done_at, owner.wake_);
+        owner.engine().at(request.done_at, owner.wake_);
       }) {}
 
-void OpenRequests::add(Label label, Request& request, const Location& where) {
+void OpenRequests::add(Label label, model::Request& request, const Location& where) {
   request.where = where;
   const bool moves = selection_ && open_.is_about_to_move();
   const Position at = open_.push({label, &request});
@@ -31,8 +31,8 @@ void OpenRequests::add(Label label, Request& request, const Location& where) {
   if (selection_) selection_->completions.add(request, label, at);
 }
 
-Request& OpenRequests::take(Position at) {
-  Request& request = *open_.take(at).request;
+model::Request& OpenRequests::take(Position at) {
+  model::Request& request = *open_.take(at).request;
   if (!selection_) return request;
   selection_->completions.remove(request);
   if (open_.empty()) selection_.reset();
@@ -51,8 +51,8 @@ bool OpenRequests::names(Label label) const {
   return selection_->labels.empty() || std::ranges::binary_search(selection_->labels, label);
 }
 
-std::vector<const Request*> OpenRequests::candidates() const {
-  std::vector<const Request*> all;
+std::vector<const model::Request*> OpenRequests::candidates() const {
+  std::vector<const model::Request*> all;
   if (!selection_ || !selection_->is_under_way) return all;
   open_.find([&](Position at) {
     if (names(open_[at].label)) all.push_back(open_[at].request);
@@ -69,10 +69,10 @@ void OpenRequests::cancel(Label label) {
 }
 
 void OpenRequests::free(Label label) {
-  while (Request* request = hand_over(label)) messaging_.release(*request);
+  while (model::Request* request = hand_over(label)) messaging_.release(*request);
 }
 
-Request* OpenRequests::hand_over(Label label) {
+model::Request* OpenRequests::hand_over(Label label) {
   const auto first = open_.find(label, any);
   return first == none ? nullptr : &take(first);
 }
@@ -83,13 +83,13 @@ bool OpenRequests::passes_over_all(const op::Wait& wait) {
 }
 
 bool OpenRequests::begin_wait(const op::Wait& wait, Callback wake) {
-  quorum_ = wait.quorum;
-  began_ = fabric().now();
+  wait_mode_ = wait.wait_mode;
+  began_ = engine().now();
   last_done_ = before_all;
   missing_ = 0;
   wake_ = wake;
   Seconds ends_at;
-  if (wait.blocks && (quorum_ == For::all || quorum_ == For::oldest)) {
+  if (wait.blocks && (wait_mode_ == For::all || wait_mode_ == For::oldest)) {
     await_all(wait);
     ends_at = last_done_;
   } else {
@@ -98,7 +98,7 @@ bool OpenRequests::begin_wait(const op::Wait& wait, Callback wake) {
     missing_ = ends_at == Seconds::infinite() ? 1 : 0;
   }
   if (missing_ > 0) return false;
-  if (ends_at > began_) fabric().at(ends_at, wake_);
+  if (ends_at > began_) engine().at(ends_at, wake_);
   return ends_at <= began_;
 }
 
@@ -108,7 +108,7 @@ Seconds OpenRequests::select(const op::Wait& wait) {
   if (!selection_) index_completions();
   auto& [completions, labels, is_under_way] = *selection_;
   labels.assign(wait.requests.begin(), wait.requests.end());
-  if (quorum_ == For::oldest && !labels.empty()) {
+  if (wait_mode_ == For::oldest && !labels.empty()) {
     const auto first =
         std::ranges::find_if(labels, [&](Label label) { return open_.find(label, any) != none; });
     if (first != labels.end()) labels = {*first};
@@ -127,20 +127,20 @@ Seconds OpenRequests::select(const op::Wait& wait) {
 void OpenRequests::take_each(const op::Wait& wait, const auto& visit) {
   while (wait.requests.empty() && !open_.empty()) {
     visit(take(open_.find(any)));
-    if (quorum_ == For::oldest) return;
+    if (wait_mode_ == For::oldest) return;
   }
   for (const Label label : wait.requests) {
     for (auto at = open_.find(label, any); at != none; at = open_.find(label, any)) {
       visit(take(at));
-      if (quorum_ == For::oldest) return;
+      if (wait_mode_ == For::oldest) return;
     }
   }
 }
 
 // The last receive that was posted tells the outcome, whenever it completes.
 void OpenRequests::await_all(const op::Wait& wait) {
-  Request* telling = nullptr;
-  const auto await = [&](Request& request) {
+  model::Request* telling = nullptr;
+  const auto await = [&](model::Request& request) {
     if (finds_message(request)) {
       if (telling != nullptr) {
         telling->tells_outcome = false;
@@ -158,12 +158,12 @@ void OpenRequests::await_all(const op::Wait& wait) {
   if (telling != nullptr) messaging_.entrust(*telling);
 }
 
-void OpenRequests::request_done(Request& request) {
+void OpenRequests::request_done(model::Request& request) {
   account_for(request);
-  if (--missing_ == 0) fabric().at(last_done_, wake_);
+  if (--missing_ == 0) engine().at(last_done_, wake_);
 }
 
-void OpenRequests::account_for(Request& request) {
+void OpenRequests::account_for(model::Request& request) {
   if (request.done_at > last_done_) {
     last_done_ = request.done_at;
     last_latency_ = Seconds(request.latency);
@@ -178,32 +178,32 @@ void OpenRequests::end_wait(Rank rank) {
   outcome.done = true;
   if (selection_ && std::exchange(selection_->is_under_way, false)) settle_selected();
   if (last_done_ > before_all)
-    messaging_.count_wait(rank, std::min(fabric().now() - began_, last_latency_), is_last_local_);
+    messaging_.count_wait(rank, std::min(engine().now() - began_, last_latency_), is_last_local_);
 }
 
 // The requests that the selection takes now, the oldest first. Of two that end together, `any` takes the
 // older.
 std::vector<OpenRequests::Position> OpenRequests::chosen() {
   const auto& labels = selection_->labels;
-  if (quorum_ == For::oldest) {
+  if (wait_mode_ == For::oldest) {
     const Position at = labels.empty() ? open_.find(any) : open_.find(labels.front(), any);
-    const Request& request = *open_[at].request;
-    return request.is_done && fabric().has_come(request.done_at) ? std::vector{at} : std::vector<Position>();
+    const model::Request& request = *open_[at].request;
+    return request.is_done && engine().has_come(request.done_at) ? std::vector{at} : std::vector<Position>();
   }
   const auto groups = selection_->completions.groups(labels);
   const auto is_complete = [&](const Completions::Group* group) {
-    return group->done.size() == group->open && fabric().has_come(group->done.rbegin()->first);
+    return group->done.size() == group->open && engine().has_come(group->done.rbegin()->first);
   };
-  if (quorum_ == For::all && !std::ranges::all_of(groups, is_complete)) return {};
+  if (wait_mode_ == For::all && !std::ranges::all_of(groups, is_complete)) return {};
   std::vector<std::pair<Seconds, Position>> done;
   for (const auto* group : groups) {
     for (const auto& one : group->done) {
-      if (!fabric().has_come(one.first)) break;
+      if (!engine().has_come(one.first)) break;
       done.push_back(one);
-      if (quorum_ == For::any) break;
+      if (wait_mode_ == For::any) break;
     }
   }
-  if (quorum_ == For::any && !done.empty()) return {std::ranges::min(done).second};
+  if (wait_mode_ == For::any && !done.empty()) return {std::ranges::min(done).second};
   std::vector<Position> positions;
   positions.reserve(done.size());
   for (const auto& [time, at] : done) positions.push_back(at);
@@ -215,10 +215,10 @@ void OpenRequests::settle_selected() {
   const auto positions = chosen();
   outcome.done = !positions.empty();
   for (const Position at : positions) {
-    Request& request = take(at);
+    model::Request& request = take(at);
     request.tells_outcome = finds_message(request);
     account_for(request);
   }
 }
 
-}  // namespace forerun
+}  // namespace forerun::engine

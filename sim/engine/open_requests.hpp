@@ -1,4 +1,4 @@
-// The requests that one lane has posted and not yet waited for, by label, and the wait that is under way.
+// The requests that one thread has posted and not yet waited for, by label, and the wait that is under way.
 #pragma once
 
 #include <vector>
@@ -7,20 +7,20 @@
 #include "engine/completions.hpp"
 #include "model/mpi/messaging.hpp"
 
-namespace forerun {
+namespace forerun::engine {
 
-class OpenRequests final : public Waiter {
+class OpenRequests final : public model::Waiter {
  public:
-  explicit OpenRequests(Messaging& messaging) : messaging_(messaging) {}
+  explicit OpenRequests(model::Messaging& messaging) : messaging_(messaging) {}
 
   std::size_t size() const { return open_.size(); }
 
-  void add(Label label, Request& request, const Location& where);
+  void add(Label label, model::Request& request, const Location& where);
   void cancel(Label label);
   void free(Label label);
 
   // Takes one out, for the caller to wait for and release. Null if there is none.
-  Request* hand_over(Label label);
+  model::Request* hand_over(Label label);
 
   // Whether the wait names none of the requests, though some are open.
   bool passes_over_all(const op::Wait& wait);
@@ -32,21 +32,21 @@ class OpenRequests final : public Waiter {
   void end_wait(Rank rank);
 
   // The requests that a blocked wait for any or some of them chooses among.
-  std::vector<const Request*> candidates() const;
+  std::vector<const model::Request*> candidates() const;
 
   Outcome outcome;  // of the latest
 
  private:
   struct Entry {
     Label label = 0;
-    Request* request = nullptr;
+    model::Request* request = nullptr;
 
     explicit operator bool() const { return request != nullptr; }
     std::array<Label, 1> keys() const { return {label}; }
   };
 
-  using Position = Lineup<Entry>::Position;
-  static constexpr Position none = Lineup<Entry>::none;
+  using Position = MatchQueue<Entry>::Position;
+  static constexpr Position none = MatchQueue<Entry>::none;
 
   // A test, or a wait for any or some.
   struct Selection {
@@ -57,24 +57,24 @@ class OpenRequests final : public Waiter {
     bool is_under_way = false;
   };
 
-  Request& take(Position at);
+  model::Request& take(Position at);
   void index_completions();
   bool names(Label label) const;
   Seconds select(const op::Wait& wait);
   std::vector<Position> chosen();
   void take_each(const op::Wait& wait, const auto& visit);
   void await_all(const op::Wait& wait);
-  void request_done(Request& request) override;
-  void account_for(Request& request);
+  void request_done(model::Request& request) override;
+  void account_for(model::Request& request);
   void settle_selected();
-  Fabric& fabric() const { return messaging_.fabric(); }
+  FlowEngine& engine() const { return messaging_.engine(); }
 
-  Messaging& messaging_;
-  Lineup<Entry> open_;
+  model::Messaging& messaging_;
+  MatchQueue<Entry> open_;
 
-  // A wait for all of its requests lets each go as it completes, so most lanes never need this.
+  // A wait for all of its requests lets each go as it completes, so most threads never need this.
   std::unique_ptr<Selection> selection_;
-  op::Wait::For quorum_ = op::Wait::For::all;
+  op::Wait::For wait_mode_ = op::Wait::For::all;
   bool is_last_local_ = false;
   int missing_ = 0;  // completions until the wait can end
   Seconds began_;
@@ -83,4 +83,4 @@ class OpenRequests final : public Waiter {
   Callback wake_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::engine

@@ -6,42 +6,42 @@
 #include <optional>
 #include <set>
 
-#include "engine/machine.hpp"
 #include "engine/epoch_stats.hpp"
+#include "engine/machine.hpp"
 #include "engine/open_requests.hpp"
 #include "ops/loop_period.hpp"
 
-namespace forerun {
+namespace forerun::engine {
 
-class Lane {
+class RankThread {
  public:
-  // `number` counts the rank's lanes, from 0 for its own.
-  Lane(Allocation& allocation, Rank rank, int number, std::unique_ptr<OperationStream> stream);
-  Lane(const Lane&) = delete;
-  Lane& operator=(const Lane&) = delete;
+  // `number` counts the rank's threads, from 0 for its own.
+  RankThread(JobContext& allocation, Rank rank, int number, std::unique_ptr<OperationStream> stream);
+  RankThread(const RankThread&) = delete;
+  RankThread& operator=(const RankThread&) = delete;
 
   Rank rank() const { return rank_; }
   bool is_ranks_own() const { return number_ == 0; }
   bool has_finished() const { return has_finished_; }
   double progress() const;
 
-  // Up to the lane's end, or to the start of the operation under way.
+  // Up to the thread's end, or to the start of the operation under way.
   Seconds clock() const { return since_; }
   const Breakdown& times() const { return account_.times; }
 
   std::int64_t operations() const { return operations_; }
 
-  // Null for a lane that has had none.
-  const Marks* marks() const { return marks_.get(); }
+  // Null for a thread that has had none.
+  const EpochStats* marks() const { return marks_.get(); }
 
-  // Where a lane that has not finished is stuck.
+  // Where a thread that has not finished is stuck.
   const Location& where() const { return where_; }
   std::optional<std::int64_t> iteration() const {
     return iteration_ < 0 ? std::nullopt : std::optional(iteration_);
   }
   const OpenRequests& requests() const { return requests_; }
 
-  // What a lane has done so far.
+  // What a thread has done so far.
   struct Account {
     Breakdown times;
     double messages = 0;
@@ -54,7 +54,7 @@ class Lane {
 
   // Null unless its stream may repeat itself.
   Repeating* repeating() const { return repeating_; }
-  bool listen_for_refrains();
+  bool listen_for_loop_periods();
 
  private:
   struct Persistent {
@@ -67,9 +67,9 @@ class Lane {
   void resume_from_wait();
   void record(Timeline& timeline);
   Callback wake(Category spent_on);
-  Fabric& fabric() const { return allocation_.machine.fabric; }
+  FlowEngine& engine() const { return allocation_.machine.engine; }
 
-  // Each returns true when the lane can go straight on.
+  // Each returns true when the thread can go straight on.
   bool run(const op::Compute& work);
   bool run(const op::Delay& delay);
   bool run(const op::Send& send);
@@ -93,14 +93,14 @@ class Lane {
   bool run(const op::GpuCollective& call);
   bool run(const op::GpuMessage& call);
 
-  // These and the operations of GPUs are in lane_gpu.cpp.
+  // These and the operations of GPUs are in thread_gpu.cpp.
   bool launch(const Operation::Action& action, StreamNumber stream, bool is_paid_for, bool waits);
   Callback wake_from_gpu();
   void resume_from_gpu();
   bool spend_on_gpu(Seconds time);
 
   WindowCheck::Queues queues() const;
-  void time_epoch() { marks_->time_epoch(fabric().now()); }
+  void time_epoch() { marks_->time_epoch(engine().now()); }
 
   void post(const op::Send& send);
   void post(const op::Receive& receive);
@@ -110,9 +110,9 @@ class Lane {
   bool pause_after_failed_poll();
   bool do_without_storage(Seconds recorded);
   double weight() const { return marks_ ? marks_->weight : 1; }
-  Client client() const;
+  model::Client client() const;
 
-  Allocation& allocation_;
+  JobContext& allocation_;
   Rank rank_;
   int number_;
   std::unique_ptr<OperationStream> stream_;
@@ -124,11 +124,11 @@ class Lane {
   std::int64_t iteration_ = -1;
   std::int64_t operations_ = 0;
   Account account_;
-  std::unique_ptr<Marks> marks_;
+  std::unique_ptr<EpochStats> marks_;
   Seconds since_;
   Seconds noted_;  // for a wait on the GPU, the rank's time in NCCL alone when it began
   Category category_ = Category::idle;
   bool has_finished_ = false;
 };
 
-}  // namespace forerun
+}  // namespace forerun::engine

@@ -1,16 +1,16 @@
-// A lane's operations on its GPU.
+// A thread's operations on its GPU.
 #include "engine/rank_thread.hpp"
 
-namespace forerun {
+namespace forerun::engine {
 
-bool Lane::run(const op::Kernel& kernel) {
+bool RankThread::run(const op::Kernel& kernel) {
   if (kernel.stream != no_stream) return launch(kernel, kernel.stream, kernel.is_recorded, false);
   allocation_.show_kernel(rank_, allocation_.gpus.run(rank_, kernel, wake(Category::gpu)), where_);
   return false;
 }
 
 // The rank itself stages pageable memory, so it cannot go on.
-bool Lane::run(const op::Copy& copy) {
+bool RankThread::run(const op::Copy& copy) {
   const bool is_recorded = copy.recorded > Seconds();
   if (copy.stream != no_stream)
     return launch(copy, copy.stream, is_recorded, copy.is_pageable && !is_recorded);
@@ -18,17 +18,17 @@ bool Lane::run(const op::Copy& copy) {
   return false;
 }
 
-bool Lane::run(const op::GpuCollective& call) {
+bool RankThread::run(const op::GpuCollective& call) {
   return launch(call, call.stream, call.is_recorded, call.stream == no_stream);
 }
 
-bool Lane::run(const op::GpuMessage& call) {
+bool RankThread::run(const op::GpuMessage& call) {
   return launch(call, call.stream, call.is_recorded || call.joins_next,
                 call.stream == no_stream && !call.joins_next);
 }
 
 // NCCL's latency includes that of its launch, and a copy's is its link's.
-bool Lane::launch(const Operation::Action& action, StreamNumber stream, bool is_paid_for, bool waits) {
+bool RankThread::launch(const Operation::Action& action, StreamNumber stream, bool is_paid_for, bool waits) {
   auto& streams = allocation_.gpu_streams;
   const auto& gpu = allocation_.gpus.spec_of(rank_);
   const auto queue = stream == no_stream ? no_stream - number_ : stream;
@@ -41,24 +41,24 @@ bool Lane::launch(const Operation::Action& action, StreamNumber stream, bool is_
   return spend_on_gpu(gpu.launch_overhead);
 }
 
-bool Lane::spend_on_gpu(Seconds time) {
+bool RankThread::spend_on_gpu(Seconds time) {
   if (time == Seconds()) return true;
-  fabric().at(fabric().now() + time, wake(Category::gpu));
+  engine().at(engine().now() + time, wake(Category::gpu));
   return false;
 }
 
-bool Lane::run(const op::GpuSync& sync) {
+bool RankThread::run(const op::GpuSync& sync) {
   return allocation_.gpu_streams.synchronise(rank_, sync, wake_from_gpu());
 }
 
-Callback Lane::wake_from_gpu() {
+Callback RankThread::wake_from_gpu() {
   category_ = Category::gpu;
   noted_ = allocation_.gpu_streams.only_communicating(rank_);
-  return Callback::to<&Lane::resume_from_gpu>(this);
+  return Callback::to<&RankThread::resume_from_gpu>(this);
 }
 
-void Lane::resume_from_gpu() {
-  const Seconds waited = fabric().now() - since_;
+void RankThread::resume_from_gpu() {
+  const Seconds waited = engine().now() - since_;
   const Seconds in_nccl = std::min(allocation_.gpu_streams.only_communicating(rank_) - noted_, waited);
   account_.in_nccl += in_nccl;
   // The timeline takes the wait as one, so it goes by the larger part.
@@ -70,14 +70,14 @@ void Lane::resume_from_gpu() {
   resume();
 }
 
-bool Lane::run(const op::GpuMemory& call) {
+bool RankThread::run(const op::GpuMemory& call) {
   auto& memory = allocation_.gpu_memory;
   const Seconds in_driver = memory.serve(rank_, call, where_, iteration());
   if (!memory.waits_for_device(call)) return spend_on_gpu(in_driver);
   const Callback done = allocation_.joins.after(2, wake_from_gpu());
-  fabric().at(since_ + in_driver, done);
+  engine().at(since_ + in_driver, done);
   if (allocation_.gpu_streams.synchronise(rank_, {}, done)) done();
   return false;
 }
 
-}  // namespace forerun
+}  // namespace forerun::engine

@@ -2,38 +2,38 @@
 
 #include <algorithm>
 
-namespace forerun {
+namespace forerun::engine {
 
-void Gates::signal(Rank rank, std::span<const Label> gates) {
+void Semaphores::signal(Rank rank, std::span<const Label> gates) {
   for (const Label label : gates) {
     auto& [tokens, queue] = gates_[{rank, label}];
     for (++tokens; !queue.empty() && queue.front().first <= tokens; queue.pop_front()) {
       tokens -= queue.front().first;
-      fabric_.at(fabric_.now(), queue.front().second);
+      engine_.at(engine_.now(), queue.front().second);
     }
     if (tokens == 0 && queue.empty()) gates_.erase({rank, label});
   }
 }
 
-void Gates::signal_after(Rank rank, std::span<const Label> gates, Request& request) {
+void Semaphores::signal_after(Rank rank, std::span<const Label> gates, model::Request& request) {
   promises_[&request] = {rank, {gates.begin(), gates.end()}, &request};
   if (request.is_done) return request_done(request);
   request.waiter = this;
 }
 
-void Gates::request_done(Request& request) {
-  fabric_.at(std::max(request.done_at, fabric_.now()),
-             Callback::to<&Gates::keep>(this, promises_.at(&request)));
+void Semaphores::request_done(model::Request& request) {
+  engine_.at(std::max(request.done_at, engine_.now()),
+             Callback::to<&Semaphores::keep>(this, promises_.at(&request)));
 }
 
-void Gates::keep(Promise& promise) {
+void Semaphores::keep(Promise& promise) {
   signal(promise.rank, promise.gates);
-  Request* const request = promise.request;
+  model::Request* const request = promise.request;
   promises_.erase(request);
   messaging_.release(*request);
 }
 
-bool Gates::pass(Rank rank, const op::Await& await, Callback wake) {
+bool Semaphores::pass(Rank rank, const op::Await& await, Callback wake) {
   auto& [tokens, queue] = gates_[{rank, await.gate}];
   if (!queue.empty() || tokens < await.count) {
     queue.emplace_back(await.count, wake);
@@ -43,12 +43,12 @@ bool Gates::pass(Rank rank, const op::Await& await, Callback wake) {
   return true;
 }
 
-std::vector<const Request*> Gates::awaited(Rank rank) const {
-  std::vector<const Request*> open;
+std::vector<const model::Request*> Semaphores::awaited(Rank rank) const {
+  std::vector<const model::Request*> open;
   for (const auto& [request, promise] : promises_) {
     if (promise.rank == rank) open.push_back(request);
   }
   return open;
 }
 
-}  // namespace forerun
+}  // namespace forerun::engine

@@ -1,4 +1,4 @@
-// Where the lanes of a rank wait for each other. A gate counts tokens, and serves those who wait in turn.
+// Where the threads of a rank wait for each other. A gate counts tokens, and serves those who wait in turn.
 #pragma once
 
 #include <list>
@@ -6,20 +6,20 @@
 
 #include "model/mpi/messaging.hpp"
 
-namespace forerun {
+namespace forerun::engine {
 
-class Gates final : Waiter {
+class Semaphores final : model::Waiter {
  public:
-  Gates(Fabric& fabric, Messaging& messaging) : fabric_(fabric), messaging_(messaging) {}
+  Semaphores(FlowEngine& engine, model::Messaging& messaging) : engine_(engine), messaging_(messaging) {}
 
   void signal(Rank rank, std::span<const Label> gates);
-  void signal_after(Rank rank, std::span<const Label> gates, Request& request);
+  void signal_after(Rank rank, std::span<const Label> gates, model::Request& request);
 
-  // False when the lane has to wait. Then `wake` is called once it has the tokens.
+  // False when the thread has to wait. Then `wake` is called once it has the tokens.
   bool pass(Rank rank, const op::Await& await, Callback wake);
 
   // The requests that the rank's signals still wait for.
-  std::vector<const Request*> awaited(Rank rank) const;
+  std::vector<const model::Request*> awaited(Rank rank) const;
 
  private:
   struct Gate {
@@ -30,16 +30,16 @@ class Gates final : Waiter {
   struct Promise {
     Rank rank;
     std::vector<Label> gates;
-    Request* request;
+    model::Request* request;
   };
 
-  void request_done(Request& request) override;
+  void request_done(model::Request& request) override;
   void keep(Promise& promise);
 
-  Fabric& fabric_;
-  Messaging& messaging_;
+  FlowEngine& engine_;
+  model::Messaging& messaging_;
   std::map<std::pair<Rank, Label>, Gate> gates_;  // only those with tokens or a queue
-  std::map<const Request*, Promise> promises_;
+  std::map<const model::Request*, Promise> promises_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::engine

@@ -5,8 +5,8 @@
 namespace forerun {
 
 Result simulate(const Scenario& scenario, const Listener& listener) {
-  Recordings recordings;
-  return Simulation(scenario, recordings, listener).run();
+  traces::Recordings recordings;
+  return engine::Simulation(scenario, recordings, listener).run();
 }
 
 }  // namespace forerun

@@ -7,32 +7,32 @@
 #include <set>
 #include <sstream>
 
-#include "config/yaml.hpp"
-#include "core/process_pool.hpp"
-#include "core/io/digest.hpp"
-#include "core/error.hpp"
-#include "core/io/input_files.hpp"
-#include "core/text.hpp"
-#include "core/version.hpp"
 #include "analysis/assumptions.hpp"
 #include "analysis/coverage.hpp"
 #include "analysis/deadlock.hpp"
-#include "engine/footprint.hpp"
 #include "analysis/interval.hpp"
-#include "engine/host_memory_check.hpp"
 #include "analysis/summary.hpp"
+#include "config/yaml.hpp"
+#include "core/error.hpp"
+#include "core/io/digest.hpp"
+#include "core/io/input_files.hpp"
+#include "core/process_pool.hpp"
+#include "core/text.hpp"
+#include "core/version.hpp"
+#include "engine/footprint.hpp"
+#include "engine/host_memory_check.hpp"
 #include "engine/windows.hpp"
 #include "workload/jobs.hpp"
 
-namespace forerun {
+namespace forerun::engine {
 namespace {
 
 template <class Key>
-std::vector<Tenant*> ordered(std::deque<Tenant>& tenants, Key key) {
-  std::vector<Tenant*> order;
-  order.reserve(tenants.size());
-  for (auto& tenant : tenants) order.push_back(&tenant);
-  std::ranges::stable_sort(order, {}, [&](const Tenant* tenant) { return key(tenant->workload()); });
+std::vector<Job*> ordered(std::deque<Job>& jobs, Key key) {
+  std::vector<Job*> order;
+  order.reserve(jobs.size());
+  for (auto& job : jobs) order.push_back(&job);
+  std::ranges::stable_sort(order, {}, [&](const Job* job) { return key(job->workload()); });
   return order;
 }
 
@@ -47,55 +47,55 @@ void add_content(Digest& digest, const std::filesystem::path& file) {
 
 }  // namespace
 
-Simulation::Simulation(const Scenario& scenario, Recordings& recordings, Listener listener)
+Simulation::Simulation(const Scenario& scenario, traces::Recordings& recordings, Listener listener)
     : scenario_(scenario),
       recordings_(recordings),
       listener_(std::move(listener)),
       first_input_(inputs_read().size()),
       platform_(scenario.platform, scenario.overrides),
       machine_(platform_, scenario.exact ? Solver::exact : Solver::fast),
-      workload_(load_workload(scenario.workload, scenario.overrides)) {
-  for (auto& job : jobs_of(workload_))
-    tenants_.emplace_back(machine_, std::move(job), scenario.seed, recordings);
-  require_room(tenants_, machine_);
-  place_tenants();
-  queue_tenants();
-  drop_unsound_windows(machine_, tenants_);
+      workload_(workload::load_workload(scenario.workload, scenario.overrides)) {
+  for (auto& job : workload::jobs_of(workload_))
+    jobs_.emplace_back(machine_, std::move(job), scenario.seed, recordings);
+  require_host_memory(jobs_, machine_);
+  place_jobs();
+  queue_jobs();
+  drop_unsound_windows(machine_, jobs_);
 
   // These may explain a failure, so they cannot wait for the result.
-  early_warnings_ = input_warnings(machine_, tenants_);
+  early_warnings_ = analysis::input_warnings(machine_, jobs_);
   for (const auto& warning : early_warnings_) listener_.on_warning(warning);
-  for (auto& tenant : tenants_) {
-    for (auto& copy : tenant.copies()) {
-      const auto [host, gpu] = require_fit(tenant.workload(), copy.allocation);
+  for (auto& job : jobs_) {
+    for (auto& copy : job.copies()) {
+      const auto [host, gpu] = require_fit(job.workload(), copy.allocation);
       footprint_ = {std::max(footprint_.host, host), std::max(footprint_.gpu, gpu)};
     }
   }
 }
 
 // Jobs that name their nodes choose first, and those that fill the machine last.
-void Simulation::place_tenants() {
+void Simulation::place_jobs() {
   const auto& nodes = machine_.network->nodes();
-  const auto order = ordered(tenants_, [](const Workload& job) {
+  const auto order = ordered(jobs_, [](const workload::Workload& job) {
     return names_its_nodes(job.top()) ? 0 : job.copies() ? 1 : 2;
   });
   std::vector<NodeIndex> free(nodes.size());
   std::iota(free.begin(), free.end(), 0);
-  for (Tenant* tenant : order) {
-    const auto& settings = tenant->workload().top();
-    tenant->place(names_its_nodes(settings) ? allowed_nodes(nodes, settings) : free, scenario_.seed);
-    std::erase_if(free, [&](NodeIndex node) { return std::ranges::binary_search(tenant->nodes(), node); });
+  for (Job* job : order) {
+    const auto& settings = job->workload().top();
+    job->place(names_its_nodes(settings) ? allowed_nodes(nodes, settings) : free, scenario_.seed);
+    std::erase_if(free, [&](NodeIndex node) { return std::ranges::binary_search(job->nodes(), node); });
   }
 }
 
 // Each node serves its jobs in the order of their start times.
-void Simulation::queue_tenants() {
-  if (tenants_.size() == 1) return;
-  const auto order = ordered(tenants_, [](const Workload& job) { return job.start(); });
-  std::vector<Tenant*> latest_on(machine_.network->nodes().size());
-  for (Tenant* tenant : order) {
-    for (const NodeIndex node : tenant->nodes()) {
-      if (Tenant* earlier = std::exchange(latest_on[node], tenant)) tenant->follow(*earlier);
+void Simulation::queue_jobs() {
+  if (jobs_.size() == 1) return;
+  const auto order = ordered(jobs_, [](const workload::Workload& job) { return job.start(); });
+  std::vector<Job*> latest_on(machine_.network->nodes().size());
+  for (Job* job : order) {
+    for (const NodeIndex node : job->nodes()) {
+      if (Job* earlier = std::exchange(latest_on[node], job)) job->follow(*earlier);
     }
   }
 }
@@ -108,12 +108,12 @@ std::string Simulation::fingerprint() const {
   const std::vector files(inputs_read().begin() + static_cast<std::ptrdiff_t>(first_input_),
                           inputs_read().end());
   std::set<std::filesystem::path> covered;
-  for (const auto& tenant : tenants_) {
-    const auto& tree = tenant.workload().document().tree;
+  for (const auto& job : jobs_) {
+    const auto& tree = job.workload().document().tree;
     digest.add(to_yaml(tree));
     // A trace is read and digested once for a whole study.
     if (const Node* trace = tree.find("trace")) digest.add(recordings_.digest(*trace));
-    const auto& parts = tenant.workload().program().facts().read_from;
+    const auto& parts = job.workload().program().facts().read_from;
     covered.insert(parts.begin(), parts.end());
   }
   for (const auto& file : files) {
@@ -126,30 +126,29 @@ Node Simulation::resolved() const {
   auto all = Node::map();
   all.set("platform", platform_.document().resolved());
   auto jobs = Node::map();
-  for (const auto& tenant : tenants_) {
-    jobs.children.push_back(tenant.workload().document().resolved());
-    jobs.children.back().key = tenant.workload().name();
+  for (const auto& job : jobs_) {
+    jobs.children.push_back(job.workload().document().resolved());
+    jobs.children.back().key = job.workload().name();
   }
   const bool has_jobs = workload_.find("jobs") != nullptr;
   all.set(has_jobs ? "workload.jobs" : "workload", has_jobs ? jobs : jobs.children.front());
   return all;
 }
 
-void Simulation::run_fabric() {
+void Simulation::run_engine() {
   // A run with a window may have to be repeated with a wider one, so it leaves room for that.
   constexpr double part_of_trial = 0.25;
-  const EpochWindow* window = tenants_.front().workload().program().window();
+  const EpochWindow* window = jobs_.front().workload().program().window();
   const bool is_trial = window != nullptr && !window->is_whole();
-  machine_.fabric.run([&] {
+  machine_.engine.run([&] {
     double sum = 0;
-    for (const auto& tenant : tenants_) sum += tenant.progress();
-    progress_ =
-        std::max(progress_, (is_trial ? part_of_trial : 1) * sum / static_cast<double>(tenants_.size()));
-    listener_.on_progress(progress_, machine_.fabric.elapsed());
+    for (const auto& job : jobs_) sum += job.progress();
+    progress_ = std::max(progress_, (is_trial ? part_of_trial : 1) * sum / static_cast<double>(jobs_.size()));
+    listener_.on_progress(progress_, machine_.engine.elapsed());
   });
-  for (const auto& tenant : tenants_) {
-    for (const auto& copy : tenant.copies()) {
-      if (!copy.lanes.empty()) require_no_deadlock(copy.lanes, copy.allocation);
+  for (const auto& job : jobs_) {
+    for (const auto& copy : job.copies()) {
+      if (!copy.threads.empty()) analysis::require_no_deadlock(copy.threads, copy.allocation);
     }
   }
 }
@@ -159,13 +158,13 @@ std::vector<std::string> Simulation::run_in_copies(std::size_t count,
                                                    const std::function<void(std::size_t)>& begin,
                                                    const std::function<std::string()>& report) {
   std::vector<std::string> reports(count);
-  Children children(scenario_.processes);
+  ProcessPool children(scenario_.processes);
   children.on_wait = [&] { listener_.on_progress(progress_, {}); };
   for (std::size_t at = 0; at < count; ++at) {
     const auto run_copy = [&] {
       listener_ = {};
       begin(at);
-      run_fabric();
+      run_engine();
       return report();
     };
     children.start(run_copy, [&, at](const ChildEnd& end) {
@@ -182,8 +181,7 @@ std::vector<std::string> Simulation::run_in_copies(std::size_t count,
 std::vector<Seconds> Simulation::times_in_copies(std::size_t count,
                                                  const std::function<void(std::size_t)>& begin) {
   const auto end_time = [&] {
-    return fmt::format("{}",
-                       std::ranges::max_element(tenants_, std::less(), &Tenant::ended)->ended().value());
+    return fmt::format("{}", std::ranges::max_element(jobs_, std::less(), &Job::ended)->ended().value());
   };
   std::vector<Seconds> times;
   for (const auto& report : run_in_copies(count, begin, end_time))
@@ -194,14 +192,13 @@ std::vector<Seconds> Simulation::times_in_copies(std::size_t count,
 // For a run that cannot be repeated in this process. If a window runs out of GPU memory, only whole epochs
 // show when.
 void Simulation::settle_window_in_copies() {
-  auto& tenant = tenants_.front();
-  const auto try_window = [&](std::size_t) { tenant.submit(); };
+  auto& job = jobs_.front();
+  const auto try_window = [&](std::size_t) { job.submit(); };
   const auto describe_wider = [&] {
-    const auto wider = wider_window(machine_, tenant);
+    const auto wider = wider_window(machine_, job);
     return wider ? fmt::format("{} {}", wider->warm_up, wider->rounds) : "settled";
   };
-  for (EpochWindow* window = tenant.workload().program().window();
-       window != nullptr && !window->is_whole();) {
+  for (EpochWindow* window = job.workload().program().window(); window != nullptr && !window->is_whole();) {
     const auto wider = run_in_copies(1, try_window, describe_wider).front();
     if (wider.empty() && window->allocates) window->make_whole();
     if (wider.empty() || wider == "settled") return;
@@ -220,15 +217,15 @@ Result Simulation::run_again_with(const EpochWindow& window) {
 }
 
 std::optional<Interval> Simulation::compute_bounds() {
-  const auto is_unknown = [](const Tenant& tenant) {
-    const auto& cpu = tenant.workload().recorded_cpu();
-    return (cpu && cpu->has_unknown_share()) || tenant.copies().front().allocation.gpus.scales_kernels();
+  const auto is_unknown = [](const Job& job) {
+    const auto& cpu = job.workload().recorded_cpu();
+    return (cpu && cpu->has_unknown_share()) || job.copies().front().allocation.gpus.scales_kernels();
   };
-  if (std::ranges::none_of(tenants_, is_unknown)) return std::nullopt;
+  if (std::ranges::none_of(jobs_, is_unknown)) return std::nullopt;
   const auto times = times_in_copies(2, [&](std::size_t share) {
-    for (auto& tenant : tenants_) {
-      tenant.assume_memory_bound(static_cast<double>(share));
-      tenant.submit();
+    for (auto& job : jobs_) {
+      job.assume_memory_bound(static_cast<double>(share));
+      job.submit();
     }
   });
   return Interval{std::ranges::min(times), std::ranges::max(times)};
@@ -239,23 +236,22 @@ Result Simulation::run() {
   const bool can_run_again = !scenario_.exact && !platform_.simgrid_xml() && listener_.timeline == nullptr &&
                              (window == nullptr || !window->allocates);
   if (!can_run_again) settle_window_in_copies();
-  const bool is_shared = workload_.find("jobs") != nullptr || tenants_.front().workload().copies() != 1;
+  const bool is_shared = workload_.find("jobs") != nullptr || jobs_.front().workload().copies() != 1;
   const auto alone =
-      times_in_copies(is_shared ? tenants_.size() : 0, [&](std::size_t job) { tenants_[job].begin_alone(); });
-  tenants_.front().may_skip = !is_shared && !scenario_.exact && listener_.timeline == nullptr;
+      times_in_copies(is_shared ? jobs_.size() : 0, [&](std::size_t job) { jobs_[job].begin_alone(); });
+  jobs_.front().may_skip = !is_shared && !scenario_.exact && listener_.timeline == nullptr;
   const auto bounds = compute_bounds();
   if (listener_.timeline != nullptr) {
     listener_.timeline->expect_ranks(machine_.ranks);
-    machine_.fabric.record_in(*listener_.timeline);
+    machine_.engine.record_in(*listener_.timeline);
   }
-  for (auto& tenant : tenants_) tenant.submit();
-  run_fabric();
-  for (const auto& tenant : tenants_) {
-    if (const auto wider = wider_window(machine_, tenant); wider && can_run_again)
-      return run_again_with(*wider);
+  for (auto& job : jobs_) job.submit();
+  run_engine();
+  for (const auto& job : jobs_) {
+    if (const auto wider = wider_window(machine_, job); wider && can_run_again) return run_again_with(*wider);
   }
 
-  auto result = summarise(platform_, machine_, tenants_, alone);
+  auto result = analysis::summarise(platform_, machine_, jobs_, alone);
   result.workload = workload_.find("name")->text;
   result.seed = scenario_.seed;
   result.exact = scenario_.exact;
@@ -263,16 +259,16 @@ Result Simulation::run() {
   result.gpu_memory = std::max(footprint_.gpu, result.allocations.peak_live);
   if (bounds)
     result.compute_bounds = {std::min(bounds->low, result.time), std::max(bounds->high, result.time)};
-  add_interval(result, platform_, tenants_);
-  mark_outside_calibration(result, platform_, tenants_);
-  if (footprint_.host > Bytes() && !machine_.network->nodes()[tenants_.front().nodes().front()].memory) {
+  analysis::add_interval(result, platform_, jobs_);
+  analysis::mark_outside_calibration(result, platform_, jobs_);
+  if (footprint_.host > Bytes() && !machine_.network->nodes()[jobs_.front().nodes().front()].memory) {
     result.notes.push_back({"The platform has no memory size, so the footprint was not checked.", 1});
   }
-  order_notes(result);
+  analysis::order_notes(result);
   for (auto late = early_warnings_.size(); late < result.warnings.size(); ++late) {
     listener_.on_warning(result.warnings[late]);
   }
   return result;
 }
 
-}  // namespace forerun
+}  // namespace forerun::engine

@@ -4,22 +4,22 @@
 #include <deque>
 #include <string>
 
-#include "engine/simulate.hpp"
 #include "engine/job.hpp"
+#include "engine/simulate.hpp"
 
-namespace forerun {
+namespace forerun::engine {
 
 class Simulation {
  public:
   // Throws InputError, or ProgramFailure if the workload does not fit in memory.
-  Simulation(const Scenario& scenario, Recordings& recordings, Listener listener = {});
+  Simulation(const Scenario& scenario, traces::Recordings& recordings, Listener listener = {});
 
   // But for the seed, it differs wherever the result may: it covers the resolved inputs, every file that was
   // read for them, and the program.
   std::string fingerprint() const;
 
   const Platform& platform() const { return platform_; }
-  Tenant& first_job() { return tenants_.front(); }
+  Job& first_job() { return jobs_.front(); }
 
   // The platform and the workload after `extends` and overrides, with the defaults that were used.
   Node resolved() const;
@@ -27,9 +27,9 @@ class Simulation {
   Result run();
 
  private:
-  void place_tenants();
-  void queue_tenants();
-  void run_fabric();
+  void place_jobs();
+  void queue_jobs();
+  void run_engine();
   std::vector<std::string> run_in_copies(std::size_t count, const std::function<void(std::size_t)>& begin,
                                          const std::function<std::string()>& report);
   std::vector<Seconds> times_in_copies(std::size_t count, const std::function<void(std::size_t)>& begin);
@@ -38,16 +38,16 @@ class Simulation {
   std::optional<Interval> compute_bounds();
 
   Scenario scenario_;
-  Recordings& recordings_;
+  traces::Recordings& recordings_;
   Listener listener_;
   std::size_t first_input_;  // among the files that the process has read
   Platform platform_;
   Machine machine_;
   Node workload_;
-  std::deque<Tenant> tenants_;
+  std::deque<Job> jobs_;
   std::vector<std::string> early_warnings_;
-  Footprint footprint_;
+  workload::Footprint footprint_;
   double progress_ = 0;
 };
 
-}  // namespace forerun
+}  // namespace forerun::engine

@@ -8,12 +8,12 @@
 
 #include "core/arithmetic.hpp"
 
-namespace forerun {
+namespace forerun::engine {
 namespace {
 
 constexpr double tolerance = 0.001;
 
-// A window has at least so many iterations, and so many of all lanes together, which pay for the snapshot.
+// A window has at least so many iterations, and so many of all threads together, which pay for the snapshot.
 constexpr std::int64_t shortest_window = 8;
 constexpr std::int64_t least_work = 2048;
 
@@ -29,11 +29,12 @@ bool agree(double one, double other, double within) {
   return std::abs(one - other) <= within * std::abs(other);
 }
 
-Lane::Account difference(const Lane::Account& later, const Lane::Account& earlier, double factor) {
-  Lane::Account change{{},
-                       (later.messages - earlier.messages) * factor,
-                       (later.sent - earlier.sent) * factor,
-                       (later.in_nccl - earlier.in_nccl) * factor};
+RankThread::Account difference(const RankThread::Account& later, const RankThread::Account& earlier,
+                               double factor) {
+  RankThread::Account change{{},
+                             (later.messages - earlier.messages) * factor,
+                             (later.sent - earlier.sent) * factor,
+                             (later.in_nccl - earlier.in_nccl) * factor};
   for (const auto category : Breakdown::categories)
     change.times[category] = (later.times[category] - earlier.times[category]) * factor;
   return change;
@@ -41,76 +42,76 @@ Lane::Account difference(const Lane::Account& later, const Lane::Account& earlie
 
 }  // namespace
 
-SteadyState::SteadyState(Allocation& allocation, std::deque<Lane>& lanes)
+SteadyState::SteadyState(JobContext& allocation, std::deque<RankThread>& threads)
     : allocation_(allocation),
-      fabric_(allocation.machine.fabric),
-      lanes_(lanes),
-      running_(std::ssize(lanes)) {
-  const bool may_repeat = std::ranges::all_of(lanes, &Lane::is_ranks_own) &&
-                          std::ranges::all_of(lanes, &Lane::listen_for_refrains);
-  allocation.on_beats = [this, may_repeat](Lane& lane) {
-    auto& beats = lane.repeating()->beats;
+      engine_(allocation.machine.engine),
+      threads_(threads),
+      running_(std::ssize(threads)) {
+  const bool may_repeat = std::ranges::all_of(threads, &RankThread::is_ranks_own) &&
+                          std::ranges::all_of(threads, &RankThread::listen_for_loop_periods);
+  allocation.on_beats = [this, may_repeat](RankThread& thread) {
+    auto& beats = thread.repeating()->beats;
     const auto skipped = iterations_;
     for (std::size_t at = 0; may_repeat && at < beats.size() && iterations_ == skipped; ++at)
-      take(beats[at], lane);
+      take(beats[at], thread);
     beats.clear();
   };
 }
 
-// Windows grow with the refrain, so that a run that varies a little comes to average out.
-bool SteadyState::starts_window(const Refrain& refrain) const {
+// Windows grow with the loop_period, so that a run that varies a little comes to average out.
+bool SteadyState::starts_window(const LoopPeriod& loop_period) const {
   const auto shortest =
-      divide_up(std::max(shortest_window, least_work / std::ssize(lanes_)), refrain.iterations);
-  const auto growth = std::bit_floor(static_cast<std::uint64_t>(refrain.played / shortest)) / 4;
-  return refrain.played % (shortest * std::max<std::int64_t>(static_cast<std::int64_t>(growth), 1)) == 0;
+      divide_up(std::max(shortest_window, least_work / std::ssize(threads_)), loop_period.iterations);
+  const auto growth = std::bit_floor(static_cast<std::uint64_t>(loop_period.played / shortest)) / 4;
+  return loop_period.played % (shortest * std::max<std::int64_t>(static_cast<std::int64_t>(growth), 1)) == 0;
 }
 
-void SteadyState::take(const Refrain& refrain, Lane& lane) {
-  if (!starts_window(refrain)) return;
+void SteadyState::take(const LoopPeriod& loop_period, RankThread& thread) {
+  if (!starts_window(loop_period)) return;
   const auto& file_system = allocation_.machine.file_system;
-  if (refrain.may_read_on && file_system && file_system->has_caches()) return;
-  auto& watch = watches_[refrain.level];
-  if (refrain.serial > watch.serial)
-    watch = {.serial = refrain.serial, .passages = std::move(watch.passages)};
-  if (refrain.serial < watch.serial || watch.is_over) return;
+  if (loop_period.may_read_on && file_system && file_system->has_caches()) return;
+  auto& watch = watches_[loop_period.level];
+  if (loop_period.serial > watch.serial)
+    watch = {.serial = loop_period.serial, .passages = std::move(watch.passages)};
+  if (loop_period.serial < watch.serial || watch.is_over) return;
   // A loop with jitter never gets to a second beat, and should cost no memory.
-  if (refrain.played == 0 && watch.passages.empty() && std::ssize(lanes_) > least_work) return;
-  watch.passages.resize(lanes_.size());
-  note_passage(watch.passages[lane.rank()], refrain.played, lane);
-  if (++watch.passed[refrain.played] < running_) return;
-  watch.passed.erase(watch.passed.begin(), watch.passed.upper_bound(refrain.played));
-  close_window(watch, refrain);
+  if (loop_period.played == 0 && watch.passages.empty() && std::ssize(threads_) > least_work) return;
+  watch.passages.resize(threads_.size());
+  note_passage(watch.passages[thread.rank()], loop_period.played, thread);
+  if (++watch.passed[loop_period.played] < running_) return;
+  watch.passed.erase(watch.passed.begin(), watch.passed.upper_bound(loop_period.played));
+  close_window(watch, loop_period);
 }
 
-void SteadyState::note_passage(Passage& passage, std::int64_t played, const Lane& lane) const {
-  const auto memory = allocation_.gpu_memory.state_of(lane.rank());
+void SteadyState::note_passage(Passage& passage, std::int64_t played, const RankThread& thread) const {
+  const auto memory = allocation_.gpu_memory.state_of(thread.rank());
   const bool follows = passage.played >= 0 && played > passage.played;
   const double each = follows ? 1 / static_cast<double>(played - passage.played) : 0;
   passage = {played,
-             fabric_.elapsed(),
-             lane.account(),
+             engine_.elapsed(),
+             thread.account(),
              memory,
              follows && memory == passage.memory ? passage.same_memory + 1 : 0,
-             (fabric_.elapsed() - passage.time) * each,
-             difference(lane.account(), passage.account, each)};
+             (engine_.elapsed() - passage.time) * each,
+             difference(thread.account(), passage.account, each)};
 }
 
-void SteadyState::close_window(Watch& watch, const Refrain& refrain) {
+void SteadyState::close_window(Watch& watch, const LoopPeriod& loop_period) {
   const auto& file_system = allocation_.machine.file_system;
   const auto [dirty, filled, in_early_layouts] =
-      file_system ? file_system->backlogs() : FileSystem::Backlogs();
+      file_system ? file_system->backlogs() : model::FileSystem::Backlogs();
   const auto [messages, requests, unmatched_receives] = allocation_.messaging.backlogs();
   auto& snapshots = watch.snapshots;
-  if (snapshots.empty()) watch.began = fabric_.now();
+  if (snapshots.empty()) watch.began = engine_.now();
   if (snapshots.size() > windows) snapshots.pop_front();
   // What came before the loop does not repeat with it. A collective may have further rounds beyond the
   // horizon, and the loop may use up old messages or receives while it leaves as many of another kind.
-  const bool is_clear = fabric_.has_come(std::exchange(watch.horizon, fabric_.horizon())) &&
+  const bool is_clear = engine_.has_come(std::exchange(watch.horizon, engine_.horizon())) &&
                         !allocation_.collectives.has_open_from(watch.began);
   const auto leftovers = allocation_.messaging.count_unmatched_from(watch.began);
   snapshots.push_back(
-      {refrain.played,
-       fabric_.elapsed(),
+      {loop_period.played,
+       engine_.elapsed(),
        is_clear,
        counts(),
        {static_cast<double>(messages), static_cast<double>(leftovers), static_cast<double>(requests),
@@ -118,10 +119,10 @@ void SteadyState::close_window(Watch& watch, const Refrain& refrain) {
         dirty.value(), filled.value(), in_early_layouts.value()}});
   if (snapshots.size() < windows) return;
   auto busy = busy_times();
-  const Seconds pace = (fabric_.elapsed() - snapshots.front().time) /
-                       static_cast<double>(refrain.played - snapshots.front().played);
-  if (snapshots.size() > windows && is_steady(watch, pace) && has_met_all_targets(watch, refrain))
-    skip(watch, refrain, pace, busy);
+  const Seconds pace = (engine_.elapsed() - snapshots.front().time) /
+                       static_cast<double>(loop_period.played - snapshots.front().played);
+  if (snapshots.size() > windows && is_steady(watch, pace) && has_met_all_targets(watch, loop_period))
+    skip(watch, loop_period, pace, busy);
   watch.busy = std::move(busy);
 }
 
@@ -140,7 +141,7 @@ bool SteadyState::is_steady(const Watch& watch, Seconds pace) const {
       if (!agree(rate(window, count), rate(0, count), 1e-9)) return false;
     }
   }
-  // Where lanes pass at one instant, a backlog may waver. It must not go beyond where it has been.
+  // Where threads pass at one instant, a backlog may waver. It must not go beyond where it has been.
   for (std::size_t at = 0; at < all.back().backlogs.size(); ++at) {
     const auto backlog = [&](const Snapshot& one) { return one.backlogs.at(at); };
     const auto [least, most] =
@@ -152,20 +153,20 @@ bool SteadyState::is_steady(const Watch& watch, Seconds pace) const {
   const auto [cleanest, dirtiest] = std::ranges::minmax(all, {}, dirty);
   const double written = all.back().counts.at(bytes_written_at) - all.front().counts.at(bytes_written_at);
   if (dirty(dirtiest) - dirty(cleanest) > written * tolerance) return false;
-  return std::ranges::all_of(lanes_, [&](const Lane& lane) {
-    const auto& passage = watch.passages[lane.rank()];
-    return lane.has_finished() ||
+  return std::ranges::all_of(threads_, [&](const RankThread& thread) {
+    const auto& passage = watch.passages[thread.rank()];
+    return thread.has_finished() ||
            (passage.same_memory >= windows - 1 && agree(passage.pace.value(), pace.value(), tolerance));
   });
 }
 
-bool SteadyState::has_met_all_targets(const Watch& watch, const Refrain& refrain) const {
+bool SteadyState::has_met_all_targets(const Watch& watch, const LoopPeriod& loop_period) const {
   const auto& file_system = allocation_.machine.file_system;
   if (!file_system) return true;
   std::vector<FileAdvance> advances;
-  for (const auto& lane : lanes_) {
-    if (!lane.has_finished())
-      std::ranges::copy(lane.repeating()->advances(refrain), std::back_inserter(advances));
+  for (const auto& thread : threads_) {
+    if (!thread.has_finished())
+      std::ranges::copy(thread.repeating()->advances(loop_period), std::back_inserter(advances));
   }
   const auto& first = watch.snapshots.front();
   const auto& second = watch.snapshots[1];
@@ -175,27 +176,27 @@ bool SteadyState::has_met_all_targets(const Watch& watch, const Refrain& refrain
                                          Bytes(change(bytes_read_at) + change(bytes_written_at))});
 }
 
-void SteadyState::skip(Watch& watch, const Refrain& refrain, Seconds pace, const BusyTimes& busy) {
+void SteadyState::skip(Watch& watch, const LoopPeriod& loop_period, Seconds pace, const BusyTimes& busy) {
   auto periods = std::numeric_limits<std::int64_t>::max();
-  for (const auto& lane : lanes_) {
-    if (!lane.has_finished()) periods = std::min(periods, lane.repeating()->periods_left(refrain));
+  for (const auto& thread : threads_) {
+    if (!thread.has_finished()) periods = std::min(periods, thread.repeating()->periods_left(loop_period));
   }
   watch.is_over = true;
   if (periods == 0) return;
 
   const auto times = static_cast<double>(periods);
-  for (auto& lane : lanes_) {
-    if (lane.has_finished()) continue;
-    const auto& passage = watch.passages[lane.rank()];
+  for (auto& thread : threads_) {
+    if (thread.has_finished()) continue;
+    const auto& passage = watch.passages[thread.rank()];
     auto more = difference(passage.gain, {}, times);
     for (const auto category : Breakdown::categories)
       more.times[category] =
           passage.pace > Seconds() ? more.times[category] * (pace / passage.pace) : Seconds();
-    lane.add(more);
-    lane.repeating()->skip(refrain, periods);
+    thread.add(more);
+    thread.repeating()->skip(loop_period, periods);
   }
-  fabric_.skip(pace * times);
-  iterations_ += times * static_cast<double>(refrain.iterations);
+  engine_.skip(pace * times);
+  iterations_ += times * static_cast<double>(loop_period.iterations);
 
   const auto& last = watch.snapshots.back();
   const auto& before = watch.snapshots[windows - 1];
@@ -206,7 +207,7 @@ void SteadyState::skip(Watch& watch, const Refrain& refrain, Seconds pace, const
     busy_[parameter].first += (now.first - watch.busy[parameter].first) * factor;
     busy_[parameter].second += (now.second - watch.busy[parameter].second) * factor;
   }
-  for (auto inner = watches_.upper_bound(refrain.level); inner != watches_.end(); ++inner)
+  for (auto inner = watches_.upper_bound(loop_period.level); inner != watches_.end(); ++inner)
     inner->second.is_over = true;
 }
 
@@ -240,11 +241,11 @@ SteadyState::BusyTimes SteadyState::busy_times() const {
   return most;
 }
 
-void SteadyState::add_to(std::vector<Limit>& limits) const {
+void SteadyState::add_to(std::vector<Bottleneck>& limits) const {
   for (auto& [resource, busy, in_turn] : limits) {
     const auto more = busy_.find(resource.parameter);
     if (more == busy_.end() || busy == Seconds()) continue;
-    busy = std::min(busy + more->second.first, fabric_.elapsed());
+    busy = std::min(busy + more->second.first, engine_.elapsed());
     in_turn += more->second.second;
   }
 }
@@ -258,11 +259,11 @@ void SteadyState::add_to(Result& result) const {
     *count += std::llround(*more++);
   for (auto* bytes : {&io.data_bytes_read, &io.data_bytes_written, &io.bytes_wanted, &io.bytes_fetched})
     *bytes += Bytes(std::round(*more++));
-  result.skipped = fabric_.skipped();
+  result.skipped = engine_.skipped();
   result.notes.push_back({fmt::format("A steady state stands for {} of this time, which was not simulated "
                                       "step by step; --exact never skips.",
                                       to_string(result.skipped)),
                           tolerance});
 }
 
-}  // namespace forerun
+}  // namespace forerun::engine

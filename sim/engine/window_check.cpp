@@ -5,7 +5,7 @@
 
 #include "core/statistics.hpp"
 
-namespace forerun {
+namespace forerun::engine {
 
 void WindowCheck::start(Seconds now, Queues queues) {
   began_ = round_began_ = now;
@@ -48,4 +48,4 @@ Seconds WindowCheck::error_if_independent() const {
   return Seconds(std::sqrt(squared_errors_));
 }
 
-}  // namespace forerun
+}  // namespace forerun::engine

@@ -7,13 +7,13 @@
 
 #include "model/gpu/gpu_streams.hpp"
 
-namespace forerun {
+namespace forerun::engine {
 
 class WindowCheck {
  public:
   // The work that a rank has issued and need not wait for yet.
   struct Queues {
-    std::map<StreamNumber, GpuStreams::Queue> streams;
+    std::map<StreamNumber, model::GpuStreams::Queue> streams;
     std::size_t requests = 0;
     Seconds write_back;            // that the file caches need to drain
     std::uint64_t gpu_memory = 0;  // a hash of the allocator's state
@@ -50,4 +50,4 @@ class WindowCheck {
   double squared_errors_ = 0;
 };
 
-}  // namespace forerun
+}  // namespace forerun::engine

@@ -8,7 +8,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 
-namespace forerun {
+namespace forerun::engine {
 namespace {
 
 // Three standard errors, or a bias and a queue together, stay within 1%.
@@ -36,26 +36,26 @@ struct Errors {
   bool changes_gpu_memory = false;
 };
 
-double operations_of(const Tenant& tenant) {
+double operations_of(const Job& job) {
   double count = 0;
-  for (const auto& copy : tenant.copies()) {
-    for (const auto& lane : copy.lanes) count += static_cast<double>(lane.operations());
+  for (const auto& copy : job.copies()) {
+    for (const auto& thread : copy.threads) count += static_cast<double>(thread.operations());
   }
   return count;
 }
 
-Errors errors_of(const Tenant& tenant) {
-  const Seconds time = tenant.ended() - tenant.began();
+Errors errors_of(const Job& job) {
+  const Seconds time = job.ended() - job.began();
   Errors most;
-  for (const auto& copy : tenant.copies()) {
-    for (const auto& lane : copy.lanes) {
-      if (lane.marks() == nullptr || time == Seconds()) continue;
-      const auto& check = lane.marks()->check;
+  for (const auto& copy : job.copies()) {
+    for (const auto& thread : copy.threads) {
+      if (thread.marks() == nullptr || time == Seconds()) continue;
+      const auto& check = thread.marks()->check;
       most = {std::max(most.queue_growth, check.queue_growth()),
               std::max(most.independent, check.error_if_independent() / time),
               std::max(most.common, check.error_if_alike() / time),
-              std::max(most.data_wait, lane.marks()->total_hunger() / time),
-              std::max(most.io, lane.is_ranks_own() ? lane.times()[Category::io] / time : 0),
+              std::max(most.data_wait, thread.marks()->total_hunger() / time),
+              std::max(most.io, thread.is_ranks_own() ? thread.times()[Category::io] / time : 0),
               most.changes_gpu_memory || check.changes_gpu_memory()};
     }
   }
@@ -64,25 +64,25 @@ Errors errors_of(const Tenant& tenant) {
 
 }  // namespace
 
-void drop_unsound_windows(const Machine& machine, std::deque<Tenant>& tenants) {
-  for (auto& tenant : tenants) {
-    EpochWindow* window = tenant.workload().program().window();
+void drop_unsound_windows(const Machine& machine, std::deque<Job>& jobs) {
+  for (auto& job : jobs) {
+    EpochWindow* window = job.workload().program().window();
     if (window == nullptr) continue;
     const auto varies = [&](const FileSet* files) {
       const auto& storage = machine.file_system;
       return storage &&
              (storage->has_slow_targets() || (window->appends && storage->has_progressive_layout(*files)));
     };
-    if (tenants.size() > 1 || std::ranges::any_of(tenant.workload().program().facts().files, varies))
+    if (jobs.size() > 1 || std::ranges::any_of(job.workload().program().facts().files, varies))
       window->make_whole();
   }
 }
 
-std::optional<EpochWindow> wider_window(const Machine& machine, const Tenant& tenant) {
-  const auto [queue_growth, independent, common, data_wait, io, changes_gpu_memory] = errors_of(tenant);
-  const EpochWindow* window = tenant.workload().program().window();
+std::optional<EpochWindow> wider_window(const Machine& machine, const Job& job) {
+  const auto [queue_growth, independent, common, data_wait, io, changes_gpu_memory] = errors_of(job);
+  const EpochWindow* window = job.workload().program().window();
   if (window == nullptr && queue_growth > most_queue_growth_of_trace)
-    throw Conflict(tenant.workload().top().node().where,
+    throw Conflict(job.workload().top().node().where,
                    fmt::format("on this platform {:.0f}% of the window's work is still queued at its end, so "
                                "it cannot stand for more steps",
                                100 * std::min(queue_growth, 1.0)),
@@ -97,7 +97,7 @@ std::optional<EpochWindow> wider_window(const Machine& machine, const Tenant& te
     wider.make_whole();
   } else if (queue_growth > most_queue_growth || changes_gpu_memory) {
     wider.prolong_warm_up();
-  } else if (const double shortfall = fewest_operations / operations_of(tenant); shortfall > 1) {
+  } else if (const double shortfall = fewest_operations / operations_of(job); shortfall > 1) {
     wider.lengthen(std::llround(std::ceil(1.2 * shortfall)));
   } else if (excess > 1) {
     wider.lengthen(std::llround(std::clamp(1.2 * excess * excess, 2.0, 8.0)));
@@ -109,13 +109,13 @@ std::optional<EpochWindow> wider_window(const Machine& machine, const Tenant& te
   return wider;
 }
 
-void add_window_note(Result& result, const Tenant& tenant) {
-  const EpochWindow* window = tenant.workload().program().window();
+void add_window_note(Result& result, const Job& job) {
+  const EpochWindow* window = job.workload().program().window();
   if (window == nullptr || window->is_whole()) return;
   result.notes.push_back({fmt::format("{} of each epoch's {} are simulated, on caches that shrink alike; "
                                       "times and counts are multiplied.",
                                       with_commas(window->simulated()), counted(window->steps, "step")),
-                          errors_of(tenant).common});
+                          errors_of(job).common});
 }
 
-}  // namespace forerun
+}  // namespace forerun::engine

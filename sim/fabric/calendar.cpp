@@ -8,7 +8,7 @@
 #include "core/callback.hpp"
 #include "fabric/links.hpp"
 
-namespace forerun {
+namespace forerun::inline fabric {
 
 template <class Item>
 void Calendar<Item>::add(Seconds time, Item item) {
@@ -64,4 +64,4 @@ void Calendar<Item>::take_first(std::vector<Item>& into) {
 template class Calendar<Callback>;
 template class Calendar<LinkId>;
 
-}  // namespace forerun
+}  // namespace forerun::inline fabric

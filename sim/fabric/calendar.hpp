@@ -10,7 +10,7 @@
 #include "core/containers/slab.hpp"
 #include "core/units.hpp"
 
-namespace forerun {
+namespace forerun::inline fabric {
 
 template <class Item>
 class Calendar {
@@ -63,4 +63,4 @@ class Calendar {
   Seconds first_time_ = Seconds::infinite();
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline fabric

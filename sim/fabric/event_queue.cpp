@@ -1,6 +1,6 @@
 #include "fabric/event_queue.hpp"
 
-namespace forerun {
+namespace forerun::inline fabric {
 namespace {
 
 // All ranks start at one instant, and a million should not keep the room for that.
@@ -23,4 +23,4 @@ inline void EventQueue::run_all() {
   if (running_.capacity() > most_kept) running_.shrink_to_fit();
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline fabric

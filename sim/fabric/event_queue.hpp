@@ -6,7 +6,7 @@
 #include "core/callback.hpp"
 #include "fabric/calendar.hpp"
 
-namespace forerun {
+namespace forerun::inline fabric {
 
 class EventQueue {
  public:
@@ -44,4 +44,4 @@ class EventQueue {
   std::vector<Callback> running_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline fabric

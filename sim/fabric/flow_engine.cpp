@@ -11,7 +11,7 @@
 // Last: it uses macros that it does not include.
 #include <simgrid/version.h>
 
-namespace forerun {
+namespace forerun::inline fabric {
 namespace {
 
 // Puts the event queue and the flows on SimGrid's clock, as one more of its models. Ranks are state machines
@@ -71,20 +71,20 @@ class Driver : public simgrid::kernel::resource::Model {
 
 }  // namespace
 
-Fabric::Fabric(Solver solver, Seconds resolution)
+FlowEngine::FlowEngine(Solver solver, Seconds resolution)
     : solver_(solver),
       events_(resolution),
       sharing_(solver == Solver::exact ? make_exact_sharing(links_, events_)
                                        : make_fast_sharing(links_, events_)) {}
 
-void Fabric::transfer(Seconds start, const Route& route, Bytes bytes, Callback done) {
+void FlowEngine::transfer(Seconds start, const Route& route, Bytes bytes, Callback done) {
   if (bytes == Bytes() || route.hops.empty()) return events_.at(start + route.latency, done);
   if (!links_.adapt) return start_flow(start, route, bytes, done);
   links_.adapt(adapted_ = route, bytes, start + route.latency);
   start_flow(start, adapted_, bytes, done);
 }
 
-void Fabric::start_flow(Seconds start, const Route& route, Bytes bytes, Callback done) {
+void FlowEngine::start_flow(Seconds start, const Route& route, Bytes bytes, Callback done) {
   links_.count_use(route, bytes, start + route.latency);
   if (watch_) done = watch_->watch(start + route.latency, route, bytes, done);
   const auto is_shared = [&](const Hop& hop) { return links_[hop.link].is_shared; };
@@ -102,7 +102,7 @@ void Fabric::start_flow(Seconds start, const Route& route, Bytes bytes, Callback
   sharing_->add_flow(start + route.latency, shared_part_, bytes, done);
 }
 
-void Fabric::run(const std::function<void()>& now_and_then) {
+void FlowEngine::run(const std::function<void()>& now_and_then) {
   auto& engine = simgrid_engine_with_platform();
   set_simgrid_resolution(events_.resolution());
   static const auto driver = [&] {
@@ -122,4 +122,4 @@ std::string simgrid_version() {
   return fmt::format("{}.{}.{}", major, minor, patch);
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline fabric

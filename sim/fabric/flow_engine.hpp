@@ -12,13 +12,13 @@
 #include "fabric/links.hpp"
 #include "fabric/solver/sharing.hpp"
 
-namespace forerun {
+namespace forerun::inline fabric {
 
 enum class Solver : std::uint8_t { fast, exact };
 
-class Fabric {
+class FlowEngine {
  public:
-  Fabric(Solver solver, Seconds resolution);
+  FlowEngine(Solver solver, Seconds resolution);
 
   Seconds now() const { return events_.now(); }
   void at(Seconds time, Callback callback) { events_.at(time, callback); }
@@ -63,4 +63,4 @@ class Fabric {
 // Of the library that is loaded.
 std::string simgrid_version();
 
-}  // namespace forerun
+}  // namespace forerun::inline fabric

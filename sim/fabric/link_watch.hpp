@@ -6,7 +6,7 @@
 #include "fabric/links.hpp"
 #include "result/timeline.hpp"
 
-namespace forerun {
+namespace forerun::inline fabric {
 
 class LinkWatch {
  public:
@@ -46,4 +46,4 @@ class LinkWatch {
   Pool<Flow> flows_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline fabric

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-namespace forerun {
+namespace forerun::inline fabric {
 
 void Route::clear() {
   hops.clear();
@@ -53,8 +53,8 @@ void Links::count_use(const Route& route, Bytes bytes, Seconds at) {
   }
 }
 
-std::vector<Limit> Links::limits() const {
-  std::vector<Limit> all;
+std::vector<Bottleneck> Links::limits() const {
+  std::vector<Bottleneck> all;
   std::unordered_map<const Resource*, std::size_t> position;
   for (const auto& link : links_) {
     if (link.resource == nullptr) continue;
@@ -65,4 +65,4 @@ std::vector<Limit> Links::limits() const {
   return all;
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline fabric

@@ -11,7 +11,7 @@
 #include "core/units.hpp"
 #include "result/result.hpp"
 
-namespace forerun {
+namespace forerun::inline fabric {
 
 using LinkId = std::uint32_t;
 
@@ -37,7 +37,7 @@ struct Route {
 };
 
 // The length of the union of intervals that come roughly in order.
-struct Coverage {
+struct IntervalUnion {
   Seconds length;
   Seconds until;
 
@@ -51,9 +51,9 @@ struct Coverage {
 struct Link {
   Bandwidth capacity;
   const Resource* resource = nullptr;  // null until it is made
-  Coverage* kind_busy = nullptr;       // of all the links that one parameter governs
+  IntervalUnion* kind_busy = nullptr;  // of all the links that one parameter governs
   bool is_shared = true;               // otherwise every flow gets the whole capacity
-  Coverage busy;
+  IntervalUnion busy;
 };
 
 class Links {
@@ -105,12 +105,12 @@ class Links {
   void count_use(const Route& route, Bytes bytes, Seconds at);
 
   // For each resource, the time for which its busiest link is needed.
-  std::vector<Limit> limits() const;
+  std::vector<Bottleneck> limits() const;
 
  private:
   std::vector<Link> links_;
   std::deque<Family> families_;
-  std::map<std::string, Coverage> busy_by_parameter_;
+  std::map<std::string, IntervalUnion> busy_by_parameter_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline fabric

@@ -7,10 +7,10 @@
 #include <optional>
 
 #include "fabric/node_memory.hpp"
-#include "fabric/topology/topology.hpp"
 #include "fabric/simgrid/xml_network.hpp"
+#include "fabric/topology/topology.hpp"
 
-namespace forerun {
+namespace forerun::inline fabric {
 namespace {
 
 constexpr Parameter<std::string> topology{"topology", "star", "How the switches are wired"};
@@ -224,4 +224,4 @@ std::vector<const Schema*> network_schemas() {
   return schemas;
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline fabric

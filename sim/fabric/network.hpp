@@ -9,7 +9,7 @@
 #include "platform/placement.hpp"
 #include "platform/platform.hpp"
 
-namespace forerun {
+namespace forerun::inline fabric {
 
 class Network {
  public:
@@ -50,4 +50,4 @@ int count_storage_servers(const Section& storage);
 // They are wired as the others are, and numbered after them.
 int count_buffer_servers(const Section& storage);
 
-}  // namespace forerun
+}  // namespace forerun::inline fabric

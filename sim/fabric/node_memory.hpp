@@ -7,7 +7,7 @@
 #include "platform/nodes.hpp"
 #include "result/remedy.hpp"
 
-namespace forerun {
+namespace forerun::inline fabric {
 
 class NodeMemory {
  public:
@@ -47,4 +47,4 @@ class NodeMemory {
   std::vector<Links::Family*> sockets_by_type_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline fabric

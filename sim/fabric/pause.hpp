@@ -4,23 +4,23 @@
 #include "core/task.hpp"
 #include "fabric/flow_engine.hpp"
 
-namespace forerun {
+namespace forerun::inline fabric {
 
 class Pause : public std::suspend_always {
  public:
-  Pause(Fabric& fabric, Seconds time) : fabric_(fabric), time_(time) {}
+  Pause(FlowEngine& engine, Seconds time) : engine_(engine), time_(time) {}
 
   void await_suspend(std::coroutine_handle<> task) {
     task_ = task;
-    fabric_.at(fabric_.now() + time_, Callback::to<&Pause::end>(this));
+    engine_.at(engine_.now() + time_, Callback::to<&Pause::end>(this));
   }
 
  private:
   void end() { task_.resume(); }
 
-  Fabric& fabric_;
+  FlowEngine& engine_;
   Seconds time_;
   std::coroutine_handle<> task_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline fabric

@@ -7,12 +7,12 @@
 #include <map>
 #include <set>
 
-#include "core/io/digest.hpp"
 #include "core/error.hpp"
+#include "core/io/digest.hpp"
 #include "core/statistics.hpp"
 #include "core/text.hpp"
 
-namespace forerun {
+namespace forerun::fit {
 
 std::string Measurement::name() const {
   auto text = benchmark;
@@ -82,4 +82,4 @@ Measurements pooled(const Measurements& all) {
   return rows;
 }
 
-}  // namespace forerun
+}  // namespace forerun::fit

@@ -8,7 +8,7 @@
 #include "core/location.hpp"
 #include "core/units.hpp"
 
-namespace forerun {
+namespace forerun::fit {
 
 struct Measurement {
   std::string benchmark;
@@ -49,4 +49,4 @@ Measurements of_one_machine(Measurements all, const std::string& machine);
 // The repeats of one day become one row with their median, where the first of them stood.
 Measurements pooled(const Measurements& all);
 
-}  // namespace forerun
+}  // namespace forerun::fit

@@ -8,13 +8,13 @@
 #include <regex>
 
 #include "config/format_version.hpp"
-#include "core/io/csv.hpp"
 #include "core/error.hpp"
+#include "core/io/csv.hpp"
 #include "core/text.hpp"
 #include "fit/table_header.hpp"
 #include "platform/placement.hpp"
 
-namespace forerun {
+namespace forerun::fit {
 namespace {
 
 constexpr std::string_view unknown = "unknown";
@@ -262,4 +262,4 @@ std::string to_csv(const Measurements& rows) {
   return text + '\n';
 }
 
-}  // namespace forerun
+}  // namespace forerun::fit

@@ -9,7 +9,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 
-namespace forerun {
+namespace forerun::fit {
 namespace {
 
 const std::vector<std::string> known_columns{"benchmark",   "nodes",  "ranks",   "bytes",    "stripe_count",
@@ -114,4 +114,4 @@ Columns columns_of(const CsvLine& header, std::vector<std::string>& warnings) {
   return columns;
 }
 
-}  // namespace forerun
+}  // namespace forerun::fit

@@ -5,7 +5,7 @@
 
 #include "core/io/csv.hpp"
 
-namespace forerun {
+namespace forerun::fit {
 
 struct Column {
   std::size_t index = 0;
@@ -21,4 +21,4 @@ bool is_header(const CsvLine& line);
 // Refuses a header that lacks a required column. Headings that seem misspelt are added to `warnings`.
 Columns columns_of(const CsvLine& header, std::vector<std::string>& warnings);
 
-}  // namespace forerun
+}  // namespace forerun::fit

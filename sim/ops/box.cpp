@@ -7,7 +7,7 @@
 
 #include "core/arithmetic.hpp"
 
-namespace forerun {
+namespace forerun::inline ops {
 
 std::int64_t volume(const Extents& extents) {
   return std::accumulate(extents.begin(), extents.end(), std::int64_t{1}, std::multiplies());
@@ -76,4 +76,4 @@ std::vector<std::int64_t> view_of(const Extents& array, const Box& box, std::int
   return shape;
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline ops

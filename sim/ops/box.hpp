@@ -7,7 +7,7 @@
 #include "core/generator.hpp"
 #include "ops/files.hpp"
 
-namespace forerun {
+namespace forerun::inline ops {
 
 struct Box {
   Extents corner;
@@ -41,4 +41,4 @@ Generator<Run> runs_of(Extents array, Box box, Extents memory);
 std::vector<std::int64_t> view_of(const Extents& array, const Box& box, std::int64_t element,
                                   std::int64_t address);
 
-}  // namespace forerun
+}  // namespace forerun::inline ops

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace forerun {
+namespace forerun::inline ops {
 
 Communicator Communicator::world(int ranks) {
   Communicator all(0, {});
@@ -22,4 +22,4 @@ int Communicator::member_of(Rank rank) const {
   return found != by_rank_.end() && found->first == rank ? found->second : not_a_member;
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline ops

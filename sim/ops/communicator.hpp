@@ -6,7 +6,7 @@
 
 #include "platform/placement.hpp"
 
-namespace forerun {
+namespace forerun::inline ops {
 
 class Communicator {
  public:
@@ -28,4 +28,4 @@ class Communicator {
   std::vector<std::pair<Rank, int>> by_rank_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline ops

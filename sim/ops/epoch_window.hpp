@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 
-namespace forerun {
+namespace forerun::inline ops {
 
 struct EpochWindow {
   std::int64_t steps = 1;  // of a whole epoch
@@ -33,4 +33,4 @@ struct EpochWindow {
   }
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline ops

@@ -7,7 +7,7 @@
 
 #include "core/error.hpp"
 
-namespace forerun {
+namespace forerun::inline ops {
 namespace {
 
 constexpr Parameter<Node> all_files{"files", no_default,
@@ -144,4 +144,4 @@ bool matches(const std::string& pattern, const std::string& name) {
   return pattern == name || fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline ops

@@ -4,7 +4,7 @@
 #include "config/section.hpp"
 #include "ops/files.hpp"
 
-namespace forerun {
+namespace forerun::inline ops {
 
 constexpr Parameter<Node> progressive_layout{
     "stripe.layout", no_default,
@@ -25,4 +25,4 @@ bool matches(const std::string& pattern, const std::string& name);
 extern const Schema file_settings_schema;
 extern const Schema files_schema;
 
-}  // namespace forerun
+}  // namespace forerun::inline ops

@@ -9,7 +9,7 @@
 #include "core/location.hpp"
 #include "core/units.hpp"
 
-namespace forerun {
+namespace forerun::inline ops {
 
 // How a file is striped from where the component before it ends. 0 stands for the file system's choice.
 struct Component {
@@ -93,8 +93,8 @@ struct Dataset {
   bool has_latest_index = false;
   bool is_parallel = false;  // opened through MPI-IO
   bool exists = false;       // before the first write
-  int open_files = 1;        // that a lane keeps open
+  int open_files = 1;        // that a thread keeps open
   Location where;
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline ops

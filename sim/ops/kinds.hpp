@@ -6,13 +6,13 @@
 
 #include "core/precision.hpp"
 
-namespace forerun {
+namespace forerun::inline ops {
 
 constexpr int any_source = -1;
 constexpr int no_peer = -2;  // MPI_PROC_NULL
 constexpr int any_tag = -1;
 
-// Names a lane's requests. Several may share a label, and a label with none is a null request.
+// Names a thread's requests. Several may share a label, and a label with none is a null request.
 using Label = std::int64_t;
 constexpr Label blocking = -1;
 
@@ -47,4 +47,4 @@ enum class CollectiveKind : std::uint8_t {
 };
 constexpr int collective_kinds = static_cast<int>(CollectiveKind::exscan) + 1;
 
-}  // namespace forerun
+}  // namespace forerun::inline ops

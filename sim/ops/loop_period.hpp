@@ -6,18 +6,18 @@
 
 #include "ops/files.hpp"
 
-namespace forerun {
+namespace forerun::inline ops {
 
-// A stretch in which a lane yields the same operations over and over, but for their places in files.
-struct Refrain {
+// A stretch in which a thread yields the same operations over and over, but for their places in files.
+struct LoopPeriod {
   int level = 0;            // several may be under way, one within the other, and the outer have lower levels
-  std::int64_t serial = 0;  // counts the lane's refrains of this level
+  std::int64_t serial = 0;  // counts the thread's loop_periods of this level
   std::int64_t played = 0;  // periods so far
   std::int64_t iterations = 1;  // of its loop, in one period
-  bool may_read_on = false;     // it advances through files, and the lane reads some
+  bool may_read_on = false;     // it advances through files, and the thread reads some
 };
 
-// How far a lane moves in one file in each period.
+// How far a thread moves in one file in each period.
 struct FileAdvance {
   const FileSet* files;
   Bytes bytes;
@@ -32,18 +32,18 @@ class Repeating {
   // Before the first operation. False if there is no point.
   virtual bool listen() = 0;
 
-  // The whole periods after the one under way; none once that refrain is over.
-  virtual std::int64_t periods_left(const Refrain& refrain) const = 0;
-  virtual void skip(const Refrain& refrain, std::int64_t periods) = 0;
+  // The whole periods after the one under way; none once that loop_period is over.
+  virtual std::int64_t periods_left(const LoopPeriod& loop_period) const = 0;
+  virtual void skip(const LoopPeriod& loop_period, std::int64_t periods) = 0;
 
   // None for a stream whose periods repeat their places in files too.
-  virtual std::vector<FileAdvance> advances(const Refrain& /*refrain*/) const { return {}; }
+  virtual std::vector<FileAdvance> advances(const LoopPeriod& /*loop_period*/) const { return {}; }
 
-  // The refrains whose periods begin with the latest operation. The listener takes them out.
-  std::vector<Refrain> beats;
+  // The loop_periods whose periods begin with the latest operation. The listener takes them out.
+  std::vector<LoopPeriod> beats;
 
  protected:
   ~Repeating() = default;
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline ops

@@ -2,7 +2,7 @@
 
 #include <array>
 
-namespace forerun {
+namespace forerun::inline ops {
 
 std::string_view name_of(CollectiveKind kind) {
   constexpr std::array<std::string_view, collective_kinds> names{"barrier",        "bcast",
@@ -57,4 +57,4 @@ std::string_view name_of(const Operation::Action& action) {
   return in_order.at(action.index());
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline ops

@@ -15,7 +15,7 @@
 #include "ops/files.hpp"
 #include "ops/kinds.hpp"
 
-namespace forerun {
+namespace forerun::inline ops {
 
 std::string_view name_of(Category category);
 std::string_view name_of(CollectiveKind kind);
@@ -61,7 +61,7 @@ struct Receive {
   int tag = any_tag;
   Label request = blocking;
   bool persistent = false;
-  bool may_be_void = false;  // the trace cannot tell whether a message ever came
+  bool may_be_unmatched = false;  // the trace cannot tell whether a message ever came
 };
 
 struct Probe {
@@ -74,8 +74,8 @@ struct Probe {
 struct Wait {
   enum class For : std::uint8_t { all, any, some, oldest };
 
-  std::span<const Label> requests;  // none stands for all of the lane's
-  For quorum = For::all;
+  std::span<const Label> requests;  // none stands for all of the thread's
+  For wait_mode = For::all;
   bool blocks = true;  // false for the test family
 };
 
@@ -171,8 +171,8 @@ struct FileAccess {
   Bytes offset;
   Bytes bytes;
   bool writes = false;
-  Seconds recorded;           // its duration, for a platform without storage
-  bool is_of_format = false;  // a header or an index, and not data
+  Seconds recorded;          // its duration, for a platform without storage
+  bool is_metadata = false;  // a header or an index, and not data
 };
 
 // An open, a stat or the like: one round trip to a metadata server.
@@ -228,8 +228,8 @@ struct Iteration {
   int depth = 0;
 };
 
-// The lanes of a rank wait for each other at gates, which count tokens. This puts one at each of the gates:
-// now, or when the request is done, which then is no longer the lane's to wait for.
+// The threads of a rank wait for each other at gates, which count tokens. This puts one at each of the gates:
+// now, or when the request is done, which then is no longer the thread's to wait for.
 struct Signal {
   std::span<const Label> gates;
   Label request = blocking;
@@ -265,7 +265,7 @@ struct Outcome {
   Bytes bytes;
 };
 
-// The operations of one lane: a rank, or one of its threads.
+// The operations of one thread: a rank, or one of its threads.
 class OperationStream {
  public:
   virtual ~OperationStream() = default;
@@ -277,4 +277,4 @@ class OperationStream {
   virtual double progress() const = 0;
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline ops

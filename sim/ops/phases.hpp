@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace forerun {
+namespace forerun::inline ops {
 
 class Phases {
  public:
@@ -27,4 +27,4 @@ class Phases {
   std::map<std::string, int> numbers_{{"other", 0}};
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline ops

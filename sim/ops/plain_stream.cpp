@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace forerun {
+namespace forerun::inline ops {
 
 bool PlainStream::next(Operation& operation, const Outcome& latest) {
   while (due_.empty()) {
@@ -38,4 +38,4 @@ bool PlainStream::passes(const Operation& operation) {
   return control->action != op::Control::Action::start;
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline ops

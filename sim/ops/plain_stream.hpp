@@ -1,4 +1,4 @@
-// A lane's operations for a reader that knows no persistent requests: each start posts its messages anew.
+// A thread's operations for a reader that knows no persistent requests: each start posts its messages anew.
 #pragma once
 
 #include <deque>
@@ -8,7 +8,7 @@
 
 #include "ops/operation.hpp"
 
-namespace forerun {
+namespace forerun::inline ops {
 
 class PlainStream {
  public:
@@ -29,4 +29,4 @@ class PlainStream {
   std::deque<Operation> due_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline ops

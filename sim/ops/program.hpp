@@ -7,22 +7,22 @@
 #include <string>
 #include <vector>
 
-#include "platform/placement.hpp"
+#include "ops/epoch_window.hpp"
 #include "ops/operation.hpp"
 #include "ops/phases.hpp"
 #include "ops/recording_summary.hpp"
-#include "ops/epoch_window.hpp"
+#include "platform/placement.hpp"
 
-namespace forerun {
+namespace forerun::inline ops {
 
 struct ProgramFacts {
-  Job job;
+  JobShape job;
   bool has_recorded_compute = false;
   std::vector<std::string> warnings;
   std::vector<std::string> notes;
   std::vector<std::filesystem::path> read_from;  // the files and folders of a trace
   std::optional<Seconds> recorded_time;
-  std::optional<Recorded> recorded;             // what forerun's own recorder saw
+  std::optional<RecordingSummary> recorded;     // what forerun's own recorder saw
   std::map<std::string, std::string> settings;  // keys of the workload that a trace was exported from
   bool has_timed_compute = false;               // in steps
   Phases phases;
@@ -45,8 +45,8 @@ class Program {
 
   const ProgramFacts& facts() const { return facts_; }
 
-  // The lanes of one rank run side by side. The first is the rank's own. Several jobs may run one program at
-  // once, each under its own `instance`.
+  // The threads of one rank run side by side. The first is the rank's own. Several jobs may run one program
+  // at once, each under its own `instance`.
   virtual std::vector<std::unique_ptr<OperationStream>> open(Rank rank, int instance) = 0;
 
   // Null unless the program can simulate only some of its steps. It may be changed before the first `open`.
@@ -56,4 +56,4 @@ class Program {
   ProgramFacts facts_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline ops

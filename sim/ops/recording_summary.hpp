@@ -8,7 +8,7 @@
 
 #include "core/units.hpp"
 
-namespace forerun {
+namespace forerun::inline ops {
 
 // Calls, and the bytes that they moved.
 struct Traffic {
@@ -27,7 +27,7 @@ struct FileTraffic {
   std::int64_t metadata_calls = 0;
 };
 
-struct Recorded {
+struct RecordingSummary {
   // What the program asked a library for, and the file calls that the library made of it.
   struct Layer {
     FileTraffic asked;
@@ -73,4 +73,4 @@ struct Recorded {
   Bytes size;
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline ops

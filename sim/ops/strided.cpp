@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace forerun {
+namespace forerun::inline ops {
 
 Strided::Strided(std::span<const std::int64_t> shape) : begin_(shape[0]), piece_(shape[1]), bytes_(piece_) {
   for (std::size_t at = 2; at < shape.size(); at += 2) {
@@ -49,4 +49,4 @@ std::int64_t Strided::place_of(std::int64_t byte) const {
   return place + byte;
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline ops

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-namespace forerun {
+namespace forerun::inline ops {
 
 class Strided {
  public:
@@ -37,4 +37,4 @@ class Strided {
   std::vector<Level> levels_;  // the outermost first
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline ops

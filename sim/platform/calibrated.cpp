@@ -6,7 +6,7 @@
 
 #include "core/text.hpp"
 
-namespace forerun {
+namespace forerun::inline platform {
 namespace {
 
 constexpr Range fraction{0, 100};
@@ -18,8 +18,8 @@ constexpr Parameter<double> gpu{"error.gpu", no_default, "The same for GPUs", fr
 constexpr Parameter<double> io{"error.io", no_default, "The same for file I/O", fraction};
 constexpr Parameter<double> drift{"drift", no_default, "What each doubling of the nodes adds to the first",
                                   fraction};
-constexpr Parameter<int> nodes{"nodes", no_default, "The most nodes on which communication was measured",
-                               Range{1}};
+constexpr Parameter<int> calibrated_nodes{"nodes", no_default,
+                                          "The most nodes on which communication was measured", Range{1}};
 constexpr Parameter<Node> measured{
     "measured", no_default,
     "For each model and kind of operation, the bytes, nodes and ranks_per_node that were measured"};
@@ -66,7 +66,7 @@ std::map<std::string, MeasuredRange> read_ranges(const Section& models) {
 std::map<std::string, MeasuredRange> read_upper_ends(const Section& section) {
   MeasuredRange range;
   if (section.has(largest_message)) range.bytes = {Bytes(), section.get(largest_message)};
-  if (section.has(nodes)) range.nodes = {1, static_cast<double>(section.get(nodes))};
+  if (section.has(calibrated_nodes)) range.nodes = {1, static_cast<double>(section.get(calibrated_nodes))};
   if (section.has(ranks_per_node))
     range.ranks_per_node = {1, static_cast<double>(section.get(ranks_per_node))};
   std::map<std::string, MeasuredRange> all;
@@ -89,17 +89,18 @@ std::map<std::string, MeasuredRange> read_upper_ends(const Section& section) {
 
 }  // namespace
 
-const Schema calibration_schema{"calibration",
-                                "platform.calibration",
-                                "How far predictions err, and what was measured; calibrate fit writes it",
-                                {communication, compute, gpu, io, drift, nodes, measured, ranks_per_node,
-                                 largest_message, collectives, link_bandwidth, borrowed_from}};
+const Schema calibration_schema{
+    "calibration",
+    "platform.calibration",
+    "How far predictions err, and what was measured; calibrate fit writes it",
+    {communication, compute, gpu, io, drift, calibrated_nodes, measured, ranks_per_node, largest_message,
+     collectives, link_bandwidth, borrowed_from}};
 
 std::optional<Calibrated> read_calibrated(const Section& platform) {
   const auto section = platform.child("calibration").expect({&calibration_schema});
   if (!section.exists()) return std::nullopt;
   Calibrated read{.drift = section.get_if_given(drift).value_or(0),
-                  .nodes = section.get_if_given(nodes),
+                  .nodes = section.get_if_given(calibrated_nodes),
                   .measured = section.has(measured) ? read_ranges(section.child(measured.name))
                                                     : read_upper_ends(section),
                   .link_bandwidth = section.get_if_given(link_bandwidth),
@@ -138,4 +139,4 @@ Node to_node(const std::map<std::string, MeasuredRange>& ranges) {
   return tree;
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline platform

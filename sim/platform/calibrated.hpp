@@ -8,7 +8,7 @@
 
 #include "config/section.hpp"
 
-namespace forerun {
+namespace forerun::inline platform {
 
 // The least and the greatest of some values.
 template <class T>
@@ -54,4 +54,4 @@ Node to_node(const std::map<std::string, MeasuredRange>& measured);
 
 extern const Schema calibration_schema;
 
-}  // namespace forerun
+}  // namespace forerun::inline platform

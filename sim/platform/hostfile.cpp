@@ -9,7 +9,7 @@
 #include "core/io/files.hpp"
 #include "core/text.hpp"
 
-namespace forerun {
+namespace forerun::inline platform {
 namespace {
 
 // MPICH writes HOST:COUNT, and Slurm HOST*COUNT.
@@ -84,4 +84,4 @@ std::vector<NodeIndex> read_hostfile(const std::filesystem::path& path, const Lo
   return node_of_rank;
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline platform

@@ -4,7 +4,7 @@
 
 #include "platform/parts.hpp"
 
-namespace forerun {
+namespace forerun::inline platform {
 namespace {
 
 // Removes the values that `change` sets, so that a node type inherits them.
@@ -69,4 +69,4 @@ void change_platform(Node& tree, const std::vector<Override>& overrides) {
   apply_overrides(tree, "platform", overrides);
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline platform

@@ -4,7 +4,7 @@
 
 #include "config/document.hpp"
 
-namespace forerun {
+namespace forerun::inline platform {
 
 // Readies `inherited` for the keys of `layer` to be merged into it.
 void prepare_for_layer(Node& inherited, const Node& layer);
@@ -15,4 +15,4 @@ Node layer_of(const std::vector<Override>& overrides);
 // Applies the overrides under "platform." as one layer.
 void change_platform(Node& tree, const std::vector<Override>& overrides);
 
-}  // namespace forerun
+}  // namespace forerun::inline platform

@@ -5,7 +5,7 @@
 #include "config/document.hpp"
 #include "core/text.hpp"
 
-namespace forerun {
+namespace forerun::inline platform {
 namespace {
 
 struct Rate {
@@ -46,4 +46,4 @@ void move_excess_efficiencies(Node& platform, const Node& layer) {
   }
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline platform

@@ -3,10 +3,10 @@
 
 #include "config/node.hpp"
 
-namespace forerun {
+namespace forerun::inline platform {
 
 // Moves the excess of each fitted efficiency above 1 into the rate that it multiplied. `platform` holds the
 // fitted `layer` already.
 void move_excess_efficiencies(Node& platform, const Node& layer);
 
-}  // namespace forerun
+}  // namespace forerun::inline platform

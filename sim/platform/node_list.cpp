@@ -8,7 +8,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 
-namespace forerun {
+namespace forerun::inline platform {
 namespace {
 
 void mark_range(std::string_view range, const Location& where, std::vector<bool>& is_named) {
@@ -53,4 +53,4 @@ std::string to_node_list(const std::vector<NodeIndex>& nodes) {
   return text;
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline platform

@@ -7,7 +7,7 @@
 #include "config/node.hpp"
 #include "platform/nodes.hpp"
 
-namespace forerun {
+namespace forerun::inline platform {
 
 // Sorted, and each node once. `value` may also be a YAML list of such texts.
 std::vector<NodeIndex> parse_node_list(const Node& value, int nodes);
@@ -15,4 +15,4 @@ std::vector<NodeIndex> parse_node_list(const Node& value, int nodes);
 // Of sorted nodes.
 std::string to_node_list(const std::vector<NodeIndex>& nodes);
 
-}  // namespace forerun
+}  // namespace forerun::inline platform

@@ -6,13 +6,14 @@
 
 #include "core/error.hpp"
 
-namespace forerun {
+namespace forerun::inline platform {
 namespace {
 
-constexpr Range node_count{1, Nodes::most};
+constexpr Range node_count_range{1, Nodes::most};
 constexpr Range few{1, 64};
 
-constexpr Parameter<int> nodes{"nodes", no_default, "How many nodes, when they are all alike", node_count};
+constexpr Parameter<int> nodes{"nodes", no_default, "How many nodes, when they are all alike",
+                               node_count_range};
 constexpr Parameter<Node> node{"node", no_default, "One node; with node_types, what the types share"};
 constexpr Parameter<Node> node_types{"node_types", no_default,
                                      "Names, each with a count and its own figures"};
@@ -247,4 +248,4 @@ Nodes read_nodes(const Section& platform) {
   return all;
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline platform

@@ -12,7 +12,7 @@
 #include "core/precision.hpp"
 #include "core/units.hpp"
 
-namespace forerun {
+namespace forerun::inline platform {
 
 using NodeIndex = int;
 
@@ -123,4 +123,4 @@ extern const Schema nodes_schema;
 extern const Schema node_schema;
 extern const Schema node_type_schema;
 
-}  // namespace forerun
+}  // namespace forerun::inline platform

@@ -7,7 +7,7 @@
 #include "core/io/files.hpp"
 #include "core/text.hpp"
 
-namespace forerun {
+namespace forerun::inline platform {
 namespace {
 
 constexpr std::string_view folder = "platforms/gpus";
@@ -58,4 +58,4 @@ std::optional<std::string> part_of_device(std::string_view device) {
   return std::nullopt;
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline platform

@@ -6,7 +6,7 @@
 
 #include "config/node.hpp"
 
-namespace forerun {
+namespace forerun::inline platform {
 
 // The figures, laid out as a node is, and their `sources`. Throws InputError for an unknown name.
 Node load_part(const Node& name);
@@ -17,4 +17,4 @@ Node figures_of_parts(const Node& layer);
 // The part that a driver's name for a device, such as "NVIDIA A100-SXM4-40GB", stands for.
 std::optional<std::string> part_of_device(std::string_view device);
 
-}  // namespace forerun
+}  // namespace forerun::inline platform

@@ -13,7 +13,7 @@
 #include "platform/hostfile.hpp"
 #include "platform/node_list.hpp"
 
-namespace forerun {
+namespace forerun::inline platform {
 namespace {
 
 constexpr Range some{1, 1 << 16};
@@ -47,7 +47,8 @@ void shuffle(std::vector<T>& items, Random& random) {
 
 class Dealer {
  public:
-  Dealer(const Nodes& nodes, const Job& job, const Section& workload, const std::vector<NodeIndex>& offered)
+  Dealer(const Nodes& nodes, const JobShape& job, const Section& workload,
+         const std::vector<NodeIndex>& offered)
       : nodes_(nodes),
         job_(job),
         workload_(workload),
@@ -199,7 +200,7 @@ class Dealer {
   }
 
   const Nodes& nodes_;
-  const Job& job_;
+  const JobShape& job_;
   const Section& workload_;
   int threads_;
   bool has_whole_machine_;
@@ -207,7 +208,7 @@ class Dealer {
   std::vector<NodeIndex> eligible_;
 };
 
-std::vector<NodeIndex> choose_nodes(const Nodes& nodes, const Job& job, const Section& workload,
+std::vector<NodeIndex> choose_nodes(const Nodes& nodes, const JobShape& job, const Section& workload,
                                     const std::vector<NodeIndex>& offered, Random random,
                                     std::vector<std::string>& warnings) {
   if (const Node* file = workload.find(hostfile)) {
@@ -277,7 +278,7 @@ std::optional<std::filesystem::path> hostfile_of(const Section& workload) {
 
 std::optional<int> ranks_to_fill(const Nodes* nodes, const Section& workload, bool uses_gpus) {
   if (!workload.has(node_count)) return std::nullopt;
-  const Job job{.ranks = 1, .uses_gpus = uses_gpus};
+  const JobShape job{.ranks = 1, .uses_gpus = uses_gpus};
   const auto ranks =
       nodes != nullptr ? Dealer(*nodes, job, workload, allowed_nodes(*nodes, workload)).keep_asked_nodes()
                        : std::int64_t{workload.get(node_count)} * workload.get_if_given(per_node).value_or(1);
@@ -286,10 +287,10 @@ std::optional<int> ranks_to_fill(const Nodes* nodes, const Section& workload, bo
   return static_cast<int>(ranks);
 }
 
-Placement::Placement(const Nodes& nodes, const Job& job, const Section& workload, std::uint64_t seed)
+Placement::Placement(const Nodes& nodes, const JobShape& job, const Section& workload, std::uint64_t seed)
     : Placement(nodes, job, workload, seed, allowed_nodes(nodes, workload)) {}
 
-Placement::Placement(const Nodes& nodes, const Job& job, const Section& workload, std::uint64_t seed,
+Placement::Placement(const Nodes& nodes, const JobShape& job, const Section& workload, std::uint64_t seed,
                      const std::vector<NodeIndex>& offered)
     : threads_(workload.get(threads_per_rank)) {
   check_placement_settings(workload);
@@ -312,8 +313,9 @@ Placement::Placement(const Nodes& nodes, const Job& job, const Section& workload
     };
     const int first_nic = share(slot, type.nics);
     const int nics = std::max(1, share(slot + 1, type.nics) - first_nic);
-    Seat seat{.endpoint = {node, static_cast<std::int16_t>(first_nic), static_cast<std::int16_t>(nics),
-                           static_cast<std::int16_t>(share(slot, type.sockets))}};
+    RankPlacement seat{.endpoint = {node, static_cast<std::int16_t>(first_nic),
+                                    static_cast<std::int16_t>(nics),
+                                    static_cast<std::int16_t>(share(slot, type.sockets))}};
     if (type.gpus > 0) {
       seat.gpu = gpu_sharers > 0 ? static_cast<int>(slot / gpu_sharers % type.gpus) : share(slot, type.gpus);
     }
@@ -321,4 +323,4 @@ Placement::Placement(const Nodes& nodes, const Job& job, const Section& workload
   }
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline platform

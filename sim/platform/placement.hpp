@@ -11,14 +11,14 @@
 #include "config/section.hpp"
 #include "platform/nodes.hpp"
 
-namespace forerun {
+namespace forerun::inline platform {
 
 using Rank = int;
 
 constexpr int most_ranks = 1 << 24;
 
 // What a workload brings to placement, besides the parameters of `placement_schema`.
-struct Job {
+struct JobShape {
   int ranks = 0;
   bool uses_gpus = false;
   std::vector<int> recorded_hosts;  // for each rank, numbered from 0; empty when unknown
@@ -34,7 +34,7 @@ struct Endpoint {
   bool operator==(const Endpoint&) const = default;
 };
 
-struct Seat {
+struct RankPlacement {
   static constexpr int no_gpu = -1;
 
   Endpoint endpoint;
@@ -43,15 +43,15 @@ struct Seat {
 
 class Placement {
  public:
-  Placement(const Nodes& nodes, const Job& job, const Section& workload, std::uint64_t seed);
+  Placement(const Nodes& nodes, const JobShape& job, const Section& workload, std::uint64_t seed);
 
   // On those of the nodes that are `offered`, which is sorted.
-  Placement(const Nodes& nodes, const Job& job, const Section& workload, std::uint64_t seed,
+  Placement(const Nodes& nodes, const JobShape& job, const Section& workload, std::uint64_t seed,
             const std::vector<NodeIndex>& offered);
 
   int ranks() const { return static_cast<int>(seats_.size()); }
   int threads() const { return threads_; }
-  const Seat& operator[](Rank rank) const { return seats_[rank]; }
+  const RankPlacement& operator[](Rank rank) const { return seats_[rank]; }
   NodeIndex node_of(Rank rank) const { return seats_[rank].endpoint.node; }
   int ranks_on(NodeIndex node) const { return ranks_on_[position_of(node)]; }
 
@@ -63,7 +63,7 @@ class Placement {
 
  private:
   int threads_;
-  std::vector<Seat> seats_;
+  std::vector<RankPlacement> seats_;
   std::vector<NodeIndex> nodes_;
   std::vector<int> ranks_on_;
   std::vector<std::string> warnings_;
@@ -86,4 +86,4 @@ std::map<std::string, std::string> placement_settings(const Section& workload);
 
 extern const Schema placement_schema;
 
-}  // namespace forerun
+}  // namespace forerun::inline platform

@@ -8,7 +8,7 @@
 #include "platform/migration.hpp"
 #include "platform/provenance.hpp"
 
-namespace forerun {
+namespace forerun::inline platform {
 namespace {
 
 constexpr Parameter<std::string> title{"name", no_default, "For reports; the file's name by default"};
@@ -108,4 +108,4 @@ std::optional<std::filesystem::path> Platform::simgrid_xml() const {
   return resolve_path(top_.get(simgrid), top_.find(simgrid)->where);
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline platform

@@ -13,7 +13,7 @@
 #include "platform/calibrated.hpp"
 #include "platform/nodes.hpp"
 
-namespace forerun {
+namespace forerun::inline platform {
 
 class Platform {
  public:
@@ -49,4 +49,4 @@ Node load_platform(std::string_view name, const std::vector<Override>& overrides
 
 extern const Schema platform_schema;
 
-}  // namespace forerun
+}  // namespace forerun::inline platform

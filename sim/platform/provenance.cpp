@@ -8,7 +8,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 
-namespace forerun {
+namespace forerun::inline platform {
 namespace {
 
 const std::vector<std::string> bases{"measured", "datasheet", "estimate"};
@@ -100,4 +100,4 @@ std::vector<SourceRemark> describe_sources(const Document& platform, const std::
   return notes;
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline platform

@@ -6,7 +6,7 @@
 
 #include "config/section.hpp"
 
-namespace forerun {
+namespace forerun::inline platform {
 
 // Checks `sources`, a map from a path to "measured", "datasheet" or "estimate" and then a colon and the
 // source.
@@ -21,4 +21,4 @@ struct SourceRemark {
 // Of the values under `parts`.
 std::vector<SourceRemark> describe_sources(const Document& platform, const std::vector<std::string>& parts);
 
-}  // namespace forerun
+}  // namespace forerun::inline platform

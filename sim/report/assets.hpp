@@ -3,10 +3,10 @@
 
 #include <string_view>
 
-namespace forerun::assets {
+namespace forerun::report::assets {
 
 std::string_view chart_library();
 std::string_view page_script();
 std::string_view page_style();
 
-}  // namespace forerun::assets
+}  // namespace forerun::report::assets

@@ -4,7 +4,7 @@
 
 #include "result/advice.hpp"
 
-namespace forerun {
+namespace forerun::report {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -25,7 +25,7 @@ Json of_usage(const Usage& usage) {
   return {{"used", usage.used}, {"held", usage.held}, {"available", usage.available}};
 }
 
-Json of_limits(const std::vector<Limit>& limits) {
+Json of_limits(const std::vector<Bottleneck>& limits) {
   auto all = Json::array();
   for (const auto& [resource, busy, busy_in_turn] : limits) {
     all.push_back({{"parameter", resource.parameter},
@@ -144,4 +144,4 @@ std::string to_json(const Result& result) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-}  // namespace forerun
+}  // namespace forerun::report

@@ -5,8 +5,8 @@
 
 #include "result/result.hpp"
 
-namespace forerun {
+namespace forerun::report {
 
 std::string to_json(const Result& result);
 
-}  // namespace forerun
+}  // namespace forerun::report

@@ -9,7 +9,7 @@
 #include "report/reference.hpp"
 #include "workload/synthetic/script.hpp"
 
-namespace forerun {
+namespace forerun::report {
 namespace {
 
 // The first place also takes the keys of the second.
@@ -65,7 +65,7 @@ std::string to_json_schema(const std::string& document, const std::vector<const 
                                                         : model->place;
     declare(at(all, place), *model);
   }
-  for (const auto& kind : synthetic::step_kinds()) {
+  for (const auto& kind : workload::synthetic::step_kinds()) {
     Json& action = at(all, "step." + kind.name);
     action = {{"description", kind.schema->summary}};
     declare(action, *kind.schema);
@@ -87,4 +87,4 @@ std::string to_json_schema(const std::string& document, const std::vector<const 
   return schema.dump(1) + "\n";
 }
 
-}  // namespace forerun
+}  // namespace forerun::report

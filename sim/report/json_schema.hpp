@@ -7,9 +7,9 @@
 
 #include "config/parameter.hpp"
 
-namespace forerun {
+namespace forerun::report {
 
 // `document` is platform, workload or study.
 std::string to_json_schema(const std::string& document, const std::vector<const Schema*>& models);
 
-}  // namespace forerun
+}  // namespace forerun::report

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 
-namespace forerun {
+namespace forerun::report {
 
 using Json = nlohmann::ordered_json;
 
@@ -18,4 +18,4 @@ Json or_null(const std::optional<T>& value) {
   }
 }
 
-}  // namespace forerun
+}  // namespace forerun::report

@@ -8,10 +8,8 @@
 #include "core/version.hpp"
 #include "report/assets.hpp"
 
-namespace forerun {
+namespace forerun::report {
 namespace {
-
-using Json = nlohmann::json;
 
 std::string escaped(std::string_view text) {
   std::string safe;
@@ -38,19 +36,20 @@ std::string definitions(const std::vector<Page::Item>& items, std::string_view k
 
 std::string json_of(const Chart& chart) {
   constexpr std::array kinds{"points", "stackedBars", "bars", "stackedArea", "lines"};
-  auto series = Json::array();
+  auto series = nlohmann::json::array();
   for (const auto& [name, role, dots] : chart.series) {
-    auto data = Json::array();
+    auto data = nlohmann::json::array();
     for (const auto& dot : dots)
-      data.push_back(dot.name.empty() ? Json::array({dot.x, dot.y}) : Json::array({dot.x, dot.y, dot.name}));
+      data.push_back(dot.name.empty() ? nlohmann::json::array({dot.x, dot.y})
+                                      : nlohmann::json::array({dot.x, dot.y, dot.name}));
     if (!dots.empty()) series.push_back({{"name", name}, {"role", role}, {"dots", data}});
   }
-  const Json json{{"kind", kinds.at(static_cast<std::size_t>(chart.kind))},
-                  {"x", {{"title", chart.x_title}, {"unit", chart.x_unit}}},
-                  {"y", {{"title", chart.y_title}, {"unit", chart.y_unit}}},
-                  {"labels", chart.labels},
-                  {"series", series}};
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+  const nlohmann::json json{{"kind", kinds.at(static_cast<std::size_t>(chart.kind))},
+                            {"x", {{"title", chart.x_title}, {"unit", chart.x_unit}}},
+                            {"y", {{"title", chart.y_title}, {"unit", chart.y_unit}}},
+                            {"labels", chart.labels},
+                            {"series", series}};
+  return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 std::string html_of(const Cell& cell, bool is_numeric) {
@@ -152,4 +151,4 @@ std::string Page::html() const {
                      assets::chart_library(), assets::page_script());
 }
 
-}  // namespace forerun
+}  // namespace forerun::report

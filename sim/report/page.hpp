@@ -7,7 +7,7 @@
 
 #include "report/table.hpp"
 
-namespace forerun {
+namespace forerun::report {
 
 struct Chart {
   enum class Kind : std::uint8_t { points, stacked_bars, bars, stacked_area, lines };
@@ -63,4 +63,4 @@ class Page {
   std::string body_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::report

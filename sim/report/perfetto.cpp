@@ -9,7 +9,7 @@
 
 #include "core/text.hpp"
 
-namespace forerun {
+namespace forerun::report {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -114,7 +114,7 @@ std::string to_perfetto(const Result& result, const Timeline& timeline) {
   writer.name(Group::gpus, "GPUs");
   writer.name(Group::links, "Links");
   writer.name(Group::storage, "Storage");
-  writer.tracks(Group::ranks, timeline.lanes());
+  writer.tracks(Group::ranks, timeline.threads());
   writer.tracks(Group::gpus, timeline.gpus());
   for (const auto& level : timeline.fullest_memory()) writer.memory(level);
   if (result.time == Seconds()) return writer.text();
@@ -140,4 +140,4 @@ std::string to_perfetto(const Result& result, const Timeline& timeline) {
   return writer.text();
 }
 
-}  // namespace forerun
+}  // namespace forerun::report

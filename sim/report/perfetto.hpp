@@ -5,8 +5,8 @@
 
 #include "result/timeline.hpp"
 
-namespace forerun {
+namespace forerun::report {
 
 std::string to_perfetto(const Result& result, const Timeline& timeline);
 
-}  // namespace forerun
+}  // namespace forerun::report

@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <ostream>
 
-namespace forerun {
+namespace forerun::report {
 
 ProgressBar::ProgressBar(std::ostream& out, bool is_terminal)
     : out_(out), is_terminal_(is_terminal), next_update_(is_terminal ? 1 : 5) {}
@@ -66,4 +66,4 @@ void ProgressBar::clear() {
   is_shown_ = false;
 }
 
-}  // namespace forerun
+}  // namespace forerun::report

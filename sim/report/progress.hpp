@@ -8,7 +8,7 @@
 
 #include "core/units.hpp"
 
-namespace forerun {
+namespace forerun::report {
 
 class ProgressBar {
  public:
@@ -49,4 +49,4 @@ class PhaseProgress {
   std::chrono::steady_clock::time_point start_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::report

@@ -7,7 +7,7 @@
 
 #include "core/text.hpp"
 
-namespace forerun {
+namespace forerun::report {
 namespace {
 
 std::string values_of(const Declaration& parameter) {
@@ -61,4 +61,4 @@ std::string describe_model(const Schema& model) {
   return text;
 }
 
-}  // namespace forerun
+}  // namespace forerun::report

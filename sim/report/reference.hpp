@@ -6,7 +6,7 @@
 
 #include "config/parameter.hpp"
 
-namespace forerun {
+namespace forerun::report {
 
 std::string list_models(const std::vector<const Schema*>& models);
 std::string describe_model(const Schema& model);
@@ -14,4 +14,4 @@ std::string describe_model(const Schema& model);
 // "a whole number from 1; default 8"
 std::string describe_values(const Declaration& parameter);
 
-}  // namespace forerun
+}  // namespace forerun::report

@@ -9,16 +9,16 @@
 #include "report/terminal.hpp"
 #include "result/advice.hpp"
 
-namespace forerun {
+namespace forerun::report {
 namespace {
 
-constexpr int periods = 128;
+constexpr int chart_periods = 128;
 
 std::vector<Chart::Dot> dots_of(const Load& load, Seconds end, double things) {
   std::vector<Chart::Dot> dots;
-  for (const double share : load.shares(end, periods)) {
-    dots.push_back(
-        {end.value() * (static_cast<double>(dots.size()) + 0.5) / periods, std::min(share / things, 1.0)});
+  for (const double share : load.shares(end, chart_periods)) {
+    dots.push_back({end.value() * (static_cast<double>(dots.size()) + 0.5) / chart_periods,
+                    std::min(share / things, 1.0)});
   }
   return dots;
 }
@@ -136,4 +136,4 @@ std::string to_failure_page(const std::string& title, const std::string& cause, 
   return page.html();
 }
 
-}  // namespace forerun
+}  // namespace forerun::report

@@ -5,7 +5,7 @@
 
 #include "result/timeline.hpp"
 
-namespace forerun {
+namespace forerun::report {
 
 // `inputs` is the resolved platform and workload, as YAML.
 std::string to_page(const Result& result, const Timeline& timeline, const std::string& inputs);
@@ -14,4 +14,4 @@ std::string to_page(const Result& result, const Timeline& timeline, const std::s
 std::string to_failure_page(const std::string& title, const std::string& cause, const Timeline& timeline,
                             const std::string& inputs);
 
-}  // namespace forerun
+}  // namespace forerun::report

@@ -1,6 +1,6 @@
 #include "report/signatures.hpp"
 
-namespace forerun {
+namespace forerun::report {
 namespace {
 
 bool holds(std::string_view text, std::string_view part) {
@@ -44,4 +44,4 @@ bool is_study_batch_script(std::string_view text) {
   return text.starts_with("#!/bin/sh\n# As a task of an array, runs one shard of the study.");
 }
 
-}  // namespace forerun
+}  // namespace forerun::report

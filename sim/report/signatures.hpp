@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-namespace forerun {
+namespace forerun::report {
 
 bool is_run_report(std::string_view text);
 bool is_timeline(std::string_view text);
@@ -13,4 +13,4 @@ bool is_study_report(std::string_view text);
 bool is_study_table(std::string_view text);
 bool is_study_batch_script(std::string_view text);
 
-}  // namespace forerun
+}  // namespace forerun::report

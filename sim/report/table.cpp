@@ -8,7 +8,7 @@
 
 #include "core/text.hpp"
 
-namespace forerun {
+namespace forerun::report {
 namespace {
 
 std::size_t width_of(std::string_view text) {
@@ -92,4 +92,4 @@ std::string wrapped(const std::string& label, const std::string& text) {
   return all + line + "\n";
 }
 
-}  // namespace forerun
+}  // namespace forerun::report

@@ -7,7 +7,7 @@
 
 #include "core/units.hpp"
 
-namespace forerun {
+namespace forerun::report {
 
 struct Cell {
   std::string text;
@@ -45,4 +45,4 @@ std::string printable(std::string text);
 // In lines that fit a terminal, the first after `label` and the others below its start.
 std::string wrapped(const std::string& label, const std::string& text);
 
-}  // namespace forerun
+}  // namespace forerun::report

@@ -8,7 +8,7 @@
 #include "core/text.hpp"
 #include "result/advice.hpp"
 
-namespace forerun {
+namespace forerun::report {
 namespace {
 
 // A note that could move the answer by less than this part is left to --verbose.
@@ -190,4 +190,4 @@ Table jobs_table(const Result& result) {
   return table;
 }
 
-}  // namespace forerun
+}  // namespace forerun::report

@@ -6,7 +6,7 @@
 #include "report/table.hpp"
 #include "result/result.hpp"
 
-namespace forerun {
+namespace forerun::report {
 
 // Unless `is_verbose`, it leaves out the assumptions that could hardly change the answer.
 std::string to_text(const Result& result, bool in_colour, bool is_verbose);
@@ -30,4 +30,4 @@ std::string title_of(Category category);
 std::string highlighted(const std::string& text, bool in_colour);
 Table jobs_table(const Result& result);
 
-}  // namespace forerun
+}  // namespace forerun::report

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace forerun {
+namespace forerun::inline result {
 namespace {
 
 // Whether the second limit takes about the time that the first one leaves. A longer one overlaps the first,
@@ -32,4 +32,4 @@ std::string remedy_for(const Result& result) {
   return options;
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline result

@@ -6,11 +6,11 @@
 
 #include "result/result.hpp"
 
-namespace forerun {
+namespace forerun::inline result {
 
-class Tally {
+class BusyTime {
  public:
-  explicit Tally(Resource resource) : resource_(std::move(resource)) {}
+  explicit BusyTime(Resource resource) : resource_(std::move(resource)) {}
 
   void add(std::size_t user, Seconds time) {
     if (user >= times_.size()) times_.resize(user + 1);
@@ -19,7 +19,7 @@ class Tally {
 
   const Resource& resource() const { return resource_; }
 
-  Limit limit() const {
+  Bottleneck limit() const {
     return {resource_, times_.empty() ? Seconds() : *std::max_element(times_.begin(), times_.end())};
   }
 
@@ -28,4 +28,4 @@ class Tally {
   std::vector<Seconds> times_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline result

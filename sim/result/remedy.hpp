@@ -5,7 +5,7 @@
 
 #include "core/units.hpp"
 
-namespace forerun {
+namespace forerun::inline result {
 
 inline std::string set_option(const std::string& path, std::string value) {
   std::erase(value, ' ');
@@ -21,4 +21,4 @@ std::string set_option(const std::string& path, Quantity<Time, Data, Work> value
   return set_option(path, to_string(value));
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline result

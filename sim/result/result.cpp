@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-namespace forerun {
+namespace forerun::inline result {
 
-std::string describe(const Limit& limit, Seconds time) {
+std::string describe(const Bottleneck& limit, Seconds time) {
   return fmt::format("{}: {}, for {:.0f}% of the run", limit.resource.area, limit.resource.subject,
                      100 * std::min(limit.busy / time, 1.0));
 }
@@ -20,7 +20,7 @@ std::vector<std::string> texts_of(const std::vector<Note>& notes) {
 
 double Result::share_of(std::string_view prefix) const {
   const auto tightest = std::ranges::find_if(
-      limits, [&](const Limit& limit) { return limit.resource.parameter.starts_with(prefix); });
+      limits, [&](const Bottleneck& limit) { return limit.resource.parameter.starts_with(prefix); });
   return tightest == limits.end() ? 0 : std::min(tightest->busy / time, 1.0);
 }
 
@@ -33,4 +33,4 @@ std::optional<Epoch> steady_epoch(const std::vector<Epoch>& epochs) {
   return mean;
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline result

@@ -10,7 +10,7 @@
 #include "core/units.hpp"
 #include "ops/operation.hpp"
 
-namespace forerun {
+namespace forerun::inline result {
 
 // Time by what it was spent on.
 class Breakdown {
@@ -35,14 +35,14 @@ struct Resource {
 };
 
 // A resource with the time for which it is needed. No run can be shorter than that.
-struct Limit {
+struct Bottleneck {
   Resource resource;
   Seconds busy;
   Seconds busy_in_turn;  // for links, how long one or another of them is busy
 };
 
 // "storage: the busiest target writes at its limit of 4 GB/s, for 97% of the run"
-std::string describe(const Limit& limit, Seconds time);
+std::string describe(const Bottleneck& limit, Seconds time);
 
 struct Usage {
   std::int64_t used = 0;
@@ -113,7 +113,7 @@ std::vector<std::string> texts_of(const std::vector<Note>& notes);
 
 // A part of the time that does not respond to the hardware as it should. Two designs that differ in that
 // hardware cannot be told apart by less than this part.
-struct BlindSpot {
+struct InsensitiveTime {
   std::string reason;         // a clause, with what forerun would need to know
   double share = 0;           // of the time
   std::vector<double> rates;  // of the hardware; their ratios bound the change
@@ -127,8 +127,8 @@ struct Result {
   bool exact = false;
 
   Seconds time;
-  Breakdown breakdown;        // the mean over ranks; it sums to `time`
-  std::vector<Limit> limits;  // the tightest first
+  Breakdown breakdown;             // the mean over ranks; it sums to `time`
+  std::vector<Bottleneck> limits;  // the tightest first
 
   std::optional<Interval> interval;        // holds the truth 9 times in 10, and spans these:
   std::optional<Interval> compute_bounds;  // with none and with all of unknown compute bound by memory
@@ -153,7 +153,7 @@ struct Result {
 
   std::vector<std::string> warnings;  // reasons to doubt the answer or the set-up
   std::vector<Note> notes;            // the heaviest first
-  std::vector<BlindSpot> blind_spots;
+  std::vector<InsensitiveTime> insensitive_times;
 
   GpuMemoryUse allocations;
   Seconds skipped;  // the part of the time that steady states stand for
@@ -168,4 +168,4 @@ struct Result {
   double share_of(std::string_view prefix) const;
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline result

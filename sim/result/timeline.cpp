@@ -4,7 +4,7 @@
 
 #include "core/arithmetic.hpp"
 
-namespace forerun {
+namespace forerun::inline result {
 namespace {
 
 // Joins neighbours that are short beside the track, which leaves at most half of `most`.
@@ -79,8 +79,8 @@ void Timeline::add(Track& track, Category category, Slice slice) {
   if (slice.to <= slice.from) return;
   slice.times[category] = slice.to - slice.from;
   track.slices.push_back(slice);
-  // Every lane may yet get a GPU's track beside its own.
-  const auto most = std::max<std::size_t>(most_slices / (2 * std::max<std::size_t>(lanes_.size(), 1)), 8);
+  // Every thread may yet get a GPU's track beside its own.
+  const auto most = std::max<std::size_t>(most_slices / (2 * std::max<std::size_t>(threads_.size(), 1)), 8);
   if (track.slices.size() > most) thin_out(track.slices, most);
 }
 
@@ -146,4 +146,4 @@ std::vector<std::pair<std::string, const Equipment*>> Timeline::busiest_equipmen
   return all;
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline result

@@ -8,7 +8,7 @@
 
 #include "result/result.hpp"
 
-namespace forerun {
+namespace forerun::inline result {
 
 // How busy something is over time, in equal bins that widen as the run goes on.
 class Load {
@@ -75,7 +75,7 @@ class Timeline {
 
   // Evenly spaced ranks get tracks. The others count in `activity` alone.
   bool shows(Rank rank) const;
-  Track& lane_track(Rank rank, int lane) { return lanes_[{rank, lane}]; }
+  Track& thread_track(Rank rank, int thread) { return threads_[{rank, thread}]; }
 
   void add(Track& track, Category category, Slice slice);
 
@@ -88,7 +88,7 @@ class Timeline {
   void add_memory(Rank rank, const MemoryLevel& level);
 
   using Tracks = std::map<std::pair<int, int>, Track>;
-  const Tracks& lanes() const { return lanes_; }
+  const Tracks& threads() const { return threads_; }
   const Tracks& gpus() const { return gpus_; }
   const Load& activity(Category category) const { return activity_[static_cast<std::size_t>(category)]; }
   const std::map<std::string, Equipment>& equipment() const { return equipment_; }
@@ -100,11 +100,11 @@ class Timeline {
 
  private:
   int ranks_ = 0;
-  Tracks lanes_;
+  Tracks threads_;
   Tracks gpus_;
   std::array<Load, Breakdown::categories.size()> activity_;
   std::map<std::string, Equipment> equipment_;
   std::map<Rank, std::vector<MemoryLevel>> memory_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline result

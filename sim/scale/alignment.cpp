@@ -116,7 +116,7 @@ class Aligner {
       return;
     const Place place = choice.places.front();
     const Run& run = evidence_.runs[leader];
-    const Asker asker = evidence_.asker(choice.split, leader, place.rank);
+    const PeerQuery asker = evidence_.asker(choice.split, leader, place.rank);
     const auto is_half_as_wide = [&](const Event& event) {
       return event.form == choice.form && event.communicator == run.at(place).communicator &&
              event.peer == (asker.member ^ asker.size / 4);

@@ -35,7 +35,7 @@ struct Evidence {
     return event.channel == none ? std::string_view() : vocabulary.channels[event.channel].second;
   }
 
-  Asker asker(int split, int run, Rank rank) const {
+  PeerQuery asker(int split, int run, Rank rank) const {
     const auto& seat = splits.seat(split, run, rank);
     return {seat.member, seat.size, split == 0 ? &shapes[run] : nullptr};
   }

@@ -44,7 +44,7 @@ class Stage {
     }
   }
 
-  Rehearsal play() && {
+  DryRun play() && {
     do {
       while (!ready_.empty()) {
         rank_ = ready_.back();
@@ -161,16 +161,16 @@ class Stage {
   std::map<std::pair<int, int>, std::vector<Handle>> meetings_;
   Rank rank_ = 0;
   int line_ = 0;
-  Rehearsal result_;
+  DryRun result_;
 };
 
 }  // namespace
 
-Rehearsal rehearse(Node model, int ranks) {
+DryRun rehearse(Node model, int ranks) {
   model.set("ranks", Node::scalar(std::to_string(ranks)));
-  Recordings none_are_read;
+  traces::Recordings none_are_read;
   try {
-    const Workload workload(std::move(model), 1, none_are_read, nullptr);
+    const workload::Workload workload(std::move(model), 1, none_are_read, nullptr);
     return Stage(workload.program()).play();
   } catch (const InputError&) {  // a peer outside the ranks, or a queue without a follower
     return {.failures = {0}};

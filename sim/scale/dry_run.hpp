@@ -9,12 +9,12 @@
 namespace forerun::scale {
 
 // Both hold lines of the model.
-struct Rehearsal {
+struct DryRun {
   std::set<int> waiting_sends;  // that had to return before their receive
   std::set<int> failures;       // whose messages or collectives find no partner
   std::int64_t operations = 0;
 };
 
-Rehearsal rehearse(Node model, int ranks);
+DryRun rehearse(Node model, int ranks);
 
 }  // namespace forerun::scale

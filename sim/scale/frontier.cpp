@@ -218,7 +218,7 @@ Frontier::Choice Frontier::choose() {
   if (!cover_) cover_.emplace(evidence_, number_);
   auto all = candidates();
   if (all.empty()) {  // the ranks disagree about their collectives, as in a trace that was cut short
-    const auto behind = std::ranges::find_if(run_.courses, [&](const Course& course) {
+    const auto behind = std::ranges::find_if(run_.courses, [&](const RankTrace& course) {
       return next_[&course - run_.courses.data()] + 1 < std::ssize(course.events);
     });
     const Place place{static_cast<Rank>(behind - run_.courses.begin()), next_[behind - run_.courses.begin()]};

@@ -7,16 +7,16 @@
 namespace forerun::scale {
 namespace {
 
-struct Candidate {
+struct PeerCandidate {
   Peer peer;
   PeerText text;
   bool is_constant;
 };
 
 // A progression starts from the round in which its counter is 0.
-std::vector<Candidate> candidates_for(const Site& site, bool skips_self) {
+std::vector<PeerCandidate> candidates_for(const Site& site, bool skips_self) {
   const Evidence& evidence = site.evidence();
-  std::vector<Candidate> all;
+  std::vector<PeerCandidate> all;
   const auto add_from = [&](const std::string& counter, std::initializer_list<Progression> progressions) {
     const auto origin = std::find_if(site.visits.rbegin(), site.visits.rend(), [&](const Visit& visit) {
       site.terms.move_to(visit.point);
@@ -35,7 +35,7 @@ std::vector<Candidate> candidates_for(const Site& site, bool skips_self) {
   for (const auto& counter : site.setting.counters())
     add_from(counter, {Progression::doubling, Progression::counting});
   std::ranges::stable_partition(all,
-                                [](const Candidate& one) { return one.peer.rule != Peer::Rule::anyone; });
+                                [](const PeerCandidate& one) { return one.peer.rule != Peer::Rule::anyone; });
   return all;
 }
 
@@ -45,7 +45,7 @@ struct Trial {
 };
 
 // Absent where it gives a wrong peer in the largest run.
-std::optional<Trial> try_out(const Candidate& candidate, const Site& site) {
+std::optional<Trial> try_out(const PeerCandidate& candidate, const Site& site) {
   const bool is_any = candidate.peer.rule == Peer::Rule::anyone;
   const Expression& peer = site.terms[is_any ? "0" : candidate.text.peer];
   const Expression& exists = site.terms[all_of(candidate.text.conditions)];

@@ -17,7 +17,8 @@ constexpr std::array usual_sizes{1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 12, 13,
 constexpr std::array fewer_sizes{1, 2, 3, 7, 12, 27, 49, 128};  // for a long model
 constexpr std::size_t many_lines = 2000;
 constexpr std::array large_sizes{243, 256, 509, 729, 1000, 1024};
-constexpr std::int64_t most_operations = 150'000;  // of a rehearsal, after which no larger one follows
+constexpr std::int64_t most_dry_run_operations =
+    150'000;  // of a rehearsal, after which no larger one follows
 
 using Need = Keys::value_type;
 
@@ -71,7 +72,7 @@ class Director {
       for (const int ranks : large_sizes) {
         const auto& before = at(allowed.back());
         const bool is_affordable =
-            before.operations < most_operations || allowed.back() < 4 * evidence_.runs.back().ranks();
+            before.operations < most_dry_run_operations || allowed.back() < 4 * evidence_.runs.back().ranks();
         if (ranks > allowed.back() && allows(need, ranks) && before.failures.empty() && is_affordable)
           allowed.push_back(ranks);
       }
@@ -113,7 +114,7 @@ class Director {
   }
 
  private:
-  const Rehearsal& at(int ranks) {
+  const DryRun& at(int ranks) {
     if (!rehearsals_.contains(ranks)) rehearsals_[ranks] = rehearse(tree_, ranks);
     return rehearsals_[ranks];
   }
@@ -132,7 +133,7 @@ class Director {
   Script script_;
   Node tree_;
   std::set<int> sizes_;
-  std::map<int, Rehearsal> rehearsals_;
+  std::map<int, DryRun> rehearsals_;
   int blamed_ = evidence_.runs.back().ranks();
 };
 

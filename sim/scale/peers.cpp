@@ -59,7 +59,7 @@ std::string distance_text(int start, Progression progression, const std::string&
 
 }  // namespace
 
-int Peer::of(const Asker& asker) const {
+int Peer::of(const PeerQuery& asker) const {
   const auto [member, size, grid] = asker;
   const auto within = [limit = size](int peer) { return peer >= 0 && peer < limit ? peer : none; };
   switch (rule) {
@@ -155,7 +155,7 @@ PeerText Peer::text(const Grid& grid, bool is_in_group, bool skips_self, Progres
   return result;
 }
 
-std::vector<Peer> rules_for(const Asker& asker, int peer) {
+std::vector<Peer> rules_for(const PeerQuery& asker, int peer) {
   std::vector<Peer> rules{{Rule::fixed, true, {peer}}};
   if (asker.grid != nullptr && asker.grid->axes > 1) add_moves(*asker.grid, false, asker.member, peer, rules);
   add_moves(Shape::line(asker.size), true, asker.member, peer, rules);

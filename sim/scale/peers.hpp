@@ -11,7 +11,7 @@ namespace forerun::scale {
 enum class Progression : std::uint8_t { constant, doubling, counting };
 
 // The rank that asks: its place in its communicator, and the grid if that is the world.
-struct Asker {
+struct PeerQuery {
   int member;
   int size;
   const Shape* grid;
@@ -45,8 +45,8 @@ struct Peer {
   auto operator<=>(const Peer&) const = default;
 
   // none where there is no such rank.
-  int of(const Asker& asker) const;
-  bool gives(const Asker& asker, int peer) const { return rule == Rule::anyone || of(asker) == peer; }
+  int of(const PeerQuery& asker) const;
+  bool gives(const PeerQuery& asker, int peer) const { return rule == Rule::anyone || of(asker) == peer; }
 
   // After so many rounds, or before them if that is negative.
   std::optional<Peer> after(Progression progression, int rounds) const;
@@ -60,7 +60,7 @@ struct Peer {
 };
 
 // All rules that give this peer, but for `anyone`.
-std::vector<Peer> rules_for(const Asker& asker, int peer);
+std::vector<Peer> rules_for(const PeerQuery& asker, int peer);
 
 // In expressions, until the group has its name.
 constexpr const char* group_rank = "GROUP.rank";

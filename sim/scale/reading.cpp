@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "ops/strided.hpp"
 #include "ops/plain_stream.hpp"
+#include "ops/strided.hpp"
 #include "scale/matching.hpp"
 
 namespace forerun::scale {
@@ -121,7 +121,7 @@ class RankReader {
   }
 
   void take(const op::Wait& wait) {
-    const bool takes_one = wait.quorum == op::Wait::For::any || wait.quorum == op::Wait::For::oldest;
+    const bool takes_one = wait.wait_mode == op::Wait::For::any || wait.wait_mode == op::Wait::For::oldest;
     bool has_taken = false;
     std::erase_if(open_, [&](const auto& open) {
       if (!wait.blocks || (takes_one && has_taken) ||
@@ -260,7 +260,7 @@ class RankReader {
 
   Reading& all_;
   Rank rank_;
-  Course& course_;
+  RankTrace& course_;
   std::vector<std::pair<Label, int>> open_;
   bool has_waited_ = false;
   std::string_view caller_;
@@ -302,9 +302,9 @@ Run read_run(Program& program, Vocabulary& vocabulary) {
   run.courses.resize(program.facts().job.ranks);
   run.communicators.push_back(Communicator::world(run.ranks()));
   for (Rank rank = 0; rank < run.ranks(); ++rank) {
-    auto lanes = program.open(rank, 0);
-    RankReader(reading, rank).read(PlainStream(std::move(lanes.front())));
-    if (lanes.size() > 1) vocabulary.omissions.insert("a rank's further threads and processes");
+    auto threads = program.open(rank, 0);
+    RankReader(reading, rank).read(PlainStream(std::move(threads.front())));
+    if (threads.size() > 1) vocabulary.omissions.insert("a rank's further threads and processes");
   }
   for (const auto& [place, file] : reading.file_calls) {
     int& number = run.courses[place.rank].events[place.event].form;

@@ -91,7 +91,7 @@ struct Burst {
   std::vector<Event> locals;  // within the jobs of a follower
 };
 
-struct Course {
+struct RankTrace {
   std::vector<Event> events;  // the last is the end
   std::vector<Work> work;
 };
@@ -100,7 +100,7 @@ struct Run {
   std::string name;
   std::map<std::string, double> params;  // the problem's size, as the user gives it
   std::map<std::string, std::string> settings;
-  std::vector<Course> courses;
+  std::vector<RankTrace> courses;
   std::vector<Communicator> communicators;
   std::vector<Burst> bursts;
 

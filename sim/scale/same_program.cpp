@@ -16,19 +16,19 @@ constexpr int fewest_ranks = 4;
 
 using Names = std::set<std::string>;
 
-struct Habits {
+struct CallSet {
   Names calls;
   Names phases;
 };
 
-Habits habits_of(const Run& run, const Vocabulary& vocabulary) {
+CallSet habits_of(const Run& run, const Vocabulary& vocabulary) {
   std::set<int> forms;
   std::set<int> phases;
   for (const auto& course : run.courses) {
     for (const auto& event : course.events) forms.insert(event.form);
     for (const auto& work : course.work) phases.insert(work.phase);
   }
-  Habits habits;
+  CallSet habits;
   for (const int form : forms) {
     if (vocabulary.forms[form].role != Form::Role::end) habits.calls.insert(vocabulary.forms[form].verb);
   }
@@ -78,10 +78,10 @@ void require_like_patterns(const Runs& runs, Vocabulary& vocabulary) {
 }  // namespace
 
 void require_one_program(const Runs& runs, Vocabulary& vocabulary) {
-  const Habits largest = habits_of(runs.back(), vocabulary);
+  const CallSet largest = habits_of(runs.back(), vocabulary);
   for (const auto& run : runs) {
     if (run.ranks() < fewest_ranks) continue;
-    const Habits own = habits_of(run, vocabulary);
+    const CallSet own = habits_of(run, vocabulary);
     if (const auto calls = differences(own.calls, largest.calls); !calls.empty())
       refuse(run, runs.back(), "only one of them has " + listed(calls));
     if (own.phases.size() > 3 && largest.phases.size() > 3 &&

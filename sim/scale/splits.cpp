@@ -86,7 +86,7 @@ void Splits::add(const Runs& runs, Keys keys, const std::function<int(Rank, int)
     auto& yielded = rule.yields.emplace_back();
 
     for (const auto& members : run.communicators) {
-      const Seat& first = seats[members.rank_at(0)];
+      const CommunicatorPosition& first = seats[members.rank_at(0)];
       bool is_same = first.size == members.size();
       for (int at = 0; at < members.size() && is_same; ++at)
         is_same = seats[members.rank_at(at)].color == first.color && seats[members.rank_at(at)].member == at;

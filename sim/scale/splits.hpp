@@ -8,7 +8,7 @@ namespace forerun::scale {
 class Splits {
  public:
   // Where a rule puts a rank.
-  struct Seat {
+  struct CommunicatorPosition {
     int color = 0;
     int member = 0;
     int size = 0;
@@ -19,7 +19,9 @@ class Splits {
 
   int size() const { return static_cast<int>(rules_.size()); }
   const Keys& keys(int split) const { return rules_[split].keys; }
-  const Seat& seat(int split, int run, Rank rank) const { return rules_[split].seats[run][rank]; }
+  const CommunicatorPosition& seat(int split, int run, Rank rank) const {
+    return rules_[split].seats[run][rank];
+  }
 
   // The rule of a communicator. Where none yields it, blocks of its size stand in.
   int of(int run, int communicator) const { return chosen_[run][communicator]; }
@@ -29,7 +31,7 @@ class Splits {
  private:
   struct Rule {
     Keys keys;
-    std::vector<std::vector<Seat>> seats;
+    std::vector<std::vector<CommunicatorPosition>> seats;
     std::vector<std::vector<bool>> yields;
     int support = 0;  // the members of the communicators that it yields, in all runs
   };

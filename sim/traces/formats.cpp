@@ -11,11 +11,11 @@
 #include "traces/darshan/darshan.hpp"
 #include "traces/goal/goal.hpp"
 #include "traces/kineto/kineto.hpp"
+#include "traces/native/native.hpp"
 #include "traces/otf2/reader.hpp"
 #include "traces/simgrid/reader.hpp"
-#include "traces/native/native.hpp"
 
-namespace forerun {
+namespace forerun::traces {
 namespace {
 
 namespace fs = std::filesystem;
@@ -85,4 +85,4 @@ std::unique_ptr<Program> read_trace(const std::vector<fs::path>& files, const Lo
   return format->read(named);
 }
 
-}  // namespace forerun
+}  // namespace forerun::traces

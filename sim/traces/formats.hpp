@@ -7,11 +7,11 @@
 
 #include "ops/program.hpp"
 
-namespace forerun {
+namespace forerun::traces {
 
 bool is_trace(const std::filesystem::path& path, const Location& named_at);
 
 std::unique_ptr<Program> read_trace(const std::vector<std::filesystem::path>& files,
                                     const Location& named_at);
 
-}  // namespace forerun
+}  // namespace forerun::traces

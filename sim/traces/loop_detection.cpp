@@ -9,7 +9,7 @@
 #include "core/random.hpp"
 #include "ops/loop_period.hpp"
 
-namespace forerun {
+namespace forerun::traces {
 namespace {
 
 constexpr std::int64_t largest_sample = 1 << 16;  // of operations; a period is at most half as long
@@ -36,7 +36,7 @@ std::uint64_t hash(const auto&... fields) {
 // Yields a hash of each operation. One of a kind that is not listed is like no other.
 class Hashes {
  public:
-  Hashes(const Spool& spool, int lane) : stream_(spool.open(lane)) {}
+  Hashes(const Spool& spool, int thread) : stream_(spool.open(thread)) {}
 
   std::optional<std::uint64_t> next() {
     if (!stream_->next({}, operation_)) return std::nullopt;
@@ -49,7 +49,7 @@ class Hashes {
               return hash(a.communicator, a.to, a.tag, a.bytes, a.request, a.mode, a.persistent, a.is_on_gpu);
             },
             [](const Receive& a) { return hash(a.communicator, a.from, a.tag, a.request, a.persistent); },
-            [](const Wait& a) { return hash(a.requests, a.quorum, a.blocks); },
+            [](const Wait& a) { return hash(a.requests, a.wait_mode, a.blocks); },
             [](const Control& a) { return hash(a.requests, a.action); },
             [](const Collective& a) {
               return hash(a.communicator, a.bytes, a.blocks, a.request, a.root, a.kind, a.is_on_gpu);
@@ -68,7 +68,7 @@ class Hashes {
             [](const Iteration& a) { return hash(a.depth); },
             [&](const FileAccess& a) {
               has_read |= !a.writes;
-              return hash(a.files, a.index, a.bytes, a.writes, a.recorded, a.is_of_format);
+              return hash(a.files, a.index, a.bytes, a.writes, a.recorded, a.is_metadata);
             }),
         [&](const auto&) { return hash(++unlike_); });
     return std::visit(of_fields, operation_.action) + operation_.action.index();
@@ -94,9 +94,10 @@ std::size_t shortest_period(const std::vector<std::uint64_t>& sample) {
   return sample.size() - border.back();
 }
 
-class RecordedRefrain final : public OperationStream, public Repeating {
+class RecordedLoopPeriod final : public OperationStream, public Repeating {
  public:
-  RecordedRefrain(const Spool& spool, int lane) : spool_(spool), lane_(lane), stream_(spool.open(lane)) {}
+  RecordedLoopPeriod(const Spool& spool, int thread)
+      : spool_(spool), thread_(thread), stream_(spool.open(thread)) {}
 
   bool next(const Outcome& latest, Operation& operation) override {
     if (at_ == next_beat_ && at_ < end_) {
@@ -110,11 +111,11 @@ class RecordedRefrain final : public OperationStream, public Repeating {
   double progress() const override { return stream_->progress(); }
 
   bool listen() override {
-    const auto length = spool_.size(lane_);
+    const auto length = spool_.size(thread_);
     if (length < 2 * fewest_iterations) return false;
     std::vector<std::uint64_t> sample(std::min(length / 2, largest_sample));
     const auto start = (length - std::ssize(sample)) / 2;
-    Hashes hashes(spool_, lane_);
+    Hashes hashes(spool_, thread_);
     for (std::int64_t at = 0; at < start; ++at) hashes.next();
     for (auto& one : sample) one = hashes.next().value();
     period_ = static_cast<std::int64_t>(shortest_period(sample));
@@ -124,23 +125,23 @@ class RecordedRefrain final : public OperationStream, public Repeating {
     return true;
   }
 
-  std::int64_t periods_left(const Refrain& /*refrain*/) const override {
+  std::int64_t periods_left(const LoopPeriod& /*loop_period*/) const override {
     return at_ <= first_ || at_ >= end_ ? 0 : (end_ - at_) / period_;
   }
 
-  void skip(const Refrain& /*refrain*/, std::int64_t periods) override {
+  void skip(const LoopPeriod& /*loop_period*/, std::int64_t periods) override {
     Operation operation;
     for (auto left = periods * period_; left > 0; --left) stream_->next({}, operation);
     at_ += periods * period_;
     next_beat_ += periods * period_;
   }
 
-  std::vector<FileAdvance> advances(const Refrain& /*refrain*/) const override { return advances_; }
+  std::vector<FileAdvance> advances(const LoopPeriod& /*loop_period*/) const override { return advances_; }
 
  private:
   // Each place in the period moves at its own pace. The sample lies within the repeating part.
   void find_advances(std::int64_t start) {
-    Hashes hashes(spool_, lane_);
+    Hashes hashes(spool_, thread_);
     for (std::int64_t at = 0; at < start; ++at) hashes.next();
     std::vector<Bytes> earlier(period_);
     std::set<std::pair<const FileSet*, Bytes>> paces;
@@ -156,7 +157,7 @@ class RecordedRefrain final : public OperationStream, public Repeating {
 
   void find_extent(const std::vector<std::uint64_t>& sample, std::int64_t start) {
     end_ = start;
-    Hashes hashes(spool_, lane_);
+    Hashes hashes(spool_, thread_);
     for (std::int64_t at = 0; const auto one = hashes.next(); ++at) {
       const bool recurs = *one == sample[((at - start) % period_ + period_) % period_];
       if (!recurs && at < start) first_ = at + 1;
@@ -167,7 +168,7 @@ class RecordedRefrain final : public OperationStream, public Repeating {
   }
 
   const Spool& spool_;
-  int lane_;
+  int thread_;
   bool reads_ = false;
   std::vector<FileAdvance> advances_;
   std::unique_ptr<OperationStream> stream_;
@@ -180,8 +181,8 @@ class RecordedRefrain final : public OperationStream, public Repeating {
 
 }  // namespace
 
-std::unique_ptr<OperationStream> open_with_refrain(const Spool& spool, int lane) {
-  return std::make_unique<RecordedRefrain>(spool, lane);
+std::unique_ptr<OperationStream> open_with_loop_period(const Spool& spool, int thread) {
+  return std::make_unique<RecordedLoopPeriod>(spool, thread);
 }
 
-}  // namespace forerun
+}  // namespace forerun::traces

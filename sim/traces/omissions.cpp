@@ -6,7 +6,7 @@
 
 #include "core/text.hpp"
 
-namespace forerun {
+namespace forerun::traces {
 
 void Omissions::add(std::string_view what, std::string_view handling, const Location& where) {
   const auto found = std::ranges::find_if(
@@ -30,4 +30,4 @@ std::vector<std::string> Omissions::warnings() const {
   return sentences;
 }
 
-}  // namespace forerun
+}  // namespace forerun::traces

@@ -8,7 +8,7 @@
 
 #include "core/location.hpp"
 
-namespace forerun {
+namespace forerun::traces {
 
 class Omissions {
  public:
@@ -31,4 +31,4 @@ class Omissions {
   std::vector<Entry> entries_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::traces

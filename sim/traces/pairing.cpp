@@ -7,7 +7,7 @@
 #include "core/random.hpp"
 #include "core/text.hpp"
 
-namespace forerun {
+namespace forerun::traces {
 namespace {
 
 int folded(int tag) {
@@ -30,7 +30,7 @@ void Pairing::count(Rank rank, const op::Send& send) {
 }
 
 void Pairing::count(Rank rank, const op::Receive& receive) {
-  if (receive.may_be_void) {
+  if (receive.may_be_unmatched) {
     ++doubtful_receives_;
   } else if (receive.from != no_peer) {
     ++channels_[channel(receive.from, rank, receive.tag, *receive.communicator)].receives;
@@ -99,7 +99,7 @@ void Pairing::mend(Rank rank, op::Send& send) {
 }
 
 void Pairing::mend(Rank rank, op::Receive& receive) {
-  if (receive.may_be_void) {
+  if (receive.may_be_unmatched) {
     auto& in_all = spare_messages_[{rank, any_tag}];
     auto& with_tag = spare_messages_[{rank, folded(receive.tag)}];
     if (in_all <= 0 || with_tag <= 0) {
@@ -115,4 +115,4 @@ void Pairing::mend(Rank rank, op::Receive& receive) {
   }
 }
 
-}  // namespace forerun
+}  // namespace forerun::traces

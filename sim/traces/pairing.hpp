@@ -10,7 +10,7 @@
 
 #include "ops/operation.hpp"
 
-namespace forerun {
+namespace forerun::traces {
 
 class Pairing {
  public:
@@ -60,4 +60,4 @@ class Pairing {
   std::map<const Communicator*, std::vector<std::int64_t>> meetings_;  // for each member
 };
 
-}  // namespace forerun
+}  // namespace forerun::traces

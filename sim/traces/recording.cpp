@@ -5,7 +5,7 @@
 
 #include "traces/loop_detection.hpp"
 
-namespace forerun {
+namespace forerun::traces {
 namespace {
 
 class MendedStream : public OperationStream {
@@ -74,7 +74,7 @@ void Recording::finish(ProgramFacts facts) {
 
 std::vector<std::unique_ptr<OperationStream>> Recording::open(Rank rank, int instance) {
   std::vector<std::unique_ptr<OperationStream>> lanes;
-  lanes.push_back(open_with_refrain(spool, rank));
+  lanes.push_back(open_with_loop_period(spool, rank));
   for (auto [thread, end] = threads_.equal_range(rank); thread != end; ++thread) {
     lanes.push_back(spool.open(thread->second));
   }
@@ -85,4 +85,4 @@ std::vector<std::unique_ptr<OperationStream>> Recording::open(Rank rank, int ins
   return lanes;
 }
 
-}  // namespace forerun
+}  // namespace forerun::traces

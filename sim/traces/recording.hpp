@@ -4,12 +4,12 @@
 #include <deque>
 #include <vector>
 
-#include "traces/spool.hpp"
+#include "ops/program.hpp"
 #include "traces/omissions.hpp"
 #include "traces/pairing.hpp"
-#include "ops/program.hpp"
+#include "traces/spool.hpp"
 
-namespace forerun {
+namespace forerun::traces {
 
 class Recording : public Program {
  public:
@@ -46,4 +46,4 @@ class Recording : public Program {
   std::map<int, Pairing> pairings_;  // mending uses one up, so each instance has its own
 };
 
-}  // namespace forerun
+}  // namespace forerun::traces

@@ -1,12 +1,12 @@
 #include "traces/recordings.hpp"
 
-#include "core/io/digest.hpp"
 #include "core/error.hpp"
+#include "core/io/digest.hpp"
 #include "core/io/files.hpp"
 #include "core/io/input_files.hpp"
 #include "traces/formats.hpp"
 
-namespace forerun {
+namespace forerun::traces {
 
 Recordings::Entry& Recordings::entry_of(const Node& files) {
   std::vector<std::filesystem::path> paths;
@@ -36,4 +36,4 @@ const std::string& Recordings::digest(const Node& files) {
   return entry.digest;
 }
 
-}  // namespace forerun
+}  // namespace forerun::traces

@@ -10,7 +10,7 @@
 #include "config/node.hpp"
 #include "ops/program.hpp"
 
-namespace forerun {
+namespace forerun::traces {
 
 class Recordings {
  public:
@@ -31,4 +31,4 @@ class Recordings {
   std::map<std::vector<std::filesystem::path>, Entry> entries_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::traces

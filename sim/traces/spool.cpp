@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-namespace forerun {
+namespace forerun::traces {
 namespace {
 
 // The file never outlives the process, so operations are stored as they lie in memory, pointers and all.
@@ -31,10 +31,12 @@ void with_span(Op& operation, const Visit& visit) {
 
 class Spool::Reader : public OperationStream {
  public:
-  Reader(const Spool& spool, const Lane& lane) : spool_(spool), lane_(lane) { load(lane.first_block); }
+  Reader(const Spool& spool, const Thread& thread) : spool_(spool), thread_(thread) {
+    load(thread.first_block);
+  }
 
   bool next(const Outcome& /*latest*/, Operation& operation) override {
-    if (yielded_ == lane_.operations) return false;
+    if (yielded_ == thread_.operations) return false;
     ++yielded_;
     take(operation);
     with_span(operation, [this]<class T>(std::span<const T>& span) {
@@ -47,14 +49,15 @@ class Spool::Reader : public OperationStream {
   }
 
   double progress() const override {
-    return lane_.operations == 0 ? 1 : static_cast<double>(yielded_) / static_cast<double>(lane_.operations);
+    return thread_.operations == 0 ? 1
+                                   : static_cast<double>(yielded_) / static_cast<double>(thread_.operations);
   }
 
  private:
   void load(std::int64_t block) {
     offset_ = 0;
-    data_ = lane_.tail.data();
-    if (block == lane_.tail_block) return;
+    data_ = thread_.tail.data();
+    if (block == thread_.tail_block) return;
     buffer_.resize(block_size);
     data_ = buffer_.data();
     spool_.file_.read(block * block_size, buffer_);
@@ -72,7 +75,7 @@ class Spool::Reader : public OperationStream {
   }
 
   const Spool& spool_;
-  const Lane& lane_;
+  const Thread& thread_;
   std::vector<std::byte> buffer_;
   const std::byte* data_ = nullptr;
   std::size_t offset_ = 0;
@@ -80,8 +83,8 @@ class Spool::Reader : public OperationStream {
   std::tuple<std::vector<Label>, std::vector<Bytes>> items_;
 };
 
-Spool::Position Spool::append(int lane, const Operation& operation) {
-  auto& into = lane_at(lane);
+Spool::Position Spool::append(int thread, const Operation& operation) {
+  auto& into = thread_at(thread);
   ++into.operations;
   const auto position = put(into, as_bytes_of(operation));
   with_span(operation, [&](const auto& span) {
@@ -90,8 +93,8 @@ Spool::Position Spool::append(int lane, const Operation& operation) {
   return position;
 }
 
-void Spool::rewrite(int lane, Position position, const Operation& operation) {
-  auto& into = lane_at(lane);
+void Spool::rewrite(int thread, Position position, const Operation& operation) {
+  auto& into = thread_at(thread);
   if (position.block == into.tail_block) {
     std::memcpy(into.tail.data() + position.offset, &operation, sizeof operation);
   } else {
@@ -99,32 +102,32 @@ void Spool::rewrite(int lane, Position position, const Operation& operation) {
   }
 }
 
-std::unique_ptr<OperationStream> Spool::open(int lane) const {
-  static const Lane empty;
-  return std::make_unique<Reader>(*this, lane < std::ssize(lanes_) ? lanes_[lane] : empty);
+std::unique_ptr<OperationStream> Spool::open(int thread) const {
+  static const Thread empty;
+  return std::make_unique<Reader>(*this, thread < std::ssize(threads_) ? threads_[thread] : empty);
 }
 
-Spool::Lane& Spool::lane_at(int lane) {
-  for (; std::ssize(lanes_) <= lane; ++blocks_) {
-    lanes_.push_back({.first_block = blocks_, .tail_block = blocks_});
+Spool::Thread& Spool::thread_at(int thread) {
+  for (; std::ssize(threads_) <= thread; ++blocks_) {
+    threads_.push_back({.first_block = blocks_, .tail_block = blocks_});
   }
-  return lanes_[lane];
+  return threads_[thread];
 }
 
 // A value never straddles two blocks.
-Spool::Position Spool::put(Lane& lane, std::span<const std::byte> bytes) {
-  if (lane.tail.size() + bytes.size() > payload_size) {
+Spool::Position Spool::put(Thread& thread, std::span<const std::byte> bytes) {
+  if (thread.tail.size() + bytes.size() > payload_size) {
     const auto following = blocks_++;
-    lane.tail.reserve(block_size);
-    lane.tail.resize(block_size);
-    std::memcpy(lane.tail.data() + payload_size, &following, sizeof following);
-    file_.write(lane.tail_block * block_size, lane.tail);
-    lane.tail.clear();
-    lane.tail_block = following;
+    thread.tail.reserve(block_size);
+    thread.tail.resize(block_size);
+    std::memcpy(thread.tail.data() + payload_size, &following, sizeof following);
+    file_.write(thread.tail_block * block_size, thread.tail);
+    thread.tail.clear();
+    thread.tail_block = following;
   }
-  const Position position{lane.tail_block, lane.tail.size()};
-  lane.tail.insert(lane.tail.end(), bytes.begin(), bytes.end());
+  const Position position{thread.tail_block, thread.tail.size()};
+  thread.tail.insert(thread.tail.end(), bytes.begin(), bytes.end());
   return position;
 }
 
-}  // namespace forerun
+}  // namespace forerun::traces

@@ -8,22 +8,22 @@
 #include "traces/dlio/dlio.hpp"
 #include "traces/formats.hpp"
 
-namespace forerun {
+namespace forerun::workload {
 namespace {
 
-constexpr Parameter<std::string> title{"name", no_default, "For reports; the file's name by default"};
+constexpr Parameter<std::string> job_name{"name", no_default, "For reports; the file's name by default"};
 constexpr Parameter<Node> jobs{"jobs", required, "Names, each with a workload's keys"};
 constexpr Parameter<std::string> base{"workload", no_default,
                                       "A file or a shipped name, which the job's other keys change"};
 
 Node wrap_trace(const std::filesystem::path& path, const Location& named_at) {
-  if (!is_trace(path, named_at)) return from_dlio(path);
+  if (!traces::is_trace(path, named_at)) return traces::from_dlio(path);
   const auto where = Location::whole_file(path);
   auto tree = Node::map(where);
   tree.set("trace", Node::scalar(path.filename().empty() ? "." : path.filename(), where));
-  if (path.filename().empty()) tree.set(title.name, Node::scalar(path.parent_path().stem()));
+  if (path.filename().empty()) tree.set(job_name.name, Node::scalar(path.parent_path().stem()));
   if (path.filename() == "traces.otf2") {  // Score-P calls them all that
-    tree.set(title.name, Node::scalar(std::filesystem::canonical(path).parent_path().filename()));
+    tree.set(job_name.name, Node::scalar(std::filesystem::canonical(path).parent_path().filename()));
   }
   return tree;
 }
@@ -38,13 +38,13 @@ Node tree_of_job(const Node& job) {
   auto tree =
       name == nullptr ? job : load_workload(name->text, workload_changes(job, job_schema), name->where);
   if (const Node* inner = tree.find(jobs.name)) throw InputError(inner->place(), "a job cannot hold jobs");
-  tree.set(title.name, Node::scalar(job.key, job.place()));
+  tree.set(job_name.name, Node::scalar(job.key, job.place()));
   return tree;
 }
 
 }  // namespace
 
-const Schema jobs_schema{"jobs", "workload", "Several jobs on one machine", {title, format_key, jobs}};
+const Schema jobs_schema{"jobs", "workload", "Several jobs on one machine", {job_name, format_key, jobs}};
 const Schema job_schema{
     "job", "workload.jobs.NAME", "One of them; it also takes every key of a workload", {base}};
 
@@ -99,7 +99,7 @@ std::vector<Node> jobs_of(const Node& tree) {
   const Node* list = tree.find(jobs.name);
   if (list == nullptr) return {tree};
   for (const auto& child : tree.children) {
-    if (child.is_null() || child.key == title.name || child.key == jobs.name) continue;
+    if (child.is_null() || child.key == job_name.name || child.key == jobs.name) continue;
     if (child.key == "copies")
       throw InputError(child.place(), "several jobs cannot be copied, so they have no throughput",
                        "give copies to one job");
@@ -115,4 +115,4 @@ std::vector<Node> jobs_of(const Node& tree) {
   return trees;
 }
 
-}  // namespace forerun
+}  // namespace forerun::workload

@@ -7,7 +7,7 @@
 #include "config/document.hpp"
 #include "config/parameter.hpp"
 
-namespace forerun {
+namespace forerun::workload {
 
 // `name` is a YAML file, a shipped name or a trace.
 Node load_workload(std::string_view name, const std::vector<Override>& overrides,
@@ -23,4 +23,4 @@ std::vector<Node> jobs_of(const Node& tree);
 extern const Schema jobs_schema;
 extern const Schema job_schema;
 
-}  // namespace forerun
+}  // namespace forerun::workload

@@ -8,11 +8,11 @@
 #include "config/yaml.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "workload/passes/lowered.hpp"
 #include "ops/file_settings.hpp"
+#include "workload/passes/lowered.hpp"
 #include "workload/synthetic/synthetic.hpp"
 
-namespace forerun {
+namespace forerun::workload {
 namespace {
 
 constexpr Parameter<std::string> title{"name", no_default, "For reports; the file's name by default"};
@@ -29,7 +29,7 @@ constexpr Parameter<Seconds> start_time{"start", no_default, "When the job is su
 constexpr Parameter<int> copy_count{"copies", no_default, "That run side by side, or fill for as many as fit",
                                     Range{1, Nodes::most}};
 
-std::shared_ptr<Program> read_trace_of(const Section& top, Recordings& recordings) {
+std::shared_ptr<Program> read_trace_of(const Section& top, traces::Recordings& recordings) {
   for (const auto& parameter : synthetic_schema.parameters) {
     if (top.has(parameter)) top.refuse(parameter, "cannot be combined with a trace");
   }
@@ -43,7 +43,7 @@ std::shared_ptr<Program> read_trace_of(const Section& top, Recordings& recording
 
 // An exported trace keeps its workload's settings. Any of the user's that says how many ranks share a node
 // stands in place of all such.
-Node with_settings_of_trace(Node tree, Recordings& recordings) {
+Node with_settings_of_trace(Node tree, traces::Recordings& recordings) {
   const Node* files = tree.find(trace.name);
   if (files == nullptr || tree.find("steps") != nullptr) return tree;
   const auto where = files->where;
@@ -67,7 +67,7 @@ const Schema workload_schema{"workload",
                              {title, format_key, extends, params, ranks, trace, host_memory, gpu_memory,
                               start_time, copy_count, fitted}};
 
-Workload::Workload(Node tree, std::uint64_t seed, Recordings& recordings, const Nodes* nodes)
+Workload::Workload(Node tree, std::uint64_t seed, traces::Recordings& recordings, const Nodes* nodes)
     : document_{with_settings_of_trace(std::move(tree), recordings), Units::optional},
       top_(document_, scope_) {
   if (const Node* node = document_.tree.find("node")) {
@@ -77,7 +77,7 @@ Workload::Workload(Node tree, std::uint64_t seed, Recordings& recordings, const 
   if (const Node* platform = document_.tree.find("platform"))
     throw InputError(platform->place(), "this is a study, where a workload is expected",
                      "run it with forerun sweep");
-  top_.expect({&workload_schema, &recorded_cpu_schema, &gpu_settings_schema, &placement_schema,
+  top_.expect({&workload_schema, &model::recorded_cpu_schema, &model::gpu_settings_schema, &placement_schema,
                &synthetic_schema, &files_schema, &window_schema});
   scope_.define("rank", &rank_);
   scope_.define("ranks", &rank_count_);
@@ -98,8 +98,8 @@ Workload::Workload(Node tree, std::uint64_t seed, Recordings& recordings, const 
   host_memory_ = top_.formula(host_memory);
   gpu_memory_ = top_.formula(gpu_memory);
   job_.uses_gpus |= !gpu_memory_.is_constant() || gpu_memory_() > Bytes();
-  recorded_cpu_ = read_recorded_cpu(top_, program_->facts());
-  gpu_settings_ = read_gpu_settings(top_);
+  recorded_cpu_ = model::read_recorded_cpu(top_, program_->facts());
+  gpu_settings_ = model::read_gpu_settings(top_);
   start_ = top_.get_if_given(start_time).value_or(Seconds());
   if (top_.has(copy_count))
     copies_ = top_.is_word(copy_count, "fill") ? std::nullopt : std::optional(top_.get(copy_count));
@@ -126,7 +126,7 @@ std::string Workload::name() const {
 
 std::map<std::string, std::string> Workload::settings() {
   auto all = placement_settings(top_);
-  all.merge(gpu_settings_of(top_));
+  all.merge(model::gpu_settings_of(top_));
   Footprint most;
   for (Rank rank = 0; rank < job_.ranks; ++rank) {
     const auto [host, gpu] = footprint(rank);
@@ -134,7 +134,7 @@ std::map<std::string, std::string> Workload::settings() {
   }
   if (most.host > Bytes()) all.emplace(host_memory.name, fmt::format("{}", most.host.value()));
   if (most.gpu > Bytes()) all.emplace(gpu_memory.name, fmt::format("{}", most.gpu.value()));
-  for (const auto& key : recorded_cpu_schema.parameters) {
+  for (const auto& key : model::recorded_cpu_schema.parameters) {
     const Node* given = top_.find(key);
     if (given == nullptr) continue;
     all.emplace(key.name,
@@ -148,4 +148,4 @@ Footprint Workload::footprint(Rank rank) {
   return {host_memory_(), gpu_memory_()};
 }
 
-}  // namespace forerun
+}  // namespace forerun::workload

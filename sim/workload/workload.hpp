@@ -9,12 +9,12 @@
 
 #include "config/document.hpp"
 #include "config/section.hpp"
+#include "model/cpu/recorded_cpu.hpp"
 #include "model/gpu/gpu_settings.hpp"
 #include "ops/program.hpp"
-#include "model/cpu/recorded_cpu.hpp"
 #include "traces/recordings.hpp"
 
-namespace forerun {
+namespace forerun::workload {
 
 struct Footprint {
   Bytes host;
@@ -24,7 +24,7 @@ struct Footprint {
 class Workload {
  public:
   // `tree` is one of `jobs_of`. `nodes` is null when it is only checked.
-  Workload(Node tree, std::uint64_t seed, Recordings& recordings, const Nodes* nodes);
+  Workload(Node tree, std::uint64_t seed, traces::Recordings& recordings, const Nodes* nodes);
   Workload(const Workload&) = delete;
   Workload& operator=(const Workload&) = delete;
 
@@ -32,7 +32,7 @@ class Workload {
   const Document& document() const { return document_; }
   const Section& top() const { return top_; }
   Program& program() const { return *program_; }
-  const Job& job() const { return job_; }
+  const JobShape& job() const { return job_; }
 
   Seconds start() const { return start_; }
 
@@ -44,13 +44,13 @@ class Workload {
   // Its keys of placement and memory, as plain values that a trace can keep.
   std::map<std::string, std::string> settings();
 
-  const std::optional<RecordedCpu>& recorded_cpu() const { return recorded_cpu_; }
+  const std::optional<model::RecordedCpu>& recorded_cpu() const { return recorded_cpu_; }
 
   // Of one core of that.
   std::optional<FlopRate> recorded_speed() const {
     return recorded_cpu_ ? std::optional(recorded_cpu_->speed) : std::nullopt;
   }
-  const GpuSettings& gpu_settings() const { return gpu_settings_; }
+  const model::GpuSettings& gpu_settings() const { return gpu_settings_; }
 
  private:
   void read_steps(std::uint64_t seed, const Nodes* nodes);
@@ -61,15 +61,15 @@ class Workload {
   double rank_ = 0;
   Node rank_count_;
   std::shared_ptr<Program> program_;
-  Job job_;
+  JobShape job_;
   Seconds start_;
   std::optional<int> copies_ = 1;
   Formula<Bytes> host_memory_;
   Formula<Bytes> gpu_memory_;
-  std::optional<RecordedCpu> recorded_cpu_;
-  GpuSettings gpu_settings_;
+  std::optional<model::RecordedCpu> recorded_cpu_;
+  model::GpuSettings gpu_settings_;
 };
 
 extern const Schema workload_schema;
 
-}  // namespace forerun
+}  // namespace forerun::workload

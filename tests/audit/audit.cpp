@@ -6,10 +6,10 @@
 #include <regex>
 #include <sstream>
 
+#include "analysis/inspect.hpp"
 #include "config/yaml.hpp"
 #include "core/error.hpp"
 #include "core/io/files.hpp"
-#include "analysis/inspect.hpp"
 #include "platform/platform.hpp"
 
 namespace forerun::test {
@@ -54,7 +54,7 @@ bool Probe::may_reveal(const std::string& key) const {
 
 std::vector<Setting> declared_settings() {
   std::vector<Setting> all;
-  for (const Schema* schema : all_schemas()) {
+  for (const Schema* schema : analysis::all_schemas()) {
     // The top of a file and the calibration describe no hardware, and a place with a name in it is no path.
     const std::string place(schema->place);
     if (!place.starts_with("platform") || schema == &platform_schema || schema == &calibration_schema ||
@@ -86,7 +86,7 @@ Bench::Bench(std::string platform)
 }
 
 std::vector<Setting> Bench::settings() const {
-  const Node resolved = inspect(platform_, {}).resolved;
+  const Node resolved = analysis::inspect(platform_, {}).resolved;
   std::vector<Setting> found;
   for (auto& setting : declared_settings()) {
     const Node* value = value_at(resolved, setting.key);
@@ -102,7 +102,7 @@ std::vector<Setting> Bench::settings() const {
 
 bool Bench::accepts(const std::string& assignment) const {
   try {
-    inspect(platform_, {Override::parse(assignment)});
+    analysis::inspect(platform_, {Override::parse(assignment)});
     return true;
   } catch (const InputError&) {
     return false;

@@ -23,16 +23,17 @@ TEST_CASE("a GOAL label of digits alone is refused") {
 
 TEST_CASE("a recorded selection whose stride overflows lies outside its dataset") {
   // The regular form, and its start, stride, count and block.
-  const std::vector<native::Field> three_blocks{1, 0, 0x7FFF'FFFF'FFFF'FFFF, 3, 2};
-  CHECK(native::boxes_of(three_blocks, {10}) == std::vector<std::int64_t>{0, 2, 10, 0, 10, 0});
+  const std::vector<traces::native::Field> three_blocks{1, 0, 0x7FFF'FFFF'FFFF'FFFF, 3, 2};
+  CHECK(traces::native::boxes_of(three_blocks, {10}) == std::vector<std::int64_t>{0, 2, 10, 0, 10, 0});
 }
 
 TEST_CASE("a recorded process that starts at the end of time is refused") {
-  native::Encoder encoder(1);
-  const std::vector<native::Field> fields{1, 0, 0x7FFF'FFFF'FFFF'FFFF, -1, -1, -1, -1};
-  encoder.add({.kind = native::Kind::process, .fields = fields, .text = "host"});
-  check_input(std::string(encoder.seal(native::BlockHeader::whole_trace | native::BlockHeader::last)),
-              "trace show input", "out of range");
+  traces::native::Encoder encoder(1);
+  const std::vector<traces::native::Field> fields{1, 0, 0x7FFF'FFFF'FFFF'FFFF, -1, -1, -1, -1};
+  encoder.add({.kind = traces::native::Kind::process, .fields = fields, .text = "host"});
+  check_input(
+      std::string(encoder.seal(traces::native::BlockHeader::whole_trace | traces::native::BlockHeader::last)),
+      "trace show input", "out of range");
 }
 
 }  // namespace

@@ -1,9 +1,9 @@
 #include <list>
 
-#include "core/containers/match_queue.hpp"
-#include "core/random.hpp"
-#include "core/containers/slab.hpp"
 #include "core/containers/external_sorter.hpp"
+#include "core/containers/match_queue.hpp"
+#include "core/containers/slab.hpp"
+#include "core/random.hpp"
 #include "support/sandbox.hpp"
 
 namespace forerun::test {
@@ -20,7 +20,7 @@ struct Item {
 
 TEST_CASE("a lineup finds the oldest item of a key, as a plain list does") {
   Random random(1);
-  Lineup<Item> lineup;
+  MatchQueue<Item> lineup;
   std::list<Item> plain;
   for (int serial = 1; serial < 6000; ++serial) {
     const int kind = random.below(40);
@@ -30,7 +30,7 @@ TEST_CASE("a lineup finds the oldest item of a key, as a plain list does") {
     }
     const auto oldest = std::ranges::find(plain, kind, &Item::kind);
     const auto found = lineup.find(kind, [](auto /*position*/) { return true; });
-    REQUIRE((found == Lineup<Item>::none) == (oldest == plain.end()));
+    REQUIRE((found == MatchQueue<Item>::none) == (oldest == plain.end()));
     if (oldest == plain.end()) continue;
     REQUIRE(lineup.take(found) == *oldest);
     plain.erase(oldest);
@@ -52,7 +52,7 @@ TEST_CASE("a slab uses a dropped object's place again, and visits only those ali
 TEST_CASE("a sorter agrees with a stable sort, in memory and across runs on disk") {
   Random random(2);
   for (const int count : {0, 1, 256, 257, 5000}) {
-    Sorter<Item, ByField<&Item::kind>, 256 * sizeof(Item)> sorter;
+    ExternalSorter<Item, ByField<&Item::kind>, 256 * sizeof(Item)> sorter;
     std::vector<Item> plain;
     for (int serial = 0; serial < count; ++serial)
       sorter.add(plain.emplace_back(Item{serial, random.below(100)}));

@@ -11,14 +11,14 @@ namespace forerun::test {
 namespace {
 
 struct Flow {
-  Fabric* fabric;
+  FlowEngine* engine;
   Seconds start;
   Route route;
   Bytes bytes;
   Seconds end;
 
-  void begin() { fabric->transfer(start, route, bytes, Callback::to<&Flow::finish>(this)); }
-  void finish() { end = fabric->now(); }
+  void begin() { engine->transfer(start, route, bytes, Callback::to<&Flow::finish>(this)); }
+  void finish() { end = engine->now(); }
 };
 
 // The durations of random flows, with priorities, caps and fractional hops, on 40 links of which some are not
@@ -26,11 +26,11 @@ struct Flow {
 std::vector<double> durations(Solver solver, int count, std::uint64_t seed) {
   const auto output = Sandbox().in_child([&] {
     Random random(seed);
-    Fabric fabric(solver, Seconds(1e-11));
-    auto& links = fabric.links().add_family("links", {});
+    FlowEngine engine(solver, Seconds(1e-11));
+    auto& links = engine.links().add_family("links", {});
     std::vector<Flow> flows(count);
     for (auto& flow : flows) {
-      flow = {&fabric, Seconds(1e-3 * random.uniform()), {}, Bytes(1000 * (1 + random.below(200)))};
+      flow = {&engine, Seconds(1e-3 * random.uniform()), {}, Bytes(1000 * (1 + random.below(200)))};
       for (int hop = random.below(4); hop >= 0; --hop) {
         const int link = random.below(40);
         flow.route.add(links.at(link, Bandwidth(1e9 * (1 + link % 3)), link % 10 != 0),
@@ -40,9 +40,9 @@ std::vector<double> durations(Solver solver, int count, std::uint64_t seed) {
       flow.route.latency = Seconds(1e-6);
       flow.route.priority = 1 + random.below(3);
       if (random.below(5) == 0) flow.route.cap = Bandwidth(2e8);
-      fabric.at(flow.start, Callback::to<&Flow::begin>(&flow));
+      engine.at(flow.start, Callback::to<&Flow::begin>(&flow));
     }
-    fabric.run([] {});
+    engine.run([] {});
     for (const auto& flow : flows) std::cout << fmt::format("{}\n", (flow.end - flow.start).value());
     return 0;
   });

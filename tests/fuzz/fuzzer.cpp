@@ -8,8 +8,8 @@
 #include <cstdlib>
 
 #include "config/yaml.hpp"
-#include "core/io/elf.hpp"
 #include "core/error.hpp"
+#include "core/io/elf.hpp"
 #include "core/io/files.hpp"
 #include "engine/machine.hpp"
 #include "fabric/simgrid/xml_platform.hpp"
@@ -17,17 +17,17 @@
 #include "fuzz/inputs.hpp"
 #include "platform/hostfile.hpp"
 #include "platform/node_list.hpp"
-#include "study/spec/designs.hpp"
-#include "study/run/store.hpp"
 #include "study/run/shards.hpp"
+#include "study/run/store.hpp"
+#include "study/spec/designs.hpp"
 #include "traces/allocations/allocations.hpp"
 #include "traces/darshan/darshan.hpp"
 #include "traces/formats.hpp"
 #include "traces/goal/goal.hpp"
 #include "traces/kineto/kineto.hpp"
+#include "traces/native/native.hpp"
 #include "traces/simgrid/reader.hpp"
 #include "workload/jobs.hpp"
-#include "traces/native/native.hpp"
 
 namespace forerun::test {
 namespace {
@@ -66,30 +66,30 @@ void list_operations(Program& program) {
 // SimGrid, which reads the rewritten XML, can start only once in a process.
 void platform(const std::string& /*text*/) {
   const Platform read(input().string(), {});
-  if (!read.simgrid_xml()) const Machine machine(read, Solver::fast);
+  if (!read.simgrid_xml()) const engine::Machine machine(read, Solver::fast);
   to_yaml(read.document().resolved());
 }
 
 void workload(const std::string& /*text*/) {
-  if (is_trace(input(), {})) return;
-  Recordings recordings;
-  for (auto& job : jobs_of(load_workload(input().string(), {}))) {
-    const Workload read(std::move(job), 1, recordings, nullptr);
+  if (traces::is_trace(input(), {})) return;
+  traces::Recordings recordings;
+  for (auto& job : workload::jobs_of(workload::load_workload(input().string(), {}))) {
+    const workload::Workload read(std::move(job), 1, recordings, nullptr);
     check_placement_settings(read.top());
     list_operations(read.program());
   }
 }
 
 void study(const std::string& /*text*/) {
-  const Study read(input().string(), {});
-  Designs designs(read);
+  const study::Study read(input().string(), {});
+  study::Designs designs(read);
   const auto first = designs.point_at(0);
   if (designs.plan(first)) designs.scenario(first, 0);
 }
 
 void measurements(const std::string& text) {
   std::vector<std::string> warnings;
-  read_measurements(input(), text.size() % 2 == 0 ? JobSize{} : JobSize{2, 8}, warnings);
+  fit::read_measurements(input(), text.size() % 2 == 0 ? fit::JobSize{} : fit::JobSize{2, 8}, warnings);
 }
 
 void xml(const std::string& /*text*/) {
@@ -100,29 +100,30 @@ void xml(const std::string& /*text*/) {
 template <auto Recognises>
 void trace(const std::string& /*text*/) {
   if (!Recognises(input(), read_head(input()))) return;
-  Recordings recordings;
-  list_operations(Workload(load_workload(input().string(), {}), 1, recordings, nullptr).program());
+  traces::Recordings recordings;
+  list_operations(
+      workload::Workload(workload::load_workload(input().string(), {}), 1, recordings, nullptr).program());
 }
 
 void otf2(const std::string& text) {
   const auto folder = fs::path(input()).replace_filename("archive");
   fs::remove_all(folder);
   write_otf2_archive(text, folder);
-  list_operations(*read_trace({folder}, {}));
+  list_operations(*traces::read_trace({folder}, {}));
 }
 
 // The parsers of a few lines each.
 void small(const std::string& text) {
   static const Platform cluster("gpu-cluster", {});
   static const auto nodes = read_nodes(cluster.top());
-  Validation validation;
-  attempt([&] { load_workload("stencil", {Override::parse(text)}); });
-  attempt([&] { parse_shard(text); });
+  fit::Validation validation;
+  attempt([&] { workload::load_workload("stencil", {Override::parse(text)}); });
+  attempt([&] { study::parse_shard(text); });
   attempt([&] { parse_node_list(Node::scalar(text), nodes.size()); });
   attempt([&] { read_hostfile(input(), {}, nodes, 8); });
-  attempt([&] { read_cases(input()); });
-  attempt([&] { add_baseline(validation, input()); });
-  decode(text);
+  attempt([&] { fit::read_cases(input()); });
+  attempt([&] { fit::add_baseline(validation, input()); });
+  study::decode(text);
   is_statically_linked(input().c_str());
 }
 

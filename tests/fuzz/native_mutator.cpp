@@ -10,7 +10,7 @@
 namespace forerun::test {
 namespace {
 
-using native::BlockHeader;
+using traces::native::BlockHeader;
 
 void mutate(std::string& column, std::mt19937& random) {
   if (column.empty() || random() % 4 > 0) {
@@ -44,7 +44,7 @@ std::string mutated_native_trace(std::string trace, unsigned seed) {
   if (blocks.empty()) return {};
   const auto at = blocks[random() % blocks.size()];
   std::memcpy(&header, &trace[at], sizeof header);
-  if (header.own_checksum != header.sum() || header.records_size > native::largest_block) return {};
+  if (header.own_checksum != header.sum() || header.records_size > traces::native::largest_block) return {};
 
   const auto old = trace.substr(at + sizeof header, header.packed_size);
   std::string records(std::size_t{header.records_size} + header.timings_size, '\0');
@@ -59,7 +59,7 @@ std::string mutated_native_trace(std::string trace, unsigned seed) {
   header.records_size = records.size();
   header.timings_size = timings.size();
   header.packed_size = body.size();
-  header.packed_checksum = native::checksum(body.data(), body.size());
+  header.packed_checksum = traces::native::checksum(body.data(), body.size());
   header.own_checksum = header.sum();
   std::memcpy(&trace[at], &header, sizeof header);
   return trace.replace(at + sizeof header, old.size(), body);

@@ -33,9 +33,9 @@ TEST_CASE("no allocator overlaps blocks or loses bytes") {
   for (const std::string name : {"direct", "arena", "caching", "pooled"}) {
     CAPTURE(name);
     Random random(7);
-    Allocator::Driver driver{.free = capacity};
-    Allocator allocator(name, driver, capacity);
-    std::map<std::int64_t, Allocator::Block> held;
+    model::Allocator::Driver driver{.free = capacity};
+    model::Allocator allocator(name, driver, capacity);
+    std::map<std::int64_t, model::Allocator::Block> held;
     std::int64_t in_blocks = 0;
     int refusals = 0;
     bool is_sound = true;

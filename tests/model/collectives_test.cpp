@@ -75,7 +75,7 @@ TEST_CASE("each collective algorithm takes the time worked out by hand") {
     const auto family = name == "exscan"                 ? "scan"
                         : name == "reduce_scatter_block" ? "reduce_scatter"
                                                          : name.substr(0, name.find('v'));
-    for (const auto& algorithm : collective::algorithms_for(kind)) {
+    for (const auto& algorithm : model::collective::algorithms_for(kind)) {
       const auto choice = fmt::format("--set platform.mpi.collectives.{}={}", name, algorithm.name);
       CAPTURE(choice);
       const auto step = kind == CollectiveKind::barrier ? name : name + ": { bytes: 4000 }";
@@ -142,11 +142,11 @@ TEST_CASE("every library runs every collective at any rank count") {
   }
 }
 
-std::string chosen(const std::string& mpi, const CollectiveCall& call) {
+std::string chosen(const std::string& mpi, const model::CollectiveCall& call) {
   const Sandbox sandbox;
   sandbox.write("p.yaml", "extends: two-nodes\nmpi: " + mpi);
   const Platform platform((sandbox.path() / "p.yaml").string(), {});
-  return std::string(MpiLibrary(platform).choose(call).name);
+  return std::string(model::MpiLibrary(platform).choose(call).name);
 }
 
 TEST_CASE("each library chooses as its source does") {

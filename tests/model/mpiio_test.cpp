@@ -2,8 +2,8 @@
 
 #include "core/random.hpp"
 #include "model/mpiio/domains.hpp"
-#include "support/storage.hpp"
 #include "ops/strided.hpp"
+#include "support/storage.hpp"
 
 namespace forerun::test {
 namespace {
@@ -34,7 +34,7 @@ TEST_CASE("the aggregators' windows cover a range once") {
   Random random(2);
   for (int trial = 0; trial < 300; ++trial) {
     const int begin = random.below(50);
-    const Domains domains{
+    const model::Domains domains{
         {begin, begin + 1 + random.below(200)}, 1 + random.below(6), 1 + random.below(12), trial % 2 == 0};
     std::multiset<std::int64_t> covered;
     for (int one = 0; one < domains.aggregators; ++one) {

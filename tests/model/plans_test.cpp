@@ -14,7 +14,7 @@
 namespace forerun::test {
 namespace {
 
-using namespace collective;
+using namespace model::collective;
 using enum CollectiveKind;
 
 // The members whose data is in one cell, as bits.
@@ -30,9 +30,9 @@ std::vector<int> nodes_of(int size) {
 
 // Runs the plans of all members on data that remembers where it came from, without a clock. A send completes
 // only once its receive is posted, so a plan that needs buffering gets stuck.
-class Rehearsal {
+class DryRun {
  public:
-  Rehearsal(CollectiveKind kind, Planner planner, int size, int root)
+  DryRun(CollectiveKind kind, Planner planner, int size, int root)
       : kind_(kind), size_(size), members_(size), teams_(nodes_of(size)) {
     // A vector has enough cells for halves, for powers of two and for one piece for each member.
     cells_ = has_one_vector(kind) ? std::lcm(std::lcm(size, 12), static_cast<int>(teams_.members.size())) *
@@ -144,7 +144,7 @@ class Rehearsal {
   int size_;
   int cells_;
   std::vector<State> members_;
-  Teams teams_;
+  NodeGroups teams_;
   std::map<std::pair<int, int>, Channel> channels_;
   std::function<Planner(CollectiveKind)> library_ = [](CollectiveKind kind) {
     return algorithms_for(kind).back().plan;
@@ -153,25 +153,25 @@ class Rehearsal {
 
 // What a cell must hold at the end; 0 where it does not matter.
 Origins expected(CollectiveKind kind, int size, int root, int me, int cell) {
-  const Origins everyone = Rehearsal::bit(size) - 1;
+  const Origins everyone = DryRun::bit(size) - 1;
   switch (kind) {
     case barrier:
     case allreduce: return everyone;
-    case bcast: return Rehearsal::bit(root);
+    case bcast: return DryRun::bit(root);
     case reduce: return me == root ? everyone : 0;
     case gather:
-    case gatherv: return me == root ? Rehearsal::bit(cell) : 0;
+    case gatherv: return me == root ? DryRun::bit(cell) : 0;
     case scatter:
-    case scatterv: return cell == me ? Rehearsal::bit(root) : 0;
+    case scatterv: return cell == me ? DryRun::bit(root) : 0;
     case allgather:
-    case allgatherv: return Rehearsal::bit(cell);
+    case allgatherv: return DryRun::bit(cell);
     case scan:
-    case exscan: return Rehearsal::bit(me + 1) - 1;
+    case exscan: return DryRun::bit(me + 1) - 1;
     default: return cell == me ? everyone : 0;
   }
 }
 
-int wrong_cells(const Rehearsal& rehearsal, CollectiveKind kind, int size, int root) {
+int wrong_cells(const DryRun& rehearsal, CollectiveKind kind, int size, int root) {
   int wrong = 0;
   for (int me = 0; me < size; ++me) {
     for (int cell = 0; cell < std::ssize(rehearsal.data(me)); ++cell) {
@@ -190,7 +190,7 @@ TEST_CASE("each collective algorithm delivers every block exactly once, at 1 to 
       for (int size = 1; size <= 33; ++size) {
         const int root = has_root(kind) ? random.below(size) : 0;
         INFO(fmt::format("{} by {}, {} ranks, root {}", name_of(kind), algorithm.name, size, root));
-        const Rehearsal rehearsal(kind, algorithm.plan, size, root);
+        const DryRun rehearsal(kind, algorithm.plan, size, root);
         REQUIRE(rehearsal.has_ended());
         REQUIRE(wrong_cells(rehearsal, kind, size, root) == 0);
       }
@@ -226,7 +226,7 @@ TEST_CASE("where an algorithm claims a symmetry, every member's plan follows fro
 }
 
 TEST_CASE("the rehearsal catches a plan that delivers too little") {
-  CHECK(wrong_cells(Rehearsal(allreduce, algorithms_for(reduce).front().plan, 5, 0), allreduce, 5, 0) > 0);
+  CHECK(wrong_cells(DryRun(allreduce, algorithms_for(reduce).front().plan, 5, 0), allreduce, 5, 0) > 0);
 }
 
 TEST_CASE("a collective of gigabytes costs no more to simulate than one of megabytes") {

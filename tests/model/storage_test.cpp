@@ -118,7 +118,7 @@ TEST_CASE("the stripe plan gives each object the bytes that lie in it") {
     for (int at = offset; at < offset + bytes; ++at) ++expected[at / size % count];
 
     std::vector<double> planned(count);
-    const auto runs = plan_stripes({Bytes(size), count}, Bytes(offset), Bytes(bytes));
+    const auto runs = model::plan_stripes({Bytes(size), count}, Bytes(offset), Bytes(bytes));
     for (const auto& run : runs) {
       for (int step = 0; step < run.count; ++step) planned[(run.first + step) % count] += run.bytes.value();
     }

@@ -11,7 +11,7 @@ namespace forerun::test {
 namespace {
 
 // Four nodes, each with 8 cores, 2 GPUs and 4 adapters.
-Placement place(const Job& job, const std::string& settings, std::uint64_t seed = 1) {
+Placement place(const JobShape& job, const std::string& settings, std::uint64_t seed = 1) {
   Nodes nodes;
   nodes.add({.cores = 8, .gpus = 2, .nics = 4}, 4);
   Document document{parse_yaml(Source::keep({.name = "w.yaml", .text = settings})), Units::optional};

@@ -16,10 +16,10 @@ bool lacks(const RecordBox& box, const std::string& program = "test-gpu-calls") 
 
 // The members of the rank's NCCL allgathers, in their order.
 std::vector<Rank> allgathers_with(const RecordBox& box, Rank rank) {
-  const auto program = read_trace({box.path() / "t.trace"}, {});
-  const auto lanes = program->open(rank, 0);
+  const auto program = traces::read_trace({box.path() / "t.trace"}, {});
+  const auto threads = program->open(rank, 0);
   std::vector<Rank> members;
-  for (Operation operation; lanes.front()->next({}, operation);) {
+  for (Operation operation; threads.front()->next({}, operation);) {
     const auto* call = std::get_if<op::GpuCollective>(&operation.action);
     if (call == nullptr || call->kind != CollectiveKind::allgather) continue;
     for (int at = 0; at < call->communicator->size(); ++at)

@@ -18,7 +18,7 @@ TEST_CASE("the answer comes first, then the cause, then what to try") {
   result.breakdown[Category::compute] = Seconds(2.5);
   result.breakdown[Category::io] = Seconds(7.5);
   result.limits = {{{"a.path", "storage", "targets are full", "--set a.path=2"}, Seconds(7)}};
-  CHECK(to_text(result, false, false) ==
+  CHECK(report::to_text(result, false, false) ==
         "app on pod: 2,048 ranks on 512 nodes\n\n"
         "  Predicted time     10 s\n\n"
         "  Compute           2.5 s   25%  █████\n"
@@ -28,16 +28,16 @@ TEST_CASE("the answer comes first, then the cause, then what to try") {
         "  Uses  512 of 1,024 nodes and 2,048 of 8,192 cores.\n"
         "  Note  A note.\n"
         "  More  --verbose adds 1 assumption that could hardly change this answer.\n");
-  CHECK(to_text(result, false, true) == has("  Note  A note.\n  Note  A trifle.\n"));
-  CHECK(to_text(result, true, false) == has("\x1b["));
+  CHECK(report::to_text(result, false, true) == has("  Note  A note.\n  Note  A trifle.\n"));
+  CHECK(report::to_text(result, true, false) == has("\x1b["));
   result.limits.front().busy = Seconds(1);
-  CHECK(to_text(result, false, false) == has("No one resource dominates"));
+  CHECK(report::to_text(result, false, false) == has("No one resource dominates"));
 }
 
 TEST_CASE("a long run shows progress, and a short one does not") {
   for (const bool is_terminal : {true, false}) {
     std::ostringstream out;
-    ProgressBar bar(out, is_terminal);
+    report::ProgressBar bar(out, is_terminal);
     bar.update(0.01, Seconds(1), Seconds(0.5));
     CHECK(out.str().empty());
     bar.update(0.25, Seconds(3), Seconds(60));

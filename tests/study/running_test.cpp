@@ -183,9 +183,9 @@ TEST_CASE("an array that is too large for Slurm is refused with the limit's name
 }
 
 TEST_CASE("a stored prediction of format 1 still opens") {
-  const auto stored = decode(read_file(source_folder() / "tests/study/prediction-1.json"))
-                          .value_or(Prediction{Status::failed});
-  CHECK(stored.status == Status::ok);
+  const auto stored = study::decode(read_file(source_folder() / "tests/study/prediction-1.json"))
+                          .value_or(study::Prediction{study::Status::failed});
+  CHECK(stored.status == study::Status::ok);
   CHECK(stored.time.value() == about(2, 1e-3));
   CHECK(stored.breakdown[Category::io].value() == about(2, 1e-3));
   CHECK(stored.limited_by == "platform.storage.target.write");

@@ -10,16 +10,16 @@ namespace forerun::test {
 namespace {
 
 TEST_CASE("the search finds a narrow peak on the edge of what is allowed, and runs nothing twice") {
-  const auto is_allowed = [](const Steps& at) { return at[0] + at[1] + at[2] <= 24; };
-  const auto score = [](const Steps& at) {
+  const auto is_allowed = [](const study::Steps& at) { return at[0] + at[1] + at[2] <= 24; };
+  const auto score = [](const study::Steps& at) {
     const auto part = [&](int axis, double need) { return need / static_cast<double>(at[axis] + 1); };
     return 1 / (part(0, 1) + part(1, 4) + part(2, 16) + (at[3] == 2 ? 0 : 0.3));
   };
   const double best = score({3, 7, 14, 2});
   for (const std::uint64_t seed : {1, 2, 3}) {
-    Search search({{20, true}, {20, true}, {20, true}, {3, false}}, is_allowed, 100, seed);
-    std::vector<Search::Outcome> so_far;
-    std::set<Steps> seen;
+    study::Search search({{20, true}, {20, true}, {20, true}, {3, false}}, is_allowed, 100, seed);
+    std::vector<study::Search::Outcome> so_far;
+    std::set<study::Steps> seen;
     for (auto batch = search.next(so_far); !batch.empty(); batch = search.next(so_far)) {
       for (const auto& steps : batch) {
         CHECK(is_allowed(steps));
@@ -28,7 +28,7 @@ TEST_CASE("the search finds a narrow peak on the edge of what is allowed, and ru
       }
     }
     CHECK(so_far.size() == 100);
-    CHECK(std::ranges::max(so_far, {}, &Search::Outcome::score).score > best * 0.98);
+    CHECK(std::ranges::max(so_far, {}, &study::Search::Outcome::score).score > best * 0.98);
   }
 }
 

@@ -7,8 +7,8 @@ namespace {
 
 TEST_CASE("a spool gives each lane its own operations back, across many blocks") {
   constexpr int count = 2000;
-  Spool spool;
-  std::vector<Spool::Position> positions;
+  traces::Spool spool;
+  std::vector<traces::Spool::Position> positions;
   for (int i = 0; i < count; ++i) {
     positions.push_back(spool.append(0, {op::Delay{Seconds(i)}}));
     const std::vector<Label> labels(i % 700, i);  // some are longer than a block

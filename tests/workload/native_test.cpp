@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "record/recorded.hpp"
-#include "traces/native/format/block.hpp"
 #include "traces/native/archive.hpp"
+#include "traces/native/format/block.hpp"
 
 namespace forerun::test {
 namespace {
@@ -131,17 +131,17 @@ TEST_CASE("a flipped byte anywhere, or a cut anywhere, is refused with a message
       sandbox.forerun("trace export stencil --ranks 2 --set workload.params.iterations=1 -o good").status ==
       0);
   const auto good = read_file(sandbox.path() / "good");
-  for (std::size_t at = 0; at < good.size(); at += at < sizeof(native::BlockHeader) ? 1 : 13) {
+  for (std::size_t at = 0; at < good.size(); at += at < sizeof(traces::native::BlockHeader) ? 1 : 13) {
     CAPTURE(at);
     auto flipped = good;
     flipped[at] = static_cast<char>(flipped[at] ^ 0x10);
     sandbox.write("bad", flipped);
     check_refused(sandbox.forerun("trace show bad"), {"bad: error", "damaged"});
-    sandbox.write("bad", good.substr(0, std::max(at, native::magic.size())));
+    sandbox.write("bad", good.substr(0, std::max(at, traces::native::magic.size())));
     check_refused(sandbox.forerun("trace show bad"), {"bad: error", "cut short"});
   }
   auto newer = good;
-  newer[native::magic.size()] = 2;
+  newer[traces::native::magic.size()] = 2;
   sandbox.write("bad", newer);
   check_refused(sandbox.forerun("run gpu-cluster bad"), {"version 2 of the format", "newer"});
 }
@@ -149,7 +149,7 @@ TEST_CASE("a flipped byte anywhere, or a cut anywhere, is refused with a message
 TEST_CASE("a recording that lacks a rank, or has a damaged one, is refused with its name") {
   const RecordBox box;
   box.record(calls("persistent"));
-  const auto parts = native::parts_in(box.path() / "t.trace");
+  const auto parts = traces::native::parts_in(box.path() / "t.trace");
   auto bytes = read_file(parts[1]);
   bytes.back() = static_cast<char>(bytes.back() ^ 1);
   box.write(parts[1], bytes);

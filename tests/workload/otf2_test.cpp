@@ -104,7 +104,7 @@ TEST_CASE("OTF2 collectives run on their communicators, with Score-P's counts di
 TEST_CASE("an OTF2 collective in place has the size of one that is not") {
   using enum CollectiveKind;
   const auto size = [](CollectiveKind kind, std::uint64_t sent, std::uint64_t received) {
-    return otf2::collective_size(kind, {sent, received}, 4, true, {}).value();
+    return traces::otf2::collective_size(kind, {sent, received}, 4, true, {}).value();
   };
   CHECK(size(reduce, 1000, 4000) == 1000);
   CHECK(size(reduce, 0, 3000) == 1000);
@@ -116,13 +116,13 @@ TEST_CASE("an OTF2 collective in place has the size of one that is not") {
 }
 
 TEST_CASE("OTF2 regions for large counts are the same calls") {
-  using enum otf2::Call::Kind;
-  CHECK(otf2::classify("MPI_Sendrecv_c").kind == exchange);
-  CHECK(otf2::classify("MPI_Send_init_c").kind == compute);
-  CHECK(otf2::classify("MPI_File_write_all_c").kind == file);
-  CHECK(otf2::classify("MPI_Comm_f2c").kind == compute);
-  CHECK(otf2::classify("MPI_Issend_c").mode == SendMode::synchronous);
-  CHECK(otf2::classify("mpi_bsend_c_").mode == SendMode::buffered);
+  using enum traces::otf2::Call::Kind;
+  CHECK(traces::otf2::classify("MPI_Sendrecv_c").kind == exchange);
+  CHECK(traces::otf2::classify("MPI_Send_init_c").kind == compute);
+  CHECK(traces::otf2::classify("MPI_File_write_all_c").kind == file);
+  CHECK(traces::otf2::classify("MPI_Comm_f2c").kind == compute);
+  CHECK(traces::otf2::classify("MPI_Issend_c").mode == SendMode::synchronous);
+  CHECK(traces::otf2::classify("mpi_bsend_c_").mode == SendMode::buffered);
 }
 
 TEST_CASE("an OTF2 non-blocking collective overlaps compute") {

@@ -6,7 +6,7 @@
 namespace forerun::test {
 namespace {
 
-using namespace native;
+using namespace traces::native;
 
 constexpr Field began = 1000;
 

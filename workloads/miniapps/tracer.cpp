@@ -17,7 +17,7 @@
 namespace {
 
 using namespace forerun;
-using namespace forerun::native;
+using namespace forerun::traces::native;
 
 struct Entry {
   Kind kind;

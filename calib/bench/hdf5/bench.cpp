@@ -155,7 +155,7 @@ int main(int argc, char** argv) {
   const double seconds = std::atof(argv[1]);
   const std::int64_t most = std::atoll(argv[3]);
   if (all.rank == 0) {
-    require_room(argv[2], std::max<double>(image_bytes, static_cast<double>(most) * all.size));
+    require_host_memory(argv[2], std::max<double>(image_bytes, static_cast<double>(most) * all.size));
     print_header();
     Image image(argv[2]);
     const double end = MPI_Wtime() + seconds * 3 / 4;

@@ -156,7 +156,7 @@ int main(int argc, char** argv) {
   const bool runs_together = all.size > 1 && tier == "posix";
   const double seconds = std::atof(argv[1]) / (runs_together ? 2 : 1);
   if (all.rank == 0) {
-    require_room(argv[2], static_cast<double>(size) * (runs_together ? all.size : 1));
+    require_host_memory(argv[2], static_cast<double>(size) * (runs_together ? all.size : 1));
     print_header();
     Series(Team(), argv[2], size, tier, seconds).run();
   }

@@ -7,7 +7,7 @@
 namespace forerun::record {
 namespace {
 
-using native::Work;
+using traces::native::Work;
 
 constexpr std::size_t buffer_size = 1 << 20;
 

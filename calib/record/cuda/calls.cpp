@@ -8,8 +8,8 @@
 namespace forerun::record {
 namespace {
 
-using native::Launch;
-using native::Sync;
+using traces::native::Launch;
+using traces::native::Sync;
 
 constinit thread_local CUcontext context = nullptr;  // the latest that the thread had
 
@@ -18,7 +18,7 @@ Field number_of(void* stream, bool is_per_thread) {
   const auto result = cuptiGetStreamIdEx(
       stream == nullptr || stream == cudaStreamLegacy || stream == cudaStreamPerThread ? context : nullptr,
       static_cast<CUstream>(stream), is_per_thread ? 1 : 0, &number);
-  return result == CUPTI_SUCCESS ? Field{number} : native::none;
+  return result == CUPTI_SUCCESS ? Field{number} : traces::native::none;
 }
 
 // A call that has returned.
@@ -44,7 +44,7 @@ class Made {
   }
 
   void write_sync(Sync action, Field stream = 0, const void* event = nullptr) {
-    if (stream != native::none)
+    if (stream != traces::native::none)
       write(Kind::gpu_sync, std::array{static_cast<Field>(action), stream, std::bit_cast<Field>(event)});
   }
 
@@ -59,11 +59,11 @@ class Made {
 };
 
 void describe_stream(Field number, bool is_default) {
-  if (number != native::none)
+  if (number != traces::native::none)
     process->journal.add({Kind::gpu_stream, std::array<Field, 2>{number, is_default}});
 }
 
-void write_launch(Made& call, Launch what, Field stream = native::none) {
+void write_launch(Made& call, Launch what, Field stream = traces::native::none) {
   static constinit thread_local CUcontext described = nullptr;
   if (std::exchange(described, context) != context) describe_stream(number_of(nullptr, false), true);
   call.write(Kind::gpu_launch, launches_of_thread().fields(what, stream));

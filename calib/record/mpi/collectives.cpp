@@ -18,9 +18,9 @@ class Collective {
     group_ = communicator_of(from_word<MPI_Comm>(call.words[communicator_at]));
     const bool is_on_gpu = std::any_of(call.words.begin(), call.words.begin() + communicator_at,
                                        [](Word argument) { return process->gpu.holds(argument); });
-    fields_ = {static_cast<Field>(kind) + (is_on_gpu ? native::kind_on_gpu : 0), group_->id, root, 0,
+    fields_ = {static_cast<Field>(kind) + (is_on_gpu ? traces::native::kind_on_gpu : 0), group_->id, root, 0,
                blocking};
-    if (!group_->is_inter && group_->id != native::none) return;
+    if (!group_->is_inter && group_->id != traces::native::none) return;
     record_unmodelled(call);
     group_.reset();
   }

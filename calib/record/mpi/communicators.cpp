@@ -27,9 +27,9 @@ std::vector<int> members_of(MPI_Comm handle, int (*group_of)(MPI_Comm, MPI_Group
 }
 
 Field define(const std::vector<int>& members, Field parent) {
-  if (members.empty() || std::ranges::count(members, MPI_UNDEFINED) > 0) return native::none;
+  if (members.empty() || std::ranges::count(members, MPI_UNDEFINED) > 0) return traces::native::none;
   std::vector<Field> fields{parent};
-  native::append_runs(fields, members);
+  traces::native::append_runs(fields, members);
   return process->journal.define(Kind::communicator, fields);
 }
 
@@ -69,7 +69,7 @@ void create_among_members(Call& call) {
   if (!succeeds(call)) return;
   const auto made = *from_word<MPI_Comm*>(call.words[Result]);
   if (made == MPI_COMM_NULL) return;
-  known.put(made, describe(made, native::none));
+  known.put(made, describe(made, traces::native::none));
   record_agreement(call, communicator_of(made));
 }
 
@@ -78,7 +78,7 @@ template <int Result>
 void duplicate_later(Call& call, MPI_Comm parent) {
   if (!succeeds(call)) return;
   const auto among = communicator_of(parent);
-  if (among->is_inter || among->id == native::none) return record_unmodelled(call);
+  if (among->is_inter || among->id == traces::native::none) return record_unmodelled(call);
   known.put(*from_word<MPI_Comm*>(call.words[Result]), duplicate_of(among));
   record_agreement(call, among, open_request(*from_word<MPI_Request*>(call.words[Result + 1])));
 }
@@ -97,7 +97,7 @@ Communicator communicator_of(MPI_Comm handle) {
   if (auto found = known.find(handle)) return *found;
   static std::mutex mutex;
   const std::lock_guard lock(mutex);
-  if (!known.find(handle)) known.put(handle, describe(handle, native::none));
+  if (!known.find(handle)) known.put(handle, describe(handle, traces::native::none));
   return known.find(handle).value();
 }
 
@@ -108,7 +108,7 @@ Communicator duplicate_of(const Communicator& parent) {
 }
 
 void record_agreement(Call& call, const Communicator& among, Label request) {
-  if (among->id == native::none) return record_unmodelled(call);
+  if (among->id == traces::native::none) return record_unmodelled(call);
   call.write(Kind::collective, {static_cast<Field>(CollectiveKind::allreduce), among->id, 0, 0, request});
 }
 

@@ -10,7 +10,7 @@ struct Group {
   // The rank in the world of a peer, or of MPI_ANY_SOURCE or MPI_PROC_NULL.
   Field world_rank(int peer) const;
 
-  Field id = native::none;  // none if it reaches into another world
+  Field id = traces::native::none;  // none if it reaches into another world
   int own = 0;
   bool is_inter = false;
   std::vector<int> peers;  // the remote group of an intercommunicator

@@ -53,8 +53,8 @@ void append_datatype(std::vector<Field>& fields, MPI_Datatype type) {
   MPI_Count extent = 0;
   PMPI_Type_get_extent_x(type, &lower_bound, &extent);
   if (envelope.is_basic() || envelope.has_large_counts) {
-    fields.insert(fields.end(),
-                  {envelope.is_basic() ? 0 : native::none, size_of(1, type), lower_bound, extent, 0, 0, 0});
+    fields.insert(fields.end(), {envelope.is_basic() ? 0 : traces::native::none, size_of(1, type),
+                                 lower_bound, extent, 0, 0, 0});
     return;
   }
   std::vector<int> integers(envelope.integers);

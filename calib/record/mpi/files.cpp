@@ -96,7 +96,7 @@ void transfer(Call& call, MPI_File handle) {
   const auto is = [name = std::string_view(call.name)](std::string_view part) {
     return name.find(part) != std::string_view::npos;
   };
-  MPI_Offset offset = is("_at") ? call.words[1] : native::none;
+  MPI_Offset offset = is("_at") ? call.words[1] : traces::native::none;
   if (!is("_at") && !is("_shared") && !is("_ordered")) PMPI_File_get_position(handle, &offset);
   const int count_at = is("_at") ? 3 : 2;
   const auto type = from_word<MPI_Datatype>(call.words[count_at + 1]);

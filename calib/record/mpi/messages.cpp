@@ -69,7 +69,7 @@ void probe_for(Call& call, MPI_Comm among, const int* flag, const MPI_Message* h
   if (flag != nullptr && *flag == 0) return this_thread.fold_poll(nullptr);
   if (flag != nullptr) this_thread.end_polling(nullptr);
   const auto group = communicator_of(among);
-  if (group->id == native::none) return record_unmodelled(call);
+  if (group->id == traces::native::none) return record_unmodelled(call);
   const Field from = group->world_rank(found->MPI_SOURCE);
   if (from == no_peer) return;
   if (handle != nullptr)

@@ -172,7 +172,7 @@ void free_request(Call& call, const MPI_Request* handle) {
 
 void record_message(Call& call, const Message& message, Label request, const MPI_Status* found) {
   const auto& [communicator, receives, peer, tag, bytes, mode, is_on_gpu] = message;
-  if (communicator->id == native::none) return record_unmodelled(call);
+  if (communicator->id == traces::native::none) return record_unmodelled(call);
   if (!receives) {
     const std::array<Field, 8> fields{communicator->id, communicator->world_rank(peer), tag, bytes,
                                       request,          static_cast<Field>(mode),       0,   1};

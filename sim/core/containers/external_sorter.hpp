@@ -9,10 +9,10 @@
 #include "core/generator.hpp"
 #include "core/io/scratch_file.hpp"
 
-namespace forerun {
+namespace forerun::inline core {
 
 template <class Record, class Less = std::less<>, std::size_t RunBytes = 1U << 19U>
-class Sorter {
+class ExternalSorter {
   static_assert(std::is_trivially_copyable_v<Record>);
 
  public:
@@ -108,4 +108,4 @@ struct ByField {
   bool operator()(const auto& one, const auto& other) const { return one.*Field < other.*Field; }
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline core

@@ -5,14 +5,14 @@
 #include <list>
 #include <unordered_map>
 
-namespace forerun {
+namespace forerun::inline core {
 
 template <class Value>
-class Recent {
+class LruCache {
  public:
   using Key = std::uint64_t;
 
-  explicit Recent(std::size_t most = SIZE_MAX) : most_(most) {}
+  explicit LruCache(std::size_t most = SIZE_MAX) : most_(most) {}
 
   // Does not count as a use.
   Value* find(Key key) {
@@ -44,4 +44,4 @@ class Recent {
   std::unordered_map<Key, typename Entries::iterator> places_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline core

@@ -9,11 +9,11 @@
 #include <utility>
 #include <vector>
 
-namespace forerun {
+namespace forerun::inline core {
 
 // An Item is false when it is made without arguments. Its `keys()` are an array of those that find it.
 template <class Item>
-class Lineup {
+class MatchQueue {
  public:
   using Key = typename decltype(std::declval<Item>().keys())::value_type;
   using Position = std::uint32_t;  // it holds until the next push
@@ -112,4 +112,4 @@ class Lineup {
   Position live_ = 0;
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline core

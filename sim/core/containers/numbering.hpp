@@ -4,7 +4,7 @@
 #include <map>
 #include <vector>
 
-namespace forerun {
+namespace forerun::inline core {
 
 template <class Thing>
 class Numbering {
@@ -22,4 +22,4 @@ class Numbering {
   std::vector<const Thing*> things_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline core

@@ -4,7 +4,7 @@
 #include <deque>
 #include <vector>
 
-namespace forerun {
+namespace forerun::inline core {
 
 template <class T>
 class Pool {
@@ -24,4 +24,4 @@ class Pool {
   std::vector<T*> free_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline core

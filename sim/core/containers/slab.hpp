@@ -6,7 +6,7 @@
 #include <unordered_set>
 #include <vector>
 
-namespace forerun {
+namespace forerun::inline core {
 
 template <class T, std::size_t InChunk = 128>
 class Slab {
@@ -75,4 +75,4 @@ class Slab {
   std::size_t size_ = 0;
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline core

@@ -6,7 +6,7 @@
 #include "core/io/lines.hpp"
 #include "core/text.hpp"
 
-namespace forerun {
+namespace forerun::inline core {
 
 void each_csv_line(const Source* source, char separator, const std::function<void(const CsvLine&)>& visit) {
   std::istringstream lines(source->text);
@@ -41,4 +41,4 @@ std::string csv_text(std::string text) {
   return quoted + '"';
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline core

@@ -8,7 +8,7 @@
 
 #include "core/location.hpp"
 
-namespace forerun {
+namespace forerun::inline core {
 
 struct CsvCell {
   std::string text;  // without quotes, or blanks around it
@@ -27,4 +27,4 @@ void each_csv_line(std::istream& lines, const Source* source, char separator,
 // A spreadsheet would run text that starts like a formula, unless an apostrophe leads it.
 std::string csv_text(std::string text);
 
-}  // namespace forerun
+}  // namespace forerun::inline core

@@ -7,7 +7,7 @@
 #include <fstream>
 #include <set>
 
-namespace forerun {
+namespace forerun::inline core {
 
 namespace fs = std::filesystem;
 
@@ -38,4 +38,4 @@ std::string Digest::hex() const {
   return fmt::format("{:016x}{:016x}", high_, low_);
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline core

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace forerun {
+namespace forerun::inline core {
 
 class Digest {
  public:
@@ -22,4 +22,4 @@ class Digest {
   std::uint64_t low_ = 0;
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline core

@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <cstring>
 
-namespace forerun {
+namespace forerun::inline core {
 
 // Without an interpreter there is no loader to preload anything. A library has none either, and no entry.
 inline bool is_statically_linked(const char* program) {
@@ -27,4 +27,4 @@ inline bool is_statically_linked(const char* program) {
   return is_static;
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline core

@@ -13,7 +13,7 @@
 #include "core/io/lines.hpp"
 #include "core/text.hpp"
 
-namespace forerun {
+namespace forerun::inline core {
 namespace fs = std::filesystem;
 namespace {
 
@@ -160,4 +160,4 @@ void WordReader::fail(std::size_t word, std::string_view cause, std::string_view
                    plain == line_ ? hint : "the line holds no-break spaces or colour codes", line_);
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline core

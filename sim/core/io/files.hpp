@@ -10,7 +10,7 @@
 
 #include "core/location.hpp"
 
-namespace forerun {
+namespace forerun::inline core {
 
 // A whole file of at most 64 MiB. `named_at` is blamed when it cannot be opened.
 const Source* read_source(const std::filesystem::path& path, const Location& named_at = {});
@@ -55,4 +55,4 @@ class WordReader {
   std::vector<std::string_view> words_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline core

@@ -8,7 +8,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 
-namespace forerun {
+namespace forerun::inline core {
 namespace {
 
 using namespace std::string_view_literals;
@@ -231,4 +231,4 @@ void refuse_foreign_file(const std::filesystem::path& path, std::string_view hea
     throw InputError(Location::whole_file(path), "this is " + std::string(format->name), format->hint);
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline core

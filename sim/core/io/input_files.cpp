@@ -12,7 +12,7 @@
 
 #include "core/error.hpp"
 
-namespace forerun {
+namespace forerun::inline core {
 namespace {
 
 namespace fs = std::filesystem;
@@ -91,4 +91,4 @@ void forget_inputs() {
   current.emplace();
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline core

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <vector>
 
-namespace forerun {
+namespace forerun::inline core {
 
 // The readers in core/io/files.hpp call this. Other readers call it themselves, for a file or a whole folder.
 void note_input(const std::filesystem::path& path);
@@ -18,4 +18,4 @@ void require_not_input(const std::filesystem::path& path);
 // Starts a new command, which has read nothing.
 void forget_inputs();
 
-}  // namespace forerun
+}  // namespace forerun::inline core

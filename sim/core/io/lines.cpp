@@ -6,7 +6,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 
-namespace forerun {
+namespace forerun::inline core {
 
 std::string_view without_bom(std::string_view text) {
   constexpr std::string_view bom = "\xEF\xBB\xBF";
@@ -50,4 +50,4 @@ void make_plain(std::string& line) {
   line = std::move(plain);
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline core

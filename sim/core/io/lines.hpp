@@ -6,7 +6,7 @@
 
 #include "core/location.hpp"
 
-namespace forerun {
+namespace forerun::inline core {
 
 std::string_view without_bom(std::string_view text);
 
@@ -20,4 +20,4 @@ bool read_line(std::istream& stream, std::string& line, const Source* source, st
 // Takes out what copying brings in: a terminal's colour codes, and a web page's no-break spaces.
 void make_plain(std::string& line);
 
-}  // namespace forerun
+}  // namespace forerun::inline core

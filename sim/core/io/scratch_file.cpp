@@ -9,7 +9,7 @@
 
 #include "core/error.hpp"
 
-namespace forerun {
+namespace forerun::inline core {
 namespace {
 
 [[noreturn]] void fail() {
@@ -40,4 +40,4 @@ void ScratchFile::read(std::size_t at, std::span<std::byte> bytes) const {
   if (pread(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(at)) != std::ssize(bytes)) fail();
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline core

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <span>
 
-namespace forerun {
+namespace forerun::inline core {
 
 class ScratchFile {
  public:
@@ -20,4 +20,4 @@ class ScratchFile {
   int descriptor_ = -1;
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline core

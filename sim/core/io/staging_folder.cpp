@@ -8,7 +8,7 @@
 #include "core/error.hpp"
 #include "core/io/input_files.hpp"
 
-namespace forerun {
+namespace forerun::inline core {
 
 namespace fs = std::filesystem;
 
@@ -38,4 +38,4 @@ void StagingFolder::commit() const {
   }
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline core

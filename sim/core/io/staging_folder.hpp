@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-namespace forerun {
+namespace forerun::inline core {
 
 class StagingFolder {
  public:
@@ -23,4 +23,4 @@ class StagingFolder {
   std::filesystem::path path_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline core

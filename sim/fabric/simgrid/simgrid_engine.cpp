@@ -17,7 +17,7 @@
 // Last: it uses macros that it does not include.
 #include <simgrid/version.h>
 
-namespace forerun {
+namespace forerun::inline fabric {
 namespace {
 
 struct LastWords {
@@ -117,4 +117,4 @@ void on_simgrid_abort(std::function<std::string(std::string_view)> explain) {
   last_words().explain = std::move(explain);
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline fabric

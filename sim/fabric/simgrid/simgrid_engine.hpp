@@ -11,7 +11,7 @@ namespace simgrid::s4u {
 class Engine;
 }
 
-namespace forerun {
+namespace forerun::inline fabric {
 
 simgrid::s4u::Engine& simgrid_engine();
 
@@ -40,4 +40,4 @@ class SimgridAtWork {
 constexpr std::string_view simgrid_prolog =
     R"(<?xml version='1.0'?><!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">)";
 
-}  // namespace forerun
+}  // namespace forerun::inline fabric

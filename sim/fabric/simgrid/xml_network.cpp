@@ -20,7 +20,7 @@
 #include "fabric/simgrid/simgrid_engine.hpp"
 #include "fabric/simgrid/xml_platform.hpp"
 
-namespace forerun {
+namespace forerun::inline fabric {
 namespace {
 
 namespace sg = simgrid::s4u;
@@ -178,4 +178,4 @@ std::unique_ptr<Network> make_xml_network(const std::filesystem::path& path, Lin
   return std::make_unique<XmlNetwork>(path, links);
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline fabric

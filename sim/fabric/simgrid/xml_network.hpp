@@ -6,8 +6,8 @@
 
 #include "fabric/network.hpp"
 
-namespace forerun {
+namespace forerun::inline fabric {
 
 std::unique_ptr<Network> make_xml_network(const std::filesystem::path& path, Links& links);
 
-}  // namespace forerun
+}  // namespace forerun::inline fabric

@@ -13,7 +13,7 @@
 #include "core/text.hpp"
 #include "fabric/simgrid/simgrid_engine.hpp"
 
-namespace forerun {
+namespace forerun::inline fabric {
 namespace {
 
 constexpr int deepest = 64;
@@ -183,4 +183,4 @@ Location XmlPlatform::locate_mention(std::string_view message) const {
   return whole();
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline fabric

@@ -13,7 +13,7 @@ namespace pugi {
 class xml_node;  // NOLINT(readability-identifier-naming)
 }
 
-namespace forerun {
+namespace forerun::inline fabric {
 
 class XmlPlatform {
  public:
@@ -49,4 +49,4 @@ class XmlPlatform {
   double hosts_ = 0;
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline fabric

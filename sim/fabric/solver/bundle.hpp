@@ -13,7 +13,7 @@
 #include "fabric/links.hpp"
 #include "fabric/solver/indexed_heap.hpp"
 
-namespace forerun {
+namespace forerun::inline fabric {
 
 struct Crossing {
   LinkId link;
@@ -108,4 +108,4 @@ struct Bundle {
   Seconds next_end() const { return served_at + (first.ends_at - served) / rate; }
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline fabric

@@ -8,7 +8,7 @@
 #include "core/containers/slab.hpp"
 #include "fabric/solver/bundle.hpp"
 
-namespace forerun {
+namespace forerun::inline fabric {
 
 class Bundles {
  public:
@@ -51,7 +51,7 @@ class Bundles {
  private:
   struct Region {
     Slab<Bundle, 16> bundles;
-    Schedule<Bundle> schedule;
+    IndexedHeap<Bundle> schedule;
     Seconds first_time = Seconds::infinite();
     std::uint32_t schedule_position = unscheduled;
   };
@@ -65,7 +65,7 @@ class Bundles {
   }
 
   std::vector<std::unique_ptr<Region>> regions_;
-  Schedule<Region> schedule_;
+  IndexedHeap<Region> schedule_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline fabric

@@ -8,7 +8,7 @@
 
 #include "fabric/event_queue.hpp"
 
-namespace forerun {
+namespace forerun::inline fabric {
 
 class EndedFlows {
  public:
@@ -31,4 +31,4 @@ class EndedFlows {
   std::vector<Flow> flows_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline fabric

@@ -10,14 +10,14 @@
 #include <unordered_map>
 
 #include "core/containers/pool.hpp"
+#include "fabric/simgrid/simgrid_engine.hpp"
 #include "fabric/solver/ended_flows.hpp"
 #include "fabric/solver/sharing.hpp"
-#include "fabric/simgrid/simgrid_engine.hpp"
 
 // Last: it uses macros that it does not include.
 #include <simgrid/version.h>
 
-namespace forerun {
+namespace forerun::inline fabric {
 namespace {
 
 namespace sg = simgrid::s4u;
@@ -170,4 +170,4 @@ std::unique_ptr<Sharing> make_exact_sharing(const Links& links, EventQueue& even
   return std::make_unique<ExactSharing>(links, events);
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline fabric

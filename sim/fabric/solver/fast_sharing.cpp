@@ -10,7 +10,7 @@
 #include "fabric/solver/max_min.hpp"
 #include "fabric/solver/sharing.hpp"
 
-namespace forerun {
+namespace forerun::inline fabric {
 namespace {
 
 // See MaxMin.
@@ -146,4 +146,4 @@ std::unique_ptr<Sharing> make_fast_sharing(const Links& links, EventQueue& event
   return std::make_unique<FastSharing>(links, events);
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline fabric

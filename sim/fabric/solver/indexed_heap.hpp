@@ -8,12 +8,12 @@
 
 #include "core/units.hpp"
 
-namespace forerun {
+namespace forerun::inline fabric {
 
 constexpr std::uint32_t unscheduled = -1;
 
 template <class Item>
-class Schedule {
+class IndexedHeap {
  public:
   Seconds first_time() const { return heap_.empty() ? Seconds::infinite() : heap_.front().time; }
   Item& first() const { return *heap_.front().item; }
@@ -75,4 +75,4 @@ class Schedule {
   std::vector<Entry> heap_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline fabric

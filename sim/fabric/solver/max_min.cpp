@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace forerun {
+namespace forerun::inline fabric {
 namespace {
 
 constexpr double rounding = 1e-10;
@@ -246,4 +246,4 @@ void MaxMin::level(Load& load, Seconds now) {
   load.due = Seconds::infinite();
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline fabric

@@ -14,10 +14,10 @@
 
 #include <vector>
 
-#include "fabric/solver/bundle.hpp"
 #include "fabric/calendar.hpp"
+#include "fabric/solver/bundle.hpp"
 
-namespace forerun {
+namespace forerun::inline fabric {
 
 class MaxMin {
  public:
@@ -117,4 +117,4 @@ class MaxMin {
   std::vector<Bundle*> changed_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline fabric

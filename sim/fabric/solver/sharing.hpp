@@ -6,7 +6,7 @@
 #include "fabric/event_queue.hpp"
 #include "fabric/links.hpp"
 
-namespace forerun {
+namespace forerun::inline fabric {
 
 class Sharing {
  public:
@@ -31,4 +31,4 @@ std::unique_ptr<Sharing> make_exact_sharing(const Links& links, EventQueue& even
 // Flows with one route are merged, and changes are solved in batches.
 std::unique_ptr<Sharing> make_fast_sharing(const Links& links, EventQueue& events);
 
-}  // namespace forerun
+}  // namespace forerun::inline fabric

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-namespace forerun {
+namespace forerun::inline fabric {
 
 Detours::Detours(Links& links, std::int64_t switches, double oversupply)
     : links_(links), marks_(links.add_family("detours", {})), switches_(switches), oversupply_(oversupply) {}
@@ -97,4 +97,4 @@ void Detours::charge(Route& route, Bytes bytes, Seconds at) {
   route.merge_repeated_links();
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline fabric

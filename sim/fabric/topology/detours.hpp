@@ -16,7 +16,7 @@
 
 #include "fabric/links.hpp"
 
-namespace forerun {
+namespace forerun::inline fabric {
 
 class Detours {
  public:
@@ -69,4 +69,4 @@ class Detours {
   std::vector<Bytes> sorted_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::inline fabric

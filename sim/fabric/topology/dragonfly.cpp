@@ -7,7 +7,7 @@
 #include "fabric/topology/topology.hpp"
 #include "result/remedy.hpp"
 
-namespace forerun {
+namespace forerun::inline fabric {
 namespace {
 
 constexpr Range some{1, 1024};
@@ -21,10 +21,10 @@ constexpr Parameter<int> global_links{"global_links", no_default,
                                       "Between two groups; by default, as many as a group's adapters in all",
                                       Range{1, 1 << 20}};
 
-const Schema schema{"dragonfly",
-                    "platform.network",
-                    "All-to-all groups of all-to-all routers",
-                    {nodes_per_router, routers_per_group, local_links, global_links}};
+const Schema dragonfly_schema{"dragonfly",
+                              "platform.network",
+                              "All-to-all groups of all-to-all routers",
+                              {nodes_per_router, routers_per_group, local_links, global_links}};
 
 class Dragonfly : public Topology {
  public:
@@ -66,11 +66,11 @@ class Dragonfly : public Topology {
     const auto other = target / routers_;
     if (group == other) return add_local(source, target, destination, share, route);
 
-    const auto lane = destination % global_width_;
-    const auto exit = gateway(group, other, lane);
-    const auto entry = gateway(other, group, lane);
+    const auto thread = destination % global_width_;
+    const auto exit = gateway(group, other, thread);
+    const auto entry = gateway(other, group, thread);
     if (!spreads_) {
-      route.add(global_.at((group * groups_ + other) * global_width_ + lane, bandwidth_), share);
+      route.add(global_.at((group * groups_ + other) * global_width_ + thread, bandwidth_), share);
       return 1 + add_local(source, exit, destination, share, route) +
              add_local(entry, target, destination, share, route);
     }
@@ -114,8 +114,8 @@ class Dragonfly : public Topology {
   }
 
   // A group's global links are dealt round its routers.
-  std::int64_t gateway(std::int64_t group, std::int64_t other, std::int64_t lane) const {
-    return group * routers_ + (wrap(other - group - 1, groups_) * global_width_ + lane) % routers_;
+  std::int64_t gateway(std::int64_t group, std::int64_t other, std::int64_t thread) const {
+    return group * routers_ + (wrap(other - group - 1, groups_) * global_width_ + thread) % routers_;
   }
 
   int add_local(std::int64_t from, std::int64_t to, std::int64_t destination, double share, Route& route) {
@@ -156,8 +156,8 @@ class Dragonfly : public Topology {
 
 }  // namespace
 
-const TopologyModel dragonfly_model{&schema, [](const TopologyPlan& plan) -> std::unique_ptr<Topology> {
-                                      return std::make_unique<Dragonfly>(plan);
-                                    }};
+const TopologyModel dragonfly_model{
+    &dragonfly_schema,
+    [](const TopologyPlan& plan) -> std::unique_ptr<Topology> { return std::make_unique<Dragonfly>(plan); }};
 
-}  // namespace forerun
+}  // namespace forerun::inline fabric

@@ -10,7 +10,7 @@
 #include "fabric/topology/topology.hpp"
 #include "result/remedy.hpp"
 
-namespace forerun {
+namespace forerun::inline fabric {
 namespace {
 
 constexpr Range taper_range{1, 1024};
@@ -25,10 +25,10 @@ constexpr Parameter<int> leaves_per_pod{"leaves_per_pod", no_default,
 constexpr Parameter<double> pod_taper{"core_oversubscription", "1",
                                       "Bandwidth below a pod's spines, over that above them", taper_range};
 
-const Schema schema{"fat-tree",
-                    "platform.network",
-                    "Leaves under spines, and pods under a core",
-                    {nodes_per_leaf, leaf_taper, rails, leaves_per_pod, pod_taper}};
+const Schema fat_tree_schema{"fat-tree",
+                             "platform.network",
+                             "Leaves under spines, and pods under a core",
+                             {nodes_per_leaf, leaf_taper, rails, leaves_per_pod, pod_taper}};
 
 // The links from one level of switches to the next. Widths are in links, and need not be whole.
 class Level {
@@ -141,8 +141,8 @@ class FatTree : public Topology {
 
 }  // namespace
 
-const TopologyModel fat_tree_model{&schema, [](const TopologyPlan& plan) -> std::unique_ptr<Topology> {
-                                     return std::make_unique<FatTree>(plan);
-                                   }};
+const TopologyModel fat_tree_model{
+    &fat_tree_schema,
+    [](const TopologyPlan& plan) -> std::unique_ptr<Topology> { return std::make_unique<FatTree>(plan); }};
 
-}  // namespace forerun
+}  // namespace forerun::inline fabric

@@ -1,10 +1,10 @@
 // One switch that never blocks: only the links of the adapters are shared.
 #include "fabric/topology/topology.hpp"
 
-namespace forerun {
+namespace forerun::inline fabric {
 namespace {
 
-const Schema schema{"star", "platform.network", "One non-blocking switch", {}};
+const Schema star_schema{"star", "platform.network", "One non-blocking switch", {}};
 
 class Star : public Topology {
  public:
@@ -14,6 +14,6 @@ class Star : public Topology {
 }  // namespace
 
 const TopologyModel star_model{
-    &schema, [](const TopologyPlan&) -> std::unique_ptr<Topology> { return std::make_unique<Star>(); }};
+    &star_schema, [](const TopologyPlan&) -> std::unique_ptr<Topology> { return std::make_unique<Star>(); }};
 
-}  // namespace forerun
+}  // namespace forerun::inline fabric

@@ -6,7 +6,7 @@
 
 #include "result/remedy.hpp"
 
-namespace forerun {
+namespace forerun::inline fabric {
 namespace {
 
 std::vector<TopologyModel>& known_models() {
@@ -70,4 +70,4 @@ Resource link_resource(const LinkSpec& link, const std::string& kind) {
           set_option(path, link.bandwidth * 2)};
 }
 
-}  // namespace forerun
+}  // namespace forerun::inline fabric

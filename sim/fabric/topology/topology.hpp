@@ -8,7 +8,7 @@
 #include "fabric/links.hpp"
 #include "platform/nodes.hpp"
 
-namespace forerun {
+namespace forerun::inline fabric {
 
 // One adapter. Storage servers are numbered after the nodes.
 struct Port {
@@ -65,4 +65,4 @@ std::vector<std::string> check_topology_keys(const Section& network, const Schem
 // For links that are limited by the network's link rate alone.
 Resource link_resource(const LinkSpec& link, const std::string& kind);
 
-}  // namespace forerun
+}  // namespace forerun::inline fabric

@@ -10,20 +10,21 @@
 #include "fabric/topology/topology.hpp"
 #include "result/remedy.hpp"
 
-namespace forerun {
+namespace forerun::inline fabric {
 namespace {
 
 constexpr Parameter<int> dimensions{"dimensions", no_default,
                                     "A list of extents; by default, the smallest near-cube that fits",
                                     Range{1, Nodes::most}};
-constexpr Parameter<int> nodes_per_router{"nodes_per_router", "1", "Nodes on one router", Range{1, 1024}};
+constexpr Parameter<int> torus_nodes_per_router{"nodes_per_router", "1", "Nodes on one router",
+                                                Range{1, 1024}};
 constexpr Parameter<int> parallel_links{
     "parallel_links", no_default, "Between two neighbours; by default, a node's adapters", Range{1, 64}};
 
-const Schema schema{"torus",
-                    "platform.network",
-                    "A grid of routers that wraps around",
-                    {dimensions, nodes_per_router, parallel_links}};
+const Schema torus_schema{"torus",
+                          "platform.network",
+                          "A grid of routers that wraps around",
+                          {dimensions, torus_nodes_per_router, parallel_links}};
 
 std::vector<int> read_extents(const Section& network, int routers) {
   if (!network.has(dimensions)) {
@@ -45,7 +46,7 @@ class Torus : public Topology {
   explicit Torus(const TopologyPlan& plan)
       : nodes_(plan.nodes.size()),
         servers_(plan.servers),
-        per_router_(plan.network.get(nodes_per_router)),
+        per_router_(plan.network.get(torus_nodes_per_router)),
         extents_(read_extents(plan.network, divide_up(nodes_, per_router_))),
         width_(plan.network.get_if_given(parallel_links).value_or(plan.nodes.most_nics())),
         bandwidth_(plan.link.bandwidth * width_),
@@ -119,8 +120,8 @@ class Torus : public Topology {
 
 }  // namespace
 
-const TopologyModel torus_model{&schema, [](const TopologyPlan& plan) -> std::unique_ptr<Topology> {
+const TopologyModel torus_model{&torus_schema, [](const TopologyPlan& plan) -> std::unique_ptr<Topology> {
                                   return std::make_unique<Torus>(plan);
                                 }};
 
-}  // namespace forerun
+}  // namespace forerun::inline fabric

@@ -10,7 +10,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 
-namespace forerun {
+namespace forerun::fit {
 namespace {
 
 using Kind = FileBenchmark::Kind;
@@ -123,4 +123,4 @@ FileRun run_for(const FileBenchmark& benchmark, const Measurement& row) {
   return run;
 }
 
-}  // namespace forerun
+}  // namespace forerun::fit

@@ -3,7 +3,7 @@
 
 #include "fit/measurement.hpp"
 
-namespace forerun {
+namespace forerun::fit {
 
 struct FileBenchmark {
   enum class Kind : std::uint8_t { calls, metadata, array, image };
@@ -34,4 +34,4 @@ struct FileRun {
 
 FileRun run_for(const FileBenchmark& benchmark, const Measurement& row);
 
-}  // namespace forerun
+}  // namespace forerun::fit

@@ -2,13 +2,13 @@
 
 #include <map>
 
-namespace forerun {
+namespace forerun::fit {
 namespace {
 
 // Enough for the first launch to count little.
 constexpr int back_to_back = 200;
 
-const std::map<std::string, GpuBenchmark, std::less<>>& all_benchmarks() {
+const std::map<std::string, GpuBenchmark, std::less<>>& all_gpu_benchmarks() {
   static const auto table = [] {
     const auto copy = [](const std::string& rest) { return "{ copy: { bytes: bytes, to: " + rest + " } }"; };
     const auto kernel = [](const std::string& work) { return "{ kernel: { " + work + " } }"; };
@@ -42,13 +42,13 @@ const std::map<std::string, GpuBenchmark, std::less<>>& all_benchmarks() {
 
 std::vector<std::string> gpu_benchmark_names() {
   std::vector<std::string> names;
-  for (const auto& [name, benchmark] : all_benchmarks()) names.push_back(name);
+  for (const auto& [name, benchmark] : all_gpu_benchmarks()) names.push_back(name);
   return names;
 }
 
 const GpuBenchmark* gpu_benchmark_of(const Measurement& row) {
-  const auto found = all_benchmarks().find(row.benchmark);
-  return found == all_benchmarks().end() || !row.workload.empty() ? nullptr : &found->second;
+  const auto found = all_gpu_benchmarks().find(row.benchmark);
+  return found == all_gpu_benchmarks().end() || !row.workload.empty() ? nullptr : &found->second;
 }
 
 bool is_of_nccl(const Measurement& row) {
@@ -59,4 +59,4 @@ bool is_of_cuda(const Measurement& row) {
   return gpu_benchmark_of(row) != nullptr && !is_of_nccl(row);
 }
 
-}  // namespace forerun
+}  // namespace forerun::fit

@@ -3,7 +3,7 @@
 
 #include "fit/measurement.hpp"
 
-namespace forerun {
+namespace forerun::fit {
 
 struct GpuBenchmark {
   std::string steps;
@@ -19,4 +19,4 @@ const GpuBenchmark* gpu_benchmark_of(const Measurement& row);
 bool is_of_nccl(const Measurement& row);
 bool is_of_cuda(const Measurement& row);
 
-}  // namespace forerun
+}  // namespace forerun::fit

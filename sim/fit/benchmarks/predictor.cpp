@@ -9,15 +9,15 @@
 #include <sstream>
 
 #include "core/arithmetic.hpp"
-#include "core/process_pool.hpp"
 #include "core/error.hpp"
 #include "core/io/files.hpp"
+#include "core/process_pool.hpp"
 #include "core/text.hpp"
 #include "engine/simulation.hpp"
 #include "fit/benchmarks/file_benchmarks.hpp"
 #include "fit/benchmarks/gpu_benchmarks.hpp"
 
-namespace forerun {
+namespace forerun::fit {
 namespace {
 
 constexpr std::string_view prefix = "mpi.";
@@ -97,7 +97,7 @@ Estimate estimate_of(const Result& result, Seconds time, Seconds startup) {
   return estimate;
 }
 
-Estimate predict(const Measurement& row, Scenario scenario, Recordings& recordings) {
+Estimate predict(const Measurement& row, Scenario scenario, traces::Recordings& recordings) {
   auto& changes = scenario.overrides;
   const auto set = [&](std::string_view key, const auto& value) {
     changes.push_back(Override::parse(fmt::format("workload.{}={}", key, value)));
@@ -110,13 +110,13 @@ Estimate predict(const Measurement& row, Scenario scenario, Recordings& recordin
     add_settings(changes, row.settings);
     for (const auto& setting : run.sample) changes.push_back(Override::parse("workload." + setting));
     scenario.workload = shipped_folder("workloads") / "benchmarks" / run.workload;
-    const auto result = Simulation(scenario, recordings).run();
+    const auto result = engine::Simulation(scenario, recordings).run();
     return estimate_of(result, result.time / run.repeats, row.startup);
   }
   add_settings(changes, row.settings);
   if (!row.workload.empty()) {
     scenario.workload = find_input(row.workload, "workloads", row.where);
-    const auto result = Simulation(scenario, recordings).run();
+    const auto result = engine::Simulation(scenario, recordings).run();
     return estimate_of(result, result.time, row.startup);
   }
   if (const auto* benchmark = gpu_benchmark_of(row)) {
@@ -126,7 +126,7 @@ Estimate predict(const Measurement& row, Scenario scenario, Recordings& recordin
     set("params.bytes", row.bytes.value_or(Bytes()).value());
     set("params.repeats", benchmark->repeats);
     set("steps.0.steps", "[" + benchmark->steps + "]");
-    const auto result = Simulation(scenario, recordings).run();
+    const auto result = engine::Simulation(scenario, recordings).run();
     return estimate_of(result, result.time / benchmark->repeats, row.startup);
   }
   if (!is_benchmark(row.benchmark))
@@ -150,14 +150,15 @@ Estimate predict(const Measurement& row, Scenario scenario, Recordings& recordin
     if (is_collective || !is_on_gpu[side]) continue;
     for (const auto& step : message_steps.at(name)[side]) set("steps.0.steps." + step + ".buffer", "gpu");
   }
-  const auto result = Simulation(scenario, recordings).run();
+  const auto result = engine::Simulation(scenario, recordings).run();
   const Seconds all =
       is_collective ? result.time - result.breakdown[Category::idle] : result.time / pattern->second;
   return estimate_of(result, all / repeats, row.startup);
 }
 
 // A line for the parent process.
-std::string predict_in_line(const Measurement& row, const Scenario& scenario, Recordings& recordings) {
+std::string predict_in_line(const Measurement& row, const Scenario& scenario,
+                            traces::Recordings& recordings) {
   const auto first_line = [](const std::string& cause) {
     return "! " + cause.substr(0, cause.find('\n')) + "\n";
   };
@@ -212,7 +213,7 @@ std::vector<Estimate> Predictor::operator()(std::span<const Measurement* const> 
   scenario.overrides.insert(scenario.overrides.end(), changes.begin(), changes.end());
   std::vector<Estimate> estimates(rows.size());
   std::size_t done = 0;
-  Children children(base_.processes);
+  ProcessPool children(base_.processes);
   children.on_wait = [&] { on_progress(done, rows.size()); };
   // Starting a process costs more than most benchmarks, so they share some where SimGrid allows it.
   const bool may_share = !base_.exact && !Platform(scenario.platform, scenario.overrides).simgrid_xml() &&
@@ -245,4 +246,4 @@ std::vector<Estimate> Predictor::operator()(std::span<const Measurement* const> 
   return estimates;
 }
 
-}  // namespace forerun
+}  // namespace forerun::fit

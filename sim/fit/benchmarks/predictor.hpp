@@ -8,7 +8,7 @@
 #include "fit/measurement.hpp"
 #include "traces/recordings.hpp"
 
-namespace forerun {
+namespace forerun::fit {
 
 bool is_benchmark(const std::string& name);
 
@@ -37,7 +37,7 @@ class Predictor {
 
  private:
   Scenario base_;
-  Recordings recordings_;
+  traces::Recordings recordings_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::fit

@@ -6,7 +6,7 @@
 #include "fit/logs/log_lines.hpp"
 #include "fit/logs/readers.hpp"
 
-namespace forerun::logs {
+namespace forerun::fit::logs {
 namespace {
 
 // Takes a prefix such as "m", "mi", "g" or "gi".
@@ -53,4 +53,4 @@ void read_babelstream(Log& log) {
   }
 }
 
-}  // namespace forerun::logs
+}  // namespace forerun::fit::logs

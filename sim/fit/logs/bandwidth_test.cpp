@@ -5,7 +5,7 @@
 #include "fit/logs/log_lines.hpp"
 #include "fit/logs/readers.hpp"
 
-namespace forerun::logs {
+namespace forerun::fit::logs {
 namespace {
 
 // bandwidthTest adds up the rates of devices that it measures one after another, counts a copy within a
@@ -54,4 +54,4 @@ void read_bandwidth_test(Log& log) {
   }
 }
 
-}  // namespace forerun::logs
+}  // namespace forerun::fit::logs

@@ -13,7 +13,7 @@
 #include "fit/logs/storage_rows.hpp"
 #include "platform/nodes.hpp"
 
-namespace forerun::logs {
+namespace forerun::fit::logs {
 namespace {
 
 // Between commas, semicolons or blanks. Beside semicolons, a comma is a decimal one.
@@ -126,4 +126,4 @@ void read_benchio(Log& log) {
   }
 }
 
-}  // namespace forerun::logs
+}  // namespace forerun::fit::logs

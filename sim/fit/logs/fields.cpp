@@ -6,7 +6,7 @@
 #include "core/text.hpp"
 #include "fit/logs/job_size.hpp"
 
-namespace forerun::logs {
+namespace forerun::fit::logs {
 
 Fields::Fields(const std::vector<std::string>& header, const std::vector<std::string>& cells) {
   for (std::size_t at = 0; at < std::min(header.size(), cells.size()); ++at)
@@ -48,4 +48,4 @@ bool each_csv_row(const Source* source, const std::string& key,
   return false;
 }
 
-}  // namespace forerun::logs
+}  // namespace forerun::fit::logs

@@ -9,7 +9,7 @@
 
 #include "core/location.hpp"
 
-namespace forerun::logs {
+namespace forerun::fit::logs {
 
 // Names are in lower case.
 class Fields {
@@ -47,4 +47,4 @@ std::optional<std::string> first_non_number(const std::vector<std::string>& cell
 bool each_csv_row(const Source* source, const std::string& key,
                   const std::function<void(const Fields&, const Location&)>& visit);
 
-}  // namespace forerun::logs
+}  // namespace forerun::fit::logs

@@ -9,7 +9,7 @@
 #include "fit/logs/readers.hpp"
 #include "fit/logs/short_options.hpp"
 
-namespace forerun::logs {
+namespace forerun::fit::logs {
 namespace {
 
 // fio 3 marks powers of 1,024 with an i, and prints bits where unit_base is 1. In fio 2, K is always 1,024.
@@ -164,4 +164,4 @@ void read_fio(Log& log) {
   log.is_recognised |= log.mentions("): rw=") && log.mentions("iodepth=");
 }
 
-}  // namespace forerun::logs
+}  // namespace forerun::fit::logs

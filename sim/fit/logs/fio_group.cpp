@@ -5,7 +5,7 @@
 
 #include "fit/logs/job_size.hpp"
 
-namespace forerun::logs {
+namespace forerun::fit::logs {
 namespace {
 
 // These engines have one request in flight, whatever iodepth says.
@@ -67,4 +67,4 @@ void add_fio_group(Log& log, const FioGroup& group, Bandwidth rate, const Locati
   add_transfer_row(log, std::move(row), rate);
 }
 
-}  // namespace forerun::logs
+}  // namespace forerun::fit::logs

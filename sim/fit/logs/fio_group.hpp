@@ -4,7 +4,7 @@
 #include "fit/logs/fields.hpp"
 #include "fit/logs/storage_rows.hpp"
 
-namespace forerun::logs {
+namespace forerun::fit::logs {
 
 // What a job does. Jobs with the same value are alike.
 struct FioPattern {
@@ -40,4 +40,4 @@ constexpr std::string_view failed_job = "the job ended with an error";
 // Returns the lines on which the reports start.
 std::vector<std::uint32_t> read_fio_json(Log& log);
 
-}  // namespace forerun::logs
+}  // namespace forerun::fit::logs

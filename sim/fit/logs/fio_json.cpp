@@ -7,7 +7,7 @@
 #include "fit/logs/json.hpp"
 #include "fit/logs/log_lines.hpp"
 
-namespace forerun::logs {
+namespace forerun::fit::logs {
 namespace {
 
 // With fio's default kb_base, "4k" is 4,096 and "4KiB" is 4,000. With kb_base=1000 it is the other way round.
@@ -220,4 +220,4 @@ std::vector<std::uint32_t> read_fio_json(Log& log) {
   return lines;
 }
 
-}  // namespace forerun::logs
+}  // namespace forerun::fit::logs

@@ -3,7 +3,7 @@
 
 #include "fit/logs/log.hpp"
 
-namespace forerun::logs {
+namespace forerun::fit::logs {
 
 // Adds the time of one transfer within a node. A cell without a rate, such as a GPU's own, gives no row.
 inline void add_gpu_row(Log& log, const Location& where, const std::string& benchmark, Bytes bytes,
@@ -18,4 +18,4 @@ inline void add_gpu_row(Log& log, const Location& where, const std::string& benc
                       .where = where});
 }
 
-}  // namespace forerun::logs
+}  // namespace forerun::fit::logs

@@ -7,7 +7,7 @@
 #include "fit/logs/mpi_rows.hpp"
 #include "fit/logs/readers.hpp"
 
-namespace forerun::logs {
+namespace forerun::fit::logs {
 
 // HPCC measures latency with 8 bytes and bandwidth with 2,000,000.
 void read_hpcc(Log& log) {
@@ -37,4 +37,4 @@ void read_hpcc(Log& log) {
   }
 }
 
-}  // namespace forerun::logs
+}  // namespace forerun::fit::logs

@@ -10,7 +10,7 @@
 #include "fit/logs/mpi_rows.hpp"
 #include "fit/logs/readers.hpp"
 
-namespace forerun::logs {
+namespace forerun::fit::logs {
 namespace {
 
 class ImbReader {
@@ -142,4 +142,4 @@ void read_imb(Log& log) {
   if (log.mentions("# benchmarking ")) ImbReader(log).read();
 }
 
-}  // namespace forerun::logs
+}  // namespace forerun::fit::logs

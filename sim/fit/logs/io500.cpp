@@ -11,7 +11,7 @@
 #include "fit/logs/prefixes.hpp"
 #include "fit/logs/readers.hpp"
 
-namespace forerun::logs {
+namespace forerun::fit::logs {
 namespace {
 
 // The shell script writes the names of phases with underscores.
@@ -153,4 +153,4 @@ void read_io500(Log& log) {
   }
 }
 
-}  // namespace forerun::logs
+}  // namespace forerun::fit::logs

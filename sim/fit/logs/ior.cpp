@@ -8,7 +8,7 @@
 #include "fit/logs/log_lines.hpp"
 #include "fit/logs/readers.hpp"
 
-namespace forerun::logs {
+namespace forerun::fit::logs {
 namespace {
 
 // Adds the results of one test, and remembers the rate of its last write.
@@ -33,9 +33,9 @@ class Results {
   std::optional<Bandwidth> write_rate_;
 };
 
-class TextReader {
+class IorTextReader {
  public:
-  explicit TextReader(Log& log) : log_(log), lines_(log.source) {}
+  explicit IorTextReader(Log& log) : log_(log), lines_(log.source) {}
 
   void read() {
     while (lines_.next()) {
@@ -151,11 +151,11 @@ void read_ior(Log& log) {
   const bool has_text = log.mentions("coordinated test of parallel i/o") ||
                         log.mentions("access bw(mib/s) ") || log.mentions("operation max(mib)") ||
                         log.mentions("operation max (mib)");
-  if (has_text && !log.mentions("total(s) numtasks")) TextReader(log).read();
+  if (has_text && !log.mentions("total(s) numtasks")) IorTextReader(log).read();
   if (log.mentions("numtasks") && log.mentions("bw(mib/s)")) read_csv(log);
   if (log.mentions("\"began\"") || log.mentions("\"bwmib\""))
     each_json_object(log, "Command line",
                      [&](const JsonValue& report, const Location& where) { read_json(log, report, where); });
 }
 
-}  // namespace forerun::logs
+}  // namespace forerun::fit::logs

@@ -10,7 +10,7 @@
 #include "fit/logs/readers.hpp"
 #include "fit/logs/short_options.hpp"
 
-namespace forerun::logs {
+namespace forerun::fit::logs {
 namespace {
 
 // The value under the first of several names that different versions use.
@@ -171,4 +171,4 @@ void add_ior_result(Log& log, const IorTest& test, bool is_write, Bandwidth rate
   add_transfer_row(log, std::move(row), rate);
 }
 
-}  // namespace forerun::logs
+}  // namespace forerun::fit::logs

@@ -4,7 +4,7 @@
 #include "fit/logs/fields.hpp"
 #include "fit/logs/storage_rows.hpp"
 
-namespace forerun::logs {
+namespace forerun::fit::logs {
 
 struct IorTest {
   // Starts from IOR's defaults.
@@ -32,4 +32,4 @@ struct IorTest {
 void add_ior_result(Log& log, const IorTest& test, bool is_write, Bandwidth rate, const Location& where,
                     std::optional<Bandwidth> write_rate = {});
 
-}  // namespace forerun::logs
+}  // namespace forerun::fit::logs

@@ -7,7 +7,7 @@
 #include "fit/logs/log_lines.hpp"
 #include "platform/placement.hpp"
 
-namespace forerun::logs {
+namespace forerun::fit::logs {
 namespace {
 
 std::optional<int> count_in(const std::string& text, const std::regex& pattern) {
@@ -54,4 +54,4 @@ int require_nodes(const JobSize& job, int ranks, const Location& where) {
   throw InputError(where, "the log does not say how many nodes this ran on", "add --nodes N");
 }
 
-}  // namespace forerun::logs
+}  // namespace forerun::fit::logs

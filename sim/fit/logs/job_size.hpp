@@ -3,7 +3,7 @@
 
 #include "fit/logs/logs.hpp"
 
-namespace forerun::logs {
+namespace forerun::fit::logs {
 
 class LogLines;
 
@@ -23,4 +23,4 @@ int as_count(double number);
 int require_ranks(const JobSize& job, const Location& where);
 int require_nodes(const JobSize& job, int ranks, const Location& where);
 
-}  // namespace forerun::logs
+}  // namespace forerun::fit::logs

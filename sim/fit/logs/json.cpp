@@ -9,7 +9,7 @@
 
 #include "core/text.hpp"
 
-namespace forerun::logs {
+namespace forerun::fit::logs {
 namespace {
 
 // The tools print their messages between the lines of their JSON, and printf writes a bare nan or inf. This
@@ -114,4 +114,4 @@ void each_json_object(Log& log, const std::string& key,
   log.is_recognised |= is_found;
 }
 
-}  // namespace forerun::logs
+}  // namespace forerun::fit::logs

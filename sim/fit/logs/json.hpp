@@ -6,7 +6,7 @@
 #include "fit/logs/fields.hpp"
 #include "fit/logs/log.hpp"
 
-namespace forerun::logs {
+namespace forerun::fit::logs {
 
 // A view of a value that lasts as long as the visit of its document.
 class JsonValue {
@@ -34,4 +34,4 @@ class JsonValue {
 void each_json_object(Log& log, const std::string& key,
                       const std::function<void(const JsonValue&, const Location&)>& visit);
 
-}  // namespace forerun::logs
+}  // namespace forerun::fit::logs

@@ -7,7 +7,7 @@
 #include "core/text.hpp"
 #include "fit/logs/job_size.hpp"
 
-namespace forerun::logs {
+namespace forerun::fit::logs {
 
 Log::Log(const Source* text, const JobSize& given)
     : source(text), plain_text_(lower_case(single_spaced(text->text))) {
@@ -61,4 +61,4 @@ std::string is_not_a_number(std::string_view cell) {
   return "the row is cut short, or mixed with other output";
 }
 
-}  // namespace forerun::logs
+}  // namespace forerun::fit::logs

@@ -5,7 +5,7 @@
 
 #include "fit/logs/logs.hpp"
 
-namespace forerun::logs {
+namespace forerun::fit::logs {
 
 constexpr Seconds microsecond(1e-6);
 constexpr Bytes kibibyte(1 << 10);
@@ -55,4 +55,4 @@ std::string has_no_counterpart(std::string_view test);
 // The reason for leaving out a row in which `cell` should be a number.
 std::string is_not_a_number(std::string_view cell);
 
-}  // namespace forerun::logs
+}  // namespace forerun::fit::logs

@@ -8,7 +8,7 @@
 #include "core/text.hpp"
 #include "fit/logs/job_size.hpp"
 
-namespace forerun::logs {
+namespace forerun::fit::logs {
 
 bool LogLines::next() {
   // std::regex recurses on each character, so a very long line would overflow the stack.
@@ -59,4 +59,4 @@ std::optional<Bytes> binary_size(std::string_view text) {
   return number ? std::optional(Bytes(std::round(*number * std::pow(1024, power)))) : std::nullopt;
 }
 
-}  // namespace forerun::logs
+}  // namespace forerun::fit::logs

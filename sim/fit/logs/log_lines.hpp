@@ -5,7 +5,7 @@
 
 #include "fit/logs/log.hpp"
 
-namespace forerun::logs {
+namespace forerun::fit::logs {
 
 class LogLines {
  public:
@@ -47,4 +47,4 @@ std::vector<std::string> words_of(std::string_view text);
 // Reads a size such as "4k", "1 MiB" or "47008 bytes" in powers of 1,024, as the storage benchmarks do.
 std::optional<Bytes> binary_size(std::string_view text);
 
-}  // namespace forerun::logs
+}  // namespace forerun::fit::logs

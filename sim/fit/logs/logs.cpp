@@ -12,7 +12,7 @@
 #include "fit/logs/readers.hpp"
 #include "fit/table.hpp"
 
-namespace forerun {
+namespace forerun::fit {
 namespace {
 
 using namespace logs;
@@ -77,4 +77,4 @@ void pass_over_unmodelled(Measurements& rows, std::vector<std::string>& warnings
             fmt::format("with unknown stripes: {}", stripes_hint));
 }
 
-}  // namespace forerun
+}  // namespace forerun::fit

@@ -5,7 +5,7 @@
 
 #include "fit/measurement.hpp"
 
-namespace forerun {
+namespace forerun::fit {
 
 // The facts about a job that a log may not state.
 struct JobSize {
@@ -23,4 +23,4 @@ Measurements read_measurements(const std::filesystem::path& file, const JobSize&
 // Removes the rows that convert but cannot be predicted, and adds a warning for each cause.
 void pass_over_unmodelled(Measurements& rows, std::vector<std::string>& warnings);
 
-}  // namespace forerun
+}  // namespace forerun::fit

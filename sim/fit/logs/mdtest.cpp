@@ -11,7 +11,7 @@
 #include "fit/logs/short_options.hpp"
 #include "fit/logs/storage_rows.hpp"
 
-namespace forerun::logs {
+namespace forerun::fit::logs {
 namespace {
 
 class MdtestReader {
@@ -132,4 +132,4 @@ void read_mdtest(Log& log) {
     MdtestReader(log).read();
 }
 
-}  // namespace forerun::logs
+}  // namespace forerun::fit::logs

@@ -4,7 +4,7 @@
 #include "core/error.hpp"
 #include "fit/logs/job_size.hpp"
 
-namespace forerun::logs {
+namespace forerun::fit::logs {
 namespace {
 
 // A test with idle ranks runs on the first ranks of the job, which fill one node after another.
@@ -46,4 +46,4 @@ void add_mpi_row(Log& log, const JobSize& job, const MpiTest& test, std::optiona
                       .where = where});
 }
 
-}  // namespace forerun::logs
+}  // namespace forerun::fit::logs

@@ -3,7 +3,7 @@
 
 #include "fit/logs/log.hpp"
 
-namespace forerun::logs {
+namespace forerun::fit::logs {
 
 // One table of results.
 struct MpiTest {
@@ -17,4 +17,4 @@ struct MpiTest {
 void add_mpi_row(Log& log, const JobSize& job, const MpiTest& test, std::optional<Bytes> bytes, Seconds time,
                  const Location& where);
 
-}  // namespace forerun::logs
+}  // namespace forerun::fit::logs

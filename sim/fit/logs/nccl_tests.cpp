@@ -13,7 +13,7 @@
 #include "fit/logs/log_lines.hpp"
 #include "fit/logs/readers.hpp"
 
-namespace forerun::logs {
+namespace forerun::fit::logs {
 namespace {
 
 // A program of nccl-tests, and the properties by which its rows can be recognised. Its bus bandwidth is the
@@ -181,9 +181,9 @@ class RunConverter {
 
 constexpr std::string_view cpu_times = "the times are the CPU's, and not the calls'; run without -C 1";
 
-class TextReader {
+class NcclTextReader {
  public:
-  TextReader(Log& log, RunConverter& converter) : log_(log), converter_(converter), lines_(log.source) {}
+  NcclTextReader(Log& log, RunConverter& converter) : log_(log), converter_(converter), lines_(log.source) {}
 
   void read() {
     while (lines_.next()) read_line();
@@ -342,7 +342,7 @@ void add_rccl_record(Log& log, RunConverter& converter, Fields cells, const Loca
 
 void read_nccl_tests(Log& log) {
   RunConverter converter(log);
-  if (log.mentions(" algbw ")) TextReader(log, converter).read();
+  if (log.mentions(" algbw ")) NcclTextReader(log, converter).read();
   each_json_object(log, "nccl_version", [&](const JsonValue& report, const Location& where) {
     converter.add(run_of_json(report, where));
   });
@@ -355,4 +355,4 @@ void read_nccl_tests(Log& log) {
   });
 }
 
-}  // namespace forerun::logs
+}  // namespace forerun::fit::logs

@@ -11,7 +11,7 @@
 #include "fit/logs/log_lines.hpp"
 #include "fit/logs/readers.hpp"
 
-namespace forerun::logs {
+namespace forerun::fit::logs {
 namespace {
 
 // forerun models the tests that use the copy engines for one pair, as cudaMemcpy does. Both ways, their rate
@@ -89,4 +89,4 @@ void read_nvbandwidth(Log& log) {
              listed(others));
 }
 
-}  // namespace forerun::logs
+}  // namespace forerun::fit::logs

@@ -11,7 +11,7 @@
 #include "fit/logs/mpi_rows.hpp"
 #include "fit/logs/readers.hpp"
 
-namespace forerun::logs {
+namespace forerun::fit::logs {
 namespace {
 
 // Takes the words of a title between "MPI" and "Test". The result is no benchmark for a test without a model.
@@ -189,4 +189,4 @@ void read_osu(Log& log) {
   if (log.mentions("# osu ") || log.mentions("# omb ")) OsuReader(log).read();
 }
 
-}  // namespace forerun::logs
+}  // namespace forerun::fit::logs

@@ -8,7 +8,7 @@
 #include "core/io/lines.hpp"
 #include "core/text.hpp"
 
-namespace forerun::logs {
+namespace forerun::fit::logs {
 namespace {
 
 constexpr std::size_t longest_prefix = 200;
@@ -89,4 +89,4 @@ const Source* without_prefixes(const Source* log) {
   return text == log->text ? log : Source::keep({.name = log->name, .text = std::move(text)});
 }
 
-}  // namespace forerun::logs
+}  // namespace forerun::fit::logs

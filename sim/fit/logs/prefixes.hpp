@@ -3,9 +3,9 @@
 
 #include "core/location.hpp"
 
-namespace forerun::logs {
+namespace forerun::fit::logs {
 
 // Returns the lines as the benchmark printed them. Every line keeps its number.
 const Source* without_prefixes(const Source* log);
 
-}  // namespace forerun::logs
+}  // namespace forerun::fit::logs

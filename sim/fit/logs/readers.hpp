@@ -3,7 +3,7 @@
 
 #include "fit/logs/log.hpp"
 
-namespace forerun::logs {
+namespace forerun::fit::logs {
 
 void read_osu(Log& log);
 void read_imb(Log& log);
@@ -26,4 +26,4 @@ constexpr std::string_view nvbandwidth_prefix = "nvbandwidth.";
 constexpr std::string_view stripes_hint =
     "add --stripe-count N for the shared file (-1 for all targets, 0 for the file system's default)";
 
-}  // namespace forerun::logs
+}  // namespace forerun::fit::logs

@@ -5,7 +5,7 @@
 #include "core/text.hpp"
 #include "fit/logs/log_lines.hpp"
 
-namespace forerun::logs {
+namespace forerun::fit::logs {
 namespace {
 
 // Reads "name" or "name=value", or several of them between commas.
@@ -51,4 +51,4 @@ Fields read_options(std::string command_line, std::string_view with_value) {
   return options;
 }
 
-}  // namespace forerun::logs
+}  // namespace forerun::fit::logs

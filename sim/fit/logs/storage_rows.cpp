@@ -7,7 +7,7 @@
 #include "fit/benchmarks/file_benchmarks.hpp"
 #include "fit/logs/job_size.hpp"
 
-namespace forerun::logs {
+namespace forerun::fit::logs {
 
 std::string CacheUse::settings(bool is_write) const {
   std::vector<std::string> all;
@@ -44,4 +44,4 @@ Measurement row_of_job(const std::string& benchmark, const JobSize& job, const L
   return {.benchmark = benchmark, .nodes = require_nodes(job, ranks, where), .ranks = ranks, .where = where};
 }
 
-}  // namespace forerun::logs
+}  // namespace forerun::fit::logs

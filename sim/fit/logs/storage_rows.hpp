@@ -3,7 +3,7 @@
 
 #include "fit/logs/log.hpp"
 
-namespace forerun::logs {
+namespace forerun::fit::logs {
 
 // How a run's reads and writes passed the client's cache. Each way has its own `settings`, so that the rows
 // of different ways are never pooled.
@@ -23,4 +23,4 @@ void add_metadata_row(Log& log, Measurement row, Frequency rate);
 // A row with its nodes, its ranks and its place. The log is refused if the size of the job is not known.
 Measurement row_of_job(const std::string& benchmark, const JobSize& job, const Location& where);
 
-}  // namespace forerun::logs
+}  // namespace forerun::fit::logs

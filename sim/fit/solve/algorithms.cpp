@@ -9,7 +9,7 @@
 #include "fit/solve/bands.hpp"
 #include "model/mpi/algorithms/plan.hpp"
 
-namespace forerun {
+namespace forerun::fit {
 namespace {
 
 using Vector = LeastSquares::Vector;
@@ -41,14 +41,14 @@ struct Choice {
 
 class StandIn {
  public:
-  StandIn(Misfit& misfit, std::vector<Unknown> unknowns, double price)
+  StandIn(Objective& misfit, std::vector<FreeParameter> unknowns, double price)
       : rows_(misfit.rows()), price_(price), sketches_(rows_.size()) {
     std::size_t most_choices = 0;
     for (const auto& row : rows_) {
       const auto kind = kinds_.emplace_back(telling_collective(row));
       if (!kind) continue;
       choices_[*kind];
-      most_choices = std::max(most_choices, collective::algorithms_for(*kind).size());
+      most_choices = std::max(most_choices, model::collective::algorithms_for(*kind).size());
     }
     for (const auto& unknown : unknowns) origin_.push_back(std::log(unknown.value));
     for (auto choice = most_choices + 1; choice-- > 0;) sketch(misfit, unknowns, choice);
@@ -70,7 +70,7 @@ class StandIn {
     for (auto& [kind, choice] : choices_) {
       choice = best_choice(kind, false, steps_to(x));
       if (auto other = best_choice(kind, true, steps_to(x));
-          !collective::has_one_vector(kind) && other.bands.loss + price_ / 2 < choice.bands.loss)
+          !model::collective::has_one_vector(kind) && other.bands.loss + price_ / 2 < choice.bands.loss)
         choice = std::move(other);
       const auto& bands = choice.bands.bands;
       for (const auto& band : bands) price += band.choice == 0 ? 0 : price_;
@@ -91,18 +91,18 @@ class StandIn {
 
  private:
   // Choice 0 is the platform's own. One that is far off needs no slopes.
-  void sketch(Misfit& misfit, std::vector<Unknown>& unknowns, std::size_t choice) {
+  void sketch(Objective& misfit, std::vector<FreeParameter>& unknowns, std::size_t choice) {
     constexpr double step = 0.02;
     constexpr double far_off = 1.6;
     for (const auto& [kind, unused] : choices_) {
-      const auto algorithms = collective::algorithms_for(kind);
+      const auto algorithms = model::collective::algorithms_for(kind);
       misfit.set(rules_path(kind), choice == 0 || choice > algorithms.size()
                                        ? Node()
                                        : Node::scalar(std::string(algorithms[choice - 1].name)));
     }
     const auto has_choice = [&](const Measurement& row) {
       const auto kind = kinds_[&row - rows_.data()];
-      return choice <= (kind ? collective::algorithms_for(*kind).size() : 0);
+      return choice <= (kind ? model::collective::algorithms_for(*kind).size() : 0);
     };
     const auto here = misfit.residuals(has_choice);
     for (std::size_t at = 0; at < rows_.size(); ++at) {
@@ -164,7 +164,8 @@ class StandIn {
       if (at + 1 < bands.size()) when += fmt::format(" and {} <= {}", size, bands[at].largest);
       auto& rule = rules.emplace_back(Node::map());
       rule.set("when", Node::scalar(when));
-      rule.set("use", Node::scalar(std::string(collective::algorithms_for(kind)[bands[at].choice - 1].name)));
+      rule.set("use",
+               Node::scalar(std::string(model::collective::algorithms_for(kind)[bands[at].choice - 1].name)));
     }
     return rules;
   }
@@ -191,8 +192,8 @@ std::string rules_path(CollectiveKind kind) {
   return fmt::format("platform.mpi.collectives.{}", name_of(kind));
 }
 
-Proposal propose_algorithms(Misfit& misfit, const std::vector<Unknown>& unknowns, LeastSquares problem,
-                            double price) {
+Proposal propose_algorithms(Objective& misfit, const std::vector<FreeParameter>& unknowns,
+                            LeastSquares problem, double price) {
   constexpr int starts = 60;
   constexpr int turns = 4;
   StandIn stand_in(misfit, unknowns, price);
@@ -217,4 +218,4 @@ Proposal propose_algorithms(Misfit& misfit, const std::vector<Unknown>& unknowns
   return best;
 }
 
-}  // namespace forerun
+}  // namespace forerun::fit

@@ -3,10 +3,10 @@
 // its slopes, and both are then searched on that stand-in from many starts.
 #pragma once
 
-#include "fit/solve/objective.hpp"
 #include "fit/solve/free_parameters.hpp"
+#include "fit/solve/objective.hpp"
 
-namespace forerun {
+namespace forerun::fit {
 
 // Among fewer ranks, algorithms differ too little to be told apart.
 constexpr int fewest_telling_ranks = 16;
@@ -24,7 +24,7 @@ struct Proposal {
 
 // `problem` has the priors of the unknowns, whose values are set. Each rule has to gain its `price` in loss.
 // Leaves the misfit without rules.
-Proposal propose_algorithms(Misfit& misfit, const std::vector<Unknown>& unknowns, LeastSquares problem,
-                            double price);
+Proposal propose_algorithms(Objective& misfit, const std::vector<FreeParameter>& unknowns,
+                            LeastSquares problem, double price);
 
-}  // namespace forerun
+}  // namespace forerun::fit

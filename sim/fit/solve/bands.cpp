@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace forerun {
+namespace forerun::fit {
 
 Bands best_bands(const std::map<double, std::vector<double>>& losses, double price) {
   Bands best;
@@ -23,4 +23,4 @@ Bands best_bands(const std::map<double, std::vector<double>>& losses, double pri
   return best;
 }
 
-}  // namespace forerun
+}  // namespace forerun::fit

@@ -4,7 +4,7 @@
 #include <map>
 #include <vector>
 
-namespace forerun {
+namespace forerun::fit {
 
 struct Bands {
   struct Band {
@@ -20,4 +20,4 @@ struct Bands {
 // `price`.
 Bands best_bands(const std::map<double, std::vector<double>>& losses, double price);
 
-}  // namespace forerun
+}  // namespace forerun::fit

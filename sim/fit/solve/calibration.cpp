@@ -18,7 +18,7 @@
 #include "fit/solve/fit_check.hpp"
 #include "fit/solve/free_parameters.hpp"
 
-namespace forerun {
+namespace forerun::fit {
 namespace {
 
 using Vector = LeastSquares::Vector;
@@ -73,7 +73,7 @@ class Fitter {
  private:
   static constexpr const char* lockstep_path = "platform.mpi.lockstep_from";
 
-  void apply(const Unknown& unknown) {
+  void apply(const FreeParameter& unknown) {
     misfit_.set("platform." + unknown.path, Node::scalar(unknown.text(false)));
   }
 
@@ -93,8 +93,8 @@ class Fitter {
 
   void drop_unseen() {
     for (auto* all : {&unknowns_.smooth, &unknowns_.thresholds}) {
-      std::erase_if(*all,
-                    [&](const Unknown& unknown) { return std::ranges::none_of(rows_, unknown.may_move); });
+      std::erase_if(
+          *all, [&](const FreeParameter& unknown) { return std::ranges::none_of(rows_, unknown.may_move); });
     }
     if (unknowns_.smooth.empty())
       throw InputError(rows_.front().where, "no row says anything about a parameter that can be fitted");
@@ -154,7 +154,7 @@ class Fitter {
     return is_better;
   }
 
-  void try_other_value(Unknown& flag, const LeastSquares& problem, LeastSquares::Solution& solution) {
+  void try_other_value(FreeParameter& flag, const LeastSquares& problem, LeastSquares::Solution& solution) {
     const auto flip = [&] {
       flag.value = 1 - flag.value;
       apply(flag);
@@ -176,7 +176,7 @@ class Fitter {
   }
 
   // Tries each size that was measured, and keeps the range of those that do about as well as the best.
-  bool move_threshold(Unknown& threshold, double gain) {
+  bool move_threshold(FreeParameter& threshold, double gain) {
     const double before = threshold.value;
     std::map<double, double> losses{{0, 0}, {before, 0}};
     for (const auto& row : rows_) {
@@ -203,7 +203,7 @@ class Fitter {
   }
 
   // Takes the mechanism out, if the rows do as well without.
-  bool can_do_without(const Unknown& unknown, double gain) {
+  bool can_do_without(const FreeParameter& unknown, double gain) {
     const double with = loss_of(misfit_.residuals(unknown.may_move));
     misfit_.set("platform." + unknown.path, {});
     const bool is_needed = loss_of(misfit_.residuals(unknown.may_move)) > with + gain;
@@ -253,9 +253,9 @@ class Fitter {
 
   Platform platform_;
   const Measurements& rows_;
-  Misfit misfit_;
+  Objective misfit_;
   std::set<CollectiveKind> collectives_;
-  Unknowns unknowns_;
+  FreeParameters unknowns_;
   std::map<CollectiveKind, std::vector<Node>> rules_;
   Vector latest_;
   std::map<std::string, std::pair<double, double>> ranges_;
@@ -301,4 +301,4 @@ std::string to_platform(const Calibration& calibration, const std::string& base,
                      counted(std::ssize(calibration.rows), "point"), to_yaml(tree));
 }
 
-}  // namespace forerun
+}  // namespace forerun::fit

@@ -5,7 +5,7 @@
 
 #include "fit/validate/validation.hpp"
 
-namespace forerun {
+namespace forerun::fit {
 
 // A value whose standard deviation is more than this part of it is not pinned down.
 constexpr double widest_pinned = 0.25;
@@ -38,4 +38,4 @@ std::string to_platform(const Calibration& calibration, const std::string& base,
                         const std::vector<Override>& overrides, const std::string& origin,
                         const std::set<std::string>& fingerprints);
 
-}  // namespace forerun
+}  // namespace forerun::fit

@@ -6,20 +6,20 @@
 #include <cmath>
 #include <deque>
 
+#include "analysis/operation_counts.hpp"
 #include "config/yaml.hpp"
 #include "core/addresses.hpp"
 #include "core/error.hpp"
 #include "core/io/files.hpp"
 #include "core/statistics.hpp"
 #include "core/text.hpp"
+#include "fit/solve/free_parameters.hpp"
 #include "fit/solve/least_squares.hpp"
 #include "fit/solve/objective.hpp"
-#include "fit/solve/free_parameters.hpp"
-#include "analysis/operation_counts.hpp"
 #include "workload/jobs.hpp"
 #include "workload/workload.hpp"
 
-namespace forerun {
+namespace forerun::fit {
 namespace {
 
 using Vector = LeastSquares::Vector;
@@ -30,7 +30,7 @@ void require_processor(const Node& tree) {
                      "give it recorded_on: { cpu: { speed: ... }, memory: { bandwidth: ... } }");
 }
 
-Unknown param_of(const Node& tree, const std::string& name) {
+FreeParameter param_of(const Node& tree, const std::string& name) {
   std::vector<std::string> known;
   const Node* params = tree.find("params");
   for (std::size_t at = 0; params != nullptr && at < params->children.size(); ++at)
@@ -53,14 +53,14 @@ struct Profile {
 };
 
 Profile profile_of(const std::string& name, const std::vector<Override>& overrides) {
-  const auto tree = load_workload(name, overrides);
+  const auto tree = workload::load_workload(name, overrides);
   require_processor(tree);
-  Recordings recordings;
-  const Workload workload(tree, 1, recordings, nullptr);
+  traces::Recordings recordings;
+  const workload::Workload workload(tree, 1, recordings, nullptr);
   const auto& cpu = workload.recorded_cpu().value();
   const double sharers =
       cpu.sharers.empty() ? 1 : mean(std::vector<double>(cpu.sharers.begin(), cpu.sharers.end()));
-  return {Census(workload.program()).phases, workload.job().ranks, cpu.speed,
+  return {analysis::OperationCounts(workload.program()).phases, workload.job().ranks, cpu.speed,
           cpu.memory_bandwidth.value() / sharers};
 }
 
@@ -68,14 +68,14 @@ Profile profile_of(const std::string& name, const std::vector<Override>& overrid
 
 Calibration fit_to_runs(const Scenario& scenario, const std::vector<RunsOn>& runs,
                         const std::vector<std::string>& params, const std::function<void(int)>& on_progress) {
-  const auto tree = load_workload(scenario.workload, scenario.overrides);
+  const auto tree = workload::load_workload(scenario.workload, scenario.overrides);
   require_processor(tree);
-  std::vector<Unknown> unknowns{{"memory_bound", Dimension::none, 0.5, nullptr, 1}};
+  std::vector<FreeParameter> unknowns{{"memory_bound", Dimension::none, 0.5, nullptr, 1}};
   for (const auto& name : params) unknowns.push_back(param_of(tree, name));
 
   Calibration calibration;
   std::deque<Measurements> tables;
-  std::deque<Misfit> misfits;
+  std::deque<Objective> misfits;
   for (const auto& [platform, rows] : runs) {
     for (auto& row : tables.emplace_back(pooled(rows)))
       row.workload = std::filesystem::absolute(find_input(scenario.workload, "workloads"));
@@ -174,4 +174,4 @@ std::string to_workload(const Calibration& calibration, const std::string& base,
   return comments + to_yaml(tree);
 }
 
-}  // namespace forerun
+}  // namespace forerun::fit

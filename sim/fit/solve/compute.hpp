@@ -3,7 +3,7 @@
 
 #include "fit/solve/calibration.hpp"
 
-namespace forerun {
+namespace forerun::fit {
 
 struct RunsOn {
   std::string platform;
@@ -22,4 +22,4 @@ Calibration fit_to_recording(const Scenario& scenario, const std::string& other)
 std::string to_workload(const Calibration& calibration, const std::string& base,
                         const std::vector<Override>& overrides, const std::string& origin);
 
-}  // namespace forerun
+}  // namespace forerun::fit

@@ -10,7 +10,7 @@
 #include "fit/benchmarks/file_benchmarks.hpp"
 #include "fit/benchmarks/gpu_benchmarks.hpp"
 
-namespace forerun {
+namespace forerun::fit {
 namespace {
 
 constexpr double confidence = 0.9;
@@ -140,4 +140,4 @@ Node calibration_section(std::span<const Comparison> all, std::size_t all_freedo
   return section;
 }
 
-}  // namespace forerun
+}  // namespace forerun::fit

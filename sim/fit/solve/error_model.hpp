@@ -5,7 +5,7 @@
 #include "platform/calibrated.hpp"
 #include "platform/platform.hpp"
 
-namespace forerun {
+namespace forerun::fit {
 
 // `freedoms` counts what was chosen to suit the rows. What `base` was measured on still counts as measured.
 Node calibration_section(std::span<const Comparison> rows, std::size_t freedoms, const Platform& base);
@@ -13,4 +13,4 @@ Node calibration_section(std::span<const Comparison> rows, std::size_t freedoms,
 // Widens the range of the kind of operation that the row measures.
 void add_measured(std::map<std::string, MeasuredRange>& ranges, const Measurement& row);
 
-}  // namespace forerun
+}  // namespace forerun::fit

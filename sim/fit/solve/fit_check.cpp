@@ -10,7 +10,7 @@
 #include "fit/benchmarks/file_benchmarks.hpp"
 #include "fit/benchmarks/gpu_benchmarks.hpp"
 
-namespace forerun {
+namespace forerun::fit {
 namespace {
 
 // A fit fails if a tenth of its rows are off by this factor, or if its own interval is that wide.
@@ -56,4 +56,4 @@ void require_plausible_fit(const Calibration& calibration, const Platform& base)
   throw ProgramFailure(message + "\n  likely cause: " + likely_cause(rows.front(), base));
 }
 
-}  // namespace forerun
+}  // namespace forerun::fit

@@ -4,9 +4,9 @@
 #include "fit/solve/calibration.hpp"
 #include "platform/platform.hpp"
 
-namespace forerun {
+namespace forerun::fit {
 
 // Throws ProgramFailure, with the worst rows and the likely cause.
 void require_plausible_fit(const Calibration& calibration, const Platform& base);
 
-}  // namespace forerun
+}  // namespace forerun::fit

@@ -13,7 +13,7 @@
 #include "model/mpi/library.hpp"
 #include "platform/nodes.hpp"
 
-namespace forerun {
+namespace forerun::fit {
 namespace {
 
 bool is_of_polls(const Measurement& row) {
@@ -49,7 +49,7 @@ bool may_pack(const Measurement& row) {
 
 // A late receive shows the protocol itself, so where there is one, no other row has a say in the eager limit.
 template <bool (*IsOnPath)(const Measurement&)>
-decltype(Unknown::may_move) witnesses_of_eager_limit(const Measurements& rows) {
+decltype(FreeParameter::may_move) witnesses_of_eager_limit(const Measurements& rows) {
   constexpr auto is_direct = [](const Measurement& row) {
     return row.benchmark == "mpi.late_receive" && IsOnPath(row);
   };
@@ -69,7 +69,7 @@ Seconds overhead_in(const Measurements& rows, int nodes, Seconds otherwise) {
 
 }  // namespace
 
-std::string Unknown::text(bool is_rounded) const {
+std::string FreeParameter::text(bool is_rounded) const {
   if (is_flag) return value > 0 ? "true" : "false";
   if (!is_rounded || dimension == Dimension::none)
     return std::string(trimmed(fmt::format("{:.{}g} {}", value, is_rounded ? 4 : 17, base_unit(dimension))));
@@ -79,12 +79,12 @@ std::string Unknown::text(bool is_rounded) const {
   return dimension == Dimension::time ? to_string(Seconds(value)) : to_string(Bandwidth(value));
 }
 
-Unknowns unknowns_of(const Scenario& scenario, const Measurements& rows) {
+FreeParameters unknowns_of(const Scenario& scenario, const Measurements& rows) {
   using enum Dimension;
   const Platform platform(scenario.platform, scenario.overrides);
-  const auto mpi = MpiLibrary(platform).protocol();
+  const auto mpi = model::MpiLibrary(platform).protocol();
   const auto at_least = [](auto value, double least) { return std::max(value.value(), least); };
-  Unknowns all{
+  FreeParameters all{
       {{"mpi.overhead", time, at_least(overhead_in(rows, 2, mpi.overhead), 1e-8), crosses_nodes},
        {"mpi.link_efficiency", none, mpi.link_efficiency, crosses_nodes, 1}},
       {{"mpi.eager_limit", data, mpi.eager_limit.value(), witnesses_of_eager_limit<crosses_nodes>(rows)},
@@ -103,11 +103,11 @@ Unknowns unknowns_of(const Scenario& scenario, const Measurements& rows) {
                             bool (*may_move)(const Measurement&)) {
     const Node* given = platform.document().tree.find(path);
     const double own = given == nullptr ? 0 : Expression(*given, platform.top().scope())();
-    return Unknown{.path = path,
-                   .dimension = dimension,
-                   .value = own > 0 ? own : start,
-                   .may_move = may_move,
-                   .is_optional = own == 0};
+    return FreeParameter{.path = path,
+                         .dimension = dimension,
+                         .value = own > 0 ? own : start,
+                         .may_move = may_move,
+                         .is_optional = own == 0};
   };
   all.smooth.insert(
       all.smooth.end(),
@@ -129,7 +129,8 @@ Unknowns unknowns_of(const Scenario& scenario, const Measurements& rows) {
   return all;
 }
 
-LeastSquares problem_of(const std::vector<Unknown>& smooth, decltype(LeastSquares::residuals) residuals) {
+LeastSquares problem_of(const std::vector<FreeParameter>& smooth,
+                        decltype(LeastSquares::residuals) residuals) {
   LeastSquares problem{.residuals = std::move(residuals), .prior_width = 1};
   for (const auto& unknown : smooth) {
     problem.prior.push_back(std::log(unknown.value));
@@ -138,8 +139,8 @@ LeastSquares problem_of(const std::vector<Unknown>& smooth, decltype(LeastSquare
   return problem;
 }
 
-Calibration::Value value_of(const Unknown& unknown, double error) {
+Calibration::Value value_of(const FreeParameter& unknown, double error) {
   return {unknown.path, unknown.text(true), std::expm1(error), "", error < widest_pinned};
 }
 
-}  // namespace forerun
+}  // namespace forerun::fit

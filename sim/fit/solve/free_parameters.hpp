@@ -5,9 +5,9 @@
 #include "fit/solve/calibration.hpp"
 #include "fit/solve/least_squares.hpp"
 
-namespace forerun {
+namespace forerun::fit {
 
-struct Unknown {
+struct FreeParameter {
   std::string path;  // without "platform."
   Dimension dimension;
   double value;
@@ -22,18 +22,19 @@ struct Unknown {
   std::string text(bool is_rounded) const;
 };
 
-struct Unknowns {
-  std::vector<Unknown> smooth;      // above 0
-  std::vector<Unknown> thresholds;  // sizes at which the behaviour jumps
+struct FreeParameters {
+  std::vector<FreeParameter> smooth;      // above 0
+  std::vector<FreeParameter> thresholds;  // sizes at which the behaviour jumps
 };
 
 // With values to start from, mostly the platform's own.
-Unknowns unknowns_of(const Scenario& scenario, const Measurements& rows);
+FreeParameters unknowns_of(const Scenario& scenario, const Measurements& rows);
 
 // In the logarithms of the values.
-LeastSquares problem_of(const std::vector<Unknown>& smooth, decltype(LeastSquares::residuals) residuals);
+LeastSquares problem_of(const std::vector<FreeParameter>& smooth,
+                        decltype(LeastSquares::residuals) residuals);
 
 // `error` is that of its logarithm.
-Calibration::Value value_of(const Unknown& unknown, double error);
+Calibration::Value value_of(const FreeParameter& unknown, double error);
 
-}  // namespace forerun
+}  // namespace forerun::fit

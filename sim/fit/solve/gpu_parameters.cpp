@@ -6,7 +6,7 @@
 #include "model/nccl/nccl_settings.hpp"
 #include "platform/nodes.hpp"
 
-namespace forerun {
+namespace forerun::fit {
 namespace {
 
 using enum Dimension;
@@ -64,7 +64,7 @@ Seconds hop_to_start_from(Seconds own, const Measurements& rows, Bytes above, By
   return least < Seconds::infinite() ? least : own;
 }
 
-void add_device(Unknowns& all, const NodeType& type) {
+void add_device(FreeParameters& all, const NodeType& type) {
   const auto& gpu = type.gpu;
   const auto add = [&](std::string_view figure, Dimension dimension, double value, Test may_move) {
     all.smooth.push_back({type.path_of(figure).substr(std::string_view("platform.").size()), dimension,
@@ -112,7 +112,8 @@ void add_device(Unknowns& all, const NodeType& type) {
   add("gpu_link.latency", time, gpu.peer_link->latency.value(), of_peers);
 }
 
-void add_nccl(Unknowns& all, const NcclSettings& nccl, const GpuSpec& gpu, const Measurements& rows) {
+void add_nccl(FreeParameters& all, const model::NcclSettings& nccl, const GpuSpec& gpu,
+              const Measurements& rows) {
   const auto add = [&](const std::string& figure, Seconds value, Test may_move) {
     all.smooth.push_back({"nccl." + figure, time, std::max(value.value(), 1e-8), may_move});
   };
@@ -162,12 +163,12 @@ void add_nccl(Unknowns& all, const NcclSettings& nccl, const GpuSpec& gpu, const
 
 }  // namespace
 
-void add_gpu_unknowns(Unknowns& all, const Platform& platform, const Measurements& rows) {
+void add_gpu_unknowns(FreeParameters& all, const Platform& platform, const Measurements& rows) {
   const auto nodes = read_nodes(platform.top());
   const auto type = std::ranges::find_if(nodes.types(), [](const NodeType& one) { return one.gpus > 0; });
   if (type == nodes.types().end()) return;
   add_device(all, *type);
-  add_nccl(all, read_nccl(platform.top().child("nccl")), type->gpu, rows);
+  add_nccl(all, model::read_nccl(platform.top().child("nccl")), type->gpu, rows);
 }
 
-}  // namespace forerun
+}  // namespace forerun::fit

@@ -4,8 +4,8 @@
 #include "fit/solve/free_parameters.hpp"
 #include "platform/platform.hpp"
 
-namespace forerun {
+namespace forerun::fit {
 
-void add_gpu_unknowns(Unknowns& all, const Platform& platform, const Measurements& rows);
+void add_gpu_unknowns(FreeParameters& all, const Platform& platform, const Measurements& rows);
 
-}  // namespace forerun
+}  // namespace forerun::fit

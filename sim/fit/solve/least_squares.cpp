@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace forerun {
+namespace forerun::fit {
 namespace {
 
 using Eigen::MatrixXd;
@@ -89,4 +89,4 @@ LeastSquares::Solution LeastSquares::solve(Vector start) const {
   return best;
 }
 
-}  // namespace forerun
+}  // namespace forerun::fit

@@ -5,7 +5,7 @@
 #include <functional>
 #include <vector>
 
-namespace forerun {
+namespace forerun::fit {
 
 struct LeastSquares {
   using Vector = std::vector<double>;
@@ -35,4 +35,4 @@ struct LeastSquares {
 // Half the sum of squares, as far as Huber's loss is that.
 double loss_of(const std::vector<double>& residuals);
 
-}  // namespace forerun
+}  // namespace forerun::fit

@@ -6,26 +6,27 @@
 
 #include "core/error.hpp"
 
-namespace forerun {
+namespace forerun::fit {
 
 double tolerance_of(const Measurement& row) {
   constexpr double model_error = 0.05;
   return std::hypot(model_error, row.spread.value_or(0));
 }
 
-Misfit::Misfit(const Scenario& base, const Measurements& rows, const std::function<void(int)>& on_progress)
+Objective::Objective(const Scenario& base, const Measurements& rows,
+                     const std::function<void(int)>& on_progress)
     : rows_(rows), predict_(base) {
   predict_.on_progress = [on_progress, this](std::size_t done, std::size_t) {
     on_progress(simulations_ + static_cast<int>(done));
   };
 }
 
-void Misfit::set(const std::string& path, const Node& value) {
+void Objective::set(const std::string& path, const Node& value) {
   changes_[path] = value;
   if (value.is_null()) changes_.erase(path);
 }
 
-std::vector<Estimate> Misfit::estimates(std::span<const Measurement* const> rows) {
+std::vector<Estimate> Objective::estimates(std::span<const Measurement* const> rows) {
   std::vector<Override> changes;
   changes.reserve(changes_.size());
   for (const auto& [path, value] : changes_) changes.push_back({path, value});
@@ -39,7 +40,7 @@ std::vector<Estimate> Misfit::estimates(std::span<const Measurement* const> rows
   return found;
 }
 
-std::vector<double> Misfit::residuals(const Filter& wanted, std::vector<double> known) {
+std::vector<double> Objective::residuals(const Filter& wanted, std::vector<double> known) {
   known.resize(rows_.size());
   std::vector<const Measurement*> some;
   for (const auto& row : rows_) {
@@ -52,4 +53,4 @@ std::vector<double> Misfit::residuals(const Filter& wanted, std::vector<double> 
   return known;
 }
 
-}  // namespace forerun
+}  // namespace forerun::fit

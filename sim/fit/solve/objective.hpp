@@ -5,7 +5,7 @@
 
 #include "fit/benchmarks/predictor.hpp"
 
-namespace forerun {
+namespace forerun::fit {
 
 // A gain in loss of about two standard deviations.
 constexpr double telling = 2;
@@ -14,13 +14,13 @@ constexpr double telling = 2;
 // measurement, in units of this.
 double tolerance_of(const Measurement& row);
 
-class Misfit {
+class Objective {
  public:
   using Filter = std::function<bool(const Measurement&)>;
 
   // Throws InputError from any call in which a row cannot run.
-  Misfit(const Scenario& base, const Measurements& rows,
-         const std::function<void(int simulations)>& on_progress);
+  Objective(const Scenario& base, const Measurements& rows,
+            const std::function<void(int simulations)>& on_progress);
 
   const Measurements& rows() const { return rows_; }
 
@@ -40,4 +40,4 @@ class Misfit {
   int simulations_ = 0;
 };
 
-}  // namespace forerun
+}  // namespace forerun::fit

@@ -5,7 +5,7 @@
 #include "fit/benchmarks/file_benchmarks.hpp"
 #include "model/mpiio/mpi_io.hpp"
 
-namespace forerun {
+namespace forerun::fit {
 namespace {
 
 using Kind = FileBenchmark::Kind;
@@ -84,15 +84,15 @@ Frequency rate_to_start_from(Frequency own, const Measurements& rows, bool (*cou
 
 }  // namespace
 
-void add_storage_unknowns(Unknowns& all, const Platform& platform, const Measurements& rows) {
+void add_storage_unknowns(FreeParameters& all, const Platform& platform, const Measurements& rows) {
   using enum Dimension;
   const auto section = platform.top().child("storage");
   if (!section.exists() || platform.simgrid_xml()) return;
-  const StorageSettings storage(section);
-  const auto mpiio = read_mpiio(platform.top().child("mpiio"));
+  const model::StorageSettings storage(section);
+  const auto mpiio = model::read_mpiio(platform.top().child("mpiio"));
   const auto add = [&](const std::string& path, Dimension dimension, auto value,
                        bool (*may_move)(const Measurement&)) {
-    return &all.smooth.emplace_back(Unknown{path, dimension, std::max(value.value(), 1e-8), may_move});
+    return &all.smooth.emplace_back(FreeParameter{path, dimension, std::max(value.value(), 1e-8), may_move});
   };
   // A mechanism that the platform lacks starts from a guess, and is left off unless the rows call for it.
   const auto offer = [&](const std::string& path, Dimension dimension, auto own, auto guess,
@@ -156,4 +156,4 @@ void add_storage_unknowns(Unknowns& all, const Platform& platform, const Measure
   }
 }
 
-}  // namespace forerun
+}  // namespace forerun::fit

@@ -4,9 +4,9 @@
 #include "fit/solve/free_parameters.hpp"
 #include "platform/platform.hpp"
 
-namespace forerun {
+namespace forerun::fit {
 
 // Adds nothing for a platform without storage.
-void add_storage_unknowns(Unknowns& all, const Platform& platform, const Measurements& rows);
+void add_storage_unknowns(FreeParameters& all, const Platform& platform, const Measurements& rows);
 
-}  // namespace forerun
+}  // namespace forerun::fit

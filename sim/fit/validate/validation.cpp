@@ -16,7 +16,7 @@
 #include "platform/platform.hpp"
 #include "workload/jobs.hpp"
 
-namespace forerun {
+namespace forerun::fit {
 namespace {
 
 constexpr Parameter<std::string> platform{"platform", required, "A file or a shipped name"};
@@ -41,7 +41,7 @@ double noise_of(const Measurement& row) {
 bool was_fitted_to_its_workload(const Measurement& row) {
   if (row.workload.empty()) return false;
   try {
-    const Node tree = load_workload(row.workload, {}, row.where);
+    const Node tree = workload::load_workload(row.workload, {}, row.where);
     const Node* fitted = tree.find("fitted_rows");
     return fitted != nullptr && fitted->text.find(row.fingerprint_of_run()) != std::string::npos;
   } catch (const InputError&) {
@@ -239,4 +239,4 @@ void add_baseline(Validation& validation, const std::filesystem::path& file) {
   }
 }
 
-}  // namespace forerun
+}  // namespace forerun::fit

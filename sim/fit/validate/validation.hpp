@@ -4,7 +4,7 @@
 #include "fit/benchmarks/predictor.hpp"
 #include "fit/logs/logs.hpp"
 
-namespace forerun {
+namespace forerun::fit {
 
 // A platform, and what was measured on it.
 struct Case {
@@ -97,4 +97,4 @@ std::string failure_of(const Comparison& comparison);
 
 extern const Schema case_schema;
 
-}  // namespace forerun
+}  // namespace forerun::fit

@@ -3,7 +3,7 @@
 #include "fabric/node_memory.hpp"
 #include "result/remedy.hpp"
 
-namespace forerun {
+namespace forerun::model {
 namespace {
 
 // Shared cores are a link, on which a nanosecond of one core counts as a byte.
@@ -11,12 +11,13 @@ constexpr Bandwidth one_core{1e9};
 
 }  // namespace
 
-Cpus::Cpus(Fabric& fabric, Network& network, const Placement& placement, std::optional<RecordedCpu> recorded)
-    : fabric_(fabric),
+Cpus::Cpus(FlowEngine& engine, Network& network, const Placement& placement,
+           std::optional<RecordedCpu> recorded)
+    : engine_(engine),
       network_(network),
       placement_(placement),
       recorded_(std::move(recorded)),
-      shared_cores_(fabric.links().add_family(
+      shared_cores_(engine.links().add_family(
           "shared cores", {"platform.node.cpu.cores", "compute", "ranks share the busiest node's cores"})),
       given_time_({"workload.compute", "compute", "the slowest rank does work of a fixed duration"}) {
   for (const auto& type : network.nodes().types()) {
@@ -56,22 +57,22 @@ void Cpus::compute(Rank rank, const op::Compute& work, Callback done) {
     done = joins_.after(2, done);
     route_.clear();
     route_.add(network_.memory(node));
-    fabric_.transfer(fabric_.now() + given, route_, work.memory, done);
+    engine_.transfer(engine_.now() + given, route_, work.memory, done);
   }
   if (std::int64_t{placement_.ranks_on(node)} * threads <= type.cores) {
-    return fabric_.at(fabric_.now() + given + arithmetic, done);
+    return engine_.at(engine_.now() + given + arithmetic, done);
   }
   route_.clear();
   route_.add(shared_cores_.at(placement_.position_of(node), one_core * type.cores));
   route_.cap = one_core * threads;
-  fabric_.transfer(fabric_.now(), route_, route_.cap * (given + arithmetic), done);
+  engine_.transfer(engine_.now(), route_, route_.cap * (given + arithmetic), done);
 }
 
-std::vector<Limit> Cpus::limits() const {
-  std::vector<Limit> all{given_time_.limit()};
+std::vector<Bottleneck> Cpus::limits() const {
+  std::vector<Bottleneck> all{given_time_.limit()};
   for (const auto& tally : arithmetic_) all.push_back(tally.limit());
   for (const auto& tally : memory_) all.push_back(tally.limit());
   return all;
 }
 
-}  // namespace forerun
+}  // namespace forerun::model

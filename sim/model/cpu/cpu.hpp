@@ -11,34 +11,34 @@
 #include "core/latch_pool.hpp"
 #include "fabric/flow_engine.hpp"
 #include "fabric/network.hpp"
-#include "result/busy_time.hpp"
 #include "model/cpu/recorded_cpu.hpp"
+#include "result/busy_time.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 class Cpus {
  public:
-  Cpus(Fabric& fabric, Network& network, const Placement& placement, std::optional<RecordedCpu> recorded);
+  Cpus(FlowEngine& engine, Network& network, const Placement& placement, std::optional<RecordedCpu> recorded);
 
   void assume_memory_bound(double share) { assumed_share_ = share; }
 
   void compute(Rank rank, const op::Compute& work, Callback done);
-  std::vector<Limit> limits() const;
+  std::vector<Bottleneck> limits() const;
 
  private:
   Seconds scaled(Rank rank, const op::Compute& work, const RecordedCpu& recorded);
 
-  Fabric& fabric_;
+  FlowEngine& engine_;
   Network& network_;
   const Placement& placement_;
   std::optional<RecordedCpu> recorded_;
   double assumed_share_ = 0.5;
   Links::Family& shared_cores_;
-  std::vector<Tally> arithmetic_;  // for each type of node
-  std::vector<Tally> memory_;
-  Tally given_time_;
-  Joins joins_;
+  std::vector<BusyTime> arithmetic_;  // for each type of node
+  std::vector<BusyTime> memory_;
+  BusyTime given_time_;
+  LatchPool joins_;
   Route route_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::model

@@ -6,7 +6,7 @@
 #include "core/text.hpp"
 #include "ops/file_settings.hpp"
 
-namespace forerun {
+namespace forerun::model {
 namespace {
 
 constexpr Parameter<FlopRate> speed{"recorded_on.cpu.speed", required, "Of one core; scales times of compute",
@@ -76,4 +76,4 @@ std::optional<RecordedCpu> read_recorded_cpu(const Section& workload, const Prog
                      shares_of(workload, facts.phases.names())};
 }
 
-}  // namespace forerun
+}  // namespace forerun::model

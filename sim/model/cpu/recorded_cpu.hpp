@@ -6,7 +6,7 @@
 
 #include "ops/program.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 struct RecordedCpu {
   FlopRate speed;
@@ -22,4 +22,4 @@ std::optional<RecordedCpu> read_recorded_cpu(const Section& workload, const Prog
 
 extern const Schema recorded_cpu_schema;
 
-}  // namespace forerun
+}  // namespace forerun::model

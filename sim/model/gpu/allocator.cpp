@@ -6,7 +6,7 @@
 
 #include "core/arithmetic.hpp"
 
-namespace forerun {
+namespace forerun::model {
 namespace {
 
 constexpr std::int64_t alignment = 512;
@@ -120,4 +120,4 @@ std::int64_t Allocator::largest_hole() const {
   return policy_.is_arena ? largest : std::max(largest, from_driver);
 }
 
-}  // namespace forerun
+}  // namespace forerun::model

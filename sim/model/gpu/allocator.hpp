@@ -12,7 +12,7 @@
 #include "model/gpu/heap.hpp"
 #include "ops/kinds.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 class Allocator {
  public:
@@ -55,4 +55,4 @@ class Allocator {
   std::int64_t reserved_ = 0;
 };
 
-}  // namespace forerun
+}  // namespace forerun::model

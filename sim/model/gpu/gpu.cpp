@@ -6,7 +6,7 @@
 #include "core/text.hpp"
 #include "result/remedy.hpp"
 
-namespace forerun {
+namespace forerun::model {
 namespace {
 
 template <class Figure>
@@ -18,12 +18,12 @@ Resource resource(const NodeType& type, std::string_view name, const std::string
 
 }  // namespace
 
-Gpus::Gpus(Fabric& fabric, Network& network, const Placement& placement,
+Gpus::Gpus(FlowEngine& engine, Network& network, const Placement& placement,
            const std::optional<GpuSpec>& recorded_on)
-    : fabric_(fabric),
+    : engine_(engine),
       nodes_(network.nodes()),
       placement_(placement),
-      links_(fabric.links(), network, placement),
+      links_(engine.links(), network, placement),
       recorded_on_(recorded_on),
       given_time_({"workload.kernel", "the GPUs", "the busiest one runs kernels of a fixed duration"}),
       fixed_waits_(
@@ -32,16 +32,16 @@ Gpus::Gpus(Fabric& fabric, Network& network, const Placement& placement,
   for (const auto& type : nodes_.types()) {
     const auto& gpu = type.gpu;
     types_.push_back(
-        {Tally(resource(type, "gpu.speed", "", gpu.speed, 2)),
-         Tally(resource(type, "gpu.memory.bandwidth", "kernels keep the busiest one's memory at its limit of",
-                        gpu.memory_bandwidth, 2)),
-         Tally(resource(type, "gpu.launch_latency", "a rank launches kernels, each taking",
-                        gpu.launch_latency, 0.5)),
-         Tally(resource(type, "gpu.launch_overhead", "a rank puts work in its streams, each time taking",
-                        gpu.launch_overhead, 0.5)),
-         Tally(resource(type, "gpu.ramp", "kernels are so small that much of each is its ramp of", gpu.ramp,
-                        0.5)),
-         &fabric.links().add_family(
+        {BusyTime(resource(type, "gpu.speed", "", gpu.speed, 2)),
+         BusyTime(resource(type, "gpu.memory.bandwidth",
+                           "kernels keep the busiest one's memory at its limit of", gpu.memory_bandwidth, 2)),
+         BusyTime(resource(type, "gpu.launch_latency", "a rank launches kernels, each taking",
+                           gpu.launch_latency, 0.5)),
+         BusyTime(resource(type, "gpu.launch_overhead", "a rank puts work in its streams, each time taking",
+                           gpu.launch_overhead, 0.5)),
+         BusyTime(resource(type, "gpu.ramp", "kernels are so small that much of each is its ramp of",
+                           gpu.ramp, 0.5)),
+         &engine.links().add_family(
              "pageable copies",
              resource(type, "host_link.pageable", "copies of pageable memory move", gpu.pageable_rate, 2))});
   }
@@ -50,7 +50,7 @@ Gpus::Gpus(Fabric& fabric, Network& network, const Placement& placement,
 Gpus::Turn Gpus::run(Rank rank, const op::Kernel& kernel, Callback done) {
   const Seconds latency = spec_of(rank).launch_latency;
   tallies_of(rank).launches.add(rank, latency);
-  return run_from(fabric_.now() + latency, rank, kernel, done);
+  return run_from(engine_.now() + latency, rank, kernel, done);
 }
 
 Gpus::Turn Gpus::run_from(Seconds start, Rank rank, const op::Kernel& kernel, Callback done) {
@@ -76,7 +76,7 @@ Gpus::Turn Gpus::run_from(Seconds start, Rank rank, const op::Kernel& kernel, Ca
   const Seconds begins = overlaps ? start : std::max(start, device.busy_until - time.ramp);
   const Seconds ends = begins + time.ramp + time.busy;
   device.busy_until = std::max(device.busy_until, ends);
-  fabric_.at(ends, done);
+  engine_.at(ends, done);
   return {begins, ends};
 }
 
@@ -103,7 +103,7 @@ void Gpus::copy(Rank rank, const op::Copy& copy, const Location& where, Callback
   } else if (copy.is_pageable) {
     tallies_of(rank).pageable->cap(route_, type.gpu.pageable_rate, rank);
   }
-  fabric_.transfer(fabric_.now(), route_, copy.bytes, done);
+  engine_.transfer(engine_.now(), route_, copy.bytes, done);
 }
 
 // It keeps its share of the link's rate. A pageable one goes at the host's pace, whatever the link.
@@ -140,7 +140,7 @@ std::int64_t Gpus::used() const {
 }
 
 // It names the rate of the precision that takes the most time.
-Limit Gpus::arithmetic_limit(std::size_t type) const {
+Bottleneck Gpus::arithmetic_limit(std::size_t type) const {
   const auto& gpu = nodes_.types()[type].gpu;
   const auto& times = types_[type].by_precision;
   const auto longest = std::ranges::max_element(times) - times.begin();
@@ -157,8 +157,8 @@ Limit Gpus::arithmetic_limit(std::size_t type) const {
   return limit;
 }
 
-std::vector<Limit> Gpus::limits() const {
-  std::vector<Limit> all{given_time_.limit(), fixed_waits_.limit(), scaled_time_.limit()};
+std::vector<Bottleneck> Gpus::limits() const {
+  std::vector<Bottleneck> all{given_time_.limit(), fixed_waits_.limit(), scaled_time_.limit()};
   for (const auto& type : types_) {
     all.insert(all.end(), {arithmetic_limit(&type - types_.data()), type.memory.limit(),
                            type.launches.limit(), type.queueing.limit(), type.ramps.limit()});
@@ -166,4 +166,4 @@ std::vector<Limit> Gpus::limits() const {
   return all;
 }
 
-}  // namespace forerun
+}  // namespace forerun::model

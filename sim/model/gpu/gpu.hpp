@@ -10,11 +10,11 @@
 #include "model/gpu/roofline.hpp"
 #include "result/busy_time.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 class Gpus {
  public:
-  Gpus(Fabric& fabric, Network& network, const Placement& placement,
+  Gpus(FlowEngine& engine, Network& network, const Placement& placement,
        const std::optional<GpuSpec>& recorded_on = {});
 
   // When a kernel has its GPU.
@@ -49,15 +49,15 @@ class Gpus {
   // Those that kernels named, and for which their GPU has no rate.
   const std::set<Precision>& unrated() const { return unrated_; }
   std::int64_t used() const;
-  std::vector<Limit> limits() const;
+  std::vector<Bottleneck> limits() const;
 
  private:
   struct OfType {
-    Tally arithmetic;
-    Tally memory;
-    Tally launches;
-    Tally queueing;
-    Tally ramps;
+    BusyTime arithmetic;
+    BusyTime memory;
+    BusyTime launches;
+    BusyTime queueing;
+    BusyTime ramps;
     Links::Family* pageable;
     std::array<Seconds, precisions> by_precision{};  // the time of all arithmetic
   };
@@ -70,23 +70,23 @@ class Gpus {
 
   Device& use(std::size_t number);
   OfType& tallies_of(Rank rank) { return types_[nodes_.type_index(placement_.node_of(rank))]; }
-  Limit arithmetic_limit(std::size_t type) const;
+  Bottleneck arithmetic_limit(std::size_t type) const;
   void pace_as_recorded(const op::Copy& copy, const GpuSpec& gpu);
 
-  Fabric& fabric_;
+  FlowEngine& engine_;
   const Nodes& nodes_;
   const Placement& placement_;
   GpuLinks links_;
   std::optional<GpuSpec> recorded_on_;
   double memory_share_ = 0.5;
   std::vector<OfType> types_;
-  Tally given_time_;
-  Tally fixed_waits_;
-  Tally scaled_time_;
+  BusyTime given_time_;
+  BusyTime fixed_waits_;
+  BusyTime scaled_time_;
   Replayed replayed_;
   std::set<Precision> unrated_;
   std::vector<Device> devices_;
   Route route_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::model

@@ -2,7 +2,7 @@
 
 #include "result/remedy.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 GpuLinks::GpuLinks(Links& links, Network& network, const Placement& placement)
     : network_(network), placement_(placement) {
@@ -56,4 +56,4 @@ void GpuLinks::find_peer_copy(GpuAddress from, GpuAddress to, Route& route) {
         share);
 }
 
-}  // namespace forerun
+}  // namespace forerun::model

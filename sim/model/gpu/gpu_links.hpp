@@ -7,7 +7,7 @@
 #include "fabric/flow_engine.hpp"
 #include "fabric/network.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 struct GpuAddress {
   NodeIndex node = 0;
@@ -49,4 +49,4 @@ class GpuLinks {
   std::vector<Families> families_;  // for each type of node
 };
 
-}  // namespace forerun
+}  // namespace forerun::model

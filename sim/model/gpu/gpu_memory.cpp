@@ -7,10 +7,10 @@
 #include "core/random.hpp"
 #include "result/remedy.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
-GpuMemory::GpuMemory(Fabric& fabric, Gpus& gpus, const Placement& placement, GpuSettings settings)
-    : fabric_(fabric),
+GpuMemory::GpuMemory(FlowEngine& engine, Gpus& gpus, const Placement& placement, GpuSettings settings)
+    : engine_(engine),
       gpus_(gpus),
       placement_(placement),
       settings_(std::move(settings)),
@@ -58,7 +58,7 @@ Seconds GpuMemory::serve(Rank rank, const op::GpuMemory& call, const Location& w
     // Without its folder, which for a shipped workload would tie a study's results to one installation.
     const auto place = std::filesystem::path(to_string(where)).filename().string();
     throw OutOfGpuMemory(fmt::format("out of GPU memory after {}{}: rank {} asks for {} at {}\n  {}",
-                                     to_string(fabric_.elapsed()),
+                                     to_string(engine_.elapsed()),
                                      iteration ? fmt::format(", in iteration {}", *iteration + 1) : "", rank,
                                      to_string(call.bytes), place, explain(rank, own, call.bytes)));
   }
@@ -90,8 +90,8 @@ void GpuMemory::observe(Rank rank, const OfRank& own, Device& device) {
   use.peak_reserved = std::max(use.peak_reserved, aside + bytes_of(device.driver.value().given));
   if (const Bytes free = bytes_of(own.allocator.free_bytes()); free > Bytes())
     use.fragmentation = std::max(use.fragmentation, 1 - hole / free);
-  if (Timeline* timeline = fabric_.timeline())
-    timeline->add_memory(rank, {fabric_.now(), own.live, bytes_of(own.allocator.reserved()), hole});
+  if (Timeline* timeline = engine_.timeline())
+    timeline->add_memory(rank, {engine_.now(), own.live, bytes_of(own.allocator.reserved()), hole});
 }
 
 std::uint64_t GpuMemory::state_of(Rank rank) const {
@@ -122,4 +122,4 @@ GpuMemoryUse GpuMemory::use() const {
   return most;
 }
 
-}  // namespace forerun
+}  // namespace forerun::model

@@ -10,7 +10,7 @@
 #include "model/gpu/gpu.hpp"
 #include "model/gpu/gpu_settings.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 class OutOfGpuMemory : public ProgramFailure {
  public:
@@ -19,7 +19,7 @@ class OutOfGpuMemory : public ProgramFailure {
 
 class GpuMemory {
  public:
-  GpuMemory(Fabric& fabric, Gpus& gpus, const Placement& placement, GpuSettings settings);
+  GpuMemory(FlowEngine& engine, Gpus& gpus, const Placement& placement, GpuSettings settings);
 
   // Memory that the workload's footprint takes before any allocation.
   void set_aside(std::size_t gpu, Bytes size) { devices_[gpu].set_aside = count_of(size); }
@@ -37,7 +37,7 @@ class GpuMemory {
   std::uint64_t state_of(Rank rank) const;
 
   GpuMemoryUse use() const;
-  Limit limit() const { return in_driver_.limit(); }
+  Bottleneck limit() const { return in_driver_.limit(); }
 
  private:
   struct Device {
@@ -63,14 +63,14 @@ class GpuMemory {
   std::string explain(Rank rank, const OfRank& own, Bytes asked) const;
   void observe(Rank rank, const OfRank& own, Device& device);
 
-  Fabric& fabric_;
+  FlowEngine& engine_;
   Gpus& gpus_;
   const Placement& placement_;
   GpuSettings settings_;
   std::map<std::size_t, Device> devices_;
   std::unordered_map<Rank, OfRank> ranks_;
   std::unordered_map<std::size_t, int> ranks_on_gpu_;
-  Tally in_driver_;
+  BusyTime in_driver_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::model

@@ -4,7 +4,7 @@
 
 #include "platform/parts.hpp"
 
-namespace forerun {
+namespace forerun::model {
 namespace {
 
 constexpr Parameter<std::string> allocator{"gpu_allocator", "direct", "What serves gpu_alloc",
@@ -56,4 +56,4 @@ std::map<std::string, std::string> gpu_settings_of(const Section& workload) {
   return all;
 }
 
-}  // namespace forerun
+}  // namespace forerun::model

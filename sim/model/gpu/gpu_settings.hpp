@@ -6,7 +6,7 @@
 
 #include "platform/nodes.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 struct GpuSettings {
   std::string allocator;
@@ -23,4 +23,4 @@ std::map<std::string, std::string> gpu_settings_of(const Section& workload);
 
 extern const Schema gpu_settings_schema;
 
-}  // namespace forerun
+}  // namespace forerun::model

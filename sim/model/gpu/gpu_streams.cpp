@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace forerun {
+namespace forerun::model {
 
 GpuStreams::Stream& GpuStreams::stream_of(Rank rank, StreamNumber number) {
   auto& owner = ranks_[rank];
@@ -70,9 +70,9 @@ void GpuStreams::hold_until(Rank rank, Seconds time) {
 void GpuStreams::advance(Stream& stream) {
   while (!stream.waiting.empty() && !stream.is_asleep && (stream.running == 0 || stream.may_join)) {
     const Item item = stream.waiting.front();
-    if (!fabric_.has_come(item.ready)) {
+    if (!engine_.has_come(item.ready)) {
       stream.is_asleep = true;
-      return fabric_.at(item.ready, Callback::to<&GpuStreams::wake_up>(this, stream));
+      return engine_.at(item.ready, Callback::to<&GpuStreams::wake_up>(this, stream));
     }
     stream.waiting.pop_front();
     start(stream, item);
@@ -86,7 +86,7 @@ void GpuStreams::start(Stream& stream, const Item& item) {
   stream.may_join = message != nullptr && message->joins_next;
   if (std::holds_alternative<op::GpuSync>(action)) {
     const auto done = Callback::to<&GpuStreams::finish>(this, stream);
-    if (watch(item.awaited, done)) fabric_.at(fabric_.now(), done);
+    if (watch(item.awaited, done)) engine_.at(engine_.now(), done);
     return;
   }
   const bool communicates = message != nullptr || std::holds_alternative<op::GpuCollective>(action);
@@ -113,20 +113,20 @@ void GpuStreams::finish(Stream& stream) {
   --backlog_;
   auto& watchers = stream.watchers;
   for (; !watchers.empty() && watchers.begin()->first <= stream.done; watchers.erase(watchers.begin()))
-    fabric_.at(fabric_.now(), watchers.begin()->second);
+    engine_.at(engine_.now(), watchers.begin()->second);
   advance(stream);
 }
 
 void GpuStreams::count(OfRank& owner, int OfRank::*counter, int change) {
   owner.only_communicating = only_communicating(owner);
   owner.busy = busy(owner);
-  owner.counted_until = fabric_.now();
+  owner.counted_until = engine_.now();
   owner.*counter += change;
 }
 
 Seconds GpuStreams::only_communicating(const OfRank& owner) const {
   const bool is_now = owner.communicating > 0 && owner.computing == 0;
-  return owner.only_communicating + (is_now ? fabric_.now() - owner.counted_until : Seconds());
+  return owner.only_communicating + (is_now ? engine_.now() - owner.counted_until : Seconds());
 }
 
 Seconds GpuStreams::only_communicating(Rank rank) const {
@@ -136,7 +136,7 @@ Seconds GpuStreams::only_communicating(Rank rank) const {
 
 Seconds GpuStreams::busy(const OfRank& owner) const {
   const bool is_now = owner.communicating + owner.computing > 0;
-  return owner.busy + (is_now ? fabric_.now() - owner.counted_until : Seconds());
+  return owner.busy + (is_now ? engine_.now() - owner.counted_until : Seconds());
 }
 
 Seconds GpuStreams::busy(Rank rank) const {
@@ -152,4 +152,4 @@ std::map<StreamNumber, GpuStreams::Queue> GpuStreams::queues(Rank rank) const {
   return all;
 }
 
-}  // namespace forerun
+}  // namespace forerun::model

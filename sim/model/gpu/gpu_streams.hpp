@@ -12,7 +12,7 @@
 #include "fabric/flow_engine.hpp"
 #include "ops/operation.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 class GpuStreams {
  public:
@@ -21,7 +21,7 @@ class GpuStreams {
   // Carries out an operation whose turn has come.
   using Executor = std::function<void(Rank rank, const Operation& operation, Callback done)>;
 
-  GpuStreams(Fabric& fabric, Executor execute) : fabric_(fabric), execute_(std::move(execute)) {}
+  GpuStreams(FlowEngine& engine, Executor execute) : engine_(engine), execute_(std::move(execute)) {}
 
   // It starts no earlier than `ready`.
   void enqueue(Rank rank, StreamNumber stream, const Operation& operation, Seconds ready);
@@ -101,11 +101,11 @@ class GpuStreams {
   Seconds busy(const OfRank& owner) const;
   void count(OfRank& owner, int OfRank::*counter, int change);
 
-  Fabric& fabric_;
+  FlowEngine& engine_;
   Executor execute_;
-  Joins joins_;
+  LatchPool joins_;
   std::int64_t backlog_ = 0;
   std::unordered_map<Rank, OfRank> ranks_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::model

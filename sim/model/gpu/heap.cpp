@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace forerun {
+namespace forerun::model {
 
 void Heap::add_segment(Region segment) {
   segments_.emplace(segment.address, segment.size);
@@ -69,4 +69,4 @@ Region Heap::remove_hole(Sizes::iterator hole) {
   return removed;
 }
 
-}  // namespace forerun
+}  // namespace forerun::model

@@ -6,7 +6,7 @@
 #include <optional>
 #include <set>
 
-namespace forerun {
+namespace forerun::model {
 
 struct Region {
   std::int64_t address = 0;
@@ -46,4 +46,4 @@ class Heap {
   std::int64_t in_empty_segments_ = 0;
 };
 
-}  // namespace forerun
+}  // namespace forerun::model

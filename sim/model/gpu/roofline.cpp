@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace forerun {
+namespace forerun::model {
 namespace {
 
 // Each GPU runs a precision that it lacks as the next wider one. If either states no rates at all, only their
@@ -48,4 +48,4 @@ KernelTime scaled_time_of(const op::Kernel& kernel, const GpuRates& then, const 
   return time;
 }
 
-}  // namespace forerun
+}  // namespace forerun::model

@@ -4,10 +4,10 @@
 // work is unknown, a share of it scales as memory does and the rest as arithmetic. Caches are not modelled.
 #pragma once
 
-#include "platform/nodes.hpp"
 #include "ops/operation.hpp"
+#include "platform/nodes.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 struct KernelTime {
   Seconds ramp;
@@ -26,4 +26,4 @@ inline bool has_known_work(const op::Kernel& kernel) {
 KernelTime scaled_time_of(const op::Kernel& kernel, const GpuRates& then, const GpuRates& now,
                           double memory_share);
 
-}  // namespace forerun
+}  // namespace forerun::model

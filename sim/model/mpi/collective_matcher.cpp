@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-namespace forerun {
+namespace forerun::model {
 
-Meeting& Attendance::enter(int member, const Entry& entry) {
+CollectiveInstance& CollectiveMatcher::enter(int member, const Entry& entry) {
   const auto number = next_[member]++;
   if (meetings_.empty() || meetings_.back().number < number) meetings_.push_back({number, entry});
   auto& meeting = meetings_[number - meetings_.front().number];
@@ -14,13 +14,13 @@ Meeting& Attendance::enter(int member, const Entry& entry) {
   return meeting;
 }
 
-void Attendance::leave(Meeting& meeting) {
+void CollectiveMatcher::leave(CollectiveInstance& meeting) {
   ++meeting.finished;
   while (!meetings_.empty() && meetings_.front().finished == members_.size()) meetings_.pop_front();
 }
 
-std::optional<Absence> Attendance::first_absence() const {
-  const auto meeting = std::ranges::find_if(meetings_, [&](const Meeting& open) {
+std::optional<Absence> CollectiveMatcher::first_absence() const {
+  const auto meeting = std::ranges::find_if(meetings_, [&](const CollectiveInstance& open) {
     return open.entered < members_.size() || !open.dissenters.empty();
   });
   if (meeting == meetings_.end()) return std::nullopt;
@@ -46,4 +46,4 @@ std::optional<Absence> Attendance::first_absence() const {
   return absence;
 }
 
-}  // namespace forerun
+}  // namespace forerun::model

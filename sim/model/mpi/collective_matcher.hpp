@@ -8,7 +8,7 @@
 
 #include "model/mpi/algorithms/plan.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 struct Request;
 
@@ -23,7 +23,7 @@ struct Entry {
 };
 
 // The Nth collective on a communicator.
-struct Meeting {
+struct CollectiveInstance {
   std::int64_t number;
   Entry first;
   const collective::Algorithm* algorithm = nullptr;
@@ -46,13 +46,13 @@ struct Absence {
   std::vector<Entry> elsewhere;  // members that called something else in its place
 };
 
-class Attendance {
+class CollectiveMatcher {
  public:
-  explicit Attendance(const Communicator& members) : members_(members), next_(members.size()) {}
+  explicit CollectiveMatcher(const Communicator& members) : members_(members), next_(members.size()) {}
 
   // The meeting stays where it is until all members have left it.
-  Meeting& enter(int member, const Entry& entry);
-  void leave(Meeting& meeting);
+  CollectiveInstance& enter(int member, const Entry& entry);
+  void leave(CollectiveInstance& meeting);
 
   bool has_open_from(Seconds time) const { return !meetings_.empty() && meetings_.front().began <= time; }
   std::optional<Absence> first_absence() const;
@@ -60,7 +60,7 @@ class Attendance {
  private:
   const Communicator& members_;
   std::vector<std::int64_t> next_;  // for each member
-  std::deque<Meeting> meetings_;
+  std::deque<CollectiveInstance> meetings_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::model

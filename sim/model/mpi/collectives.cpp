@@ -4,7 +4,7 @@
 #include <limits>
 #include <utility>
 
-namespace forerun {
+namespace forerun::model {
 namespace {
 
 using collective::Step;
@@ -31,15 +31,15 @@ Bytes size_for_rules(const op::Collective& call) {
 
 }  // namespace
 
-Collectives::Collectives(Fabric& fabric, const Nodes& nodes, Transport& transport, MpiLibrary& library,
+Collectives::Collectives(FlowEngine& engine, const Nodes& nodes, Transport& transport, MpiLibrary& library,
                          Messaging& messaging)
-    : fabric_(fabric),
+    : engine_(engine),
       nodes_(nodes),
       placement_(transport.placement()),
       transport_(transport),
       library_(library),
       messaging_(messaging),
-      lockstep_(fabric, transport),
+      lockstep_(engine, transport),
       reductions_(
           {"platform.node.cpu.speed", "compute", "the busiest rank does the arithmetic of reductions"}) {}
 
@@ -47,7 +47,7 @@ Request& Collectives::start(Rank rank, const op::Collective& call, const Locatio
   const auto& members = *call.communicator;
   const int member = members.member_of(rank);
   const Entry entry{rank, call.kind, call.root, where};
-  Meeting& meeting = company_of(members).attendance.enter(member, entry);
+  CollectiveInstance& meeting = company_of(members).attendance.enter(member, entry);
   Request& request = messaging_.new_request(Request::Kind::collective, {.tag = static_cast<int>(call.kind)});
   if (!entry.agrees_with(meeting.first)) return request;  // it never completes
 
@@ -85,11 +85,11 @@ void Collectives::plan(Run& run, int member) {
 }
 
 // The first member chooses for all, so that sizes that differ in a trace cannot split them.
-void Collectives::choose_for(Meeting& meeting, const op::Collective& call) {
+void Collectives::choose_for(CollectiveInstance& meeting, const op::Collective& call) {
   const int size = call.communicator->size();
   const bool is_uneven = std::ranges::adjacent_find(call.blocks, std::not_equal_to()) != call.blocks.end();
   meeting.first_bytes = call.bytes;
-  meeting.began = fabric_.now();
+  meeting.began = engine_.now();
   meeting.algorithm =
       &library_.choose({call.kind, call.request != blocking, size, size_for_rules(call), is_uneven});
   meeting.library = [this, size, bytes = call.bytes](CollectiveKind kind) {
@@ -109,7 +109,7 @@ void Collectives::go_in_lockstep(Run& run) {
 void Collectives::finish_in_lockstep(Run& run) {
   for (Request* request : std::exchange(run.meeting->waiting, {})) {
     company_of(*run.call.communicator).attendance.leave(*run.meeting);
-    messaging_.complete(*request, fabric_.now());
+    messaging_.complete(*request, engine_.now());
   }
   runs_.give_back(run);
 }
@@ -146,7 +146,7 @@ void Collectives::advance(Run& run) {
       run.is_planned = members.size() < crowd || run.steps > few_steps;
       if (!run.is_planned) run.plan = {};
       messaging_.make_progress(run.rank);
-      run.round_began = fabric_.now();
+      run.round_began = engine_.now();
       run.pending = 1;
       for (Request* request : run.round) {
         if (request->is_done) continue;
@@ -176,31 +176,32 @@ void Collectives::post(Run& run, const Step& step) {
 void Collectives::part_done(Run& run) {
   if (--run.pending > 0) return;
   const Request& last = **std::ranges::max_element(run.round, std::less(), &Request::done_at);
-  const Seconds ended = std::max(last.done_at, fabric_.now());
+  const Seconds ended = std::max(last.done_at, engine_.now());
   if (run.call.request == blocking)
     messaging_.count_wait(run.rank, std::min(ended - run.round_began, Seconds(last.latency)),
                           messaging_.is_local(last.envelope));
   for (Request* request : run.round) messaging_.release(*request);
   run.round.clear();
 
-  fabric_.at(ended + take_work(run), Callback::to<&Collectives::advance>(this, run));
+  engine_.at(ended + take_work(run), Callback::to<&Collectives::advance>(this, run));
 }
 
 void Collectives::finish(Run& run) {
   run.plan = {};
   company_of(*run.call.communicator).attendance.leave(*run.meeting);
-  messaging_.complete(*run.request, fabric_.now());
+  messaging_.complete(*run.request, engine_.now());
   runs_.give_back(run);
 }
 
-Collectives::Company& Collectives::company_of(const Communicator& communicator) {
+Collectives::CommunicatorState& Collectives::company_of(const Communicator& communicator) {
   if (communicator.id() >= std::ssize(companies_)) companies_.resize(communicator.id() + 1);
   auto& company = companies_[communicator.id()];
   if (company) return *company;
   std::vector<int> nodes(communicator.size());
   for (int member = 0; member < communicator.size(); ++member)
     nodes[member] = placement_.node_of(communicator.rank_at(member));
-  company = std::make_unique<Company>(Company{Attendance(communicator), collective::Teams(nodes)});
+  company = std::make_unique<CommunicatorState>(
+      CommunicatorState{CollectiveMatcher(communicator), collective::NodeGroups(nodes)});
   return *company;
 }
 
@@ -219,4 +220,4 @@ std::vector<Absence> Collectives::absences() const {
   return all;
 }
 
-}  // namespace forerun
+}  // namespace forerun::model

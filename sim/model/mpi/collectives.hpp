@@ -11,11 +11,11 @@
 #include "model/mpi/lockstep.hpp"
 #include "model/mpi/messaging.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 class Collectives {
  public:
-  Collectives(Fabric& fabric, const Nodes& nodes, Transport& transport, MpiLibrary& library,
+  Collectives(FlowEngine& engine, const Nodes& nodes, Transport& transport, MpiLibrary& library,
               Messaging& messaging);
 
   Request& start(Rank rank, const op::Collective& call, const Location& where);
@@ -25,7 +25,7 @@ class Collectives {
 
   std::vector<Absence> absences() const;
   std::optional<Location> first_size_mismatch() const { return first_size_mismatch_; }
-  Limit limit() const { return reductions_.limit(); }
+  Bottleneck limit() const { return reductions_.limit(); }
 
  private:
   // One member's part in one collective.
@@ -35,7 +35,7 @@ class Collectives {
     std::vector<Bytes> blocks;
     Rank rank;
     int steps;  // taken so far
-    Meeting* meeting;
+    CollectiveInstance* meeting;
     Request* request;
     collective::Plan plan;
     bool is_planned;
@@ -50,13 +50,13 @@ class Collectives {
     void request_done(Request& /*request*/) override { owner->part_done(*this); }
   };
 
-  struct Company {
-    Attendance attendance;
-    collective::Teams teams;
+  struct CommunicatorState {
+    CollectiveMatcher attendance;
+    collective::NodeGroups teams;
   };
 
-  Company& company_of(const Communicator& communicator);
-  void choose_for(Meeting& meeting, const op::Collective& call);
+  CommunicatorState& company_of(const Communicator& communicator);
+  void choose_for(CollectiveInstance& meeting, const op::Collective& call);
   void plan(Run& run, int member);
   Bytes count_work(Run& run, const collective::Step& step) const;
   Seconds take_work(Run& run);
@@ -67,17 +67,17 @@ class Collectives {
   void part_done(Run& run);
   void finish(Run& run);
 
-  Fabric& fabric_;
+  FlowEngine& engine_;
   const Nodes& nodes_;
   const Placement& placement_;
   Transport& transport_;
   MpiLibrary& library_;
   Messaging& messaging_;
   Lockstep lockstep_;
-  std::vector<std::unique_ptr<Company>> companies_;  // by communicator
+  std::vector<std::unique_ptr<CommunicatorState>> companies_;  // by communicator
   Pool<Run> runs_;
-  Tally reductions_;
+  BusyTime reductions_;
   std::optional<Location> first_size_mismatch_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::model

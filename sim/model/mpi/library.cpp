@@ -6,7 +6,7 @@
 #include "core/error.hpp"
 #include "core/io/files.hpp"
 
-namespace forerun {
+namespace forerun::model {
 namespace {
 
 constexpr Parameter<std::string> library{
@@ -124,4 +124,4 @@ std::string MpiLibrary::describe() const {
       to_string(protocol_.overhead));
 }
 
-}  // namespace forerun
+}  // namespace forerun::model

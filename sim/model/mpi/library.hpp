@@ -8,7 +8,7 @@
 #include "model/mpi/rules.hpp"
 #include "platform/platform.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 struct Protocol {
   Bytes eager_limit;
@@ -64,4 +64,4 @@ class MpiLibrary {
 
 extern const Schema mpi_schema;
 
-}  // namespace forerun
+}  // namespace forerun::model

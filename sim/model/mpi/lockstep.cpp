@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace forerun {
+namespace forerun::model {
 namespace {
 
 using collective::Stage;
@@ -20,7 +20,7 @@ void add_times(Route& sum, const Route& one, int times) {
 void Lockstep::run(const Communicator& members, collective::Symmetry symmetry, std::vector<Stage> stages,
                    Seconds work, Callback done, bool is_on_gpu) {
   Run& run = runs_.take() = {&members, symmetry, std::move(stages), 0, done, is_on_gpu};
-  fabric_.at(fabric_.now() + work, Callback::to<&Lockstep::advance>(this, run));
+  engine_.at(engine_.now() + work, Callback::to<&Lockstep::advance>(this, run));
 }
 
 void Lockstep::add(Rank from, Rank to, int messages, bool is_on_gpu) {
@@ -64,7 +64,7 @@ void Lockstep::find_groups(const Run& run, const Stage& stage) {
 
 void Lockstep::advance(Run& run) {
   if (run.next == run.stages.size()) {
-    fabric_.at(fabric_.now(), run.done);
+    engine_.at(engine_.now(), run.done);
     return runs_.give_back(run);
   }
   const Stage& stage = run.stages[run.next++];
@@ -85,7 +85,7 @@ void Lockstep::advance(Run& run) {
   const auto used = std::ranges::count_if(groups_, [](const Group& group) { return group.messages > 0; });
   const Callback done = joins_.after(1 + static_cast<int>(used), Callback::to<&Lockstep::advance>(this, run));
   const Seconds posting = mean_overhead * (2.0 * stage.messages * stage.rounds);
-  fabric_.at(fabric_.now() + posting + (is_pipeline ? mean_latency * stage.rounds : Seconds()), done);
+  engine_.at(engine_.now() + posting + (is_pipeline ? mean_latency * stage.rounds : Seconds()), done);
   for (auto& group : groups_) {
     if (group.messages == 0) continue;
     auto& path = group.path;
@@ -102,8 +102,8 @@ void Lockstep::advance(Run& run) {
     path.data.latency = {};
     path.data.priority = path.adapters.priority = stands_for;
     path.data.cap = path.data.cap * stands_for;
-    transport_.move(fabric_.now() + lead, path, stage.bytes, done, stands_for * stage.rounds);
+    transport_.move(engine_.now() + lead, path, stage.bytes, done, stands_for * stage.rounds);
   }
 }
 
-}  // namespace forerun
+}  // namespace forerun::model

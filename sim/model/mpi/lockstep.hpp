@@ -10,11 +10,11 @@
 #include "model/mpi/algorithms/stages.hpp"
 #include "model/mpi/transport.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 class Lockstep {
  public:
-  Lockstep(Fabric& fabric, Transport& transport) : fabric_(fabric), transport_(transport) {}
+  Lockstep(FlowEngine& engine, Transport& transport) : engine_(engine), transport_(transport) {}
 
   // `work` is what a member does by itself in the whole collective.
   void run(const Communicator& members, collective::Symmetry symmetry, std::vector<collective::Stage> stages,
@@ -41,12 +41,12 @@ class Lockstep {
   void find_groups(const Run& run, const collective::Stage& stage);
   void add(Rank from, Rank to, int messages, bool is_on_gpu);
 
-  Fabric& fabric_;
+  FlowEngine& engine_;
   Transport& transport_;
   Pool<Run> runs_;
-  Joins joins_;
+  LatchPool joins_;
   std::array<Group, 2> groups_;
   Path one_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::model

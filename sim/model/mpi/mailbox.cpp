@@ -1,6 +1,6 @@
 #include "model/mpi/mailbox.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 void Mailbox::count_wildcards(const Envelope& wanted, int change) {
   if (wanted.source == any_source) any_sources_ += change;
@@ -88,4 +88,4 @@ std::size_t Mailbox::count_unmatched_from(Seconds time) const {
   return count;
 }
 
-}  // namespace forerun
+}  // namespace forerun::model

@@ -7,7 +7,7 @@
 #include "core/containers/match_queue.hpp"
 #include "model/mpi/request.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 class Mailbox {
  public:
@@ -57,10 +57,10 @@ class Mailbox {
   Request& take_receive(Position at);
   Message& take_message(Position at);
 
-  Lineup<Posted> receives_;
-  Lineup<Unexpected> messages_;
+  MatchQueue<Posted> receives_;
+  MatchQueue<Unexpected> messages_;
   int any_sources_ = 0;  // among the receives
   int any_tags_ = 0;
 };
 
-}  // namespace forerun
+}  // namespace forerun::model

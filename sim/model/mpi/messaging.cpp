@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace forerun {
+namespace forerun::model {
 namespace {
 
 // The most that Linux lets a socket's send buffer grow to, by default.
@@ -10,13 +10,13 @@ constexpr Bytes socket_buffer{4 << 20};
 
 }  // namespace
 
-Messaging::Messaging(Fabric& fabric, Transport& transport)
-    : fabric_(fabric),
+Messaging::Messaging(FlowEngine& engine, Transport& transport)
+    : engine_(engine),
       transport_(transport),
       protocol_(transport.protocol()),
       mailboxes_(transport.placement().ranks()),
       free_at_(mailboxes_.size()),
-      streams_(fabric, transport) {
+      streams_(engine, transport) {
   if (protocol_.has_one_stream) waited_until_.resize(mailboxes_.size());
 }
 
@@ -30,7 +30,7 @@ Request& Messaging::new_request(Request::Kind kind, const Envelope& envelope) {
 Request& Messaging::send(const Envelope& envelope, Bytes bytes, SendMode mode) {
   Request& request = new_request(Request::Kind::send, envelope);
   if (envelope.destination == no_peer) {
-    complete(request, fabric_.now());
+    complete(request, engine_.now());
     return request;
   }
   const Seconds departure = pay_overhead(envelope.source, envelope);
@@ -48,7 +48,7 @@ Request& Messaging::send(const Envelope& envelope, Bytes bytes, SendMode mode) {
     request.message = &message;
   }
 
-  if (!protocol_.has_handshake && departure == fabric_.now()) {
+  if (!protocol_.has_handshake && departure == engine_.now()) {
     announce(message);
     return request;
   }
@@ -70,7 +70,7 @@ Request& Messaging::send(const Envelope& envelope, Bytes bytes, SendMode mode) {
   if (has_stream(envelope)) {
     streams_.write(departure, envelope.source, envelope.destination, {}, on_envelope);
   } else {
-    fabric_.at(announced_at, on_envelope);
+    engine_.at(announced_at, on_envelope);
   }
   if (message.is_eager)
     transport_.move(departure, path_, bytes, Callback::to<&Messaging::arrive>(this, message));
@@ -96,9 +96,9 @@ Request& Messaging::probe(const Envelope& envelope) {
 Request& Messaging::post(Request& request) {
   if (request.envelope.source == no_peer) {
     request.bytes = 0;
-    complete(request, fabric_.now());
+    complete(request, engine_.now());
   } else {
-    request.done_at = fabric_.now();
+    request.done_at = engine_.now();
     mailboxes_[request.envelope.destination].add(request);
     ++unmatched_receives_;
   }
@@ -108,7 +108,7 @@ Request& Messaging::post(Request& request) {
 // The envelope has reached the receiver.
 void Messaging::announce(Message& message) {
   if (message.is_withdrawn) return messages_.drop(message);
-  message.announced_at = fabric_.now().value();
+  message.announced_at = engine_.now().value();
   auto& mailbox = mailboxes_[message.envelope.destination];
   while (Request* request = mailbox.take_receive_of(message.envelope)) {
     --unmatched_receives_;
@@ -121,7 +121,7 @@ void Messaging::announce(Message& message) {
 void Messaging::answer_probe(Request& probe, const Message& message) {
   probe.envelope = message.envelope;
   probe.bytes = message.bytes.value();
-  complete(probe, fabric_.now());
+  complete(probe, engine_.now());
 }
 
 void Messaging::match(Request& receive, Message& message) {
@@ -137,13 +137,13 @@ void Messaging::match(Request& receive, Message& message) {
   if (message.is_eager) return;
   if (is_in_stream(message.envelope)) {
     const Rank rank = message.envelope.destination;
-    if (announced_at <= waited_until_[rank]) return reply_in_stream(message, fabric_.now());
+    if (announced_at <= waited_until_[rank]) return reply_in_stream(message, engine_.now());
     unread_.emplace(rank, &message);
     return;
   }
   transport_.find_path(message.envelope.source, message.envelope.destination, path_,
                        message.envelope.is_on_gpu);
-  transport_.move(fabric_.now() + std::exchange(message.latency, path_.data.latency), path_, message.bytes,
+  transport_.move(engine_.now() + std::exchange(message.latency, path_.data.latency), path_, message.bytes,
                   Callback::to<&Messaging::arrive>(this, message));
 }
 
@@ -190,7 +190,7 @@ void Messaging::write_rest(Message& message) {
 
   if (streams_.backlog(envelope.source, envelope.destination) + message.bytes <= socket_buffer)
     complete_send(message, message.latency * 2);
-  streams_.write(fabric_.now(), envelope.source, envelope.destination, message.bytes,
+  streams_.write(engine_.now(), envelope.source, envelope.destination, message.bytes,
                  Callback::to<&Messaging::arrive>(this, message));
 }
 
@@ -207,7 +207,7 @@ void Messaging::complete_send(Message& message, Seconds latency) {
   message.has_folded_sender = false;
   sender->message = nullptr;
   sender->latency = static_cast<float>(latency.value());
-  complete(*sender, fabric_.now());
+  complete(*sender, engine_.now());
 }
 
 void Messaging::deliver(Message& message) {
@@ -250,18 +250,18 @@ void Messaging::cancel(Request& request) {
   } else {
     return;
   }
-  complete(request, fabric_.now());
+  complete(request, engine_.now());
 }
 
 Seconds Messaging::pay_overhead(Rank rank, const Envelope& envelope) {
   const Seconds overhead = transport_.overhead(is_local(envelope));
-  if (overhead == Seconds()) return fabric_.now();
+  if (overhead == Seconds()) return engine_.now();
   transport_.count_overhead(rank, is_local(envelope), overhead);
-  return free_at_[rank] = std::max(free_at_[rank], fabric_.now()) + overhead;
+  return free_at_[rank] = std::max(free_at_[rank], engine_.now()) + overhead;
 }
 
 void Messaging::count_wait(Rank rank, Seconds latency, bool is_local) {
-  if (protocol_.has_one_stream) waited_until_[rank] = fabric_.now();
+  if (protocol_.has_one_stream) waited_until_[rank] = engine_.now();
   if (latency > Seconds()) transport_.count_latency(rank, is_local, latency);
 }
 
@@ -285,4 +285,4 @@ std::multimap<const Waiter*, const Request*> Messaging::awaited() const {
   return all;
 }
 
-}  // namespace forerun
+}  // namespace forerun::model

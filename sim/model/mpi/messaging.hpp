@@ -16,11 +16,11 @@
 #include "model/mpi/mailbox.hpp"
 #include "model/mpi/tcp_connections.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 class Messaging {
  public:
-  Messaging(Fabric& fabric, Transport& transport);
+  Messaging(FlowEngine& engine, Transport& transport);
 
   // A request is its caller's until `release`. It may be done already when it is returned.
   Request& send(const Envelope& envelope, Bytes bytes, SendMode mode);
@@ -50,7 +50,7 @@ class Messaging {
   bool is_local(const Envelope& envelope) const {
     return transport_.is_local(envelope.source, envelope.destination);
   }
-  Fabric& fabric() const { return fabric_; }
+  FlowEngine& engine() const { return engine_; }
 
   // In the order of their receivers.
   std::vector<Envelope> unreceived() const;
@@ -88,7 +88,7 @@ class Messaging {
   }
   bool is_in_stream(const Envelope& envelope) const { return has_stream(envelope) && !envelope.is_on_gpu; }
 
-  Fabric& fabric_;
+  FlowEngine& engine_;
   Transport& transport_;
   const Protocol& protocol_;
   Slab<Request> requests_;
@@ -98,9 +98,9 @@ class Messaging {
   std::size_t unmatched_receives_ = 0;
 
   Path path_;
-  Streams streams_;
+  TcpConnections streams_;
   std::multimap<Rank, Message*> unread_;
   std::vector<Seconds> waited_until_;  // when each rank last read its streams
 };
 
-}  // namespace forerun
+}  // namespace forerun::model

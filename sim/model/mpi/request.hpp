@@ -6,7 +6,7 @@
 #include "core/callback.hpp"
 #include "ops/operation.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 struct Envelope {
   // A communicator's own messages and those of its collectives never match each other.
@@ -87,4 +87,4 @@ struct Message {
   };
 };
 
-}  // namespace forerun
+}  // namespace forerun::model

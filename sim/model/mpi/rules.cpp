@@ -7,7 +7,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 
-namespace forerun {
+namespace forerun::model {
 namespace {
 
 using collective::Algorithm;
@@ -103,4 +103,4 @@ Rules::Rule Rules::read_rule(const Node& node, CollectiveKind kind) const {
   return rule;
 }
 
-}  // namespace forerun
+}  // namespace forerun::model

@@ -8,7 +8,7 @@
 #include "config/section.hpp"
 #include "model/mpi/algorithms/plan.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 struct CollectiveCall {
   CollectiveKind kind;
@@ -52,4 +52,4 @@ class Rules {
 
 extern const Schema rule_schema;
 
-}  // namespace forerun
+}  // namespace forerun::model

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace forerun {
+namespace forerun::model {
 namespace {
 
 constexpr Bytes packet{9000};  // a jumbo frame
@@ -14,52 +14,53 @@ constexpr double unevenness = 0.01;
 
 }  // namespace
 
-void Streams::write(Seconds start, Rank from, Rank to, Bytes bytes, Callback arrived) {
+void TcpConnections::write(Seconds start, Rank from, Rank to, Bytes bytes, Callback arrived) {
   Stream& stream = streams_[{from, to}];
   if (stream.path.data.hops.empty()) {
     transport_.find_path(from, to, stream.path);
     stream.latency = std::exchange(stream.path.data.latency, {});
   }
-  fabric_.at(start, Callback::to<&Streams::join>(this, unwritten_.take() = {&stream, bytes, arrived}));
+  engine_.at(start, Callback::to<&TcpConnections::join>(this, unwritten_.take() = {&stream, bytes, arrived}));
 }
 
-void Streams::join(Segment& segment) {
+void TcpConnections::join(Segment& segment) {
   Stream& stream = *segment.stream;
-  segment.joined = fabric_.now();
+  segment.joined = engine_.now();
   stream.segments.push_back(segment);
   stream.backlog += segment.bytes;
   unwritten_.give_back(segment);
   if (stream.segments.size() == 1) move_first(stream);
 }
 
-void Streams::move_first(Stream& stream) {
-  stream.first_began = fabric_.now();
+void TcpConnections::move_first(Stream& stream) {
+  stream.first_began = engine_.now();
   const auto& protocol = transport_.protocol();
   const Hop adapter = stream.path.data.hops.front();
-  const Bandwidth rate = fabric_.links()[adapter.link].capacity / adapter.share;
+  const Bandwidth rate = engine_.links()[adapter.link].capacity / adapter.share;
   const Bytes bytes = stream.segments.front().bytes;
   const Bytes all = bytes + protocol.header;
-  stream.tokens = std::min(protocol.burst, stream.tokens + rate * (fabric_.now() - stream.idle_since));
+  stream.tokens = std::min(protocol.burst, stream.tokens + rate * (engine_.now() - stream.idle_since));
   const Bytes at_once = std::min(all, stream.tokens);
   stream.tokens -= at_once;
   const double part = at_once == all ? 0 : 1 - at_once / all;
-  transport_.move(fabric_.now(), stream.path, bytes, Callback::to<&Streams::first_has_left>(this, stream),
+  transport_.move(engine_.now(), stream.path, bytes,
+                  Callback::to<&TcpConnections::first_has_left>(this, stream),
                   part * (bytes > protocol.eager_limit ? random_.factor(unevenness) : 1));
 }
 
-void Streams::first_has_left(Stream& stream) {
+void TcpConnections::first_has_left(Stream& stream) {
   const Segment& first = stream.segments.front();
-  const Seconds now = fabric_.now();
+  const Seconds now = engine_.now();
   const bool is_own_packet = first.bytes == Bytes() && first.joined >= stream.last_packet_began;
   stream.last_arrival = std::max(now + stream.latency,
                                  stream.last_arrival + transport_.overhead(false) * (is_own_packet ? 2 : 0));
   if (first.bytes > Bytes())
     stream.last_packet_began = now - (now - stream.first_began) * std::min(1.0, packet / first.bytes);
-  fabric_.at(stream.last_arrival, first.arrived);
+  engine_.at(stream.last_arrival, first.arrived);
   stream.backlog -= first.bytes;
   stream.idle_since = now;
   stream.segments.pop_front();
   if (!stream.segments.empty()) move_first(stream);
 }
 
-}  // namespace forerun
+}  // namespace forerun::model

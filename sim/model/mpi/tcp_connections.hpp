@@ -11,11 +11,11 @@
 #include "core/random.hpp"
 #include "model/mpi/transport.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
-class Streams {
+class TcpConnections {
  public:
-  Streams(Fabric& fabric, Transport& transport) : fabric_(fabric), transport_(transport) {}
+  TcpConnections(FlowEngine& engine, Transport& transport) : engine_(engine), transport_(transport) {}
 
   // The segment joins its stream at `start`.
   void write(Seconds start, Rank from, Rank to, Bytes bytes, Callback arrived);
@@ -49,11 +49,11 @@ class Streams {
   void move_first(Stream& stream);
   void first_has_left(Stream& stream);
 
-  Fabric& fabric_;
+  FlowEngine& engine_;
   Transport& transport_;
   std::map<std::pair<Rank, Rank>, Stream> streams_;
   Pool<Segment> unwritten_;
   Random random_{1};
 };
 
-}  // namespace forerun
+}  // namespace forerun::model

@@ -4,7 +4,7 @@
 
 #include "result/remedy.hpp"
 
-namespace forerun {
+namespace forerun::model {
 namespace {
 
 Resource memory_latency(const Network& network) {
@@ -29,14 +29,14 @@ Resource copy_resource(Bandwidth rate) {
 
 }  // namespace
 
-Transport::Transport(Fabric& fabric, Network& network, const Placement& placement, const Protocol& protocol,
-                     GpuLinks* gpus)
-    : fabric_(fabric),
+Transport::Transport(FlowEngine& engine, Network& network, const Placement& placement,
+                     const Protocol& protocol, GpuLinks* gpus)
+    : engine_(engine),
       network_(network),
       placement_(placement),
       protocol_(protocol),
       gpus_(gpus),
-      copies_(fabric.links().add_family("copies within nodes", copy_resource(protocol.copy_rate))),
+      copies_(engine.links().add_family("copies within nodes", copy_resource(protocol.copy_rate))),
       overhead_(overhead_resource("overhead", protocol.overhead, "")),
       memory_overhead_(
           overhead_resource("shared_memory_overhead", protocol.shared_memory_overhead, " within its node")),
@@ -83,11 +83,11 @@ void Transport::add_gpus(GpuAddress from, GpuAddress to, Path& path) {
 
 Task Transport::move_through_hosts(Seconds start, Path path, Bytes bytes, double times) {
   Latch stage;
-  fabric_.transfer(start, std::exchange(path.to_host, {}), bytes * times, stage.hold());
+  engine_.transfer(start, std::exchange(path.to_host, {}), bytes * times, stage.hold());
   co_await stage;
-  move(fabric_.now(), path, bytes, stage.hold(), times);
+  move(engine_.now(), path, bytes, stage.hold(), times);
   co_await stage;
-  fabric_.transfer(fabric_.now(), path.to_gpu, bytes * times, stage.hold());
+  engine_.transfer(engine_.now(), path.to_gpu, bytes * times, stage.hold());
   co_await stage;
 }
 
@@ -95,15 +95,15 @@ void Transport::move(Seconds start, const Path& path, Bytes bytes, Callback done
   if (!path.to_host.hops.empty()) return move_through_hosts(start, path, bytes, times).start(done);
   if (!path.adapters.hops.empty()) {
     done = joins_.after(2, done);
-    fabric_.transfer(start + path.data.latency, path.adapters, Bytes(times), done);
+    engine_.transfer(start + path.data.latency, path.adapters, Bytes(times), done);
   }
   const double efficiency = path.is_local ? protocol_.memory_efficiency : protocol_.link_efficiency;
-  fabric_.transfer(start, path.data, (bytes + protocol_.header) / efficiency * times, done);
+  engine_.transfer(start, path.data, (bytes + protocol_.header) / efficiency * times, done);
 }
 
-std::vector<Limit> Transport::limits() const {
+std::vector<Bottleneck> Transport::limits() const {
   return {overhead_.limit(), memory_overhead_.limit(), packing_.limit(), network_latency_.limit(),
           memory_latency_.limit()};
 }
 
-}  // namespace forerun
+}  // namespace forerun::model

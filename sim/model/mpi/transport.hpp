@@ -15,7 +15,7 @@
 #include "model/mpi/library.hpp"
 #include "result/busy_time.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 // Messages that move side by side, or a lone one.
 struct Path {
@@ -28,7 +28,7 @@ struct Path {
 
 class Transport {
  public:
-  Transport(Fabric& fabric, Network& network, const Placement& placement, const Protocol& protocol,
+  Transport(FlowEngine& engine, Network& network, const Placement& placement, const Protocol& protocol,
             GpuLinks* gpus = nullptr);
 
   const Protocol& protocol() const { return protocol_; }
@@ -56,25 +56,25 @@ class Transport {
   void count_latency(Rank rank, bool is_local, Seconds time) {
     (is_local ? memory_latency_ : network_latency_).add(rank, time);
   }
-  std::vector<Limit> limits() const;
+  std::vector<Bottleneck> limits() const;
 
  private:
   Endpoint endpoint_of(Rank rank) const;
   void add_gpus(GpuAddress from, GpuAddress to, Path& path);
   Task move_through_hosts(Seconds start, Path path, Bytes bytes, double times);
 
-  Fabric& fabric_;
+  FlowEngine& engine_;
   Network& network_;
   const Placement& placement_;
   Protocol protocol_;
   GpuLinks* gpus_;
-  Joins joins_;
+  LatchPool joins_;
   Links::Family& copies_;
-  Tally overhead_;
-  Tally memory_overhead_;
-  Tally packing_;
-  Tally network_latency_;
-  Tally memory_latency_;
+  BusyTime overhead_;
+  BusyTime memory_overhead_;
+  BusyTime packing_;
+  BusyTime network_latency_;
+  BusyTime memory_latency_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::model

@@ -6,7 +6,7 @@
 
 #include "core/arithmetic.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 struct Window {
   std::int64_t begin = 0;
@@ -38,4 +38,4 @@ struct Domains {
   std::int64_t range() const { return divide_up<std::int64_t>(whole.end - whole.begin, aggregators); }
 };
 
-}  // namespace forerun
+}  // namespace forerun::model

@@ -5,7 +5,7 @@
 #include "core/error.hpp"
 #include "fabric/pause.hpp"
 
-namespace forerun {
+namespace forerun::model {
 namespace {
 
 using Use = IoHints::Use;
@@ -57,8 +57,8 @@ MpiIoSettings read_mpiio(const Section& mpiio) {
           mpiio.get_if_given(write_behind)};
 }
 
-MpiIo::MpiIo(const MpiIoSettings& settings, Fabric& fabric, Transport& transport, FileSystem& file_system)
-    : fabric_(fabric), file_system_(file_system), two_phase_(settings, fabric, transport, file_system) {}
+MpiIo::MpiIo(const MpiIoSettings& settings, FlowEngine& engine, Transport& transport, FileSystem& file_system)
+    : engine_(engine), file_system_(file_system), two_phase_(settings, engine, transport, file_system) {}
 
 void MpiIo::access(Rank rank, const Client& client, const op::ViewAccess& access, const Location& where,
                    Callback done) {
@@ -90,7 +90,7 @@ Task MpiIo::alone(Portion portion) {
       view.piece() < view.bytes() && (writes ? hints.sieves_writes : hints.sieves_reads) != Use::disable;
   const Bytes hinted = writes ? hints.write_sieve : hints.read_sieve;
   const auto sieve = hinted > Bytes() ? count_of(hinted) : writes ? 512 << 10 : 4 << 20;
-  if (view.bytes() == 0) co_await Pause(fabric_, {});
+  if (view.bytes() == 0) co_await Pause(engine_, {});
   for (std::int64_t done = 0; done < view.bytes();) {
     const auto begin = view.place_of(done);
     const auto end = sieves ? std::min(begin + sieve, view.end()) : begin + view.piece();
@@ -114,7 +114,7 @@ Task MpiIo::together(std::vector<Portion> portions) {
     co_return;
   }
   co_await two_phase_.run(portions);
-  for (const auto& portion : portions) fabric_.at(fabric_.now(), portion.done);
+  for (const auto& portion : portions) engine_.at(engine_.now(), portion.done);
 }
 
-}  // namespace forerun
+}  // namespace forerun::model

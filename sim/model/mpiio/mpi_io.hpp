@@ -7,29 +7,29 @@
 
 #include "model/mpiio/two_phase.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 MpiIoSettings read_mpiio(const Section& mpiio);
 extern const Schema mpiio_schema;
 
 class MpiIo {
  public:
-  MpiIo(const MpiIoSettings& settings, Fabric& fabric, Transport& transport, FileSystem& file_system);
+  MpiIo(const MpiIoSettings& settings, FlowEngine& engine, Transport& transport, FileSystem& file_system);
 
   // `rank` is the client's within its job.
   void access(Rank rank, const Client& client, const op::ViewAccess& access, const Location& where,
               Callback done);
 
-  Limit limit() const { return two_phase_.limit(); }
+  Bottleneck limit() const { return two_phase_.limit(); }
 
  private:
   Task alone(Portion portion);
   Task together(std::vector<Portion> portions);
 
-  Fabric& fabric_;
+  FlowEngine& engine_;
   FileSystem& file_system_;
   TwoPhase two_phase_;
   std::map<int, std::vector<Portion>> meetings_;  // by communicator
 };
 
-}  // namespace forerun
+}  // namespace forerun::model

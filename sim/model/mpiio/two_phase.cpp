@@ -6,7 +6,7 @@
 #include "core/random.hpp"
 #include "fabric/pause.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 // Finds the ranks whose bytes lie in a window.
 class TwoPhase::Owners {
@@ -64,10 +64,10 @@ class TwoPhase::Owners {
   std::vector<std::int64_t> reached_;  // by those up to each
 };
 
-TwoPhase::TwoPhase(const MpiIoSettings& settings, Fabric& fabric, Transport& transport,
+TwoPhase::TwoPhase(const MpiIoSettings& settings, FlowEngine& engine, Transport& transport,
                    FileSystem& file_system)
     : settings_(settings),
-      fabric_(fabric),
+      engine_(engine),
       transport_(transport),
       file_system_(file_system),
       copying_({"platform.mpiio.copy_rate", "storage",
@@ -125,14 +125,14 @@ Task TwoPhase::aggregate(const Portion* aggregator, const Owners* owners, Window
     if (rank == aggregator->rank && sources.size() == 1) continue;
     transport_.find_path(call.writes ? rank : aggregator->rank, call.writes ? aggregator->rank : rank, path_);
     path_.data.latency = path_.data.latency * times;
-    transport_.move(fabric_.now(), path_, call.bytes * density * part, exchange.hold(), times);
+    transport_.move(engine_.now(), path_, call.bytes * density * part, exchange.hold(), times);
     remote += path_.is_local ? 0 : part;
   }
   co_await exchange;
   const Bytes bytes = call.bytes * density * times;
   const Seconds copying = bytes / settings_.copy_rate + bytes * remote / settings_.pack_rate;
   copying_.add(aggregator->rank, copying);
-  co_await Pause(fabric_, copying + (is_behind ? bytes / file_system_.thread_rate() : Seconds()));
+  co_await Pause(engine_, copying + (is_behind ? bytes / file_system_.thread_rate() : Seconds()));
   if (call.writes && !is_behind) co_await file_system_.carry_out(aggregator->client, call);
   co_await written;
 }
@@ -164,7 +164,7 @@ Task TwoPhase::run(std::span<const Portion> portions) {
   for (std::int64_t at = 0, round = 0; at < sample; ++at) {
     const auto end = at + 1 == sample ? rounds : at == 0 ? 1 : 1 + (rounds - 2) * at / (sample - 2);
     const auto times = static_cast<double>(end - round);
-    co_await Pause(fabric_, agreement * times);
+    co_await Pause(engine_, agreement * times);
     Latch all;
     for (int one = 0; one < domains.aggregators; ++one) {
       // Writing behind smears the rounds, so that aggregators do not all meet on the same targets.
@@ -178,4 +178,4 @@ Task TwoPhase::run(std::span<const Portion> portions) {
   }
 }
 
-}  // namespace forerun
+}  // namespace forerun::model

@@ -11,7 +11,7 @@
 #include "model/storage/file_system.hpp"
 #include "ops/strided.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 struct MpiIoSettings {
   bool is_by_stripe;
@@ -34,12 +34,12 @@ struct Portion {
 
 class TwoPhase {
  public:
-  TwoPhase(const MpiIoSettings& settings, Fabric& fabric, Transport& transport, FileSystem& file_system);
+  TwoPhase(const MpiIoSettings& settings, FlowEngine& engine, Transport& transport, FileSystem& file_system);
 
   // The portions are in the order of their ranks, and must outlast the task.
   Task run(std::span<const Portion> portions);
 
-  Limit limit() const { return copying_.limit(); }
+  Bottleneck limit() const { return copying_.limit(); }
 
  private:
   class Owners;
@@ -51,11 +51,11 @@ class TwoPhase {
                  bool follows_on);
 
   const MpiIoSettings& settings_;
-  Fabric& fabric_;
+  FlowEngine& engine_;
   Transport& transport_;
   FileSystem& file_system_;
-  Tally copying_;
+  BusyTime copying_;
   Path path_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::model

@@ -7,16 +7,16 @@
 
 #include "core/error.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
-Nccl::Nccl(Fabric& fabric, Network& network, GpuLinks& links, const NcclSettings& settings)
-    : fabric_(fabric),
+Nccl::Nccl(FlowEngine& engine, Network& network, GpuLinks& links, const NcclSettings& settings)
+    : engine_(engine),
       links_(links),
       settings_(settings),
-      patterns_(fabric.links(), network, links, settings),
+      patterns_(engine.links(), network, links, settings),
       latency_({"platform.nccl", "latency", "a GPU waits for the steps of NCCL's calls"}) {}
 
-Nccl::Company& Nccl::company_of(const Communicator& members, const Location& where) {
+Nccl::CommunicatorState& Nccl::company_of(const Communicator& members, const Location& where) {
   if (const auto known = companies_.find(members.id()); known != companies_.end()) return known->second;
   std::map<GpuAddress, Rank> users;
   std::vector<GpuAddress> gpus;
@@ -31,8 +31,9 @@ Nccl::Company& Nccl::company_of(const Communicator& members, const Location& whe
                                  first->second, rank),
                      "set ranks_per_gpu: 1");
   }
-  Company company{Clique(std::move(gpus), patterns_, fabric_.links(), settings_, may_reduce_in_switch),
-                  std::vector<std::int64_t>(members.size())};
+  CommunicatorState company{
+      NcclCommunicator(std::move(gpus), patterns_, engine_.links(), settings_, may_reduce_in_switch),
+      std::vector<std::int64_t>(members.size())};
   return companies_.emplace(members.id(), std::move(company)).first->second;
 }
 
@@ -56,16 +57,16 @@ void Nccl::start(Rank rank, const op::GpuCollective& call, const Location& where
   company.open.erase(number);
 }
 
-void Nccl::run(Meeting& meeting, const Clique::Way& way) {
-  const Seconds start = fabric_.now() + way.lead;
+void Nccl::run(Meeting& meeting, const NcclCommunicator::Schedule& way) {
+  const Seconds start = engine_.now() + way.lead;
   const Callback done = joins_.after(2, Callback::to<&Nccl::end>(this, meeting));
   for (const auto& arrival : meeting) latency_.add(arrival.rank, way.lead + way.least);
-  fabric_.at(start + way.least, done);
-  fabric_.transfer(start, *way.route, way.bytes, done);
+  engine_.at(start + way.least, done);
+  engine_.transfer(start, *way.route, way.bytes, done);
 }
 
 void Nccl::end(Meeting& meeting) {
-  for (const auto& arrival : meeting) fabric_.at(fabric_.now(), arrival.done);
+  for (const auto& arrival : meeting) engine_.at(engine_.now(), arrival.done);
   running_.give_back(meeting);
 }
 
@@ -84,7 +85,7 @@ void Nccl::start(Rank rank, const op::GpuMessage& call, const Location& where, C
   const auto from = links_.address_of(sender);
   const auto to = links_.address_of(receiver);
   const auto& messages = settings_.messages;
-  Seconds start = fabric_.now();
+  Seconds start = engine_.now();
   if (from.node != to.node)
     start = free_at_[sender] = std::max(free_at_[sender], start) +
                                (bytes <= messages.small_limit ? messages.small_overhead : messages.overhead);
@@ -92,7 +93,7 @@ void Nccl::start(Rank rank, const op::GpuMessage& call, const Location& where, C
   patterns_.limit_to_channels(from, 1, route);
   latency_.add(receiver, messages.base + route.latency);
   auto& both = running_.take() = {{.done = done}, {.done = other.done}};
-  fabric_.transfer(start + messages.base, route, bytes, Callback::to<&Nccl::end>(this, both));
+  engine_.transfer(start + messages.base, route, bytes, Callback::to<&Nccl::end>(this, both));
 }
 
 std::vector<Nccl::Stuck> Nccl::stuck() const {
@@ -123,4 +124,4 @@ std::vector<Nccl::Stuck> Nccl::stuck() const {
   return all;
 }
 
-}  // namespace forerun
+}  // namespace forerun::model

@@ -11,11 +11,11 @@
 #include "model/nccl/nccl_communicator.hpp"
 #include "result/busy_time.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 class Nccl {
  public:
-  Nccl(Fabric& fabric, Network& network, GpuLinks& links, const NcclSettings& settings);
+  Nccl(FlowEngine& engine, Network& network, GpuLinks& links, const NcclSettings& settings);
 
   void start(Rank rank, const op::GpuCollective& call, const Location& where, Callback done);
   void start(Rank rank, const op::GpuMessage& call, const Location& where, Callback done);
@@ -32,7 +32,7 @@ class Nccl {
   bool was_used() const { return was_used_; }
   // Whether a collective ran without some of its members, as a trace lacks them.
   bool has_absentees() const { return has_absentees_; }
-  Limit limit() const { return latency_.limit(); }
+  Bottleneck limit() const { return latency_.limit(); }
 
  private:
   struct Arrival {
@@ -44,8 +44,8 @@ class Nccl {
 
   using Meeting = std::vector<Arrival>;
 
-  struct Company {
-    Clique clique;
+  struct CommunicatorState {
+    NcclCommunicator clique;
     std::vector<std::int64_t> calls;  // of each member
     std::map<std::int64_t, Meeting> open;
   };
@@ -56,23 +56,23 @@ class Nccl {
     Callback done;
   };
 
-  Company& company_of(const Communicator& members, const Location& where);
-  void run(Meeting& meeting, const Clique::Way& way);
+  CommunicatorState& company_of(const Communicator& members, const Location& where);
+  void run(Meeting& meeting, const NcclCommunicator::Schedule& way);
   void end(Meeting& meeting);
 
-  Fabric& fabric_;
+  FlowEngine& engine_;
   GpuLinks& links_;
   const NcclSettings& settings_;
   Patterns patterns_;
-  std::map<int, Company> companies_;
+  std::map<int, CommunicatorState> companies_;
   std::map<std::tuple<int, Rank, Rank>, std::deque<Half>> halves_;  // by communicator, sender and receiver
   std::unordered_map<Rank, Seconds> free_at_;                       // from the overhead of its sends
   Pool<Meeting> running_;
-  Joins joins_;
-  Tally latency_;
+  LatchPool joins_;
+  BusyTime latency_;
   std::optional<Location> first_size_mismatch_;
   bool was_used_ = false;
   bool has_absentees_ = false;
 };
 
-}  // namespace forerun
+}  // namespace forerun::model

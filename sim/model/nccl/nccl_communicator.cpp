@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-namespace forerun {
+namespace forerun::model {
 
-Clique::Clique(std::vector<GpuAddress> gpus, Patterns& patterns, const Links& links,
-               const NcclSettings& settings, bool may_reduce_in_switch)
+NcclCommunicator::NcclCommunicator(std::vector<GpuAddress> gpus, Patterns& patterns, const Links& links,
+                                   const NcclSettings& settings, bool may_reduce_in_switch)
     : gpus_(static_cast<double>(gpus.size())),
       patterns_(patterns),
       links_(links),
@@ -19,8 +19,9 @@ Clique::Clique(std::vector<GpuAddress> gpus, Patterns& patterns, const Links& li
   }
 }
 
-const Clique::Pattern& Clique::pattern(Route (Patterns::*make)(const GpuTeams&), std::optional<Pattern>& kept,
-                                       double sent_by_a_gpu) {
+const NcclCommunicator::Pattern& NcclCommunicator::pattern(Route (Patterns::*make)(const NodeGroups&),
+                                                           std::optional<Pattern>& kept,
+                                                           double sent_by_a_gpu) {
   if (kept) return *kept;
   auto route = (patterns_.*make)(teams_);
   const Seconds path = std::exchange(route.latency, {});
@@ -31,11 +32,11 @@ const Clique::Pattern& Clique::pattern(Route (Patterns::*make)(const GpuTeams&),
 }
 
 // With the time that it takes alone.
-std::pair<Clique::Way, Seconds> Clique::way_of(Algorithm algorithm, const NcclSettings::Protocol& protocol,
-                                               CollectiveKind kind, Bytes bytes) {
+std::pair<NcclCommunicator::Schedule, Seconds> NcclCommunicator::way_of(
+    Algorithm algorithm, const NcclSettings::Protocol& protocol, CollectiveKind kind, Bytes bytes) {
   const auto nodes = static_cast<double>(teams_.size());
   const auto timed = [](const Pattern& on, Bytes moved, Seconds lead, Seconds least = {}) {
-    return std::pair(Way{&on.route, moved, lead, least}, lead + std::max(least, moved / on.rate));
+    return std::pair(Schedule{&on.route, moved, lead, least}, lead + std::max(least, moved / on.rate));
   };
   if (algorithm == Algorithm::ring) {
     const auto& ring = pattern(&Patterns::ring, ring_, 1);
@@ -54,7 +55,7 @@ std::pair<Clique::Way, Seconds> Clique::way_of(Algorithm algorithm, const NcclSe
                protocol.base + protocol.hop * 2 * (gpus_ / nodes - 1) + climbing);
 }
 
-Clique::Way Clique::alltoall(Bytes bytes) {
+NcclCommunicator::Schedule NcclCommunicator::alltoall(Bytes bytes) {
   const auto& all = pattern(&Patterns::alltoall, alltoall_, 1 - 1 / gpus_);
   const auto& messages = settings_.messages;
   const double far_peers = gpus_ - gpus_ / static_cast<double>(teams_.size());
@@ -63,14 +64,14 @@ Clique::Way Clique::alltoall(Bytes bytes) {
   return {&all.route, bytes, messages.base + overhead * far_peers + all.path};
 }
 
-bool Clique::allows(Algorithm algorithm, Bytes piece) const {
+bool NcclCommunicator::allows(Algorithm algorithm, Bytes piece) const {
   if (algorithm == Algorithm::in_switch && !may_reduce_in_switch_) return false;
   if (settings_.forced_algorithm) return algorithm == settings_.forced_algorithm;
   if (!settings_.tree_limit || teams_.size() == 1) return true;
   return (algorithm == Algorithm::tree) == (piece <= *settings_.tree_limit);
 }
 
-bool Clique::allows(std::size_t protocol, Bytes piece) const {
+bool NcclCommunicator::allows(std::size_t protocol, Bytes piece) const {
   if (settings_.forced_protocol) return protocol == settings_.forced_protocol;
   for (std::size_t at = 0; at <= protocol; ++at) {
     const auto& limit = settings_.protocols.at(at).limit;
@@ -79,7 +80,7 @@ bool Clique::allows(std::size_t protocol, Bytes piece) const {
   return !settings_.protocols.at(protocol).limit;
 }
 
-Clique::Way Clique::choose(CollectiveKind kind, Bytes bytes) {
+NcclCommunicator::Schedule NcclCommunicator::choose(CollectiveKind kind, Bytes bytes) {
   static const Route nowhere;
   if (gpus_ == 1) return {&nowhere};
   if (kind == CollectiveKind::alltoall) return alltoall(bytes);
@@ -87,7 +88,7 @@ Clique::Way Clique::choose(CollectiveKind kind, Bytes bytes) {
   // As in NCCL, the ring stands in for an algorithm that the hardware lacks.
   const bool has_choice = kind == CollectiveKind::allreduce &&
                           (may_reduce_in_switch_ || settings_.forced_algorithm != Algorithm::in_switch);
-  std::pair best{Way{}, Seconds::infinite()};
+  std::pair best{Schedule{}, Seconds::infinite()};
   const auto consider = [&](Algorithm algorithm, std::size_t protocol) {
     if (has_choice ? !allows(algorithm, piece) : algorithm != Algorithm::ring) return;
     const auto way = way_of(algorithm, settings_.protocols.at(protocol), kind, bytes);
@@ -102,4 +103,4 @@ Clique::Way Clique::choose(CollectiveKind kind, Bytes bytes) {
   return best.first;
 }
 
-}  // namespace forerun
+}  // namespace forerun::model

@@ -10,21 +10,21 @@
 #include "model/nccl/patterns.hpp"
 #include "ops/operation.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
-class Clique {
+class NcclCommunicator {
  public:
-  struct Way {
+  struct Schedule {
     const Route* route;
     Bytes bytes;    // of its flow
     Seconds lead;   // before the flow
     Seconds least;  // from then on, however small it is
   };
 
-  Clique(std::vector<GpuAddress> gpus, Patterns& patterns, const Links& links, const NcclSettings& settings,
-         bool may_reduce_in_switch);
+  NcclCommunicator(std::vector<GpuAddress> gpus, Patterns& patterns, const Links& links,
+                   const NcclSettings& settings, bool may_reduce_in_switch);
 
-  Way choose(CollectiveKind kind, Bytes bytes);
+  Schedule choose(CollectiveKind kind, Bytes bytes);
 
  private:
   using Algorithm = NcclSettings::Algorithm;
@@ -36,15 +36,15 @@ class Clique {
     Bandwidth rate;
   };
 
-  const Pattern& pattern(Route (Patterns::*make)(const GpuTeams&), std::optional<Pattern>& kept,
+  const Pattern& pattern(Route (Patterns::*make)(const NodeGroups&), std::optional<Pattern>& kept,
                          double sent_by_a_gpu);
-  std::pair<Way, Seconds> way_of(Algorithm algorithm, const NcclSettings::Protocol& protocol,
-                                 CollectiveKind kind, Bytes bytes);
-  Way alltoall(Bytes bytes);
+  std::pair<Schedule, Seconds> way_of(Algorithm algorithm, const NcclSettings::Protocol& protocol,
+                                      CollectiveKind kind, Bytes bytes);
+  Schedule alltoall(Bytes bytes);
   bool allows(Algorithm algorithm, Bytes piece) const;
   bool allows(std::size_t protocol, Bytes piece) const;
 
-  GpuTeams teams_;
+  NodeGroups teams_;
   double gpus_;
   Patterns& patterns_;
   const Links& links_;
@@ -56,4 +56,4 @@ class Clique {
   std::optional<Pattern> alltoall_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::model

@@ -1,6 +1,6 @@
 #include "model/nccl/nccl_settings.hpp"
 
-namespace forerun {
+namespace forerun::model {
 namespace {
 
 constexpr Range share{1e-6, 1};
@@ -122,4 +122,4 @@ NcclSettings read_nccl(const Section& nccl) {
   return settings;
 }
 
-}  // namespace forerun
+}  // namespace forerun::model

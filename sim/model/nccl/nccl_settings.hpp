@@ -7,7 +7,7 @@
 
 #include "platform/nodes.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 struct NcclSettings {
   enum class Algorithm : std::uint8_t { ring, tree, in_switch };
@@ -49,4 +49,4 @@ NcclSettings read_nccl(const Section& nccl);
 
 extern const Schema nccl_schema;
 
-}  // namespace forerun
+}  // namespace forerun::model

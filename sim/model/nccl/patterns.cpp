@@ -8,7 +8,7 @@
 #include "core/text.hpp"
 #include "result/remedy.hpp"
 
-namespace forerun {
+namespace forerun::model {
 namespace {
 
 // Beyond so many other nodes, evenly spaced ones stand for the rest.
@@ -43,7 +43,7 @@ void Patterns::limit_to_channels(GpuAddress gpu, double share, Route& route) {
       route, settings_.channel_rate(links_.spec_of(gpu)) * settings_.channels / share, links_.number_of(gpu));
 }
 
-std::vector<std::int16_t> Patterns::adapters_of(Team team) const {
+std::vector<std::int16_t> Patterns::adapters_of(NodeGroup team) const {
   const auto& type = network_.nodes()[team.front().node];
   std::vector<std::int16_t> nearest;
   for (const auto& [node, gpu] : team) {
@@ -56,7 +56,7 @@ std::vector<std::int16_t> Patterns::adapters_of(Team team) const {
 }
 
 // Each GPU sends and gets `share`. Of a mesh, only the links within the team serve.
-void Patterns::add_within(Team team, double share, Route& route) {
+void Patterns::add_within(NodeGroup team, double share, Route& route) {
   if (team.size() == 1) return;
   const auto& type = network_.nodes()[team.front().node];
   const double usable = type.gpu.is_mesh ? (size_of(team) - 1) / (type.gpus - 1) : 1;
@@ -66,7 +66,7 @@ void Patterns::add_within(Team team, double share, Route& route) {
   }
 }
 
-void Patterns::add_between(Team from, Team to, double share, double efficiency, Route& route) {
+void Patterns::add_between(NodeGroup from, NodeGroup to, double share, double efficiency, Route& route) {
   const auto out = adapters_of(from);
   const auto in = adapters_of(to);
   const auto stripes = std::lcm(out.size(), in.size());
@@ -81,7 +81,7 @@ void Patterns::add_between(Team from, Team to, double share, double efficiency, 
   for (const auto& at : to) links_.add_host_link(at, false, share / size_of(to), route);
 }
 
-Route Patterns::ring(const GpuTeams& teams) {
+Route Patterns::ring(const NodeGroups& teams) {
   Route route;
   for (std::size_t at = 0; at < teams.size(); ++at) {
     const auto& team = teams[at];
@@ -93,7 +93,7 @@ Route Patterns::ring(const GpuTeams& teams) {
 }
 
 // A node with children in one tree is a leaf in the other.
-void Patterns::add_trees(const GpuTeams& teams, Route& route) {
+void Patterns::add_trees(const NodeGroups& teams, Route& route) {
   const auto last = teams.size() - 1;
   for (std::size_t child = 1; child <= last; ++child) {
     const auto parent = (child - 1) / 2;
@@ -104,7 +104,7 @@ void Patterns::add_trees(const GpuTeams& teams, Route& route) {
   }
 }
 
-Route Patterns::tree(const GpuTeams& teams) {
+Route Patterns::tree(const NodeGroups& teams) {
   Route route;
   // A chain's inner GPUs send both up and down.
   for (const auto& team : teams) add_within(team, team.size() > 2 ? 2 : 1, route);
@@ -112,7 +112,7 @@ Route Patterns::tree(const GpuTeams& teams) {
   return merged(std::move(route));
 }
 
-Route Patterns::in_switch(const GpuTeams& teams) {
+Route Patterns::in_switch(const NodeGroups& teams) {
   Route route;
   for (const auto& team : teams)
     add_within(team, (1 + 1 / size_of(team)) / settings_.switch_efficiency, route);
@@ -120,7 +120,7 @@ Route Patterns::in_switch(const GpuTeams& teams) {
   return merged(std::move(route));
 }
 
-Route Patterns::alltoall(const GpuTeams& teams) {
+Route Patterns::alltoall(const NodeGroups& teams) {
   double gpus = 0;
   for (const auto& team : teams) gpus += size_of(team);
   const auto others = teams.size() - 1;
@@ -152,4 +152,4 @@ Route Patterns::message(GpuAddress from, GpuAddress to) {
   return merged(std::move(route));
 }
 
-}  // namespace forerun
+}  // namespace forerun::model

@@ -13,32 +13,32 @@
 #include "model/gpu/gpu_links.hpp"
 #include "model/nccl/nccl_settings.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 // The GPUs of a communicator, by node.
-using GpuTeams = std::vector<std::vector<GpuAddress>>;
+using NodeGroups = std::vector<std::vector<GpuAddress>>;
 
 class Patterns {
  public:
   Patterns(Links& all, Network& network, GpuLinks& links, const NcclSettings& settings);
 
   // The latency of each is that of its longest path between nodes.
-  Route ring(const GpuTeams& teams);
-  Route tree(const GpuTeams& teams);
-  Route in_switch(const GpuTeams& teams);
-  Route alltoall(const GpuTeams& teams);
+  Route ring(const NodeGroups& teams);
+  Route tree(const NodeGroups& teams);
+  Route in_switch(const NodeGroups& teams);
+  Route alltoall(const NodeGroups& teams);
   Route message(GpuAddress from, GpuAddress to);
 
   // Caps the route at what the GPU's channels move, if it sends `share` of each byte.
   void limit_to_channels(GpuAddress gpu, double share, Route& route);
 
  private:
-  using Team = std::span<const GpuAddress>;
+  using NodeGroup = std::span<const GpuAddress>;
 
-  void add_within(Team team, double share, Route& route);
-  void add_between(Team from, Team to, double share, double efficiency, Route& route);
-  void add_trees(const GpuTeams& teams, Route& route);
-  std::vector<std::int16_t> adapters_of(Team team) const;
+  void add_within(NodeGroup team, double share, Route& route);
+  void add_between(NodeGroup from, NodeGroup to, double share, double efficiency, Route& route);
+  void add_trees(const NodeGroups& teams, Route& route);
+  std::vector<std::int16_t> adapters_of(NodeGroup team) const;
 
   Network& network_;
   GpuLinks& links_;
@@ -47,4 +47,4 @@ class Patterns {
   Route one_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::model

@@ -5,7 +5,7 @@
 
 #include "ops/operation.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 // Jobs have files of their own, even under one name.
 struct Client {
@@ -14,7 +14,7 @@ struct Client {
   int jobs_before = 0;
   int ranks_before = 0;
   int nodes = 1;  // of its job
-  int lane = 0;
+  int thread = 0;
   double weight = 1;  // how many calls of a whole epoch each of its calls stands for
 };
 
@@ -39,4 +39,4 @@ struct Call {
   Bytes end() const { return offset + bytes; }
 };
 
-}  // namespace forerun
+}  // namespace forerun::model

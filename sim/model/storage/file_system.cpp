@@ -9,7 +9,7 @@
 #include "core/text.hpp"
 #include "fabric/pause.hpp"
 
-namespace forerun {
+namespace forerun::model {
 namespace {
 
 using Tier = FileSet::Tier;
@@ -22,14 +22,14 @@ std::uint64_t hash_of(const FileSet& files) {
 
 }  // namespace
 
-FileSystem::FileSystem(const Section& storage, Fabric& fabric, Network& network)
+FileSystem::FileSystem(const Section& storage, FlowEngine& engine, Network& network)
     : settings_(storage),
-      fabric_(fabric),
-      servers_(settings_, fabric, network),
-      metadata_(settings_, fabric),
+      engine_(engine),
+      servers_(settings_, engine, network),
+      metadata_(settings_, engine),
       cache_(settings_, servers_),
-      write_back_(settings_, fabric, servers_),
-      staging_(settings_, fabric, servers_, metadata_),
+      write_back_(settings_, engine, servers_),
+      staging_(settings_, engine, servers_, metadata_),
       client_time_(
           {"platform.storage.client.rate", "storage", "a rank's own thread moves its file data no faster"}) {}
 
@@ -85,21 +85,21 @@ void FileSystem::fill(const Client& client, const Call& call) {
             files.where.source != nullptr ? files.where : call.where, files.title());
 }
 
-Task FileSystem::carry_out(Client client, Call call, bool is_of_format) {
-  if (!is_of_format) count(client, call);
+Task FileSystem::carry_out(Client client, Call call, bool is_metadata) {
+  if (!is_metadata) count(client, call);
   if (call.file.set->is_copied_whole()) co_await stage(client, *call.file.set, call.where);
   const auto& figures = settings_.client;
   if (figures.overhead > Seconds() || call.bytes == Bytes())
-    co_await Pause(fabric_, figures.overhead * call.times);
+    co_await Pause(engine_, figures.overhead * call.times);
   if (call.writes || settings_.targets.seek > Seconds()) {
     const Bytes reached =
-        std::exchange(positions_.use(key_of(call.file.id, client.rank, client.lane)), call.end());
+        std::exchange(positions_.use(key_of(call.file.id, client.rank, client.thread)), call.end());
     call.follows_on |= reached == call.offset && reached > Bytes();
   }
   if (!call.writes && is_cached(call)) {
     co_await cache_.read(client, call);
     client_time_.add(client.rank, figures.overhead + call.bytes / figures.cached_rate);
-    co_await Pause(fabric_, call.bytes / figures.cached_rate);
+    co_await Pause(engine_, call.bytes / figures.cached_rate);
     co_return;
   }
   client_time_.add(client.rank, (figures.overhead + call.bytes / figures.rate) * call.times);
@@ -121,7 +121,7 @@ void FileSystem::access(Client client, const op::FileAccess& access, const Locat
                   .bytes = access.bytes,
                   .writes = access.writes,
                   .where = where};
-  carry_out(client, call, access.is_of_format).start(done);
+  carry_out(client, call, access.is_metadata).start(done);
 }
 
 Task FileSystem::ask(Client client, op::FileMetadata call, Location where) {
@@ -137,7 +137,7 @@ Task FileSystem::ask(Client client, op::FileMetadata call, Location where) {
   const bool stays_in_node =
       call.action == FileAction::evict || call.action == FileAction::stage || file.tier == Tier::scratch;
   if (stays_in_node) {
-    co_await Pause(fabric_, settings_.client.overhead);
+    co_await Pause(engine_, settings_.client.overhead);
   } else {
     metadata_calls_ += client.weight;
     co_await metadata_.ask(client, file, call.action);
@@ -166,7 +166,7 @@ IoCounts FileSystem::counts() const {
   return all;
 }
 
-std::vector<Limit> FileSystem::limits() const {
+std::vector<Bottleneck> FileSystem::limits() const {
   auto all = servers_.limits();
   std::ranges::copy(metadata_.limits(), std::back_inserter(all));
   all.push_back(client_time_.limit());
@@ -219,4 +219,4 @@ void FileSystem::add_remarks(Result& result) const {
          share});
 }
 
-}  // namespace forerun
+}  // namespace forerun::model

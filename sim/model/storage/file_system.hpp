@@ -3,25 +3,25 @@
 // another node.
 #pragma once
 
-#include "model/storage/placement_effects.hpp"
 #include "model/storage/client/read_cache.hpp"
 #include "model/storage/client/staging.hpp"
 #include "model/storage/client/write_back.hpp"
+#include "model/storage/placement_effects.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 class FileSystem {
  public:
-  FileSystem(const Section& storage, Fabric& fabric, Network& network);
+  FileSystem(const Section& storage, FlowEngine& engine, Network& network);
   FileSystem(const FileSystem&) = delete;
   FileSystem& operator=(const FileSystem&) = delete;
 
   void access(Client client, const op::FileAccess& access, const Location& where, Callback done);
   void touch_metadata(Client client, const op::FileMetadata& call, Callback done, const Location& where = {});
 
-  // For the layers above. A call counts as data unless it `is_of_format`.
+  // For the layers above. A call counts as data unless it `is_metadata`.
   File file_of(const Client& client, const FileSet& files, std::int64_t index) const;
-  Task carry_out(Client client, Call call, bool is_of_format = false);
+  Task carry_out(Client client, Call call, bool is_metadata = false);
   StripeLayout layout_of(const File& file, const Location& where) const {
     return servers_.layouts().layout_of(file, where);
   }
@@ -41,7 +41,7 @@ class FileSystem {
 
   // For extrapolation from a part of a run.
   bool is_representative(const LoopSample& sample) const {
-    return forerun::is_representative(sample, settings_, servers_.layouts());
+    return model::is_representative(sample, settings_, servers_.layouts());
   }
   bool has_slow_targets() const { return !settings_.targets.slow.empty(); }
   bool has_progressive_layout(const FileSet& files) const {
@@ -50,10 +50,10 @@ class FileSystem {
   Seconds time_to_drain() const { return time_on_slowest_target(0, write_back_.dirty(), settings_.targets); }
 
   IoCounts counts() const;
-  std::vector<Limit> limits() const;
+  std::vector<Bottleneck> limits() const;
 
   // Drops the limits of the targets that say nothing new, and mends advice that would not help.
-  void refine(std::vector<Limit>& limits) const { servers_.refine(limits); }
+  void refine(std::vector<Bottleneck>& limits) const { servers_.refine(limits); }
 
   // Adds what the user should know of the caches, once the run has its time.
   void add_remarks(Result& result) const;
@@ -66,15 +66,15 @@ class FileSystem {
   bool is_cached(const Call& call) const;
 
   StorageSettings settings_;
-  Fabric& fabric_;
+  FlowEngine& engine_;
   Servers servers_;
   Metadata metadata_;
   ReadCache cache_;
   WriteBack write_back_;
   Staging staging_;
-  Recent<Bytes> positions_{1 << 18};                  // where each lane's last call on each file ended
+  LruCache<Bytes> positions_{1 << 18};                // where each thread's last call on each file ended
   std::unordered_map<std::uint64_t, Bytes> lengths_;  // of the files on tiers that can fill up
-  Tally client_time_;
+  BusyTime client_time_;
   IoCounts counts_;
   double reads_ = 0;
   double writes_ = 0;
@@ -84,4 +84,4 @@ class FileSystem {
   std::map<const FileSet*, Bytes> read_of_set_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::model

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace forerun {
+namespace forerun::model {
 namespace {
 
 constexpr double negligible = 0.002;  // of the sample's time
@@ -18,8 +18,8 @@ struct Motion {
   bool operator==(const Motion&) const = default;
 };
 
-// On equal targets, lanes that move at one pace keep meeting the same lanes. Calls at the edge of a stripe
-// differ from the rest, so they have to be rare.
+// On equal targets, threads that move at one pace keep meeting the same threads. Calls at the edge of a
+// stripe differ from the rest, so they have to be rare.
 bool keeps_its_pattern(const std::vector<Motion>& motions, const StorageSettings& settings) {
   const auto& targets = settings.targets;
   const Motion& first = motions.front();
@@ -28,7 +28,7 @@ bool keeps_its_pattern(const std::vector<Motion>& motions, const StorageSettings
          first.stripes <= 0.005 && std::ranges::count(motions, first) == std::ssize(motions);
 }
 
-// Lanes that move through one file at different paces meet other locks later on.
+// Threads that move through one file at different paces meet other locks later on.
 bool drift_apart(const std::vector<FileAdvance>& advances) {
   std::map<const FileSet*, Bytes> paces;
   return std::ranges::any_of(advances, [&](const FileAdvance& one) {
@@ -65,4 +65,4 @@ bool is_representative(const LoopSample& sample, const StorageSettings& settings
   });
 }
 
-}  // namespace forerun
+}  // namespace forerun::model

@@ -5,11 +5,11 @@
 #include "model/storage/server/layouts.hpp"
 #include "ops/loop_period.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 // A stretch of a loop in which every period did the same, but for its places in files.
 struct LoopSample {
-  std::vector<FileAdvance> advances;  // of all lanes
+  std::vector<FileAdvance> advances;  // of all threads
   std::int64_t periods = 0;
   Seconds time;
   double calls = 0;
@@ -22,4 +22,4 @@ bool is_representative(const LoopSample& sample, const StorageSettings& settings
 // What the slowest target alone would need for these calls.
 Seconds time_on_slowest_target(double calls, Bytes bytes, const TargetSettings& targets);
 
-}  // namespace forerun
+}  // namespace forerun::model

@@ -6,10 +6,10 @@
 
 #include "core/text.hpp"
 #include "fabric/network.hpp"
-#include "result/remedy.hpp"
 #include "ops/file_settings.hpp"
+#include "result/remedy.hpp"
 
-namespace forerun {
+namespace forerun::model {
 namespace {
 
 constexpr Range a_share{0, 1, true};
@@ -245,4 +245,4 @@ StorageSettings::StorageSettings(const Section& storage)
   }
 }
 
-}  // namespace forerun
+}  // namespace forerun::model

@@ -9,7 +9,7 @@
 #include "model/storage/kinds/kinds.hpp"
 #include "ops/files.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 // Targets of one kind: the file system's, the burst buffer's, or one scratch disk in each node.
 struct TargetSettings {
@@ -69,4 +69,4 @@ extern const Schema file_system_schema;
 extern const Schema storage_client_schema;
 extern const Schema storage_tiers_schema;
 
-}  // namespace forerun
+}  // namespace forerun::model

@@ -7,10 +7,11 @@
 #include "core/text.hpp"
 #include "study/spec/overlaps.hpp"
 
-namespace forerun {
+namespace forerun::report {
 namespace {
 
-void add_sizes(std::vector<std::string>& cautions, const Study& study, const Findings& findings) {
+void add_sizes(std::vector<std::string>& cautions, const study::Study& study,
+               const study::Findings& findings) {
   std::vector<std::string> uneven;
   for (std::size_t at = 0; at < study.applications.size(); ++at) {
     std::set<int> ranks;
@@ -28,13 +29,13 @@ void add_sizes(std::vector<std::string>& cautions, const Study& study, const Fin
       "work: ranks. If not, work: 1 says so.");
 }
 
-void add_speeds(std::vector<std::string>& cautions, const Study& study, const Findings& findings,
-                const Row& best) {
-  if (const double gain = mean_improvement(best, study); study.reference && gain < 0.999)
+void add_speeds(std::vector<std::string>& cautions, const study::Study& study,
+                const study::Findings& findings, const study::Row& best) {
+  if (const double gain = study::mean_improvement(best, study); study.reference && gain < 0.999)
     cautions.push_back(
         fmt::format("The best design is slower than the reference: it achieves {:.3g} times as much.", gain));
-  const auto is_faster = [&](const Row& row) {
-    return row.status != Status::ok || &row == &best || row.time < best.time * 0.99;
+  const auto is_faster = [&](const study::Row& row) {
+    return row.status != study::Status::ok || &row == &best || row.time < best.time * 0.99;
   };
   const auto names = names_in(findings.score);
   if (findings.verdict.runner_up && std::ranges::count(names, "time") > 0 &&
@@ -44,10 +45,12 @@ void add_speeds(std::vector<std::string>& cautions, const Study& study, const Fi
   }
 }
 
-void add_bases(std::vector<std::string>& cautions, const Study& study, const Findings& findings) {
+void add_bases(std::vector<std::string>& cautions, const study::Study& study,
+               const study::Findings& findings) {
   const auto first = [&](bool is_calibrated) {
-    return std::ranges::find_if(
-        findings.rows, [&](const Row& row) { return row.has_run() && row.is_calibrated == is_calibrated; });
+    return std::ranges::find_if(findings.rows, [&](const study::Row& row) {
+      return row.has_run() && row.is_calibrated == is_calibrated;
+    });
   };
   if (first(true) != findings.rows.end() && first(false) != findings.rows.end())
     cautions.push_back(
@@ -64,13 +67,13 @@ void add_bases(std::vector<std::string>& cautions, const Study& study, const Fin
 }
 
 // These did not decide the winner, and yet the scores are not to be trusted.
-void add_unmodelled(std::vector<std::string>& cautions, const Study& study, const Findings& findings,
-                    const Row& best) {
+void add_unmodelled(std::vector<std::string>& cautions, const study::Study& study,
+                    const study::Findings& findings, const study::Row& best) {
   constexpr double telling = 0.02;
   std::set<std::string> seen;
   for (const auto& row : findings.rows) {
     if (!row.has_run()) continue;
-    for (const auto& difference : unmodelled_differences(best, row, study)) {
+    for (const auto& difference : study::unmodelled_differences(best, row, study)) {
       if (difference.savings >= telling && seen.insert(difference.reason).second)
         cautions.push_back(fmt::format("The margin between {} and {} is uncertain, because {}.",
                                        name_of(study, best.point), name_of(study, row.point),
@@ -81,7 +84,7 @@ void add_unmodelled(std::vector<std::string>& cautions, const Study& study, cons
 
 }  // namespace
 
-std::vector<std::string> cautions_about(const Study& study, const Findings& findings) {
+std::vector<std::string> cautions_about(const study::Study& study, const study::Findings& findings) {
   std::vector<std::string> cautions;
   add_sizes(cautions, study, findings);
   add_bases(cautions, study, findings);
@@ -89,12 +92,14 @@ std::vector<std::string> cautions_about(const Study& study, const Findings& find
     add_speeds(cautions, study, findings, findings.rows[*best]);
     add_unmodelled(cautions, study, findings, findings.rows[*best]);
   }
-  std::ranges::move(overridden_settings(study), std::back_inserter(cautions));
-  const auto has_minimum = [](const Application& application) { return application.minimum.has_value(); };
+  std::ranges::move(study::overridden_settings(study), std::back_inserter(cautions));
+  const auto has_minimum = [](const study::Application& application) {
+    return application.minimum.has_value();
+  };
   if (!study.reference && std::ranges::any_of(study.applications, has_minimum))
     cautions.emplace_back(
         "The study has no reference, so each minimum is held against the first design that ran.");
   return cautions;
 }
 
-}  // namespace forerun
+}  // namespace forerun::report

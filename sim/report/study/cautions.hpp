@@ -3,8 +3,8 @@
 
 #include "study/run/sweep.hpp"
 
-namespace forerun {
+namespace forerun::report {
 
-std::vector<std::string> cautions_about(const Study& study, const Findings& findings);
+std::vector<std::string> cautions_about(const study::Study& study, const study::Findings& findings);
 
-}  // namespace forerun
+}  // namespace forerun::report

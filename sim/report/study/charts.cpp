@@ -12,7 +12,7 @@
 #include "report/study/tables.hpp"
 #include "report/terminal.hpp"
 
-namespace forerun {
+namespace forerun::report {
 namespace {
 
 constexpr std::size_t most_dots = 1500;
@@ -23,35 +23,36 @@ struct Measure {
 
   std::string title() const { return is_time ? "Time" : "Score"; }
   std::string unit() const { return is_time ? "s" : ""; }
-  double of(const Row& row) const { return is_time ? row.time.value() : row.score.value_or(0); }
+  double of(const study::Row& row) const { return is_time ? row.time.value() : row.score.value_or(0); }
   bool prefers(double a, double b) const { return is_time ? a < b : a > b; }
 };
 
-bool is_charted(const Row& row) {
+bool is_charted(const study::Row& row) {
   return row.score && !row.point.is_reference;
 }
 
 // Of a large study, an even sample with the best and the front.
-std::vector<Chart::Series> design_dots(const Study& study, const Findings& findings, Measure measure,
-                                       const std::function<double(const Row&)>& x_of) {
+std::vector<Chart::Series> design_dots(const study::Study& study, const study::Findings& findings,
+                                       Measure measure,
+                                       const std::function<double(const study::Row&)>& x_of) {
   std::vector<Chart::Series> series{
       {"Best", "best"}, {"Designs", "design"}, {"Outside the limits", "excluded"}};
   const auto stride = divide_up(findings.rows.size(), most_dots);
   for (std::size_t at = 0; at < findings.rows.size(); ++at) {
-    const Row& row = findings.rows[at];
+    const study::Row& row = findings.rows[at];
     const bool is_best = at == findings.verdict.best;
     if (!is_charted(row) || (mix(at) % stride != 0 && !is_best && !row.is_on_front)) continue;
-    series[is_best                    ? 0
-           : row.status == Status::ok ? 1
-                                      : 2]
+    series[is_best                           ? 0
+           : row.status == study::Status::ok ? 1
+                                             : 2]
         .dots.push_back({x_of(row), measure.of(row), name_of(study, row.point)});
   }
   return series;
 }
 
-Chart price_chart(const Study& study, const Findings& findings, Measure measure, bool is_cost,
+Chart price_chart(const study::Study& study, const study::Findings& findings, Measure measure, bool is_cost,
                   bool has_front) {
-  const auto price_of = [&](const Row& row) {
+  const auto price_of = [&](const study::Row& row) {
     return is_cost ? row.cost.value_or(0) : row.power.value_or(Watts()).value();
   };
   Chart chart{Chart::Kind::points,
@@ -85,7 +86,7 @@ Chart price_chart(const Study& study, const Findings& findings, Measure measure,
 
 }  // namespace
 
-std::vector<Chart> price_charts(const Study& study, const Findings& findings) {
+std::vector<Chart> price_charts(const study::Study& study, const study::Findings& findings) {
   const auto first = std::ranges::find_if(findings.rows, is_charted);
   if (first == findings.rows.end() || (!first->cost && !first->power)) return {};
   const bool by_time = goes_by_time(study, findings);
@@ -94,7 +95,7 @@ std::vector<Chart> price_charts(const Study& study, const Findings& findings) {
   return charts;
 }
 
-std::vector<Chart> axis_charts(const Study& study, const Findings& findings) {
+std::vector<Chart> axis_charts(const study::Study& study, const study::Findings& findings) {
   const Measure measure{goes_by_time(study, findings)};
   std::vector<Chart> charts;
   for (std::size_t at = 0; at < study.axes.size(); ++at) {
@@ -103,11 +104,12 @@ std::vector<Chart> axis_charts(const Study& study, const Findings& findings) {
     Chart chart{Chart::Kind::points, measure.title() + " by " + name_of(study, axis), "", measure.title(), "",
                 measure.unit()};
     for (std::size_t step = 0; step < axis.steps.size(); ++step) chart.labels.push_back(axis.label(step));
-    chart.series = design_dots(study, findings, measure,
-                               [&](const Row& row) { return static_cast<double>(row.point.steps[at]); });
+    chart.series = design_dots(study, findings, measure, [&](const study::Row& row) {
+      return static_cast<double>(row.point.steps[at]);
+    });
     std::map<std::size_t, double> best;
     for (const auto& row : findings.rows) {
-      if (row.status != Status::ok || !is_charted(row)) continue;
+      if (row.status != study::Status::ok || !is_charted(row)) continue;
       auto& value = best.try_emplace(row.point.steps[at], measure.of(row)).first->second;
       if (measure.prefers(measure.of(row), value)) value = measure.of(row);
     }
@@ -119,7 +121,7 @@ std::vector<Chart> axis_charts(const Study& study, const Findings& findings) {
   return charts;
 }
 
-std::vector<Chart> breakdown_charts(const Study& study, const Findings& findings) {
+std::vector<Chart> breakdown_charts(const study::Study& study, const study::Findings& findings) {
   constexpr std::size_t most_bars = 12;
   auto rows = study.applications.size() > 1 ? contenders(study, findings) : rows_to_show(findings, most_bars);
   std::erase_if(rows, [&](std::size_t at) { return !findings.rows[at].has_run(); });
@@ -141,7 +143,7 @@ std::vector<Chart> breakdown_charts(const Study& study, const Findings& findings
   return charts;
 }
 
-std::vector<Chart> sensitivity_charts(const Study& study, const Findings& findings) {
+std::vector<Chart> sensitivity_charts(const study::Study& study, const study::Findings& findings) {
   constexpr std::size_t most_bars = 8;
   std::vector<Chart> charts;
   if (findings.effects.size() > 1) {
@@ -173,7 +175,8 @@ std::vector<Chart> sensitivity_charts(const Study& study, const Findings& findin
   return charts;
 }
 
-Table heat_map(const Study& study, const Findings& findings, std::size_t down, std::size_t across) {
+Table heat_map(const study::Study& study, const study::Findings& findings, std::size_t down,
+               std::size_t across) {
   constexpr std::size_t most_cells = 12;  // along one side; more values share cells
   const Measure measure{goes_by_time(study, findings)};
   const auto stride = [&](std::size_t axis) { return divide_up(study.axes[axis].steps.size(), most_cells); };
@@ -195,7 +198,7 @@ Table heat_map(const Study& study, const Findings& findings, std::size_t down, s
   }
   std::set<Cell*> filled;
   for (const auto& row : findings.rows) {
-    if (row.status != Status::ok || row.score <= 0.0) continue;
+    if (row.status != study::Status::ok || row.score <= 0.0) continue;
     auto& cell =
         table.lines[row.point.steps[down] / stride(down)].cells[1 + row.point.steps[across] / stride(across)];
     if (cell.value && !measure.prefers(measure.of(row), *cell.value)) continue;
@@ -213,4 +216,4 @@ Table heat_map(const Study& study, const Findings& findings, std::size_t down, s
   return table;
 }
 
-}  // namespace forerun
+}  // namespace forerun::report

@@ -6,16 +6,17 @@
 #include "report/page.hpp"
 #include "study/run/sweep.hpp"
 
-namespace forerun {
+namespace forerun::report {
 
 // Time against cost or power, and the score too where it differs. None if the study has neither.
-std::vector<Chart> price_charts(const Study& study, const Findings& findings);
+std::vector<Chart> price_charts(const study::Study& study, const study::Findings& findings);
 
-std::vector<Chart> axis_charts(const Study& study, const Findings& findings);
-std::vector<Chart> breakdown_charts(const Study& study, const Findings& findings);
-std::vector<Chart> sensitivity_charts(const Study& study, const Findings& findings);
+std::vector<Chart> axis_charts(const study::Study& study, const study::Findings& findings);
+std::vector<Chart> breakdown_charts(const study::Study& study, const study::Findings& findings);
+std::vector<Chart> sensitivity_charts(const study::Study& study, const study::Findings& findings);
 
 // For each pair of values on two axes, the best design that has them.
-Table heat_map(const Study& study, const Findings& findings, std::size_t down, std::size_t across);
+Table heat_map(const study::Study& study, const study::Findings& findings, std::size_t down,
+               std::size_t across);
 
-}  // namespace forerun
+}  // namespace forerun::report

@@ -5,16 +5,16 @@
 
 #include "study/run/sweep.hpp"
 
-namespace forerun {
+namespace forerun::report {
 
 // Every design that would run, before any has.
-std::string plan_to_text(const Study& study, const Findings& findings);
+std::string plan_to_text(const study::Study& study, const study::Findings& findings);
 
-std::string to_text(const Study& study, const Findings& findings, bool in_colour);
-std::string to_page(const Study& study, const Findings& findings);
+std::string to_text(const study::Study& study, const study::Findings& findings, bool in_colour);
+std::string to_page(const study::Study& study, const study::Findings& findings);
 
 // Both in base units. Fields are only ever added.
-std::string to_csv(const Study& study, const Findings& findings);
-std::string to_json(const Study& study, const Findings& findings);
+std::string to_csv(const study::Study& study, const study::Findings& findings);
+std::string to_json(const study::Study& study, const study::Findings& findings);
 
-}  // namespace forerun
+}  // namespace forerun::report

@@ -8,17 +8,17 @@
 #include "report/study/cautions.hpp"
 #include "report/terminal.hpp"
 
-namespace forerun {
+namespace forerun::report {
 namespace {
 
-std::int64_t count_designs(const Findings& findings, bool (*passes)(const Row&)) {
+std::int64_t count_designs(const study::Findings& findings, bool (*passes)(const study::Row&)) {
   return std::ranges::count_if(findings.rows,
-                               [&](const Row& row) { return !row.point.is_reference && passes(row); });
+                               [&](const study::Row& row) { return !row.point.is_reference && passes(row); });
 }
 
 class Reasoner {
  public:
-  Reasoner(const Study& study, const Findings& findings)
+  Reasoner(const study::Study& study, const study::Findings& findings)
       : study_(study), findings_(findings), verdict_(findings.verdict) {}
 
   Reasoning all() {
@@ -69,15 +69,15 @@ class Reasoner {
   }
 
   // A name with commas in it is set off from the sentence around it.
-  std::string name(const Row& row) const {
+  std::string name(const study::Row& row) const {
     const auto text = name_of(study_, row.point);
     return study_.axes.size() > (study_.has_offers() ? 1U : 0U) && !row.point.is_reference ? "[" + text + "]"
                                                                                            : text;
   }
 
-  const Row& row(std::size_t at) const { return findings_.rows[at]; }
-  static double score(const Row& row) { return row.score.value_or(0); }
-  std::string behind(const Row& other) const {
+  const study::Row& row(std::size_t at) const { return findings_.rows[at]; }
+  static double score(const study::Row& row) { return row.score.value_or(0); }
+  std::string behind(const study::Row& other) const {
     return percent(score(*best_) > 0 ? std::max(1 - score(other) / score(*best_), 0.0) : 0).text;
   }
 
@@ -88,13 +88,13 @@ class Reasoner {
   }
 
   std::string why() const {
-    const Row& reference = row(verdict_.reference.value());
+    const study::Row& reference = row(verdict_.reference.value());
     std::string text = goes_by_time(study_, findings_) ? "It takes " + to_string(best_->time)
                                                        : fmt::format("It scores {:.3g}", score(*best_));
     std::vector<std::string> limits;
     if (best_->cost)
-      limits.push_back("costs " + money(*best_->cost, study_) +
-                       (study_.budget ? " of a budget of " + money(*study_.budget, study_) : ""));
+      limits.push_back("costs " + study::money(*best_->cost, study_) +
+                       (study_.budget ? " of a budget of " + study::money(*study_.budget, study_) : ""));
     if (best_->power)
       limits.push_back("draws " + to_string(*best_->power) +
                        (study_.power_cap ? " of a cap of " + to_string(*study_.power_cap) : ""));
@@ -121,7 +121,7 @@ class Reasoner {
                               to_string(reference.breakdown[most]), to_string(best_->breakdown[most]));
   }
 
-  std::string why_undecided(const Verdict::Undecided& doubt) const {
+  std::string why_undecided(const study::Verdict::Undecided& doubt) const {
     return fmt::format("{} and {} could change places, because {}. That concerns {} of the time of {}.",
                        name(row(doubt.leader)), name(row(doubt.rival)), doubt.cause.reason,
                        percent(doubt.cause.share).text, study_.applications[doubt.cause.application].name);
@@ -169,7 +169,7 @@ class Reasoner {
 
   std::string closeness() const {
     if (verdict_.too_close.empty()) return {};
-    const Row& rival = row(verdict_.too_close.front());
+    const study::Row& rival = row(verdict_.too_close.front());
     const auto others = std::ssize(verdict_.too_close);
     const bool has_intervals =
         best_->interval ||
@@ -184,22 +184,22 @@ class Reasoner {
       return text + (others > 1 ? ", and none of them costs less than the best."
                      : *rival.cost == *best_->cost
                          ? ", and costs the same."
-                         : ", and costs " + money(*rival.cost - *best_->cost, study_) + " more.");
+                         : ", and costs " + study::money(*rival.cost - *best_->cost, study_) + " more.");
     }
-    return text + fmt::format(" and costs {} less{}.", money(*best_->cost - *rival.cost, study_),
+    return text + fmt::format(" and costs {} less{}.", study::money(*best_->cost - *rival.cost, study_),
                               others > 1 ? ": of these it is the cheapest" : "");
   }
 
   std::string runner_up() const {
     if (!verdict_.runner_up) return study_.axes.empty() ? "" : "No other design ran and keeps to the limits.";
-    const Row& second = row(*verdict_.runner_up);
+    const study::Row& second = row(*verdict_.runner_up);
     const auto text = fmt::format("{} scores {} less", name(second), behind(second));
     const bool is_named = !verdict_.too_close.empty() && verdict_.too_close.front() == verdict_.runner_up;
     if (!second.cost) return is_named ? "" : text + ".";
-    const auto stated =
-        (is_named ? name(second) + " costs " : text + ", and costs ") + money(*second.cost, study_) + ". ";
+    const auto stated = (is_named ? name(second) + " costs " : text + ", and costs ") +
+                        study::money(*second.cost, study_) + ". ";
     if (!verdict_.break_even) return stated + "No price would make it win.";
-    const auto price = money(*verdict_.break_even, study_);
+    const auto price = study::money(*verdict_.break_even, study_);
     if (verdict_.score_counts_cost) return stated + "It would win at a price below " + price + ".";
     return stated +
            (*second.cost < *verdict_.break_even
@@ -211,7 +211,7 @@ class Reasoner {
     if (!verdict_.best_value || verdict_.best_value == verdict_.best ||
         verdict_.best_value == verdict_.runner_up || !best_->cost)
       return {};
-    const Row& thrifty = row(*verdict_.best_value);
+    const study::Row& thrifty = row(*verdict_.best_value);
     return fmt::format("{} gives the most for the money: {} of the best score for {} of its cost.",
                        name(thrifty), percent(score(thrifty) / score(*best_)).text,
                        percent(thrifty.cost.value_or(0) / *best_->cost).text);
@@ -253,7 +253,7 @@ class Reasoner {
 
   std::string excluded() const {
     if (!verdict_.best_excluded) return {};
-    const Row& other = row(*verdict_.best_excluded);
+    const study::Row& other = row(*verdict_.best_excluded);
     const auto merit = best_ != nullptr && score(*best_) > 0
                            ? "scores " + percent(score(other) / score(*best_) - 1).text + " more"
                            : "scores highest";
@@ -261,11 +261,13 @@ class Reasoner {
   }
 
   std::string not_run() const {
-    const auto first = std::ranges::find_if(findings_.rows, [](const Row& row) { return !row.has_run(); });
+    const auto first =
+        std::ranges::find_if(findings_.rows, [](const study::Row& row) { return !row.has_run(); });
     if (first == findings_.rows.end()) return {};
-    const auto missing = std::ranges::count_if(findings_.rows, [](const Row& row) { return !row.has_run(); });
+    const auto missing =
+        std::ranges::count_if(findings_.rows, [](const study::Row& row) { return !row.has_run(); });
     const auto cut_short =
-        count_designs(findings_, [](const Row& row) { return row.status >= Status::failed; });
+        count_designs(findings_, [](const study::Row& row) { return row.status >= study::Status::failed; });
     return fmt::format(
         "{}{}: {}{}{}", missing > 1 ? counted(missing, "design") + ", the first of them " : "", name(*first),
         first->reason, first->reason.ends_with('.') ? "" : ".",
@@ -289,14 +291,15 @@ class Reasoner {
     return text;
   }
 
-  const Study& study_;
-  const Findings& findings_;
-  const Verdict& verdict_;
-  const Row* best_ = nullptr;
+  const study::Study& study_;
+  const study::Findings& findings_;
+  const study::Verdict& verdict_;
+  const study::Row* best_ = nullptr;
   Reasoning reasoning_;
 };
 
-void add_scoring(std::vector<std::string>& lines, const Study& study, const Findings& findings) {
+void add_scoring(std::vector<std::string>& lines, const study::Study& study,
+                 const study::Findings& findings) {
   const auto reference = findings.verdict.reference;
   lines.push_back(
       fmt::format("The score is {}, against {}.", findings.score,
@@ -331,7 +334,7 @@ void add_scoring(std::vector<std::string>& lines, const Study& study, const Find
   }
 }
 
-void add_prices(std::vector<std::string>& lines, const Offer& offer, const std::string& owner) {
+void add_prices(std::vector<std::string>& lines, const study::Offer& offer, const std::string& owner) {
   for (const auto& [what, entries] : {std::pair("Cost", &offer.cost), std::pair("Power", &offer.power)}) {
     std::vector<std::string> parts;
     parts.reserve(entries->children.size());
@@ -343,12 +346,12 @@ void add_prices(std::vector<std::string>& lines, const Offer& offer, const std::
 
 }  // namespace
 
-Reasoning reasoning_of(const Study& study, const Findings& findings) {
+Reasoning reasoning_of(const study::Study& study, const study::Findings& findings) {
   return Reasoner(study, findings).all();
 }
 
-std::string scope_of(const Study& study, const Findings& findings) {
-  auto text = counted(count_designs(findings, [](const Row&) { return true; }), "design");
+std::string scope_of(const study::Study& study, const study::Findings& findings) {
+  auto text = counted(count_designs(findings, [](const study::Row&) { return true; }), "design");
   if (study.search)
     text += " searched out of " + with_commas(static_cast<std::int64_t>(study.combinations()));
   if (findings.dropped > 0)
@@ -360,15 +363,15 @@ std::string scope_of(const Study& study, const Findings& findings) {
   return text;
 }
 
-std::string to_string(const Remark& remark, const Findings& findings) {
+std::string to_string(const study::Remark& remark, const study::Findings& findings) {
   const auto designs = static_cast<std::int64_t>(remark.designs);
-  const auto all = std::ranges::count_if(findings.rows, &Row::has_run);
+  const auto all = std::ranges::count_if(findings.rows, &study::Row::has_run);
   return designs >= all
              ? remark.text
              : fmt::format("{} ({} of {})", remark.text, with_commas(designs), counted(all, "design"));
 }
 
-std::vector<std::string> recipes_of_best(const Findings& findings) {
+std::vector<std::string> recipes_of_best(const study::Findings& findings) {
   std::vector<std::string> all;
   if (!findings.verdict.best) return all;
   for (const auto& application : findings.rows[*findings.verdict.best].applications) {
@@ -379,12 +382,12 @@ std::vector<std::string> recipes_of_best(const Findings& findings) {
   return all;
 }
 
-std::vector<std::string> assumptions_of(const Study& study, const Findings& findings) {
+std::vector<std::string> assumptions_of(const study::Study& study, const study::Findings& findings) {
   std::vector<std::string> lines;
   add_scoring(lines, study, findings);
   add_prices(lines, study.common, "");
   for (const auto& offer : study.offers) add_prices(lines, offer, " of " + offer.name);
-  if (std::ranges::any_of(findings.rows, [](const Row& row) { return row.power.has_value(); })) {
+  if (std::ranges::any_of(findings.rows, [](const study::Row& row) { return row.power.has_value(); })) {
     lines.emplace_back(
         "Energy is the machine's stated power, times the job's share of its nodes, times the job's time. It "
         "does not follow the load.");
@@ -396,9 +399,9 @@ std::vector<std::string> assumptions_of(const Study& study, const Findings& find
   return lines;
 }
 
-bool goes_by_time(const Study& study, const Findings& findings) {
+bool goes_by_time(const study::Study& study, const study::Findings& findings) {
   return study.applications.size() == 1 && study.applications.front().work.is_null() &&
          findings.score == "geomean(speedup)";
 }
 
-}  // namespace forerun
+}  // namespace forerun::report

@@ -9,13 +9,14 @@
 #include "report/study/reasoning.hpp"
 #include "report/study/tables.hpp"
 
-namespace forerun {
+namespace forerun::report {
 namespace {
 
 constexpr int format_version = 1;
 
 // Of a row that has run. `prefix` tells the applications of a mix apart.
-void add_application(Json& record, const std::string& prefix, const Performance& own, const Row& row) {
+void add_application(Json& record, const std::string& prefix, const study::Performance& own,
+                     const study::Row& row) {
   const auto& run = own.mean;
   if (!prefix.empty()) record[prefix + "time_s"] = run.time.value();
   record[prefix + "speedup"] = own.speedup > 0 ? Json(own.speedup) : Json();
@@ -38,7 +39,7 @@ void add_application(Json& record, const std::string& prefix, const Performance&
   }
 }
 
-Json record_of(const Study& study, const Row& row) {
+Json record_of(const study::Study& study, const study::Row& row) {
   auto record = Json::object();
   const auto labels = labels_of(study, row.point);
   for (const auto& axis : study.axes) {
@@ -78,7 +79,7 @@ std::string csv_field(const Json& value) {
   return value.is_null() ? "" : value.dump();
 }
 
-Json of_verdict(const Study& study, const Findings& findings) {
+Json of_verdict(const study::Study& study, const study::Findings& findings) {
   const auto& verdict = findings.verdict;
   auto others = Json::array();
   for (const auto& [formula, row, margin] : verdict.other_winners)
@@ -100,7 +101,7 @@ Json of_verdict(const Study& study, const Findings& findings) {
 
 }  // namespace
 
-std::string to_csv(const Study& study, const Findings& findings) {
+std::string to_csv(const study::Study& study, const study::Findings& findings) {
   // A row that did not run lacks some columns, so those that did set the order.
   std::vector<std::string> columns;
   std::set<std::string> seen;
@@ -123,10 +124,10 @@ std::string to_csv(const Study& study, const Findings& findings) {
   return text;
 }
 
-std::string to_json(const Study& study, const Findings& findings) {
+std::string to_json(const study::Study& study, const study::Findings& findings) {
   Json json{{"format", format_version}, {"title", study.title}, {"simulations", findings.simulations}};
-  const bool is_plan =
-      std::ranges::any_of(findings.rows, [](const Row& row) { return row.status == Status::planned; });
+  const bool is_plan = std::ranges::any_of(
+      findings.rows, [](const study::Row& row) { return row.status == study::Status::planned; });
   json["verdict"] = is_plan ? Json() : of_verdict(study, findings);
   for (const auto* list : {"rows", "effects", "sensitivity", "warnings"}) json[list] = Json::array();
   for (const auto& row : findings.rows) json["rows"].push_back(record_of(study, row));
@@ -143,4 +144,4 @@ std::string to_json(const Study& study, const Findings& findings) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-}  // namespace forerun
+}  // namespace forerun::report

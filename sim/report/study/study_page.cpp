@@ -9,20 +9,20 @@
 #include "report/study/reasoning.hpp"
 #include "report/study/tables.hpp"
 
-namespace forerun {
+namespace forerun::report {
 namespace {
 
 constexpr std::size_t most_rows = 2000;
 
-std::vector<Page::Item> main_figures(const Study& study, const Findings& findings) {
+std::vector<Page::Item> main_figures(const study::Study& study, const study::Findings& findings) {
   if (!findings.verdict.best) return {};
-  const Row& best = findings.rows[*findings.verdict.best];
+  const study::Row& best = findings.rows[*findings.verdict.best];
   const double score = best.score.value_or(0);
   std::vector<Page::Item> figures{
       goes_by_time(study, findings) ? Page::Item{"Speedup", times(score).text}
                                     : Page::Item{"Score", fmt::format("{:.3g}", score)},
       {study.applications.size() > 1 ? "Time for the mix" : "Predicted time", to_string(best.time)}};
-  if (best.cost) figures.push_back({"Cost", money(*best.cost, study)});
+  if (best.cost) figures.push_back({"Cost", study::money(*best.cost, study)});
   if (best.power)
     figures.insert(figures.end(),
                    {{"Power", to_string(*best.power)}, {"Energy to solution", to_string(best.energy)}});
@@ -37,7 +37,7 @@ void add_charts(Page& page, const std::string& title, const std::string& explana
 }
 
 // Of the three axes that matter most.
-void add_heat_maps(Page& page, const Study& study, const Findings& findings) {
+void add_heat_maps(Page& page, const study::Study& study, const study::Findings& findings) {
   std::vector<std::size_t> axes;
   axes.reserve(findings.effects.size());
   for (const auto& effect : findings.effects) axes.push_back(effect.axis);
@@ -56,7 +56,7 @@ void add_heat_maps(Page& page, const Study& study, const Findings& findings) {
 }
 
 // Figures that move nothing are only named.
-void add_sensitivities(Page& page, const Findings& findings) {
+void add_sensitivities(Page& page, const study::Findings& findings) {
   std::vector<std::string> idle;
   for (const auto& one : findings.sensitivities) {
     if (one.swing() < 1.001) idle.push_back(one.path);
@@ -67,7 +67,7 @@ void add_sensitivities(Page& page, const Findings& findings) {
     page.list({"These move it by less than 0.1%, where they can be changed: " + listed(idle) + "."});
 }
 
-void add_jobs(Page& page, const Study& study, const Findings& findings) {
+void add_jobs(Page& page, const study::Study& study, const study::Findings& findings) {
   if (!findings.verdict.best) return;
   Table table{{"job", "waits", "time", "alone", "slowdown"}};
   const auto& applications = findings.rows[*findings.verdict.best].applications;
@@ -89,7 +89,7 @@ void add_jobs(Page& page, const Study& study, const Findings& findings) {
 
 }  // namespace
 
-std::string to_page(const Study& study, const Findings& findings) {
+std::string to_page(const study::Study& study, const study::Findings& findings) {
   Page page(study.title, scope_of(study, findings));
   const auto reasoning = reasoning_of(study, findings);
   page.lead(reasoning.headline, main_figures(study, findings), reasoning.points, reasoning.is_in_doubt);
@@ -143,4 +143,4 @@ std::string to_page(const Study& study, const Findings& findings) {
   return page.html();
 }
 
-}  // namespace forerun
+}  // namespace forerun::report

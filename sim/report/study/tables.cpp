@@ -10,24 +10,24 @@
 #include "core/text.hpp"
 #include "report/study/reasoning.hpp"
 
-namespace forerun {
+namespace forerun::report {
 namespace {
 
 struct Column {
   std::string name;
-  std::function<Cell(const Row&)> cell;
+  std::function<Cell(const study::Row&)> cell;
   bool needs_run = true;
 };
 
 // Those that may win first, and of those the best.
-auto by_merit(const Findings& findings) {
+auto by_merit(const study::Findings& findings) {
   return [&findings](std::size_t at) {
-    const Row& row = findings.rows[at];
-    return std::tuple(at != findings.verdict.best, row.status != Status::ok, -row.score.value_or(-1));
+    const study::Row& row = findings.rows[at];
+    return std::tuple(at != findings.verdict.best, row.status != study::Status::ok, -row.score.value_or(-1));
   };
 }
 
-std::vector<std::size_t> best_first(const Findings& findings) {
+std::vector<std::size_t> best_first(const study::Findings& findings) {
   std::vector<std::size_t> order(findings.rows.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, by_merit(findings));
@@ -43,43 +43,44 @@ Cell swept_cell(const std::string& label, bool is_ordered) {
   }
 }
 
-std::vector<Column> figure_columns(const Study& study, const Findings& findings) {
+std::vector<Column> figure_columns(const study::Study& study, const study::Findings& findings) {
   const auto any = [&](auto has) { return std::ranges::any_of(findings.rows, has); };
   std::vector<Column> columns;
-  if (any([](const Row& row) { return row.cost.has_value(); })) {
+  if (any([](const study::Row& row) { return row.cost.has_value(); })) {
     columns.push_back({"cost",
-                       [&](const Row& row) {
-                         return row.cost ? Cell{money(*row.cost, study), row.cost} : Cell();
+                       [&](const study::Row& row) {
+                         return row.cost ? Cell{study::money(*row.cost, study), row.cost} : Cell();
                        },
                        false});
   }
-  if (any([](const Row& row) { return row.power.has_value(); })) {
+  if (any([](const study::Row& row) { return row.power.has_value(); })) {
     columns.push_back(
-        {"power", [](const Row& row) { return row.power ? cell_of(*row.power) : Cell(); }, false});
-    columns.push_back({"energy", [](const Row& row) { return row.power ? cell_of(row.energy) : Cell(); }});
+        {"power", [](const study::Row& row) { return row.power ? cell_of(*row.power) : Cell(); }, false});
+    columns.push_back(
+        {"energy", [](const study::Row& row) { return row.power ? cell_of(row.energy) : Cell(); }});
   }
-  columns.push_back({goes_by_time(study, findings) ? "speedup" : "score", [](const Row& row) {
+  columns.push_back({goes_by_time(study, findings) ? "speedup" : "score", [](const study::Row& row) {
                        return row.score ? Cell{fmt::format("{:.4g}", *row.score), row.score} : Cell();
                      }});
   return columns;
 }
 
-Cell cell_in(const Column& column, const Row& row) {
+Cell cell_in(const Column& column, const study::Row& row) {
   return row.has_run() || !column.needs_run ? column.cell(row) : Cell();
 }
 
-Cell status_cell(const Row& row) {
-  if (row.status == Status::ok) return {row.is_on_front ? "Pareto front" : ""};
+Cell status_cell(const study::Row& row) {
+  if (row.status == study::Status::ok) return {row.is_on_front ? "Pareto front" : ""};
   return {std::string(name_of(row.status)) + (row.is_on_front ? ", Pareto front" : "")};
 }
 
 }  // namespace
 
-std::vector<std::string> labels_of(const Study& study, const Point& point) {
+std::vector<std::string> labels_of(const study::Study& study, const study::Point& point) {
   std::vector<std::string> labels;
   for (std::size_t axis = 0; axis < study.axes.size(); ++axis) {
     for (std::size_t at = 0; at < study.axes[axis].paths.size(); ++at) {
-      labels.push_back(!point.is_reference ? label_of(study.axes[axis].steps[point.steps[axis]][at])
+      labels.push_back(!point.is_reference ? study::label_of(study.axes[axis].steps[point.steps[axis]][at])
                        : axis == 0 && study.has_offers() ? "reference"
                                                          : "");
     }
@@ -87,7 +88,7 @@ std::vector<std::string> labels_of(const Study& study, const Point& point) {
   return labels;
 }
 
-std::vector<std::size_t> rows_to_show(const Findings& findings, std::size_t most) {
+std::vector<std::size_t> rows_to_show(const study::Findings& findings, std::size_t most) {
   auto order = best_first(findings);
   std::size_t on_front = 0;
   std::vector<bool> goes_first(order.size());
@@ -101,13 +102,13 @@ std::vector<std::size_t> rows_to_show(const Findings& findings, std::size_t most
   return order;
 }
 
-std::vector<std::size_t> contenders(const Study& study, const Findings& findings) {
+std::vector<std::size_t> contenders(const study::Study& study, const study::Findings& findings) {
   constexpr std::size_t most_offers = 12;
   constexpr std::size_t most_others = 4;
   std::vector<std::size_t> chosen;
   std::set<std::size_t> offers;
   for (const auto at : best_first(findings)) {
-    const Row& row = findings.rows[at];
+    const study::Row& row = findings.rows[at];
     if (row.point.is_reference || chosen.size() == (study.has_offers() ? most_offers : most_others)) continue;
     if (study.has_offers() ? offers.insert(row.point.steps.front()).second : row.has_run())
       chosen.push_back(at);
@@ -119,28 +120,28 @@ std::vector<std::size_t> contenders(const Study& study, const Findings& findings
   return chosen;
 }
 
-Table designs_table(const Study& study, const Findings& findings, const std::vector<std::size_t>& rows,
-                    bool is_full) {
-  const bool has_run = std::ranges::any_of(findings.rows, &Row::has_run);
-  std::vector<Column> columns{{"time", [](const Row& row) { return cell_of(row.time); }}};
+Table designs_table(const study::Study& study, const study::Findings& findings,
+                    const std::vector<std::size_t>& rows, bool is_full) {
+  const bool has_run = std::ranges::any_of(findings.rows, &study::Row::has_run);
+  std::vector<Column> columns{{"time", [](const study::Row& row) { return cell_of(row.time); }}};
   if (study.seeds.size() > 1)
-    columns.push_back({"spread", [](const Row& row) { return percent(row.spread.value_or(0)); }});
+    columns.push_back({"spread", [](const study::Row& row) { return percent(row.spread.value_or(0)); }});
   std::ranges::move(figure_columns(study, findings), std::back_inserter(columns));
   if (is_full && study.applications.size() == 1) {
     columns.push_back(
-        {"limited by", [](const Row& row) { return Cell{row.applications.front().mean.limited_by}; }});
+        {"limited by", [](const study::Row& row) { return Cell{row.applications.front().mean.limited_by}; }});
   }
   columns.push_back({"status", status_cell, false});
   if (is_full &&
       std::ranges::any_of(rows, [&](std::size_t at) { return !findings.rows[at].reason.empty(); })) {
-    columns.push_back({"reason", [](const Row& row) { return Cell{row.reason}; }, false});
+    columns.push_back({"reason", [](const study::Row& row) { return Cell{row.reason}; }, false});
   }
   std::erase_if(columns, [&](const Column& column) { return column.needs_run && !has_run; });
 
   Table table;
   std::vector<bool> is_ordered;
   for (const auto& axis : study.axes) {
-    for (const auto& path : axis.paths) table.head.emplace_back(short_name(study, path));
+    for (const auto& path : axis.paths) table.head.emplace_back(study::short_name(study, path));
     is_ordered.resize(table.head.size(), axis.is_ordered());
   }
   for (const auto& column : columns) table.head.push_back(column.name);
@@ -154,17 +155,17 @@ Table designs_table(const Study& study, const Findings& findings, const std::vec
   return table;
 }
 
-Table applications_table(const Study& study, const Findings& findings) {
+Table applications_table(const study::Study& study, const study::Findings& findings) {
   std::vector<Column> lines;
   for (std::size_t at = 0; at < study.applications.size(); ++at) {
-    lines.push_back({study.applications[at].name, [at](const Row& row) {
+    lines.push_back({study.applications[at].name, [at](const study::Row& row) {
                        const auto& mean = row.applications[at].mean;
                        return Cell{
                            fmt::format("{} on {}", to_string(mean.time), counted(mean.nodes.used, "node")),
                            mean.time.value()};
                      }});
     if (findings.has_throughput) {
-      lines.push_back({"  machine full", [at](const Row& row) {
+      lines.push_back({"  machine full", [at](const study::Row& row) {
                          const auto& own = row.applications[at];
                          return Cell{
                              fmt::format("{} in {}", with_commas(own.copies),
@@ -172,18 +173,18 @@ Table applications_table(const Study& study, const Findings& findings) {
                              own.throughput({})};
                        }});
     }
-    lines.push_back({findings.scores_throughput ? "  throughput gain" : "  speedup", [at](const Row& row) {
-                       return row.applications[at].improvement > 0 ? times(row.applications[at].improvement)
-                                                                   : Cell();
-                     }});
+    lines.push_back(
+        {findings.scores_throughput ? "  throughput gain" : "  speedup", [at](const study::Row& row) {
+           return row.applications[at].improvement > 0 ? times(row.applications[at].improvement) : Cell();
+         }});
   }
   std::ranges::move(figure_columns(study, findings), std::back_inserter(lines));
   lines.push_back({"status",
-                   [&](const Row& row) {
+                   [&](const study::Row& row) {
                      const auto at = static_cast<std::size_t>(&row - findings.rows.data());
-                     return Cell{at == findings.verdict.best ? "best"
-                                 : row.status == Status::ok  ? ""
-                                                             : std::string(name_of(row.status)),
+                     return Cell{at == findings.verdict.best       ? "best"
+                                 : row.status == study::Status::ok ? ""
+                                                                   : std::string(name_of(row.status)),
                                  0};
                    },
                    false});
@@ -206,7 +207,7 @@ Table applications_table(const Study& study, const Findings& findings) {
   return table;
 }
 
-Table sensitivity_table(const Findings& findings, std::size_t most) {
+Table sensitivity_table(const study::Findings& findings, std::size_t most) {
   const auto change = [](std::optional<double> ratio) {
     if (!ratio) return Cell{"cannot run"};
     auto cell = percent(std::abs(*ratio - 1) < 5e-5 ? 0 : *ratio - 1);
@@ -220,4 +221,4 @@ Table sensitivity_table(const Findings& findings, std::size_t most) {
   return table;
 }
 
-}  // namespace forerun
+}  // namespace forerun::report

@@ -8,9 +8,9 @@
 #include "report/study/tables.hpp"
 #include "report/terminal.hpp"
 
-namespace forerun {
+namespace forerun::report {
 
-std::string plan_to_text(const Study& study, const Findings& findings) {
+std::string plan_to_text(const study::Study& study, const study::Findings& findings) {
   if (study.search) {
     auto text = fmt::format("{}\nA search of up to {} among {}\n\n", printable(study.title),
                             counted(static_cast<std::int64_t>(study.search->runs), "design"),
@@ -31,7 +31,7 @@ std::string plan_to_text(const Study& study, const Findings& findings) {
                      to_text(designs_table(study, findings, all, true)));
 }
 
-std::string to_text(const Study& study, const Findings& findings, bool in_colour) {
+std::string to_text(const study::Study& study, const study::Findings& findings, bool in_colour) {
   constexpr std::size_t most_rows = 24;
   constexpr std::size_t most_figures = 6;
   const auto reasoning = reasoning_of(study, findings);
@@ -50,4 +50,4 @@ std::string to_text(const Study& study, const Findings& findings, bool in_colour
   return text + recipe_lines(recipes_of_best(findings));
 }
 
-}  // namespace forerun
+}  // namespace forerun::report

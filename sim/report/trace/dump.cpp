@@ -5,13 +5,13 @@
 #include "core/text.hpp"
 #include "report/table.hpp"
 #include "report/trace/outputs.hpp"
-#include "traces/native/process_rank_map.hpp"
 #include "traces/native/converted.hpp"
+#include "traces/native/process_rank_map.hpp"
 
-namespace forerun {
+namespace forerun::report {
 namespace {
 
-using namespace native;
+using namespace traces::native;
 
 std::string value_of(Kind kind, std::string_view name, Field field) {
   constexpr std::array<std::string_view, 13> amounts{
@@ -49,7 +49,7 @@ std::string line_of(const Record& record) {
 
 void dump_recording(const ProgramFacts& facts, std::optional<Rank> only, std::ostream& out) {
   const Archive archive(facts.read_from);
-  const Cast cast(archive);
+  const ProcessRankMap cast(archive);
   out << "# In brackets, microseconds: of compute and off the CPU before the call, and in it.\n";
   for (Rank rank = 0; rank < std::ssize(cast.ranks); ++rank) {
     if (only.value_or(rank) != rank) continue;
@@ -70,4 +70,4 @@ void dump(Program& program, const ProgramFacts& facts, std::optional<Rank> only,
   });
 }
 
-}  // namespace forerun
+}  // namespace forerun::report

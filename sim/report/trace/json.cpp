@@ -2,7 +2,7 @@
 
 #include "report/trace/outputs.hpp"
 
-namespace forerun {
+namespace forerun::report {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -29,7 +29,7 @@ Json with_traffic(Json json, const FileTraffic& traffic) {
   return json;
 }
 
-Json with_layer(Json json, const Recorded::Layer& layer) {
+Json with_layer(Json json, const RecordingSummary::Layer& layer) {
   json["asked"] = with_traffic(Json::object(), layer.asked);
   json["beneath"] = with_traffic(Json::object(), layer.beneath);
   return json;
@@ -41,7 +41,7 @@ Json of_files(const std::map<std::string, FileTraffic>& files) {
   return list;
 }
 
-void add_recorded(Json& json, const Recorded& recorded, int ranks) {
+void add_recorded(Json& json, const RecordingSummary& recorded, int ranks) {
   const auto& [compute, mpi, polling, files, sleep, off_cpu] = recorded.times;
   json.update({{"partial", recorded.is_partial},
                {"trace_bytes", whole(recorded.size)},
@@ -78,14 +78,15 @@ void add_recorded(Json& json, const Recorded& recorded, int ranks) {
 
 }  // namespace
 
-std::string to_json(const std::string& name, const ProgramFacts& facts, const Census& census) {
+std::string to_json(const std::string& name, const ProgramFacts& facts,
+                    const analysis::OperationCounts& census) {
   Json json{{"format", format_version}, {"workload", name}, {"ranks", facts.job.ranks}};
   if (facts.recorded_time) json["recorded_time_s"] = facts.recorded_time->value();
   json.update({{"messages", census.messages.count},
                {"bytes_sent", whole(census.messages.bytes)},
                {"io", with_traffic(Json::object(), census.io)},
                {"operations", census.operations},
-               {"streams", census.lanes},
+               {"streams", census.threads},
                {"compute_s", census.compute_time.value()},
                {"flops", census.flops.value()},
                {"kernels", census.kernels},
@@ -113,4 +114,4 @@ std::string to_json(const std::string& name, const ProgramFacts& facts, const Ce
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-}  // namespace forerun
+}  // namespace forerun::report

@@ -3,16 +3,16 @@
 
 #include "analysis/scaling.hpp"
 
-namespace forerun {
+namespace forerun::report {
 
-std::string to_text(const Contrast& comparison);
-std::string to_json(const Contrast& comparison);
+std::string to_text(const analysis::Contrast& comparison);
+std::string to_json(const analysis::Contrast& comparison);
 
 // `path` is where the model was written.
-std::string to_text(const Scaling& scaling, const std::string& path);
-std::string to_json(const Scaling& scaling, const std::string& path);
+std::string to_text(const analysis::Scaling& scaling, const std::string& path);
+std::string to_json(const analysis::Scaling& scaling, const std::string& path);
 
 // What an anonymous model still tells its reader.
-std::vector<std::string> what_remains(const Scaling& scaling);
+std::vector<std::string> what_remains(const analysis::Scaling& scaling);
 
-}  // namespace forerun
+}  // namespace forerun::report

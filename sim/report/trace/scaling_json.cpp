@@ -1,17 +1,17 @@
 #include "report/json_values.hpp"
 #include "report/trace/scaling.hpp"
 
-namespace forerun {
+namespace forerun::report {
 namespace {
 
-constexpr int format_version = 1;
+constexpr int scaling_format_version = 1;
 
-Json with_metrics(Json json, const Contrast& comparison) {
+Json with_metrics(Json json, const analysis::Contrast& comparison) {
   json["platform"] = comparison.platform;
   json["largest_difference"] = std::abs(comparison.worst().difference);
   for (const auto& metric : comparison.metrics) {
     Json row{{"name", metric.name}};
-    if (metric.kind != Metric::Kind::distance) row.update({{"a", metric.a}, {"b", metric.b}});
+    if (metric.kind != analysis::Metric::Kind::distance) row.update({{"a", metric.a}, {"b", metric.b}});
     row["difference"] = metric.difference;
     json["metrics"].push_back(row);
   }
@@ -24,20 +24,24 @@ std::string text_of(const Json& json) {
 
 }  // namespace
 
-std::string to_json(const Contrast& comparison) {
-  return text_of(with_metrics({{"format", format_version},
+std::string to_json(const analysis::Contrast& comparison) {
+  return text_of(with_metrics({{"format", scaling_format_version},
                                {"workloads", comparison.names},
                                {"ranks", comparison.ranks},
                                {"warnings", comparison.warnings}},
                               comparison));
 }
 
-std::string to_json(const Scaling& scaling, const std::string& path) {
+std::string to_json(const analysis::Scaling& scaling, const std::string& path) {
   const auto& [model, check] = std::tie(scaling.model, scaling.check);
-  Json json{{"format", format_version}, {"model", path},
-            {"ranks", scaling.ranks},   {"params", scaling.params},
-            {"layout", model.grid},     {"steps", model.steps},
-            {"needs", model.needs},     {"fallbacks", Json::array()}};
+  Json json{{"format", scaling_format_version},
+            {"model", path},
+            {"ranks", scaling.ranks},
+            {"params", scaling.params},
+            {"layout", model.grid},
+            {"steps", model.steps},
+            {"needs", model.needs},
+            {"fallbacks", Json::array()}};
   double irregular = 0;
   for (const auto& part : model.fallbacks) {
     json["fallbacks"].push_back(
@@ -58,4 +62,4 @@ std::string to_json(const Scaling& scaling, const std::string& path) {
   return text_of(json);
 }
 
-}  // namespace forerun
+}  // namespace forerun::report

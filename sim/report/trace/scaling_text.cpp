@@ -7,14 +7,14 @@
 #include "report/table.hpp"
 #include "report/trace/scaling.hpp"
 
-namespace forerun {
+namespace forerun::report {
 namespace {
 
-constexpr double close_enough = SelfCheck::tolerance;
+constexpr double close_enough = analysis::SelfCheck::tolerance;
 
-Cell cell_of(const Metric& metric, double value) {
+Cell metric_cell(const analysis::Metric& metric, double value) {
   switch (metric.kind) {
-    using enum Metric::Kind;
+    using enum analysis::Metric::Kind;
     case count: return {with_commas(std::llround(value)), value};
     case bytes: return cell_of(Bytes(value));
     case seconds: return cell_of(Seconds(value));
@@ -26,18 +26,19 @@ Cell cell_of(const Metric& metric, double value) {
   }
 }
 
-std::string difference_of(const Metric& metric) {
-  const bool has_sign = metric.kind != Metric::Kind::distance && std::abs(metric.difference) >= 5e-4;
+std::string difference_of(const analysis::Metric& metric) {
+  const bool has_sign =
+      metric.kind != analysis::Metric::Kind::distance && std::abs(metric.difference) >= 5e-4;
   return fmt::format(fmt::runtime(has_sign ? "{:+.1f}%" : "{:.1f}%"),
                      100 * (has_sign ? metric.difference : std::abs(metric.difference)));
 }
 
-std::string table_of(const Contrast& comparison, const std::string& a, const std::string& b) {
+std::string table_of(const analysis::Contrast& comparison, const std::string& a, const std::string& b) {
   Table table{{"", a, b, "Difference"}};
   for (const auto& metric : comparison.metrics) {
     table.lines.push_back({{{metric.title},
-                            cell_of(metric, metric.a),
-                            cell_of(metric, metric.b),
+                            metric_cell(metric, metric.a),
+                            metric_cell(metric, metric.b),
                             {difference_of(metric), metric.difference}},
                            std::abs(metric.difference) > close_enough});
   }
@@ -72,8 +73,8 @@ std::string fallbacks_text(std::vector<scale::Fallback> parts) {
   return text;
 }
 
-std::string trust_in(const SelfCheck& check) {
-  const Metric& worst = check.comparison.worst();
+std::string trust_in(const analysis::SelfCheck& check) {
+  const analysis::Metric& worst = check.comparison.worst();
   const auto reach = check.reach(close_enough);
   if (!reach)
     return "Nothing drifts, so the model should hold at any size at which the program keeps its pattern.";
@@ -92,9 +93,9 @@ std::string trust_in(const SelfCheck& check) {
 
 }  // namespace
 
-std::string to_text(const Contrast& comparison) {
+std::string to_text(const analysis::Contrast& comparison) {
   const auto& [a, b] = comparison.names;
-  const Metric& worst = comparison.worst();
+  const analysis::Metric& worst = comparison.worst();
   return printable(fmt::format("{} against {}: {}, timed on {}", b, a,
                                ranks_text({comparison.ranks[0], comparison.ranks[1]}), comparison.platform)) +
          "\n\n" + table_of(comparison, a, b) + "\n" +
@@ -103,7 +104,7 @@ std::string to_text(const Contrast& comparison) {
                                               difference_of(worst), lower_case(worst.title)));
 }
 
-std::vector<std::string> what_remains(const Scaling& scaling) {
+std::vector<std::string> what_remains(const analysis::Scaling& scaling) {
   std::vector<std::string> all{
       "The numbers of ranks that were traced, their layout, and which talk to which.",
       "The order of the calls and the lengths of the loops: " + steps_text(scaling.model) + ".",
@@ -123,7 +124,7 @@ std::vector<std::string> what_remains(const Scaling& scaling) {
   return all;
 }
 
-std::string to_text(const Scaling& scaling, const std::string& path) {
+std::string to_text(const analysis::Scaling& scaling, const std::string& path) {
   const auto& [model, check] = std::tie(scaling.model, scaling.check);
   auto text = fmt::format("Wrote {}, learned from {}.\n\n", printable(path), ranks_text(scaling.ranks));
   text += wrapped("  Layout     ", model.grid);
@@ -143,4 +144,4 @@ std::string to_text(const Scaling& scaling, const std::string& path) {
   return text;
 }
 
-}  // namespace forerun
+}  // namespace forerun::report

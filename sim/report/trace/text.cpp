@@ -7,7 +7,7 @@
 #include "report/table.hpp"
 #include "report/trace/outputs.hpp"
 
-namespace forerun {
+namespace forerun::report {
 namespace {
 
 constexpr std::size_t most_lines = 10;
@@ -65,7 +65,7 @@ std::string files_table(const std::string& title, const std::map<std::string, Fi
       [](auto& lines, const auto& path, const auto& traffic) { lines.push_back({cells_of(path, traffic)}); });
 }
 
-std::string on_phases(const Census& census) {
+std::string on_phases(const analysis::OperationCounts& census) {
   if (census.phases.size() < 2) return {};
   return heaviest(
       {{"phase of compute", "time of all ranks"}}, census.phases, [](Seconds time) { return time; },
@@ -74,7 +74,7 @@ std::string on_phases(const Census& census) {
       });
 }
 
-std::string on_messages(const Census& census) {
+std::string on_messages(const analysis::OperationCounts& census) {
   Table sizes{{"size up to", "messages", "bytes"}};
   for (const auto& [size, traffic] : census.by_size)
     sizes.lines.push_back({{{to_string(Bytes(size))}, count_cell(traffic.count), cell_of(traffic.bytes)}});
@@ -86,7 +86,7 @@ std::string on_messages(const Census& census) {
          traffic_table({"through NCCL", "calls", "bytes"}, census.nccl, std::identity());
 }
 
-std::string on_time(const Recorded& recorded, int ranks) {
+std::string on_time(const RecordingSummary& recorded, int ranks) {
   const auto& [compute, mpi, polling, files, sleep, off_cpu] = recorded.times;
   const Seconds all = compute + mpi + polling + files + sleep + off_cpu;
   Table table{{"the mean rank", "time", "share"}};
@@ -102,21 +102,21 @@ std::string on_time(const Recorded& recorded, int ranks) {
   return "\n" + to_text(table) +
          heaviest(
              {{"function", "calls", "time of all ranks"}}, recorded.calls,
-             [](const Recorded::Calls& calls) { return calls.time; },
+             [](const RecordingSummary::Calls& calls) { return calls.time; },
              [](auto& lines, const auto& name, const auto& calls) {
                lines.push_back({{{name}, count_cell(calls.count), cell_of(calls.time)}});
              });
 }
 
-std::string on_libraries(const Recorded& recorded) {
-  const auto volume = [](const Recorded::Layer& layer) { return volume_of(layer.asked); };
-  const auto add_layer = [](auto& lines, const std::string& name, const Recorded::Layer& layer) {
+std::string on_libraries(const RecordingSummary& recorded) {
+  const auto volume = [](const RecordingSummary::Layer& layer) { return volume_of(layer.asked); };
+  const auto add_layer = [](auto& lines, const std::string& name, const RecordingSummary::Layer& layer) {
     lines.push_back({cells_of(name, layer.asked)});
     lines.push_back({cells_of("  the file calls beneath", layer.beneath)});
   };
   return heaviest(file_table("through MPI-IO"), recorded.mpi_files, volume, add_layer) +
          heaviest(file_table("through HDF5"), recorded.datasets, volume,
-                  [&](auto& lines, const auto& key, const Recorded::Dataset& dataset) {
+                  [&](auto& lines, const auto& key, const RecordingSummary::Dataset& dataset) {
                     auto name = fmt::format(
                         "{}:{}, {} x {}, {}", key.first, key.second,
                         dataset.extents.empty() ? "1" : fmt::to_string(fmt::join(dataset.extents, " x ")),
@@ -128,7 +128,7 @@ std::string on_libraries(const Recorded& recorded) {
                   });
 }
 
-std::string overview(const ProgramFacts& facts, const Census& census) {
+std::string overview(const ProgramFacts& facts, const analysis::OperationCounts& census) {
   std::string text;
   const auto add = [&](std::string_view label, const std::string& value) {
     text += wrapped(fmt::format("  {:<13}", label), value);
@@ -144,7 +144,7 @@ std::string overview(const ProgramFacts& facts, const Census& census) {
   }
   add("Operations",
       with_commas(census.operations) +
-          (census.lanes > facts.job.ranks ? ", in " + counted(census.lanes, "concurrent stream") : "") +
+          (census.threads > facts.job.ranks ? ", in " + counted(census.threads, "concurrent stream") : "") +
           (facts.recorded ? fmt::format(", stored in {}", to_string(facts.recorded->size)) : ""));
   if (census.compute_time > Seconds())
     add("Compute", to_string(census.compute_time / facts.job.ranks) + " for the mean rank");
@@ -174,7 +174,8 @@ std::string overview(const ProgramFacts& facts, const Census& census) {
 
 }  // namespace
 
-std::string to_text(const std::string& name, const ProgramFacts& facts, const Census& census) {
+std::string to_text(const std::string& name, const ProgramFacts& facts,
+                    const analysis::OperationCounts& census) {
   const auto& recorded = facts.recorded;
   return fmt::format("{}: {}{}\n\n", printable(name), counted(facts.job.ranks, "rank"),
                      recorded && recorded->is_partial ? ", partial" : "") +
@@ -185,4 +186,4 @@ std::string to_text(const std::string& name, const ProgramFacts& facts, const Ce
                    : "");
 }
 
-}  // namespace forerun
+}  // namespace forerun::report

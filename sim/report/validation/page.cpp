@@ -6,10 +6,10 @@
 #include "core/text.hpp"
 #include "report/validation/outputs.hpp"
 
-namespace forerun {
+namespace forerun::report {
 namespace {
 
-Chart chart_of(const Validation& validation, const std::string& case_name) {
+Chart chart_of(const fit::Validation& validation, const std::string& case_name) {
   Chart chart{Chart::Kind::points, case_name, "Measured", "Predicted", "s", "s"};
   std::map<std::string, Chart::Series> by_name;
   Seconds low = Seconds::infinite();
@@ -31,13 +31,13 @@ Chart chart_of(const Validation& validation, const std::string& case_name) {
 
 }  // namespace
 
-std::string to_page(const Validation& validation) {
+std::string to_page(const fit::Validation& validation) {
   constexpr std::size_t most_failures = 10;
   constexpr std::size_t most_rows = 5000;
   const auto failures = validation.failures();
   Page page("Predictions against measurements", counted(std::ssize(validation.cases), "case") + ", " +
                                                     counted(std::ssize(validation.rows), "row"));
-  std::vector<Page::Item> reasons{{"Accuracy", summary_of(Accuracy(validation.rows))}};
+  std::vector<Page::Item> reasons{{"Accuracy", summary_of(fit::Accuracy(validation.rows))}};
   for (std::size_t at = 0; at < std::min(failures.size(), most_failures); ++at)
     reasons.push_back({"Failed", failures[at]});
   page.lead(failures.empty() ? "No limit is missed" : counted(std::ssize(failures), "failure"), {}, reasons,
@@ -53,4 +53,4 @@ std::string to_page(const Validation& validation) {
   return page.html();
 }
 
-}  // namespace forerun
+}  // namespace forerun::report

@@ -6,12 +6,12 @@
 #include "report/json_values.hpp"
 #include "report/validation/outputs.hpp"
 
-namespace forerun {
+namespace forerun::report {
 namespace {
 
 constexpr int format_version = 1;
 
-Json of_accuracy(const Accuracy& accuracy) {
+Json of_accuracy(const fit::Accuracy& accuracy) {
   const auto if_scored = [&](double value) { return accuracy.points > 0 ? Json(value) : Json(); };
   return {{"points", accuracy.points},
           {"median_error", if_scored(accuracy.median_error)},
@@ -26,7 +26,7 @@ Json of_accuracy(const Accuracy& accuracy) {
           {"outside_calibration", accuracy.outside}};
 }
 
-Json of_row(const Comparison& one) {
+Json of_row(const fit::Comparison& one) {
   const auto& row = one.row;
   const auto& interval = one.estimate.interval;
   Json json{{"case", one.case_name},
@@ -45,7 +45,7 @@ Json of_row(const Comparison& one) {
             {"outside_calibration", one.estimate.is_outside},
             {"limit", or_null(row.limit)},
             {"status", name_of(one.status())},
-            {"reason", failure_of(one)}};
+            {"reason", fit::failure_of(one)}};
   if (one.baseline)
     json["baseline"] = {{"measured_s", one.baseline->measured.value()},
                         {"predicted_s", one.baseline->predicted.value()},
@@ -70,9 +70,9 @@ void add_test(pugi::xml_node suite, const std::string& name, std::string_view ou
 
 }  // namespace
 
-std::string to_json(const Validation& validation) {
+std::string to_json(const fit::Validation& validation) {
   Json json{{"format", format_version}};
-  json.update(of_accuracy(Accuracy(validation.rows)));
+  json.update(of_accuracy(fit::Accuracy(validation.rows)));
   json["failures"] = validation.failures();
   json["warnings"] = validation.warnings;
   for (const auto& part : validation.cases) json["cases"][part.asked.name] = of_accuracy(part.accuracy);
@@ -80,7 +80,7 @@ std::string to_json(const Validation& validation) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-std::string to_junit(const Validation& validation) {
+std::string to_junit(const fit::Validation& validation) {
   constexpr std::array outcomes{"", "skipped", "failure", "error"};
   pugi::xml_document document;
   auto suites = document.append_child("testsuites");
@@ -91,10 +91,10 @@ std::string to_junit(const Validation& validation) {
     add_test(suite, "all rows", failures.empty() ? "" : "failure", failures.empty() ? "" : failures.front());
     for (const auto& one : validation.rows) {
       if (one.case_name != asked.name) continue;
-      add_test(
-          suite, one.row.name() + (one.row.date.empty() ? "" : ", " + one.row.date),
-          outcomes.at(static_cast<std::size_t>(one.status())),
-          one.status() == Comparison::Status::fitted ? "the platform was fitted to it" : failure_of(one));
+      add_test(suite, one.row.name() + (one.row.date.empty() ? "" : ", " + one.row.date),
+               outcomes.at(static_cast<std::size_t>(one.status())),
+               one.status() == fit::Comparison::Status::fitted ? "the platform was fitted to it"
+                                                               : fit::failure_of(one));
     }
   }
   std::ostringstream text;
@@ -102,4 +102,4 @@ std::string to_junit(const Validation& validation) {
   return text.str();
 }
 
-}  // namespace forerun
+}  // namespace forerun::report

@@ -8,7 +8,7 @@
 #include "core/text.hpp"
 #include "report/validation/outputs.hpp"
 
-namespace forerun {
+namespace forerun::report {
 namespace {
 
 Cell signed_percent(double fraction) {
@@ -17,7 +17,7 @@ Cell signed_percent(double fraction) {
   return cell;
 }
 
-std::string on_baseline(const Validation& validation) {
+std::string on_baseline(const fit::Validation& validation) {
   std::map<std::string_view, std::int64_t> counts;
   for (const auto& one : validation.rows) ++counts[one.moved()];
   if (counts[""] == std::ssize(validation.rows)) return {};
@@ -31,12 +31,12 @@ std::string on_baseline(const Validation& validation) {
 
 }  // namespace
 
-std::string_view name_of(Comparison::Status status) {
+std::string_view name_of(fit::Comparison::Status status) {
   constexpr std::array names{"ok", "fitted", "over limit", "failed"};
   return names.at(static_cast<std::size_t>(status));
 }
 
-std::string summary_of(const Accuracy& accuracy) {
+std::string summary_of(const fit::Accuracy& accuracy) {
   if (accuracy.points == 0) return "No row was scored.";
   auto text =
       fmt::format("Over {}, the median error is {}, the 90th percentile {} and the worst {}. The bias is {}.",
@@ -53,15 +53,15 @@ std::string summary_of(const Accuracy& accuracy) {
                             accuracy.pairs_in_order);
 }
 
-Table groups_table(const Validation& validation) {
-  std::map<std::string, std::vector<Comparison>> groups;
+Table groups_table(const fit::Validation& validation) {
+  std::map<std::string, std::vector<fit::Comparison>> groups;
   for (const auto& one : validation.rows)
     groups[validation.cases.size() > 1 ? one.case_name + ": " + one.row.benchmark : one.row.benchmark]
         .push_back(one);
   Table table{{"", "scored", "fitted", "median error", "90th percentile", "bias"}};
   for (const auto& [name, rows] : groups) {
-    const Accuracy accuracy(rows);
-    const auto fitted = std::ranges::count(rows, Comparison::Status::fitted, &Comparison::status);
+    const fit::Accuracy accuracy(rows);
+    const auto fitted = std::ranges::count(rows, fit::Comparison::Status::fitted, &fit::Comparison::status);
     auto& cells = table.lines.emplace_back().cells = {
         {name}, {std::to_string(accuracy.points), accuracy.points}, {std::to_string(fitted), fitted}};
     if (accuracy.points > 0)
@@ -72,18 +72,18 @@ Table groups_table(const Validation& validation) {
   return table;
 }
 
-Table rows_table(const Validation& validation, std::size_t most) {
+Table rows_table(const fit::Validation& validation, std::size_t most) {
   auto rows = addresses_of(validation.rows);
-  std::ranges::stable_sort(rows, std::greater(), [](const Comparison* one) {
-    return std::tuple(!failure_of(*one).empty(), one->is_scored(),
+  std::ranges::stable_sort(rows, std::greater(), [](const fit::Comparison* one) {
+    return std::tuple(!fit::failure_of(*one).empty(), one->is_scored(),
                       one->estimate.time ? std::abs(one->error()) : 0);
   });
   rows.resize(std::min(rows.size(), most));
   Table table{{"row", "measured", "predicted", "error", "status"}};
-  for (const Comparison* one : rows) {
+  for (const fit::Comparison* one : rows) {
     const auto& time = one->estimate.time;
     const auto moved = one->moved();
-    auto status = one->status() == Comparison::Status::ok ? "" : std::string(name_of(one->status()));
+    auto status = one->status() == fit::Comparison::Status::ok ? "" : std::string(name_of(one->status()));
     if (!moved.empty() && moved != "neither") {
       status += fmt::format("{}{} moved: measured {}, predicted {}", status.empty() ? "" : "; ", moved,
                             signed_percent(one->row.time / one->baseline->measured - 1).text,
@@ -98,16 +98,16 @@ Table rows_table(const Validation& validation, std::size_t most) {
   return table;
 }
 
-std::string to_text(const Validation& validation) {
+std::string to_text(const fit::Validation& validation) {
   constexpr std::size_t most_rows = 16;
-  auto text = wrapped("  Accuracy  ", summary_of(Accuracy(validation.rows))) + on_baseline(validation) +
+  auto text = wrapped("  Accuracy  ", summary_of(fit::Accuracy(validation.rows))) + on_baseline(validation) +
               "\n" + to_text(groups_table(validation)) + "\n" + to_text(rows_table(validation, most_rows));
   if (validation.rows.size() > most_rows)
     text += fmt::format("  and {} more\n", validation.rows.size() - most_rows);
   return text;
 }
 
-std::string to_text(const Calibration& calibration) {
+std::string to_text(const fit::Calibration& calibration) {
   Table table{{"parameter", "value", "uncertainty", ""}};
   for (const auto& value : calibration.values)
     table.lines.push_back({{{value.path},
@@ -126,7 +126,7 @@ std::string to_text(const Calibration& calibration) {
     text += to_text(rules) + "\n";
   }
   if (calibration.rows.empty()) return text;
-  const Accuracy accuracy(calibration.rows);
+  const fit::Accuracy accuracy(calibration.rows);
   return text +
          wrapped("  ",
                  fmt::format("It misses the {} that it was fitted to by {} in the median, and {} at the 90th "
@@ -135,4 +135,4 @@ std::string to_text(const Calibration& calibration) {
                              percent(accuracy.median_error).text, percent(accuracy.p90_error).text));
 }
 
-}  // namespace forerun
+}  // namespace forerun::report

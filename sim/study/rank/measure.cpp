@@ -4,7 +4,7 @@
 
 #include "core/statistics.hpp"
 
-namespace forerun {
+namespace forerun::study {
 namespace {
 
 constexpr Parameter<double> work{"work", required, "", positive};
@@ -106,4 +106,4 @@ void mark_failed(Row& row, const Prediction& failure, const Study& study, std::s
                                              : failure.reason;
 }
 
-}  // namespace forerun
+}  // namespace forerun::study

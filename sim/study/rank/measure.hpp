@@ -5,7 +5,7 @@
 
 #include "study/spec/designs.hpp"
 
-namespace forerun {
+namespace forerun::study {
 
 // Each list has one prediction for each seed. `when_full` is empty unless throughput is asked for.
 struct Predictions {
@@ -24,4 +24,4 @@ double work_of(const Study& study, Designs& designs, const Point& point, std::si
 
 void mark_failed(Row& row, const Prediction& failure, const Study& study, std::size_t application);
 
-}  // namespace forerun
+}  // namespace forerun::study

@@ -10,7 +10,7 @@
 #include "core/text.hpp"
 #include "study/spec/designs.hpp"
 
-namespace forerun {
+namespace forerun::study {
 namespace {
 
 // Less than this is rounding, not a difference.
@@ -82,7 +82,7 @@ bool is_too_close(const Row& best, const Row& other, const Study& study) {
 
 }  // namespace
 
-Jury::Jury(const Study& study, const Row& sample) : study_(study) {
+Ranker::Ranker(const Study& study, const Row& sample) : study_(study) {
   for (const auto& formula : study.scores) scores_.emplace_back(formula, study, sample);
   const auto add = [&](const std::string& name, const std::string& expression) {
     if (std::ranges::count(scores_, expression, &Score::expression) > 0) return;
@@ -98,11 +98,11 @@ Jury::Jury(const Study& study, const Row& sample) : study_(study) {
   add("the worst of the " + gains, "worst(" + gain + ")");
 }
 
-bool Jury::needs_throughput() const {
+bool Ranker::needs_throughput() const {
   return std::ranges::any_of(scores_, &Score::needs_throughput);
 }
 
-std::optional<std::pair<Status, std::string>> Jury::objection(const Row& row) const {
+std::optional<std::pair<Status, std::string>> Ranker::objection(const Row& row) const {
   if (row.point.is_reference) return std::pair(Status::reference, "");
   if (study_.power_cap && row.power > *study_.power_cap * (1 + hair)) {
     return std::pair(Status::over_power_cap,
@@ -117,20 +117,20 @@ std::optional<std::pair<Status, std::string>> Jury::objection(const Row& row) co
   return std::nullopt;
 }
 
-const Row* Jury::reference_among(std::span<const Row> rows) const {
+const Row* Ranker::reference_among(std::span<const Row> rows) const {
   const auto found = std::ranges::find_if(rows, [&](const Row& row) {
     return row.has_run() && row.point.is_reference == study_.reference.has_value();
   });
   return found == rows.end() ? nullptr : &*found;
 }
 
-void Jury::judge(std::span<Row> rows, const Row& reference) {
+void Ranker::judge(std::span<Row> rows, const Row& reference) {
   for (auto& row : rows) {
     if (row.has_run()) judge(row, reference);
   }
 }
 
-void Jury::judge(Row& row, const Row& reference) {
+void Ranker::judge(Row& row, const Row& reference) {
   std::tie(row.status, row.reason) = objection(row).value_or(std::pair(Status::ok, ""));
   for (std::size_t at = 0; at < row.applications.size(); ++at) {
     auto& own = row.applications[at];
@@ -166,7 +166,7 @@ void Jury::judge(Row& row, const Row& reference) {
   row.score_error = standard_deviation(by_seed) / std::sqrt(by_seed.size());
 }
 
-std::optional<double> Jury::break_even(const Row& best, Row runner_up, const Row& reference) {
+std::optional<double> Ranker::break_even(const Row& best, Row runner_up, const Row& reference) {
   if (!best.cost || !runner_up.cost || score_of(best) == 0) return std::nullopt;
   if (!score().needs("cost")) return *best.cost * score_of(runner_up) / score_of(best);
   // Where the runner-up is the reference, its price moves every score.
@@ -181,7 +181,7 @@ std::optional<double> Jury::break_even(const Row& best, Row runner_up, const Row
   return wins > 0 ? std::optional(wins) : std::nullopt;
 }
 
-void Jury::try_other_formulas(std::span<const Row> rows, Verdict& verdict) {
+void Ranker::try_other_formulas(std::span<const Row> rows, Verdict& verdict) {
   const auto& reference = rows[verdict.reference.value()];
   for (std::size_t at = 1; at < scores_.size(); ++at) {
     const auto merit = [&](const Row& row) {
@@ -198,8 +198,8 @@ void Jury::try_other_formulas(std::span<const Row> rows, Verdict& verdict) {
 }
 
 // A rival that missed its minimum might have met it.
-std::optional<Verdict::Undecided> Jury::find_doubt(std::span<const Row> rows, std::size_t leader,
-                                                   const Row& reference) {
+std::optional<Verdict::Undecided> Ranker::find_doubt(std::span<const Row> rows, std::size_t leader,
+                                                     const Row& reference) {
   const auto may_win = [](const Row& row) { return is_eligible(row) || row.status == Status::below_minimum; };
   for (const auto rival : ranked(rows, may_win, score_of)) {
     const auto differences = unmodelled_differences(rows[leader], rows[rival], study_);
@@ -214,7 +214,7 @@ std::optional<Verdict::Undecided> Jury::find_doubt(std::span<const Row> rows, st
   return std::nullopt;
 }
 
-Verdict Jury::decide(std::span<Row> rows) {
+Verdict Ranker::decide(std::span<Row> rows) {
   Verdict verdict{.score_counts_cost = score().needs("cost")};
   const Row* reference = reference_among(rows);
   if (reference == nullptr) return verdict;
@@ -269,4 +269,4 @@ std::string money(double amount, const Study& study) {
   return study.currency.empty() ? number : number + " " + study.currency;
 }
 
-}  // namespace forerun
+}  // namespace forerun::study

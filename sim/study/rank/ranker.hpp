@@ -6,10 +6,10 @@
 #include <span>
 #include <vector>
 
-#include "study/spec/score.hpp"
 #include "study/rank/unmodelled.hpp"
+#include "study/spec/score.hpp"
 
-namespace forerun {
+namespace forerun::study {
 
 // Rows are named by their position.
 struct Verdict {
@@ -43,10 +43,10 @@ struct Verdict {
   int formulas_tried = 0;  // besides the study's own
 };
 
-class Jury {
+class Ranker {
  public:
   // `sample` is any planned row that is for sale.
-  Jury(const Study& study, const Row& sample);
+  Ranker(const Study& study, const Row& sample);
 
   const Score& score() const { return scores_.front(); }
   bool needs_throughput() const;
@@ -80,4 +80,4 @@ double mean_improvement(const Row& row, const Study& study);
 // "1,250,000 EUR"
 std::string money(double amount, const Study& study);
 
-}  // namespace forerun
+}  // namespace forerun::study

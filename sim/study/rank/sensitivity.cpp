@@ -7,7 +7,7 @@
 #include "core/statistics.hpp"
 #include "core/text.hpp"
 
-namespace forerun {
+namespace forerun::study {
 namespace {
 
 template <class Measure>
@@ -103,4 +103,4 @@ std::vector<Sensitivity> sensitivities_of(std::span<const Row> probes, const Row
   return all;
 }
 
-}  // namespace forerun
+}  // namespace forerun::study

@@ -10,7 +10,7 @@
 #include "study/spec/row.hpp"
 #include "study/spec/study.hpp"
 
-namespace forerun {
+namespace forerun::study {
 
 // Among designs that differ on one axis alone, the highest over the lowest; the geometric mean of all such
 // groups.
@@ -39,4 +39,4 @@ std::vector<Override> probes_of(const Study& study, const Inputs& inputs, const 
 // From the rows of those probes, the largest first.
 std::vector<Sensitivity> sensitivities_of(std::span<const Row> probes, const Row& base);
 
-}  // namespace forerun
+}  // namespace forerun::study

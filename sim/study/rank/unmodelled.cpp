@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace forerun {
+namespace forerun::study {
 namespace {
 
 bool has_stated_time(const Row& row, std::size_t application, const Study& study) {
@@ -12,7 +12,7 @@ bool has_stated_time(const Row& row, std::size_t application, const Study& study
 }
 
 // How many times faster the part could be on the one hardware than on the other, either way.
-double widest_ratio(const BlindSpot& one, const BlindSpot& other) {
+double widest_ratio(const InsensitiveTime& one, const InsensitiveTime& other) {
   if (one.setting != other.setting || one.rates.size() != other.rates.size()) return HUGE_VAL;
   double ratio = 1;
   for (std::size_t at = 0; at < one.rates.size(); ++at)
@@ -27,9 +27,9 @@ std::vector<UnmodelledDifference> unmodelled_differences(const Row& one, const R
   std::vector<UnmodelledDifference> all;
   for (std::size_t at = 0; at < one.applications.size(); ++at) {
     if (has_stated_time(one, at, study) && has_stated_time(other, at, study)) continue;
-    const auto& own = one.applications[at].mean.blind_spots;
-    for (const auto& spot : other.applications[at].mean.blind_spots) {
-      const auto twin = std::ranges::find(own, spot.reason, &BlindSpot::reason);
+    const auto& own = one.applications[at].mean.insensitive_times;
+    for (const auto& spot : other.applications[at].mean.insensitive_times) {
+      const auto twin = std::ranges::find(own, spot.reason, &InsensitiveTime::reason);
       const double ratio = twin == own.end() ? 1 : widest_ratio(*twin, spot);
       if (ratio > 1.001) all.push_back({at, spot.reason, spot.share, spot.share * (1 - 1 / ratio)});
     }
@@ -48,4 +48,4 @@ Row at_best(Row row, const std::vector<UnmodelledDifference>& differences) {
   return row;
 }
 
-}  // namespace forerun
+}  // namespace forerun::study

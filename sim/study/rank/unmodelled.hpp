@@ -4,7 +4,7 @@
 #include "study/spec/row.hpp"
 #include "study/spec/study.hpp"
 
-namespace forerun {
+namespace forerun::study {
 
 struct UnmodelledDifference {
   std::size_t application;
@@ -20,4 +20,4 @@ std::vector<UnmodelledDifference> unmodelled_differences(const Row& one, const R
 // The row, with each application as fast as the differences could make it.
 Row at_best(Row row, const std::vector<UnmodelledDifference>& differences);
 
-}  // namespace forerun
+}  // namespace forerun::study

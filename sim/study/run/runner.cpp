@@ -4,14 +4,14 @@
 #include <thread>
 
 #include "config/yaml.hpp"
-#include "core/io/digest.hpp"
 #include "core/error.hpp"
+#include "core/io/digest.hpp"
 #include "engine/simulation.hpp"
 #include "study/rank/measure.hpp"
 #include "study/run/trial.hpp"
 #include "workload/jobs.hpp"
 
-namespace forerun {
+namespace forerun::study {
 namespace {
 
 std::string key_of(const std::string& fingerprint, std::uint64_t seed) {
@@ -48,7 +48,7 @@ void Runner::read_traces(const Scenario& scenario) {
     if (path.ends_with(".trace") || path.ends_with(".workload")) choice += "\n" + label_of(value);
   }
   if (!workloads_read_.insert(choice).second) return;
-  for (const auto& job : jobs_of(load_workload(scenario.workload, scenario.overrides))) {
+  for (const auto& job : workload::jobs_of(workload::load_workload(scenario.workload, scenario.overrides))) {
     if (const Node* trace = job.find("trace")) recordings_.digest(*trace);
   }
 }
@@ -58,7 +58,7 @@ void Runner::check(std::span<Row> rows) {
   std::map<std::tuple<Row*, std::size_t, bool>, Prediction> faults;
   std::map<const Row*, std::string> refusals;
   const ChildLimits limits{.memory = study_.limits.memory};
-  Children children(options_.processes, limits);
+  ProcessPool children(options_.processes, limits);
   for (auto& row : rows) {
     if (!refusals.empty()) break;
     report_progress("checked", &row - rows.data(), rows.size());
@@ -135,7 +135,7 @@ bool Runner::run(std::span<const Row> rows, const Store& store, Share shard) {
 
   const auto all = waiting.size();
   std::size_t done = 0;
-  Children children(options_.processes, study_.limits);
+  ProcessPool children(options_.processes, study_.limits);
   children.on_wait = [&] { report_progress("simulated", done, all); };
   const auto is_taken_care_of = [&](const Task* task) {
     children.make_room();
@@ -184,9 +184,11 @@ std::vector<Prediction> Runner::predictions(const std::string& fingerprint, cons
 
 std::string Runner::resolved(const Point& point, std::size_t application) {
   std::string yaml;
-  Children child(1);
+  ProcessPool child(1);
   child.start(
-      [&] { return to_yaml(Simulation(designs_.scenario(point, application), recordings_).resolved()); },
+      [&] {
+        return to_yaml(engine::Simulation(designs_.scenario(point, application), recordings_).resolved());
+      },
       [&](const ChildEnd& end) {
         if (end.cause != ChildEnd::Cause::returned) throw InputError::relayed(end.text);
         yaml = end.text;
@@ -195,4 +197,4 @@ std::string Runner::resolved(const Point& point, std::size_t application) {
   return yaml;
 }
 
-}  // namespace forerun
+}  // namespace forerun::study

@@ -6,12 +6,12 @@
 #include <set>
 #include <span>
 
-#include "study/spec/designs.hpp"
-#include "study/run/store.hpp"
 #include "study/run/shards.hpp"
+#include "study/run/store.hpp"
+#include "study/spec/designs.hpp"
 #include "traces/recordings.hpp"
 
-namespace forerun {
+namespace forerun::study {
 
 struct RunnerOptions {
   int processes = 1;
@@ -76,7 +76,7 @@ class Runner {
   std::vector<bool> fillings_;  // alone, and perhaps with the machine full
   std::vector<std::uint64_t> seeds_;
   RunnerOptions options_;
-  Recordings recordings_;
+  traces::Recordings recordings_;
   std::set<std::string> workloads_read_;
   std::string first_conflict_;
   std::map<std::string, Prediction> crashes_;
@@ -85,4 +85,4 @@ class Runner {
   std::function<void()> overall_progress_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::study

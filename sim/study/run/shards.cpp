@@ -6,7 +6,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 
-namespace forerun {
+namespace forerun::study {
 namespace {
 
 std::optional<Share> share_of(std::string_view index, std::string_view count) {
@@ -27,4 +27,4 @@ Share parse_shard(const std::string& text) {
                    "write I/N, with I from 1 to N");
 }
 
-}  // namespace forerun
+}  // namespace forerun::study

@@ -5,12 +5,12 @@
 #include <cstdlib>
 #include <system_error>
 
-#include "core/process_pool.hpp"
 #include "core/error.hpp"
 #include "core/io/files.hpp"
+#include "core/process_pool.hpp"
 #include "core/text.hpp"
 
-namespace forerun {
+namespace forerun::study {
 namespace {
 
 namespace fs = std::filesystem;
@@ -57,7 +57,7 @@ std::string sbatch(const SlurmPlan& plan, std::string_view log, const std::vecto
   words.push_back(fs::absolute(plan.folder / "sweep.sbatch"));
 
   std::string job;
-  Children child(1);
+  ProcessPool child(1);
   child.start(
       [&]() -> std::string {
         // Jobs inherit the environment, and the last one must not take itself for a shard.
@@ -88,4 +88,4 @@ SlurmJobs submit_to_slurm(const SlurmPlan& plan) {
   return jobs;
 }
 
-}  // namespace forerun
+}  // namespace forerun::study

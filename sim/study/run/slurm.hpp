@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace forerun {
+namespace forerun::study {
 
 struct SlurmPlan {
   std::string title;
@@ -24,4 +24,4 @@ struct SlurmJobs {
 // Writes the script sweep.sbatch into the folder, and submits it twice.
 SlurmJobs submit_to_slurm(const SlurmPlan& plan);
 
-}  // namespace forerun
+}  // namespace forerun::study

@@ -12,7 +12,7 @@
 #include "core/io/files.hpp"
 #include "core/version.hpp"
 
-namespace forerun {
+namespace forerun::study {
 namespace {
 
 namespace fs = std::filesystem;
@@ -144,7 +144,7 @@ std::string encode(const Prediction& prediction) {
   json["calibrated"] = prediction.is_calibrated;
   json["recipes"] = prediction.recipes;
   json["data_figures"] = prediction.data_figures;
-  for (const auto& spot : prediction.blind_spots)
+  for (const auto& spot : prediction.insensitive_times)
     each_blind_spot_field(spot, writer(json["blind_spots"].emplace_back()));
   auto& jobs = json["jobs"] = Json::array();
   for (const auto& job : prediction.jobs) each_job_field(job, writer(jobs.emplace_back()));
@@ -167,11 +167,11 @@ std::optional<Prediction> decode(std::string_view text) {
     prediction.recipes = json.value("recipes", prediction.recipes);
     prediction.data_figures = json.value("data_figures", prediction.data_figures);
     for (const auto& spot : json.value("blind_spots", Json::array()))
-      each_blind_spot_field(prediction.blind_spots.emplace_back(), reader(spot));
+      each_blind_spot_field(prediction.insensitive_times.emplace_back(), reader(spot));
     return prediction;
   } catch (const Json::exception&) {
     return std::nullopt;
   }
 }
 
-}  // namespace forerun
+}  // namespace forerun::study

@@ -9,7 +9,7 @@
 
 #include "study/spec/row.hpp"
 
-namespace forerun {
+namespace forerun::study {
 
 class Store {
  public:
@@ -37,4 +37,4 @@ std::string encode(const Prediction& prediction);
 // Empty if the text is damaged, or in a later format.
 std::optional<Prediction> decode(std::string_view text);
 
-}  // namespace forerun
+}  // namespace forerun::study

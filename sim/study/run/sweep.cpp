@@ -9,7 +9,7 @@
 #include "study/rank/measure.hpp"
 #include "study/search/search.hpp"
 
-namespace forerun {
+namespace forerun::study {
 namespace {
 
 void count_remarks(std::vector<Remark>& remarks, const std::vector<std::string>& of_one_design) {
@@ -230,4 +230,4 @@ bool Sweep::run(const Store& store, Share shard) {
   return is_whole;
 }
 
-}  // namespace forerun
+}  // namespace forerun::study

@@ -3,12 +3,12 @@
 
 #include <optional>
 
-#include "study/spec/anchors.hpp"
 #include "study/rank/ranker.hpp"
-#include "study/run/runner.hpp"
 #include "study/rank/sensitivity.hpp"
+#include "study/run/runner.hpp"
+#include "study/spec/anchors.hpp"
 
-namespace forerun {
+namespace forerun::study {
 
 // A warning or a note of the simulations, and how many designs had it.
 struct Remark {
@@ -61,8 +61,8 @@ class Sweep {
   RunnerOptions options_;
   Findings findings_;
   std::vector<Row> anchor_rows_;
-  std::optional<Jury> jury_;
+  std::optional<Ranker> jury_;
   std::optional<Runner> runner_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::study

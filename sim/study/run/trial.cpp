@@ -7,7 +7,7 @@
 #include "engine/simulation.hpp"
 #include "study/run/store.hpp"
 
-namespace forerun {
+namespace forerun::study {
 namespace {
 
 // A reason has to fit in a row.
@@ -56,7 +56,7 @@ Prediction prediction_of(const Result& result) {
                         .is_calibrated = result.interval.has_value(),
                         .recipes = result.recipes,
                         .data_figures = data_figures_of(result),
-                        .blind_spots = result.blind_spots};
+                        .insensitive_times = result.insensitive_times};
   if (result.limits.empty()) return {Status::failed, "the workload takes no time"};
   prediction.limited_by = result.limits.front().resource.parameter;
   prediction.cause = describe(result.limits.front(), result.time);
@@ -77,9 +77,9 @@ Prediction unfinished(const ChildEnd& end, const ChildLimits& limits) {
 
 }  // namespace
 
-std::string check_trial(const Scenario& scenario, Recordings& recordings) {
+std::string check_trial(const Scenario& scenario, traces::Recordings& recordings) {
   try {
-    return Simulation(scenario, recordings).fingerprint();
+    return engine::Simulation(scenario, recordings).fingerprint();
   } catch (const Conflict& conflict) {
     return encode({.status = Status::invalid, .reason = conflict.cause(), .cause = conflict.what()});
   } catch (const ProgramFailure& failure) {
@@ -91,14 +91,15 @@ std::optional<Prediction> read_fault(const ChildEnd& end, const ChildLimits& lim
   return end.cause == ChildEnd::Cause::returned ? decode(end.text) : unfinished(end, limits);
 }
 
-std::string run_trial(const Scenario& scenario, Recordings& recordings, const std::string& fingerprint) {
-  Simulation simulation(scenario, recordings);
+std::string run_trial(const Scenario& scenario, traces::Recordings& recordings,
+                      const std::string& fingerprint) {
+  engine::Simulation simulation(scenario, recordings);
   if (simulation.fingerprint() != fingerprint) return {};
   try {
     return encode(prediction_of(simulation.run()));
   } catch (const InputError& error) {
     return encode({Status::invalid, error.cause()});
-  } catch (const OutOfGpuMemory& failure) {
+  } catch (const model::OutOfGpuMemory& failure) {
     return encode({Status::does_not_fit, in_one_line(failure.what())});
   } catch (const ProgramFailure& failure) {
     return encode({Status::failed, in_one_line(failure.what())});
@@ -122,4 +123,4 @@ bool still_holds(const Prediction& prediction, const ChildLimits& limits) {
   return true;
 }
 
-}  // namespace forerun
+}  // namespace forerun::study

@@ -9,15 +9,16 @@
 #include "study/spec/row.hpp"
 #include "traces/recordings.hpp"
 
-namespace forerun {
+namespace forerun::study {
 
 // Checks the scenario without running it. Throws InputError unless the fault is this one design's.
-std::string check_trial(const Scenario& scenario, Recordings& recordings);
+std::string check_trial(const Scenario& scenario, traces::Recordings& recordings);
 
 // Why the scenario cannot run. If it can, the child's text is its fingerprint.
 std::optional<Prediction> read_fault(const ChildEnd& end, const ChildLimits& limits);
 
-std::string run_trial(const Scenario& scenario, Recordings& recordings, const std::string& fingerprint);
+std::string run_trial(const Scenario& scenario, traces::Recordings& recordings,
+                      const std::string& fingerprint);
 
 // Throws InputError if the inputs no longer had that fingerprint.
 Prediction read_run(const ChildEnd& end, const ChildLimits& limits);
@@ -26,4 +27,4 @@ Prediction read_run(const ChildEnd& end, const ChildLimits& limits);
 bool is_final(const ChildEnd& end, const ChildLimits& limits);
 bool still_holds(const Prediction& prediction, const ChildLimits& limits);
 
-}  // namespace forerun
+}  // namespace forerun::study

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace forerun {
+namespace forerun::study {
 namespace {
 
 constexpr std::size_t pool_size = 2500;
@@ -108,4 +108,4 @@ std::vector<Steps> Search::next(const std::vector<Outcome>& so_far) {
   return chosen;
 }
 
-}  // namespace forerun
+}  // namespace forerun::study

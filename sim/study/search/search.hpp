@@ -10,7 +10,7 @@
 #include "core/random.hpp"
 #include "study/search/surrogate.hpp"
 
-namespace forerun {
+namespace forerun::study {
 
 class Search {
  public:
@@ -44,4 +44,4 @@ class Search {
   std::vector<Steps> pool_;        // allowed designs from all over the space, in random order
 };
 
-}  // namespace forerun
+}  // namespace forerun::study

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numbers>
 
-namespace forerun {
+namespace forerun::study {
 namespace {
 
 constexpr double first_noise = 1e-4;
@@ -134,4 +134,4 @@ std::vector<std::size_t> Surrogate::pick(const std::vector<Sample>& samples, dou
   return picks;
 }
 
-}  // namespace forerun
+}  // namespace forerun::study

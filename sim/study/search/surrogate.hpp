@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <vector>
 
-namespace forerun {
+namespace forerun::study {
 
 using Steps = std::vector<std::size_t>;
 
@@ -38,4 +38,4 @@ class Surrogate {
   std::vector<double> scales_;  // for each axis, and last the noise
 };
 
-}  // namespace forerun
+}  // namespace forerun::study

@@ -1,6 +1,6 @@
 #include "study/spec/anchors.hpp"
 
-namespace forerun {
+namespace forerun::study {
 
 std::vector<Anchor> anchors_of(const Study& study) {
   std::vector<Anchor> anchors;
@@ -28,4 +28,4 @@ double anchor_factor(std::span<const Anchor> anchors, const Point& point, std::s
   return factor;
 }
 
-}  // namespace forerun
+}  // namespace forerun::study

@@ -7,7 +7,7 @@
 #include "study/spec/row.hpp"
 #include "study/spec/study.hpp"
 
-namespace forerun {
+namespace forerun::study {
 
 struct Anchor {
   Point point;  // an offer as it stands, before any sweep
@@ -22,4 +22,4 @@ std::vector<Anchor> anchors_of(const Study& study);
 
 double anchor_factor(std::span<const Anchor> anchors, const Point& point, std::size_t application);
 
-}  // namespace forerun
+}  // namespace forerun::study

@@ -10,7 +10,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 
-namespace forerun {
+namespace forerun::study {
 namespace {
 
 constexpr Parameter<Node> from{"from", required, "The first value, in whose unit all are written"};
@@ -202,4 +202,4 @@ std::string label_of(const Node& value) {
   return value.is_map() ? "{" + text + "}" : "[" + text + "]";
 }
 
-}  // namespace forerun
+}  // namespace forerun::study

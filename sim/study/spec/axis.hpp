@@ -6,7 +6,7 @@
 
 #include "config/section.hpp"
 
-namespace forerun {
+namespace forerun::study {
 
 constexpr std::size_t most_designs = 100'000;
 
@@ -30,4 +30,4 @@ std::string label_of(const Node& value);
 
 extern const Schema range_schema;
 
-}  // namespace forerun
+}  // namespace forerun::study

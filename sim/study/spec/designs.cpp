@@ -10,7 +10,7 @@
 #include "platform/platform.hpp"
 #include "workload/jobs.hpp"
 
-namespace forerun {
+namespace forerun::study {
 namespace {
 
 constexpr Parameter<double> cost_entry{"a cost", required, "", any_sign};
@@ -136,7 +136,7 @@ Inputs Designs::inputs(const Point& point, std::optional<std::size_t> applicatio
     return tree.is_null() ? tree = load(name.text, {}, name.where) : tree;
   };
   Inputs all(loaded(platforms_, platform, load_platform),
-             application ? loaded(workloads_, workload, load_workload) : Node(), std::move(own));
+             application ? loaded(workloads_, workload, workload::load_workload) : Node(), std::move(own));
   if (!application)
     std::erase_if(changes, [](const Override& one) { return one.path.starts_with("workload."); });
   all.change(std::move(changes));
@@ -242,4 +242,4 @@ std::string name_of(const Study& study, const Axis& axis) {
   return listed(names, "with");
 }
 
-}  // namespace forerun
+}  // namespace forerun::study

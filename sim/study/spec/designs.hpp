@@ -9,7 +9,7 @@
 #include "study/spec/row.hpp"
 #include "study/spec/study.hpp"
 
-namespace forerun {
+namespace forerun::study {
 
 class Designs {
  public:
@@ -54,4 +54,4 @@ std::string name_of(const Study& study, const Point& point);
 
 std::string name_of(const Study& study, const Axis& axis);
 
-}  // namespace forerun
+}  // namespace forerun::study

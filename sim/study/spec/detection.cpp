@@ -10,7 +10,7 @@
 #include "traces/dlio/dlio.hpp"
 #include "traces/formats.hpp"
 
-namespace forerun {
+namespace forerun::study {
 
 // A file with none of a study's own keys is a study if the first file that it extends is one.
 bool is_study(const std::string& name) {
@@ -19,9 +19,9 @@ bool is_study(const std::string& name) {
     return std::ranges::count(shipped_names(shipped_studies), name) > 0;
   std::set<std::filesystem::path> seen;
   for (std::filesystem::path file = name; seen.insert(std::filesystem::canonical(file)).second;) {
-    if (trimmed(read_head(file)).starts_with('<') || is_trace(file, {})) return false;
+    if (trimmed(read_head(file)).starts_with('<') || traces::is_trace(file, {})) return false;
     const Node tree = parse_yaml(read_source(file));
-    if (is_dlio(tree)) return false;
+    if (traces::is_dlio(tree)) return false;
     for (const char* mark :
          {"platform", "workload", "applications", "offers", "sweep", "title", "budget", "score"}) {
       if (tree.find(mark) != nullptr) return true;
@@ -37,4 +37,4 @@ bool is_study(const std::string& name) {
   return false;
 }
 
-}  // namespace forerun
+}  // namespace forerun::study

@@ -3,9 +3,9 @@
 
 #include <string>
 
-namespace forerun {
+namespace forerun::study {
 
 // Whether `name` is a study rather than a platform or a workload.
 bool is_study(const std::string& name);
 
-}  // namespace forerun
+}  // namespace forerun::study

@@ -5,14 +5,14 @@
 #include <algorithm>
 #include <deque>
 
+#include "analysis/inspect.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "analysis/inspect.hpp"
 #include "platform/layers.hpp"
 #include "platform/nodes.hpp"
 #include "workload/jobs.hpp"
 
-namespace forerun {
+namespace forerun::study {
 namespace {
 
 constexpr std::string_view platform_prefix = "platform.";
@@ -20,7 +20,7 @@ constexpr std::string_view workload_prefix = "workload.";
 constexpr std::string_view params_prefix = "params.";
 
 std::string_view default_at(std::string_view path) {
-  static const auto schemas = all_schemas();
+  static const auto schemas = analysis::all_schemas();
   for (const Schema* schema : schemas) {
     if (!path.starts_with(schema->place)) continue;
     const auto name = path.substr(std::min(path.size(), schema->place.size() + 1));
@@ -88,7 +88,7 @@ void Inputs::change(std::vector<Override> changes) {
 
 void Inputs::apply(const std::vector<Override>& changes) {
   change_platform(platform_, changes);
-  if (!workload_.is_null()) change_workload(workload_, changes);
+  if (!workload_.is_null()) workload::change_workload(workload_, changes);
   applied_.insert(applied_.end(), changes.begin(), changes.end());
 }
 
@@ -187,4 +187,4 @@ void list_paths(const Node& node, const std::string& path, std::vector<std::stri
   for (const auto& child : node.children) list_paths(child, path + "." + child.key, paths);
 }
 
-}  // namespace forerun
+}  // namespace forerun::study

@@ -10,7 +10,7 @@
 #include "config/document.hpp"
 #include "config/formula.hpp"
 
-namespace forerun {
+namespace forerun::study {
 
 struct Figure {
   double value = 0;
@@ -56,4 +56,4 @@ class Inputs {
 // Adds the path of every single value under `node`.
 void list_paths(const Node& node, const std::string& path, std::vector<std::string>& paths);
 
-}  // namespace forerun
+}  // namespace forerun::study

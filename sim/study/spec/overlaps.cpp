@@ -10,7 +10,7 @@
 #include "platform/layers.hpp"
 #include "platform/parts.hpp"
 
-namespace forerun {
+namespace forerun::study {
 namespace {
 
 using Paths = std::set<std::string>;
@@ -123,4 +123,4 @@ std::vector<std::string> overridden_settings(const Study& study) {
   return sentences;
 }
 
-}  // namespace forerun
+}  // namespace forerun::study

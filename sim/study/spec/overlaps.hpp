@@ -3,10 +3,10 @@
 
 #include "study/spec/study.hpp"
 
-namespace forerun {
+namespace forerun::study {
 
 // A sentence for each value of an offer or of the command line that the sweep replaces, and for each value of
 // an offer that the command line replaces.
 std::vector<std::string> overridden_settings(const Study& study);
 
-}  // namespace forerun
+}  // namespace forerun::study

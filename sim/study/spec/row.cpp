@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-namespace forerun {
+namespace forerun::study {
 namespace {
 
 constexpr std::array<std::string_view, 11> status_names{
@@ -35,4 +35,4 @@ double Performance::throughput(std::optional<std::size_t> seed) const {
   return times_when_full.empty() ? 0 : copies * work / pick(times_when_full, seed).value();
 }
 
-}  // namespace forerun
+}  // namespace forerun::study

@@ -9,7 +9,7 @@
 #include "config/document.hpp"
 #include "result/result.hpp"
 
-namespace forerun {
+namespace forerun::study {
 
 enum class Status : std::uint8_t {
   // The design ran.
@@ -52,7 +52,7 @@ struct Prediction {
   bool is_calibrated = false;
   std::vector<std::string> recipes;
   std::map<std::string, double> data_figures;  // on epochs and bytes read, by their columns' names
-  std::vector<BlindSpot> blind_spots;
+  std::vector<InsensitiveTime> insensitive_times;
 };
 
 // One application on one design.
@@ -117,4 +117,4 @@ struct Row {
   bool has_run() const { return status < Status::planned; }
 };
 
-}  // namespace forerun
+}  // namespace forerun::study

@@ -9,7 +9,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 
-namespace forerun {
+namespace forerun::study {
 namespace {
 
 using Values = std::span<const double>;
@@ -175,4 +175,4 @@ double Score::operator()(const Row& row, const Row& reference, std::optional<std
   return whole_();
 }
 
-}  // namespace forerun
+}  // namespace forerun::study

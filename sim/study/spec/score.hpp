@@ -10,7 +10,7 @@
 #include "study/spec/row.hpp"
 #include "study/spec/study.hpp"
 
-namespace forerun {
+namespace forerun::study {
 
 class Score {
  public:
@@ -52,4 +52,4 @@ class Score {
   Expression whole_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::study

@@ -9,15 +9,15 @@
 #include "config/format_version.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "platform/platform.hpp"
-#include "workload/passes/what_ifs.hpp"
-#include "ops/file_settings.hpp"
 #include "model/gpu/gpu_settings.hpp"
+#include "ops/file_settings.hpp"
+#include "platform/platform.hpp"
 #include "workload/jobs.hpp"
+#include "workload/passes/what_ifs.hpp"
 #include "workload/synthetic/synthetic.hpp"
 #include "workload/workload.hpp"
 
-namespace forerun {
+namespace forerun::study {
 namespace {
 
 constexpr int most_seeds = 1000;
@@ -131,9 +131,10 @@ Section entry_of(const Section& list, Node& entry, const Declaration& file) {
 }
 
 Setup read_setup(const Section& entry, const Schema& schema) {
-  entry.expect({&schema, &workload_schema, &recorded_cpu_schema, &gpu_settings_schema, &placement_schema,
-                &synthetic_schema, &files_schema, &window_schema, &jobs_schema});
-  Setup setup{file_name(entry, key::workload), workload_changes(entry.node(), schema),
+  entry.expect({&schema, &workload::workload_schema, &model::recorded_cpu_schema, &model::gpu_settings_schema,
+                &placement_schema, &workload::synthetic_schema, &files_schema, &workload::window_schema,
+                &workload::jobs_schema});
+  Setup setup{file_name(entry, key::workload), workload::workload_changes(entry.node(), schema),
               entry.get_if_given(key::anchor)};
   std::ranges::move(read_changes(entry), std::back_inserter(setup.changes));
   return setup;
@@ -389,4 +390,4 @@ std::vector<const Schema*> study_schemas() {
   return {&study_schema, &offer_schema, &application_schema, &setup_schema, &range_schema};
 }
 
-}  // namespace forerun
+}  // namespace forerun::study

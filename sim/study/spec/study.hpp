@@ -9,7 +9,7 @@
 #include "core/process_pool.hpp"
 #include "study/spec/axis.hpp"
 
-namespace forerun {
+namespace forerun::study {
 
 constexpr std::string_view shipped_studies = "workloads/studies";
 
@@ -86,4 +86,4 @@ struct Study {
 
 std::vector<const Schema*> study_schemas();
 
-}  // namespace forerun
+}  // namespace forerun::study

@@ -5,13 +5,13 @@
 #include <cmath>
 #include <sstream>
 
-#include "core/io/csv.hpp"
 #include "core/error.hpp"
+#include "core/io/csv.hpp"
 #include "core/io/files.hpp"
 #include "core/text.hpp"
 #include "traces/recording.hpp"
 
-namespace forerun {
+namespace forerun::traces {
 namespace {
 
 constexpr std::array<std::string_view, 3> columns{"action", "id", "bytes"};
@@ -104,4 +104,4 @@ std::unique_ptr<Program> read_allocation_table(const std::vector<std::filesystem
   return recording;
 }
 
-}  // namespace forerun
+}  // namespace forerun::traces

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <sstream>
 
-#include "core/process_pool.hpp"
 #include "core/error.hpp"
+#include "core/process_pool.hpp"
 #include "core/text.hpp"
 
-namespace forerun::darshan {
+namespace forerun::traces::darshan {
 namespace {
 
 namespace fs = std::filesystem;
@@ -95,4 +95,4 @@ void read_binary(Log& log, const fs::path& file, std::string_view head) {
   }
 }
 
-}  // namespace forerun::darshan
+}  // namespace forerun::traces::darshan

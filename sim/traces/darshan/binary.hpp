@@ -6,7 +6,7 @@
 
 #include "traces/darshan/log.hpp"
 
-namespace forerun::darshan {
+namespace forerun::traces::darshan {
 
 // Whether the start of a file holds Darshan's magic number, in either byte order.
 bool is_binary(std::string_view head);
@@ -14,4 +14,4 @@ bool is_binary(std::string_view head);
 // Adds what the two parsers print to the log. A refusal tells a damaged file from a missing parser.
 void read_binary(Log& log, const std::filesystem::path& file, std::string_view head);
 
-}  // namespace forerun::darshan
+}  // namespace forerun::traces::darshan

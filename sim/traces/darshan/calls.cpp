@@ -9,7 +9,7 @@
 
 #include "core/random.hpp"
 
-namespace forerun::darshan {
+namespace forerun::traces::darshan {
 namespace {
 
 // Of a reconstruction. Beyond it, calls are joined.
@@ -233,4 +233,4 @@ void gather_calls(Log& log, Recording& recording, Calls& calls) {
   Gatherer(log, recording, calls).gather();
 }
 
-}  // namespace forerun::darshan
+}  // namespace forerun::traces::darshan

@@ -6,7 +6,7 @@
 #include "traces/darshan/log.hpp"
 #include "traces/recording.hpp"
 
-namespace forerun::darshan {
+namespace forerun::traces::darshan {
 
 struct Event {
   Seconds start;
@@ -20,7 +20,7 @@ struct Event {
 };
 
 struct Calls {
-  Sorter<Event> events;
+  ExternalSorter<Event> events;
   std::set<std::string> modules;                          // that the calls come from
   std::map<std::string, std::pair<Bytes, Bytes>> totals;  // read and written, by module
   double kept = 1;  // the part of the counted calls that is left after joining
@@ -30,4 +30,4 @@ struct Calls {
 // Adds the files that the calls use to the recording.
 void gather_calls(Log& log, Recording& recording, Calls& calls);
 
-}  // namespace forerun::darshan
+}  // namespace forerun::traces::darshan

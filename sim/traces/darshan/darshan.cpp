@@ -12,7 +12,7 @@
 #include "traces/darshan/gaps.hpp"
 #include "traces/darshan/times.hpp"
 
-namespace forerun {
+namespace forerun::traces {
 namespace {
 
 namespace fs = std::filesystem;
@@ -123,7 +123,7 @@ std::unique_ptr<Program> read_darshan(const std::vector<fs::path>& files) {
   recording->omissions = log.omissions;
   Calls calls;
   gather_calls(log, *recording, calls);
-  const auto gaps = write_lanes(log, calls, facts.recorded_io, recording->spool);
+  const auto gaps = write_threads(log, calls, facts.recorded_io, recording->spool);
   facts.unexplained_time = gaps.unexplained;
   facts.longest_gaps = gaps.recorded;
   describe(log, calls, gaps.dropped, facts);
@@ -131,4 +131,4 @@ std::unique_ptr<Program> read_darshan(const std::vector<fs::path>& files) {
   return recording;
 }
 
-}  // namespace forerun
+}  // namespace forerun::traces

@@ -8,11 +8,11 @@
 
 #include "ops/program.hpp"
 
-namespace forerun {
+namespace forerun::traces {
 
 bool is_darshan(const std::filesystem::path& path, std::string_view head);
 
 // Of one job. DXT's calls replay as they are, and whatever the counters hold beyond them is reconstructed.
 std::unique_ptr<Program> read_darshan(const std::vector<std::filesystem::path>& files);
 
-}  // namespace forerun
+}  // namespace forerun::traces

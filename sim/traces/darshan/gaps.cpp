@@ -4,7 +4,7 @@
 
 #include "traces/darshan/times.hpp"
 
-namespace forerun::darshan {
+namespace forerun::traces::darshan {
 namespace {
 
 struct Gaps {
@@ -23,9 +23,9 @@ struct Gaps {
   }
 };
 
-class LaneWriter {
+class ThreadWriter {
  public:
-  LaneWriter(const Log& log, Calls& calls, Spool& spool) : log_(log), calls_(calls), spool_(spool) {
+  ThreadWriter(const Log& log, Calls& calls, Spool& spool) : log_(log), calls_(calls), spool_(spool) {
     if (!calls.modules.contains("MPI-IO")) exchanges_ = exchange_times(log);
   }
 
@@ -50,7 +50,7 @@ class LaneWriter {
   // Goes through a rank's events. Before each event, and with null for the end of the run, `visit` gets the
   // gap up to there in two parts. The second part is the rank's exchange time, which fills the first gaps
   // after MPI-IO opened a file.
-  void walk(Rank rank, Sorter<Event>::Reader& event, const auto& visit) const {
+  void walk(Rank rank, ExternalSorter<Event>::Reader& event, const auto& visit) const {
     auto exchange = exchanges_.empty() ? ExchangeTime() : exchanges_[rank];
     Seconds clock;
     const auto reach = [&](Seconds time, const Event* next) {
@@ -84,7 +84,8 @@ class LaneWriter {
 
   // The `kept` part of the `recorded` gaps becomes compute. The exchange time becomes fixed delays, whose sum
   // is returned. DXT has no opens, so a file's first use stands for one unless counters tell of them.
-  Seconds write_rank(Rank rank, Sorter<Event>::Reader& events, const Gaps& recorded, const Gaps& kept) {
+  Seconds write_rank(Rank rank, ExternalSorter<Event>::Reader& events, const Gaps& recorded,
+                     const Gaps& kept) {
     std::set<std::pair<const FileSet*, std::int64_t>> opened;
     Seconds delayed;
     bool is_first = true;
@@ -112,8 +113,8 @@ class LaneWriter {
 
 }  // namespace
 
-GapTimes write_lanes(const Log& log, Calls& calls, std::optional<Seconds> recorded_io, Spool& spool) {
-  return LaneWriter(log, calls, spool).write(recorded_io);
+GapTimes write_threads(const Log& log, Calls& calls, std::optional<Seconds> recorded_io, Spool& spool) {
+  return ThreadWriter(log, calls, spool).write(recorded_io);
 }
 
-}  // namespace forerun::darshan
+}  // namespace forerun::traces::darshan

@@ -7,7 +7,7 @@
 
 #include "traces/darshan/calls.hpp"
 
-namespace forerun::darshan {
+namespace forerun::traces::darshan {
 
 // Each is of the rank where it is longest.
 struct GapTimes {
@@ -16,7 +16,7 @@ struct GapTimes {
   Seconds unexplained;  // kept as fixed delays
 };
 
-// Writes each rank's calls to its lane, with compute and delays between them.
-GapTimes write_lanes(const Log& log, Calls& calls, std::optional<Seconds> recorded_io, Spool& spool);
+// Writes each rank's calls to its thread, with compute and delays between them.
+GapTimes write_threads(const Log& log, Calls& calls, std::optional<Seconds> recorded_io, Spool& spool);
 
-}  // namespace forerun::darshan
+}  // namespace forerun::traces::darshan

@@ -12,7 +12,7 @@
 #include "core/text.hpp"
 #include "platform/placement.hpp"
 
-namespace forerun::darshan {
+namespace forerun::traces::darshan {
 namespace {
 
 std::string upper_case(std::string_view text) {
@@ -198,4 +198,4 @@ void Log::read(std::istream& text, const Source* source) {
   LineReader(*this, source).read(text);
 }
 
-}  // namespace forerun::darshan
+}  // namespace forerun::traces::darshan

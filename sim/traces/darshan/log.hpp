@@ -5,12 +5,12 @@
 #include <map>
 #include <set>
 
-#include "core/location.hpp"
 #include "core/containers/external_sorter.hpp"
+#include "core/location.hpp"
 #include "core/units.hpp"
 #include "traces/omissions.hpp"
 
-namespace forerun::darshan {
+namespace forerun::traces::darshan {
 
 constexpr int all_ranks = -1;
 
@@ -55,8 +55,8 @@ struct Log {
   std::map<int, std::string> hosts;
   std::map<std::tuple<std::string, int, std::string>, Counters> counters;  // by module, rank and record
   std::set<std::string> traced_paths;
-  Sorter<Segment, AsAdded> segments;     // of POSIX
-  std::map<int, Seconds> traced_mpi_io;  // each rank's time in the MPI-IO calls that DXT traced
+  ExternalSorter<Segment, AsAdded> segments;  // of POSIX
+  std::map<int, Seconds> traced_mpi_io;       // each rank's time in the MPI-IO calls that DXT traced
 };
 
-}  // namespace forerun::darshan
+}  // namespace forerun::traces::darshan

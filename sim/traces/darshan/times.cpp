@@ -5,7 +5,7 @@
 #include <ranges>
 #include <utility>
 
-namespace forerun::darshan {
+namespace forerun::traces::darshan {
 namespace {
 
 // Of a shared record, this is the sum over all ranks.
@@ -100,4 +100,4 @@ std::vector<ExchangeTime> exchange_times(const Log& log) {
   return times;
 }
 
-}  // namespace forerun::darshan
+}  // namespace forerun::traces::darshan

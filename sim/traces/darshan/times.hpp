@@ -6,7 +6,7 @@
 
 #include "traces/darshan/log.hpp"
 
-namespace forerun::darshan {
+namespace forerun::traces::darshan {
 
 // As `agg_time_by_slowest` of darshan-parser --perf: the longest time of a rank in its own files, plus the
 // slowest rank's time in each shared file. The modules are added up, but a file that MPI-IO used counts only
@@ -24,4 +24,4 @@ struct ExchangeTime {
 // the calls beneath: any more is a wait for the ranks that make those calls.
 std::vector<ExchangeTime> exchange_times(const Log& log);
 
-}  // namespace forerun::darshan
+}  // namespace forerun::traces::darshan

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numeric>
 
-namespace forerun::dlio {
+namespace forerun::traces::dlio {
 namespace {
 
 constexpr double default_model_size = 10240;
@@ -212,4 +212,4 @@ std::string checkpoints_after_epoch(const Settings& settings, Draft& draft) {
                      access(settings, "write", "epoch"));
 }
 
-}  // namespace forerun::dlio
+}  // namespace forerun::traces::dlio

@@ -3,7 +3,7 @@
 
 #include "traces/dlio/settings.hpp"
 
-namespace forerun::dlio {
+namespace forerun::traces::dlio {
 
 // The smallest number of ranks that holds the whole model, in all the copies that the file asks for.
 double default_ranks(const Settings& settings);
@@ -17,4 +17,4 @@ std::string steps_of_checkpoints_alone(const Settings& settings, Draft& draft);
 // The step that follows each epoch of training. It uses the parameter `epoch_steps`.
 std::string checkpoints_after_epoch(const Settings& settings, Draft& draft);
 
-}  // namespace forerun::dlio
+}  // namespace forerun::traces::dlio

@@ -11,7 +11,7 @@
 #include "traces/dlio/checkpoints.hpp"
 #include "traces/dlio/reader.hpp"
 
-namespace forerun {
+namespace forerun::traces {
 namespace {
 
 using namespace dlio;
@@ -151,4 +151,4 @@ Node from_dlio(const std::filesystem::path& path) {
   return parse_yaml(Source::keep({path.string() + " (as a workload)", as_workload(*settings_of(tree))}));
 }
 
-}  // namespace forerun
+}  // namespace forerun::traces

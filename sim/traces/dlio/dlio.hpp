@@ -5,11 +5,11 @@
 
 #include "config/node.hpp"
 
-namespace forerun {
+namespace forerun::traces {
 
 bool is_dlio(const Node& tree);
 
 // Null for any other YAML.
 Node from_dlio(const std::filesystem::path& path);
 
-}  // namespace forerun
+}  // namespace forerun::traces

@@ -8,7 +8,7 @@
 
 #include "core/text.hpp"
 
-namespace forerun::dlio {
+namespace forerun::traces::dlio {
 namespace {
 
 // DLIO's samples are random bytes. As CSV, one has 2.57 digits and a comma on average. As a grey JPEG image
@@ -159,4 +159,4 @@ bool Reader::is_shuffled() const {
   return has_one_sample && shuffles(settings_, "reader.file_shuffle");
 }
 
-}  // namespace forerun::dlio
+}  // namespace forerun::traces::dlio

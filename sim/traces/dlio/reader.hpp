@@ -3,7 +3,7 @@
 
 #include "traces/dlio/settings.hpp"
 
-namespace forerun::dlio {
+namespace forerun::traces::dlio {
 
 class Reader {
  public:
@@ -48,4 +48,4 @@ class Reader {
   bool is_direct_;
 };
 
-}  // namespace forerun::dlio
+}  // namespace forerun::traces::dlio

@@ -10,7 +10,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 
-namespace forerun::dlio {
+namespace forerun::traces::dlio {
 namespace {
 
 // The names that keys had in earlier versions. Version 1.0 also calls the section `reader` `data_reader`.
@@ -177,4 +177,4 @@ void Draft::note(std::string_view sentence) {
   notes += fmt::format("  - |-\n    {}\n", line);
 }
 
-}  // namespace forerun::dlio
+}  // namespace forerun::traces::dlio

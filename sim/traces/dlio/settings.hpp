@@ -8,7 +8,7 @@
 
 #include "config/node.hpp"
 
-namespace forerun::dlio {
+namespace forerun::traces::dlio {
 
 // A time that DLIO draws at random.
 struct Duration {
@@ -62,4 +62,4 @@ struct Draft {
   std::string notes;
 };
 
-}  // namespace forerun::dlio
+}  // namespace forerun::traces::dlio

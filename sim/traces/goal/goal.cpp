@@ -13,7 +13,7 @@
 #include "core/text.hpp"
 #include "traces/goal/task_graph.hpp"
 
-namespace forerun {
+namespace forerun::traces {
 namespace {
 
 // Takes one token off the front of `rest`; empty at its end. `is_in_comment` carries over between lines.
@@ -121,7 +121,7 @@ class ScheduleReader {
 
   TaskGraph& read() {
     for (tokens_.expect("{"); !tokens_.accept("}");) read_statement();
-    Sorter<Need, ByField<&Need::on>> of_known_tasks;
+    ExternalSorter<Need, ByField<&Need::on>> of_known_tasks;
     look_up(needs_, &Need::name, [&](Need need, TaskNumber task) {
       need.task = task;
       of_known_tasks.add(need);
@@ -220,8 +220,8 @@ class ScheduleReader {
   Tokens& tokens_;
   const Communicator& world_;
   TaskGraph graph_;
-  Sorter<Definition, ByField<&Definition::name>> definitions_;
-  Sorter<Need, ByField<&Need::name>> needs_;
+  ExternalSorter<Definition, ByField<&Definition::name>> definitions_;
+  ExternalSorter<Need, ByField<&Need::name>> needs_;
 };
 
 }  // namespace
@@ -262,4 +262,4 @@ std::unique_ptr<Program> read_goal(const std::vector<std::filesystem::path>& fil
   return recording;
 }
 
-}  // namespace forerun
+}  // namespace forerun::traces

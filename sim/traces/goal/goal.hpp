@@ -6,10 +6,10 @@
 
 #include "ops/program.hpp"
 
-namespace forerun {
+namespace forerun::traces {
 
 bool is_goal(const std::filesystem::path& path, std::string_view head);
 
 std::unique_ptr<Program> read_goal(const std::vector<std::filesystem::path>& files);
 
-}  // namespace forerun
+}  // namespace forerun::traces

@@ -2,7 +2,7 @@
 
 #include <set>
 
-namespace forerun {
+namespace forerun::traces {
 namespace {
 
 // A task's gate has its number. These are the others.
@@ -54,33 +54,33 @@ std::size_t TaskGraph::lay_out(const TaskLayout::Visit& visit) {
   return layout.finish();
 }
 
-// Which lanes take turns on a CPU is known only at the end, so the graph is laid out twice.
+// Which threads take turns on a CPU is known only at the end, so the graph is laid out twice.
 void TaskGraph::write(Recording& recording, Rank rank) {
   if (size_ == 0) return;
   std::map<int, std::set<std::size_t>> users;
-  const auto lanes = lay_out([&](const PlacedTask& task) {
-    if (task.is_compute()) users[task.cpu].insert(task.lane);
+  const auto threads = lay_out([&](const PlacedTask& task) {
+    if (task.is_compute()) users[task.cpu].insert(task.thread);
   });
   std::erase_if(users, [](const auto& entry) { return entry.second.size() < 2; });
 
   std::vector<int> numbers{rank};
-  while (numbers.size() < lanes) numbers.push_back(recording.add_thread(rank, recording.world().size()));
-  std::vector<Location> places(lanes);
-  const auto writer_of = [&](std::size_t lane) {
-    return [&, lane](const Operation::Action& action) {
-      recording.spool.append(numbers[lane], {action, places[lane]});
+  while (numbers.size() < threads) numbers.push_back(recording.add_thread(rank, recording.world().size()));
+  std::vector<Location> places(threads);
+  const auto writer_of = [&](std::size_t thread) {
+    return [&, thread](const Operation::Action& action) {
+      recording.spool.append(numbers[thread], {action, places[thread]});
     };
   };
   for (const auto& [cpu, sharers] : users) writer_of(0)(op::Signal{std::array{cpu_gate(cpu)}});
   lay_out([&](PlacedTask& task) {
-    places[task.lane] = task.operation.where;
-    write_task(task, task.is_compute() && users.contains(task.cpu), writer_of(task.lane));
+    places[task.thread] = task.operation.where;
+    write_task(task, task.is_compute() && users.contains(task.cpu), writer_of(task.thread));
   });
-  for (std::size_t lane = 0; lane < lanes; ++lane) {
-    writer_of(lane)(op::Wait{});
-    if (lane > 0) writer_of(lane)(op::Signal{{&end_gate, 1}});
+  for (std::size_t thread = 0; thread < threads; ++thread) {
+    writer_of(thread)(op::Wait{});
+    if (thread > 0) writer_of(thread)(op::Signal{{&end_gate, 1}});
   }
-  if (lanes > 1) writer_of(0)(op::Await{end_gate, static_cast<int>(lanes) - 1, Category::communication});
+  if (threads > 1) writer_of(0)(op::Await{end_gate, static_cast<int>(threads) - 1, Category::communication});
 }
 
-}  // namespace forerun
+}  // namespace forerun::traces

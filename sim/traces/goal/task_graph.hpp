@@ -2,10 +2,10 @@
 #pragma once
 
 #include "core/containers/external_sorter.hpp"
-#include "traces/recording.hpp"
 #include "traces/goal/task_layout.hpp"
+#include "traces/recording.hpp"
 
-namespace forerun {
+namespace forerun::traces {
 
 class TaskGraph {
  public:
@@ -13,7 +13,7 @@ class TaskGraph {
   void add(const Task& task);
   void require(TaskNumber task, Task::Need need);
 
-  // As lanes, in which each task starts as soon as the graph allows. Throws InputError for a cycle.
+  // As threads, in which each task starts as soon as the graph allows. Throws InputError for a cycle.
   void write(Recording& recording, Rank rank);
 
  private:
@@ -26,12 +26,12 @@ class TaskGraph {
     auto operator<=>(const Edge&) const = default;  // NOLINT(modernize-use-nullptr)
   };
 
-  // Returns the number of lanes.
+  // Returns the number of threads.
   std::size_t lay_out(const TaskLayout::Visit& visit);
 
-  Sorter<Task, AsAdded> tasks_;
-  Sorter<Edge> edges_;
+  ExternalSorter<Task, AsAdded> tasks_;
+  ExternalSorter<Edge> edges_;
   TaskNumber size_ = 0;
 };
 
-}  // namespace forerun
+}  // namespace forerun::traces

@@ -4,7 +4,7 @@
 
 #include "core/error.hpp"
 
-namespace forerun {
+namespace forerun::traces {
 
 void TaskLayout::add(TaskNumber number, const Task& task, std::vector<Task::Need> needs, int followers) {
   Node& node = nodes_[number];
@@ -29,7 +29,7 @@ void TaskLayout::add(TaskNumber number, const Task& task, std::vector<Task::Need
 }
 
 std::size_t TaskLayout::finish() const {
-  if (nodes_.empty()) return lanes_.size();
+  if (nodes_.empty()) return threads_.size();
   const auto stuck = std::ranges::min_element(
       nodes_, {}, [](const auto& entry) { return std::pair(entry.second.is_placed, entry.first); });
   throw InputError(stuck->second.operation.where,
@@ -38,73 +38,74 @@ std::size_t TaskLayout::finish() const {
 
 bool TaskLayout::may_follow(const Task::Need& need) const {
   const Node& needed = nodes_.at(need.task);
-  const Lane& lane = lanes_[needed.lane];
-  return needed.position >= lane.open_from &&
-         (!lane.ends_in_compute || (lane.last == need.task && need.needs_end));
+  const Thread& thread = threads_[needed.thread];
+  return needed.position >= thread.open_from &&
+         (!thread.ends_in_compute || (thread.last == need.task && need.needs_end));
 }
 
 // For the first task of a group.
-std::size_t TaskLayout::choose_lane(const Node& node) {
-  std::size_t lowest = lanes_.size();
+std::size_t TaskLayout::choose_thread(const Node& node) {
+  std::size_t lowest = threads_.size();
   for (const auto& need : node.needs) {
-    if (may_follow(need)) lowest = std::min(lowest, nodes_.at(need.task).lane);
+    if (may_follow(need)) lowest = std::min(lowest, nodes_.at(need.task).thread);
   }
   for (const auto& need : node.needs) {
-    auto& spare = nodes_.at(need.task).spare_lanes;
-    if (lowest < lanes_.size() || spare.empty()) continue;
+    auto& spare = nodes_.at(need.task).spare_threads;
+    if (lowest < threads_.size() || spare.empty()) continue;
     lowest = spare.back();
     spare.pop_back();
   }
-  if (lowest == lanes_.size()) lanes_.emplace_back();
+  if (lowest == threads_.size()) threads_.emplace_back();
   return lowest;
 }
 
 void TaskLayout::place(Node& node) {
   auto& siblings = node.needs.empty() ? roots_ : nodes_.at(node.needs.front().task).siblings;
   const auto [sibling, is_first] = siblings.try_emplace(node.needs);
-  const Lane* beside = is_first ? nullptr : &lanes_[sibling->second.lane];
+  const Thread* beside = is_first ? nullptr : &threads_[sibling->second.thread];
   const bool leads_group = is_first || beside->last != sibling->second.number || beside->ends_in_compute ||
                            beside->open_from == beside->size;
-  node.lane = leads_group ? choose_lane(node) : sibling->second.lane;
-  sibling->second = {node.number, node.lane};
+  node.thread = leads_group ? choose_thread(node) : sibling->second.thread;
+  sibling->second = {node.number, node.thread};
 
-  Lane& lane = lanes_[node.lane];
-  if (std::ranges::binary_search(node.needs, Task::Need{lane.last, true})) nodes_.at(lane.last).blocks = true;
-  if (leads_group) lane.open_from = lane.size;
+  Thread& thread = threads_[node.thread];
+  if (std::ranges::binary_search(node.needs, Task::Need{thread.last, true}))
+    nodes_.at(thread.last).blocks = true;
+  if (leads_group) thread.open_from = thread.size;
   node.is_placed = true;
-  node.position = lane.size++;
-  node.blocks = lane.ends_in_compute = node.is_compute();
-  lane.last = node.number;
+  node.position = thread.size++;
+  node.blocks = thread.ends_in_compute = node.is_compute();
+  thread.last = node.number;
   for (const auto& need : node.needs) meet(node, need, leads_group);
 
-  std::vector<std::size_t> touched{node.lane};
-  for (const auto& need : node.needs) touched.push_back(nodes_.at(need.task).lane);
-  lane.unvisited.push_back(&node);
-  for (const auto one : touched) visit_settled(lanes_[one]);
+  std::vector<std::size_t> touched{node.thread};
+  for (const auto& need : node.needs) touched.push_back(nodes_.at(need.task).thread);
+  thread.unvisited.push_back(&node);
+  for (const auto one : touched) visit_settled(threads_[one]);
 }
 
 void TaskLayout::meet(Node& node, const Task::Need& need, bool leads_group) {
   Node& needed = nodes_.at(need.task);
-  if (leads_group && (node.lane != needed.lane || (need.needs_end && !needed.blocks))) {
+  if (leads_group && (node.thread != needed.thread || (need.needs_end && !needed.blocks))) {
     (need.needs_end ? needed.opens_at_end : needed.opens_at_start).push_back(node.number);
     ++node.gated;
   }
 
-  // The last follower of a task inherits the lanes that are left over, so that they do not grow with the
+  // The last follower of a task inherits the threads that are left over, so that they do not grow with the
   // schedule.
   if (--needed.unplaced_followers > 0) return;
-  std::ranges::move(std::exchange(needed.spare_lanes, {}), std::back_inserter(node.spare_lanes));
-  if (needed.lane == node.lane || !may_follow(need)) return;
-  lanes_[needed.lane].open_from = lanes_[needed.lane].size;
-  node.spare_lanes.push_back(needed.lane);
+  std::ranges::move(std::exchange(needed.spare_threads, {}), std::back_inserter(node.spare_threads));
+  if (needed.thread == node.thread || !may_follow(need)) return;
+  threads_[needed.thread].open_from = threads_[needed.thread].size;
+  node.spare_threads.push_back(needed.thread);
 }
 
-void TaskLayout::visit_settled(Lane& lane) {
-  for (auto& queue = lane.unvisited; !queue.empty() && queue.front()->unplaced_followers == 0;
+void TaskLayout::visit_settled(Thread& thread) {
+  for (auto& queue = thread.unvisited; !queue.empty() && queue.front()->unplaced_followers == 0;
        queue.pop_front()) {
     visit_(*queue.front());
     nodes_.erase(nodes_.find(queue.front()->number));
   }
 }
 
-}  // namespace forerun
+}  // namespace forerun::traces

@@ -1,8 +1,8 @@
-// Lays tasks out in lanes as they come, and holds only those that later ones still need.
+// Lays tasks out in threads as they come, and holds only those that later ones still need.
 //
-// A lane is a row of groups. The tasks of a group have the same needs, and all but its last are messages,
-// which are posted without waiting. A task joins a lane only where it would wait there for nothing that it
-// does not need. Needs that the order of a lane does not meet are met by gates.
+// A thread is a row of groups. The tasks of a group have the same needs, and all but its last are messages,
+// which are posted without waiting. A task joins a thread only where it would wait there for nothing that it
+// does not need. Needs that the order of a thread does not meet are met by gates.
 #pragma once
 
 #include <compare>
@@ -13,7 +13,7 @@
 
 #include "ops/operation.hpp"
 
-namespace forerun {
+namespace forerun::traces {
 
 using TaskNumber = Label;
 
@@ -33,9 +33,9 @@ struct Task {
 
 struct PlacedTask : Task {
   TaskNumber number = 0;
-  std::size_t lane = 0;
+  std::size_t thread = 0;
   int gated = 0;        // tokens that it waits for, at the gate with its number
-  bool blocks = false;  // as a message does where the next task of its lane waits for it anyway
+  bool blocks = false;  // as a message does where the next task of its thread waits for it anyway
   std::vector<Label> opens_at_start;
   std::vector<Label> opens_at_end;
 };
@@ -44,19 +44,19 @@ class TaskLayout {
  public:
   using Visit = std::function<void(PlacedTask&)>;
 
-  // Each task is visited once all its followers have a place, and those of a lane in its order.
+  // Each task is visited once all its followers have a place, and those of a thread in its order.
   explicit TaskLayout(Visit visit) : visit_(std::move(visit)) {}
 
   // In the order of their numbers, with their needs sorted.
   void add(TaskNumber number, const Task& task, std::vector<Task::Need> needs, int followers);
 
-  // Returns the number of lanes. Throws InputError for a cycle.
+  // Returns the number of threads. Throws InputError for a cycle.
   std::size_t finish() const;
 
  private:
   struct Sibling {
     TaskNumber number;
-    std::size_t lane;
+    std::size_t thread;
   };
 
   using LastWithNeeds = std::map<std::vector<Task::Need>, Sibling>;
@@ -67,12 +67,12 @@ class TaskLayout {
     int unplaced_followers = 0;
     bool is_placed = false;
     std::size_t position = 0;
-    std::vector<Node*> held_back;          // followers that came before it had a place
-    std::vector<std::size_t> spare_lanes;  // that are idle by the time that it starts
-    LastWithNeeds siblings;                // among the followers whose first need it is
+    std::vector<Node*> held_back;            // followers that came before it had a place
+    std::vector<std::size_t> spare_threads;  // that are idle by the time that it starts
+    LastWithNeeds siblings;                  // among the followers whose first need it is
   };
 
-  struct Lane {
+  struct Thread {
     std::deque<Node*> unvisited;
     std::size_t size = 0;
     std::size_t open_from = 0;  // the position of its last group; past its end while it is spare
@@ -81,15 +81,15 @@ class TaskLayout {
   };
 
   bool may_follow(const Task::Need& need) const;
-  std::size_t choose_lane(const Node& node);
+  std::size_t choose_thread(const Node& node);
   void place(Node& node);
   void meet(Node& node, const Task::Need& need, bool leads_group);
-  void visit_settled(Lane& lane);
+  void visit_settled(Thread& thread);
 
   Visit visit_;
   std::unordered_map<TaskNumber, Node> nodes_;
-  std::vector<Lane> lanes_;
+  std::vector<Thread> threads_;
   LastWithNeeds roots_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::traces

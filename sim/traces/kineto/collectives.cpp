@@ -7,7 +7,7 @@
 
 #include "core/text.hpp"
 
-namespace forerun::kineto {
+namespace forerun::traces::kineto {
 namespace {
 
 constexpr std::string_view lacks_facts =
@@ -17,7 +17,7 @@ constexpr std::string_view lacks_partner =
     "has no counterpart in the other profiles, so it keeps its duration and no network changes it";
 
 // A barrier is an allreduce of a few bytes.
-std::optional<CollectiveKind> kind_of(std::string_view written) {
+std::optional<CollectiveKind> collective_kind_of(std::string_view written) {
   using enum CollectiveKind;
   std::string name(written);
   std::erase(name, '_');
@@ -49,7 +49,7 @@ bool is_usable(const Communication& call, Rank rank) {
   const bool is_message = call.name == "send" || call.name == "recv";
   return members.contains(rank) && members.size() == listed.size() && *members.begin() >= 0 &&
          *members.rbegin() < most_ranks &&
-         (is_message ? peer_of(call, rank).has_value() : kind_of(call.name).has_value());
+         (is_message ? peer_of(call, rank).has_value() : collective_kind_of(call.name).has_value());
 }
 
 // The kernels of PyTorch's symmetric memory, vLLM, DeepEP, NVSHMEM and MSCCL++ spin until their peers arrive.
@@ -84,7 +84,7 @@ Collectives::Ticket Collectives::note(Rank rank, const Activity& activity, Opera
   if (call.name == "recv") std::tie(parties.sender, parties.receiver) = std::pair(*peer_of(call, rank), rank);
   auto& sequence = *sequences_.try_emplace(std::move(parties)).first;
   ++sequence.second.calls[rank];
-  return {&sequence, call.bytes, kind_of(call.name).value_or(CollectiveKind::allreduce)};
+  return {&sequence, call.bytes, collective_kind_of(call.name).value_or(CollectiveKind::allreduce)};
 }
 
 int Collectives::settle() {
@@ -122,4 +122,4 @@ Seconds Collectives::simulated_time() const {
   return simulated_.empty() ? Seconds() : std::ranges::max(simulated_ | std::views::values);
 }
 
-}  // namespace forerun::kineto
+}  // namespace forerun::traces::kineto

@@ -7,7 +7,7 @@
 #include "traces/kineto/events.hpp"
 #include "traces/recording.hpp"
 
-namespace forerun::kineto {
+namespace forerun::traces::kineto {
 
 class Collectives {
   // Of the calls that have to match each other in order: a group's collectives, or its messages from one rank
@@ -21,14 +21,14 @@ class Collectives {
     auto operator<=>(const Parties&) const = default;
   };
 
-  struct Tally {
+  struct BusyTime {
     std::map<Rank, std::int64_t> calls;  // noted; once settled, those that are left to restore
     const Communicator* members = nullptr;
   };
 
  public:
   struct Ticket {
-    std::pair<const Parties, Tally>* sequence = nullptr;  // null for what is to stay as it is
+    std::pair<const Parties, BusyTime>* sequence = nullptr;  // null for what is to stay as it is
     Bytes bytes;
     CollectiveKind kind = CollectiveKind::allreduce;
   };
@@ -48,8 +48,8 @@ class Collectives {
 
  private:
   Recording& recording_;
-  std::map<Parties, Tally> sequences_;
+  std::map<Parties, BusyTime> sequences_;
   std::map<Rank, Seconds> simulated_;
 };
 
-}  // namespace forerun::kineto
+}  // namespace forerun::traces::kineto

@@ -6,7 +6,7 @@
 
 #include "core/text.hpp"
 
-namespace forerun::kineto {
+namespace forerun::traces::kineto {
 namespace {
 
 constexpr auto nowhere = std::string_view::npos;
@@ -73,4 +73,4 @@ std::string repaired(std::string text) {
   return with_nulls(text);
 }
 
-}  // namespace forerun::kineto
+}  // namespace forerun::traces::kineto

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace forerun::kineto {
+namespace forerun::traces::kineto {
 
 // The string after each occurrence of the key, up to the next quote.
 std::vector<std::string_view> strings_under(std::string_view text, std::string_view key);
@@ -15,4 +15,4 @@ std::vector<std::string_view> strings_under(std::string_view text, std::string_v
 // Replaces the characters that JSON forbids, and writes null for each value that is missing or not finite.
 std::string repaired(std::string text);
 
-}  // namespace forerun::kineto
+}  // namespace forerun::traces::kineto

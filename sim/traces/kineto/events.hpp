@@ -6,7 +6,7 @@
 
 #include "ops/operation.hpp"
 
-namespace forerun::kineto {
+namespace forerun::traces::kineto {
 
 struct Period {
   Seconds start;
@@ -82,4 +82,4 @@ struct MemoryChange : Period {
   Location where;
 };
 
-}  // namespace forerun::kineto
+}  // namespace forerun::traces::kineto

@@ -12,7 +12,7 @@
 #include "core/io/lines.hpp"
 #include "core/text.hpp"
 
-namespace forerun::kineto {
+namespace forerun::traces::kineto {
 namespace {
 
 namespace fs = std::filesystem;
@@ -213,4 +213,4 @@ std::string split_events(const fs::path& path, const EventReader& reader) {
   return rest;
 }
 
-}  // namespace forerun::kineto
+}  // namespace forerun::traces::kineto

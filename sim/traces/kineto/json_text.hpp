@@ -5,7 +5,7 @@
 #include <functional>
 #include <string>
 
-namespace forerun::kineto {
+namespace forerun::traces::kineto {
 
 // Whether the file is a JSON object that names one of the keys near its start.
 bool has_key(const std::filesystem::path& path, std::initializer_list<std::string_view> keys);
@@ -23,4 +23,4 @@ struct EventReader {
 // Hands each item of `traceEvents` to the reader, and returns the rest of the file.
 std::string split_events(const std::filesystem::path& path, const EventReader& reader);
 
-}  // namespace forerun::kineto
+}  // namespace forerun::traces::kineto

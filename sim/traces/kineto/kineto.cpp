@@ -11,7 +11,7 @@
 #include "traces/kineto/json_text.hpp"
 #include "traces/kineto/replay.hpp"
 
-namespace forerun {
+namespace forerun::traces {
 namespace {
 
 namespace fs = std::filesystem;
@@ -118,13 +118,13 @@ std::unique_ptr<Program> read_kineto(const std::vector<fs::path>& files) {
   Guesses guesses;
   auto ordered = steps.read();
   for (int position = 0; const auto& [rank, own] : all) {
-    LaneWriter lane(recording->spool, in_groups > 0 ? rank : position++);
+    ThreadWriter thread(recording->spool, in_groups > 0 ? rank : position++);
     for (; ordered && ordered->rank == rank; ++ordered) {
       Step step = *ordered;
       collectives.restore(rank, step.ticket, step.operation);
-      lane.write(step);
+      thread.write(step);
     }
-    lane.work_until(own.host_end, own.where);
+    thread.work_until(own.host_end, own.where);
     guesses = {guesses.dependencies + own.guesses.dependencies, guesses.launches + own.guesses.launches};
     if (facts.recorded_time && own.end <= *facts.recorded_time) continue;
     facts.recorded_time = own.end;
@@ -151,4 +151,4 @@ std::unique_ptr<Program> read_kineto(const std::vector<fs::path>& files) {
   return recording;
 }
 
-}  // namespace forerun
+}  // namespace forerun::traces

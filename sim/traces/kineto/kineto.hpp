@@ -6,10 +6,10 @@
 
 #include "ops/program.hpp"
 
-namespace forerun {
+namespace forerun::traces {
 
 bool is_kineto(const std::filesystem::path& path, std::string_view head);
 
 std::unique_ptr<Program> read_kineto(const std::vector<std::filesystem::path>& files);
 
-}  // namespace forerun
+}  // namespace forerun::traces

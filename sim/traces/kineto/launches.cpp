@@ -1,9 +1,9 @@
 #include "traces/kineto/launches.hpp"
 
-namespace forerun::kineto {
+namespace forerun::traces::kineto {
 namespace {
 
-using ByCorrelation = Sorter<Activity, ByField<&Activity::correlation>>;
+using ByCorrelation = ExternalSorter<Activity, ByField<&Activity::correlation>>;
 
 struct Queueing : Period {
   StreamNumber stream = 0;
@@ -62,7 +62,7 @@ void join_calls(Profile& profile, ByCorrelation& activities, Launches& launches,
   auto call = profile.calls.read();
   const auto first = call ? call->correlation : std::numeric_limits<std::int64_t>::max();
   std::map<StreamNumber, Seconds> first_starts;  // of launched activities
-  Sorter<Activity, AsAdded> without_call;
+  ExternalSorter<Activity, AsAdded> without_call;
   for (auto activity = activities.read(); activity; ++activity) {
     while (call && call->correlation < activity->correlation) ++call;
     Period calling;
@@ -124,4 +124,4 @@ Launches::Launches(Profile& profile)
   order_memory(profile, *this);
 }
 
-}  // namespace forerun::kineto
+}  // namespace forerun::traces::kineto

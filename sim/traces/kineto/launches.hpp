@@ -3,7 +3,7 @@
 
 #include "traces/kineto/profile.hpp"
 
-namespace forerun::kineto {
+namespace forerun::traces::kineto {
 
 // A call that returns this soon after the GPU's work has ended was waiting for it, and so was an activity
 // that starts so.
@@ -17,7 +17,7 @@ struct ByTime {
 };
 
 template <class Event>
-using InTimeOrder = Sorter<Event, ByTime>;
+using InTimeOrder = ExternalSorter<Event, ByTime>;
 
 struct Launched : Activity {
   Seconds called;
@@ -33,7 +33,7 @@ struct Launches {
   explicit Launches(Profile& profile);
 
   InTimeOrder<Call> calls;
-  Sorter<Launched> launched;
+  ExternalSorter<Launched> launched;
   InTimeOrder<Activity> earlier;     // launched before the profile began
   InTimeOrder<Activity> unlaunched;  // later, by a call that it lacks
   bool states_synchronisations = false;
@@ -45,4 +45,4 @@ struct Launches {
   Bytes resident;                       // allocated throughout
 };
 
-}  // namespace forerun::kineto
+}  // namespace forerun::traces::kineto

@@ -12,7 +12,7 @@
 #include "traces/kineto/json_text.hpp"
 #include "traces/kineto/work.hpp"
 
-namespace forerun::kineto {
+namespace forerun::traces::kineto {
 namespace {
 
 using Value = simdjson::simdjson_result<simdjson::dom::element>;
@@ -348,4 +348,4 @@ Profile::Profile(const std::filesystem::path& path, Omissions& omissions)
              [&](const std::string& text, std::size_t line) { reader.read_damaged(text, line); }}));
 }
 
-}  // namespace forerun::kineto
+}  // namespace forerun::traces::kineto

@@ -12,7 +12,7 @@
 #include "traces/kineto/events.hpp"
 #include "traces/omissions.hpp"
 
-namespace forerun::kineto {
+namespace forerun::traces::kineto {
 
 // As in the file, in microseconds: the profile's start is known only when all of it is read.
 struct Stamp {
@@ -68,11 +68,11 @@ struct Profile {
   std::set<std::string, std::less<>> names;
   std::list<Group> groups;
 
-  Sorter<Stamped<Call>, ByFieldAndStamp<&Call::correlation>> calls;
-  Sorter<Synchronisation, ByField<&Synchronisation::correlation>> synchronisations;
-  Sorter<Stamped<Activity>, ByOperator> activities;
-  Sorter<Operator, ByField<&Operator::operation>> operators;
-  Sorter<Stamped<MemoryChange>, ByFieldAndStamp<&MemoryChange::address>> memory;
+  ExternalSorter<Stamped<Call>, ByFieldAndStamp<&Call::correlation>> calls;
+  ExternalSorter<Synchronisation, ByField<&Synchronisation::correlation>> synchronisations;
+  ExternalSorter<Stamped<Activity>, ByOperator> activities;
+  ExternalSorter<Operator, ByField<&Operator::operation>> operators;
+  ExternalSorter<Stamped<MemoryChange>, ByFieldAndStamp<&MemoryChange::address>> memory;
 };
 
-}  // namespace forerun::kineto
+}  // namespace forerun::traces::kineto

@@ -8,7 +8,7 @@
 
 #include "traces/kineto/work.hpp"
 
-namespace forerun::kineto {
+namespace forerun::traces::kineto {
 namespace {
 
 using Sync = op::GpuSync::Action;
@@ -371,4 +371,4 @@ Guesses replay(Launches& launches, Rank rank, Collectives& collectives, Steps& s
   return Replay(launches, rank, collectives, steps).run();
 }
 
-}  // namespace forerun::kineto
+}  // namespace forerun::traces::kineto

@@ -1,4 +1,4 @@
-// Turns one profile into a lane that launches the same work into the same streams, and waits for the same
+// Turns one profile into a thread that launches the same work into the same streams, and waits for the same
 // things. Time stamps give only the host's own time between and within its calls: the part of a call in
 // which it waited for the GPU becomes a synchronisation, and so does a loop that polls the GPU. The host's
 // threads are taken as one. A wait for something that the profile does not show becomes a fixed delay.
@@ -7,7 +7,7 @@
 #include "traces/kineto/launches.hpp"
 #include "traces/kineto/steps.hpp"
 
-namespace forerun::kineto {
+namespace forerun::traces::kineto {
 
 // What the replay had to take from time stamps.
 struct Guesses {
@@ -18,4 +18,4 @@ struct Guesses {
 
 Guesses replay(Launches& launches, Rank rank, Collectives& collectives, Steps& steps);
 
-}  // namespace forerun::kineto
+}  // namespace forerun::traces::kineto

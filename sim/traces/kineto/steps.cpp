@@ -1,8 +1,8 @@
 #include "traces/kineto/steps.hpp"
 
-namespace forerun::kineto {
+namespace forerun::traces::kineto {
 
-void LaneWriter::write(Step step) {
+void ThreadWriter::write(Step step) {
   using enum op::GpuSync::Action;
   work_until(step.from, step.operation.where);
   if (auto* delay = std::get_if<op::Delay>(&step.operation.action))
@@ -18,16 +18,16 @@ void LaneWriter::write(Step step) {
       awaited_.erase(number);
     }
   }
-  spool_.append(lane_, step.operation);
+  spool_.append(thread_, step.operation);
   if (step.waiters == 0) return;
   if (spare_events_.empty()) spare_events_.push_back(std::ssize(awaited_) + 1);
   awaited_[step.number] = {spare_events_.back(), step.waiters};
-  spool_.append(lane_, {op::GpuSync{record, step.stream, spare_events_.back()}, step.operation.where});
+  spool_.append(thread_, {op::GpuSync{record, step.stream, spare_events_.back()}, step.operation.where});
   spare_events_.pop_back();
 }
 
-void LaneWriter::work_until(Seconds time, const Location& where) {
-  if (time > clock_) spool_.append(lane_, {op::Compute{.time = time - std::exchange(clock_, time)}, where});
+void ThreadWriter::work_until(Seconds time, const Location& where) {
+  if (time > clock_) spool_.append(thread_, {op::Compute{.time = time - std::exchange(clock_, time)}, where});
 }
 
-}  // namespace forerun::kineto
+}  // namespace forerun::traces::kineto

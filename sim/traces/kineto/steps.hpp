@@ -1,10 +1,10 @@
-// What the hosts do, in the order of time, and how that becomes a rank's lane.
+// What the hosts do, in the order of time, and how that becomes a rank's thread.
 #pragma once
 
 #include "core/containers/external_sorter.hpp"
 #include "traces/kineto/collectives.hpp"
 
-namespace forerun::kineto {
+namespace forerun::traces::kineto {
 
 struct Step {
   Rank rank = 0;
@@ -21,13 +21,13 @@ struct Step {
   }
 };
 
-using Steps = Sorter<Step>;
+using Steps = ExternalSorter<Step>;
 
 // Fills the time between steps with compute, and records an event after each step that is waited for. An
 // event is used again after its last wait, since a simulation remembers every one.
-class LaneWriter {
+class ThreadWriter {
  public:
-  LaneWriter(Spool& spool, int lane) : spool_(spool), lane_(lane) {}
+  ThreadWriter(Spool& spool, int thread) : spool_(spool), thread_(thread) {}
 
   void write(Step step);
   void work_until(Seconds time, const Location& where);
@@ -39,10 +39,10 @@ class LaneWriter {
   };
 
   Spool& spool_;
-  int lane_;
+  int thread_;
   Seconds clock_;
   std::map<std::int64_t, Awaited> awaited_;  // by the number of the step
   std::vector<Label> spare_events_;
 };
 
-}  // namespace forerun::kineto
+}  // namespace forerun::traces::kineto

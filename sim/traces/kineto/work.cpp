@@ -5,7 +5,7 @@
 
 #include "core/text.hpp"
 
-namespace forerun::kineto {
+namespace forerun::traces::kineto {
 namespace {
 
 bool mentions(std::string_view text, std::initializer_list<std::string_view> words) {
@@ -97,4 +97,4 @@ Operation::Action action_of(const Activity& activity, Seconds gap) {
   return kernel;
 }
 
-}  // namespace forerun::kineto
+}  // namespace forerun::traces::kineto

@@ -4,7 +4,7 @@
 
 #include "traces/kineto/events.hpp"
 
-namespace forerun::kineto {
+namespace forerun::traces::kineto {
 
 // By any of PyTorch's names for it; 0 for what is no tensor.
 Bytes size_of_type(const std::string& type);
@@ -20,4 +20,4 @@ Work work_of(const std::string& name, const std::vector<Input>& inputs, Flops st
 // With `gap` added to its time.
 Operation::Action action_of(const Activity& activity, Seconds gap);
 
-}  // namespace forerun::kineto
+}  // namespace forerun::traces::kineto

@@ -16,7 +16,7 @@
 #include "traces/native/format/decoder.hpp"
 #include "traces/native/format/folder.hpp"
 
-namespace forerun::native {
+namespace forerun::traces::native {
 namespace {
 
 namespace fs = std::filesystem;
@@ -134,4 +134,4 @@ void Archive::pack(const std::vector<const Part*>& parts, std::ostream& out) {
   }
 }
 
-}  // namespace forerun::native
+}  // namespace forerun::traces::native

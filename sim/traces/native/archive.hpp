@@ -8,7 +8,7 @@
 #include "core/units.hpp"
 #include "traces/native/format/record.hpp"
 
-namespace forerun::native {
+namespace forerun::traces::native {
 
 class Archive {
  public:
@@ -45,4 +45,4 @@ bool starts_like_block(std::string_view head);
 // The files of a recording's folder, sorted.
 std::vector<std::filesystem::path> parts_in(const std::filesystem::path& folder);
 
-}  // namespace forerun::native
+}  // namespace forerun::traces::native

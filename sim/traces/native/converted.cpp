@@ -6,7 +6,7 @@
 #include "core/text.hpp"
 #include "traces/native/process_rank_map.hpp"
 
-namespace forerun::native {
+namespace forerun::traces::native {
 namespace {
 
 class ConvertedReader {
@@ -141,4 +141,4 @@ std::unique_ptr<Program> read_converted(const Archive& archive) {
   return reader.finish();
 }
 
-}  // namespace forerun::native
+}  // namespace forerun::traces::native

@@ -4,7 +4,7 @@
 #include "traces/native/archive.hpp"
 #include "traces/native/operations.hpp"
 
-namespace forerun::native {
+namespace forerun::traces::native {
 
 // `facts` stand in place of the program's own.
 void write_converted(Program& program, const ProgramFacts& facts, const Sink& sink);
@@ -12,4 +12,4 @@ void write_converted(Program& program, const ProgramFacts& facts, const Sink& si
 bool is_converted(const Archive& archive);
 std::unique_ptr<Program> read_converted(const Archive& archive);
 
-}  // namespace forerun::native
+}  // namespace forerun::traces::native

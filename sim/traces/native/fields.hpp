@@ -5,7 +5,7 @@
 
 #include "traces/native/format/decoder.hpp"
 
-namespace forerun::native {
+namespace forerun::traces::native {
 
 inline Field within(Field field, Field low, Field high) {
   if (field < low || field > high) throw Malformed("a field is out of range");
@@ -28,4 +28,4 @@ Quantity amount(Field field) {
   return Quantity(value);
 }
 
-}  // namespace forerun::native
+}  // namespace forerun::traces::native

@@ -4,7 +4,7 @@
 
 #include "traces/native/fields.hpp"
 
-namespace forerun::native {
+namespace forerun::traces::native {
 namespace {
 
 Seconds nanoseconds(Field field) {
@@ -52,4 +52,4 @@ std::int64_t GpuActivities::kernels_left() const {
                             [](const auto& entry) { return entry.second.what; });
 }
 
-}  // namespace forerun::native
+}  // namespace forerun::traces::native

@@ -4,11 +4,11 @@
 #include <map>
 #include <set>
 
-#include "traces/native/format/gpu_records.hpp"
 #include "ops/operation.hpp"
+#include "traces/native/format/gpu_records.hpp"
 #include "traces/native/process_rank_map.hpp"
 
-namespace forerun::native {
+namespace forerun::traces::native {
 
 struct GpuActivity {
   // In the stream, where it takes `time`.
@@ -41,4 +41,4 @@ class GpuActivities {
   std::multimap<Field, GpuActivity> by_correlation_;
 };
 
-}  // namespace forerun::native
+}  // namespace forerun::traces::native

@@ -1,13 +1,13 @@
 #include "traces/native/native.hpp"
 
+#include "traces/native/converted.hpp"
 #include "traces/native/format/block.hpp"
 #include "traces/native/format/encoder.hpp"
 #include "traces/native/format/folder.hpp"
 #include "traces/native/process_rank_map.hpp"
-#include "traces/native/converted.hpp"
 #include "traces/native/recorded.hpp"
 
-namespace forerun {
+namespace forerun::traces {
 
 using namespace native;
 
@@ -42,7 +42,7 @@ void write_native(Program& program, const ProgramFacts& facts, std::ostream& out
 
 void pack_recording(const std::vector<std::filesystem::path>& files, std::ostream& out) {
   const Archive archive(files);
-  const Cast cast(archive);
+  const ProcessRankMap cast(archive);
   std::vector<const Archive::Part*> parts;
   for (const auto& role : cast.ranks) {
     for (const Process* process : role.processes) parts.push_back(process->part);
@@ -50,4 +50,4 @@ void pack_recording(const std::vector<std::filesystem::path>& files, std::ostrea
   Archive::pack(parts, out);
 }
 
-}  // namespace forerun
+}  // namespace forerun::traces

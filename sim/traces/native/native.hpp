@@ -7,7 +7,7 @@
 
 #include "ops/program.hpp"
 
-namespace forerun {
+namespace forerun::traces {
 
 bool is_native(const std::filesystem::path& path, std::string_view head);
 
@@ -22,4 +22,4 @@ void write_native(Program& program, const ProgramFacts& facts, std::ostream& out
 // A recording as one file, with all that it holds but the launcher's processes.
 void pack_recording(const std::vector<std::filesystem::path>& files, std::ostream& out);
 
-}  // namespace forerun
+}  // namespace forerun::traces

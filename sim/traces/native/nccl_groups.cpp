@@ -6,10 +6,10 @@
 #include "traces/native/fields.hpp"
 #include "traces/native/operations.hpp"
 
-namespace forerun::native {
+namespace forerun::traces::native {
 namespace {
 
-void read_all(const Cast& cast, Kind kind, const std::function<void(const Record&, Rank)>& visit) {
+void read_all(const ProcessRankMap& cast, Kind kind, const std::function<void(const Record&, Rank)>& visit) {
   for (Rank rank = 0; rank < std::ssize(cast.ranks); ++rank) {
     for (const Process* process : cast.ranks[rank].processes) {
       if (!process->has_gpu()) continue;
@@ -38,7 +38,7 @@ NcclRequest::NcclRequest(Fields fields)
       peer(integer(fields[4])),
       bytes(amount<Bytes>(fields[5])) {}
 
-NcclGroups::NcclGroups(const Cast& cast, Recording& recording) {
+NcclGroups::NcclGroups(const ProcessRankMap& cast, Recording& recording) {
   read_all(cast, Kind::nccl_group, [&](const Record& record, Rank rank) {
     auto& group = groups_[record.fields[0]];
     group.by_order.emplace(std::vector(record.fields.begin() + 1, record.fields.end()), rank);
@@ -88,4 +88,4 @@ std::optional<Operation::Action> NcclGroups::take(const NcclRequest& call, Rank 
                         false,   true};
 }
 
-}  // namespace forerun::native
+}  // namespace forerun::traces::native

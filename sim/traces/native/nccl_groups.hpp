@@ -6,10 +6,10 @@
 #include <optional>
 
 #include "traces/native/format/gpu_records.hpp"
-#include "traces/recording.hpp"
 #include "traces/native/process_rank_map.hpp"
+#include "traces/recording.hpp"
 
-namespace forerun::native {
+namespace forerun::traces::native {
 
 // An `nccl_call` record.
 struct NcclRequest {
@@ -27,7 +27,7 @@ struct NcclRequest {
 
 class NcclGroups {
  public:
-  NcclGroups(const Cast& cast, Recording& recording);
+  NcclGroups(const ProcessRankMap& cast, Recording& recording);
 
   // What making it took the member that came last, and so waited for no other.
   Seconds time_to_make(Field token) const;
@@ -55,4 +55,4 @@ class NcclGroups {
   std::map<Sequence, std::map<Rank, std::int64_t>> left_;
 };
 
-}  // namespace forerun::native
+}  // namespace forerun::traces::native

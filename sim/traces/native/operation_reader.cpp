@@ -1,12 +1,12 @@
 #include <algorithm>
 
-#include "ops/strided.hpp"
 #include "ops/box.hpp"
+#include "ops/strided.hpp"
 #include "traces/native/fields.hpp"
 #include "traces/native/operations.hpp"
 #include "traces/native/selections.hpp"
 
-namespace forerun::native {
+namespace forerun::traces::native {
 namespace {
 
 // Of the fields that a record may add to its layout.
@@ -143,7 +143,7 @@ op::FileAccess OperationReader::access(const Record& record) const {
   if (record.kind == Kind::metadata) return call;
   call.offset = amount<Bytes>(fields[2]);
   call.bytes = amount<Bytes>(fields[3]);
-  call.is_of_format = optional(fields, 4) != 0;
+  call.is_metadata = optional(fields, 4) != 0;
   if (!set->paths.empty()) set->sizes[index] = std::max(set->sizes[index], call.offset + call.bytes);
   return call;
 }
@@ -250,4 +250,4 @@ std::optional<Operation::Action> OperationReader::read(const Record& record, Ran
   }
 }
 
-}  // namespace forerun::native
+}  // namespace forerun::traces::native

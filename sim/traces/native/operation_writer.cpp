@@ -2,7 +2,7 @@
 
 #include "traces/native/operations.hpp"
 
-namespace forerun::native {
+namespace forerun::traces::native {
 namespace {
 
 template <class Value>
@@ -97,7 +97,7 @@ void OperationWriter::write(const Operation::Action& action) {
         put(Kind::probe, {id_of(probe.communicator), probe.from, probe.tag, probe.blocks});
       },
       [&](const op::Wait& wait) {
-        put(Kind::wait, {field(wait.quorum), wait.blocks}, wait.requests);
+        put(Kind::wait, {field(wait.wait_mode), wait.blocks}, wait.requests);
       },
       [&](const op::Control& control) { put(Kind::control, {field(control.action)}, control.requests); },
       [&](const op::Collective& call) {
@@ -115,7 +115,7 @@ void OperationWriter::write(const Operation::Action& action) {
       [&](const op::FileAccess& access) {
         put(access.writes ? Kind::write : Kind::read,
             {id_of(access.files), access.index, field(access.offset), field(access.bytes),
-             access.is_of_format});
+             access.is_metadata});
       },
       [&](const op::FileMetadata& call) {
         put(Kind::metadata, {id_of(call.files), call.index, field(call.action)});
@@ -138,4 +138,4 @@ void OperationWriter::write(const Operation::Action& action) {
   std::visit(put_one, action);
 }
 
-}  // namespace forerun::native
+}  // namespace forerun::traces::native

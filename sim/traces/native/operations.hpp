@@ -8,7 +8,7 @@
 #include "traces/native/format/decoder.hpp"
 #include "traces/recording.hpp"
 
-namespace forerun::native {
+namespace forerun::traces::native {
 
 using Sink = std::function<void(const Record&)>;
 
@@ -101,4 +101,4 @@ auto& defined(Map& definitions, Field id) {
 
 Seconds to_seconds(Ticks time);
 
-}  // namespace forerun::native
+}  // namespace forerun::traces::native

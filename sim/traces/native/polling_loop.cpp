@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace forerun::native {
+namespace forerun::traces::native {
 namespace {
 
 constexpr int fewest_rounds = 3;
@@ -17,7 +17,7 @@ bool looks_for_file(const Record& record) {
   return record.fields.size() < 3 || is(FileAction::lookup) || is(FileAction::close);
 }
 
-bool is_successful_poll(const Record& record, const Ledger& ledger) {
+bool is_successful_poll(const Record& record, const RecordingStats& ledger) {
   if (record.site == 0) return false;
   const auto& function = ledger.function_of(record);
   return function.starts_with("MPI_Test") || function == "MPI_Iprobe" || function == "MPI_Improbe" ||
@@ -26,7 +26,8 @@ bool is_successful_poll(const Record& record, const Ledger& ledger) {
 
 }  // namespace
 
-std::vector<Operation::Action> PollingLoop::release_before(const Record& record, const Ledger& ledger) {
+std::vector<Operation::Action> PollingLoop::release_before(const Record& record,
+                                                           const RecordingStats& ledger) {
   const bool follows_work = record.timing.value().compute > longest_gap;
   const bool is_of_loop = record.kind == Kind::polls || record.kind == Kind::delay || looks_for_file(record);
   if (!follows_work && rounds_ >= fewest_rounds && watches_files() && is_successful_poll(record, ledger))
@@ -55,4 +56,4 @@ std::vector<Operation::Action> PollingLoop::release() {
   return std::exchange(held_, {});
 }
 
-}  // namespace forerun::native
+}  // namespace forerun::traces::native

@@ -7,12 +7,12 @@
 
 #include "traces/native/recording_stats.hpp"
 
-namespace forerun::native {
+namespace forerun::traces::native {
 
 class PollingLoop {
  public:
   // Takes each timed record of one thread in turn. Returns the held actions that have to replay before it.
-  std::vector<Operation::Action> release_before(const Record& record, const Ledger& ledger);
+  std::vector<Operation::Action> release_before(const Record& record, const RecordingStats& ledger);
 
   // Then takes that record's action. True if it is held back.
   bool hold(const Operation::Action& action);
@@ -28,4 +28,4 @@ class PollingLoop {
   std::vector<Operation::Action> held_;
 };
 
-}  // namespace forerun::native
+}  // namespace forerun::traces::native

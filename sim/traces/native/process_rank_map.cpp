@@ -11,7 +11,7 @@
 #include "platform/placement.hpp"
 #include "traces/native/fields.hpp"
 
-namespace forerun::native {
+namespace forerun::traces::native {
 namespace {
 
 using RankOf = std::optional<Share> Process::*;
@@ -45,7 +45,7 @@ RankOf numbering_of(const std::vector<Process>& processes) {
   return nullptr;
 }
 
-void settle(Cast::Role& role) {
+void settle(ProcessRankMap::Role& role) {
   const Process& first = *role.processes.front();
   role.begin = first.mpi_rank ? first.init : first.start();
   role.end = first.finalize.value_or(Ticks::max());
@@ -55,7 +55,7 @@ void settle(Cast::Role& role) {
                                       });
 }
 
-void require_all_ranks(const std::vector<Cast::Role>& ranks, const Location& trace) {
+void require_all_ranks(const std::vector<ProcessRankMap::Role>& ranks, const Location& trace) {
   std::vector<NodeIndex> missing;
   for (int rank = 0; rank < std::ssize(ranks); ++rank) {
     if (ranks[rank].processes.empty()) missing.push_back(rank);
@@ -119,7 +119,7 @@ Process::Process(const Archive::Part& from) : part(&from) {
   if (threads.empty()) throw InputError(Location::whole_file(from.file), "the trace has no records");
 }
 
-Cast::Cast(const Archive& archive) {
+ProcessRankMap::ProcessRankMap(const Archive& archive) {
   const auto trace = Location::whole_file(archive.name());
   for (const auto& part : archive.parts()) processes.emplace_back(part);
   if (processes.empty())
@@ -160,4 +160,4 @@ Cast::Cast(const Archive& archive) {
   warnings.assign(remarks.begin(), remarks.end());
 }
 
-}  // namespace forerun::native
+}  // namespace forerun::traces::native

@@ -10,7 +10,7 @@
 #include "core/launcher.hpp"
 #include "traces/native/archive.hpp"
 
-namespace forerun::native {
+namespace forerun::traces::native {
 
 // One program in one process, from a first pass over its records. Times are by its host's clock.
 struct Process {
@@ -44,7 +44,7 @@ struct Process {
   bool has_gpu() const { return facts.contains("cupti"); }
 };
 
-struct Cast {
+struct ProcessRankMap {
   // The processes of one rank, its first one first, and the time that counts as its run.
   struct Role {
     std::vector<const Process*> processes;
@@ -54,9 +54,9 @@ struct Cast {
   };
 
   // Throws InputError if a rank is missing.
-  explicit Cast(const Archive& archive);
-  Cast(const Cast&) = delete;
-  Cast& operator=(const Cast&) = delete;
+  explicit ProcessRankMap(const Archive& archive);
+  ProcessRankMap(const ProcessRankMap&) = delete;
+  ProcessRankMap& operator=(const ProcessRankMap&) = delete;
 
   std::vector<Process> processes;
   std::vector<Role> ranks;
@@ -66,4 +66,4 @@ struct Cast {
 // A fact's name and its value.
 std::pair<std::string, std::string> split_fact(std::string_view text);
 
-}  // namespace forerun::native
+}  // namespace forerun::traces::native

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace forerun::native {
+namespace forerun::traces::native {
 namespace {
 
 // A loop that only waits does not compute for this long between two polls.
@@ -14,7 +14,7 @@ constexpr std::chrono::microseconds least_work_with_wake_up{200};
 
 }  // namespace
 
-bool ProgressTests::is_amid_work(const Record& record, const Ledger& ledger) {
+bool ProgressTests::is_amid_work(const Record& record, const RecordingStats& ledger) {
   if (is_time_of_failed_polls(record)) return false;
   if (record.kind == Kind::polls) {
     const Ticks compute = record.timing.value().compute;
@@ -46,4 +46,4 @@ void ProgressTests::judge_site(const Record& test, const Polls& polls) {
   }
 }
 
-}  // namespace forerun::native
+}  // namespace forerun::traces::native

@@ -6,12 +6,12 @@
 
 #include "traces/native/recording_stats.hpp"
 
-namespace forerun::native {
+namespace forerun::traces::native {
 
 class ProgressTests {
  public:
   // Takes each timed record of one thread in turn. True if it is a wait that such a test stands for.
-  bool is_amid_work(const Record& record, const Ledger& ledger);
+  bool is_amid_work(const Record& record, const RecordingStats& ledger);
 
   // The compute between the polls of runs that ended in a success. It may have been waiting.
   Ticks doubtful_compute() const { return doubtful_; }
@@ -31,4 +31,4 @@ class ProgressTests {
   std::set<Field> sites_;  // whose latest polls had work between them
 };
 
-}  // namespace forerun::native
+}  // namespace forerun::traces::native

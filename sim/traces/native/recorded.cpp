@@ -7,14 +7,14 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "platform/node_list.hpp"
-#include "traces/native/recording_stats.hpp"
 #include "traces/native/polling_loop.hpp"
 #include "traces/native/progress_tests.hpp"
 #include "traces/native/recorded_gpu.hpp"
 #include "traces/native/recorded_thread.hpp"
+#include "traces/native/recording_stats.hpp"
 #include "traces/native/remarks.hpp"
 
-namespace forerun::native {
+namespace forerun::traces::native {
 namespace {
 
 using ThreadId = std::pair<const Process*, Field>;
@@ -26,7 +26,7 @@ const Process* reaper_of(const Process* process) {
 }
 
 // Without MPI, the first process may be a script that only waits, so the busiest stands for the rank.
-ThreadId own_thread_of(const Cast::Role& role) {
+ThreadId own_thread_of(const ProcessRankMap::Role& role) {
   const Process* first = role.processes.front();
   if (first->mpi_rank) return {first, first->own_lane};
   return {std::ranges::max(role.processes, {}, [](const Process* one) { return one->threads.at(0).busy; }),
@@ -35,7 +35,7 @@ ThreadId own_thread_of(const Cast::Role& role) {
 
 // Each thread that lives during the run gets a lane. The own thread of its process, or of its process's
 // parent, starts it and may join it.
-std::map<ThreadId, LanePlan> plan_lanes(const Cast::Role& role, Rank rank, Recording& recording) {
+std::map<ThreadId, LanePlan> plan_lanes(const ProcessRankMap::Role& role, Rank rank, Recording& recording) {
   std::map<ThreadId, LanePlan> plans;
   std::vector<ThreadId> order;
   const auto own = own_thread_of(role);
@@ -75,14 +75,14 @@ struct Reading {
   std::string name;
   Recording& recording;
   Definitions definitions;
-  Recorded totals;
+  RecordingSummary totals;
   NcclGroups groups;
   GpuUse gpus;
 };
 
 class ProcessReader {
  public:
-  ProcessReader(Reading& reading, const Cast::Role& role, Rank rank, const Process& process,
+  ProcessReader(Reading& reading, const ProcessRankMap::Role& role, Rank rank, const Process& process,
                 const std::map<ThreadId, LanePlan>& plans)
       : reading_(reading),
         role_(role),
@@ -118,7 +118,7 @@ class ProcessReader {
   struct Lane {
     Ticks clock{};
     bool is_ranks_own = false;
-    std::optional<RecordedLane> operations;
+    std::optional<RecordedThread> operations;
     Field failed_polls = 0;    // of the latest run of them
     std::vector<bool> layers;  // the library calls under way, and whether each is a selection that was kept
     PollingLoop loop;
@@ -167,7 +167,7 @@ class ProcessReader {
     if (record.kind == Kind::unmodelled) add_unmodelled(record, *lane);
   }
 
-  RecordedLane& poster_of(Label request, RecordedLane& own) {
+  RecordedThread& poster_of(Label request, RecordedThread& own) {
     if (own.has_open(request)) return own;
     for (auto& [number, lane] : lanes_) {
       if (lane.operations && lane.operations->has_open(request)) return *lane.operations;
@@ -222,7 +222,7 @@ class ProcessReader {
     own.add(action);
   }
 
-  void add_unmodelled(const Record& record, RecordedLane& lane) {
+  void add_unmodelled(const Record& record, RecordedThread& lane) {
     const bool is_mapping = record.fields[0] == static_cast<Field>(Category::io);
     lane.add(op::Delay{to_seconds(record.timing.value().call),
                        is_mapping ? Category::io : Category::communication});
@@ -234,10 +234,10 @@ class ProcessReader {
   }
 
   Reading& reading_;
-  const Cast::Role& role_;
+  const ProcessRankMap::Role& role_;
   Rank rank_;
   OperationReader operations_;
-  Ledger ledger_;
+  RecordingStats ledger_;
   RecordedGpu gpu_;
   ProgressTests tests_;
   std::map<Field, Lane> lanes_;
@@ -245,7 +245,7 @@ class ProcessReader {
   Field lane_ = 0;
 };
 
-Ticks length_of(const Cast::Role& role) {
+Ticks length_of(const ProcessRankMap::Role& role) {
   Ticks last = role.begin;
   for (const Process* process : role.processes) {
     for (const auto& [number, thread] : process->threads) last = std::max(last, thread.end);
@@ -256,7 +256,7 @@ Ticks length_of(const Cast::Role& role) {
 }  // namespace
 
 std::unique_ptr<Program> read_recorded(const Archive& archive) {
-  const Cast cast(archive);
+  const ProcessRankMap cast(archive);
   const auto ranks = static_cast<int>(cast.ranks.size());
   ProgramFacts facts{.job = {ranks}, .has_recorded_compute = true, .warnings = cast.warnings};
   std::vector<NodeIndex> cut_off;
@@ -305,4 +305,4 @@ std::unique_ptr<Program> read_recorded(const Archive& archive) {
   return recording;
 }
 
-}  // namespace forerun::native
+}  // namespace forerun::traces::native

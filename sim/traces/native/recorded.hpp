@@ -1,11 +1,11 @@
 // Reads a recording: the calls of each process, with their times.
 #pragma once
 
-#include "traces/native/archive.hpp"
 #include "ops/program.hpp"
+#include "traces/native/archive.hpp"
 
-namespace forerun::native {
+namespace forerun::traces::native {
 
 std::unique_ptr<Program> read_recorded(const Archive& archive);
 
-}  // namespace forerun::native
+}  // namespace forerun::traces::native

@@ -9,7 +9,7 @@
 #include "traces/native/fields.hpp"
 #include "traces/native/operations.hpp"
 
-namespace forerun::native {
+namespace forerun::traces::native {
 namespace {
 
 using Action = op::GpuSync::Action;
@@ -25,7 +25,7 @@ constexpr Bytes largest_buffered{64 << 10};
 constexpr std::string_view keeps_duration =
     "belongs to no call of a known group, so it keeps its duration and no network changes it";
 
-bool blocks(const GpuActivity& activity, Launch call) {
+bool blocks_host(const GpuActivity& activity, Launch call) {
   if (activity.what != Work::to_gpu && activity.what != Work::to_host) return false;
   return activity.is_pageable ? activity.what == Work::to_host || activity.bytes > largest_buffered
                               : call == Launch::blocking_copy;
@@ -39,7 +39,7 @@ bool is_of_gpu(const Record& record) {
                             record.kind) > 0;
 }
 
-void GpuUse::describe(ProgramFacts& facts, Recorded& totals) const {
+void GpuUse::describe(ProgramFacts& facts, RecordingSummary& totals) const {
   facts.job.uses_gpus = is_used;
   if (most_devices > 1)
     facts.warnings.push_back(fmt::format("a process uses {} GPUs; their work replays on one", most_devices));
@@ -142,7 +142,7 @@ void RecordedGpu::launch(Fields fields) {
   };
   for (const auto& activity : all) enqueue(activity, stream_id_of(activity));
   if (all.empty() && what == Launch::blocking_copy) now_ = end_;
-  if (all.empty() || !blocks(all.back(), what)) return;
+  if (all.empty() || !blocks_host(all.back(), what)) return;
   auto& stream = stream_of(stream_id_of(all.back()));
   replay_.actions.emplace_back(op::GpuSync{Action::for_stream, stream.number});
   wait_until(stream);
@@ -239,4 +239,4 @@ void RecordedGpu::omit(std::string_view what, std::string_view handling) {
   if (where_ != nullptr) omissions_.add(what, handling, *where_);
 }
 
-}  // namespace forerun::native
+}  // namespace forerun::traces::native

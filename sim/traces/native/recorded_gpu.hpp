@@ -6,13 +6,13 @@
 #include "traces/native/gpu_activities.hpp"
 #include "traces/native/nccl_groups.hpp"
 
-namespace forerun::native {
+namespace forerun::traces::native {
 
 bool is_of_gpu(const Record& record);
 
 // What the processes of a recording did with their GPUs.
 struct GpuUse {
-  void describe(ProgramFacts& facts, Recorded& totals) const;
+  void describe(ProgramFacts& facts, RecordingSummary& totals) const;
 
   std::map<Rank, StreamNumber> streams;  // so far; a rank's processes each have their own
   Label labels = 0;
@@ -98,4 +98,4 @@ class RecordedGpu {
   const Location* where_ = nullptr;
 };
 
-}  // namespace forerun::native
+}  // namespace forerun::traces::native

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace forerun::native {
+namespace forerun::traces::native {
 namespace {
 
 Label start_gate(const LanePlan& plan) {
@@ -24,17 +24,17 @@ Label request_of(const Operation::Action& action) {
 
 }  // namespace
 
-RecordedLane::RecordedLane(Recording& recording, Rank rank, LanePlan plan, const Source* source,
-                           bool is_partial)
+RecordedThread::RecordedThread(Recording& recording, Rank rank, LanePlan plan, const Source* source,
+                               bool is_partial)
     : recording_(recording), rank_(rank), plan_(std::move(plan)), is_partial_(is_partial), where_{source} {
   if (plan_.is_started_by_another) emit(op::Await{start_gate(plan_)});
 }
 
-Spool::Position RecordedLane::emit(const Operation::Action& action) {
+Spool::Position RecordedThread::emit(const Operation::Action& action) {
   return recording_.spool.append(plan_.lane, {action, where_});
 }
 
-void RecordedLane::advance(Ticks from, Ticks compute, Ticks to, int phase) {
+void RecordedThread::advance(Ticks from, Ticks compute, Ticks to, int phase) {
   ++where_.line;
   Ticks done{};
   const auto compute_until = [&](Ticks part) {
@@ -49,7 +49,7 @@ void RecordedLane::advance(Ticks from, Ticks compute, Ticks to, int phase) {
   compute_until(compute);
 }
 
-void RecordedLane::add(const Operation::Action& action) {
+void RecordedThread::add(const Operation::Action& action) {
   const auto* delay = std::get_if<op::Delay>(&action);
   if (delay != nullptr && delay->category == Category::idle && !plan_.keeps_sleeps) return;
   if (delay == nullptr || delay->failed_polls == 0) add_deferred_wait();
@@ -62,18 +62,18 @@ void RecordedLane::add(const Operation::Action& action) {
   if (request == blocking || std::holds_alternative<op::Collective>(action)) count(action);
 }
 
-void RecordedLane::defer(const op::Wait& wait) {
+void RecordedThread::defer(const op::Wait& wait) {
   deferred_.insert(deferred_.end(), wait.requests.begin(), wait.requests.end());
 }
 
-void RecordedLane::add_deferred_wait() {
+void RecordedThread::add_deferred_wait() {
   if (deferred_.empty()) return;
   close(deferred_);
   emit(op::Wait{deferred_});
   deferred_.clear();
 }
 
-void RecordedLane::count(const Operation::Action& action) {
+void RecordedThread::count(const Operation::Action& action) {
   if (!is_partial_) return;
   std::visit(
       [&](const auto& one) {
@@ -85,7 +85,7 @@ void RecordedLane::count(const Operation::Action& action) {
 }
 
 // A message counts only now, when its peer is known.
-void RecordedLane::close(std::span<const Label> requests) {
+void RecordedThread::close(std::span<const Label> requests) {
   for (const Label request : requests) {
     while (const auto entry = open_.extract(request)) {
       if (!std::holds_alternative<op::Collective>(entry.mapped().operation.action))
@@ -94,7 +94,7 @@ void RecordedLane::close(std::span<const Label> requests) {
   }
 }
 
-void RecordedLane::add_outcome(Label request, Rank peer, int tag) {
+void RecordedThread::add_outcome(Label request, Rank peer, int tag) {
   for (auto [entry, end] = open_.equal_range(request); entry != end; ++entry) {
     auto& [position, operation] = entry->second;
     if (auto* receive = std::get_if<op::Receive>(&operation.action)) {
@@ -110,17 +110,17 @@ void RecordedLane::add_outcome(Label request, Rank peer, int tag) {
 }
 
 // Below 0, clear of the gates of starts and ends.
-Label RecordedLane::new_gate() {
+Label RecordedThread::new_gate() {
   return -((Label{plan_.lane} << 32U) + ++gates_);
 }
 
-void RecordedLane::follow(RecordedLane& other) {
+void RecordedThread::follow(RecordedThread& other) {
   const Label gate = other.new_gate();
   other.emit(op::Signal{{&gate, 1}});
   emit(op::Await{gate, 1, Category::communication});
 }
 
-void RecordedLane::wait_for(RecordedLane& other, Label request) {
+void RecordedThread::wait_for(RecordedThread& other, Label request) {
   const Label gate = other.new_gate();
   const auto count = static_cast<int>(other.open_.count(request));
   for (int at = 0; at < count; ++at) other.emit(op::Signal{{&gate, 1}, request});
@@ -128,13 +128,13 @@ void RecordedLane::wait_for(RecordedLane& other, Label request) {
   emit(op::Await{gate, count, Category::communication});
 }
 
-void RecordedLane::join(Ticks now) {
+void RecordedThread::join(Ticks now) {
   for (auto& joins = plan_.joins; !joins.empty() && joins.front()->thread.end <= now; joins.pop_front())
     emit(op::Await{end_gate(*joins.front())});
 }
 
 // A message that the program left open must not hold up the lane's end.
-void RecordedLane::finish() {
+void RecordedThread::finish() {
   advance(Ticks(), Ticks(), Ticks::max());
   add_deferred_wait();
   std::vector<Label> left;
@@ -147,4 +147,4 @@ void RecordedLane::finish() {
   emit(op::Signal{{&gate, 1}});
 }
 
-}  // namespace forerun::native
+}  // namespace forerun::traces::native

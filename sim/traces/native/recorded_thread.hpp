@@ -3,10 +3,10 @@
 
 #include <deque>
 
-#include "traces/native/process_rank_map.hpp"
 #include "traces/native/operations.hpp"
+#include "traces/native/process_rank_map.hpp"
 
-namespace forerun::native {
+namespace forerun::traces::native {
 
 // A thread's part in its rank. Another starts it, and may wait for its end, each through a gate.
 struct LanePlan {
@@ -18,10 +18,10 @@ struct LanePlan {
   std::deque<const LanePlan*> joins;   // in the order of their ends
 };
 
-class RecordedLane {
+class RecordedThread {
  public:
   // In a partial trace, it counts its messages and collectives for mending.
-  RecordedLane(Recording& recording, Rank rank, LanePlan plan, const Source* source, bool is_partial);
+  RecordedThread(Recording& recording, Rank rank, LanePlan plan, const Source* source, bool is_partial);
 
   // The compute before a record, which began at `from`, and the lanes that started until `to`.
   void advance(Ticks from, Ticks compute, Ticks to, int phase = 0);
@@ -35,12 +35,12 @@ class RecordedLane {
   void join(Ticks now);
 
   // What this lane does next waits for all that the other has done so far.
-  void follow(RecordedLane& other);
+  void follow(RecordedThread& other);
 
   bool has_open(Label request) const { return open_.contains(request); }
 
   // Waits for a request that the other lane has posted.
-  void wait_for(RecordedLane& other, Label request);
+  void wait_for(RecordedThread& other, Label request);
 
   void finish();
 
@@ -68,4 +68,4 @@ class RecordedLane {
   Label gates_ = 0;
 };
 
-}  // namespace forerun::native
+}  // namespace forerun::traces::native

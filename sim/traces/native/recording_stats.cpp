@@ -7,7 +7,7 @@
 #include "traces/native/recorded_gpu.hpp"
 #include "traces/native/selections.hpp"
 
-namespace forerun::native {
+namespace forerun::traces::native {
 namespace {
 
 void add_to(FileTraffic& traffic, bool writes, Bytes bytes) {
@@ -30,7 +30,7 @@ bool is_time_of_failed_polls(const Record& record) {
   return record.kind == Kind::delay && record.fields[1] == static_cast<Field>(Category::communication);
 }
 
-void Ledger::define(const Record& record) {
+void RecordingStats::define(const Record& record) {
   if (record.kind == Kind::site) define_site(record);
   if (record.kind == Kind::mpi_file) mpi_files_[record.fields[0]] = record.fields[1];
   if (record.kind == Kind::dataset) define_dataset(record);
@@ -44,7 +44,7 @@ void Ledger::define(const Record& record) {
 }
 
 // A symbol is the same in another build of the program, and an offset is not.
-void Ledger::define_site(const Record& record) {
+void RecordingStats::define_site(const Record& record) {
   const std::string function(record.text.substr(0, record.text.find(' ')));
   const std::string place(record.text.substr(std::min(record.text.rfind(' '), record.text.size() - 1) + 1));
   const auto caller = boost::core::demangle(place.c_str());
@@ -53,7 +53,7 @@ void Ledger::define_site(const Record& record) {
       phases_.before(function, place.starts_with("_Z") ? caller.substr(0, caller.find('(')) : place)};
 }
 
-void Ledger::define_dataset(const Record& record) {
+void RecordingStats::define_dataset(const Record& record) {
   constexpr std::array kinds{"compact", "contiguous", "chunked", "virtual"};
   const auto name = record.text.empty() ? fmt::format("(unnamed {})", totals_.datasets.size() + 1)
                                         : std::string(record.text);
@@ -77,12 +77,12 @@ void Ledger::define_dataset(const Record& record) {
     dataset.filters.push_back(name_of_filter(take(1).front()));
 }
 
-void Ledger::add_outside(const Record& record) {
+void RecordingStats::add_outside(const Record& record) {
   totals_.compute_outside += to_seconds(record.timing.value().compute);
   if (is_file_call(record)) add_file_call(totals_.outside_run[operations_.path_of(record.fields[0])], record);
 }
 
-void Ledger::add(const Record& record, Field lane, bool is_ranks_own) {
+void RecordingStats::add(const Record& record, Field lane, bool is_ranks_own) {
   const auto& fields = record.fields;
   auto& [call, layers] = lanes_[lane];
   if (record.site != 0) ++(call = &totals_.calls[function_of(record)])->count;
@@ -109,7 +109,7 @@ void Ledger::add(const Record& record, Field lane, bool is_ranks_own) {
   }
 }
 
-void Ledger::add_time(const Record& record) {
+void RecordingStats::add_time(const Record& record) {
   auto& times = totals_.times;
   const auto& [compute, off_cpu, call] = record.timing.value();
   times.compute += to_seconds(compute);
@@ -124,4 +124,4 @@ void Ledger::add_time(const Record& record) {
   part += to_seconds(call);
 }
 
-}  // namespace forerun::native
+}  // namespace forerun::traces::native

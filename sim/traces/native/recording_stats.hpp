@@ -5,11 +5,11 @@
 #include "ops/recording_summary.hpp"
 #include "traces/native/operations.hpp"
 
-namespace forerun::native {
+namespace forerun::traces::native {
 
-class Ledger {
+class RecordingStats {
  public:
-  Ledger(Recorded& totals, Phases& phases, const OperationReader& operations)
+  RecordingStats(RecordingSummary& totals, Phases& phases, const OperationReader& operations)
       : totals_(totals), phases_(phases), operations_(operations) {}
 
   // Every record goes through one of these: one without a timing, and one outside or inside the run.
@@ -27,8 +27,8 @@ class Ledger {
 
  private:
   struct Lane {
-    Recorded::Calls* call = nullptr;  // the latest
-    std::vector<Recorded::Layer*> layers;
+    RecordingSummary::Calls* call = nullptr;  // the latest
+    std::vector<RecordingSummary::Layer*> layers;
   };
 
   struct Site {
@@ -40,7 +40,7 @@ class Ledger {
   void define_dataset(const Record& record);
   void add_time(const Record& record);
 
-  Recorded& totals_;
+  RecordingSummary& totals_;
   Phases& phases_;
   const OperationReader& operations_;
   std::map<Field, Site> sites_;
@@ -52,4 +52,4 @@ class Ledger {
 // The recorder writes such a record after a run of polls that found nothing.
 bool is_time_of_failed_polls(const Record& record);
 
-}  // namespace forerun::native
+}  // namespace forerun::traces::native

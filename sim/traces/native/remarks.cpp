@@ -7,13 +7,13 @@
 #include "core/text.hpp"
 #include "traces/native/operations.hpp"
 
-namespace forerun::native {
+namespace forerun::traces::native {
 namespace {
 
 // Less than this part of the run is not worth a sentence.
 constexpr double telling = 0.1;
 
-std::string on_what_is_left_out(const Cast& cast, const Recorded& totals, Seconds time) {
+std::string on_what_is_left_out(const ProcessRankMap& cast, const RecordingSummary& totals, Seconds time) {
   std::set<const Process*> members;
   for (const auto& role : cast.ranks) members.insert(role.processes.begin(), role.processes.end());
   Seconds others;
@@ -36,7 +36,8 @@ std::string on_what_is_left_out(const Cast& cast, const Recorded& totals, Second
 
 }  // namespace
 
-void add_notes(const Cast& cast, const Recorded& totals, Seconds time, ProgramFacts& facts) {
+void add_notes(const ProcessRankMap& cast, const RecordingSummary& totals, Seconds time,
+               ProgramFacts& facts) {
   const Seconds all = time * static_cast<double>(cast.ranks.size());
   auto& notes = facts.notes;
   facts.details.push_back(
@@ -71,7 +72,7 @@ void add_notes(const Cast& cast, const Recorded& totals, Seconds time, ProgramFa
         "HDF5's recorded file calls are replayed, but where workload.datasets changes a layout.");
 }
 
-std::string on_spinning_threads(const Cast& cast) {
+std::string on_spinning_threads(const ProcessRankMap& cast) {
   std::map<std::string, double> threads;
   for (const auto& role : cast.ranks) {
     const Process& process = *role.processes.front();
@@ -89,4 +90,4 @@ std::string on_spinning_threads(const Cast& cast) {
   return {};
 }
 
-}  // namespace forerun::native
+}  // namespace forerun::traces::native

@@ -1,15 +1,15 @@
 // What a reader of a recording's prediction should know about what it leaves out.
 #pragma once
 
+#include "ops/program.hpp"
 #include "ops/recording_summary.hpp"
 #include "traces/native/process_rank_map.hpp"
-#include "ops/program.hpp"
 
-namespace forerun::native {
+namespace forerun::traces::native {
 
-void add_notes(const Cast& cast, const Recorded& totals, Seconds time, ProgramFacts& facts);
+void add_notes(const ProcessRankMap& cast, const RecordingSummary& totals, Seconds time, ProgramFacts& facts);
 
 // A warning, or nothing.
-std::string on_spinning_threads(const Cast& cast);
+std::string on_spinning_threads(const ProcessRankMap& cast);
 
-}  // namespace forerun::native
+}  // namespace forerun::traces::native

@@ -7,7 +7,7 @@
 
 #include "ops/box.hpp"
 
-namespace forerun::native {
+namespace forerun::traces::native {
 namespace {
 
 enum Form : Field { whole, regular, blocks, points, bounds, empty };
@@ -118,4 +118,4 @@ std::vector<std::int64_t> boxes_of(Fields form, const Extents& array) {
   return flat;
 }
 
-}  // namespace forerun::native
+}  // namespace forerun::traces::native

@@ -4,7 +4,7 @@
 #include "ops/files.hpp"
 #include "traces/native/format/decoder.hpp"
 
-namespace forerun::native {
+namespace forerun::traces::native {
 
 // Without its file. One that no what-if can change, such as a scalar or a virtual one, has no shape.
 Dataset dataset_of(const Record& definition);
@@ -14,4 +14,4 @@ std::vector<std::int64_t> boxes_of(Fields form, const Extents& array);
 
 std::string name_of_filter(Field number);
 
-}  // namespace forerun::native
+}  // namespace forerun::traces::native

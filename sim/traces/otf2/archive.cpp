@@ -9,7 +9,7 @@
 
 #include "core/error.hpp"
 
-namespace forerun::otf2 {
+namespace forerun::traces::otf2 {
 namespace {
 
 // libotf2 reports an error at every level of its stack. The first is the cause.
@@ -286,4 +286,4 @@ void Archive::check(bool succeeded, std::string_view what) const {
       first_error().empty() ? "" : "libotf2 says: " + first_error());
 }
 
-}  // namespace forerun::otf2
+}  // namespace forerun::traces::otf2

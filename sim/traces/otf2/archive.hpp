@@ -15,7 +15,7 @@
 
 struct OTF2_Reader_struct;
 
-namespace forerun::otf2 {
+namespace forerun::traces::otf2 {
 
 struct Thread {
   std::uint64_t id;
@@ -99,4 +99,4 @@ class Archive {
   Definitions definitions_;
 };
 
-}  // namespace forerun::otf2
+}  // namespace forerun::traces::otf2

@@ -5,7 +5,7 @@
 
 #include "core/text.hpp"
 
-namespace forerun::otf2 {
+namespace forerun::traces::otf2 {
 namespace {
 
 bool is_local(std::string_view call) {
@@ -152,4 +152,4 @@ Bytes collective_size(CollectiveKind kind, Traffic traffic, int members, bool is
   return Bytes(static_cast<double>(size()));
 }
 
-}  // namespace forerun::otf2
+}  // namespace forerun::traces::otf2

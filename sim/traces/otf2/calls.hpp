@@ -6,7 +6,7 @@
 
 #include "ops/operation.hpp"
 
-namespace forerun::otf2 {
+namespace forerun::traces::otf2 {
 
 struct Call {
   enum class Kind : std::uint8_t {
@@ -46,4 +46,4 @@ struct Counting {
 Bytes collective_size(CollectiveKind kind, Traffic traffic, int members, bool is_root,
                       const Counting& counting);
 
-}  // namespace forerun::otf2
+}  // namespace forerun::traces::otf2

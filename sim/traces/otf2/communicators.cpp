@@ -4,7 +4,7 @@
 
 #include "core/error.hpp"
 
-namespace forerun::otf2 {
+namespace forerun::traces::otf2 {
 namespace {
 
 // Keys of `made_` besides a rank, which stands for that rank's MPI_COMM_SELF.
@@ -62,4 +62,4 @@ const Communicator& Comms::made(std::uint32_t comm, int side, const std::vector<
   return *communicator;
 }
 
-}  // namespace forerun::otf2
+}  // namespace forerun::traces::otf2

@@ -6,7 +6,7 @@
 #include "traces/otf2/archive.hpp"
 #include "traces/recording.hpp"
 
-namespace forerun::otf2 {
+namespace forerun::traces::otf2 {
 
 class Comms {
  public:
@@ -33,4 +33,4 @@ class Comms {
   std::map<std::pair<std::uint32_t, int>, const Communicator*> made_;
 };
 
-}  // namespace forerun::otf2
+}  // namespace forerun::traces::otf2

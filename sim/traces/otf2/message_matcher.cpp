@@ -5,9 +5,9 @@
 
 #include "ops/plain_stream.hpp"
 
-namespace forerun {
+namespace forerun::traces {
 
-Postbox::Postbox(Program& program) : boxes_(program.facts().job.ranks) {
+MessageMatcher::MessageMatcher(Program& program) : boxes_(program.facts().job.ranks) {
   for (Rank rank = 0; rank < std::ssize(boxes_); ++rank) {
     std::map<Rank, int> turns;
     PlainStream stream(std::move(program.open(rank, 0).front()));
@@ -20,7 +20,7 @@ Postbox::Postbox(Program& program) : boxes_(program.facts().job.ranks) {
   for (auto& box : boxes_) std::ranges::stable_sort(box.letters, {}, &Letter::turn);
 }
 
-std::optional<Postbox::Letter> Postbox::take(Rank rank, const op::Receive& receive) {
+std::optional<MessageMatcher::Letter> MessageMatcher::take(Rank rank, const op::Receive& receive) {
   auto& [letters, taken] = boxes_[rank];
   while (taken < letters.size() && letters[taken].turn < 0) ++taken;
   const auto found = std::find_if(
@@ -34,4 +34,4 @@ std::optional<Postbox::Letter> Postbox::take(Rank rank, const op::Receive& recei
   return *found;
 }
 
-}  // namespace forerun
+}  // namespace forerun::traces

@@ -5,9 +5,9 @@
 
 #include "ops/program.hpp"
 
-namespace forerun {
+namespace forerun::traces {
 
-class Postbox {
+class MessageMatcher {
  public:
   struct Letter {
     const Communicator* communicator;
@@ -17,7 +17,7 @@ class Postbox {
     int turn = 0;  // among those from its sender; below 0 once it is taken
   };
 
-  explicit Postbox(Program& program);
+  explicit MessageMatcher(Program& program);
 
   // By MPI's rules. A wildcard takes the senders in turn.
   std::optional<Letter> take(Rank rank, const op::Receive& receive);
@@ -31,4 +31,4 @@ class Postbox {
   std::vector<Box> boxes_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::traces

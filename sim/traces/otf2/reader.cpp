@@ -7,7 +7,7 @@
 #include "core/error.hpp"
 #include "traces/otf2/thread_converter.hpp"
 
-namespace forerun {
+namespace forerun::traces {
 namespace {
 
 using namespace otf2;
@@ -78,7 +78,7 @@ Seconds convert_rank(Archive& archive, Conversion& conversion, Rank rank, const 
     const auto* source =
         Source::keep({.name = fmt::format("{}, location {}", archive.path().string(), thread.id),
                       .kind = Source::Kind::events});
-    LaneConverter converter(conversion, rank, lane, survey, start, source);
+    ThreadConverter converter(conversion, rank, lane, survey, start, source);
     archive.read_events(thread, [&](const Event& event) { converter.add(event); });
     duration = std::max(duration, converter.finish());
   }
@@ -136,4 +136,4 @@ std::unique_ptr<Program> read_otf2(const std::vector<std::filesystem::path>& fil
   return recording;
 }
 
-}  // namespace forerun
+}  // namespace forerun::traces

@@ -8,9 +8,9 @@
 
 #include "ops/program.hpp"
 
-namespace forerun {
+namespace forerun::traces {
 
 bool is_otf2(const std::filesystem::path& path, std::string_view head);
 std::unique_ptr<Program> read_otf2(const std::vector<std::filesystem::path>& files);
 
-}  // namespace forerun
+}  // namespace forerun::traces

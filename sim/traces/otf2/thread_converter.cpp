@@ -5,7 +5,7 @@
 
 #include "core/error.hpp"
 
-namespace forerun::otf2 {
+namespace forerun::traces::otf2 {
 namespace {
 
 using Kind = Event::Kind;
@@ -39,18 +39,18 @@ void Survey::add(const Event& event, Conversion& conversion) {
   completes_sends |= event.kind == Kind::send_done || event.kind == Kind::cancelled;
 }
 
-LaneConverter::LaneConverter(Conversion& conversion, Rank rank, int lane, const Survey& survey,
-                             std::uint64_t start, const Source* source)
+ThreadConverter::ThreadConverter(Conversion& conversion, Rank rank, int thread, const Survey& survey,
+                                 std::uint64_t start, const Source* source)
     : conversion_(conversion),
       rank_(rank),
-      lane_(lane),
+      thread_(thread),
       survey_(survey),
       start_(start),
       where_{.source = source},
       accounted_to_(start),
       last_time_(start) {}
 
-void LaneConverter::add(const Event& event) {
+void ThreadConverter::add(const Event& event) {
   if (survey_.init_end) {  // the clock starts when MPI_Init returns
     if (event.kind == Kind::leave && conversion_.call_of(event).kind == Call::Kind::init) {
       survey_.init_end.reset();
@@ -76,7 +76,7 @@ void LaneConverter::add(const Event& event) {
   }
 }
 
-Seconds LaneConverter::finish() {
+Seconds ThreadConverter::finish() {
   if (call_ == nullptr) compute_until(last_time_);
   wait_for_completed();
   std::vector<const Operation*> unfinished;
@@ -91,7 +91,7 @@ Seconds LaneConverter::finish() {
   return between(start_, last_time_);
 }
 
-void LaneConverter::enter(const Event& event) {
+void ThreadConverter::enter(const Event& event) {
   const Call& call = conversion_.call_of(event);
   if (call.kind == Call::Kind::compute) return functions_.push_back(&call);
   if (depth_++ > 0) return;
@@ -101,7 +101,7 @@ void LaneConverter::enter(const Event& event) {
   has_finalized_ = call.kind == Call::Kind::finalize;
 }
 
-void LaneConverter::leave(const Event& event) {
+void ThreadConverter::leave(const Event& event) {
   const bool is_function = conversion_.call_of(event).kind == Call::Kind::compute;
   if (is_function && !functions_.empty()) functions_.pop_back();
   if (is_function || depth_ == 0 || --depth_ > 0) return;
@@ -115,7 +115,7 @@ void LaneConverter::leave(const Event& event) {
   call_ = nullptr;
 }
 
-void LaneConverter::leave_without_records(Seconds duration) {
+void ThreadConverter::leave_without_records(Seconds duration) {
   using enum Call::Kind;
   if (call_->kind == poll || call_->kind == free_request) return;
   const bool waits = call_->kind == wait_one || call_->kind == wait_all;
@@ -130,7 +130,7 @@ void LaneConverter::leave_without_records(Seconds duration) {
   } while (call_->kind == wait_all && !never_completed_.empty());
 }
 
-void LaneConverter::record(const Event& event) {
+void ThreadConverter::record(const Event& event) {
   const bool ends_collective = event.kind == Kind::collective && !event.request;
   if (call_ == nullptr && !ends_collective) compute_until(event.time);
   switch (event.kind) {
@@ -148,7 +148,7 @@ void LaneConverter::record(const Event& event) {
   accounted_to_ = std::max(accounted_to_, event.time);
 }
 
-void LaneConverter::send(const Event& event) {
+void ThreadConverter::send(const Event& event) {
   const auto comm = conversion_.comms.find(event.comm, rank_, where_);
   op::Send message{comm.all, comm.rank_of(event.peer, where_), tag_of(event),
                    Bytes(static_cast<double>(event.sent))};
@@ -169,13 +169,13 @@ void LaneConverter::send(const Event& event) {
 }
 
 // Only the completion of a non-blocking receive says whom it was from.
-void LaneConverter::receive(const Event& event) {
+void ThreadConverter::receive(const Event& event) {
   const auto comm = conversion_.comms.find(event.comm, rank_, where_);
   op::Receive message{comm.all, comm.rank_of(event.peer, where_), tag_of(event)};
   conversion_.recording.pairing.count(rank_, message);
   if (const auto posted = close(event)) {
     message.request = posted->label;
-    conversion_.recording.spool.rewrite(lane_, posted->position, {message, posted->operation.where});
+    conversion_.recording.spool.rewrite(thread_, posted->position, {message, posted->operation.where});
     return;
   }
   if (event.request || (call_ != nullptr && call_->kind == Call::Kind::exchange)) {
@@ -184,9 +184,10 @@ void LaneConverter::receive(const Event& event) {
   emit(message);
 }
 
-void LaneConverter::post_receive(const Event& event) {
+void ThreadConverter::post_receive(const Event& event) {
   if (survey_.completes_receives) return open(event, op::Delay{});
-  const op::Receive message{.request = never_completed_.emplace_back(next_label_++), .may_be_void = true};
+  const op::Receive message{.request = never_completed_.emplace_back(next_label_++),
+                            .may_be_unmatched = true};
   conversion_.recording.pairing.count(rank_, message);
   emit(message);
   omit("MPI_Irecv",
@@ -194,7 +195,7 @@ void LaneConverter::post_receive(const Event& event) {
        "rank, and letting each wait take the oldest open request");
 }
 
-void LaneConverter::collective(const Event& event) {
+void ThreadConverter::collective(const Event& event) {
   const auto posted = close(event);
   if (!event.collective) {
     call_has_records_ = true;
@@ -216,24 +217,24 @@ void LaneConverter::collective(const Event& event) {
   }
   if (posted) {
     call.request = posted->label;
-    conversion_.recording.spool.rewrite(lane_, posted->position, {call, posted->operation.where});
+    conversion_.recording.spool.rewrite(thread_, posted->position, {call, posted->operation.where});
   } else {
     emit(call);
   }
 }
 
-void LaneConverter::cancel(const Event& event) {
+void ThreadConverter::cancel(const Event& event) {
   auto posted = close(event);
   if (auto* message = posted ? std::get_if<op::Send>(&posted->operation.action) : nullptr) {
     auto& recording = conversion_.recording;
     recording.pairing.count(message->to, op::Receive{message->communicator, rank_, message->tag});
     message->tag = withdrawn_tag;
-    recording.spool.rewrite(lane_, posted->position, posted->operation);
+    recording.spool.rewrite(thread_, posted->position, posted->operation);
     emit(op::Control{{&posted->label, 1}, op::Control::Action::cancel});
   }
 }
 
-int LaneConverter::phase_before(const Call& call) {
+int ThreadConverter::phase_before(const Call& call) {
   const Call* caller = functions_.empty() ? nullptr : functions_.back();
   int& phase = phases_[{&call, caller}];
   if (phase == 0)
@@ -241,13 +242,13 @@ int LaneConverter::phase_before(const Call& call) {
   return phase;
 }
 
-void LaneConverter::compute_until(std::uint64_t time, int phase) {
+void ThreadConverter::compute_until(std::uint64_t time, int phase) {
   if (time <= accounted_to_) return;
   emit(op::Compute{.time = between(accounted_to_, time), .phase = phase});
   accounted_to_ = time;
 }
 
-void LaneConverter::wait_for_completed() {
+void ThreadConverter::wait_for_completed() {
   if (completed_.empty()) return;
   if (call_ != nullptr && call_->kind == Call::Kind::free_request) {
     emit(op::Control{completed_, op::Control::Action::free});
@@ -257,16 +258,16 @@ void LaneConverter::wait_for_completed() {
   completed_.clear();
 }
 
-Spool::Position LaneConverter::emit(const Operation::Action& action) {
+Spool::Position ThreadConverter::emit(const Operation::Action& action) {
   call_has_records_ = true;
-  return conversion_.recording.spool.append(lane_, {action, where_});
+  return conversion_.recording.spool.append(thread_, {action, where_});
 }
 
-void LaneConverter::open(const Event& event, const Operation::Action& action) {
+void ThreadConverter::open(const Event& event, const Operation::Action& action) {
   open_.insert_or_assign(event.request.value(), OpenRequest{next_label_++, emit(action), {action, where_}});
 }
 
-std::optional<LaneConverter::OpenRequest> LaneConverter::close(const Event& event) {
+std::optional<ThreadConverter::OpenRequest> ThreadConverter::close(const Event& event) {
   auto entry = event.request ? open_.extract(*event.request) : decltype(open_)::node_type();
   if (entry.empty()) return std::nullopt;
   call_has_records_ = true;
@@ -274,12 +275,12 @@ std::optional<LaneConverter::OpenRequest> LaneConverter::close(const Event& even
   return entry.mapped();
 }
 
-void LaneConverter::omit(std::string_view what, std::string_view handling) {
+void ThreadConverter::omit(std::string_view what, std::string_view handling) {
   conversion_.recording.omissions.add(what, handling, where_);
 }
 
-Seconds LaneConverter::between(std::uint64_t from, std::uint64_t to) const {
+Seconds ThreadConverter::between(std::uint64_t from, std::uint64_t to) const {
   return Seconds(to > from ? static_cast<double>(to - from) / conversion_.ticks_per_second : 0);
 }
 
-}  // namespace forerun::otf2
+}  // namespace forerun::traces::otf2

@@ -11,7 +11,7 @@
 #include "traces/otf2/calls.hpp"
 #include "traces/otf2/communicators.hpp"
 
-namespace forerun::otf2 {
+namespace forerun::traces::otf2 {
 
 constexpr std::string_view without_records =
     "is missing any record of what it moved, so it is not modelled and keeps its recorded duration";
@@ -39,10 +39,10 @@ struct Survey {
   bool completes_sends = false;
 };
 
-class LaneConverter {
+class ThreadConverter {
  public:
-  LaneConverter(Conversion& conversion, Rank rank, int lane, const Survey& survey, std::uint64_t start,
-                const Source* source);
+  ThreadConverter(Conversion& conversion, Rank rank, int thread, const Survey& survey, std::uint64_t start,
+                  const Source* source);
 
   void add(const Event& event);
 
@@ -77,7 +77,7 @@ class LaneConverter {
 
   Conversion& conversion_;
   Rank rank_;
-  int lane_;
+  int thread_;
   Survey survey_;
   std::uint64_t start_;
   Location where_;
@@ -98,4 +98,4 @@ class LaneConverter {
   std::deque<Label> never_completed_;  // requests whose completions the archive lacks
 };
 
-}  // namespace forerun::otf2
+}  // namespace forerun::traces::otf2

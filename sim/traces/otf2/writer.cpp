@@ -10,17 +10,17 @@
 
 #include "core/error.hpp"
 #include "core/io/staging_folder.hpp"
-#include "ops/strided.hpp"
-#include "traces/otf2/writer_definitions.hpp"
-#include "traces/otf2/message_matcher.hpp"
-#include "traces/omissions.hpp"
 #include "ops/plain_stream.hpp"
+#include "ops/strided.hpp"
+#include "traces/omissions.hpp"
+#include "traces/otf2/message_matcher.hpp"
+#include "traces/otf2/writer_definitions.hpp"
 
-namespace forerun {
+namespace forerun::traces {
 namespace {
 
 namespace fs = std::filesystem;
-using namespace otf2_export;
+using namespace otf2;
 
 std::uint64_t whole(Bytes bytes) {
   return static_cast<std::uint64_t>(bytes.value());
@@ -74,8 +74,8 @@ std::string call_name(std::string_view verb, Label request) {
 class RankWriter {
  public:
   struct Shared {
-    Definitions definitions;
-    Postbox postbox;
+    WriterDefinitions definitions;
+    MessageMatcher postbox;
     Omissions losses;
     FlopRate speed;
   };
@@ -195,11 +195,11 @@ class RankWriter {
   void write(const op::Wait& wait) {
     using enum op::Wait::For;
     if (!wait.blocks) return lose("a test");
-    if (wait.quorum == any || wait.quorum == some)
+    if (wait.wait_mode == any || wait.wait_mode == some)
       lose("a wait for any or some", "waits for the oldest request");
     std::vector<Open> done;
     std::erase_if(open_, [&](const Open& one) {
-      const bool is_meant = (done.empty() || wait.quorum == all) &&
+      const bool is_meant = (done.empty() || wait.wait_mode == all) &&
                             (wait.requests.empty() || std::ranges::count(wait.requests, one.label) > 0);
       if (is_meant) done.push_back(one);
       return is_meant;
@@ -255,8 +255,8 @@ class RankWriter {
 }  // namespace
 
 std::vector<std::string> write_otf2(Program& program, FlopRate speed, const fs::path& anchor) {
-  const Job& job = program.facts().job;
-  RankWriter::Shared shared{{}, Postbox(program), {}, speed};
+  const JobShape& job = program.facts().job;
+  RankWriter::Shared shared{{}, MessageMatcher(program), {}, speed};
   const StagingFolder staging(anchor);
   static std::string failure;
   OTF2_Error_RegisterCallback(
@@ -286,10 +286,10 @@ std::vector<std::string> write_otf2(Program& program, FlopRate speed, const fs::
   for (Rank rank = 0; rank < job.ranks; ++rank) {
     OTF2_EvtWriter* events = OTF2_Archive_GetEvtWriter(archive, rank);
     check();
-    auto lanes = program.open(rank, 0);
-    if (Operation first; lanes.size() > 1 && lanes[1]->next({}, first))
+    auto threads = program.open(rank, 0);
+    if (Operation first; threads.size() > 1 && threads[1]->next({}, first))
       shared.losses.add("a further thread or process of a rank", "is left out", first.where);
-    RankWriter(events, rank, shared).write_all(PlainStream(std::move(lanes.front())));
+    RankWriter(events, rank, shared).write_all(PlainStream(std::move(threads.front())));
     OTF2_EvtWriter_GetNumberOfEvents(events, &shared.definitions.events.emplace_back());
     OTF2_Archive_CloseEvtWriter(archive, events);
     OTF2_Archive_CloseDefWriter(archive, OTF2_Archive_GetDefWriter(archive, rank));
@@ -303,4 +303,4 @@ std::vector<std::string> write_otf2(Program& program, FlopRate speed, const fs::
   return shared.losses.warnings();
 }
 
-}  // namespace forerun
+}  // namespace forerun::traces

@@ -5,10 +5,10 @@
 
 #include "ops/program.hpp"
 
-namespace forerun {
+namespace forerun::traces {
 
 // The definitions and the folder of events go beside the anchor file. Compute in flops runs at `speed`, and
 // calls take no time. Returns what the format could not hold.
 std::vector<std::string> write_otf2(Program& program, FlopRate speed, const std::filesystem::path& anchor);
 
-}  // namespace forerun
+}  // namespace forerun::traces

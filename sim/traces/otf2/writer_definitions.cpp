@@ -6,14 +6,14 @@
 #include <algorithm>
 #include <numeric>
 
-namespace forerun::otf2_export {
+namespace forerun::traces::otf2 {
 namespace {
 
 class DefinitionWriter {
  public:
   explicit DefinitionWriter(OTF2_GlobalDefWriter* out) : out_(out) {}
 
-  void write(const Definitions& all, const Job& job) {
+  void write(const WriterDefinitions& all, const JobShape& job) {
     OTF2_GlobalDefWriter_WriteClockProperties(out_, ticks_per_second, 0, all.end + 1,
                                               OTF2_UNDEFINED_TIMESTAMP);
     for (int region = 0; region < all.regions.size(); ++region) {
@@ -46,7 +46,7 @@ class DefinitionWriter {
     return number;
   }
 
-  void write_ranks(const Definitions& all, const Job& job) {
+  void write_ranks(const WriterDefinitions& all, const JobShape& job) {
     const auto& hosts = job.recorded_hosts;
     OTF2_GlobalDefWriter_WriteSystemTreeNode(out_, 0, text("machine"), text("machine"),
                                              OTF2_UNDEFINED_SYSTEM_TREE_NODE);
@@ -62,7 +62,7 @@ class DefinitionWriter {
                                          all.events[rank], rank);
   }
 
-  void write_communicators(const Definitions& all, int ranks) {
+  void write_communicators(const WriterDefinitions& all, int ranks) {
     std::vector<std::uint64_t> members(ranks);
     std::iota(members.begin(), members.end(), 0);
     OTF2_GlobalDefWriter_WriteGroup(out_, 0, text(""), OTF2_GROUP_TYPE_COMM_LOCATIONS, OTF2_PARADIGM_MPI,
@@ -85,8 +85,8 @@ class DefinitionWriter {
 
 }  // namespace
 
-void write_definitions(const Definitions& all, const Job& job, OTF2_GlobalDefWriter* out) {
+void write_definitions(const WriterDefinitions& all, const JobShape& job, OTF2_GlobalDefWriter* out) {
   DefinitionWriter(out).write(all, job);
 }
 
-}  // namespace forerun::otf2_export
+}  // namespace forerun::traces::otf2

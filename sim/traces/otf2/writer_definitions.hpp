@@ -6,12 +6,12 @@
 
 struct OTF2_GlobalDefWriter_struct;  // NOLINT(readability-identifier-naming)
 
-namespace forerun::otf2_export {
+namespace forerun::traces::otf2 {
 
 constexpr std::uint64_t ticks_per_second = 1'000'000'000'000;  // so that short compute adds up
 
 // What the events refer to.
-struct Definitions {
+struct WriterDefinitions {
   Numbering<std::string> regions;
   Numbering<std::string> files;
   Numbering<const Communicator*> communicators;
@@ -19,6 +19,6 @@ struct Definitions {
   std::uint64_t end = 0;
 };
 
-void write_definitions(const Definitions& all, const Job& job, OTF2_GlobalDefWriter_struct* out);
+void write_definitions(const WriterDefinitions& all, const JobShape& job, OTF2_GlobalDefWriter_struct* out);
 
-}  // namespace forerun::otf2_export
+}  // namespace forerun::traces::otf2

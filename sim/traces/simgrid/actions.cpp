@@ -10,7 +10,7 @@
 #include "core/text.hpp"
 #include "traces/simgrid/collectives.hpp"
 
-namespace forerun {
+namespace forerun::traces {
 namespace {
 
 constexpr Label exchange_label = 0;
@@ -150,7 +150,7 @@ bool SimgridActions::convert_wait(std::string_view action, const SimgridLine& li
   if (!blocks && !action.starts_with("test")) return false;
   if (const auto which = action.substr(4); !which.empty()) {
     if (which != "all" && which != "any" && which != "some") return false;
-    emit(op::Wait{.quorum = which == "all" ? all : which == "any" ? any : some, .blocks = blocks});
+    emit(op::Wait{.wait_mode = which == "all" ? all : which == "any" ? any : some, .blocks = blocks});
     return true;
   }
   line.expect(3, 3, "SENDER RECEIVER TAG");
@@ -196,8 +196,8 @@ void SimgridActions::send(Rank to, int tag, Bytes bytes, Label request, SendMode
   emit(message);
 }
 
-void SimgridActions::receive(Rank from, int tag, Label request, bool may_be_void) {
-  const op::Receive message{&recording_.world(), from, tag, request, false, may_be_void};
+void SimgridActions::receive(Rank from, int tag, Label request, bool may_be_unmatched) {
+  const op::Receive message{&recording_.world(), from, tag, request, false, may_be_unmatched};
   recording_.pairing.count(rank_, message);
   emit(message);
 }
@@ -218,4 +218,4 @@ void SimgridActions::mention(Rank rank, const Location& where) {
   mentioned_at_ = where;
 }
 
-}  // namespace forerun
+}  // namespace forerun::traces

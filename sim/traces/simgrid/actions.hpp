@@ -11,7 +11,7 @@
 #include "traces/recording.hpp"
 #include "traces/simgrid/line.hpp"
 
-namespace forerun {
+namespace forerun::traces {
 
 // The rank that a line starts with.
 Rank rank_of_line(const WordReader& reader);
@@ -48,7 +48,7 @@ class SimgridActions {
 
   void emit(const Operation::Action& action);
   void send(Rank to, int tag, Bytes bytes, Label request, SendMode mode = SendMode::standard);
-  void receive(Rank from, int tag, Label request, bool may_be_void = false);
+  void receive(Rank from, int tag, Label request, bool may_be_unmatched = false);
   Rank peer(const SimgridLine& line, int argument, Rank if_undefined);
   void mention(Rank rank, const Location& where);
 
@@ -62,4 +62,4 @@ class SimgridActions {
   std::optional<Unknown> unknown_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::traces

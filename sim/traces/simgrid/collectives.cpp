@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-namespace forerun {
+namespace forerun::traces {
 namespace {
 
 using enum CollectiveKind;
@@ -99,4 +99,4 @@ std::optional<SimgridCollective> read_simgrid_collective(std::string_view action
   return has_blocks(*kind) ? read_varying(*kind, line, ranks(), blocks) : read_uniform(*kind, line);
 }
 
-}  // namespace forerun
+}  // namespace forerun::traces

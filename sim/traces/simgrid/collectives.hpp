@@ -7,7 +7,7 @@
 
 #include "traces/simgrid/line.hpp"
 
-namespace forerun {
+namespace forerun::traces {
 
 struct SimgridCollective {
   op::Collective call;  // without its communicator and request
@@ -20,4 +20,4 @@ std::optional<SimgridCollective> read_simgrid_collective(std::string_view action
                                                          const std::function<int()>& ranks,
                                                          std::vector<Bytes>& blocks);
 
-}  // namespace forerun
+}  // namespace forerun::traces

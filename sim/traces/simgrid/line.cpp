@@ -8,7 +8,7 @@
 
 #include "core/text.hpp"
 
-namespace forerun {
+namespace forerun::traces {
 namespace {
 
 // By SMPI's datatype number: 0 is MPI_DOUBLE, 1 MPI_INT, 2 MPI_CHAR, and so on.
@@ -83,4 +83,4 @@ Bytes SimgridLine::type_size(int argument) const {
   return Bytes(type_sizes[type]);
 }
 
-}  // namespace forerun
+}  // namespace forerun::traces

@@ -8,7 +8,7 @@
 #include "ops/operation.hpp"
 #include "traces/omissions.hpp"
 
-namespace forerun {
+namespace forerun::traces {
 
 // SMPI's constants. Its tracer writes `undefined` for both MPI_ANY_SOURCE and MPI_PROC_NULL.
 namespace smpi {
@@ -51,4 +51,4 @@ class SimgridLine {
   Omissions& omissions_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::traces

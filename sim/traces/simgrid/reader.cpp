@@ -7,7 +7,7 @@
 #include "core/text.hpp"
 #include "traces/simgrid/actions.hpp"
 
-namespace forerun {
+namespace forerun::traces {
 namespace {
 
 namespace fs = std::filesystem;
@@ -103,4 +103,4 @@ std::unique_ptr<Program> read_simgrid_trace(const std::vector<fs::path>& files) 
   return recording;
 }
 
-}  // namespace forerun
+}  // namespace forerun::traces

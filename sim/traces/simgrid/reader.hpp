@@ -9,9 +9,9 @@
 
 #include "ops/program.hpp"
 
-namespace forerun {
+namespace forerun::traces {
 
 bool is_simgrid_trace(const std::filesystem::path& path, std::string_view head);
 std::unique_ptr<Program> read_simgrid_trace(const std::vector<std::filesystem::path>& files);
 
-}  // namespace forerun
+}  // namespace forerun::traces

@@ -14,7 +14,7 @@
 #include "traces/omissions.hpp"
 #include "traces/simgrid/line.hpp"
 
-namespace forerun {
+namespace forerun::traces {
 namespace {
 
 constexpr int byte_type = 6;  // MPI_BYTE
@@ -23,8 +23,8 @@ constexpr int byte_type = 6;  // MPI_BYTE
 Bytes largest_transfer(Program& program, Omissions& losses) {
   Bytes largest(1);
   for (Rank rank = 0; rank < program.facts().job.ranks; ++rank) {
-    const auto lanes = program.open(rank, 0);
-    for (Operation operation; lanes.front()->next({}, operation);) {
+    const auto threads = program.open(rank, 0);
+    for (Operation operation; threads.front()->next({}, operation);) {
       if (const auto* send = std::get_if<op::Send>(&operation.action))
         largest = std::max(largest, send->bytes);
       const auto* call = std::get_if<op::Collective>(&operation.action);
@@ -32,8 +32,8 @@ Bytes largest_transfer(Program& program, Omissions& losses) {
       largest = std::max(largest, call->bytes);
       for (const Bytes block : call->blocks) largest = std::max(largest, block);
     }
-    for (std::size_t lane = 1; lane < lanes.size(); ++lane) {
-      if (Operation first; lanes[lane]->next({}, first))
+    for (std::size_t thread = 1; thread < threads.size(); ++thread) {
+      if (Operation first; threads[thread]->next({}, first))
         losses.add("a further thread or process of a rank", "is left out", first.where);
     }
   }
@@ -192,11 +192,11 @@ class RankWriter {
   void write(const op::Wait& wait) {
     using enum op::Wait::For;
     if (!wait.blocks) return lose("a test");
-    if (wait.quorum == any || wait.quorum == some)
+    if (wait.wait_mode == any || wait.wait_mode == some)
       lose("a wait for any or some", "waits for the oldest request");
     bool has_waited = false;
     std::erase_if(open_, [&](const auto& open) {
-      if ((has_waited && wait.quorum != all) ||
+      if ((has_waited && wait.wait_mode != all) ||
           (!wait.requests.empty() && std::ranges::count(wait.requests, open.request) == 0))
         return false;
       line("wait {}", open.name);
@@ -305,4 +305,4 @@ std::vector<std::string> write_simgrid_trace(Program& program, const std::filesy
   return losses.warnings();
 }
 
-}  // namespace forerun
+}  // namespace forerun::traces

@@ -5,9 +5,9 @@
 
 #include "ops/program.hpp"
 
-namespace forerun {
+namespace forerun::traces {
 
 // `index` lists one file for each rank, in a folder beside it. Returns what the format could not hold.
 std::vector<std::string> write_simgrid_trace(Program& program, const std::filesystem::path& index);
 
-}  // namespace forerun
+}  // namespace forerun::traces

@@ -5,7 +5,7 @@
 
 #include "ops/box.hpp"
 
-namespace forerun {
+namespace forerun::workload {
 
 ChunkCache::ChunkCache(const Dataset& dataset)
     : grid_(chunk_grid(dataset)),
@@ -65,4 +65,4 @@ std::vector<std::int64_t> ChunkCache::flush() {
   return changed;
 }
 
-}  // namespace forerun
+}  // namespace forerun::workload

@@ -7,7 +7,7 @@
 
 #include "ops/files.hpp"
 
-namespace forerun {
+namespace forerun::workload {
 
 class ChunkCache {
  public:
@@ -48,4 +48,4 @@ class ChunkCache {
   std::unordered_map<std::uint64_t, Place> by_slot_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::workload

@@ -7,7 +7,7 @@
 #include "workload/passes/chunk_cache.hpp"
 #include "workload/passes/open_file.hpp"
 
-namespace forerun {
+namespace forerun::workload {
 namespace {
 
 // A node of the B-tree holds 64 children, and is left with 57 when chunks are added in order.
@@ -121,4 +121,4 @@ std::unique_ptr<OpenFile> open_chunked(const Dataset& dataset, std::int64_t inde
   return std::make_unique<Chunked>(dataset, index);
 }
 
-}  // namespace forerun
+}  // namespace forerun::workload

@@ -6,7 +6,7 @@
 
 #include "workload/passes/open_file.hpp"
 
-namespace forerun {
+namespace forerun::workload {
 namespace {
 
 class Contiguous : public OpenFile {
@@ -75,4 +75,4 @@ std::unique_ptr<OpenFile> open_contiguous(const Dataset& dataset, std::int64_t i
   return std::make_unique<Contiguous>(dataset, index);
 }
 
-}  // namespace forerun
+}  // namespace forerun::workload

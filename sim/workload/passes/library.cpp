@@ -5,7 +5,7 @@
 
 #include "core/error.hpp"
 
-namespace forerun {
+namespace forerun::workload {
 namespace {
 
 using Format = Dataset::Format;
@@ -106,7 +106,7 @@ Actions Library::flush_all() {
   for (const auto& handle : handles_) {
     for (auto calls = handle.file->flush(); const auto* call = calls.next();) {
       const auto* access = std::get_if<op::FileAccess>(call);
-      if (access == nullptr || !access->is_of_format) co_yield *call;
+      if (access == nullptr || !access->is_metadata) co_yield *call;
     }
   }
 }
@@ -117,4 +117,4 @@ Actions Library::close_all() {
   }
 }
 
-}  // namespace forerun
+}  // namespace forerun::workload

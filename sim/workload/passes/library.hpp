@@ -1,4 +1,4 @@
-// The I/O libraries of one lane: turns selections into the calls that HDF5, libtiff or plain reads would
+// The I/O libraries of one thread: turns selections into the calls that HDF5, libtiff or plain reads would
 // make.
 #pragma once
 
@@ -6,7 +6,7 @@
 
 #include "workload/passes/open_file.hpp"
 
-namespace forerun {
+namespace forerun::workload {
 
 class Library {
  public:
@@ -33,4 +33,4 @@ class Library {
 // Of one file, without its headers.
 Bytes stored_size(const Dataset& dataset);
 
-}  // namespace forerun
+}  // namespace forerun::workload

@@ -10,12 +10,12 @@
 #include "core/random.hpp"
 #include "workload/passes/library.hpp"
 
-namespace forerun {
+namespace forerun::workload {
 namespace {
 
 using Of = op::Mark::Of;
 
-// The patches that a rank has put on its scratch disk, for all its lanes.
+// The patches that a rank has put on its scratch disk, for all its threads.
 struct Staged {
   std::unordered_map<std::uint64_t, Bytes> places;
   Bytes end;
@@ -232,11 +232,12 @@ class LoweredProgram : public Program {
   }
 
   std::vector<std::unique_ptr<OperationStream>> open(Rank rank, int instance) override {
-    auto lanes = source_->open(rank, instance);
+    auto threads = source_->open(rank, instance);
     const auto staged = shared_.patch_files.empty() ? nullptr : std::make_shared<Staged>();
-    for (auto& lane : lanes)
-      lane = std::make_unique<LoweredStream>(std::move(lane), shared_, staged, rank, &lane == lanes.data());
-    return lanes;
+    for (auto& thread : threads)
+      thread = std::make_unique<LoweredStream>(std::move(thread), shared_, staged, rank,
+                                               &thread == threads.data());
+    return threads;
   }
 
   EpochWindow* window() override { return source_->window(); }
@@ -253,4 +254,4 @@ std::shared_ptr<Program> lowered(const std::shared_ptr<Program>& program, std::u
   return own->has_work() ? own : program;
 }
 
-}  // namespace forerun
+}  // namespace forerun::workload

@@ -3,9 +3,9 @@
 
 #include "workload/passes/what_ifs.hpp"
 
-namespace forerun {
+namespace forerun::workload {
 
 // The same program where there is nothing to do.
 std::shared_ptr<Program> lowered(const std::shared_ptr<Program>& program, std::unique_ptr<WhatIfs> changes);
 
-}  // namespace forerun
+}  // namespace forerun::workload

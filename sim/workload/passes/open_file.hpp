@@ -3,10 +3,10 @@
 
 #include <memory>
 
-#include "ops/operation.hpp"
 #include "ops/box.hpp"
+#include "ops/operation.hpp"
 
-namespace forerun {
+namespace forerun::workload {
 
 using Actions = Generator<Operation::Action>;
 
@@ -27,7 +27,7 @@ class OpenFile {
 
   op::FileAccess header(Run bytes, bool writes) const {
     auto call = data(bytes, writes);
-    call.is_of_format = true;
+    call.is_metadata = true;
     return call;
   }
 
@@ -49,4 +49,4 @@ std::unique_ptr<OpenFile> open_tiff(const Dataset& dataset, std::int64_t index);
 // The small reads of the superblock, the root group and the dataset's header.
 std::vector<Run> hdf5_headers(const Dataset& dataset);
 
-}  // namespace forerun
+}  // namespace forerun::workload

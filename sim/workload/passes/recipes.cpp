@@ -7,7 +7,7 @@
 
 #include "core/text.hpp"
 
-namespace forerun {
+namespace forerun::workload {
 namespace {
 
 std::string in_lfs_units(Bytes size) {
@@ -113,4 +113,4 @@ std::vector<std::string> recipes_for(const Dataset& dataset, const std::string& 
   return lines;
 }
 
-}  // namespace forerun
+}  // namespace forerun::workload

@@ -6,10 +6,10 @@
 
 #include "ops/files.hpp"
 
-namespace forerun {
+namespace forerun::workload {
 
 // `name` is a file's path, or stands for it.
 std::vector<std::string> recipes_for(const FileSet& files, const std::string& name);
 std::vector<std::string> recipes_for(const Dataset& dataset, const std::string& file);
 
-}  // namespace forerun
+}  // namespace forerun::workload

@@ -9,7 +9,7 @@
 #include "core/text.hpp"
 #include "ops/box.hpp"
 
-namespace forerun {
+namespace forerun::workload {
 namespace {
 
 using Format = Dataset::Format;
@@ -179,4 +179,4 @@ void read_dataset(const Section& section, int ranks, Dataset& dataset) {
     section.fail(parallel, "needs the format hdf5 or raw");
 }
 
-}  // namespace forerun
+}  // namespace forerun::workload

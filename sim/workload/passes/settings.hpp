@@ -4,7 +4,7 @@
 #include "config/section.hpp"
 #include "ops/files.hpp"
 
-namespace forerun {
+namespace forerun::workload {
 
 // Changes what the section gives and leaves the rest, and then checks the whole. `ranks` is for `per_rank`.
 void read_dataset(const Section& section, int ranks, Dataset& dataset);
@@ -14,4 +14,4 @@ Extents rank_grid(int ranks, std::size_t dimensions);
 
 extern const Schema dataset_schema;
 
-}  // namespace forerun
+}  // namespace forerun::workload

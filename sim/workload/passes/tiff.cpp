@@ -5,7 +5,7 @@
 
 #include "workload/passes/open_file.hpp"
 
-namespace forerun {
+namespace forerun::workload {
 namespace {
 
 class Tiff : public OpenFile {
@@ -54,4 +54,4 @@ std::unique_ptr<OpenFile> open_tiff(const Dataset& dataset, std::int64_t index) 
   return std::make_unique<Tiff>(dataset, index);
 }
 
-}  // namespace forerun
+}  // namespace forerun::workload

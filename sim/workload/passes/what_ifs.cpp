@@ -7,12 +7,12 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "ops/file_settings.hpp"
 #include "workload/passes/library.hpp"
 #include "workload/passes/recipes.hpp"
 #include "workload/passes/settings.hpp"
-#include "ops/file_settings.hpp"
 
-namespace forerun {
+namespace forerun::workload {
 namespace {
 
 constexpr Parameter<std::string> match{
@@ -206,4 +206,4 @@ void WhatIfs::change_datasets(const Section& entry, const ProgramFacts& trace) {
         alike.size());
 }
 
-}  // namespace forerun
+}  // namespace forerun::workload

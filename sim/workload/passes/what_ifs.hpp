@@ -9,7 +9,7 @@
 #include "config/section.hpp"
 #include "ops/program.hpp"
 
-namespace forerun {
+namespace forerun::workload {
 
 class WhatIfs {
  public:
@@ -48,4 +48,4 @@ class WhatIfs {
 extern const Schema what_if_schema;
 extern const Schema window_schema;
 
-}  // namespace forerun
+}  // namespace forerun::workload

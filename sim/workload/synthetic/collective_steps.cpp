@@ -4,7 +4,7 @@
 #include "core/error.hpp"
 #include "workload/synthetic/step.hpp"
 
-namespace forerun::synthetic {
+namespace forerun::workload::synthetic {
 namespace {
 
 constexpr Parameter<Bytes> bytes{
@@ -117,4 +117,4 @@ std::vector<StepKind> collective_steps() {
   return kinds;
 }
 
-}  // namespace forerun::synthetic
+}  // namespace forerun::workload::synthetic

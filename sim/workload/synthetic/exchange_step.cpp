@@ -8,7 +8,7 @@
 
 #include "core/arithmetic.hpp"
 
-namespace forerun::synthetic {
+namespace forerun::workload::synthetic {
 namespace {
 
 constexpr int tag = (1 << 30) + 16;  // after the halo's
@@ -97,4 +97,4 @@ StepKind exchange_step() {
           [](const Section& step, Context& context) { return Exchange(step, context); }};
 }
 
-}  // namespace forerun::synthetic
+}  // namespace forerun::workload::synthetic

@@ -3,8 +3,8 @@
 
 #include "workload/synthetic/step.hpp"
 
-namespace forerun::synthetic {
+namespace forerun::workload::synthetic {
 
 StepKind exchange_step();
 
-}  // namespace forerun::synthetic
+}  // namespace forerun::workload::synthetic

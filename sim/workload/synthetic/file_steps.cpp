@@ -8,12 +8,12 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "ops/file_settings.hpp"
 #include "workload/passes/library.hpp"
 #include "workload/passes/recipes.hpp"
 #include "workload/passes/settings.hpp"
-#include "ops/file_settings.hpp"
 
-namespace forerun::synthetic {
+namespace forerun::workload::synthetic {
 namespace {
 
 constexpr Parameter<std::string> file{"file", required, "A name"};
@@ -242,4 +242,4 @@ std::vector<StepKind> file_steps() {
           {"unlink", &metadata_schema, compile_metadata<Leaves::closed, FileAction::remove>}};
 }
 
-}  // namespace forerun::synthetic
+}  // namespace forerun::workload::synthetic

@@ -4,10 +4,10 @@
 #include "ops/program.hpp"
 #include "workload/synthetic/step.hpp"
 
-namespace forerun::synthetic {
+namespace forerun::workload::synthetic {
 
 // Before the steps are compiled, and after.
 void read_datasets(const Section& workload, Context& context);
 void settle_files(const Section& workload, Context& context, ProgramFacts& facts);
 
-}  // namespace forerun::synthetic
+}  // namespace forerun::workload::synthetic

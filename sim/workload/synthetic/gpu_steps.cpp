@@ -7,7 +7,7 @@
 
 #include "workload/synthetic/work_steps.hpp"
 
-namespace forerun::synthetic {
+namespace forerun::workload::synthetic {
 namespace {
 
 using Sync = op::GpuSync::Action;
@@ -138,4 +138,4 @@ std::vector<StepKind> gpu_steps() {
           {"gpu_free", &free_schema, compile_memory<true>}};
 }
 
-}  // namespace forerun::synthetic
+}  // namespace forerun::workload::synthetic

@@ -3,7 +3,7 @@
 
 #include "workload/synthetic/step.hpp"
 
-namespace forerun::synthetic {
+namespace forerun::workload::synthetic {
 
 constexpr int most_numbered = 1'000'000;
 
@@ -24,4 +24,4 @@ class NameOrNumber {
   std::optional<Formula<int>> number_;
 };
 
-}  // namespace forerun::synthetic
+}  // namespace forerun::workload::synthetic

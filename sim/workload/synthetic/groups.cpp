@@ -5,10 +5,10 @@
 
 #include "core/text.hpp"
 
-namespace forerun::synthetic {
+namespace forerun::workload::synthetic {
 namespace {
 
-constexpr Parameter<double> when{"when", "true", "Which ranks belong", any_sign};
+constexpr Parameter<double> member_when{"when", "true", "Which ranks belong", any_sign};
 constexpr Parameter<int> color{"color", "0", "Ranks with the same color form one communicator", any_sign};
 constexpr Parameter<double> key{"key", "rank", "Their order within it", any_sign};
 
@@ -17,7 +17,7 @@ constexpr Parameter<double> key{"key", "rank", "Their order within it", any_sign
 const Schema group_schema{"group",
                           "workload.groups.NAME",
                           "Splits the ranks, and defines NAME.rank and NAME.size",
-                          {when, color, key}};
+                          {member_when, color, key}};
 
 Groups::Groups(const Section& groups, int ranks, double& rank_variable) {
   world_.world_ = &communicators_.emplace_back(Communicator::world(ranks));
@@ -30,7 +30,7 @@ Groups::Groups(const Section& groups, int ranks, double& rank_variable) {
 }
 
 void Groups::split(Group& group, const Section& rule, int ranks, double& rank_variable) {
-  const auto belongs = rule.formula(when);
+  const auto belongs = rule.formula(member_when);
   const auto color_of = rule.formula(color);
   const auto key_of = rule.formula(key);
   std::map<int, std::vector<std::pair<double, Rank>>> by_color;
@@ -88,4 +88,4 @@ void Groups::enter(Rank rank) {
   }
 }
 
-}  // namespace forerun::synthetic
+}  // namespace forerun::workload::synthetic

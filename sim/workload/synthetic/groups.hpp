@@ -8,7 +8,7 @@
 #include "config/section.hpp"
 #include "ops/communicator.hpp"
 
-namespace forerun::synthetic {
+namespace forerun::workload::synthetic {
 
 class Group {
  public:
@@ -50,4 +50,4 @@ class Groups {
 
 extern const Schema group_schema;
 
-}  // namespace forerun::synthetic
+}  // namespace forerun::workload::synthetic

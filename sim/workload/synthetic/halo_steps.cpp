@@ -7,7 +7,7 @@
 #include "core/error.hpp"
 #include "workload/synthetic/exchange_step.hpp"
 
-namespace forerun::synthetic {
+namespace forerun::workload::synthetic {
 namespace {
 
 constexpr int most_dimensions = 8;
@@ -114,4 +114,4 @@ std::vector<StepKind> halo_steps() {
           exchange_step()};
 }
 
-}  // namespace forerun::synthetic
+}  // namespace forerun::workload::synthetic

@@ -10,7 +10,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 
-namespace forerun::synthetic {
+namespace forerun::workload::synthetic {
 namespace {
 
 constexpr std::int64_t longest_period = std::int64_t{1} << 31;
@@ -135,7 +135,7 @@ class Reader {
 
 }  // namespace
 
-Rhythm::Rhythm(const Node& loop, const Scope& scope, std::vector<std::int64_t> everies)
+LoopPeriodicity::LoopPeriodicity(const Node& loop, const Scope& scope, std::vector<std::int64_t> everies)
     : may_read_on(any_node(loop,
                            [](const Node& node) {
                              return (node.key == "read" || node.key == "write") &&
@@ -152,7 +152,8 @@ Rhythm::Rhythm(const Node& loop, const Scope& scope, std::vector<std::int64_t> e
     periods_[level] = period = common_period(period, everies_[level]);
 }
 
-Rhythm::Stretch Rhythm::around(std::int64_t iteration, int level, std::int64_t count) const {
+LoopPeriodicity::Stretch LoopPeriodicity::around(std::int64_t iteration, int level,
+                                                 std::int64_t count) const {
   Stretch stretch{0, periods_[level] == never ? 0 : count, std::max<std::int64_t>(periods_[level], 1)};
   for (int rarer = 0; rarer < level; ++rarer) {
     const auto since_turn = iteration / everies_[rarer] * everies_[rarer];
@@ -205,4 +206,4 @@ bool reads_files(const Node& steps) {
   return has_key(steps, "read");
 }
 
-}  // namespace forerun::synthetic
+}  // namespace forerun::workload::synthetic

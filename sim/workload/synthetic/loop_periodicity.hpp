@@ -7,9 +7,9 @@
 
 #include "config/section.hpp"
 
-namespace forerun::synthetic {
+namespace forerun::workload::synthetic {
 
-class Rhythm {
+class LoopPeriodicity {
  public:
   // Iterations that each do what the one a period before did.
   struct Stretch {
@@ -20,10 +20,10 @@ class Rhythm {
 
   static constexpr int most_levels = 8;
 
-  Rhythm() = default;
+  LoopPeriodicity() = default;
 
   // `scope` is that around the loop, and `everies` are those of the steps within it.
-  Rhythm(const Node& loop, const Scope& scope, std::vector<std::int64_t> everies);
+  LoopPeriodicity(const Node& loop, const Scope& scope, std::vector<std::int64_t> everies);
 
   // None if it does not repeat. Level 0 is the whole loop, and each further one lies between the turns of one
   // more `every`, from the rarest on.
@@ -32,7 +32,7 @@ class Rhythm {
   // It is empty for an iteration that lies between two.
   Stretch around(std::int64_t iteration, int level, std::int64_t count) const;
 
-  bool may_read_on = false;  // see Refrain
+  bool may_read_on = false;  // see LoopPeriod
 
  private:
   std::vector<std::int64_t> everies_;  // the rarest first
@@ -58,4 +58,4 @@ bool allocates_gpu_memory(const Node& steps);
 // Whether any of these steps reads a file.
 bool reads_files(const Node& steps);
 
-}  // namespace forerun::synthetic
+}  // namespace forerun::workload::synthetic

@@ -4,7 +4,7 @@
 #include "core/error.hpp"
 #include "workload/synthetic/step.hpp"
 
-namespace forerun::synthetic {
+namespace forerun::workload::synthetic {
 namespace {
 
 constexpr Parameter<int> to{"to", required, "The receiver, or none", any_sign};
@@ -136,4 +136,4 @@ std::vector<StepKind> message_steps() {
           {"iprobe", &probe_schema, compile_probe<false>}};
 }
 
-}  // namespace forerun::synthetic
+}  // namespace forerun::workload::synthetic

@@ -4,7 +4,7 @@
 #include "core/error.hpp"
 #include "workload/synthetic/gpu_steps.hpp"
 
-namespace forerun::synthetic {
+namespace forerun::workload::synthetic {
 namespace {
 
 constexpr Parameter<Bytes> whole{"bytes", required,
@@ -89,4 +89,4 @@ std::vector<StepKind> nccl_steps() {
   return kinds;
 }
 
-}  // namespace forerun::synthetic
+}  // namespace forerun::workload::synthetic

@@ -9,7 +9,7 @@
 #include "core/text.hpp"
 #include "platform/placement.hpp"
 
-namespace forerun::synthetic {
+namespace forerun::workload::synthetic {
 
 void require_needs(const Node& needs, const Node* params, int ranks) {
   if (!needs.is_map())
@@ -45,4 +45,4 @@ void require_needs(const Node& needs, const Node* params, int ranks) {
                                     listed(nearest)));
 }
 
-}  // namespace forerun::synthetic
+}  // namespace forerun::workload::synthetic

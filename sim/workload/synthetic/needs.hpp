@@ -3,10 +3,10 @@
 
 #include "config/node.hpp"
 
-namespace forerun::synthetic {
+namespace forerun::workload::synthetic {
 
 // Throws a Conflict that names the first unmet need, and the nearest numbers that meet all. `params` may be
 // null.
 void require_needs(const Node& needs, const Node* params, int ranks);
 
-}  // namespace forerun::synthetic
+}  // namespace forerun::workload::synthetic

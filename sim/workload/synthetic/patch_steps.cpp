@@ -10,7 +10,7 @@
 #include "workload/passes/settings.hpp"
 #include "workload/synthetic/step.hpp"
 
-namespace forerun::synthetic {
+namespace forerun::workload::synthetic {
 namespace {
 
 constexpr Parameter<std::string> of{"dataset", required, "One of the workload's datasets"};
@@ -153,4 +153,4 @@ std::vector<StepKind> patch_steps() {
           {"write_patch", &patch_schema, compile_patch<true>}};
 }
 
-}  // namespace forerun::synthetic
+}  // namespace forerun::workload::synthetic

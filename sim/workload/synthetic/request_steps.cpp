@@ -3,7 +3,7 @@
 
 #include "workload/synthetic/step.hpp"
 
-namespace forerun::synthetic {
+namespace forerun::workload::synthetic {
 namespace {
 
 constexpr Parameter<Node> some_requests{"request", no_default,
@@ -27,11 +27,11 @@ std::vector<Label> read_labels(const Node& names, Context& context) {
   return labels;
 }
 
-StepKind waiting(std::string name, op::Wait::For quorum, bool blocks) {
+StepKind waiting(std::string name, op::Wait::For wait_mode, bool blocks) {
   return {std::move(name), &wait_schema, [=](const Section& step, Context& context) {
             auto labels = step.has(some_requests) ? read_labels(step.get(some_requests), context)
                                                   : std::vector<Label>();
-            return single([=](RankState&) { return op::Wait{labels, quorum, blocks}; });
+            return single([=](RankState&) { return op::Wait{labels, wait_mode, blocks}; });
           }};
 }
 
@@ -58,4 +58,4 @@ std::vector<StepKind> request_steps() {
   return kinds;
 }
 
-}  // namespace forerun::synthetic
+}  // namespace forerun::workload::synthetic

@@ -8,13 +8,13 @@
 #include "core/text.hpp"
 #include "workload/synthetic/work_queue.hpp"
 
-namespace forerun::synthetic {
+namespace forerun::workload::synthetic {
 namespace {
 
 constexpr Parameter<double> when{"when", no_default, "Run the step only where this is true", any_sign};
 constexpr Parameter<int> every{"every", no_default, "Run it in iterations N, 2N, ... of the loop around it",
                                positive};
-constexpr Parameter<Node> steps{"steps", no_default, "In place of an action, a list of steps"};
+constexpr Parameter<Node> nested_steps{"steps", no_default, "In place of an action, a list of steps"};
 constexpr Parameter<Node> otherwise{"else", no_default, "Steps to run where when is false"};
 constexpr Parameter<double> repeat{"repeat", no_default, "How many times; rounded down", Range{0, 1e15}};
 constexpr Parameter<std::string> counter{"as", no_default,
@@ -80,8 +80,9 @@ class Compiler {
       if (!step.has(when)) step.fail(otherwise, "needs a when");
       statement.otherwise = compile_list(*step.find(otherwise), scope, loops);
     }
-    if (action != nullptr && step.has(steps)) step.fail(steps, "cannot stand beside " + action->key);
-    if (action == nullptr && !step.has(steps)) {
+    if (action != nullptr && step.has(nested_steps))
+      step.fail(nested_steps, "cannot stand beside " + action->key);
+    if (action == nullptr && !step.has(nested_steps)) {
       throw InputError(item.where, "this step has neither an action nor steps");
     }
     // Steps that the parameters switch off do not make a workload need GPUs.
@@ -92,7 +93,7 @@ class Compiler {
     statement.actions = estimate_actions(statement);
     if (std::vector<std::int64_t> everies;
         statement.repeat && !statement.until && gather_everies(statement.body, loops + 1, everies)) {
-      statement.rhythm = Rhythm(item, scope, std::move(everies));
+      statement.rhythm = LoopPeriodicity(item, scope, std::move(everies));
       statement.rhythm.may_read_on &= reads_;
     }
     return statement;
@@ -116,7 +117,7 @@ class Compiler {
     }
     if (step.has(queue)) return compile_jobs(statement, step, scope, loops);
     if (action == nullptr) {
-      statement.body = compile_list(*step.find(steps), scope, loops);
+      statement.body = compile_list(*step.find(nested_steps), scope, loops);
       return;
     }
     const auto& kind = *std::ranges::find(step_kinds(), action->key, &StepKind::name);
@@ -131,7 +132,7 @@ class Compiler {
   }
 
   void compile_jobs(Statement& statement, const Section& step, const Scope& around, int loops) {
-    if (!step.has(steps)) step.fail(queue, "needs steps beside it");
+    if (!step.has(nested_steps)) step.fail(queue, "needs steps beside it");
     if (std::exchange(is_in_queue_, true)) step.fail(queue, "cannot stand within another");
     if (loops == deepest_loop)
       step.fail(queue, fmt::format("is nested deeper than the limit of {}", deepest_loop));
@@ -139,7 +140,7 @@ class Compiler {
     scope.define("job", &variables_.job, step.find(queue)->place());
     statement.body =
         compile_queue(workload_.detached(*step.find(queue), "queue", around),
-                      compile_list(*step.find(steps), scope, loops + 1), loops, context_, variables_);
+                      compile_list(*step.find(nested_steps), scope, loops + 1), loops, context_, variables_);
     is_in_queue_ = false;
   }
 
@@ -174,7 +175,7 @@ class Compiler {
 const Schema statement_schema{"step",
                               "workload.steps",
                               "What any step may have beside its action",
-                              {when, otherwise, every, repeat, counter, until, queue, steps}};
+                              {when, otherwise, every, repeat, counter, until, queue, nested_steps}};
 
 double actions_in(std::span<const Statement> list) {
   double sum = 0;
@@ -210,4 +211,4 @@ std::vector<Statement> compile_script(const Section& workload, const Node& list,
   return script;
 }
 
-}  // namespace forerun::synthetic
+}  // namespace forerun::workload::synthetic

@@ -8,7 +8,7 @@
 #include "workload/synthetic/loop_periodicity.hpp"
 #include "workload/synthetic/step.hpp"
 
-namespace forerun::synthetic {
+namespace forerun::workload::synthetic {
 
 constexpr int deepest_loop = 16;
 
@@ -43,7 +43,7 @@ struct Statement {
   std::optional<Formula<double>> until;
   std::vector<Statement> body;
   std::vector<Statement> otherwise;
-  Rhythm rhythm;
+  LoopPeriodicity rhythm;
   double actions = 1;  // about how many it runs, for showing progress
 };
 
@@ -55,4 +55,4 @@ std::vector<Statement> compile_script(const Section& workload, const Node& steps
 const std::vector<StepKind>& step_kinds();
 extern const Schema statement_schema;
 
-}  // namespace forerun::synthetic
+}  // namespace forerun::workload::synthetic

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace forerun::synthetic {
+namespace forerun::workload::synthetic {
 
 bool ScriptStream::next(const Outcome& latest, Operation& operation) {
   set_variables(latest);
@@ -102,7 +102,7 @@ void ScriptStream::beat(const Frame& frame) {
     if (end - first < std::max(fewest_iterations, fewest_periods * period) ||
         (frame.iteration - first) % period != 0)
       continue;
-    const int level = frame.loop->loops_around * Rhythm::most_levels + within;
+    const int level = frame.loop->loops_around * LoopPeriodicity::most_levels + within;
     auto own = std::ranges::find(latest_, level, &Beat::level);
     if (own == latest_.end())
       own = latest_.insert(own, {level, 0, nullptr, {}, state_.random, state_.random});
@@ -130,10 +130,10 @@ void ScriptStream::note_places(Beat& beat, bool follows_another) const {
   }
 }
 
-std::vector<FileAdvance> ScriptStream::advances(const Refrain& refrain) const {
+std::vector<FileAdvance> ScriptStream::advances(const LoopPeriod& loop_period) const {
   std::vector<FileAdvance> all;
-  if (frame_of(refrain) == frames_.size()) return all;
-  const auto& moved = std::ranges::find(latest_, refrain.level, &Beat::level)->moved;
+  if (frame_of(loop_period) == frames_.size()) return all;
+  const auto& moved = std::ranges::find(latest_, loop_period.level, &Beat::level)->moved;
   for (std::size_t file = 0; file < moved.size(); ++file) {
     for (const Bytes bytes : moved[file]) {
       if (bytes > Bytes()) all.push_back({&context_.files[file], bytes});
@@ -142,27 +142,27 @@ std::vector<FileAdvance> ScriptStream::advances(const Refrain& refrain) const {
   return all;
 }
 
-// Past the last frame if the refrain is over.
-std::size_t ScriptStream::frame_of(const Refrain& refrain) const {
-  const auto own = std::ranges::find(latest_, refrain.level, &Beat::level);
-  if (own == latest_.end() || own->serial != refrain.serial) return frames_.size();
+// Past the last frame if the loop_period is over.
+std::size_t ScriptStream::frame_of(const LoopPeriod& loop_period) const {
+  const auto own = std::ranges::find(latest_, loop_period.level, &Beat::level);
+  if (own == latest_.end() || own->serial != loop_period.serial) return frames_.size();
   return std::ranges::find(frames_, own->loop, &Frame::loop) - frames_.begin();
 }
 
-std::int64_t ScriptStream::periods_left(const Refrain& refrain) const {
-  const auto at = frame_of(refrain);
+std::int64_t ScriptStream::periods_left(const LoopPeriod& loop_period) const {
+  const auto at = frame_of(loop_period);
   if (at == frames_.size() || frames_[at].has_drawn) return 0;
-  const auto [first, end, period] = std::ranges::find(latest_, refrain.level, &Beat::level)->stretch;
+  const auto [first, end, period] = std::ranges::find(latest_, loop_period.level, &Beat::level)->stretch;
   const auto iteration = frames_[at].iteration;
   return iteration < first || iteration >= end ? 0 : (end - 1 - iteration) / period;
 }
 
 // The random numbers and the places in files are passed over too, so that those after the loop are what they
 // would have been.
-void ScriptStream::skip(const Refrain& refrain, std::int64_t periods) {
-  const auto own = std::ranges::find(latest_, refrain.level, &Beat::level);
+void ScriptStream::skip(const LoopPeriod& loop_period, std::int64_t periods) {
+  const auto own = std::ranges::find(latest_, loop_period.level, &Beat::level);
   const auto drawn = own->at_latest.distance_from(own->at_previous) * static_cast<std::uint64_t>(periods);
-  frames_[frame_of(refrain)].iteration += own->stretch.period * periods;
+  frames_[frame_of(loop_period)].iteration += own->stretch.period * periods;
   state_.random.advance(drawn);
   auto passed = own->moved;
   for (std::size_t file = 0; file < passed.size(); ++file) {
@@ -173,18 +173,18 @@ void ScriptStream::skip(const Refrain& refrain, std::int64_t periods) {
     state_.files[file].written_to += written;
   }
   for (auto& inner : latest_) {
-    if (inner.level < refrain.level) continue;
+    if (inner.level < loop_period.level) continue;
     inner.at_latest.advance(drawn);
     inner.at_previous.advance(drawn);
     for (std::size_t file = 0; file < std::min(passed.size(), inner.places.size()); ++file) {
       inner.places[file][0] += passed[file][0];
       inner.places[file][1] += passed[file][1];
     }
-    if (inner.level > refrain.level && inner.loop == own->loop) {
+    if (inner.level > loop_period.level && inner.loop == own->loop) {
       inner.stretch.first += own->stretch.period * periods;
       inner.stretch.end += own->stretch.period * periods;
     }
   }
 }
 
-}  // namespace forerun::synthetic
+}  // namespace forerun::workload::synthetic

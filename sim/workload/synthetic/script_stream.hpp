@@ -1,10 +1,10 @@
-// Walks a script for one lane, holding only its place in each enclosing list.
+// Walks a script for one thread, holding only its place in each enclosing list.
 #pragma once
 
 #include "ops/loop_period.hpp"
 #include "workload/synthetic/script.hpp"
 
-namespace forerun::synthetic {
+namespace forerun::workload::synthetic {
 
 class ScriptStream final : public OperationStream, public Repeating {
  public:
@@ -19,9 +19,9 @@ class ScriptStream final : public OperationStream, public Repeating {
   double progress() const override;
 
   bool listen() override { return is_heard_ = true; }
-  std::int64_t periods_left(const Refrain& refrain) const override;
-  std::vector<FileAdvance> advances(const Refrain& refrain) const override;
-  void skip(const Refrain& refrain, std::int64_t periods) override;
+  std::int64_t periods_left(const LoopPeriod& loop_period) const override;
+  std::vector<FileAdvance> advances(const LoopPeriod& loop_period) const override;
+  void skip(const LoopPeriod& loop_period, std::int64_t periods) override;
 
   // Once it has ended, goes on with another script. Its files stay open.
   void restart(const std::vector<Statement>& script, Course course) {
@@ -44,12 +44,12 @@ class ScriptStream final : public OperationStream, public Repeating {
   // How far the rank has read and written each of its files.
   using Places = std::vector<std::array<Bytes, 2>>;
 
-  // The latest refrain of one level.
+  // The latest loop_period of one level.
   struct Beat {
     int level;
     std::int64_t serial = 0;
     const Statement* loop = nullptr;
-    Rhythm::Stretch stretch{};
+    LoopPeriodicity::Stretch stretch{};
     Random at_latest;
     Random at_previous;
     Places places;  // at the latest
@@ -62,7 +62,7 @@ class ScriptStream final : public OperationStream, public Repeating {
   bool go_round(Frame& frame, Operation& operation);
   void note_places(Beat& beat, bool follows_another) const;
   void beat(const Frame& frame);
-  std::size_t frame_of(const Refrain& refrain) const;
+  std::size_t frame_of(const LoopPeriod& loop_period) const;
 
   Context& context_;
   Variables& variables_;
@@ -75,4 +75,4 @@ class ScriptStream final : public OperationStream, public Repeating {
   bool is_heard_ = false;
 };
 
-}  // namespace forerun::synthetic
+}  // namespace forerun::workload::synthetic

@@ -7,7 +7,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 
-namespace forerun::synthetic {
+namespace forerun::workload::synthetic {
 
 Context::Context(const Section& workload, int rank_count, double& rank_variable)
     : ranks(rank_count), rank(rank_variable), groups(workload.child("groups"), rank_count, rank_variable) {}
@@ -68,4 +68,4 @@ Label read_request(const Section& step, Context& context, bool must_not_block) {
   return must_not_block ? context.post("") : blocking;
 }
 
-}  // namespace forerun::synthetic
+}  // namespace forerun::workload::synthetic

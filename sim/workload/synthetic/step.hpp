@@ -13,7 +13,7 @@
 #include "ops/phases.hpp"
 #include "workload/synthetic/groups.hpp"
 
-namespace forerun::synthetic {
+namespace forerun::workload::synthetic {
 
 // Where one rank has got to in a set of files.
 struct FileCursor {
@@ -121,4 +121,4 @@ bool read_buffers(const Section& step, Context& context);
 // The label under which a step posts. One that `must_not_block` gets a label even without a name.
 Label read_request(const Section& step, Context& context, bool must_not_block);
 
-}  // namespace forerun::synthetic
+}  // namespace forerun::workload::synthetic

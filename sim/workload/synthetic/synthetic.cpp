@@ -3,21 +3,21 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "ops/file_settings.hpp"
 #include "workload/passes/settings.hpp"
 #include "workload/passes/what_ifs.hpp"
-#include "ops/file_settings.hpp"
 #include "workload/synthetic/file_steps.hpp"
 #include "workload/synthetic/needs.hpp"
 #include "workload/synthetic/script_stream.hpp"
 #include "workload/synthetic/training.hpp"
 #include "workload/synthetic/work_queue.hpp"
 
-namespace forerun {
+namespace forerun::workload {
 namespace {
 
 using namespace synthetic;
 
-constexpr Parameter<Node> steps{"steps", no_default, "What every rank does, in order"};
+constexpr Parameter<Node> top_steps{"steps", no_default, "What every rank does, in order"};
 constexpr Parameter<Node> groups{"groups", no_default, "Named groups of ranks"};
 constexpr Parameter<Node> notes{"notes", no_default, "What the workload assumes; every answer repeats them"};
 constexpr Parameter<Node> needs{"needs", no_default,
@@ -31,10 +31,10 @@ class SyntheticProgram : public Program {
   SyntheticProgram(const Section& workload, int ranks, double& rank_variable, std::uint64_t seed)
       : context_(workload, ranks, rank_variable), seed_(seed) {
     read_datasets(workload, context_);
-    if (workload.has(steps) || !workload.has(training))
-      script_ = compile_script(workload, workload.get(steps), context_, variables_);
+    if (workload.has(top_steps) || !workload.has(training))
+      script_ = compile_script(workload, workload.get(top_steps), context_, variables_);
     if (workload.has(training)) training_.emplace(workload, context_, variables_, facts_);
-    if (script_.empty() && !training_) workload.fail(steps, "is empty");
+    if (script_.empty() && !training_) workload.fail(top_steps, "is empty");
     settle_files(workload, context_, facts_);
     if (workload.has(notes)) {
       for (const Node* note : workload.find(notes)->items()) {
@@ -51,9 +51,9 @@ class SyntheticProgram : public Program {
   std::vector<std::unique_ptr<OperationStream>> open(Rank rank, int instance) override {
     const auto seed = instance == 0 ? seed_ : mix(seed_) + instance;
     if (training_) return training_->open(script_, rank, seed);
-    std::vector<std::unique_ptr<OperationStream>> lanes;
-    lanes.push_back(std::make_unique<ScriptStream>(script_, context_, variables_, rank, seed));
-    return lanes;
+    std::vector<std::unique_ptr<OperationStream>> threads;
+    threads.push_back(std::make_unique<ScriptStream>(script_, context_, variables_, rank, seed));
+    return threads;
   }
 
   EpochWindow* window() override { return training_ ? &training_->window : nullptr; }
@@ -80,7 +80,7 @@ class SyntheticProgram : public Program {
 const Schema synthetic_schema{"synthetic",
                               "workload",
                               "A program written as steps",
-                              {steps, groups, training, needs, notes, self_check}};
+                              {top_steps, groups, training, needs, notes, self_check}};
 
 std::unique_ptr<Program> read_synthetic(const Section& workload, int ranks, double& rank_variable,
                                         std::uint64_t seed) {
@@ -103,4 +103,4 @@ const Schema* schema_of_step(std::string_view name) {
   return found == step_kinds().end() ? nullptr : found->schema;
 }
 
-}  // namespace forerun
+}  // namespace forerun::workload

@@ -7,7 +7,7 @@
 #include "config/section.hpp"
 #include "ops/program.hpp"
 
-namespace forerun {
+namespace forerun::workload {
 
 // `rank_variable` is what `rank` reads in the workload's scope.
 std::unique_ptr<Program> read_synthetic(const Section& workload, int ranks, double& rank_variable,
@@ -20,4 +20,4 @@ std::vector<const Schema*> synthetic_step_schemas();
 // Null for a name that is no step.
 const Schema* schema_of_step(std::string_view name);
 
-}  // namespace forerun
+}  // namespace forerun::workload

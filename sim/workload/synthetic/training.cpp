@@ -12,7 +12,7 @@
 #include "core/text.hpp"
 #include "workload/synthetic/script_stream.hpp"
 
-namespace forerun::synthetic {
+namespace forerun::workload::synthetic {
 namespace {
 
 using Of = op::Mark::Of;
@@ -277,10 +277,10 @@ std::int64_t Training::sample_at(Rank rank, std::int64_t position, int epoch, st
 
 std::vector<std::unique_ptr<OperationStream>> Training::open(const std::vector<Statement>& before, Rank rank,
                                                              std::uint64_t seed) const {
-  std::vector<std::unique_ptr<OperationStream>> lanes;
+  std::vector<std::unique_ptr<OperationStream>> threads;
   for (int worker = Stream::trainer; worker < workers_; ++worker)
-    lanes.push_back(std::make_unique<Stream>(*this, before, rank, worker, seed));
-  return lanes;
+    threads.push_back(std::make_unique<Stream>(*this, before, rank, worker, seed));
+  return threads;
 }
 
-}  // namespace forerun::synthetic
+}  // namespace forerun::workload::synthetic

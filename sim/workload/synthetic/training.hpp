@@ -1,4 +1,4 @@
-// A training run, after PyTorch's DataLoader. Each worker is a lane that loads whole batches, in turn with
+// A training run, after PyTorch's DataLoader. Each worker is a thread that loads whole batches, in turn with
 // the others, and stays at most `prefetch` batches ahead. The rank takes them in order, and runs a step on
 // each. Workers start afresh with every epoch.
 #pragma once
@@ -6,13 +6,13 @@
 #include "ops/program.hpp"
 #include "workload/synthetic/script.hpp"
 
-namespace forerun::synthetic {
+namespace forerun::workload::synthetic {
 
 class Training {
  public:
   Training(const Section& workload, Context& context, Variables& variables, ProgramFacts& facts);
 
-  // The rank's own lane runs `before` first.
+  // The rank's own thread runs `before` first.
   std::vector<std::unique_ptr<OperationStream>> open(const std::vector<Statement>& before, Rank rank,
                                                      std::uint64_t seed) const;
 
@@ -44,4 +44,4 @@ class Training {
 
 extern const Schema training_schema;
 
-}  // namespace forerun::synthetic
+}  // namespace forerun::workload::synthetic

@@ -4,7 +4,7 @@
 
 #include "core/error.hpp"
 
-namespace forerun::synthetic {
+namespace forerun::workload::synthetic {
 namespace {
 
 constexpr Parameter<double> jobs{"jobs", required, "How many; rounded up", Range{0, 1e9}};
@@ -135,4 +135,4 @@ std::vector<Statement> compile_queue(const Section& queue, std::vector<Statement
           std::move(following)};
 }
 
-}  // namespace forerun::synthetic
+}  // namespace forerun::workload::synthetic

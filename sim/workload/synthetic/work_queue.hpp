@@ -5,7 +5,7 @@
 
 #include "workload/synthetic/script.hpp"
 
-namespace forerun::synthetic {
+namespace forerun::workload::synthetic {
 
 // `body` is what a follower does with a job. It is compiled as if inside one more loop than `loops_around`.
 std::vector<Statement> compile_queue(const Section& queue, std::vector<Statement> body, int loops_around,
@@ -13,4 +13,4 @@ std::vector<Statement> compile_queue(const Section& queue, std::vector<Statement
 
 extern const Schema queue_schema;
 
-}  // namespace forerun::synthetic
+}  // namespace forerun::workload::synthetic

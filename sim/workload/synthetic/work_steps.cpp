@@ -1,7 +1,7 @@
 // Steps of the rank's own cores: compute and sleep.
 #include "workload/synthetic/work_steps.hpp"
 
-namespace forerun::synthetic {
+namespace forerun::workload::synthetic {
 namespace {
 
 constexpr Parameter<Seconds> pause{"time", required, "How long"};
@@ -37,4 +37,4 @@ std::vector<StepKind> work_steps() {
   return {{"compute", &compute_schema, compile_compute}, {"sleep", &sleep_schema, compile_sleep}};
 }
 
-}  // namespace forerun::synthetic
+}  // namespace forerun::workload::synthetic

@@ -3,7 +3,7 @@
 
 #include "workload/synthetic/step.hpp"
 
-namespace forerun::synthetic {
+namespace forerun::workload::synthetic {
 
 constexpr Parameter<std::string> work_name{"name", no_default, "For the reader; of compute, its phase"};
 constexpr Parameter<Seconds> duration{"time", "0", "A duration that no machine changes, but see recorded_on"};
@@ -33,4 +33,4 @@ class Work {
   Formula<double> deviation_;
 };
 
-}  // namespace forerun::synthetic
+}  // namespace forerun::workload::synthetic

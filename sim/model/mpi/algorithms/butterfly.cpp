@@ -2,7 +2,7 @@
 
 #include <bit>
 
-namespace forerun::collective {
+namespace forerun::model::collective {
 namespace {
 
 // The power of two of members that take part. Each has a seat; the data is cut into as many chunks.
@@ -132,4 +132,4 @@ Plan reduce_scatter_butterfly(Member m) {
   return among_seats(m, in_turn(halve(m, true, true), swap_reversed(m)), hand_back(m, true));
 }
 
-}  // namespace forerun::collective
+}  // namespace forerun::model::collective

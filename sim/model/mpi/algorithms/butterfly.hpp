@@ -4,7 +4,7 @@
 
 #include "model/mpi/algorithms/plan.hpp"
 
-namespace forerun::collective {
+namespace forerun::model::collective {
 
 Plan allreduce_recursive_doubling(Member m);
 Plan allreduce_rabenseifner(Member m);
@@ -12,4 +12,4 @@ Plan reduce_rabenseifner(Member m);
 Plan reduce_scatter_recursive_halving(Member m);
 Plan reduce_scatter_butterfly(Member m);
 
-}  // namespace forerun::collective
+}  // namespace forerun::model::collective

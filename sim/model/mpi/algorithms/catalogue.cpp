@@ -7,7 +7,7 @@
 #include "model/mpi/algorithms/node_aware.hpp"
 #include "model/mpi/algorithms/rooted.hpp"
 
-namespace forerun::collective {
+namespace forerun::model::collective {
 namespace {
 
 using enum Shape;
@@ -182,4 +182,4 @@ std::span<const Algorithm> algorithms_for(CollectiveKind kind) {
   }
 }
 
-}  // namespace forerun::collective
+}  // namespace forerun::model::collective

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-namespace forerun::collective {
+namespace forerun::model::collective {
 namespace {
 
 bool is_power_of_two(int size) {
@@ -147,4 +147,4 @@ Plan scan_linear(Member m) {
   }
 }
 
-}  // namespace forerun::collective
+}  // namespace forerun::model::collective

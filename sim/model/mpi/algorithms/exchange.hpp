@@ -3,7 +3,7 @@
 
 #include "model/mpi/algorithms/plan.hpp"
 
-namespace forerun::collective {
+namespace forerun::model::collective {
 
 Plan barrier_dissemination(Member m);
 
@@ -29,4 +29,4 @@ Plan scan_chain(Member m);
 Plan scan_recursive_doubling(Member m);
 Plan scan_linear(Member m);
 
-}  // namespace forerun::collective
+}  // namespace forerun::model::collective

@@ -2,7 +2,7 @@
 
 #include <map>
 
-namespace forerun::collective {
+namespace forerun::model::collective {
 namespace {
 
 int leaders_place(Member m, int team) {
@@ -11,7 +11,7 @@ int leaders_place(Member m, int team) {
 
 }  // namespace
 
-Teams::Teams(const std::vector<int>& node_of) : before{0} {
+NodeGroups::NodeGroups(const std::vector<int>& node_of) : before{0} {
   std::map<int, int> team_on;
   for (const int node : node_of) {
     const int team = team_on.try_emplace(node, team_on.size()).first->second;
@@ -52,4 +52,4 @@ Plan among_leaders(Member m, Planner planner, bool has_blocks) {
   }
 }
 
-}  // namespace forerun::collective
+}  // namespace forerun::model::collective

@@ -6,12 +6,12 @@
 
 #include "model/mpi/algorithms/plan.hpp"
 
-namespace forerun::collective {
+namespace forerun::model::collective {
 
 // The members of a communicator by node.
-struct Teams {
+struct NodeGroups {
   // `node_of` has a number for each member.
-  explicit Teams(const std::vector<int>& node_of);
+  explicit NodeGroups(const std::vector<int>& node_of);
 
   std::vector<std::vector<int>> members;
   std::vector<int> before;  // for each team, and for the end, how many members the earlier ones have
@@ -23,4 +23,4 @@ struct Teams {
 Plan in_node(Member m, Planner planner, bool has_blocks);
 Plan among_leaders(Member m, Planner planner, bool has_blocks);
 
-}  // namespace forerun::collective
+}  // namespace forerun::model::collective

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace forerun::collective {
+namespace forerun::model::collective {
 
 Plan in_turn(Plan first, Plan second) {
   while (const Step* step = first.next()) co_yield *step;
@@ -24,4 +24,4 @@ Bytes size_of(Pieces pieces, CollectiveKind kind, Bytes bytes, std::span<const B
   return sum;
 }
 
-}  // namespace forerun::collective
+}  // namespace forerun::model::collective

@@ -10,7 +10,7 @@
 #include "core/generator.hpp"
 #include "ops/operation.hpp"
 
-namespace forerun::collective {
+namespace forerun::model::collective {
 
 // Part of a collective's data: `count` pieces from `first`, wrapping around, out of `of`. Where each member
 // has a block, the pieces are the blocks. Where there is one vector, they are equal parts of it.
@@ -48,7 +48,7 @@ constexpr Step wait{Step::Kind::wait, 0, {}};
 using Plan = Generator<Step>;
 
 struct Member;
-struct Teams;
+struct NodeGroups;
 using Planner = Plan (*)(Member);
 
 struct Member {
@@ -58,7 +58,7 @@ struct Member {
 
   // The algorithm for another collective over the whole of this one's data, for those built from two.
   const std::function<Planner(CollectiveKind)>* library = nullptr;
-  const Teams* teams = nullptr;
+  const NodeGroups* teams = nullptr;
 
   int at(int distance) const { return wrap(me + distance, size); }
   int from_root() const { return wrap(me - root, size); }
@@ -88,4 +88,4 @@ bool has_one_vector(CollectiveKind kind);
 // `blocks` is empty when they all have the size `bytes`.
 Bytes size_of(Pieces pieces, CollectiveKind kind, Bytes bytes, std::span<const Bytes> blocks);
 
-}  // namespace forerun::collective
+}  // namespace forerun::model::collective

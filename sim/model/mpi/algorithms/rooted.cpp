@@ -4,7 +4,7 @@
 #include <bit>
 #include <vector>
 
-namespace forerun::collective {
+namespace forerun::model::collective {
 namespace {
 
 // Members are counted from the root.
@@ -119,4 +119,4 @@ Plan bcast_split_binary(Member m) {
   if (partner < m.size) co_yield send(m.after_root(partner), half_of(me));
 }
 
-}  // namespace forerun::collective
+}  // namespace forerun::model::collective

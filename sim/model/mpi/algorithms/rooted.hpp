@@ -4,7 +4,7 @@
 
 #include "model/mpi/algorithms/plan.hpp"
 
-namespace forerun::collective {
+namespace forerun::model::collective {
 
 enum class Shape : std::uint8_t { flat, chain, binary, binomial, four_nomial };
 
@@ -26,4 +26,4 @@ Plan on_tree(Member m) {
   return Walk(m, OfShape, AtPace);
 }
 
-}  // namespace forerun::collective
+}  // namespace forerun::model::collective

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace forerun::collective {
+namespace forerun::model::collective {
 namespace {
 
 // About so many of a member's messages are routed.
@@ -62,4 +62,4 @@ std::vector<Stage> stages_of(Plan plan, const std::function<Bytes(const Step&)>&
   return stages;
 }
 
-}  // namespace forerun::collective
+}  // namespace forerun::model::collective

@@ -5,7 +5,7 @@
 
 #include "model/mpi/algorithms/plan.hpp"
 
-namespace forerun::collective {
+namespace forerun::model::collective {
 
 // Rounds that are alike, with a sample of one of them.
 struct Stage {
@@ -26,4 +26,4 @@ inline int peer_of(Symmetry symmetry, int size, int member, int first_ones) {
 // `plan` is member 0's. `size_of` is asked once for each step that is no wait.
 std::vector<Stage> stages_of(Plan plan, const std::function<Bytes(const Step&)>& size_of);
 
-}  // namespace forerun::collective
+}  // namespace forerun::model::collective

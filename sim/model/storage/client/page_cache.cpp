@@ -5,7 +5,7 @@
 #include "core/arithmetic.hpp"
 #include "core/random.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 Pages pages_of(Bytes offset, Bytes bytes) {
   return {count_of(offset) / page_size, divide_up(count_of(offset + bytes), page_size)};
@@ -52,4 +52,4 @@ void PageCache::forget_oldest() {
   segments_.forget_oldest();
 }
 
-}  // namespace forerun
+}  // namespace forerun::model

@@ -6,7 +6,7 @@
 #include "core/containers/lru_cache.hpp"
 #include "core/units.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 using Page = std::int64_t;
 constexpr std::int64_t page_size = 4096;
@@ -54,7 +54,7 @@ class PageCache {
 
   Bytes capacity_;
   Bytes used_;
-  Recent<Segment> segments_;
+  LruCache<Segment> segments_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::model

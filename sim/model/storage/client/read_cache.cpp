@@ -4,7 +4,7 @@
 
 #include "core/random.hpp"
 
-namespace forerun {
+namespace forerun::model {
 namespace {
 
 // Of all nodes together: about 250 MB of the simulator's memory.
@@ -19,7 +19,7 @@ ReadCache::NodeCache& ReadCache::cache_of(const Client& client) {
 }
 
 ReadCache::Reader& ReadCache::reader_of(const Client& client, CachedFile file) {
-  return readers_.use(key_of(file.key, client.rank, client.lane));
+  return readers_.use(key_of(file.key, client.rank, client.thread));
 }
 
 CachedFile ReadCache::identify(const Client& client, const File& file) {
@@ -141,4 +141,4 @@ Task ReadCache::read(Client client, Call call) {
   co_await arrival_of(client, file, pages);
 }
 
-}  // namespace forerun
+}  // namespace forerun::model

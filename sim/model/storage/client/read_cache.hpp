@@ -8,7 +8,7 @@
 #include "model/storage/client/readahead.hpp"
 #include "model/storage/server/servers.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 class ReadCache {
  public:
@@ -58,12 +58,12 @@ class ReadCache {
   const StorageSettings& settings_;
   Servers& servers_;
   std::unordered_map<NodeIndex, NodeCache> nodes_;
-  Recent<Reader> readers_{1 << 17};
-  Recent<Version> versions_{1 << 17};
-  Recent<std::uint64_t> evictions_{1 << 17};  // by file and node
+  LruCache<Reader> readers_{1 << 17};
+  LruCache<Version> versions_{1 << 17};
+  LruCache<std::uint64_t> evictions_{1 << 17};  // by file and node
   std::size_t segments_ = 0;
   Bytes fetched_;
   bool has_overflowed_ = false;
 };
 
-}  // namespace forerun
+}  // namespace forerun::model

@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <utility>
 
-namespace forerun {
+namespace forerun::model {
 namespace {
 
 Page first_size(Page asked, Page limit) {
@@ -80,4 +80,4 @@ std::vector<Pages> StreamReadahead::after(Pages read, Page request, Page limit) 
   return ahead;
 }
 
-}  // namespace forerun
+}  // namespace forerun::model

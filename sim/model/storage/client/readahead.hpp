@@ -5,7 +5,7 @@
 
 #include "model/storage/client/page_cache.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 // Linux's rules, which FUSE and local disks go by. A miss fetches only what was asked for, unless it
 // continues the reader's last page or window, or many pages before it are cached. Then a window opens, which
@@ -43,4 +43,4 @@ class StreamReadahead {
   int repeats_ = 0;
 };
 
-}  // namespace forerun
+}  // namespace forerun::model

@@ -6,7 +6,7 @@
 #include "core/arithmetic.hpp"
 #include "core/random.hpp"
 
-namespace forerun {
+namespace forerun::model {
 namespace {
 
 constexpr std::int64_t most_simulated = 64;
@@ -50,7 +50,7 @@ Task Staging::stage(Client client, File first, Location where) {
     servers_.tier_of({.set = &files, .tier = FileSet::Tier::scratch}, where)
         .fill(node, all, files.where.source != nullptr ? files.where : where,
               "the files of " + files.title());
-    job.began = fabric_.now();
+    job.began = engine_.now();
     bytes_ += all;
   }
   const Callback end = job.copied.hold();
@@ -60,10 +60,10 @@ Task Staging::stage(Client client, File first, Location where) {
     read.file.id = key_of(first.id, index);
     co_await metadata_.ask(client, read.file, FileAction::lookup, read.times);
     co_await copy(client, read);
-    time_ = std::max(time_, fabric_.now() - job.began);
+    time_ = std::max(time_, engine_.now() - job.began);
   }
   end();
   co_await job.copied;
 }
 
-}  // namespace forerun
+}  // namespace forerun::model

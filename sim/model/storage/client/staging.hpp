@@ -8,12 +8,12 @@
 #include "model/storage/server/metadata.hpp"
 #include "model/storage/server/servers.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 class Staging {
  public:
-  Staging(const StorageSettings& settings, Fabric& fabric, Servers& servers, Metadata& metadata)
-      : settings_(settings), fabric_(fabric), servers_(servers), metadata_(metadata) {}
+  Staging(const StorageSettings& settings, FlowEngine& engine, Servers& servers, Metadata& metadata)
+      : settings_(settings), engine_(engine), servers_(servers), metadata_(metadata) {}
 
   // `first` is the set's first file, on the file system.
   Task stage(Client client, File first, Location where);
@@ -22,7 +22,7 @@ class Staging {
   Seconds time() const { return time_; }  // of the slowest node
 
  private:
-  struct Job {
+  struct StagingCopy {
     std::int64_t next = 0;
     Seconds began;
     Latch copied;
@@ -31,12 +31,12 @@ class Staging {
   Task copy(Client client, Call read);
 
   const StorageSettings& settings_;
-  Fabric& fabric_;
+  FlowEngine& engine_;
   Servers& servers_;
   Metadata& metadata_;
-  std::map<std::tuple<const FileSet*, NodeIndex, int>, Job> jobs_;
+  std::map<std::tuple<const FileSet*, NodeIndex, int>, StagingCopy> jobs_;
   Bytes bytes_;
   Seconds time_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::model

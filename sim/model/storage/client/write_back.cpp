@@ -6,7 +6,7 @@
 #include "core/random.hpp"
 #include "fabric/pause.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 Task WriteBack::write(Client client, Call call) {
   const Bytes limit = settings_.client.dirty;
@@ -23,7 +23,7 @@ Task WriteBack::write(Client client, Call call) {
       room.waiting.emplace_back(call.bytes, turn.hold());
       co_await turn;
     }
-    co_await Pause(fabric_, call.bytes / rate);
+    co_await Pause(engine_, call.bytes / rate);
     const auto [backlog, is_new] = backlogs_.try_emplace(key);
     auto& unsent = backlog->second.unsent;
     // The ranks of a node take turns at one file, so the write to join need not be the latest.
@@ -46,7 +46,7 @@ Task WriteBack::drain(Client client, std::uint64_t key) {
     for (const auto& call : std::exchange(backlog.unsent, {})) send(client, call).start(sent.hold());
     co_await sent;
   }
-  drained_at_ = fabric_.elapsed();
+  drained_at_ = engine_.elapsed();
   const auto ended = backlogs_.extract(key);
   end();
 }
@@ -57,7 +57,7 @@ Task WriteBack::send(Client client, Call call) {
   for (dirty -= call.bytes; !waiting.empty() && dirty + waiting.front().first <= settings_.client.dirty;
        waiting.pop_front()) {
     dirty += waiting.front().first;
-    fabric_.at(fabric_.now(), waiting.front().second);
+    engine_.at(engine_.now(), waiting.front().second);
   }
 }
 
@@ -72,4 +72,4 @@ Task WriteBack::sync(Client client, File file) {
   if (backlog != backlogs_.end()) co_await backlog->second.drained;
 }
 
-}  // namespace forerun
+}  // namespace forerun::model

@@ -6,12 +6,12 @@
 
 #include "model/storage/server/servers.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 class WriteBack {
  public:
-  WriteBack(const StorageSettings& settings, Fabric& fabric, Servers& servers)
-      : settings_(settings), fabric_(fabric), servers_(servers) {}
+  WriteBack(const StorageSettings& settings, FlowEngine& engine, Servers& servers)
+      : settings_(settings), engine_(engine), servers_(servers) {}
 
   Task write(Client client, Call call);
 
@@ -40,11 +40,11 @@ class WriteBack {
   Task send(Client client, Call call);
 
   const StorageSettings& settings_;
-  Fabric& fabric_;
+  FlowEngine& engine_;
   Servers& servers_;
   std::unordered_map<NodeIndex, Room> rooms_;
   std::unordered_map<std::uint64_t, Backlog> backlogs_;
   Seconds drained_at_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::model

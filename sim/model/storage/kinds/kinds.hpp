@@ -7,7 +7,7 @@
 
 #include "core/units.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 struct FileSystemKind {
   std::string_view name;
@@ -26,4 +26,4 @@ inline constexpr std::array file_system_kinds{
     FileSystemKind{.name = "gpfs", .lock_reach = Bytes()},
     FileSystemKind{.name = "sharded", .hashes_shards = true, .has_plain_client = true}};
 
-}  // namespace forerun
+}  // namespace forerun::model

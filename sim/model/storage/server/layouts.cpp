@@ -10,7 +10,7 @@
 #include "core/text.hpp"
 #include "result/remedy.hpp"
 
-namespace forerun {
+namespace forerun::model {
 namespace {
 
 constexpr Bytes buffer_stripe{8 << 20};
@@ -134,7 +134,7 @@ std::string Layouts::faster_targets(const std::string& parameter) const {
 }
 
 // More servers help only files that will spread over them.
-void Layouts::refine(std::vector<Limit>& limits) const {
+void Layouts::refine(std::vector<Bottleneck>& limits) const {
   const auto used = std::ranges::count(is_target_used_, true);
   const auto widen = stripes_seen_ <= std::ssize(usable_) ? wider_stripes_ : "";
   for (auto& limit : limits) {
@@ -155,4 +155,4 @@ std::vector<std::string> Layouts::warnings() const {
   return {fmt::format("the stripes of {} have no effect: only Lustre lets a file choose them", ignored_)};
 }
 
-}  // namespace forerun
+}  // namespace forerun::model

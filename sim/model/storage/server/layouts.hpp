@@ -5,11 +5,11 @@
 #include <set>
 
 #include "model/storage/call.hpp"
-#include "model/storage/settings.hpp"
 #include "model/storage/server/striping.hpp"
+#include "model/storage/settings.hpp"
 #include "result/result.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 // Targets that each get the same number of a call's bytes.
 struct Spread {
@@ -31,7 +31,7 @@ class Layouts {
   Bytes in_early_components() const { return in_early_components_; }
 
   // Mends advice that would not help.
-  void refine(std::vector<Limit>& limits) const;
+  void refine(std::vector<Bottleneck>& limits) const;
   std::vector<std::string> warnings() const;
 
  private:
@@ -55,4 +55,4 @@ class Layouts {
   std::string ignored_;        // a set whose stripes this file system has no use for
 };
 
-}  // namespace forerun
+}  // namespace forerun::model

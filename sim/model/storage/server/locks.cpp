@@ -4,7 +4,7 @@
 
 #include "core/random.hpp"
 
-namespace forerun {
+namespace forerun::model {
 namespace {
 
 // A target's turns are a link, on which a nanosecond counts as a byte.
@@ -12,10 +12,10 @@ constexpr Bandwidth turn_rate{1e9};
 
 }  // namespace
 
-Locks::Locks(const StorageSettings& settings, Fabric& fabric)
+Locks::Locks(const StorageSettings& settings, FlowEngine& engine)
     : settings_(settings),
-      fabric_(fabric),
-      turns_(fabric.links().add_family("locks", {"platform.storage.locks.handover", "storage",
+      engine_(engine),
+      turns_(engine.links().add_family("locks", {"platform.storage.locks.handover", "storage",
                                                  "nodes take turns at the locks of a shared file, which "
                                                  "larger or collective writes or a file each would avoid"})) {
 }
@@ -29,7 +29,7 @@ bool Locks::has_locks(const Call& call, const Spread& spread) const {
 std::vector<bool> Locks::conflicts(const Client& client, const Call& call,
                                    const std::vector<Spread>& spreads) {
   std::vector<bool> contended;
-  auto& [offset, stride, has_conflicted] = patterns_.use(key_of(call.file.id, client.rank, client.lane));
+  auto& [offset, stride, has_conflicted] = patterns_.use(key_of(call.file.id, client.rank, client.thread));
   const Bytes step = call.offset - std::exchange(offset, call.offset);
   const bool continues = std::exchange(stride, step) == step && has_conflicted;
   for (std::size_t at = 0; at < spreads.size(); ++at) {
@@ -77,7 +77,7 @@ void Locks::take_turn(const Call& call, const Spread& spread, Callback done) {
   for (const int target : spread.targets) route_.add(turns_.at(target, turn_rate), 1 / count);
   route_.priority = count;
   const Seconds turn = settings_.lock_handover + spread.bytes / settings_.targets.write;
-  fabric_.transfer(fabric_.now(), route_, turn_rate * turn * count * call.times, done);
+  engine_.transfer(engine_.now(), route_, turn_rate * turn * count * call.times, done);
 }
 
-}  // namespace forerun
+}  // namespace forerun::model

@@ -12,11 +12,11 @@
 #include "fabric/flow_engine.hpp"
 #include "model/storage/server/layouts.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 class Locks {
  public:
-  Locks(const StorageSettings& settings, Fabric& fabric);
+  Locks(const StorageSettings& settings, FlowEngine& engine);
 
   // Takes note of a write, and says for each of its spreads whether it has to take a lock from another node.
   // The result is empty if none has to.
@@ -49,11 +49,11 @@ class Locks {
   bool meets_other_node(NodeIndex node, const Call& call, const Spread& spread);
 
   const StorageSettings& settings_;
-  Fabric& fabric_;
+  FlowEngine& engine_;
   Links::Family& turns_;
-  Recent<Writers> regions_{1 << 18};
-  Recent<Pattern> patterns_{1 << 18};
+  LruCache<Writers> regions_{1 << 18};
+  LruCache<Pattern> patterns_{1 << 18};
   Route route_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::model

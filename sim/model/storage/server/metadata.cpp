@@ -5,7 +5,7 @@
 #include "core/random.hpp"
 #include "result/remedy.hpp"
 
-namespace forerun {
+namespace forerun::model {
 namespace {
 
 Resource rate_resource(const std::string& key, const std::string& subject, Frequency rate) {
@@ -15,9 +15,9 @@ Resource rate_resource(const std::string& key, const std::string& subject, Frequ
 
 }  // namespace
 
-Metadata::Metadata(const StorageSettings& settings, Fabric& fabric)
+Metadata::Metadata(const StorageSettings& settings, FlowEngine& engine)
     : settings_(settings),
-      fabric_(fabric),
+      engine_(engine),
       busy_until_(settings.metadata.servers),
       load_(rate_resource("rate", "the busiest metadata server answers ", settings.metadata.rate)),
       changes_(rate_resource("change_rate", "the busiest metadata server creates and removes at ",
@@ -34,16 +34,16 @@ Metadata::Metadata(const StorageSettings& settings, Fabric& fabric)
 Task Metadata::ask(Client client, File file, FileAction action, double times) {
   const Frequency fastest = std::max(settings_.metadata.rate, settings_.metadata.change_rate);
   if (arrivals_.empty())
-    fabric_.at(fabric_.now() + Seconds(0.01037 / fastest.value()),
+    engine_.at(engine_.now() + Seconds(0.01037 / fastest.value()),
                Callback::to<&Metadata::book_arrivals>(this));
   Latch answer;
-  arrivals_.push_back({client, file, action, times, fabric_.now(), answer.hold()});
+  arrivals_.push_back({client, file, action, times, engine_.now(), answer.hold()});
   co_await answer;
 }
 
 void Metadata::book_arrivals() {
   std::ranges::stable_sort(arrivals_, {}, [](const Request& request) { return request.client.rank; });
-  for (const auto& request : arrivals_) fabric_.at(book(request), request.done);
+  for (const auto& request : arrivals_) engine_.at(book(request), request.done);
   arrivals_.clear();
 }
 
@@ -58,7 +58,7 @@ Seconds Metadata::book(const Request& request) {
   (rate == figures.rate ? load_ : changes_).add(server, service);
   waits_.add(client.rank, figures.latency * times);
   Seconds served = busy_until_[server] = std::max(busy_until_[server], arrived) + service;
-  if (auto* timeline = fabric_.timeline())
+  if (auto* timeline = engine_.timeline())
     timeline->add_load(load_.resource(), server, served - service, served, service);
 
   if (changes && figures.directory_rate && !file.set->has_own_directories) {
@@ -72,4 +72,4 @@ Seconds Metadata::book(const Request& request) {
   return served + figures.latency * times;
 }
 
-}  // namespace forerun
+}  // namespace forerun::model

@@ -10,16 +10,16 @@
 #include "model/storage/settings.hpp"
 #include "result/busy_time.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 class Metadata {
  public:
-  Metadata(const StorageSettings& settings, Fabric& fabric);
+  Metadata(const StorageSettings& settings, FlowEngine& engine);
 
   // Of `times` calls in a row.
   Task ask(Client client, File file, FileAction action, double times = 1);
 
-  std::vector<Limit> limits() const {
+  std::vector<Bottleneck> limits() const {
     return {load_.limit(), changes_.limit(), directories_.limit(), waits_.limit()};
   }
 
@@ -42,14 +42,14 @@ class Metadata {
   Seconds book(const Request& request);
 
   const StorageSettings& settings_;
-  Fabric& fabric_;
+  FlowEngine& engine_;
   std::vector<Request> arrivals_;
   std::vector<Seconds> busy_until_;
   std::unordered_map<std::uint64_t, Directory> shared_;
-  Tally load_;
-  Tally changes_;
-  Tally directories_;
-  Tally waits_;
+  BusyTime load_;
+  BusyTime changes_;
+  BusyTime directories_;
+  BusyTime waits_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::model

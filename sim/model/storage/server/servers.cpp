@@ -4,13 +4,13 @@
 
 #include "core/error.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
-Servers::Servers(const StorageSettings& settings, Fabric& fabric, Network& network)
-    : layouts_(settings), locks_(settings, fabric) {
-  tiers_[0].emplace(settings.targets, settings, fabric, network);
-  if (settings.scratch) tiers_[1].emplace(*settings.scratch, settings, fabric, network);
-  if (settings.burst_buffer) tiers_[2].emplace(*settings.burst_buffer, settings, fabric, network);
+Servers::Servers(const StorageSettings& settings, FlowEngine& engine, Network& network)
+    : layouts_(settings), locks_(settings, engine) {
+  tiers_[0].emplace(settings.targets, settings, engine, network);
+  if (settings.scratch) tiers_[1].emplace(*settings.scratch, settings, engine, network);
+  if (settings.burst_buffer) tiers_[2].emplace(*settings.burst_buffer, settings, engine, network);
 }
 
 Targets& Servers::tier_of(const File& file, const Location& where) {
@@ -39,19 +39,19 @@ Task Servers::move(Client client, Call call, Plan plan, bool waits) {
   co_await parts;
 }
 
-std::vector<Limit> Servers::limits() const {
-  std::vector<Limit> all;
+std::vector<Bottleneck> Servers::limits() const {
+  std::vector<Bottleneck> all;
   for (const auto& tier : tiers_) {
     if (tier) all.push_back(tier->limit());
   }
   return all;
 }
 
-void Servers::refine(std::vector<Limit>& limits) const {
+void Servers::refine(std::vector<Bottleneck>& limits) const {
   for (const auto& tier : tiers_) {
     if (tier) tier->refine(limits);
   }
   layouts_.refine(limits);
 }
 
-}  // namespace forerun
+}  // namespace forerun::model

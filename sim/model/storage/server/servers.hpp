@@ -6,11 +6,11 @@
 #include "model/storage/server/locks.hpp"
 #include "model/storage/server/targets.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 class Servers {
  public:
-  Servers(const StorageSettings& settings, Fabric& fabric, Network& network);
+  Servers(const StorageSettings& settings, FlowEngine& engine, Network& network);
 
   struct Plan {
     std::vector<Spread> spreads;
@@ -30,8 +30,8 @@ class Servers {
   Targets& tier_of(const File& file, const Location& where);
 
   const Layouts& layouts() const { return layouts_; }
-  std::vector<Limit> limits() const;
-  void refine(std::vector<Limit>& limits) const;
+  std::vector<Bottleneck> limits() const;
+  void refine(std::vector<Bottleneck>& limits) const;
 
  private:
   Layouts layouts_;
@@ -39,4 +39,4 @@ class Servers {
   std::array<std::optional<Targets>, 3> tiers_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::model

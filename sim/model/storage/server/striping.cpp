@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
-namespace forerun {
+namespace forerun::model {
 
 std::vector<ObjectRun> plan_stripes(StripeLayout layout, Bytes offset, Bytes bytes) {
   const auto size = static_cast<std::int64_t>(layout.size.value());
@@ -30,4 +30,4 @@ std::vector<ObjectRun> plan_stripes(StripeLayout layout, Bytes offset, Bytes byt
   return runs;
 }
 
-}  // namespace forerun
+}  // namespace forerun::model

@@ -6,7 +6,7 @@
 
 #include "core/units.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 struct StripeLayout {
   Bytes size;
@@ -25,4 +25,4 @@ struct ObjectRun {
 // At most five runs, however large the access is.
 std::vector<ObjectRun> plan_stripes(StripeLayout layout, Bytes offset, Bytes bytes);
 
-}  // namespace forerun
+}  // namespace forerun::model

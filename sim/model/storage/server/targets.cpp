@@ -10,7 +10,7 @@
 #include "core/text.hpp"
 #include "result/remedy.hpp"
 
-namespace forerun {
+namespace forerun::model {
 namespace {
 
 // A target's requests flow on a link of their own, on which each counts as a byte.
@@ -36,10 +36,11 @@ Resource in_flight_resource(const StorageSettings& storage) {
 
 }  // namespace
 
-Targets::Targets(const TargetSettings& own, const StorageSettings& storage, Fabric& fabric, Network& network)
+Targets::Targets(const TargetSettings& own, const StorageSettings& storage, FlowEngine& engine,
+                 Network& network)
     : own_(own),
       storage_(storage),
-      fabric_(fabric),
+      engine_(engine),
       network_(network),
       reads_(family(own.noun + " reads", "read",
                     "reads at its limit of " + to_string(own.read * own.free_share))),
@@ -52,15 +53,15 @@ Targets::Targets(const TargetSettings& own, const StorageSettings& storage, Fabr
                                               " of reads and writes together")),
       requests_(family(own.noun + " requests", "iops",
                        "serves its limit of " + to_string(own.iops.value_or(Frequency())))),
-      clients_(fabric.links().add_family("file-system clients",
+      clients_(engine.links().add_family("file-system clients",
                                          client_resource(storage.client.bandwidth.value_or(Bandwidth())))),
-      in_flight_(fabric.links().add_family("requests in flight", in_flight_resource(storage))),
+      in_flight_(engine.links().add_family("requests in flight", in_flight_resource(storage))),
       latency_({own.path + "latency", "storage", "a rank waits out the latency of its reads and writes",
                 set_option(own.path + "latency", own.latency / 2)}),
       busy_(own.count) {}
 
 Links::Family& Targets::family(const std::string& name, std::string_view figure, const std::string& subject) {
-  return fabric_.links().add_family(name, {own_.path + std::string(figure), "storage",
+  return engine_.links().add_family(name, {own_.path + std::string(figure), "storage",
                                            fmt::format("the busiest {} {}", own_.noun, subject), own_.more});
 }
 
@@ -97,8 +98,8 @@ void Targets::find_route(const Client& client, const Call& call, const Spread& s
 // What a shaped link could have sent in its pause, up to the burst, takes no time.
 Bytes Targets::spend_tokens(Connection& connection, Bytes bytes) const {
   Bandwidth rate = Bandwidth::infinite();
-  for (const auto& hop : route_.hops) rate = std::min(rate, fabric_.links()[hop.link].capacity / hop.share);
-  const Seconds pause = fabric_.now() + route_.latency - connection.idle_since;
+  for (const auto& hop : route_.hops) rate = std::min(rate, engine_.links()[hop.link].capacity / hop.share);
+  const Seconds pause = engine_.now() + route_.latency - connection.idle_since;
   connection.tokens = std::min(storage_.link_burst, connection.tokens + rate * pause);
   const Bytes at_once = std::min(bytes, connection.tokens);
   connection.tokens -= at_once;
@@ -111,7 +112,7 @@ void Targets::add_requests(const Call& call, const Spread& spread, Latch& parts)
   const double requests = std::ceil(spread.bytes / storage_.request_size);
   const auto send = [&](Bytes each) {
     route_.merge_repeated_links();
-    fabric_.transfer(fabric_.now(), route_, each * count * call.times, parts.hold());
+    engine_.transfer(engine_.now(), route_, each * count * call.times, parts.hold());
   };
   route_.cap = Bandwidth::infinite();
   route_.capped_by = Route::unnamed;
@@ -133,7 +134,7 @@ Task Targets::move(Client client, Call call, Spread spread, bool waits) {
   (call.writes ? has_written_ : has_read_) = true;
   const auto turn = std::make_shared<Latch>();
   const Callback end_turn = turn->hold();
-  const Seconds asked_at = fabric_.now();
+  const Seconds asked_at = engine_.now();
   Connection* connection = nullptr;
   if (storage_.kind.has_plain_client && !is_local() && spread.targets.size() == 1) {
     connection = &connections_[key_of(client.endpoint.node, spread.targets.front(), call.writes)];
@@ -146,16 +147,16 @@ Task Targets::move(Client client, Call call, Spread spread, bool waits) {
   };
   count_calls(1);
   find_route(client, call, spread);
-  route_.latency = std::max(Seconds(), route_.latency * call.times - (fabric_.now() - asked_at));
+  route_.latency = std::max(Seconds(), route_.latency * call.times - (engine_.now() - asked_at));
   if (waits) latency_.add(client.rank, route_.latency);
   Bytes bytes = spread.bytes * static_cast<double>(spread.targets.size());
   if (connection != nullptr) bytes -= spend_tokens(*connection, bytes);
   Latch parts;
-  fabric_.transfer(fabric_.now(), route_, bytes * call.times, parts.hold());
+  engine_.transfer(engine_.now(), route_, bytes * call.times, parts.hold());
   add_requests(call, spread, parts);
   co_await parts;
   count_calls(-1);
-  if (connection != nullptr) connection->idle_since = fabric_.now();
+  if (connection != nullptr) connection->idle_since = engine_.now();
   end_turn();
 }
 
@@ -170,9 +171,10 @@ void Targets::fill(NodeIndex node, Bytes more, const Location& where, std::strin
       is_local() ? "stage: share or stage: patches needs less room" : "");
 }
 
-void Targets::refine(std::vector<Limit>& limits) const {
+void Targets::refine(std::vector<Bottleneck>& limits) const {
   if (has_read_ && has_written_) return;
-  std::erase_if(limits, [&](const Limit& limit) { return limit.resource.equipment == name_of_both(own_); });
+  std::erase_if(limits,
+                [&](const Bottleneck& limit) { return limit.resource.equipment == name_of_both(own_); });
 }
 
-}  // namespace forerun
+}  // namespace forerun::model

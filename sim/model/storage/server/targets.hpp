@@ -15,11 +15,11 @@
 #include "model/storage/server/layouts.hpp"
 #include "result/busy_time.hpp"
 
-namespace forerun {
+namespace forerun::model {
 
 class Targets {
  public:
-  Targets(const TargetSettings& own, const StorageSettings& storage, Fabric& fabric, Network& network);
+  Targets(const TargetSettings& own, const StorageSettings& storage, FlowEngine& engine, Network& network);
 
   // `waits` is false for a transfer in the background, whose latency no rank sits out.
   Task move(Client client, Call call, Spread spread, bool waits);
@@ -27,10 +27,10 @@ class Targets {
   // Counts the growth of a file against the room that there is.
   void fill(NodeIndex node, Bytes more, const Location& where, std::string_view what);
 
-  Limit limit() const { return latency_.limit(); }
+  Bottleneck limit() const { return latency_.limit(); }
 
   // Drops the limit on reads and writes together, where it says nothing new.
-  void refine(std::vector<Limit>& limits) const;
+  void refine(std::vector<Bottleneck>& limits) const;
 
  private:
   struct Connection {
@@ -48,7 +48,7 @@ class Targets {
 
   const TargetSettings& own_;
   const StorageSettings& storage_;
-  Fabric& fabric_;
+  FlowEngine& engine_;
   Network& network_;
   Links::Family& reads_;
   Links::Family& writes_;
@@ -56,7 +56,7 @@ class Targets {
   Links::Family& requests_;
   Links::Family& clients_;
   Links::Family& in_flight_;
-  Tally latency_;
+  BusyTime latency_;
   std::vector<int> busy_;  // calls under way at each target
   std::unordered_map<std::uint64_t, Connection> connections_;
   std::unordered_map<NodeIndex, Bytes> filled_;
@@ -65,4 +65,4 @@ class Targets {
   Route route_;
 };
 
-}  // namespace forerun
+}  // namespace forerun::model

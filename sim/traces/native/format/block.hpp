@@ -9,7 +9,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-namespace forerun::native {
+namespace forerun::traces::native {
 
 static_assert(std::endian::native == std::endian::little);
 
@@ -43,4 +43,4 @@ struct BlockHeader {
 };
 static_assert(sizeof(BlockHeader) == 48);
 
-}  // namespace forerun::native
+}  // namespace forerun::traces::native

@@ -6,7 +6,7 @@
 
 #include "traces/native/format/block.hpp"
 
-namespace forerun::native {
+namespace forerun::traces::native {
 namespace {
 
 constexpr auto least_fields = [] {
@@ -68,4 +68,4 @@ bool Decoder::next(Record& record) {
   return true;
 }
 
-}  // namespace forerun::native
+}  // namespace forerun::traces::native

@@ -7,7 +7,7 @@
 
 #include "traces/native/format/record.hpp"
 
-namespace forerun::native {
+namespace forerun::traces::native {
 
 struct BlockHeader;
 
@@ -33,4 +33,4 @@ class Decoder {
   std::vector<Field> fields_;
 };
 
-}  // namespace forerun::native
+}  // namespace forerun::traces::native

@@ -7,7 +7,7 @@
 
 #include "traces/native/format/block.hpp"
 
-namespace forerun::native {
+namespace forerun::traces::native {
 namespace {
 
 constexpr std::size_t block_target = 128U << 10U;
@@ -69,4 +69,4 @@ std::string_view Encoder::seal(std::uint32_t flags) {
   return {block_.data(), sizeof header + header.packed_size};
 }
 
-}  // namespace forerun::native
+}  // namespace forerun::traces::native

@@ -8,7 +8,7 @@
 
 struct ZSTD_CCtx_s;
 
-namespace forerun::native {
+namespace forerun::traces::native {
 
 class Encoder {
  public:
@@ -31,4 +31,4 @@ class Encoder {
   std::shared_ptr<ZSTD_CCtx_s> compressor_;
 };
 
-}  // namespace forerun::native
+}  // namespace forerun::traces::native

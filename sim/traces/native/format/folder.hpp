@@ -5,7 +5,7 @@
 
 #include "core/launcher.hpp"
 
-namespace forerun::native {
+namespace forerun::traces::native {
 
 // The environment that switches the recorder on, and the folder that its paths are relative to.
 constexpr const char* folder_variable = "FORERUN_TRACE";
@@ -21,4 +21,4 @@ inline std::string part_prefix(Share rank) {
   return "rank-" + std::to_string(rank.index) + "-of-" + std::to_string(rank.count) + ".";
 }
 
-}  // namespace forerun::native
+}  // namespace forerun::traces::native

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-namespace forerun::native {
+namespace forerun::traces::native {
 
 // The call behind a `gpu_launch`. That of NCCL starts the `nccl_call`s before it.
 enum class Launch : std::uint8_t { kernel, transfer, blocking_copy, nccl };
@@ -25,4 +25,4 @@ enum class NcclCall : std::uint8_t {
 // As in op::GpuSync.
 enum class Sync : std::uint8_t { record, follow, for_event, for_stream, for_device };
 
-}  // namespace forerun::native
+}  // namespace forerun::traces::native

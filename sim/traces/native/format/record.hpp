@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-namespace forerun::native {
+namespace forerun::traces::native {
 
 using Field = std::int64_t;
 using Fields = std::span<const Field>;
@@ -184,4 +184,4 @@ inline void append_runs(std::vector<Field>& fields, std::span<const int> members
   }
 }
 
-}  // namespace forerun::native
+}  // namespace forerun::traces::native
