@@ -30,9 +30,9 @@ std::string in_child(const std::function<std::string()>& body) {
       return failed + std::string(failure.what());
     }
   };
-  child.start(guarded, [&](const ChildEnd& end) {
-    if (end.cause == ChildEnd::Cause::out_of_memory) throw std::bad_alloc();
-    if (end.cause != ChildEnd::Cause::returned) throw InputError::relayed(end.text);
+  child.start(guarded, [&](const ChildResult& end) {
+    if (end.cause == ChildResult::Cause::out_of_memory) throw std::bad_alloc();
+    if (end.cause != ChildResult::Cause::returned) throw InputError::relayed(end.text);
     answer = end.text;
   });
   child.finish();

@@ -57,7 +57,7 @@ class Report {
       Stuck one{&thread, thread.requests().candidates()};
       for (auto [entry, end] = all.equal_range(&thread.requests()); entry != end; ++entry)
         one.awaited.push_back(entry->second);
-      if (one.awaited.empty() && thread.is_ranks_own()) one.awaited = allocation.gates.awaited(thread.rank());
+      if (one.awaited.empty() && thread.is_ranks_own()) one.awaited = allocation.semaphores.awaited(thread.rank());
       std::ranges::sort(one.awaited, {}, [](const model::Request* request) {
         const auto& envelope = request->envelope;
         return std::tuple(request->where.line, request->where.column,

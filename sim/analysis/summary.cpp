@@ -76,9 +76,10 @@ Seconds add_epochs(Result& result, const Copies& copies) {
       if (marks->epochs.empty() || (trainers > 0 && marks->epochs.size() != result.epochs.size())) continue;
       result.epochs.resize(marks->epochs.size());
       ++trainers;
-      for (std::size_t at = 0; const auto& [time, hunger, in_mpi] : marks->epochs) {
+      for (std::size_t at = 0; const auto& [time, data_stall, in_mpi] : marks->epochs) {
         auto& mean = result.epochs[at++];
-        mean = {mean.time + (time - mean.time) / trainers, mean.hunger + (hunger - mean.hunger) / trainers,
+        mean = {mean.time + (time - mean.time) / trainers,
+                mean.data_stall + (data_stall - mean.data_stall) / trainers,
                 mean.in_mpi + (in_mpi - mean.in_mpi) / trainers};
       }
     }
@@ -97,8 +98,8 @@ void warn_of_crowded_loaders(Result& result, const Nodes& nodes, const engine::J
 }
 
 std::vector<Bottleneck> find_limits(engine::Machine& machine, const Copies& copies, Seconds time) {
-  auto all = machine.limits();
-  for (const auto* copy : copies) append(all, copy->allocation.limits());
+  auto all = machine.bottlenecks();
+  for (const auto* copy : copies) append(all, copy->allocation.bottlenecks());
   if (copies.front()->steady_state) copies.front()->steady_state->add_to(all);
   if (machine.file_system) machine.file_system->refine(all);
   // In a pipeline no one link is busy for long, and yet the run waits for one after another.
@@ -132,7 +133,7 @@ void stretch_limits(Result& result, const Copies& copies, double usual) {
             thread.marks() != nullptr ? thread.marks()->skipped_on[category] / result.ranks : Seconds();
     }
   }
-  for (auto& [resource, busy, busy_in_turn] : result.limits) {
+  for (auto& [resource, busy, busy_in_turn] : result.bottlenecks) {
     const auto category = resource.area == "compute"    ? Category::compute
                           : resource.area == "the GPUs" ? Category::gpu
                                                         : Category::idle;
@@ -140,7 +141,7 @@ void stretch_limits(Result& result, const Copies& copies, double usual) {
     busy = std::min(result.time,
                     busy * (skipped[category] > Seconds() ? all / (all - skipped[category]) : usual));
   }
-  std::ranges::stable_sort(result.limits, std::greater(), &Bottleneck::busy);
+  std::ranges::stable_sort(result.bottlenecks, std::greater(), &Bottleneck::busy);
 }
 
 void add_usage(Result& result, const Nodes& nodes, const Copies& copies) {
@@ -251,7 +252,7 @@ Result summarise(const Platform& platform, engine::Machine& machine, const std::
   add_times(result, copies);
   add_usage(result, machine.network->nodes(), copies);
   const Seconds simulated = result.time - add_epochs(result, copies);
-  result.limits = find_limits(machine, copies, simulated);
+  result.bottlenecks = find_limits(machine, copies, simulated);
   if (simulated < result.time) stretch_limits(result, copies, result.time / simulated);
   for (const auto* copy : copies) {
     double messages = 0;

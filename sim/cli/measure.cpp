@@ -20,7 +20,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // The launcher is a line for the shell, as the user would type it. Returns all that it printed.
-ChildEnd launch(const std::string& launcher, const std::string& arguments) {
+ChildResult launch(const std::string& launcher, const std::string& arguments) {
   return output_of({"/bin/sh", "-c", fmt::format("{} {} </dev/null", launcher, arguments)});
 }
 
@@ -76,7 +76,7 @@ class OwnFolder {
 std::string output_of(const MeasureOptions& options, const std::string& arguments) {
   const auto [cause, printed] =
       launch(options.launcher, for_shell(benchmark_for(options).string()) + " " + arguments);
-  if (cause != ChildEnd::Cause::returned)
+  if (cause != ChildResult::Cause::returned)
     throw InputError(
         {}, "the benchmark failed: " + (printed.empty()
                                             ? fmt::format("`{}` printed nothing, and did not succeed",

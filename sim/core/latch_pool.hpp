@@ -22,7 +22,7 @@ class LatchPool {
   void arrive(Join& join) {
     if (--join.parts > 0) return;
     const Callback done = join.done;
-    joins_.give_back(join);
+    joins_.release(join);
     done();
   }
 

@@ -70,8 +70,8 @@ void impose(const ChildLimits& limits) {
   }
 }
 
-ChildEnd end_of(int status, const std::string& output) {
-  using enum ChildEnd::Cause;
+ChildResult end_of(int status, const std::string& output) {
+  using enum ChildResult::Cause;
   if (WIFSIGNALED(status)) {
     if (WTERMSIG(status) == SIGALRM) return {out_of_time, "it ran out of time"};
     return {killed, fmt::format("its process ended on signal {} ({})", WTERMSIG(status),
@@ -93,7 +93,7 @@ ProcessPool::~ProcessPool() {
 }
 
 void ProcessPool::start(const std::function<std::string()>& body,
-                        std::function<void(const ChildEnd&)> on_end) {
+                        std::function<void(const ChildResult&)> on_end) {
   make_room();
   std::cout.flush();
   std::array<int, 2> ends{};
@@ -139,11 +139,11 @@ std::error_code become(std::vector<std::string> command) {
   return {errno, std::generic_category()};
 }
 
-ChildEnd output_of(std::vector<std::string> command) {
-  ChildEnd result;
+ChildResult output_of(std::vector<std::string> command) {
+  ChildResult result;
   ProcessPool child(1);
   child.start([&]() -> std::string { throw std::system_error(become(command)); },
-              [&](const ChildEnd& end) { result = end; });
+              [&](const ChildResult& end) { result = end; });
   child.finish();
   return result;
 }

@@ -19,7 +19,7 @@ struct ChildLimits {
   std::optional<Bytes> memory;  // on top of what it starts with
 };
 
-struct ChildEnd {
+struct ChildResult {
   enum class Cause : std::uint8_t { returned, failed, out_of_time, out_of_memory, killed };
 
   Cause cause;
@@ -34,7 +34,7 @@ class ProcessPool {
   ~ProcessPool();
 
   // Waits for a free place first. `on_end` is called in the parent, from within `start` or `finish`.
-  void start(const std::function<std::string()>& body, std::function<void(const ChildEnd&)> on_end);
+  void start(const std::function<std::string()>& body, std::function<void(const ChildResult&)> on_end);
 
   // Waits until fewer than the most are running, or none.
   void make_room() { wait_until(most_ - 1); }
@@ -48,7 +48,7 @@ class ProcessPool {
     pid_t id;
     int pipe;
     std::string output;
-    std::function<void(const ChildEnd&)> on_end;
+    std::function<void(const ChildResult&)> on_end;
   };
 
   void wait_until(int running);
@@ -62,7 +62,7 @@ class ProcessPool {
 std::error_code become(std::vector<std::string> command);
 
 // Runs a command to its end, and returns all that it printed.
-ChildEnd output_of(std::vector<std::string> command);
+ChildResult output_of(std::vector<std::string> command);
 
 // The cores that this process may run on.
 int usable_cores();

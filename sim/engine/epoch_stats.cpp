@@ -9,25 +9,25 @@ Breakdown EpochStats::take(const op::Mark& mark, Seconds now, Seconds gpu_idle, 
   Breakdown repeated;
   switch (mark.what) {
     case op::Mark::Of::weight: this->weight = mark.amount; break;
-    case hunger: idle_before_wait_ = gpu_idle; break;
-    case fed: hunger_ += gpu_idle - idle_before_wait_; break;
+    case data_stall_begin: idle_before_wait_ = gpu_idle; break;
+    case data_stall_end: data_stall_ += gpu_idle - idle_before_wait_; break;
     case epoch_end:
-      total_hunger_ += hunger_;
+      total_data_stall_ += data_stall_;
       epochs.push_back(
           {{},
-           std::exchange(hunger_, {}),
+           std::exchange(data_stall_, {}),
            so_far[Category::communication] - std::exchange(in_mpi_before_, so_far[Category::communication])});
       break;
     case window_start:
       before_window_ = so_far;
       reach_.reset();
-      hunger_before_window_ = hunger_;
+      data_stall_before_window_ = data_stall_;
       break;
     case window_reach: reach_ = so_far; break;
     case window_round: check.end_round(now); break;
     case window_end:
       check.finish(mark.amount);
-      hunger_ += (hunger_ - hunger_before_window_) * mark.amount;
+      data_stall_ += (data_stall_ - data_stall_before_window_) * mark.amount;
       for (const auto category : Breakdown::categories) {
         skipped += repeated[category] =
             (reach_.value_or(so_far)[category] - before_window_[category]) * mark.amount;

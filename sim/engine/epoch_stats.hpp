@@ -16,7 +16,7 @@ class EpochStats {
   void time_epoch(Seconds now);
 
   // The time for which the GPU waited for data, in all epochs that have ended.
-  Seconds total_hunger() const { return total_hunger_; }
+  Seconds total_data_stall() const { return total_data_stall_; }
 
   bool has_reach() const { return reach_.has_value(); }
 
@@ -33,9 +33,9 @@ class EpochStats {
   Seconds in_mpi_before_;  // this epoch
   std::size_t timed_epochs_ = 0;
   Seconds idle_before_wait_;
-  Seconds hunger_;  // in this epoch
-  Seconds total_hunger_;
-  Seconds hunger_before_window_;
+  Seconds data_stall_;  // in this epoch
+  Seconds total_data_stall_;
+  Seconds data_stall_before_window_;
   Breakdown before_window_;
   std::optional<Breakdown> reach_;
 };

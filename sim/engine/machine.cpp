@@ -34,19 +34,19 @@ Machine::Machine(const Platform& platform, Solver solver)
   }
 }
 
-std::vector<Bottleneck> Machine::limits() {
-  auto all = engine.links().limits();
-  if (file_system) std::ranges::move(file_system->limits(), std::back_inserter(all));
+std::vector<Bottleneck> Machine::bottlenecks() {
+  auto all = engine.links().bottlenecks();
+  if (file_system) std::ranges::move(file_system->bottlenecks(), std::back_inserter(all));
   return all;
 }
 
-std::vector<Bottleneck> JobContext::limits() const {
+std::vector<Bottleneck> JobContext::bottlenecks() const {
   std::vector<Bottleneck> all;
-  for (const auto& part : {cpus.limits(), gpus.limits(), transport.limits()})
+  for (const auto& part : {cpus.bottlenecks(), gpus.bottlenecks(), transport.bottlenecks()})
     all.insert(all.end(), part.begin(), part.end());
-  all.insert(all.end(), {collectives.limit(), delays.limit(), unmodelled.limit(), polls.limit(), nccl.limit(),
-                         gpu_memory.limit()});
-  if (mpi_io) all.push_back(mpi_io->limit());
+  all.insert(all.end(), {collectives.bottleneck(), delays.bottleneck(), unmodelled.bottleneck(),
+                         polls.bottleneck(), nccl.bottleneck(), gpu_memory.bottleneck()});
+  if (mpi_io) all.push_back(mpi_io->bottleneck());
   return all;
 }
 
@@ -65,7 +65,7 @@ JobContext::JobContext(Machine& host, const workload::Workload& workload, std::u
       transport(host.engine, *host.network, placement, host.mpi.protocol(), &gpus.links()),
       messaging(host.engine, transport),
       collectives(host.engine, host.network->nodes(), transport, host.mpi, messaging),
-      gates(host.engine, messaging),
+      semaphores(host.engine, messaging),
       has_recorded_io(workload.program().facts().recorded.has_value()) {
   for (const NodeIndex node : placement.nodes()) host.network->occupy(node);
   if (host.file_system) mpi_io.emplace(host.mpiio, host.engine, transport, *host.file_system);

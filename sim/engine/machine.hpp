@@ -22,7 +22,7 @@ class RankThread;
 struct Machine {
   Machine(const Platform& platform, Solver solver);
 
-  std::vector<Bottleneck> limits();
+  std::vector<Bottleneck> bottlenecks();
 
   FlowEngine engine;
   std::unique_ptr<Network> network;
@@ -46,7 +46,7 @@ struct JobContext {
             static_cast<int>(placement.nodes().size())};
   }
 
-  std::vector<Bottleneck> limits() const;
+  std::vector<Bottleneck> bottlenecks() const;
 
   // Starts an operation whose turn in its stream has come.
   void run_on_gpu(Rank rank, const Operation& operation, Callback done);
@@ -65,12 +65,12 @@ struct JobContext {
   model::Transport transport;
   model::Messaging messaging;
   model::Collectives collectives;
-  Semaphores gates;
+  Semaphores semaphores;
   LatchPool joins;
   std::optional<model::MpiIo> mpi_io;
   bool has_recorded_io;
   Callback on_thread_end;
-  std::function<void(RankThread&)> on_beats;  // of its loop_periods
+  std::function<void(RankThread&)> on_period_starts;  // of its loop_periods
 
   BusyTime delays{
       {"workload.delay", "fixed delays", "a rank sleeps, or spends time that its trace does not explain"}};

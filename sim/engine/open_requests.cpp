@@ -5,7 +5,7 @@
 namespace forerun::engine {
 namespace {
 
-using For = op::Wait::For;
+using Mode = op::Wait::Mode;
 
 constexpr auto any = [](auto /*position*/) { return true; };
 constexpr Seconds before_all{-1};
@@ -89,7 +89,7 @@ bool OpenRequests::begin_wait(const op::Wait& wait, Callback wake) {
   missing_ = 0;
   wake_ = wake;
   Seconds ends_at;
-  if (wait.blocks && (wait_mode_ == For::all || wait_mode_ == For::oldest)) {
+  if (wait.blocks && (wait_mode_ == Mode::all || wait_mode_ == Mode::oldest)) {
     await_all(wait);
     ends_at = last_done_;
   } else {
@@ -108,7 +108,7 @@ Seconds OpenRequests::select(const op::Wait& wait) {
   if (!selection_) index_completions();
   auto& [completions, labels, is_under_way] = *selection_;
   labels.assign(wait.requests.begin(), wait.requests.end());
-  if (wait_mode_ == For::oldest && !labels.empty()) {
+  if (wait_mode_ == Mode::oldest && !labels.empty()) {
     const auto first =
         std::ranges::find_if(labels, [&](Label label) { return open_.find(label, any) != none; });
     if (first != labels.end()) labels = {*first};
@@ -127,12 +127,12 @@ Seconds OpenRequests::select(const op::Wait& wait) {
 void OpenRequests::take_each(const op::Wait& wait, const auto& visit) {
   while (wait.requests.empty() && !open_.empty()) {
     visit(take(open_.find(any)));
-    if (wait_mode_ == For::oldest) return;
+    if (wait_mode_ == Mode::oldest) return;
   }
   for (const Label label : wait.requests) {
     for (auto at = open_.find(label, any); at != none; at = open_.find(label, any)) {
       visit(take(at));
-      if (wait_mode_ == For::oldest) return;
+      if (wait_mode_ == Mode::oldest) return;
     }
   }
 }
@@ -185,25 +185,26 @@ void OpenRequests::end_wait(Rank rank) {
 // older.
 std::vector<OpenRequests::Position> OpenRequests::chosen() {
   const auto& labels = selection_->labels;
-  if (wait_mode_ == For::oldest) {
+  if (wait_mode_ == Mode::oldest) {
     const Position at = labels.empty() ? open_.find(any) : open_.find(labels.front(), any);
     const model::Request& request = *open_[at].request;
-    return request.is_done && engine().has_come(request.done_at) ? std::vector{at} : std::vector<Position>();
+    return request.is_done && engine().has_reached(request.done_at) ? std::vector{at}
+                                                                    : std::vector<Position>();
   }
   const auto groups = selection_->completions.groups(labels);
   const auto is_complete = [&](const Completions::Group* group) {
-    return group->done.size() == group->open && engine().has_come(group->done.rbegin()->first);
+    return group->done.size() == group->open && engine().has_reached(group->done.rbegin()->first);
   };
-  if (wait_mode_ == For::all && !std::ranges::all_of(groups, is_complete)) return {};
+  if (wait_mode_ == Mode::all && !std::ranges::all_of(groups, is_complete)) return {};
   std::vector<std::pair<Seconds, Position>> done;
   for (const auto* group : groups) {
     for (const auto& one : group->done) {
-      if (!engine().has_come(one.first)) break;
+      if (!engine().has_reached(one.first)) break;
       done.push_back(one);
-      if (wait_mode_ == For::any) break;
+      if (wait_mode_ == Mode::any) break;
     }
   }
-  if (wait_mode_ == For::any && !done.empty()) return {std::ranges::min(done).second};
+  if (wait_mode_ == Mode::any && !done.empty()) return {std::ranges::min(done).second};
   std::vector<Position> positions;
   positions.reserve(done.size());
   for (const auto& [time, at] : done) positions.push_back(at);

@@ -74,7 +74,7 @@ class OpenRequests final : public model::Waiter {
 
   // A wait for all of its requests lets each go as it completes, so most threads never need this.
   std::unique_ptr<Selection> selection_;
-  op::Wait::For wait_mode_ = op::Wait::For::all;
+  op::Wait::Mode wait_mode_ = op::Wait::Mode::all;
   bool is_last_local_ = false;
   int missing_ = 0;  // completions until the wait can end
   Seconds began_;

@@ -36,7 +36,7 @@ void RankThread::resume() {
       since_ += engine().skipped();
       return allocation_.on_thread_end();
     }
-    if (repeating_ != nullptr && !repeating_->beats.empty()) allocation_.on_beats(*this);
+    if (repeating_ != nullptr && !repeating_->period_starts.empty()) allocation_.on_period_starts(*this);
     where_ = operation.where;
     ++operations_;
     if (timeline != nullptr) doing_ = name_of(operation.action);
@@ -77,7 +77,7 @@ void RankThread::resume_from_wait() {
 }
 
 bool RankThread::listen_for_loop_periods() {
-  auto* source = dynamic_cast<Repeating*>(stream_.get());
+  auto* source = dynamic_cast<PeriodicStream*>(stream_.get());
   if (source != nullptr && source->listen()) repeating_ = source;
   return repeating_ != nullptr;
 }
@@ -192,16 +192,16 @@ bool RankThread::run(const op::Iteration& iteration) {
 
 bool RankThread::run(const op::Signal& signal) {
   if (model::Request* request = requests_.hand_over(signal.request)) {
-    allocation_.gates.signal_after(rank_, signal.gates, *request);
+    allocation_.semaphores.signal_after(rank_, signal.semaphores, *request);
   } else {
-    allocation_.gates.signal(rank_, signal.gates);
+    allocation_.semaphores.signal(rank_, signal.semaphores);
   }
   return true;
 }
 
 bool RankThread::run(const op::Await& await) {
   allocation_.messaging.make_progress(rank_);
-  return allocation_.gates.pass(rank_, await, wake(await.category));
+  return allocation_.semaphores.pass(rank_, await, wake(await.category));
 }
 
 void RankThread::post(const op::Send& send) {
@@ -297,7 +297,7 @@ bool RankThread::go_on_after_posting(Label request) {
 bool RankThread::run(const op::Wait& wait) {
   category_ = Category::communication;
   allocation_.messaging.make_progress(rank_);
-  if (wait.blocks && wait.wait_mode == op::Wait::For::oldest && requests_.passes_over_all(wait)) {
+  if (wait.blocks && wait.wait_mode == op::Wait::Mode::oldest && requests_.passes_over_all(wait)) {
     if (allocation_.stray_waits.count++ == 0) allocation_.stray_waits.first = where_;
   }
   if (!requests_.begin_wait(wait, Callback::to<&RankThread::resume_from_wait>(this))) return false;

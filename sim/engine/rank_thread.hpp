@@ -53,7 +53,7 @@ class RankThread {
   void add(const Account& more);
 
   // Null unless its stream may repeat itself.
-  Repeating* repeating() const { return repeating_; }
+  PeriodicStream* repeating() const { return repeating_; }
   bool listen_for_loop_periods();
 
  private:
@@ -117,7 +117,7 @@ class RankThread {
   int number_;
   std::unique_ptr<OperationStream> stream_;
   OpenRequests requests_;
-  Repeating* repeating_ = nullptr;
+  PeriodicStream* repeating_ = nullptr;
   std::unique_ptr<Persistent> persistent_;
   Location where_;
   std::string_view doing_;  // kept only for a timeline

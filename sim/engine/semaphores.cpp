@@ -4,19 +4,19 @@
 
 namespace forerun::engine {
 
-void Semaphores::signal(Rank rank, std::span<const Label> gates) {
-  for (const Label label : gates) {
-    auto& [tokens, queue] = gates_[{rank, label}];
+void Semaphores::signal(Rank rank, std::span<const Label> semaphores) {
+  for (const Label label : semaphores) {
+    auto& [tokens, queue] = semaphores_[{rank, label}];
     for (++tokens; !queue.empty() && queue.front().first <= tokens; queue.pop_front()) {
       tokens -= queue.front().first;
       engine_.at(engine_.now(), queue.front().second);
     }
-    if (tokens == 0 && queue.empty()) gates_.erase({rank, label});
+    if (tokens == 0 && queue.empty()) semaphores_.erase({rank, label});
   }
 }
 
-void Semaphores::signal_after(Rank rank, std::span<const Label> gates, model::Request& request) {
-  promises_[&request] = {rank, {gates.begin(), gates.end()}, &request};
+void Semaphores::signal_after(Rank rank, std::span<const Label> semaphores, model::Request& request) {
+  promises_[&request] = {rank, {semaphores.begin(), semaphores.end()}, &request};
   if (request.is_done) return request_done(request);
   request.waiter = this;
 }
@@ -27,19 +27,19 @@ void Semaphores::request_done(model::Request& request) {
 }
 
 void Semaphores::keep(Promise& promise) {
-  signal(promise.rank, promise.gates);
+  signal(promise.rank, promise.semaphores);
   model::Request* const request = promise.request;
   promises_.erase(request);
   messaging_.release(*request);
 }
 
 bool Semaphores::pass(Rank rank, const op::Await& await, Callback wake) {
-  auto& [tokens, queue] = gates_[{rank, await.gate}];
+  auto& [tokens, queue] = semaphores_[{rank, await.semaphore}];
   if (!queue.empty() || tokens < await.count) {
     queue.emplace_back(await.count, wake);
     return false;
   }
-  if ((tokens -= await.count) == 0) gates_.erase({rank, await.gate});
+  if ((tokens -= await.count) == 0) semaphores_.erase({rank, await.semaphore});
   return true;
 }
 

@@ -1,4 +1,5 @@
-// Where the threads of a rank wait for each other. A gate counts tokens, and serves those who wait in turn.
+// Where the threads of a rank wait for each other. A semaphore counts tokens, and serves those who wait in
+// turn.
 #pragma once
 
 #include <list>
@@ -12,8 +13,8 @@ class Semaphores final : model::Waiter {
  public:
   Semaphores(FlowEngine& engine, model::Messaging& messaging) : engine_(engine), messaging_(messaging) {}
 
-  void signal(Rank rank, std::span<const Label> gates);
-  void signal_after(Rank rank, std::span<const Label> gates, model::Request& request);
+  void signal(Rank rank, std::span<const Label> semaphores);
+  void signal_after(Rank rank, std::span<const Label> semaphores, model::Request& request);
 
   // False when the thread has to wait. Then `wake` is called once it has the tokens.
   bool pass(Rank rank, const op::Await& await, Callback wake);
@@ -22,14 +23,14 @@ class Semaphores final : model::Waiter {
   std::vector<const model::Request*> awaited(Rank rank) const;
 
  private:
-  struct Gate {
+  struct Semaphore {
     int tokens = 0;
     std::list<std::pair<int, Callback>> queue;
   };
 
   struct Promise {
     Rank rank;
-    std::vector<Label> gates;
+    std::vector<Label> semaphores;
     model::Request* request;
   };
 
@@ -38,7 +39,7 @@ class Semaphores final : model::Waiter {
 
   FlowEngine& engine_;
   model::Messaging& messaging_;
-  std::map<std::pair<Rank, Label>, Gate> gates_;  // only those with tokens or a queue
+  std::map<std::pair<Rank, Label>, Semaphore> semaphores_;  // only those with tokens or a queue
   std::map<const model::Request*, Promise> promises_;
 };
 

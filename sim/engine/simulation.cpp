@@ -167,8 +167,8 @@ std::vector<std::string> Simulation::run_in_copies(std::size_t count,
       run_engine();
       return report();
     };
-    children.start(run_copy, [&, at](const ChildEnd& end) {
-      using enum ChildEnd::Cause;
+    children.start(run_copy, [&, at](const ChildResult& end) {
+      using enum ChildResult::Cause;
       if (end.cause == out_of_memory) throw std::bad_alloc();
       if (end.cause == killed) throw std::runtime_error("a part of the simulation stopped: " + end.text);
       if (end.cause == returned) reports[at] = end.text;

@@ -49,12 +49,12 @@ SteadyState::SteadyState(JobContext& allocation, std::deque<RankThread>& threads
       running_(std::ssize(threads)) {
   const bool may_repeat = std::ranges::all_of(threads, &RankThread::is_ranks_own) &&
                           std::ranges::all_of(threads, &RankThread::listen_for_loop_periods);
-  allocation.on_beats = [this, may_repeat](RankThread& thread) {
-    auto& beats = thread.repeating()->beats;
+  allocation.on_period_starts = [this, may_repeat](RankThread& thread) {
+    auto& period_starts = thread.repeating()->period_starts;
     const auto skipped = iterations_;
-    for (std::size_t at = 0; may_repeat && at < beats.size() && iterations_ == skipped; ++at)
-      take(beats[at], thread);
-    beats.clear();
+    for (std::size_t at = 0; may_repeat && at < period_starts.size() && iterations_ == skipped; ++at)
+      take(period_starts[at], thread);
+    period_starts.clear();
   };
 }
 
@@ -62,32 +62,34 @@ SteadyState::SteadyState(JobContext& allocation, std::deque<RankThread>& threads
 bool SteadyState::starts_window(const LoopPeriod& loop_period) const {
   const auto shortest =
       divide_up(std::max(shortest_window, least_work / std::ssize(threads_)), loop_period.iterations);
-  const auto growth = std::bit_floor(static_cast<std::uint64_t>(loop_period.played / shortest)) / 4;
-  return loop_period.played % (shortest * std::max<std::int64_t>(static_cast<std::int64_t>(growth), 1)) == 0;
+  const auto growth = std::bit_floor(static_cast<std::uint64_t>(loop_period.periods_done / shortest)) / 4;
+  return loop_period.periods_done %
+             (shortest * std::max<std::int64_t>(static_cast<std::int64_t>(growth), 1)) ==
+         0;
 }
 
 void SteadyState::take(const LoopPeriod& loop_period, RankThread& thread) {
   if (!starts_window(loop_period)) return;
   const auto& file_system = allocation_.machine.file_system;
-  if (loop_period.may_read_on && file_system && file_system->has_caches()) return;
+  if (loop_period.advances_reads && file_system && file_system->has_caches()) return;
   auto& watch = watches_[loop_period.level];
   if (loop_period.serial > watch.serial)
     watch = {.serial = loop_period.serial, .passages = std::move(watch.passages)};
   if (loop_period.serial < watch.serial || watch.is_over) return;
   // A loop with jitter never gets to a second beat, and should cost no memory.
-  if (loop_period.played == 0 && watch.passages.empty() && std::ssize(threads_) > least_work) return;
+  if (loop_period.periods_done == 0 && watch.passages.empty() && std::ssize(threads_) > least_work) return;
   watch.passages.resize(threads_.size());
-  note_passage(watch.passages[thread.rank()], loop_period.played, thread);
-  if (++watch.passed[loop_period.played] < running_) return;
-  watch.passed.erase(watch.passed.begin(), watch.passed.upper_bound(loop_period.played));
+  note_passage(watch.passages[thread.rank()], loop_period.periods_done, thread);
+  if (++watch.passed[loop_period.periods_done] < running_) return;
+  watch.passed.erase(watch.passed.begin(), watch.passed.upper_bound(loop_period.periods_done));
   close_window(watch, loop_period);
 }
 
-void SteadyState::note_passage(Passage& passage, std::int64_t played, const RankThread& thread) const {
+void SteadyState::note_passage(Passage& passage, std::int64_t periods_done, const RankThread& thread) const {
   const auto memory = allocation_.gpu_memory.state_of(thread.rank());
-  const bool follows = passage.played >= 0 && played > passage.played;
-  const double each = follows ? 1 / static_cast<double>(played - passage.played) : 0;
-  passage = {played,
+  const bool follows = passage.periods_done >= 0 && periods_done > passage.periods_done;
+  const double each = follows ? 1 / static_cast<double>(periods_done - passage.periods_done) : 0;
+  passage = {periods_done,
              engine_.elapsed(),
              thread.account(),
              memory,
@@ -106,11 +108,11 @@ void SteadyState::close_window(Watch& watch, const LoopPeriod& loop_period) {
   if (snapshots.size() > windows) snapshots.pop_front();
   // What came before the loop does not repeat with it. A collective may have further rounds beyond the
   // horizon, and the loop may use up old messages or receives while it leaves as many of another kind.
-  const bool is_clear = engine_.has_come(std::exchange(watch.horizon, engine_.horizon())) &&
+  const bool is_clear = engine_.has_reached(std::exchange(watch.horizon, engine_.horizon())) &&
                         !allocation_.collectives.has_open_from(watch.began);
   const auto leftovers = allocation_.messaging.count_unmatched_from(watch.began);
   snapshots.push_back(
-      {loop_period.played,
+      {loop_period.periods_done,
        engine_.elapsed(),
        is_clear,
        counts(),
@@ -120,7 +122,7 @@ void SteadyState::close_window(Watch& watch, const LoopPeriod& loop_period) {
   if (snapshots.size() < windows) return;
   auto busy = busy_times();
   const Seconds pace = (engine_.elapsed() - snapshots.front().time) /
-                       static_cast<double>(loop_period.played - snapshots.front().played);
+                       static_cast<double>(loop_period.periods_done - snapshots.front().periods_done);
   if (snapshots.size() > windows && is_steady(watch, pace) && has_met_all_targets(watch, loop_period))
     skip(watch, loop_period, pace, busy);
   watch.busy = std::move(busy);
@@ -130,7 +132,7 @@ bool SteadyState::is_steady(const Watch& watch, Seconds pace) const {
   const auto& all = watch.snapshots;
   const auto rate = [&](std::size_t window, const auto& figure) {
     return (figure(all[window + 1]) - figure(all[window])) /
-           static_cast<double>(all[window + 1].played - all[window].played);
+           static_cast<double>(all[window + 1].periods_done - all[window].periods_done);
   };
   for (std::size_t window = 0; window < windows; ++window) {
     if (!all[window + 1].is_clear ||
@@ -171,7 +173,7 @@ bool SteadyState::has_met_all_targets(const Watch& watch, const LoopPeriod& loop
   const auto& first = watch.snapshots.front();
   const auto& second = watch.snapshots[1];
   const auto change = [&](std::size_t at) { return second.counts.at(at) - first.counts.at(at); };
-  return file_system->is_representative({std::move(advances), second.played - first.played,
+  return file_system->is_representative({std::move(advances), second.periods_done - first.periods_done,
                                          second.time - first.time, change(reads_at) + change(writes_at),
                                          Bytes(change(bytes_read_at) + change(bytes_written_at))});
 }
@@ -200,7 +202,7 @@ void SteadyState::skip(Watch& watch, const LoopPeriod& loop_period, Seconds pace
 
   const auto& last = watch.snapshots.back();
   const auto& before = watch.snapshots[windows - 1];
-  const double factor = times / static_cast<double>(last.played - before.played);
+  const double factor = times / static_cast<double>(last.periods_done - before.periods_done);
   for (std::size_t at = 0; at < counts_.size(); ++at)
     counts_.at(at) += (last.counts.at(at) - before.counts.at(at)) * factor;
   for (const auto& [parameter, now] : busy) {
@@ -230,19 +232,19 @@ SteadyState::Counts SteadyState::counts() const {
 }
 
 SteadyState::BusyTimes SteadyState::busy_times() const {
-  auto limits = allocation_.machine.limits();
-  std::ranges::move(allocation_.limits(), std::back_inserter(limits));
-  add_to(limits);
+  auto bottlenecks = allocation_.machine.bottlenecks();
+  std::ranges::move(allocation_.bottlenecks(), std::back_inserter(bottlenecks));
+  add_to(bottlenecks);
   BusyTimes most;
-  for (const auto& [resource, busy, in_turn] : limits) {
+  for (const auto& [resource, busy, in_turn] : bottlenecks) {
     auto& known = most[resource.parameter];
     known = {std::max(known.first, busy), std::max(known.second, in_turn)};
   }
   return most;
 }
 
-void SteadyState::add_to(std::vector<Bottleneck>& limits) const {
-  for (auto& [resource, busy, in_turn] : limits) {
+void SteadyState::add_to(std::vector<Bottleneck>& bottlenecks) const {
+  for (auto& [resource, busy, in_turn] : bottlenecks) {
     const auto more = busy_.find(resource.parameter);
     if (more == busy_.end() || busy == Seconds()) continue;
     busy = std::min(busy + more->second.first, engine_.elapsed());

@@ -18,7 +18,7 @@ class SteadyState {
   SteadyState(JobContext& allocation, std::deque<RankThread>& threads);
 
   // Each adds what the skipped periods stand for.
-  void add_to(std::vector<Bottleneck>& limits) const;
+  void add_to(std::vector<Bottleneck>& bottlenecks) const;
   void add_to(Result& result) const;
 
   void thread_ended() { --running_; }
@@ -31,7 +31,7 @@ class SteadyState {
 
   // The machine, as the last thread passed the start of a window.
   struct Snapshot {
-    std::int64_t played;
+    std::int64_t periods_done;
     Seconds time;
     bool is_clear;  // all that was under way at the one before is over
     Counts counts;
@@ -40,7 +40,7 @@ class SteadyState {
 
   // One thread's latest window.
   struct Passage {
-    std::int64_t played = -1;
+    std::int64_t periods_done = -1;
     Seconds time;
     RankThread::Account account;
     std::uint64_t memory = 0;
@@ -62,7 +62,7 @@ class SteadyState {
 
   void take(const LoopPeriod& loop_period, RankThread& thread);
   bool starts_window(const LoopPeriod& loop_period) const;
-  void note_passage(Passage& passage, std::int64_t played, const RankThread& thread) const;
+  void note_passage(Passage& passage, std::int64_t periods_done, const RankThread& thread) const;
   void close_window(Watch& watch, const LoopPeriod& loop_period);
   bool is_steady(const Watch& watch, Seconds pace) const;
   bool has_met_all_targets(const Watch& watch, const LoopPeriod& loop_period) const;

@@ -54,7 +54,7 @@ Errors errors_of(const Job& job) {
       most = {std::max(most.queue_growth, check.queue_growth()),
               std::max(most.independent, check.error_if_independent() / time),
               std::max(most.common, check.error_if_alike() / time),
-              std::max(most.data_wait, thread.marks()->total_hunger() / time),
+              std::max(most.data_wait, thread.marks()->total_data_stall() / time),
               std::max(most.io, thread.is_ranks_own() ? thread.times()[Category::io] / time : 0),
               most.changes_gpu_memory || check.changes_gpu_memory()};
     }

@@ -25,7 +25,7 @@ class FlowEngine {
 
   // An event may run early by the clock's resolution, so this is the test for its time, not a comparison with
   // now.
-  bool has_come(Seconds time) const { return time <= now() + events_.resolution(); }
+  bool has_reached(Seconds time) const { return time <= now() + events_.resolution(); }
 
   // Time that a steady state stands for passes beside the clock.
   void skip(Seconds time) { skipped_ += time; }

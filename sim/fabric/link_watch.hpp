@@ -36,7 +36,7 @@ class LinkWatch {
                          flow.bytes * hop.share / link.capacity);
     }
     const Callback done = flow.done;
-    flows_.give_back(flow);
+    flows_.release(flow);
     done();
   }
 

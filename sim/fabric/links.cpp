@@ -53,7 +53,7 @@ void Links::count_use(const Route& route, Bytes bytes, Seconds at) {
   }
 }
 
-std::vector<Bottleneck> Links::limits() const {
+std::vector<Bottleneck> Links::bottlenecks() const {
   std::vector<Bottleneck> all;
   std::unordered_map<const Resource*, std::size_t> position;
   for (const auto& link : links_) {

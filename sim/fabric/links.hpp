@@ -105,7 +105,7 @@ class Links {
   void count_use(const Route& route, Bytes bytes, Seconds at);
 
   // For each resource, the time for which its busiest link is needed.
-  std::vector<Bottleneck> limits() const;
+  std::vector<Bottleneck> bottlenecks() const;
 
  private:
   std::vector<Link> links_;

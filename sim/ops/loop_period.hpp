@@ -12,9 +12,9 @@ namespace forerun::inline ops {
 struct LoopPeriod {
   int level = 0;            // several may be under way, one within the other, and the outer have lower levels
   std::int64_t serial = 0;  // counts the thread's loop_periods of this level
-  std::int64_t played = 0;  // periods so far
-  std::int64_t iterations = 1;  // of its loop, in one period
-  bool may_read_on = false;     // it advances through files, and the thread reads some
+  std::int64_t periods_done = 0;  // periods so far
+  std::int64_t iterations = 1;    // of its loop, in one period
+  bool advances_reads = false;    // it advances through files, and the thread reads some
 };
 
 // How far a thread moves in one file in each period.
@@ -24,7 +24,7 @@ struct FileAdvance {
 };
 
 // A stream that has this side as well may be skipped in.
-class Repeating {
+class PeriodicStream {
  public:
   static constexpr std::int64_t fewest_iterations = 48;
   static constexpr std::int64_t fewest_periods = 5;
@@ -40,10 +40,10 @@ class Repeating {
   virtual std::vector<FileAdvance> advances(const LoopPeriod& /*loop_period*/) const { return {}; }
 
   // The loop_periods whose periods begin with the latest operation. The listener takes them out.
-  std::vector<LoopPeriod> beats;
+  std::vector<LoopPeriod> period_starts;
 
  protected:
-  ~Repeating() = default;
+  ~PeriodicStream() = default;
 };
 
 }  // namespace forerun::inline ops

@@ -72,10 +72,10 @@ struct Probe {
 };
 
 struct Wait {
-  enum class For : std::uint8_t { all, any, some, oldest };
+  enum class Mode : std::uint8_t { all, any, some, oldest };
 
   std::span<const Label> requests;  // none stands for all of the thread's
-  For wait_mode = For::all;
+  Mode wait_mode = Mode::all;
   bool blocks = true;  // false for the test family
 };
 
@@ -210,9 +210,9 @@ struct Mark {
     selection_end,  // of a recorded one
     weight,         // each call from here on stands for so many
     window_start,
-    window_end,  // the window is repeated so many times more
-    hunger,      // the rank waits for a batch from here
-    fed,         // up to here
+    window_end,        // the window is repeated so many times more
+    data_stall_begin,  // the rank waits for a batch from here
+    data_stall_end,    // up to here
     epoch_end,
     window_reach,  // the window ends here, unless another such mark follows
     window_round,  // the steps since the last such mark should take as long as those before it
@@ -228,16 +228,16 @@ struct Iteration {
   int depth = 0;
 };
 
-// The threads of a rank wait for each other at gates, which count tokens. This puts one at each of the gates:
-// now, or when the request is done, which then is no longer the thread's to wait for.
+// The threads of a rank wait for each other at semaphores, which count tokens. This puts one at each of the
+// semaphores: now, or when the request is done, which then is no longer the thread's to wait for.
 struct Signal {
-  std::span<const Label> gates;
+  std::span<const Label> semaphores;
   Label request = blocking;
 };
 
 // Waits for that many tokens, and takes them.
 struct Await {
-  Label gate = 0;
+  Label semaphore = 0;
   int count = 1;
   Category category = Category::idle;
 };

@@ -25,9 +25,9 @@ Json of_usage(const Usage& usage) {
   return {{"used", usage.used}, {"held", usage.held}, {"available", usage.available}};
 }
 
-Json of_limits(const std::vector<Bottleneck>& limits) {
+Json of_limits(const std::vector<Bottleneck>& bottlenecks) {
   auto all = Json::array();
-  for (const auto& [resource, busy, busy_in_turn] : limits) {
+  for (const auto& [resource, busy, busy_in_turn] : bottlenecks) {
     all.push_back({{"parameter", resource.parameter},
                    {"busy_s", busy.value()},
                    {"cause", resource.subject},
@@ -68,17 +68,17 @@ Json of_training(const std::vector<Epoch>& epochs) {
   if (epochs.empty()) return {};
   const auto of_epoch = [](const Epoch& epoch) {
     return Json{{"time_s", epoch.time.value()},
-                {"gpu_wait_s", epoch.hunger.value()},
+                {"gpu_wait_s", epoch.data_stall.value()},
                 {"communication_s", epoch.in_mpi.value()}};
   };
   const auto steady = steady_epoch(epochs);
   auto all = Json::array();
-  Seconds hunger;
+  Seconds data_stall;
   for (const auto& epoch : epochs) {
     all.push_back(of_epoch(epoch));
-    hunger += epoch.hunger;
+    data_stall += epoch.data_stall;
   }
-  return {{"gpu_wait_s", hunger.value()},
+  return {{"gpu_wait_s", data_stall.value()},
           {"first_epoch", all.front()},
           {"steady_epoch", steady ? of_epoch(*steady) : Json()},
           {"epochs", all}};
@@ -109,8 +109,8 @@ std::string to_json(const Result& result) {
         {"communication", time_of(Category::communication)},
         {"io", time_of(Category::io)},
         {"idle", time_of(Category::idle)}}},
-      {"limited_by", result.limits.empty() ? "nothing" : result.limits.front().resource.parameter},
-      {"limits", of_limits(result.limits)},
+      {"limited_by", result.bottlenecks.empty() ? "nothing" : result.bottlenecks.front().resource.parameter},
+      {"limits", of_limits(result.bottlenecks)},
       {"try", remedy.empty() ? Json() : Json(remedy)},
       {"io",
        {{"data_reads", result.io.data_reads},

@@ -71,7 +71,7 @@ void add_memory(Page& page, const Timeline& timeline) {
 
 Table limits_table(const Result& result) {
   Table table{{"Parameter", "Needed for", "Of the run", "Cause", "Try"}};
-  for (const auto& [resource, busy, busy_in_turn] : result.limits) {
+  for (const auto& [resource, busy, busy_in_turn] : result.bottlenecks) {
     table.lines.push_back({{{resource.parameter},
                             cell_of(busy),
                             percent(std::min(busy / result.time, 1.0)),
@@ -97,8 +97,8 @@ std::string to_page(const Result& result, const Timeline& timeline, const std::s
     reasons.push_back({"Uncertainty", interval});
   if (const auto range = range_of(result); !range.empty()) reasons.push_back({"Range", range});
   if (result.recorded_time) reasons.push_back({"Recorded time", recorded_time_of(result)});
-  if (!result.limits.empty())
-    reasons.push_back({"Limited by", describe(result.limits.front(), result.time) + "."});
+  if (!result.bottlenecks.empty())
+    reasons.push_back({"Limited by", describe(result.bottlenecks.front(), result.time) + "."});
   if (const auto remedy = remedy_for(result); !remedy.empty()) reasons.push_back({"Try", remedy});
   for (const auto& [label, line] : data_findings(result)) reasons.push_back({label, line});
   for (const auto& warning : result.warnings) reasons.push_back({"Warning", warning});

@@ -35,11 +35,11 @@ std::string breakdown_lines(const Result& result) {
 }
 
 std::string limit_lines(const Result& result) {
-  if (result.limits.empty()) return {};
-  const auto& tightest = result.limits.front();
+  if (result.bottlenecks.empty()) return {};
+  const auto& tightest = result.bottlenecks.front();
   auto text = fmt::format("  Limited by {}.\n", describe(tightest, result.time));
-  if (result.limits.size() > 1 && result.limits[1].busy > result.time * 0.2) {
-    text += fmt::format("  Then by {}.\n", describe(result.limits[1], result.time));
+  if (result.bottlenecks.size() > 1 && result.bottlenecks[1].busy > result.time * 0.2) {
+    text += fmt::format("  Then by {}.\n", describe(result.bottlenecks[1], result.time));
   }
   if (tightest.busy < result.time * telling_share) {
     if (result.jobs.size() > 1)
@@ -115,7 +115,7 @@ std::vector<std::pair<std::string, std::string>> data_findings(const Result& res
         "Epoch",
         fmt::format(
             "{} takes {}, of which GPUs wait {} for data ({:.0f}%){}.", which, to_string(epoch.time),
-            to_string(epoch.hunger), epoch.time > Seconds() ? 100 * (epoch.hunger / epoch.time) : 0,
+            to_string(epoch.data_stall), epoch.time > Seconds() ? 100 * (epoch.data_stall / epoch.time) : 0,
             epoch.in_mpi > Seconds() ? fmt::format(" and {} for other ranks", to_string(epoch.in_mpi)) : ""));
   };
   if (!result.epochs.empty()) add_epoch("The first", result.epochs.front());

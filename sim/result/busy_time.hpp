@@ -19,7 +19,7 @@ class BusyTime {
 
   const Resource& resource() const { return resource_; }
 
-  Bottleneck limit() const {
+  Bottleneck bottleneck() const {
     return {resource_, times_.empty() ? Seconds() : *std::max_element(times_.begin(), times_.end())};
   }
 

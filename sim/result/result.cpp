@@ -20,16 +20,16 @@ std::vector<std::string> texts_of(const std::vector<Note>& notes) {
 
 double Result::share_of(std::string_view prefix) const {
   const auto tightest = std::ranges::find_if(
-      limits, [&](const Bottleneck& limit) { return limit.resource.parameter.starts_with(prefix); });
-  return tightest == limits.end() ? 0 : std::min(tightest->busy / time, 1.0);
+      bottlenecks, [&](const Bottleneck& limit) { return limit.resource.parameter.starts_with(prefix); });
+  return tightest == bottlenecks.end() ? 0 : std::min(tightest->busy / time, 1.0);
 }
 
 std::optional<Epoch> steady_epoch(const std::vector<Epoch>& epochs) {
   if (epochs.size() < 2) return std::nullopt;
   const auto count = static_cast<double>(epochs.size() - 1);
   Epoch mean;
-  for (const auto& [time, hunger, in_mpi] : std::span(epochs).subspan(1))
-    mean = {mean.time + time / count, mean.hunger + hunger / count, mean.in_mpi + in_mpi / count};
+  for (const auto& [time, data_stall, in_mpi] : std::span(epochs).subspan(1))
+    mean = {mean.time + time / count, mean.data_stall + data_stall / count, mean.in_mpi + in_mpi / count};
   return mean;
 }
 

@@ -65,8 +65,8 @@ struct IoCounts {
 // Of a training run. Times are means over the ranks.
 struct Epoch {
   Seconds time;
-  Seconds hunger;  // for which the rank, and so its GPU, waited for a batch
-  Seconds in_mpi;  // which includes waiting for ranks that had no batch
+  Seconds data_stall;  // for which the rank, and so its GPU, waited for a batch
+  Seconds in_mpi;      // which includes waiting for ranks that had no batch
 };
 
 // The mean of all but the first.
@@ -127,8 +127,8 @@ struct Result {
   bool exact = false;
 
   Seconds time;
-  Breakdown breakdown;             // the mean over ranks; it sums to `time`
-  std::vector<Bottleneck> limits;  // the tightest first
+  Breakdown breakdown;                  // the mean over ranks; it sums to `time`
+  std::vector<Bottleneck> bottlenecks;  // the tightest first
 
   std::optional<Interval> interval;        // holds the truth 9 times in 10, and spans these:
   std::optional<Interval> compute_bounds;  // with none and with all of unknown compute bound by memory

@@ -121,7 +121,7 @@ class RankReader {
   }
 
   void take(const op::Wait& wait) {
-    const bool takes_one = wait.wait_mode == op::Wait::For::any || wait.wait_mode == op::Wait::For::oldest;
+    const bool takes_one = wait.wait_mode == op::Wait::Mode::any || wait.wait_mode == op::Wait::Mode::oldest;
     bool has_taken = false;
     std::erase_if(open_, [&](const auto& open) {
       if (!wait.blocks || (takes_one && has_taken) ||

@@ -94,14 +94,14 @@ std::size_t shortest_period(const std::vector<std::uint64_t>& sample) {
   return sample.size() - border.back();
 }
 
-class RecordedLoopPeriod final : public OperationStream, public Repeating {
+class RecordedLoopPeriod final : public OperationStream, public PeriodicStream {
  public:
   RecordedLoopPeriod(const Spool& spool, int thread)
       : spool_(spool), thread_(thread), stream_(spool.open(thread)) {}
 
   bool next(const Outcome& latest, Operation& operation) override {
     if (at_ == next_beat_ && at_ < end_) {
-      beats.push_back({.played = (at_ - first_) / period_, .may_read_on = reads_});
+      period_starts.push_back({.periods_done = (at_ - first_) / period_, .advances_reads = reads_});
       next_beat_ += period_;
     }
     ++at_;

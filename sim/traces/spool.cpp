@@ -21,7 +21,7 @@ template <class Op, class Visit>
 void with_span(Op& operation, const Visit& visit) {
   if (auto* wait = std::get_if<op::Wait>(&operation.action)) visit(wait->requests);
   if (auto* control = std::get_if<op::Control>(&operation.action)) visit(control->requests);
-  if (auto* signal = std::get_if<op::Signal>(&operation.action)) visit(signal->gates);
+  if (auto* signal = std::get_if<op::Signal>(&operation.action)) visit(signal->semaphores);
   if (auto* collective = std::get_if<op::Collective>(&operation.action)) visit(collective->blocks);
   if (auto* view = std::get_if<op::ViewAccess>(&operation.action)) visit(view->shape);
   if (auto* selection = std::get_if<op::Selection>(&operation.action)) visit(selection->boxes);

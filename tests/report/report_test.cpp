@@ -17,7 +17,7 @@ TEST_CASE("the answer comes first, then the cause, then what to try") {
                 .notes = {{"A note.", 0.5}, {"A trifle.", 0.01}}};
   result.breakdown[Category::compute] = Seconds(2.5);
   result.breakdown[Category::io] = Seconds(7.5);
-  result.limits = {{{"a.path", "storage", "targets are full", "--set a.path=2"}, Seconds(7)}};
+  result.bottlenecks = {{{"a.path", "storage", "targets are full", "--set a.path=2"}, Seconds(7)}};
   CHECK(report::to_text(result, false, false) ==
         "app on pod: 2,048 ranks on 512 nodes\n\n"
         "  Predicted time     10 s\n\n"
@@ -30,7 +30,7 @@ TEST_CASE("the answer comes first, then the cause, then what to try") {
         "  More  --verbose adds 1 assumption that could hardly change this answer.\n");
   CHECK(report::to_text(result, false, true) == has("  Note  A note.\n  Note  A trifle.\n"));
   CHECK(report::to_text(result, true, false) == has("\x1b["));
-  result.limits.front().busy = Seconds(1);
+  result.bottlenecks.front().busy = Seconds(1);
   CHECK(report::to_text(result, false, false) == has("No one resource dominates"));
 }
 

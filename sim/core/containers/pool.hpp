@@ -17,7 +17,7 @@ class Pool {
     return *object;
   }
 
-  void give_back(T& object) { free_.push_back(&object); }
+  void release(T& object) { free_.push_back(&object); }
 
  private:
   std::deque<T> objects_;

@@ -106,7 +106,7 @@ class ExactSharing : public Sharing {
       Flow& flow = *running_.extract(&action).mapped();
       in_order_.add(flow.serial, flow.done);
       ended_.push_back(std::move(flow.comm));  // the engine still has to finish it
-      flows_.give_back(flow);
+      flows_.release(flow);
     }
     in_order_.report(events_, now);
   }

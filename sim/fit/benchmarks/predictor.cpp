@@ -232,11 +232,11 @@ std::vector<Estimate> Predictor::operator()(std::span<const Measurement* const> 
         lines += predict_in_line(*rows[at], scenario, recordings_);
       return lines;
     };
-    children.start(body, [&, first](const ChildEnd& end) {
+    children.start(body, [&, first](const ChildResult& end) {
       std::istringstream lines(end.text);
       std::string line;
       for (auto at = first; at < rows.size(); at += batches, ++done) {
-        estimates[at] = end.cause == ChildEnd::Cause::returned && std::getline(lines, line)
+        estimates[at] = end.cause == ChildResult::Cause::returned && std::getline(lines, line)
                             ? read_line(line)
                             : Estimate{.failure = end.text.substr(0, end.text.find('\n'))};
       }

@@ -68,10 +68,10 @@ void Cpus::compute(Rank rank, const op::Compute& work, Callback done) {
   engine_.transfer(engine_.now(), route_, route_.cap * (given + arithmetic), done);
 }
 
-std::vector<Bottleneck> Cpus::limits() const {
-  std::vector<Bottleneck> all{given_time_.limit()};
-  for (const auto& tally : arithmetic_) all.push_back(tally.limit());
-  for (const auto& tally : memory_) all.push_back(tally.limit());
+std::vector<Bottleneck> Cpus::bottlenecks() const {
+  std::vector<Bottleneck> all{given_time_.bottleneck()};
+  for (const auto& tally : arithmetic_) all.push_back(tally.bottleneck());
+  for (const auto& tally : memory_) all.push_back(tally.bottleneck());
   return all;
 }
 

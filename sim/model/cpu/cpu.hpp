@@ -23,7 +23,7 @@ class Cpus {
   void assume_memory_bound(double share) { assumed_share_ = share; }
 
   void compute(Rank rank, const op::Compute& work, Callback done);
-  std::vector<Bottleneck> limits() const;
+  std::vector<Bottleneck> bottlenecks() const;
 
  private:
   Seconds scaled(Rank rank, const op::Compute& work, const RecordedCpu& recorded);

@@ -83,7 +83,7 @@ std::optional<Allocator::Block> Allocator::allocate(std::int64_t size, StreamNum
 
 void Allocator::free(const Block& block) {
   in_blocks_ -= block.region.size;
-  block.heap->give_back(block.region);
+  block.heap->release(block.region);
   if (!policy_.keeps_segments) release_empty(*block.heap);
 }
 

@@ -145,7 +145,7 @@ Bottleneck Gpus::arithmetic_limit(std::size_t type) const {
   const auto& times = types_[type].by_precision;
   const auto longest = std::ranges::max_element(times) - times.begin();
   const auto precision = gpu.rates().rated(static_cast<Precision>(longest));
-  auto limit = types_[type].arithmetic.limit();
+  auto limit = types_[type].arithmetic.bottleneck();
   if (replayed_.all > Seconds()) {
     limit.resource.subject = "the arithmetic of recorded kernels keeps the busiest one at work";
     return limit;
@@ -157,11 +157,11 @@ Bottleneck Gpus::arithmetic_limit(std::size_t type) const {
   return limit;
 }
 
-std::vector<Bottleneck> Gpus::limits() const {
-  std::vector<Bottleneck> all{given_time_.limit(), fixed_waits_.limit(), scaled_time_.limit()};
+std::vector<Bottleneck> Gpus::bottlenecks() const {
+  std::vector<Bottleneck> all{given_time_.bottleneck(), fixed_waits_.bottleneck(), scaled_time_.bottleneck()};
   for (const auto& type : types_) {
-    all.insert(all.end(), {arithmetic_limit(&type - types_.data()), type.memory.limit(),
-                           type.launches.limit(), type.queueing.limit(), type.ramps.limit()});
+    all.insert(all.end(), {arithmetic_limit(&type - types_.data()), type.memory.bottleneck(),
+                           type.launches.bottleneck(), type.queueing.bottleneck(), type.ramps.bottleneck()});
   }
   return all;
 }

@@ -49,7 +49,7 @@ class Gpus {
   // Those that kernels named, and for which their GPU has no rate.
   const std::set<Precision>& unrated() const { return unrated_; }
   std::int64_t used() const;
-  std::vector<Bottleneck> limits() const;
+  std::vector<Bottleneck> bottlenecks() const;
 
  private:
   struct OfType {

@@ -37,7 +37,7 @@ class GpuMemory {
   std::uint64_t state_of(Rank rank) const;
 
   GpuMemoryUse use() const;
-  Bottleneck limit() const { return in_driver_.limit(); }
+  Bottleneck bottleneck() const { return in_driver_.bottleneck(); }
 
  private:
   struct Device {

@@ -70,7 +70,7 @@ void GpuStreams::hold_until(Rank rank, Seconds time) {
 void GpuStreams::advance(Stream& stream) {
   while (!stream.waiting.empty() && !stream.is_asleep && (stream.running == 0 || stream.may_join)) {
     const Item item = stream.waiting.front();
-    if (!engine_.has_come(item.ready)) {
+    if (!engine_.has_reached(item.ready)) {
       stream.is_asleep = true;
       return engine_.at(item.ready, Callback::to<&GpuStreams::wake_up>(this, stream));
     }

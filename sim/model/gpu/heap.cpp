@@ -31,7 +31,7 @@ std::int64_t Heap::first_fit(std::int64_t size) const {
   return lowest;
 }
 
-void Heap::give_back(Region block) {
+void Heap::release(Region block) {
   if (const auto after = holes_.find(block.end()); after != holes_.end())
     block.size += remove_hole(after).size;
   if (auto before = holes_.lower_bound(block.address); before != holes_.begin()) {

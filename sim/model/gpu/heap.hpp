@@ -24,7 +24,7 @@ class Heap {
 
   // Cuts from the low end of a hole, and takes the whole where less than `least_rest` would remain.
   std::optional<Region> take(std::int64_t size, Fit fit, std::int64_t least_rest);
-  void give_back(Region block);
+  void release(Region block);
 
   // Removes one segment that holds no block, and returns its size.
   std::optional<std::int64_t> release_segment();

@@ -111,7 +111,7 @@ void Collectives::finish_in_lockstep(Run& run) {
     company_of(*run.call.communicator).attendance.leave(*run.meeting);
     messaging_.complete(*request, engine_.now());
   }
-  runs_.give_back(run);
+  runs_.release(run);
 }
 
 // Notes what the rank itself has to do for a step, and returns the size of its message.
@@ -190,7 +190,7 @@ void Collectives::finish(Run& run) {
   run.plan = {};
   company_of(*run.call.communicator).attendance.leave(*run.meeting);
   messaging_.complete(*run.request, engine_.now());
-  runs_.give_back(run);
+  runs_.release(run);
 }
 
 Collectives::CommunicatorState& Collectives::company_of(const Communicator& communicator) {

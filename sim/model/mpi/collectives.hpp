@@ -25,7 +25,7 @@ class Collectives {
 
   std::vector<Absence> absences() const;
   std::optional<Location> first_size_mismatch() const { return first_size_mismatch_; }
-  Bottleneck limit() const { return reductions_.limit(); }
+  Bottleneck bottleneck() const { return reductions_.bottleneck(); }
 
  private:
   // One member's part in one collective.

@@ -65,7 +65,7 @@ void Lockstep::find_groups(const Run& run, const Stage& stage) {
 void Lockstep::advance(Run& run) {
   if (run.next == run.stages.size()) {
     engine_.at(engine_.now(), run.done);
-    return runs_.give_back(run);
+    return runs_.release(run);
   }
   const Stage& stage = run.stages[run.next++];
   find_groups(run, stage);

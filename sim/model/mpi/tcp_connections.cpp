@@ -28,7 +28,7 @@ void TcpConnections::join(Segment& segment) {
   segment.joined = engine_.now();
   stream.segments.push_back(segment);
   stream.backlog += segment.bytes;
-  unwritten_.give_back(segment);
+  unwritten_.release(segment);
   if (stream.segments.size() == 1) move_first(stream);
 }
 

@@ -101,9 +101,9 @@ void Transport::move(Seconds start, const Path& path, Bytes bytes, Callback done
   engine_.transfer(start, path.data, (bytes + protocol_.header) / efficiency * times, done);
 }
 
-std::vector<Bottleneck> Transport::limits() const {
-  return {overhead_.limit(), memory_overhead_.limit(), packing_.limit(), network_latency_.limit(),
-          memory_latency_.limit()};
+std::vector<Bottleneck> Transport::bottlenecks() const {
+  return {overhead_.bottleneck(), memory_overhead_.bottleneck(), packing_.bottleneck(),
+          network_latency_.bottleneck(), memory_latency_.bottleneck()};
 }
 
 }  // namespace forerun::model

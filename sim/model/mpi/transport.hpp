@@ -56,7 +56,7 @@ class Transport {
   void count_latency(Rank rank, bool is_local, Seconds time) {
     (is_local ? memory_latency_ : network_latency_).add(rank, time);
   }
-  std::vector<Bottleneck> limits() const;
+  std::vector<Bottleneck> bottlenecks() const;
 
  private:
   Endpoint endpoint_of(Rank rank) const;

@@ -20,7 +20,7 @@ class MpiIo {
   void access(Rank rank, const Client& client, const op::ViewAccess& access, const Location& where,
               Callback done);
 
-  Bottleneck limit() const { return two_phase_.limit(); }
+  Bottleneck bottleneck() const { return two_phase_.bottleneck(); }
 
  private:
   Task alone(Portion portion);

@@ -39,7 +39,7 @@ class TwoPhase {
   // The portions are in the order of their ranks, and must outlast the task.
   Task run(std::span<const Portion> portions);
 
-  Bottleneck limit() const { return copying_.limit(); }
+  Bottleneck bottleneck() const { return copying_.bottleneck(); }
 
  private:
   class Owners;

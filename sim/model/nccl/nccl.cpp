@@ -67,7 +67,7 @@ void Nccl::run(Meeting& meeting, const NcclCommunicator::Schedule& way) {
 
 void Nccl::end(Meeting& meeting) {
   for (const auto& arrival : meeting) engine_.at(engine_.now(), arrival.done);
-  running_.give_back(meeting);
+  running_.release(meeting);
 }
 
 void Nccl::start(Rank rank, const op::GpuMessage& call, const Location& where, Callback done) {

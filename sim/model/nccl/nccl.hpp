@@ -32,7 +32,7 @@ class Nccl {
   bool was_used() const { return was_used_; }
   // Whether a collective ran without some of its members, as a trace lacks them.
   bool has_absentees() const { return has_absentees_; }
-  Bottleneck limit() const { return latency_.limit(); }
+  Bottleneck bottleneck() const { return latency_.bottleneck(); }
 
  private:
   struct Arrival {

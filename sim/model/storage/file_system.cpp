@@ -166,10 +166,10 @@ IoCounts FileSystem::counts() const {
   return all;
 }
 
-std::vector<Bottleneck> FileSystem::limits() const {
-  auto all = servers_.limits();
-  std::ranges::copy(metadata_.limits(), std::back_inserter(all));
-  all.push_back(client_time_.limit());
+std::vector<Bottleneck> FileSystem::bottlenecks() const {
+  auto all = servers_.bottlenecks();
+  std::ranges::copy(metadata_.bottlenecks(), std::back_inserter(all));
+  all.push_back(client_time_.bottleneck());
   return all;
 }
 

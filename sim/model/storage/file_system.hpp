@@ -50,10 +50,10 @@ class FileSystem {
   Seconds time_to_drain() const { return time_on_slowest_target(0, write_back_.dirty(), settings_.targets); }
 
   IoCounts counts() const;
-  std::vector<Bottleneck> limits() const;
+  std::vector<Bottleneck> bottlenecks() const;
 
   // Drops the limits of the targets that say nothing new, and mends advice that would not help.
-  void refine(std::vector<Bottleneck>& limits) const { servers_.refine(limits); }
+  void refine(std::vector<Bottleneck>& bottlenecks) const { servers_.refine(bottlenecks); }
 
   // Adds what the user should know of the caches, once the run has its time.
   void add_remarks(Result& result) const;

@@ -68,9 +68,9 @@ void Runner::check(std::span<Row> rows) {
         scenario.seed = seeds_.front();
         read_traces(scenario);
         children.start([&] { return check_trial(scenario, recordings_); },
-                       [&, &row = row, application, fills](const ChildEnd& end) {
+                       [&, &row = row, application, fills](const ChildResult& end) {
                          auto& [alone, full] = row.applications[application].fingerprints;
-                         if (end.cause == ChildEnd::Cause::failed) {
+                         if (end.cause == ChildResult::Cause::failed) {
                            refusals.emplace(&row, end.text);
                          } else if (const auto fault = read_fault(end, limits)) {
                            faults.emplace(std::tuple(&row, application, fills), *fault);
@@ -148,7 +148,7 @@ bool Runner::run(std::span<const Row> rows, const Store& store, Share shard) {
     auto scenario = scenario_of(task->row->point, task->application, task->fills_machine);
     scenario.seed = task->seed;
     children.start([&] { return run_trial(scenario, recordings_, *task->fingerprint); },
-                   [&, task](const ChildEnd& end) {
+                   [&, task](const ChildResult& end) {
                      const auto prediction = read_run(end, study_.limits);
                      if (is_final(end, study_.limits)) {
                        store.keep(task->key, prediction);
@@ -189,8 +189,8 @@ std::string Runner::resolved(const Point& point, std::size_t application) {
       [&] {
         return to_yaml(engine::Simulation(designs_.scenario(point, application), recordings_).resolved());
       },
-      [&](const ChildEnd& end) {
-        if (end.cause != ChildEnd::Cause::returned) throw InputError::relayed(end.text);
+      [&](const ChildResult& end) {
+        if (end.cause != ChildResult::Cause::returned) throw InputError::relayed(end.text);
         yaml = end.text;
       });
   child.finish();

@@ -64,9 +64,9 @@ std::string sbatch(const SlurmPlan& plan, std::string_view log, const std::vecto
         unsetenv("SLURM_ARRAY_TASK_ID");
         throw std::system_error(become(words), "cannot run it");
       },
-      [&](const ChildEnd& end) {
+      [&](const ChildResult& end) {
         const auto said = trimmed(end.text);
-        if (end.cause != ChildEnd::Cause::returned) {
+        if (end.cause != ChildResult::Cause::returned) {
           throw InputError({}, fmt::format("sbatch failed: {}", said), hint_for(plan, said));
         }
         job = said.substr(said.rfind('\n') + 1);  // a site's own messages may come first

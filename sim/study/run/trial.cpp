@@ -36,7 +36,7 @@ std::map<std::string, double> data_figures_of(const Result& result) {
         {{"gpu_reserved_bytes", use.peak_reserved.value()}, {"gpu_fragmentation", use.fragmentation}});
   for (const auto& epoch : result.epochs) {
     figures.emplace("first_epoch_s", epoch.time.value());
-    figures["gpu_wait_s"] += epoch.hunger.value();
+    figures["gpu_wait_s"] += epoch.data_stall.value();
   }
   if (const auto steady = steady_epoch(result.epochs)) figures["steady_epoch_s"] = steady->time.value();
   return figures;
@@ -57,20 +57,22 @@ Prediction prediction_of(const Result& result) {
                         .recipes = result.recipes,
                         .data_figures = data_figures_of(result),
                         .insensitive_times = result.insensitive_times};
-  if (result.limits.empty()) return {Status::failed, "the workload takes no time"};
-  prediction.limited_by = result.limits.front().resource.parameter;
-  prediction.cause = describe(result.limits.front(), result.time);
+  if (result.bottlenecks.empty()) return {Status::failed, "the workload takes no time"};
+  prediction.limited_by = result.bottlenecks.front().resource.parameter;
+  prediction.cause = describe(result.bottlenecks.front(), result.time);
   return prediction;
 }
 
-Prediction unfinished(const ChildEnd& end, const ChildLimits& limits) {
-  if (end.cause == ChildEnd::Cause::out_of_time && limits.time) {
-    return {Status::time_limit, "the simulation took longer than the limit of " + to_string(*limits.time),
-            limits.time->value()};
+Prediction unfinished(const ChildResult& end, const ChildLimits& bottlenecks) {
+  if (end.cause == ChildResult::Cause::out_of_time && bottlenecks.time) {
+    return {Status::time_limit,
+            "the simulation took longer than the limit of " + to_string(*bottlenecks.time),
+            bottlenecks.time->value()};
   }
-  if (end.cause == ChildEnd::Cause::out_of_memory && limits.memory) {
-    return {Status::memory_limit, "the simulation needed more than the limit of " + to_string(*limits.memory),
-            limits.memory->value()};
+  if (end.cause == ChildResult::Cause::out_of_memory && bottlenecks.memory) {
+    return {Status::memory_limit,
+            "the simulation needed more than the limit of " + to_string(*bottlenecks.memory),
+            bottlenecks.memory->value()};
   }
   return {Status::failed, "the simulation stopped: " + in_one_line(end.text)};
 }
@@ -87,8 +89,8 @@ std::string check_trial(const Scenario& scenario, traces::Recordings& recordings
   }
 }
 
-std::optional<Prediction> read_fault(const ChildEnd& end, const ChildLimits& limits) {
-  return end.cause == ChildEnd::Cause::returned ? decode(end.text) : unfinished(end, limits);
+std::optional<Prediction> read_fault(const ChildResult& end, const ChildLimits& bottlenecks) {
+  return end.cause == ChildResult::Cause::returned ? decode(end.text) : unfinished(end, bottlenecks);
 }
 
 std::string run_trial(const Scenario& scenario, traces::Recordings& recordings,
@@ -106,20 +108,21 @@ std::string run_trial(const Scenario& scenario, traces::Recordings& recordings,
   }
 }
 
-Prediction read_run(const ChildEnd& end, const ChildLimits& limits) {
-  if (end.cause != ChildEnd::Cause::returned) return unfinished(end, limits);
+Prediction read_run(const ChildResult& end, const ChildLimits& bottlenecks) {
+  if (end.cause != ChildResult::Cause::returned) return unfinished(end, bottlenecks);
   if (auto prediction = decode(end.text)) return *prediction;
   throw InputError({}, "an input was edited while the study ran", "run it again; what still applies is kept");
 }
 
-bool is_final(const ChildEnd& end, const ChildLimits& limits) {
-  return end.cause == ChildEnd::Cause::returned || unfinished(end, limits).status != Status::failed;
+bool is_final(const ChildResult& end, const ChildLimits& bottlenecks) {
+  return end.cause == ChildResult::Cause::returned || unfinished(end, bottlenecks).status != Status::failed;
 }
 
-bool still_holds(const Prediction& prediction, const ChildLimits& limits) {
-  if (prediction.status == Status::time_limit) return limits.time && limits.time->value() <= prediction.limit;
+bool still_holds(const Prediction& prediction, const ChildLimits& bottlenecks) {
+  if (prediction.status == Status::time_limit)
+    return bottlenecks.time && bottlenecks.time->value() <= prediction.limit;
   if (prediction.status == Status::memory_limit)
-    return limits.memory && limits.memory->value() <= prediction.limit;
+    return bottlenecks.memory && bottlenecks.memory->value() <= prediction.limit;
   return true;
 }
 

@@ -57,9 +57,9 @@ std::string first_error(const std::string& printed) {
 }
 
 // Old versions of the parsers lack the option, and answer it with their usage.
-ChildEnd run_parser(const std::string& parser, const fs::path& file) {
+ChildResult run_parser(const std::string& parser, const fs::path& file) {
   auto end = output_of({parser, "--show-incomplete", fs::absolute(file)});
-  if (end.cause == ChildEnd::Cause::failed && end.text.find("Usage:") != std::string::npos)
+  if (end.cause == ChildResult::Cause::failed && end.text.find("Usage:") != std::string::npos)
     end = output_of({parser, fs::absolute(file)});
   return end;
 }
@@ -76,7 +76,7 @@ void read_binary(Log& log, const fs::path& file, std::string_view head) {
   for (const std::string parser : {"darshan-parser", "darshan-dxt-parser"}) {
     const auto [cause, printed] = run_parser(parser, file);
     const auto error = first_error(printed);
-    if (cause == ChildEnd::Cause::returned && error.empty()) {
+    if (cause == ChildResult::Cause::returned && error.empty()) {
       std::istringstream text(printed);
       log.read(text, Source::keep({fmt::format("{} (through {})", file.string(), parser)}));
       continue;

@@ -229,7 +229,7 @@ std::optional<Operation::Action> OperationReader::read(const Record& record, Ran
     case Kind::receive:
       return op::Receive{communicator(f[0]), peer(f[1]), integer(f[2], any_tag), f[4], f[6] != 0};
     case Kind::probe: return op::Probe{communicator(f[0]), peer(f[1]), integer(f[2], any_tag), f[3] != 0};
-    case Kind::wait: return op::Wait{f.subspan(2), choice(f[0], op::Wait::For::oldest), f[1] != 0};
+    case Kind::wait: return op::Wait{f.subspan(2), choice(f[0], op::Wait::Mode::oldest), f[1] != 0};
     case Kind::control: return op::Control{f.subspan(1), choice(f[0], op::Control::Action::free)};
     case Kind::collective: return collective(f, rank);
     case Kind::copy:

@@ -131,9 +131,9 @@ void OperationWriter::write(const Operation::Action& action) {
       [&](const op::Iteration& top) {
         put(Kind::iteration, {top.index, top.depth});
       },
-      [&](const op::Signal& signal) { put(Kind::signal, {signal.request}, signal.gates); },
+      [&](const op::Signal& signal) { put(Kind::signal, {signal.request}, signal.semaphores); },
       [&](const op::Await& await) {
-        put(Kind::await, {await.gate, await.count, field(await.category)});
+        put(Kind::await, {await.semaphore, await.count, field(await.category)});
       });
   std::visit(put_one, action);
 }

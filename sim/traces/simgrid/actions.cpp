@@ -145,7 +145,7 @@ bool SimgridActions::convert_message(std::string_view action, const SimgridLine&
 }
 
 bool SimgridActions::convert_wait(std::string_view action, const SimgridLine& line) {
-  using enum op::Wait::For;
+  using enum op::Wait::Mode;
   const bool blocks = action.starts_with("wait");
   if (!blocks && !action.starts_with("test")) return false;
   if (const auto which = action.substr(4); !which.empty()) {

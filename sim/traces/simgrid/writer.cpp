@@ -190,7 +190,7 @@ class RankWriter {
   }
 
   void write(const op::Wait& wait) {
-    using enum op::Wait::For;
+    using enum op::Wait::Mode;
     if (!wait.blocks) return lose("a test");
     if (wait.wait_mode == any || wait.wait_mode == some)
       lose("a wait for any or some", "waits for the oldest request");

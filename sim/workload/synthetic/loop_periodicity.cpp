@@ -136,11 +136,11 @@ class Reader {
 }  // namespace
 
 LoopPeriodicity::LoopPeriodicity(const Node& loop, const Scope& scope, std::vector<std::int64_t> everies)
-    : may_read_on(any_node(loop,
-                           [](const Node& node) {
-                             return (node.key == "read" || node.key == "write") &&
-                                    node.find("offset") == nullptr;
-                           })),
+    : advances_reads(any_node(loop,
+                              [](const Node& node) {
+                                return (node.key == "read" || node.key == "write") &&
+                                       node.find("offset") == nullptr;
+                              })),
       everies_(std::move(everies)) {
   const Node* counter = loop.find("as");
   auto period = Reader(scope, counter != nullptr ? std::string_view(counter->text) : "").period_of(loop);

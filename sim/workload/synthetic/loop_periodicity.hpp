@@ -32,7 +32,7 @@ class LoopPeriodicity {
   // It is empty for an iteration that lies between two.
   Stretch around(std::int64_t iteration, int level, std::int64_t count) const;
 
-  bool may_read_on = false;  // see LoopPeriod
+  bool advances_reads = false;  // see LoopPeriod
 
  private:
   std::vector<std::int64_t> everies_;  // the rarest first

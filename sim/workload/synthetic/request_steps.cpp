@@ -27,7 +27,7 @@ std::vector<Label> read_labels(const Node& names, Context& context) {
   return labels;
 }
 
-StepKind waiting(std::string name, op::Wait::For wait_mode, bool blocks) {
+StepKind waiting(std::string name, op::Wait::Mode wait_mode, bool blocks) {
   return {std::move(name), &wait_schema, [=](const Section& step, Context& context) {
             auto labels = step.has(some_requests) ? read_labels(step.get(some_requests), context)
                                                   : std::vector<Label>();
@@ -45,7 +45,7 @@ StepKind controlling(std::string name, op::Control::Action action) {
 }  // namespace
 
 std::vector<StepKind> request_steps() {
-  using enum op::Wait::For;
+  using enum op::Wait::Mode;
   using Action = op::Control::Action;
   std::vector<StepKind> kinds;
   for (const std::string verb : {"wait", "test"}) {

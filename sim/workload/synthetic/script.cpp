@@ -94,7 +94,7 @@ class Compiler {
     if (std::vector<std::int64_t> everies;
         statement.repeat && !statement.until && gather_everies(statement.body, loops + 1, everies)) {
       statement.rhythm = LoopPeriodicity(item, scope, std::move(everies));
-      statement.rhythm.may_read_on &= reads_;
+      statement.rhythm.advances_reads &= reads_;
     }
     return statement;
   }

@@ -115,7 +115,8 @@ void ScriptStream::beat(const Frame& frame) {
             std::move(own->places),
             std::move(own->moved)};
     note_places(*own, frame.iteration > first);
-    beats.push_back({level, own->serial, (frame.iteration - first) / period, period, rhythm.may_read_on});
+    period_starts.push_back(
+        {level, own->serial, (frame.iteration - first) / period, period, rhythm.advances_reads});
   }
 }
 

@@ -6,7 +6,7 @@
 
 namespace forerun::workload::synthetic {
 
-class ScriptStream final : public OperationStream, public Repeating {
+class ScriptStream final : public OperationStream, public PeriodicStream {
  public:
   ScriptStream(const std::vector<Statement>& script, Context& context, Variables& variables, Rank rank,
                std::uint64_t seed)

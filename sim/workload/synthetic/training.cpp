@@ -131,7 +131,7 @@ class Training::Stream : public OperationStream {
         if (count < steps && at == warm_up) co_yield op::Mark{Of::weight, plan_.weight_at(at)};
         if (count < steps && at >= warm_up && (at - warm_up) % round == 0)
           co_yield op::Mark{at == warm_up ? Of::window_start : Of::window_round};
-        co_yield op::Mark{Of::hunger};
+        co_yield op::Mark{Of::data_stall_begin};
         for (int member = 0; loaders == 0 && member < plan_.batch_; ++member)
           co_yield load_one(epoch, at, member);
         if (loaders > 0) {
@@ -139,7 +139,7 @@ class Training::Stream : public OperationStream {
           co_yield op::Await{gate_of(worker, ready), 1, Category::io};
           if (at + std::int64_t{loaders} * plan_.prefetch_ < count) co_yield signal(worker, room);
         }
-        co_yield op::Mark{Of::fed};
+        co_yield op::Mark{Of::data_stall_end};
         script_.reseed(key_of(seed_, rank_, epoch, at));
         co_yield run(plan_.step_, epoch, at);
       }

@@ -134,10 +134,10 @@ std::string Layouts::faster_targets(const std::string& parameter) const {
 }
 
 // More servers help only files that will spread over them.
-void Layouts::refine(std::vector<Bottleneck>& limits) const {
+void Layouts::refine(std::vector<Bottleneck>& bottlenecks) const {
   const auto used = std::ranges::count(is_target_used_, true);
   const auto widen = stripes_seen_ <= std::ssize(usable_) ? wider_stripes_ : "";
-  for (auto& limit : limits) {
+  for (auto& limit : bottlenecks) {
     auto& resource = limit.resource;
     if (resource.remedy != settings_.targets.more) continue;
     if (used == std::ssize(usable_)) {

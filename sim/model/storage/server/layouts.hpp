@@ -31,7 +31,7 @@ class Layouts {
   Bytes in_early_components() const { return in_early_components_; }
 
   // Mends advice that would not help.
-  void refine(std::vector<Bottleneck>& limits) const;
+  void refine(std::vector<Bottleneck>& bottlenecks) const;
   std::vector<std::string> warnings() const;
 
  private:

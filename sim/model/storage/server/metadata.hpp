@@ -19,8 +19,8 @@ class Metadata {
   // Of `times` calls in a row.
   Task ask(Client client, File file, FileAction action, double times = 1);
 
-  std::vector<Bottleneck> limits() const {
-    return {load_.limit(), changes_.limit(), directories_.limit(), waits_.limit()};
+  std::vector<Bottleneck> bottlenecks() const {
+    return {load_.bottleneck(), changes_.bottleneck(), directories_.bottleneck(), waits_.bottleneck()};
   }
 
  private:

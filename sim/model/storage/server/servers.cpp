@@ -39,19 +39,19 @@ Task Servers::move(Client client, Call call, Plan plan, bool waits) {
   co_await parts;
 }
 
-std::vector<Bottleneck> Servers::limits() const {
+std::vector<Bottleneck> Servers::bottlenecks() const {
   std::vector<Bottleneck> all;
   for (const auto& tier : tiers_) {
-    if (tier) all.push_back(tier->limit());
+    if (tier) all.push_back(tier->bottleneck());
   }
   return all;
 }
 
-void Servers::refine(std::vector<Bottleneck>& limits) const {
+void Servers::refine(std::vector<Bottleneck>& bottlenecks) const {
   for (const auto& tier : tiers_) {
-    if (tier) tier->refine(limits);
+    if (tier) tier->refine(bottlenecks);
   }
-  layouts_.refine(limits);
+  layouts_.refine(bottlenecks);
 }
 
 }  // namespace forerun::model

@@ -30,8 +30,8 @@ class Servers {
   Targets& tier_of(const File& file, const Location& where);
 
   const Layouts& layouts() const { return layouts_; }
-  std::vector<Bottleneck> limits() const;
-  void refine(std::vector<Bottleneck>& limits) const;
+  std::vector<Bottleneck> bottlenecks() const;
+  void refine(std::vector<Bottleneck>& bottlenecks) const;
 
  private:
   Layouts layouts_;

@@ -171,9 +171,9 @@ void Targets::fill(NodeIndex node, Bytes more, const Location& where, std::strin
       is_local() ? "stage: share or stage: patches needs less room" : "");
 }
 
-void Targets::refine(std::vector<Bottleneck>& limits) const {
+void Targets::refine(std::vector<Bottleneck>& bottlenecks) const {
   if (has_read_ && has_written_) return;
-  std::erase_if(limits,
+  std::erase_if(bottlenecks,
                 [&](const Bottleneck& limit) { return limit.resource.equipment == name_of_both(own_); });
 }
 

@@ -27,10 +27,10 @@ class Targets {
   // Counts the growth of a file against the room that there is.
   void fill(NodeIndex node, Bytes more, const Location& where, std::string_view what);
 
-  Bottleneck limit() const { return latency_.limit(); }
+  Bottleneck bottleneck() const { return latency_.bottleneck(); }
 
   // Drops the limit on reads and writes together, where it says nothing new.
-  void refine(std::vector<Bottleneck>& limits) const;
+  void refine(std::vector<Bottleneck>& bottlenecks) const;
 
  private:
   struct Connection {
