@@ -63,16 +63,14 @@ Prediction prediction_of(const Result& result) {
   return prediction;
 }
 
-Prediction unfinished(const ChildResult& end, const ChildLimits& bottlenecks) {
-  if (end.cause == ChildResult::Cause::out_of_time && bottlenecks.time) {
-    return {Status::time_limit,
-            "the simulation took longer than the limit of " + to_string(*bottlenecks.time),
-            bottlenecks.time->value()};
+Prediction unfinished(const ChildResult& end, const ChildLimits& limits) {
+  if (end.cause == ChildResult::Cause::out_of_time && limits.time) {
+    return {Status::time_limit, "the simulation took longer than the limit of " + to_string(*limits.time),
+            limits.time->value()};
   }
-  if (end.cause == ChildResult::Cause::out_of_memory && bottlenecks.memory) {
-    return {Status::memory_limit,
-            "the simulation needed more than the limit of " + to_string(*bottlenecks.memory),
-            bottlenecks.memory->value()};
+  if (end.cause == ChildResult::Cause::out_of_memory && limits.memory) {
+    return {Status::memory_limit, "the simulation needed more than the limit of " + to_string(*limits.memory),
+            limits.memory->value()};
   }
   return {Status::failed, "the simulation stopped: " + in_one_line(end.text)};
 }
@@ -89,8 +87,8 @@ std::string check_trial(const Scenario& scenario, traces::Recordings& recordings
   }
 }
 
-std::optional<Prediction> read_fault(const ChildResult& end, const ChildLimits& bottlenecks) {
-  return end.cause == ChildResult::Cause::returned ? decode(end.text) : unfinished(end, bottlenecks);
+std::optional<Prediction> read_fault(const ChildResult& end, const ChildLimits& limits) {
+  return end.cause == ChildResult::Cause::returned ? decode(end.text) : unfinished(end, limits);
 }
 
 std::string run_trial(const Scenario& scenario, traces::Recordings& recordings,
@@ -108,21 +106,20 @@ std::string run_trial(const Scenario& scenario, traces::Recordings& recordings,
   }
 }
 
-Prediction read_run(const ChildResult& end, const ChildLimits& bottlenecks) {
-  if (end.cause != ChildResult::Cause::returned) return unfinished(end, bottlenecks);
+Prediction read_run(const ChildResult& end, const ChildLimits& limits) {
+  if (end.cause != ChildResult::Cause::returned) return unfinished(end, limits);
   if (auto prediction = decode(end.text)) return *prediction;
   throw InputError({}, "an input was edited while the study ran", "run it again; what still applies is kept");
 }
 
-bool is_final(const ChildResult& end, const ChildLimits& bottlenecks) {
-  return end.cause == ChildResult::Cause::returned || unfinished(end, bottlenecks).status != Status::failed;
+bool is_final(const ChildResult& end, const ChildLimits& limits) {
+  return end.cause == ChildResult::Cause::returned || unfinished(end, limits).status != Status::failed;
 }
 
-bool still_holds(const Prediction& prediction, const ChildLimits& bottlenecks) {
-  if (prediction.status == Status::time_limit)
-    return bottlenecks.time && bottlenecks.time->value() <= prediction.limit;
+bool still_holds(const Prediction& prediction, const ChildLimits& limits) {
+  if (prediction.status == Status::time_limit) return limits.time && limits.time->value() <= prediction.limit;
   if (prediction.status == Status::memory_limit)
-    return bottlenecks.memory && bottlenecks.memory->value() <= prediction.limit;
+    return limits.memory && limits.memory->value() <= prediction.limit;
   return true;
 }
 

@@ -15,16 +15,16 @@ namespace forerun::study {
 std::string check_trial(const Scenario& scenario, traces::Recordings& recordings);
 
 // Why the scenario cannot run. If it can, the child's text is its fingerprint.
-std::optional<Prediction> read_fault(const ChildResult& end, const ChildLimits& bottlenecks);
+std::optional<Prediction> read_fault(const ChildResult& end, const ChildLimits& limits);
 
 std::string run_trial(const Scenario& scenario, traces::Recordings& recordings,
                       const std::string& fingerprint);
 
 // Throws InputError if the inputs no longer had that fingerprint.
-Prediction read_run(const ChildResult& end, const ChildLimits& bottlenecks);
+Prediction read_run(const ChildResult& end, const ChildLimits& limits);
 
 // Whether it would come out the same again. A crash may be the machine's fault, and a limit may be raised.
-bool is_final(const ChildResult& end, const ChildLimits& bottlenecks);
-bool still_holds(const Prediction& prediction, const ChildLimits& bottlenecks);
+bool is_final(const ChildResult& end, const ChildLimits& limits);
+bool still_holds(const Prediction& prediction, const ChildLimits& limits);
 
 }  // namespace forerun::study
