@@ -46,7 +46,7 @@ class Journal {
   int owner_;
   std::string path_;
   traces::native::Encoder encoder_;
-  std::array<Field, traces::native::layouts.size()> defined_{};
+  std::array<Field, traces::native::recorder_kinds> defined_{};
   Field lane_ = 0;
   Ticks due_{};
   Ticks patience_ = std::chrono::milliseconds(20);  // what a kill -9 can cost; it grows to a second

@@ -1,88 +1,19 @@
 #include "analysis/assumptions.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <set>
-
-#include "engine/windows.hpp"
+#include "config/yaml.hpp"
+#include "core/io/digest.hpp"
+#include "engine/fast_forward/window_sizing.hpp"
+#include "model/storage/statistics.hpp"
 #include "platform/provenance.hpp"
 
 namespace forerun::analysis {
 namespace {
 
-// How far a part of the time commonly moves when an assumption about it is wrong. These only rank the notes.
-constexpr double for_unmeasured_values = 0.3;
-constexpr double for_ideal_routing = 0.5;
-constexpr double for_scaled_work = 0.3;
-constexpr double for_sharing_a_gpu = 0.15;
+constexpr double error_of_ideal_routing = 0.5;
+// A workload or a trace reader writes a note only where it matters, so all such notes get this weight.
+constexpr double weight_of_stated_notes = 0.25;
 
-// A workload's own notes, and those of a trace's reader, are written only where they matter.
-constexpr double stated_weight = 0.25;
-
-void add_compute_notes(Result& result, const workload::Workload& workload) {
-  const double share = result.share_of(Category::compute);
-  const auto& cpu = workload.recorded_cpu();
-  if (!cpu) {
-    if (workload.program().facts().has_recorded_compute)
-      result.notes.push_back(
-          {"Recorded compute keeps its duration; --set workload.recorded_on.cpu.speed=SPEED scales it.",
-           share});
-    return;
-  }
-  const auto scaled = fmt::format("Recorded compute is scaled from cores of {}", to_string(cpu->speed));
-  result.notes.push_back(
-      {cpu->memory_bandwidth
-           ? fmt::format("{} and memory of {} to this platform's.", scaled, to_string(*cpu->memory_bandwidth))
-           : scaled +
-                 " to this platform's, as if memory set no limit; see workload.recorded_on.memory.bandwidth.",
-       share * for_scaled_work});
-  if (cpu->has_unknown_share())
-    result.notes.push_back(
-        {"Where workload.memory_bound gives no share, half of it counts as bound by memory. The range "
-         "spans from none to all.",
-         share * for_scaled_work});
-}
-
-void add_kernel_notes(Result& result, const workload::Workload& workload, const model::Gpus& gpus) {
-  const auto& settings = workload.gpu_settings();
-  const auto [all, of_known_work] = gpus.replayed();
-  const double share = std::max(result.share_of("workload.kernel"), result.share_of("platform.node.gpu"));
-  if (all > Seconds() && !settings.recorded_on) {
-    result.notes.push_back(
-        {"Recorded kernels keep their duration; --set workload.recorded_on.gpu.part=NAME scales them.",
-         share});
-  } else if (all > Seconds() && gpus.scales_kernels()) {
-    result.notes.push_back(
-        {fmt::format("Recorded kernels are scaled from {} to this GPU: {:.0f}% of their time by its known "
-                     "work, and the rest between the bounds of arithmetic and of memory.",
-                     settings.recorded_name.empty() ? "the stated figures" : "the " + settings.recorded_name,
-                     100 * (of_known_work / all)),
-         share * for_scaled_work});
-  }
-  for (const auto precision : gpus.unrated()) {
-    const auto stand_in = gpus.spec_of(0).rates().rated(precision);
-    result.notes.push_back(
-        {fmt::format(
-             "The GPU has no rate for {0}, so that runs at {1}; see platform.node.gpu.precisions.{0}.",
-             name_of(precision),
-             stand_in == Precision::unstated ? "gpu.speed"
-                                             : fmt::format("the rate of {}", name_of(stand_in))),
-         std::max(share, result.share_of(Category::gpu))});
-  }
-}
-
-void add_nccl_notes(Result& result, const Platform& platform) {
-  const double exposed = result.share_of(Category::communication);
-  if (platform.document().tree.find("nccl") == nullptr)
-    result.notes.push_back({"NCCL follows the figures of its own tuning tables, which are not a calibration.",
-                            exposed * for_unmeasured_values});
-  const double busy = std::max(result.share_of("platform.network"), result.share_of("platform.nccl"));
-  result.notes.push_back({"Not modelled: the part of a GPU that NCCL takes from kernels beside it.",
-                          std::max(busy - exposed, 0.0) * for_sharing_a_gpu});
-}
-
-// A value that is a limit's own parameter counts before one beside it, such as a latency beside a bandwidth.
+// A bottleneck's own parameter counts for more than one beside it, such as a latency beside a bandwidth.
 double share_resting_on(const Result& result, const std::vector<std::string>& paths) {
   constexpr double for_neighbour = 0.9;
   double share = 0;
@@ -94,65 +25,70 @@ double share_resting_on(const Result& result, const std::vector<std::string>& pa
   return share;
 }
 
-// Only the source of the values that matter most gets a weight, as the others would say the same again. On a
-// calibrated platform, the notes on what lies outside the calibration say it better.
-void add_source_notes(Result& result, const Platform& platform, const std::vector<std::string>& parts) {
-  const auto remarks = describe_sources(platform.document(), parts);
+// Only the source of the most important values gets a weight, since the other notes would repeat its point.
+// On a calibrated platform none does, because the notes on the calibration's coverage are more precise.
+void add_source_notes(Result& result, const Platform& platform, const std::vector<std::string>& sections) {
+  const auto remarks = describe_sources(platform.document(), sections);
   const auto share = [&](const SourceRemark& remark) { return share_resting_on(result, remark.paths); };
   const auto heaviest = std::ranges::max_element(remarks, {}, share);
   for (const auto& remark : remarks) {
     const bool matters = &remark == &*heaviest && !platform.calibrated();
-    result.notes.push_back({remark.text, matters ? share(remark) * for_unmeasured_values : 0});
+    result.notes.push_back({remark.text, matters ? share(remark) * model::error_of_unmeasured_values : 0});
   }
 }
 
-void add_platform_notes(Result& result, const Platform& platform, const engine::Machine& machine,
-                        bool uses_mpi) {
-  const bool uses_files = result.io.metadata_calls + result.io.data_reads + result.io.data_writes > 0;
-  const double communication = result.share_of(Category::communication);
-  std::vector<std::string> parts{"node", "node_types"};
-  if (result.nodes.used > 1 || uses_files || platform.simgrid_xml()) {
-    parts.emplace_back("network");
+void add_platform_notes(Result& result, const model::Machine& machine) {
+  const bool uses_files = model::statistic::uses_files(result.statistics);
+  const double communication = result.nodes.used > 1 ? result.share_of(Category::communication) : 0;
+  std::vector<std::string> sections{"node", "node_types"};
+  if (result.nodes.used > 1 || uses_files || machine.platform.simgrid_xml()) {
+    sections.emplace_back("network");
     for (auto& note : machine.network->notes())
-      result.notes.push_back(
-          {std::move(note), result.nodes.used > 1 ? communication * for_ideal_routing : 0});
+      result.notes.push_back({std::move(note), communication * error_of_ideal_routing});
   }
-  if (uses_files) parts.emplace_back("storage");
-  add_source_notes(result, platform, parts);
-  if (uses_mpi)
-    result.notes.push_back({machine.mpi.describe(), machine.mpi.has_estimated_overhead()
-                                                        ? communication * for_unmeasured_values
-                                                        : 0});
-  if (uses_files && machine.file_system) machine.file_system->add_remarks(result);
+  if (uses_files) sections.emplace_back("storage");
+  add_source_notes(result, machine.platform, sections);
+}
+
+// A digest of these sections of the platform, and of the job's size.
+std::string digest_of(const Platform& platform, const Result& result,
+                      std::initializer_list<const char*> sections) {
+  Digest digest;
+  for (const char* name : sections) {
+    if (const Node* section = platform.document().tree.find(name)) digest.add(name).add(to_yaml(*section));
+  }
+  return digest.add(std::to_string(result.nodes.used)).add(std::to_string(result.ranks)).hex();
+}
+
+void add_job_notes(Result& result, const model::Machine& machine, const engine::Job& job) {
+  const auto& facts = job.workload().program().facts();
+  for (const auto& note : facts.notes) result.notes.push_back({note, weight_of_stated_notes});
+  for (const auto& detail : facts.details) result.notes.push_back({detail});
+  std::ranges::move(fast_forward_notes(machine, job), std::back_inserter(result.notes));
+  if (job.host_memory() > Bytes() && !job.copies().front().first_node().memory)
+    result.notes.push_back(
+        {"The platform has no memory size, so the workload's footprint was not checked.", 1});
+  if (facts.failed_self_check.empty()) return;
+  result.notes.push_back({"This learned model failed its self-check: " + facts.failed_self_check + ".", 1});
+  result.insensitive_times.push_back(
+      {"the learned model failed its self-check: " + facts.failed_self_check,
+       1,
+       {},
+       digest_of(machine.platform, result,
+                 {"node", "node_types", "network", "mpi", "nccl", "storage", "simgrid"})});
 }
 
 }  // namespace
 
-void add_assumptions(Result& result, const Platform& platform, const engine::Machine& machine,
-                     const std::deque<engine::Job>& jobs) {
-  bool uses_mpi = false;
-  for (const auto& job : jobs) {
-    const auto& facts = job.workload().program().facts();
-    for (const auto& note : facts.notes) result.notes.push_back({note, stated_weight});
-    for (const auto& detail : facts.details) result.notes.push_back({detail});
-    if (!facts.failed_self_check.empty())
-      result.notes.push_back(
-          {"This learned model failed its self-check: " + facts.failed_self_check + ".", 1});
-    add_compute_notes(result, job.workload());
-    engine::add_window_note(result, job);
-    for (const auto& copy : job.copies()) {
-      add_kernel_notes(result, job.workload(), copy.allocation.gpus);
-      if (copy.allocation.nccl.was_used()) add_nccl_notes(result, platform);
-      uses_mpi |= copy.allocation.activity.has("mpi.");
-    }
-  }
-  add_platform_notes(result, platform, machine, uses_mpi);
-}
-
-void order_notes(Result& result) {
-  std::set<std::string> seen;
-  std::erase_if(result.notes, [&](const Note& note) { return !seen.insert(note.text).second; });
-  std::ranges::stable_sort(result.notes, std::greater(), &Note::weight);
+void add_assumptions(Result& result, const engine::Simulation& simulation) {
+  for (const auto& job : simulation.jobs) add_job_notes(result, simulation.machine, job);
+  add_platform_notes(result, simulation.machine);
+  if (const double share = result.share_of("workload.trace"); share > 0)
+    result.insensitive_times.push_back(
+        {"their networks or storage differ, and calls that are not modelled keep their recorded duration",
+         share,
+         {static_cast<double>(simulation.jobs.front().copies().front().first_node().nics)},
+         digest_of(simulation.platform, result, {"network", "mpi", "nccl", "storage", "simgrid"})});
 }
 
 }  // namespace forerun::analysis

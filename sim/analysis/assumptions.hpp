@@ -1,15 +1,13 @@
-// Lists what a prediction assumes, and weighs each assumption by the part of the time that rests on it.
+// Lists the assumptions that belong to no model: those of the workload, the network and the platform's
+// sources.
 #pragma once
 
-#include "engine/job.hpp"
+#include "engine/simulation.hpp"
 
 namespace forerun::analysis {
 
-// The result has its breakdown and its limits.
-void add_assumptions(Result& result, const Platform& platform, const engine::Machine& machine,
-                     const std::deque<engine::Job>& jobs);
-
-// Drops repeats, and puts the heaviest note first.
-void order_notes(Result& result);
+// The result must have its breakdown, bottlenecks and statistics. Each note's weight follows from the share
+// of the time that rests on its assumption.
+void add_assumptions(Result& result, const engine::Simulation& simulation);
 
 }  // namespace forerun::analysis

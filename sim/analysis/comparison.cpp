@@ -17,7 +17,7 @@ bool sets(const Scenario& scenario, std::string_view path) {
   return std::ranges::count(scenario.overrides, path, &Override::path) > 0;
 }
 
-// Throws what the body threw, as far as the exit status goes.
+// Runs the body in a child process. If the body throws, this throws an error with the same exit status.
 std::string in_child(const std::function<std::string()>& body) {
   constexpr char done = '+';
   constexpr char failed = '!';
@@ -57,7 +57,8 @@ class Side {
       scenario_.overrides.push_back({"workload.ranks", Node::scalar(std::to_string(ranks))});
   }
 
-  // A trace is read here, once for both children. Steps that fill nodes have no ranks without a platform.
+  // A trace is read here once, for both child processes. A workload that fills nodes has no rank count
+  // without a platform.
   void read(std::string& name, int& ranks, std::vector<std::string>& warnings) {
     auto tree = workload::load_workload(scenario_.workload, scenario_.overrides);
     if (const Node* jobs = tree.find("jobs"))
@@ -79,10 +80,11 @@ class Side {
                                  {"platform.nodes", Node::scalar(std::to_string(nodes))});
   }
 
-  // On a level machine, no follower gets more of a queue's jobs for being near its leader.
-  Profile profile(bool is_level) const {
+  // With `is_uniform`, all ranks are equally far apart, so that no worker gets more jobs from a queue because
+  // it is near the leader.
+  Profile profile(bool is_uniform) const {
     auto scenario = scenario_;
-    if (is_level && !is_trace_)
+    if (is_uniform && !is_trace_)
       scenario.overrides.insert(scenario.overrides.begin(),
                                 {{"platform.network.topology", Node::scalar("star")},
                                  {"workload.ranks_per_node", Node::scalar("1")}});
@@ -91,8 +93,8 @@ class Side {
   }
 
   double seconds() {
-    return std::stod(in_child(
-        [&] { return fmt::format("{}", engine::Simulation(scenario_, recordings_).run().time.value()); }));
+    return std::stod(
+        in_child([&] { return fmt::format("{}", analysis::predict(scenario_, recordings_).time.value()); }));
   }
 
  private:
@@ -121,7 +123,7 @@ Contrast compare_workloads(Scenario reference, const std::string& other) {
   if (result.ranks[0] != result.ranks[1])
     result.warnings.push_back(fmt::format("one has {} and the other {}", counted(result.ranks[0], "rank"),
                                           with_commas(result.ranks[1])));
-  // However the ranks are placed, a node for each is enough.
+  // One node per rank is enough for any placement.
   for (Side* side : sides)
     side->run_on(result.platform, reference.platform.empty() ? std::ranges::max(result.ranks) : 0);
   result.metrics =

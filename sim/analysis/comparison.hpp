@@ -1,4 +1,4 @@
-// How far one workload is from another, in what it does and in how long it takes.
+// Compares two workloads, by their operations and by their predicted times.
 #pragma once
 
 #include "analysis/profile.hpp"
@@ -16,8 +16,8 @@ struct Contrast {
   const Metric& worst() const;
 };
 
-// The scenario's overrides hold for both, but those of a model's ranks and params do not reach a trace.
-// Without a platform, the time is that on gpu-cluster. Every simulation runs in a child process.
+// The scenario's overrides apply to both workloads, except that ranks and params do not apply to a trace.
+// Without a platform, the times are for gpu-cluster. Every simulation runs in a child process.
 Contrast compare_workloads(Scenario reference, const std::string& other);
 
 }  // namespace forerun::analysis

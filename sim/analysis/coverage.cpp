@@ -6,49 +6,32 @@
 #include <cmath>
 
 #include "core/text.hpp"
+#include "model/table.hpp"
 
 namespace forerun::analysis {
 namespace {
 
-// Smaller operations take the same time as one of this size.
+// Operations below this size take the same time as one of this size.
 constexpr Bytes latency_bound_size{64};
 
 constexpr Parameter<Bandwidth> link_bandwidth{"network.link.bandwidth", no_default, ""};
 
-struct Model {
-  std::string name;  // the start of its operations' names
-  std::string title;
-  Category category;
-  std::vector<std::string_view> sections;  // of the platform, on which its time depends
-};
-
-const std::array<Model, 5> models{
-    {{"mpi",
-      "MPI",
-      Category::communication,
-      {"mpi.", "network.", "node.nics", "node.memory.bandwidth", "node.memory.latency"}},
-     {"nccl",
-      "NCCL",
-      Category::communication,
-      {"nccl.", "network.", "node.nics", "node.gpu.part", "node.gpu_link.", "node.host_link."}},
-     {"io", "file I/O", Category::io, {"storage.", "mpiio."}},
-     {"gpu", "GPU work", Category::gpu, {"node.gpu.", "node.gpu_link.", "node.host_link."}},
-     {"compute", "compute", Category::compute, {"node.cpu.speed", "node.memory.bandwidth"}}}};
-
-// The ways of one model. Kinds of operation that go beyond their measurements in the same way share a clause.
-class Ways {
+// The ways in which a run exceeds the measurements of one model. Kinds of operation with the same gap share a
+// clause.
+class CoverageGaps {
  public:
-  Ways(const Model& model, const Calibrated& calibration) : model_(model), calibration_(calibration) {}
+  CoverageGaps(const model::CalibrationScope& scope, const Calibrated& calibration)
+      : scope_(scope), calibration_(calibration) {}
 
-  void add_job(const engine::JobContext& job) {
+  void add_job(const model::JobContext& job) {
     const auto& placement = job.placement;
     int fullest = 0;
     for (const NodeIndex node : placement.nodes()) fullest = std::max(fullest, placement.ranks_on(node));
     const auto nodes = static_cast<double>(placement.nodes().size());
-    for (const auto& [operation, sizes] : job.activity.by_name()) {
-      if (!operation.starts_with(model_.name + ".")) continue;
+    for (const auto& [operation, sizes] : job.activity()) {
+      if (!operation.starts_with(scope_.name + ".")) continue;
       is_used_ = true;
-      auto kind = operation.substr(model_.name.size() + 1);
+      auto kind = operation.substr(scope_.name.size() + 1);
       std::ranges::replace(kind, '_', ' ');
       const MeasuredRange* range = calibration_.range_of(operation);
       if (range == nullptr) {
@@ -69,10 +52,10 @@ class Ways {
   bool is_used() const { return is_used_; }
 
   std::vector<std::string> clauses() const {
-    if (!calibration_.has_measured(model_.name)) return {"it has no measurement of " + model_.title};
+    if (!calibration_.has_measured(scope_.name)) return {"it has no measurement of " + scope_.title};
     std::vector<std::string> all;
     for (const auto& [bound, kinds] : kinds_by_bound_) {
-      const auto names = fmt::format("{} ({})", model_.title, listed({kinds.begin(), kinds.end()}));
+      const auto names = fmt::format("{} ({})", scope_.title, listed({kinds.begin(), kinds.end()}));
       all.push_back(bound.empty() ? "it has no measurement of " + names
                                   : fmt::format("{} was measured {}", names, bound));
     }
@@ -90,19 +73,19 @@ class Ways {
       kinds_by_bound_[fmt::format("{} no less than {}{}", lead, text(measured.low), tail)].insert(kind);
   }
 
-  const Model& model_;
+  const model::CalibrationScope& scope_;
   const Calibrated& calibration_;
-  std::map<std::string, std::set<std::string>> kinds_by_bound_;  // the empty bound is for kinds without any
+  std::map<std::string, std::set<std::string>> kinds_by_bound_;  // The key "" holds unmeasured kinds.
   bool is_used_ = false;
 };
 
-// Links have a clause of their own, which holds for a borrowed calibration too.
-std::vector<std::string> changes_since_fit(const Model& model, const Platform& platform,
+// A changed link bandwidth gets a clause of its own, which also applies to a borrowed calibration.
+std::vector<std::string> changes_since_fit(const model::CalibrationScope& scope, const Platform& platform,
                                            const Result& result) {
   const auto& calibration = platform.calibrated().value();
   std::vector<std::string> clauses;
   const auto rate = platform.top().get_if_given(link_bandwidth);
-  if (model.category == Category::communication && rate && calibration.link_bandwidth &&
+  if (scope.category == Category::communication && rate && calibration.link_bandwidth &&
       result.nodes.used > 1 && std::abs(*rate / *calibration.link_bandwidth - 1) > 0.01)
     clauses.push_back("it was measured with links of " + to_string(*calibration.link_bandwidth));
   if (!calibration.borrowed_from.empty()) {
@@ -117,7 +100,7 @@ std::vector<std::string> changes_since_fit(const Model& model, const Platform& p
   for (const auto& change : changed) {
     const auto& path = change.first;
     const bool is_its =
-        std::ranges::any_of(model.sections, [&](auto section) { return path.starts_with(section); });
+        std::ranges::any_of(scope.parameters, [&](auto section) { return path.starts_with(section); });
     if (is_its && path != link_bandwidth.name) keys.push_back(path);
   }
   if (!keys.empty()) clauses.push_back("it was measured before the change of " + listed(keys));
@@ -129,20 +112,22 @@ std::vector<std::string> changes_since_fit(const Model& model, const Platform& p
 void mark_outside_calibration(Result& result, const Platform& platform, const std::deque<engine::Job>& jobs) {
   const auto& calibration = platform.calibrated();
   if (!calibration) return;
-  for (const auto& model : models) {
-    Ways ways(model, *calibration);
+  for (const auto* type : model::model_types()) {
+    if (!type->calibration) continue;
+    const auto& scope = *type->calibration;
+    CoverageGaps gaps(scope, *calibration);
     for (const auto& job : jobs) {
-      for (const auto& copy : job.copies()) ways.add_job(copy.allocation);
+      for (const auto& copy : job.copies()) gaps.add_job(copy);
     }
-    if (!ways.is_used()) continue;
-    auto clauses = ways.clauses();
-    if (calibration->has_measured(model.name))
-      std::ranges::move(changes_since_fit(model, platform, result), std::back_inserter(clauses));
+    if (!gaps.is_used()) continue;
+    auto clauses = gaps.clauses();
+    if (calibration->has_measured(scope.name))
+      std::ranges::move(changes_since_fit(scope, platform, result), std::back_inserter(clauses));
     for (const auto& clause : clauses) {
       if (std::ranges::count(result.outside, clause) > 0) continue;
       result.outside.push_back(clause);
       result.notes.push_back(
-          {fmt::format("This is outside the calibration: {}.", clause), result.share_of(model.category)});
+          {fmt::format("This is outside the calibration: {}.", clause), result.share_of(scope.category)});
     }
   }
 }

@@ -8,7 +8,9 @@
 #include "core/error.hpp"
 #include "core/io/files.hpp"
 #include "core/text.hpp"
-#include "engine/machine.hpp"
+#include "model/machine.hpp"
+#include "model/mpi/library.hpp"
+#include "model/table.hpp"
 #include "traces/dlio/dlio.hpp"
 #include "traces/formats.hpp"
 #include "workload/jobs.hpp"
@@ -40,14 +42,14 @@ bool is_platform(const std::string& name, const Location& named_at = {}, int dep
   }
   const Node* extends = tree.find("extends");
   if (extends == nullptr || extends->items().empty() || depth > 64) {
-    return true;  // loading it says what is wrong
+    return true;  // Loading it as a platform reports the error.
   }
   return is_platform(extends->items().front()->text, extends->where, depth + 1);
 }
 
 Inspection inspect_platform(const std::string& name, const std::vector<Override>& overrides) {
   const Platform platform(name, overrides);
-  const engine::Machine machine(platform, Solver::fast);
+  const model::Machine machine(platform, Solver::fast);
   const auto& nodes = machine.network->nodes();
   std::int64_t cores = 0;
   std::int64_t gpus = 0;
@@ -97,12 +99,13 @@ Inspection inspect(const std::string& name, const std::vector<Override>& overrid
 std::vector<const Schema*> all_schemas() {
   std::vector<const Schema*> all{&platform_schema, &nodes_schema, &node_schema, &node_type_schema};
   std::ranges::copy(network_schemas(), std::back_inserter(all));
+  for (const auto* type : model::model_types())
+    std::ranges::copy(type->platform_schemas, std::back_inserter(all));
+  all.insert(all.end(), {&calibration_schema, &workload::workload_schema});
+  for (const auto* type : model::model_types())
+    std::ranges::copy(type->workload_schemas, std::back_inserter(all));
   all.insert(all.end(),
-             {&model::file_system_schema, &model::storage_client_schema, &model::storage_tiers_schema,
-              &model::mpiio_schema, &model::mpi_schema, &model::rule_schema, &model::nccl_schema,
-              &calibration_schema, &workload::workload_schema, &model::recorded_cpu_schema,
-              &model::gpu_settings_schema, &placement_schema, &workload::jobs_schema, &workload::job_schema,
-              &workload::synthetic_schema});
+             {&placement_schema, &workload::jobs_schema, &workload::job_schema, &workload::synthetic_schema});
   std::ranges::copy(workload::synthetic_step_schemas(), std::back_inserter(all));
   return all;
 }

@@ -1,4 +1,4 @@
-// What can be said of the models and of an input without running anything.
+// Describes the models and checks an input file, without running a simulation.
 #pragma once
 
 #include <string>
@@ -10,18 +10,19 @@
 namespace forerun::analysis {
 
 struct Inspection {
-  std::string summary;  // "platform gpu-cluster: 64 nodes, ..."
+  std::string summary;  // such as "platform gpu-cluster: 64 nodes, ..."
   Node resolved;        // after `extends` and overrides, with the defaults that were used
   std::vector<std::string> warnings;
 };
 
-// Reads a platform or a workload, whichever `name` is, with every check that needs no partner.
+// Reads `name`, which is a platform or a workload, and runs every check that does not need the other of the
+// two.
 Inspection inspect(const std::string& name, const std::vector<Override>& overrides);
 
-// Every model, those of platforms first.
+// Returns the schemas of all models, with those of platforms first.
 std::vector<const Schema*> all_schemas();
 
-// For each collective, its name and then its algorithms.
+// Returns the name of each collective, with the names of its algorithms.
 std::vector<std::pair<std::string, std::vector<std::string>>> all_algorithms();
 
 }  // namespace forerun::analysis

@@ -3,32 +3,37 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/gpu/gpu_model.hpp"
+
 namespace forerun::analysis {
 namespace {
 
-// A part of the time whose error is unknown rules an interval out, unless it is at most this share of the
-// run. Then it is taken to be right within a factor of two.
+// A run gets no interval if a part of its time has no calibrated error, unless that part is at most this
+// share of the run. Such a small part is assumed to be right within a factor of two.
 constexpr double most_unknown_share = 0.05;
 
-// A part of the time, and what calibrates it.
+// A part of the time, and the model whose calibration covers it.
 struct Part {
   Category category;
   std::string model;
   Seconds time;
 };
 
-// Durations that a workload states are its input, and have no error. Recorded ones are of another machine.
+// Durations that a workload states are inputs, so they have no error. Recorded durations come from another
+// machine, so they do.
 Seconds stated_time(const Result& result, const std::deque<engine::Job>& jobs, Category category) {
   const bool is_recorded = std::ranges::any_of(jobs, [&](const engine::Job& job) {
-    return category == Category::compute ? job.workload().program().facts().has_recorded_compute
-                                         : job.copies().front().allocation.gpus.replayed().all > Seconds();
+    return category == Category::compute
+               ? job.workload().program().facts().has_recorded_compute
+               : job.copies().front().get<model::GpuModel>().devices.replayed().all > Seconds();
   });
   return is_recorded ? Seconds()
                      : result.time * result.share_of(category == Category::compute ? "workload.compute"
                                                                                    : "workload.kernel");
 }
 
-// The run is as long as its busiest rank's own work, and then whatever that rank and the others wait for.
+// The run's time consists of the busiest rank's own work, and of waiting for communication in the rest of the
+// time.
 std::vector<Part> critical_parts(const Result& result, const std::deque<engine::Job>& jobs) {
   using enum Category;
   const auto own_time = [](const Breakdown& parts) {
@@ -40,10 +45,10 @@ std::vector<Part> critical_parts(const Result& result, const std::deque<engine::
   for (const auto& job : jobs) {
     for (const auto& copy : job.copies()) {
       for (const auto& thread : copy.threads) {
-        if (!thread.is_ranks_own()) continue;
-        if (own_time(thread.times()) > own_time(busiest)) busiest = thread.times();
-        waits += thread.times()[communication];
-        in_nccl += thread.account().in_nccl;
+        if (!thread.is_main()) continue;
+        if (own_time(thread.account.times) > own_time(busiest)) busiest = thread.account.times;
+        waits += thread.account.times[communication];
+        in_nccl += thread.account.in_nccl;
       }
     }
   }
@@ -59,7 +64,8 @@ std::vector<Part> critical_parts(const Result& result, const std::deque<engine::
           {io, "io", busiest[io]}};
 }
 
-// The gaps between a rank's calls that were dropped as waiting may have been work.
+// The gaps between a rank's calls were dropped as waiting, but they may have been work. That raises the upper
+// bound.
 void allow_for_dropped_gaps(Result& result, const std::deque<engine::Job>& jobs) {
   for (const auto& job : jobs) {
     const Seconds end = job.began() + job.workload().program().facts().longest_gaps;
@@ -71,14 +77,14 @@ void allow_for_dropped_gaps(Result& result, const std::deque<engine::Job>& jobs)
 
 }  // namespace
 
-// The parts of the time are taken to err independently.
+// The errors of the parts of the time are assumed to be independent.
 void add_interval(Result& result, const Platform& platform, const std::deque<engine::Job>& jobs) {
   allow_for_dropped_gaps(result, jobs);
   const auto& calibration = platform.calibrated();
   if (!calibration) return;
   int nodes = 0;
   for (const auto& job : jobs)
-    nodes = std::max(nodes, static_cast<int>(job.copies().front().allocation.placement.nodes().size()));
+    nodes = std::max(nodes, static_cast<int>(job.copies().front().placement.nodes().size()));
   const double doublings = std::max(0.0, std::log2(1.0 * nodes / calibration->nodes.value_or(nodes)));
   double below = 0;
   double above = 0;

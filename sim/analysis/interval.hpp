@@ -1,4 +1,5 @@
-// How sure a prediction is: from the platform's calibration, and from what is not known of recorded compute.
+// Computes the interval of a prediction, from the platform's calibration and from the unknowns of recorded
+// compute.
 #pragma once
 
 #include <deque>
@@ -7,7 +8,7 @@
 
 namespace forerun::analysis {
 
-// Needs the result's time, breakdown and bounds on compute. Adds notes too.
+// The result must have its time, its breakdown and its compute bounds.
 void add_interval(Result& result, const Platform& platform, const std::deque<engine::Job>& jobs);
 
 }  // namespace forerun::analysis

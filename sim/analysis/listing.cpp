@@ -9,7 +9,7 @@
 namespace forerun::analysis {
 namespace {
 
-// Keeps each operation once its outcome is known, as a recorder would.
+// Stores each operation once its outcome is known, as a recorder would.
 class Tap : public OperationStream {
  public:
   Tap(std::unique_ptr<OperationStream> source, traces::Spool& spool, Rank rank)
@@ -24,7 +24,7 @@ class Tap : public OperationStream {
   double progress() const override { return source_->progress(); }
 
  private:
-  // False for a poll that found nothing.
+  // Replaces wildcards with what they matched. Returns false for a poll that found nothing.
   static bool settle(Operation::Action& action, const Outcome& outcome) {
     if (auto* wait = std::get_if<op::Wait>(&action)) return std::exchange(wait->blocks, true) || outcome.done;
     if (auto* probe = std::get_if<op::Probe>(&action)) {
@@ -73,15 +73,16 @@ Listing::Listing(Scenario scenario, traces::Recordings known) : recordings_(std:
 
 void Listing::capture() {
   auto facts = workload().program().facts();
-  facts.warnings.push_back("the workload reacts to what it receives, so these are its choices on " +
-                           simulation_->platform().name() + "; --platform names another");
+  facts.warnings.push_back(
+      "the workload reacts to what it receives, so these are its operations in a run on " +
+      simulation_->platform.name() + "; --platform names another");
   if (facts.loader_workers > 0)
     throw InputError({}, "a training run that reacts to what it receives cannot be listed");
   auto recording = std::make_unique<traces::Recording>(traces::Pairing::Unpaired::stand);
-  simulation_->first_job().tap = [&](Rank rank, std::unique_ptr<OperationStream> source) {
+  simulation_->jobs.front().tap = [&](Rank rank, std::unique_ptr<OperationStream> source) {
     return std::make_unique<Tap>(std::move(source), recording->spool, rank);
   };
-  simulation_->run();
+  predict(*simulation_);
   recording->phases = facts.phases;
   recording->finish(std::move(facts));
   captured_ = std::move(recording);

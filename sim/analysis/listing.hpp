@@ -1,16 +1,16 @@
-// A workload's operations, for reading them without a simulation. Where a workload leaves them to the
-// machine, as one that fills its nodes or answers whoever asks first does, they are those of a run on some
-// platform.
+// Lists a workload's operations, for commands that read them without predicting a time. If the operations
+// depend on the machine, as for a workload that fills its nodes or that answers whichever rank asks first,
+// they are taken from a run on a platform.
 #pragma once
 
 #include <optional>
 
-#include "engine/simulation.hpp"
+#include "analysis/predict.hpp"
 #include "traces/recording.hpp"
 
 namespace forerun::analysis {
 
-// Such a workload takes a simulation to list, of which a process can run only one.
+// Listing such a workload needs a simulation, and a process can run only one.
 bool reacts_to_outcomes(const Node& node);
 
 class Listing {
@@ -21,12 +21,12 @@ class Listing {
   Program& program() { return captured_ ? *captured_ : workload().program(); }
   std::string name() { return workload().name(); }
 
-  // The program's, with the workload's settings.
+  // Returns the program's facts, with the workload's settings added.
   ProgramFacts facts();
 
  private:
   workload::Workload& workload() {
-    return simulation_ ? simulation_->first_job().workload() : workload_.value();
+    return simulation_ ? simulation_->jobs.front().workload() : workload_.value();
   }
   void capture();
 

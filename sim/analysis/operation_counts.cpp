@@ -6,6 +6,7 @@
 #include <numeric>
 #include <set>
 
+#include "ops/persistent_requests.hpp"
 #include "ops/strided.hpp"
 
 namespace forerun::analysis {
@@ -17,58 +18,56 @@ float rounded(Bytes size) {
   return static_cast<float>(std::ldexp(std::round(fraction * 256) / 256, exponent));
 }
 
-void count_thread(OperationCounts& census, Rank rank, OperationStream& stream,
+void count_thread(OperationCounts& counts, Rank rank, OperationStream& stream,
                   std::vector<Seconds>& by_phase) {
-  std::multimap<Label, op::Send> persistent;
-  std::set<Label> started;
+  PersistentRequests persistent;
   const auto count_message = [&](const op::Send& send) {
     if (send.to == no_peer) return;
     const double size = send.bytes > Bytes() ? std::pow(4, std::ceil(std::log2(send.bytes.value()) / 2)) : 0;
-    for (Traffic* traffic : {&census.messages, &census.by_size[size], &census.by_pair[{rank, send.to}]})
+    for (Traffic* traffic : {&counts.messages, &counts.by_size[size], &counts.by_pair[{rank, send.to}]})
       traffic->add(send.bytes);
-    ++census.sizes[rounded(send.bytes)];
+    ++counts.sizes[rounded(send.bytes)];
   };
   const auto counts_of = [&](const auto& call) {
     const auto& paths = call.files->paths;
-    return std::array{&census.io,
-                      &census.files[call.index < std::ssize(paths) ? paths[call.index] : call.files->name]};
+    return std::array{&counts.io,
+                      &counts.files[call.index < std::ssize(paths) ? paths[call.index] : call.files->name]};
   };
   const auto count = boost::hof::first_of(
       boost::hof::match(
           [&](const op::Compute& work) {
-            census.compute_time += work.time;
+            counts.compute_time += work.time;
             by_phase[work.phase] += work.time;
-            census.flops += work.flops;
+            counts.flops += work.flops;
           },
           [&](const op::Kernel& kernel) {
-            ++census.kernels;
-            census.kernel_time += kernel.time;
-            if (!kernel.is_recorded) census.kernel_flops += kernel.flops;
+            ++counts.kernels;
+            counts.kernel_time += kernel.time;
+            if (!kernel.is_recorded) counts.kernel_flops += kernel.flops;
           },
-          [&](const op::Copy& copy) { census.gpu_copies.add(copy.bytes); },
+          [&](const op::Copy& copy) { counts.gpu_copies.add(copy.bytes); },
           [&](const op::GpuMemory& call) {
-            if (!call.frees) census.gpu_allocations.add(call.bytes);
+            if (!call.frees) counts.gpu_allocations.add(call.bytes);
           },
           [&](const op::GpuCollective& call) {
-            census.nccl[std::string(name_of(call.kind))].add(call.bytes);
+            counts.nccl[std::string(name_of(call.kind))].add(call.bytes);
           },
-          [&](const op::GpuMessage& call) { census.nccl[call.sends ? "send" : "receive"].add(call.bytes); },
+          [&](const op::GpuMessage& call) { counts.nccl[call.sends ? "send" : "receive"].add(call.bytes); },
           [&](const op::Send& send) {
             if (!send.persistent) return count_message(send);
-            if (started.erase(send.request) > 0) persistent.erase(send.request);
-            persistent.emplace(send.request, send);
+            persistent.define(send);
           },
           [&](const op::Control& control) {
             for (const Label request : control.requests) {
-              if (control.action == op::Control::Action::free) persistent.erase(request);
+              if (control.action == op::Control::Action::free) persistent.free(request);
               if (control.action != op::Control::Action::start) continue;
-              started.insert(request);
-              for (auto [kept, end] = persistent.equal_range(request); kept != end; ++kept)
-                count_message(kept->second);
+              persistent.start(request, [&]<class Message>(const Message& message, const Location&) {
+                if constexpr (std::is_same_v<Message, op::Send>) count_message(message);
+              });
             }
           },
           [&](const op::Collective& call) {
-            census.collectives[call.kind].add(
+            counts.collectives[call.kind].add(
                 call.blocks.empty() ? call.bytes
                                     : std::accumulate(call.blocks.begin(), call.blocks.end(), Bytes()));
           },
@@ -92,7 +91,7 @@ void count_thread(OperationCounts& census, Rank rank, OperationStream& stream,
         !std::holds_alternative<op::Compute>(action) && !std::holds_alternative<op::Iteration>(action) &&
         !std::holds_alternative<op::Signal>(action) && !std::holds_alternative<op::Await>(action) &&
         !std::holds_alternative<op::Mark>(action);
-    census.operations += is_call ? 1 : 0;
+    counts.operations += is_call ? 1 : 0;
   }
 }
 

@@ -1,4 +1,4 @@
-// Counts what a program does, without a simulation.
+// Counts the operations of a program, without a simulation.
 #pragma once
 
 #include <map>
@@ -10,26 +10,26 @@ namespace forerun::analysis {
 struct OperationCounts {
   explicit OperationCounts(Program& program);
 
-  std::int64_t operations = 0;  // but for compute, which lies between them
+  std::int64_t operations = 0;  // excluding compute and annotations
   std::int64_t threads = 0;
-  Seconds compute_time;                   // of all threads
-  std::map<std::string, Seconds> phases;  // the same by phase
+  Seconds compute_time;                   // the total over all threads
+  std::map<std::string, Seconds> phases;  // the compute time of each phase
   Flops flops;
-  Seconds busiest_time;  // of the thread that has the most
+  Seconds busiest_time;  // the compute time of the thread that has the most
   Flops busiest_flops;
 
   std::int64_t kernels = 0;
   Seconds kernel_time;
-  Flops kernel_flops;  // of those that were not recorded
+  Flops kernel_flops;  // only for kernels that were not recorded
   Traffic gpu_copies;
   Traffic gpu_allocations;
-  std::map<std::string, Traffic> nccl;  // each member's call, by its name
+  std::map<std::string, Traffic> nccl;  // counts each member's call, by the call's name
 
   Traffic messages;
-  std::map<double, Traffic> by_size;    // by the power of 4 that they do not exceed, or 0
-  std::map<float, std::int64_t> sizes;  // the counts of all sizes, rounded to 8 bits
+  std::map<double, Traffic> by_size;    // messages, by their size rounded up to a power of 4
+  std::map<float, std::int64_t> sizes;  // message counts, by size rounded to 8 significant bits
   std::map<std::pair<Rank, Rank>, Traffic> by_pair;
-  std::map<CollectiveKind, Traffic> collectives;  // each member's call, with what it names
+  std::map<CollectiveKind, Traffic> collectives;  // counts each member's call
   FileTraffic io;
   std::map<std::string, FileTraffic> files;
 };

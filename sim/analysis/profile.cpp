@@ -31,10 +31,10 @@ double number(std::int64_t count) {
   return static_cast<double>(count);
 }
 
-// A receive need not say how much it takes.
-Bytes nccl_bytes(const OperationCounts& census) {
-  const auto received = census.nccl.find("receive");
-  return sum_of(census.nccl).bytes - (received == census.nccl.end() ? Bytes() : received->second.bytes);
+// NCCL receives are left out, because a receive does not have to state its size.
+Bytes nccl_bytes(const OperationCounts& counts) {
+  const auto received = counts.nccl.find("receive");
+  return sum_of(counts.nccl).bytes - (received == counts.nccl.end() ? Bytes() : received->second.bytes);
 }
 
 const std::vector<Total> totals{
@@ -85,7 +85,7 @@ double total_of(const Weights& weights) {
                          [](double sum, const auto& one) { return sum + one.second; });
 }
 
-// The part of the whole that would have to move from one key to another (the total variation distance).
+// The total variation distance: the fraction of the weight that would have to move from one key to another.
 double misplaced_part(const Weights& some, const Weights& others) {
   const double here = total_of(some);
   const double there = total_of(others);
@@ -99,8 +99,8 @@ double misplaced_part(const Weights& some, const Weights& others) {
   return common > 1 - 1e-9 ? 0 : 1 - common;
 }
 
-// The mean relative difference between sizes at the same quantile. It needs no bins, whose edges would
-// matter.
+// The mean relative difference between sizes at the same quantile. Unlike a histogram, it does not depend on
+// the edges of bins.
 double quantile_gap(const Weights& some, const Weights& others) {
   if (some.empty() || others.empty()) return 1;
   const double here = total_of(some);
@@ -128,13 +128,13 @@ Metric metric_of(std::string name, std::string title, Kind kind, double a, doubl
   return {std::move(name), std::move(title), kind, a, b, std::abs(difference) < 1e-9 ? 0 : difference};
 }
 
-Profile::Profile(const OperationCounts& census) : sizes_(census.sizes.begin(), census.sizes.end()) {
-  for (const auto& total : totals) totals_.emplace_back(totals_.size(), total.of(census));
-  const bool has_bytes = census.messages.bytes > Bytes();
-  for (const auto& [pair, traffic] : census.by_pair)
+Profile::Profile(const OperationCounts& counts) : sizes_(counts.sizes.begin(), counts.sizes.end()) {
+  for (const auto& total : totals) totals_.emplace_back(totals_.size(), total.of(counts));
+  const bool has_bytes = counts.messages.bytes > Bytes();
+  for (const auto& [pair, traffic] : counts.by_pair)
     pairs_.emplace_back(number(pair.first) * most_ranks + pair.second,
                         has_bytes ? traffic.bytes.value() : number(traffic.count));
-  for (const auto& [kind, traffic] : census.collectives)
+  for (const auto& [kind, traffic] : counts.collectives)
     collectives_.emplace_back(static_cast<int>(kind), traffic.count);
 }
 

@@ -1,4 +1,4 @@
-// What two workloads are compared by, and how far they differ.
+// The metrics by which two workloads are compared, and their differences.
 #pragma once
 
 #include "analysis/operation_counts.hpp"
@@ -13,22 +13,22 @@ struct Metric {
   Kind kind;
   double a = 0;
   double b = 0;
-  double difference = 0;  // of b from a, over a; or else a distance from 0 to 1
+  double difference = 0;  // (b - a) / a, or a distance from 0 to 1
 };
 
 class Profile {
  public:
-  explicit Profile(const OperationCounts& census);
+  explicit Profile(const OperationCounts& counts);
 
-  // Between processes.
+  // The packed text carries a profile from a child process to its parent.
   explicit Profile(const std::string& packed);
   std::string packed() const;
 
-  // Those that are not 0 in both.
+  // Returns only the metrics that are not 0 in both profiles.
   std::vector<Metric> differences_to(const Profile& other) const;
 
  private:
-  using Weights = std::vector<std::pair<double, double>>;  // by rising key
+  using Weights = std::vector<std::pair<double, double>>;  // in ascending order of key
 
   Weights totals_;
   Weights sizes_;

@@ -24,7 +24,7 @@ using scale::Runs;
 
 constexpr std::size_t fewest_sizes = 3;
 
-// By name, a value for each trace. An anonymous model numbers them.
+// Returns each parameter's value for each trace, by name. An anonymous model replaces the names with numbers.
 std::map<std::string, std::vector<double>> read_params(const ScaleRequest& request) {
   std::map<std::string, std::vector<double>> all;
   for (const auto& text : request.params) {
@@ -52,7 +52,7 @@ std::map<std::string, std::vector<double>> read_params(const ScaleRequest& reque
 Run read_trace(const std::string& name, scale::Vocabulary& vocabulary, std::vector<std::string>& warnings) {
   if (const auto tree = workload::load_workload(name, {});
       tree.find("trace") == nullptr && reacts_to_outcomes(tree))
-    throw InputError({}, name + " reacts to what it receives, so it has no one trace",
+    throw InputError({}, name + " reacts to what it receives, so its operations differ from run to run",
                      "make one with forerun trace export");
   Listing listing({.workload = name});
   const auto facts = listing.facts();
@@ -81,7 +81,7 @@ void require_enough_sizes(const Runs& runs) {
   std::vector<std::string> given;
   std::vector<std::string> more;
   std::ranges::transform(ranks, std::back_inserter(given), with_commas);
-  // A square stays one, as does a power of two.
+  // The suggested rank count is a square, or a power of two, if the traces' counts are.
   const int most = *ranks.rbegin();
   const bool are_squares =
       std::ranges::all_of(ranks, [](int count) { return std::fmod(std::sqrt(count), 1) == 0; });

@@ -1,4 +1,4 @@
-// Learns a model from traces, and checks the method on the largest of them.
+// Learns a scaling model from traces, and checks the method on the largest trace.
 #pragma once
 
 #include "analysis/comparison.hpp"
@@ -8,27 +8,27 @@ namespace forerun::analysis {
 
 struct ScaleRequest {
   std::vector<std::string> traces;
-  std::vector<std::string> params;  // "n=100,200,400"
+  std::vector<std::string> params;  // such as "n=100,200,400"
   std::string platform;
   bool is_anonymous = false;
 };
 
-// The largest trace against a model of the others.
+// Compares the largest trace with a model that was learned from the other traces.
 struct SelfCheck {
   static constexpr double tolerance = 0.05;
 
-  int from_ranks = 0;  // the most that the model saw
+  int from_ranks = 0;  // the largest rank count that the model was learned from
   int ranks = 0;
   Contrast comparison;
-  std::string failure;  // why there is no comparison
+  std::string failure;  // the reason why there is no comparison, if there is none
 
-  // The ranks at which the worst error would pass `limit`, if it grew by as much with each further step of
-  // that size. Absent where nothing drifts.
+  // Returns the rank count at which the worst error would exceed `limit`, if it grew by the same amount with
+  // each further step of the same ratio. Returns nothing if there is no error.
   std::optional<double> reach(double limit) const;
 };
 
 struct Scaling {
-  std::vector<int> ranks;  // of the traces, rising
+  std::vector<int> ranks;  // the rank counts of the traces, in ascending order
   std::vector<std::string> params;
   bool is_anonymous = false;
   scale::Model model;

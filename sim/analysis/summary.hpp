@@ -1,17 +1,13 @@
-// Turns a finished run into its result: where the time went, what limited it, and what was assumed.
+// Turns a finished simulation into its result: where the time went, what limited it, and what was assumed.
 #pragma once
 
-#include <deque>
-
-#include "engine/job.hpp"
+#include "engine/simulation.hpp"
 
 namespace forerun::analysis {
 
-// The warnings that are known before the run starts.
-std::vector<std::string> input_warnings(const engine::Machine& machine, const std::deque<engine::Job>& jobs);
-
-// `alone` has each job's time on an empty machine, or nothing if there is only one job.
-Result summarise(const Platform& platform, engine::Machine& machine, const std::deque<engine::Job>& jobs,
-                 const std::vector<Seconds>& alone);
+// `alone` has each job's time on an otherwise empty machine, or is empty if there is only one job.
+// `bounds` has the times at the extremes of an unknown memory-bound share.
+Result summarise(engine::Simulation& simulation, const std::vector<Seconds>& alone,
+                 std::optional<Interval> bounds);
 
 }  // namespace forerun::analysis

@@ -3,13 +3,13 @@
 #include <chrono>
 #include <iostream>
 
+#include "analysis/predict.hpp"
 #include "cli/commands.hpp"
 #include "cli/interruption.hpp"
 #include "config/yaml.hpp"
 #include "core/error.hpp"
 #include "core/host_memory.hpp"
 #include "core/io/files.hpp"
-#include "engine/simulation.hpp"
 #include "report/json.hpp"
 #include "report/perfetto.hpp"
 #include "report/progress.hpp"
@@ -44,9 +44,9 @@ void run(const Scenario& scenario, const RunOptions& options) {
   const OutputClaim timeline_file({options.timeline, options.may_replace}, report::is_timeline);
   Result result;
   try {
-    result = simulation.run();
+    result = analysis::predict(simulation);
   } catch (const ProgramFailure& failure) {
-    const auto title = simulation.first_job().workload().name() + " on " + simulation.platform().name();
+    const auto title = simulation.jobs.front().workload().name() + " on " + simulation.platform.name();
     if (!options.report.empty())
       write_file(options.report,
                  report::to_failure_page(title, failure.what(), timeline, to_yaml(simulation.resolved())));

@@ -22,7 +22,7 @@ class Callback {
 
   explicit operator bool() const { return function_ != nullptr; }
 
-  // Fetches the start of what it works on into the cache.
+  // Prefetches the start of the callback's argument, or of its object, into the CPU's cache.
   void prefetch() const {
     const auto* start = static_cast<const char*>(argument_ != nullptr ? argument_ : object_);
     __builtin_prefetch(start);

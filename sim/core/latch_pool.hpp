@@ -1,4 +1,4 @@
-// Calls back once all of several things have happened.
+// Countdown latches for callbacks: calls one callback after several parts have completed.
 #pragma once
 
 #include "core/callback.hpp"
@@ -8,7 +8,7 @@ namespace forerun::inline core {
 
 class LatchPool {
  public:
-  // The result is to be called `parts` times. The last of them calls `done`.
+  // Returns a callback that must be called `parts` times. The last call runs `done`.
   Callback after(int parts, Callback done) {
     return parts == 1 ? done : Callback::to<&LatchPool::arrive>(this, joins_.take() = {parts, done});
   }

@@ -9,7 +9,8 @@
 
 namespace forerun::inline core {
 
-// Runs once it is awaited or started, and frees itself at its end. Its arguments are best taken by value.
+// A task runs once it is awaited or started, and frees itself when it ends. It should take its arguments by
+// value, because it outlives its caller's expression.
 class [[nodiscard]] Task {
  public:
   struct promise_type;  // NOLINT(readability-identifier-naming): the language fixes the name
@@ -56,7 +57,7 @@ inline std::coroutine_handle<> Task::End::await_suspend(Handle ended) const noex
   return caller;
 }
 
-// Tasks wait here until every hold has been called back.
+// Tasks that await a latch wait until every callback that `hold` has returned has been called.
 class Latch {
  public:
   Latch() = default;
@@ -79,7 +80,7 @@ class Latch {
   }
 
  private:
-  // A task that goes on may destroy the latch.
+  // A task that resumes may destroy the latch.
   void release() {
     if (--holds_ > 0) return;
     for (const auto task : std::exchange(waiting_, {})) task.resume();

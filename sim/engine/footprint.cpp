@@ -5,27 +5,29 @@
 #include <map>
 
 #include "core/error.hpp"
+#include "model/gpu/gpu_model.hpp"
 
 namespace forerun::engine {
 
-workload::Footprint require_fit(workload::Workload& workload, JobContext& allocation) {
-  const auto& placement = allocation.placement;
-  const auto& nodes = allocation.machine.network->nodes();
+Bytes require_fit(workload::Workload& workload, model::JobContext& job) {
+  auto& gpus = job.get<model::GpuModel>();
+  const auto& placement = job.placement;
+  const auto& nodes = job.network.nodes();
   std::map<NodeIndex, Bytes> on_node;
   std::map<std::size_t, Bytes> on_gpu;
   for (Rank rank = 0; rank < placement.ranks(); ++rank) {
     const auto [host, gpu] = workload.footprint(rank);
     if (host > Bytes()) on_node[placement.node_of(rank)] += host;
-    if (gpu > Bytes()) on_gpu[allocation.gpus.number_of(rank)] += gpu;
+    if (gpu > Bytes()) on_gpu[gpus.devices.number_of(rank)] += gpu;
   }
 
-  for (const auto& [gpu, size] : on_gpu) allocation.gpu_memory.set_aside(gpu, size);
-  workload::Footprint fullest;
+  for (const auto& [gpu, size] : on_gpu) gpus.memory.set_aside(gpu, size);
+  Bytes fullest;
   for (Rank rank = 0; rank < placement.ranks() && !(on_node.empty() && on_gpu.empty()); ++rank) {
     const NodeIndex node = placement.node_of(rank);
     const auto& type = nodes[node];
     const workload::Footprint held{on_node[node],
-                                   type.gpus > 0 ? on_gpu[allocation.gpus.number_of(rank)] : Bytes()};
+                                   type.gpus > 0 ? on_gpu[gpus.devices.number_of(rank)] : Bytes()};
     if (type.memory && held.host > *type.memory) {
       throw ProgramFailure(
           fmt::format("out of host memory: rank {} and the others on node {} need {}, and it has {}", rank,
@@ -36,7 +38,7 @@ workload::Footprint require_fit(workload::Workload& workload, JobContext& alloca
           fmt::format("out of GPU memory: rank {} and any others on GPU {} of node {} need {}, and it has {}",
                       rank, placement[rank].gpu, node, to_string(held.gpu), to_string(type.gpu.memory)));
     }
-    fullest = {std::max(fullest.host, held.host), std::max(fullest.gpu, held.gpu)};
+    fullest = std::max(fullest, held.host);
   }
   return fullest;
 }

@@ -1,11 +1,13 @@
-// Whether a workload's declared memory fits the nodes and GPUs that it is placed on.
+// Checks that a workload's declared memory fits the nodes and the GPUs that it is placed on.
 #pragma once
 
-#include "engine/machine.hpp"
+#include "model/job_context.hpp"
+#include "workload/workload.hpp"
 
 namespace forerun::engine {
 
-// Returns what the fullest node and the fullest GPU hold. Throws ProgramFailure when one overflows.
-workload::Footprint require_fit(workload::Workload& workload, JobContext& allocation);
+// Sets the GPU memory aside, and returns the host memory on the fullest node. Throws ProgramFailure if a node
+// or a GPU overflows.
+Bytes require_fit(workload::Workload& workload, model::JobContext& job);
 
 }  // namespace forerun::engine

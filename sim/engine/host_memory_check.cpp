@@ -8,20 +8,21 @@
 
 #include "core/error.hpp"
 #include "core/host_memory.hpp"
+#include "model/mpi/library.hpp"
 
 namespace forerun::engine {
 namespace {
 
-// A little under what runs were measured to take, so that none that fits is refused.
-constexpr Bytes of_a_thread{1200};
-constexpr Bytes of_a_request{170};  // with its half of a message and of a flow
+// These are slightly below the measured memory use, so that no run that would fit is refused.
+constexpr Bytes bytes_per_thread{1200};
+constexpr Bytes bytes_per_request{170};  // including half of a message and of a flow
 
 constexpr int sampled_ranks = 7;
 constexpr int sampled_operations = 1 << 14;
 constexpr int sampling_instance = -1;
 
-// The least of the computer's memory, and the limits of the process and of its control groups.
-Bytes memory_at_hand() {
+// Returns the smallest of the computer's memory, the process's limits and its control groups' limits.
+Bytes available_memory() {
   auto least = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
   for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
     if (rlimit limit{}; getrlimit(resource, &limit) == 0)
@@ -39,19 +40,19 @@ Bytes memory_at_hand() {
   return Bytes(least);
 }
 
-// Of the algorithms, only the linear ones post to all members at once.
-int requests_of(const op::Collective& call, Machine& machine) {
+// Only the linear algorithms post requests to all members at once.
+int requests_of(const op::Collective& call, model::Machine& machine) {
   const int size = call.communicator->size();
-  const bool is_to_all =
-      call.kind == CollectiveKind::alltoallv ||
-      (call.kind == CollectiveKind::alltoall && size < machine.mpi.protocol().lockstep_from);
+  const bool is_to_all = call.kind == CollectiveKind::alltoallv ||
+                         (call.kind == CollectiveKind::alltoall &&
+                          size < machine.get<model::MpiLibrary>().protocol().lockstep_from);
   if (!is_to_all) return 1;
-  const auto& algorithm =
-      machine.mpi.choose({call.kind, call.request != blocking, size, call.bytes, !call.blocks.empty()});
+  const auto& algorithm = machine.get<model::MpiLibrary>().choose(
+      {call.kind, call.request != blocking, size, call.bytes, !call.blocks.empty()});
   return algorithm.name == "linear" ? 2 * (size - 1) : 1;
 }
 
-Bytes need_of(OperationStream& stream, Machine& machine) {
+Bytes need_of(OperationStream& stream, model::Machine& machine) {
   int open = 0;
   int most = 0;
   Operation operation;
@@ -64,11 +65,11 @@ Bytes need_of(OperationStream& stream, Machine& machine) {
     most = std::max(most, open);
     if (std::holds_alternative<op::Wait>(action) || std::holds_alternative<op::Signal>(action)) open = 0;
   }
-  return of_a_thread + of_a_request * most;
+  return bytes_per_thread + bytes_per_request * most;
 }
 
-// The median of the sample, as a leader is unlike the rest.
-Bytes need_of_a_rank(Program& program, int ranks, Machine& machine) {
+// Returns the median of a sample of ranks, because a leader rank may differ from the rest.
+Bytes bytes_per_rank(Program& program, int ranks, model::Machine& machine) {
   std::array<Bytes, sampled_ranks> needs{};
   try {
     for (std::int64_t at = 0; auto& need : needs) {
@@ -77,7 +78,7 @@ Bytes need_of_a_rank(Program& program, int ranks, Machine& machine) {
         need += need_of(*stream, machine);
     }
   } catch (const InputError&) {
-    return of_a_thread;  // its steps depend on messages, or else the run will report it
+    return bytes_per_thread;  // The steps depend on messages, or the run will report the error.
   }
   std::ranges::sort(needs);
   return needs[sampled_ranks / 2];
@@ -85,17 +86,17 @@ Bytes need_of_a_rank(Program& program, int ranks, Machine& machine) {
 
 }  // namespace
 
-void require_host_memory(std::deque<Job>& jobs, Machine& machine) {
+void require_host_memory(std::deque<Job>& jobs, model::Machine& machine) {
   constexpr int always_fit = 1024;
   Bytes need;
   for (auto& job : jobs) {
     auto& workload = job.workload();
     const int ranks = workload.job().ranks;
     if (ranks > always_fit)
-      need += need_of_a_rank(workload.program(), ranks, machine) * ranks * workload.copies().value_or(1);
+      need += bytes_per_rank(workload.program(), ranks, machine) * ranks * workload.copies().value_or(1);
   }
   if (need == Bytes()) return;
-  if (const Bytes at_hand = memory_at_hand(); need > at_hand) throw HostMemoryExceeded(need, at_hand);
+  if (const Bytes available = available_memory(); need > available) throw HostMemoryExceeded(need, available);
   prefer_huge_pages(need * 2);
 }
 

@@ -1,24 +1,27 @@
 #include "engine/job.hpp"
 
-#include <algorithm>
-
 #include "core/error.hpp"
+#include "engine/footprint.hpp"
 
 namespace forerun::engine {
 
-Job::Job(Machine& machine, Node tree, std::uint64_t seed, traces::Recordings& recordings)
-    : machine_(machine), workload_(std::move(tree), seed, recordings, &machine.network->nodes()) {}
+Job::Job(model::Machine& machine, Node tree, std::uint64_t seed, traces::Recordings& recordings)
+    : machine_(machine),
+      seed_(seed),
+      workload_(std::move(tree), seed, recordings, &machine.network->nodes()) {}
 
-void Job::place(std::vector<NodeIndex> offered, std::uint64_t seed) {
+void Job::place(std::vector<NodeIndex> offered) {
   const auto wanted = workload_.copies();
   for (std::size_t used = 0; wanted ? std::ssize(copies_) < *wanted : offered.size() >= used;) {
     try {
-      copies_.emplace_back(machine_, workload_, seed, offered);
+      copies_.emplace_back(
+          machine_, workload_.name(), workload_.top(), workload_.program().facts(),
+          Placement(machine_.network->nodes(), workload_.job(), workload_.top(), seed_, offered));
     } catch (const Conflict&) {
       if (wanted || copies_.empty()) throw;
-      break;  // the nodes that are left are of the wrong type
+      break;  // The remaining nodes are of the wrong type.
     }
-    const auto& taken = copies_.back().allocation.placement.nodes();
+    const auto& taken = copies_.back().placement.nodes();
     used = taken.size();
     nodes_.insert(nodes_.end(), taken.begin(), taken.end());
     std::erase_if(offered, [&](NodeIndex node) { return std::ranges::binary_search(taken, node); });
@@ -26,52 +29,48 @@ void Job::place(std::vector<NodeIndex> offered, std::uint64_t seed) {
   std::ranges::sort(nodes_);
 }
 
-void Job::follow(Job& earlier) {
-  earlier.followers_.push_back(this);
-  ++holds_;
+void Job::check_memory() {
+  if (host_memory_) return;
+  for (auto& copy : copies_) host_memory_ = std::max(host_memory(), require_fit(workload_, copy));
 }
 
-void Job::submit() {
-  machine_.engine.at(workload_.start(), Callback::to<&Job::release>(this));
+void Job::start() {
+  check_memory();
+  for (auto& copy : copies_) start_copy(copy);
 }
 
-void Job::assume_memory_bound(double share) {
-  for (auto& copy : copies_) {
-    copy.allocation.cpus.assume_memory_bound(share);
-    copy.allocation.gpus.assume_memory_bound(share);
-  }
+void Job::start_alone() {
+  on_end = nullptr;
+  start_copy(copies_.front());
 }
 
-void Job::begin_alone() {
-  followers_.clear();
-  begin(copies_.front());
-}
-
-void Job::release() {
-  if (--holds_ > 0) return;
-  for (auto& copy : copies_) begin(copy);
-}
-
-void Job::begin(Copy& copy) {
-  began_ = machine_.engine.now();
-  auto& allocation = copy.allocation;
-  allocation.began = began_;
-  allocation.on_thread_end = Callback::to<&Job::thread_ended>(this);
-  for (Rank rank = 0; rank < allocation.placement.ranks(); ++rank) {
-    int number = 0;
-    for (auto& stream : workload_.program().open(rank, allocation.number)) {
-      copy.threads.emplace_back(allocation, rank, number++,
-                                tap ? tap(rank, std::move(stream)) : std::move(stream));
+void Job::start_copy(JobCopy& copy) {
+  copy.began = began_ = machine_.engine.now();
+  copy.on_thread_end = Callback::to<&Job::count_thread_end>(this, copy);
+  for (Rank rank = 0; rank < copy.placement.ranks(); ++rank) {
+    for (int number = 0; auto& stream : workload_.program().open(rank, copy.number)) {
+      auto& thread = copy.threads.emplace_back(copy, rank, number++, static_cast<int>(copy.threads.size()),
+                                               tap ? tap(rank, std::move(stream)) : std::move(stream));
+      for (const auto& model : copy.models) model->add_thread(thread);
       ++running_threads_;
     }
   }
-  if (may_skip) copy.steady_state.emplace(allocation, copy.threads);
+  if (may_skip_loops) copy.fast_forward.watch_loops();
 }
 
-void Job::thread_ended() {
-  if (auto& steady_state = copies_.front().steady_state) steady_state->thread_ended();
-  if (--running_threads_ > 0) return;
-  for (Job* follower : followers_) follower->release();
+void Job::cancel() {
+  if (running_threads_ == 0) return;
+  was_cancelled_ = true;
+  for (auto& copy : copies_) {
+    machine_.engine.cancel(copy.flow_owner());
+    for (const auto& model : copy.models) model->cancel();
+    for (auto& thread : copy.threads) thread.stop();
+  }
+}
+
+void Job::count_thread_end(JobCopy& copy) {
+  copy.fast_forward.on_thread_end();
+  if (--running_threads_ == 0 && on_end) on_end();
 }
 
 Seconds Job::ended() const {
@@ -84,11 +83,11 @@ Seconds Job::ended() const {
 
 double Job::progress() const {
   constexpr std::size_t samples = 16;
+  if (copies_.empty() || copies_.front().threads.empty()) return 0;
   const auto& threads = copies_.front().threads;
   double sum = 0;
-  for (std::size_t sample = 0; sample < samples && !threads.empty(); ++sample) {
+  for (std::size_t sample = 0; sample < samples; ++sample)
     sum += threads[sample * threads.size() / samples].progress();
-  }
   return sum / samples;
 }
 

@@ -1,71 +1,60 @@
-// One job of a run: its copies, the nodes that they hold, and when they ran.
+// One job of a run. A scheduler places it, starts it and may cancel it, each at any simulated time.
 #pragma once
 
 #include <deque>
-#include <vector>
+#include <functional>
 
-#include "engine/steady_state.hpp"
+#include "engine/job_copy.hpp"
+#include "workload/workload.hpp"
 
 namespace forerun::engine {
 
 class Job {
  public:
-  struct Copy {
-    Copy(Machine& machine, const workload::Workload& workload, std::uint64_t seed,
-         const std::vector<NodeIndex>& offered)
-        : allocation(machine, workload, seed, offered) {}
+  Job(model::Machine& machine, Node tree, std::uint64_t seed, traces::Recordings& recordings);
 
-    JobContext allocation;
-    std::deque<RankThread> threads;
-    std::optional<SteadyState> steady_state;
-  };
-
-  Job(Machine& machine, Node tree, std::uint64_t seed, traces::Recordings& recordings);
-
-  // Takes nodes from `offered`, which is sorted.
-  void place(std::vector<NodeIndex> offered, std::uint64_t seed);
-
-  // This job waits for that one's end, as it would in a batch queue.
-  void follow(Job& earlier);
-
-  // The job begins at its start time, or when those that it follows have ended.
-  void submit();
-
-  // Of recorded compute and kernels whose memory-bound share is not known.
-  void assume_memory_bound(double share);
-
-  // For a run in which nothing else is submitted: one copy begins at once.
-  void begin_alone();
+  // Takes nodes from `offered`, which is sorted. Throws Conflict if they do not suffice.
+  void place(std::vector<NodeIndex> offered);
+  // Throws ProgramFailure if the declared memory of the ranks exceeds that of their nodes or GPUs. `start`
+  // checks this too, so calling it earlier only makes the failure come sooner.
+  void check_memory();
+  // Starts all copies of the job now.
+  void start();
+  // Starts only the first copy, for a run that measures the job on an otherwise empty machine.
+  void start_alone();
+  // Stops the job's threads and flows now.
+  void cancel();
 
   workload::Workload& workload() { return workload_; }
   const workload::Workload& workload() const { return workload_; }
-  std::deque<Copy>& copies() { return copies_; }
-  const std::deque<Copy>& copies() const { return copies_; }
+  const std::deque<JobCopy>& copies() const { return copies_; }
   const std::vector<NodeIndex>& nodes() const { return nodes_; }
-
+  Bytes host_memory() const { return host_memory_.value_or(Bytes()); }  // on the fullest node
+  bool was_cancelled() const { return was_cancelled_; }
   Seconds began() const { return began_; }
   Seconds ended() const;
   double progress() const;
 
-  // Only for a job that has the machine to itself.
-  bool may_skip = false;
-
-  // If it is set, every stream runs through it.
+  // Called when the last thread has ended.
+  std::function<void()> on_end;
+  // Loops can only be fast-forwarded if the job has the machine to itself.
+  bool may_skip_loops = false;
+  // If this is set, it wraps the stream of every thread.
   std::function<std::unique_ptr<OperationStream>(Rank, std::unique_ptr<OperationStream>)> tap;
 
  private:
-  void release();
-  void begin(Copy& copy);
-  void thread_ended();
+  void start_copy(JobCopy& copy);
+  void count_thread_end(JobCopy& copy);
 
-  Machine& machine_;
+  model::Machine& machine_;
+  std::uint64_t seed_;
   workload::Workload workload_;
-  std::deque<Copy> copies_;
+  std::deque<JobCopy> copies_;
   std::vector<NodeIndex> nodes_;  // sorted
-  std::vector<Job*> followers_;
-  int holds_ = 1;  // its start time, and the jobs that it follows
+  std::optional<Bytes> host_memory_;
   std::int64_t running_threads_ = 0;
   Seconds began_;
+  bool was_cancelled_ = false;
 };
 
 }  // namespace forerun::engine

@@ -1,4 +1,5 @@
-// Predicts one run. SimGrid allows one simulation in a process, so a caller that wants more forks for each.
+// Predicts one run. SimGrid allows one simulation per process, so a caller that wants several must fork for
+// each.
 #pragma once
 
 #include <cstdint>
@@ -19,10 +20,10 @@ struct Scenario {
   std::vector<Override> overrides;
   std::uint64_t seed = 1;
   bool exact = false;
-  int processes = 1;  // for running each of several jobs alone
+  int processes = 1;  // the child processes that may run at once for the extra runs of a result
 };
 
-// What a caller hears while the simulation runs.
+// Callbacks that report on the simulation while it runs.
 struct Listener {
   std::function<void(const std::string& warning)> on_warning = [](const std::string&) {};
   std::function<void(double fraction, Seconds simulated)> on_progress = [](double, Seconds) {};

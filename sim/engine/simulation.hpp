@@ -1,52 +1,55 @@
-// A scenario that has been read, checked and placed, and can be run once.
+// A scenario that has been read and checked, and that can run once. analysis/predict.hpp turns it into a
+// Result.
 #pragma once
 
 #include <deque>
-#include <string>
+#include <memory>
 
-#include "engine/job.hpp"
+#include "engine/scheduler.hpp"
 #include "engine/simulate.hpp"
 
 namespace forerun::engine {
 
 class Simulation {
  public:
-  // Throws InputError, or ProgramFailure if the workload does not fit in memory.
-  Simulation(const Scenario& scenario, traces::Recordings& recordings, Listener listener = {});
+  // Throws InputError, or ProgramFailure if the workload does not fit in the platform's memory.
+  Simulation(Scenario described, traces::Recordings& traces, Listener observer = {},
+             const SchedulerFactory& make_scheduler = make_reservation_scheduler);
 
-  // But for the seed, it differs wherever the result may: it covers the resolved inputs, every file that was
-  // read for them, and the program.
+  // A digest of everything that determines the result, except the seed: the resolved inputs, every file that
+  // was read for them, and the version of forerun.
   std::string fingerprint() const;
-
-  const Platform& platform() const { return platform_; }
-  Job& first_job() { return jobs_.front(); }
 
   // The platform and the workload after `extends` and overrides, with the defaults that were used.
   Node resolved() const;
 
-  Result run();
+  // The warnings that are known before the run starts.
+  std::vector<std::string> input_warnings() const;
+
+  std::string workload_name() const { return workload_.find("name")->text; }
+  // Whether the workload has several jobs, or several copies of a job.
+  bool is_shared() const {
+    return workload_.find("jobs") != nullptr || jobs.front().workload().copies() != 1;
+  }
+
+  // Hands each job to the scheduler at its submission time, once `run` is called.
+  void submit_jobs();
+  // Runs until nothing more can happen. Throws ProgramFailure for a deadlock.
+  void run();
+  // The fraction of the work that the listener has been told is done.
+  double progress() const { return progress_; }
+
+  const Scenario scenario;
+  traces::Recordings& recordings;
+  Listener listener;
+  const std::size_t first_input;  // The position of this scenario's first file in `inputs_read()`.
+  const Platform platform;
+  model::Machine machine;
+  std::deque<Job> jobs;
 
  private:
-  void place_jobs();
-  void queue_jobs();
-  void run_engine();
-  std::vector<std::string> run_in_copies(std::size_t count, const std::function<void(std::size_t)>& begin,
-                                         const std::function<std::string()>& report);
-  std::vector<Seconds> times_in_copies(std::size_t count, const std::function<void(std::size_t)>& begin);
-  void settle_window_in_copies();
-  Result run_again_with(const EpochWindow& window);
-  std::optional<Interval> compute_bounds();
-
-  Scenario scenario_;
-  traces::Recordings& recordings_;
-  Listener listener_;
-  std::size_t first_input_;  // among the files that the process has read
-  Platform platform_;
-  Machine machine_;
   Node workload_;
-  std::deque<Job> jobs_;
-  std::vector<std::string> early_warnings_;
-  workload::Footprint footprint_;
+  std::unique_ptr<Scheduler> scheduler_;
   double progress_ = 0;
 };
 

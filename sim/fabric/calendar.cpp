@@ -50,7 +50,7 @@ void Calendar<Item>::take_first(std::vector<Item>& into) {
   for (Page* page = bucket.first; page != nullptr; pages_.drop(*std::exchange(page, page->next))) {
     __builtin_prefetch(page->next);
     for (const auto& event : std::span(page->events.data(), page->size)) {
-      // Those of a small bucket are the next to run.
+      // The items of a small bucket are about to run, so their data is prefetched.
       if constexpr (std::is_same_v<Item, Callback>) {
         if (bucket.first == bucket.last) event.item.prefetch();
       }

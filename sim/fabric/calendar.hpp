@@ -1,6 +1,7 @@
-// Items by their times, those of one time in the order in which they came. It is a radix heap (Ahuja,
-// Mehlhorn, Orlin and Tarjan, 1990): an event lies in the bucket of the first digit in which its time differs
-// from the latest that was taken. So it is moved two or three times, and always in a row with others.
+// A priority queue of items by time. Items with the same time keep the order in which they were added. It is
+// a radix heap (Ahuja, Mehlhorn, Orlin and Tarjan, 1990): an item's bucket is the first digit in which its
+// time differs from the time that was last taken. Each item is therefore moved only two or three times, and
+// always together with its neighbours in memory.
 #pragma once
 
 #include <array>
@@ -15,13 +16,13 @@ namespace forerun::inline fabric {
 template <class Item>
 class Calendar {
  public:
-  // A time before the latest that was taken stands for just after it.
+  // A time before the one that was last taken counts as just after it.
   void add(Seconds time, Item item);
 
-  // Infinite if there is none.
+  // Returns infinity if the calendar is empty.
   Seconds first_time() const { return first_time_; }
 
-  // Appends all those of the first time.
+  // Removes all items of the first time, and appends them to `into`.
   void take_first(std::vector<Item>& into);
 
  private:
@@ -29,7 +30,7 @@ class Calendar {
   static constexpr unsigned digits = 1U << digit_bits;
   static constexpr unsigned places = 11;
 
-  using Key = std::uint64_t;  // the bits of a time, which are in the same order
+  using Key = std::uint64_t;  // The bits of a time sort in the same order as the time.
 
   struct Event {
     Key key;
@@ -40,7 +41,7 @@ class Calendar {
     Page* next = nullptr;
     std::size_t size = 0;
     union {
-      std::array<Event, 16> events;  // left as they are by the constructor
+      std::array<Event, 16> events;  // The constructor does not initialise them.
     };
 
     Page() {}  // NOLINT(modernize-use-equals-default): that would be deleted

@@ -3,7 +3,8 @@
 namespace forerun::inline fabric {
 namespace {
 
-// All ranks start at one instant, and a million should not keep the room for that.
+// All ranks start at the same instant. The queue should not keep the capacity for a million of them
+// afterwards.
 constexpr std::size_t most_kept = 1U << 16U;
 
 }  // namespace

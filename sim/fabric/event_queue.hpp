@@ -1,4 +1,5 @@
-// Things to do at a simulated time. Those with the same time run in the order in which they were added.
+// Callbacks that run at a simulated time. Callbacks with the same time run in the order in which they were
+// added.
 #pragma once
 
 #include <vector>
@@ -10,13 +11,13 @@ namespace forerun::inline fabric {
 
 class EventQueue {
  public:
-  // Whatever is due within `resolution` of an event happens with it, as in SimGrid.
+  // Events that are due within `resolution` of the current event run together with it, as in SimGrid.
   explicit EventQueue(Seconds resolution) : resolution_(resolution) {}
 
   Seconds now() const { return now_; }
   Seconds resolution() const { return resolution_; }
 
-  // A time in the past means now.
+  // A time in the past is treated as now.
   void at(Seconds time, Callback callback) {
     if (time <= now_) {
       due_.push_back(callback);

@@ -8,19 +8,20 @@
 
 #include "fabric/simgrid/simgrid_engine.hpp"
 
-// Last: it uses macros that it does not include.
+// This header comes last, because it uses macros that it does not include.
 #include <simgrid/version.h>
 
 namespace forerun::inline fabric {
 namespace {
 
-// Puts the event queue and the flows on SimGrid's clock, as one more of its models. Ranks are state machines
-// behind it: an actor for each would cost more than all the rest.
+// Registers the event queue and the flows with SimGrid as one more of its models, so that SimGrid's clock
+// drives them. Ranks are state machines behind this model, because a SimGrid actor for each rank would cost
+// more than the rest of the simulation.
 class Driver : public simgrid::kernel::resource::Model {
  public:
   Driver() : Model("forerun") {}
 
-  // SimGrid's clock goes on from one fabric to the next, and each of theirs starts at 0.
+  // SimGrid's clock keeps running from one FlowEngine to the next, while each engine's own clock starts at 0.
   void serve(EventQueue& events, Sharing& sharing, Solver solver, const std::function<void()>& now_and_then) {
     events_ = &events;
     sharing_ = &sharing;
@@ -37,11 +38,12 @@ class Driver : public simgrid::kernel::resource::Model {
   }
 
   void update_actions_state(double now, double step) override {
-    // SimGrid adds up steps, so where the step was ours, our own time is the more exact.
+    // SimGrid adds up its steps and accumulates rounding errors. If the step was ours, our own time is more
+    // exact.
     handle(is_alone_ || step == wanted_step_ ? wanted_ : std::min(wanted_, Seconds(now)));
 
-    // When no other model has events, many instants fit in one of SimGrid's steps, which cost more than they
-    // do.
+    // If no other SimGrid model has events, many instants are handled within one SimGrid step, because a step
+    // costs more than an instant does.
     while (is_alone_ && instants_ % batch != 0 && (wanted_ = next_time()) < Seconds::infinite()) {
       handle(wanted_);
     }
@@ -77,29 +79,29 @@ FlowEngine::FlowEngine(Solver solver, Seconds resolution)
       sharing_(solver == Solver::exact ? make_exact_sharing(links_, events_)
                                        : make_fast_sharing(links_, events_)) {}
 
-void FlowEngine::transfer(Seconds start, const Route& route, Bytes bytes, Callback done) {
+void FlowEngine::transfer(Seconds start, const Route& route, Bytes bytes, Callback done, FlowOwner owner) {
   if (bytes == Bytes() || route.hops.empty()) return events_.at(start + route.latency, done);
-  if (!links_.adapt) return start_flow(start, route, bytes, done);
+  if (!links_.adapt) return start_flow(start, route, bytes, done, owner);
   links_.adapt(adapted_ = route, bytes, start + route.latency);
-  start_flow(start, adapted_, bytes, done);
+  start_flow(start, adapted_, bytes, done, owner);
 }
 
-void FlowEngine::start_flow(Seconds start, const Route& route, Bytes bytes, Callback done) {
+void FlowEngine::start_flow(Seconds start, const Route& route, Bytes bytes, Callback done, FlowOwner owner) {
   links_.count_use(route, bytes, start + route.latency);
   if (watch_) done = watch_->watch(start + route.latency, route, bytes, done);
   const auto is_shared = [&](const Hop& hop) { return links_[hop.link].is_shared; };
   if (std::ranges::all_of(route.hops, is_shared)) {
-    return sharing_->add_flow(start + route.latency, route, bytes, done);
+    return sharing_->add_flow(start + route.latency, route, bytes, done, owner);
   }
 
-  // A link that is not shared is no more than a cap on the rate.
+  // A link that is not shared only caps the flow's rate.
   shared_part_ = route;
   for (const auto& hop : route.hops) {
     if (!is_shared(hop)) shared_part_.cap = std::min(shared_part_.cap, links_[hop.link].capacity / hop.share);
   }
   std::erase_if(shared_part_.hops, std::not_fn(is_shared));
   if (shared_part_.hops.empty()) return events_.at(start + route.latency + bytes / shared_part_.cap, done);
-  sharing_->add_flow(start + route.latency, shared_part_, bytes, done);
+  sharing_->add_flow(start + route.latency, shared_part_, bytes, done, owner);
 }
 
 void FlowEngine::run(const std::function<void()>& now_and_then) {

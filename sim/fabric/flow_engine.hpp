@@ -1,5 +1,6 @@
-// Simulated time, and the flows that pass in it. SimGrid allows one engine in a process, so a fabric
-// can follow another only with the fast solver, and on a platform that is not SimGrid XML.
+// The simulated clock, its events, and the flows on the machine's links. SimGrid allows one engine in a
+// process, so a process can run a second FlowEngine only with the fast solver, and only on a platform that is
+// not SimGrid XML.
 #pragma once
 
 #include <functional>
@@ -23,32 +24,36 @@ class FlowEngine {
   Seconds now() const { return events_.now(); }
   void at(Seconds time, Callback callback) { events_.at(time, callback); }
 
-  // An event may run early by the clock's resolution, so this is the test for its time, not a comparison with
-  // now.
+  // An event may run early by up to the clock's resolution, so use this function in place of a comparison
+  // with `now`.
   bool has_reached(Seconds time) const { return time <= now() + events_.resolution(); }
 
-  // Time that a steady state stands for passes beside the clock.
+  // Fast-forwarded time is counted separately, and does not move the clock.
   void skip(Seconds time) { skipped_ += time; }
   Seconds skipped() const { return skipped_; }
   Seconds elapsed() const { return now() + skipped_; }
 
-  // When all that is under way would be over, if nothing more began.
+  // The time at which all pending events and flows would end if nothing new began.
   Seconds horizon() const { return std::max(events_.last_time(), sharing_->last_end()); }
 
   Links& links() { return links_; }
 
-  // Null unless the run is recorded.
+  // Returns null unless a timeline is being recorded.
   Timeline* timeline() const { return watch_ ? &watch_->timeline() : nullptr; }
   void record_in(Timeline& timeline) { watch_.emplace(links_, events_, timeline); }
 
-  // The bytes leave at `start`, wait out the route's latency, and then flow.
-  void transfer(Seconds start, const Route& route, Bytes bytes, Callback done);
+  // Starts a flow at `start`. It waits for the route's latency, and then shares the route's links with other
+  // flows.
+  void transfer(Seconds start, const Route& route, Bytes bytes, Callback done, FlowOwner owner = no_owner);
+  // Ends the owner's flows now, and its later flows as soon as they begin. Their callbacks still run, so that
+  // models release what they hold. The links' busy times still include the bytes that were not moved.
+  void cancel(FlowOwner owner) { sharing_->cancel(owner); }
 
-  // Runs until nothing is left to happen, calling `now_and_then` every few hundred instants.
+  // Runs until no event or flow is left, and calls `now_and_then` every few hundred instants.
   void run(const std::function<void()>& now_and_then);
 
  private:
-  void start_flow(Seconds start, const Route& route, Bytes bytes, Callback done);
+  void start_flow(Seconds start, const Route& route, Bytes bytes, Callback done, FlowOwner owner);
 
   Solver solver_;
   EventQueue events_;
@@ -60,7 +65,7 @@ class FlowEngine {
   Seconds skipped_;
 };
 
-// Of the library that is loaded.
+// The version of the SimGrid library that is loaded.
 std::string simgrid_version();
 
 }  // namespace forerun::inline fabric

@@ -1,4 +1,5 @@
-// Tells a timeline how busy each link is. A flow's bytes count as spread evenly from its start to its end.
+// Records the load of each link in a timeline. A flow's bytes are spread evenly between its start and its
+// end.
 #pragma once
 
 #include "core/containers/pool.hpp"
@@ -15,7 +16,7 @@ class LinkWatch {
 
   Timeline& timeline() const { return timeline_; }
 
-  // Returns what to call at the flow's end, in place of `done`.
+  // Returns the callback to use in place of `done` at the end of the flow.
   Callback watch(Seconds start, const Route& route, Bytes bytes, Callback done) {
     return Callback::to<&LinkWatch::end>(this, flows_.take() = {route.hops, start, bytes, done});
   }

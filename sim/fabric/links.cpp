@@ -29,7 +29,7 @@ LinkId Links::Family::make(std::size_t number, Bandwidth capacity, bool is_share
   auto& all = links_.links_;
   auto id = all.size();
   if (number < block) {
-    all.emplace_back();  // most families are small
+    all.emplace_back();  // Most families are small, so their first links get single ids.
   } else {
     if (number / block >= blocks_.size()) blocks_.resize(number / block + 1, unmade);
     if (blocks_[number / block] == unmade) {
@@ -53,8 +53,8 @@ void Links::count_use(const Route& route, Bytes bytes, Seconds at) {
   }
 }
 
-std::vector<Bottleneck> Links::bottlenecks() const {
-  std::vector<Bottleneck> all;
+Bottlenecks Links::bottlenecks() const {
+  Bottlenecks all;
   std::unordered_map<const Resource*, std::size_t> position;
   for (const auto& link : links_) {
     if (link.resource == nullptr) continue;

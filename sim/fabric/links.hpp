@@ -1,5 +1,5 @@
-// Everything that flows share: network links, memory buses, storage targets. A link is made when it is first
-// used, so a small job on a large machine pays only for what it touches.
+// The resources that flows share: network links, memory buses and storage targets. A link is created when it
+// is first used, so a small job on a large machine pays only for the links that it uses.
 #pragma once
 
 #include <cstdint>
@@ -9,15 +9,19 @@
 #include <vector>
 
 #include "core/units.hpp"
-#include "result/result.hpp"
+#include "result/bottleneck.hpp"
 
 namespace forerun::inline fabric {
 
 using LinkId = std::uint32_t;
 
+// Identifies the job that a flow belongs to, so that the job's flows can be cancelled together.
+using FlowOwner = std::uint32_t;
+constexpr FlowOwner no_owner = 0;
+
 struct Hop {
   LinkId link;
-  float share;  // of the flow's bytes that cross the link
+  float share;  // the fraction of the flow's bytes that crosses the link
 
   bool operator==(const Hop&) const = default;
 };
@@ -27,16 +31,16 @@ struct Route {
 
   std::vector<Hop> hops;
   Seconds latency;
-  double priority = 1;  // flows share a bottleneck in this proportion
+  double priority = 1;  // Flows share a full link in proportion to their priorities.
   Bandwidth cap = Bandwidth::infinite();
-  LinkId capped_by = unnamed;  // a link without flows, which counts the time spent at the cap
+  LinkId capped_by = unnamed;  // A link without flows, which counts the time spent at the cap.
 
   void clear();
   void add(LinkId link, double share = 1) { hops.push_back({link, static_cast<float>(share)}); }
   void merge_repeated_links();
 };
 
-// The length of the union of intervals that come roughly in order.
+// The length of the union of intervals that are added roughly in order.
 struct IntervalUnion {
   Seconds length;
   Seconds until;
@@ -50,30 +54,32 @@ struct IntervalUnion {
 
 struct Link {
   Bandwidth capacity;
-  const Resource* resource = nullptr;  // null until it is made
-  IntervalUnion* kind_busy = nullptr;  // of all the links that one parameter governs
-  bool is_shared = true;               // otherwise every flow gets the whole capacity
+  const Resource* resource = nullptr;  // null until the link is created
+  IntervalUnion* kind_busy = nullptr;  // shared by all links that one parameter governs
+  bool is_shared = true;               // If it is false, every flow gets the whole capacity.
   IntervalUnion busy;
 };
 
 class Links {
  public:
-  // Those with so many numbers in a row get their ids together, so that neighbours lie together in memory.
+  // This many consecutive links of a family get consecutive ids, so that neighbours are close in memory.
   static constexpr std::size_t block = 128;
 
-  // Links of one kind, numbered by their owner.
+  // Links of one kind, which the model that owns them numbers.
   class Family {
    public:
     Family(Links& links, Resource resource) : links_(links), resource_(std::move(resource)) {}
 
-    // `capacity` counts only the first time.
+    Resource& resource() { return resource_; }
+
+    // Returns the link with this number. `capacity` is used only when the link is created.
     LinkId at(std::size_t number, Bandwidth capacity, bool is_shared = true) {
       return number < ids_.size() && ids_[number] != unmade ? ids_[number]
                                                             : make(number, capacity, is_shared);
     }
 
-    // Lowers the route's cap to `rate`, and makes this family's resource answer for it. Each `user` has its
-    // own account of the time spent at the cap.
+    // Lowers the route's cap to `rate`, and attributes the time spent at the cap to this family's resource.
+    // That time is counted separately for each `user`.
     void cap(Route& route, Bandwidth rate, std::size_t user) {
       if (rate >= route.cap) return;
       route.cap = rate;
@@ -88,7 +94,7 @@ class Links {
     Links& links_;
     Resource resource_;
     std::vector<LinkId> ids_;
-    std::vector<LinkId> blocks_;  // the first id of each
+    std::vector<LinkId> blocks_;  // the first id of each block
   };
 
   Family& add_family(std::string name, Resource resource) {
@@ -104,8 +110,8 @@ class Links {
 
   void count_use(const Route& route, Bytes bytes, Seconds at);
 
-  // For each resource, the time for which its busiest link is needed.
-  std::vector<Bottleneck> bottlenecks() const;
+  // Returns each resource with the busy time of its busiest link.
+  Bottlenecks bottlenecks() const;
 
  private:
   std::vector<Link> links_;

@@ -1,4 +1,4 @@
-// A network from YAML: adapters and storage servers, each with a full-duplex link into a topology of
+// A network described in YAML. Each adapter and each storage server has a full-duplex link into a topology of
 // switches.
 #include "fabric/network.hpp"
 
@@ -13,26 +13,34 @@
 namespace forerun::inline fabric {
 namespace {
 
-constexpr Parameter<std::string> topology{"topology", "star", "How the switches are wired"};
-constexpr Parameter<Bandwidth> bandwidth{"link.bandwidth", required, "Of every link, each way", positive};
-constexpr Parameter<Seconds> link_latency{"link.latency", required, "Of every link, with its switch"};
+constexpr Parameter<std::string> topology{"topology", "star", "Topology of the network's switches"};
+constexpr Parameter<Bandwidth> bandwidth{"link.bandwidth", required,
+                                         "Bandwidth of every network link, in each direction", positive};
+constexpr Parameter<Seconds> link_latency{"link.latency", required,
+                                          "Latency of every network link, including its switch"};
 constexpr Parameter<Frequency> message_rate{
-    "message_rate", no_default, "The most MPI messages that an adapter sends, and that it receives",
+    "message_rate", no_default,
+    "MPI messages per second that an adapter can send, and that it can receive; unlimited by default",
     positive};
 constexpr Parameter<std::string> routing{
-    "routing", "spread", "One path for each destination, or perfect balance over parallel paths",
+    "routing", "spread",
+    "static uses one fixed path for each destination; spread balances traffic ideally over parallel paths",
     "static spread"};
 
-constexpr Parameter<int> servers{"servers", required, "Data servers", Range{1, 1 << 16}};
-constexpr Parameter<int> buffer_servers{"burst_buffer.servers", required, "Servers of a burst buffer",
-                                        Range{1, 1 << 16}};
-constexpr Parameter<int> server_nics{"nics", "1", "Links of each server", Range{1, 64}};
-constexpr Parameter<Bandwidth> server_bandwidth{"link.bandwidth", no_default,
-                                                "Of a server's link; the network's by default", positive};
-constexpr Parameter<Seconds> server_latency{"link.latency", no_default,
-                                            "Of a server's link; the network's by default"};
+constexpr Parameter<int> servers{"servers", required, "Number of the file system's data servers",
+                                 Range{1, 1 << 16}};
+constexpr Parameter<int> buffer_servers{"burst_buffer.servers", required,
+                                        "Number of the burst buffer's servers", Range{1, 1 << 16}};
+constexpr Parameter<int> server_nics{"nics", "1", "Number of network links of each storage server",
+                                     Range{1, 64}};
+constexpr Parameter<Bandwidth> server_bandwidth{
+    "link.bandwidth", no_default, "Bandwidth of a storage server's link; network.link.bandwidth by default",
+    positive};
+constexpr Parameter<Seconds> server_latency{
+    "link.latency", no_default, "Latency of a storage server's link; network.link.latency by default"};
 constexpr Parameter<std::string> attachment{
-    "network", "compute", "On a separate network, each node has one more link like a server's",
+    "network", "compute",
+    "Network that carries file data; on a separate network, each node has one extra link like a server's",
     "compute separate"};
 
 const Schema network_schema{"network",
@@ -40,7 +48,7 @@ const Schema network_schema{"network",
                             "The interconnect",
                             {topology, bandwidth, link_latency, message_rate, routing}};
 
-// The two directions of a link are numbered side by side.
+// The two directions of a link have consecutive numbers.
 std::size_t directed(std::size_t link, bool outbound) {
   return 2 * link + (outbound ? 0 : 1);
 }
@@ -59,8 +67,9 @@ StorageWiring read_wiring(const Section& storage, const LinkSpec& usual, Links& 
   const std::string path = "platform.storage.link.bandwidth";
   const auto family = [&](const std::string& name, const std::string& owner,
                           Bandwidth rate) -> Links::Family& {
-    return links.add_family(name, {path, "storage", "the busiest " + owner + " moves " + to_string(rate),
-                                   set_option(path, link.bandwidth * 2)});
+    return links.add_family(name,
+                            {path, subsystem::storage, "the busiest " + owner + " moves " + to_string(rate),
+                             set_option(path, link.bandwidth * 2)});
   };
   const int nics = storage.get(server_nics);
   return {nics, link, storage.get(attachment) == "separate",
@@ -85,7 +94,7 @@ class SwitchedNetwork : public Network {
       messages_per_second_ = *rate * Bytes(1);
       message_rates_ = &links.add_family(
           "adapters' messages",
-          {path, "the network", "the busiest adapter passes its limit of " + to_string(*rate),
+          {path, subsystem::network, "the busiest adapter passes its limit of " + to_string(*rate),
            set_option(path, *rate * 2)});
     }
   }
@@ -146,7 +155,7 @@ class SwitchedNetwork : public Network {
 
   Resource latency() const override {
     const std::string path = "platform.network.link.latency";
-    return {path, "latency",
+    return {path, subsystem::latency,
             "a rank waits for messages to cross links of " + to_string(link_.latency) + " each",
             set_option(path, link_.latency / 2)};
   }
@@ -156,7 +165,8 @@ class SwitchedNetwork : public Network {
   std::vector<std::string> notes() const override {
     if (section_.has(routing) || section_.is_word(topology, "star")) return {};
     return {
-        "Routing is taken to be adaptive and ideal; --set platform.network.routing=static for fixed routes."};
+        "Routing is assumed to be ideally adaptive; use --set platform.network.routing=static for fixed "
+        "routes."};
   }
 
  private:

@@ -17,22 +17,24 @@ class Network {
 
   virtual const Nodes& nodes() const = 0;
 
-  // Hears of each node that a job will run on, before any traffic.
+  // Called for each node of a job when the job is placed. Adaptive routing depends on which nodes are in use.
   virtual void occupy(NodeIndex /*node*/) {}
 
-  // Replaces `route`. Within one node it is the node's memory.
+  // Replaces `route`. The route within one node is that node's memory bus.
   virtual void route(Endpoint from, Endpoint to, Route& route) = 0;
 
-  // Where adapters pass only so many messages a second, adds links on which a message counts as a byte.
+  // If adapters have a message rate, adds the links that model it. On those links, one byte represents one
+  // message.
   virtual void add_message_rates(Endpoint /*from*/, Endpoint /*to*/, Route& /*route*/) {}
 
-  // The memory bus of a node, which compute uses too.
+  // Returns the memory bus of a node, which compute shares with messages and copies.
   virtual LinkId memory(NodeIndex node) = 0;
 
-  // Adds the part `share` of a flow between a client and a storage server, and returns its latency.
+  // Adds the fraction `share` of a flow between a client and a storage server to the route, and returns its
+  // latency.
   virtual Seconds add_storage_path(Endpoint client, int server, bool writes, double share, Route& route) = 0;
 
-  // What limits a run that mostly waits for messages to cross the network.
+  // The resource to report when a run mostly waits for the network's latency.
   virtual Resource latency() const = 0;
 
   virtual std::vector<std::string> warnings() const = 0;
@@ -43,11 +45,11 @@ std::unique_ptr<Network> make_network(const Platform& platform, Links& links);
 
 std::vector<const Schema*> network_schemas();
 
-// The part of `platform.storage` that says how its servers are wired.
+// The keys of `platform.storage` that describe how the servers are connected.
 extern const Schema storage_wiring_schema;
 int count_storage_servers(const Section& storage);
 
-// They are wired as the others are, and numbered after them.
+// Burst-buffer servers are connected like the data servers, and are numbered after them.
 int count_buffer_servers(const Section& storage);
 
 }  // namespace forerun::inline fabric

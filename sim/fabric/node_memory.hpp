@@ -1,4 +1,4 @@
-// One link for each node's memory, and one out of each of its sockets.
+// The links within nodes: one for each node's memory bus, and one from each socket to the others.
 #pragma once
 
 #include <vector>
@@ -17,16 +17,16 @@ class NodeMemory {
       const auto path = type.path_of("memory.between_sockets");
       const auto rate = type.between_sockets.value_or(Bandwidth());
       sockets_by_type_.push_back(&links.add_family(
-          "links between sockets",
-          {path, "memory", "the busiest socket sends " + to_string(rate), set_option(path, rate * 2)}));
+          "links between sockets", {path, subsystem::memory, "the busiest socket sends " + to_string(rate),
+                                    set_option(path, rate * 2)}));
     }
   }
 
   static Resource resource_of(const NodeType& type, const Nodes& nodes) {
     const auto path = type.path_of("memory.bandwidth");
     const auto bandwidth = type.memory_link.bandwidth;
-    return {path, "memory", "the busiest node's memory moves " + to_string(bandwidth),
-            nodes.names().empty() ? set_option(path, bandwidth * 2) : ""};
+    return {path, subsystem::memory, "the busiest node's memory moves " + to_string(bandwidth),
+            nodes.names().empty() ? set_option(path, bandwidth * 2) : Remedy()};
   }
 
   LinkId of(NodeIndex node) {

@@ -1,4 +1,4 @@
-// co_await Pause(fabric, time) lets that much time pass for a task.
+// `co_await Pause(engine, time)` suspends a task for that much simulated time.
 #pragma once
 
 #include "core/task.hpp"

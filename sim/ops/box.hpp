@@ -1,4 +1,4 @@
-// Boxes in arrays that lie in row-major order.
+// Rectangular selections (boxes) in row-major arrays.
 #pragma once
 
 #include <span>
@@ -22,22 +22,23 @@ struct Run {
 std::int64_t volume(const Extents& extents);
 std::int64_t position_in(const Extents& array, const Extents& point);
 
-// "256 x 256"
+// For example, "256 x 256".
 std::string to_string(const Extents& extents);
 
-// How many chunks the dataset has along each dimension, and those of them that a box touches.
+// The number of chunks of the dataset along each dimension, and the chunks that a box touches.
 Extents chunk_grid(const Dataset& dataset);
 Box chunks_under(const Box& box, const Extents& chunk);
 
-// The part of a box that lies in one chunk, as seen from that chunk's corner.
+// The part of a box that lies in one chunk, relative to that chunk's corner.
 Box part_in(const Box& box, const Extents& chunk, const Extents& which);
 
 Generator<Extents> points_of(Box box);
 
-// The runs of elements that are contiguous both in the array and in a buffer of the extents `memory`.
+// Yields the runs of elements that are contiguous both in the array and in a buffer with the extents
+// `memory`.
 Generator<Run> runs_of(Extents array, Box box, Extents memory);
 
-// The box as `Strided` takes it.
+// Converts the box to the argument of `Strided`.
 std::vector<std::int64_t> view_of(const Extents& array, const Box& box, std::int64_t element,
                                   std::int64_t address);
 

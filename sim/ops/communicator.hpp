@@ -12,7 +12,7 @@ class Communicator {
  public:
   static constexpr int not_a_member = -1;
 
-  // Ids are small and distinct within a workload; the world's is 0.
+  // Ids are small and unique within a workload. The world's id is 0.
   static Communicator world(int ranks);
   Communicator(int id, std::vector<Rank> members);
 
@@ -20,6 +20,7 @@ class Communicator {
   int size() const { return size_; }
   Rank rank_at(int member) const { return members_.empty() ? member : members_[member]; }
   int member_of(Rank rank) const;
+  bool contains(Rank rank) const { return member_of(rank) != not_a_member; }
 
  private:
   int id_;

@@ -10,45 +10,67 @@
 namespace forerun::inline ops {
 namespace {
 
-constexpr Parameter<Node> all_files{"files", no_default,
-                                    "Settings of files, by name; in a trace, by pattern"};
-constexpr Parameter<Node> all_datasets{"datasets", no_default,
-                                       "Arrays in files, by name; in a trace, changes to them by pattern"};
-constexpr Parameter<std::string> caches{"caches", no_default,
-                                        "How the nodes' file caches start; cold by default", "cold warm"};
+constexpr Parameter<Node> all_files{
+    "files", no_default, "Settings of the workload's files, by name; for a trace, by a pattern of paths"};
+constexpr Parameter<Node> all_datasets{
+    "datasets", no_default,
+    "Arrays that are stored in files, by name; for a trace, changes to the recorded datasets, by pattern"};
+constexpr Parameter<std::string> caches{
+    "caches", no_default, "State of the nodes' file caches at the start of the run; cold by default",
+    "cold warm"};
 
-constexpr Parameter<Bytes> stripe_size{"stripe.size", no_default, "In place of the file system's", Range{1}};
-constexpr Parameter<int> stripe_count{"stripe.count", no_default, "A number of targets, or all", positive};
-constexpr Parameter<std::string> tier{"tier", no_default, "Where they lie",
+constexpr Parameter<Bytes> stripe_size{"stripe.size", no_default,
+                                       "Stripe size of these files; the file system's by default", Range{1}};
+constexpr Parameter<int> stripe_count{
+    "stripe.count", no_default,
+    "Number of targets that each of these files is striped over, or all; the file system's by default",
+    positive};
+constexpr Parameter<std::string> tier{"tier", no_default,
+                                      "Storage tier that holds these files; file_system by default",
                                       "file_system scratch burst_buffer"};
-constexpr Parameter<std::string> stage{
-    "stage", no_default,
-    "Copy to the nodes' scratch disks: all files to each, a share to each, or each patch once it is read",
-    "none files share patches"};
+constexpr Parameter<std::string> stage{"stage", no_default,
+                                       "What is copied to the nodes' scratch disks: all files to each node, "
+                                       "a share to each node, or each patch when it is first read",
+                                       "none files share patches"};
 constexpr Parameter<std::string> cache{
-    "cache", no_default, "In place of the workload's caches; direct passes them by", "cold warm direct"};
-constexpr Parameter<std::string> directory{"directory", no_default,
-                                           "One for all ranks, as by default, or one each", "shared own"};
-constexpr Parameter<double> count{"count", no_default, "How many files there are", Range{1, 1e15}};
+    "cache", no_default,
+    "Cache state of these files at the start, in place of the workload's caches; direct bypasses the cache",
+    "cold warm direct"};
+constexpr Parameter<std::string> directory{
+    "directory", no_default,
+    "Whether all ranks use one shared directory, which is the default, or each rank has its own",
+    "shared own"};
+constexpr Parameter<double> count{"count", no_default, "Number of files in this set", Range{1, 1e15}};
 constexpr Parameter<Bytes> size{"size", no_default,
-                                "Of each file, for staging, warm caches and the end of readahead", Range{1}};
+                                "Size of each file, which staging, warm caches and readahead need", Range{1}};
 
 constexpr std::string_view uses = "automatic enable disable";
-constexpr Parameter<int> cb_nodes{"hints.cb_nodes", no_default, "MPI-IO's aggregators", positive};
-constexpr Parameter<Bytes> cb_buffer{"hints.cb_buffer_size", no_default, "What each moves in a round",
-                                     Range{1}};
-constexpr Parameter<std::string> cb_read{"hints.romio_cb_read", no_default,
-                                         "Two phases; automatic where ranks interleave", uses};
-constexpr Parameter<std::string> cb_write{"hints.romio_cb_write", no_default, "The same for writes", uses};
-constexpr Parameter<std::string> ds_read{"hints.romio_ds_read", no_default, "Sieving of independent reads",
-                                         uses};
-constexpr Parameter<std::string> ds_write{"hints.romio_ds_write", no_default, "The same for writes", uses};
+constexpr Parameter<int> cb_nodes{"hints.cb_nodes", no_default, "Number of aggregators in collective MPI-IO",
+                                  positive};
+constexpr Parameter<Bytes> cb_buffer{"hints.cb_buffer_size", no_default,
+                                     "Bytes that each MPI-IO aggregator moves in one round", Range{1}};
+constexpr Parameter<std::string> cb_read{
+    "hints.romio_cb_read", no_default,
+    "Whether collective reads use two-phase I/O; automatic uses it if the ranks' data interleaves", uses};
+constexpr Parameter<std::string> cb_write{
+    "hints.romio_cb_write", no_default,
+    "Whether collective writes use two-phase I/O; automatic uses it if the ranks' data interleaves", uses};
+constexpr Parameter<std::string> ds_read{"hints.romio_ds_read", no_default,
+                                         "Whether independent MPI-IO reads use data sieving", uses};
+constexpr Parameter<std::string> ds_write{"hints.romio_ds_write", no_default,
+                                          "Whether independent MPI-IO writes use data sieving", uses};
 constexpr Parameter<Bytes> read_sieve{"hints.ind_rd_buffer_size", no_default,
-                                      "Of the sieve; 4 MiB by default", Range{1}};
+                                      "Size of the data-sieving buffer for reads; 4 MiB by default",
+                                      Range{1}};
 constexpr Parameter<Bytes> write_sieve{"hints.ind_wr_buffer_size", no_default,
-                                       "For writes; 512 KiB by default", Range{1}};
-constexpr Parameter<int> striping_factor{"hints.striping_factor", no_default, "As stripe.count", positive};
-constexpr Parameter<Bytes> striping_unit{"hints.striping_unit", no_default, "As stripe.size", Range{1}};
+                                       "Size of the data-sieving buffer for writes; 512 KiB by default",
+                                       Range{1}};
+constexpr Parameter<int> striping_factor{"hints.striping_factor", no_default,
+                                         "MPI-IO's name for stripe.count: the number of targets of each file",
+                                         positive};
+constexpr Parameter<Bytes> striping_unit{"hints.striping_unit", no_default,
+                                         "MPI-IO's name for stripe.size: the stripe size of each file",
+                                         Range{1}};
 
 constexpr Parameter<Bytes> component_end{"end", no_default, "", positive};
 constexpr Parameter<Bytes> component_size{"size", no_default, "", Range{1}};
@@ -60,7 +82,7 @@ void take(const Section& section, const Parameter<T>& parameter, T& value) {
   if (section.has(parameter)) value = section.get(parameter);
 }
 
-// The choices stand in the order of the enumeration.
+// The parameter must list its choices in the order of the enumeration.
 template <class Choice>
 void take_choice(const Section& section, const Parameter<std::string>& parameter, Choice& value) {
   if (!section.has(parameter)) return;
@@ -80,12 +102,13 @@ void take_count(const Section& section, const Parameter<int>& parameter, int& va
 
 const Schema files_schema{"files", "workload", "A workload's files", {all_files, all_datasets, caches}};
 
-const Schema file_settings_schema{"file",
-                                  "workload.files.NAME",
-                                  "How the files of one name are kept; a dataset takes these too",
-                                  {stripe_size, stripe_count, progressive_layout, tier, stage, cache,
-                                   directory, count, size, cb_nodes, cb_buffer, cb_read, cb_write, ds_read,
-                                   ds_write, read_sieve, write_sieve, striping_factor, striping_unit}};
+const Schema file_settings_schema{
+    "file",
+    "workload.files.NAME",
+    "Striping, caching and MPI-IO hints of one set of files; a dataset accepts these keys too",
+    {stripe_size, stripe_count, progressive_layout, tier, stage, cache, directory, count, size, cb_nodes,
+     cb_buffer, cb_read, cb_write, ds_read, ds_write, read_sieve, write_sieve, striping_factor,
+     striping_unit}};
 
 std::vector<Component> read_components(const Section& section) {
   std::vector<Component> all;
@@ -131,7 +154,7 @@ void read_file_settings(const Section& section, FileSet& files) {
   take_choice(section, ds_read, hints.sieves_reads);
   take_choice(section, ds_write, hints.sieves_writes);
   if (files.staging != FileSet::Staging::none && files.tier == FileSet::Tier::scratch)
-    section.fail(stage, "copies to scratch, where these files lie already");
+    section.fail(stage, "copies files to scratch, but these files are already there");
 }
 
 FileSet::Caching usual_caching(const Section& workload) {

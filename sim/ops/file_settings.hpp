@@ -1,4 +1,4 @@
-// What a workload says of a set of files: its stripes, its tier, staging, caching and hints.
+// Reads a workload's settings for a set of files: stripes, tier, staging, caching and MPI-IO hints.
 #pragma once
 
 #include "config/section.hpp"
@@ -8,18 +8,18 @@ namespace forerun::inline ops {
 
 constexpr Parameter<Node> progressive_layout{
     "stripe.layout", no_default,
-    "A progressive layout: a list of { end, count, size }, the last without an end"};
+    "Progressive file layout: a list of components { end, count, size }, of which the last has no end"};
 
-// Empty if the section has none.
+// Returns the components of a progressive layout, or nothing if the section has none.
 std::vector<Component> read_components(const Section& section);
 
-// Changes what the section gives, and leaves the rest.
+// Changes only the settings that the section gives.
 void read_file_settings(const Section& section, FileSet& files);
 
-// What `caches` at the top of a workload says.
+// Returns the value of `caches` at the top of a workload.
 FileSet::Caching usual_caching(const Section& workload);
 
-// With * and ?, as a shell has them, but across slashes.
+// Matches with the shell's wildcards * and ?, which here also match slashes.
 bool matches(const std::string& pattern, const std::string& name);
 
 extern const Schema file_settings_schema;

@@ -1,5 +1,5 @@
-// The plain values in operations. The recorder shares them, and the native format stores their numbers, so
-// new ones go at the end.
+// The plain values in operations. The recorder shares this header, and native traces store the enumerators'
+// numbers, so new enumerators go at the end.
 #pragma once
 
 #include <cstdint>
@@ -12,18 +12,19 @@ constexpr int any_source = -1;
 constexpr int no_peer = -2;  // MPI_PROC_NULL
 constexpr int any_tag = -1;
 
-// Names a thread's requests. Several may share a label, and a label with none is a null request.
+// A label names a thread's requests. Several requests may share one, and a label without any is a null
+// request.
 using Label = std::int64_t;
 constexpr Label blocking = -1;
 
 enum class Category : std::uint8_t { compute, gpu, communication, io, idle };
 enum class SendMode : std::uint8_t { standard, synchronous, buffered, ready };
 
-// What a call to a metadata server is for. An eviction drops the file from the node's cache, and staging
-// copies its whole set to the node's scratch disk.
+// The purpose of a metadata call. `evict` drops the file from the node's cache, and `stage` copies the file's
+// whole set to the node's scratch disk.
 enum class FileAction : std::uint8_t { lookup, create, remove, close, sync, evict, stage };
 
-// A rank's streams are numbered from 0. The rank waits for GPU work that has none.
+// A rank's streams are numbered from 0. GPU work without a stream blocks the rank until it is done.
 using StreamNumber = int;
 constexpr StreamNumber no_stream = -1;
 

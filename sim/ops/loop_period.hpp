@@ -1,4 +1,5 @@
-// What a stream tells the engine about its own future, so that a steady state can be skipped.
+// The interface through which a stream tells the engine about its loops, so that a steady state can be
+// skipped.
 #pragma once
 
 #include <cstdint>
@@ -8,38 +9,39 @@
 
 namespace forerun::inline ops {
 
-// A stretch in which a thread yields the same operations over and over, but for their places in files.
+// The start of a period of a loop. In each period the thread yields the same operations, apart from their
+// offsets in files.
 struct LoopPeriod {
-  int level = 0;            // several may be under way, one within the other, and the outer have lower levels
-  std::int64_t serial = 0;  // counts the thread's loop_periods of this level
-  std::int64_t periods_done = 0;  // periods so far
-  std::int64_t iterations = 1;    // of its loop, in one period
-  bool advances_reads = false;    // it advances through files, and the thread reads some
+  int level = 0;                  // The nesting level. Outer loops have lower levels.
+  std::int64_t serial = 0;        // counts the thread's loops at this level
+  std::int64_t periods_done = 0;  // the number of periods before this one
+  std::int64_t iterations = 1;    // the number of the loop's iterations in one period
+  bool advances_reads = false;    // The loop advances through files, and the thread reads files.
 };
 
-// How far a thread moves in one file in each period.
+// The distance that a thread advances in one file in each period.
 struct FileAdvance {
   const FileSet* files;
   Bytes bytes;
 };
 
-// A stream that has this side as well may be skipped in.
+// A stream that also implements this interface can be fast-forwarded.
 class PeriodicStream {
  public:
   static constexpr std::int64_t fewest_iterations = 48;
   static constexpr std::int64_t fewest_periods = 5;
 
-  // Before the first operation. False if there is no point.
+  // Called before the first operation. Returns false if the stream has no loop that is worth reporting.
   virtual bool listen() = 0;
 
-  // The whole periods after the one under way; none once that loop_period is over.
+  // Returns the number of whole periods after the current one, or 0 if the loop has ended.
   virtual std::int64_t periods_left(const LoopPeriod& loop_period) const = 0;
   virtual void skip(const LoopPeriod& loop_period, std::int64_t periods) = 0;
 
-  // None for a stream whose periods repeat their places in files too.
+  // Returns nothing if the periods also repeat their offsets in files.
   virtual std::vector<FileAdvance> advances(const LoopPeriod& /*loop_period*/) const { return {}; }
 
-  // The loop_periods whose periods begin with the latest operation. The listener takes them out.
+  // The periods that begin with the latest operation. The engine removes them.
   std::vector<LoopPeriod> period_starts;
 
  protected:

@@ -17,7 +17,9 @@ std::string_view name_of(CollectiveKind kind) {
 }
 
 bool has_blocks(CollectiveKind kind) {
-  return name_of(kind).ends_with('v') || kind == CollectiveKind::reduce_scatter;
+  using enum CollectiveKind;
+  return kind == gatherv || kind == scatterv || kind == allgatherv || kind == alltoallv ||
+         kind == reduce_scatter;
 }
 
 bool is_in_nccl(CollectiveKind kind) {
@@ -43,18 +45,14 @@ std::string_view name_of(Precision precision) {
 }
 
 std::string_view name_of(const Operation::Action& action) {
-  if (const auto* call = std::get_if<op::Collective>(&action)) return name_of(call->kind);
-  if (const auto* access = std::get_if<op::FileAccess>(&action)) return access->writes ? "write" : "read";
-  constexpr std::array in_order{"compute",     "delay",     "send",
-                                "receive",     "probe",     "wait",
-                                "start",       "",          "kernel",
-                                "copy",        "",          "metadata",
-                                "iteration",   "signal",    "await",
-                                "MPI-IO",      "selection", "mark",
-                                "synchronise", "allocate",  "NCCL collective",
-                                "NCCL message"};
-  static_assert(in_order.size() == std::variant_size_v<Operation::Action>);
-  return in_order.at(action.index());
+  const auto title_of = [](const auto& operation) {
+    if constexpr (requires { operation.title(); }) {
+      return operation.title();
+    } else {
+      return operation.type.title;
+    }
+  };
+  return std::visit(title_of, action);
 }
 
 }  // namespace forerun::inline ops

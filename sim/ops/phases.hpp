@@ -1,4 +1,4 @@
-// Names for the stretches of compute that do the same work, numbered from 0, which is all that has no other.
+// Numbers the names of the phases of compute. Phase 0 holds all compute that has no name.
 #pragma once
 
 #include <map>
@@ -15,7 +15,7 @@ class Phases {
     return entry->second;
   }
 
-  // A trace knows compute by the call that ends it, and by the function that makes the call.
+  // In a trace, a phase is named after the call that ends it, and after the function that makes that call.
   int before(const std::string& call, const std::string& caller) {
     return number_of("before " + call + (caller.empty() ? "" : " in " + caller));
   }

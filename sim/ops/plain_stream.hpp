@@ -1,12 +1,11 @@
-// A thread's operations for a reader that knows no persistent requests: each start posts its messages anew.
+// A thread's operations for a consumer that does not handle persistent requests. Each start yields the
+// request's messages as ordinary non-blocking calls.
 #pragma once
 
 #include <deque>
-#include <map>
 #include <memory>
-#include <set>
 
-#include "ops/operation.hpp"
+#include "ops/persistent_requests.hpp"
 
 namespace forerun::inline ops {
 
@@ -18,15 +17,14 @@ class PlainStream {
   bool next(Operation& operation, const Outcome& latest = {});
 
  private:
+  // Returns false for an operation that the consumer does not see.
   bool passes(const Operation& operation);
-
   template <class Message>
-  bool passes(Message message, Rank peer, const Location& where);
+  bool passes(const Message& message, const Location& where);
 
   std::unique_ptr<OperationStream> source_;
-  std::multimap<Label, Operation> kept_;
-  std::set<Label> started_;
-  std::deque<Operation> due_;
+  PersistentRequests persistent_;
+  std::deque<Operation> started_;
 };
 
 }  // namespace forerun::inline ops

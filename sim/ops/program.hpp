@@ -1,4 +1,4 @@
-// A source of operations. The engine cannot tell a synthetic one from a recorded one.
+// A source of operations for each rank. The engine cannot tell a synthetic program from a recorded one.
 #pragma once
 
 #include <filesystem>
@@ -22,21 +22,21 @@ struct ProgramFacts {
   std::vector<std::string> notes;
   std::vector<std::filesystem::path> read_from;  // the files and folders of a trace
   std::optional<Seconds> recorded_time;
-  std::optional<RecordingSummary> recorded;     // what forerun's own recorder saw
-  std::map<std::string, std::string> settings;  // keys of the workload that a trace was exported from
-  bool has_timed_compute = false;               // in steps
+  std::optional<RecordingSummary> recorded;     // set for a trace from forerun's own recorder
+  std::map<std::string, std::string> settings;  // the keys of the workload that a trace was exported from
+  bool has_timed_compute = false;               // Some step gives its compute as a time.
   Phases phases;
   std::vector<const FileSet*> files;
   std::vector<const Dataset*> datasets;
-  std::vector<std::string> recipes;  // see Result
-  bool is_changed = false;           // by what-ifs, from the trace that it was read from
-  int loader_workers = 0;            // of each rank
+  std::vector<std::string> recipes;  // commands that give real files the workload's settings
+  bool is_changed = false;           // What-ifs have changed the trace that was read.
+  int loader_workers = 0;            // for each rank
 
-  std::vector<std::string> details;    // like notes, but they cannot change the answer
-  std::string failed_self_check;       // how a learned model failed it; empty for any other program
+  std::vector<std::string> details;    // assumptions that cannot change the prediction
+  std::string failed_self_check;       // the failure of a learned model's self-check, if any
   std::optional<Seconds> recorded_io;  // the recorded I/O time of the slowest rank
-  Seconds longest_gaps;                // between one rank's calls, if the trace cannot tell work from waiting
-  Seconds unexplained_time;            // of the recorded time; it replays as fixed delays
+  Seconds longest_gaps;                // The longest total of one rank's gaps that may be work or waiting.
+  Seconds unexplained_time;            // The part of the recorded time that replays as fixed delays.
 };
 
 class Program {
@@ -45,11 +45,12 @@ class Program {
 
   const ProgramFacts& facts() const { return facts_; }
 
-  // The threads of one rank run side by side. The first is the rank's own. Several jobs may run one program
-  // at once, each under its own `instance`.
+  // Returns one stream for each thread of the rank, with the main thread first. Several jobs may run one
+  // program at once, each with its own `instance`.
   virtual std::vector<std::unique_ptr<OperationStream>> open(Rank rank, int instance) = 0;
 
-  // Null unless the program can simulate only some of its steps. It may be changed before the first `open`.
+  // Returns null unless the program can simulate a sample of its steps. The window may be changed before the
+  // first `open`.
   virtual EpochWindow* window() { return nullptr; }
 
  protected:

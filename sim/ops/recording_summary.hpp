@@ -1,4 +1,4 @@
-// What a recording holds besides its operations, summed up, as plain data.
+// Totals of what a recording contains besides its operations, as plain data.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,7 @@
 
 namespace forerun::inline ops {
 
-// Calls, and the bytes that they moved.
+// A number of calls, and the bytes that they moved.
 struct Traffic {
   std::int64_t count = 0;
   Bytes bytes;
@@ -28,7 +28,7 @@ struct FileTraffic {
 };
 
 struct RecordingSummary {
-  // What the program asked a library for, and the file calls that the library made of it.
+  // The calls that the program made to a library, and the file calls that the library made for them.
   struct Layer {
     FileTraffic asked;
     FileTraffic beneath;
@@ -38,7 +38,7 @@ struct RecordingSummary {
     Bytes element_size;
     std::string layout;
     std::vector<std::int64_t> extents;
-    std::vector<std::int64_t> chunk;  // empty unless it is chunked
+    std::vector<std::int64_t> chunk;  // empty for a dataset that is not chunked
     std::vector<std::string> filters;
   };
 
@@ -47,7 +47,7 @@ struct RecordingSummary {
     Seconds time;
   };
 
-  // Summed over the ranks' own threads.
+  // Each time is the sum over the ranks' main threads.
   struct Times {
     Seconds compute;
     Seconds mpi;
@@ -57,18 +57,18 @@ struct RecordingSummary {
     Seconds off_cpu;
   };
 
-  std::map<std::string, std::string> facts;  // of rank 0: its command, its machine and its libraries
+  std::map<std::string, std::string> facts;  // the command, machine and libraries of rank 0
   int hosts = 0;
   bool is_partial = false;
   Times times;
   std::map<std::string, Calls> calls;  // by function
   std::map<std::string, std::int64_t> unmodelled;
   std::int64_t failed_polls = 0;
-  Seconds spinning;                                // between polls, and taken for waiting
-  Seconds compute_between_polls;                   // that then succeeded, of the process with the most
-  Seconds compute_outside;                         // of the run
-  std::map<std::string, FileTraffic> outside_run;  // by file
-  std::map<std::string, Layer> mpi_files;          // by file
+  Seconds spinning;               // the time between polls that counts as waiting
+  Seconds compute_between_polls;  // between polls that later succeeded; the maximum over the processes
+  Seconds compute_outside;        // compute before and after the recorded run
+  std::map<std::string, FileTraffic> outside_run;                   // by file
+  std::map<std::string, Layer> mpi_files;                           // by file
   std::map<std::pair<std::string, std::string>, Dataset> datasets;  // by file and name
   Bytes size;
 };

@@ -1,4 +1,4 @@
-// The bytes of a file that a view selects: a piece, repeated at strides within strides.
+// The bytes of a file that an MPI-IO view selects: one piece, repeated at nested strides.
 #pragma once
 
 #include <cstdint>
@@ -9,8 +9,8 @@ namespace forerun::inline ops {
 
 class Strided {
  public:
-  // The offset and the length of the first piece, and then a count and a stride for each level, the innermost
-  // first. No stride is shorter than what it repeats.
+  // `shape` has the offset and the length of the first piece, and then a count and a stride for each level,
+  // with the innermost level first. A stride is never shorter than what it repeats.
   explicit Strided(std::span<const std::int64_t> shape);
 
   static bool is_valid(std::span<const std::int64_t> shape);
@@ -20,7 +20,8 @@ class Strided {
   std::int64_t bytes() const { return bytes_; }
   std::int64_t piece() const { return piece_; }
 
-  // How many of its bytes lie before a place in the file, and where the one with that number lies.
+  // The first returns how many selected bytes lie before an offset in the file, and the second is its
+  // inverse.
   std::int64_t bytes_below(std::int64_t place) const;
   std::int64_t place_of(std::int64_t byte) const;
 
@@ -28,13 +29,13 @@ class Strided {
   struct Level {
     std::int64_t count;
     std::int64_t stride;
-    std::int64_t bytes;  // in one repeat
+    std::int64_t bytes;  // in one repetition
   };
 
   std::int64_t begin_;
   std::int64_t piece_;
   std::int64_t bytes_;
-  std::vector<Level> levels_;  // the outermost first
+  std::vector<Level> levels_;  // with the outermost level first
 };
 
 }  // namespace forerun::inline ops

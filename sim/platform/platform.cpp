@@ -78,7 +78,7 @@ Platform::Platform(std::string_view name, const std::vector<Override>& overrides
     throw InputError(steps->place(), "this is a workload, where a platform is expected",
                      "the platform comes first");
   }
-  top_.expect({&platform_schema, &nodes_schema});
+
   scope_.define_all(top_.find(params));
   check_sources(document_);
   calibrated_ = read_calibrated(top_);

@@ -1,5 +1,6 @@
 #include "report/json.hpp"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "result/advice.hpp"
@@ -11,10 +12,9 @@ using Json = nlohmann::ordered_json;
 
 constexpr int format_version = 1;
 
-Json whole(Bytes bytes) {
+Json whole(double value) {
   constexpr double beyond_integers = 0x1p63;
-  return bytes.value() < beyond_integers ? Json(static_cast<std::int64_t>(bytes.value()))
-                                         : Json(bytes.value());
+  return value < beyond_integers ? Json(static_cast<std::int64_t>(value)) : Json(value);
 }
 
 Json of_interval(const std::optional<Interval>& interval) {
@@ -25,13 +25,13 @@ Json of_usage(const Usage& usage) {
   return {{"used", usage.used}, {"held", usage.held}, {"available", usage.available}};
 }
 
-Json of_limits(const std::vector<Bottleneck>& bottlenecks) {
+Json of_bottlenecks(const std::vector<Bottleneck>& bottlenecks) {
   auto all = Json::array();
   for (const auto& [resource, busy, busy_in_turn] : bottlenecks) {
     all.push_back({{"parameter", resource.parameter},
                    {"busy_s", busy.value()},
-                   {"cause", resource.subject},
-                   {"try", resource.remedy.empty() ? Json() : Json(resource.remedy)}});
+                   {"cause", resource.cause},
+                   {"try", resource.remedy.empty() ? Json() : Json(resource.remedy.options())}});
   }
   return all;
 }
@@ -53,15 +53,13 @@ Json of_jobs(const std::vector<JobResult>& jobs) {
   return all;
 }
 
-Json of_gpu_memory(const Result& result) {
-  const auto& use = result.allocations;
-  return {{"peak_live_bytes", whole(result.gpu_memory)},
-          {"peak_reserved_bytes", whole(std::max(result.gpu_memory, use.peak_reserved))},
-          {"reserved_bytes", whole(use.allocator.empty() ? result.gpu_memory : use.reserved)},
-          {"segments", use.segments},
-          {"driver_calls", use.driver_calls},
-          {"fragmentation", use.fragmentation},
-          {"allocator", use.allocator.empty() ? Json() : Json(use.allocator)}};
+Json of_statistic(const Statistics::Entry& entry) {
+  switch (entry.statistic->unit) {
+    case Statistic::Unit::count:
+    case Statistic::Unit::bytes: return whole(entry.value);
+    case Statistic::Unit::text: return entry.text.empty() ? Json() : Json(entry.text);
+    default: return entry.value;
+  }
 }
 
 Json of_training(const std::vector<Epoch>& epochs) {
@@ -101,8 +99,6 @@ std::string to_json(const Result& result) {
       {"interval_leaves_out", result.left_out},
       {"outside_calibration", result.outside},
       {"ranks", result.ranks},
-      {"messages", result.messages},
-      {"bytes_sent", whole(result.bytes_sent)},
       {"breakdown_s",
        {{"compute", time_of(Category::compute)},
         {"gpu", time_of(Category::gpu)},
@@ -110,22 +106,11 @@ std::string to_json(const Result& result) {
         {"io", time_of(Category::io)},
         {"idle", time_of(Category::idle)}}},
       {"limited_by", result.bottlenecks.empty() ? "nothing" : result.bottlenecks.front().resource.parameter},
-      {"limits", of_limits(result.bottlenecks)},
+      {"limits", of_bottlenecks(result.bottlenecks)},
       {"try", remedy.empty() ? Json() : Json(remedy)},
-      {"io",
-       {{"data_reads", result.io.data_reads},
-        {"data_bytes_read", whole(result.io.data_bytes_read)},
-        {"data_writes", result.io.data_writes},
-        {"data_bytes_written", whole(result.io.data_bytes_written)},
-        {"metadata_calls", result.io.metadata_calls}}},
-      {"loading",
-       {{"bytes_wanted", whole(result.io.bytes_wanted)},
-        {"bytes_fetched", whole(result.io.bytes_fetched)},
-        {"bytes_staged", whole(result.io.bytes_staged)},
-        {"staging_s", result.io.staging_time.value()}}},
       {"training", of_training(result.epochs)},
-      {"host_memory", {{"peak_bytes", whole(result.host_memory)}}},
-      {"gpu_memory", of_gpu_memory(result)},
+      {"host_memory", {{"peak_bytes", whole(result.host_memory.value())}}},
+
       {"nodes", of_usage(result.nodes)},
       {"cores", of_usage(result.cores)},
       {"gpus", of_usage(result.gpus)},
@@ -136,6 +121,11 @@ std::string to_json(const Result& result) {
       {"notes", texts_of(result.notes)},
       {"recipes", result.recipes},
   };
+  for (const auto& entry : result.statistics.entries) {
+    auto path = "/" + std::string(entry.statistic->name);
+    std::ranges::replace(path, '.', '/');
+    if (path != "/") json[Json::json_pointer(path)] = of_statistic(entry);
+  }
   if (result.recorded_time) {
     json["recorded_time_s"] = result.recorded_time->value();
     json["unexplained_time_s"] = result.unexplained_time.value();

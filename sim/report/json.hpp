@@ -1,4 +1,4 @@
-// A result as JSON, in base units. Fields are only ever added.
+// Writes a result as JSON, in base units. Later releases may add fields, but never remove any.
 #pragma once
 
 #include <string>

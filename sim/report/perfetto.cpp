@@ -17,10 +17,10 @@ using Json = nlohmann::ordered_json;
 constexpr int periods = 256;
 constexpr std::size_t busiest_shown = 4;
 
-// Viewers group tracks by process, so each group poses as one.
+// Viewers group tracks by process, so each group of tracks is written as a process.
 enum class Group : std::uint8_t { ranks = 1, gpus, links, storage };
 
-// Whole nanoseconds, as viewers keep them: otherwise rounding makes neighbouring slices overlap.
+// Viewers store whole nanoseconds. Rounding here keeps neighbouring slices from overlapping there.
 std::int64_t nanoseconds(Seconds time) {
   return std::llround(std::min(time.value() * 1e9, 9e18));
 }
@@ -101,7 +101,7 @@ class Writer {
   }
 
   std::string events_;
-  int thread_ = 100;  // clear of the groups' numbers
+  int thread_ = 100;  // above the numbers of the groups
 };
 
 }  // namespace
@@ -126,7 +126,7 @@ std::string to_perfetto(const Result& result, const Timeline& timeline) {
                      result.time);
   }
   for (const auto& [name, kind] : timeline.busiest_equipment()) {
-    const auto group = kind->area == "storage" ? Group::storage : Group::links;
+    const auto group = kind->subsystem.category == Category::io ? Group::storage : Group::links;
     writer.counter(group, fmt::format("{}: mean of {}", name, with_commas(kind->used)), kind->all,
                    static_cast<double>(kind->used), result.time);
     std::vector<const Load*> loads;

@@ -24,7 +24,7 @@ std::vector<Chart::Dot> dots_of(const Load& load, Seconds end, double things) {
 }
 
 Chart breakdown_chart(const Result& result) {
-  Chart chart{Chart::Kind::stacked_bars, "The mean rank's time", "", "Time", "", "s", {""}};
+  Chart chart{Chart::Kind::stacked_bars, "Time per rank, averaged over all ranks", "", "Time", "", "s", {""}};
   for (const auto category : Breakdown::categories) {
     if (result.breakdown[category] == Seconds()) continue;
     chart.series.push_back(
@@ -46,8 +46,12 @@ Chart activity_chart(const Result& result, const Timeline& timeline) {
 
 Chart equipment_chart(const Result& result, const Timeline& timeline) {
   constexpr std::size_t most_kinds = 6;
-  Chart chart{
-      Chart::Kind::lines, "Load on links and storage, as the mean of those in use", "Time", "Busy", "s", "%"};
+  Chart chart{Chart::Kind::lines,
+              "Mean utilisation of the links and storage targets in use",
+              "Time",
+              "Busy",
+              "s",
+              "%"};
   for (const auto& [name, kind] : timeline.busiest_equipment()) {
     if (chart.series.size() == most_kinds) break;
     chart.series.push_back({name, "", dots_of(kind->all, result.time, static_cast<double>(kind->used))});
@@ -58,25 +62,26 @@ Chart equipment_chart(const Result& result, const Timeline& timeline) {
 void add_memory(Page& page, const Timeline& timeline) {
   const auto levels = timeline.fullest_memory();
   if (levels.empty()) return;
-  Chart chart{Chart::Kind::lines, "Of the fullest rank", "Time", "Memory", "s", "B"};
+  Chart chart{Chart::Kind::lines, "GPU memory of the rank with the highest peak", "Time", "Memory", "s", "B"};
   for (const auto& [name, figure] : {std::pair("Live", &MemoryLevel::live),
                                      {"Reserved", &MemoryLevel::reserved},
                                      {"Largest hole", &MemoryLevel::largest_hole}}) {
     auto& dots = chart.series.emplace_back(Chart::Series{name}).dots;
     for (const auto& level : levels) dots.push_back({level.time.value(), (level.*figure).value()});
   }
-  page.section("GPU memory", "A request fails when it exceeds the largest hole, however much is free.");
+  page.section("GPU memory",
+               "An allocation fails if it exceeds the largest hole, even if more memory is free in total.");
   page.charts({chart});
 }
 
-Table limits_table(const Result& result) {
-  Table table{{"Parameter", "Needed for", "Of the run", "Cause", "Try"}};
+Table bottlenecks_table(const Result& result) {
+  Table table{{"Parameter", "Busy time", "Share of the run", "Cause", "Try"}};
   for (const auto& [resource, busy, busy_in_turn] : result.bottlenecks) {
     table.lines.push_back({{{resource.parameter},
                             cell_of(busy),
                             percent(std::min(busy / result.time, 1.0)),
-                            {resource.subject},
-                            {resource.remedy}}});
+                            {resource.cause},
+                            {resource.remedy.options()}}});
   }
   return table;
 }
@@ -98,7 +103,7 @@ std::string to_page(const Result& result, const Timeline& timeline, const std::s
   if (const auto range = range_of(result); !range.empty()) reasons.push_back({"Range", range});
   if (result.recorded_time) reasons.push_back({"Recorded time", recorded_time_of(result)});
   if (!result.bottlenecks.empty())
-    reasons.push_back({"Limited by", describe(result.bottlenecks.front(), result.time) + "."});
+    reasons.push_back({"Bottleneck", describe(result.bottlenecks.front(), result.time) + "."});
   if (const auto remedy = remedy_for(result); !remedy.empty()) reasons.push_back({"Try", remedy});
   for (const auto& [label, line] : data_findings(result)) reasons.push_back({label, line});
   for (const auto& warning : result.warnings) reasons.push_back({"Warning", warning});
@@ -114,10 +119,10 @@ std::string to_page(const Result& result, const Timeline& timeline, const std::s
     std::vector over_time{activity_chart(result, timeline)};
     if (!timeline.equipment().empty()) over_time.push_back(equipment_chart(result, timeline));
     page.charts(over_time);
-    page.section(
-        "Limits",
-        "How long each resource is needed by its busiest user. The run cannot be shorter than any of these.");
-    page.table(limits_table(result), "", true);
+    page.section("Bottlenecks",
+                 "The time for which the busiest instance of each resource is in use. The run cannot be "
+                 "shorter than any of these times.");
+    page.table(bottlenecks_table(result), "", true);
   }
   add_memory(page, timeline);
   page.section("Assumptions");

@@ -1,4 +1,4 @@
-// One run as a page.
+// The HTML report of one run.
 #pragma once
 
 #include <string>
@@ -10,7 +10,7 @@ namespace forerun::report {
 // `inputs` is the resolved platform and workload, as YAML.
 std::string to_page(const Result& result, const Timeline& timeline, const std::string& inputs);
 
-// Of a run that deadlocks or runs out of memory, as far as it got.
+// The report of a run that deadlocked or ran out of memory, up to the failure.
 std::string to_failure_page(const std::string& title, const std::string& cause, const Timeline& timeline,
                             const std::string& inputs);
 

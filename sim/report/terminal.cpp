@@ -11,7 +11,7 @@
 namespace forerun::report {
 namespace {
 
-// A note that could move the answer by less than this part is left to --verbose.
+// A note with a smaller weight than this is shown only with --verbose.
 constexpr double material_weight = 0.05;
 
 std::string in_hours(Seconds time) {
@@ -34,23 +34,24 @@ std::string breakdown_lines(const Result& result) {
   return text;
 }
 
-std::string limit_lines(const Result& result) {
+std::string bottleneck_lines(const Result& result) {
   if (result.bottlenecks.empty()) return {};
-  const auto& tightest = result.bottlenecks.front();
-  auto text = fmt::format("  Limited by {}.\n", describe(tightest, result.time));
+  const auto& largest = result.bottlenecks.front();
+  auto text = fmt::format("  Bottleneck  {}.\n", describe(largest, result.time));
   if (result.bottlenecks.size() > 1 && result.bottlenecks[1].busy > result.time * 0.2) {
-    text += fmt::format("  Then by {}.\n", describe(result.bottlenecks[1], result.time));
+    text += fmt::format("  Next        {}.\n", describe(result.bottlenecks[1], result.time));
   }
-  if (tightest.busy < result.time * telling_share) {
+  if (largest.busy < result.time * dominant_share) {
     if (result.jobs.size() > 1)
       return text +
-             "  That is a small part of all the jobs' span. Run a job by itself to see what limits it.\n";
+             "              That is a small part of the time of all jobs. Run one job alone to see its "
+             "bottleneck.\n";
     return text +
-           "  No one resource dominates: the time is spread over several, or ranks wait for each other in "
-           "turn.\n";
+           "              No single resource dominates: the time is spread over several, or ranks wait for each other in turn.
+           ";
   }
   const auto remedy = remedy_for(result);
-  return remedy.empty() ? text : text + fmt::format("  Try   {}\n", remedy);
+  return remedy.empty() ? text : text + fmt::format("  Try         {}\n", remedy);
 }
 
 std::string usage_line(const Result& result) {
@@ -59,7 +60,7 @@ std::string usage_line(const Result& result) {
   };
   std::vector<std::string> parts{part(result.nodes, "node"), part(result.cores, "core")};
   if (result.gpus.available > 0) parts.push_back(part(result.gpus, "GPU"));
-  return fmt::format("  Uses  {}.\n", listed(parts));
+  return fmt::format("  Uses        {}.\n", listed(parts));
 }
 
 std::string parts_of_recorded_time(const Result& result) {
@@ -77,15 +78,15 @@ std::string note_lines(const Result& result, bool is_verbose) {
   std::int64_t left_out = 0;
   for (const auto& note : result.notes) {
     if (is_verbose || note.weight >= material_weight) {
-      text += fmt::format("  Note  {}\n", note.text);
+      text += fmt::format("  Note        {}\n", note.text);
     } else {
       ++left_out;
     }
   }
   return left_out == 0
              ? text
-             : text + fmt::format("  More  --verbose adds {} that could hardly change this answer.\n",
-                                  counted(left_out, "assumption"));
+             : text + fmt::format("  More        --verbose lists {} with little effect on this prediction.\n",
+                                  counted(left_out, "more assumption"));
 }
 
 }  // namespace
@@ -101,9 +102,9 @@ std::string to_text(const Result& result, bool in_colour, bool is_verbose) {
                         parts_of_recorded_time(result));
   text += "\n";
   if (!result.jobs.empty()) text += to_text(jobs_table(result)) + "\n";
-  if (result.time > Seconds()) text += breakdown_lines(result) + "\n" + limit_lines(result);
-  if (const auto range = range_of(result); !range.empty()) text += fmt::format("  Range {}\n", range);
-  for (const auto& [label, line] : data_findings(result)) text += fmt::format("  {:<5} {}\n", label, line);
+  if (result.time > Seconds()) text += breakdown_lines(result) + "\n" + bottleneck_lines(result);
+  if (const auto range = range_of(result); !range.empty()) text += fmt::format("  Range       {}\n", range);
+  for (const auto& [label, line] : data_findings(result)) text += fmt::format("  {:<11} {}\n", label, line);
   text += usage_line(result);
   return text + note_lines(result, is_verbose) + recipe_lines(result.recipes);
 }
@@ -120,22 +121,7 @@ std::vector<std::pair<std::string, std::string>> data_findings(const Result& res
   };
   if (!result.epochs.empty()) add_epoch("The first", result.epochs.front());
   if (const auto steady = steady_epoch(result.epochs)) add_epoch("A later one", *steady);
-  if (const auto& use = result.allocations; !use.allocator.empty())
-    lines.emplace_back(
-        "Fits",
-        fmt::format("At most {} of a GPU is live and {} reserved; the {} allocator ends with {} in {}.",
-                    to_string(use.peak_live), to_string(use.peak_reserved), use.allocator,
-                    to_string(use.reserved), counted(use.segments, "segment")));
-  const auto& io = result.io;
-  if (io.bytes_wanted > Bytes())
-    lines.emplace_back("Reads",
-                       fmt::format("{} for the {} that is wanted ({:.3g} times), in {}; the targets send {}.",
-                                   to_string(io.data_bytes_read), to_string(io.bytes_wanted),
-                                   io.data_bytes_read / io.bytes_wanted, counted(io.data_reads, "call"),
-                                   to_string(io.bytes_fetched)));
-  if (io.bytes_staged > Bytes())
-    lines.emplace_back("Stage", fmt::format("Copying {} to the scratch disks takes {}.",
-                                            to_string(io.bytes_staged), to_string(io.staging_time)));
+  for (const auto& [label, text] : result.summary_lines) lines.emplace_back(label, text);
   return lines;
 }
 
@@ -157,7 +143,8 @@ std::string range_of(const Result& result) {
   const auto& bounds = result.compute_bounds;
   if (result.interval || !bounds || bounds->high - bounds->low < result.time * 0.01) return {};
   return fmt::format(
-      "{} to {} from what the workload leaves open, without the error of the platform's model.",
+      "{} to {} over the properties that the workload does not state. This excludes the error of the "
+      "platform's model.",
       to_string(bounds->low), to_string(bounds->high));
 }
 

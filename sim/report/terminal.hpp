@@ -1,4 +1,4 @@
-// A result for a person: the answer first, then the cause, then what to try.
+// Writes a result for the terminal: first the time, then its bottleneck, and then what to try.
 #pragma once
 
 #include <string>
@@ -8,20 +8,22 @@
 
 namespace forerun::report {
 
-// Unless `is_verbose`, it leaves out the assumptions that could hardly change the answer.
+// Without `is_verbose`, assumptions with little effect on the prediction are left out.
 std::string to_text(const Result& result, bool in_colour, bool is_verbose);
 
-// Parts of it that other reports share.
-// "90% interval 8.1 s to 9.4 s", or why a calibrated platform gives none. It may be empty.
+// The HTML report shares the following parts.
+// Returns "90% interval 8.1 s to 9.4 s", or the reason why a calibrated platform gives no interval, or
+// nothing.
 std::string interval_of(const Result& result);
 
-// "8 s to 9 s from what the workload leaves open, ...". Empty if it is narrow, or if an interval spans it.
+// Returns the sentence on the compute bounds. It is empty if they are narrow, or if an interval includes
+// them.
 std::string range_of(const Result& result);
 
-// "12.1 s, of which ...". Empty unless the workload is a trace that knows its time.
+// Returns "12.1 s, of which ...". It is empty unless the workload is a trace with a recorded time.
 std::string recorded_time_of(const Result& result);
 
-// On epochs, bytes read and staging, each with a label.
+// Returns the labelled lines on epochs and on the models' statistics.
 std::vector<std::pair<std::string, std::string>> data_findings(const Result& result);
 
 std::string recipe_lines(const std::vector<std::string>& recipes);

@@ -5,8 +5,8 @@
 namespace forerun::inline result {
 namespace {
 
-// Whether the second limit takes about the time that the first one leaves. A longer one overlaps the first,
-// and a much shorter one may be hidden by something else.
+// Whether the second bottleneck takes about the time that the first does not. If it takes longer, it overlaps
+// the first. If it takes much less, a third cause may hide it.
 bool explains_the_rest(const Result& result) {
   if (result.bottlenecks.size() < 2) return false;
   const double part = result.bottlenecks[1].busy / (result.time - result.bottlenecks[0].busy);
@@ -15,21 +15,20 @@ bool explains_the_rest(const Result& result) {
 
 }  // namespace
 
-// No run is shorter than any of its limits. So advice relieves every limit that is nearly as tight as the
-// tightest, and there is none if a limit without a remedy spans nearly the whole run.
+// A run is never shorter than any of its bottlenecks. The advice therefore relieves every bottleneck that is
+// nearly as large as the largest, and there is no advice if one without a remedy spans nearly the whole run.
 std::string remedy_for(const Result& result) {
   constexpr double nearly = 0.94;
-  if (result.bottlenecks.empty() || result.bottlenecks.front().busy < result.time * telling_share) return {};
-  const Seconds tightest = result.bottlenecks.front().busy;
+  if (result.bottlenecks.empty() || result.bottlenecks.front().busy < result.time * dominant_share) return {};
+  const Seconds largest = result.bottlenecks.front().busy;
   if (result.bottlenecks.front().resource.remedy.empty() && !explains_the_rest(result)) return {};
-  std::string options;
-  for (const auto& limit : result.bottlenecks) {
-    const auto& remedy = limit.resource.remedy;
-    if (remedy.empty() && limit.busy > result.time * nearly) return {};
-    if (limit.busy < std::min(tightest, result.time) * (options.empty() ? telling_share : nearly)) break;
-    if (options.find(remedy) == std::string::npos) options += (options.empty() ? "" : " ") + remedy;
+  Remedy advice;
+  for (const auto& [resource, busy, busy_in_turn] : result.bottlenecks) {
+    if (resource.remedy.empty() && busy > result.time * nearly) return {};
+    if (busy < std::min(largest, result.time) * (advice.empty() ? dominant_share : nearly)) break;
+    advice.add(resource.remedy);
   }
-  return options;
+  return advice.options();
 }
 
 }  // namespace forerun::inline result

@@ -5,10 +5,10 @@
 
 namespace forerun::inline result {
 
-// A limit that explains less than this part of the time is not the cause of it.
-constexpr double telling_share = 1.0 / 3;
+// A bottleneck that accounts for less than this fraction of the time does not dominate the run.
+constexpr double dominant_share = 1.0 / 3;
 
-// Empty if nothing would clearly help.
+// Returns an empty text if no option would clearly help.
 std::string remedy_for(const Result& result);
 
 }  // namespace forerun::inline result

@@ -1,15 +1,8 @@
 #include "result/result.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 namespace forerun::inline result {
-
-std::string describe(const Bottleneck& limit, Seconds time) {
-  return fmt::format("{}: {}, for {:.0f}% of the run", limit.resource.area, limit.resource.subject,
-                     100 * std::min(limit.busy / time, 1.0));
-}
 
 std::vector<std::string> texts_of(const std::vector<Note>& notes) {
   std::vector<std::string> texts;
@@ -19,9 +12,10 @@ std::vector<std::string> texts_of(const std::vector<Note>& notes) {
 }
 
 double Result::share_of(std::string_view prefix) const {
-  const auto tightest = std::ranges::find_if(
-      bottlenecks, [&](const Bottleneck& limit) { return limit.resource.parameter.starts_with(prefix); });
-  return tightest == bottlenecks.end() ? 0 : std::min(tightest->busy / time, 1.0);
+  const auto largest = std::ranges::find_if(bottlenecks, [&](const Bottleneck& bottleneck) {
+    return bottleneck.resource.parameter.starts_with(prefix);
+  });
+  return largest == bottlenecks.end() ? 0 : std::min(largest->busy / time, 1.0);
 }
 
 std::optional<Epoch> steady_epoch(const std::vector<Epoch>& epochs) {

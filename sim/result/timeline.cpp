@@ -7,7 +7,7 @@
 namespace forerun::inline result {
 namespace {
 
-// Joins neighbours that are short beside the track, which leaves at most half of `most`.
+// Merges neighbouring slices that are short compared with the track, until at most half of the limit remain.
 void thin_out(std::vector<Slice>& slices, std::size_t most) {
   const Seconds grain = (slices.back().to - slices.front().from) * 4 / static_cast<double>(most);
   std::vector<Slice> kept;
@@ -79,7 +79,7 @@ void Timeline::add(Track& track, Category category, Slice slice) {
   if (slice.to <= slice.from) return;
   slice.times[category] = slice.to - slice.from;
   track.slices.push_back(slice);
-  // Every thread may yet get a GPU's track beside its own.
+  // The limit leaves room for one GPU track beside each thread's track.
   const auto most = std::max<std::size_t>(most_slices / (2 * std::max<std::size_t>(threads_.size(), 1)), 8);
   if (track.slices.size() > most) thin_out(track.slices, most);
 }
@@ -91,7 +91,7 @@ void Timeline::add_kernel(int node, int gpu, bool is_rank_shown, const Slice& sl
   add(track, Category::gpu, slice);
 }
 
-// Of levels that lie close together, the fullest and the emptiest stay.
+// When levels are thinned out, the highest and the lowest of each group of close levels are kept.
 void Timeline::add_memory(Rank rank, const MemoryLevel& level) {
   constexpr std::size_t most_levels = 2048;
   if (!memory_.contains(rank) && std::ssize(memory_) >= most_ranks_shown) return;
@@ -126,7 +126,7 @@ void Timeline::add_activity(Category category, Seconds from, Seconds to) {
 
 void Timeline::add_load(const Resource& kind, std::size_t number, Seconds from, Seconds to, Seconds busy) {
   auto& alike = equipment_[kind.equipment];
-  if (alike.area.empty()) alike.area = kind.area;
+  if (alike.used == 0) alike.subsystem = kind.subsystem;
   alike.all.add(from, to, busy);
   if (number >= alike.is_used.size()) alike.is_used.resize(number + 1);
   if (!alike.is_used[number]) ++alike.used;

@@ -1,4 +1,4 @@
-// What went on when, in bounded memory: the longer the run, the coarser the record.
+// A record of what happened when, in bounded memory. The longer the run is, the coarser the record becomes.
 #pragma once
 
 #include <map>
@@ -6,19 +6,21 @@
 #include <string_view>
 #include <vector>
 
+#include "core/location.hpp"
+#include "platform/placement.hpp"
 #include "result/result.hpp"
 
 namespace forerun::inline result {
 
-// How busy something is over time, in equal bins that widen as the run goes on.
+// The utilisation of a resource over time, in equal bins that widen as the run goes on.
 class Load {
  public:
-  // It was busy for `busy` in all, at some time between `from` and `to`.
+  // Records a total busy time of `busy`, spread evenly between `from` and `to`.
   void add(Seconds from, Seconds to, Seconds busy);
 
   Seconds total() const { return total_; }
 
-  // The busy part of each of `count` equal periods up to `end`.
+  // Returns the utilisation in each of `count` equal periods up to `end`.
   std::vector<double> shares(Seconds end, int count) const;
 
  private:
@@ -29,10 +31,11 @@ class Load {
   Seconds width_{1e-9};
   Seconds total_;
   std::vector<Seconds> own_ = std::vector<Seconds>(bins);
-  std::vector<Seconds> from_here_on_ = std::vector<Seconds>(bins);  // so that a long span costs no more
+  std::vector<Seconds> from_here_on_ =
+      std::vector<Seconds>(bins);  // differences, so that a long span is cheap
 };
 
-// One operation, or several short ones in a row.
+// One operation, or several short consecutive operations.
 struct Slice {
   Seconds from;
   Seconds to;
@@ -42,16 +45,16 @@ struct Slice {
   std::int64_t operations = 1;
 };
 
-// Things of one kind, such as the links of nodes.
+// All resources of one kind, such as the links of the nodes.
 struct Equipment {
-  std::string area;
+  Subsystem subsystem;
   Load all;
   std::int64_t used = 0;
   std::vector<bool> is_used;
   std::map<std::size_t, Load> first_used;  // by number
 };
 
-// One rank's GPU memory.
+// The state of one rank's GPU memory at one time.
 struct MemoryLevel {
   Seconds time;
   Bytes live;
@@ -63,7 +66,7 @@ class Timeline {
  public:
   static constexpr int most_ranks_shown = 64;
   static constexpr std::size_t most_slices = 100'000;
-  static constexpr std::size_t most_watched = 256;  // of one kind of equipment
+  static constexpr std::size_t most_watched = 256;  // for each kind of equipment
 
   struct Track {
     std::string name;
@@ -73,13 +76,13 @@ class Timeline {
   // Ranks are numbered across all jobs.
   void expect_ranks(int ranks) { ranks_ = ranks; }
 
-  // Evenly spaced ranks get tracks. The others count in `activity` alone.
+  // Only evenly spaced ranks get tracks. The other ranks appear only in `activity`.
   bool shows(Rank rank) const;
   Track& thread_track(Rank rank, int thread) { return threads_[{rank, thread}]; }
 
   void add(Track& track, Category category, Slice slice);
 
-  // A GPU gets a track once a rank that is shown has used it.
+  // A GPU gets a track once a rank with a track has used it.
   void add_kernel(int node, int gpu, bool is_rank_shown, const Slice& slice);
 
   void add_activity(Category category, Seconds from, Seconds to);
@@ -93,9 +96,9 @@ class Timeline {
   const Load& activity(Category category) const { return activity_[static_cast<std::size_t>(category)]; }
   const std::map<std::string, Equipment>& equipment() const { return equipment_; }
 
-  // By the mean load of those in use.
+  // Sorted by the mean load of the instances that are in use.
   std::vector<std::pair<std::string, const Equipment*>> busiest_equipment() const;
-  // Of the rank with the highest peak; empty if none allocates.
+  // Returns the levels of the rank with the highest peak, or nothing if no rank allocates.
   std::vector<MemoryLevel> fullest_memory() const;
 
  private:

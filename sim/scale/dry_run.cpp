@@ -24,7 +24,7 @@ struct Call {
 
 using Handle = std::shared_ptr<Call>;
 
-struct Actor {
+struct RankState {
   std::unique_ptr<OperationStream> stream;
   Outcome outcome;
   std::vector<Handle> open;
@@ -35,48 +35,49 @@ struct Actor {
   bool has_ended = false;
 };
 
-class Stage {
+class DryRunner {
  public:
-  explicit Stage(Program& program) : actors_(program.facts().job.ranks) {
-    for (Rank rank = 0; rank < std::ssize(actors_); ++rank) {
-      actors_[rank].stream = std::move(program.open(rank, 0).front());
+  explicit DryRunner(Program& program) : ranks_(program.facts().job.ranks) {
+    for (Rank rank = 0; rank < std::ssize(ranks_); ++rank) {
+      ranks_[rank].stream = std::move(program.open(rank, 0).front());
       ready_.push_back(rank);
     }
   }
 
-  DryRun play() && {
+  DryRun run_all() && {
     do {
       while (!ready_.empty()) {
         rank_ = ready_.back();
         ready_.pop_back();
-        advance(actors_[rank_]);
+        advance(ranks_[rank_]);
       }
     } while (release_sends());
-    for (const auto& actor : actors_) {
-      for (const auto* calls : {&actor.arrived, &actor.posted}) {
+    for (const auto& state : ranks_) {
+      for (const auto* calls : {&state.arrived, &state.posted}) {
         for (const auto& call : *calls) result_.failures.insert(call->line);
       }
     }
-    for (const auto& [key, calls] : meetings_) result_.failures.insert(calls.front()->line);
+    for (const auto& [key, calls] : collectives_) result_.failures.insert(calls.front()->line);
     return std::move(result_);
   }
 
  private:
-  void advance(Actor& actor) {
-    while (!actor.has_ended &&
-           std::ranges::all_of(actor.awaited, [](const Handle& call) { return call->is_done; })) {
-      actor.awaited.clear();
+  void advance(RankState& state) {
+    while (!state.has_ended &&
+           std::ranges::all_of(state.awaited, [](const Handle& call) { return call->is_done; })) {
+      state.awaited.clear();
       Operation operation;
-      actor.has_ended = !actor.stream->next(actor.outcome, operation);
-      if (++result_.operations > most_operations) throw InputError({}, "a count has run away");
+      state.has_ended = !state.stream->next(state.outcome, operation);
+      if (++result_.operations > most_operations)
+        throw InputError({}, "the model yields too many operations");
       line_ = static_cast<int>(operation.where.line);
-      if (!actor.has_ended) std::visit([this](const auto& action) { run(action); }, operation.action);
+      if (!state.has_ended) std::visit([this](const auto& action) { run(action); }, operation.action);
     }
   }
 
   bool release_sends() {
-    for (const auto& actor : actors_) {
-      for (const auto& call : actor.awaited) {
+    for (const auto& state : ranks_) {
+      for (const auto& call : state.awaited) {
         if (!call->is_send || call->is_done) continue;
         result_.waiting_sends.insert(call->line);
         finish(*call);
@@ -87,7 +88,7 @@ class Stage {
 
   Handle begin(Call call) {
     auto handle = std::make_shared<Call>(call);
-    (call.label == blocking ? actors_[rank_].awaited : actors_[rank_].open).push_back(handle);
+    (call.label == blocking ? ranks_[rank_].awaited : ranks_[rank_].open).push_back(handle);
     return handle;
   }
 
@@ -97,7 +98,7 @@ class Stage {
   }
 
   void post(const Handle& call) {
-    Actor& receiver = actors_[call->is_send ? call->peer : rank_];
+    RankState& receiver = ranks_[call->is_send ? call->peer : rank_];
     auto& others = call->is_send ? receiver.posted : receiver.arrived;
     const auto found = std::ranges::find_if(others, [&](const Handle& other) {
       const auto& [send, receive] = call->is_send ? std::tie(*call, *other) : std::tie(*other, *call);
@@ -124,31 +125,31 @@ class Stage {
     post(begin({rank_, line_, receive.request, receive.from, receive.tag, receive.communicator->id()}));
   }
 
-  // A stream's work is not followed, but each message must find its partner.
+  // The order within a GPU stream is ignored, but each message must find its partner.
   void run(const op::GpuMessage& message) {
     post(std::make_shared<Call>(
         Call{rank_, line_, 0, message.peer, 0, -1 - message.communicator->id(), message.sends}));
   }
 
-  void meet(const Communicator& members, Label request) {
-    const std::pair key{members.id(), actors_[rank_].collectives[members.id()]++};
-    auto& calls = meetings_[key];
+  void enter_collective(const Communicator& members, Label request) {
+    const std::pair key{members.id(), ranks_[rank_].collectives[members.id()]++};
+    auto& calls = collectives_[key];
     calls.push_back(begin({rank_, line_, request}));
     if (std::ssize(calls) < members.size()) return;
     for (const auto& call : calls) finish(*call);
-    meetings_.erase(key);
+    collectives_.erase(key);
   }
 
-  void run(const op::Collective& call) { meet(*call.communicator, call.request); }
+  void run(const op::Collective& call) { enter_collective(*call.communicator, call.request); }
   void run(const op::GpuCollective& call) {
-    meet(*call.communicator, call.stream == no_stream ? blocking : -2);
+    enter_collective(*call.communicator, call.stream == no_stream ? blocking : -2);
   }
 
   void run(const op::Wait& wait) {
-    Actor& actor = actors_[rank_];
-    std::erase_if(actor.open, [&](const Handle& call) {
+    RankState& state = ranks_[rank_];
+    std::erase_if(state.open, [&](const Handle& call) {
       const bool is_meant = std::ranges::count(wait.requests, call->label) > 0;
-      if (is_meant) actor.awaited.push_back(call);
+      if (is_meant) state.awaited.push_back(call);
       return is_meant;
     });
   }
@@ -156,9 +157,9 @@ class Stage {
   template <class Local>
   void run(const Local& /*involves_no_other_rank*/) {}
 
-  std::vector<Actor> actors_;
+  std::vector<RankState> ranks_;
   std::vector<Rank> ready_;
-  std::map<std::pair<int, int>, std::vector<Handle>> meetings_;
+  std::map<std::pair<int, int>, std::vector<Handle>> collectives_;
   Rank rank_ = 0;
   int line_ = 0;
   DryRun result_;
@@ -171,8 +172,8 @@ DryRun rehearse(Node model, int ranks) {
   traces::Recordings none_are_read;
   try {
     const workload::Workload workload(std::move(model), 1, none_are_read, nullptr);
-    return Stage(workload.program()).play();
-  } catch (const InputError&) {  // a peer outside the ranks, or a queue without a follower
+    return DryRunner(workload.program()).run_all();
+  } catch (const InputError&) {  // A peer is not a rank, or a queue has no worker.
     return {.failures = {0}};
   }
 }

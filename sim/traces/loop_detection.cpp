@@ -1,8 +1,6 @@
 #include "traces/loop_detection.hpp"
 
 #include <bit>
-#include <boost/hof/first_of.hpp>
-#include <boost/hof/match.hpp>
 #include <optional>
 #include <set>
 
@@ -12,12 +10,16 @@
 namespace forerun::traces {
 namespace {
 
-constexpr std::int64_t largest_sample = 1 << 16;  // of operations; a period is at most half as long
+constexpr std::int64_t largest_sample = 1 << 16;  // in operations; a period is at most half as long
 
 template <class T>
 std::uint64_t bits_of(const T& value) {
   if constexpr (std::is_pointer_v<T>) {
     return std::bit_cast<std::uintptr_t>(value);
+  } else if constexpr (std::is_same_v<T, RecorderOnly>) {
+    return 0;
+  } else if constexpr (std::is_same_v<T, double>) {
+    return std::bit_cast<std::uint64_t>(value);
   } else if constexpr (requires { value.value(); }) {
     return std::bit_cast<std::uint64_t>(value.value());
   } else if constexpr (std::ranges::range<T>) {
@@ -29,49 +31,26 @@ std::uint64_t bits_of(const T& value) {
   }
 }
 
-std::uint64_t hash(const auto&... fields) {
-  return key_of(0, bits_of(fields)...);
-}
-
-// Yields a hash of each operation. One of a kind that is not listed is like no other.
+// Yields a hash of each operation, without its position in a file or a loop. An operation that must not be
+// fast-forwarded gets a hash that no other has.
 class Hashes {
  public:
   Hashes(const Spool& spool, int thread) : stream_(spool.open(thread)) {}
 
   std::optional<std::uint64_t> next() {
     if (!stream_->next({}, operation_)) return std::nullopt;
-    using namespace op;
-    const auto of_fields = boost::hof::first_of(
-        boost::hof::match(
-            [](const Compute& a) { return hash(a.time, a.flops, a.memory, a.phase); },
-            [](const Delay& a) { return hash(a.time, a.category, a.failed_polls); },
-            [](const Send& a) {
-              return hash(a.communicator, a.to, a.tag, a.bytes, a.request, a.mode, a.persistent, a.is_on_gpu);
-            },
-            [](const Receive& a) { return hash(a.communicator, a.from, a.tag, a.request, a.persistent); },
-            [](const Wait& a) { return hash(a.requests, a.wait_mode, a.blocks); },
-            [](const Control& a) { return hash(a.requests, a.action); },
-            [](const Collective& a) {
-              return hash(a.communicator, a.bytes, a.blocks, a.request, a.root, a.kind, a.is_on_gpu);
-            },
-            [](const Kernel& a) {
-              return hash(a.time, a.flops, a.memory, a.stream, a.precision, a.is_fixed);
-            },
-            [](const Copy& a) { return hash(a.bytes, a.to, a.peer, a.stream, a.is_pageable, a.recorded); },
-            [](const GpuSync& a) { return hash(a.action, a.stream, a.event); },
-            [](const GpuMemory& a) { return hash(a.block, a.bytes, a.stream, a.frees); },
-            [](const GpuCollective& a) { return hash(a.communicator, a.bytes, a.stream, a.root, a.kind); },
-            [](const GpuMessage& a) {
-              return hash(a.communicator, a.bytes, a.peer, a.stream, a.sends, a.joins_next);
-            },
-            [](const FileMetadata& a) { return hash(a.files, a.index, a.recorded, a.action); },
-            [](const Iteration& a) { return hash(a.depth); },
-            [&](const FileAccess& a) {
-              has_read |= !a.writes;
-              return hash(a.files, a.index, a.bytes, a.writes, a.recorded, a.is_metadata);
-            }),
-        [&](const auto&) { return hash(++unlike_); });
-    return std::visit(of_fields, operation_.action) + operation_.action.index();
+    if (const auto* access = std::get_if<op::FileAccess>(&operation_.action)) has_read |= !access->writes;
+    std::uint64_t hash = operation_.action.index();
+    const auto add = [&](const OperationField& field, const auto& member) {
+      if (field.role != OperationField::Role::position) hash = key_of(hash, bits_of(member));
+    };
+    std::visit(
+        [&](const auto& action) {
+          if (!action.type.may_repeat) hash = key_of(hash, ++unique_);
+          for_each_field(action, add);
+        },
+        operation_.action);
+    return hash;
   }
 
   const Operation& latest() const { return operation_; }
@@ -81,10 +60,10 @@ class Hashes {
  private:
   std::unique_ptr<OperationStream> stream_;
   Operation operation_;
-  std::uint64_t unlike_ = 0;
+  std::uint64_t unique_ = 0;
 };
 
-// By the failure function of Knuth, Morris and Pratt.
+// Uses the failure function of Knuth, Morris and Pratt.
 std::size_t shortest_period(const std::vector<std::uint64_t>& sample) {
   std::vector<std::size_t> border(sample.size());
   for (std::size_t at = 1, length = 0; at < sample.size(); border[at++] = length) {
@@ -94,15 +73,15 @@ std::size_t shortest_period(const std::vector<std::uint64_t>& sample) {
   return sample.size() - border.back();
 }
 
-class RecordedLoopPeriod final : public OperationStream, public PeriodicStream {
+class RecordedLoop final : public OperationStream, public PeriodicStream {
  public:
-  RecordedLoopPeriod(const Spool& spool, int thread)
+  RecordedLoop(const Spool& spool, int thread)
       : spool_(spool), thread_(thread), stream_(spool.open(thread)) {}
 
   bool next(const Outcome& latest, Operation& operation) override {
-    if (at_ == next_beat_ && at_ < end_) {
+    if (at_ == next_period_start_ && at_ < end_) {
       period_starts.push_back({.periods_done = (at_ - first_) / period_, .advances_reads = reads_});
-      next_beat_ += period_;
+      next_period_start_ += period_;
     }
     ++at_;
     return stream_->next(latest, operation);
@@ -133,13 +112,13 @@ class RecordedLoopPeriod final : public OperationStream, public PeriodicStream {
     Operation operation;
     for (auto left = periods * period_; left > 0; --left) stream_->next({}, operation);
     at_ += periods * period_;
-    next_beat_ += periods * period_;
+    next_period_start_ += periods * period_;
   }
 
   std::vector<FileAdvance> advances(const LoopPeriod& /*loop_period*/) const override { return advances_; }
 
  private:
-  // Each place in the period moves at its own pace. The sample lies within the repeating part.
+  // Each file call in the period may advance by its own distance. `start` lies within the repeating part.
   void find_advances(std::int64_t start) {
     Hashes hashes(spool_, thread_);
     for (std::int64_t at = 0; at < start; ++at) hashes.next();
@@ -163,7 +142,7 @@ class RecordedLoopPeriod final : public OperationStream, public PeriodicStream {
       if (!recurs && at < start) first_ = at + 1;
       if (recurs && at == end_) ++end_;
     }
-    next_beat_ = first_;
+    next_period_start_ = first_;
     reads_ = hashes.has_read;
   }
 
@@ -172,17 +151,17 @@ class RecordedLoopPeriod final : public OperationStream, public PeriodicStream {
   bool reads_ = false;
   std::vector<FileAdvance> advances_;
   std::unique_ptr<OperationStream> stream_;
-  std::int64_t at_ = 0;  // this and the rest count operations
+  std::int64_t at_ = 0;  // This and the following members count operations.
   std::int64_t first_ = 0;
   std::int64_t end_ = 0;
   std::int64_t period_ = 1;
-  std::int64_t next_beat_ = -1;
+  std::int64_t next_period_start_ = -1;
 };
 
 }  // namespace
 
 std::unique_ptr<OperationStream> open_with_loop_period(const Spool& spool, int thread) {
-  return std::make_unique<RecordedLoopPeriod>(spool, thread);
+  return std::make_unique<RecordedLoop>(spool, thread);
 }
 
 }  // namespace forerun::traces

@@ -1,4 +1,4 @@
-// Finds the loop_period of a recorded thread: the stretch across its middle in which operations recur
+// Finds the main loop of a recorded thread: the stretch around its middle in which the operations repeat
 // exactly.
 #pragma once
 
@@ -6,7 +6,8 @@
 
 namespace forerun::traces {
 
-// As Spool::open, and Repeating too. It looks only when it is listened to.
+// Like Spool::open, but the stream is also a PeriodicStream. It searches for the loop only when `listen` is
+// called.
 std::unique_ptr<OperationStream> open_with_loop_period(const Spool& spool, int thread);
 
 }  // namespace forerun::traces

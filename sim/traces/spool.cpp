@@ -1,11 +1,12 @@
 #include "traces/spool.hpp"
 
 #include <cstring>
+#include <ranges>
 
 namespace forerun::traces {
 namespace {
 
-// The file never outlives the process, so operations are stored as they lie in memory, pointers and all.
+// The file never outlives the process, so operations are stored as raw bytes, including their pointers.
 static_assert(std::is_trivially_copyable_v<Operation>);
 
 constexpr std::size_t block_size = 4096;
@@ -16,15 +17,12 @@ std::span<const std::byte> as_bytes_of(const T& value) {
   return std::as_bytes(std::span(&value, 1));
 }
 
-// Calls `visit` on the operation's span, if it has one.
-template <class Op, class Visit>
-void with_span(Op& operation, const Visit& visit) {
-  if (auto* wait = std::get_if<op::Wait>(&operation.action)) visit(wait->requests);
-  if (auto* control = std::get_if<op::Control>(&operation.action)) visit(control->requests);
-  if (auto* signal = std::get_if<op::Signal>(&operation.action)) visit(signal->semaphores);
-  if (auto* collective = std::get_if<op::Collective>(&operation.action)) visit(collective->blocks);
-  if (auto* view = std::get_if<op::ViewAccess>(&operation.action)) visit(view->shape);
-  if (auto* selection = std::get_if<op::Selection>(&operation.action)) visit(selection->boxes);
+// Calls `visit` on each field of the operation that is a span.
+void with_span(auto& operation, const auto& visit) {
+  const auto if_span = [&](const OperationField& /*field*/, auto& member) {
+    if constexpr (std::ranges::range<decltype(member)>) visit(member);
+  };
+  std::visit([&](auto& action) { for_each_field(action, if_span); }, operation.action);
 }
 
 }  // namespace

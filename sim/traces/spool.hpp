@@ -1,6 +1,7 @@
-// Holds the operations of many threads in one temporary file, with one block of each in memory.
-// A reader converts its whole trace into a spool first. So errors come before the simulation starts, threads
-// may be interleaved in any way, and neither memory nor open files grow with the trace.
+// Holds the operations of many threads in one temporary file, with one block per thread in memory.
+// A reader converts its whole trace into a spool first. Errors therefore come before the simulation starts,
+// threads may be interleaved in any way, and neither memory nor the number of open files grows with the
+// trace.
 #pragma once
 
 #include <cstddef>
@@ -20,13 +21,14 @@ class Spool {
     std::size_t offset = 0;
   };
 
-  // Threads are numbered from 0, and come into being when they are first used.
+  // Threads are numbered from 0, and are created when they are first used.
   Position append(int thread, const Operation& operation);
 
-  // Replaces an operation that has no span with another of its kind, once a later record has completed it.
+  // Replaces an operation with another of the same type, once a later record has completed it. It must have
+  // no span.
   void rewrite(int thread, Position position, const Operation& operation);
 
-  // In operations.
+  // Returns the number of the thread's operations.
   std::int64_t size(int thread) const {
     return thread < std::ssize(threads_) ? threads_[thread].operations : 0;
   }
@@ -37,7 +39,7 @@ class Spool {
  private:
   class Reader;
 
-  // Each block ends in the number of the thread's next one.
+  // Each block ends with the number of the thread's next block.
   struct Thread {
     std::vector<std::byte> tail;
     std::int64_t first_block = 0;

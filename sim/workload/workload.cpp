@@ -15,19 +15,27 @@
 namespace forerun::workload {
 namespace {
 
-constexpr Parameter<std::string> title{"name", no_default, "For reports; the file's name by default"};
-constexpr Parameter<Node> extends{"extends", no_default, "Files or shipped names to start from"};
-constexpr Parameter<Node> params{"params", no_default, "Named values for use in expressions"};
-constexpr Parameter<int> ranks{"ranks", no_default, "How many ranks run the steps", Range{1, most_ranks}};
-constexpr Parameter<Node> trace{"trace", no_default, "A trace, or its files in a list, in place of steps"};
-constexpr Parameter<std::string> fitted{"fitted_rows", no_default,
-                                        "Fingerprints of the measurements that it was fitted to"};
+constexpr Parameter<std::string> title{"name", no_default,
+                                       "Name of the workload in reports; the file's name by default"};
+constexpr Parameter<Node> extends{
+    "extends", no_default,
+    "Workload files, or names of shipped workloads, whose settings this file starts from"};
+constexpr Parameter<Node> params{"params", no_default, "Named values that expressions in this file can use"};
+constexpr Parameter<int> ranks{"ranks", no_default, "Number of MPI ranks that run the steps",
+                               Range{1, most_ranks}};
+constexpr Parameter<Node> trace{"trace", no_default,
+                                "Path of a trace, or a list of its files, to replay in place of steps"};
+constexpr Parameter<std::string> fitted{
+    "fitted_rows", no_default,
+    "Fingerprints of the measurements that this workload was fitted to, which validation does not score"};
 constexpr Parameter<Bytes> host_memory{"memory.host", "0", "Host memory that one rank needs"};
 constexpr Parameter<Bytes> gpu_memory{"memory.gpu", "0", "GPU memory that one rank needs"};
-constexpr Parameter<Seconds> start_time{"start", no_default, "When the job is submitted; at 0 by default",
-                                        Range{0, 1e9}};
-constexpr Parameter<int> copy_count{"copies", no_default, "That run side by side, or fill for as many as fit",
-                                    Range{1, Nodes::most}};
+constexpr Parameter<Seconds> start_time{"start", no_default,
+                                        "Time at which the job is submitted; 0 by default", Range{0, 1e9}};
+constexpr Parameter<int> copy_count{
+    "copies", no_default,
+    "Number of copies of the job that run at the same time, or fill for as many as fit; 1 by default",
+    Range{1, Nodes::most}};
 
 std::shared_ptr<Program> read_trace_of(const Section& top, traces::Recordings& recordings) {
   for (const auto& parameter : synthetic_schema.parameters) {
@@ -41,8 +49,8 @@ std::shared_ptr<Program> read_trace_of(const Section& top, traces::Recordings& r
   return program;
 }
 
-// An exported trace keeps its workload's settings. Any of the user's that says how many ranks share a node
-// stands in place of all such.
+// An exported trace keeps the settings of its workload. If the user gives any key that decides how many ranks
+// share a node, none of the trace's keys of that kind are used.
 Node with_settings_of_trace(Node tree, traces::Recordings& recordings) {
   const Node* files = tree.find(trace.name);
   if (files == nullptr || tree.find("steps") != nullptr) return tree;
@@ -63,7 +71,7 @@ Node with_settings_of_trace(Node tree, traces::Recordings& recordings) {
 
 const Schema workload_schema{"workload",
                              "workload",
-                             "The top of a workload file",
+                             "The top-level keys of a workload file",
                              {title, format_key, extends, params, ranks, trace, host_memory, gpu_memory,
                               start_time, copy_count, fitted}};
 
@@ -106,7 +114,8 @@ Workload::Workload(Node tree, std::uint64_t seed, traces::Recordings& recordings
   if (copies_ != 1 && hostfile_of(top_)) top_.fail(copy_count, "cannot be combined with a host file");
 }
 
-// Which nodes suit the steps is known only once they are read, and reading them needs the number of ranks.
+// The steps determine which node type suits the job, but reading them needs the number of ranks. They may
+// therefore be read twice.
 void Workload::read_steps(std::uint64_t seed, const Nodes* nodes) {
   const auto read_for = [&](bool uses_gpus) {
     const auto filling = top_.has(ranks) ? std::nullopt : ranks_to_fill(nodes, top_, uses_gpus);

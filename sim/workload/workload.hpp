@@ -23,7 +23,7 @@ struct Footprint {
 
 class Workload {
  public:
-  // `tree` is one of `jobs_of`. `nodes` is null when it is only checked.
+  // `tree` is one of the trees from `jobs_of`. `nodes` is null if the workload is only checked.
   Workload(Node tree, std::uint64_t seed, traces::Recordings& recordings, const Nodes* nodes);
   Workload(const Workload&) = delete;
   Workload& operator=(const Workload&) = delete;
@@ -36,17 +36,17 @@ class Workload {
 
   Seconds start() const { return start_; }
 
-  // Empty for as many as fit.
+  // Returns nothing for as many copies as fit.
   std::optional<int> copies() const { return copies_; }
 
   Footprint footprint(Rank rank);
 
-  // Its keys of placement and memory, as plain values that a trace can keep.
+  // Returns the placement, memory and model settings as plain values that a trace can store.
   std::map<std::string, std::string> settings();
 
   const std::optional<model::RecordedCpu>& recorded_cpu() const { return recorded_cpu_; }
 
-  // Of one core of that.
+  // The speed of one core of the recorded processor.
   std::optional<FlopRate> recorded_speed() const {
     return recorded_cpu_ ? std::optional(recorded_cpu_->speed) : std::nullopt;
   }

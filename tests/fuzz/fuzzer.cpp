@@ -11,10 +11,10 @@
 #include "core/error.hpp"
 #include "core/io/elf.hpp"
 #include "core/io/files.hpp"
-#include "engine/machine.hpp"
 #include "fabric/simgrid/xml_platform.hpp"
 #include "fit/validate/validation.hpp"
 #include "fuzz/inputs.hpp"
+#include "model/machine.hpp"
 #include "platform/hostfile.hpp"
 #include "platform/node_list.hpp"
 #include "study/run/shards.hpp"
@@ -66,7 +66,7 @@ void list_operations(Program& program) {
 // SimGrid, which reads the rewritten XML, can start only once in a process.
 void platform(const std::string& /*text*/) {
   const Platform read(input().string(), {});
-  if (!read.simgrid_xml()) const engine::Machine machine(read, Solver::fast);
+  if (!read.simgrid_xml()) const model::Machine machine(read, Solver::fast);
   to_yaml(read.document().resolved());
 }
 

@@ -33,13 +33,13 @@ std::vector<int> nodes_of(int size) {
 class DryRun {
  public:
   DryRun(CollectiveKind kind, Planner planner, int size, int root)
-      : kind_(kind), size_(size), members_(size), teams_(nodes_of(size)) {
+      : kind_(kind), size_(size), members_(size), groups_(nodes_of(size)) {
     // A vector has enough cells for halves, for powers of two and for one piece for each member.
-    cells_ = has_one_vector(kind) ? std::lcm(std::lcm(size, 12), static_cast<int>(teams_.members.size())) *
+    cells_ = has_one_vector(kind) ? std::lcm(std::lcm(size, 12), static_cast<int>(groups_.members.size())) *
                                         2 * static_cast<int>(std::bit_floor(static_cast<unsigned>(size)))
                                   : size;
     for (int me = 0; me < size; ++me) {
-      members_[me].plan = planner({size, me, root, &library_, &teams_});
+      members_[me].plan = planner({size, me, root, &library_, &groups_});
       members_[me].data.assign(cells_, 0);
       const bool has_all = kind == bcast || kind == scatter || kind == scatterv
                                ? me == root
@@ -144,7 +144,7 @@ class DryRun {
   int size_;
   int cells_;
   std::vector<State> members_;
-  NodeGroups teams_;
+  NodeGroups groups_;
   std::map<std::pair<int, int>, Channel> channels_;
   std::function<Planner(CollectiveKind)> library_ = [](CollectiveKind kind) {
     return algorithms_for(kind).back().plan;

@@ -1,9 +1,11 @@
-// A map that knows which entry was used longest ago, and forgets that one when it is full.
+// A map that evicts its least recently used entry when it is full.
 #pragma once
 
+#include <boost/multi_index/hashed_index.hpp>
+#include <boost/multi_index/member.hpp>
+#include <boost/multi_index/sequenced_index.hpp>
+#include <boost/multi_index_container.hpp>
 #include <cstdint>
-#include <list>
-#include <unordered_map>
 
 namespace forerun::inline core {
 
@@ -12,36 +14,39 @@ class LruCache {
  public:
   using Key = std::uint64_t;
 
-  explicit LruCache(std::size_t most = SIZE_MAX) : most_(most) {}
+  explicit LruCache(std::size_t capacity = SIZE_MAX) : capacity_(capacity) {}
 
-  // Does not count as a use.
+  // Returns null for a key that is absent. This does not count as a use.
   Value* find(Key key) {
-    const auto found = places_.find(key);
-    return found == places_.end() ? nullptr : &found->second->second;
+    const auto found = entries_.find(key);
+    return found == entries_.end() ? nullptr : &found->value;
   }
 
+  // Adds a default value if the key is absent.
   Value& use(Key key) {
-    const auto [place, is_new] = places_.try_emplace(key);
-    if (is_new) place->second = entries_.emplace(entries_.end(), key, Value());
-    entries_.splice(entries_.end(), entries_, place->second);
-    if (entries_.size() > most_) forget_oldest();
-    return entries_.back().second;
+    auto found = entries_.find(key);
+    if (found == entries_.end()) found = entries_.insert({key, {}}).first;
+    by_age().relocate(by_age().end(), entries_.template project<1>(found));
+    if (size() > capacity_) forget_oldest();
+    return found->value;
   }
 
   std::size_t size() const { return entries_.size(); }
-  Value& oldest() { return entries_.front().second; }
-
-  void forget_oldest() {
-    places_.erase(entries_.front().first);
-    entries_.pop_front();
-  }
+  Value& oldest() { return by_age().front().value; }
+  void forget_oldest() { by_age().pop_front(); }
 
  private:
-  using Entries = std::list<std::pair<Key, Value>>;
+  struct Entry {
+    Key key;
+    mutable Value value;
+  };
+  using ByKey = boost::multi_index::hashed_unique<boost::multi_index::member<Entry, Key, &Entry::key>>;
 
-  std::size_t most_;
-  Entries entries_;
-  std::unordered_map<Key, typename Entries::iterator> places_;
+  auto& by_age() { return entries_.template get<1>(); }
+
+  std::size_t capacity_;
+  boost::multi_index_container<Entry, boost::multi_index::indexed_by<ByKey, boost::multi_index::sequenced<>>>
+      entries_;
 };
 
 }  // namespace forerun::inline core

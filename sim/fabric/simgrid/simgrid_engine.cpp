@@ -14,13 +14,13 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 
-// Last: it uses macros that it does not include.
+// This header comes last, because it uses macros that it does not include.
 #include <simgrid/version.h>
 
 namespace forerun::inline fabric {
 namespace {
 
-struct LastWords {
+struct CapturedLog {
   char* text = nullptr;
   std::size_t size = 0;
   volatile bool is_at_work = false;
@@ -29,39 +29,40 @@ struct LastWords {
   };
 };
 
-LastWords& last_words() {
-  static LastWords words;
+CapturedLog& captured_log() {
+  static CapturedLog words;
   return words;
 }
 
-// Called by abort() itself, not at an arbitrary moment, so it may do more than a signal handler usually can.
+// abort() itself raises this signal, so the handler may do more than is usually safe in a signal handler.
 void report_abort(int /*signal*/) {
   std::fflush(stderr);
-  const std::string_view said(last_words().text, last_words().size);
-  std::cerr << last_words().explain(trimmed(said.substr(0, said.find("Backtrace")))) << '\n';
+  const std::string_view said(captured_log().text, captured_log().size);
+  std::cerr << captured_log().explain(trimmed(said.substr(0, said.find("Backtrace")))) << '\n';
   _exit(InputError::exit_status);
 }
 
 void report_crash(int signal) {
   std::signal(signal, SIG_DFL);
-  if (!last_words().is_at_work) return;  // the fault is forerun's own, and happens again
+  if (!captured_log().is_at_work) return;  // The crash is forerun's own, and is raised again.
   std::fputs("it crashes on it, as it does when a route is missing or a cluster's shape is impossible",
              stderr);
   report_abort(signal);
 }
 
 simgrid::s4u::Engine* start_engine() {
-  // SimGrid writes to C's stderr, and forerun to std::cerr, which keeps the real stream.
-  stderr = open_memstream(&last_words().text, &last_words().size);
+  // This captures what SimGrid writes to C's stderr. forerun writes to std::cerr, which keeps the real
+  // stream.
+  stderr = open_memstream(&captured_log().text, &captured_log().size);
   xbt_log_control_set("root.app:stderr root.thresh:critical root.fmt:%m%n");
   const auto interrupt = std::signal(SIGINT, SIG_DFL);
-  auto* engine = new simgrid::s4u::Engine("forerun");  // never freed: that takes longer than many runs
+  auto* engine = new simgrid::s4u::Engine("forerun");  // It is never freed, because that is slow.
   std::signal(SIGINT, interrupt);
   std::signal(SIGSEGV, report_crash);
   std::signal(SIGFPE, report_crash);
   std::signal(SIGABRT, report_abort);
 
-  // The default model is fitted to TCP, and multiplies latency by 13.
+  // SimGrid's default model is fitted to TCP, and multiplies latencies by 13.
   simgrid::s4u::Engine::set_config("network/model:CM02");
   simgrid::s4u::Engine::set_config("network/crosstraffic:0");
   simgrid::s4u::Engine::set_config(SIMGRID_VERSION >= 33300 ? "precision/work-amount:1e-9"
@@ -76,12 +77,12 @@ bool& has_platform() {
 
 }  // namespace
 
-SimgridAtWork::SimgridAtWork() {
-  last_words().is_at_work = true;
+SimgridCrashGuard::SimgridCrashGuard() {
+  captured_log().is_at_work = true;
 }
 
-SimgridAtWork::~SimgridAtWork() {
-  last_words().is_at_work = false;
+SimgridCrashGuard::~SimgridCrashGuard() {
+  captured_log().is_at_work = false;
 }
 
 simgrid::s4u::Engine& simgrid_engine() {
@@ -114,7 +115,7 @@ void set_simgrid_resolution(Seconds resolution) {
 }
 
 void on_simgrid_abort(std::function<std::string(std::string_view)> explain) {
-  last_words().explain = std::move(explain);
+  captured_log().explain = std::move(explain);
 }
 
 }  // namespace forerun::inline fabric

@@ -1,4 +1,4 @@
-// The process's one SimGrid engine, kept quiet.
+// The one SimGrid engine of the process, with its log output captured.
 #pragma once
 
 #include <functional>
@@ -15,28 +15,29 @@ namespace forerun::inline fabric {
 
 simgrid::s4u::Engine& simgrid_engine();
 
-// Loads a platform from XML text. Only one can ever be loaded.
+// Loads a platform from XML text. A process can load only one.
 void load_simgrid_platform(std::string_view xml);
 
-// The engine, with an empty platform if none has been loaded.
+// Returns the engine, after loading an empty platform if it has none.
 simgrid::s4u::Engine& simgrid_engine_with_platform();
 
 void set_simgrid_resolution(Seconds resolution);
 
-// SimGrid aborts on input that it does not like, and nothing can catch that. From now on an abort ends the
-// process with the exit status of bad input, after printing what `explain` makes of SimGrid's last words.
+// SimGrid aborts on input that it rejects, and an abort cannot be caught. After this call, an abort prints
+// what `explain` returns for SimGrid's last message, and exits with the status for bad input.
 void on_simgrid_abort(std::function<std::string(std::string_view cause)> explain);
 
-// SimGrid also crashes on some platforms. While one of these exists, a crash counts as an abort of SimGrid's.
-class SimgridAtWork {
+// SimGrid also crashes on some platforms. While an object of this class exists, a crash is handled like an
+// abort.
+class SimgridCrashGuard {
  public:
-  SimgridAtWork();
-  SimgridAtWork(const SimgridAtWork&) = delete;
-  SimgridAtWork& operator=(const SimgridAtWork&) = delete;
-  ~SimgridAtWork();
+  SimgridCrashGuard();
+  SimgridCrashGuard(const SimgridCrashGuard&) = delete;
+  SimgridCrashGuard& operator=(const SimgridCrashGuard&) = delete;
+  ~SimgridCrashGuard();
 };
 
-// XML that goes before the platform element. It has no line break.
+// The XML that precedes the platform element. It has no line break, so that line numbers stay the same.
 constexpr std::string_view simgrid_prolog =
     R"(<?xml version='1.0'?><!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">)";
 

@@ -1,5 +1,5 @@
-// Flows follow SimGrid's CM02 rules: a flow's share of a link is inversely proportional to its route's
-// latency, and its rate is capped by a TCP window of 4 MiB for each round trip.
+// Flows follow SimGrid's CM02 model: a flow's share of a link is inversely proportional to its route's
+// latency, and its rate is capped by a TCP window of 4 MiB per round trip.
 #include "fabric/simgrid/xml_network.hpp"
 
 #include <fmt/core.h>
@@ -39,14 +39,14 @@ InputError refusal(const XmlPlatform& xml, std::string_view message) {
                              trimmed(message.substr(0, message.find('\n', 1))))};
 }
 
-// In the order of the file, which is how smpirun deals ranks.
+// Returns the hosts in the order of the file, which is the order in which smpirun assigns ranks.
 std::vector<sg::Host*> load_hosts(const std::shared_ptr<const XmlPlatform>& xml) {
   static std::vector<sg::Host*> hosts;
   simgrid_engine();
   on_simgrid_abort([xml](std::string_view cause) { return std::string(refusal(*xml, cause).what()); });
   sg::Host::on_creation_cb([](sg::Host& host) { hosts.push_back(&host); });
   try {
-    const SimgridAtWork guard;
+    const SimgridCrashGuard guard;
     load_simgrid_platform(xml->text());
     simgrid_engine().seal_platform();
   } catch (const std::bad_alloc&) {
@@ -54,7 +54,7 @@ std::vector<sg::Host*> load_hosts(const std::shared_ptr<const XmlPlatform>& xml)
   } catch (const std::exception& error) {
     throw refusal(*xml, error.what());
   }
-  std::unordered_set<const sg::Host*> seen;  // SimGrid announces a host each time that it is sealed
+  std::unordered_set<const sg::Host*> seen;  // SimGrid announces a host each time that it is sealed.
   std::erase_if(hosts, [&](const sg::Host* host) { return !seen.insert(host).second; });
   if (hosts.empty()) throw InputError(xml->whole(), "the platform has no hosts");
   return hosts;
@@ -83,7 +83,7 @@ class XmlNetwork : public Network {
 
   std::vector<std::string> notes() const override {
     return {
-        "The XML's figures count as estimates. Links are shared as in SimGrid's CM02 model, without "
+        "The XML file's values count as estimates. Links are shared as in SimGrid's CM02 model, without "
         "cross-traffic.",
         "Each host's memory is assumed to move " + to_string(nodes_[0].memory_link.bandwidth) +
             " for compute."};
@@ -106,7 +106,7 @@ class XmlNetwork : public Network {
   }
 
   Resource latency() const override {
-    return {"platform.simgrid.latency", "latency", "a rank waits for messages to cross the links"};
+    return {"platform.simgrid.latency", subsystem::latency, "a rank waits for messages to cross the links"};
   }
 
  private:
@@ -120,7 +120,7 @@ class XmlNetwork : public Network {
     double latency = 0;
     found_.clear();
     try {
-      const SimgridAtWork guard;
+      const SimgridCrashGuard guard;
       from.route_to(&to, found_, &latency);
     } catch (const std::bad_alloc&) {
       throw;
@@ -146,7 +146,7 @@ class XmlNetwork : public Network {
     if (const auto found = ids_.find(&link); found != ids_.end()) return found->second;
     const Bandwidth bandwidth(link.get_bandwidth());
     auto& family =
-        links_.add_family("links", {"platform.simgrid.bandwidth", "the network",
+        links_.add_family("links", {"platform.simgrid.bandwidth", subsystem::network,
                                     fmt::format("link {} moves {}", link.get_name(), to_string(bandwidth))});
     return ids_[&link] =
                family.at(0, bandwidth, link.get_sharing_policy() != sg::Link::SharingPolicy::FATPIPE);
@@ -162,10 +162,11 @@ class XmlNetwork : public Network {
   Nodes nodes_;
   NodeMemory memory_;
   Links& links_;
-  // A window that limits a route is a link that is not shared, one for each latency.
-  Links::Family& windows_ = links_.add_family(
-      "TCP windows",
-      {"platform.simgrid.latency", "latency", "a TCP window of 4 MiB for each round trip caps the flows"});
+  // A TCP window that limits a route is modelled as an unshared link. There is one such link for each
+  // latency.
+  Links::Family& windows_ =
+      links_.add_family("TCP windows", {"platform.simgrid.latency", subsystem::latency,
+                                        "a TCP window of 4 MiB for each round trip caps the flows"});
   std::map<double, std::size_t> window_numbers_;
   tsl::robin_map<std::uint64_t, Route, Mixed> routes_;  // by pair of hosts
   std::vector<sg::Link*> found_;

@@ -1,4 +1,4 @@
-// A network from SimGrid XML: its hosts, links and routes are SimGrid's own.
+// A network from a SimGrid XML file. SimGrid provides its hosts, links and routes.
 #pragma once
 
 #include <filesystem>

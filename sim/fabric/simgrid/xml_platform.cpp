@@ -28,7 +28,7 @@ std::string escaped(std::string_view value) {
   return text;
 }
 
-// "1-29,58" is 30 hosts.
+// For example, "1-29,58" names 30 hosts.
 double count_hosts(std::string_view radical) {
   double hosts = 0;
   std::istringstream ranges{std::string(radical)};
@@ -40,7 +40,7 @@ double count_hosts(std::string_view radical) {
   return hosts;
 }
 
-// The numbers in one of the parts between semicolons of topo_parameters.
+// Returns the numbers in one of the semicolon-separated parts of topo_parameters.
 std::vector<double> numbers_in(std::string_view parameters, int part) {
   std::istringstream parts{std::string(parameters)};
   std::string text;
@@ -59,7 +59,7 @@ double product(const std::vector<double>& numbers) {
   return all;
 }
 
-// What is wrong with a cluster's shape, where SimGrid would crash or not say.
+// Returns the error in a cluster's shape, for the cases in which SimGrid would crash or give no cause.
 std::string fault_of_cluster(const pugi::xml_node& cluster) {
   const std::string_view topology = cluster.attribute("topology").value();
   const std::string_view parameters = cluster.attribute("topo_parameters").value();

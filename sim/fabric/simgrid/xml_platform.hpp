@@ -1,5 +1,5 @@
-// A SimGrid XML platform, checked and rewritten before SimGrid sees it: its parser is strict about how a file
-// was saved, aborts on many mistakes, and gives no column.
+// A SimGrid XML platform, checked and rewritten before SimGrid reads it. SimGrid's own parser is strict about
+// how a file was saved, aborts on many mistakes, and gives no column.
 #pragma once
 
 #include <filesystem>
@@ -19,13 +19,15 @@ class XmlPlatform {
  public:
   explicit XmlPlatform(const std::filesystem::path& path);
 
-  // One tag on each line, without comments and without what forerun does not model.
+  // The rewritten XML has one tag on each line. It has no comments, and no elements that forerun does not
+  // model.
   const std::string& text() const { return text_; }
   const std::vector<std::string>& warnings() const { return warnings_; }
 
   Location whole() const { return {.source = source_}; }
 
-  // The place in the user's file of a line of `text`, or of the last element whose id a message quotes.
+  // Both return a location in the user's file: of a line of `text`, or of the last element whose id a message
+  // quotes.
   Location locate_line(int line) const;
   Location locate_mention(std::string_view message) const;
 

@@ -1,6 +1,6 @@
-// Flows with the same route, which the fast path treats as one. They all have the same rate, so one counter
-// of the bytes served to each tells when every one of them ends. A large run has millions of bundles, most
-// with one flow and up to four hops, and these take no memory beyond this.
+// A bundle holds the flows that have the same route, which the fast solver treats as one. They all have the
+// same rate, so a single counter of the bytes served to each flow tells when each one ends. A large run has
+// millions of bundles. Most have one flow and at most four hops, and need no memory beyond the Bundle itself.
 #pragma once
 
 #include <array>
@@ -18,10 +18,10 @@ namespace forerun::inline fabric {
 struct Crossing {
   LinkId link;
   float share;
-  std::uint32_t seat;  // the bundle's position among the link's users
+  std::uint32_t user_index;  // the bundle's position among the link's users
 };
 
-// They lie in place where they are few.
+// A small vector of crossings, which holds up to four without allocating.
 class Crossings {
  public:
   Crossings() {}  // NOLINT(modernize-use-equals-default): that would clear them
@@ -31,7 +31,7 @@ class Crossings {
     if (size_ > few) delete[] many_;
   }
 
-  // Only once.
+  // It may be called only once.
   void assign(std::span<const Hop> hops) {
     if (hops.size() > few) many_ = new Crossing[hops.size()];
     size_ = static_cast<std::uint32_t>(hops.size());
@@ -58,10 +58,11 @@ class Crossings {
 
 struct Bundle {
   struct Member {
-    Bytes ends_at;  // on the counter
+    Bytes ends_at;  // the value of `served` at which the flow ends
     Seconds began;
     Callback done;
-    std::uint64_t serial = 0;  // counts the flows in the order in which they were added
+    std::uint64_t serial : 40 = 0;  // counts the flows in the order in which they were added
+    std::uint64_t owner : 24 = no_owner;
 
     bool operator<(const Member& other) const { return ends_at > other.ends_at; }
   };
@@ -69,17 +70,17 @@ struct Bundle {
   static constexpr std::uint32_t no_hop = -1;
 
   [[no_unique_address]] Crossings hops;
-  std::uint32_t bottleneck = no_hop;  // the hop whose link holds it back
+  std::uint32_t bottleneck = no_hop;  // the hop whose link limits the bundle's rate
   std::uint32_t members = 0;
   float priority = 1;
   Bandwidth cap;
 
-  Bandwidth rate;  // of each member
+  Bandwidth rate;  // for each member
   Bytes served;
   Seconds served_at;
   std::uint32_t schedule_position = unscheduled;
   float latency = 0;  // in seconds
-  Member first;       // to end
+  Member first;       // the member that ends first
   std::unique_ptr<std::priority_queue<Member>> others;
 
   void prefetch() const {

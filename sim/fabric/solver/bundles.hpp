@@ -1,5 +1,5 @@
-// All bundles, and the order in which those in flight end. Bundles that start from one block of links lie
-// together, with a schedule of their own, because the solver works on them together.
+// Owns all bundles, and orders the active ones by their next end. Bundles whose first link is in the same
+// block share a memory region and a heap, because the solver works on them together.
 #pragma once
 
 #include <memory>
@@ -29,7 +29,7 @@ class Bundles {
     region.bundles.drop(bundle);
   }
 
-  // After its rate or its first member has changed.
+  // Must be called after the bundle's rate or its first member has changed.
   void schedule(Bundle& bundle) {
     Region& region = region_of(bundle);
     region.schedule.set(bundle, bundle.next_end());

@@ -1,5 +1,5 @@
-// Flows that end at the same instant report in the order in which they were added. Locks and wildcard
-// receives depend on that order, so both solvers must break the tie alike.
+// Flows that end at the same instant are reported in the order in which they were added. Locks and wildcard
+// receives depend on that order, so both solvers must break the tie in the same way.
 #pragma once
 
 #include <algorithm>

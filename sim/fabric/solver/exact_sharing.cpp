@@ -1,4 +1,4 @@
-// The reference: SimGrid's CM02 network model and max-min solver, with one action for each flow.
+// The solver behind --exact: SimGrid's CM02 network model and max-min solver, with one action for each flow.
 #include <algorithm>
 #include <cmath>
 #include <simgrid/kernel/resource/Model.hpp>
@@ -14,7 +14,7 @@
 #include "fabric/solver/ended_flows.hpp"
 #include "fabric/solver/sharing.hpp"
 
-// Last: it uses macros that it does not include.
+// This header comes last, because it uses macros that it does not include.
 #include <simgrid/version.h>
 
 namespace forerun::inline fabric {
@@ -27,7 +27,7 @@ using simgrid::kernel::resource::StandardLinkImpl;
 using simgrid::kernel::routing::NetPoint;
 using simgrid::kernel::routing::NetZoneImpl;
 
-// Two hosts, between which the route is whatever the next flow needs. The zone has no parent, so the engine
+// A zone of two hosts, whose route is set to whatever the next flow needs. The zone has no parent, so SimGrid
 // never seals it, and links can be added while the simulation runs.
 class FlowZone : public NetZoneImpl {
  public:
@@ -65,8 +65,8 @@ class FlowZone : public NetZoneImpl {
   }
 };
 
-// SimGrid knows no fractions of a link, but charges one as often as a route lists it. So a flow is cut into
-// equal parts, such that each hop takes a whole number of them.
+// SimGrid cannot charge a fraction of a flow to a link, but it charges a link as often as a route lists it. A
+// flow is therefore divided into equal parts, such that each hop carries a whole number of them.
 int count_parts(const Route& route) {
   constexpr int most_parts = 1 << 16;
   const auto divides = [&](int parts) {
@@ -84,8 +84,8 @@ class ExactSharing : public Sharing {
  public:
   ExactSharing(const Links& links, EventQueue& events) : links_(links), events_(events) {}
 
-  void add_flow(Seconds start, const Route& route, Bytes bytes, Callback done) override {
-    auto& flow = flows_.take() = {route, bytes, done, flows_added_++};
+  void add_flow(Seconds start, const Route& route, Bytes bytes, Callback done, FlowOwner owner) override {
+    auto& flow = flows_.take() = {route, bytes, done, flows_added_++, owner};
     events_.at(start, Callback::to<&ExactSharing::begin>(this, flow));
   }
 
@@ -95,20 +95,14 @@ class ExactSharing : public Sharing {
   void advance(Seconds now) override {
     ended_.clear();
     if (network_ == nullptr) return;
-    // After days of simulated time the clock's rounding exceeds the resolution, and SimGrid can step over an
-    // end.
+    // After days of simulated time, the clock's rounding error exceeds the resolution, and SimGrid can miss
+    // the end of a flow.
     auto& ends = network_->get_action_heap();
     while (!ends.empty() && ends.top_date() <= sg::Engine::get_clock()) {
       ends.pop()->finish(Action::State::FINISHED);
     }
 
-    for (const Action& action : *network_->get_finished_action_set()) {
-      Flow& flow = *running_.extract(&action).mapped();
-      in_order_.add(flow.serial, flow.done);
-      ended_.push_back(std::move(flow.comm));  // the engine still has to finish it
-      flows_.release(flow);
-    }
-    in_order_.report(events_, now);
+    report_finished(now);
   }
 
  private:
@@ -117,10 +111,37 @@ class ExactSharing : public Sharing {
     Bytes bytes;
     Callback done;
     std::uint64_t serial = 0;
+    FlowOwner owner = no_owner;
     sg::CommPtr comm;
+    Action* action = nullptr;
   };
 
+  void report_finished(Seconds now) {
+    for (const Action& action : *network_->get_finished_action_set()) {
+      const auto entry = running_.extract(&action);
+      if (!entry) continue;  // It was reported earlier in this step.
+      Flow& flow = *entry.mapped();
+      in_order_.add(flow.serial, flow.done);
+      ended_.push_back(std::move(flow.comm));  // SimGrid's engine still has to finish the communication.
+      flows_.release(flow);
+    }
+    in_order_.report(events_, now);
+  }
+
+  void end_flows_of(FlowOwner owner) override {
+    for (const auto& [action, flow] : running_) {
+      if (flow->owner != owner) continue;
+      network_->get_action_heap().remove(flow->action);
+      flow->action->finish(Action::State::FINISHED);
+    }
+    if (network_ != nullptr) report_finished(events_.now());
+  }
+
   void begin(Flow& flow) {
+    if (is_cancelled(flow.owner)) {
+      events_.at(events_.now(), flow.done);
+      return flows_.release(flow);
+    }
     if (zone_ == nullptr) zone_ = new FlowZone(*simgrid_engine().get_netzone_root()->get_impl());
     const int parts = count_parts(flow.route);
     auto& route = zone_->next_route;
@@ -134,7 +155,7 @@ class ExactSharing : public Sharing {
     action.set_remains(flow.bytes.value() / parts);
     action.set_sharing_penalty(parts / flow.route.priority);
     if (const double cap = flow.route.cap.value() / parts; cap < action.get_bound()) action.set_bound(cap);
-    running_.emplace(&action, &flow);
+    running_.emplace(flow.action = &action, &flow);
   }
 
   StandardLinkImpl* mirrored(LinkId link) {
@@ -143,7 +164,8 @@ class ExactSharing : public Sharing {
     return mirrors_[link];
   }
 
-  // Its type is not in the installed headers, but it is the only model that is ever given an action.
+  // The type of the network model is not in SimGrid's installed headers, but it is the only model that has
+  // actions.
   Model& network() {
     if (network_ != nullptr) return *network_;
     const auto& models = simgrid_engine().get_all_models();
@@ -154,7 +176,7 @@ class ExactSharing : public Sharing {
 
   const Links& links_;
   EventQueue& events_;
-  FlowZone* zone_ = nullptr;  // lasts as long as the engine
+  FlowZone* zone_ = nullptr;  // It lives as long as SimGrid's engine.
   Model* network_ = nullptr;
   std::vector<StandardLinkImpl*> mirrors_;
   Pool<Flow> flows_;

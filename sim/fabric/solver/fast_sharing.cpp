@@ -1,8 +1,8 @@
-// The default path. Events keep their exact order and times; only the rates are refreshed lazily.
+// The default solver. Events keep their exact order and times, and only the flows' rates are updated lazily.
 //
-// - Flows with one route are one bundle, so the solver sees node pairs, not messages.
-// - While solving is cheap, each change is solved at once. Otherwise a link may be a little off for a while.
-// - A flow that is over in a sliver of its latency needs no solver.
+// - Flows with the same route form one bundle, so the solver sees node pairs instead of messages.
+// - While solving is cheap, each change is solved at once. Otherwise a link's rates may be briefly inexact.
+// - A flow whose transfer is negligible beside its latency bypasses the solver.
 #include <algorithm>
 
 #include "fabric/solver/bundles.hpp"
@@ -13,13 +13,13 @@
 namespace forerun::inline fabric {
 namespace {
 
-// See MaxMin.
+// The tolerance of MaxMin while changes are not solved at once.
 constexpr double lazy_tolerance = 0.002;
 
-// A delay of this part of a flow's latency is too small to matter.
-constexpr double sliver = 0.002;
+// A delay of this fraction of a flow's latency is negligible.
+constexpr double negligible_delay = 0.002;
 
-// Changes are solved at once for as long as that takes no more than so many visits for each, on average.
+// Changes are solved at once as long as a change costs at most this many visits to bundles, on average.
 constexpr int visits_per_change = 1;
 constexpr std::int64_t most_credit = 1 << 17;  // a few milliseconds of solving
 
@@ -27,20 +27,20 @@ class FastSharing : public Sharing {
  public:
   FastSharing(const Links& links, EventQueue& events) : links_(links), events_(events), max_min_(links) {}
 
-  void add_flow(Seconds start, const Route& route, Bytes bytes, Callback done) override {
+  void add_flow(Seconds start, const Route& route, Bytes bytes, Callback done, FlowOwner owner) override {
     if (const auto duration = closed_form(route, bytes)) return events_.at(start + *duration, done);
     Bundle& flow = describe(route);
-    flow.first = {bytes, {}, done, flows_added_++};
+    flow.first = {bytes, {}, done, flows_added_++, owner};
     events_.at(start, Callback::to<&FastSharing::begin>(this, flow));
   }
 
   Seconds next_time() override {
     const Seconds now = events_.now();
-    while (events_.next_time() > now && max_min_.level_next(now)) {
+    while (events_.next_time() > now && max_min_.update_next_link(now)) {
       bundles_.schedule(max_min_.changed());
       add_credit(0);
     }
-    // A request that is left when no flow is has no meaning, and must not move the clock.
+    // A pending update has no meaning once no flow is left, and must not move the clock.
     const Seconds first_end = bundles_.first_time();
     return first_end < Seconds::infinite() ? std::min(first_end, std::max(max_min_.next_time(), now))
                                            : first_end;
@@ -67,6 +67,22 @@ class FastSharing : public Sharing {
   }
 
  private:
+  // A cancelled flow has no bytes left, so the next call of `advance` ends it like any other flow.
+  void end_flows_of(FlowOwner owner) override {
+    std::vector<Bundle*> in_flight;
+    bundles_.each_in_flight([&](Bundle& bundle) { in_flight.push_back(&bundle); });
+    for (Bundle* bundle : in_flight) {
+      bundle->serve_until(events_.now());
+      std::vector<Bundle::Member> members;
+      for (; bundle->members > 0; bundle->drop_first()) members.push_back(bundle->first);
+      for (auto& member : members) {
+        if (member.owner == owner) member.ends_at = bundle->served;
+        bundle->add(member);
+      }
+      bundles_.schedule(*bundle);
+    }
+  }
+
   Bundle& describe(const Route& route) {
     Bundle& bundle = bundles_.make(route.hops);
     bundle.priority = static_cast<float>(route.priority);
@@ -77,8 +93,8 @@ class FastSharing : public Sharing {
     return bundle;
   }
 
-  // Tiny flows queue up on each link. Once that queue outgrows the sliver, they go to the solver like the
-  // rest.
+  // Returns the duration of a flow that can bypass the solver. Such flows queue on each link, and once the
+  // queue is no longer negligible, further flows go to the solver.
   std::optional<Seconds> closed_form(const Route& route, Bytes bytes) {
     const Seconds now = events_.now();
     if (queued_until_.size() < links_.size()) queued_until_.resize(links_.size());
@@ -87,7 +103,7 @@ class FastSharing : public Sharing {
       const double slowdown = hop.share + max_min_.demand_on(hop.link) / route.priority;
       const Seconds queue = std::max(queued_until_[hop.link] - now, Seconds());
       duration = std::max(duration, queue + bytes * slowdown / links_[hop.link].capacity);
-      if (duration > route.latency * sliver) return std::nullopt;
+      if (duration > route.latency * negligible_delay) return std::nullopt;
     }
     for (const auto& hop : route.hops) {
       queued_until_[hop.link] =
@@ -96,12 +112,13 @@ class FastSharing : public Sharing {
     return duration;
   }
 
-  // While it waits out its latency, a flow is a bundle of its own whose first member ends at its size.
+  // While a flow waits for its latency, it is a bundle of its own, and its `ends_at` holds its size.
   void begin(Bundle& flow) {
     const Seconds now = events_.now();
     if (bundles_.first_time() == Seconds::infinite()) max_min_.epoch = now;
     auto member = flow.first;
-    Bundle& bundle = max_min_.twin_or_same(flow);
+    if (is_cancelled(member.owner)) member.ends_at = {};
+    Bundle& bundle = max_min_.with_same_route(flow);
     if (&bundle != &flow) bundles_.drop(flow);
     bundle.serve_until(now);
     member.ends_at += bundle.served;

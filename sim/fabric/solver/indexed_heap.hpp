@@ -1,4 +1,4 @@
-// Items by their times, which can change: a 4-ary heap. An item has a `schedule_position` for it.
+// A 4-ary heap of items by a time that can change. Each item stores its index in its `schedule_position`.
 #pragma once
 
 #include <algorithm>

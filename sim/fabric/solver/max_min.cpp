@@ -10,12 +10,12 @@ constexpr double rounding = 1e-10;
 constexpr std::size_t few_users = 6;
 constexpr std::size_t cached_links = 1U << 12U;
 
-// A flow's latency counts towards its duration up to so many times its transfer, or a flood of short flows
-// would never be noticed.
+// A flow's latency counts towards its duration only up to this multiple of its transfer time. Otherwise a
+// flood of short flows would never trigger an update.
 constexpr double most_latency = 20;
 
-// A link is off by a part of what the flows that it holds back use. Those are taken to be no fewer than so
-// many, or than use this part of it.
+// A link's error is relative to the bandwidth of the flows that it limits. These constants are lower bounds
+// for the number of those flows and for their share of the link.
 constexpr double peers = 16;
 constexpr double part_of_peers = 0.125;
 
@@ -31,7 +31,7 @@ bool is_alike(const Crossing& one, const Crossing& other) {
 
 }  // namespace
 
-Bundle& MaxMin::twin_or_same(Bundle& bundle) {
+Bundle& MaxMin::with_same_route(Bundle& bundle) {
   if (loads_.size() < links_.size()) loads_.resize(links_.size());
   const auto users_of = [&](const Crossing& hop) { return loads_[hop.link].users.size(); };
   const auto hash = hash_of(bundle.hops);
@@ -54,7 +54,7 @@ void MaxMin::change_members(Bundle& bundle, int by, Seconds now, const Bundle::M
   if (bundle.members == 0) {
     detach(bundle);
   } else {
-    const auto [level, hop] = offer_for(bundle, nullptr);
+    const auto [level, hop] = lowest_level_for(bundle, nullptr);
     bundle.rate = Bandwidth(level * bundle.priority);
     bundle.bottleneck = hop;
     hold(bundle, bundle.members, 1);
@@ -69,11 +69,11 @@ inline void MaxMin::attach(Bundle& bundle) {
   for (std::uint32_t hop = 0; hop < bundle.hops.size(); ++hop) {
     const LinkId link = bundle.hops[hop].link;
     auto& load = loads_[link];
-    // It starts afresh, so that rounding never builds up.
+    // An unused link is reset, so that rounding errors never accumulate.
     if (load.users.empty())
       load = {.capacity = links_[link].capacity.value(), .users = std::move(load.users)};
     auto& users = load.users;
-    bundle.hops[hop].seat = static_cast<std::uint32_t>(users.size());
+    bundle.hops[hop].user_index = static_cast<std::uint32_t>(users.size());
     if (users.size() == users.capacity()) users.reserve(std::max(few_users, users.size() * 3 / 2));
     users.push_back({&bundle, hop, hash});
   }
@@ -83,14 +83,15 @@ inline void MaxMin::detach(Bundle& bundle) {
   for (const auto& hop : bundle.hops) {
     auto& users = loads_[hop.link].users;
     const User moved = users.back();
-    users[moved.bundle->hops[moved.hop].seat = hop.seat] = moved;
+    users[moved.bundle->hops[moved.hop].user_index = hop.user_index] = moved;
     users.pop_back();
   }
 }
 
-// No level is needed for a link that a bundle has to itself, as it is never given more than all of any.
-inline MaxMin::Offer MaxMin::offer_for(const Bundle& bundle, const Load* but) const {
-  Offer lowest{unbounded, Bundle::no_hop};
+// A link that the bundle has to itself needs no level, because a bundle never gets more than the capacity of
+// any link.
+inline MaxMin::LowestLevel MaxMin::lowest_level_for(const Bundle& bundle, const Load* but) const {
+  LowestLevel lowest{unbounded, Bundle::no_hop};
   double whole = unbounded;
   for (std::uint32_t at = 0; const auto& hop : bundle.hops) {
     const auto& load = loads_[hop.link];
@@ -99,10 +100,10 @@ inline MaxMin::Offer MaxMin::offer_for(const Bundle& bundle, const Load* but) co
     ++at;
   }
   const double own = std::min(bundle.cap.value(), whole / bundle.members) / bundle.priority;
-  return own <= lowest.level ? Offer{own, Bundle::no_hop} : lowest;
+  return own <= lowest.level ? LowestLevel{own, Bundle::no_hop} : lowest;
 }
 
-// By the link, as a route may cross one twice.
+// This compares links instead of hops, because a route may cross a link twice.
 inline bool MaxMin::holds(const Load& load, const Bundle& bundle) const {
   return bundle.bottleneck != Bundle::no_hop && &loads_[bundle.hops[bundle.bottleneck].link] == &load;
 }
@@ -115,12 +116,11 @@ inline void MaxMin::hold(const Bundle& bundle, double members, int by) {
   load.held_demand = load.held == 0 ? 0 : load.held_demand + bundle.weight(by * members) * hop.share;
 }
 
-// Times are rounded, so that many links are due at once and can be taken in the order of their places in
-// memory.
+// Update times are rounded, so that many links are due at once and can be visited in memory order.
 inline void MaxMin::request(LinkId link, Seconds wait, const Change& change) {
   Seconds& due = loads_[link].due;
   Seconds wanted = change.at + wait;
-  // Asking a little sooner is not worth another request.
+  // An update that would be only slightly sooner is not worth another request.
   if (due <= change.now || wanted - change.now >= (due - change.now) / 2) return;
   if (wanted > change.now) {
     const Seconds step(std::ldexp(0.5, std::ilogb(wait.value())));
@@ -130,11 +130,12 @@ inline void MaxMin::request(LinkId link, Seconds wait, const Change& change) {
   due > change.now ? requests_.add(due, link) : due_.push_back(link);
 }
 
-// Takes note that the bundle uses so much more, and asks for the links that this unsettles to be levelled.
+// Records that the bundle uses `more` bandwidth, and requests updates for the links that are no longer
+// balanced.
 void MaxMin::spread(const Bundle& bundle, Bandwidth more, const Change& change) {
   for (const auto& hop : bundle.hops) {
     auto& load = loads_[hop.link];
-    if (&load == levelling_) continue;
+    if (&load == updating_) continue;
     load.used += more.value() * hop.share;
     const double excess = load.used - load.capacity;
     const double off = load.held > 0 ? std::abs(excess) : excess;
@@ -154,12 +155,12 @@ void MaxMin::spread(const Bundle& bundle, Bandwidth more, const Change& change) 
     if (duration * part <= change.transfer) {
       request(hop.link, duration * part, change);
     } else if (load.held > 0 && part < 1) {
-      request(hop.link, Seconds(load.shortest) * part, change);  // for those that outlast this one
+      request(hop.link, Seconds(load.shortest) * part, change);  // for the flows that outlast this one
     }
   }
 }
 
-bool MaxMin::level_next(Seconds now) {
+bool MaxMin::update_next_link(Seconds now) {
   while (true) {
     while (next_due_ < due_.size()) {
       Load& load = loads_[due_[next_due_++]];
@@ -175,7 +176,7 @@ bool MaxMin::level_next(Seconds now) {
   }
 }
 
-// The level at which the claims just fill the capacity.
+// Returns the level at which the claims exactly fill the capacity.
 inline double MaxMin::fill(double capacity, double demand) {
   for (double level = capacity / demand;; level = std::max(level, capacity / demand)) {
     demand = 0;
@@ -191,7 +192,7 @@ inline double MaxMin::fill(double capacity, double demand) {
 }
 
 inline void MaxMin::gather_claims(Load& load) {
-  offers_.clear();
+  lowest_levels_.clear();
   claims_.clear();
   load.demand = 0;
 
@@ -202,10 +203,11 @@ inline void MaxMin::gather_claims(Load& load) {
     }
   }
   for (const auto& [bundle, hop, hash] : load.users) {
-    offers_.push_back(holds(load, *bundle)
-                          ? offer_for(*bundle, &load)
-                          : Offer{bundle->rate.value() / bundle->priority, bundle->bottleneck});
-    claims_.push_back({offers_.back().level, bundle->weight(bundle->members) * bundle->hops[hop].share});
+    lowest_levels_.push_back(holds(load, *bundle)
+                                 ? lowest_level_for(*bundle, &load)
+                                 : LowestLevel{bundle->rate.value() / bundle->priority, bundle->bottleneck});
+    claims_.push_back(
+        {lowest_levels_.back().level, bundle->weight(bundle->members) * bundle->hops[hop].share});
     load.demand += claims_.back().demand;
   }
 }
@@ -216,13 +218,13 @@ void MaxMin::level(Load& load, Seconds now) {
   gather_claims(load);
   load.level = fill(load.capacity, load.demand);
 
-  levelling_ = &load;
+  updating_ = &load;
   load.used = 0;
   load.shortest = std::numeric_limits<float>::max();
-  for (auto other = offers_.begin(); const auto& user : load.users) {
-    Bundle* const bundle = user.bundle;  // a reference to it would be misaligned
+  for (auto other = lowest_levels_.begin(); const auto& user : load.users) {
+    Bundle* const bundle = user.bundle;  // A reference to the packed member would be misaligned.
     const std::uint32_t hop = user.hop;
-    const auto [level, bottleneck] = load.level < other->level ? Offer{load.level, hop} : *other;
+    const auto [level, bottleneck] = load.level < other->level ? LowestLevel{load.level, hop} : *other;
     ++other;
     if (bottleneck == hop || holds(load, *bundle)) {
       const Bandwidth rate(level * bundle->priority);
@@ -241,7 +243,7 @@ void MaxMin::level(Load& load, Seconds now) {
     }
     load.used += bundle->rate.value() * bundle->members * bundle->hops[hop].share;
   }
-  levelling_ = nullptr;
+  updating_ = nullptr;
   load.excess = 0;
   load.due = Seconds::infinite();
 }

@@ -1,13 +1,14 @@
-// Weighted max-min rates for bundles, kept up one link at a time.
+// Maintains weighted max-min fair rates for bundles, by updating one link at a time.
 //
-// A full link has a level: the rate that it gives each unit of priority. A bundle runs at the lowest level on
-// its route. The rates are max-min fair once no link carries more than it can, nor less while it holds a
-// bundle back (Bertsekas and Gallager, Data Networks, 6.5). A link that does is levelled again from what the
-// others allow its users, which may unsettle those in turn, but ends (Ros-Giralt and Tsai, 2001).
+// A full link has a level, which is the rate that it gives to each unit of priority. A bundle runs at the
+// lowest level on its route. The rates are max-min fair once no link carries more than its capacity, and no
+// link that limits a bundle carries less (Bertsekas and Gallager, Data Networks, 6.5). A link that violates
+// this gets a new level from the rates that other links allow its users. That may unbalance those links in
+// turn, but the process converges (Ros-Giralt and Tsai, 2001).
 //
-// A link that is off by a part r waits until r times its wait is a given tolerance of the duration of a flow
-// that unsettled it. The new rates then count from the mean time of the changes, which cancels that error to
-// first order. An error of less than the tolerance stays.
+// Updates may be delayed. A link with the relative error r waits until r times its wait reaches `tolerance`
+// times the duration of a flow that unbalanced it. The new rates then apply from the mean time of the
+// changes, which cancels the error to first order. An error below the tolerance is never corrected.
 #pragma once
 
 #include <cstdint>
@@ -23,13 +24,14 @@ class MaxMin {
  public:
   explicit MaxMin(const Links& links) : links_(links) {}
 
-  // The bundle in flight that has the same route as this one, if there is any.
-  Bundle& twin_or_same(Bundle& bundle);
+  // Returns the active bundle with the same route as this one, or this bundle if there is none.
+  Bundle& with_same_route(Bundle& bundle);
 
-  // The bundle, served until now, has just gained that member or, with -1, lost it. Sets its rate.
+  // Sets the rate of a bundle that has just gained (`by` = 1) or lost (-1) the member. The bundle must have
+  // been served until now.
   void change_members(Bundle& bundle, int by, Seconds now, const Bundle::Member& member);
 
-  // In a large run a bundle's links are not in the cache, and they come much faster together than one by one.
+  // In a large run a bundle's links are not in the CPU's cache, and fetching them together is much faster.
   void prefetch(const Bundle& bundle) const {
     for (const auto& hop : bundle.hops) {
       __builtin_prefetch(&loads_[hop.link]);
@@ -37,21 +39,21 @@ class MaxMin {
     }
   }
 
-  // The sum of the weights that cross a link.
+  // The sum of the weights of the bundles that cross a link.
   double demand_on(LinkId link) const { return link < loads_.size() ? loads_[link].demand : 0; }
 
-  // When a link may next be due.
+  // The earliest time at which a link may need an update.
   Seconds next_time() const { return requests_.first_time(); }
 
-  // Levels a link that is due, and is false if there is none.
-  bool level_next(Seconds now);
+  // Updates the level of one link that is due. Returns false if none is due.
+  bool update_next_link(Seconds now);
 
-  // The bundles whose rates the latest levelling changed.
+  // The bundles whose rates the latest update changed.
   const std::vector<Bundle*>& changed() const { return changed_; }
 
   double tolerance = 0;
-  Seconds epoch;            // from which the times of requests are rounded
-  std::int64_t visits = 0;  // to bundles, in all levellings
+  Seconds epoch;            // the origin from which update times are rounded
+  std::int64_t visits = 0;  // counts the bundles visited in all updates
 
  private:
   static constexpr double unbounded = Bandwidth::infinite().value();
@@ -66,18 +68,18 @@ class MaxMin {
     double capacity = 0;
     double level = unbounded;
     double used = 0;
-    double held_demand = 0;  // of the bundles that it holds back
-    double excess = 0;       // of use, or 0 while it is settled
-    Seconds onset;           // of that, on average
+    double held_demand = 0;  // the demand of the bundles that this link limits
+    double excess = 0;       // the error in `used`, or 0 while the link is balanced
+    Seconds onset;           // the mean time at which that error arose
     Seconds due = Seconds::infinite();
     int held = 0;
-    float shortest = 0;  // in seconds: of their transfers, when it was levelled
+    float shortest = 0;  // the shortest of the limited transfers at the last update, in seconds
     double demand = 0;
     std::vector<User> users;
   };
 
   // The lowest level on a route.
-  struct Offer {
+  struct LowestLevel {
     double level;
     std::uint32_t hop;
   };
@@ -87,17 +89,17 @@ class MaxMin {
     double demand;
   };
 
-  // Of a bundle's rate or members.
+  // A change of a bundle's rate or members.
   struct Change {
     Seconds at;
     Seconds now;
-    Seconds transfer;  // the duration of the flow that it concerns,
-    Seconds latency;   // and what came before
+    Seconds transfer;  // the duration of the flow that changed
+    Seconds latency;   // the latency that preceded that flow
   };
 
   void attach(Bundle& bundle);
   void detach(Bundle& bundle);
-  Offer offer_for(const Bundle& bundle, const Load* but) const;
+  LowestLevel lowest_level_for(const Bundle& bundle, const Load* but) const;
   bool holds(const Load& load, const Bundle& bundle) const;
   double fill(double capacity, double demand);
   void request(LinkId link, Seconds wait, const Change& change);
@@ -108,11 +110,11 @@ class MaxMin {
 
   const Links& links_;
   std::vector<Load> loads_;
-  Calendar<LinkId> requests_;  // one whose link is no longer due is void
+  Calendar<LinkId> requests_;  // A request for a link that is no longer due is ignored.
   std::vector<LinkId> due_;
   std::size_t next_due_ = 0;
-  const Load* levelling_ = nullptr;
-  std::vector<Offer> offers_;
+  const Load* updating_ = nullptr;
+  std::vector<LowestLevel> lowest_levels_;
   std::vector<Claim> claims_;
   std::vector<Bundle*> changed_;
 };

@@ -20,13 +20,13 @@ std::int64_t Detours::far_side(std::int64_t number) const {
   return switches_ - std::max<std::int64_t>(set < occupied_by_set_.size() ? occupied_by_set_[set] / 2 : 0, 1);
 }
 
-// It is rounded up to a 32nd, because the exact solver needs simple fractions.
+// The factor is rounded up to a multiple of 1/32, because the exact solver needs simple fractions.
 double Detours::factor(std::int64_t number) const {
   return std::ceil(32 * static_cast<double>(switches_ - 1) / static_cast<double>(far_side(number))) / 32;
 }
 
 void Detours::mark(std::int64_t from, LinkId out, std::int64_t to, LinkId in, double share, Route& route) {
-  // With bandwidth to spare for every detour, the adapters fill up before the pool does.
+  // If the pool has spare bandwidth for every detour, the adapters become full first.
   if (factor(from) <= std::max(oversupply_, 1.0)) return;
   const LinkId mark = marks_.at(from * switches_ + to % switches_, Bandwidth::infinite(), false);
   route.add(mark, share);
@@ -50,8 +50,8 @@ void Detours::add(const End& end, Bytes bytes, Seconds at) {
   pool.is_owed_known = false;
 }
 
-// The bytes take a detour for as long as the pool has been charged less than the cuts demand. The result is a
-// multiple of the bytes, and negative for a refund.
+// Bytes take a detour as long as the pool has been charged less than the cuts require. The result is a
+// multiple of the flow's bytes, and it is negative for a refund.
 double Detours::surcharge(const End& end, Bytes bytes, Seconds at) {
   constexpr double most_drained = 0.1;
   constexpr double refund = 31.0 / 32;
@@ -76,7 +76,7 @@ double Detours::surcharge(const End& end, Bytes bytes, Seconds at) {
   return part;
 }
 
-// A collective that is simulated as one flow has many marks. All count before any is charged.
+// A collective that is simulated as one flow has many marks. All of them are counted before any is charged.
 void Detours::charge(Route& route, Bytes bytes, Seconds at) {
   const auto is_mark = [&](const Hop& hop) {
     return !links_[hop.link].is_shared && ends_.contains(hop.link);

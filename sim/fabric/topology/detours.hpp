@@ -1,13 +1,14 @@
-// The cost of adaptive routing among switches that are all linked to each other, whose links are pooled by
-// switch. Traffic that goes to few peers must take detours, and a detour crosses two links.
+// The cost of adaptive routing among fully connected switches, when each switch's links are pooled. Traffic
+// that goes to few peers must take detours, and a detour crosses two links.
 //
 // With n switches, of which the jobs use m, every cut through the jobs leaves at least k = n - m / 2 switches
-// on one side. A switch's traffic to its k busiest peers must fit k links, so its pool of n - 1 links is
-// charged (n - 1) / k times that traffic, and never less than the bytes themselves. Even traffic costs
-// nothing extra, and a permutation over the whole machine costs double. The same holds for incoming traffic.
+// on one side. A switch's traffic to its k busiest peers must fit into k links. Its pool of n - 1 links is
+// therefore charged (n - 1) / k times that traffic, and never less than the bytes themselves. Uniform traffic
+// costs nothing extra, and a permutation over the whole machine costs double. The same holds for incoming
+// traffic.
 //
-// Flows are charged as they start. The first flows of even traffic look like a permutation, so their
-// surcharge is returned to the flows that start while nearly all of it is still queued.
+// Flows are charged when they start. The first flows of uniform traffic look like a permutation, so their
+// surcharge is refunded to the flows that start while nearly all of it is still queued.
 #pragma once
 
 #include <tsl/robin_map.h>
@@ -20,10 +21,10 @@ namespace forerun::inline fabric {
 
 class Detours {
  public:
-  // `oversupply` is a pool's bandwidth over that of the adapters behind it.
+  // `oversupply` is the ratio of a pool's bandwidth to the bandwidth of the adapters behind it.
   Detours(Links& links, std::int64_t switches, double oversupply);
 
-  // A job has a node on this switch. Switches are numbered through, one set of n after another.
+  // Records that a job has a node on this switch. Switches are numbered consecutively across the sets of n.
   void occupy(std::int64_t number);
 
   // Marks the route as passing between two switches of one set, through these pools.
@@ -41,8 +42,8 @@ class Detours {
     Bytes total;
     Bytes charged;
     Seconds busy_since;
-    Bytes owed;             // what the cuts demand
-    std::int64_t flow = 0;  // the latest that was added
+    Bytes owed;             // the load that the cuts require
+    std::int64_t flow = 0;  // the number of the latest flow that was added
     bool is_owed_known = false;
   };
 

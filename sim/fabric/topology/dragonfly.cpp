@@ -12,18 +12,21 @@ namespace {
 
 constexpr Range some{1, 1024};
 
-constexpr Parameter<int> nodes_per_router{"nodes_per_router", "4", "Nodes on one router", some};
-constexpr Parameter<int> routers_per_group{"routers_per_group", "16", "Routers in one group", some};
-constexpr Parameter<int> local_links{
-    "local_links", no_default, "Between two routers of a group; by default, twice a router's adapters in all",
-    some};
-constexpr Parameter<int> global_links{"global_links", no_default,
-                                      "Between two groups; by default, as many as a group's adapters in all",
-                                      Range{1, 1 << 20}};
+constexpr Parameter<int> nodes_per_router{"nodes_per_router", "4", "Number of nodes attached to one router",
+                                          some};
+constexpr Parameter<int> routers_per_group{"routers_per_group", "16", "Number of routers in one group", some};
+constexpr Parameter<int> local_links{"local_links", no_default,
+                                     "Number of links between two routers of a group; by default, a router's "
+                                     "local links total twice its adapters",
+                                     some};
+constexpr Parameter<int> global_links{
+    "global_links", no_default,
+    "Number of links between two groups; by default, a group's global links total as many as its adapters",
+    Range{1, 1 << 20}};
 
 const Schema dragonfly_schema{"dragonfly",
                               "platform.network",
-                              "All-to-all groups of all-to-all routers",
+                              "A dragonfly: fully connected groups of fully connected routers",
                               {nodes_per_router, routers_per_group, local_links, global_links}};
 
 class Dragonfly : public Topology {
@@ -74,7 +77,8 @@ class Dragonfly : public Topology {
       return 1 + add_local(source, exit, destination, share, route) +
              add_local(entry, target, destination, share, route);
     }
-    // Links to storage groups are pooled apart: detours through them would add to the compute network.
+    // Links to storage groups have their own pools. Otherwise detours through them would add to the compute
+    // network.
     const bool to_storage = std::max(group, other) >= compute_groups_;
     const auto pool = [&](std::int64_t at, bool out) {
       const auto peers = !to_storage            ? compute_groups_ - 1
@@ -94,7 +98,8 @@ class Dragonfly : public Topology {
  private:
   static std::int64_t others(std::int64_t count) { return std::max<std::int64_t>(count - 1, 1); }
 
-  // The links from one of so many switches to the others, over the adapters of the nodes behind it.
+  // The ratio of the links from one switch to the other switches, to the adapters of the nodes behind that
+  // switch.
   double oversupply(std::int64_t switches, std::int64_t width, std::int64_t nodes) const {
     return static_cast<double>(others(switches) * width) / static_cast<double>(nodes * nics_);
   }
@@ -104,7 +109,7 @@ class Dragonfly : public Topology {
     const auto path = "platform." + plan.network.path_of(width.name);
     return plan.links.add_family(
         "links between " + owner + "s",
-        {path, "the network", "the busiest links from one " + owner + " to another are full",
+        {path, subsystem::network, "the busiest links from one " + owner + " to another are full",
          set_option(path, static_cast<int>(2 * links))});
   }
 
@@ -113,7 +118,7 @@ class Dragonfly : public Topology {
                               : compute_groups_ * routers_ + (port.host - nodes_) / per_router_;
   }
 
-  // A group's global links are dealt round its routers.
+  // A group's global links are assigned to its routers round-robin.
   std::int64_t gateway(std::int64_t group, std::int64_t other, std::int64_t thread) const {
     return group * routers_ + (wrap(other - group - 1, groups_) * global_width_ + thread) % routers_;
   }

@@ -1,6 +1,7 @@
-// A fat tree of two or three levels. A leaf's uplinks carry its downlinks' bandwidth divided by the
-// oversubscription. Static routing picks the uplink by destination, as D-mod-k does (Zahavi, 2010); spread
-// routing pools them. Storage servers hang from the top of the tree without a taper.
+// A fat tree of two or three levels. A leaf's uplinks have the bandwidth of its downlinks divided by the
+// oversubscription. Static routing picks the uplink by destination, as D-mod-k does (Zahavi, 2010), and
+// spread routing pools the uplinks. Storage servers are attached to the top of the tree, without
+// oversubscription.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -16,21 +17,29 @@ namespace {
 constexpr Range taper_range{1, 1024};
 constexpr Range fan_out{1, 1 << 16};
 
-constexpr Parameter<int> nodes_per_leaf{"nodes_per_leaf", "16", "Nodes under one leaf switch", fan_out};
-constexpr Parameter<double> leaf_taper{"oversubscription", "1", "Bandwidth below a leaf, over that above it",
+constexpr Parameter<int> nodes_per_leaf{"nodes_per_leaf", "16", "Number of nodes attached to one leaf switch",
+                                        fan_out};
+constexpr Parameter<double> leaf_taper{"oversubscription", "1",
+                                       "Ratio of a leaf switch's downlink bandwidth to its uplink bandwidth",
                                        taper_range};
-constexpr Parameter<bool> rails{"rails", "false", "A node's Nth adapter goes to a leaf of the Nth rail"};
-constexpr Parameter<int> leaves_per_pod{"leaves_per_pod", no_default,
-                                        "Adds a third level; leaves are counted on one rail", fan_out};
-constexpr Parameter<double> pod_taper{"core_oversubscription", "1",
-                                      "Bandwidth below a pod's spines, over that above them", taper_range};
+constexpr Parameter<bool> rails{
+    "rails", "false",
+    "Whether the tree is rail-optimised: the Nth adapter of each node connects to a leaf of the Nth rail"};
+constexpr Parameter<int> leaves_per_pod{
+    "leaves_per_pod", no_default,
+    "Number of leaf switches in one pod, counted on one rail; giving it adds a third level to the tree",
+    fan_out};
+constexpr Parameter<double> pod_taper{
+    "core_oversubscription", "1",
+    "Ratio of the downlink bandwidth of a pod's spine switches to their uplink bandwidth", taper_range};
 
-const Schema fat_tree_schema{"fat-tree",
-                             "platform.network",
-                             "Leaves under spines, and pods under a core",
-                             {nodes_per_leaf, leaf_taper, rails, leaves_per_pod, pod_taper}};
+const Schema fat_tree_schema{
+    "fat-tree",
+    "platform.network",
+    "A fat tree of leaf and spine switches, and optionally of pods under core switches",
+    {nodes_per_leaf, leaf_taper, rails, leaves_per_pod, pod_taper}};
 
-// The links from one level of switches to the next. Widths are in links, and need not be whole.
+// The links from one level of switches to the next. A width is a number of links, and may be fractional.
 class Level {
  public:
   Level(const TopologyPlan& plan, const Parameter<double>& taper, const std::string& name,
@@ -43,7 +52,7 @@ class Level {
     const auto path = plan.network.path_of(taper.name).insert(0, "platform.");
     auto resource = link_resource(plan.link, name + " uplink");
     if (ratio > 1) {
-      resource = {path, resource.area,
+      resource = {path, resource.subsystem,
                   fmt::format("the uplinks of the busiest {}, tapered {:g}:1, are full", name, ratio),
                   set_option(path, 1)};
     } else if (!spreads_) {
@@ -108,7 +117,7 @@ class FatTree : public Topology {
   }
 
  private:
-  // A leaf is wired for a full set of nodes, even where the last one has fewer.
+  // Every leaf is wired for a full set of nodes, even if the last leaf has fewer.
   std::vector<double> downlinks() const {
     std::vector<double> links(static_cast<std::size_t>(divide_up(nodes_.size(), per_leaf_)) * rails_,
                               per_leaf_);

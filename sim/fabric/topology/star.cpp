@@ -1,4 +1,4 @@
-// One switch that never blocks: only the links of the adapters are shared.
+// One non-blocking switch, so flows share only the links of the adapters.
 #include "fabric/topology/topology.hpp"
 
 namespace forerun::inline fabric {

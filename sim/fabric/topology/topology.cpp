@@ -66,7 +66,7 @@ std::vector<std::string> check_topology_keys(const Section& network, const Schem
 
 Resource link_resource(const LinkSpec& link, const std::string& kind) {
   const std::string path = "platform.network.link.bandwidth";
-  return {path, "the network", fmt::format("the busiest {} moves {}", kind, to_string(link.bandwidth)),
+  return {path, subsystem::network, fmt::format("the busiest {} moves {}", kind, to_string(link.bandwidth)),
           set_option(path, link.bandwidth * 2)};
 }
 

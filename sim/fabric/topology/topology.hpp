@@ -1,4 +1,5 @@
-// How switches are wired. Routes are computed, not stored, so a topology's size costs nothing.
+// The interface for the wiring of the switches. Routes are computed instead of stored, so a large topology
+// needs no memory.
 #pragma once
 
 #include <memory>
@@ -20,11 +21,11 @@ class Topology {
  public:
   virtual ~Topology() = default;
 
-  // Adds the links between the switches of two ports, for the part `share` of a flow.
-  // Returns how many links a message crosses there.
+  // Adds the links between the switches of two ports to the route, for the fraction `share` of a flow.
+  // Returns the number of links that a message crosses between them.
   virtual int cross(Port from, Port to, double share, Route& route) = 0;
 
-  // Hears of each node that a job will run on, before any traffic.
+  // Called for each node of a job when the job is placed.
   virtual void occupy(NodeIndex /*node*/) {}
 };
 
@@ -49,20 +50,20 @@ extern const TopologyModel dragonfly_model;
 extern const TopologyModel torus_model;
 
 const std::vector<TopologyModel>& topology_models();
-std::string topology_names();  // between spaces, as the choices of a parameter
+std::string topology_names();  // separated by spaces, as the choices of a parameter
 
-// For a program that links the library, before it reads a platform.
+// A program that links the library calls this before it reads a platform.
 void add_topology(const TopologyModel& model);
 
-// The model that a parameter names.
+// Returns the topology that the parameter's value names.
 const TopologyModel& topology_named(const Section& network, Parameter<std::string> parameter);
 
-// Refuses unknown keys, and those of another topology. Where such a key is written elsewhere than the
-// topology, it gets only a warning, so that `extends` and `--set` can change the topology alone.
+// Refuses unknown keys, and keys of another topology. Such a key only gets a warning if it comes from another
+// file than the topology's name, so that `extends` and `--set` can change just the topology.
 std::vector<std::string> check_topology_keys(const Section& network, const Schema& common,
                                              const TopologyModel& chosen);
 
-// For links that are limited by the network's link rate alone.
+// The resource for links whose only parameter is the network's link bandwidth.
 Resource link_resource(const LinkSpec& link, const std::string& kind);
 
 }  // namespace forerun::inline fabric

@@ -13,17 +13,20 @@
 namespace forerun::inline fabric {
 namespace {
 
-constexpr Parameter<int> dimensions{"dimensions", no_default,
-                                    "A list of extents; by default, the smallest near-cube that fits",
-                                    Range{1, Nodes::most}};
-constexpr Parameter<int> torus_nodes_per_router{"nodes_per_router", "1", "Nodes on one router",
-                                                Range{1, 1024}};
+constexpr Parameter<int> dimensions{
+    "dimensions", no_default,
+    "List of the number of routers along each dimension; by default the smallest near-cube that fits",
+    Range{1, Nodes::most}};
+constexpr Parameter<int> torus_nodes_per_router{"nodes_per_router", "1",
+                                                "Number of nodes attached to one router", Range{1, 1024}};
 constexpr Parameter<int> parallel_links{
-    "parallel_links", no_default, "Between two neighbours; by default, a node's adapters", Range{1, 64}};
+    "parallel_links", no_default,
+    "Number of links between two neighbouring routers; by default as many as a node has adapters",
+    Range{1, 64}};
 
 const Schema torus_schema{"torus",
                           "platform.network",
-                          "A grid of routers that wraps around",
+                          "A torus: a grid of routers that wraps around",
                           {dimensions, torus_nodes_per_router, parallel_links}};
 
 std::vector<int> read_extents(const Section& network, int routers) {
@@ -52,7 +55,7 @@ class Torus : public Topology {
         bandwidth_(plan.link.bandwidth * width_),
         spreads_(plan.spreads),
         links_(plan.links.add_family("links between routers",
-                                     {"platform.network.parallel_links", "the network",
+                                     {"platform.network.parallel_links", subsystem::network,
                                       "the busiest link between routers moves " + to_string(bandwidth_),
                                       set_option("platform.network.parallel_links", 2 * width_)})),
         strides_(extents_.size()) {
@@ -115,7 +118,7 @@ class Torus : public Topology {
   bool spreads_;
   Links::Family& links_;
   std::vector<int> strides_;
-  std::vector<std::size_t> axes_;  // those along which the two ends differ
+  std::vector<std::size_t> axes_;  // the axes along which the two ends differ
 };
 
 }  // namespace

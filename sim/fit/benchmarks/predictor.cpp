@@ -8,12 +8,12 @@
 #include <regex>
 #include <sstream>
 
+#include "analysis/predict.hpp"
 #include "core/arithmetic.hpp"
 #include "core/error.hpp"
 #include "core/io/files.hpp"
 #include "core/process_pool.hpp"
 #include "core/text.hpp"
-#include "engine/simulation.hpp"
 #include "fit/benchmarks/file_benchmarks.hpp"
 #include "fit/benchmarks/gpu_benchmarks.hpp"
 
@@ -110,13 +110,13 @@ Estimate predict(const Measurement& row, Scenario scenario, traces::Recordings& 
     add_settings(changes, row.settings);
     for (const auto& setting : run.sample) changes.push_back(Override::parse("workload." + setting));
     scenario.workload = shipped_folder("workloads") / "benchmarks" / run.workload;
-    const auto result = engine::Simulation(scenario, recordings).run();
+    const auto result = analysis::predict(scenario, recordings);
     return estimate_of(result, result.time / run.repeats, row.startup);
   }
   add_settings(changes, row.settings);
   if (!row.workload.empty()) {
     scenario.workload = find_input(row.workload, "workloads", row.where);
-    const auto result = engine::Simulation(scenario, recordings).run();
+    const auto result = analysis::predict(scenario, recordings);
     return estimate_of(result, result.time, row.startup);
   }
   if (const auto* benchmark = gpu_benchmark_of(row)) {
@@ -126,7 +126,7 @@ Estimate predict(const Measurement& row, Scenario scenario, traces::Recordings& 
     set("params.bytes", row.bytes.value_or(Bytes()).value());
     set("params.repeats", benchmark->repeats);
     set("steps.0.steps", "[" + benchmark->steps + "]");
-    const auto result = engine::Simulation(scenario, recordings).run();
+    const auto result = analysis::predict(scenario, recordings);
     return estimate_of(result, result.time / benchmark->repeats, row.startup);
   }
   if (!is_benchmark(row.benchmark))
@@ -150,7 +150,7 @@ Estimate predict(const Measurement& row, Scenario scenario, traces::Recordings& 
     if (is_collective || !is_on_gpu[side]) continue;
     for (const auto& step : message_steps.at(name)[side]) set("steps.0.steps." + step + ".buffer", "gpu");
   }
-  const auto result = engine::Simulation(scenario, recordings).run();
+  const auto result = analysis::predict(scenario, recordings);
   const Seconds all =
       is_collective ? result.time - result.breakdown[Category::idle] : result.time / pattern->second;
   return estimate_of(result, all / repeats, row.startup);

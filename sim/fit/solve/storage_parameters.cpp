@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "fit/benchmarks/file_benchmarks.hpp"
-#include "model/mpiio/mpi_io.hpp"
+#include "model/mpiio/mpi_io_model.hpp"
 
 namespace forerun::fit {
 namespace {
@@ -127,7 +127,7 @@ void add_storage_unknowns(FreeParameters& all, const Platform& platform, const M
   };
   add_flag("mpiio.write_behind",
            mpiio.writes_behind.value_or(storage.client.dirty > Bytes() && !storage.client.writes_through));
-  if (storage.kind.files_choose_stripes) add_flag("mpiio.by_stripe", mpiio.is_by_stripe);
+  if (storage.kind.layout.files_choose_stripes) add_flag("mpiio.by_stripe", mpiio.is_by_stripe);
 
   // A limit in the client is offered only where the links cannot be the cause, so that faster links still
   // tell.
@@ -143,7 +143,7 @@ void add_storage_unknowns(FreeParameters& all, const Platform& platform, const M
     all.smooth.push_back({"storage.link.efficiency", none, storage.link_efficiency, is_remote, 1});
   if (targets.seek > Seconds()) add("storage.target.seek", time, targets.seek, is_remote);
   if (targets.iops) add("storage.target.iops", frequency, *targets.iops, is_small);
-  if (storage.kind.has_plain_client)
+  if (storage.kind.connections == model::ConnectionPolicy::one_per_target)
     offer("storage.link.burst", data, storage.link_burst, Bytes(8000), is_small);
   if (storage.client.cache > Bytes() && std::ranges::any_of(rows, is_cached)) {
     add("storage.client.cached_rate", bandwidth, storage.client.cached_rate, moves_data);

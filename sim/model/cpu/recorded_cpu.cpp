@@ -9,14 +9,21 @@
 namespace forerun::model {
 namespace {
 
-constexpr Parameter<FlopRate> speed{"recorded_on.cpu.speed", required, "Of one core; scales times of compute",
+constexpr Parameter<FlopRate> speed{"recorded_on.cpu.speed", required,
+                                    "Speed of one core of the processor on which the compute times were "
+                                    "measured; they are scaled to the platform's cores",
                                     positive};
 constexpr Parameter<Bandwidth> bandwidth{"recorded_on.memory.bandwidth", no_default,
-                                         "Of one node; scales their memory-bound share", positive};
+                                         "Memory bandwidth of one node on which the compute times were "
+                                         "measured; their memory-bound share is scaled by it",
+                                         positive};
 constexpr Parameter<int> ranks_per_node{"recorded_on.ranks_per_node", no_default,
-                                        "That shared it; by default as the trace says, or as now", Range{1}};
-constexpr Parameter<Node> memory_bound{"memory_bound", no_default,
-                                       "That share, from 0 to 1; or patterns of phases, each with its own"};
+                                        "Number of ranks that shared a node when the times were measured; by "
+                                        "default as in the trace, or as in this run",
+                                        Range{1}};
+constexpr Parameter<Node> memory_bound{
+    "memory_bound", no_default,
+    "Memory-bound share of the compute times, from 0 to 1, or a map from patterns of phase names to shares"};
 constexpr Parameter<double> share{"memory_bound", no_default, "", Range{0, 1}};
 
 std::vector<int> sharers_of(const Section& workload, const ProgramFacts& facts) {
@@ -31,7 +38,7 @@ std::vector<int> sharers_of(const Section& workload, const ProgramFacts& facts) 
   return sharers;
 }
 
-// A phase's own name decides, or else the first pattern that matches it.
+// An entry with the phase's exact name wins. Otherwise the first pattern that matches the phase does.
 std::vector<std::optional<double>> shares_of(const Section& workload,
                                              const std::vector<std::string>& phases) {
   std::vector<std::optional<double>> shares(phases.size());
@@ -56,7 +63,7 @@ std::vector<std::optional<double>> shares_of(const Section& workload,
 
 const Schema recorded_cpu_schema{"recorded-on",
                                  "workload",
-                                 "The processor on which times of compute were taken",
+                                 "The processor on which the workload's compute times were measured",
                                  {speed, bandwidth, ranks_per_node, memory_bound}};
 
 bool RecordedCpu::has_unknown_share() const {

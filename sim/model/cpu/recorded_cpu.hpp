@@ -1,4 +1,4 @@
-// The processor on which a workload's times of compute were taken, and how far memory set their pace.
+// The processor on which a workload's compute times were measured, and how memory-bound that compute was.
 #pragma once
 
 #include <optional>
@@ -10,14 +10,14 @@ namespace forerun::model {
 
 struct RecordedCpu {
   FlopRate speed;
-  std::optional<Bandwidth> memory_bandwidth;  // of a node; without it, all compute counts as arithmetic
-  std::vector<int> sharers;                   // for each rank, how many shared that; empty for as many as now
+  std::optional<Bandwidth> memory_bandwidth;  // per node; without it, no compute is memory-bound
+  std::vector<int> sharers;  // for each rank, the ranks on its recorded node; empty if as many as now
   std::vector<std::optional<double>> memory_bound;  // for each phase
 
   bool has_unknown_share() const;
 };
 
-// Empty if the workload describes none.
+// Returns nothing if the workload describes no processor.
 std::optional<RecordedCpu> read_recorded_cpu(const Section& workload, const ProgramFacts& facts);
 
 extern const Schema recorded_cpu_schema;

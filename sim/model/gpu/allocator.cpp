@@ -17,11 +17,11 @@ constexpr std::int64_t round_up(std::int64_t size, std::int64_t unit) {
   return divide_up(size, unit) * unit;
 }
 
-// Where a request goes.
+// The pool and the size that a policy chooses for a request.
 struct Plan {
   std::int64_t heap;
   std::int64_t block;
-  std::int64_t segment;  // to get if no hole fits; 0 for none
+  std::int64_t segment;  // the size to get from the driver if no hole fits, or 0
   std::int64_t least_rest = alignment;
 };
 

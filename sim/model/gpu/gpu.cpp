@@ -9,65 +9,70 @@
 namespace forerun::model {
 namespace {
 
-template <class Figure>
-Resource resource(const NodeType& type, std::string_view name, const std::string& subject, Figure figure,
+template <class Value>
+Resource resource(const NodeType& type, std::string_view name, const std::string& subject, Value value,
                   double better) {
   const auto path = type.path_of(name);
-  return {path, "the GPUs", subject + " " + to_string(figure), set_option(path, figure * better)};
+  return {path, subsystem::gpus, subject + " " + to_string(value), set_option(path, value * better)};
 }
 
 }  // namespace
 
-Gpus::Gpus(FlowEngine& engine, Network& network, const Placement& placement,
-           const std::optional<GpuSpec>& recorded_on)
-    : engine_(engine),
-      nodes_(network.nodes()),
-      placement_(placement),
-      links_(engine.links(), network, placement),
+Gpus::Gpus(JobContext& job, const std::optional<GpuSpec>& recorded_on)
+    : job_(job),
+      engine_(job.engine),
+      nodes_(job.network.nodes()),
+      placement_(job.placement),
+      links_(job.engine.links(), job.network, job.placement),
       recorded_on_(recorded_on),
-      given_time_({"workload.kernel", "the GPUs", "the busiest one runs kernels of a fixed duration"}),
+      given_time_(
+          {"workload.kernel", subsystem::gpus, "the busiest GPU runs kernels for a stated or recorded time"}),
       fixed_waits_(
           {"workload.trace", "recorded waits", "the busiest GPU waits for work outside the recording"}),
-      scaled_time_({"platform.node.gpu", "the GPUs", "recorded kernels keep the busiest one at work"}) {
+      scaled_time_({"platform.node.gpu", subsystem::gpus,
+                    "the busiest GPU runs recorded kernels that were scaled to it"}) {
   for (const auto& type : nodes_.types()) {
     const auto& gpu = type.gpu;
     types_.push_back(
         {BusyTime(resource(type, "gpu.speed", "", gpu.speed, 2)),
-         BusyTime(resource(type, "gpu.memory.bandwidth",
-                           "kernels keep the busiest one's memory at its limit of", gpu.memory_bandwidth, 2)),
-         BusyTime(resource(type, "gpu.launch_latency", "a rank launches kernels, each taking",
+         BusyTime(resource(type, "gpu.memory.bandwidth", "the busiest GPU's memory runs at its limit of",
+                           gpu.memory_bandwidth, 2)),
+         BusyTime(resource(type, "gpu.launch_latency", "rank {} launches kernels, each with a latency of",
                            gpu.launch_latency, 0.5)),
-         BusyTime(resource(type, "gpu.launch_overhead", "a rank puts work in its streams, each time taking",
+         BusyTime(resource(type, "gpu.launch_overhead",
+                           "rank {} enqueues work in its streams, each time with an overhead of",
                            gpu.launch_overhead, 0.5)),
-         BusyTime(resource(type, "gpu.ramp", "kernels are so small that much of each is its ramp of",
-                           gpu.ramp, 0.5)),
-         &engine.links().add_family(
+         BusyTime(resource(type, "gpu.ramp",
+                           "kernels are so small that much of their time is the start-up ramp of", gpu.ramp,
+                           0.5)),
+         &engine_.links().add_family(
              "pageable copies",
              resource(type, "host_link.pageable", "copies of pageable memory move", gpu.pageable_rate, 2))});
   }
 }
 
-Gpus::Turn Gpus::run(Rank rank, const op::Kernel& kernel, Callback done) {
+Interval Gpus::run(Rank rank, const op::Kernel& kernel, Callback done) {
   const Seconds latency = spec_of(rank).launch_latency;
-  tallies_of(rank).launches.add(rank, latency);
+  busy_times_of(rank).launches.add(rank, latency);
   return run_from(engine_.now() + latency, rank, kernel, done);
 }
 
-Gpus::Turn Gpus::run_from(Seconds start, Rank rank, const op::Kernel& kernel, Callback done) {
+Interval Gpus::run_from(Seconds start, Rank rank, const op::Kernel& kernel, Callback done) {
   const auto& gpu = spec_of(rank);
   const bool is_scaled = kernel.is_recorded && !kernel.is_fixed && recorded_on_;
-  const auto time = is_scaled ? scaled_time_of(kernel, recorded_on_->rates(), gpu.rates(), memory_share_)
+  const auto time = is_scaled ? scaled_time_of(kernel, recorded_on_->rates(), gpu.rates(),
+                                               job_.machine.assumed_memory_bound)
                               : time_of(kernel, gpu);
   const auto number = number_of(rank);
-  auto& tallies = tallies_of(rank);
-  tallies.arithmetic.add(number, time.arithmetic);
-  tallies.by_precision.at(static_cast<std::size_t>(kernel.precision)) += time.arithmetic;
-  tallies.memory.add(number, time.memory);
-  tallies.ramps.add(rank, time.ramp);
+  auto& busy = busy_times_of(rank);
+  busy.arithmetic.add(number, time.arithmetic);
+  busy.by_precision.at(static_cast<std::size_t>(kernel.precision)) += time.arithmetic;
+  busy.memory.add(number, time.memory);
+  busy.ramps.add(rank, time.ramp);
   (kernel.is_fixed ? fixed_waits_ : given_time_).add(number, time.given);
   if (kernel.is_recorded) scaled_time_.add(number, time.ramp + time.busy - time.given);
   if (kernel.is_recorded) replayed_.all += kernel.time;
-  if (kernel.is_recorded && has_known_work(kernel)) replayed_.of_known_work += kernel.time;
+  if (kernel.is_recorded && has_known_work(kernel)) replayed_.with_known_work += kernel.time;
   const bool needs_rate = kernel.precision != Precision::unstated && (is_scaled || !kernel.is_recorded);
   if (needs_rate && gpu.rates().multiple(kernel.precision) == 0) unrated_.insert(kernel.precision);
 
@@ -101,12 +106,13 @@ void Gpus::copy(Rank rank, const op::Copy& copy, const Location& where, Callback
   if (copy.recorded > Seconds()) {
     pace_as_recorded(copy, type.gpu);
   } else if (copy.is_pageable) {
-    tallies_of(rank).pageable->cap(route_, type.gpu.pageable_rate, rank);
+    busy_times_of(rank).pageable->cap(route_, type.gpu.pageable_rate, rank);
   }
-  engine_.transfer(engine_.now(), route_, copy.bytes, done);
+  job_.transfer(engine_.now(), route_, copy.bytes, done);
 }
 
-// It keeps its share of the link's rate. A pageable one goes at the host's pace, whatever the link.
+// A recorded copy keeps its fraction of the link's bandwidth. A pageable copy keeps its rate, because the
+// host limits it.
 void Gpus::pace_as_recorded(const op::Copy& copy, const GpuSpec& gpu) {
   const auto link_of = [&](const GpuSpec& one) {
     return (copy.to == op::Copy::To::peer ? one.peer_link.value_or(one.host_link) : one.host_link).bandwidth;
@@ -119,7 +125,7 @@ void Gpus::pace_as_recorded(const op::Copy& copy, const GpuSpec& gpu) {
 }
 
 void Gpus::count_launch(Rank rank, Seconds time) {
-  tallies_of(rank).queueing.add(rank, time);
+  busy_times_of(rank).queueing.add(rank, time);
 }
 
 bool Gpus::scales_kernels() const {
@@ -139,31 +145,32 @@ std::int64_t Gpus::used() const {
   return std::ranges::count(devices_, true, &Device::is_used);
 }
 
-// It names the rate of the precision that takes the most time.
-Bottleneck Gpus::arithmetic_limit(std::size_t type) const {
+// The cause names the rate of the precision that takes the most time.
+Bottleneck Gpus::arithmetic_bottleneck(std::size_t type) const {
   const auto& gpu = nodes_.types()[type].gpu;
   const auto& times = types_[type].by_precision;
   const auto longest = std::ranges::max_element(times) - times.begin();
   const auto precision = gpu.rates().rated(static_cast<Precision>(longest));
-  auto limit = types_[type].arithmetic.bottleneck();
+  auto bottleneck = types_[type].arithmetic.bottleneck();
   if (replayed_.all > Seconds()) {
-    limit.resource.subject = "the arithmetic of recorded kernels keeps the busiest one at work";
-    return limit;
+    bottleneck.resource.cause = "the busiest GPU runs the arithmetic of recorded kernels";
+    return bottleneck;
   }
-  limit.resource.subject =
-      fmt::format("the busiest one computes at its limit of {}{}",
+  bottleneck.resource.cause =
+      fmt::format("the busiest GPU computes at its limit of {}{}",
                   to_string(gpu.rates().speed_at(precision) * gpu.arithmetic_efficiency.at(longest)),
                   precision == Precision::unstated ? "" : fmt::format(" in {}", name_of(precision)));
-  return limit;
+  return bottleneck;
 }
 
-std::vector<Bottleneck> Gpus::bottlenecks() const {
-  std::vector<Bottleneck> all{given_time_.bottleneck(), fixed_waits_.bottleneck(), scaled_time_.bottleneck()};
+void Gpus::add_bottlenecks(Bottlenecks& bottlenecks) const {
+  bottlenecks.insert(bottlenecks.end(),
+                     {given_time_.bottleneck(), fixed_waits_.bottleneck(), scaled_time_.bottleneck()});
   for (const auto& type : types_) {
-    all.insert(all.end(), {arithmetic_limit(&type - types_.data()), type.memory.bottleneck(),
-                           type.launches.bottleneck(), type.queueing.bottleneck(), type.ramps.bottleneck()});
+    bottlenecks.insert(bottlenecks.end(),
+                       {arithmetic_bottleneck(&type - types_.data()), type.memory.bottleneck(),
+                        type.launches.bottleneck(), type.queueing.bottleneck(), type.ramps.bottleneck()});
   }
-  return all;
 }
 
 }  // namespace forerun::model

@@ -1,6 +1,6 @@
-// Carries out kernels and copies, once their streams let them go. Kernels on one GPU take turns, and only
-// their ramps overlap. Recorded ones of one rank overlap whole: their times already show what that cost.
-// A copy is a flow on the node's links, and so runs beside kernels.
+// Executes kernels and copies once their streams release them. Kernels on one GPU run one after another, and
+// only their ramps overlap. Recorded kernels of one rank may overlap completely, because their times already
+// include that contention. A copy is a flow on the node's links, so it runs concurrently with kernels.
 #pragma once
 
 #include <set>
@@ -8,28 +8,19 @@
 
 #include "model/gpu/gpu_links.hpp"
 #include "model/gpu/roofline.hpp"
-#include "result/busy_time.hpp"
+#include "model/job_context.hpp"
 
 namespace forerun::model {
 
 class Gpus {
  public:
-  Gpus(FlowEngine& engine, Network& network, const Placement& placement,
-       const std::optional<GpuSpec>& recorded_on = {});
+  Gpus(JobContext& job, const std::optional<GpuSpec>& recorded_on);
 
-  // When a kernel has its GPU.
-  struct Turn {
-    Seconds from;
-    Seconds to;
-  };
-
-  // For a rank that launches it now, and waits.
-  Turn run(Rank rank, const op::Kernel& kernel, Callback done);
-  Turn run_from(Seconds start, Rank rank, const op::Kernel& kernel, Callback done);
+  // Both return when the kernel occupies the GPU. `run` adds the latency of a launch that the rank makes now.
+  Interval run(Rank rank, const op::Kernel& kernel, Callback done);
+  Interval run_from(Seconds start, Rank rank, const op::Kernel& kernel, Callback done);
   void copy(Rank rank, const op::Copy& copy, const Location& where, Callback done);
 
-  // Of recorded kernels whose work is not known.
-  void assume_memory_bound(double share) { memory_share_ = share; }
   void count_launch(Rank rank, Seconds time);
   void count_use(Rank rank) { use(number_of(rank)); }
 
@@ -37,29 +28,29 @@ class Gpus {
   const GpuSpec& spec_of(Rank rank) const { return links_.spec_of(links_.address_of(rank)); }
   std::size_t number_of(Rank rank) const { return links_.number_of(links_.address_of(rank)); }
 
-  // How long recorded kernels took there.
+  // The total recorded time of the kernels, and the part for which flops or bytes are known.
   struct Replayed {
     Seconds all;
-    Seconds of_known_work;
+    Seconds with_known_work;
   };
 
   const Replayed& replayed() const { return replayed_; }
-  // Whether recorded kernels run on a GPU that is known to differ from theirs.
+  // Whether recorded kernels run on a GPU that is known to differ from the one that they were recorded on.
   bool scales_kernels() const;
-  // Those that kernels named, and for which their GPU has no rate.
+  // The precisions that kernels used, and for which their GPU has no rate.
   const std::set<Precision>& unrated() const { return unrated_; }
   std::int64_t used() const;
-  std::vector<Bottleneck> bottlenecks() const;
+  void add_bottlenecks(Bottlenecks& bottlenecks) const;
 
  private:
-  struct OfType {
+  struct BusyTimes {
     BusyTime arithmetic;
     BusyTime memory;
     BusyTime launches;
     BusyTime queueing;
     BusyTime ramps;
     Links::Family* pageable;
-    std::array<Seconds, precisions> by_precision{};  // the time of all arithmetic
+    std::array<Seconds, precisions> by_precision{};  // the total time of arithmetic
   };
 
   struct Device {
@@ -69,17 +60,18 @@ class Gpus {
   };
 
   Device& use(std::size_t number);
-  OfType& tallies_of(Rank rank) { return types_[nodes_.type_index(placement_.node_of(rank))]; }
-  Bottleneck arithmetic_limit(std::size_t type) const;
+  BusyTimes& busy_times_of(Rank rank) { return types_[nodes_.type_index(placement_.node_of(rank))]; }
+  Bottleneck arithmetic_bottleneck(std::size_t type) const;
   void pace_as_recorded(const op::Copy& copy, const GpuSpec& gpu);
 
+  JobContext& job_;
   FlowEngine& engine_;
   const Nodes& nodes_;
   const Placement& placement_;
   GpuLinks links_;
   std::optional<GpuSpec> recorded_on_;
-  double memory_share_ = 0.5;
-  std::vector<OfType> types_;
+
+  std::vector<BusyTimes> types_;
   BusyTime given_time_;
   BusyTime fixed_waits_;
   BusyTime scaled_time_;

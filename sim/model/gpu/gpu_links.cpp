@@ -9,7 +9,8 @@ GpuLinks::GpuLinks(Links& links, Network& network, const Placement& placement)
   for (const auto& type : network.nodes().types()) {
     const auto resource = [&](std::string_view name, const std::string& link, Bandwidth rate) {
       const auto path = type.path_of(name);
-      return Resource{path, "the GPUs", "transfers keep a " + link + " at its limit of " + to_string(rate),
+      return Resource{path, subsystem::gpus,
+                      "transfers keep a " + link + " at its limit of " + to_string(rate),
                       set_option(path, rate * 2)};
     };
     const auto between =

@@ -1,5 +1,6 @@
-// The links of a node's GPUs: to the host, which neighbours may share, and to each other, through a switch or
-// as a mesh. Each has two directions. Without links between GPUs, their traffic passes the host's memory.
+// The links of a node's GPUs. Each GPU has a link to the host, which neighbouring GPUs may share, and links
+// to the other GPUs, through a switch or as a mesh. All links are full-duplex. Without links between GPUs,
+// their traffic passes through the host's memory.
 #pragma once
 
 #include <vector>
@@ -22,15 +23,15 @@ class GpuLinks {
 
   GpuAddress address_of(Rank rank) const { return {placement_.node_of(rank), placement_[rank].gpu}; }
   const GpuSpec& spec_of(GpuAddress at) const { return network_.nodes()[at.node].gpu; }
-  // A number for each GPU of the job.
+  // Numbers the GPUs of the job.
   std::size_t number_of(GpuAddress at) const { return placement_.position_of(at.node) * most_gpus_ + at.gpu; }
 
-  // Each adds the part `share` of a flow to the route.
+  // Each of these adds the fraction `share` of a flow to the route.
   void add_host_link(GpuAddress at, bool is_outbound, double share, Route& route);
-  // A GPU's links to all its peers as one, or else its host link.
+  // A port is all of a GPU's links to its peers together, or its host link if it has none.
   void add_port(GpuAddress at, bool is_outbound, double share, Route& route);
 
-  // Each replaces the route.
+  // Each of these replaces the route.
   void find_host_copy(GpuAddress at, bool is_outbound, Route& route);
   void find_peer_copy(GpuAddress from, GpuAddress to, Route& route);
 

@@ -9,14 +9,15 @@
 
 namespace forerun::model {
 
-GpuMemory::GpuMemory(FlowEngine& engine, Gpus& gpus, const Placement& placement, GpuSettings settings)
+GpuMemory::GpuMemory(FlowEngine& engine, Gpus& gpus, const Placement& placement, const GpuSettings& settings)
     : engine_(engine),
       gpus_(gpus),
       placement_(placement),
-      settings_(std::move(settings)),
-      in_driver_({"platform.node.gpu.allocation_time", "the GPUs",
-                  "a rank waits for the driver to give and take memory",
-                  settings_.allocator == "direct" ? set_option("workload.gpu_allocator", "caching") : ""}) {}
+      settings_(settings),
+      in_driver_(
+          {"platform.node.gpu.allocation_time", subsystem::gpus,
+           "rank {} waits for the driver to allocate and free memory",
+           settings_.allocator == "direct" ? set_option("workload.gpu_allocator", "caching") : Remedy()}) {}
 
 std::int64_t GpuMemory::arena_size(Rank rank, std::int64_t free) {
   constexpr Bytes for_each_thread{200e6};
@@ -29,12 +30,13 @@ std::int64_t GpuMemory::arena_size(Rank rank, std::int64_t free) {
   return count_of(reserve < share ? share - reserve : share * without_reserve);
 }
 
-GpuMemory::OfRank& GpuMemory::of_rank(Rank rank, Device& device) {
+GpuMemory::RankState& GpuMemory::state_for(Rank rank, Device& device) {
   if (const auto known = ranks_.find(rank); known != ranks_.end()) return known->second;
   const auto free = count_of(gpus_.spec_of(rank).memory) - device.set_aside;
   if (!device.driver) device.driver = {.free = free};
   gpus_.count_use(rank);
-  return ranks_.emplace(rank, OfRank{Allocator(settings_.allocator, *device.driver, arena_size(rank, free))})
+  return ranks_
+      .emplace(rank, RankState{Allocator(settings_.allocator, *device.driver, arena_size(rank, free))})
       .first->second;
 }
 
@@ -42,7 +44,7 @@ Seconds GpuMemory::serve(Rank rank, const op::GpuMemory& call, const Location& w
                          std::optional<std::int64_t> iteration) {
   auto& device = devices_[gpus_.number_of(rank)];
   const auto calls_before = device.driver ? device.driver->calls : 0;
-  auto& own = of_rank(rank, device);
+  auto& own = state_for(rank, device);
   const Bytes live_before = own.live;
   if (call.frees) {
     if (!own.blocks.contains(call.block) && !call.is_recorded)
@@ -55,7 +57,8 @@ Seconds GpuMemory::serve(Rank rank, const op::GpuMemory& call, const Location& w
     own.blocks.emplace(call.block, Held{*block, call.bytes});
     own.live += call.bytes;
   } else {
-    // Without its folder, which for a shipped workload would tie a study's results to one installation.
+    // The location omits the folder, which for a shipped workload would tie a study's results to one
+    // installation.
     const auto place = std::filesystem::path(to_string(where)).filename().string();
     throw OutOfGpuMemory(fmt::format("out of GPU memory after {}{}: rank {} asks for {} at {}\n  {}",
                                      to_string(engine_.elapsed()),
@@ -69,27 +72,29 @@ Seconds GpuMemory::serve(Rank rank, const op::GpuMemory& call, const Location& w
   return gpus_.spec_of(rank).allocation_time * calls;
 }
 
-std::string GpuMemory::explain(Rank rank, const OfRank& own, Bytes asked) const {
+std::string GpuMemory::explain(Rank rank, const RankState& own, Bytes asked) const {
   const Bytes free = bytes_of(own.allocator.free_bytes());
   const Bytes hole = bytes_of(own.allocator.largest_hole());
-  // A request that fits the largest hole failed by how it is rounded, or by whose hole that is.
-  const auto cause = free <= asked || hole == free
-                         ? fmt::format("capacity: {} is free to it", to_string(free))
-                         : fmt::format("fragmentation: {} is free to it, but the largest hole is {}",
-                                       to_string(free), to_string(hole));
+  // If the request fits the largest hole, it failed because of rounding or because that hole belongs to
+  // another pool.
+  const auto cause =
+      free <= asked || hole == free
+          ? fmt::format("capacity: {} is available to the rank", to_string(free))
+          : fmt::format("fragmentation: {} is available to the rank, but the largest hole is {}",
+                        to_string(free), to_string(hole));
   return fmt::format("The cause is {}. It has {} live, and its {} allocator holds {} of the GPU's {}.", cause,
                      to_string(own.live), settings_.allocator, to_string(bytes_of(own.allocator.reserved())),
                      to_string(gpus_.spec_of(rank).memory));
 }
 
-void GpuMemory::observe(Rank rank, const OfRank& own, Device& device) {
+void GpuMemory::observe(Rank rank, const RankState& own, Device& device) {
   const Bytes aside = bytes_of(device.set_aside);
   const Bytes hole = bytes_of(own.allocator.largest_hole());
-  auto& use = device.use;
-  use.peak_live = std::max(use.peak_live, aside + device.live);
-  use.peak_reserved = std::max(use.peak_reserved, aside + bytes_of(device.driver.value().given));
+
+  device.peak_live = std::max(device.peak_live, aside + device.live);
+  device.peak_reserved = std::max(device.peak_reserved, aside + bytes_of(device.driver.value().given));
   if (const Bytes free = bytes_of(own.allocator.free_bytes()); free > Bytes())
-    use.fragmentation = std::max(use.fragmentation, 1 - hole / free);
+    device.fragmentation = std::max(device.fragmentation, 1 - hole / free);
   if (Timeline* timeline = engine_.timeline())
     timeline->add_memory(rank, {engine_.now(), own.live, bytes_of(own.allocator.reserved()), hole});
 }
@@ -99,27 +104,31 @@ std::uint64_t GpuMemory::state_of(Rank rank) const {
   if (found == ranks_.end()) return 0;
   const auto& [allocator, blocks, live] = found->second;
   std::uint64_t places = 0;
-  if (settings_.allocator != "direct") {  // whose addresses are never used again
+  if (settings_.allocator != "direct") {  // That allocator never reuses an address.
     for (const auto& [label, held] : blocks)
       places += key_of(label, held.block.region.address, held.block.region.size);
   }
   return key_of(places, count_of(live), allocator.reserved());
 }
 
-GpuMemoryUse GpuMemory::use() const {
-  GpuMemoryUse most;
-  for (const auto& [number, device] : devices_) {
-    if (!device.driver) continue;
-    const auto& driver = *device.driver;
-    most = {std::max(most.peak_live, device.use.peak_live),
-            std::max(most.peak_reserved, device.use.peak_reserved),
-            std::max(most.reserved, bytes_of(device.set_aside + driver.given)),
-            std::max(most.segments, driver.segments),
-            std::max(most.driver_calls, driver.calls),
-            std::max(most.fragmentation, device.use.fragmentation),
-            settings_.allocator};
-  }
-  return most;
+// A GPU without allocations holds only the workload's declared footprint.
+void GpuMemory::add_statistics(Statistics& statistics) const {
+  const auto add_device = [&](const Device& device) {
+    const auto add = [&](const Statistic& statistic, double value) {
+      statistics.add(statistic, value, has_allocations());
+    };
+    const auto driver = device.driver.value_or(Allocator::Driver());
+    const auto set_aside = static_cast<double>(device.set_aside);
+    add(statistic::gpu_peak_live, std::max(set_aside, device.peak_live.value()));
+    add(statistic::gpu_peak_reserved, std::max(set_aside, device.peak_reserved.value()));
+    add(statistic::gpu_reserved, set_aside + static_cast<double>(driver.given));
+    add(statistic::gpu_segments, static_cast<double>(driver.segments));
+    add(statistic::gpu_driver_calls, static_cast<double>(driver.calls));
+    add(statistic::gpu_fragmentation, device.fragmentation);
+  };
+  add_device({});
+  for (const auto& [number, device] : devices_) add_device(device);
+  statistics.set_text(statistic::gpu_allocator, has_allocations() ? settings_.allocator : "");
 }
 
 }  // namespace forerun::model

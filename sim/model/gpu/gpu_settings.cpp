@@ -7,17 +7,25 @@
 namespace forerun::model {
 namespace {
 
-constexpr Parameter<std::string> allocator{"gpu_allocator", "direct", "What serves gpu_alloc",
-                                           "direct arena caching pooled"};
-constexpr Parameter<Bytes> reserve{"gpu_arena.reserve", no_default,
-                                   "What an arena leaves free, besides 200 MB a thread"};
-constexpr Parameter<int> sharers{"gpu_arena.sharers", no_default,
-                                 "The arenas on one GPU; by default, one for each of its ranks", Range{1}};
-constexpr Parameter<std::string> part{"recorded_on.gpu.part", no_default,
-                                      "The GPU that recorded kernels ran on; a profile may name it"};
-constexpr Parameter<FlopRate> speed{"recorded_on.gpu.speed", required, "Or its figures, as in a platform",
-                                    positive};
-constexpr Parameter<Bandwidth> bandwidth{"recorded_on.gpu.memory.bandwidth", required, "The same", positive};
+constexpr Parameter<std::string> allocator{
+    "gpu_allocator", "direct",
+    "Allocator that serves the gpu_alloc steps; direct is cudaMalloc, and caching is PyTorch's",
+    "direct arena caching pooled"};
+constexpr Parameter<Bytes> reserve{
+    "gpu_arena.reserve", no_default,
+    "GPU memory that the arena allocator leaves free, in addition to 200 MB per thread; 0 by default"};
+constexpr Parameter<int> sharers{
+    "gpu_arena.sharers", no_default,
+    "Number of arenas that share one GPU; by default one for each rank on the GPU", Range{1}};
+constexpr Parameter<std::string> part{
+    "recorded_on.gpu.part", no_default,
+    "Name of the GPU on which the kernels were recorded; a profile may supply it"};
+constexpr Parameter<FlopRate> speed{
+    "recorded_on.gpu.speed", required,
+    "FP64 speed of the GPU on which the kernels were recorded, in place of the part's value", positive};
+constexpr Parameter<Bandwidth> bandwidth{
+    "recorded_on.gpu.memory.bandwidth", required,
+    "Memory bandwidth of the GPU on which the kernels were recorded, in place of the part's value", positive};
 
 std::optional<GpuSpec> read_recorded_gpu(const Section& workload) {
   if (!workload.has(part)) {

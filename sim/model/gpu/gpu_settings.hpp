@@ -1,4 +1,4 @@
-// A workload's keys about GPUs: its allocator, and the GPU on which its kernels were timed.
+// A workload's GPU settings: its memory allocator, and the GPU on which its kernels were timed.
 #pragma once
 
 #include <map>
@@ -13,12 +13,12 @@ struct GpuSettings {
   Bytes arena_reserve;
   std::optional<int> arena_sharers;
   std::optional<GpuSpec> recorded_on;
-  std::string recorded_name;  // its part, if it is one
+  std::string recorded_name;  // the name of the recorded GPU, if it is a shipped part
 };
 
 GpuSettings read_gpu_settings(const Section& workload);
 
-// Those that are given, as a trace keeps them.
+// Returns the settings that the workload gives, in the form that a trace stores.
 std::map<std::string, std::string> gpu_settings_of(const Section& workload);
 
 extern const Schema gpu_settings_schema;

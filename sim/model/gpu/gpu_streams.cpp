@@ -23,14 +23,14 @@ void GpuStreams::push(Stream& stream, const Item& item) {
   advance(stream);
 }
 
-// True if the point has passed.
+// Returns true if the point has already passed. Otherwise `wake` is called when it does.
 bool GpuStreams::watch(Point point, Callback wake) {
   if (point.stream == nullptr || point.stream->done >= point.count) return true;
   point.stream->watchers.emplace(point.count, wake);
   return false;
 }
 
-bool GpuStreams::wait_for_device(OfRank& owner, Callback wake) {
+bool GpuStreams::wait_for_device(RankState& owner, Callback wake) {
   const auto is_busy = [](const auto& entry) { return entry.second.done < entry.second.enqueued; };
   const auto busy = static_cast<int>(std::ranges::count_if(owner.streams, is_busy));
   if (busy == 0) return true;
@@ -56,7 +56,7 @@ bool GpuStreams::wait_for_room(Rank rank, StreamNumber stream, Callback wake) {
   const auto* next =
       own.waiting.empty() ? nullptr : std::get_if<op::GpuMessage>(&own.waiting.back().operation.action);
   const bool is_in_group = next != nullptr && next->joins_next;
-  return is_in_group || std::ssize(own.waiting) < deepest_queue || watch({&own, own.done + 1}, wake);
+  return is_in_group || std::ssize(own.waiting) < max_queue_depth || watch({&own, own.done + 1}, wake);
 }
 
 void GpuStreams::hold_until(Rank rank, Seconds time) {
@@ -64,6 +64,12 @@ void GpuStreams::hold_until(Rank rank, Seconds time) {
   if (found == ranks_.end()) return;
   for (auto& [number, stream] : found->second.streams) {
     if (!stream.waiting.empty()) stream.waiting.front().ready = std::max(stream.waiting.front().ready, time);
+  }
+}
+
+void GpuStreams::drop_queued_work() {
+  for (auto& [rank, owner] : ranks_) {
+    for (auto& [number, stream] : owner.streams) stream.waiting.clear();
   }
 }
 
@@ -90,10 +96,10 @@ void GpuStreams::start(Stream& stream, const Item& item) {
     return;
   }
   const bool communicates = message != nullptr || std::holds_alternative<op::GpuCollective>(action);
-  count(*stream.owner, communicates ? &OfRank::communicating : &OfRank::computing, 1);
+  count(*stream.owner, communicates ? &RankState::communicating : &RankState::computing, 1);
   execute_(stream.owner->rank, item.operation,
-           communicates ? Callback::to<&GpuStreams::finish_counted<&OfRank::communicating>>(this, stream)
-                        : Callback::to<&GpuStreams::finish_counted<&OfRank::computing>>(this, stream));
+           communicates ? Callback::to<&GpuStreams::finish_counted<&RankState::communicating>>(this, stream)
+                        : Callback::to<&GpuStreams::finish_counted<&RankState::computing>>(this, stream));
 }
 
 void GpuStreams::wake_up(Stream& stream) {
@@ -101,7 +107,7 @@ void GpuStreams::wake_up(Stream& stream) {
   advance(stream);
 }
 
-template <int GpuStreams::OfRank::*Counter>
+template <int GpuStreams::RankState::*Counter>
 void GpuStreams::finish_counted(Stream& stream) {
   count(*stream.owner, Counter, -1);
   finish(stream);
@@ -117,14 +123,14 @@ void GpuStreams::finish(Stream& stream) {
   advance(stream);
 }
 
-void GpuStreams::count(OfRank& owner, int OfRank::*counter, int change) {
+void GpuStreams::count(RankState& owner, int RankState::*counter, int change) {
   owner.only_communicating = only_communicating(owner);
   owner.busy = busy(owner);
   owner.counted_until = engine_.now();
   owner.*counter += change;
 }
 
-Seconds GpuStreams::only_communicating(const OfRank& owner) const {
+Seconds GpuStreams::only_communicating(const RankState& owner) const {
   const bool is_now = owner.communicating > 0 && owner.computing == 0;
   return owner.only_communicating + (is_now ? engine_.now() - owner.counted_until : Seconds());
 }
@@ -134,7 +140,7 @@ Seconds GpuStreams::only_communicating(Rank rank) const {
   return found == ranks_.end() ? Seconds() : only_communicating(found->second);
 }
 
-Seconds GpuStreams::busy(const OfRank& owner) const {
+Seconds GpuStreams::busy(const RankState& owner) const {
   const bool is_now = owner.communicating + owner.computing > 0;
   return owner.busy + (is_now ? engine_.now() - owner.counted_until : Seconds());
 }

@@ -1,6 +1,6 @@
-// The order of a rank's GPU work, after the CUDA runtime. Work in one stream runs in turn, streams are
-// independent unless events tie them, and a rank can be only so far ahead of its GPU. No stream is special:
-// the legacy default stream's waits for all others have to be written out.
+// Orders a rank's GPU work as the CUDA runtime does. The operations in one stream run in order, streams are
+// independent unless events link them, and a stream has a limited depth. No stream is special: a workload
+// must spell out the legacy default stream's waits for the other streams.
 #pragma once
 
 #include <deque>
@@ -16,27 +16,29 @@ namespace forerun::model {
 
 class GpuStreams {
  public:
-  static constexpr int deepest_queue = 1024;
+  static constexpr int max_queue_depth = 1024;
 
-  // Carries out an operation whose turn has come.
+  // Executes an operation that has reached the head of its stream.
   using Executor = std::function<void(Rank rank, const Operation& operation, Callback done)>;
 
   GpuStreams(FlowEngine& engine, Executor execute) : engine_(engine), execute_(std::move(execute)) {}
 
-  // It starts no earlier than `ready`.
+  // The operation starts no earlier than `ready`.
   void enqueue(Rank rank, StreamNumber stream, const Operation& operation, Seconds ready);
 
-  // Each is false when the rank has to wait. Then `wake` is called once it can go on.
+  // Each returns false if the rank has to wait, and then calls `wake` when it can continue.
   bool synchronise(Rank rank, const op::GpuSync& sync, Callback wake);
   bool wait_for_room(Rank rank, StreamNumber stream, Callback wake);
 
-  // Nothing more of the rank's queued work starts before `time`.
+  // Delays the rank's queued work until `time`.
   void hold_until(Rank rank, Seconds time);
+  // Removes all operations that have not started.
+  void drop_queued_work();
 
-  // For how long so far the rank's GPU has run NCCL and nothing else of its work.
+  // The total time so far in which the rank's streams ran only NCCL.
   Seconds only_communicating(Rank rank) const;
 
-  // For how long so far it has run any of its work.
+  // The total time so far in which the rank's streams ran any work.
   Seconds busy(Rank rank) const;
 
   struct Queue {
@@ -46,14 +48,14 @@ class GpuStreams {
 
   std::map<StreamNumber, Queue> queues(Rank rank) const;
 
-  // The operations in all streams that are not done.
+  // The number of unfinished operations in all streams.
   std::int64_t backlog() const { return backlog_; }
 
  private:
   struct Stream;
-  struct OfRank;
+  struct RankState;
 
-  // The moment at which so many of a stream's operations are done.
+  // The moment at which `count` operations of a stream are done.
   struct Point {
     Stream* stream = nullptr;
     std::int64_t count = 0;
@@ -62,21 +64,21 @@ class GpuStreams {
   struct Item {
     Operation operation;
     Seconds ready;
-    Point awaited;  // of a wait for an event
+    Point awaited;  // set for a wait for an event
   };
 
   struct Stream {
-    OfRank* owner;
+    RankState* owner;
     std::deque<Item> waiting;
     std::int64_t enqueued = 0;
     std::int64_t done = 0;
     int running = 0;
-    bool may_join = false;  // the next runs beside those
+    bool may_join = false;  // The next operation may run together with the running ones.
     bool is_asleep = false;
     std::multimap<std::int64_t, Callback> watchers;
   };
 
-  struct OfRank {
+  struct RankState {
     Rank rank;
     std::map<StreamNumber, Stream> streams;
     std::unordered_map<Label, Point> events;
@@ -89,23 +91,23 @@ class GpuStreams {
 
   Stream& stream_of(Rank rank, StreamNumber number);
   static bool watch(Point point, Callback wake);
-  bool wait_for_device(OfRank& owner, Callback wake);
+  bool wait_for_device(RankState& owner, Callback wake);
   void push(Stream& stream, const Item& item);
   void advance(Stream& stream);
   void start(Stream& stream, const Item& item);
   void wake_up(Stream& stream);
-  template <int OfRank::*Counter>
+  template <int RankState::*Counter>
   void finish_counted(Stream& stream);
   void finish(Stream& stream);
-  Seconds only_communicating(const OfRank& owner) const;
-  Seconds busy(const OfRank& owner) const;
-  void count(OfRank& owner, int OfRank::*counter, int change);
+  Seconds only_communicating(const RankState& owner) const;
+  Seconds busy(const RankState& owner) const;
+  void count(RankState& owner, int RankState::*counter, int change);
 
   FlowEngine& engine_;
   Executor execute_;
   LatchPool joins_;
   std::int64_t backlog_ = 0;
-  std::unordered_map<Rank, OfRank> ranks_;
+  std::unordered_map<Rank, RankState> ranks_;
 };
 
 }  // namespace forerun::model

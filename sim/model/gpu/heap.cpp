@@ -19,8 +19,8 @@ std::optional<Region> Heap::take(std::int64_t size, Fit fit, std::int64_t least_
   return Region{hole.address, size};
 }
 
-// Two searches run side by side, by address and among the holes that fit, so that many small holes cost
-// little.
+// Two searches run in step, one by address and one among the holes that fit, so that many small holes cost
+// little time.
 std::int64_t Heap::first_fit(std::int64_t size) const {
   auto lowest = holes_.rbegin()->first;
   auto next = holes_.begin();

@@ -1,4 +1,4 @@
-// Segments of memory, cut into blocks and holes. Holes merge with their neighbours, within one segment.
+// Memory segments that are divided into blocks and holes. Neighbouring holes of one segment merge.
 #pragma once
 
 #include <cstdint>
@@ -19,10 +19,10 @@ class Heap {
  public:
   enum class Fit : std::uint8_t { first, first_larger, best };
 
-  // Segments must not touch each other.
+  // Segments must not be adjacent.
   void add_segment(Region segment);
 
-  // Cuts from the low end of a hole, and takes the whole where less than `least_rest` would remain.
+  // Takes a block from the low end of a hole. It takes the whole hole if less than `least_rest` would remain.
   std::optional<Region> take(std::int64_t size, Fit fit, std::int64_t least_rest);
   void release(Region block);
 
@@ -35,7 +35,7 @@ class Heap {
  private:
   using Sizes = std::map<std::int64_t, std::int64_t>;  // by address
 
-  std::int64_t first_fit(std::int64_t size) const;  // the address of the hole
+  std::int64_t first_fit(std::int64_t size) const;  // returns the address of the hole
   void add_hole(Region hole);
   Region remove_hole(Sizes::iterator hole);
 

@@ -5,8 +5,8 @@
 namespace forerun::model {
 namespace {
 
-// Each GPU runs a precision that it lacks as the next wider one. If either states no rates at all, only their
-// plain speeds can be compared.
+// A GPU that lacks a precision uses the next wider one. If either GPU has no rates by precision, only their
+// base speeds are compared.
 double slowdown_of_arithmetic(Precision stated, const GpuRates& then, const GpuRates& now) {
   const auto precision = stated == Precision::unstated ? Precision::fp32 : stated;
   if (then.rated(precision) == Precision::unstated || now.rated(precision) == Precision::unstated)

@@ -1,7 +1,9 @@
-// A kernel's time, after Williams, Waterman and Patterson (2009), with Hockney's start-up for small kernels:
+// A kernel's time by the roofline model (Williams, Waterman and Patterson, 2009), with Hockney's start-up
+// term:
 //   ramp + max(flops / speed at its precision, bytes / memory bandwidth), each rate times its efficiency
-// A recorded kernel keeps its efficiency: the time beyond the ramp scales as its roofline does. Where its
-// work is unknown, a share of it scales as memory does and the rest as arithmetic. Caches are not modelled.
+// A recorded kernel keeps its efficiency, so its time after the ramp scales as its roofline time does. If its
+// flops and bytes are unknown, an assumed share scales with memory bandwidth and the rest with arithmetic
+// speed. Caches are not modelled.
 #pragma once
 
 #include "ops/operation.hpp"
@@ -14,7 +16,7 @@ struct KernelTime {
   Seconds given;
   Seconds arithmetic;
   Seconds memory;
-  Seconds busy;  // after the ramp
+  Seconds busy;  // the time after the ramp
 };
 
 KernelTime time_of(const op::Kernel& kernel, const GpuSpec& gpu);

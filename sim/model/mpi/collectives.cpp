@@ -11,17 +11,18 @@ using collective::Step;
 
 constexpr Bytes reduced_by_one_flop{sizeof(double)};
 
-// Members of so large a communicator, which mostly wait early in their plans, make those again when they go
-// on. A plan takes more memory than all the rest of a waiting rank.
-constexpr int crowd = 1 << 14;
+// In a communicator of at least this size, a member that waits early in its plan frees the plan, and
+// recreates it when it continues. A plan takes more memory than everything else that a waiting rank holds.
+constexpr int large_communicator = 1 << 14;
 constexpr int few_steps = 12;
 
-// What flows down from a root has the root's size, whatever the others say.
+// A bcast or a scatter uses the root's size, whatever size the other members give.
 bool is_from_root(CollectiveKind kind) {
   return kind == CollectiveKind::bcast || kind == CollectiveKind::scatter;
 }
 
-// What rules go by. For a reduce-scatter that is the whole vector, as in the libraries.
+// The size by which the library's rules choose an algorithm. For a reduce-scatter it is the whole vector, as
+// in the real libraries.
 Bytes size_for_rules(const op::Collective& call) {
   const int size = call.communicator->size();
   const Bytes whole = collective::size_of({0, size, size}, call.kind, call.bytes, call.blocks);
@@ -41,25 +42,25 @@ Collectives::Collectives(FlowEngine& engine, const Nodes& nodes, Transport& tran
       messaging_(messaging),
       lockstep_(engine, transport),
       reductions_(
-          {"platform.node.cpu.speed", "compute", "the busiest rank does the arithmetic of reductions"}) {}
+          {"platform.node.cpu.speed", subsystem::compute, "rank {} does the arithmetic of reductions"}) {}
 
 Request& Collectives::start(Rank rank, const op::Collective& call, const Location& where) {
   const auto& members = *call.communicator;
   const int member = members.member_of(rank);
-  const Entry entry{rank, call.kind, call.root, where};
-  CollectiveInstance& meeting = company_of(members).attendance.enter(member, entry);
+  const auto entry = entry_of(rank, "", call.kind, call.root, where);
+  CollectiveInstance& instance = state_of(members).matcher.enter(member, entry);
   Request& request = messaging_.new_request(Request::Kind::collective, {.tag = static_cast<int>(call.kind)});
-  if (!entry.agrees_with(meeting.first)) return request;  // it never completes
+  if (!entry.matches(instance.first)) return request;  // The request never completes.
 
-  if (meeting.algorithm == nullptr) choose_for(meeting, call);
-  if (!first_size_mismatch_ && call.bytes != meeting.first_bytes && !is_from_root(call.kind) &&
+  if (instance.algorithm == nullptr) choose_for(instance, call);
+  if (!first_size_mismatch_ && call.bytes != instance.first_bytes && !is_from_root(call.kind) &&
       !has_blocks(call.kind)) {
     first_size_mismatch_ = where;
   }
-  if (member == call.root) meeting.bytes = call.bytes;
-  const bool is_lockstep = meeting.symmetry != collective::Symmetry::none;
-  if (is_lockstep) meeting.waiting.push_back(&request);
-  if (is_lockstep && std::ssize(meeting.waiting) < members.size()) return request;
+  if (member == call.root) instance.bytes = call.bytes;
+  const bool is_lockstep = instance.symmetry != collective::Symmetry::none;
+  if (is_lockstep) instance.waiting.push_back(&request);
+  if (is_lockstep && std::ssize(instance.waiting) < members.size()) return request;
 
   Run& run = runs_.take();
   run.owner = this;
@@ -67,7 +68,7 @@ Request& Collectives::start(Rank rank, const op::Collective& call, const Locatio
   run.call = call;
   run.call.blocks = run.blocks;
   run.rank = rank;
-  run.meeting = &meeting;
+  run.instance = &instance;
   run.request = &request;
   run.steps = 0;
   run.has_ended = false;
@@ -78,48 +79,49 @@ Request& Collectives::start(Rank rank, const op::Collective& call, const Locatio
 
 void Collectives::plan(Run& run, int member) {
   const auto& members = *run.call.communicator;
-  run.plan = run.meeting->algorithm->plan(
-      {members.size(), member, run.call.root, &run.meeting->library, &company_of(members).teams});
+  run.plan = run.instance->algorithm->plan(
+      {members.size(), member, run.call.root, &run.instance->library, &state_of(members).groups});
   run.is_planned = true;
   for (int step = 0; step < run.steps; ++step) run.plan.next();
 }
 
-// The first member chooses for all, so that sizes that differ in a trace cannot split them.
-void Collectives::choose_for(CollectiveInstance& meeting, const op::Collective& call) {
+// The first member chooses the algorithm for all, so that different sizes in a trace cannot lead to different
+// algorithms.
+void Collectives::choose_for(CollectiveInstance& instance, const op::Collective& call) {
   const int size = call.communicator->size();
   const bool is_uneven = std::ranges::adjacent_find(call.blocks, std::not_equal_to()) != call.blocks.end();
-  meeting.first_bytes = call.bytes;
-  meeting.began = engine_.now();
-  meeting.algorithm =
+  instance.first_bytes = call.bytes;
+  instance.began = engine_.now();
+  instance.algorithm =
       &library_.choose({call.kind, call.request != blocking, size, size_for_rules(call), is_uneven});
-  meeting.library = [this, size, bytes = call.bytes](CollectiveKind kind) {
+  instance.library = [this, size, bytes = call.bytes](CollectiveKind kind) {
     return library_.choose({kind, false, size, bytes}).plan;
   };
   if (size >= library_.protocol().lockstep_from && !is_uneven && call.kind != CollectiveKind::alltoallv)
-    meeting.symmetry = meeting.algorithm->symmetry(size);
+    instance.symmetry = instance.algorithm->symmetry(size);
 }
 
 void Collectives::go_in_lockstep(Run& run) {
   auto stages =
       collective::stages_of(std::move(run.plan), [&](const Step& step) { return count_work(run, step); });
-  lockstep_.run(*run.call.communicator, run.meeting->symmetry, std::move(stages), take_work(run),
+  lockstep_.run(*run.call.communicator, run.instance->symmetry, std::move(stages), take_work(run),
                 Callback::to<&Collectives::finish_in_lockstep>(this, run), run.call.is_on_gpu);
 }
 
 void Collectives::finish_in_lockstep(Run& run) {
-  for (Request* request : std::exchange(run.meeting->waiting, {})) {
-    company_of(*run.call.communicator).attendance.leave(*run.meeting);
+  for (Request* request : std::exchange(run.instance->waiting, {})) {
+    state_of(*run.call.communicator).matcher.leave(*run.instance);
     messaging_.complete(*request, engine_.now());
   }
   runs_.release(run);
 }
 
-// Notes what the rank itself has to do for a step, and returns the size of its message.
+// Adds the step's reduction and packing time to the run, and returns the size of the step's message.
 Bytes Collectives::count_work(Run& run, const Step& step) const {
   const auto& call = run.call;
   const auto& protocol = library_.protocol();
   const Bytes size = collective::size_of(
-      step.pieces, call.kind, is_from_root(call.kind) ? run.meeting->bytes : call.bytes, call.blocks);
+      step.pieces, call.kind, is_from_root(call.kind) ? run.instance->bytes : call.bytes, call.blocks);
   if (step.kind == Step::Kind::combine && protocol.charges_reductions)
     run.reducing += Flops(size / reduced_by_one_flop) / nodes_[placement_.node_of(run.rank)].core_speed;
   if (step.kind == Step::Kind::send && step.pieces.bit != 0)
@@ -143,7 +145,7 @@ void Collectives::advance(Run& run) {
     if (!run.has_ended && step->kind != Step::Kind::wait) {
       post(run, *step);
     } else if (!run.round.empty()) {
-      run.is_planned = members.size() < crowd || run.steps > few_steps;
+      run.is_planned = members.size() < large_communicator || run.steps > few_steps;
       if (!run.is_planned) run.plan = {};
       messaging_.make_progress(run.rank);
       run.round_began = engine_.now();
@@ -163,7 +165,7 @@ void Collectives::post(Run& run, const Step& step) {
   const auto& call = run.call;
   const Rank peer = call.communicator->rank_at(step.peer);
   const int context = Envelope::context_of(call.communicator, true);
-  const auto tag = static_cast<int>(run.meeting->number % std::numeric_limits<int>::max());
+  const auto tag = static_cast<int>(run.instance->number % std::numeric_limits<int>::max());
   const Bytes size = count_work(run, step);
   if (step.kind == Step::Kind::send) {
     run.round.push_back(
@@ -188,36 +190,33 @@ void Collectives::part_done(Run& run) {
 
 void Collectives::finish(Run& run) {
   run.plan = {};
-  company_of(*run.call.communicator).attendance.leave(*run.meeting);
+  state_of(*run.call.communicator).matcher.leave(*run.instance);
   messaging_.complete(*run.request, engine_.now());
   runs_.release(run);
 }
 
-Collectives::CommunicatorState& Collectives::company_of(const Communicator& communicator) {
-  if (communicator.id() >= std::ssize(companies_)) companies_.resize(communicator.id() + 1);
-  auto& company = companies_[communicator.id()];
-  if (company) return *company;
+Collectives::CommunicatorState& Collectives::state_of(const Communicator& communicator) {
+  if (communicator.id() >= std::ssize(communicators_)) communicators_.resize(communicator.id() + 1);
+  auto& state = communicators_[communicator.id()];
+  if (state) return *state;
   std::vector<int> nodes(communicator.size());
   for (int member = 0; member < communicator.size(); ++member)
     nodes[member] = placement_.node_of(communicator.rank_at(member));
-  company = std::make_unique<CommunicatorState>(
-      CommunicatorState{CollectiveMatcher(communicator), collective::NodeGroups(nodes)});
-  return *company;
+  state = std::make_unique<CommunicatorState>(
+      CommunicatorState{CollectiveMatcher<SharedState>(communicator), collective::NodeGroups(nodes)});
+  return *state;
 }
 
 bool Collectives::has_open_from(Seconds time) const {
-  return std::ranges::any_of(
-      companies_, [&](const auto& company) { return company && company->attendance.has_open_from(time); });
+  return std::ranges::any_of(communicators_, [&](const auto& state) {
+    return state && state->matcher.oldest() != nullptr && state->matcher.oldest()->began <= time;
+  });
 }
 
-std::vector<Absence> Collectives::absences() const {
-  std::vector<Absence> all;
-  for (const auto& company : companies_) {
-    if (auto absence = company ? company->attendance.first_absence() : std::nullopt) {
-      all.push_back(std::move(*absence));
-    }
+void Collectives::describe_deadlock(Deadlock& deadlock) const {
+  for (const auto& state : communicators_) {
+    if (state) state->matcher.describe_deadlock(deadlock);
   }
-  return all;
 }
 
 }  // namespace forerun::model

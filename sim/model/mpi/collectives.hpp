@@ -1,13 +1,13 @@
-// Carries out collectives: picks the library's algorithm, and posts each member's plan round by round,
-// unless they are so many that they go in lockstep.
-// A non-blocking collective progresses in the background, as if a thread drove it.
+// Executes MPI collectives. It picks the library's algorithm and posts each member's plan round by round, or
+// runs a large symmetric collective in lockstep. A non-blocking collective progresses in the background, as
+// if a progress thread drove it.
 #pragma once
 
 #include <memory>
 #include <vector>
 
+#include "model/collective_matcher.hpp"
 #include "model/mpi/algorithms/node_aware.hpp"
-#include "model/mpi/collective_matcher.hpp"
 #include "model/mpi/lockstep.hpp"
 #include "model/mpi/messaging.hpp"
 
@@ -20,22 +20,35 @@ class Collectives {
 
   Request& start(Rank rank, const op::Collective& call, const Location& where);
 
-  // Whether one that had begun by then is still under way.
+  // Whether a collective that began at or before `time` is still under way.
   bool has_open_from(Seconds time) const;
 
-  std::vector<Absence> absences() const;
+  void describe_deadlock(Deadlock& deadlock) const;
   std::optional<Location> first_size_mismatch() const { return first_size_mismatch_; }
   Bottleneck bottleneck() const { return reductions_.bottleneck(); }
 
  private:
+  // What the members of one collective share.
+  struct SharedState {
+    const collective::Algorithm* algorithm = nullptr;
+    std::function<collective::Planner(CollectiveKind)>
+        library;        // chooses algorithms for the phases of a composite one
+    Bytes bytes;        // the root's size, once the root has entered
+    Bytes first_bytes;  // the size that the first member gave
+    Seconds began;
+    collective::Symmetry symmetry = collective::Symmetry::none;  // set only for a collective in lockstep
+    std::vector<Request*> waiting;                               // the members of a collective in lockstep
+  };
+  using CollectiveInstance = CollectiveMatcher<SharedState>::Instance;
+
   // One member's part in one collective.
   struct Run final : Waiter {
     Collectives* owner;
     op::Collective call;
     std::vector<Bytes> blocks;
     Rank rank;
-    int steps;  // taken so far
-    CollectiveInstance* meeting;
+    int steps;  // the steps of the plan that have been taken
+    CollectiveInstance* instance;
     Request* request;
     collective::Plan plan;
     bool is_planned;
@@ -51,12 +64,12 @@ class Collectives {
   };
 
   struct CommunicatorState {
-    CollectiveMatcher attendance;
-    collective::NodeGroups teams;
+    CollectiveMatcher<SharedState> matcher;
+    collective::NodeGroups groups;
   };
 
-  CommunicatorState& company_of(const Communicator& communicator);
-  void choose_for(CollectiveInstance& meeting, const op::Collective& call);
+  CommunicatorState& state_of(const Communicator& communicator);
+  void choose_for(CollectiveInstance& instance, const op::Collective& call);
   void plan(Run& run, int member);
   Bytes count_work(Run& run, const collective::Step& step) const;
   Seconds take_work(Run& run);
@@ -74,7 +87,7 @@ class Collectives {
   MpiLibrary& library_;
   Messaging& messaging_;
   Lockstep lockstep_;
-  std::vector<std::unique_ptr<CommunicatorState>> companies_;  // by communicator
+  std::vector<std::unique_ptr<CommunicatorState>> communicators_;  // by communicator
   Pool<Run> runs_;
   BusyTime reductions_;
   std::optional<Location> first_size_mismatch_;

@@ -10,45 +10,62 @@ namespace forerun::model {
 namespace {
 
 constexpr Parameter<std::string> library{
-    "library", "openmpi", "Sets the defaults of the rest; smpi for SimGrid XML", "openmpi mpich smpi"};
+    "library", "openmpi",
+    "MPI library whose shipped settings are the defaults of the other keys; smpi for a SimGrid XML platform",
+    "openmpi mpich smpi"};
 constexpr Parameter<Bytes> eager_limit{"eager_limit", no_default,
-                                       "The largest send between nodes that returns at once"};
-constexpr Parameter<Bytes> local_eager_limit{"shared_memory_eager_limit", no_default,
-                                             "The same within a node"};
-constexpr Parameter<Seconds> overhead{"overhead", no_default,
-                                      "A rank's time for each send, and for each receive"};
-constexpr Parameter<Seconds> local_overhead{"shared_memory_overhead", no_default,
-                                            "The same within a node; overhead by default"};
+                                       "Largest message between nodes that is sent eagerly, without waiting "
+                                       "for the receive; the library's by default"};
+constexpr Parameter<Bytes> local_eager_limit{
+    "shared_memory_eager_limit", no_default,
+    "Largest message within a node that is sent eagerly; the library's by default"};
+constexpr Parameter<Seconds> overhead{
+    "overhead", no_default,
+    "CPU time of a rank for each send and each receive between nodes; the library's by default"};
+constexpr Parameter<Seconds> local_overhead{
+    "shared_memory_overhead", no_default,
+    "CPU time of a rank for each send and each receive within a node; equal to overhead by default"};
 constexpr Range share{1e-6, 1};
 constexpr Parameter<double> link_efficiency{
-    "link_efficiency", "1", "The part of a link's bandwidth that is left for a message's data", share};
+    "link_efficiency", "1", "Fraction of a network link's bandwidth that MPI messages achieve", share};
 constexpr Parameter<double> memory_efficiency{
-    "memory_efficiency", "1", "The same of a node's memory bandwidth, for messages within it", share};
+    "memory_efficiency", "1",
+    "Fraction of a node's memory bandwidth that MPI messages within the node achieve", share};
 constexpr Parameter<Bandwidth> copy_rate{
-    "copy_rate", no_default, "The most that one message within a node gets; unlimited by default", positive};
-constexpr Parameter<bool> one_stream{"one_stream", "false",
-                                     "Whether all that goes to one rank keeps its order, as over TCP"};
-constexpr Parameter<Bytes> burst{"burst", "0 B",
-                                 "What a shaped link lets such a stream send at once after a pause"};
-constexpr Parameter<bool> gpu_direct{"gpu_direct", "true",
-                                     "Whether buffers on GPUs are sent without a copy to the host"};
-constexpr Parameter<int> rails{"rails", "64", "The most adapters that one message is striped over",
+    "copy_rate", no_default, "Highest rate of a single message within a node; unlimited by default",
+    positive};
+constexpr Parameter<bool> one_stream{
+    "one_stream", "false",
+    "Whether all messages from one rank to another share one ordered stream, as over TCP"};
+constexpr Parameter<Bytes> burst{
+    "burst", "0 B",
+    "With one_stream, the burst size of a traffic shaper: bytes that pass at once after the link was idle"};
+constexpr Parameter<bool> gpu_direct{
+    "gpu_direct", "true", "Whether MPI sends GPU buffers directly, without copying them through host memory"};
+constexpr Parameter<int> rails{"rails", "64", "Largest number of adapters that one message is striped over",
                                Range{1, 64}};
 constexpr Parameter<Seconds> block_overhead{
-    "block_overhead", "0 s", "To pack and unpack one block, where an algorithm combines several"};
+    "block_overhead", "0 s",
+    "Time to pack and unpack one block, in collective algorithms that combine several blocks in a message"};
 constexpr Parameter<Bandwidth> pack_rate{
-    "pack_rate", no_default, "At which a rank packs and unpacks them; unlimited by default", positive};
+    "pack_rate", no_default,
+    "Rate at which a rank packs and unpacks the blocks of collectives; unlimited by default", positive};
 constexpr Parameter<int> lockstep_from{"lockstep_from", no_default,
-                                       "From this many ranks, a symmetric collective is simulated as one",
+                                       "Communicator size from which a symmetric collective is simulated as "
+                                       "a whole, instead of message by message",
                                        Range{2}};
-constexpr Parameter<Bytes> header{"header", no_default, "Added to every message"};
+constexpr Parameter<Bytes> header{"header", no_default,
+                                  "Bytes of protocol header that are added to every message"};
 constexpr Parameter<bool> handshake{"handshake", no_default,
-                                    "Eager and rendezvous; if false, data moves once both sides have posted"};
+                                    "Whether messages use the eager and rendezvous protocols; if false, data "
+                                    "moves once both sides have posted"};
 constexpr Parameter<bool> reductions{"charge_reductions", no_default,
-                                     "Whether reducing costs a flop for every 8 bytes"};
-constexpr Parameter<Seconds> poll_time{"poll_time", "100 ns", "Of a test or iprobe that fails", Range{1e-9}};
+                                     "Whether a reduction costs compute time, at one flop for every 8 bytes"};
+constexpr Parameter<Seconds> poll_time{"poll_time", "100 ns",
+                                       "Time of an MPI_Test or MPI_Iprobe that finds nothing", Range{1e-9}};
 constexpr Parameter<Node> collectives{
-    "collectives", no_default, "For each collective, an algorithm or rules, tried before the library's"};
+    "collectives", no_default,
+    "Algorithm, or list of rules, for each collective; these take precedence over the library's rules"};
 
 std::string library_name(const Platform& platform, const Section& mpi) {
   return platform.simgrid_xml() && !mpi.has(library) ? "smpi" : mpi.get(library);
@@ -98,7 +115,7 @@ const collective::Algorithm& MpiLibrary::choose(const CollectiveCall& call) {
   auto& latest = latest_.at(static_cast<std::size_t>(call.kind));
   if (latest && latest->first == call) return *latest->second;
 
-  // A non-blocking collective without rules of its own goes by those of the blocking one.
+  // A non-blocking collective without rules of its own uses the rules of the blocking form.
   for (const bool is_immediate : {call.is_immediate, false}) {
     for (Rules* rules : {&own_rules_, &shipped_rules_}) {
       if (const auto* algorithm =

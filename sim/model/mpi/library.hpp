@@ -1,10 +1,11 @@
-// How one MPI library behaves: its shipped description, under whatever the platform's `mpi` section
-// overrides.
+// The behaviour of an MPI library: its shipped description, with the overrides from the platform's `mpi`
+// section.
 #pragma once
 
 #include <optional>
 #include <string>
 
+#include "model/model.hpp"
 #include "model/mpi/rules.hpp"
 #include "platform/platform.hpp"
 
@@ -31,16 +32,14 @@ struct Protocol {
   bool is_gpu_direct;
 };
 
-class MpiLibrary {
+class MpiLibrary final : public Model {
  public:
   explicit MpiLibrary(const Platform& platform);
-  MpiLibrary(const MpiLibrary&) = delete;
-  MpiLibrary& operator=(const MpiLibrary&) = delete;
 
   const Protocol& protocol() const { return protocol_; }
   const collective::Algorithm& choose(const CollectiveCall& call);
 
-  // A sentence on what was assumed.
+  // Returns a sentence for the notes of a result.
   std::string describe() const;
   bool has_estimated_overhead() const;
 

@@ -35,7 +35,7 @@ void Lockstep::add(Rank from, Rank to, int messages, bool is_on_gpu) {
   group.latencies += one_.data.latency * messages;
 }
 
-// Neighbours mostly share their adapters, and so do their peers: one route then serves them all.
+// Neighbouring members mostly share their adapters, and so do their peers, so one route serves them all.
 void Lockstep::find_groups(const Run& run, const Stage& stage) {
   groups_ = {};
   const auto& members = *run.members;
@@ -96,7 +96,7 @@ void Lockstep::advance(Run& run) {
     const Seconds latency = (is_pipeline ? mean_latency : path.data.latency * crossings) * stage.rounds;
     const Seconds overhead =
         (is_pipeline ? mean_overhead : transport_.overhead(path.is_local)) * (2.0 * stage.rounds);
-    // In a pipeline, the few messages of one kind move while the many of the other wait.
+    // In a pipeline, the few local or remote messages move while the many of the other kind wait.
     const Seconds lead = (latency + overhead) * (is_pipeline ? group.messages / all : 1);
     if (&group == &remote || remote.messages == 0) transport_.count_latency(first, path.is_local, latency);
     path.data.latency = {};

@@ -1,8 +1,9 @@
-// A collective in which all members do the same, carried out as one: it starts when the last has entered, and
-// each round ends when its slowest message does. With k messages for each member, a round takes
+// Simulates a symmetric collective as a whole, instead of message by message. It starts when the last member
+// has entered, and each round ends when its slowest message does. With k messages per member and the overhead
+// o, a round takes
 //   max(2 k o, o + L + T + o) + the time to pack and reduce
-// where T is that of all its messages as one flow, and L is three latencies of the longest route for a
-// rendezvous. Eager shifts overlap as in a pipeline, so there L is the mean latency.
+// T is the time of all its messages as one flow. For a rendezvous, L is three latencies of the longest route.
+// Eager shifts overlap as in a pipeline, so for them L is the mean latency.
 #pragma once
 
 #include <vector>
@@ -16,7 +17,7 @@ class Lockstep {
  public:
   Lockstep(FlowEngine& engine, Transport& transport) : engine_(engine), transport_(transport) {}
 
-  // `work` is what a member does by itself in the whole collective.
+  // `work` is the time for which one member packs and reduces in the whole collective.
   void run(const Communicator& members, collective::Symmetry symmetry, std::vector<collective::Stage> stages,
            Seconds work, Callback done, bool is_on_gpu = false);
 
@@ -30,11 +31,11 @@ class Lockstep {
     bool is_on_gpu;
   };
 
-  // The messages of a round that stay in their nodes, or those that leave them.
+  // The messages of a round that stay within their nodes, or the messages that leave them.
   struct Group {
     Path path;
     double messages = 0;
-    Seconds latencies;  // their sum
+    Seconds latencies;  // the sum over the messages
   };
 
   void advance(Run& run);

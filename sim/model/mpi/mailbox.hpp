@@ -1,5 +1,5 @@
 // One rank's posted receives and unexpected messages, matched in MPI's order: a message takes the receive
-// that was posted first, and a receive takes the message that came first.
+// that was posted first, and a receive takes the message that arrived first.
 #pragma once
 
 #include <array>
@@ -16,7 +16,7 @@ class Mailbox {
   void remove(Request& receive);
   void remove(Message& message);
 
-  // Null when there is no match.
+  // Each returns null if nothing matches.
   Request* take_receive_of(const Envelope& sent);
   Message* take_message_for(const Envelope& wanted);
   const Message* first_message_for(const Envelope& wanted);
@@ -33,7 +33,8 @@ class Mailbox {
     auto operator<=>(const Pattern&) const = default;
   };
 
-  // Each keeps its pattern, so that a search touches no other item.
+  // Each entry keeps a copy of its pattern, so that a search does not have to load the request or the
+  // message.
   struct Posted {
     Request* item = nullptr;
     Pattern wanted;
@@ -59,7 +60,7 @@ class Mailbox {
 
   MatchQueue<Posted> receives_;
   MatchQueue<Unexpected> messages_;
-  int any_sources_ = 0;  // among the receives
+  int any_sources_ = 0;  // the number of posted receives from any source
   int any_tags_ = 0;
 };
 

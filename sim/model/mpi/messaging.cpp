@@ -5,7 +5,7 @@
 namespace forerun::model {
 namespace {
 
-// The most that Linux lets a socket's send buffer grow to, by default.
+// Linux's default limit for the send buffer of a socket.
 constexpr Bytes socket_buffer{4 << 20};
 
 }  // namespace
@@ -52,7 +52,8 @@ Request& Messaging::send(const Envelope& envelope, Bytes bytes, SendMode mode) {
     announce(message);
     return request;
   }
-  // Every envelope goes the way of a message between the hosts, so that none overtakes another.
+  // Every envelope takes the route between the hosts, even for GPU buffers, so that no message overtakes
+  // another.
   Seconds announced_at = departure;
   if (protocol_.has_handshake) {
     transport_.find_path(envelope.source, envelope.destination, path_);
@@ -62,7 +63,7 @@ Request& Messaging::send(const Envelope& envelope, Bytes bytes, SendMode mode) {
   }
   const auto on_envelope = Callback::to<&Messaging::announce>(this, message);
   if (is_in_stream(envelope)) {
-    message.has_arrived = message.is_eager;  // by the time that anyone sees it
+    message.has_arrived = message.is_eager;  // The data is there when the envelope is announced.
     streams_.write(departure, envelope.source, envelope.destination, message.is_eager ? bytes : Bytes(),
                    on_envelope);
     return request;
@@ -132,7 +133,7 @@ void Messaging::match(Request& receive, Message& message) {
   message.is_matched = true;
   if (message.has_arrived) return deliver(message);
   for (Request* end : {message.sender.request, &receive}) {
-    if (end != nullptr && end->is_entrusted) fold(*end);
+    if (end != nullptr && end->is_detached) fold(*end);
   }
   if (message.is_eager) return;
   if (is_in_stream(message.envelope)) {
@@ -147,12 +148,13 @@ void Messaging::match(Request& receive, Message& message) {
                   Callback::to<&Messaging::arrive>(this, message));
 }
 
-void Messaging::entrust(Request& request) {
-  request.is_entrusted = true;
+void Messaging::detach(Request& request) {
+  request.is_detached = true;
   if (request.message != nullptr && request.message->is_matched) fold(request);
 }
 
-// Once a message has matched it cannot be part of a deadlock, and holds all else that its requests do.
+// A matched message cannot be part of a deadlock, and it holds everything else that its requests hold. The
+// request can therefore be freed.
 void Messaging::fold(Request& request) {
   Message& message = *request.message;
   if (request.kind == Request::Kind::send) {
@@ -161,7 +163,7 @@ void Messaging::fold(Request& request) {
   } else {
     message.receiver.waiter = request.waiter;
     message.has_folded_receiver = true;
-    message.tells_outcome = request.tells_outcome;
+    message.sets_outcome = request.sets_outcome;
   }
   requests_.drop(request);
 }
@@ -170,7 +172,7 @@ Request& Messaging::unfold(Message& message, Request::Kind kind) {
   const bool is_send = kind == Request::Kind::send;
   Request& request = new_request(kind, message.envelope);
   request.waiter = (is_send ? message.sender : message.receiver).waiter;
-  request.tells_outcome = !is_send && message.tells_outcome;
+  request.sets_outcome = !is_send && message.sets_outcome;
   return request;
 }
 

@@ -1,11 +1,12 @@
-// Point-to-point messages. With overhead o, one-way latency L and a transfer of T on the shared links:
-//   eager       the send is done after o; the receive after o + L + T + o
-//   rendezvous  request and reply cross first: the send is done after o + 3L + T, the receive o later
-// With one stream between two ranks, a reply waits behind whatever its sender has under way to the other, and
-// a send is done once its data is in the socket's buffer. So the two halves of an exchange take turns, if one
-// rank has read the other's request before it posts its own. Without a handshake, as in SMPI, data moves when
-// both sides have posted, and takes L + T. Transfers progress while ranks compute, as if the adapter did all
-// the work.
+// Point-to-point messages. With the overhead o, the one-way latency L and the transfer time T on shared
+// links:
+//   eager       the send completes after o, and the receive after o + L + T + o
+//   rendezvous  request and reply come first: the send completes after o + 3L + T, and the receive o later
+// With one TCP stream between two ranks, a reply waits behind the data that its sender is already sending,
+// and a send completes once its data is in the socket's buffer. The two halves of an exchange therefore take
+// turns if one rank reads the other's request before it posts its own. Without a handshake, as in SMPI, data
+// moves when both sides have posted, and takes L + T. Transfers progress while ranks compute, as if the
+// adapter did all the work.
 #pragma once
 
 #include <map>
@@ -22,7 +23,7 @@ class Messaging {
  public:
   Messaging(FlowEngine& engine, Transport& transport);
 
-  // A request is its caller's until `release`. It may be done already when it is returned.
+  // The caller owns the request until it calls `release`. The request may already be complete.
   Request& send(const Envelope& envelope, Bytes bytes, SendMode mode);
   Request& receive(const Envelope& envelope);
   Request& probe(const Envelope& envelope);
@@ -31,20 +32,21 @@ class Messaging {
   void complete(Request& request, Seconds at);
   void release(Request& request);
 
-  // Gives up a request that has a waiter and is not done. The waiter may then hear of another like it, so
-  // that none has to be kept while its message flows.
-  void entrust(Request& request);
+  // Gives up an incomplete request that has a waiter. The request may then be freed while its message flows,
+  // and the waiter is told of an equivalent request at the end.
+  void detach(Request& request);
 
   // Has no effect once the request has matched.
   void cancel(Request& request);
 
-  // When the rank has paid the overhead of all that it has posted.
+  // The time at which the rank will have paid the overhead of everything that it has posted.
   Seconds free_at(Rank rank) const { return free_at_[rank]; }
 
-  // The rank is about to wait or poll, and so answers the requests that came while it computed.
+  // Called when the rank is about to wait or poll. It answers the rendezvous requests that arrived while it
+  // computed.
   void make_progress(Rank rank);
 
-  // Takes note that a rank has waited, and for how much of that time latency was the cause.
+  // Records that a rank has waited, and how much of the wait was due to latency.
   void count_wait(Rank rank, Seconds latency, bool is_local);
 
   bool is_local(const Envelope& envelope) const {
@@ -52,13 +54,13 @@ class Messaging {
   }
   FlowEngine& engine() const { return engine_; }
 
-  // In the order of their receivers.
+  // Returns the envelopes of the unmatched messages, sorted by destination.
   std::vector<Envelope> unreceived() const;
 
-  // The messages and receives that have waited for a match since then, or longer.
+  // Counts the messages and receives that have been unmatched since `time` or longer.
   std::size_t count_unmatched_from(Seconds time) const;
 
-  // The requests that are not done, by who waits for them.
+  // Returns the incomplete requests, by their waiters.
   std::multimap<const Waiter*, const Request*> awaited() const;
 
   struct Backlogs {
@@ -100,7 +102,7 @@ class Messaging {
   Path path_;
   TcpConnections streams_;
   std::multimap<Rank, Message*> unread_;
-  std::vector<Seconds> waited_until_;  // when each rank last read its streams
+  std::vector<Seconds> waited_until_;  // when each rank last read its TCP streams
 };
 
 }  // namespace forerun::model

@@ -1,4 +1,4 @@
-// Requests, and the messages that carry them out.
+// MPI requests, and the messages that complete them.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,7 @@
 namespace forerun::model {
 
 struct Envelope {
-  // A communicator's own messages and those of its collectives never match each other.
+  // The point-to-point messages of a communicator never match the messages of its collectives.
   static constexpr int any_context = -1;
   static int context_of(const Communicator* communicator, bool for_collectives) {
     return communicator == nullptr ? any_context : 2 * communicator->id() + (for_collectives ? 1 : 0);
@@ -32,7 +32,8 @@ struct Envelope {
 struct Message;
 struct Request;
 
-// Hears of a request's end as soon as that is known, and may release it then.
+// A waiter is told of a request's completion time as soon as that time is known. It may release the request
+// then.
 class Waiter {
  public:
   virtual void request_done(Request& request) = 0;
@@ -41,29 +42,30 @@ class Waiter {
   ~Waiter() = default;
 };
 
-// A million ranks have ten million of these at once, so its flags lie in the envelope's padding.
+// A million ranks have ten million requests at once, so the flags are packed into the envelope's padding.
 struct Request {
   enum class Kind : std::uint8_t { send, receive, probe, collective };
 
-  [[no_unique_address]] Envelope envelope;  // once a receive has matched, the message's
+  [[no_unique_address]] Envelope envelope;  // A matched receive has its message's envelope.
   Kind kind = Kind::send;
-  bool is_done : 1 = false;  // `done_at` is known, though it may still be ahead
+  bool is_done : 1 = false;  // `done_at` is known, though it may lie in the future.
   bool is_posted : 1 = false;
   bool is_abandoned : 1 = false;
-  bool tells_outcome : 1 = false;  // of the wait that it is part of
-  bool is_entrusted : 1 = false;
-  float latency = 0;  // in seconds: the part of its time that no bandwidth would shorten
-  Seconds done_at;    // or, while it is posted, since when
+  bool sets_outcome : 1 = false;  // The request determines the outcome of its wait.
+  bool is_detached : 1 = false;
+  float latency = 0;  // in seconds: the part of the time that more bandwidth would not shorten
+  Seconds done_at;    // While the request is unmatched, this is when it was posted.
   union {
-    Message* message = nullptr;  // that it waits for, once there is one
-    double bytes;                // that a receive or a probe found, once it is done
+    Message* message = nullptr;  // the message that the request waits for, if there is one
+    double bytes;                // the size that a completed receive or probe found
   };
   Waiter* waiter = nullptr;
   Location where;
 };
 
 struct Message {
-  // The request at one end or, once that has been folded away, its waiter.
+  // The request at one end of the message, or its waiter once the request has been freed; see
+  // Messaging::detach.
   union End {
     Request* request;
     Waiter* waiter;
@@ -77,12 +79,12 @@ struct Message {
   bool is_matched : 1 = false;
   bool has_folded_sender : 1 = false;
   bool has_folded_receiver : 1 = false;
-  bool tells_outcome : 1 = false;  // as its folded receive did
+  bool sets_outcome : 1 = false;  // copied from the receive request when that is freed
   Bytes bytes;
   Seconds latency;  // one way
   End sender{};
   union {
-    double announced_at = 0;  // in seconds, until it is matched
+    double announced_at = 0;  // in seconds; valid until the message is matched
     End receiver;
   };
 };

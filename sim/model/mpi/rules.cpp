@@ -12,9 +12,11 @@ namespace {
 
 using collective::Algorithm;
 
-constexpr Parameter<double> when{"when", "true", "A condition on ranks, bytes and uneven", any_sign};
-constexpr Parameter<Node> use{"use", required,
-                              "An algorithm, or sizes, each with the algorithm from that size on"};
+constexpr Parameter<double> when{
+    "when", "true", "Condition under which the rule applies, in terms of ranks, bytes and uneven", any_sign};
+constexpr Parameter<Node> use{
+    "use", required,
+    "Algorithm to use, or a map from message sizes to the algorithm to use from each size up"};
 constexpr Parameter<Bytes> threshold{"use", no_default, ""};
 
 std::string key_of(CollectiveKind kind, bool is_immediate) {
@@ -33,10 +35,11 @@ const Algorithm* algorithm_named(const Node& name, CollectiveKind kind) {
 
 }  // namespace
 
-const Schema rule_schema{"collective-rule",
-                         "platform.mpi.collectives.NAME",
-                         "One of a list of rules; the first that applies wins",
-                         {when, use}};
+const Schema rule_schema{
+    "collective-rule",
+    "platform.mpi.collectives.NAME",
+    "A rule that chooses a collective's algorithm; the first rule of the list that applies is used",
+    {when, use}};
 
 Rules::Rules(Section table) : table_(std::move(table)), scope_(table_.scope()) {
   scope_.define("ranks", &ranks_, table_.node().place());

@@ -1,4 +1,4 @@
-// A table of rules that picks a collective's algorithm by its rank count and size.
+// A table of rules that picks a collective's algorithm by the number of ranks and the message size.
 #pragma once
 
 #include <array>
@@ -15,28 +15,28 @@ struct CollectiveCall {
   bool is_immediate;
   int ranks;
   Bytes bytes;
-  bool is_uneven = false;  // its blocks differ in size
+  bool is_uneven = false;  // The members' blocks differ in size.
 
   bool operator==(const CollectiveCall&) const = default;
 };
 
 class Rules {
  public:
-  // `table` maps a collective's name, or its i-form's, to an algorithm or a list of rules.
+  // `table` maps the name of a collective, or of its non-blocking form, to an algorithm or a list of rules.
   explicit Rules(Section table);
   Rules(const Rules&) = delete;
   Rules& operator=(const Rules&) = delete;
 
-  // Compiles every rule, which is otherwise left until it is needed.
+  // Compiles every rule now. Otherwise a rule is compiled when it is first needed.
   void check();
 
-  // Null when no rule applies.
+  // Returns null if no rule applies.
   const collective::Algorithm* choose(const CollectiveCall& call);
 
  private:
   struct Rule {
     Formula<double> applies;
-    std::vector<std::pair<Bytes, const collective::Algorithm*>> from_size;  // ascending
+    std::vector<std::pair<Bytes, const collective::Algorithm*>> from_size;  // in ascending order of size
   };
 
   const std::vector<Rule>& rules_for(CollectiveKind kind, bool is_immediate);

@@ -8,8 +8,9 @@ namespace {
 
 constexpr Bytes packet{9000};  // a jumbo frame
 
-// Transfers never take quite the same time. The halves of a large exchange thus end more than a packet apart,
-// and that starts their taking turns. Measured on the network bed by how often it does so at each size.
+// The relative spread of transfer times. Because of it, the halves of a large exchange end more than a packet
+// apart, and then start to take turns. It was measured on the network testbed, from how often that happens at
+// each size.
 constexpr double unevenness = 0.01;
 
 }  // namespace
@@ -39,9 +40,7 @@ void TcpConnections::move_first(Stream& stream) {
   const Bandwidth rate = engine_.links()[adapter.link].capacity / adapter.share;
   const Bytes bytes = stream.segments.front().bytes;
   const Bytes all = bytes + protocol.header;
-  stream.tokens = std::min(protocol.burst, stream.tokens + rate * (engine_.now() - stream.idle_since));
-  const Bytes at_once = std::min(all, stream.tokens);
-  stream.tokens -= at_once;
+  const Bytes at_once = stream.shaper.spend(all, engine_.now(), rate, protocol.burst);
   const double part = at_once == all ? 0 : 1 - at_once / all;
   transport_.move(engine_.now(), stream.path, bytes,
                   Callback::to<&TcpConnections::first_has_left>(this, stream),
@@ -58,7 +57,7 @@ void TcpConnections::first_has_left(Stream& stream) {
     stream.last_packet_began = now - (now - stream.first_began) * std::min(1.0, packet / first.bytes);
   engine_.at(stream.last_arrival, first.arrived);
   stream.backlog -= first.bytes;
-  stream.idle_since = now;
+  stream.shaper.become_idle(now);
   stream.segments.pop_front();
   if (!stream.segments.empty()) move_first(stream);
 }

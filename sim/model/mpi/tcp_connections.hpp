@@ -1,14 +1,15 @@
-// One ordered stream from each rank to each other, as TCP has: a segment starts when the one before has left.
-// An empty segment that joins while more than a packet is still ahead of it shares the last packet, and is
-// read with it. Otherwise it is a packet of its own, which is read only after the one before has been dealt
-// with.
-// A shaped link is a token bucket: what it could have sent in a pause, up to the burst, goes at once.
+// One ordered TCP stream from each rank to each other rank: a segment starts when the previous segment has
+// left.
+// An empty segment that is written while more than a packet is still ahead of it shares the last packet, and
+// is read with that packet. Otherwise it is a packet of its own, which is read only after the previous packet
+// has been handled.
 #pragma once
 
 #include <deque>
 #include <map>
 
 #include "core/random.hpp"
+#include "fabric/token_bucket.hpp"
 #include "model/mpi/transport.hpp"
 
 namespace forerun::model {
@@ -17,10 +18,10 @@ class TcpConnections {
  public:
   TcpConnections(FlowEngine& engine, Transport& transport) : engine_(engine), transport_(transport) {}
 
-  // The segment joins its stream at `start`.
+  // The segment is appended to its stream at `start`.
   void write(Seconds start, Rank from, Rank to, Bytes bytes, Callback arrived);
 
-  // What has joined the stream, and has not left yet.
+  // The bytes that have been written to the stream and have not left yet.
   Bytes backlog(Rank from, Rank to) { return streams_[{from, to}].backlog; }
 
  private:
@@ -34,15 +35,14 @@ class TcpConnections {
   };
 
   struct Stream {
-    Path path;  // without its latency, which segments spend side by side
+    Path path;  // without the latency, which overlaps between segments
     Seconds latency;
     std::deque<Segment> segments;
     Bytes backlog;
     Seconds first_began;
     Seconds last_packet_began;
     Seconds last_arrival;
-    Seconds idle_since;
-    Bytes tokens;
+    TokenBucket shaper;
   };
 
   void join(Segment& segment);

@@ -11,39 +11,40 @@ Resource memory_latency(const Network& network) {
   if (!network.nodes().names().empty()) return network.latency();
   const auto& type = network.nodes()[0];
   const auto path = type.path_of("memory.latency");
-  return {path, "latency", "a rank waits for messages within its node",
+  return {path, subsystem::latency, "rank {} waits for messages within its node",
           set_option(path, type.memory_link.latency / 2)};
 }
 
 Resource overhead_resource(const std::string& key, Seconds overhead, const std::string& where) {
   const auto path = "platform.mpi." + key;
-  return {path, "MPI", "the busiest rank spends " + to_string(overhead) + " on each message" + where,
+  return {path, subsystem::mpi, "rank {} spends " + to_string(overhead) + " on each message" + where,
           set_option(path, overhead / 2)};
 }
 
 Resource copy_resource(Bandwidth rate) {
   const std::string path = "platform.mpi.copy_rate";
   if (rate == Bandwidth::infinite()) return {path};
-  return {path, "MPI", "a message within a node is copied at " + to_string(rate), set_option(path, rate * 2)};
+  return {path, subsystem::mpi, "a message within a node is copied at " + to_string(rate),
+          set_option(path, rate * 2)};
 }
 
 }  // namespace
 
-Transport::Transport(FlowEngine& engine, Network& network, const Placement& placement,
-                     const Protocol& protocol, GpuLinks* gpus)
-    : engine_(engine),
-      network_(network),
-      placement_(placement),
+Transport::Transport(JobContext& job, const Protocol& protocol, GpuLinks& gpus)
+    : job_(job),
+      engine_(job.engine),
+      network_(job.network),
+      placement_(job.placement),
       protocol_(protocol),
       gpus_(gpus),
-      copies_(engine.links().add_family("copies within nodes", copy_resource(protocol.copy_rate))),
+      copies_(engine_.links().add_family("copies within nodes", copy_resource(protocol.copy_rate))),
       overhead_(overhead_resource("overhead", protocol.overhead, "")),
       memory_overhead_(
           overhead_resource("shared_memory_overhead", protocol.shared_memory_overhead, " within its node")),
-      packing_({"platform.mpi.block_overhead", "MPI",
-                "the busiest rank packs and unpacks the blocks of collectives"}),
-      network_latency_(network.latency()),
-      memory_latency_(memory_latency(network)) {}
+      packing_({"platform.mpi.block_overhead", subsystem::mpi,
+                "rank {} packs and unpacks the blocks of collectives"}),
+      network_latency_(network_.latency()),
+      memory_latency_(memory_latency(network_)) {}
 
 Endpoint Transport::endpoint_of(Rank rank) const {
   Endpoint endpoint = placement_[rank].endpoint;
@@ -64,30 +65,31 @@ void Transport::find_path(Rank from, Rank to, Path& path, bool is_on_gpu) {
   } else {
     network_.add_message_rates(source, target, path.adapters);
   }
-  if (is_on_gpu) add_gpus(gpus_->address_of(from), gpus_->address_of(to), path);
+  if (is_on_gpu) add_gpus(gpus_.address_of(from), gpus_.address_of(to), path);
 }
 
-// What moves is the message over the path's efficiency, which the links of GPUs have no part in.
+// The flow's size is the message's size divided by MPI's efficiency. That efficiency does not apply to the
+// GPUs' links, so their shares compensate for it.
 void Transport::add_gpus(GpuAddress from, GpuAddress to, Path& path) {
   if (!protocol_.is_gpu_direct) {
-    gpus_->find_host_copy(from, true, path.to_host);
-    gpus_->find_host_copy(to, false, path.to_gpu);
+    gpus_.find_host_copy(from, true, path.to_host);
+    gpus_.find_host_copy(to, false, path.to_gpu);
   } else if (path.is_local) {
-    gpus_->find_peer_copy(from, to, path.data);
+    gpus_.find_peer_copy(from, to, path.data);
     for (auto& hop : path.data.hops) hop.share *= static_cast<float>(protocol_.memory_efficiency);
   } else {
-    gpus_->add_host_link(from, true, protocol_.link_efficiency, path.data);
-    gpus_->add_host_link(to, false, protocol_.link_efficiency, path.data);
+    gpus_.add_host_link(from, true, protocol_.link_efficiency, path.data);
+    gpus_.add_host_link(to, false, protocol_.link_efficiency, path.data);
   }
 }
 
 Task Transport::move_through_hosts(Seconds start, Path path, Bytes bytes, double times) {
   Latch stage;
-  engine_.transfer(start, std::exchange(path.to_host, {}), bytes * times, stage.hold());
+  job_.transfer(start, std::exchange(path.to_host, {}), bytes * times, stage.hold());
   co_await stage;
   move(engine_.now(), path, bytes, stage.hold(), times);
   co_await stage;
-  engine_.transfer(engine_.now(), path.to_gpu, bytes * times, stage.hold());
+  job_.transfer(engine_.now(), path.to_gpu, bytes * times, stage.hold());
   co_await stage;
 }
 
@@ -95,15 +97,15 @@ void Transport::move(Seconds start, const Path& path, Bytes bytes, Callback done
   if (!path.to_host.hops.empty()) return move_through_hosts(start, path, bytes, times).start(done);
   if (!path.adapters.hops.empty()) {
     done = joins_.after(2, done);
-    engine_.transfer(start + path.data.latency, path.adapters, Bytes(times), done);
+    job_.transfer(start + path.data.latency, path.adapters, Bytes(times), done);
   }
   const double efficiency = path.is_local ? protocol_.memory_efficiency : protocol_.link_efficiency;
-  engine_.transfer(start, path.data, (bytes + protocol_.header) / efficiency * times, done);
+  job_.transfer(start, path.data, (bytes + protocol_.header) / efficiency * times, done);
 }
 
-std::vector<Bottleneck> Transport::bottlenecks() const {
-  return {overhead_.bottleneck(), memory_overhead_.bottleneck(), packing_.bottleneck(),
-          network_latency_.bottleneck(), memory_latency_.bottleneck()};
+void Transport::add_bottlenecks(Bottlenecks& bottlenecks) const {
+  for (const auto* time : {&overhead_, &memory_overhead_, &packing_, &network_latency_, &memory_latency_})
+    bottlenecks.push_back(time->bottleneck());
 }
 
 }  // namespace forerun::model

@@ -1,4 +1,4 @@
-// Which part of a file each aggregator moves in each round of a collective call.
+// The file domains of two-phase I/O: the part of a file that each aggregator moves in each round.
 #pragma once
 
 #include <algorithm>
@@ -17,14 +17,14 @@ struct Domains {
   Window whole;
   int aggregators;
   std::int64_t buffer;
-  bool is_by_stripe;  // then the buffer is a stripe, and they are dealt round; otherwise each has one range
+  bool is_by_stripe;  // If true, stripes are assigned round-robin. Otherwise each aggregator has one range.
 
   std::int64_t rounds() const {
     if (!is_by_stripe) return divide_up(range(), buffer);
     return (whole.end - 1) / buffer / aggregators - whole.begin / buffer / aggregators + 1;
   }
 
-  // It may be empty.
+  // The window may be empty.
   Window window(int aggregator, std::int64_t round) const {
     const auto start = whole.begin + aggregator * range();
     const auto begin =

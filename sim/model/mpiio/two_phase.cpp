@@ -22,8 +22,8 @@ class TwoPhase::Owners {
     if (bytes > 0) whole.begin = by_begin_.front()->view.begin();
   }
 
-  // One rank for each of a few nodes, with its part of the window's bytes. Of very many ranks it asks a
-  // sample.
+  // Returns one rank for each of a few nodes, with that node's fraction of the window's bytes. If there are
+  // very many ranks, it samples them.
   std::vector<std::pair<Rank, double>> of(Window window) const {
     constexpr std::ptrdiff_t most_asked = 512;
     constexpr std::size_t most_nodes = 8;
@@ -42,7 +42,8 @@ class TwoPhase::Owners {
     }
     if (nodes.empty() && step > 1) return {{by_begin_[first + window.begin % (end - first)]->rank, 1}};
 
-    // Where there are more, neighbours are lumped together, and each window picks another to stand for them.
+    // If there are too many nodes, neighbours are grouped, and each window picks a different node to
+    // represent a group.
     const auto lump = divide_up(nodes.size(), most_nodes);
     std::vector<std::pair<Rank, double>> lumps;
     double sum = 0;
@@ -61,7 +62,7 @@ class TwoPhase::Owners {
 
  private:
   std::vector<const Portion*> by_begin_;
-  std::vector<std::int64_t> reached_;  // by those up to each
+  std::vector<std::int64_t> reached_;  // the furthest end among the portions up to each one
 };
 
 TwoPhase::TwoPhase(const MpiIoSettings& settings, FlowEngine& engine, Transport& transport,
@@ -70,10 +71,11 @@ TwoPhase::TwoPhase(const MpiIoSettings& settings, FlowEngine& engine, Transport&
       engine_(engine),
       transport_(transport),
       file_system_(file_system),
-      copying_({"platform.mpiio.copy_rate", "storage",
+      copying_({"platform.mpiio.copy_rate", subsystem::storage,
                 "the aggregators of MPI-IO gather the pieces; the hint cb_nodes sets how many there are"}) {}
 
-// They are dealt round the nodes. By stripe, a number that divides the stripe count keeps each target to one.
+// Aggregators are assigned to the nodes round-robin. With domains by stripe, their number divides the stripe
+// count or is a multiple of it, so that they do not share targets unevenly.
 std::vector<const Portion*> TwoPhase::choose_aggregators(std::span<const Portion> portions,
                                                          StripeLayout layout) const {
   std::map<NodeIndex, std::vector<const Portion*>> on_node;
@@ -97,7 +99,7 @@ std::vector<const Portion*> TwoPhase::choose_aggregators(std::span<const Portion
   return dealt;
 }
 
-// A round that stands for itself goes through the client's cache, where there is one.
+// A round that represents only itself goes through the client's cache, if there is one.
 bool TwoPhase::writes_behind(const Call& call) const {
   const bool is_cached = file_system_.caches_writes(call.file);
   return call.writes && settings_.writes_behind.value_or(is_cached) && (call.times > 1 || !is_cached);
@@ -156,7 +158,7 @@ Task TwoPhase::run(std::span<const Portion> portions) {
       (path_.data.latency + transport_.overhead(path_.is_local) * 2) * (2 * std::ceil(std::log2(ranks))) +
       settings_.rank_overhead * ranks;
 
-  // The first and the last round may be short, so they stand for themselves.
+  // The first and the last round may be short, so each of them is simulated individually.
   const auto rounds = domains.rounds();
   const bool is_smeared = call.writes && !domains.is_by_stripe &&
                           settings_.writes_behind.value_or(file_system_.caches_writes(call.file));
@@ -167,7 +169,8 @@ Task TwoPhase::run(std::span<const Portion> portions) {
     co_await Pause(engine_, agreement * times);
     Latch all;
     for (int one = 0; one < domains.aggregators; ++one) {
-      // Writing behind smears the rounds, so that aggregators do not all meet on the same targets.
+      // With write-behind the aggregators' rounds drift apart, so they do not all reach the same targets at
+      // once.
       const auto window = domains.window(one, round + (is_smeared ? one % (end - round) : 0));
       if (window.end > window.begin)
         aggregate(aggregators[one], &owners, window, times, round > 0 && !domains.is_by_stripe)

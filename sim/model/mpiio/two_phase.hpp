@@ -1,9 +1,10 @@
-// A collective file call in rounds. In each, the ranks agree on sizes, the aggregators gather a buffer each
-// over the network, and write it; reads go the other way. A round ends with its slowest aggregator:
+// Two-phase collective I/O, which works in rounds. In each round of a write, the ranks agree on sizes, and
+// each aggregator gathers one buffer over the network and writes it. A read goes the other way. A round ends
+// with its slowest aggregator:
 //   2 log2(ranks) messages + ranks x rank overhead + exchange + buffer / copy rate + the file call
-// Pieces from other nodes are packed as well. Where the client writes behind, the servers' part of a round
-// overlaps the rest. Of many rounds a sample is simulated, each standing for several. Buffers with holes are
-// not read first.
+// Pieces from other nodes are also packed. With write-behind, the servers' part of a round overlaps the rest.
+// If there are many rounds, a sample is simulated in which each round represents several. Buffers with holes
+// are not read first.
 #pragma once
 
 #include "model/mpi/transport.hpp"
@@ -15,7 +16,7 @@ namespace forerun::model {
 
 struct MpiIoSettings {
   bool is_by_stripe;
-  int per_target;  // 0 for the driver's choice
+  int per_target;  // 0 selects the driver's default.
   Bytes buffer;
   Bandwidth copy_rate;
   Seconds rank_overhead;
@@ -27,7 +28,7 @@ struct MpiIoSettings {
 struct Portion {
   Rank rank;
   Client client;
-  Call call;  // without a place or a size
+  Call call;  // without an offset or a size
   Strided view;
   Callback done;
 };
@@ -36,7 +37,7 @@ class TwoPhase {
  public:
   TwoPhase(const MpiIoSettings& settings, FlowEngine& engine, Transport& transport, FileSystem& file_system);
 
-  // The portions are in the order of their ranks, and must outlast the task.
+  // The portions must be sorted by rank, and must outlive the task.
   Task run(std::span<const Portion> portions);
 
   Bottleneck bottleneck() const { return copying_.bottleneck(); }

@@ -14,8 +14,8 @@ NcclCommunicator::NcclCommunicator(std::vector<GpuAddress> gpus, Patterns& patte
       may_reduce_in_switch_(may_reduce_in_switch) {
   std::ranges::sort(gpus);
   for (const auto& at : gpus) {
-    if (teams_.empty() || teams_.back().front().node != at.node) teams_.emplace_back();
-    teams_.back().push_back(at);
+    if (groups_.empty() || groups_.back().front().node != at.node) groups_.emplace_back();
+    groups_.back().push_back(at);
   }
 }
 
@@ -23,18 +23,18 @@ const NcclCommunicator::Pattern& NcclCommunicator::pattern(Route (Patterns::*mak
                                                            std::optional<Pattern>& kept,
                                                            double sent_by_a_gpu) {
   if (kept) return *kept;
-  auto route = (patterns_.*make)(teams_);
+  auto route = (patterns_.*make)(groups_);
   const Seconds path = std::exchange(route.latency, {});
-  patterns_.limit_to_channels(teams_.front().front(), sent_by_a_gpu, route);
+  patterns_.limit_to_channels(groups_.front().front(), sent_by_a_gpu, route);
   Bandwidth rate = route.cap;
   for (const auto& hop : route.hops) rate = std::min(rate, links_[hop.link].capacity / hop.share);
   return kept.emplace(Pattern{std::move(route), path, rate});
 }
 
-// With the time that it takes alone.
-std::pair<NcclCommunicator::Schedule, Seconds> NcclCommunicator::way_of(
+// Returns the schedule, and its time on an otherwise idle machine.
+std::pair<NcclCommunicator::Schedule, Seconds> NcclCommunicator::schedule_of(
     Algorithm algorithm, const NcclSettings::Protocol& protocol, CollectiveKind kind, Bytes bytes) {
-  const auto nodes = static_cast<double>(teams_.size());
+  const auto nodes = static_cast<double>(groups_.size());
   const auto timed = [](const Pattern& on, Bytes moved, Seconds lead, Seconds least = {}) {
     return std::pair(Schedule{&on.route, moved, lead, least}, lead + std::max(least, moved / on.rate));
   };
@@ -58,7 +58,7 @@ std::pair<NcclCommunicator::Schedule, Seconds> NcclCommunicator::way_of(
 NcclCommunicator::Schedule NcclCommunicator::alltoall(Bytes bytes) {
   const auto& all = pattern(&Patterns::alltoall, alltoall_, 1 - 1 / gpus_);
   const auto& messages = settings_.messages;
-  const double far_peers = gpus_ - gpus_ / static_cast<double>(teams_.size());
+  const double far_peers = gpus_ - gpus_ / static_cast<double>(groups_.size());
   const Seconds overhead =
       bytes / gpus_ <= messages.small_limit ? messages.small_overhead : messages.overhead;
   return {&all.route, bytes, messages.base + overhead * far_peers + all.path};
@@ -67,7 +67,7 @@ NcclCommunicator::Schedule NcclCommunicator::alltoall(Bytes bytes) {
 bool NcclCommunicator::allows(Algorithm algorithm, Bytes piece) const {
   if (algorithm == Algorithm::in_switch && !may_reduce_in_switch_) return false;
   if (settings_.forced_algorithm) return algorithm == settings_.forced_algorithm;
-  if (!settings_.tree_limit || teams_.size() == 1) return true;
+  if (!settings_.tree_limit || groups_.size() == 1) return true;
   return (algorithm == Algorithm::tree) == (piece <= *settings_.tree_limit);
 }
 
@@ -85,14 +85,14 @@ NcclCommunicator::Schedule NcclCommunicator::choose(CollectiveKind kind, Bytes b
   if (gpus_ == 1) return {&nowhere};
   if (kind == CollectiveKind::alltoall) return alltoall(bytes);
   const Bytes piece = bytes / gpus_;
-  // As in NCCL, the ring stands in for an algorithm that the hardware lacks.
+  // As in NCCL, the ring replaces an algorithm that the hardware does not support.
   const bool has_choice = kind == CollectiveKind::allreduce &&
                           (may_reduce_in_switch_ || settings_.forced_algorithm != Algorithm::in_switch);
   std::pair best{Schedule{}, Seconds::infinite()};
   const auto consider = [&](Algorithm algorithm, std::size_t protocol) {
     if (has_choice ? !allows(algorithm, piece) : algorithm != Algorithm::ring) return;
-    const auto way = way_of(algorithm, settings_.protocols.at(protocol), kind, bytes);
-    if (way.second < best.second) best = way;
+    const auto schedule = schedule_of(algorithm, settings_.protocols.at(protocol), kind, bytes);
+    if (schedule.second < best.second) best = schedule;
   };
   for (std::size_t protocol = 0; protocol < settings_.protocols.size(); ++protocol) {
     if (!allows(protocol, piece)) continue;

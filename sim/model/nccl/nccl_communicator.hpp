@@ -1,10 +1,12 @@
-// One communicator's GPUs, and how a collective runs on them. With n GPUs on N nodes, and T for its flow:
+// The GPUs of one NCCL communicator, and the schedule of a collective on them. With n GPUs on N nodes, and
+// the time T for the collective's flow:
 //   ring       latency + steps within nodes x hop + max(steps between nodes x (ring hop + path), T)
 //   tree       latency + 2 ((n / N - 1) x hop + log2 N x (tree hop + path)) + T
-//   in switch  its latency + 2 log2 N x (tree hop + path) + T
+//   in switch  switch latency + 2 log2 N x (tree hop + path) + T
 //   alltoall   latency + peers on other nodes x overhead + path + T
-// A ring takes n - 1 steps, and twice that for an allreduce. It moves the buffer in slices, so the waits at
-// its network hops hide behind the transfer of others. The fastest way is chosen, unless a limit decides.
+// A ring takes n - 1 steps, and twice as many for an allreduce. It moves the buffer in slices, so the waits
+// at its network hops overlap with the transfer of other slices. The fastest schedule is chosen, unless a
+// size limit decides.
 #pragma once
 
 #include "model/nccl/patterns.hpp"
@@ -16,9 +18,9 @@ class NcclCommunicator {
  public:
   struct Schedule {
     const Route* route;
-    Bytes bytes;    // of its flow
-    Seconds lead;   // before the flow
-    Seconds least;  // from then on, however small it is
+    Bytes bytes;    // the size of the flow
+    Seconds lead;   // the time before the flow starts
+    Seconds least;  // the minimum time after that, however small the flow is
   };
 
   NcclCommunicator(std::vector<GpuAddress> gpus, Patterns& patterns, const Links& links,
@@ -29,7 +31,7 @@ class NcclCommunicator {
  private:
   using Algorithm = NcclSettings::Algorithm;
 
-  // A route without its latency, and what it takes when nothing else runs.
+  // A route without its latency, with that latency and the route's rate on an idle machine.
   struct Pattern {
     Route route;
     Seconds path;
@@ -38,13 +40,13 @@ class NcclCommunicator {
 
   const Pattern& pattern(Route (Patterns::*make)(const NodeGroups&), std::optional<Pattern>& kept,
                          double sent_by_a_gpu);
-  std::pair<Schedule, Seconds> way_of(Algorithm algorithm, const NcclSettings::Protocol& protocol,
-                                      CollectiveKind kind, Bytes bytes);
+  std::pair<Schedule, Seconds> schedule_of(Algorithm algorithm, const NcclSettings::Protocol& protocol,
+                                           CollectiveKind kind, Bytes bytes);
   Schedule alltoall(Bytes bytes);
   bool allows(Algorithm algorithm, Bytes piece) const;
   bool allows(std::size_t protocol, Bytes piece) const;
 
-  NodeGroups teams_;
+  NodeGroups groups_;
   double gpus_;
   Patterns& patterns_;
   const Links& links_;

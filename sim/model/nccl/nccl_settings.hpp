@@ -1,10 +1,12 @@
-// How NCCL behaves on a platform. The defaults are those of its own tuning tables (src/graph/tuning.cc of
-// version 2.30), which it chooses by and which are no validated predictor.
+// The settings of NCCL on a platform. The defaults come from NCCL's own tuning tables (src/graph/tuning.cc of
+// version 2.30). NCCL uses those tables to choose an algorithm; they are not validated as a predictor of
+// time.
 #pragma once
 
 #include <array>
 #include <optional>
 
+#include "model/overrides.hpp"
 #include "platform/nodes.hpp"
 
 namespace forerun::model {
@@ -20,13 +22,13 @@ struct NcclSettings {
     Seconds tree_hop;
     double ring_efficiency;
     double tree_efficiency;
-    std::optional<Bytes> limit;  // for each rank
+    std::optional<Bytes> limit;  // the largest size per rank
   };
 
   std::array<Protocol, 3> protocols;  // LL, LL128 and Simple
   std::optional<std::size_t> forced_protocol;
   std::optional<Algorithm> forced_algorithm;
-  std::optional<Bytes> tree_limit;  // for each rank
+  std::optional<Bytes> tree_limit;  // the largest size per rank
   double link_efficiency;
   double gpu_link_efficiency;
   Seconds switch_latency;
@@ -48,5 +50,6 @@ struct NcclSettings {
 NcclSettings read_nccl(const Section& nccl);
 
 extern const Schema nccl_schema;
+std::vector<OverrideRule> nccl_override_rules();
 
 }  // namespace forerun::model

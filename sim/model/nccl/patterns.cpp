@@ -11,11 +11,11 @@
 namespace forerun::model {
 namespace {
 
-// Beyond so many other nodes, evenly spaced ones stand for the rest.
+// If there are more other nodes than this, an evenly spaced sample represents them.
 constexpr std::size_t most_partners = 32;
 
-double size_of(const auto& team) {
-  return static_cast<double>(team.size());
+double size_of(const auto& group) {
+  return static_cast<double>(group.size());
 }
 
 Route merged(Route route) {
@@ -43,10 +43,10 @@ void Patterns::limit_to_channels(GpuAddress gpu, double share, Route& route) {
       route, settings_.channel_rate(links_.spec_of(gpu)) * settings_.channels / share, links_.number_of(gpu));
 }
 
-std::vector<std::int16_t> Patterns::adapters_of(NodeGroup team) const {
-  const auto& type = network_.nodes()[team.front().node];
+std::vector<std::int16_t> Patterns::adapters_of(NodeGroup group) const {
+  const auto& type = network_.nodes()[group.front().node];
   std::vector<std::int16_t> nearest;
-  for (const auto& [node, gpu] : team) {
+  for (const auto& [node, gpu] : group) {
     const int first = gpu * type.nics / type.gpus;
     for (int nic = first; nic < std::max(first + 1, (gpu + 1) * type.nics / type.gpus); ++nic) {
       if (nearest.empty() || nearest.back() < nic) nearest.push_back(static_cast<std::int16_t>(nic));
@@ -55,12 +55,12 @@ std::vector<std::int16_t> Patterns::adapters_of(NodeGroup team) const {
   return nearest;
 }
 
-// Each GPU sends and gets `share`. Of a mesh, only the links within the team serve.
-void Patterns::add_within(NodeGroup team, double share, Route& route) {
-  if (team.size() == 1) return;
-  const auto& type = network_.nodes()[team.front().node];
-  const double usable = type.gpu.is_mesh ? (size_of(team) - 1) / (type.gpus - 1) : 1;
-  for (const auto& at : team) {
+// Each GPU sends and receives `share`. In a mesh, only the links within the group can be used.
+void Patterns::add_within(NodeGroup group, double share, Route& route) {
+  if (group.size() == 1) return;
+  const auto& type = network_.nodes()[group.front().node];
+  const double usable = type.gpu.is_mesh ? (size_of(group) - 1) / (type.gpus - 1) : 1;
+  for (const auto& at : group) {
     for (const bool is_outbound : {true, false})
       links_.add_port(at, is_outbound, share / usable / settings_.gpu_link_efficiency, route);
   }
@@ -81,58 +81,58 @@ void Patterns::add_between(NodeGroup from, NodeGroup to, double share, double ef
   for (const auto& at : to) links_.add_host_link(at, false, share / size_of(to), route);
 }
 
-Route Patterns::ring(const NodeGroups& teams) {
+Route Patterns::ring(const NodeGroups& groups) {
   Route route;
-  for (std::size_t at = 0; at < teams.size(); ++at) {
-    const auto& team = teams[at];
-    add_within(team, teams.size() == 1 ? 1 : 1 - 1 / size_of(team), route);
-    if (teams.size() > 1)
-      add_between(team, teams[(at + 1) % teams.size()], 1, settings_.link_efficiency, route);
+  for (std::size_t at = 0; at < groups.size(); ++at) {
+    const auto& group = groups[at];
+    add_within(group, groups.size() == 1 ? 1 : 1 - 1 / size_of(group), route);
+    if (groups.size() > 1)
+      add_between(group, groups[(at + 1) % groups.size()], 1, settings_.link_efficiency, route);
   }
   return merged(std::move(route));
 }
 
-// A node with children in one tree is a leaf in the other.
-void Patterns::add_trees(const NodeGroups& teams, Route& route) {
-  const auto last = teams.size() - 1;
+// A node that has children in one of the two trees is a leaf in the other.
+void Patterns::add_trees(const NodeGroups& groups, Route& route) {
+  const auto last = groups.size() - 1;
   for (std::size_t child = 1; child <= last; ++child) {
     const auto parent = (child - 1) / 2;
     for (const auto& [one, other] : {std::pair(child, parent), std::pair(last - child, last - parent)}) {
-      add_between(teams[one], teams[other], 0.5, settings_.link_efficiency, route);
-      add_between(teams[other], teams[one], 0.5, settings_.link_efficiency, route);
+      add_between(groups[one], groups[other], 0.5, settings_.link_efficiency, route);
+      add_between(groups[other], groups[one], 0.5, settings_.link_efficiency, route);
     }
   }
 }
 
-Route Patterns::tree(const NodeGroups& teams) {
+Route Patterns::tree(const NodeGroups& groups) {
   Route route;
-  // A chain's inner GPUs send both up and down.
-  for (const auto& team : teams) add_within(team, team.size() > 2 ? 2 : 1, route);
-  add_trees(teams, route);
+  // The inner GPUs of a chain send both up and down.
+  for (const auto& group : groups) add_within(group, group.size() > 2 ? 2 : 1, route);
+  add_trees(groups, route);
   return merged(std::move(route));
 }
 
-Route Patterns::in_switch(const NodeGroups& teams) {
+Route Patterns::in_switch(const NodeGroups& groups) {
   Route route;
-  for (const auto& team : teams)
-    add_within(team, (1 + 1 / size_of(team)) / settings_.switch_efficiency, route);
-  add_trees(teams, route);
+  for (const auto& group : groups)
+    add_within(group, (1 + 1 / size_of(group)) / settings_.switch_efficiency, route);
+  add_trees(groups, route);
   return merged(std::move(route));
 }
 
-Route Patterns::alltoall(const NodeGroups& teams) {
+Route Patterns::alltoall(const NodeGroups& groups) {
   double gpus = 0;
-  for (const auto& team : teams) gpus += size_of(team);
-  const auto others = teams.size() - 1;
+  for (const auto& group : groups) gpus += size_of(group);
+  const auto others = groups.size() - 1;
   const auto partners = std::min(others, most_partners);
   Route route;
-  for (const auto& team : teams) add_within(team, (size_of(team) - 1) / gpus, route);
+  for (const auto& group : groups) add_within(group, (size_of(group) - 1) / gpus, route);
   for (std::size_t partner = 0; partner < partners; ++partner) {
     const auto distance = 1 + (2 * partner + 1) * others / (2 * partners);
     const double stands_for = static_cast<double>(others) / static_cast<double>(partners);
-    for (std::size_t at = 0; at < teams.size(); ++at) {
-      const auto& other = teams[(at + distance) % teams.size()];
-      add_between(teams[at], other, stands_for * size_of(teams[at]) * size_of(other) / gpus,
+    for (std::size_t at = 0; at < groups.size(); ++at) {
+      const auto& other = groups[(at + distance) % groups.size()];
+      add_between(groups[at], other, stands_for * size_of(groups[at]) * size_of(other) / gpus,
                   settings_.messages.link_efficiency, route);
     }
     route.merge_repeated_links();

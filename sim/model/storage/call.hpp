@@ -1,29 +1,31 @@
-// Who asks the file system for what.
+// The client, the file and the call, as the parts of the file system pass them to each other.
 #pragma once
 
 #include <cstdint>
 
+#include "fabric/links.hpp"
 #include "ops/operation.hpp"
 
 namespace forerun::model {
 
-// Jobs have files of their own, even under one name.
+// Different jobs never share a file, even if they use the same name.
 struct Client {
-  Rank rank;  // counted over all jobs
+  Rank rank;  // numbered across all jobs
   Endpoint endpoint;
   int jobs_before = 0;
   int ranks_before = 0;
-  int nodes = 1;  // of its job
+  int nodes = 1;  // the number of nodes of the client's job
   int thread = 0;
-  double weight = 1;  // how many calls of a whole epoch each of its calls stands for
+  double weight = 1;  // the number of calls that each of the client's calls counts as
+  FlowOwner owner = no_owner;
 };
 
 struct File {
   const FileSet* set;
-  std::uint64_t id;     // the same for all who see the same file
-  std::uint64_t place;  // successive files of a set have successive ones
-  std::uint64_t first;  // where the set starts among targets and servers
-  Bytes size;           // 0 where it is not known
+  std::uint64_t id;     // the same for all clients that see the same file
+  std::uint64_t place;  // Consecutive files of a set have consecutive values.
+  std::uint64_t first;  // selects the first target and the metadata server of the set
+  Bytes size;           // 0 if it is unknown
   FileSet::Tier tier;
 };
 
@@ -32,8 +34,8 @@ struct Call {
   Bytes offset;
   Bytes bytes;
   bool writes = false;
-  bool follows_on = false;  // from where this client's previous call on the file ended
-  double times = 1;         // it stands for so many like it, one after another
+  bool follows_on = false;  // The call starts where the client's previous call on the file ended.
+  double times = 1;         // The call represents this many equal calls in a row.
   Location where;
 
   Bytes end() const { return offset + bytes; }

@@ -8,6 +8,8 @@
 #include "core/random.hpp"
 #include "core/text.hpp"
 #include "fabric/pause.hpp"
+#include "model/storage/placement_effects.hpp"
+#include "model/storage/statistics.hpp"
 
 namespace forerun::model {
 namespace {
@@ -30,10 +32,10 @@ FileSystem::FileSystem(const Section& storage, FlowEngine& engine, Network& netw
       cache_(settings_, servers_),
       write_back_(settings_, engine, servers_),
       staging_(settings_, engine, servers_, metadata_),
-      client_time_(
-          {"platform.storage.client.rate", "storage", "a rank's own thread moves its file data no faster"}) {}
+      client_time_({"platform.storage.client.rate", subsystem::storage,
+                    "a single thread moves file data at its highest rate"}) {}
 
-// A job's files follow those of the jobs before it.
+// A job's files are placed after the files of the earlier jobs.
 File FileSystem::file_of(const Client& client, const FileSet& files, std::int64_t index) const {
   const auto hash = hash_of(files);
   const Tier tier = files.is_copied_whole() ? Tier::scratch : files.tier;
@@ -59,21 +61,21 @@ bool FileSystem::is_cached(const Call& call) const {
 }
 
 bool FileSystem::caches_writes(const File& file) const {
-  const auto& figures = settings_.client;
-  return figures.dirty > Bytes() && file.set->caching != FileSet::Caching::direct &&
-         (!figures.writes_through || file.tier == Tier::scratch);
+  const auto& client_settings = settings_.client;
+  return client_settings.dirty > Bytes() && file.set->caching != FileSet::Caching::direct &&
+         (!client_settings.writes_through || file.tier == Tier::scratch);
 }
 
-void FileSystem::count(const Client& client, const Call& call) {
+void FileSystem::count_call(const Client& client, const Call& call) {
   const double calls = call.times * client.weight;
   has_weights_ |= client.weight > 1;
   (call.writes ? writes_ : reads_) += calls;
-  (call.writes ? counts_.data_bytes_written : counts_.data_bytes_read) += call.bytes * calls;
+  (call.writes ? bytes_written_ : bytes_read_) += call.bytes * calls;
   if (!call.writes && call.file.size > Bytes() && is_cached(call))
     read_of_set_[call.file.set] += call.bytes * calls;
 }
 
-void FileSystem::fill(const Client& client, const Call& call) {
+void FileSystem::count_growth(const Client& client, const Call& call) {
   if (call.file.tier == Tier::file_system) return;
   auto& length =
       lengths_.try_emplace(call.file.id, call.file.set->is_copied_whole() ? call.file.size : Bytes())
@@ -86,11 +88,11 @@ void FileSystem::fill(const Client& client, const Call& call) {
 }
 
 Task FileSystem::carry_out(Client client, Call call, bool is_metadata) {
-  if (!is_metadata) count(client, call);
+  if (!is_metadata) count_call(client, call);
   if (call.file.set->is_copied_whole()) co_await stage(client, *call.file.set, call.where);
-  const auto& figures = settings_.client;
-  if (figures.overhead > Seconds() || call.bytes == Bytes())
-    co_await Pause(engine_, figures.overhead * call.times);
+  const auto& client_settings = settings_.client;
+  if (client_settings.overhead > Seconds() || call.bytes == Bytes())
+    co_await Pause(engine_, client_settings.overhead * call.times);
   if (call.writes || settings_.targets.seek > Seconds()) {
     const Bytes reached =
         std::exchange(positions_.use(key_of(call.file.id, client.rank, client.thread)), call.end());
@@ -98,13 +100,13 @@ Task FileSystem::carry_out(Client client, Call call, bool is_metadata) {
   }
   if (!call.writes && is_cached(call)) {
     co_await cache_.read(client, call);
-    client_time_.add(client.rank, figures.overhead + call.bytes / figures.cached_rate);
-    co_await Pause(engine_, call.bytes / figures.cached_rate);
+    client_time_.add(client.rank, client_settings.overhead + call.bytes / client_settings.cached_rate);
+    co_await Pause(engine_, call.bytes / client_settings.cached_rate);
     co_return;
   }
-  client_time_.add(client.rank, (figures.overhead + call.bytes / figures.rate) * call.times);
+  client_time_.add(client.rank, (client_settings.overhead + call.bytes / client_settings.rate) * call.times);
   auto plan = servers_.plan(client, call, true);
-  if (call.writes) fill(client, call);
+  if (call.writes) count_growth(client, call);
   if (!call.writes && call.file.tier != Tier::scratch) fetched_ += call.bytes * call.times * client.weight;
   if (call.writes && is_cached(call)) cache_.note_write(client, call);
   if (call.writes && is_cached(call) && caches_writes(call.file) && plan.is_contended.empty()) {
@@ -124,7 +126,7 @@ void FileSystem::access(Client client, const op::FileAccess& access, const Locat
   carry_out(client, call, access.is_metadata).start(done);
 }
 
-Task FileSystem::ask(Client client, op::FileMetadata call, Location where) {
+Task FileSystem::access_metadata(Client client, op::FileMetadata call, Location where) {
   const File file = file_of(client, *call.files, call.index);
   if (call.files->is_copied_whole()) co_await stage(client, *call.files, where);
   if (call.action == FileAction::sync) co_await write_back_.sync(client, file);
@@ -144,43 +146,55 @@ Task FileSystem::ask(Client client, op::FileMetadata call, Location where) {
   }
 }
 
-void FileSystem::touch_metadata(Client client, const op::FileMetadata& call, Callback done,
-                                const Location& where) {
-  ask(client, call, where).start(done);
-}
-
-FileSystem::Backlogs FileSystem::backlogs() const {
+void FileSystem::add_backlogs(Backlogs& backlogs, Seconds /*since*/, const Statistics& so_far) const {
   Bytes filled;
   for (const auto& [file, length] : lengths_) filled += length;
-  return {write_back_.dirty(), filled, servers_.layouts().in_early_components()};
+  backlogs[{"dirty data", 0}] = {write_back_.dirty().value(), so_far[statistic::data_bytes_written]};
+  backlogs[{"data on tiers with a limited capacity", 0}] = {filled.value()};
+  backlogs[{"data before the last component of a layout", 0}] = {
+      servers_.layouts().in_early_components().value()};
 }
 
-IoCounts FileSystem::counts() const {
-  auto all = counts_;
-  all.data_reads = std::llround(reads_);
-  all.data_writes = std::llround(writes_);
-  all.metadata_calls = std::llround(metadata_calls_);
-  all.bytes_fetched = fetched_ + cache_.fetched() + staging_.bytes();
-  all.bytes_staged = staging_.bytes();
-  all.staging_time = staging_.time();
-  return all;
+void FileSystem::add_thread_backlogs(Backlogs& backlogs, const Thread& /*thread*/) const {
+  backlogs[{"dirty data", 0}] = {
+      .level = time_on_slowest_target(0, write_back_.dirty(), settings_.targets).value(), .is_time = true};
 }
 
-std::vector<Bottleneck> FileSystem::bottlenecks() const {
-  auto all = servers_.bottlenecks();
-  std::ranges::copy(metadata_.bottlenecks(), std::back_inserter(all));
-  all.push_back(client_time_.bottleneck());
-  return all;
+bool FileSystem::is_representative(const LoopSample& sample) const {
+  return has_met_all_targets(sample, settings_, servers_.layouts());
 }
 
-void FileSystem::add_remarks(Result& result) const {
-  std::ranges::move(servers_.layouts().warnings(), std::back_inserter(result.warnings));
-  if (!settings_.kind.files_choose_stripes)
-    std::erase_if(result.recipes, [](const std::string& line) { return line.starts_with("lfs "); });
+// A window does not see the steps that reach a slow target, or a later component of a progressive layout.
+bool FileSystem::allows_window(const EpochWindow& window, const FileSet& files) const {
+  const bool is_progressive = settings_.layout.size() > 1 || files.components.size() > 1;
+  return settings_.targets.slow.empty() && !(window.appends && is_progressive);
+}
+
+void FileSystem::add_statistics(Statistics& statistics) const {
+  const auto add = [&](const Statistic& statistic, double value) { statistics.add(statistic, value, false); };
+  add(statistic::data_reads, std::round(reads_));
+  add(statistic::data_bytes_read, bytes_read_.value());
+  add(statistic::data_writes, std::round(writes_));
+  add(statistic::data_bytes_written, bytes_written_.value());
+  add(statistic::metadata_calls, std::round(metadata_calls_));
+  add(statistic::bytes_fetched, (fetched_ + cache_.fetched() + staging_.bytes()).value());
+  add(statistic::bytes_staged, staging_.bytes().value());
+  add(statistic::staging_time, staging_.time().value());
+}
+
+void FileSystem::add_bottlenecks(Bottlenecks& bottlenecks) const {
+  servers_.add_bottlenecks(bottlenecks);
+  metadata_.add_bottlenecks(bottlenecks);
+  bottlenecks.push_back(client_time_.bottleneck());
+}
+
+void FileSystem::explain(const Result& result, Findings& findings) const {
+  if (!statistic::uses_files(result.statistics)) return;
+  std::ranges::move(servers_.layouts().warnings(), std::back_inserter(findings.warnings));
   const Bytes cache = settings_.client.cache;
   const double share = result.share_of(Category::io);
   if (cache == Bytes()) {
-    result.notes.push_back(
+    findings.notes.push_back(
         {"Not modelled: file caches. Without storage.client.cache, every call goes to the servers.", share});
     return;
   }
@@ -188,35 +202,33 @@ void FileSystem::add_remarks(Result& result) const {
   bool is_any_warm = false;
   for (const auto& [files, read] : read_of_set_) {
     is_any_warm |= files->caching == FileSet::Caching::warm;
-    // A recording reads many a small file once, which is no reason for doubt.
+    // A recording reads many small files just once. Those fit in the cache too, but need no warning.
     const bool is_stated = files->size > Bytes();
     const Bytes whole = is_stated ? files->size * static_cast<double>(files->count)
                                   : std::accumulate(files->sizes.begin(), files->sizes.end(), Bytes());
     if (whole <= cache && (is_stated || read > whole || files->caching == FileSet::Caching::warm))
-      fitting.insert(fmt::format("{}{} ({})", files->title(), files->paths.size() > 1 ? " and its like" : "",
-                                 to_string(whole)));
+      fitting.insert(fmt::format("{}{} ({})", files->title(),
+                                 files->paths.size() > 1 ? " and similar files" : "", to_string(whole)));
   }
   if (!fitting.empty())
-    result.warnings.push_back(
-        fmt::format("all of {} fits in a node's cache of {}, so what is read again is not fetched again; "
-                    "larger data would be slower{}",
+    findings.warnings.push_back(
+        fmt::format("all of {} fits in a node's cache of {}, so repeated reads do not reach the servers; a "
+                    "larger data set would be slower{}",
                     listed({fitting.begin(), fitting.end()}), to_string(cache),
-                    has_weights_ ? ". A window finds less in the cache than the whole run would" : ""));
+                    has_weights_ ? ". A sampled window has fewer cache hits than the whole run would" : ""));
   if (reads_ > 0)
-    result.notes.push_back({is_any_warm
-                                ? "File caches start warm, with as much of the data as fits."
-                                : "File caches start cold; --set workload.caches=warm fills them first.",
-                            fitting.empty() && !is_any_warm ? share / 4 : share});
+    findings.notes.push_back({is_any_warm
+                                  ? "File caches start warm, with as much of the data as fits."
+                                  : "File caches start cold; --set workload.caches=warm fills them first.",
+                              fitting.empty() && !is_any_warm ? share / 4 : share});
   if (const Seconds late = write_back_.drained_at() - result.time; late > result.time * 0.01)
-    result.notes.push_back(
-        {fmt::format(
-             "The nodes' caches take another {} to send what was written; a sync step waits for that.",
-             to_string(late)),
-         late / result.time});
+    findings.notes.push_back({fmt::format("The nodes' caches take another {} to write their dirty data to "
+                                          "the servers; a sync step would wait for that.",
+                                          to_string(late)),
+                              late / result.time});
   if (cache_.has_overflowed())
-    result.notes.push_back(
-        {"The caches hold more pieces than the simulation keeps track of, so some were forgotten early.",
-         share});
+    findings.notes.push_back(
+        {"The caches hold more segments than the simulation can track, so some were evicted early.", share});
 }
 
 }  // namespace forerun::model

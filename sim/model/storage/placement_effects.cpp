@@ -3,32 +3,36 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/storage/statistics.hpp"
+
 namespace forerun::model {
 namespace {
 
-constexpr double negligible = 0.002;  // of the sample's time
+constexpr double negligible = 0.002;  // a fraction of the sample's time
 
-// With so many laps of the targets, the part of a lap at either end changes little.
-constexpr double many_laps = 32;
+// With this many passes over the targets, the partial passes at the ends have little effect.
+constexpr double many_passes = 32;
 
-struct Motion {
-  double stripes;  // in one period
+struct Advance {
+  double stripes;  // the number of stripes that a thread advances in one period
   int targets;
 
-  bool operator==(const Motion&) const = default;
+  bool operator==(const Advance&) const = default;
 };
 
-// On equal targets, threads that move at one pace keep meeting the same threads. Calls at the edge of a
-// stripe differ from the rest, so they have to be rare.
-bool keeps_its_pattern(const std::vector<Motion>& motions, const StorageSettings& settings) {
+// On equal targets, threads that advance at the same rate keep sharing targets with the same threads. Calls
+// at the edge of a stripe behave differently, so they must be rare.
+bool keeps_its_pattern(const std::vector<Advance>& advances_in_stripes, const StorageSettings& settings) {
   const auto& targets = settings.targets;
-  const Motion& first = motions.front();
+  const Advance& first = advances_in_stripes.front();
   const bool spans_all = first.targets >= targets.count - std::ssize(targets.failed);
-  return targets.slow.empty() && (motions.size() == 1 || (spans_all && !settings.kind.hashes_shards)) &&
-         first.stripes <= 0.005 && std::ranges::count(motions, first) == std::ssize(motions);
+  return targets.slow.empty() &&
+         (advances_in_stripes.size() == 1 || (spans_all && settings.kind.layout.is_cyclic)) &&
+         first.stripes <= 0.005 &&
+         std::ranges::count(advances_in_stripes, first) == std::ssize(advances_in_stripes);
 }
 
-// Threads that move through one file at different paces meet other locks later on.
+// Threads that advance through one file at different rates meet different locks later on.
 bool drift_apart(const std::vector<FileAdvance>& advances) {
   std::map<const FileSet*, Bytes> paces;
   return std::ranges::any_of(advances, [&](const FileAdvance& one) {
@@ -45,23 +49,28 @@ Seconds time_on_slowest_target(double calls, Bytes bytes, const TargetSettings& 
   return (bytes / std::min(targets.read, targets.write) + for_calls) / (speed * targets.free_share);
 }
 
-bool is_representative(const LoopSample& sample, const StorageSettings& settings, const Layouts& layouts) {
-  std::vector<Motion> motions;
+bool has_met_all_targets(const LoopSample& sample, const StorageSettings& settings, const Layouts& layouts) {
+  std::vector<Advance> advances_in_stripes;
   for (const auto& [files, bytes] : sample.advances) {
     if (files->tier == FileSet::Tier::scratch || files->is_copied_whole()) continue;
     const auto layout = layouts.layout_of({.set = files, .tier = files->tier}, {});
-    if (layout.count > 1) motions.push_back({bytes / layout.size, layout.count});
+    if (layout.count > 1) advances_in_stripes.push_back({bytes / layout.size, layout.count});
   }
-  const Seconds at_worst = time_on_slowest_target(sample.calls, sample.bytes, settings.targets) +
-                           settings.lock_handover * sample.calls;
+  const auto change = [&](const Statistic& counter) {
+    return sample.after[counter] - sample.before[counter];
+  };
+  const double calls = change(statistic::data_reads) + change(statistic::data_writes);
+  const Bytes moved(change(statistic::data_bytes_read) + change(statistic::data_bytes_written));
+  const Seconds at_worst =
+      time_on_slowest_target(calls, moved, settings.targets) + settings.lock_handover * calls;
   if (at_worst <= sample.time * negligible) return true;
   if (drift_apart(sample.advances)) return false;
-  if (motions.empty() || keeps_its_pattern(motions, settings)) return true;
-  return std::ranges::all_of(motions, [&](const Motion& motion) {
-    const double laps = motion.stripes * static_cast<double>(sample.periods) / motion.targets;
+  if (advances_in_stripes.empty() || keeps_its_pattern(advances_in_stripes, settings)) return true;
+  return std::ranges::all_of(advances_in_stripes, [&](const Advance& motion) {
+    const double passes = motion.stripes * static_cast<double>(sample.periods) / motion.targets;
     const bool is_whole =
-        laps >= 1 && std::abs(laps - std::round(laps)) < 1e-9 && !settings.kind.hashes_shards;
-    return is_whole || laps >= many_laps;
+        passes >= 1 && std::abs(passes - std::round(passes)) < 1e-9 && settings.kind.layout.is_cyclic;
+    return is_whole || passes >= many_passes;
   });
 }
 

@@ -23,64 +23,90 @@ constexpr auto kind_names = [] {
   return names;
 }();
 
-constexpr Parameter<std::string> model{"model", file_system_kinds.front().name, "The kind of file system",
-                                       kind_names.data()};
-constexpr Parameter<int> targets_per_server{"targets_per_server", "1", "Storage targets behind each server",
-                                            Range{1, 1024}};
-constexpr Parameter<Bandwidth> read_rate{"target.read", required, "Of one target", positive};
-constexpr Parameter<Bandwidth> write_rate{"target.write", required, "Of one target", positive};
+constexpr Parameter<std::string> model{
+    "model", file_system_kinds.front().name,
+    "Kind of file system, which decides its layout, locking, readahead and caching", kind_names.data()};
+constexpr Parameter<int> targets_per_server{
+    "targets_per_server", "1", "Number of storage targets (OSTs or NSDs) behind each server", Range{1, 1024}};
+constexpr Parameter<Bandwidth> read_rate{"target.read", required, "Read bandwidth of one target", positive};
+constexpr Parameter<Bandwidth> write_rate{"target.write", required, "Write bandwidth of one target",
+                                          positive};
 constexpr Parameter<Frequency> iops{"target.iops", no_default,
-                                    "Requests that one target serves; unlimited by default", positive};
-constexpr Parameter<Seconds> target_latency{"target.latency", "200 us", "Added to every read and write"};
+                                    "Requests per second that one target can serve; unlimited by default",
+                                    positive};
+constexpr Parameter<Seconds> target_latency{"target.latency", "200 us",
+                                            "Latency that a target adds to every read and write"};
 constexpr Parameter<Seconds> seek{"target.seek", no_default,
-                                  "For which a request out of sequence holds the target"};
-constexpr Parameter<int> slow_targets{"slow.targets", no_default, "The numbers of degraded targets, from 0"};
-constexpr Parameter<double> slow_speed{"slow.speed", required, "The part of its rates that each has left",
-                                       a_share};
-constexpr Parameter<int> failed_targets{"failed", no_default, "The numbers of targets that hold no files"};
+                                  "Time for which a non-sequential request occupies a target; 0 by default"};
+constexpr Parameter<int> slow_targets{"slow.targets", no_default,
+                                      "List of the degraded targets, numbered from 0"};
+constexpr Parameter<double> slow_speed{
+    "slow.speed", required, "Fraction of its normal rates that each degraded target achieves", a_share};
+constexpr Parameter<int> failed_targets{"failed", no_default,
+                                        "List of the failed targets, numbered from 0; they hold no files"};
 constexpr Parameter<double> background{
-    "background", no_default, "The part of the servers' rates that other users take", Range{0, 0.99}};
+    "background", no_default,
+    "Fraction of the servers' rates that other users of the file system take; 0 by default", Range{0, 0.99}};
 constexpr Parameter<Bytes> stripe_size{
-    "stripe.size", "1 MiB", "Bytes on one target before the next: a stripe, block or shard", Range{1}};
-constexpr Parameter<int> stripe_count{"stripe.count", "1",
-                                      "Targets of one file, or all; only Lustre has a choice", positive};
-constexpr Parameter<Bytes> request{"request_size", "4 MiB", "The most that one request carries", positive};
+    "stripe.size", "1 MiB",
+    "Bytes of a file on one target before the next target begins: the size of a stripe, block or shard",
+    Range{1}};
+constexpr Parameter<int> stripe_count{
+    "stripe.count", "1",
+    "Number of targets that one file is striped over, or all; only Lustre lets this be chosen", positive};
+constexpr Parameter<Bytes> request{
+    "request_size", "4 MiB", "Largest amount of data in one request from a client to a target", positive};
 constexpr Parameter<double> efficiency{"link.efficiency", no_default,
-                                       "The part of a link's rate that file data gets", a_share};
+                                       "Fraction of a link's bandwidth that file data achieves; 1 by default",
+                                       a_share};
 constexpr Parameter<Bytes> burst{"link.burst", no_default,
-                                 "Sharded: what a shaped link passes at once after a pause"};
-constexpr Parameter<Seconds> handover{"locks.handover", no_default,
-                                      "To take a lock from another node; twice target.latency by default"};
-constexpr Parameter<int> metadata_servers{"metadata.servers", "1", "Files are dealt among them by name",
-                                          Range{1, 1 << 16}};
-constexpr Parameter<Frequency> metadata_rate{"metadata.rate", "40000 op/s", "Calls that one server answers",
-                                             positive};
-constexpr Parameter<Frequency> change_rate{"metadata.change_rate", no_default,
-                                           "The same for creates and removes, if it differs", positive};
-constexpr Parameter<Frequency> directory_rate{"metadata.directory_rate", no_default,
-                                              "Creates and removes in one directory; unlimited by default",
-                                              positive};
-constexpr Parameter<Seconds> metadata_latency{"metadata.latency", "100 us",
-                                              "Round trip of a call, without its service"};
+                                 "For a sharded file system, the burst size of a traffic shaper: bytes that "
+                                 "pass at once after the link was idle"};
+constexpr Parameter<Seconds> handover{
+    "locks.handover", no_default,
+    "Time to take a file lock from another node; twice target.latency by default"};
+constexpr Parameter<int> metadata_servers{
+    "metadata.servers", "1", "Number of metadata servers; files are distributed over them by name",
+    Range{1, 1 << 16}};
+constexpr Parameter<Frequency> metadata_rate{
+    "metadata.rate", "40000 op/s", "Metadata calls per second that one server can answer", positive};
+constexpr Parameter<Frequency> change_rate{
+    "metadata.change_rate", no_default,
+    "Creates and removes per second that one metadata server can answer; equal to metadata.rate by default",
+    positive};
+constexpr Parameter<Frequency> directory_rate{
+    "metadata.directory_rate", no_default,
+    "Creates and removes per second within one directory; unlimited by default", positive};
+constexpr Parameter<Seconds> metadata_latency{
+    "metadata.latency", "100 us",
+    "Round-trip time of a metadata call, excluding its service time at the server"};
 
-constexpr Parameter<Bytes> cache{"client.cache", no_default, "File data that a node keeps; none by default"};
-constexpr Parameter<Bytes> readahead{"client.readahead", no_default,
-                                     "The widest window; 256 MiB, or 128 KiB if sharded, by default"};
-constexpr Parameter<Bytes> dirty{
-    "client.dirty", no_default,
-    "Written and not yet sent; by default a quarter of the cache, and 0 if sharded"};
-constexpr Parameter<Bandwidth> cached_rate{"client.cached_rate", "10 GB/s",
-                                           "Of one thread, to and from the cache", positive};
-constexpr Parameter<Bandwidth> thread_rate{"client.rate", no_default,
-                                           "The most that one thread sends or fetches", positive};
-constexpr Parameter<Bandwidth> node_rate{"client.bandwidth", no_default, "The same for a whole node",
-                                         positive};
-constexpr Parameter<Seconds> overhead{"client.overhead", no_default,
-                                      "Of every read and write, cached or not"};
-constexpr Parameter<int> in_flight{"client.in_flight", no_default,
-                                   "Requests of one call to one target at a time; 8 by default", positive};
+constexpr Parameter<Bytes> cache{"client.cache", no_default,
+                                 "Size of each node's cache of file data; no cache by default"};
+constexpr Parameter<Bytes> readahead{
+    "client.readahead", no_default,
+    "Largest readahead window; 256 MiB by default, or 128 KiB on a sharded file system"};
+constexpr Parameter<Bytes> dirty{"client.dirty", no_default,
+                                 "Most written data that a node holds before sending it; a quarter of the "
+                                 "cache by default, or 0 on a sharded file system"};
+constexpr Parameter<Bandwidth> cached_rate{
+    "client.cached_rate", "10 GB/s", "Rate at which one thread reads from and writes to the node's cache",
+    positive};
+constexpr Parameter<Bandwidth> thread_rate{
+    "client.rate", no_default,
+    "Highest rate at which one thread moves file data to or from the servers; unlimited by default",
+    positive};
+constexpr Parameter<Bandwidth> node_rate{
+    "client.bandwidth", no_default,
+    "Highest rate at which one node moves file data to or from the servers; unlimited by default", positive};
+constexpr Parameter<Seconds> overhead{
+    "client.overhead", no_default,
+    "CPU time of every read and write call, whether or not it hits the cache; 0 by default"};
+constexpr Parameter<int> in_flight{
+    "client.in_flight", no_default,
+    "Number of requests that one call can have in flight to one target; 8 by default", positive};
 
-// The keys of a tier, which a schema needs in full.
+// The parameters of one tier. They are spelled out for each tier, because a schema needs their full names.
 struct TierKeys {
   Parameter<Bytes> size;
   Parameter<Bandwidth> read;
@@ -89,19 +115,24 @@ struct TierKeys {
   Parameter<Seconds> latency;
 };
 
-constexpr TierKeys scratch_keys{{"scratch.size", required, "Of the disk in each node", positive},
-                                {"scratch.read", required, "Of one disk", positive},
-                                {"scratch.write", required, "Of one disk", positive},
-                                {"scratch.iops", no_default, "Unlimited by default", positive},
-                                {"scratch.latency", "100 us", "Added to every read and write"}};
-constexpr TierKeys buffer_keys{{"burst_buffer.size", required, "Of all its servers together", positive},
-                               {"burst_buffer.read", required, "Of one server", positive},
-                               {"burst_buffer.write", required, "Of one server", positive},
-                               {"burst_buffer.iops", no_default, "Unlimited by default", positive},
-                               {"burst_buffer.latency", "100 us", "Added to every read and write"}};
+constexpr TierKeys scratch_keys{
+    {"scratch.size", required, "Capacity of the scratch disk in each node", positive},
+    {"scratch.read", required, "Read bandwidth of one scratch disk", positive},
+    {"scratch.write", required, "Write bandwidth of one scratch disk", positive},
+    {"scratch.iops", no_default, "Requests per second that one scratch disk can serve; unlimited by default",
+     positive},
+    {"scratch.latency", "100 us", "Latency that a scratch disk adds to every read and write"}};
+constexpr TierKeys buffer_keys{
+    {"burst_buffer.size", required, "Total capacity of the burst buffer, over all its servers", positive},
+    {"burst_buffer.read", required, "Read bandwidth of one burst-buffer server", positive},
+    {"burst_buffer.write", required, "Write bandwidth of one burst-buffer server", positive},
+    {"burst_buffer.iops", no_default,
+     "Requests per second that one burst-buffer server can serve; unlimited by default", positive},
+    {"burst_buffer.latency", "100 us", "Latency that the burst buffer adds to every read and write"}};
 
-constexpr Parameter<Bytes> scratch_readahead{"scratch.readahead", no_default,
-                                             "The widest window, with a client.cache; 128 KiB by default"};
+constexpr Parameter<Bytes> scratch_readahead{
+    "scratch.readahead", no_default,
+    "Largest readahead window on a scratch disk, if client.cache is given; 128 KiB by default"};
 
 TargetSettings read_tier(const Section& storage, const TierKeys& keys, std::string_view name,
                          std::string noun) {
@@ -146,7 +177,7 @@ TargetSettings read_targets(const Section& storage) {
 
 std::vector<Component> read_layout(const Section& storage, const FileSystemKind& kind, int targets) {
   const Bytes size = storage.get(stripe_size);
-  if (!kind.files_choose_stripes) return {{.stripe_size = size, .stripe_count = FileSet::all_targets}};
+  if (!kind.layout.files_choose_stripes) return {{.stripe_size = size, .stripe_count = FileSet::all_targets}};
   const bool is_over_all = storage.is_word(stripe_count, "all") || storage.is_word(stripe_count, "-1");
   const int count = is_over_all ? FileSet::all_targets : storage.get(stripe_count);
   auto layout = read_components(storage);
@@ -164,38 +195,38 @@ std::vector<Component> read_layout(const Section& storage, const FileSystemKind&
 
 }  // namespace
 
-const Schema file_system_schema{
-    "lustre",
-    "platform.storage",
-    "Striped files on servers and targets, with locks and metadata servers: Lustre, GPFS or a sharded one",
-    {model,
-     targets_per_server,
-     read_rate,
-     write_rate,
-     iops,
-     target_latency,
-     seek,
-     slow_targets,
-     slow_speed,
-     failed_targets,
-     background,
-     stripe_size,
-     stripe_count,
-     progressive_layout,
-     request,
-     efficiency,
-     burst,
-     handover,
-     metadata_servers,
-     metadata_rate,
-     change_rate,
-     directory_rate,
-     metadata_latency}};
+const Schema file_system_schema{"lustre",
+                                "platform.storage",
+                                "The parallel file system (Lustre, GPFS or a sharded one): its targets, "
+                                "striping, locks and metadata servers",
+                                {model,
+                                 targets_per_server,
+                                 read_rate,
+                                 write_rate,
+                                 iops,
+                                 target_latency,
+                                 seek,
+                                 slow_targets,
+                                 slow_speed,
+                                 failed_targets,
+                                 background,
+                                 stripe_size,
+                                 stripe_count,
+                                 progressive_layout,
+                                 request,
+                                 efficiency,
+                                 burst,
+                                 handover,
+                                 metadata_servers,
+                                 metadata_rate,
+                                 change_rate,
+                                 directory_rate,
+                                 metadata_latency}};
 
 const Schema storage_client_schema{
     "storage-client",
     "platform.storage",
-    "What a node does with file calls: its cache, readahead and write-back",
+    "The file-system client on each node: its cache, readahead and write-back",
     {cache, readahead, dirty, cached_rate, thread_rate, node_rate, overhead, in_flight}};
 
 const Schema storage_tiers_schema{
@@ -227,12 +258,12 @@ StorageSettings::StorageSettings(const Section& storage)
   }
   if (client.cache > Bytes()) {
     client.cached_rate = storage.get(cached_rate);
-    client.readahead = std::min(client.cache / 4, storage.get_if_given(readahead).value_or(
-                                                      Bytes(kind.has_plain_client ? 128 << 10 : 256 << 20)));
+    client.readahead =
+        std::min(client.cache / 4, storage.get_if_given(readahead).value_or(kind.readahead.default_window));
     client.dirty = std::min(client.cache, storage.get_if_given(dirty).value_or(client.cache / 4));
     client.scratch_readahead =
         std::min(client.cache / 4, storage.get_if_given(scratch_readahead).value_or(Bytes(128 << 10)));
-    client.writes_through = kind.has_plain_client && !storage.has(dirty);
+    client.writes_through = kind.caching == WritePolicy::write_through && !storage.has(dirty);
   }
   if (storage.child("scratch").exists())
     scratch = read_tier(storage, scratch_keys, "scratch", "scratch disk");

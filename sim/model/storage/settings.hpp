@@ -1,4 +1,4 @@
-// The figures of platform.storage, as plain data.
+// The values of platform.storage, as plain data.
 #pragma once
 
 #include <map>
@@ -6,17 +6,18 @@
 #include <set>
 
 #include "config/section.hpp"
-#include "model/storage/kinds/kinds.hpp"
+#include "model/storage/kinds/file_system_kinds.hpp"
 #include "ops/files.hpp"
+#include "result/remedy.hpp"
 
 namespace forerun::model {
 
-// Targets of one kind: the file system's, the burst buffer's, or one scratch disk in each node.
+// The targets of one tier: the file system, the burst buffer, or the scratch disk in each node.
 struct TargetSettings {
-  std::string path;  // of its figures, up to their names
+  std::string path;  // the prefix of the paths of the tier's parameters
   std::string noun;
-  std::string more;  // the option that adds some
-  int count = 0;     // 0 for scratch
+  Remedy more;    // the option that adds servers
+  int count = 0;  // 0 for scratch disks
   int first_server = 0;
   int servers = 0;
   Bandwidth read;
@@ -24,8 +25,8 @@ struct TargetSettings {
   std::optional<Frequency> iops;
   Seconds latency;
   Seconds seek;
-  Bytes size = Bytes::infinite();  // of a scratch disk, or of the whole burst buffer
-  double free_share = 1;           // that others leave
+  Bytes size = Bytes::infinite();  // the capacity of one scratch disk, or of the whole burst buffer
+  double free_share = 1;           // the fraction of the rates that background load leaves
   std::map<int, double> slow;
   std::set<int> failed;
 };
@@ -37,7 +38,7 @@ struct StorageSettings {
   TargetSettings targets;
   std::optional<TargetSettings> scratch;
   std::optional<TargetSettings> burst_buffer;
-  std::vector<Component> layout;  // of a file that has none of its own
+  std::vector<Component> layout;  // for files without a layout of their own
   Bytes request_size;
   double link_efficiency;
   Bytes link_burst;
@@ -61,7 +62,7 @@ struct StorageSettings {
     std::optional<Bandwidth> bandwidth;
     Seconds overhead;
     int in_flight;
-    bool writes_through;  // to the file system, though not to a scratch disk
+    bool writes_through;  // This applies to the file system, but not to scratch disks.
   } client;
 };
 

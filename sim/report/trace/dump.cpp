@@ -6,6 +6,7 @@
 #include "report/table.hpp"
 #include "report/trace/outputs.hpp"
 #include "traces/native/converted.hpp"
+#include "traces/native/format/layouts.hpp"
 #include "traces/native/process_rank_map.hpp"
 
 namespace forerun::report {
@@ -13,29 +14,23 @@ namespace {
 
 using namespace traces::native;
 
-std::string value_of(Kind kind, std::string_view name, Field field) {
-  constexpr std::array<std::string_view, 13> amounts{
-      "time",          "flops",  "memory", "bytes",  "offset",     "blocks",     "stripe_size",
-      "recorded_time", "amount", "size",   "buffer", "read_sieve", "write_sieve"};
-  if (name == "kind")
-    return std::string(name_of(static_cast<CollectiveKind>(field % kind_on_gpu))) +
-           (field < kind_on_gpu ? "" : " on GPUs");
-  if (kind == Kind::kernel && name == "precision" && field > 0 && field < precisions)
-    return std::string(name_of(static_cast<Precision>(field)));
-  return field < none && std::ranges::count(amounts, name) > 0 ? fmt::format("{}", to_amount(field))
-                                                               : std::to_string(field);
+std::string field_text(const RecordLayout::FieldName& field, Field value) {
+  if (field.name == "kind")
+    return std::string(name_of(static_cast<CollectiveKind>(value % kind_on_gpu))) +
+           (value < kind_on_gpu ? "" : " on GPUs");
+  if (field.name == "precision" && value > 0 && value < precisions)
+    return std::string(name_of(static_cast<Precision>(value)));
+  return value < none && field.is_amount ? fmt::format("{}", to_amount(value)) : std::to_string(value);
 }
 
 std::string line_of(const Record& record) {
-  std::vector<std::string_view> names;
-  split_words(layouts.at(static_cast<std::size_t>(record.kind)), names);
-  if (!names.back().ends_with("...")) names.emplace_back("more...");  // fields of a later release
-  std::string line(names.front());
+  auto [name, fields, required_fields, ends_in_list] = *layout_of(static_cast<Field>(record.kind));
+  if (!ends_in_list) fields.push_back({"more", false});  // fields that a later release has added
+  std::string line(name);
   for (std::size_t at = 0; at < record.fields.size(); ++at) {
-    auto name = names[std::min(at + 1, names.size() - 1)];
-    name = name.substr(0, name.find_first_of(".?"));
-    line += at + 1 < names.size() ? fmt::format(" {}=", name) : ",";
-    line += value_of(record.kind, name, record.fields[at]);
+    const auto& field = fields[std::min(at, fields.size() - 1)];
+    line +=
+        (at < fields.size() ? fmt::format(" {}=", field.name) : ",") + field_text(field, record.fields[at]);
   }
   if (!record.text.empty()) line += " \"" + printable(std::string(record.text)) + "\"";
   if (record.site != 0) line += fmt::format(" site={}", record.site);
@@ -50,7 +45,8 @@ std::string line_of(const Record& record) {
 void dump_recording(const ProgramFacts& facts, std::optional<Rank> only, std::ostream& out) {
   const Archive archive(facts.read_from);
   const ProcessRankMap cast(archive);
-  out << "# In brackets, microseconds: of compute and off the CPU before the call, and in it.\n";
+  out << "# Times in brackets are in microseconds: compute before the call, time off the CPU before it, and "
+         "the call itself.\n";
   for (Rank rank = 0; rank < std::ssize(cast.ranks); ++rank) {
     if (only.value_or(rank) != rank) continue;
     out << "rank number=" << rank << '\n';

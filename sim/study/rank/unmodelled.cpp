@@ -11,7 +11,7 @@ bool has_stated_time(const Row& row, std::size_t application, const Study& study
          study.offers[row.point.steps.front()].setups[application].anchor;
 }
 
-// How many times faster the part could be on the one hardware than on the other, either way.
+// Returns the largest factor by which the part could be faster on either design than on the other.
 double widest_ratio(const InsensitiveTime& one, const InsensitiveTime& other) {
   if (one.setting != other.setting || one.rates.size() != other.rates.size()) return HUGE_VAL;
   double ratio = 1;

@@ -48,7 +48,7 @@ void each_job_field(J& job, const Visit& visit) {
 }
 
 template <class S, class Visit>
-void each_blind_spot_field(S& spot, const Visit& visit) {
+void each_insensitive_time_field(S& spot, const Visit& visit) {
   visit("reason", spot.reason);
   visit("share", spot.share);
   visit("rates", spot.rates);
@@ -84,7 +84,7 @@ std::optional<Prediction> read_prediction(const fs::path& folder, const std::str
   return decode(text.str());
 }
 
-// Each key has a byte of the one file to itself.
+// Each key locks its own byte of the one lock file.
 bool lock(int file, const std::string& key, short kind) {
   constexpr int digits = 15;
   struct flock range = {.l_type = kind,
@@ -144,8 +144,9 @@ std::string encode(const Prediction& prediction) {
   json["calibrated"] = prediction.is_calibrated;
   json["recipes"] = prediction.recipes;
   json["data_figures"] = prediction.data_figures;
+  json["blind_spots"] = Json::array();
   for (const auto& spot : prediction.insensitive_times)
-    each_blind_spot_field(spot, writer(json["blind_spots"].emplace_back()));
+    each_insensitive_time_field(spot, writer(json["blind_spots"].emplace_back()));
   auto& jobs = json["jobs"] = Json::array();
   for (const auto& job : prediction.jobs) each_job_field(job, writer(jobs.emplace_back()));
   return json.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
@@ -163,11 +164,11 @@ std::optional<Prediction> decode(std::string_view text) {
     for (const auto& job : json.at("jobs")) each_job_field(prediction.jobs.emplace_back(), reader(job));
     if (const auto ends = json.find("interval_s"); ends != json.end())
       prediction.interval = {Seconds(ends->at(0).get<double>()), Seconds(ends->at(1).get<double>())};
-    prediction.is_calibrated = json.value("calibrated", false);
-    prediction.recipes = json.value("recipes", prediction.recipes);
-    prediction.data_figures = json.value("data_figures", prediction.data_figures);
-    for (const auto& spot : json.value("blind_spots", Json::array()))
-      each_blind_spot_field(prediction.insensitive_times.emplace_back(), reader(spot));
+    prediction.is_calibrated = json.at("calibrated");
+    prediction.recipes = json.at("recipes").get<std::vector<std::string>>();
+    prediction.data_figures = json.at("data_figures").get<std::map<std::string, double>>();
+    for (const auto& spot : json.at("blind_spots"))
+      each_insensitive_time_field(prediction.insensitive_times.emplace_back(), reader(spot));
     return prediction;
   } catch (const Json::exception&) {
     return std::nullopt;

@@ -1,5 +1,6 @@
-// The predictions that a study's folder holds, one file for each, named by the fingerprint of its inputs.
-// Processes that share a folder share the work: each claims a simulation with a lock, which ends with it.
+// The predictions in a study's folder. Each has a file, named by the fingerprint of its inputs. Processes
+// that share a folder share the work: each claims a simulation with a lock, which is released when the
+// process ends.
 #pragma once
 
 #include <filesystem>
@@ -13,7 +14,7 @@ namespace forerun::study {
 
 class Store {
  public:
-  // What `others` hold is copied in when it is asked for.
+  // A prediction that is found in one of the `others` folders is copied into this one.
   Store(const std::filesystem::path& folder, std::vector<std::filesystem::path> others);
   Store(const Store&) = delete;
   Store& operator=(const Store&) = delete;
@@ -22,7 +23,8 @@ class Store {
   std::optional<Prediction> find(const std::string& key) const;
   void keep(const std::string& key, const Prediction& prediction) const;
 
-  // False while another process has it. On a file system without locks, always true.
+  // Returns false while another process holds the claim. On a file system without locks, it always returns
+  // true.
   bool claim(const std::string& key) const;
   void release(const std::string& key) const;
 
@@ -34,7 +36,7 @@ class Store {
 
 std::string encode(const Prediction& prediction);
 
-// Empty if the text is damaged, or in a later format.
+// Returns nothing if the text is damaged, or if it has a later format.
 std::optional<Prediction> decode(std::string_view text);
 
 }  // namespace forerun::study

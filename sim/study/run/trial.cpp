@@ -2,15 +2,16 @@
 
 #include <algorithm>
 
+#include "analysis/predict.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "engine/simulation.hpp"
+#include "model/gpu/gpu_memory.hpp"
 #include "study/run/store.hpp"
 
 namespace forerun::study {
 namespace {
 
-// A reason has to fit in a row.
+// Shortens a message so that it fits in a table row.
 std::string in_one_line(std::string_view message) {
   constexpr int most_lines = 3;
   constexpr std::size_t longest = 400;
@@ -23,23 +24,18 @@ std::string in_one_line(std::string_view message) {
   return text.size() > longest ? text.substr(0, text.rfind(' ', longest)) + " ..." : text;
 }
 
-std::map<std::string, double> data_figures_of(const Result& result) {
-  std::map<std::string, double> figures;
-  if (const auto& io = result.io; io.bytes_wanted > Bytes() || !result.epochs.empty())
-    figures = {{"bytes_wanted", io.bytes_wanted.value()},
-               {"bytes_read", io.data_bytes_read.value()},
-               {"bytes_fetched", io.bytes_fetched.value()},
-               {"reads", static_cast<double>(io.data_reads)},
-               {"staging_s", io.staging_time.value()}};
-  if (const auto& use = result.allocations; !use.allocator.empty())
-    figures.insert(
-        {{"gpu_reserved_bytes", use.peak_reserved.value()}, {"gpu_fragmentation", use.fragmentation}});
-  for (const auto& epoch : result.epochs) {
-    figures.emplace("first_epoch_s", epoch.time.value());
-    figures["gpu_wait_s"] += epoch.data_stall.value();
+std::map<std::string, double> statistic_columns_of(const Result& result) {
+  std::map<std::string, double> values;
+  for (const auto& entry : result.statistics.entries) {
+    if (entry.is_relevant && !entry.statistic->column.empty())
+      values.emplace(entry.statistic->column, entry.value);
   }
-  if (const auto steady = steady_epoch(result.epochs)) figures["steady_epoch_s"] = steady->time.value();
-  return figures;
+  for (const auto& epoch : result.epochs) {
+    values.emplace("first_epoch_s", epoch.time.value());
+    values["gpu_wait_s"] += epoch.data_stall.value();
+  }
+  if (const auto steady = steady_epoch(result.epochs)) values["steady_epoch_s"] = steady->time.value();
+  return values;
 }
 
 Prediction prediction_of(const Result& result) {
@@ -55,7 +51,7 @@ Prediction prediction_of(const Result& result) {
                         .interval = result.interval ? result.interval : result.compute_bounds,
                         .is_calibrated = result.interval.has_value(),
                         .recipes = result.recipes,
-                        .data_figures = data_figures_of(result),
+                        .data_figures = statistic_columns_of(result),
                         .insensitive_times = result.insensitive_times};
   if (result.bottlenecks.empty()) return {Status::failed, "the workload takes no time"};
   prediction.limited_by = result.bottlenecks.front().resource.parameter;
@@ -96,7 +92,7 @@ std::string run_trial(const Scenario& scenario, traces::Recordings& recordings,
   engine::Simulation simulation(scenario, recordings);
   if (simulation.fingerprint() != fingerprint) return {};
   try {
-    return encode(prediction_of(simulation.run()));
+    return encode(prediction_of(analysis::predict(simulation)));
   } catch (const InputError& error) {
     return encode({Status::invalid, error.cause()});
   } catch (const model::OutOfGpuMemory& failure) {

@@ -1,4 +1,4 @@
-// What a child process does with one scenario of a study, and how its parent reads the answer.
+// Checks or runs one scenario of a study in a child process, and reads the child's answer in the parent.
 #pragma once
 
 #include <optional>
@@ -11,19 +11,20 @@
 
 namespace forerun::study {
 
-// Checks the scenario without running it. Throws InputError unless the fault is this one design's.
+// Checks the scenario without running it. Throws InputError for an error that is not specific to this design.
 std::string check_trial(const Scenario& scenario, traces::Recordings& recordings);
 
-// Why the scenario cannot run. If it can, the child's text is its fingerprint.
+// Returns the reason why the scenario cannot run. If it can run, the child's text is its fingerprint.
 std::optional<Prediction> read_fault(const ChildResult& end, const ChildLimits& limits);
 
 std::string run_trial(const Scenario& scenario, traces::Recordings& recordings,
                       const std::string& fingerprint);
 
-// Throws InputError if the inputs no longer had that fingerprint.
+// Throws InputError if the inputs have changed since their fingerprint was taken.
 Prediction read_run(const ChildResult& end, const ChildLimits& limits);
 
-// Whether it would come out the same again. A crash may be the machine's fault, and a limit may be raised.
+// Whether another attempt would give the same result. A crash may be caused by the computer, and a limit may
+// be raised.
 bool is_final(const ChildResult& end, const ChildLimits& limits);
 bool still_holds(const Prediction& prediction, const ChildLimits& limits);
 

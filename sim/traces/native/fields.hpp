@@ -1,4 +1,4 @@
-// A record's fields as values. Each throws Malformed for one that is out of range.
+// Converts the fields of a record to values. Each function throws Malformed for a field that is out of range.
 #pragma once
 
 #include <limits>

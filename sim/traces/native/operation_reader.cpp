@@ -1,18 +1,12 @@
 #include <algorithm>
 
 #include "ops/box.hpp"
-#include "ops/strided.hpp"
 #include "traces/native/fields.hpp"
 #include "traces/native/operations.hpp"
 #include "traces/native/selections.hpp"
 
 namespace forerun::traces::native {
 namespace {
-
-// Of the fields that a record may add to its layout.
-Field optional(Fields fields, std::size_t at, Field otherwise = 0) {
-  return at < fields.size() ? fields[at] : otherwise;
-}
 
 std::vector<Rank> members_of(const std::vector<Field>& runs, int ranks) {
   std::vector<Rank> members;
@@ -89,72 +83,79 @@ Rank OperationReader::peer(Field field) const {
   return static_cast<Rank>(within(field, no_peer, shared_.ranks() - 1));
 }
 
-const Communicator* OperationReader::communicator(Field id) const {
-  return id == none ? nullptr : defined(communicators_, id);
+template <class T>
+void OperationReader::read_field(const OperationField& field, Field value, T& member) {
+  if constexpr (std::is_same_v<T, const Communicator*>) {
+    member = value == none && field.low == none ? nullptr : defined(communicators_, value);
+  } else if constexpr (std::is_same_v<T, const FileSet*>) {
+    file_ = defined(files_, value);
+    member = file_.set;
+  } else if constexpr (std::is_same_v<T, bool>) {
+    member = value != 0;
+  } else if constexpr (std::is_enum_v<T>) {
+    member = static_cast<T>(within(value, 0, field.high));
+  } else if constexpr (std::is_integral_v<T>) {
+    if (field.role == OperationField::Role::file_index && !file_.set->paths.empty()) value = file_.index;
+    const Field high = field.role == OperationField::Role::peer ? shared_.ranks() - 1 : field.high;
+    member = static_cast<T>(within(value, field.low, std::min<Field>(high, std::numeric_limits<T>::max())));
+  } else if constexpr (!std::is_same_v<T, RecorderOnly>) {
+    member = amount<T>(value);
+  }
 }
 
-op::Collective OperationReader::collective(Fields fields, Rank rank) {
-  const Communicator* among = defined(communicators_, fields[1]);
-  blocks_.clear();
-  for (const Field block : fields.subspan(5)) blocks_.push_back(amount<Bytes>(block));
-  if (among->member_of(rank) == Communicator::not_a_member ||
-      (!blocks_.empty() && std::ssize(blocks_) != among->size()))
-    throw Malformed("a collective does not fit its communicator");
-  return {among,
-          amount<Bytes>(fields[3]),
-          blocks_,
-          fields[4],
-          static_cast<int>(within(fields[2], 0, among->size() - 1)),
-          choice(fields[0] & ~kind_on_gpu, CollectiveKind::exscan),
-          (fields[0] & kind_on_gpu) != 0};
+template <class Op>
+std::optional<Operation::Action> OperationReader::read_operation(const Record& record, Rank rank) {
+  using enum OperationField::Role;
+  Op operation;
+  Fields rest = record.fields;
+  Field flag = 0;
+  for_each_field(operation, [&]<class T>(const OperationField& field, T& member) {
+    if constexpr (std::is_same_v<T, std::span<const Bytes>>) {
+      blocks_.clear();
+      for (const Field block : rest) blocks_.push_back(amount<Bytes>(block));
+      member = blocks_;
+    } else if constexpr (std::is_same_v<T, Fields>) {
+      member = rest;
+    } else if (field.role == next_record) {
+      read_field(field, static_cast<Field>(record.kind) - *Op::type.record, member);
+    } else if (field.role == gpu_flag) {
+      read_field(field, flag = rest.front() & kind_on_gpu, member);
+    } else if (field.role == call_time) {
+      read_field(field, to_field(to_seconds(record.timing.value_or(Timing()).call).value()), member);
+    } else if (!rest.empty()) {
+      read_field(field, rest.front() - std::exchange(flag, 0), member);
+      rest = rest.subspan(1);
+    }
+  });
+  if constexpr (requires { operation.is_valid(rank); }) {
+    if (!operation.is_valid(rank))
+      throw Malformed("the fields of a " + std::string(Op::type.record_name) +
+                      " record contradict each other");
+  }
+  // The size of a recorded file is the furthest offset that the recording reached.
+  if constexpr (std::is_same_v<Op, op::FileAccess>) {
+    if (auto& sizes = file_.set->sizes; !file_.set->paths.empty())
+      sizes[operation.index] = std::max(sizes[operation.index], operation.offset + operation.bytes);
+  }
+  return operation;
 }
 
-op::GpuCollective OperationReader::gpu_collective(Fields fields, Rank rank) const {
-  const Communicator* among = defined(communicators_, fields[1]);
-  const auto kind = choice(fields[0], CollectiveKind::exscan);
-  if (among->member_of(rank) == Communicator::not_a_member || !is_in_nccl(kind))
-    throw Malformed("a collective does not fit its communicator");
-  return {among,
-          amount<Bytes>(fields[3]),
-          integer(fields[4], no_stream),
-          static_cast<int>(within(fields[2], 0, among->size() - 1)),
-          static_cast<int>(within(fields[5], 0, among->size())),
-          kind,
-          fields[6] != 0};
-}
-
-op::GpuMessage OperationReader::gpu_message(Fields fields) const {
-  return {defined(communicators_, fields[0]),
-          amount<Bytes>(fields[2]),
-          peer(within(fields[1], 0, most_ranks)),
-          integer(fields[3], no_stream),
-          fields[4] != 0,
-          fields[5] != 0,
-          fields[6] != 0};
-}
-
-op::FileAccess OperationReader::access(const Record& record) const {
-  const auto& fields = record.fields;
-  const auto [set, index] = defined(files_, fields[0]);
-  op::FileAccess call{.files = set,
-                      .index = set->paths.empty() ? within(fields[1], 0, Field{1} << 62U) : index,
-                      .writes = record.kind == Kind::write,
-                      .recorded = to_seconds(record.timing.value_or(Timing()).call)};
-  if (record.kind == Kind::metadata) return call;
-  call.offset = amount<Bytes>(fields[2]);
-  call.bytes = amount<Bytes>(fields[3]);
-  call.is_metadata = optional(fields, 4) != 0;
-  if (!set->paths.empty()) set->sizes[index] = std::max(set->sizes[index], call.offset + call.bytes);
-  return call;
-}
-
-op::ViewAccess OperationReader::view_access(Fields fields, Rank rank) const {
-  const Communicator* among = communicator(fields[2]);
-  if (!Strided::is_valid(fields.subspan(4)) ||
-      (among != nullptr && among->member_of(rank) == Communicator::not_a_member))
-    throw Malformed("a view is not well formed");
-  return {defined(files_, fields[0]).set, within(fields[1], 0, Field{1} << 62U), among, fields.subspan(4),
-          fields[3] != 0};
+std::optional<Operation::Action> OperationReader::read_any_operation(const Record& record, Rank rank) {
+  static const auto readers = [] {
+    std::array<decltype(&OperationReader::read_any_operation), std::numeric_limits<std::uint8_t>::max() + 1>
+        by_kind{};
+    for_each_operation_type([&]<class Op>(const Op& operation) {
+      if constexpr (Op::type.record.has_value()) {
+        const auto reader = by_kind.at(*Op::type.record) = &OperationReader::read_operation<Op>;
+        for_each_field(operation, [&](const OperationField& field, const auto& /*member*/) {
+          if (field.role == OperationField::Role::next_record) by_kind.at(*Op::type.record + 1) = reader;
+        });
+      }
+    });
+    return by_kind;
+  }();
+  const auto reader = readers[static_cast<std::size_t>(record.kind)];
+  return reader != nullptr ? (this->*reader)(record, rank) : std::nullopt;
 }
 
 std::optional<Operation::Action> OperationReader::selection(Fields fields) {
@@ -177,7 +178,8 @@ std::optional<Operation::Action> OperationReader::read(const Record& record, Ran
   const auto& f = record.fields;
   switch (record.kind) {
     case Kind::communicator: {
-      const Definitions::Origin origin{communicator(f[1]), {f.begin() + 2, f.end()}};
+      const Definitions::Origin origin{f[1] == none ? nullptr : defined(communicators_, f[1]),
+                                       {f.begin() + 2, f.end()}};
       communicators_[f[0]] = &shared_.communicator(origin, origins_[origin]++);
       return std::nullopt;
     }
@@ -198,55 +200,7 @@ std::optional<Operation::Action> OperationReader::read(const Record& record, Ran
       if (Dataset* unnamed = defined(datasets_, f[0]).first) unnamed->name = record.text;
       return std::nullopt;
     case Kind::selection: return selection(f);
-    case Kind::view_access: return view_access(f, rank);
-    case Kind::mark: return op::Mark{choice(f[0], op::Mark::Of::window_round), amount<Bytes>(f[1]).value()};
-    case Kind::compute:
-      return op::Compute{amount<Seconds>(f[0]), amount<Flops>(f[1]), amount<Bytes>(f[2]),
-                         integer(optional(f, 3))};
-    case Kind::kernel:
-      return op::Kernel{amount<Seconds>(f[0]),
-                        amount<Flops>(f[1]),
-                        amount<Bytes>(f[2]),
-                        integer(optional(f, 3, no_stream), no_stream),
-                        choice(optional(f, 4), Precision::fp8),
-                        optional(f, 5) != 0,
-                        optional(f, 6) != 0};
-    case Kind::gpu_sync:
-      return op::GpuSync{choice(f[0], op::GpuSync::Action::for_device), integer(f[1]), f[2]};
-    case Kind::gpu_memory:
-      return op::GpuMemory{f[0], bytes_of(within(f[1], 0, Field{1} << 60U)), integer(f[2]), f[3] != 0,
-                           f[4] != 0};
-    case Kind::gpu_collective: return gpu_collective(f, rank);
-    case Kind::gpu_message: return gpu_message(f);
-    case Kind::delay:
-      return op::Delay{amount<Seconds>(f[0]), choice(f[1], Category::idle),
-                       within(optional(f, 2), 0, Field{1} << 50U)};
-    case Kind::send:
-      if (f[1] == any_source) throw Malformed("a send has a wildcard");
-      return op::Send{
-          defined(communicators_, f[0]), peer(f[1]), integer(f[2], any_tag), amount<Bytes>(f[3]), f[4],
-          choice(f[5], SendMode::ready), f[6] != 0,  optional(f, 7) != 0};
-    case Kind::receive:
-      return op::Receive{communicator(f[0]), peer(f[1]), integer(f[2], any_tag), f[4], f[6] != 0};
-    case Kind::probe: return op::Probe{communicator(f[0]), peer(f[1]), integer(f[2], any_tag), f[3] != 0};
-    case Kind::wait: return op::Wait{f.subspan(2), choice(f[0], op::Wait::Mode::oldest), f[1] != 0};
-    case Kind::control: return op::Control{f.subspan(1), choice(f[0], op::Control::Action::free)};
-    case Kind::collective: return collective(f, rank);
-    case Kind::copy:
-      return op::Copy{amount<Bytes>(f[0]), choice(f[1], op::Copy::To::peer),
-                      integer(f[2]),       integer(optional(f, 3, no_stream), no_stream),
-                      optional(f, 4) != 0, amount<Seconds>(optional(f, 5))};
-    case Kind::read:
-    case Kind::write: return access(record);
-    case Kind::metadata: {
-      const auto call = access(record);
-      return op::FileMetadata{call.files, call.index, call.recorded,
-                              choice(optional(f, 2), FileAction::stage)};
-    }
-    case Kind::iteration: return op::Iteration{f[0], integer(f[1])};
-    case Kind::signal: return op::Signal{f.subspan(1), f[0]};
-    case Kind::await: return op::Await{f[0], integer(f[1]), choice(f[2], Category::idle)};
-    default: return std::nullopt;
+    default: return read_any_operation(record, rank);
   }
 }
 

@@ -1,4 +1,5 @@
-#include <boost/hof/match.hpp>
+#include <ranges>
+#include <utility>
 
 #include "traces/native/operations.hpp"
 
@@ -6,9 +7,13 @@ namespace forerun::traces::native {
 namespace {
 
 template <class Value>
-Field field(Value value) {
+Field encoded(Value value) {
   if constexpr (requires { value.value(); }) {
     return to_field(value.value());
+  } else if constexpr (std::is_same_v<Value, double>) {
+    return to_field(value);
+  } else if constexpr (std::is_same_v<Value, RecorderOnly>) {
+    return 0;
   } else {
     return static_cast<Field>(value);
   }
@@ -21,11 +26,10 @@ OperationWriter::OperationWriter(int ranks, Sink sink) : sink_(std::move(sink)) 
   id_of(&world);
 }
 
-void OperationWriter::put(Kind kind, std::initializer_list<Field> fields, std::span<const Field> more,
+void OperationWriter::put(Kind kind, std::vector<Field> fields, std::span<const Field> more,
                           std::string_view text) {
-  fields_.assign(fields);
-  fields_.insert(fields_.end(), more.begin(), more.end());
-  sink_({kind, fields_, text});
+  fields.insert(fields.end(), more.begin(), more.end());
+  sink_({kind, fields, text});
 }
 
 Field OperationWriter::id_of(const Communicator* communicator) {
@@ -43,99 +47,48 @@ Field OperationWriter::id_of(const Communicator* communicator) {
 Field OperationWriter::id_of(const FileSet* files) {
   const auto [entry, is_new] = files_.try_emplace(files, std::ssize(files_) + 1);
   if (!is_new) return entry->second;
-  put(Kind::file, {entry->second, 1, field(files->stripe_size), files->stripe_count, files->is_shared}, {},
+  put(Kind::file, {entry->second, 1, encoded(files->stripe_size), files->stripe_count, files->is_shared}, {},
       files->name);
   std::vector<Field> components;
   for (const auto& [end, size, count] : files->components)
-    components.insert(components.end(), {end < Bytes::infinite() ? field(end) : 0, field(size), count});
+    components.insert(components.end(), {end < Bytes::infinite() ? encoded(end) : 0, encoded(size), count});
   const auto& hints = files->hints;
   put(Kind::file_settings,
-      {entry->second, field(files->tier), field(files->caching),
-       field(files->is_copied_whole() ? files->staging : FileSet::Staging::none), files->has_own_directories,
-       files->count, field(files->size), hints.aggregators, field(hints.buffer), field(hints.read_sieve),
-       field(hints.write_sieve), field(hints.gathers_reads), field(hints.gathers_writes),
-       field(hints.sieves_reads), field(hints.sieves_writes)},
+      {entry->second, encoded(files->tier), encoded(files->caching),
+       encoded(files->is_copied_whole() ? files->staging : FileSet::Staging::none),
+       files->has_own_directories, files->count, encoded(files->size), hints.aggregators,
+       encoded(hints.buffer), encoded(hints.read_sieve), encoded(hints.write_sieve),
+       encoded(hints.gathers_reads), encoded(hints.gathers_writes), encoded(hints.sieves_reads),
+       encoded(hints.sieves_writes)},
       components);
   return entry->second;
 }
 
+template <class Op>
+void OperationWriter::write_fields(const Op& operation) {
+  using enum OperationField::Role;
+  if (!Op::type.record) throw std::logic_error(std::string(Op::type.title) + " cannot be stored in a trace");
+  Field kind = *Op::type.record;
+  Field flag = 0;
+  fields_.clear();
+  for_each_field(operation, [&]<class T>(const OperationField& field, const T& member) {
+    if constexpr (std::is_pointer_v<T>) {
+      fields_.push_back(id_of(member));
+    } else if constexpr (std::ranges::range<T>) {
+      for (const auto item : member) fields_.push_back(encoded(item));
+    } else if (field.role == next_record) {
+      kind += encoded(member);
+    } else if (field.role == gpu_flag) {
+      flag = encoded(member) * kind_on_gpu;
+    } else if (field.role != call_time) {
+      fields_.push_back(encoded(member) + std::exchange(flag, 0));
+    }
+  });
+  sink_({static_cast<Kind>(kind), fields_});
+}
+
 void OperationWriter::write(const Operation::Action& action) {
-  const auto put_one = boost::hof::match(
-      [&](const op::Compute& work) {
-        put(Kind::compute, {field(work.time), field(work.flops), field(work.memory), work.phase});
-      },
-      [&](const op::Kernel& work) {
-        put(Kind::kernel, {field(work.time), field(work.flops), field(work.memory), work.stream,
-                           field(work.precision), work.is_recorded, work.is_fixed});
-      },
-      [&](const op::GpuSync& sync) {
-        put(Kind::gpu_sync, {field(sync.action), sync.stream, sync.event});
-      },
-      [&](const op::GpuMemory& call) {
-        put(Kind::gpu_memory, {call.block, field(call.bytes), call.stream, call.frees, call.is_recorded});
-      },
-      [&](const op::GpuCollective& call) {
-        put(Kind::gpu_collective, {field(call.kind), id_of(call.communicator), call.root, field(call.bytes),
-                                   call.stream, call.callers, call.is_recorded});
-      },
-      [&](const op::GpuMessage& call) {
-        put(Kind::gpu_message, {id_of(call.communicator), call.peer, field(call.bytes), call.stream,
-                                call.sends, call.joins_next, call.is_recorded});
-      },
-      [&](const op::Delay& delay) {
-        put(Kind::delay, {field(delay.time), field(delay.category), delay.failed_polls});
-      },
-      [&](const op::Send& send) {
-        put(Kind::send, {id_of(send.communicator), send.to, send.tag, field(send.bytes), send.request,
-                         field(send.mode), send.persistent, send.is_on_gpu});
-      },
-      [&](const op::Receive& receive) {
-        put(Kind::receive, {id_of(receive.communicator), receive.from, receive.tag, 0, receive.request, 0,
-                            receive.persistent});
-      },
-      [&](const op::Probe& probe) {
-        put(Kind::probe, {id_of(probe.communicator), probe.from, probe.tag, probe.blocks});
-      },
-      [&](const op::Wait& wait) {
-        put(Kind::wait, {field(wait.wait_mode), wait.blocks}, wait.requests);
-      },
-      [&](const op::Control& control) { put(Kind::control, {field(control.action)}, control.requests); },
-      [&](const op::Collective& call) {
-        std::vector<Field> blocks;
-        for (const Bytes block : call.blocks) blocks.push_back(field(block));
-        put(Kind::collective,
-            {field(call.kind) + (call.is_on_gpu ? kind_on_gpu : 0), id_of(call.communicator), call.root,
-             field(call.bytes), call.request},
-            blocks);
-      },
-      [&](const op::Copy& copy) {
-        put(Kind::copy, {field(copy.bytes), field(copy.to), copy.peer, copy.stream, copy.is_pageable,
-                         field(copy.recorded)});
-      },
-      [&](const op::FileAccess& access) {
-        put(access.writes ? Kind::write : Kind::read,
-            {id_of(access.files), access.index, field(access.offset), field(access.bytes),
-             access.is_metadata});
-      },
-      [&](const op::FileMetadata& call) {
-        put(Kind::metadata, {id_of(call.files), call.index, field(call.action)});
-      },
-      [&](const op::ViewAccess& access) {
-        put(Kind::view_access, {id_of(access.files), access.index, id_of(access.communicator), access.writes},
-            access.shape);
-      },
-      [&](const op::Selection&) { throw std::logic_error("a selection was not lowered"); },
-      [&](const op::Mark& mark) {
-        put(Kind::mark, {field(mark.what), to_field(mark.amount)});
-      },
-      [&](const op::Iteration& top) {
-        put(Kind::iteration, {top.index, top.depth});
-      },
-      [&](const op::Signal& signal) { put(Kind::signal, {signal.request}, signal.semaphores); },
-      [&](const op::Await& await) {
-        put(Kind::await, {await.semaphore, await.count, field(await.category)});
-      });
-  std::visit(put_one, action);
+  std::visit([this](const auto& operation) { write_fields(operation); }, action);
 }
 
 }  // namespace forerun::traces::native

@@ -1,4 +1,4 @@
-// Operations as records, and back, with the communicators and files that they refer to.
+// Converts operations to records and back, together with the communicators and files that they refer to.
 #pragma once
 
 #include <functional>
@@ -19,7 +19,9 @@ class OperationWriter {
   void write(const Operation::Action& action);
 
  private:
-  void put(Kind kind, std::initializer_list<Field> fields, std::span<const Field> more = {},
+  template <class Op>
+  void write_fields(const Op& operation);
+  void put(Kind kind, std::vector<Field> fields, std::span<const Field> more = {},
            std::string_view text = {});
   Field id_of(const Communicator* communicator);
   Field id_of(const FileSet* files);
@@ -30,7 +32,7 @@ class OperationWriter {
   std::map<const FileSet*, Field> files_;
 };
 
-// What the processes of a trace have in common.
+// The communicators, files and datasets that the processes of a trace share.
 class Definitions {
  public:
   struct File {
@@ -42,14 +44,15 @@ class Definitions {
 
   int ranks() const { return recording_.world().size(); }
 
-  // The processes' communicators are the same if they have the same parent and members, and as many such
-  // before.
+  // Two processes mean the same communicator if its parent and its members are the same, and if each has
+  // defined equally many such communicators before.
   using Origin = std::pair<const Communicator*, std::vector<Field>>;
   const Communicator& communicator(const Origin& origin, int earlier);
 
   File file(const Record& definition);
 
-  // The same for all processes that describe it alike, and as large as it ever grew.
+  // Returns the same dataset to all processes that describe it in the same way, with the largest shape that
+  // any has given.
   Dataset* dataset(Dataset described);
 
   const Communicator& world() const { return recording_.world(); }
@@ -67,26 +70,27 @@ class OperationReader {
  public:
   explicit OperationReader(Definitions& shared) : shared_(shared) {}
 
-  // Takes note of a definition. Of an operation, returns the action, whose spans last until the next call.
+  // Stores a definition, or returns the action of an operation. The action's spans are valid until the next
+  // call.
   std::optional<Operation::Action> read(const Record& record, Rank rank);
 
   const std::string& path_of(Field file) const;
   Rank peer(Field field) const;
 
  private:
-  const Communicator* communicator(Field id) const;
-  op::Collective collective(Fields fields, Rank rank);
-  op::GpuCollective gpu_collective(Fields fields, Rank rank) const;
-  op::GpuMessage gpu_message(Fields fields) const;
-  op::FileAccess access(const Record& record) const;
-  op::ViewAccess view_access(Fields fields, Rank rank) const;
+  template <class T>
+  void read_field(const OperationField& field, Field value, T& member);
+  template <class Op>
+  std::optional<Operation::Action> read_operation(const Record& record, Rank rank);
+  std::optional<Operation::Action> read_any_operation(const Record& record, Rank rank);
   std::optional<Operation::Action> selection(Fields fields);
 
   Definitions& shared_;
   std::map<Field, const Communicator*> communicators_;
   std::map<Definitions::Origin, int> origins_;
   std::map<Field, Definitions::File> files_;
-  std::map<Field, std::pair<Dataset*, Extents>> datasets_;  // with the shape that it had
+  std::map<Field, std::pair<Dataset*, Extents>> datasets_;  // with the shape at its definition
+  Definitions::File file_{};                                // the file that the current record names
   std::vector<Bytes> blocks_;
   std::vector<std::int64_t> boxes_;
 };

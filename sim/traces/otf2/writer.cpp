@@ -75,7 +75,7 @@ class RankWriter {
  public:
   struct Shared {
     WriterDefinitions definitions;
-    MessageMatcher postbox;
+    MessageMatcher matcher;
     Omissions losses;
     FlopRate speed;
   };
@@ -157,17 +157,17 @@ class RankWriter {
   }
 
   void write(const op::Receive& receive) {
-    const auto letter = shared_.postbox.take(rank_, receive);
-    if (!letter) return lose("a receive without its send");
+    const auto message = shared_.matcher.take(rank_, receive);
+    if (!message) return lose("a receive without its send");
     if (receive.from == any_source) lose("a receive from any rank", "takes its senders in turn");
-    const auto comm = reference_to(letter->communicator);
-    const auto from = letter->communicator->member_of(letter->from);
+    const auto comm = reference_to(message->communicator);
+    const auto from = message->communicator->member_of(message->from);
     within(call_name("recv", receive.request), [&] {
       if (receive.request == blocking)
-        return OTF2_EvtWriter_MpiRecv(out_, nullptr, now_, from, comm, letter->tag, whole(letter->bytes));
+        return OTF2_EvtWriter_MpiRecv(out_, nullptr, now_, from, comm, message->tag, whole(message->bytes));
       return OTF2_EvtWriter_MpiIrecvRequest(
           out_, nullptr, now_, open(receive.request, [=, this](std::uint64_t id) {
-            OTF2_EvtWriter_MpiIrecv(out_, nullptr, now_, from, comm, letter->tag, whole(letter->bytes), id);
+            OTF2_EvtWriter_MpiIrecv(out_, nullptr, now_, from, comm, message->tag, whole(message->bytes), id);
           }));
     });
   }
@@ -240,8 +240,11 @@ class RankWriter {
     if (mark.what == op::Mark::Of::window_end) lose("the steps that a window stands for");
   }
 
-  template <class Other>
-  void write(const Other& /*takes_no_time*/) {}
+  void write(const op::GpuSync& /*sync*/) {}
+  void write(const op::GpuMemory& /*call*/) {}
+  void write(const op::Iteration& /*top*/) {}
+  void write(const op::Signal& /*signal*/) {}
+  void write(const auto& other) { lose(fmt::format("the operation {}", other.type.title)); }
 
   OTF2_EvtWriter* out_;
   Rank rank_;

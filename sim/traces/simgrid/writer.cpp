@@ -11,6 +11,7 @@
 
 #include "core/io/files.hpp"
 #include "core/io/staging_folder.hpp"
+#include "ops/persistent_requests.hpp"
 #include "traces/omissions.hpp"
 #include "traces/simgrid/line.hpp"
 
@@ -19,7 +20,7 @@ namespace {
 
 constexpr int byte_type = 6;  // MPI_BYTE
 
-// Operations do not say how much is received, and SMPI takes any size that is large enough.
+// Receives do not state their size, and SMPI accepts any size that is large enough.
 Bytes largest_transfer(Program& program, Omissions& losses) {
   Bytes largest(1);
   for (Rank rank = 0; rank < program.facts().job.ranks; ++rank) {
@@ -47,7 +48,8 @@ struct Receives {
   std::map<std::int64_t, Location> never_awaited;
 };
 
-// If a rank posts N more receives than it is sent messages, these are its last N that are never awaited.
+// If a rank posts N more receives than it is sent messages, the unmatched receives are the last N that it
+// never waits for.
 std::set<std::int64_t> unanswered(const Receives& receives, Omissions& losses) {
   std::set<std::int64_t> numbers;
   for (const auto& [number, where] : receives.never_awaited | std::views::reverse) {
@@ -85,8 +87,8 @@ class RankWriter {
  private:
   struct Open {
     Label request;
-    std::string name;      // by which a wait knows it
-    std::int64_t receive;  // its number, or -1 for a send
+    std::string name;      // the text by which a wait names the request
+    std::int64_t receive;  // the receive's number, or -1 for a send
     Location where;
   };
 
@@ -136,41 +138,33 @@ class RankWriter {
   void write(const op::Iteration& /*top*/) {}
   void write(const op::Await& /*await*/) { lose("a wait for another thread or process"); }
   void write(const op::Signal& /*signal*/) {}
+  void write(const auto& other) { lose(fmt::format("the operation {}", other.type.title)); }
 
   void write(const op::Send& send) {
-    if (send.persistent) return keep(send);
+    if (send.persistent) return persistent_.define(send);
     if (send.mode == SendMode::synchronous || send.mode == SendMode::buffered)
       lose("a synchronous or buffered send", "is written as a standard one");
-    if (send.to != no_peer)
-      post("send", send.communicator, send.request, rank_, send.to, send.tag, send.bytes);
+    if (send.to != no_peer) post(true, send.communicator, send.request, rank_, send.to, send.tag, send.bytes);
   }
 
   void write(const op::Receive& receive) {
-    if (receive.persistent) return keep(receive);
+    if (receive.persistent) return persistent_.define(receive);
     if (receive.from == no_peer) return;
-    post("recv", receive.communicator, receive.request,
+    post(false, receive.communicator, receive.request,
          receive.from == any_source ? smpi::any_source : receive.from, rank_,
          receive.tag == any_tag ? smpi::any_tag : receive.tag, largest_);
   }
 
-  void post(std::string_view verb, const Communicator* among, Label request, Rank from, Rank to, int tag,
-            Bytes bytes) {
-    const auto receive = verb == "recv" ? receives_[to].posted++ : -1;
+  void post(bool sends, const Communicator* among, Label request, Rank from, Rank to, int tag, Bytes bytes) {
+    const auto receive = sends ? -1 : receives_[to].posted++;
     if (left_out.contains(receive)) return;
     if (receive < 0) ++receives_[to].sent;
     if (among != nullptr && among->id() != 0)
       lose("a message on another communicator", "is written as one on the world");
-    line("{}{} {} {} {:.0f} {}", request == blocking ? "" : "i", verb, verb == "send" ? to : from, tag,
-         bytes.value(), byte_type);
+    line("{}{} {} {} {:.0f} {}", request == blocking ? "" : "i", sends ? "send" : "recv", sends ? to : from,
+         tag, bytes.value(), byte_type);
     if (request != blocking)
       open_.push_back({request, fmt::format("{} {} {}", from, to, tag), receive, where_});
-  }
-
-  template <class Message>
-  void keep(Message message) {
-    if (started_.erase(message.request) > 0) persistent_.erase(message.request);
-    message.persistent = false;
-    persistent_.emplace(message.request, message);
   }
 
   void write(const op::Control& control) {
@@ -183,9 +177,7 @@ class RankWriter {
         });
         continue;
       }
-      started_.insert(request);
-      for (auto [kept, end] = persistent_.equal_range(request); kept != end; ++kept)
-        std::visit([this](const auto& message) { write(message); }, kept->second);
+      persistent_.start(request, [this](const auto& message, const Location&) { write(message); });
     }
   }
 
@@ -263,8 +255,7 @@ class RankWriter {
   Omissions& losses_;
   Location where_;
   std::list<Open> open_;
-  std::multimap<Label, std::variant<op::Send, op::Receive>> persistent_;
-  std::set<Label> started_;
+  PersistentRequests persistent_;
 };
 
 }  // namespace

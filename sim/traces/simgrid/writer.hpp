@@ -1,4 +1,4 @@
-// Writes a program as a SimGrid time-independent trace, which smpirun -replay takes.
+// Writes a program as a SimGrid time-independent trace, for `smpirun -replay`.
 #pragma once
 
 #include <filesystem>
@@ -7,7 +7,8 @@
 
 namespace forerun::traces {
 
-// `index` lists one file for each rank, in a folder beside it. Returns what the format could not hold.
+// `index` lists one file for each rank, in a folder beside it. Returns warnings about what the format cannot
+// hold.
 std::vector<std::string> write_simgrid_trace(Program& program, const std::filesystem::path& index);
 
 }  // namespace forerun::traces

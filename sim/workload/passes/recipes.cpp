@@ -44,7 +44,7 @@ std::string hint_lines(const IoHints& hints) {
   return fmt::to_string(fmt::join(lines, "\\n"));
 }
 
-// Text in a comment or a command must not end its line.
+// Quotes a name for the shell, and replaces control characters, which could end a comment or a command.
 std::string quoted(std::string name) {
   std::ranges::replace_if(
       name, [](unsigned char letter) { return letter < ' '; }, '?');

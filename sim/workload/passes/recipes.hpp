@@ -8,7 +8,7 @@
 
 namespace forerun::workload {
 
-// `name` is a file's path, or stands for it.
+// `name` is the path of a file, or a placeholder for it.
 std::vector<std::string> recipes_for(const FileSet& files, const std::string& name);
 std::vector<std::string> recipes_for(const Dataset& dataset, const std::string& file);
 

@@ -1,5 +1,6 @@
-// Reductions in which partners' numbers differ in one bit (Thakur, Rabenseifner and Gropp, 2005).
-// Where the size is no power of two, the first members pair up beforehand and one of each pair sits out.
+// Reductions in which the numbers of partners differ in one bit (Thakur, Rabenseifner and Gropp, 2005). If
+// the size is not a power of two, the first members combine in pairs beforehand, and one of each pair takes
+// no further part.
 #pragma once
 
 #include "model/mpi/algorithms/plan.hpp"

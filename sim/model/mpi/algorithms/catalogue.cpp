@@ -18,7 +18,7 @@ Plan both(Member m) {
   return in_turn(First(m), Second(m));
 }
 
-// Whatever the library would choose for that collective, on the whole of the data.
+// Uses the algorithm that the library would choose for the collective `Kind`, on all of the data.
 template <CollectiveKind Kind>
 Plan chosen(Member m) {
   return (*m.library)(Kind)(m);
@@ -33,7 +33,7 @@ Plan nothing(Member /*m*/) {
   co_return;
 }
 
-// Towards the leaders, among them, and back.
+// A node-aware algorithm: to the node leaders, among the leaders, and back.
 template <Planner Up, Planner Across, Planner Down, bool HasBlocks = false>
 Plan by_node(Member m) {
   return in_turn(in_turn(in_node(m, Up, HasBlocks), among_leaders(m, Across, HasBlocks)),
@@ -107,7 +107,8 @@ constexpr auto allreduce = std::to_array<Algorithm>({
     {"reduce_bcast", both<chosen<CollectiveKind::reduce>, chosen<CollectiveKind::bcast>>},
 });
 
-// A binomial tree needs every block's size at every member, which the v-forms lack. It comes last.
+// A binomial tree needs every block's size at every member, which gatherv and scatterv do not provide. It
+// comes last, so that their lists can omit it.
 constexpr auto gather = std::to_array<Algorithm>({
     {"linear", on_tree<gather_up, flat>},
     {"sequential", sequential_gather},
@@ -131,7 +132,7 @@ constexpr auto allgather = std::to_array<Algorithm>({
     {"gather_bcast", both<sequential_gather, on_tree<bcast_down, binomial>>},
 });
 
-// So does Bruck's.
+// Bruck's algorithm comes last for the same reason.
 constexpr auto alltoall = std::to_array<Algorithm>({
     {"linear", batches_of<most_ranks>, shifts},
     {"scattered", batches_of<32>, shifts},

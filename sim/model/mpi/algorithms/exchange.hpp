@@ -1,4 +1,4 @@
-// Collectives in which all members do the same: rings, shifts and direct exchanges.
+// Collectives in which all members follow the same pattern: rings, shifts and direct exchanges.
 #pragma once
 
 #include "model/mpi/algorithms/plan.hpp"
@@ -11,15 +11,16 @@ Plan allgather_ring(Member m);
 Plan allgather_bruck(Member m);
 Plan allgather_linear(Member m);
 
-// These two need a power of two and an even size. Otherwise they are Bruck's and the ring, as in Open MPI.
+// The first needs a size that is a power of two, and the second an even size. Otherwise they fall back to
+// Bruck's algorithm and to the ring, as in Open MPI.
 Plan allgather_recursive_doubling(Member m);
 Plan allgather_neighbor_exchange(Member m);
 
-// Posts the exchanges with `batch` distances at a time.
+// Posts the exchanges with `batch` peers at a time.
 Plan alltoall_in_batches(Member m, int batch);
 Plan alltoall_bruck(Member m);
 
-// Pairs by exclusive or where the size is a power of two, and shifts otherwise, as in MPICH.
+// Pairs members by exclusive or if the size is a power of two, and by shifts otherwise, as MPICH does.
 Plan alltoall_pairwise_xor(Member m);
 
 Plan reduce_scatter_ring(Member m);

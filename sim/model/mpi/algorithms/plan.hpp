@@ -1,4 +1,5 @@
-// A collective algorithm is a pure, lazy plan: the messages of one member, in rounds.
+// A collective algorithm is a plan: a generator without side effects that yields one member's messages, round
+// by round.
 #pragma once
 
 #include <cstdint>
@@ -12,13 +13,13 @@
 
 namespace forerun::model::collective {
 
-// Part of a collective's data: `count` pieces from `first`, wrapping around, out of `of`. Where each member
-// has a block, the pieces are the blocks. Where there is one vector, they are equal parts of it.
+// A part of a collective's data: `count` pieces from `first`, wrapping around, out of a total of `of`. If
+// each member has a block, the pieces are the blocks. If there is one vector, they are equal parts of it.
 struct Pieces {
   int first = 0;
   int count = 0;
   int of = 1;
-  int bit = 0;  // Bruck's alltoall sends, in place of a run, all that has this bit in its distance to go
+  int bit = 0;  // For Bruck's alltoall, selects all blocks that have this bit in their remaining distance.
 };
 
 struct Step {
@@ -37,12 +38,12 @@ inline Step receive(int peer, Pieces pieces) {
   return {Step::Kind::receive, peer, pieces};
 }
 
-// Receives, and reduces into what the member holds.
+// Receives pieces, and reduces them into the member's own data.
 inline Step combine(int peer, Pieces pieces) {
   return {Step::Kind::combine, peer, pieces};
 }
 
-// Ends a round: everything posted so far completes before the plan goes on. The last round needs none.
+// Ends a round: everything posted so far completes before the plan continues. The last round needs no wait.
 constexpr Step wait{Step::Kind::wait, 0, {}};
 
 using Plan = Generator<Step>;
@@ -56,9 +57,10 @@ struct Member {
   int me;
   int root;
 
-  // The algorithm for another collective over the whole of this one's data, for those built from two.
+  // Chooses the algorithm for another collective on the same data, for algorithms that combine two
+  // collectives.
   const std::function<Planner(CollectiveKind)>* library = nullptr;
-  const NodeGroups* teams = nullptr;
+  const NodeGroups* groups = nullptr;
 
   int at(int distance) const { return wrap(me + distance, size); }
   int from_root() const { return wrap(me - root, size); }
@@ -67,11 +69,11 @@ struct Member {
   Pieces blocks(int first, int count = 1) const { return {wrap(first, size), count, size}; }
 };
 
-// Runs one plan to its end, and then the other.
+// Runs the first plan to its end, and then the second.
 Plan in_turn(Plan first, Plan second);
 
-// How the peers of all members follow from those of member 0, where they all do the same. Under `mirror`,
-// even members shift one way and odd ones the other.
+// How the peers of all members follow from the peers of member 0, in a symmetric algorithm. With `mirror`,
+// even members shift one way and odd members the other.
 enum class Symmetry : std::uint8_t { none, shift, exclusive_or, mirror };
 
 struct Algorithm {
@@ -85,7 +87,7 @@ std::span<const Algorithm> algorithms_for(CollectiveKind kind);
 // Whether the kind's size is that of one vector, rather than of one block for each member.
 bool has_one_vector(CollectiveKind kind);
 
-// `blocks` is empty when they all have the size `bytes`.
+// `blocks` is empty if all blocks have the size `bytes`.
 Bytes size_of(Pieces pieces, CollectiveKind kind, Bytes bytes, std::span<const Bytes> blocks);
 
 }  // namespace forerun::model::collective

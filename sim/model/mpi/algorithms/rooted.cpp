@@ -7,47 +7,48 @@
 namespace forerun::model::collective {
 namespace {
 
-// Members are counted from the root.
+// Members are numbered relative to the root.
 struct Branch {
   int member;
-  int span;  // of its subtree, in the shapes where that is a run
+  int span;  // the size of the subtree, in shapes whose subtrees are consecutive members
 };
 
-struct Family {
+struct TreeNode {
   Branch own;
   int parent = 0;
-  std::vector<Branch> children;  // the largest subtree first
+  std::vector<Branch> children;  // with the largest subtree first
 };
 
-Family nomial_family(int me, int size, int radix) {
+TreeNode nomial_family(int me, int size, int radix) {
   std::int64_t span = 1;
   while (span < size && me % (span * radix) == 0) span *= radix;
   const auto branch = [&](std::int64_t member, std::int64_t full) {
     return Branch{static_cast<int>(member), static_cast<int>(std::min(full, size - member))};
   };
-  Family family{branch(me, span), static_cast<int>(me - me % (span * radix))};
+  TreeNode tree_node{branch(me, span), static_cast<int>(me - me % (span * radix))};
   for (auto step = span / radix; step > 0; step /= radix) {
     for (auto child = me + step; child < std::min<std::int64_t>(me + step * radix, size); child += step) {
-      family.children.push_back(branch(child, step));
+      tree_node.children.push_back(branch(child, step));
     }
   }
-  return family;
+  return tree_node;
 }
 
-// Open MPI's: odd members descend from the root's first child, and even ones from its second.
-Family binary_family(int me, int size) {
+// In Open MPI's binary tree, odd members descend from the root's first child, and even members from its
+// second.
+TreeNode binary_tree_node(int me, int size) {
   const auto width = static_cast<int>(std::bit_floor(static_cast<unsigned>(me + 1)));
-  Family family{{me, 1}, me - width / 2 < width - 1 ? me - width / 2 : me - width};
+  TreeNode tree_node{{me, 1}, me - width / 2 < width - 1 ? me - width / 2 : me - width};
   for (const int child : {me + width, me + 2 * width}) {
-    if (child < size) family.children.push_back({child, 1});
+    if (child < size) tree_node.children.push_back({child, 1});
   }
-  return family;
+  return tree_node;
 }
 
-Family family_of(Member m, Shape shape) {
+TreeNode family_of(Member m, Shape shape) {
   const int me = m.from_root();
   switch (shape) {
-    case Shape::binary: return binary_family(me, m.size);
+    case Shape::binary: return binary_tree_node(me, m.size);
     case Shape::binomial: return nomial_family(me, m.size, 2);
     case Shape::four_nomial: return nomial_family(me, m.size, 4);
     case Shape::flat: return nomial_family(me, m.size, std::max(m.size, 2));
@@ -61,25 +62,25 @@ Pieces pieces_of(Member m, Branch branch, bool whole) {
   return whole ? m.all() : m.blocks(m.root + branch.member, branch.span);
 }
 
-Plan go_down(Member m, Family family, Pace pace, bool whole) {
+Plan go_down(Member m, TreeNode tree_node, Pace pace, bool whole) {
   if (m.me != m.root) {
-    co_yield receive(m.after_root(family.parent), pieces_of(m, family.own, whole));
+    co_yield receive(m.after_root(tree_node.parent), pieces_of(m, tree_node.own, whole));
     co_yield wait;
   }
-  for (const auto& child : family.children) {
+  for (const auto& child : tree_node.children) {
     co_yield send(m.after_root(child.member), pieces_of(m, child, whole));
     if (pace == Pace::in_order) co_yield wait;
   }
 }
 
-Plan go_up(Member m, Family family, Pace pace, bool whole) {
-  std::ranges::sort(family.children, {}, &Branch::member);  // the smallest subtree is ready first
-  for (const auto& child : family.children) {
+Plan go_up(Member m, TreeNode tree_node, Pace pace, bool whole) {
+  std::ranges::sort(tree_node.children, {}, &Branch::member);  // The smallest subtree is ready first.
+  for (const auto& child : tree_node.children) {
     co_yield (whole ? combine : receive)(m.after_root(child.member), pieces_of(m, child, whole));
     if (pace == Pace::in_order) co_yield wait;
   }
   co_yield wait;
-  if (m.me != m.root) co_yield send(m.after_root(family.parent), pieces_of(m, family.own, whole));
+  if (m.me != m.root) co_yield send(m.after_root(tree_node.parent), pieces_of(m, tree_node.own, whole));
 }
 
 }  // namespace
@@ -103,10 +104,11 @@ Plan gather_up(Member m, Shape shape, Pace pace) {
 Plan bcast_split_binary(Member m) {
   const int me = m.from_root();
   const auto half_of = [](int member) { return Pieces{member % 2, 1, 2}; };
-  const auto family = binary_family(me, m.size);
-  if (me > 0) co_yield receive(m.after_root(family.parent), half_of(me));
+  const auto tree_node = binary_tree_node(me, m.size);
+  if (me > 0) co_yield receive(m.after_root(tree_node.parent), half_of(me));
   co_yield wait;
-  for (const auto& child : family.children) co_yield send(m.after_root(child.member), half_of(child.member));
+  for (const auto& child : tree_node.children)
+    co_yield send(m.after_root(child.member), half_of(child.member));
   co_yield wait;
 
   // With an even size the last member has no partner, and gets its other half from the root.

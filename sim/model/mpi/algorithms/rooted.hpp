@@ -1,5 +1,5 @@
-// Collectives on a tree: bcast, reduce, gather and scatter. Messages are never cut into segments, as under
-// Open MPI's fixed rules, so a plan's length does not depend on its size.
+// Collectives on a tree: bcast, reduce, gather and scatter. As under Open MPI's fixed rules, messages are
+// never segmented, so the length of a plan does not depend on the message size.
 #pragma once
 
 #include "model/mpi/algorithms/plan.hpp"
@@ -8,17 +8,17 @@ namespace forerun::model::collective {
 
 enum class Shape : std::uint8_t { flat, chain, binary, binomial, four_nomial };
 
-// Whether a member deals with its children all at once, or with one after another.
+// Whether a member communicates with all its children at once, or with one after another.
 enum class Pace : std::uint8_t { at_once, in_order };
 
 Plan bcast_down(Member m, Shape shape, Pace pace);
 Plan reduce_up(Member m, Shape shape, Pace pace);
 
-// The shape is flat or binomial, in which every subtree is a run of members.
+// The shape must be flat or binomial, so that every subtree consists of consecutive members.
 Plan scatter_down(Member m, Shape shape, Pace pace);
 Plan gather_up(Member m, Shape shape, Pace pace);
 
-// Each half of the vector goes down one side of a binary tree, and then the sides swap.
+// Each half of the vector goes down one side of a binary tree, and then the two sides exchange their halves.
 Plan bcast_split_binary(Member m);
 
 template <Plan (*Walk)(Member, Shape, Pace), Shape OfShape, Pace AtPace = Pace::at_once>

@@ -6,10 +6,10 @@
 namespace forerun::model::collective {
 namespace {
 
-// About so many of a member's messages are routed.
+// About this many of a member's messages are routed as a sample.
 constexpr std::size_t most_samples = 128;
 
-// The rounds of a ring are all the same, and those of an exchange with neighbours take turns.
+// All rounds of a ring are the same, and the rounds of a neighbour exchange alternate between two kinds.
 void add_round(std::vector<Stage>& rounds, Stage round) {
   if (round.peers.empty()) return;
   round.messages = static_cast<int>(round.peers.size());
@@ -23,7 +23,7 @@ void add_round(std::vector<Stage>& rounds, Stage round) {
   rounds.push_back(std::move(round));
 }
 
-// From the middles of equal parts.
+// Takes the middle item of each of several equal parts.
 std::vector<int> sample(const std::vector<int>& all, std::size_t most) {
   std::vector<int> some(std::min(all.size(), most));
   for (std::size_t at = 0; at < some.size(); ++at)

@@ -31,7 +31,7 @@ Page PageCache::first_that(bool is_held, CachedFile file, Pages pages) {
 }
 
 void PageCache::keep(CachedFile file, Pages pages, double weight) {
-  // Of more than fits, only the last part would stay.
+  // If the pages exceed the capacity, only the last ones would stay in the cache.
   pages.first = std::max(pages.first, pages.end - count_of(capacity_) / page_size);
   for (Page page = pages.first; page < pages.end;) {
     const Page base = page / segment_pages * segment_pages;

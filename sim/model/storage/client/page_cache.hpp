@@ -1,4 +1,4 @@
-// Which pages of which files a node holds. It forgets the 4 MiB of a file that were used longest ago.
+// The pages of files that one node holds. It evicts the least recently used segment of 4 MiB.
 #pragma once
 
 #include <bitset>
@@ -18,25 +18,26 @@ struct Pages {
   Page count() const { return end - first; }
 };
 
-// The pages that a run of bytes touches.
+// Returns the pages that a range of bytes touches.
 Pages pages_of(Bytes offset, Bytes bytes);
 
-// One version of a file, as a cache knows it.
+// The identity of one version of a file in a cache.
 struct CachedFile {
   std::uint64_t key;
-  double warm_share = 0;  // of its segments, which were there from the start
+  double warm_share = 0;  // the fraction of the file's segments that were cached at the start
 };
 
 class PageCache {
  public:
   explicit PageCache(Bytes capacity) : capacity_(capacity) {}
 
-  // The first page within these that is held, or that is not; their end if there is none.
+  // Each returns the first of the pages that is cached, or that is not. It returns their end if there is
+  // none.
   Page first_held(CachedFile file, Pages pages) { return first_that(true, file, pages); }
   Page first_missing(CachedFile file, Pages pages) { return first_that(false, file, pages); }
   bool holds(CachedFile file, Page page) { return first_held(file, {page, page + 1}) == page; }
 
-  // Adds them, or counts them as used. Each takes the room of `weight` pages.
+  // Adds the pages, or marks them as used. Each page takes the space of `weight` pages.
   void keep(CachedFile file, Pages pages, double weight);
 
   std::size_t segments() const { return segments_.size(); }

@@ -7,7 +7,7 @@
 namespace forerun::model {
 namespace {
 
-// Of all nodes together: about 250 MB of the simulator's memory.
+// This limit is for all nodes together, and corresponds to about 250 MB of the simulator's memory.
 constexpr std::size_t most_segments = 1 << 20;
 
 }  // namespace
@@ -95,7 +95,8 @@ Task ReadCache::arrival_of(Client client, CachedFile file, Pages pages) {
     co_await next->arrival;
 }
 
-// The reader goes from one marker or missing page to the next, so a long read has two windows in flight.
+// The reader advances from one readahead marker or missing page to the next, so a long read has two windows
+// in flight.
 Task ReadCache::read_by_windows(Client client, Call call, CachedFile file, Page limit) {
   const auto [first, end] = pages_of(call.offset, call.bytes);
   auto& cache = cache_of(client).pages;
@@ -125,8 +126,10 @@ Task ReadCache::read(Client client, Call call) {
   const bool is_local = call.file.tier == FileSet::Tier::scratch;
   const Page limit =
       count_of(is_local ? settings_.client.scratch_readahead : settings_.client.readahead) / page_size;
-  const bool is_linux = is_local || settings_.kind.has_plain_client;
-  // Window by window, a long read from a disk would cost many events and come out the same.
+  const bool is_linux =
+      is_local || settings_.kind.readahead.algorithm == ReadaheadPolicy::Algorithm::linux_windows;
+  // A long read from a local disk is fetched at once. Reading it window by window would cost many events for
+  // the same result.
   if (is_linux && limit > 1 && (!is_local || pages.count() <= limit)) {
     co_await read_by_windows(client, call, file, limit);
     keep(client, file, pages);

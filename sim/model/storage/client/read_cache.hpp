@@ -1,6 +1,6 @@
-// Reads through the cache that the ranks of a node share. Whole pages are fetched, with those that readahead
-// adds, and a read waits for the fetches that hold its pages. A write by one node makes all that other nodes
-// hold of that file stale.
+// Reads through the page cache that the ranks of a node share. Whole pages are fetched, together with those
+// that readahead adds, and a read waits for the fetches that contain its pages. A write by one node
+// invalidates the whole file in the caches of other nodes.
 #pragma once
 
 #include <list>
@@ -20,7 +20,7 @@ class ReadCache {
 
   Bytes fetched() const { return fetched_; }
 
-  // Whether it forgot pages early, to keep the simulation's memory in bounds.
+  // Whether pages were evicted early to bound the simulator's memory.
   bool has_overflowed() const { return has_overflowed_; }
 
  private:

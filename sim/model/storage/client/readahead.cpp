@@ -19,7 +19,7 @@ Page next_size(Page size, Page limit) {
 
 }  // namespace
 
-// A window whose marker is the very page that was missed takes the next one along.
+// If the window's marker is the page that was missed, the next window is fetched together with this one.
 Pages LinuxReadahead::open(Pages asked, Page size, Page ahead, Page limit) {
   if (ahead == size) {
     const Page more = next_size(size, limit);
@@ -61,7 +61,7 @@ std::vector<Pages> StreamReadahead::after(Pages read, Page request, Page limit) 
         std::min(limit, std::max(request, window_ + (read.end / request - last.end / request) * request));
     const Page until = limit < request ? read.end + limit : (read.end + window_) / request * request;
     std::vector<Pages> ahead;
-    // A few fetches, so that the reader does not wait for the whole window at once.
+    // The window is split into a few fetches, so that the reader does not wait for all of it at once.
     const Page step = std::max(request, window_ / 4 / request * request);
     for (Page from = std::max(read.end, fetched_to_); from < until; from += step)
       ahead.push_back({from, std::min(until, from + step)});
@@ -70,7 +70,7 @@ std::vector<Pages> StreamReadahead::after(Pages read, Page request, Page limit) 
   }
   window_ = fetched_to_ = 0;
   const Page stride = read.first - last.first;
-  // Rows that are no multiple of a page make strides that differ by one.
+  // Rows whose length is not a multiple of a page give strides that differ by one page.
   repeats_ = last.end >= 0 && stride > 0 && std::abs(stride - std::exchange(stride_, stride)) <= 1
                  ? repeats_ + 1
                  : 0;

@@ -1,4 +1,5 @@
-// What a client fetches beyond what was asked for. Each object follows one reader of one file.
+// Readahead algorithms, which decide what a client fetches beyond a request. Each object follows one reader
+// of one file.
 #pragma once
 
 #include <vector>
@@ -7,10 +8,10 @@
 
 namespace forerun::model {
 
-// Linux's rules, which FUSE and local disks go by. A miss fetches only what was asked for, unless it
-// continues the reader's last page or window, or many pages before it are cached. Then a window opens, which
-// grows four- or twofold up to the limit, and the next is sent for when the reader reaches the window's
-// marker.
+// Linux's algorithm, which FUSE and local disks use. A miss fetches only the requested pages, unless it
+// continues the reader's last page or window, or many pages before it are cached. In those cases a window
+// opens. Windows grow by a factor of four or two up to the limit, and the next one is fetched when the reader
+// reaches the current window's marker.
 class LinuxReadahead {
  public:
   // `asked` begins with the missing page, and `history` pages before that are cached.
@@ -28,9 +29,9 @@ class LinuxReadahead {
   Page previous_ = -1;
 };
 
-// Lustre's rules, which stand for GPFS's too. A read within 8 pages of the last one's end is sequential, and
-// the window then grows by one request for each that is consumed. A stride that repeats fetches the pieces to
-// come.
+// Lustre's algorithm, which is also used for GPFS. A read within 8 pages of the previous read's end is
+// sequential, and the window then grows by one request for each request that is consumed. A repeated stride
+// prefetches the following pieces.
 class StreamReadahead {
  public:
   std::vector<Pages> after(Pages read, Page request, Page limit);

@@ -13,9 +13,12 @@ constexpr std::int64_t most_simulated = 64;
 
 }  // namespace
 
-// A sharded file system reads too little ahead to draw on several targets at once.
+// Linux's readahead is too small to read from several targets at once, so such a client copies stripe by
+// stripe.
 Task Staging::copy(Client client, Call read) {
-  const bool goes_by_shards = settings_.kind.has_plain_client && read.file.tier == FileSet::Tier::file_system;
+  const bool goes_by_shards =
+      settings_.kind.readahead.algorithm == ReadaheadPolicy::Algorithm::linux_windows &&
+      read.file.tier == FileSet::Tier::file_system;
   const Bytes piece =
       goes_by_shards ? std::min(read.bytes, settings_.layout.front().stripe_size) : read.bytes;
   const auto pieces = std::min<std::int64_t>(most_simulated, std::llround(std::ceil(read.bytes / piece)));
@@ -44,7 +47,7 @@ Task Staging::stage(Client client, File first, Location where) {
             .follows_on = true,
             .times = static_cast<double>(count) / static_cast<double>(simulated),
             .where = where};
-  const auto [entry, is_new] = jobs_.try_emplace({&files, node, client.jobs_before});
+  const auto [entry, is_new] = progress_.try_emplace({&files, node, client.jobs_before});
   auto& job = entry->second;
   if (is_new) {
     servers_.tier_of({.set = &files, .tier = FileSet::Tier::scratch}, where)

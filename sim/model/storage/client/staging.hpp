@@ -1,6 +1,6 @@
 // Copies a set of files to a node's scratch disk before they are used. The ranks of the node share the work,
-// one file each at a time, and all wait for its end. Of many files, each one that is simulated stands for
-// several.
+// each copying one file at a time, and all of them wait for the end. If there are many files, each simulated
+// file represents several.
 #pragma once
 
 #include <map>
@@ -15,14 +15,14 @@ class Staging {
   Staging(const StorageSettings& settings, FlowEngine& engine, Servers& servers, Metadata& metadata)
       : settings_(settings), engine_(engine), servers_(servers), metadata_(metadata) {}
 
-  // `first` is the set's first file, on the file system.
+  // `first` is the first file of the set, on the parallel file system.
   Task stage(Client client, File first, Location where);
 
   Bytes bytes() const { return bytes_; }
-  Seconds time() const { return time_; }  // of the slowest node
+  Seconds time() const { return time_; }  // the staging time of the slowest node
 
  private:
-  struct StagingCopy {
+  struct Progress {
     std::int64_t next = 0;
     Seconds began;
     Latch copied;
@@ -34,7 +34,7 @@ class Staging {
   FlowEngine& engine_;
   Servers& servers_;
   Metadata& metadata_;
-  std::map<std::tuple<const FileSet*, NodeIndex, int>, StagingCopy> jobs_;
+  std::map<std::tuple<const FileSet*, NodeIndex, int>, Progress> progress_;
   Bytes bytes_;
   Seconds time_;
 };

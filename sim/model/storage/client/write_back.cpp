@@ -13,7 +13,7 @@ Task WriteBack::write(Client client, Call call) {
   const Bytes largest(std::ceil(limit.value() / 8));
   const Bandwidth rate = std::min(settings_.client.cached_rate, settings_.client.rate);
   const auto key = key_of(call.file.id, client.endpoint.node);
-  auto& room = rooms_[client.endpoint.node];
+  auto& room = dirty_data_[client.endpoint.node];
   for (const Bytes end = call.end(); call.offset < end; call.offset += call.bytes) {
     call.bytes = std::min(largest, end - call.offset);
     if (room.waiting.empty() && room.dirty + call.bytes <= limit) {
@@ -26,7 +26,8 @@ Task WriteBack::write(Client client, Call call) {
     co_await Pause(engine_, call.bytes / rate);
     const auto [backlog, is_new] = backlogs_.try_emplace(key);
     auto& unsent = backlog->second.unsent;
-    // The ranks of a node take turns at one file, so the write to join need not be the latest.
+    // The ranks of a node interleave their writes to a file, so the write to merge with may not be the
+    // latest.
     const auto recent = unsent.end() - std::min<std::ptrdiff_t>(std::ssize(unsent), 256);
     const auto before = std::find_if(recent, unsent.end(), [&](const Call& one) {
       return one.end() == call.offset && one.bytes + call.bytes <= largest;
@@ -52,8 +53,9 @@ Task WriteBack::drain(Client client, std::uint64_t key) {
 }
 
 Task WriteBack::send(Client client, Call call) {
+  client.owner = no_owner;  // Dirty data reaches the servers even if its job is cancelled.
   co_await servers_.move(client, call, false);
-  auto& [dirty, waiting] = rooms_[client.endpoint.node];
+  auto& [dirty, waiting] = dirty_data_[client.endpoint.node];
   for (dirty -= call.bytes; !waiting.empty() && dirty + waiting.front().first <= settings_.client.dirty;
        waiting.pop_front()) {
     dirty += waiting.front().first;
@@ -63,7 +65,7 @@ Task WriteBack::send(Client client, Call call) {
 
 Bytes WriteBack::dirty() const {
   Bytes all;
-  for (const auto& [node, room] : rooms_) all += room.dirty;
+  for (const auto& [node, room] : dirty_data_) all += room.dirty;
   return all;
 }
 

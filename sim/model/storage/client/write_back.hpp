@@ -1,5 +1,6 @@
-// Writes that return once they are in the node's cache. They are sent in the background, and those that come
-// meanwhile are joined into larger requests. A writer waits while the node holds its limit of dirty data.
+// Write-back caching. A write returns once it is in the node's cache, and is sent in the background. Writes
+// that arrive in the meantime are merged into larger requests. A writer waits while the node holds its limit
+// of dirty data.
 #pragma once
 
 #include <deque>
@@ -15,22 +16,22 @@ class WriteBack {
 
   Task write(Client client, Call call);
 
-  // Until the node has sent all that it holds of the file.
+  // Waits until the node has sent all of its dirty data of the file.
   Task sync(Client client, File file);
 
-  // Of all nodes.
+  // The dirty data of all nodes.
   Bytes dirty() const;
 
-  // When the latest data arrived.
+  // The time at which the latest dirty data reached the servers.
   Seconds drained_at() const { return drained_at_; }
 
  private:
-  struct Room {
+  struct DirtyData {
     Bytes dirty;
     std::deque<std::pair<Bytes, Callback>> waiting;
   };
 
-  // Of one file on one node.
+  // The dirty data of one file on one node.
   struct Backlog {
     std::vector<Call> unsent;
     Latch drained;
@@ -42,7 +43,7 @@ class WriteBack {
   const StorageSettings& settings_;
   FlowEngine& engine_;
   Servers& servers_;
-  std::unordered_map<NodeIndex, Room> rooms_;
+  std::unordered_map<NodeIndex, DirtyData> dirty_data_;
   std::unordered_map<std::uint64_t, Backlog> backlogs_;
   Seconds drained_at_;
 };

@@ -6,7 +6,6 @@
 #include <numeric>
 
 #include "core/error.hpp"
-#include "core/random.hpp"
 #include "core/text.hpp"
 #include "result/remedy.hpp"
 
@@ -32,7 +31,7 @@ Layouts::Layouts(const StorageSettings& settings)
 }
 
 std::vector<Component> Layouts::components_of(const FileSet& files, const Location& where) const {
-  const bool has_choice = settings_.kind.files_choose_stripes && has_own_layout(files);
+  const bool has_choice = settings_.kind.layout.files_choose_stripes && has_own_layout(files);
   auto all = !has_choice                ? settings_.layout
              : files.components.empty() ? std::vector<Component>(1)
                                         : files.components;
@@ -56,27 +55,12 @@ StripeLayout Layouts::layout_of(const File& file, const Location& where) const {
   return {last.stripe_size, last.stripe_count};
 }
 
-// Successive files start where the last one's targets end, as Lustre's round-robin allocator has it. It moves
-// on by one with each lap, so that wide files do not all start on one target.
-void Layouts::add_stripes(std::vector<Spread>& spreads, const Call& call, StripeLayout layout,
-                          std::span<const int> pool) const {
-  const bool rotates = !settings_.kind.files_choose_stripes || call.file.tier != FileSet::Tier::file_system;
-  const auto taken = call.file.place % (pool.size() * pool.size()) * (rotates ? 1 : layout.count);
-  const auto first =
-      (call.file.first + taken + (rotates || layout.count == 1 ? 0 : taken / pool.size())) % pool.size();
-  for (const auto& run : plan_stripes(layout, call.offset, call.bytes)) {
-    auto& spread = spreads.emplace_back(Spread{std::vector<int>(run.count), run.bytes, layout});
-    for (int step = 0; step < run.count; ++step)
-      spread.targets[step] = pool[(first + (run.first + step) % layout.count) % pool.size()];
-  }
-}
-
 std::vector<Spread> Layouts::plan(const Call& call, NodeIndex node) {
   std::vector<Spread> spreads;
   if (call.bytes == Bytes()) return spreads;
   if (call.file.tier == FileSet::Tier::scratch) return {{{node}, call.bytes, {call.bytes, 1}}};
   if (call.file.tier == FileSet::Tier::burst_buffer) {
-    add_stripes(spreads, call, layout_of(call.file, call.where), buffers_);
+    place_blocks(spreads, call, layout_of(call.file, call.where), buffers_);
     return spreads;
   }
   Call part = call;
@@ -86,16 +70,8 @@ std::vector<Spread> Layouts::plan(const Call& call, NodeIndex node) {
     note_layout(call.file, count);
     note_width(call, node, {size, count});
     if (end < Bytes::infinite()) in_early_components_ += until - part.offset;
-    // Very many shards fall about evenly.
-    const bool is_hashed = settings_.kind.hashes_shards && call.bytes < size * (16.0 * count);
-    for (; is_hashed && part.offset < until; part.offset += spreads.back().bytes) {
-      const auto shard = count_of(part.offset) / count_of(size);
-      spreads.push_back({{usable_[key_of(call.file.id, shard) % usable_.size()]},
-                         std::min(until, bytes_of((shard + 1) * count_of(size))) - part.offset,
-                         {size, count}});
-    }
     part.bytes = until - part.offset;
-    add_stripes(spreads, part, {size, count}, usable_);
+    settings_.kind.layout.place(spreads, part, {size, count}, usable_);
     part.offset = until;
   }
   for (const auto& spread : spreads) {
@@ -106,7 +82,7 @@ std::vector<Spread> Layouts::plan(const Call& call, NodeIndex node) {
 
 void Layouts::note_layout(const File& file, int stripes) {
   const auto& files = *file.set;
-  if (!settings_.kind.files_choose_stripes) {
+  if (!settings_.kind.layout.files_choose_stripes) {
     if (ignored_.empty() && has_own_layout(files)) ignored_ = files.title();
     return;
   }
@@ -119,33 +95,34 @@ void Layouts::note_layout(const File& file, int stripes) {
   }
 }
 
-// Nodes that share a file, in calls that would not span twice its targets, may all queue at the same few.
+// Nodes that share a file may all queue at the same few targets, if a call covers less than two passes over
+// the file's targets.
 void Layouts::note_width(const Call& call, NodeIndex node, StripeLayout layout) {
   if (layout.count == 1 || call.bytes >= layout.size * (2.0 * layout.count)) return;
   const auto [file, other] = std::exchange(latest_narrow_call_, {call.file.id, node});
   may_form_convoys_ |= file == call.file.id && other != node;
 }
 
-std::string Layouts::faster_targets(const std::string& parameter) const {
+Remedy Layouts::faster_targets(const std::string& parameter) const {
   const auto& targets = settings_.targets;
   if (parameter.ends_with("iops")) return set_option(parameter, targets.iops.value_or(Frequency()) * 2);
   if (parameter.ends_with("seek")) return set_option(parameter, targets.seek / 2);
   return set_option(parameter, (parameter.ends_with("read") ? targets.read : targets.write) * 2);
 }
 
-// More servers help only files that will spread over them.
-void Layouts::refine(std::vector<Bottleneck>& bottlenecks) const {
+// More servers help only if the files will spread over them.
+void Layouts::refine_remedies(Bottlenecks& bottlenecks) const {
   const auto used = std::ranges::count(is_target_used_, true);
-  const auto widen = stripes_seen_ <= std::ssize(usable_) ? wider_stripes_ : "";
-  for (auto& limit : bottlenecks) {
-    auto& resource = limit.resource;
+  const auto widen = stripes_seen_ <= std::ssize(usable_) ? wider_stripes_ : Remedy();
+  for (auto& bottleneck : bottlenecks) {
+    auto& resource = bottleneck.resource;
     if (resource.remedy != settings_.targets.more) continue;
     if (used == std::ssize(usable_)) {
-      if (!widen.empty()) resource.remedy += " " + widen;
+      resource.remedy.add(widen);
       if (may_form_convoys_) resource.remedy = faster_targets(resource.parameter);
       continue;
     }
-    resource.subject += fmt::format(" ({} of {} are in use)", used, usable_.size());
+    resource.cause += fmt::format(" ({} of {} are in use)", used, usable_.size());
     resource.remedy = widen;
   }
 }

@@ -7,7 +7,7 @@
 namespace forerun::model {
 namespace {
 
-// A target's turns are a link, on which a nanosecond counts as a byte.
+// The lock queue of a target is modelled as a link, on which one byte represents one nanosecond.
 constexpr Bandwidth turn_rate{1e9};
 
 }  // namespace
@@ -15,14 +15,14 @@ constexpr Bandwidth turn_rate{1e9};
 Locks::Locks(const StorageSettings& settings, FlowEngine& engine)
     : settings_(settings),
       engine_(engine),
-      turns_(engine.links().add_family("locks", {"platform.storage.locks.handover", "storage",
-                                                 "nodes take turns at the locks of a shared file, which "
-                                                 "larger or collective writes or a file each would avoid"})) {
-}
+      queues_(
+          engine.links().add_family("locks", {"platform.storage.locks.handover", subsystem::storage,
+                                              "nodes contend for the locks of a shared file; larger writes, "
+                                              "collective writes or one file per rank would avoid that"})) {}
 
-// Beside the transfer of a very large write, a handover is nothing.
+// A lock handover is negligible beside the transfer of a very large write.
 bool Locks::has_locks(const Call& call, const Spread& spread) const {
-  return settings_.kind.lock_reach && call.file.tier == FileSet::Tier::file_system &&
+  return settings_.kind.locking.reach && call.file.tier == FileSet::Tier::file_system &&
          spread.bytes < widest_lock;
 }
 
@@ -45,7 +45,7 @@ std::vector<bool> Locks::conflicts(const Client& client, const Call& call,
 
 bool Locks::meets_other_node(NodeIndex node, const Call& call, const Spread& spread) {
   const Bytes stripe = spread.layout.size;
-  const Bytes reach = settings_.kind.lock_reach.value() * spread.layout.count;
+  const Bytes reach = settings_.kind.locking.reach.value() * spread.layout.count;
   const Bytes low = stripe * std::floor(call.offset / stripe) - reach;
   const Bytes high = stripe * std::ceil(call.end() / stripe) + reach;
   const Bytes width = reach + stripe;
@@ -57,7 +57,7 @@ bool Locks::meets_other_node(NodeIndex node, const Call& call, const Spread& spr
   const auto last = region_of(call.end() - Bytes(1));
   bool is_contended = false;
   for (const int target : spread.targets) {
-    // What lies between a long write's ends is overwritten whole, so only the regions at its ends count.
+    // A long write overwrites everything between its ends, so only the regions at its ends are tracked.
     for (const auto region : {first, last, region_of(low), region_of(high - Bytes(1))}) {
       const Writers* writers = is_contended ? nullptr : regions_.find(key_of(call.file.id, target, region));
       is_contended |= writers != nullptr && (is_near(writers->latest) || is_near(writers->other));
@@ -71,13 +71,13 @@ bool Locks::meets_other_node(NodeIndex node, const Call& call, const Spread& spr
   return is_contended;
 }
 
-void Locks::take_turn(const Call& call, const Spread& spread, Callback done) {
+void Locks::queue_for_lock(const Call& call, const Spread& spread, Callback done, FlowOwner owner) {
   const auto count = static_cast<double>(spread.targets.size());
   route_.clear();
-  for (const int target : spread.targets) route_.add(turns_.at(target, turn_rate), 1 / count);
+  for (const int target : spread.targets) route_.add(queues_.at(target, turn_rate), 1 / count);
   route_.priority = count;
   const Seconds turn = settings_.lock_handover + spread.bytes / settings_.targets.write;
-  engine_.transfer(engine_.now(), route_, turn_rate * turn * count * call.times, done);
+  engine_.transfer(engine_.now(), route_, turn_rate * turn * count * call.times, done, owner);
 }
 
 }  // namespace forerun::model

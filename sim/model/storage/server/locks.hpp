@@ -1,10 +1,10 @@
 // Locks on the parts of a file that several nodes write.
-// Lustre widens an extent lock as far as it can in its stripe object, and under contention by up to 32 MiB.
-// So a write conflicts when another node has written that near to it, unless it goes on from the
-// writer's own last write. GPFS rounds its tokens to blocks, so only writers of one block conflict. A sharded
-// one has no locks. A writer that has met a conflict keeps meeting them while it moves on by the same stride,
-// since the others fill the gaps that it leaves. Conflicting writes take turns on a target, each for the
-// handover and its own flush. Readers take no locks here.
+// Lustre widens an extent lock as far as it can within its stripe object, and under contention by up to 32
+// MiB. A write therefore conflicts if another node has written within that distance, unless it continues the
+// writer's own last write. GPFS rounds its tokens to blocks, so only writers of the same block conflict. A
+// writer that has met a conflict keeps conflicting while it advances by the same stride, because other
+// writers fill the gaps that it leaves. Conflicting writes take turns on a target, and each turn lasts for
+// the handover and the write's own flush. Readers take no locks in this model.
 #pragma once
 
 #include "core/containers/lru_cache.hpp"
@@ -18,11 +18,11 @@ class Locks {
  public:
   Locks(const StorageSettings& settings, FlowEngine& engine);
 
-  // Takes note of a write, and says for each of its spreads whether it has to take a lock from another node.
-  // The result is empty if none has to.
+  // Records a write, and returns for each of its spreads whether it must take a lock from another node. The
+  // result is empty if none must.
   std::vector<bool> conflicts(const Client& client, const Call& call, const std::vector<Spread>& spreads);
 
-  void take_turn(const Call& call, const Spread& spread, Callback done);
+  void queue_for_lock(const Call& call, const Spread& spread, Callback done, FlowOwner owner);
 
  private:
   struct Write {
@@ -42,7 +42,7 @@ class Locks {
   struct Pattern {
     Bytes offset;
     Bytes stride;
-    bool has_conflicted = false;  // since it began to move by that stride
+    bool has_conflicted = false;  // since the thread began to use this stride
   };
 
   bool has_locks(const Call& call, const Spread& spread) const;
@@ -50,7 +50,7 @@ class Locks {
 
   const StorageSettings& settings_;
   FlowEngine& engine_;
-  Links::Family& turns_;
+  Links::Family& queues_;
   LruCache<Writers> regions_{1 << 18};
   LruCache<Pattern> patterns_{1 << 18};
   Route route_;

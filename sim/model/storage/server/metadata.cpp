@@ -10,7 +10,8 @@ namespace {
 
 Resource rate_resource(const std::string& key, const std::string& subject, Frequency rate) {
   const auto path = "platform.storage.metadata." + key;
-  return {path, "storage", subject + to_string(rate), set_option(path, rate * 2), "metadata servers"};
+  return {path, subsystem::storage, subject + to_string(rate), set_option(path, rate * 2),
+          "metadata servers"};
 }
 
 }  // namespace
@@ -24,13 +25,13 @@ Metadata::Metadata(const StorageSettings& settings, FlowEngine& engine)
                              settings.metadata.change_rate)),
       directories_(rate_resource("directory_rate", "a shared directory takes creates and removes at ",
                                  settings.metadata.directory_rate.value_or(Frequency()))),
-      waits_({"platform.storage.metadata.latency", "storage",
-              "a rank waits out the latency of its metadata calls",
+      waits_({"platform.storage.metadata.latency", subsystem::storage,
+              "a rank waits for the latency of its metadata calls",
               set_option("platform.storage.metadata.latency", settings.metadata.latency / 2)}) {}
 
-// Calls that come within about a hundredth of a service time are served in the order of their ranks.
-// Otherwise rounding would decide which of two like ranks goes first, as it would at the end of a span that
-// is round.
+// Calls that arrive within about 1% of a service time are served in the order of their ranks. Otherwise
+// rounding errors would decide which of two equal ranks goes first. The span is not a round number, because
+// arrivals would then fall exactly on its end.
 Task Metadata::ask(Client client, File file, FileAction action, double times) {
   const Frequency fastest = std::max(settings_.metadata.rate, settings_.metadata.change_rate);
   if (arrivals_.empty())
@@ -47,29 +48,29 @@ void Metadata::book_arrivals() {
   arrivals_.clear();
 }
 
-// Returns when the answer is back.
+// Queues the request, and returns the time at which its answer arrives.
 Seconds Metadata::book(const Request& request) {
   const auto& [client, file, action, times, arrived, done] = request;
-  const auto& figures = settings_.metadata;
+  const auto& settings = settings_.metadata;
   const bool changes = action == FileAction::create || action == FileAction::remove;
-  const Frequency rate = changes ? figures.change_rate : figures.rate;
+  const Frequency rate = changes ? settings.change_rate : settings.rate;
   const Seconds service(times / rate.value() / settings_.targets.free_share);
   const auto server = (file.first + file.place) % busy_until_.size();
-  (rate == figures.rate ? load_ : changes_).add(server, service);
-  waits_.add(client.rank, figures.latency * times);
+  (rate == settings.rate ? load_ : changes_).add(server, service);
+  waits_.add(client.rank, settings.latency * times);
   Seconds served = busy_until_[server] = std::max(busy_until_[server], arrived) + service;
   if (auto* timeline = engine_.timeline())
     timeline->add_load(load_.resource(), server, served - service, served, service);
 
-  if (changes && figures.directory_rate && !file.set->has_own_directories) {
+  if (changes && settings.directory_rate && !file.set->has_own_directories) {
     auto& directory =
         shared_.try_emplace(key_of(file.first, client.jobs_before), Directory{shared_.size()}).first->second;
-    const Seconds turn(times / figures.directory_rate->value());
+    const Seconds turn(times / settings.directory_rate->value());
     directories_.add(directory.number, turn);
     directory.busy_until = std::max(directory.busy_until, arrived) + turn;
     served = std::max(served, directory.busy_until);
   }
-  return served + figures.latency * times;
+  return served + settings.latency * times;
 }
 
 }  // namespace forerun::model

@@ -1,5 +1,5 @@
-// Metadata calls queue at their server, and then cross the network. Creates and removes may be slower than
-// the rest, and those in one directory also queue at its lock.
+// The metadata servers. A call queues at its server, and then takes a fixed round trip. Creates and removes
+// may be slower than other calls, and those in a shared directory also queue at the directory's lock.
 #pragma once
 
 #include <unordered_map>
@@ -8,7 +8,7 @@
 #include "fabric/flow_engine.hpp"
 #include "model/storage/call.hpp"
 #include "model/storage/settings.hpp"
-#include "result/busy_time.hpp"
+#include "result/bottleneck.hpp"
 
 namespace forerun::model {
 
@@ -16,11 +16,12 @@ class Metadata {
  public:
   Metadata(const StorageSettings& settings, FlowEngine& engine);
 
-  // Of `times` calls in a row.
+  // The task represents `times` consecutive calls.
   Task ask(Client client, File file, FileAction action, double times = 1);
 
-  std::vector<Bottleneck> bottlenecks() const {
-    return {load_.bottleneck(), changes_.bottleneck(), directories_.bottleneck(), waits_.bottleneck()};
+  void add_bottlenecks(Bottlenecks& bottlenecks) const {
+    for (const auto* time : {&load_, &changes_, &directories_, &waits_})
+      bottlenecks.push_back(time->bottleneck());
   }
 
  private:

@@ -33,25 +33,16 @@ Task Servers::move(Client client, Call call, Plan plan, bool waits) {
   Latch parts;
   for (std::size_t at = 0; at < plan.spreads.size(); ++at) {
     if (!plan.is_contended.empty() && plan.is_contended[at])
-      locks_.take_turn(call, plan.spreads[at], parts.hold());
+      locks_.queue_for_lock(call, plan.spreads[at], parts.hold(), client.owner);
     targets.move(client, call, std::move(plan.spreads[at]), waits && at == 0).start(parts.hold());
   }
   co_await parts;
 }
 
-std::vector<Bottleneck> Servers::bottlenecks() const {
-  std::vector<Bottleneck> all;
+void Servers::add_bottlenecks(Bottlenecks& bottlenecks) const {
   for (const auto& tier : tiers_) {
-    if (tier) all.push_back(tier->bottleneck());
+    if (tier) bottlenecks.push_back(tier->bottleneck());
   }
-  return all;
-}
-
-void Servers::refine(std::vector<Bottleneck>& bottlenecks) const {
-  for (const auto& tier : tiers_) {
-    if (tier) tier->refine(bottlenecks);
-  }
-  layouts_.refine(bottlenecks);
 }
 
 }  // namespace forerun::model

@@ -1,4 +1,4 @@
-// Everything behind a node's cache: the layouts, locks and targets of all tiers.
+// The server side of storage: the layouts, the locks, and the targets of each tier.
 #pragma once
 
 #include <array>
@@ -14,24 +14,23 @@ class Servers {
 
   struct Plan {
     std::vector<Spread> spreads;
-    std::vector<bool> is_contended;  // for each spread; empty if none is
+    std::vector<bool> is_contended;  // for each spread; empty if none is contended
   };
 
-  // With `takes_locks`, a write is noted at the locks.
+  // With `takes_locks`, a write is recorded in the locks.
   Plan plan(const Client& client, const Call& call, bool takes_locks);
 
-  // Returns once the bytes have arrived. `waits` is false for a transfer in the background.
+  // Completes when the bytes have arrived. `waits` is false for a transfer in the background.
   Task move(Client client, Call call, Plan plan, bool waits);
   Task move(const Client& client, const Call& call, bool waits) {
     return move(client, call, plan(client, call, false), waits);
   }
 
-  // Throws if the platform lacks the tier.
+  // Throws Conflict if the platform lacks the file's tier.
   Targets& tier_of(const File& file, const Location& where);
 
   const Layouts& layouts() const { return layouts_; }
-  std::vector<Bottleneck> bottlenecks() const;
-  void refine(std::vector<Bottleneck>& bottlenecks) const;
+  void add_bottlenecks(Bottlenecks& bottlenecks) const;
 
  private:
   Layouts layouts_;

@@ -11,14 +11,14 @@ std::vector<ObjectRun> plan_stripes(StripeLayout layout, Bytes offset, Bytes byt
   const auto end = begin + static_cast<std::int64_t>(bytes.value());
   if (end == begin) return {};
 
-  // How much of the file's first `length` bytes lies in an object.
+  // The number of the file's first `length` bytes that lie in an object.
   const auto held = [&](int object, std::int64_t length) {
     const auto stripes = length / size;
     const auto last = stripes % layout.count;
     return stripes / layout.count * size + (object < last ? size : object == last ? length % size : 0);
   };
   const auto touched = std::min<std::int64_t>((end - 1) / size - begin / size + 1, layout.count);
-  const auto first = touched == layout.count ? 0 : begin / size;  // so that like accesses get like runs
+  const auto first = touched == layout.count ? 0 : begin / size;  // Equivalent accesses then get equal runs.
 
   std::vector<ObjectRun> runs;
   for (std::int64_t step = 0; step < touched; ++step) {

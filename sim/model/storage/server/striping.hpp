@@ -1,4 +1,4 @@
-// Which objects of a striped file an access touches. Stripe N of a file lies in object N modulo the stripe
+// Finds the objects of a striped file that an access touches. Stripe N lies in object N modulo the stripe
 // count.
 #pragma once
 
@@ -13,7 +13,7 @@ struct StripeLayout {
   int count;
 };
 
-// Objects that each get the same number of bytes. They follow `first` round the stripe count.
+// Consecutive objects from `first`, wrapping around, that each get the same number of bytes.
 struct ObjectRun {
   int first;
   int count;
@@ -22,7 +22,7 @@ struct ObjectRun {
   bool operator==(const ObjectRun&) const = default;
 };
 
-// At most five runs, however large the access is.
+// Returns at most five runs, however large the access is.
 std::vector<ObjectRun> plan_stripes(StripeLayout layout, Bytes offset, Bytes bytes);
 
 }  // namespace forerun::model

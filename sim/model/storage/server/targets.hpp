@@ -1,9 +1,8 @@
-// Moves a call's bytes between a node and targets, on the links that MPI uses too:
-//   round trip + target latency + the longer of its bytes and its requests, on the links and targets it
-//   shares
-// A request that is out of sequence, or shares its target with others, holds the target for a seek. A call
-// has only so many requests in flight to one target. The servers' own caches are not modelled. A sharded file
-// system has one connection from a node to each target, which serves requests in turn.
+// Moves a call's bytes between a node and storage targets, on the links that MPI uses too. A call takes
+//   round trip + target latency + max(time for its bytes, time for its requests), on shared links and targets
+// A request that is not sequential, or that shares its target with other calls, occupies the target for a
+// seek. A call has a limited number of requests in flight to each target. The servers' own caches are not
+// modelled.
 #pragma once
 
 #include <memory>
@@ -12,8 +11,9 @@
 #include "core/task.hpp"
 #include "fabric/flow_engine.hpp"
 #include "fabric/network.hpp"
+#include "fabric/token_bucket.hpp"
 #include "model/storage/server/layouts.hpp"
-#include "result/busy_time.hpp"
+#include "result/bottleneck.hpp"
 
 namespace forerun::model {
 
@@ -21,30 +21,26 @@ class Targets {
  public:
   Targets(const TargetSettings& own, const StorageSettings& storage, FlowEngine& engine, Network& network);
 
-  // `waits` is false for a transfer in the background, whose latency no rank sits out.
+  // `waits` is false for a transfer in the background, for whose latency no rank waits.
   Task move(Client client, Call call, Spread spread, bool waits);
 
-  // Counts the growth of a file against the room that there is.
+  // Counts the growth of a file against the tier's capacity. Throws Conflict if the tier is full.
   void fill(NodeIndex node, Bytes more, const Location& where, std::string_view what);
 
   Bottleneck bottleneck() const { return latency_.bottleneck(); }
 
-  // Drops the limit on reads and writes together, where it says nothing new.
-  void refine(std::vector<Bottleneck>& bottlenecks) const;
-
  private:
   struct Connection {
     std::shared_ptr<Latch> latest;
-    Seconds idle_since;
-    Bytes tokens;
+    TokenBucket shaper;
   };
 
   bool is_local() const { return own_.count == 0; }
   double speed_of(int target) const;
-  Links::Family& family(const std::string& name, std::string_view figure, const std::string& subject);
+  Links::Family& family(const std::string& name, std::string_view key, const std::string& subject);
   void find_route(const Client& client, const Call& call, const Spread& spread);
   Bytes spend_tokens(Connection& connection, Bytes bytes) const;
-  void add_requests(const Call& call, const Spread& spread, Latch& parts);
+  void add_requests(const Call& call, const Spread& spread, Latch& parts, FlowOwner owner);
 
   const TargetSettings& own_;
   const StorageSettings& storage_;
@@ -57,7 +53,7 @@ class Targets {
   Links::Family& clients_;
   Links::Family& in_flight_;
   BusyTime latency_;
-  std::vector<int> busy_;  // calls under way at each target
+  std::vector<int> busy_;  // the number of calls under way at each target
   std::unordered_map<std::uint64_t, Connection> connections_;
   std::unordered_map<NodeIndex, Bytes> filled_;
   bool has_read_ = false;

@@ -5,18 +5,10 @@
 #include <algorithm>
 
 #include "traces/native/format/block.hpp"
+#include "traces/native/format/layouts.hpp"
 
 namespace forerun::traces::native {
 namespace {
-
-constexpr auto least_fields = [] {
-  std::array<std::size_t, layouts.size()> counts{};
-  std::ranges::transform(layouts, counts.begin(), [](std::string_view layout) {
-    return std::ranges::count(layout, ' ') - std::ranges::count(layout, '?') -
-           (layout.ends_with("...") ? 1 : 0);
-  });
-  return counts;
-}();
 
 Field take(std::string_view& bytes) {
   std::uint64_t value = 0;
@@ -49,11 +41,13 @@ Decoder::Decoder(const BlockHeader& header, std::string_view packed) {
 
 bool Decoder::next(Record& record) {
   if (records_.empty()) return false;
-  const Field kind = take_below(records_, layouts.size(), "a record is of an unknown kind");
+  const Field kind = take(records_);
+  const RecordLayout* layout = layout_of(kind);
+  if (layout == nullptr) throw Malformed("a record is of an unknown kind");
   record = {.kind = static_cast<Kind>(kind), .site = take(records_)};
   const Field shape = take_below(records_, 4 * records_.size(), "a record is longer than its block");
   fields_.resize(shape / 4);
-  if (fields_.size() < least_fields[kind]) throw Malformed("a record lacks fields");
+  if (fields_.size() < layout->required_fields) throw Malformed("a record lacks fields");
   for (auto& field : fields_) field = take(records_);
   record.fields = fields_;
   if (shape / 2 % 2 == 1) {

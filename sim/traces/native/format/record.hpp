@@ -1,5 +1,5 @@
-// The records of the native trace format, which docs/trace-format.md defines. This folder needs only zstd and
-// xxHash, so that the recorder can build it alone.
+// The records of the native trace format, which docs/trace-format.md defines. This header and the encoder
+// need only zstd and xxHash, so that the recorder can build them without the rest of forerun.
 #pragma once
 
 #include <array>
@@ -19,14 +19,14 @@ using Ticks = std::chrono::duration<Field, std::ratio<1, 10'000'000>>;
 
 // Traces store these numbers, so new kinds go at the end.
 enum class Kind : std::uint8_t {
-  // Who is speaking.
+  // The process and the thread that the following records belong to.
   process,
   thread,
   lane,
   workload,
   rank,
   fact,
-  // What later records refer to.
+  // Definitions that later records refer to.
   site,
   communicator,
   file,
@@ -34,7 +34,7 @@ enum class Kind : std::uint8_t {
   view,
   hints,
   dataset,
-  // The course of a recorded thread.
+  // Events in a recorded thread.
   init,
   finalize,
   end,
@@ -42,11 +42,11 @@ enum class Kind : std::uint8_t {
   polls,
   outcome,
   unmodelled,
-  // What a library was asked for. The calls beneath follow, up to the next `done`.
+  // Calls to an I/O library. The library's own file calls follow, up to the next `done`.
   mpi_access,
   selection,
   done,
-  // Operations.
+  // Operations. Each also declares its number in ops/; the recorder uses these names.
   compute,
   delay,
   send,
@@ -63,18 +63,18 @@ enum class Kind : std::uint8_t {
   iteration,
   signal,
   await,
-  // A later name of a dataset.
+  // A name that a dataset gets after its creation.
   link,
-  // Later operations, and the settings of a set of files.
+  // More operations, and the settings of a set of files.
   view_access,
   mark,
   file_settings,
-  // Later operations of GPUs.
+  // More GPU operations.
   gpu_sync,
   gpu_memory,
   gpu_collective,
   gpu_message,
-  // Of a recorded GPU.
+  // Events of a recorded GPU.
   gpu_launch,
   gpu_activity,
   gpu_stream,
@@ -82,69 +82,13 @@ enum class Kind : std::uint8_t {
   nccl_call,
 };
 
-// The name of a kind and of each of its fields. One that ends in "..." takes the rest, and one that ends in
-// "?" may be absent.
-constexpr std::array<std::string_view, static_cast<std::size_t>(Kind::nccl_call) + 1> layouts{
-    "process pid parent start launcher_rank launcher_ranks torchrun_rank torchrun_ranks",
-    "thread start",
-    "lane number",
-    "workload ranks uses_gpus has_recorded_compute recorded_time",
-    "rank number host",
-    "fact",
-    "site id",
-    "communicator id parent member_runs...",
-    "file id is_set stripe_size stripe_count is_shared",
-    "mpi_file id file communicator",
-    "view mpi_file displacement unit type...",
-    "hints mpi_file",
-    "dataset id file element_size layout address cache_bytes cache_slots shape...",
-    "init rank ranks",
-    "finalize",
-    "end is_of_process",
-    "join",
-    "polls count spinning work_between?",
-    "outcome request peer tag bytes",
-    "unmodelled category",
-    "mpi_access mpi_file writes is_collective offset bytes",
-    "selection dataset writes is_collective elements form shape...",
-    "done",
-    "compute time flops memory phase?",
-    "delay time category failed_polls?",
-    "send communicator to tag bytes request mode is_persistent is_on_gpu?",
-    "receive communicator from tag bytes request is_wildcard is_persistent",
-    "probe communicator from tag blocks",
-    "wait quorum blocks requests...",
-    "control action requests...",
-    "collective kind communicator root bytes request blocks...",
-    "kernel time flops memory stream? precision? is_recorded? is_fixed?",
-    "copy bytes to peer stream? is_pageable? recorded_time?",
-    "read file index offset bytes is_of_format?",
-    "write file index offset bytes is_of_format?",
-    "metadata file index action?",
-    "iteration index depth",
-    "signal request gates...",
-    "await gate count category",
-    "link dataset",
-    "view_access file index communicator writes shape...",
-    "mark what amount",
-    "file_settings file tier caching staging has_own_directories count size aggregators buffer read_sieve "
-    "write_sieve "
-    "gathers_reads gathers_writes sieves_reads sieves_writes components...",
-    "gpu_sync action stream event",
-    "gpu_memory block bytes stream frees is_recorded",
-    "gpu_collective kind communicator root bytes stream callers is_recorded",
-    "gpu_message communicator peer bytes stream sends joins_next is_recorded",
-    "gpu_launch what stream correlations...",
-    "gpu_activity correlation what device stream start length bytes is_pageable peer",
-    "gpu_stream stream is_default",
-    "nccl_group token order...",
-    "nccl_call what token members stream peer bytes",
-};
+// The recorder writes only kinds below this number. An operation may declare a higher one for its record.
+constexpr std::size_t recorder_kinds = static_cast<std::size_t>(Kind::nccl_call) + 1;
 
 constexpr Field none = -1;
 constexpr Field kind_on_gpu = 64;  // added to the kind of a collective whose buffers are on GPUs
 
-// Of a recorded call. Together these reach from the thread's previous record to this one.
+// The times of a recorded call. Together they span from the thread's previous record to this one.
 struct Timing {
   Ticks compute{};
   Ticks off_cpu{};
@@ -157,12 +101,12 @@ struct Record {
   Kind kind;
   Fields fields;
   std::string_view text;
-  Field site = 0;  // 0 for none, and for all but the first record of a call
+  Field site = 0;  // 0 if there is none, and for all but the first record of a call
   std::optional<Timing> timing;
 };
 
-// A time, size or amount of work, without loss: a whole number stands for itself, and any other for the
-// negated bits of its double.
+// Encodes a time, a size or an amount of work without loss. A whole number is stored as it is, and any other
+// number as the negated bits of its double.
 inline Field to_field(double amount) {
   if (amount <= 0) return 0;
   const bool is_whole = amount < 0x1p62 && static_cast<double>(static_cast<Field>(amount)) == amount;
@@ -173,7 +117,7 @@ inline double to_amount(Field field) {
   return field >= 0 ? static_cast<double>(field) : std::bit_cast<double>(-static_cast<std::uint64_t>(field));
 }
 
-// A communicator's members, as runs of a first rank, a stride and a count.
+// Encodes a communicator's members as runs, each with a first rank, a stride and a count.
 inline void append_runs(std::vector<Field>& fields, std::span<const int> members) {
   for (std::size_t first = 0, count = 0; first < members.size(); first += count) {
     const int stride = first + 1 < members.size() ? members[first + 1] - members[first] : 1;

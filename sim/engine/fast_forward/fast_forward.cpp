@@ -1,0 +1,145 @@
+#include "engine/fast_forward/fast_forward.hpp"
+
+#include "core/random.hpp"
+#include "engine/fast_forward/steady_state.hpp"
+
+namespace forerun::engine {
+
+model::Account scaled_difference(const model::Account& later, const model::Account& earlier, double factor) {
+  model::Account change{{},
+                        (later.messages - earlier.messages) * factor,
+                        (later.sent - earlier.sent) * factor,
+                        (later.in_nccl - earlier.in_nccl) * factor};
+  for (const auto category : Breakdown::categories)
+    change.times[category] = (later.times[category] - earlier.times[category]) * factor;
+  return change;
+}
+
+void add_to_account(model::Thread& thread, const model::Account& more) {
+  for (const auto category : Breakdown::categories) thread.account.times[category] += more.times[category];
+  thread.account.messages += more.messages;
+  thread.account.sent += more.sent;
+  thread.account.in_nccl += more.in_nccl;
+}
+
+FastForward::FastForward(JobCopy& job) : job_(job) {}
+FastForward::~FastForward() = default;
+
+void FastForward::watch_loops() {
+  if (std::ranges::all_of(job_.threads, &RankThread::is_main) &&
+      std::ranges::all_of(job_.threads, &RankThread::listen_for_periods))
+    steady_state_ = std::make_unique<SteadyState>(job_);
+}
+
+void FastForward::on_period_starts(RankThread& thread) {
+  auto& starts = thread.periodic_stream().period_starts;
+  for (std::size_t at = 0; steady_state_ && at < starts.size(); ++at) {
+    if (steady_state_->on_period_start(starts[at], thread)) break;
+  }
+  starts.clear();
+}
+
+void FastForward::on_thread_end() {
+  if (steady_state_) steady_state_->on_thread_end();
+}
+
+std::uint64_t FastForward::state_of(Rank rank) const {
+  std::uint64_t hash = 0;
+  for (const auto& model : job_.models) hash = key_of(hash, model->state_of(rank));
+  return hash;
+}
+
+WindowCheck::State FastForward::state_of(const RankThread& thread) const {
+  WindowCheck::State state{.time = thread.clock(), .hash = state_of(thread.rank())};
+  for (const auto* model : job_.all_models()) model->add_thread_backlogs(state.backlogs, thread);
+  return state;
+}
+
+// The counts need no extrapolation here, because each call in a window already counts with the thread's
+// weight.
+Seconds FastForward::on_mark(RankThread& thread, const op::Mark& mark) {
+  using enum op::Mark::Of;
+  if (mark.what != window_start && mark.what != window_reach && mark.what != window_round &&
+      mark.what != window_end)
+    return {};
+  auto& own = windows_[thread.index()];
+  const auto& so_far = thread.account;
+  if (mark.what == window_start) {
+    own.check.start(state_of(thread));
+    own.at_start = so_far.times;
+    own.at_reach.reset();
+  }
+  if (mark.what == window_round) own.check.end_round(thread.clock());
+  if (mark.what == window_reach || (mark.what == window_end && !own.at_reach))
+    own.check.reach(state_of(thread));
+  if (mark.what == window_reach) own.at_reach = so_far.times;
+  if (mark.what != window_end) return {};
+
+  own.check.finish(mark.amount);
+  auto more = scaled_difference({own.at_reach.value_or(so_far.times)}, {own.at_start}, mark.amount);
+  if (const Seconds waited = so_far.times[Category::communication]; waited > Seconds())
+    more.in_nccl = more.times[Category::communication] * (so_far.in_nccl / waited);
+  add_to_account(thread, more);
+  const Seconds skipped_before = own.skipped;
+  for (const auto category : Breakdown::categories) {
+    own.skipped += more.times[category];
+    own.skipped_on[category] += more.times[category];
+  }
+  return own.skipped - skipped_before;
+}
+
+Statistics FastForward::statistics() const {
+  auto all = statistics_of(job_.all_models());
+  extrapolate(all);
+  return all;
+}
+
+void FastForward::extrapolate(Statistics& statistics) const {
+  for (auto& [statistic, value, text, is_relevant] : statistics.entries) {
+    const auto more = skipped_counts.find(statistic);
+    if (more == skipped_counts.end()) continue;
+    const bool is_whole =
+        statistic->unit == Statistic::Unit::count || statistic->unit == Statistic::Unit::bytes;
+    value += is_whole ? std::round(more->second) : more->second;
+  }
+}
+
+void FastForward::extrapolate(Bottlenecks& bottlenecks) const {
+  for (auto& [resource, busy, busy_in_turn] : bottlenecks) {
+    const auto more = skipped_busy.find(resource.parameter);
+    if (more == skipped_busy.end() || busy == Seconds()) continue;
+    busy = std::min(busy + more->second.first, job_.engine.elapsed());
+    busy_in_turn += more->second.second;
+  }
+}
+
+Seconds time_outside_windows(const std::vector<const JobCopy*>& copies) {
+  Seconds longest;
+  for (const auto* copy : copies) {
+    for (const auto& [index, own] : copy->fast_forward.windows()) longest = std::max(longest, own.skipped);
+  }
+  return longest;
+}
+
+// The bottlenecks of compute and of GPUs grow as those categories of time did. The others grow as the whole
+// run.
+void extrapolate_windows(Result& result, const std::vector<const JobCopy*>& copies) {
+  const Seconds simulated = result.time - time_outside_windows(copies);
+  if (simulated >= result.time) return;
+  Breakdown skipped;
+  for (const auto* copy : copies) {
+    for (const auto& [index, own] : copy->fast_forward.windows()) {
+      for (const auto category : {Category::compute, Category::gpu})
+        skipped[category] += own.skipped_on[category] / result.ranks;
+    }
+  }
+  for (auto& [resource, busy, busy_in_turn] : result.bottlenecks) {
+    const auto category = resource.subsystem.category.value_or(Category::idle);
+    const Seconds all = result.breakdown[category];
+    busy = std::min(result.time, busy * (skipped[category] > Seconds() ? all / (all - skipped[category])
+                                                                       : result.time / simulated));
+  }
+  std::ranges::stable_sort(result.bottlenecks, std::greater(), &Bottleneck::busy);
+}
+
+}  // namespace forerun::engine

@@ -1,0 +1,25 @@
+// The simulated machine: its clock, its network, and the parts of the models that all jobs share.
+#pragma once
+
+#include "fabric/network.hpp"
+#include "model/model.hpp"
+
+namespace forerun::model {
+
+// The constructor reads and checks every parameter of the platform.
+struct Machine : ModelList {
+  Machine(const Platform& described, Solver solver);
+
+  const Platform& platform;
+  FlowEngine engine;
+  std::unique_ptr<Network> network;
+
+  // The memory-bound share of recorded compute and kernels for which the workload states none.
+  double assumed_memory_bound = 0.5;
+
+  // Totals over all job copies that have been placed so far.
+  int jobs = 0;
+  int ranks = 0;
+};
+
+}  // namespace forerun::model

@@ -1,0 +1,42 @@
+#include "model/mpi/completions.hpp"
+
+namespace forerun::model {
+
+void Completions::add(Request& request, Label label, Position at) {
+  request.waiter = this;
+  places_[&request] = {label, at};
+  ++by_label_[label].open;
+  ++all_.open;
+  if (request.is_done) add_done(request, {label, at});
+}
+
+void Completions::remove(Request& request) {
+  request.waiter = nullptr;
+  const auto [label, at] = places_.extract(&request).mapped();
+  for (Group* group : {&by_label_.at(label), &all_}) {
+    --group->open;
+    group->done.erase({request.done_at, at});
+  }
+  if (by_label_.at(label).open == 0) by_label_.erase(label);
+}
+
+std::vector<const Completions::Group*> Completions::groups(std::span<const Label> labels) const {
+  if (labels.empty()) return {&all_};
+  std::vector<const Group*> found;
+  for (const Label label : labels) {
+    if (const auto group = by_label_.find(label); group != by_label_.end()) found.push_back(&group->second);
+  }
+  return found;
+}
+
+void Completions::request_done(Request& request) {
+  const Place place = places_.at(&request);
+  add_done(request, place);
+  listener_(place.label, request);
+}
+
+void Completions::add_done(const Request& request, Place place) {
+  for (Group* group : {&by_label_.at(place.label), &all_}) group->done.emplace(request.done_at, place.at);
+}
+
+}  // namespace forerun::model

@@ -1,0 +1,237 @@
+#include "model/mpi/open_requests.hpp"
+
+#include <algorithm>
+
+namespace forerun::model {
+namespace {
+
+using Mode = op::Wait::Mode;
+
+constexpr auto any = [](auto /*position*/) { return true; };
+constexpr Seconds before_all{-1};
+
+bool finds_message(const Request& request) {
+  return request.kind == Request::Kind::receive || request.kind == Request::Kind::probe;
+}
+
+}  // namespace
+
+OpenRequests::Selection::Selection(OpenRequests& owner)
+    : completions([this, &owner](Label label, const Request& request) {
+        if (!is_under_way || owner.missing_ == 0 || !owner.names(label)) return;
+        owner.missing_ = 0;
+        owner.wake_at(request.done_at);
+      }) {}
+
+void OpenRequests::add(Label label, Request& request) {
+  request.where = thread_.where();
+  const bool moves = selection_ && open_.is_about_to_move();
+  const Position at = open_.push({label, &request});
+  if (moves) return index_completions();
+  if (selection_) selection_->completions.add(request, label, at);
+}
+
+Request& OpenRequests::take(Position at) {
+  Request& request = *open_.take(at).request;
+  if (!selection_) return request;
+  selection_->completions.remove(request);
+  if (open_.empty()) selection_.reset();
+  return request;
+}
+
+void OpenRequests::index_completions() {
+  selection_ = std::make_unique<Selection>(*this);
+  open_.find([&](Position at) {
+    selection_->completions.add(*open_[at].request, open_[at].label, at);
+    return false;
+  });
+}
+
+bool OpenRequests::names(Label label) const {
+  return selection_->labels.empty() || std::ranges::binary_search(selection_->labels, label);
+}
+
+std::vector<const Request*> OpenRequests::candidates() const {
+  std::vector<const Request*> all;
+  if (!selection_ || !selection_->is_under_way) return all;
+  open_.find([&](Position at) {
+    if (names(open_[at].label)) all.push_back(open_[at].request);
+    return false;
+  });
+  return all;
+}
+
+void OpenRequests::cancel(Label label) {
+  open_.find(label, [&](Position at) {
+    messaging_.cancel(*open_[at].request);
+    return false;
+  });
+}
+
+void OpenRequests::free(Label label) {
+  while (Request* request = hand_over(label)) messaging_.release(*request);
+}
+
+Request* OpenRequests::hand_over(Label label) {
+  const auto first = open_.find(label, any);
+  return first == none ? nullptr : &take(first);
+}
+
+bool OpenRequests::names_none_of_them(const op::Wait& wait) {
+  return !open_.empty() && !wait.requests.empty() &&
+         std::ranges::all_of(wait.requests, [&](Label label) { return open_.find(label, any) == none; });
+}
+
+bool OpenRequests::wait(const op::Wait& wait) {
+  thread_.charge_to(Category::communication);
+  if (!begin_wait(wait)) return false;
+  end_wait();
+  return true;
+}
+
+void OpenRequests::resume() {
+  end_wait();
+  thread_.resume();
+}
+
+bool OpenRequests::begin_wait(const op::Wait& wait) {
+  wait_mode_ = wait.wait_mode;
+  began_ = engine().now();
+  last_done_ = before_all;
+  missing_ = 0;
+
+  Seconds ends_at;
+  if (wait.blocks && (wait_mode_ == Mode::all || wait_mode_ == Mode::oldest)) {
+    await_all(wait);
+    ends_at = last_done_;
+  } else {
+    ends_at = select(wait);
+    if (!wait.blocks) return true;
+    missing_ = ends_at == Seconds::infinite() ? 1 : 0;
+  }
+  if (missing_ > 0) return false;
+  if (ends_at > began_) wake_at(ends_at);
+  return ends_at <= began_;
+}
+
+// Returns the earliest known completion time of the named requests, or now if none of them is open.
+Seconds OpenRequests::select(const op::Wait& wait) {
+  if (open_.empty()) return began_;
+  if (!selection_) index_completions();
+  auto& [completions, labels, is_under_way] = *selection_;
+  labels.assign(wait.requests.begin(), wait.requests.end());
+  if (wait_mode_ == Mode::oldest && !labels.empty()) {
+    const auto first =
+        std::ranges::find_if(labels, [&](Label label) { return open_.find(label, any) != none; });
+    if (first != labels.end()) labels = {*first};
+  }
+  std::ranges::sort(labels);
+  labels.erase(std::ranges::unique(labels).begin(), labels.end());
+  const auto groups = completions.groups(labels);
+  is_under_way = !groups.empty();
+  Seconds first = is_under_way ? Seconds::infinite() : began_;
+  for (const auto* group : groups) {
+    if (!group->done.empty()) first = std::min(first, group->done.begin()->first);
+  }
+  return first;
+}
+
+void OpenRequests::take_each(const op::Wait& wait, const auto& visit) {
+  while (wait.requests.empty() && !open_.empty()) {
+    visit(take(open_.find(any)));
+    if (wait_mode_ == Mode::oldest) return;
+  }
+  for (const Label label : wait.requests) {
+    for (auto at = open_.find(label, any); at != none; at = open_.find(label, any)) {
+      visit(take(at));
+      if (wait_mode_ == Mode::oldest) return;
+    }
+  }
+}
+
+// The receive that was posted last determines the outcome, whenever it completes.
+void OpenRequests::await_all(const op::Wait& wait) {
+  Request* deciding = nullptr;
+  const auto await = [&](Request& request) {
+    if (finds_message(request)) {
+      if (deciding != nullptr) {
+        deciding->sets_outcome = false;
+        messaging_.detach(*deciding);
+      }
+      deciding = request.is_done ? nullptr : &request;
+      request.sets_outcome = true;
+    }
+    if (request.is_done) return account_for(request);
+    request.waiter = this;
+    ++missing_;
+    if (&request != deciding) messaging_.detach(request);
+  };
+  take_each(wait, await);
+  if (deciding != nullptr) messaging_.detach(*deciding);
+}
+
+void OpenRequests::request_done(Request& request) {
+  account_for(request);
+  if (--missing_ == 0) wake_at(last_done_);
+}
+
+void OpenRequests::account_for(Request& request) {
+  if (request.done_at > last_done_) {
+    last_done_ = request.done_at;
+    last_latency_ = Seconds(request.latency);
+    is_last_local_ = request.latency > 0 && messaging_.is_local(request.envelope);
+  }
+  if (request.sets_outcome)
+    thread_.outcome = {true, request.envelope.source, request.envelope.tag, Bytes(request.bytes)};
+  messaging_.release(request);
+}
+
+void OpenRequests::end_wait() {
+  thread_.outcome.done = true;
+  if (selection_ && std::exchange(selection_->is_under_way, false)) settle_selected();
+  if (last_done_ > before_all)
+    messaging_.count_wait(thread_.rank(), std::min(engine().now() - began_, last_latency_), is_last_local_);
+}
+
+// Returns the requests that the selection completes now, oldest first. If two complete together, `any` takes
+// the older.
+std::vector<OpenRequests::Position> OpenRequests::chosen() {
+  const auto& labels = selection_->labels;
+  if (wait_mode_ == Mode::oldest) {
+    const Position at = labels.empty() ? open_.find(any) : open_.find(labels.front(), any);
+    const Request& request = *open_[at].request;
+    return request.is_done && engine().has_reached(request.done_at) ? std::vector{at}
+                                                                    : std::vector<Position>();
+  }
+  const auto groups = selection_->completions.groups(labels);
+  const auto is_complete = [&](const Completions::Group* group) {
+    return group->done.size() == group->open && engine().has_reached(group->done.rbegin()->first);
+  };
+  if (wait_mode_ == Mode::all && !std::ranges::all_of(groups, is_complete)) return {};
+  std::vector<std::pair<Seconds, Position>> done;
+  for (const auto* group : groups) {
+    for (const auto& one : group->done) {
+      if (!engine().has_reached(one.first)) break;
+      done.push_back(one);
+      if (wait_mode_ == Mode::any) break;
+    }
+  }
+  if (wait_mode_ == Mode::any && !done.empty()) return {std::ranges::min(done).second};
+  std::vector<Position> positions;
+  positions.reserve(done.size());
+  for (const auto& [time, at] : done) positions.push_back(at);
+  std::ranges::sort(positions);
+  return positions;
+}
+
+void OpenRequests::settle_selected() {
+  const auto positions = chosen();
+  thread_.outcome.done = !positions.empty();
+  for (const Position at : positions) {
+    Request& request = take(at);
+    request.sets_outcome = finds_message(request);
+    account_for(request);
+  }
+}
+
+}  // namespace forerun::model

@@ -1,0 +1,80 @@
+// NCCL's calls, which run in GPU streams. A collective starts when the last member's stream has reached it,
+// and is one flow over all its links. A message starts when both sides have reached it. NCCL does not slow
+// down the kernels that run beside it.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <unordered_map>
+
+#include "core/latch_pool.hpp"
+#include "model/collective_matcher.hpp"
+#include "model/job_context.hpp"
+#include "model/nccl/nccl_communicator.hpp"
+
+namespace forerun::model {
+
+class GpuModel;
+
+class NcclModel final : public Model {
+ public:
+  static const ModelType type;
+  explicit NcclModel(JobContext& job);
+
+  bool run(Thread& thread, const op::GpuCollective& call);
+  bool run(Thread& thread, const op::GpuMessage& call);
+
+  void describe_deadlock(Deadlock& deadlock) const override;
+  void add_bottlenecks(Bottlenecks& bottlenecks) const override {
+    bottlenecks.push_back(latency_.bottleneck());
+  }
+  void add_activity(Activity& activity) const override;
+  void explain(const Result& result, Findings& findings) const override;
+
+  // Whether a collective ran without some of its members, because the trace does not contain them.
+  bool has_absent_members() const { return has_absent_members_; }
+
+ private:
+  struct Caller {
+    Rank rank;
+    Bytes bytes;
+    Callback done;
+  };
+  struct Collective {
+    std::vector<Caller> callers;
+  };
+  struct CommunicatorState {
+    NcclCommunicator gpus;
+    CollectiveMatcher<Collective> matcher;
+  };
+  struct UnmatchedMessage {
+    op::GpuMessage call;
+    Location where;
+    Callback done;
+  };
+
+  void start(Rank rank, const op::GpuCollective& call, const Location& where, Callback done);
+  void start(Rank rank, const op::GpuMessage& call, const Location& where, Callback done);
+  CommunicatorState& communicator_of(const Communicator& members, const Location& where);
+  void end(Collective& collective);
+
+  JobContext& job_;
+  GpuModel& gpu_;
+  GpuLinks& links_;
+  const NcclSettings& settings_;
+  Patterns patterns_;
+  std::map<int, CommunicatorState> communicators_;
+  // By communicator, sender and receiver.
+  std::map<std::tuple<int, Rank, Rank>, std::deque<UnmatchedMessage>> unmatched_;
+  std::unordered_map<Rank, Seconds> free_at_;  // when each rank has paid the overhead of its sends
+  Pool<Collective> running_;
+  LatchPool latches_;
+
+  BusyTime latency_;
+  Span<Bytes> message_sizes_;
+  std::array<Span<Bytes>, collective_kinds> collective_sizes_;
+  std::optional<Location> first_size_mismatch_;
+  bool has_absent_members_ = false;
+};
+
+}  // namespace forerun::model

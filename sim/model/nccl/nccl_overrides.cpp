@@ -1,0 +1,56 @@
+// The settings that override others when a job communicates through NCCL.
+#include "model/job_context.hpp"
+#include "model/nccl/nccl_settings.hpp"
+
+namespace forerun::model {
+
+std::vector<OverrideRule> nccl_override_rules() {
+  using enum OverrideRule::Other;
+  using Run = const RunFacts&;
+  constexpr auto settings = [](Run run) {
+    return run.job.machine.get<SharedSettings<NcclSettings>>().settings;
+  };
+  constexpr auto is_used = [](Run run) { return run.communicates_by("nccl."); };
+  const auto within_nodes = [=](Run run) { return is_used(run) && run.shares_nodes(); };
+  const auto between_nodes = [=](Run run) { return is_used(run) && run.spans_nodes(); };
+  const auto sends = [](Run run) {
+    return run.spans_nodes() &&
+           (run.communicates_by("nccl.messages") || run.communicates_by("nccl.alltoall"));
+  };
+  const auto forces_protocol = [=](Run run) { return is_used(run) && settings(run).forced_protocol; };
+  const auto lacks_switch = [=](Run run) { return is_used(run) && !run.node().gpu.has_switch_reduction; };
+  const auto has_only_ll_trees = [=](Run run) {
+    const auto nccl = settings(run);
+    return is_used(run) && nccl.tree_limit && nccl.tree_limit <= nccl.protocols.front().limit;
+  };
+  return {
+      {"nccl.", "platform.node.gpus", "in a node without GPUs", [](Run run) { return run.node().gpus == 0; }},
+      {"nccl.ll128.tree_hop", "platform.nccl.tree_limit", "where it allows trees only with LL",
+       has_only_ll_trees},
+      {"nccl.simple.tree_hop", "platform.nccl.tree_limit", "where it allows trees only with LL",
+       has_only_ll_trees},
+      {"mpi.link_efficiency", "platform.nccl.link_efficiency", "for NCCL", between_nodes},
+      {"network.message_rate", "platform.nccl.messages.overhead", "for NCCL", between_nodes},
+      {"node.gpu_link.efficiency", "platform.nccl.gpu_link_efficiency", "for NCCL", within_nodes},
+      {"node.gpu_link.latency", "platform.nccl.ll.hop", "for NCCL, as do the other protocols' hops",
+       within_nodes},
+      {"node.gpu_link.reduces", "platform.node.gpu_link.topology", "in a mesh",
+       [=](Run run) { return is_used(run) && run.node().gpu.is_mesh; }},
+      {"node.host_link.efficiency", "platform.nccl.link_efficiency", "for NCCL", between_nodes},
+      {"nccl.link_efficiency", "platform.nccl.messages.link_efficiency", "for sends and alltoalls", sends,
+       stated},
+      {"nccl.messages.overhead", "platform.nccl.messages.small_overhead", "for small messages", sends,
+       stated},
+      {"nccl.messages.small_limit", "platform.nccl.messages.small_overhead", "for as long as it is not given",
+       sends, absent},
+      {"nccl.ll.", "platform.nccl.protocol", "where it forces another protocol", forces_protocol},
+      {"nccl.ll128.", "platform.nccl.protocol", "where it forces another protocol", forces_protocol},
+      {"nccl.simple.", "platform.nccl.protocol", "where it forces another protocol", forces_protocol},
+      {"nccl.tree_limit", "platform.nccl.algorithm", "where it forces an algorithm",
+       [=](Run run) { return is_used(run) && settings(run).forced_algorithm; }},
+      {"nccl.switch.", "platform.node.gpu_link.reduces", "where no switch reduces", lacks_switch},
+      {"nccl.algorithm", "platform.node.gpu_link.reduces", "where no switch reduces",
+       [=](Run run) { return lacks_switch(run) && run.word_at("nccl.algorithm") == "switch"; }}};
+}
+
+}  // namespace forerun::model

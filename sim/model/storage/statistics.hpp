@@ -1,0 +1,25 @@
+// The statistics of storage.
+#pragma once
+
+#include "result/statistics.hpp"
+
+namespace forerun::model::statistic {
+
+inline constexpr Statistic data_reads{"io.data_reads", Statistic::Unit::count, true, "reads"};
+inline constexpr Statistic data_bytes_read{"io.data_bytes_read", Statistic::Unit::bytes, true, "bytes_read"};
+inline constexpr Statistic data_writes{"io.data_writes", Statistic::Unit::count, true};
+inline constexpr Statistic data_bytes_written{"io.data_bytes_written", Statistic::Unit::bytes, true};
+inline constexpr Statistic metadata_calls{"io.metadata_calls", Statistic::Unit::count, true};
+// The bytes that reads of datasets asked for.
+inline constexpr Statistic bytes_wanted{"loading.bytes_wanted", Statistic::Unit::bytes, true, "bytes_wanted"};
+// The bytes that the targets sent. They exclude cache hits, and include whole pages and readahead.
+inline constexpr Statistic bytes_fetched{"loading.bytes_fetched", Statistic::Unit::bytes, true,
+                                         "bytes_fetched"};
+inline constexpr Statistic bytes_staged{"loading.bytes_staged", Statistic::Unit::bytes};
+inline constexpr Statistic staging_time{"loading.staging_s", Statistic::Unit::seconds, false, "staging_s"};
+
+inline bool uses_files(const Statistics& all) {
+  return all[metadata_calls] + all[data_reads] + all[data_writes] > 0;
+}
+
+}  // namespace forerun::model::statistic

@@ -1,0 +1,160 @@
+#include "model/storage/storage_model.hpp"
+
+#include <fmt/format.h>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "model/delay/delay_model.hpp"
+#include "model/storage/file_system.hpp"
+#include "model/storage/statistics.hpp"
+#include "model/training/training_model.hpp"
+
+namespace forerun::model {
+namespace {
+
+constexpr Statistic calls_as_recorded{.is_counter = true};
+
+std::unique_ptr<Model> make_file_system(Machine& machine) {
+  const auto storage = machine.platform.top().child("storage");
+  return storage.exists() ? std::make_unique<FileSystem>(storage, machine.engine, *machine.network) : nullptr;
+}
+
+bool has_fixed_stripes(const RunFacts& run) {
+  const auto* file_system = run.job.machine.find<FileSystem>();
+  return run.uses_files() && file_system != nullptr && !file_system->kind().layout.files_choose_stripes;
+}
+
+bool has_own_stripe_counts(const RunFacts& run) {
+  return run.uses_files() && std::ranges::any_of(run.job.facts.files, [](const FileSet* files) {
+           return files->stripe_count != 0 || !files->components.empty();
+         });
+}
+
+bool has_own_stripe_sizes(const RunFacts& run) {
+  return run.uses_files() && std::ranges::any_of(run.job.facts.files, [](const FileSet* files) {
+           return files->stripe_size > Bytes() || !files->components.empty();
+         });
+}
+
+bool has_single_stripes(const RunFacts& run) {
+  const auto stated = run.word_at("storage.stripe.count");
+  return run.uses_files() && !has_fixed_stripes(run) && !has_own_stripe_counts(run) &&
+         (stated.empty() || stated == "1");
+}
+
+bool has_spare_server_links(const RunFacts& run) {
+  const double link = run.number_at(run.is_stated("storage.link.bandwidth") ? "storage.link.bandwidth"
+                                                                            : "network.link.bandwidth");
+  const double target = std::max(run.number_at("storage.target.read"), run.number_at("storage.target.write"));
+  return run.uses_files() && run.number_at("storage.targets_per_server") * target <= link;
+}
+
+std::vector<OverrideRule> storage_override_rules() {
+  using enum OverrideRule::Other;
+  constexpr auto uses_files = &RunFacts::uses_files;
+  return {
+      {"storage.nics", "platform.storage.target", "where a server's targets cannot fill one link",
+       has_spare_server_links},
+      {"storage.stripe.size", "platform.storage.stripe.count", "where a file has one stripe",
+       has_single_stripes},
+      {"network.link.bandwidth", "platform.storage.link.bandwidth", "for the servers' links", uses_files,
+       stated},
+      {"network.link.latency", "platform.storage.link.latency", "for the servers' links", uses_files, stated},
+      {"storage.metadata.rate", "platform.storage.metadata.change_rate", "for creates and removes",
+       uses_files, stated},
+      {"storage.stripe.count", "platform.storage.model", "where every file lies on all targets",
+       has_fixed_stripes},
+      {"storage.stripe.count", "workload.files", "for files with stripes of their own",
+       has_own_stripe_counts},
+      {"storage.stripe.size", "workload.files", "for files with stripes of their own", has_own_stripe_sizes},
+      {"storage.stripe.", "platform.storage.layout", "for components with stripes of their own", uses_files,
+       stated},
+      {"storage.slow.speed", "platform.storage.slow.targets", "for as long as it is not given",
+       [](const RunFacts&) { return true; }, absent},
+      {"storage.client.cached_rate", "platform.storage.client.cache", "for as long as it is not given",
+       uses_files, absent}};
+}
+
+}  // namespace
+
+const ModelType StorageModel::type{
+    .platform_schemas = {&file_system_schema, &storage_client_schema, &storage_tiers_schema},
+    .make_shared = make_file_system,
+    .calibration = {{"io", "file I/O", Category::io, {"storage.", "mpiio."}}},
+    .override_rules = storage_override_rules};
+
+StorageModel::StorageModel(JobContext& job) : job_(job), file_system_(job.machine.find<FileSystem>()) {}
+
+Client StorageModel::client_of(const Thread& thread) const {
+  return {job_.ranks_before + thread.rank(),
+          job_.placement[thread.rank()].endpoint,
+          job_.number,
+          job_.ranks_before,
+          static_cast<int>(job_.placement.nodes().size()),
+          thread.number(),
+          thread.weight(),
+          job_.flow_owner()};
+}
+
+bool StorageModel::replay_as_recorded(Thread& thread, Seconds recorded) {
+  if (!job_.facts.recorded)
+    throw Conflict(thread.where(), "this step uses a file, and the platform has no storage");
+  ++calls_as_recorded_;
+  return job_.get<DelayModel>().run(thread, {recorded, Category::io});
+}
+
+bool StorageModel::run(Thread& thread, const op::FileAccess& access) {
+  if (!access.is_metadata) (access.writes ? write_sizes_ : read_sizes_).add(access.bytes);
+  if (file_system_ == nullptr) return replay_as_recorded(thread, access.recorded);
+  file_system_->access(client_of(thread), access, thread.where(), thread.wake(Category::io));
+  return false;
+}
+
+bool StorageModel::run(Thread& thread, const op::FileMetadata& call) {
+  if (file_system_ == nullptr) return replay_as_recorded(thread, call.recorded);
+  file_system_->access_metadata(client_of(thread), call, thread.where()).start(thread.wake(Category::io));
+  return false;
+}
+
+void StorageModel::on_mark(Thread& thread, const op::Mark& mark) {
+  if (mark.what == op::Mark::Of::wanted && file_system_ != nullptr)
+    bytes_wanted_ += Bytes(mark.amount * thread.weight());
+}
+
+// The FileSystem counts the calls. This model lists the statistics, so that JSON has them on every platform,
+// and marks them as relevant for a job that loads datasets or trains.
+void StorageModel::add_statistics(Statistics& statistics) const {
+  using namespace statistic;
+  const bool loads_data = bytes_wanted_ > Bytes() || job_.get<TrainingModel>().has_epochs();
+  for (const Statistic* one : {&data_reads, &data_bytes_read, &data_writes, &data_bytes_written,
+                               &metadata_calls, &bytes_wanted, &bytes_fetched, &bytes_staged, &staging_time})
+    statistics.add(*one, one == &bytes_wanted ? bytes_wanted_.value() : 0, loads_data);
+  statistics.add(calls_as_recorded, static_cast<double>(calls_as_recorded_));
+}
+
+void StorageModel::add_activity(Activity& activity) const {
+  if (!read_sizes_.is_empty()) activity["io.reads"] = read_sizes_;
+  if (!write_sizes_.is_empty()) activity["io.writes"] = write_sizes_;
+}
+
+void StorageModel::explain(const Result& result, Findings& findings) const {
+  const auto& all = result.statistics;
+  const auto bytes = [&](const Statistic& one) { return to_string(Bytes(all[one])); };
+  if (calls_as_recorded_ > 0)
+    findings.warnings.push_back(
+        fmt::format("the platform has no storage, so the recorded time is used for {}",
+                    counted(std::llround(all[calls_as_recorded]), "file call")));
+  if (all[statistic::bytes_wanted] > 0)
+    findings.summary_lines.push_back(
+        {"Reads", fmt::format("{} for the {} that is wanted ({:.3g} times), in {}; the targets send {}.",
+                              bytes(statistic::data_bytes_read), bytes(statistic::bytes_wanted),
+                              all[statistic::data_bytes_read] / all[statistic::bytes_wanted],
+                              counted(std::llround(all[statistic::data_reads]), "call"),
+                              bytes(statistic::bytes_fetched))});
+  if (all[statistic::bytes_staged] > 0)
+    findings.summary_lines.push_back(
+        {"Stage", fmt::format("Copying {} to the scratch disks takes {}.", bytes(statistic::bytes_staged),
+                              to_string(Seconds(all[statistic::staging_time])))});
+}
+
+}  // namespace forerun::model

@@ -1,0 +1,40 @@
+// A job's POSIX file calls. They go to the machine's FileSystem, which all jobs share.
+#pragma once
+
+#include "model/job_context.hpp"
+#include "model/storage/call.hpp"
+
+namespace forerun::model {
+
+class FileSystem;
+
+class StorageModel final : public Model {
+ public:
+  static const ModelType type;
+  explicit StorageModel(JobContext& job);
+
+  bool run(Thread& thread, const op::FileAccess& access);
+  bool run(Thread& thread, const op::FileMetadata& call);
+
+  void on_mark(Thread& thread, const op::Mark& mark) override;
+  void add_statistics(Statistics& statistics) const override;
+  void add_activity(Activity& activity) const override;
+  void explain(const Result& result, Findings& findings) const override;
+
+  // Null on a platform without storage.
+  FileSystem* file_system() const { return file_system_; }
+  Client client_of(const Thread& thread) const;
+  // On a platform without storage, a recorded call takes its recorded time. Throws Conflict for any other
+  // call.
+  bool replay_as_recorded(Thread& thread, Seconds recorded);
+
+ private:
+  JobContext& job_;
+  FileSystem* file_system_;
+  Span<Bytes> read_sizes_;
+  Span<Bytes> write_sizes_;
+  Bytes bytes_wanted_;
+  std::int64_t calls_as_recorded_ = 0;
+};
+
+}  // namespace forerun::model

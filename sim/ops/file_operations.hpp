@@ -1,0 +1,90 @@
+// Operations on files: POSIX calls, MPI-IO, and selections of datasets.
+#pragma once
+
+#include <span>
+
+#include "ops/communicator.hpp"
+#include "ops/field.hpp"
+#include "ops/files.hpp"
+#include "ops/kinds.hpp"
+#include "ops/strided.hpp"
+
+namespace forerun::inline ops::op {
+
+struct FileAccess {
+  const FileSet* files = nullptr;
+  std::int64_t index = 0;
+  Bytes offset;
+  Bytes bytes;
+  bool writes = false;
+  Seconds recorded;          // The recorded duration, which replays on a platform without storage.
+  bool is_metadata = false;  // The call moves a header or an index of the file format, not the data.
+
+  static constexpr OperationType type{33, "read"};
+  static void fields(auto& self, auto& visit) {
+    using enum OperationField::Role;
+    visit(field::with_role(next_record, "write"), self.writes);
+    visit(field::with_role(call_time), self.recorded);
+    visit({"file"}, self.files);
+    visit(field::with_role(file_index, "index"), self.index);
+    visit(field::with_role(position, "offset"), self.offset);
+    visit({"bytes"}, self.bytes);
+    visit(field::optional({"is_of_format"}), self.is_metadata);
+  }
+  std::string_view title() const { return writes ? "write" : "read"; }
+};
+
+// An open, a stat or a similar call, which is one round trip to a metadata server.
+struct FileMetadata {
+  const FileSet* files = nullptr;
+  std::int64_t index = 0;
+  Seconds recorded;
+  FileAction action = FileAction::lookup;
+
+  static constexpr OperationType type{35, "metadata"};
+  static void fields(auto& self, auto& visit) {
+    using enum OperationField::Role;
+    visit(field::with_role(call_time), self.recorded);
+    visit({"file"}, self.files);
+    visit(field::with_role(file_index, "index"), self.index);
+    visit(field::optional(field::choice("action", FileAction::stage)), self.action);
+  }
+};
+
+// A read or a write through MPI-IO.
+struct ViewAccess {
+  const FileSet* files = nullptr;
+  std::int64_t index = 0;
+  const Communicator* communicator = nullptr;  // null for an independent call
+  std::span<const std::int64_t> shape;         // the argument of `Strided`
+  bool writes = false;
+
+  static constexpr OperationType type{40, "view_access", "MPI-IO", false};
+  static void fields(auto& self, auto& visit) {
+    visit({"file"}, self.files);
+    visit(field::with_role(OperationField::Role::file_index, "index"), self.index);
+    visit({"communicator", -1}, self.communicator);
+    visit({"writes"}, self.writes);
+    visit({"shape"}, self.shape);
+  }
+  bool is_valid(Rank rank) const {
+    return Strided::is_valid(shape) && (communicator == nullptr || communicator->contains(rank));
+  }
+};
+
+// A read or a write of a part of a dataset. The workload lowers it to file calls before the engine or a trace
+// writer sees it.
+struct Selection {
+  const Dataset* dataset = nullptr;
+  std::int64_t index = 0;
+  const Communicator* communicator = nullptr;  // null for an independent call
+  std::span<const std::int64_t> boxes;         // for each box, its corner and then its extents
+  bool writes = false;
+  bool is_recorded = false;  // The library's recorded file calls follow, up to a selection_end mark.
+  double density = 1;        // the fraction of the boxes' elements that is selected
+
+  static constexpr OperationType type{.title = "selection", .may_repeat = false};
+  static void fields(auto& self, auto& visit) { visit({"boxes"}, self.boxes); }
+};
+
+}  // namespace forerun::inline ops::op

@@ -1,0 +1,113 @@
+// Operations that involve only the threads of one rank: compute, delays, semaphores and annotations.
+#pragma once
+
+#include <span>
+
+#include "core/units.hpp"
+#include "ops/field.hpp"
+#include "ops/kinds.hpp"
+
+namespace forerun::inline ops {
+
+std::string_view name_of(Category category);
+
+namespace op {
+
+// Takes `time`, and then the longer of the times for its arithmetic and its memory traffic.
+struct Compute {
+  Seconds time;
+  Flops flops;
+  Bytes memory;
+  int phase = 0;
+
+  static constexpr OperationType type{23, "compute"};
+  static void fields(auto& self, auto& visit) {
+    visit({"time"}, self.time);
+    visit({"flops"}, self.flops);
+    visit({"memory"}, self.memory);
+    visit(field::optional({"phase"}), self.phase);
+  }
+};
+
+// A fixed duration: a sleep, or a recorded call that forerun does not model.
+struct Delay {
+  Seconds time;
+  Category category = Category::idle;
+  std::int64_t failed_polls = 0;  // each one adds the platform's mpi.poll_time
+
+  static constexpr OperationType type{24, "delay"};
+  static void fields(auto& self, auto& visit) {
+    visit({"time"}, self.time);
+    visit(field::choice("category", Category::idle), self.category);
+    visit(field::optional({"failed_polls", 0, std::int64_t{1} << 50}), self.failed_polls);
+  }
+};
+
+// Marks the start of an iteration of a loop.
+struct Iteration {
+  std::int64_t index = 0;
+  int depth = 0;
+
+  static constexpr OperationType type{36, "iteration"};
+  static void fields(auto& self, auto& visit) {
+    visit(field::with_role(OperationField::Role::position, "index"), self.index);
+    visit({"depth"}, self.depth);
+  }
+};
+
+// Increments semaphores, through which the threads of a rank wait for each other. With a request, the
+// increment happens when the request completes, and the thread can no longer wait for that request itself.
+struct Signal {
+  std::span<const Label> semaphores;
+  Label request = blocking;
+
+  static constexpr OperationType type{.record = 37, .record_name = "signal", .may_repeat = false};
+  static void fields(auto& self, auto& visit) {
+    visit(field::label("request"), self.request);
+    visit({"gates"}, self.semaphores);
+  }
+};
+
+// Waits until a semaphore has reached `count`, and then subtracts `count` from it.
+struct Await {
+  Label semaphore = 0;
+  int count = 1;
+  Category category = Category::idle;
+
+  static constexpr OperationType type{.record = 38, .record_name = "await", .may_repeat = false};
+  static void fields(auto& self, auto& visit) {
+    visit(field::label("gate"), self.semaphore);
+    visit({"count"}, self.count);
+    visit(field::choice("category", Category::idle), self.category);
+  }
+};
+
+// An annotation for the report or for fast-forwarding, such as the end of an epoch. Only the end of a window
+// takes simulated time.
+struct Mark {
+  enum class Of : std::uint8_t {
+    wanted,         // The program asked an I/O library for `amount` bytes.
+    selection_end,  // The recorded file calls of a selection end here.
+    weight,         // Each later call counts as `amount` calls.
+    window_start,
+    window_end,  // The window is extrapolated to `amount` more repetitions.
+    data_stall_begin,
+    data_stall_end,
+    epoch_end,
+    window_reach,  // The window ends here, unless another mark of this kind follows.
+    window_round,  // A round of the window ends. All rounds are expected to take the same time.
+  };
+
+  Of what = Of::wanted;
+  double amount = 0;
+
+  static constexpr OperationType type{.record = 41, .record_name = "mark", .may_repeat = false};
+  static void fields(auto& self, auto& visit) {
+    visit(field::choice("what", Of::window_round), self.what);
+    visit({"amount"}, self.amount);
+  }
+};
+
+}  // namespace op
+
+}  // namespace forerun::inline ops
