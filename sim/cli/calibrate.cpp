@@ -1,4 +1,4 @@
-// calibrate convert, fit and compute.
+// The commands calibrate convert, calibrate fit and calibrate compute.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -41,7 +41,7 @@ fit::Measurements rows_to_fit(const CalibrateRequest& request) {
   return rows;
 }
 
-// A shipped name stays one, and a file is named from where the new one lies.
+// A shipped name is kept as it is. A file's path is made relative to the folder of the output.
 std::string base_as_seen_from(const std::string& platform, const fs::path& output) {
   if (!fs::is_regular_file(platform)) return platform;
   return fs::relative(platform, fs::absolute(output).parent_path());
@@ -49,7 +49,7 @@ std::string base_as_seen_from(const std::string& platform, const fs::path& outpu
 
 void warn_of_open_values(const fit::Calibration& calibration) {
   for (const auto& value : calibration.values) {
-    if (!value.is_pinned) warn("the measurements cannot pin down " + report::printable(value.path));
+    if (!value.is_pinned) warn("the measurements do not determine " + report::printable(value.path));
   }
 }
 
@@ -86,10 +86,12 @@ void fit(const CalibrateRequest& request, const Scenario& scenario) {
   progress.clear();
   warn_of_open_values(calibration);
   if (calibration.settings.find("calibration.error") == nullptr)
-    warn("there are too few rows to tell how far the fit errs, so they give no interval");
+    warn("there are too few rows to estimate the error of the fit, so predictions will have no interval");
   const auto is_far_faster = [](const fit::Comparison& one) { return one.error() > 1; };
   if (4 * std::ranges::count_if(calibration.rows, is_far_faster) > std::ssize(calibration.rows))
-    warn("many rows are over twice as fast as the platform allows; are its link and memory rates right?");
+    warn(
+        "many measurements are more than twice as fast as the platform allows; check its link and memory "
+        "bandwidths");
   const auto first = fs::path(request.files.front()).filename().string();
   const auto origin =
       request.files.size() == 1 ? first : fmt::format("{} and {} more", first, request.files.size() - 1);
@@ -101,7 +103,8 @@ void fit(const CalibrateRequest& request, const Scenario& scenario) {
 void fit_compute(const OutputFile& output, const Scenario& scenario, const ComputeOptions& options) {
   if (options.runs.empty() && options.recording.empty())
     throw InputError({}, "there is nothing to fit to", "give --runs PLATFORM TABLE, or --recording WORKLOAD");
-  workload::load_workload(scenario.workload, scenario.overrides);  // so that its files count as inputs
+  // This registers the workload's files as inputs.
+  workload::load_workload(scenario.workload, scenario.overrides);
   std::vector<fit::RunsOn> runs;
   std::vector<std::string> origins;
   for (const auto& [platform, table] : options.runs) {

@@ -30,7 +30,7 @@ void check(const std::string& file, const std::vector<Override>& overrides) {
   auto [summary, resolved, warnings] =
       study::is_study(file) ? inspect_study(file, overrides) : analysis::inspect(file, overrides);
   for (const auto& warning : warnings) warn(warning);
-  std::ranges::replace(summary, '\n', ' ');  // it has to stay one comment
+  std::ranges::replace(summary, '\n', ' ');  // The summary must stay a single YAML comment.
   std::cout << "# " << summary << "\n" << to_yaml(resolved);
 }
 

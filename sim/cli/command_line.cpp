@@ -1,4 +1,5 @@
-// The only file that sees CLI11, which is slow to compile.
+// Defines the commands and their options. This is the only file that includes CLI11, which is slow to
+// compile.
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
@@ -16,12 +17,13 @@
 namespace forerun::cli {
 namespace {
 
-// The options that change an input. Each is short for a --set.
+// The option --set, and the options that are short for a --set.
 class Settings {
  public:
   void add_to(CLI::App& command) {
     command
-        .add_option("--set", assignments_, "Change a value, as in platform.network.link.bandwidth=400Gb/s")
+        .add_option("--set", assignments_,
+                    "Override an input value, as in platform.network.link.bandwidth=400Gb/s")
         ->type_name("PATH=VALUE")
         ->allow_extra_args(false);
     for (auto& shortcut : shortcuts_) {
@@ -31,7 +33,7 @@ class Settings {
 
   std::vector<Override> overrides() const {
     std::vector<Override> all;
-    for (const auto& shortcut : shortcuts_) {  // these stand in place of the file's own ranks_per_node
+    for (const auto& shortcut : shortcuts_) {
       if (shortcut.value && (shortcut.option == "--ranks-per-gpu" || shortcut.option == "--hostfile")) {
         all.push_back({"workload.ranks_per_node", {}});
       }
@@ -57,16 +59,18 @@ class Settings {
   std::vector<std::string> assignments_;
   std::vector<Shortcut> shortcuts_{
       {"--ranks", "workload.ranks", "N", "Run a synthetic workload on N ranks"},
-      {"--nodes", "workload.nodes", "N", "Fill N nodes, or spread a trace or --ranks over them"},
+      {"--nodes", "workload.nodes", "N",
+       "Fill N nodes with ranks, or spread a trace or --ranks over N nodes"},
       {"--ranks-per-node", "workload.ranks_per_node", "N", "Put N ranks on each node"},
       {"--ranks-per-gpu", "workload.ranks_per_gpu", "N", "Put N ranks on each GPU"},
       {"--threads-per-rank", "workload.threads_per_rank", "N", "Give each rank N cores"},
-      {"--placement", "workload.placement", "ORDER", "block, cyclic or random"},
+      {"--placement", "workload.placement", "ORDER",
+       "Order in which ranks are assigned to nodes: block, cyclic or random"},
       {"--hostfile", "workload.hostfile", "FILE", "Place ranks on the hosts that FILE lists"},
   };
 };
 
-// Several files of one trace, such as one for each rank, stand for a workload that lists them.
+// Several files, such as one trace file per rank, are treated as a workload that lists them under `trace`.
 void name_workload(Scenario& scenario, const std::vector<std::string>& files) {
   scenario.workload = files.front();
   if (files.size() == 1) return;
@@ -76,13 +80,13 @@ void name_workload(Scenario& scenario, const std::vector<std::string>& files) {
 }
 
 void add_seed(CLI::App& command, std::uint64_t& seed) {
-  command.add_option("--seed", seed, "For jitter and random placement (default 1)")
+  command.add_option("--seed", seed, "Random seed for jitter and random placement (default 1)")
       ->check(CLI::Range(std::int64_t{0}, std::numeric_limits<std::int64_t>::max()).description(""));
 }
 
 void add_seed_and_solver(CLI::App& command, std::uint64_t& seed, bool& exact) {
   add_seed(command, seed);
-  command.add_flag("--exact", exact, "Solve every event with SimGrid's solver: slow, and the reference");
+  command.add_flag("--exact", exact, "Solve every event with SimGrid's solver, which is the slow reference");
 }
 
 CLI::Validator some_processes() {
@@ -95,30 +99,38 @@ void add_output(CLI::App& command, OutputFile& output, const std::string& descri
           "-o,--output", [&](const std::string& path) { output.path = path; }, description)
       ->type_name("PATH")
       ->required();
-  command.add_flag("-f,--force", output.may_replace, "Replace it if it exists");
+  command.add_flag("-f,--force", output.may_replace, "Overwrite the output if it exists");
 }
 
 void add_force(CLI::App& command, bool& may_replace) {
   command.add_flag("-f,--force", may_replace,
-                   "Replace files that this command did not write, but never an input");
+                   "Overwrite files that this command did not write; inputs are never overwritten");
 }
 
-// Each command keeps the values of its options, and runs when it has been parsed.
+// Each command class stores the values of its options, and runs the command once they are parsed.
 class RunCommand {
  public:
   explicit RunCommand(CLI::App& app) {
-    auto& command = *app.add_subcommand("run", "Predict one run");
-    command.add_option("PLATFORM", scenario_.platform, "YAML, a shipped name or SimGrid XML")->required();
-    command.add_option("WORKLOAD", workload_, "YAML, a shipped name or a trace")->required();
+    auto& command = *app.add_subcommand("run", "Predict the run time of a workload on a platform");
+    command
+        .add_option("PLATFORM", scenario_.platform,
+                    "The machine: a YAML file, a shipped name or a SimGrid XML file")
+        ->required();
+    command
+        .add_option("WORKLOAD", workload_,
+                    "The program: a YAML file, a shipped name, or a trace or its files")
+        ->required();
     settings_.add_to(command);
     add_seed_and_solver(command, scenario_.seed, scenario_.exact);
-    command.add_option("-j,--jobs", scenario_.processes, "The most processes to use; one job needs one")
+    command
+        .add_option("-j,--jobs", scenario_.processes,
+                    "Maximum number of processes; a workload with one job uses one process")
         ->check(some_processes());
     command.add_flag("--json", options_.as_json, "Print the result as JSON, in base units");
     command.add_flag("-v,--verbose", options_.is_verbose,
-                     "Print every assumption, not only those that matter");
-    command.add_option("--report", options_.report, "Write the result as a page")->type_name("FILE");
-    command.add_option("--timeline", options_.timeline, "Write a trace that Perfetto opens")
+                     "Print every assumption, including those with little effect");
+    command.add_option("--report", options_.report, "Write the result as an HTML report")->type_name("FILE");
+    command.add_option("--timeline", options_.timeline, "Write a timeline that Perfetto can open")
         ->type_name("FILE");
     add_force(command, options_.may_replace);
     command.callback([this] {
@@ -138,36 +150,40 @@ class RunCommand {
 class SweepCommand {
  public:
   explicit SweepCommand(CLI::App& app)
-      : command_(*app.add_subcommand("sweep", "Compare designs, and say which to choose")) {
-    command_.add_option("STUDY", request_.study, "YAML or a shipped name")->required();
+      : command_(*app.add_subcommand("sweep", "Simulate the designs of a study, and rank them")) {
+    command_.add_option("STUDY", request_.study, "The study: a YAML file or a shipped name")->required();
     command_
         .add_option("-o,--output", folder_,
-                    "For runs.csv, report.html and the predictions that a rerun reuses")
+                    "Folder for runs.csv, report.html and the stored predictions that a rerun reuses")
         ->type_name("DIR");
     settings_.add_to(command_);
     add_seed_and_solver(command_, request_.options.seed, request_.options.exact);
-    command_.add_option("--merge", merged_, "Take the predictions of shards that ran in other folders")
+    command_.add_option("--merge", merged_, "Reuse the predictions of shards that ran in other folders")
         ->type_name("DIR");
     add_force(command_, request_.may_replace);
     repeated_ = command_.get_options();
 
     command_
-        .add_option("-j,--jobs", request_.processes, "Simulations at a time (default: one for each core)")
+        .add_option("-j,--jobs", request_.processes,
+                    "Number of simulations to run in parallel (default: one per core)")
         ->check(some_processes());
     command_.add_flag("--json", request_.as_json, "Print the rows and the verdict as JSON, in base units");
-    command_.add_flag("--dry-run", request_.is_dry_run, "List and check the designs, and run none");
-    auto* shard = command_.add_option("--shard", request_.shard, "Run only part I of N")->type_name("I/N");
-    auto* slurm = command_.add_flag("--slurm", request_.uses_slurm, "Submit the shards as a job array")
+    command_.add_flag("--dry-run", request_.is_dry_run, "List and check the designs without simulating them");
+    auto* shard = command_.add_option("--shard", request_.shard, "Run only shard I of N")->type_name("I/N");
+    auto* slurm = command_.add_flag("--slurm", request_.uses_slurm, "Submit the shards as a Slurm job array")
                       ->excludes(shard);
-    command_.add_option("--slurm-tasks", request_.slurm_tasks, "The most shards in the array (default 16)")
+    command_
+        .add_option("--slurm-tasks", request_.slurm_tasks,
+                    "Maximum number of shards in the job array (default 16)")
         ->check(some_processes())
         ->needs(slurm);
     command_
         .add_option("--slurm-option", request_.slurm_options,
-                    "For sbatch, as in --slurm-option=--partition=batch")
+                    "Pass an option to sbatch, as in --slurm-option=--partition=batch")
         ->allow_extra_args(false)
         ->needs(slurm);
-    command_.add_flag("--wait", request_.waits, "Wait for Slurm, and print the verdict")->needs(slurm);
+    command_.add_flag("--wait", request_.waits, "Wait for the Slurm jobs, and print the verdict")
+        ->needs(slurm);
     command_.callback([this] { sweep(request()); });
   }
 
@@ -190,7 +206,7 @@ class SweepCommand {
   Settings settings_;
   std::string folder_;
   std::vector<std::string> merged_;
-  std::vector<CLI::Option*> repeated_;  // in a job's command line
+  std::vector<CLI::Option*> repeated_;  // the options that a Slurm job's command line repeats
 };
 
 class TraceCommands {
@@ -198,29 +214,35 @@ class TraceCommands {
   explicit TraceCommands(CLI::App& app)
       : trace_(*app.add_subcommand("trace", "Record, show, convert, scale and compare traces")) {
     trace_.require_subcommand(1);
-    auto& recording = *trace_.add_subcommand("record", "Record a program, with no rebuild");
-    add_output(recording, output_, "A folder, which every node must see");
-    recording.add_option("COMMAND", words_, "After --: a launcher's line, one rank, or a plain program")
+    auto& recording = *trace_.add_subcommand("record", "Record a trace of a program, without rebuilding it");
+    add_output(recording, output_, "Folder for the trace, on a file system that every node can access");
+    recording
+        .add_option(
+            "COMMAND", words_,
+            "The command to record, after --: a launcher with its arguments, one rank, or a serial program")
         ->required();
     recording.positionals_at_end()->callback([this] { record(words_, output_); });
 
-    auto& showing = add_reader("show", "Sum up a trace or any workload, or dump it as text");
+    auto& showing = add_reader("show", "Summarise a trace or any other workload, or dump it as text");
     auto* json = showing.add_flag("--json", view_.as_json, "Print the summary as JSON, in base units");
-    auto* dump = showing.add_flag("--dump", view_.as_dump, "Print every record")->excludes(json);
-    showing.add_option("--rank", view_.rank, "Dump only this rank")
+    auto* dump = showing.add_flag("--dump", view_.as_dump, "Print every record instead of the summary")
+                     ->excludes(json);
+    showing.add_option("--rank", view_.rank, "Dump only the records of this rank")
         ->check(CLI::Range(0, most_ranks).description(""))
         ->needs(dump);
     showing.callback([this] { show_trace(scenario(), view_); });
 
-    auto& importing = add_reader("import", "Convert a trace to the native format, or pack a recording");
+    auto& importing =
+        add_reader("import", "Convert a trace to the native format, or pack a recording into one file");
     add_output(importing, output_, "One file");
     importing.callback([this] { import_trace(scenario(), output_); });
 
     auto& exporting = add_reader("export", "Write any workload as a native, OTF2 or SimGrid trace");
-    add_output(exporting, output_, "One file; for OTF2 and SimGrid, the index of a folder beside it");
+    add_output(exporting, output_,
+               "The trace file to write; for OTF2 and SimGrid, an index file with a folder beside it");
     exporting
         .add_option("--format", format_,
-                    "By default otf2 for .otf2, simgrid for .txt and .ti, and otherwise native")
+                    "Trace format (default: otf2 for .otf2, simgrid for .txt and .ti, otherwise native)")
         ->transform(CLI::IsMember({"native", "otf2", "simgrid"}, CLI::ignore_case));
     exporting.callback([this] { export_trace(scenario(), output_, format_); });
     add_scaling();
@@ -229,31 +251,39 @@ class TraceCommands {
 
  private:
   void add_scaling() {
-    auto& command = *trace_.add_subcommand("scale", "Learn a workload that runs on any number of ranks");
-    command.add_option("TRACE", scale_.traces, "Three or more of one program, on different numbers of ranks")
+    auto& command = *trace_.add_subcommand(
+        "scale", "Learn a scaling model from traces, as a workload that runs on any number of ranks");
+    command
+        .add_option("TRACE", scale_.traces,
+                    "Three or more traces of the same program, on different numbers of ranks")
         ->required();
-    add_output(command, output_, "The model, as YAML");
+    add_output(command, output_, "The YAML file to write the scaling model to");
     command
         .add_option("--param", scale_.params,
-                    "A size of the problem, with its value in each trace, as in n=100,200,400")
+                    "A problem-size parameter with its value in each trace, as in n=100,200,400")
         ->type_name("NAME=VALUES")
         ->allow_extra_args(false);
-    command.add_flag("--anonymize", scale_.is_anonymous, "Leave out every name, and list what remains");
-    command.add_option("--platform", scale_.platform, "For the time in the self-check (default gpu-cluster)");
+    command.add_flag("--anonymize", scale_.is_anonymous,
+                     "Remove every name from the model, and list the information that remains");
+    command.add_option("--platform", scale_.platform,
+                       "Platform on which the self-check compares run times (default gpu-cluster)");
     command.add_flag("--json", view_.as_json, "Print the result as JSON, in base units");
     command.callback([this] { scale_traces(scale_, output_, view_.as_json); });
   }
 
   void add_comparing() {
-    auto& command = *trace_.add_subcommand("compare", "Say how far two workloads differ");
-    command.add_option("A", scenario_.workload, "The reference: a trace, YAML or a shipped name")->required();
+    auto& command = *trace_.add_subcommand("compare", "Report how much two workloads differ");
     command
-        .add_option("B", other_, "What is held to it; a synthetic workload takes a trace's number of ranks")
+        .add_option("A", scenario_.workload, "The reference workload: a trace, a YAML file or a shipped name")
+        ->required();
+    command
+        .add_option("B", other_,
+                    "The workload to compare with A; a synthetic workload runs on as many ranks as the trace")
         ->required();
     settings_.add_to(command);
     add_seed(command, scenario_.seed);
     command.add_option("--platform", scenario_.platform,
-                       "For the predicted time (default gpu-cluster, with enough nodes)");
+                       "Platform on which run times are compared (default gpu-cluster, with enough nodes)");
     command.add_flag("--json", view_.as_json, "Print the result as JSON, in base units");
     command.callback([this] {
       scenario_.overrides = settings_.overrides();
@@ -263,10 +293,11 @@ class TraceCommands {
 
   CLI::App& add_reader(const std::string& name, const std::string& description) {
     auto& command = *trace_.add_subcommand(name, description);
-    command.add_option("WORKLOAD", words_, "A trace or its files, YAML or a shipped name")->required();
+    command.add_option("WORKLOAD", words_, "A trace or its files, a YAML file or a shipped name")->required();
     settings_.add_to(command);
     add_seed(command, scenario_.seed);
-    command.add_option("--platform", scenario_.platform, "For a workload whose operations depend on one");
+    command.add_option("--platform", scenario_.platform,
+                       "Platform to use for a workload whose operations depend on the platform");
     return command;
   }
 
@@ -288,25 +319,31 @@ class TraceCommands {
   std::string other_;
 };
 
-// The options of every command that reads measurements.
+// Adds the options of every command that reads measurements.
 void add_log_options(CLI::App& command, fit::JobSize& job, std::string& machine) {
   const auto count = CLI::Range(1, most_ranks).description("");
-  command.add_option("--nodes", job.nodes, "The job's nodes, where a log does not say")->check(count);
-  command.add_option("--ranks", job.ranks, "The job's ranks, where a log does not say")->check(count);
   command
-      .add_option("--ranks-per-node", job.ranks_per_node, "The ranks on each node, where a log does not say")
+      .add_option("--nodes", job.nodes, "Number of nodes of the benchmark job, if a log does not state it")
+      ->check(count);
+  command
+      .add_option("--ranks", job.ranks, "Number of ranks of the benchmark job, if a log does not state it")
+      ->check(count);
+  command
+      .add_option("--ranks-per-node", job.ranks_per_node,
+                  "Number of ranks on each node, if a log does not state it")
       ->check(count);
   command
       .add_option("--stripe-count", job.stripe_count,
-                  "A shared file's stripes, where a log does not say; -1 is all targets, 0 the default")
+                  "Stripe count of a shared file, if a log does not state it; -1 means all targets, 0 the "
+                  "file system's default")
       ->check(CLI::Range(-1, most_ranks).description(""));
   command
       .add_option_function<std::uint32_t>(
           "--stripe-size", [&](std::uint32_t size) { job.stripe_size = Bytes(size); },
-          "A shared file's stripe size, such as 4MiB, where a log does not say")
+          "Stripe size of a shared file, such as 4MiB, if a log does not state it")
       ->transform(CLI::AsSizeValue(false).description(""))
       ->type_name("SIZE");
-  command.add_option("--machine", machine, "The machine whose rows are meant")->type_name("NAME");
+  command.add_option("--machine", machine, "Name of the machine that the rows belong to")->type_name("NAME");
 }
 
 void add_simulation_options(CLI::App& command, Scenario& scenario) {
@@ -316,12 +353,14 @@ void add_simulation_options(CLI::App& command, Scenario& scenario) {
           [&](const auto& all) {
             std::ranges::transform(all, std::back_inserter(scenario.overrides), Override::parse);
           },
-          "Change a value, as for run")
+          "Override an input value, as in platform.network.link.bandwidth=400Gb/s")
       ->type_name("PATH=VALUE")
       ->allow_extra_args(false);
   add_seed_and_solver(command, scenario.seed, scenario.exact);
   scenario.processes = usable_cores();
-  command.add_option("-j,--jobs", scenario.processes, "Simulations at a time (default: one for each core)")
+  command
+      .add_option("-j,--jobs", scenario.processes,
+                  "Number of simulations to run in parallel (default: one per core)")
       ->check(some_processes());
 }
 
@@ -335,59 +374,74 @@ class CalibrateCommands {
     measuring.add_option("KIND", measure_.kind)
         ->required()
         ->check(CLI::IsMember({"mpi", "posix", "hdf5", "cuda"}));
-    auto* launcher =
-        measuring.add_option("--launcher", measure_.launcher,
-                             "As in \"srun -N2\" (default mpirun; for files and GPUs, one process)");
-    measuring.add_option("--dir", measure_.folder, "On the file system to measure (default .)")
+    auto* launcher = measuring.add_option("--launcher", measure_.launcher,
+                                          "Command that starts the benchmark, as in \"srun -N2\" (default: "
+                                          "mpirun for mpi, otherwise a single process)");
+    measuring.add_option("--dir", measure_.folder, "A folder on the file system to measure (default .)")
         ->type_name("FOLDER");
     measuring
-        .add_option("--scratch", measure_.scratch, "posix: measure this folder on a node's own disk too")
+        .add_option("--scratch", measure_.scratch,
+                    "With posix, also measure this folder on a node-local disk")
         ->type_name("FOLDER");
-    measuring.add_option("--sample", measure_.sample, "hdf5: measure only the filter of this file's data")
+    measuring
+        .add_option("--sample", measure_.sample,
+                    "With hdf5, measure only the compression filter, on the data of this file")
         ->type_name("FILE");
     measuring
         .add_option_function<std::uint64_t>(
             "--size", [this](std::uint64_t bytes) { measure_.size = Bytes(static_cast<double>(bytes)); },
-            "The most that each rank writes to a file (default 256MiB)")
+            "Maximum amount of data that each rank writes to a file (default 256MiB)")
         ->transform(CLI::AsSizeValue(true).description(""))
         ->type_name("SIZE");
-    measuring.add_option("--program", measure_.program,
-                         "The benchmark, built with the site's own MPI or nvcc");
-    measuring.add_option("--time", measure_.seconds, "About how many seconds it may take (default 60)")
+    measuring.add_option(
+        "--program", measure_.program,
+        "Benchmark executable to use instead of the shipped one, built with the site's MPI or nvcc");
+    measuring.add_option("--time", measure_.seconds, "Approximate time budget in seconds (default 60)")
         ->check(CLI::Range(0.1, 1e5).description(""));
-    measuring.add_option("--machine", request_.machine, "Written into every row")->type_name("NAME");
+    measuring.add_option("--machine", request_.machine, "Machine name to write into every row")
+        ->type_name("NAME");
     measuring.callback([this, launcher] {
       if (launcher->empty() && measure_.kind != "mpi") measure_.launcher = "";
       measure(request_, measure_);
     });
 
-    auto& converting =
-        add("convert",
-            "Turn logs of OSU, IMB, nccl-tests, IOR, mdtest, IO500, fio and others into a measurement table");
+    auto& converting = add("convert",
+                           "Convert logs of OSU, IMB, nccl-tests, IOR, mdtest, IO500, fio and other "
+                           "benchmarks to a measurement table");
     converting.add_option("LOG", request_.files)->required();
     add_log_options(converting, request_.job, request_.machine);
     converting.callback([this] { convert(request_); });
 
     auto& fitting = add("fit", "Fit a platform's parameters to measurements");
-    fitting.add_option("PLATFORM", scenario_.platform, "With the hardware's own figures")->required();
-    fitting.add_option("TABLE", request_.files, "Measurement tables or logs")->required();
+    fitting
+        .add_option("PLATFORM", scenario_.platform,
+                    "The platform to start from, with the hardware's nominal values")
+        ->required();
+    fitting.add_option("TABLE", request_.files, "Measurement tables or benchmark logs")->required();
     add_log_options(fitting, request_.job, request_.machine);
     add_simulation_options(fitting, scenario_);
     fitting.callback([this] { fit(request_, scenario_); });
 
-    auto& computing = add("compute", "Fit how far a workload's compute is bound by memory");
-    computing.add_option("WORKLOAD", scenario_.workload, "With its recorded_on")->required();
+    auto& computing = add("compute", "Fit the memory-bound share of a workload's compute time");
+    computing
+        .add_option("WORKLOAD", scenario_.workload,
+                    "The workload to fit, which must describe its processor under recorded_on")
+        ->required();
     auto* runs =
-        computing.add_option("--runs", compute_.runs, "Its measured runs on a machine; one for each machine")
+        computing
+            .add_option(
+                "--runs", compute_.runs,
+                "A platform and a table of the workload's measured runs on it; repeat for each machine")
             ->type_name("PLATFORM TABLE")
             ->allow_extra_args(false);
-    computing.add_option("--param", compute_.params, "One of its params, to fit as well")
+    computing.add_option("--param", compute_.params, "Also fit this entry of the workload's params")
         ->type_name("NAME")
         ->allow_extra_args(false)
         ->needs(runs);
     computing
-        .add_option("--recording", compute_.recording,
-                    "The same run on another processor, for a share for each phase")
+        .add_option(
+            "--recording", compute_.recording,
+            "A recording of the same run on another processor, to fit a separate share for each phase")
         ->type_name("WORKLOAD")
         ->excludes(runs);
     add_simulation_options(computing, scenario_);
@@ -411,9 +465,10 @@ class CalibrateCommands {
 class ValidateCommand {
  public:
   explicit ValidateCommand(CLI::App& app) {
-    auto& command = *app.add_subcommand("validate", "Hold predictions to measurements");
+    auto& command = *app.add_subcommand("validate", "Compare predictions with measurements");
     command.add_option("PLATFORM_AND_TABLES", request_.inputs,
-                       "Or a YAML file of cases; by default the shipped ones");
+                       "A platform followed by measurement tables or logs, or a YAML file of cases (default: "
+                       "the shipped cases)");
     add_log_options(command, request_.options.job, request_.machine);
     add_simulation_options(command, request_.options.scenario);
     const CLI::Validator fraction(
@@ -428,16 +483,23 @@ class ValidateCommand {
         "");
     command
         .add_option("--limit", request_.options.row_limit,
-                    "On the error of each row without its own: 0.1 or 10%")
+                    "Maximum error of each row that has no limit of its own, as in 0.1 or 10%")
         ->transform(fraction);
-    command.add_option("--median-limit", request_.median_limit, "On the median error")->transform(fraction);
-    command.add_option("--p90-limit", request_.p90_limit, "On the 90th percentile of the errors")
+    command.add_option("--median-limit", request_.median_limit, "Maximum median error, as in 0.1 or 10%")
         ->transform(fraction);
-    command.add_option("--baseline", request_.baseline, "An earlier --json, to say what has moved")
+    command
+        .add_option("--p90-limit", request_.p90_limit,
+                    "Maximum 90th percentile of the errors, as in 0.1 or 10%")
+        ->transform(fraction);
+    command
+        .add_option("--baseline", request_.baseline,
+                    "Output of an earlier validate --json, to report which rows have changed")
         ->check(CLI::ExistingFile)
         ->type_name("FILE");
-    command.add_option("--junit", request_.junit, "Write JUnit XML")->type_name("FILE");
-    command.add_option("--report", request_.report, "Write a page that draws predicted against measured")
+    command.add_option("--junit", request_.junit, "Write the result as JUnit XML")->type_name("FILE");
+    command
+        .add_option("--report", request_.report,
+                    "Write an HTML report that plots predicted against measured times")
         ->type_name("FILE");
     add_force(command, request_.may_replace);
     command.add_flag("--json", request_.as_json, "Print the result as JSON, in base units");
@@ -451,9 +513,10 @@ class ValidateCommand {
 class CheckCommand {
  public:
   explicit CheckCommand(CLI::App& app) {
-    auto& command =
-        *app.add_subcommand("check", "Validate a platform, a workload or a study, and print it resolved");
-    command.add_option("FILE", name_, "YAML, a shipped name, SimGrid XML or a trace")->required();
+    auto& command = *app.add_subcommand(
+        "check", "Check a platform, a workload or a study, and print it with all values resolved");
+    command.add_option("FILE", name_, "A YAML file, a shipped name, a SimGrid XML file or a trace")
+        ->required();
     settings_.add_to(command);
     command.callback([this] { check(name_, settings_.overrides()); });
   }
@@ -468,7 +531,7 @@ class ModelsCommand {
   explicit ModelsCommand(CLI::App& app) {
     auto& command =
         *app.add_subcommand("models", "List the models, or one model's parameters, units and defaults");
-    command.add_option("NAME", name_, "A model, such as fat-tree");
+    command.add_option("NAME", name_, "The model to describe, such as fat-tree");
     command.callback([this] { models(name_); });
   }
 
@@ -480,7 +543,7 @@ class GenerateCommand {
  public:
   explicit GenerateCommand(CLI::App& app) {
     auto& command = *app.add_subcommand(
-        "generate", "Print the man page, the completion for bash, or a JSON Schema for editors");
+        "generate", "Print the man page, the bash completion script, or a JSON Schema for editors");
     command.add_option("KIND", kind_)
         ->required()
         ->check(CLI::IsMember({"man", "bash", "platform-schema", "workload-schema", "study-schema"}));
@@ -498,7 +561,7 @@ class GenerateCommand {
     for (const auto& name : option.get_snames()) argument.names.push_back("-" + name);
     for (const auto& name : option.get_lnames()) argument.names.push_back("--" + name);
     if (argument.names.empty()) argument.names.push_back(option.get_name());
-    // A check adds to the type's name, as in "TEXT:{man,bash}".
+    // CLI11 appends a check's description to the type name, as in "TEXT:{man,bash}".
     const auto type = option.get_type_name();
     if (option.get_expected_min() > 0) argument.value = type.substr(type.rfind(':') + 1);
     return argument;
@@ -573,9 +636,10 @@ int run_command_line(int argc, const char* const* argv) {
   } catch (const InputError& error) {
     std::cerr << error.what() << '\n';
   } catch (const HostMemoryExceeded& lack) {
-    std::cerr << "forerun: error: this simulation needs more memory than it can get: " << lack.what() << '\n';
+    std::cerr << "forerun: error: this simulation needs more memory than is available: " << lack.what()
+              << '\n';
   } catch (const std::bad_alloc&) {
-    std::cerr << "forerun: error: this simulation needs more memory than it can get\n";
+    std::cerr << "forerun: error: this simulation needs more memory than is available\n";
   } catch (const std::exception& error) {
     std::cerr << "forerun: error: " << error.what() << '\n';
   }

@@ -20,7 +20,7 @@ int run_command_line(int argc, const char* const* argv);
 struct RunOptions {
   bool as_json = false;
   bool is_verbose = false;
-  std::string report;  // a file to write besides, or empty
+  std::string report;  // the path of the HTML report, or empty
   std::string timeline;
   bool may_replace = false;
 };
@@ -40,13 +40,13 @@ struct SweepRequest {
   int slurm_tasks = 16;
   std::vector<std::string> slurm_options;
   bool waits = false;
-  std::vector<std::string> arguments;  // that repeat this request in a job
+  std::vector<std::string> arguments;  // the command line that repeats this request in a Slurm job
 };
 
 struct TraceView {
   bool as_json = false;
   bool as_dump = false;
-  std::optional<int> rank;  // the only one to dump
+  std::optional<int> rank;  // the only rank to dump
 };
 
 struct CalibrateRequest {
@@ -58,23 +58,23 @@ struct CalibrateRequest {
 
 struct MeasureOptions {
   std::string launcher = "mpirun";
-  std::string program;  // in place of the shipped benchmark
+  std::string program;  // replaces the shipped benchmark
   double seconds = 60;
   std::string kind = "mpi";
-  std::filesystem::path folder = ".";  // on the file system to measure
-  std::filesystem::path scratch;       // on a node's own disk
-  std::filesystem::path sample;        // in place of the benchmarks, an HDF5 file whose filter is measured
-  Bytes size{256 << 20};               // of each rank's file
+  std::filesystem::path folder = ".";  // a folder on the file system to measure
+  std::filesystem::path scratch;       // a folder on a node-local disk
+  std::filesystem::path sample;        // an HDF5 file whose filter is measured instead of the benchmarks
+  Bytes size{256 << 20};               // the size of each rank's file
 };
 
 struct ComputeOptions {
-  std::vector<std::pair<std::string, std::string>> runs;  // each a platform and a table
+  std::vector<std::pair<std::string, std::string>> runs;  // pairs of a platform and a table
   std::vector<std::string> params;
-  std::string recording;  // in place of runs
+  std::string recording;  // an alternative to `runs`
 };
 
 struct ValidateRequest {
-  std::vector<std::string> inputs;  // none, a file of cases, or a platform and tables
+  std::vector<std::string> inputs;  // nothing, a file of cases, or a platform followed by tables
   fit::ValidationOptions options;
   std::string machine;
   std::optional<double> median_limit;

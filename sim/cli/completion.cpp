@@ -13,7 +13,7 @@ std::string spaced(const std::vector<std::string>& words) {
   return fmt::to_string(fmt::join(words, " "));
 }
 
-// What may stand for an argument's value, beside a file.
+// Returns the words, other than file names, that can complete an argument's value.
 std::string words_for(const Argument& argument) {
   if (auto choices = argument.value; choices.starts_with('{')) {
     std::ranges::replace(choices, ',', ' ');
@@ -25,7 +25,7 @@ std::string words_for(const Argument& argument) {
   return name == "STUDY" ? spaced(shipped_names(study::shipped_studies)) : "";
 }
 
-// Fills the script's variables for one command.
+// Returns the branch of the script's `case` statement that sets the variables for one command.
 std::string case_of(const Usage& usage, const std::vector<Usage>& commands) {
   std::vector<std::string> members;
   for (const auto& other : commands) {

@@ -12,12 +12,12 @@ namespace forerun::cli {
 namespace {
 
 struct Progress {
-  std::atomic<pid_t> process;  // copies of it say nothing
+  std::atomic<pid_t> process;  // Forked children of this process print nothing.
   std::atomic<double> fraction = -1;
   std::atomic<double> seconds;
-} progress;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables): a handler has nothing else
+} progress;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables): a signal handler needs a global
 
-// It may run in the middle of anything, so it takes no memory and no lock.
+// A signal handler can interrupt any code, so it allocates no memory and takes no lock.
 void on_interruption(int signal) {
   std::array<char, 128> line{};
   const double fraction = progress.fraction;

@@ -1,4 +1,4 @@
-// Ctrl-C ends a run at once, with a line on how far it got.
+// Installs a handler so that Ctrl-C ends a run at once and prints how far the run got.
 #pragma once
 
 #include "core/units.hpp"
@@ -7,7 +7,7 @@ namespace forerun::cli {
 
 void report_interruptions();
 
-// What that line is to say.
+// Records the progress that the handler prints.
 void note_progress(double fraction, Seconds simulated);
 
 }  // namespace forerun::cli

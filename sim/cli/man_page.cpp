@@ -6,7 +6,8 @@
 namespace forerun::cli {
 namespace {
 
-// It starts with a character of no width, as a line that starts with a dot or a quote is a request.
+// The result starts with a zero-width character, because roff reads a line that starts with a dot or a quote
+// as a request.
 std::string for_roff(std::string_view text) {
   std::string escaped = "\\&";
   for (const char letter : text)

@@ -1,4 +1,4 @@
-// calibrate measure.
+// The command calibrate measure.
 #include <fmt/core.h>
 
 #include <csignal>
@@ -19,7 +19,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The launcher is a line for the shell, as the user would type it. Returns all that it printed.
+// `launcher` is a shell command line, as the user would type it. Returns everything that the command printed.
 ChildResult launch(const std::string& launcher, const std::string& arguments) {
   return output_of({"/bin/sh", "-c", fmt::format("{} {} </dev/null", launcher, arguments)});
 }
@@ -32,7 +32,8 @@ fs::path cuda_benchmark() {
   return program;
 }
 
-// srun does not say which MPI it is used with.
+// Picks the benchmark that was built for the launcher's MPI. srun does not reveal its MPI, and gets the build
+// for Open MPI.
 fs::path benchmark_for(const MeasureOptions& options) {
   if (!options.program.empty()) return fs::absolute(options.program);
   if (options.kind == "cuda") return cuda_benchmark();
@@ -49,7 +50,8 @@ fs::path benchmark_for(const MeasureOptions& options) {
   return program;
 }
 
-// The one folder that a benchmark touches. It goes again, also when the benchmark fails or is interrupted.
+// The only folder that a benchmark writes to. The folder is removed afterwards, also if the benchmark fails
+// or is interrupted.
 class OwnFolder {
  public:
   explicit OwnFolder(const fs::path& parent)
@@ -79,7 +81,7 @@ std::string output_of(const MeasureOptions& options, const std::string& argument
   if (cause != ChildResult::Cause::returned)
     throw InputError(
         {}, "the benchmark failed: " + (printed.empty()
-                                            ? fmt::format("`{}` printed nothing, and did not succeed",
+                                            ? fmt::format("`{}` failed without printing anything",
                                                           options.launcher.empty() ? "it" : options.launcher)
                                             : printed));
   return printed;
@@ -102,8 +104,10 @@ void measure_filter(const CalibrateRequest& request, const MeasureOptions& optio
 }  // namespace
 
 void measure(const CalibrateRequest& request, const MeasureOptions& options) {
-  if (!options.sample.empty() && options.kind != "hdf5") throw InputError({}, "--sample goes with hdf5");
-  if (!options.scratch.empty() && options.kind != "posix") throw InputError({}, "--scratch goes with posix");
+  if (!options.sample.empty() && options.kind != "hdf5")
+    throw InputError({}, "--sample applies only to calibrate measure hdf5");
+  if (!options.scratch.empty() && options.kind != "posix")
+    throw InputError({}, "--scratch applies only to calibrate measure posix");
   if (request.output.path.empty() && options.sample.empty()) throw InputError({}, "--output is required");
   note_input(options.program);
   note_input(options.sample);
@@ -125,7 +129,7 @@ void measure(const CalibrateRequest& request, const MeasureOptions& options) {
       std::cerr << line << '\n';
     }
   }
-  std::vector<std::string> unused_warnings;  // they concern tables that users write
+  std::vector<std::string> unused_warnings;  // These warnings concern only tables that users write.
   write_table(fit::read_table(Source::keep({"the benchmark's output", table}), unused_warnings), request);
 }
 

@@ -27,7 +27,8 @@ void models(const std::string& name) {
     return;
   }
 
-  // A model goes by its own name, by that of its section, and by that of any step that it describes.
+  // A model is found by its own name, by the name of its section, or by the name of any step that it
+  // describes.
   const auto wanted = lower_case(name);
   const bool is_model = std::ranges::count(schemas, wanted, &Schema::name) > 0;
   std::vector<std::string> known;

@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// This bypasses core/io/files.hpp, which would count the file as an input.
+// This function bypasses core/io/files.hpp, which would register the file as an input.
 std::string start_of(const fs::path& path) {
   constexpr std::uintmax_t most = 64U << 20U;
   std::string text(std::min(fs::file_size(path), most), '\0');
@@ -72,7 +72,7 @@ void require_distinct(const fs::path& one, const fs::path& other) {
     return fs::weakly_canonical(fs::absolute(path), unusable);
   };
   if (resolved(one) == resolved(other))
-    throw InputError({}, "cannot write " + one.string() + ": the command names it for something else too");
+    throw InputError({}, "cannot write " + one.string() + ": the command also names it as another output");
 }
 
 }  // namespace forerun::cli

@@ -1,5 +1,5 @@
-// Decides, before any work, whether a command may write a file. An input is never replaced. Any other file is
-// replaced only with --force, or if the same command wrote it.
+// Decides, before any work is done, whether a command may write a file. An input is never overwritten. Any
+// other file is overwritten only with --force, or if the same command wrote it.
 #pragma once
 
 #include <filesystem>
@@ -19,23 +19,24 @@ class OutputClaim {
  public:
   using Signature = std::function<bool(std::string_view text)>;
 
-  // Throws InputError, or makes the file's folder. An empty path claims nothing.
+  // Throws InputError if the file may not be written, and otherwise creates its folder. An empty path claims
+  // nothing.
   explicit OutputClaim(const OutputFile& output, const Signature& is_own = nullptr);
   OutputClaim(const OutputClaim&) = delete;
   OutputClaim& operator=(const OutputClaim&) = delete;
 
-  // Removes the folders that it made, if they stayed empty.
+  // Removes the folders that the constructor created, if they are still empty.
   ~OutputClaim();
 
  private:
-  std::vector<std::filesystem::path> made_;  // the innermost first
+  std::vector<std::filesystem::path> made_;  // innermost folder first
 };
 
-// For a folder that an export fills. --force replaces it only if the names of all its files match the regular
-// expression.
+// Checks a folder that an export will fill. --force replaces the folder only if the names of all its files
+// match the regular expression `own_names`.
 void require_replaceable_folder(const OutputFile& folder, const std::string& own_names);
 
-// Refuses two outputs of one command that are the same file.
+// Rejects two outputs of one command that are the same file.
 void require_distinct(const std::filesystem::path& one, const std::filesystem::path& other);
 
 }  // namespace forerun::cli

@@ -1,5 +1,5 @@
-// trace record: prepares the folder and the environment, and then becomes the command. So signals, streams
-// and the exit status are the command's own.
+// The command trace record. It prepares the folder and the environment, and then execs the user's command, so
+// that signals, streams and the exit status are those of the user's command.
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -28,7 +28,7 @@ std::string variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
-// Empty if the word names none.
+// Returns the executable that `word` names, or an empty path.
 fs::path program_named(const std::string& word, const std::string& search_path) {
   std::istringstream folders(word.find('/') == std::string::npos ? search_path : ".");
   std::error_code unusable;
@@ -40,8 +40,8 @@ fs::path program_named(const std::string& word, const std::string& search_path) 
   return {};
 }
 
-// Ranks that are wrapped one by one start in any order, so each leaves alone what may be another's of this
-// job.
+// Returns the files of an earlier trace. Ranks that are wrapped one by one start in any order, so each rank
+// skips the files that may belong to another rank of the same job.
 std::vector<fs::path> old_files(const fs::path& trace) {
   std::error_code unusable;
   if (!fs::exists(trace, unusable)) return {};
@@ -85,14 +85,15 @@ void append(const char* name, char separator, const std::string& more) {
 void switch_on(const fs::path& trace, const fs::path& recorder) {
   append("LD_PRELOAD", ':', recorder);
   constexpr const char* for_sanitizer =
-      "verify_asan_link_order=0";  // or a sanitized program refuses to start
+      "verify_asan_link_order=0";  // AddressSanitizer otherwise aborts at start.
   append("ASAN_OPTIONS", ':', for_sanitizer);
   for (const std::string prefix : {"", traces::native::forwarded_prefix}) {
     setenv((prefix + traces::native::folder_variable).c_str(), fs::absolute(trace).c_str(), 1);
     setenv((prefix + traces::native::base_variable).c_str(), fs::current_path().c_str(), 1);
   }
-  // Hydra and srun pass the whole environment on to other nodes. Open MPI's two ways to be told to exclude
-  // each other, and a site may use either. So its daemons get the preload, and the ranks inherit it.
+  // Hydra and srun pass the whole environment to other nodes. Open MPI has two mutually exclusive ways to
+  // forward variables, and a site may use either. Its daemons therefore get the preload, and the ranks
+  // inherit it.
   constexpr const char* agent = "OMPI_MCA_orte_launch_agent";
   setenv(agent,
          fmt::format("env LD_PRELOAD={} ASAN_OPTIONS={} {}", recorder.string(), for_sanitizer,
@@ -107,13 +108,14 @@ void record(std::vector<std::string> command, const OutputFile& output) {
   const auto recorder = library_folder() / "libforerun-record.so";
   if (!fs::exists(recorder))
     throw InputError({}, "the recorder is missing: " + recorder.string(),
-                     "link to the program rather than copying it");
+                     "create a symbolic link to the forerun executable instead of copying it");
   if (recorder.string().find_first_of(" :") != std::string::npos)
-    throw InputError({}, "the loader cannot preload a path with a blank or a colon: " + recorder.string(),
-                     "move forerun to another folder");
+    throw InputError(
+        {}, "the loader cannot preload a path that contains a space or a colon: " + recorder.string(),
+        "move forerun to another folder");
   if (const auto& first = command.front(); program_named(first, variable("PATH")).empty()) {
     throw InputError({}, "there is no program " + first,
-                     first.find('=') != std::string::npos ? "put env in front of it"
+                     first.find('=') != std::string::npos ? "to set a variable, put env in front of it"
                      : fs::exists(first)                  ? "write ./" + first
                                                           : "");
   }

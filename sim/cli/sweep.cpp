@@ -47,7 +47,8 @@ void submit(const study::Study& study, const study::Findings& findings, const Sw
                            (request.folder / "report.html").string());
 }
 
-// An empty file of this name shows that a sweep wrote the table, and that nobody has edited it since.
+// Returns the path of an empty marker file. If the marker exists, a sweep wrote this table and nobody has
+// edited it since.
 std::filesystem::path receipt_of(std::string_view table, const std::filesystem::path& folder) {
   return folder / ".tables" / Digest().add(table).hex();
 }
@@ -63,7 +64,7 @@ void report(const study::Study& study, const study::Findings& findings, const Sw
   for (std::size_t at = 0; at < std::min(findings.warnings.size(), most_warnings); ++at)
     warn(report::printable(report::to_string(findings.warnings[at], findings)));
   if (findings.warnings.size() > most_warnings)
-    warn(fmt::format("{} more are in the report", findings.warnings.size() - most_warnings));
+    warn(fmt::format("{} more warnings are in the report", findings.warnings.size() - most_warnings));
   if (request.as_json) {
     std::cout << report::to_json(study, findings);
   } else {
@@ -121,13 +122,13 @@ void sweep(const SweepRequest& request) {
   const bool is_whole = sweep.run(store, shard);
   progress.clear();
   if (!speaks) return;
-  std::cerr << fmt::format("Ran {}, and found {} done{}.\n",
+  std::cerr << fmt::format("Ran {}, and found {} already done{}.\n",
                            counted(static_cast<std::int64_t>(findings.simulated), "simulation"),
                            with_commas(static_cast<std::int64_t>(findings.simulations - findings.simulated)),
                            rank.count > 1 ? " by other ranks or runs" : "");
   if (is_whole) return report(study, findings, request);
-  std::cerr << "This shard is done. Once all are, run the study without --shard, adding --merge DIR for "
-               "shards in other folders.\n";
+  std::cerr << "This shard is done. When all shards are done, run the study without --shard; add --merge DIR "
+               "for shards in other folders.\n";
 }
 
 }  // namespace forerun::cli

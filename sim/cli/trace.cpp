@@ -1,4 +1,4 @@
-// trace show, import, export, scale and compare.
+// The commands trace show, import, export, scale and compare.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -35,11 +35,11 @@ void report_written(const OutputFile& output, const ProgramFacts& facts) {
 FlopRate core_speed_of(const Scenario& scenario) {
   const Platform platform(scenario.platform.empty() ? "gpu-cluster" : scenario.platform, scenario.overrides);
   if (platform.simgrid_xml())
-    throw InputError({}, "an export to OTF2 takes the speed of a core from a platform in YAML");
+    throw InputError({}, "an export to OTF2 needs a YAML platform, from which it takes the core speed");
   return read_nodes(platform.top())[0].core_speed;
 }
 
-// The definitions and the folder of events go beside the anchor file.
+// OTF2 writes the definitions and the folder of events beside the anchor file.
 void require_room_for_otf2(const OutputFile& anchor) {
   const OutputClaim definitions({fs::path(anchor.path).replace_extension(".def"), anchor.may_replace});
   require_replaceable_folder({fs::path(anchor.path).replace_extension(), anchor.may_replace},
@@ -65,10 +65,11 @@ void import_trace(const Scenario& scenario, const OutputFile& output) {
   const OutputClaim claim(output);
   analysis::Listing listing(scenario);
   const auto facts = facts_with_warnings(listing);
-  // A trace's window cannot grow later, when a platform lets the streams' work pile up.
+  // A trace cannot extend its window of simulated batches later, when work queues up on the GPU streams of
+  // some platform. Such a workload is therefore written in full.
   if (EpochWindow* window = listing.program().window(); window != nullptr && window->uses_streams)
     window->make_whole();
-  // A recording has no place for settings.
+  // A packed recording cannot store settings, so a recording with settings is converted.
   const bool is_as_recorded = facts.recorded && !facts.is_changed && facts.settings.empty();
   write_file(output.path, [&](std::ostream& out) {
     is_as_recorded ? traces::pack_recording(facts.read_from, out)
@@ -98,9 +99,9 @@ void export_trace(const Scenario& scenario, const OutputFile& output, std::strin
   const std::string title = is_otf2 ? "OTF2" : "SimGrid's format";
   for (const auto& loss : is_otf2 ? traces::write_otf2(listing.program(), core_speed_of(scenario), index.path)
                                   : traces::write_simgrid_trace(listing.program(), index.path))
-    warn(report::printable(fmt::format("{} cannot hold all: {}", title, loss)));
+    warn(report::printable(fmt::format("{} cannot represent everything: {}", title, loss)));
   if (!facts.settings.empty() || (!is_otf2 && !facts.job.recorded_hosts.empty()))
-    warn(title + " cannot hold the placement of the ranks, nor their memory");
+    warn(title + " cannot store the placement of the ranks or their memory use");
   report_written(index, facts);
 }
 

@@ -1,4 +1,4 @@
-// The command line's definitions as plain data, and the files that are generated from them.
+// The definitions of the command line as plain data, and the files that are generated from them.
 #pragma once
 
 #include <string>
@@ -7,8 +7,8 @@
 namespace forerun::cli {
 
 struct Argument {
-  std::vector<std::string> names;  // "-o" and "--output", or "PLATFORM"
-  std::string value;               // "FILE" or "{native,simgrid}"; empty for a flag
+  std::vector<std::string> names;  // such as "-o" and "--output", or "PLATFORM"
+  std::string value;               // such as "FILE" or "{native,simgrid}"; empty for a flag
   std::string help;
   bool is_required = false;
   bool takes_several = false;
@@ -17,12 +17,12 @@ struct Argument {
 };
 
 struct Usage {
-  std::string command;  // "forerun trace show"
+  std::string command;  // such as "forerun trace show"
   std::string help;
   std::vector<Argument> arguments;
 };
 
-// Each takes every command, with a group before its members and the program itself first.
+// `commands` lists every command. The program itself comes first, and a group comes before its subcommands.
 void generate(const std::string& kind, const std::vector<Usage>& commands);
 std::string to_man_page(const std::vector<Usage>& commands);
 std::string to_bash_completion(const std::vector<Usage>& commands);

@@ -23,8 +23,8 @@ const Source* option_source(std::string name, std::string value) {
   return Source::keep({.name = std::move(name), .text = std::move(value), .kind = Source::Kind::option});
 }
 
-// A key with nothing after it, such as a section whose lines are commented out, keeps what it inherits. Such
-// a value has its key's place, where `null` has its own.
+// A key without a value, such as a section whose lines are commented out, keeps its inherited value. An
+// explicit `null` removes the inherited value.
 void drop_blanks(Node& tree, const Node& inherited) {
   std::erase_if(tree.children, [&](const Node& child) {
     return child.is_null() && child.where.line == child.key_where.line &&
@@ -36,8 +36,8 @@ void drop_blanks(Node& tree, const Node& inherited) {
   }
 }
 
-// Merges a file and all that it extends, bases first. A file that several others extend is merged only once,
-// so that its values do not undo the changes of the first.
+// Merges a file and all files that it extends, bases first. A base that several files extend is merged only
+// once, so that its values do not undo the changes of the first of those files.
 class Loader {
  public:
   explicit Loader(const DocumentKind& kind) : kind_(kind) {}
@@ -87,7 +87,7 @@ class Loader {
   Node merged_;
 };
 
-// A new parameter that nothing uses is a misspelt old one.
+// An override cannot add a parameter, because an unknown name is most likely a misspelling.
 void require_known_param(const Node& tree, std::string_view path, const Location& where) {
   constexpr std::string_view prefix = "params.";
   if (!path.starts_with(prefix) || tree.find(path) != nullptr) return;

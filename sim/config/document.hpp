@@ -1,4 +1,4 @@
-// One input, with its `extends` chain and the command line's overrides applied.
+// Loads one input file, with its `extends` chain and the command line's overrides applied.
 #pragma once
 
 #include <filesystem>
@@ -18,28 +18,28 @@ struct Override {
 
   static Override parse(const std::string& assignment);
 
-  // For an option that stands for a `--set`, such as `--ranks 8`.
+  // Builds the override for an option that is short for a `--set`, such as `--ranks 8`.
   static Override from_option(std::string path, std::string_view option, const std::string& value);
 };
 
-// What sets platforms and workloads apart when they are loaded.
+// The differences between loading a platform, a workload and a study.
 struct DocumentKind {
   std::string_view name;
   std::string_view shipped;
 
-  // The tree that stands for a file in another format than YAML, or a null node for YAML.
+  // Returns the tree for a file in a format other than YAML, or a null node for a YAML file.
   std::function<Node(const std::filesystem::path&, const Location&)> wrap_foreign;
-  // Merges a file's own keys into those that it inherits. By default, that is Node::merge.
+  // Merges a file's own keys into the keys that the file inherits.
   std::function<void(Node& inherited, const Node& layer)> merge = &Node::merge;
 };
 
-// `name` is a path or a shipped name. The tree gets the file's name, unless it has its own.
+// `name` is a path or a shipped name. If the tree has no key `name`, the file's name is used.
 Node load_document(std::string_view name, const DocumentKind& kind, const Location& named_at = {});
 
-// The paths of the values under `node` that are not maps. `path` is that of the node itself, or empty.
+// Returns the paths of the values under `node` that are not maps. `path` is the path of `node`, or empty.
 std::vector<std::string> leaf_paths(const Node& node, const std::string& path = {});
 
-// Those of the overrides whose path starts with `kind`.
+// Applies the overrides whose path starts with `kind`.
 void apply_overrides(Node& tree, std::string_view kind, const std::vector<Override>& overrides);
 
 }  // namespace forerun::inline config

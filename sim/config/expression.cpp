@@ -36,7 +36,7 @@ double exclusive_or(double a, double b) {
                              static_cast<std::uint64_t>(std::llround(b)));
 }
 
-// Every rank asks for the same few grids, so the latest is kept.
+// Every rank asks for the same few grids, so the latest grid is cached.
 double grid_extent(double count, double dimensions, double axis) {
   static std::pair<double, double> asked;
   static std::vector<int> extents;
@@ -59,7 +59,7 @@ std::shared_ptr<mu::Parser> make_parser() {
   parser->DefineFun(
       "cbrt", +[](double x) { return std::cbrt(x); });
   parser->DefineFun(
-      "log2", +[](double x) { return std::log2(x); });  // muparser's misses whole results
+      "log2", +[](double x) { return std::log2(x); });  // muparser's log2 is inexact for powers of two.
   parser->DefineFun(
       "not", +[](double x) { return x == 0 ? 1.0 : 0.0; });
   parser->DefineFun(
@@ -185,7 +185,7 @@ class Translator {
     expanding_.push_back(&definition);
     const int units_before = units;
     auto text = translate(definition);
-    if (units == units_before) changes_dimension = true;  // a bare number may stand for anything
+    if (units == units_before) changes_dimension = true;  // A bare number may have any dimension.
     expanding_.pop_back();
     return "(" + text + ")";
   }
@@ -236,7 +236,7 @@ void Scope::define(const std::string& name, Meaning meaning, const Location& whe
                      "a name has letters, digits and underscores, and starts with a letter");
   }
   if (!names_.emplace(name, meaning).second) {
-    throw InputError(where, fmt::format("the name {} is taken", name));
+    throw InputError(where, fmt::format("the name {} is taken: it is already defined", name));
   }
 }
 

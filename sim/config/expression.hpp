@@ -1,4 +1,4 @@
-// Arithmetic in input, such as "8 * n^2" or "2 * 200 Gb/s". muparser evaluates it.
+// Arithmetic expressions in input, such as "8 * n^2" or "2 * 200 Gb/s". muparser evaluates them.
 #pragma once
 
 #include <map>
@@ -31,7 +31,7 @@ class Scope {
   std::map<std::string, Meaning, std::less<>> names_;
 };
 
-// The words of an expression that may be names, as parts of `text`.
+// Returns the words of an expression that may be names, as views into `text`.
 std::vector<std::string_view> names_in(std::string_view text);
 
 class Expression {
@@ -42,7 +42,8 @@ class Expression {
   double operator()() const { return parser_ ? evaluate() : constant_; }
   bool is_constant() const { return !parser_; }
 
-  // The dimensions of the units that it mentions. With `is_scaled_unit`, one of them is its own.
+  // Returns the dimensions of the units in the expression. If `is_scaled_unit` is true, the expression is a
+  // multiple of a single unit, and so has that unit's dimension.
   const std::set<Dimension>& dimensions() const { return dimensions_; }
   bool is_scaled_unit() const { return is_scaled_unit_; }
 

@@ -14,7 +14,7 @@ CheckedExpression::CheckedExpression(const Node& node, const Declaration& declar
     : expression_(node, scope), declaration_(declaration), path_(std::move(path)), where_(node.where) {
   const auto wanted = declaration.dimension;
   const auto& found = expression_.dimensions();
-  // A bare rate of operations or a bare zero can mean one thing only.
+  // A rate of operations and a zero are unambiguous without a unit.
   const bool is_unambiguous =
       wanted == Dimension::none || wanted == Dimension::frequency || (is_constant() && expression_() == 0);
   if (units == Units::needed && found.empty() && !is_unambiguous) {
@@ -43,7 +43,7 @@ double CheckedExpression::checked(double value) const {
     value = std::round(value);
   }
   if (declaration_.dimension == Dimension::data) value = std::round(value);
-  constexpr double smallest_divisor = 1e-6;  // so that no time overflows
+  constexpr double smallest_divisor = 1e-6;  // A smaller divisor could make a time overflow.
   const auto& [low, high, excludes_low] = declaration_.range;
   if (excludes_low && value <= low) throw refuse(fmt::format("more than {:.10g}", low));
   if (excludes_low && value < smallest_divisor) throw refuse(fmt::format("at least {:g}", smallest_divisor));

@@ -1,4 +1,4 @@
-// An expression given for a declared parameter. Its unit is checked once, and its range at every use.
+// An expression for a declared parameter. The unit is checked once, and the range at every evaluation.
 #pragma once
 
 #include <string>

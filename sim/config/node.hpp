@@ -14,7 +14,7 @@ struct Node {
   enum class Kind : std::uint8_t { null, scalar, list, map };
 
   Kind kind = Kind::null;
-  std::string key;  // in the map that holds this node
+  std::string key;  // the node's key in its parent map
   std::string text;
   std::vector<Node> children;
   Location where;
@@ -28,13 +28,13 @@ struct Node {
   bool is_list() const { return kind == Kind::list; }
   bool is_map() const { return kind == Kind::map; }
 
-  // The place to blame for the node as a whole: its key, where it has one.
+  // Returns the location for errors about the node as a whole, which is its key if it has one.
   const Location& place() const { return key_where.source != nullptr ? key_where : where; }
 
-  // Follows a dotted path of keys. Null when the value is absent or written as null.
+  // Follows a dotted path of keys. Returns null if the value is absent or is written as null.
   const Node* find(std::string_view path) const;
 
-  // The items of a list; any other value stands for a list of one.
+  // Returns the items of a list. Any other value counts as a list with one item.
   std::vector<const Node*> items() const;
 
   // Puts `value` at a dotted path of keys and list positions, adding the maps that are missing.

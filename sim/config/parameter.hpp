@@ -1,4 +1,5 @@
-// A parameter is declared once. Reading it, its errors and `forerun models` all follow from that.
+// Declarations of input parameters. A parameter is declared once, and its parsing, its errors and its entry
+// in `forerun models` all follow from the declaration.
 #pragma once
 
 #include <cstdint>
@@ -24,7 +25,7 @@ constexpr Range positive{.excludes_low = true};
 constexpr Range positive_fraction{.high = 1, .excludes_low = true};
 constexpr Range any_sign{.low = -1e30};
 
-// In place of a default.
+// A parameter without a default value has one of these markers.
 constexpr std::string_view required = "(required)";
 constexpr std::string_view no_default;
 
@@ -37,10 +38,10 @@ struct Declaration {
   Type type;
   Dimension dimension;
   Range range;
-  std::string_view choices;  // between spaces, for a text that has to be one of them
+  std::string_view choices;  // the allowed words of a text, separated by spaces
 };
 
-// T is a quantity, double, int, bool, std::string, or Node for a tree that its reader takes apart.
+// T is a quantity, double, int, bool, std::string, or Node for a subtree that the caller parses.
 template <class T>
 struct Parameter : Declaration {
   constexpr Parameter(std::string_view key, std::string_view default_text, std::string_view meaning,
@@ -69,7 +70,7 @@ struct Parameter : Declaration {
     return std::is_same_v<T, FlopRate> ? Dimension::flop_rate : Dimension::none;
   }
 
-  // Sizes must fit a file offset, and whole numbers an int.
+  // Narrows the range, so that a size fits a file offset and a whole number fits an int.
   static constexpr Range fitted(Range allowed) {
     constexpr double largest_int = std::numeric_limits<int>::max();
     const double largest = std::is_same_v<T, int>     ? largest_int
@@ -81,7 +82,7 @@ struct Parameter : Declaration {
   }
 };
 
-// The parameters of one model, and where they are written.
+// The parameters of one model, and their place in the input.
 struct Schema {
   std::string_view name;
   std::string_view place;

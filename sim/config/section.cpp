@@ -18,7 +18,7 @@ void require_map(const Node& node, std::string_view path) {
   }
 }
 
-// `names` are the declared names below `map`, and `prefix` is its path with a final dot.
+// `names` are the declared names below `map`, and `prefix` is the map's path with a final dot.
 void check_keys(const Node& map, const std::string& prefix, const std::vector<std::string_view>& names) {
   for (const auto& child : map.children) {
     std::vector<std::string> known;

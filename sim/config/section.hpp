@@ -1,4 +1,4 @@
-// Reads a map of an input through the declarations of its parameters.
+// Reads one map of an input file, using the declarations of its parameters.
 #pragma once
 
 #include <initializer_list>
@@ -15,27 +15,28 @@ namespace forerun::inline config {
 struct Document {
   Node tree;
   Units units;
-  Node defaults = Node::map();  // those that were used, at their paths
+  Node defaults = Node::map();  // the defaults that were used, at their paths
 
-  // The tree with the defaults filled in.
+  // Returns the tree with the defaults filled in.
   Node resolved() const;
 };
 
 class Section {
  public:
-  // The top of a document. `scope` must outlive the section.
+  // Creates the top-level section of a document. `scope` must outlive the section.
   Section(Document& document, const Scope& scope);
 
-  // A map below this one. An absent map reads as an empty one.
+  // Returns the map under `key`. An absent map reads as an empty map.
   Section child(std::string_view key) const;
 
-  // A map that is not at a path of the document, such as a step. Its defaults are not recorded.
+  // Returns a section for a map that has no path in the document, such as a step. The defaults that the
+  // section uses are not recorded.
   Section detached(const Node& map, std::string label, const Scope& scope) const;
 
-  // The same section over another map, which must outlive it.
+  // Returns a section with the same path that reads another map. The map must outlive the section.
   Section reading(const Node& map) const;
 
-  // Refuses every key that none of the schemas declares.
+  // Rejects every key that none of the schemas declares.
   Section expect(std::initializer_list<const Schema*> schemas) const;
 
   bool exists() const { return node_->is_map(); }
@@ -44,7 +45,7 @@ class Section {
   const Node* find(const Declaration& parameter) const { return node_->find(parameter.name); }
   bool has(const Declaration& parameter) const { return find(parameter) != nullptr; }
 
-  // Whether the value, or else the default, is a word that stands in place of a number, such as "all".
+  // Returns whether the value, or else the default, is `word`, such as "all" in place of a number.
   bool is_word(const Declaration& parameter, std::string_view word) const;
 
   std::string path_of(std::string_view name) const;
@@ -67,13 +68,13 @@ class Section {
     return has(parameter) ? std::optional(get(parameter)) : std::nullopt;
   }
 
-  // For a value that may differ between ranks or iterations.
+  // Returns the unevaluated expression, for a value that may differ between ranks or iterations.
   template <class T>
   Formula<T> formula(const Parameter<T>& parameter) const {
     return formula(parameter, value_of(parameter));
   }
 
-  // Reads `value`, such as one item of a list, as if it were the parameter's.
+  // Reads `value`, such as one item of a list, as if it were the parameter's value.
   template <class T>
   Formula<T> formula(const Parameter<T>& parameter, const Node& value) const {
     return {value, parameter, path_of(parameter.name), *scope_, document_->units};
@@ -87,8 +88,9 @@ class Section {
     return values;
   }
 
-  // Both blame the parameter's value, or the section where it has none: one for a value that is wrong in
-  // itself, and one for a Conflict with others.
+  // `refuse` throws InputError for a value that is wrong in itself, and `fail` throws Conflict for a value
+  // that conflicts with others. Both point to the parameter's value, or to the section if the value is
+  // absent.
   [[noreturn]] void refuse(const Declaration& parameter, std::string_view cause,
                            std::string_view hint = {}) const;
   [[noreturn]] void fail(const Declaration& parameter, std::string_view cause,

@@ -20,7 +20,7 @@ std::optional<double> time_factor(const std::string& lower) {
   return found == factors.end() ? std::nullopt : std::optional(found->second);
 }
 
-// Nothing here is measured in thousandths, so "m" is mega.
+// No size or rate is measured in thousandths, so "m" means mega.
 std::optional<double> prefix_factor(std::string_view lower) {
   if (lower.empty()) return 1;
   const auto power = std::string_view("kmgtpe").find(lower.front());
@@ -60,7 +60,8 @@ std::optional<Unit> find_unit(std::string_view spelling) {
   const bool per_second = lower.ends_with("/s") || lower.ends_with("bps");
   if (per_second) lower.resize(lower.size() - 2);
   if (lower.ends_with('b')) {
-    // A small b means bits only in a rate, and only where the writer minded letter case.
+    // A lower-case b means bits only in a rate, and only if the prefix shows that the case is deliberate, as
+    // in Gb/s.
     const bool bits = spelling[lower.size() - 1] == 'b';
     if (bits && (!per_second || (spelling.starts_with(lower) && lower.size() > 1))) return std::nullopt;
     lower += bits ? "it" : "yte";

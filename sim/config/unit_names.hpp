@@ -15,16 +15,16 @@ struct Unit {
   double factor;  // to base units
 };
 
-// Empty for an unknown spelling, and for one such as "gb" that may mean bits or bytes.
+// Returns nothing for an unknown spelling, and for a spelling such as "gb" that may mean bits or bytes.
 std::optional<Unit> find_unit(std::string_view spelling);
 
-// "B/s"
+// Returns the base unit, such as "B/s".
 std::string_view base_unit(Dimension dimension);
 
-// "a bandwidth"
+// Returns a phrase for messages, such as "a bandwidth".
 std::string_view describe(Dimension dimension);
 
-// How to write `number` with a unit of that dimension.
+// Returns a hint that shows `number` with units of that dimension.
 std::string unit_hint(Dimension dimension, std::string_view number);
 
 }  // namespace forerun::inline config

@@ -21,8 +21,8 @@ constexpr int deepest = 64;
 constexpr int most_values = 1'000'000;
 constexpr std::size_t most_text = 64U << 20U;
 
-// yaml-cpp needs seconds and a gigabyte for a few million values, so they are counted before it sees them, by
-// the marks that may introduce one.
+// yaml-cpp needs seconds and a gigabyte for a few million values. The values are therefore estimated before
+// parsing, by counting the characters that can introduce a value.
 void require_few_values(const Source* source) {
   const auto is_mark = [](char c) {
     return c == ',' || c == ':' || c == '-' || c == '[' || c == '{' || c == '?';
@@ -30,10 +30,9 @@ void require_few_values(const Source* source) {
   if (std::ranges::count_if(source->text, is_mark) > most_values)
     throw InputError(
         {.source = source},
-        "this is no trace in a known format, and as YAML it is past the limit of a million values");
+        "this file is not a trace in a known format, and as YAML it exceeds the limit of a million values");
 }
 
-// yaml-cpp does not end a comment at a CR, and would pass over the next line.
 void require_whole_line_ends(const Source* source) {
   const auto& text = source->text;
   const auto lone = std::ranges::adjacent_find(
@@ -43,7 +42,7 @@ void require_whole_line_ends(const Source* source) {
                      "this line ends in CR alone; save the file with LF or CRLF");
 }
 
-// Inside braces YAML ends a value at a comma, also the one in min(a, b).
+// Inside braces and brackets, YAML ends a value at any comma, including the comma in min(a, b).
 bool is_cut_at_comma(const Node& node) {
   return node.is_scalar() && std::ranges::count(node.text, '(') > std::ranges::count(node.text, ')');
 }
@@ -62,17 +61,17 @@ Location locate(const Source* source, const YAML::Mark& mark, std::size_t length
                         : Location::at(source, mark.line + 1, mark.column + 1, length);
 }
 
-// A value as it is written, which its aliases share. A map's children are its keys and values in turn.
+// A value as it is written, shared by all of its aliases. A map's children alternate between keys and values.
 struct Written {
   Node::Kind kind;
   Location where;
   std::string text;
   std::vector<const Written*> children;
-  bool is_flow = false;  // in braces or brackets
+  bool is_flow = false;  // written in braces or brackets
   bool is_quoted = false;
 };
 
-// yaml-cpp lets a quote that is never closed run to the end of the file.
+// yaml-cpp accepts an unclosed quote, and lets it run to the end of the file.
 bool is_unclosed_quote(std::string_view rest) {
   if (!rest.starts_with('"') && !rest.starts_with('\'')) return false;
   const char quote = rest.front();
@@ -87,7 +86,7 @@ bool is_unclosed_quote(std::string_view rest) {
   return true;
 }
 
-// Stands in for YAML::LoadAll, which takes a stray comma for empty documents without end.
+// Replaces YAML::LoadAll, which reads a stray comma as an endless series of empty documents.
 class Documents : YAML::EventHandler {
  public:
   explicit Documents(const Source* source) : source_(source) {
@@ -135,7 +134,7 @@ class Documents : YAML::EventHandler {
     const auto rest = text_at(mark);
     if (is_unclosed_quote(rest)) throw InputError(locate(source_, mark), "this quote is never closed");
     if (rest.starts_with('!') && !tag.starts_with("tag:yaml.org"))
-      throw InputError(locate(source_, mark), "YAML takes ! for a tag, and forerun has none",
+      throw InputError(locate(source_, mark), "in YAML, ! starts a tag, and forerun defines no tags",
                        "write not(x) for a negation, or put text in quotes");
     add(Node::Kind::scalar, mark, anchor, text)->is_quoted = tag == "!";
   }
@@ -173,7 +172,7 @@ class Converter {
   }
 
  private:
-  // Each alias is a copy.
+  // Every use of an alias copies the text, so every use counts towards the limit.
   const std::string& text_of(const Written& value) {
     if (text_ += value.text.size(); text_ > most_text)
       throw InputError({.source = source_}, "the file expands to more than the limit of 64 MiB");
@@ -207,7 +206,7 @@ class Converter {
           continue;
         }
         if (key.find_first_of("0123456789") == 0)
-          throw InputError(name.where, "a comma ends the value before this",
+          throw InputError(name.where, "a comma ends the number before this point",
                            "write numbers with a decimal point, and no separator between thousands");
       }
       if (!keys.insert(key).second) throw InputError(name.where, fmt::format("{} is given twice", key));
@@ -248,11 +247,11 @@ void emit(YAML::Emitter& out, const Node& node) {
 std::string_view hint_at(const Location& where) {
   if (trimmed(where.line_text()).starts_with("//")) return "a comment starts with #";
   if (where.line_text().starts_with('\t')) return "YAML is indented with spaces, not tabs";
-  if (where.line_text().starts_with("```")) return "remove the fence of Markdown";
+  if (where.line_text().starts_with("```")) return "remove the Markdown code fence";
   if (where.source->text.find("\xC2\xA0") != std::string::npos)
-    return "the text holds no-break spaces, which YAML does not take for spaces";
+    return "the text contains no-break spaces, which YAML does not treat as spaces";
   if (where.source->kind == Source::Kind::file && !where.source->name.ends_with("ml"))
-    return "the file starts like no other format that forerun knows, so it was read as YAML";
+    return "the file matches no other format that forerun knows, so it was read as YAML";
   return {};
 }
 
@@ -277,11 +276,12 @@ struct ParsedFile {
   Node tree;
 };
 
-std::map<std::string, ParsedFile> parsed_files;  // by name
+std::map<std::string, ParsedFile> parsed_files;  // keyed by file name
 
 }  // namespace
 
-// A fit loads the same few files for each of its simulations, and parsing them took longer than those.
+// Parsed files are cached, because a fit loads the same few files for every simulation, and parsing takes
+// longer than a small simulation.
 Node parse_yaml(const Source* source) {
   if (source->kind != Source::Kind::file) return parse_anew(source);
   const auto known = parsed_files.find(source->name);

@@ -1,4 +1,4 @@
-// The only place that sees yaml-cpp: text to a tree of nodes, and back.
+// Parses YAML into a tree of nodes, and writes a tree as YAML.
 #pragma once
 
 #include <string>
@@ -9,7 +9,7 @@ namespace forerun::inline config {
 
 Node parse_yaml(const Source* source);
 
-// The tree that the file of that name had when it was last parsed, or null if it never was.
+// Returns the tree from the last time that `file` was parsed, or null if it was never parsed.
 const Node* parsed_before(const std::string& file);
 
 std::string to_yaml(const Node& node);

@@ -4,7 +4,7 @@
 
 namespace forerun::inline core {
 
-// For sorting or picking among a container's items without copying them.
+// Returns the addresses of a container's items, so that they can be sorted or filtered without being copied.
 template <class Container>
 auto addresses_of(const Container& items) {
   std::vector<const typename Container::value_type*> addresses;

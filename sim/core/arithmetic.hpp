@@ -11,15 +11,15 @@ constexpr T divide_up(T dividend, T divisor) {
   return (dividend + divisor - 1) / divisor;
 }
 
-// The remainder in [0, size), also for a negative value.
+// Returns the remainder in [0, size), also for a negative value.
 template <std::integral T>
 constexpr T wrap(T value, T size) {
-  if (value >= -size && value < size) return value < 0 ? value + size : value;  // spares a division
+  if (value >= -size && value < size) return value < 0 ? value + size : value;  // This avoids a division.
   const T rest = value % size;
   return rest < 0 ? rest + size : rest;
 }
 
-// Extents whose product is `count`, as even as possible and largest first, like MPI_Dims_create.
+// Returns extents whose product is `count`, as even as possible and largest first, like MPI_Dims_create.
 std::vector<int> balanced_grid(int count, int dimensions);
 
 }  // namespace forerun::inline core

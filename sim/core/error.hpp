@@ -1,4 +1,4 @@
-// The two ways in which a command fails.
+// The exceptions that end a command: invalid input, and a failure of the simulated program.
 #pragma once
 
 #include <stdexcept>
@@ -18,20 +18,20 @@ class InputError : public std::runtime_error {
   InputError(const Location& where, std::string_view cause, std::string_view hint = {},
              std::string_view line = {});
 
-  // One that another process has composed.
+  // Wraps a complete message that another process has composed.
   static InputError relayed(const std::string& message) { return InputError(message); }
 
-  // Without the place, the line and the hint.
+  // Returns the cause alone, without the place, the line and the hint.
   std::string cause() const { return cause_.what(); }
 
  private:
   explicit InputError(const std::string& message) : std::runtime_error(message), cause_(message) {}
 
-  std::runtime_error cause_;  // a text that is copied without throwing
+  std::runtime_error cause_;  // Unlike a string, this is copied without throwing.
 };
 
-// Values that are well written, and do not go together: more ranks than the machine holds, say. In a study
-// this rules out one design, where any other input error refuses the whole.
+// Values that are valid one by one but conflict with each other, such as more ranks than the machine holds.
+// In a study, a Conflict rules out one design, whereas any other InputError rejects the whole study.
 class Conflict : public InputError {
  public:
   using InputError::InputError;

@@ -33,7 +33,7 @@ class Generator {
     if (handle_) handle_.destroy();
   }
 
-  // Null at the end. The value lasts until the next call.
+  // Returns the next value, or null at the end. The value is valid until the next call.
   const T* next() {
     handle_.resume();
     return handle_.done() ? nullptr : &handle_.promise().value;

@@ -9,7 +9,7 @@
 
 namespace forerun::inline core {
 
-// The heap grows by a block that it then keeps, and serves everything from.
+// Grows the heap by one block, which malloc then keeps and serves all allocations from.
 void prefer_huge_pages(Bytes size) {
   mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, -1);

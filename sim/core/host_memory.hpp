@@ -1,4 +1,4 @@
-// Memory for a simulation, which walks all over it.
+// The simulator's own memory: huge pages, and the error for a simulation that needs too much.
 #pragma once
 
 #include <new>
@@ -7,11 +7,11 @@
 
 namespace forerun::inline core {
 
-// Memory would run out, and it is known by how much.
+// Thrown when a simulation would run out of memory and the amount that it needs is known.
 class HostMemoryExceeded : public std::bad_alloc {
  public:
   HostMemoryExceeded(Bytes need, Bytes at_hand)
-      : figures_("about " + to_string(need) + ", against " + to_string(at_hand)) {}
+      : figures_("about " + to_string(need) + ", but the available memory is " + to_string(at_hand)) {}
 
   const char* what() const noexcept override { return figures_.c_str(); }
 
@@ -19,8 +19,8 @@ class HostMemoryExceeded : public std::bad_alloc {
   std::string figures_;
 };
 
-// Has the next so many bytes that the process takes lie in huge pages, where Linux offers them. That saves a
-// quarter of a large run's time. What it does not use costs nothing.
+// Backs the next `size` bytes that the process allocates with huge pages, where Linux offers them. This saves
+// a quarter of the time of a large run. The part that is never used costs nothing.
 void prefer_huge_pages(Bytes size);
 
 }  // namespace forerun::inline core

@@ -1,4 +1,4 @@
-// What a launcher tells a process through its environment. The recorder shares this file.
+// Reads a process's rank from the environment that its launcher sets. The recorder also includes this file.
 #pragma once
 
 #include <array>
@@ -7,7 +7,7 @@
 
 namespace forerun::inline core {
 
-// One of `count` parts.
+// Part number `index` of `count` parts, such as a rank of a job or a shard of a study.
 struct Share {
   int index = 0;
   int count = 1;
@@ -21,7 +21,7 @@ inline std::optional<Share> share_in_environment(const char* index_name, const c
   return share.index >= 0 && share.index < share.count ? std::optional(share) : std::nullopt;
 }
 
-// This process's rank under mpirun or srun.
+// Returns this process's rank under mpirun or srun.
 inline std::optional<Share> launcher_rank() {
   constexpr std::array<std::pair<const char*, const char*>, 3> variables{{
       {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},

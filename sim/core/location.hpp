@@ -1,4 +1,4 @@
-// Places in the user's input, for errors and for the report of a deadlock.
+// Locations in the user's input, for error messages and deadlock reports.
 #pragma once
 
 #include <cstdint>
@@ -14,17 +14,17 @@ struct Source {
   std::string text;  // empty when the input is too large to keep
   Kind kind = Kind::file;
 
-  // Sources last as long as the process, so that a location is cheap to copy and never dangles.
+  // A Source lives as long as the process, so that a Location is cheap to copy and never dangles.
   static const Source* keep(Source source);
 };
 
 struct Location {
   const Source* source = nullptr;
-  std::uint32_t line = 0;  // from 1; 0 stands for the whole source
+  std::uint32_t line = 0;  // counted from 1; 0 means the whole source
   std::uint16_t column = 0;
   std::uint16_t length = 0;
 
-  // A column or length too large to hold is left out.
+  // A column or length that does not fit in 16 bits is stored as 0.
   static Location at(const Source* source, std::size_t line, std::size_t column, std::size_t length = 0);
   static Location at_offset(const Source* source, std::size_t offset, std::size_t length = 0);
   static Location whole_file(std::string name);
@@ -32,7 +32,7 @@ struct Location {
   std::string_view line_text() const;
 };
 
-// "pod.yaml:17:22", or "traces.otf2, rank 3, event 41".
+// Formats a location, as in "pod.yaml:17:22" or "traces.otf2, rank 3, event 41".
 std::string to_string(const Location& location);
 
 }  // namespace forerun::inline core

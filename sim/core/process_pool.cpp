@@ -23,7 +23,7 @@
 namespace forerun::inline core {
 namespace {
 
-// A child's pipe carries whatever it prints, and then this with its answer.
+// A child's pipe carries whatever the child prints, then this separator, and then the return value.
 constexpr char answer_mark = '\0';
 constexpr int out_of_memory_status = 111;
 

@@ -1,5 +1,6 @@
-// Runs functions in child processes: SimGrid allows one simulation in a process, and one that crashes or
-// runs away must not take the others along. A child starts as a copy of its parent, and dies with it.
+// Runs functions in child processes. SimGrid allows only one simulation per process, and a simulation that
+// crashes or never ends must not affect the others. A child starts as a copy of its parent, and is killed
+// when the parent exits.
 #pragma once
 
 #include <sys/types.h>
@@ -15,15 +16,15 @@
 namespace forerun::inline core {
 
 struct ChildLimits {
-  std::optional<Seconds> time;  // by the wall clock
-  std::optional<Bytes> memory;  // on top of what it starts with
+  std::optional<Seconds> time;  // wall-clock time
+  std::optional<Bytes> memory;  // in addition to the memory that the child inherits
 };
 
 struct ChildResult {
   enum class Cause : std::uint8_t { returned, failed, out_of_time, out_of_memory, killed };
 
   Cause cause;
-  std::string text;  // what it returned, or else why it did not
+  std::string text;  // the function's return value, or the reason for the failure
 };
 
 class ProcessPool {
@@ -33,14 +34,14 @@ class ProcessPool {
   ProcessPool& operator=(const ProcessPool&) = delete;
   ~ProcessPool();
 
-  // Waits for a free place first. `on_end` is called in the parent, from within `start` or `finish`.
+  // Waits for a free slot, and then forks. `on_end` is called in the parent, from within `start` or `finish`.
   void start(const std::function<std::string()>& body, std::function<void(const ChildResult&)> on_end);
 
-  // Waits until fewer than the most are running, or none.
+  // These functions wait until a slot is free, and until all children have ended.
   void make_room() { wait_until(most_ - 1); }
   void finish() { wait_until(0); }
 
-  // Called a few times a second while waiting.
+  // The pool calls this function a few times per second while it waits.
   std::function<void()> on_wait = [] {};
 
  private:
@@ -61,10 +62,10 @@ class ProcessPool {
 // Replaces this process with a command from the PATH. Returns only if that fails, with the cause.
 std::error_code become(std::vector<std::string> command);
 
-// Runs a command to its end, and returns all that it printed.
+// Runs a command to its end, and returns its standard output and standard error.
 ChildResult output_of(std::vector<std::string> command);
 
-// The cores that this process may run on.
+// Returns the number of cores that this process may run on.
 int usable_cores();
 
 }  // namespace forerun::inline core

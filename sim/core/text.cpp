@@ -63,7 +63,7 @@ std::string single_spaced(std::string_view text) {
 
 std::optional<double> parse_number(std::string_view text) {
   const auto* const last = text.data() + text.size();
-  // Nearly all numbers in a trace are whole, and those convert several times faster.
+  // Nearly all numbers in a trace are integers, and integers parse several times faster.
   std::int64_t whole = 0;
   if (const auto [end, error] = std::from_chars(text.data(), last, whole);
       error == std::errc() && end == last) {
@@ -108,7 +108,7 @@ std::string suggest(std::string_view name, const std::vector<std::string>& known
   const auto distance = [&](const std::string& other) { return edit_distance(wanted, lower_case(other)); };
   const auto& nearest = *std::ranges::min_element(known, {}, distance);
   if (distance(nearest) <= (wanted.size() + 2) / 3) return fmt::format("did you mean {}?", nearest);
-  if (known.size() > most_choices) return fmt::format("the nearest is {}", nearest);
+  if (known.size() > most_choices) return fmt::format("the nearest valid name is {}", nearest);
   return "expected " + listed(known, "or");
 }
 

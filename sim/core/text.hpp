@@ -1,4 +1,4 @@
-// Small helpers for reading and writing words.
+// Small helpers for parsing and formatting text.
 #pragma once
 
 #include <cstdint>
@@ -12,27 +12,27 @@ namespace forerun::inline core {
 std::string lower_case(std::string_view text);
 std::string_view trimmed(std::string_view text);
 
-// Replaces `words` with the runs of `line` between blanks.
+// Replaces `words` with the whitespace-separated words of `line`.
 void split_words(std::string_view line, std::vector<std::string_view>& words);
 
-// The words of `text`, with one space between them.
+// Returns the words of `text`, separated by single spaces.
 std::string single_spaced(std::string_view text);
 
-// The finite number that the whole of `text` spells.
+// Parses the whole of `text` as a finite number.
 std::optional<double> parse_number(std::string_view text);
 
-// In quotes that a shell takes literally.
+// Quotes a word so that a shell takes it literally.
 std::string for_shell(std::string_view word);
 
-// "a, b and c"
+// Joins the items, as in "a, b and c".
 std::string listed(const std::vector<std::string>& items, std::string_view conjunction = "and");
 
 std::string with_commas(std::int64_t count);
 
-// "1 rank", "8,192 ranks"
+// Formats a count with its noun, as in "1 rank" or "8,192 ranks".
 std::string counted(std::int64_t count, std::string_view noun);
 
-// A hint for a name that is not among `known`: the nearest one, or else the choices.
+// Returns a hint for a name that is not among `known`: the nearest known name, or else the list of choices.
 std::string suggest(std::string_view name, const std::vector<std::string>& known);
 
 }  // namespace forerun::inline core

@@ -26,7 +26,7 @@ class Quantity {
   constexpr Quantity operator/(double divisor) const { return Quantity(value_ / divisor); }
   constexpr double operator/(Quantity other) const { return value_ / other.value_; }
 
-  // Spelled out: GCC compiles a defaulted <=> on doubles to several branches.
+  // The comparisons are written out because GCC compiles a defaulted <=> on doubles to several branches.
   constexpr bool operator==(const Quantity& other) const = default;
   constexpr bool operator<(Quantity other) const { return value_ < other.value_; }
   constexpr bool operator>(Quantity other) const { return value_ > other.value_; }
@@ -56,7 +56,7 @@ using FlopRate = Quantity<-1, 0, 1>;
 using Joules = Quantity<0, 0, 0, 1>;
 using Watts = Quantity<-1, 0, 0, 1>;
 
-// For the arithmetic of places in files.
+// These conversions serve integer arithmetic on file offsets.
 constexpr Bytes bytes_of(std::int64_t count) {
   return Bytes(static_cast<double>(count));
 }
@@ -65,7 +65,7 @@ constexpr std::int64_t count_of(Bytes bytes) {
   return static_cast<std::int64_t>(bytes.value());
 }
 
-// Three significant digits and a prefix, as in "28.4 s". Each can be read back as input.
+// These functions print three significant digits and a prefix, as in "28.4 s". The text is valid input.
 std::string to_string(Seconds time);
 std::string to_string(Bytes size);
 std::string to_string(Frequency rate);
@@ -73,7 +73,7 @@ std::string to_string(Bandwidth rate);
 std::string to_string(FlopRate rate);
 std::string to_string(Watts power);
 
-// In watt-hours, as energy is billed.
+// Energy is printed in watt-hours, the unit in which it is billed.
 std::string to_string(Joules energy);
 
 }  // namespace forerun::inline core

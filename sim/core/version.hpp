@@ -4,8 +4,8 @@
 
 namespace forerun::inline core {
 
-// The release with a digest of the simulator's sources, as in "0.1.0+3fa9c01b77de". Stored results are good
-// for one such version only.
+// Returns the release with a digest of the simulator's sources, as in "0.1.0+3fa9c01b77de". Stored results
+// are valid only for the build version that wrote them.
 std::string_view build_version();
 
 }  // namespace forerun::inline core

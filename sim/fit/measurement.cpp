@@ -27,7 +27,7 @@ std::string Measurement::name() const {
 }
 
 std::string Measurement::fingerprint() const {
-  // A table keeps six digits, and a log's row must stay the same in one.
+  // A table keeps six digits, and a log's row must keep its fingerprint when it is converted to a table.
   const double kept = std::stod(fmt::format("{:.6g}", time.value()));
   return Digest().add(name()).add(fmt::format("{:.5g}", kept)).hex().substr(0, 8);
 }
@@ -47,7 +47,7 @@ Measurements of_one_machine(Measurements all, const std::string& machine) {
     if (first == nullptr) first = &row;
     if (machine.empty() && lower_case(row.machine) != lower_case(first->machine)) {
       throw InputError(row.where,
-                       fmt::format("this row is of the machine {}, and {} is of {}", row.machine,
+                       fmt::format("this row is from the machine {}, but {} is from {}", row.machine,
                                    to_string(first->where), first->machine),
                        "pick one with --machine NAME");
     }
@@ -55,7 +55,7 @@ Measurements of_one_machine(Measurements all, const std::string& machine) {
   if (machine.empty()) return all;
   std::erase_if(all, [&](const Measurement& row) { return lower_case(row.machine) != lower_case(machine); });
   if (all.empty())
-    throw InputError({}, "no row is of the machine " + machine,
+    throw InputError({}, "no row is from the machine " + machine,
                      names.empty() ? "" : suggest(machine, {names.begin(), names.end()}));
   return all;
 }

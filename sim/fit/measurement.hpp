@@ -17,13 +17,13 @@ struct Measurement {
   std::optional<Bytes> bytes;
   std::optional<int> stripe_count;
   std::optional<Bytes> stripe_size;
-  bool has_unknown_stripes = false;  // so that the row cannot be predicted
+  bool has_unknown_stripes = false;  // Such a row cannot be predicted.
   Seconds time;
   std::optional<double> spread;  // the coefficient of variation
 
-  std::string workload;  // of a whole run, as it is written
-  std::string settings;  // as for --set, one after another
-  Seconds startup;       // part of the time, and of no prediction
+  std::string workload;  // the workload of a whole run, as it is written
+  std::string settings;  // a sequence of PATH=VALUE overrides, as for --set
+  Seconds startup;       // the part of `time` that is not simulated
   std::optional<double> limit;
   std::string machine;
   std::string date;  // as in 2026-12-25
@@ -31,22 +31,23 @@ struct Measurement {
   int repeats = 1;
   Location where;
 
-  // "mpi.allreduce, 4 nodes, 512 ranks, 1,024 B". Rows with the same name measured the same thing.
+  // Returns a name such as "mpi.allreduce, 4 nodes, 512 ranks, 1,024 B". Rows with the same name measured the
+  // same thing. Stored fingerprints and baselines depend on this text, so it must not change.
   std::string name() const;
 
-  // Tells this very measurement from another of the same thing.
+  // Distinguishes this measurement from other measurements with the same name.
   std::string fingerprint() const;
 
-  // The same, whichever workload stands for the program.
+  // Returns a fingerprint that does not depend on which workload represents the program.
   std::string fingerprint_of_run() const;
 };
 
 using Measurements = std::vector<Measurement>;
 
-// Keeps those of one machine, or refuses a mix if `machine` is empty.
+// Keeps the rows of one machine. If `machine` is empty, rejects rows of several machines.
 Measurements of_one_machine(Measurements all, const std::string& machine);
 
-// The repeats of one day become one row with their median, where the first of them stood.
+// Replaces the repeats of one day by one row with their median time, at the position of the first repeat.
 Measurements pooled(const Measurements& all);
 
 }  // namespace forerun::fit

@@ -84,7 +84,7 @@ class RowReader {
     return *value * (suffix.empty() ? columns_.at(column).factor : 1);
   }
 
-  // "1,024" and "1.024" are a thousand in some countries, and so are refused rather than rounded.
+  // "1,024" and "1.024" mean 1024 in some countries, so both are rejected rather than rounded.
   std::optional<double> whole(const std::string& column, double least, double most) const {
     const auto value = number(column, least);
     static const std::regex grouped(R"(\d+[.,]\d{3})");
@@ -124,7 +124,7 @@ class RowReader {
     static const std::regex year_last(R"((\d\d?)([-/.])(\d\d?)\2(\d{4})( .*)?)");
     const auto written = text("date");
     const auto spelled = [&](int year, int month, int day) {
-      if (!(std::chrono::year(year) / month / day).ok()) refuse("date", "is no date: " + written);
+      if (!(std::chrono::year(year) / month / day).ok()) refuse("date", "is not a valid date: " + written);
       return fmt::format("{}-{:02}-{:02}", year, month, day);
     };
     std::smatch parts;
@@ -146,7 +146,7 @@ class RowReader {
   char separator_;
 };
 
-// The lines that JUBE and Markdown draw between and around the rows.
+// Returns whether a line is one of the rules that JUBE and Markdown draw between and around the rows.
 bool is_rule(const CsvLine& line) {
   return std::ranges::all_of(
       line, [](const CsvCell& cell) { return cell.text.find_first_not_of("-=+:` ") == std::string::npos; });
@@ -160,7 +160,7 @@ void check_version(const CsvCell& first) {
   require_known_format(rest.substr(0, rest.find_first_of(",;\t|")), first.where);
 }
 
-// Beside decimal commas, 1.234 may be over a thousand.
+// In a table with decimal commas, 1.234 may mean 1234.
 class DecimalMarks {
  public:
   void check(const CsvLine& line, const Columns& columns) {
@@ -206,11 +206,11 @@ Measurements read_table(const Source* source, std::vector<std::string>& warnings
     DecimalMarks marks;
     each_csv_line(source, separator, [&](const CsvLine& line) {
       check_version(line.front());
-      if (is_header(line)) {  // again where tables were joined
+      if (is_header(line)) {  // Concatenated tables repeat the header.
         columns = columns_of(line, warnings);
         width = line.size();
       } else if (width > 0 && is_summary(line)) {
-        warnings.push_back(fmt::format("{}: the row '{}' sums up the others, and is left out",
+        warnings.push_back(fmt::format("{}: the row '{}' summarises the other rows, and is left out",
                                        to_string(line.front().where), line.front().text));
       } else if (width > 0 && !line.front().text.starts_with('#') && !is_rule(line)) {
         if (line.size() > width && !line.back().text.empty())
@@ -224,11 +224,11 @@ Measurements read_table(const Source* source, std::vector<std::string>& warnings
     if (rows.empty()) throw InputError({source}, "the table has no rows");
     return rows;
   }
-  throw InputError(
-      {source},
-      "this is neither a measurement table nor a log of OSU, IMB, HPCC, IOR, mdtest, IO500, "
-      "benchio, fio, nccl-tests, rccl-tests, nvbandwidth, bandwidthTest or BabelStream",
-      "a table's header names time_s, and benchmark or workload, between commas, semicolons, tabs or bars");
+  throw InputError({source},
+                   "this is neither a measurement table nor a log of OSU, IMB, HPCC, IOR, mdtest, IO500, "
+                   "benchio, fio, nccl-tests, rccl-tests, nvbandwidth, bandwidthTest or BabelStream",
+                   "a table's header has the columns time_s and either benchmark or workload, separated by "
+                   "commas, semicolons, tabs or bars");
 }
 
 std::string to_csv(const Measurements& rows) {

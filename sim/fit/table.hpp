@@ -1,4 +1,4 @@
-// Measurement tables as CSV.
+// Reads and writes measurement tables as CSV.
 #pragma once
 
 #include "fit/measurement.hpp"

@@ -30,7 +30,7 @@ std::string plain_name(std::string_view text) {
 struct HeadingWithUnit {
   std::string column;
   std::string unit;
-  bool has_two_units = false;  // its name says seconds too
+  bool has_two_units = false;  // whether the name also ends in "_s"
 };
 
 std::optional<HeadingWithUnit> split_unit(const std::string& heading) {
@@ -44,7 +44,7 @@ std::optional<HeadingWithUnit> split_unit(const std::string& heading) {
   return std::nullopt;
 }
 
-// Empty if the column cannot have this unit.
+// Returns the factor to the base unit, or nothing if the column cannot have this unit.
 std::optional<double> factor_of(const HeadingWithUnit& heading) {
   const auto& [column, spelling, has_two_units] = heading;
   if (spelling.empty() || spelling == "-" || spelling == "#" || spelling == "1") return 1;
@@ -69,14 +69,14 @@ void add_columns_with_units(const CsvLine& header, Columns& columns, std::vector
       throw InputError(header[at].where, cause,
                        "write the heading as time_s for seconds, or as in time [ms]");
     if (!factor) {
-      warnings.push_back(fmt::format("{}: {}, and is passed over", to_string(header[at].where), cause));
+      warnings.push_back(fmt::format("{}: {}, and is ignored", to_string(header[at].where), cause));
     } else if (!columns.emplace(heading->column, Column{at, *factor}).second) {
-      throw InputError(header[at].where, "the column " + heading->column + " comes twice");
+      throw InputError(header[at].where, "the column " + heading->column + " appears twice");
     }
   }
 }
 
-// A table may have other columns too, so a misspelt heading cannot be refused.
+// A table may have other columns too, so a misspelt heading gives a warning and not an error.
 void warn_of_near_misses(const CsvLine& header, const Columns& columns, std::vector<std::string>& warnings) {
   auto absent = known_columns;
   std::erase_if(absent, [&](const std::string& name) { return columns.contains(name); });
@@ -84,8 +84,8 @@ void warn_of_near_misses(const CsvLine& header, const Columns& columns, std::vec
     const auto name = plain_name(cell.text);
     const auto hint = suggest(name, absent);
     if (!is_known(name) && !split_unit(cell.text) && hint.starts_with("did you mean"))
-      warnings.push_back(
-          fmt::format("{}: the column {} is passed over; {}", to_string(cell.where), cell.text, hint));
+      warnings.push_back(fmt::format("{}: the column {} is ignored; did you mean {}?", to_string(cell.where),
+                                     cell.text, hint));
   }
 }
 
@@ -102,13 +102,14 @@ Columns columns_of(const CsvLine& header, std::vector<std::string>& warnings) {
   for (std::size_t at = 0; at < header.size(); ++at) {
     const auto name = plain_name(header[at].text);
     if (is_known(name) && !columns.emplace(name, Column{at}).second)
-      throw InputError(header[at].where, "the column " + name + " comes twice");
+      throw InputError(header[at].where, "the column " + name + " appears twice");
   }
   add_columns_with_units(header, columns, warnings);
   for (const std::string name : {"benchmark", "time_s"}) {
     if (!columns.contains(name) && (name != "benchmark" || !columns.contains("workload")))
-      throw InputError(header.front().where, "the table has no column " + name,
-                       "its header is benchmark,nodes,ranks,bytes,stripe_count,stripe_size,time_s,spread");
+      throw InputError(
+          header.front().where, "the table has no column " + name,
+          "the usual header is benchmark,nodes,ranks,bytes,stripe_count,stripe_size,time_s,spread");
   }
   warn_of_near_misses(header, columns, warnings);
   return columns;

@@ -10,32 +10,47 @@ namespace forerun::inline platform {
 namespace {
 
 constexpr Range fraction{0, 100};
-constexpr Parameter<double> communication{"error.communication", no_default,
-                                          "9 times in 10, its time is right within a factor of 1 + this",
-                                          fraction};
-constexpr Parameter<double> compute{"error.compute", no_default, "The same for compute", fraction};
-constexpr Parameter<double> gpu{"error.gpu", no_default, "The same for GPUs", fraction};
-constexpr Parameter<double> io{"error.io", no_default, "The same for file I/O", fraction};
-constexpr Parameter<double> drift{"drift", no_default, "What each doubling of the nodes adds to the first",
+constexpr Parameter<double> communication{
+    "error.communication", no_default,
+    "Relative error of communication time: 90% of predictions are right within a factor of 1 + this value",
+    fraction};
+constexpr Parameter<double> compute{
+    "error.compute", no_default,
+    "Relative error of CPU compute time: 90% of predictions are right within a factor of 1 + this value",
+    fraction};
+constexpr Parameter<double> gpu{
+    "error.gpu", no_default,
+    "Relative error of GPU time: 90% of predictions are right within a factor of 1 + this value", fraction};
+constexpr Parameter<double> io{
+    "error.io", no_default,
+    "Relative error of file I/O time: 90% of predictions are right within a factor of 1 + this value",
+    fraction};
+constexpr Parameter<double> drift{"drift", no_default,
+                                  "Growth of the communication error with each doubling of the node count "
+                                  "beyond the measured one; 0 by default",
                                   fraction};
 constexpr Parameter<int> calibrated_nodes{"nodes", no_default,
-                                          "The most nodes on which communication was measured", Range{1}};
+                                          "Largest node count on which communication was measured", Range{1}};
 constexpr Parameter<Node> measured{
     "measured", no_default,
-    "For each model and kind of operation, the bytes, nodes and ranks_per_node that were measured"};
-constexpr Parameter<int> ranks_per_node{"ranks_per_node", no_default,
-                                        "Without measured: the most ranks on a node", Range{1}};
-constexpr Parameter<Bytes> largest_message{"largest_message", no_default,
-                                           "Without measured: the largest message"};
+    "Measured ranges of bytes, nodes and ranks_per_node, for each model and kind of operation"};
+constexpr Parameter<int> ranks_per_node{
+    "ranks_per_node", no_default,
+    "Largest number of ranks per node that was measured; ignored if the key measured is given", Range{1}};
+constexpr Parameter<Bytes> largest_message{
+    "largest_message", no_default,
+    "Largest message size that was measured; ignored if the key measured is given"};
 constexpr Parameter<std::string> collectives{
     "collectives", no_default,
-    "Without measured: the collectives, between blanks, and nccl; or none, or nccl-only"};
-constexpr Parameter<Bandwidth> link_bandwidth{"link_bandwidth", no_default, "At which it was measured",
-                                              positive};
-constexpr Parameter<std::string> borrowed_from{"borrowed_from", no_default,
-                                               "The machine that was measured, if it is another"};
+    "Collectives that were measured, separated by spaces, with nccl for all of NCCL's; or none, or "
+    "nccl-only; ignored if the key measured is given"};
+constexpr Parameter<Bandwidth> link_bandwidth{
+    "link_bandwidth", no_default, "Network link bandwidth of the machine that was measured", positive};
+constexpr Parameter<std::string> borrowed_from{
+    "borrowed_from", no_default,
+    "Name of the machine that was measured, if the calibration comes from another machine"};
 
-// Each takes the least and the greatest value.
+// Each of these keys takes a minimum and a maximum.
 constexpr Parameter<Bytes> range_of_bytes{"bytes", no_default, ""};
 constexpr Parameter<double> range_of_nodes{"nodes", no_default, ""};
 constexpr Parameter<double> range_of_ranks{"ranks_per_node", no_default, ""};
@@ -62,7 +77,7 @@ std::map<std::string, MeasuredRange> read_ranges(const Section& models) {
   return all;
 }
 
-// Without `measured`, the section gives only upper ends, and only for communication.
+// Without the key `measured`, the section gives only upper bounds, and only for communication.
 std::map<std::string, MeasuredRange> read_upper_ends(const Section& section) {
   MeasuredRange range;
   if (section.has(largest_message)) range.bytes = {Bytes(), section.get(largest_message)};
@@ -92,7 +107,7 @@ std::map<std::string, MeasuredRange> read_upper_ends(const Section& section) {
 const Schema calibration_schema{
     "calibration",
     "platform.calibration",
-    "How far predictions err, and what was measured; calibrate fit writes it",
+    "Prediction errors and measured ranges; written by calibrate fit",
     {communication, compute, gpu, io, drift, calibrated_nodes, measured, ranks_per_node, largest_message,
      collectives, link_bandwidth, borrowed_from}};
 

@@ -1,4 +1,4 @@
-// What a platform says of its calibration: how far it errs, and what was measured.
+// A platform's `calibration` section: the errors of its predictions, and the ranges that were measured.
 #pragma once
 
 #include <algorithm>
@@ -10,7 +10,7 @@
 
 namespace forerun::inline platform {
 
-// The least and the greatest of some values.
+// The minimum and the maximum of some values.
 template <class T>
 struct Span {
   T low{std::numeric_limits<double>::infinity()};
@@ -23,7 +23,7 @@ struct Span {
   }
 };
 
-// The runs in which one kind of operation was measured. An empty span sets no bound.
+// The range of the runs in which one kind of operation was measured. An empty span sets no bound.
 struct MeasuredRange {
   Span<Bytes> bytes;
   Span<double> nodes;
@@ -31,25 +31,27 @@ struct MeasuredRange {
 };
 
 struct Calibrated {
-  // By the name of a part of the time. Nine times in ten, the truth is within a factor of 1 + error of it.
+  // The relative error of each category of time, such as "communication". With 90% probability, the true time
+  // is within a factor of 1 + error of the prediction.
   std::map<std::string, double, std::less<>> errors;
-  double drift = 0;  // adds to that of communication, in quadrature, with each doubling of `nodes`
+  double drift = 0;  // Each doubling of `nodes` adds this to the communication error, in quadrature.
   std::optional<int> nodes;
 
-  // By a model and a kind of operation, as in "nccl.allreduce". The kind "all" stands for any of its model.
+  // The keys name a model and a kind of operation, as in "nccl.allreduce". The kind "all" covers every
+  // operation of its model.
   std::map<std::string, MeasuredRange> measured;
   std::optional<Bandwidth> link_bandwidth;
   std::string borrowed_from;
 
-  // Null if that kind was not measured.
+  // Returns null if that kind of operation was not measured.
   const MeasuredRange* range_of(const std::string& operation) const;
   bool has_measured(const std::string& model) const;
 };
 
-// Empty if the platform has no such section.
+// Returns nothing if the platform has no `calibration` section.
 std::optional<Calibrated> read_calibrated(const Section& platform);
 
-// As the value of `calibration.measured`.
+// Returns the value for the key `calibration.measured`.
 Node to_node(const std::map<std::string, MeasuredRange>& measured);
 
 extern const Schema calibration_schema;

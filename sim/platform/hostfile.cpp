@@ -25,7 +25,7 @@ NodeIndex named_node(const WordReader& reader, const std::string& name, const No
 }
 
 NodeIndex numbered_node(const WordReader& reader, std::string_view name, const Nodes& nodes) {
-  // Several hosts in one word would otherwise stand for the last of them.
+  // Without this check, a list of hosts in one word would select only the last host.
   if (std::ranges::any_of(name, [](unsigned char c) {
         return c > 127 || std::string_view(",;=[").find(static_cast<char>(c)) != std::string_view::npos;
       }))
@@ -34,9 +34,10 @@ NodeIndex numbered_node(const WordReader& reader, std::string_view name, const N
   const auto label = name.substr(0, name.find('.'));
   const auto number = parse_number(label.substr(label.find_last_not_of("0123456789") + 1));
   if (!number || *number >= nodes.size()) {
-    reader.fail(0, fmt::format("the platform has no host {}", name),
-                fmt::format("its hosts are node0 to node{}; any name that ends in the number will do",
-                            nodes.size() - 1));
+    reader.fail(
+        0, fmt::format("the platform has no host {}", name),
+        fmt::format("its hosts are node0 to node{}; any name that ends in the node's number is accepted",
+                    nodes.size() - 1));
   }
   return static_cast<NodeIndex>(*number);
 }
@@ -71,7 +72,7 @@ std::vector<NodeIndex> read_hostfile(const std::filesystem::path& path, const Lo
     if (const auto& earlier = spelling.try_emplace(node, name).first->second;
         lower_case(earlier) != lower_case(name)) {
       reader.fail(0, fmt::format("{} and {} both stand for node {}", earlier, name, node),
-                  "a name stands for the node whose number it ends in: write node0, node1 and so on");
+                  "the number at the end of a host name selects the node: write node0, node1 and so on");
     }
     const auto room = static_cast<double>(ranks - std::ssize(node_of_rank));
     node_of_rank.insert(node_of_rank.end(), static_cast<std::size_t>(std::min(read_slots(reader), room)),

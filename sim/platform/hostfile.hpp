@@ -1,4 +1,5 @@
-// Host files as mpirun, smpirun and srun read them: "host", "host:4" or "host slots=4" on each line.
+// Reads host files in the formats of mpirun, smpirun and srun: "host", "host:4" or "host slots=4" on each
+// line.
 #pragma once
 
 #include <filesystem>
@@ -8,8 +9,8 @@
 
 namespace forerun::inline platform {
 
-// The node of each rank. A list that is too short starts again from its top, as it does for the launchers.
-// Where the platform does not name its hosts, a name stands for the node whose number it ends in.
+// Returns the node of each rank. A list with too few slots is repeated from the top, as the launchers do. If
+// the platform does not name its hosts, the number at the end of a host name selects the node.
 std::vector<NodeIndex> read_hostfile(const std::filesystem::path& path, const Location& named_at,
                                      const Nodes& nodes, int ranks);
 

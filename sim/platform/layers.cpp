@@ -23,7 +23,7 @@ void drop_changed(Node& own, const Node& change) {
 void reach_node_types(Node& platform, const Node& change) {
   const auto types = std::ranges::find(platform.children, "node_types", &Node::key);
   if (types == platform.children.end() || !types->is_map()) return;
-  // Where only some types have GPUs, a new count of GPUs is meant for those.
+  // If only some node types have GPUs, a new GPU count applies only to those types.
   const auto has_gpus = [](const Node& node) {
     const Node* count = node.find("gpus");
     return count != nullptr && count->text != "0";
@@ -42,7 +42,8 @@ void reach_node_types(Node& platform, const Node& change) {
 
 void prepare_for_layer(Node& inherited, const Node& layer) {
   Node implied = figures_of_parts(layer);
-  // What the layer states for all nodes wins over the parts that it gives to node types.
+  // A value that the layer states for all nodes takes precedence over the GPU parts that the layer gives to
+  // node types.
   if (const Node* stated = layer.find("node")) {
     const auto types = std::ranges::find(implied.children, "node_types", &Node::key);
     if (types != implied.children.end()) {

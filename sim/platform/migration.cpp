@@ -13,7 +13,7 @@ struct Rate {
   std::string_view fallback;
 };
 
-// `key` is an efficiency's path within a node.
+// Returns the rate that an efficiency multiplies. `key` is the efficiency's path within a node.
 std::optional<Rate> rate_behind(const std::string& key) {
   constexpr std::string_view of_kernels = "gpu.efficiency.";
   if (key == "gpu.efficiency.memory") return Rate{"gpu.memory.bandwidth"};

@@ -5,8 +5,8 @@
 
 namespace forerun::inline platform {
 
-// Moves the excess of each fitted efficiency above 1 into the rate that it multiplied. `platform` holds the
-// fitted `layer` already.
+// Sets each fitted efficiency above 1 to 1, and scales the corresponding rate up by the same factor. The
+// fitted `layer` has already been merged into `platform`.
 void move_excess_efficiencies(Node& platform, const Node& layer);
 
 }  // namespace forerun::inline platform

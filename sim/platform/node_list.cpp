@@ -16,8 +16,9 @@ void mark_range(std::string_view range, const Location& where, std::vector<bool>
   const auto first = parse_number(trimmed(range.substr(0, dash)));
   const auto last = dash == std::string_view::npos ? first : parse_number(trimmed(range.substr(dash + 1)));
   if (!first || !last || *first > *last || *first != std::floor(*first) || *last != std::floor(*last)) {
-    throw InputError(where, fmt::format("\"{}\" is not a node's number, or a range of them", trimmed(range)),
-                     "write 0-15,32,40-47");
+    throw InputError(
+        where, fmt::format("\"{}\" is neither a node number nor a range of node numbers", trimmed(range)),
+        "write 0-15,32,40-47");
   }
   if (*last >= static_cast<double>(is_named.size())) {
     throw Conflict(where, fmt::format("there is no node {:.0f}: the platform's are 0 to {}", *last,

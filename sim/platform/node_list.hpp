@@ -1,4 +1,4 @@
-// Nodes by number, written as "0-15,32,40-47".
+// Lists of node numbers, written as "0-15,32,40-47".
 #pragma once
 
 #include <string>
@@ -9,10 +9,10 @@
 
 namespace forerun::inline platform {
 
-// Sorted, and each node once. `value` may also be a YAML list of such texts.
+// Returns the nodes sorted and without duplicates. `value` may also be a YAML list of such texts.
 std::vector<NodeIndex> parse_node_list(const Node& value, int nodes);
 
-// Of sorted nodes.
+// `nodes` must be sorted.
 std::string to_node_list(const std::vector<NodeIndex>& nodes);
 
 }  // namespace forerun::inline platform

@@ -12,80 +12,99 @@ namespace {
 constexpr Range node_count_range{1, Nodes::most};
 constexpr Range few{1, 64};
 
-constexpr Parameter<int> nodes{"nodes", no_default, "How many nodes, when they are all alike",
+constexpr Parameter<int> nodes{"nodes", no_default, "Number of nodes, if all nodes have the same type",
                                node_count_range};
-constexpr Parameter<Node> node{"node", no_default, "One node; with node_types, what the types share"};
+constexpr Parameter<Node> node{"node", no_default,
+                               "Description of one node; with node_types, the values that all types share"};
 constexpr Parameter<Node> node_types{"node_types", no_default,
-                                     "Names, each with a count and its own figures"};
-constexpr Parameter<int> count{"count", required, "How many nodes of this type", Range{0, Nodes::most}};
+                                     "Named node types, each with a count and its own parameters"};
+constexpr Parameter<int> count{"count", required, "Number of nodes of this type", Range{0, Nodes::most}};
 
-constexpr Parameter<int> cores{"cpu.cores", required, "Cores in the node", Range{1, 1 << 16}};
-constexpr Parameter<FlopRate> core_speed{"cpu.speed", required, "Speed of one core", positive};
-constexpr Parameter<Bytes> memory{"memory.size", no_default, "Host memory; without it, any job fits",
+constexpr Parameter<int> cores{"cpu.cores", required, "Number of CPU cores in one node", Range{1, 1 << 16}};
+constexpr Parameter<FlopRate> core_speed{"cpu.speed", required, "Peak floating-point rate of one core",
+                                         positive};
+constexpr Parameter<Bytes> memory{"memory.size", no_default, "Host memory of one node; unlimited by default",
                                   positive};
 constexpr Parameter<Bandwidth> memory_bandwidth{
-    "memory.bandwidth", "100 GB/s", "Shared by compute and by messages within the node", positive};
-constexpr Parameter<Seconds> memory_latency{"memory.latency", "300 ns", "Of a message within the node"};
-constexpr Parameter<int> sockets{"cpu.sockets", "1", "Among which the ranks are divided in order", few};
+    "memory.bandwidth", "100 GB/s",
+    "Memory bandwidth of one node, shared by compute and by messages within the node", positive};
+constexpr Parameter<Seconds> memory_latency{"memory.latency", "300 ns", "Latency of a message within a node"};
+constexpr Parameter<int> sockets{
+    "cpu.sockets", "1", "Number of CPU sockets in one node; the node's ranks are divided among them in order",
+    few};
 constexpr Parameter<Bandwidth> between_sockets{
-    "memory.between_sockets", no_default, "For messages, out of each socket; unlimited by default", positive};
-constexpr Parameter<int> gpus{"gpus", "0", "GPUs in the node", Range{0, 1024}};
-constexpr Parameter<FlopRate> gpu_speed{"gpu.speed", required, "Arithmetic rate of one GPU", positive};
+    "memory.between_sockets", no_default,
+    "Bandwidth for messages from one socket to the other sockets; unlimited by default", positive};
+constexpr Parameter<int> gpus{"gpus", "0", "Number of GPUs in one node", Range{0, 1024}};
+constexpr Parameter<FlopRate> gpu_speed{"gpu.speed", required, "Peak floating-point rate of one GPU",
+                                        positive};
 constexpr Parameter<std::string> part{
-    "gpu.part", no_default, "A shipped GPU, such as a100; it gives the figures of gpu and its links"};
+    "gpu.part", no_default,
+    "Name of a shipped GPU, such as a100, which supplies the parameters of the GPU and its links"};
 constexpr std::array<Parameter<double>, precisions - 1> speeds{
-    {{"gpu.precisions.fp64", no_default, "Its rate at this precision, as a multiple of gpu.speed", positive},
+    {{"gpu.precisions.fp64", no_default, "Peak FP64 rate, as a multiple of gpu.speed", positive},
      {"gpu.precisions.fp32", no_default, "The same", positive},
      {"gpu.precisions.tf32", no_default, "The same", positive},
-     {"gpu.precisions.fp16", no_default, "The same, and for bfloat16", positive},
+     {"gpu.precisions.fp16", no_default,
+      "Peak FP16 and bfloat16 rate, as a multiple of gpu.speed; by default that of the next wider precision",
+      positive},
      {"gpu.precisions.fp8", no_default, "The same", positive}}};
 constexpr std::array<Parameter<double>, precisions - 1> efficiencies{
     {{"gpu.efficiency.fp64", "1",
-      "The fraction of the FP64 rate that a kernel reaches; also without a precision", positive_fraction},
-     {"gpu.efficiency.fp32", "1", "The fraction of the FP32 rate that a kernel reaches", positive_fraction},
-     {"gpu.efficiency.tf32", "1", "The fraction of the TF32 rate that a kernel reaches", positive_fraction},
-     {"gpu.efficiency.fp16", "1", "The fraction of the FP16 and bfloat16 rate that a kernel reaches",
+      "Fraction of the peak FP64 rate that a kernel reaches; also applies to kernels that state no precision",
       positive_fraction},
-     {"gpu.efficiency.fp8", "1", "The fraction of the FP8 rate that a kernel reaches", positive_fraction}}};
+     {"gpu.efficiency.fp32", "1", "Fraction of the peak FP32 rate that a kernel reaches", positive_fraction},
+     {"gpu.efficiency.tf32", "1", "Fraction of the peak TF32 rate that a kernel reaches", positive_fraction},
+     {"gpu.efficiency.fp16", "1", "Fraction of the peak FP16 and bfloat16 rate that a kernel reaches",
+      positive_fraction},
+     {"gpu.efficiency.fp8", "1", "Fraction of the peak FP8 rate that a kernel reaches", positive_fraction}}};
 constexpr Parameter<double> memory_efficiency{"gpu.efficiency.memory", "1",
-                                              "The fraction of the memory's bandwidth that a kernel reaches",
+                                              "Fraction of the GPU memory bandwidth that a kernel reaches",
                                               positive_fraction};
 constexpr Parameter<double> host_efficiency{"host_link.efficiency", "1",
-                                            "The fraction of the host link's bandwidth that a copy gets",
+                                            "Fraction of the host link's bandwidth that a copy reaches",
                                             positive_fraction};
 constexpr Parameter<double> peer_efficiency{"gpu_link.efficiency", "1",
-                                            "The fraction of the GPU link's bandwidth that a copy gets",
+                                            "Fraction of the GPU link's bandwidth that a copy reaches",
                                             positive_fraction};
-constexpr Parameter<Seconds> ramp{"gpu.ramp", no_default,
-                                  "Added to a kernel's roofline, to fill and drain the GPU"};
+constexpr Parameter<Seconds> ramp{
+    "gpu.ramp", no_default,
+    "Time added to each kernel's roofline time, for filling and draining the GPU; 0 by default"};
 constexpr Parameter<Seconds> launch_overhead{
     "gpu.launch_overhead", no_default,
-    "The rank's time to put work in a stream; by default, half the latency"};
+    "CPU time that a rank needs to enqueue work on a stream; half of gpu.launch_latency by default"};
 constexpr Parameter<Seconds> allocation_time{
-    "gpu.allocation_time", no_default, "To get memory from the driver, or return it; 100 us by default"};
-constexpr Parameter<Bytes> gpu_memory{"gpu.memory.size", required, "Memory of one GPU", positive};
-constexpr Parameter<Bandwidth> gpu_bandwidth{"gpu.memory.bandwidth", required, "Of one GPU's memory",
-                                             positive};
+    "gpu.allocation_time", no_default,
+    "Time to allocate or free GPU memory through the driver; 100 us by default"};
+constexpr Parameter<Bytes> gpu_memory{"gpu.memory.size", required, "Memory capacity of one GPU", positive};
+constexpr Parameter<Bandwidth> gpu_bandwidth{"gpu.memory.bandwidth", required,
+                                             "Peak memory bandwidth of one GPU", positive};
 constexpr Parameter<Seconds> launch_latency{"gpu.launch_latency", "5 us",
-                                            "From a launch to the earliest start"};
-constexpr Parameter<Bandwidth> host_bandwidth{"host_link.bandwidth", "25 GB/s",
-                                              "Between the host and one GPU, each way", positive};
-constexpr Parameter<Seconds> host_latency{"host_link.latency", "2 us", "Of a copy between host and GPU"};
+                                            "Time from the launch of a kernel to its earliest start"};
+constexpr Parameter<Bandwidth> host_bandwidth{
+    "host_link.bandwidth", "25 GB/s", "Bandwidth between the host and one GPU, in each direction", positive};
+constexpr Parameter<Seconds> host_latency{"host_link.latency", "2 us",
+                                          "Latency of a copy between the host and a GPU"};
 constexpr Parameter<Bandwidth> pageable_rate{
-    "host_link.pageable", no_default, "The most that a copy of pageable memory gets; 10 GB/s by default",
-    positive};
-constexpr Parameter<int> host_sharers{"host_link.shared_by", no_default,
-                                      "So many neighbouring GPUs share one link, as behind a PCIe switch",
-                                      few};
+    "host_link.pageable", no_default,
+    "Maximum rate of a copy to or from pageable host memory; 10 GB/s by default", positive};
+constexpr Parameter<int> host_sharers{
+    "host_link.shared_by", no_default,
+    "Number of neighbouring GPUs that share one host link, as behind a PCIe switch; 1 by default", few};
 constexpr Parameter<std::string> peer_topology{
-    "gpu_link.topology", "switch", "In a mesh, each peer has an equal part of the bandwidth", "switch mesh"};
+    "gpu_link.topology", "switch",
+    "Topology of the links between a node's GPUs; in a mesh, each peer gets an equal share of the bandwidth",
+    "switch mesh"};
 constexpr Parameter<bool> peer_reduces{"gpu_link.reduces", "false",
-                                       "Whether the switch can carry out reductions"};
-constexpr Parameter<Bandwidth> peer_bandwidth{"gpu_link.bandwidth", no_default,
-                                              "From one GPU to its peers; without it, copies pass the host",
-                                              positive};
-constexpr Parameter<Seconds> peer_latency{"gpu_link.latency", "1 us", "Of a copy between GPUs"};
-constexpr Parameter<int> nics{"nics", "1", "Network adapters, each with one network link", few};
+                                       "Whether the switch between the GPUs can perform reductions"};
+constexpr Parameter<Bandwidth> peer_bandwidth{
+    "gpu_link.bandwidth", no_default,
+    "Total bandwidth from one GPU to its peers; without it, copies between GPUs go through the host",
+    positive};
+constexpr Parameter<Seconds> peer_latency{"gpu_link.latency", "1 us",
+                                          "Latency of a copy between two GPUs of a node"};
+constexpr Parameter<int> nics{"nics", "1",
+                              "Number of network adapters in one node, each with one network link", few};
 
 NodeType read_type(const Section& section) {
   NodeType type{.name = "node",
@@ -114,7 +133,7 @@ void add_type(Nodes& all, const Section& shared, const Section& own) {
   }
   const int added = own.get(count);
   if (all.size() + added > Nodes::most) {
-    own.fail(count, fmt::format("takes the machine past {} nodes", Nodes::most));
+    own.fail(count, fmt::format("takes the machine past the limit of {} nodes", Nodes::most));
   }
   all.add(std::move(type), added);
 }
@@ -135,7 +154,7 @@ GpuSpec read_gpu(const Section& section) {
       .host_link_sharers = section.get_if_given(host_sharers).value_or(1)};
   for (std::size_t at = 0; at < speeds.size(); ++at) {
     gpu.multiples.at(at + 1) = section.get_if_given(speeds.at(at)).value_or(0);
-    // A precision without a rate runs as the next wider one, and so with that one's efficiency.
+    // A precision without a rate runs at the rate and the efficiency of the next wider precision.
     const bool is_own = at == 0 || gpu.multiples.at(at + 1) > 0;
     gpu.arithmetic_efficiency.at(at + 1) =
         section.get_if_given(efficiencies.at(at)).value_or(is_own ? 1 : gpu.arithmetic_efficiency.at(at));
@@ -154,11 +173,11 @@ GpuSpec read_gpu(const Section& section) {
 }
 
 const Schema nodes_schema{
-    "nodes", "platform", "The compute nodes, of one type or several", {nodes, node, node_types}};
+    "nodes", "platform", "The compute nodes, of one type or of several types", {nodes, node, node_types}};
 
 const Schema node_schema{"node",
                          "platform.node",
-                         "Cores, memory, GPUs and network adapters",
+                         "Cores, memory, GPUs and network adapters of one node",
                          {cores,
                           sockets,
                           core_speed,
@@ -198,10 +217,8 @@ const Schema node_schema{"node",
                           peer_reduces,
                           nics}};
 
-const Schema node_type_schema{"node-type",
-                              "platform.node_types.NAME",
-                              "One type of node; it also takes every parameter of node",
-                              {count}};
+const Schema node_type_schema{
+    "node-type", "platform.node_types.NAME", "One type of node; also takes every parameter of node", {count}};
 
 std::string NodeType::path_of(std::string_view figure) const {
   return fmt::format("{}.{}", own_figures.contains(figure) ? path : "platform.node", figure);

@@ -21,16 +21,17 @@ struct LinkSpec {
   Seconds latency;
 };
 
-// What a kernel's time depends on.
+// The GPU parameters that determine a kernel's time.
 struct GpuRates {
   FlopRate speed;
   Bandwidth memory_bandwidth;
   Seconds ramp;
-  std::array<double, precisions> multiples{};  // of the speed; 0 where none is stated
+  std::array<double, precisions> multiples{};  // multiples of `speed`; 0 where none is stated
 
   double multiple(Precision precision) const { return multiples.at(static_cast<std::size_t>(precision)); }
 
-  // The precision itself if it has a rate, or else the next wider one that has. It is `unstated` if none has.
+  // Returns `precision` if it has a rate, or else the next wider precision that has a rate, or else
+  // `unstated`.
   Precision rated(Precision precision) const {
     while (precision != Precision::unstated && multiple(precision) == 0)
       precision = static_cast<Precision>(static_cast<int>(precision) - 1);
@@ -59,7 +60,7 @@ struct GpuSpec {
   bool is_mesh = false;
   bool has_switch_reduction = false;
 
-  // The parts of the peaks that described work reaches. Recorded work keeps its own.
+  // The fractions of the peak rates that synthetic work reaches. Recorded work keeps its recorded efficiency.
   std::array<double, precisions> arithmetic_efficiency{};
   double memory_efficiency = 1;
   double host_link_efficiency = 1;
@@ -81,13 +82,13 @@ struct NodeType {
   std::optional<Bandwidth> between_sockets;
 
   std::string path = "platform.node";
-  std::set<std::string, std::less<>> own_figures;  // those not inherited from `node`
+  std::set<std::string, std::less<>> own_figures;  // the parameters that are not inherited from `node`
 
-  // The path that `--set` takes to change one of this type's figures.
+  // Returns the path that `--set` needs to change one of this type's parameters.
   std::string path_of(std::string_view figure) const;
 };
 
-// A SimGrid host, of which only the processor is known.
+// Returns the node type of a SimGrid host, for which only the processor is known.
 NodeType bare_node(int cores, FlopRate core_speed);
 
 class Nodes {
@@ -104,7 +105,7 @@ class Nodes {
   const NodeType& operator[](NodeIndex node) const { return types_[type_of_[node]]; }
   int most_nics() const;
 
-  // Empty unless the platform names its hosts.
+  // The map is empty unless the platform names its hosts.
   const std::unordered_map<std::string, NodeIndex>& names() const { return names_; }
 
  private:
@@ -116,7 +117,7 @@ class Nodes {
 // Reads `nodes`, `node` and `node_types` from the top of a platform.
 Nodes read_nodes(const Section& platform);
 
-// Of a section that is laid out as a node is.
+// Reads the GPU from a section that has the keys of a node.
 GpuSpec read_gpu(const Section& section);
 
 extern const Schema nodes_schema;

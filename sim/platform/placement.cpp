@@ -19,24 +19,33 @@ namespace {
 constexpr Range some{1, 1 << 16};
 
 constexpr Parameter<std::string> order{
-    "placement", "block", "How ranks are dealt to nodes; a trace keeps its own", "block cyclic random"};
-constexpr Parameter<std::string> hostfile{"hostfile", no_default, "A file that names each rank's node"};
-constexpr Parameter<int> node_count{"nodes", no_default,
-                                    "Spreads the ranks over this many; without ranks, fills them",
-                                    Range{1, Nodes::most}};
-constexpr Parameter<Node> node_list{"node_list", no_default, "The nodes that it may use, as in 0-15,32-47"};
-constexpr Parameter<int> per_node{"ranks_per_node", no_default, "By default, as many as the cores hold",
+    "placement", "block",
+    "Order in which ranks are assigned to nodes; a trace keeps its recorded placement unless this is set",
+    "block cyclic random"};
+constexpr Parameter<std::string> hostfile{"hostfile", no_default,
+                                          "Host file that names the node of each rank"};
+constexpr Parameter<int> node_count{
+    "nodes", no_default,
+    "Number of nodes to spread the ranks over; if ranks is not set, the nodes are filled",
+    Range{1, Nodes::most}};
+constexpr Parameter<Node> node_list{"node_list", no_default,
+                                    "Nodes that the job may use, as in 0-15,32-47; all nodes by default"};
+constexpr Parameter<int> per_node{"ranks_per_node", no_default,
+                                  "Number of ranks on each node; by default as many as the cores allow",
                                   some};
-constexpr Parameter<int> per_gpu{"ranks_per_gpu", no_default, "Sets ranks_per_node from the node's GPUs",
+constexpr Parameter<int> per_gpu{"ranks_per_gpu", no_default,
+                                 "Number of ranks on each GPU; sets ranks_per_node from the node's GPU count",
                                  some};
 constexpr Parameter<std::string> fills{
     "fills", "cores",
-    "Whether a node takes a rank for each core or for each GPU, if it has GPUs and no other key decides",
+    "Whether a node with GPUs takes one rank per core or one rank per GPU, unless another key decides",
     "cores gpus"};
-constexpr Parameter<int> threads_per_rank{"threads_per_rank", "1", "Cores that one rank computes on", some};
-constexpr Parameter<std::string> node_type{"node_type", no_default, "Run on nodes of this type only"};
+constexpr Parameter<int> threads_per_rank{"threads_per_rank", "1",
+                                          "Number of cores that one rank computes on", some};
+constexpr Parameter<std::string> node_type{"node_type", no_default,
+                                           "Node type that the job is restricted to; any type by default"};
 constexpr Parameter<bool> oversubscribe{"oversubscribe", "false",
-                                        "Allow more threads on a node than it has cores"};
+                                        "Whether a node may run more threads than it has cores"};
 
 template <class T>
 void shuffle(std::vector<T>& items, Random& random) {
@@ -60,7 +69,7 @@ class Dealer {
                          [&](NodeIndex node) { return capacity(node) > 0; });
   }
 
-  // Keeps as many nodes as the workload asks for, and returns the ranks that they hold.
+  // Keeps as many nodes as the workload requests, and returns their total capacity in ranks.
   std::int64_t keep_asked_nodes() {
     const int asked = workload_.get(node_count);
     if (asked > std::ssize(eligible_)) {
@@ -75,7 +84,7 @@ class Dealer {
     return seats;
   }
 
-  // Empty when the recorded nodes do not fit this machine.
+  // Returns the recorded node of each rank, or nothing if the recorded placement does not fit this machine.
   std::vector<NodeIndex> as_recorded() const {
     std::vector<NodeIndex> node_of_rank;
     std::vector<int> seated(eligible_.size());
@@ -152,7 +161,7 @@ class Dealer {
     workload_.fail(node_type, "cannot be " + wanted, suggest(wanted, known));
   }
 
-  // Each returns the seats of the first eligible nodes.
+  // This function and the next return the number of ranks on each of the first eligible nodes.
   std::vector<int> fill_needed_nodes() const {
     std::vector<int> seats;
     std::int64_t total = 0;
@@ -193,7 +202,8 @@ class Dealer {
 
   std::string way_out(int needed) const {
     if (workload_.has(node_list)) return {};
-    if (!has_whole_machine_) return "jobs take turns on nodes that each names in its node_list";
+    if (!has_whole_machine_)
+      return "to let jobs take turns on the same nodes, name those nodes in each job's node_list";
     const bool is_uniform = nodes_.names().empty() && nodes_.types().front().path == NodeType().path;
     return is_uniform ? fmt::format("--set platform.nodes={}", needed)
                       : "use a larger platform, or share cores with --set workload.oversubscribe=true";
@@ -204,7 +214,7 @@ class Dealer {
   const Section& workload_;
   int threads_;
   bool has_whole_machine_;
-  std::vector<int> capacity_;  // ranks on a node, for each type
+  std::vector<int> capacity_;  // ranks per node, for each node type
   std::vector<NodeIndex> eligible_;
 };
 
@@ -238,7 +248,7 @@ std::vector<NodeIndex> choose_nodes(const Nodes& nodes, const JobShape& job, con
 
 const Schema placement_schema{"placement",
                               "workload",
-                              "Where the ranks run",
+                              "Assignment of ranks to nodes, cores and GPUs",
                               {order, hostfile, node_count, node_list, per_node, per_gpu, fills,
                                threads_per_rank, node_type, oversubscribe}};
 

@@ -1,4 +1,4 @@
-// Which node, GPU and network adapters each rank gets.
+// Assigns a node, a GPU and network adapters to each rank.
 #pragma once
 
 #include <cstdint>
@@ -17,14 +17,14 @@ using Rank = int;
 
 constexpr int most_ranks = 1 << 24;
 
-// What a workload brings to placement, besides the parameters of `placement_schema`.
+// The properties of a workload that placement needs, besides the parameters of `placement_schema`.
 struct JobShape {
   int ranks = 0;
   bool uses_gpus = false;
-  std::vector<int> recorded_hosts;  // for each rank, numbered from 0; empty when unknown
+  std::vector<int> recorded_hosts;  // the host of each rank, numbered from 0; empty if unknown
 };
 
-// A run of a node's network adapters. Traffic is striped over them.
+// A consecutive range of one node's network adapters. Traffic is striped over the adapters.
 struct Endpoint {
   NodeIndex node = 0;
   std::int16_t first_nic = 0;
@@ -38,14 +38,14 @@ struct RankPlacement {
   static constexpr int no_gpu = -1;
 
   Endpoint endpoint;
-  int gpu = no_gpu;  // within the node
+  int gpu = no_gpu;  // index within the node
 };
 
 class Placement {
  public:
   Placement(const Nodes& nodes, const JobShape& job, const Section& workload, std::uint64_t seed);
 
-  // On those of the nodes that are `offered`, which is sorted.
+  // Uses only the nodes in `offered`, which must be sorted.
   Placement(const Nodes& nodes, const JobShape& job, const Section& workload, std::uint64_t seed,
             const std::vector<NodeIndex>& offered);
 
@@ -55,8 +55,8 @@ class Placement {
   NodeIndex node_of(Rank rank) const { return seats_[rank].endpoint.node; }
   int ranks_on(NodeIndex node) const { return ranks_on_[position_of(node)]; }
 
-  // The job's own nodes, sorted, and a small number for each: a thousand jobs cannot each count the
-  // machine's.
+  // These functions return the job's nodes in sorted order, and a small index for each node. With the index,
+  // a job's tables need no entry for every node of the machine, which matters with a thousand jobs.
   const std::vector<NodeIndex>& nodes() const { return nodes_; }
   std::size_t position_of(NodeIndex node) const { return node - nodes_.front(); }
   const std::vector<std::string>& warnings() const { return warnings_; }
@@ -69,19 +69,20 @@ class Placement {
   std::vector<std::string> warnings_;
 };
 
-// Whether the workload chooses nodes by number, and the nodes that it may then use: otherwise all.
+// These functions return whether the workload selects its nodes by number, and the nodes that it may use,
+// which by default are all nodes.
 bool names_its_nodes(const Section& workload);
 std::vector<NodeIndex> allowed_nodes(const Nodes& nodes, const Section& workload);
 std::optional<std::filesystem::path> hostfile_of(const Section& workload);
 
-// For a workload that gives `nodes`: the ranks that they hold. Without a platform, one on each unless it
-// says.
+// Returns the number of ranks that fill the nodes of a workload that sets `nodes`. Without a platform, each
+// node gets `ranks_per_node` ranks, or one rank by default.
 std::optional<int> ranks_to_fill(const Nodes* nodes, const Section& workload, bool uses_gpus);
 
-// Checks each setting by itself, for when there is no platform to place the job on.
+// Checks each setting on its own, for use when there is no platform to place the job on.
 void check_placement_settings(const Section& workload);
 
-// Those that are given, and that name no particular nodes.
+// Returns the placement settings that the workload states, except those that name particular nodes.
 std::map<std::string, std::string> placement_settings(const Section& workload);
 
 extern const Schema placement_schema;

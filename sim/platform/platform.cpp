@@ -11,23 +11,28 @@
 namespace forerun::inline platform {
 namespace {
 
-constexpr Parameter<std::string> title{"name", no_default, "For reports; the file's name by default"};
-constexpr Parameter<Node> extends{"extends", no_default, "Files or shipped names to start from"};
+constexpr Parameter<std::string> title{"name", no_default,
+                                       "Name of the platform in reports; the file name by default"};
+constexpr Parameter<Node> extends{"extends", no_default,
+                                  "Platform files or shipped names to inherit values from"};
 constexpr Parameter<Node> params{"params", no_default, "Named values for use in expressions"};
 constexpr Parameter<Node> network{"network", no_default, "The interconnect"};
-constexpr Parameter<Node> storage{"storage", no_default, "The parallel file system"};
-constexpr Parameter<Node> mpi{"mpi", no_default, "The MPI library"};
-constexpr Parameter<Node> nccl{"nccl", no_default, "The library of collectives between GPUs"};
-constexpr Parameter<Node> mpiio{"mpiio", no_default, "Its collective file access"};
+constexpr Parameter<Node> storage{"storage", no_default, "Parameters of the parallel file system"};
+constexpr Parameter<Node> mpi{"mpi", no_default, "Parameters of the MPI library"};
+constexpr Parameter<Node> nccl{"nccl", no_default,
+                               "Parameters of NCCL, the library for collectives between GPUs"};
+constexpr Parameter<Node> mpiio{"mpiio", no_default, "Parameters of collective file access through MPI-IO"};
 constexpr Parameter<std::string> simgrid{"simgrid", no_default,
-                                         "A SimGrid XML file, in place of nodes and network"};
-constexpr Parameter<Node> sources{"sources", no_default,
-                                  "Paths, each marked measured, datasheet or estimate, with its source"};
+                                         "SimGrid XML file that replaces nodes and network"};
+constexpr Parameter<Node> sources{
+    "sources", no_default,
+    "Origin of the values at each path: measured, datasheet or estimate, followed by the source"};
 
 constexpr Parameter<Node> calibration{"calibration", no_default,
-                                      "How far predictions err, and what was measured"};
-constexpr Parameter<std::string> fitted{"fitted_rows", no_default,
-                                        "Fingerprints of the measurements that it was fitted to"};
+                                      "Prediction errors and measured ranges; written by calibrate fit"};
+constexpr Parameter<std::string> fitted{
+    "fitted_rows", no_default,
+    "Fingerprints of the measurements that the platform was fitted to; written by calibrate fit"};
 
 Node wrap_xml(const std::filesystem::path& path, const Location& named_at) {
   if (!trimmed(read_head(path, named_at)).starts_with('<')) return {};
@@ -37,7 +42,7 @@ Node wrap_xml(const std::filesystem::path& path, const Location& named_at) {
   return tree;
 }
 
-// `changed` gets the paths that were set on top of other files, since the latest fit.
+// `changed` receives the paths that extending files and overrides have set since the latest fit.
 Node load_layers(std::string_view name, const std::vector<Override>& overrides, const Location& named_at,
                  std::map<std::string, int>& changed) {
   int layers = 0;
@@ -63,7 +68,7 @@ Node load_layers(std::string_view name, const std::vector<Override>& overrides, 
 
 const Schema platform_schema{"platform",
                              "platform",
-                             "The top of a platform file",
+                             "Top-level keys of a platform file",
                              {title, format_key, extends, params, network, storage, mpi, nccl, mpiio, simgrid,
                               sources, calibration, fitted}};
 
@@ -87,7 +92,8 @@ Platform::Platform(std::string_view name, const std::vector<Override>& overrides
   replaced.insert(replaced.end(), {network, storage});
   for (const auto& parameter : replaced) {
     if (top_.has(parameter)) {
-      top_.fail(parameter, "cannot be combined with a SimGrid XML platform", "only mpi can");
+      top_.fail(parameter, "cannot be combined with a SimGrid XML platform",
+                "only the section mpi can be added to a SimGrid XML platform");
     }
   }
 }

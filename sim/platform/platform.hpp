@@ -28,11 +28,11 @@ class Platform {
   const Document& document() const { return document_; }
   const Section& top() const { return top_; }
 
-  // The paths that overrides and extending files have set since the latest fit, without "platform.". Each
-  // has the number of the file or override that set it last, and later ones have higher numbers.
+  // Returns the paths, without "platform.", that overrides and extending files have set since the latest fit.
+  // Each path maps to the number of the file or override that set it last. Later layers have higher numbers.
   const std::map<std::string, int>& changed() const { return changed_; }
 
-  // The file that holds the hosts and the network, when they are SimGrid's.
+  // Returns the SimGrid XML file that defines the hosts and the network, if the platform uses one.
   std::optional<std::filesystem::path> simgrid_xml() const;
 
  private:
@@ -43,7 +43,7 @@ class Platform {
   std::optional<Calibrated> calibrated_;
 };
 
-// The tree alone, unchecked.
+// Loads the platform's tree without checking it.
 Node load_platform(std::string_view name, const std::vector<Override>& overrides,
                    const Location& named_at = {});
 

@@ -17,7 +17,7 @@ std::string basis_of(const Node& source) {
   return lower_case(trimmed(std::string_view(source.text).substr(0, source.text.find_first_of(":,;("))));
 }
 
-// Counts and choices are a design, not a measurement: only values with a unit are figures.
+// Only a value with a unit needs a source. Counts and choices are design decisions, not measurements.
 bool is_figure(const Node& node) {
   std::vector<std::string_view> words;
   split_words(node.text, words);
@@ -33,7 +33,7 @@ void each_figure(const Node& node, const std::string& path, const Visit& visit) 
   for (const auto& child : node.children) each_figure(child, path + "." + child.key, visit);
 }
 
-// The longest matching path decides. A figure written after its source was, is no longer that source's.
+// The longest matching path decides. A source covers only the values that are written in its own file.
 std::string basis_at(const Node* sources, const std::string& path, const Node& figure) {
   const Node* best = nullptr;
   for (std::size_t i = 0; sources != nullptr && i < sources->children.size(); ++i) {

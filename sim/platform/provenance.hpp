@@ -1,4 +1,4 @@
-// Where a platform's figures come from, so that an answer can say how far to trust them.
+// Tracks the sources of a platform's values, so that a result can say how far to trust them.
 #pragma once
 
 #include <string>
@@ -12,13 +12,13 @@ namespace forerun::inline platform {
 // source.
 void check_sources(const Document& platform);
 
-// A sentence on some values that were not measured.
+// A note on some values that were not measured.
 struct SourceRemark {
   std::string text;
-  std::vector<std::string> paths;  // of those values
+  std::vector<std::string> paths;  // the paths of those values
 };
 
-// Of the values under `parts`.
+// Returns notes on the values under the paths in `parts`.
 std::vector<SourceRemark> describe_sources(const Document& platform, const std::vector<std::string>& parts);
 
 }  // namespace forerun::inline platform

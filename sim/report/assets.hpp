@@ -1,4 +1,4 @@
-// Files that the build embeds, so that a page needs nothing beside it.
+// Files that the build embeds, so that an HTML report is a single self-contained file.
 #pragma once
 
 #include <string_view>

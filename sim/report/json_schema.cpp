@@ -12,7 +12,7 @@
 namespace forerun::report {
 namespace {
 
-// The first place also takes the keys of the second.
+// In each pair, the first place also takes the keys of the second.
 constexpr std::array<std::pair<std::string_view, std::string_view>, 6> borrowings{{
     {"platform.node_types.NAME", "platform.node"},
     {"workload.datasets.NAME", "workload.files.NAME"},
@@ -29,7 +29,7 @@ constexpr std::array lists_of_steps{"workload.steps",
                                     "step.steps",
                                     "step.else"};
 
-// The schema at a dotted path, in which NAME stands for any key. A map takes only the keys that it is given.
+// Returns the schema at a dotted path, in which NAME matches any key. A map accepts only its declared keys.
 Json& at(Json& top, std::string_view path) {
   const auto dot = path.find('.');
   const std::string key(path.substr(0, dot));
@@ -46,7 +46,7 @@ void declare(Json& place, const Schema& model) {
       value[parameter.range.excludes_low ? "exclusiveMinimum" : "minimum"] = parameter.range.low;
       value["maximum"] = parameter.range.high;
     }
-    // Not an enum, since letter case does not matter.
+    // The choices are examples and not an enum, because input is case-insensitive.
     std::vector<std::string_view> choices;
     split_words(parameter.type == Declaration::Type::flag ? "true false" : parameter.choices, choices);
     if (!choices.empty()) value["examples"] = choices;
@@ -58,7 +58,7 @@ void declare(Json& place, const Schema& model) {
 std::string to_json_schema(const std::string& document, const std::vector<const Schema*>& models) {
   Json all;
   for (const Schema* model : models) {
-    // A swept value may be any map, and not only a range. The models of steps are placed by their names.
+    // Ranges are skipped because a swept value may be any map. The models of steps are placed by name below.
     if (model->place.ends_with("PATH") || (model->place == "step" && model->name != "queue")) continue;
     const auto place = model->place == "workload.steps" ? "step"
                        : model->place == "step"         ? "step.queue"

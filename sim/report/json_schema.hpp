@@ -1,5 +1,6 @@
-// JSON Schemas for editors, made from the declarations of parameters. They know every key, and the ranges of
-// bare numbers. A text may hold units or an expression, so what it means is left to `forerun check`.
+// Generates JSON Schemas for editors from the parameter declarations. A schema knows every key, and the
+// ranges of bare numbers. A string may contain units or an expression, so strings are left to `forerun
+// check`.
 #pragma once
 
 #include <string>

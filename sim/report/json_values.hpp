@@ -1,4 +1,4 @@
-// For the files that write JSON.
+// Helpers for the files that write JSON.
 #pragma once
 
 #include <nlohmann/json.hpp>
@@ -8,7 +8,7 @@ namespace forerun::report {
 
 using Json = nlohmann::ordered_json;
 
-// A quantity in its base unit.
+// Converts an optional value to JSON. A quantity is written in its base unit.
 template <class T>
 Json or_null(const std::optional<T>& value) {
   if constexpr (requires { value->value(); }) {

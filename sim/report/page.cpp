@@ -118,7 +118,7 @@ void Page::listing(const std::string& title, const std::string& code) {
 
 void Page::recipes(const std::vector<std::string>& lines) {
   if (lines.empty()) return;
-  section("To apply it", "These give real files the same settings.");
+  section("Applying the settings", "These commands apply the same settings to real files.");
   std::string code;
   for (const auto& line : lines) code += line + "\n";
   body_ += element("pre", code) + "\n";

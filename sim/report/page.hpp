@@ -1,5 +1,5 @@
-// Builds one HTML file that works offline. Every text is escaped here, so callers pass users' names as they
-// are.
+// Builds a single HTML file that works offline. All text is escaped here, so callers pass user-supplied names
+// unchanged.
 #pragma once
 
 #include <string>
@@ -13,14 +13,14 @@ struct Chart {
   enum class Kind : std::uint8_t { points, stacked_bars, bars, stacked_area, lines };
 
   struct Dot {
-    double x;  // the position in `labels`, if there are any
+    double x;  // an index into `labels`, if the chart has labels
     double y;
     std::string name;
   };
 
   struct Series {
     std::string name;
-    std::string role;  // picks its colour and shape in page.js
+    std::string role;  // selects the colour and the shape in page.js
     std::vector<Dot> dots;
   };
 
@@ -28,7 +28,7 @@ struct Chart {
   std::string title;
   std::string x_title;
   std::string y_title;
-  std::string x_unit;  // "s", "%", "B" or nothing
+  std::string x_unit;  // "s", "%", "B" or empty
   std::string y_unit;
   std::vector<std::string> labels;
   std::vector<Series> series;
@@ -43,7 +43,7 @@ class Page {
 
   Page(std::string title, const std::string& subtitle);
 
-  // The answer, with its main figures and the reasons for it.
+  // Adds the summary at the top: the headline, the key results and the reasons.
   void lead(const std::string& headline, const std::vector<Item>& figures, const std::vector<Item>& reasons,
             bool is_in_doubt);
 
@@ -53,7 +53,7 @@ class Page {
   void list(const std::vector<std::string>& lines);
   void listing(const std::string& title, const std::string& code);
 
-  // Commands to copy; nothing if there are none.
+  // Adds a section of commands to copy, unless `lines` is empty.
   void recipes(const std::vector<std::string>& lines);
 
   std::string html() const;

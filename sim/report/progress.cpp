@@ -20,7 +20,7 @@ void ProgressBar::update(double fraction, Seconds simulated, Seconds elapsed) {
 
 void ProgressBar::update(double fraction, std::string_view state, Seconds elapsed) {
   if (elapsed < next_update_) return;
-  // A log gets fewer lines as the run goes on.
+  // A log gets lines less often as the run goes on.
   next_update_ = elapsed + (is_terminal_ ? Seconds(0.2) : std::max(Seconds(10), elapsed / 10));
 
   auto status = fraction < 0 ? std::string(state) : fmt::format("{:3.0f}%, {}", 100 * fraction, state);

@@ -1,4 +1,4 @@
-// Shows that a long run is alive: a bar on a terminal, and a line now and then in a log.
+// Shows the progress of a long run, as a bar on a terminal or as occasional lines in a log.
 #pragma once
 
 #include <chrono>
@@ -17,11 +17,11 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar() { clear(); }
 
-  // `elapsed` is real time since the start. A short run shows nothing.
+  // `elapsed` is the wall-clock time since the start. A short run shows nothing.
   void update(double fraction, Seconds simulated, Seconds elapsed);
   void update(double fraction, std::string_view state, Seconds elapsed);
 
-  // Makes way for other output.
+  // Erases the bar, so that other output can be printed.
   void clear();
 
  private:
@@ -31,12 +31,13 @@ class ProgressBar {
   Seconds next_update_;
 };
 
-// On standard error. Each phase has a pace, and so an estimate, of its own.
+// Shows the progress of successive phases on standard error. Each phase has its own estimate of the remaining
+// time.
 class PhaseProgress {
  public:
   void update(std::string_view doing, std::size_t done, std::size_t all);
 
-  // For a phase whose end is not known.
+  // Shows only a count, for a phase whose total is not known.
   void count(std::string_view things, std::size_t done);
 
   void clear();

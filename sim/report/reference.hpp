@@ -1,4 +1,4 @@
-// The reference of models and parameters, made from their declarations.
+// The text of `forerun models`, generated from the parameter declarations.
 #pragma once
 
 #include <string>
@@ -11,7 +11,7 @@ namespace forerun::report {
 std::string list_models(const std::vector<const Schema*>& models);
 std::string describe_model(const Schema& model);
 
-// "a whole number from 1; default 8"
+// Describes the allowed values, as in "a whole number from 1; default 8".
 std::string describe_values(const Declaration& parameter);
 
 }  // namespace forerun::report

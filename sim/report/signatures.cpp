@@ -7,7 +7,7 @@ bool holds(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
-// Users' texts are escaped in a report, so they cannot pass for these tags.
+// User-supplied text is escaped in a report, so it cannot imitate these tags.
 bool is_report_with(std::string_view text, std::string_view tag) {
   return text.starts_with("<!DOCTYPE html>") && holds(text, "<footer>Predicted by forerun ") &&
          holds(text, tag);

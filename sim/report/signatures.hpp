@@ -1,4 +1,5 @@
-// Recognises forerun's own outputs by their text, so that a command replaces only what it wrote itself.
+// Recognises forerun's own outputs by their text, so that a command overwrites only what it wrote itself.
+// Files from earlier releases must still match, so these texts must not change.
 #pragma once
 
 #include <string_view>

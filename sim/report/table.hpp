@@ -1,4 +1,4 @@
-// A table for people, which a terminal and a page both show.
+// A table that can be shown in a terminal or in an HTML report.
 #pragma once
 
 #include <optional>
@@ -11,7 +11,7 @@ namespace forerun::report {
 
 struct Cell {
   std::string text;
-  std::optional<double> value;  // a number, which it sorts by
+  std::optional<double> value;  // the number that the cell is sorted by
   std::optional<double> heat;   // from 0 for the worst to 1 for the best
 };
 
@@ -32,17 +32,19 @@ Cell cell_of(Quantity<Time, Data, Work, Energy> quantity) {
   return {to_string(quantity), quantity.value()};
 }
 
-// "2.31×", "4.2%"
+// These functions format a factor, as in "2.31×", and a fraction, as in "4.2%".
 Cell times(double factor);
 Cell percent(double fraction);
 
-// In columns, with numbers to the right.
+// Lays the table out in columns, with numbers aligned to the right.
 std::string to_text(const Table& table);
 
-// With blanks for control characters, so that a name cannot break a line or command the terminal.
+// Replaces control characters with spaces, so that a name cannot break a line or send commands to the
+// terminal.
 std::string printable(std::string text);
 
-// In lines that fit a terminal, the first after `label` and the others below its start.
+// Wraps `text` to the width of a terminal. The first line follows `label`, and the other lines are indented
+// to match.
 std::string wrapped(const std::string& label, const std::string& text);
 
 }  // namespace forerun::report

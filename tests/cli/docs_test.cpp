@@ -35,8 +35,8 @@ void save(const Sandbox& sandbox, const Block& block) {
   sandbox.write(block.lines.front().substr(2), text);
 }
 
-// Runs each line that starts with "$ ". The lines after it must be in what it prints; "..." stands for
-// others.
+// Runs each line that starts with "$ ". The lines after a command must appear in its output, and "..." stands
+// for omitted lines.
 int run_session(const Sandbox& sandbox, const Block& block) {
   int commands = 0;
   std::string printed;

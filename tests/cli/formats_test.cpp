@@ -11,7 +11,7 @@ class Samples : public Sandbox {
   Samples() { std::filesystem::copy(source_folder() / "tests/cli/samples", path()); }
 };
 
-// 1 s of compute, and then 1 MB at 1 GB/s.
+// The workload computes for 1 s, and then sends 1 MB at 1 GB/s.
 TEST_CASE("a platform, a workload and a study of version 1 still open") {
   const Samples box;
   CHECK(box.forerun("run platform-1.yaml workload-1.yaml --json").time() == about(1.001));
@@ -48,7 +48,7 @@ TEST_CASE("a recording that is imported with settings keeps them") {
         about(box.forerun(fmt::format("run gpu-cluster {} --ranks-per-node 2 --json", recording)).time()));
 }
 
-TEST_CASE("the reference keeps a long key apart from its description") {
+TEST_CASE("forerun models separates a long key from its description") {
   for (const char* model : {"recorded-on", "gpu-settings"}) {
     const auto lines = Sandbox().shell(
         fmt::format("forerun models {} | grep '^  [a-z]' | grep -vc '^  [a-z_.0-9]*  '", model));

@@ -1,4 +1,4 @@
-// What scripts/fuzz has found, each cut down to its cause.
+// Inputs that scripts/fuzz has found, each reduced to its cause.
 #include "support/sandbox.hpp"
 #include "traces/native/format/block.hpp"
 #include "traces/native/format/encoder.hpp"
@@ -17,17 +17,17 @@ TEST_CASE("a stray comma in YAML is refused at its place") {
   check_input("{ nodes: 2 }\n,\n", "check input", "input:2:1: error: not valid YAML: stray character");
 }
 
-TEST_CASE("a GOAL label of digits alone is refused") {
+TEST_CASE("a GOAL label that consists only of digits is refused") {
   check_input("num_ranks 1\nrank 0 {\na: calc 1\na requires 7\n}\n", "trace show input", "input:4");
 }
 
 TEST_CASE("a recorded selection whose stride overflows lies outside its dataset") {
-  // The regular form, and its start, stride, count and block.
+  // The fields are the regular form's tag, start, stride, count and block.
   const std::vector<traces::native::Field> three_blocks{1, 0, 0x7FFF'FFFF'FFFF'FFFF, 3, 2};
   CHECK(traces::native::boxes_of(three_blocks, {10}) == std::vector<std::int64_t>{0, 2, 10, 0, 10, 0});
 }
 
-TEST_CASE("a recorded process that starts at the end of time is refused") {
+TEST_CASE("a recorded process with the largest possible start time is refused") {
   traces::native::Encoder encoder(1);
   const std::vector<traces::native::Field> fields{1, 0, 0x7FFF'FFFF'FFFF'FFFF, -1, -1, -1, -1};
   encoder.add({.kind = traces::native::Kind::process, .fields = fields, .text = "host"});

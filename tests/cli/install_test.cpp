@@ -17,7 +17,7 @@ void install_and_move(const Sandbox& box) {
   succeed(box, fmt::format("cmake --install '{}' --prefix \"$PWD/first\" && mv first moved", build.string()));
 }
 
-TEST_CASE("an installed prefix works after it is moved, and leads nowhere else") {
+TEST_CASE("an installed prefix works after it is moved, and refers to no path outside itself") {
   const Sandbox box;
   install_and_move(box);
   CHECK(succeed(box, "find moved -type l").out.empty());

@@ -1,4 +1,4 @@
-// The table of limits in docs/input.md.
+// Tests for the table of limits in docs/input.md.
 #include <fmt/core.h>
 
 #include "support/sandbox.hpp"
@@ -45,9 +45,9 @@ TEST_CASE("a chain of too many files is refused, and a file that is extended twi
   check_refused(box.forerun("run 0.yaml stencil"), {"limit of 256 files"});
 }
 
-TEST_CASE("a trace's line may be long, but not endless") {
+TEST_CASE("a trace's line may be long, but not over the limit") {
   const Sandbox box;
-  for (const int blanks : {4083, 4084, 4085, 9000}) {  // around the size of the reader's pieces
+  for (const int blanks : {4083, 4084, 4085, 9000}) {  // These sizes are near the reader's buffer size.
     box.write("t.txt", "0 init\n0 compute" + std::string(blanks, ' ') + "20\n0 compute 1e3\n0 finalize");
     CHECK(box.forerun("run two-nodes t.txt --json").time() == about(1020e-9));
   }
@@ -56,7 +56,7 @@ TEST_CASE("a trace's line may be long, but not endless") {
   check_refused(box.forerun("trace show t.txt"), {"t.txt:3001", "limit of 64 MiB"});
 }
 
-TEST_CASE("a profile that unpacks without bound, or has too many ranks, is refused") {
+TEST_CASE("a profile that decompresses beyond the limit, or has too many ranks, is refused") {
   const Sandbox box;
   box.write("p.json", R"({"traceEvents": [)" + std::string(8U << 20U, ' ') + "]}");
   check_refused(box.shell("gzip p.json && forerun trace show p.json.gz"), {"limit of 200 times"});

@@ -16,7 +16,7 @@ class FilesBox : public StudyBox {
     REQUIRE(forerun("trace export solve.yaml -o t.trace").status == 0);
   }
 
-  // The command is refused, and leaves the file as it was.
+  // Checks that the command is refused and leaves the file unchanged.
   void check_kept(const std::string& command, const std::string& name, const std::string& cause) const {
     INFO(command);
     const auto before = file(name);
@@ -78,7 +78,7 @@ TEST_CASE("without --force, a command replaces only what the same command wrote"
   check_refused(box.forerun("validate p.yaml m.csv --junit both --report ./both"), {"something else too"});
 }
 
-TEST_CASE("an export spares the files beside its index") {
+TEST_CASE("an export does not overwrite other files beside its index") {
   const FilesBox box;
   box.write("a.def", "mine");
   box.check_kept("trace export solve.yaml -o a.otf2", "a.def", "already exists");

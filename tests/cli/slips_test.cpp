@@ -1,4 +1,4 @@
-// Slips that a lenient reader would take for something else.
+// Typing mistakes that a lenient reader would silently misread.
 #include "support/sandbox.hpp"
 
 namespace forerun::test {
@@ -16,7 +16,7 @@ Output convert(const std::string& table) {
   return box.forerun("calibrate convert t.csv -o out.csv");
 }
 
-TEST_CASE("YAML that would lose a part is refused") {
+TEST_CASE("YAML that would silently lose a value is refused") {
   const std::string start = "extends: gpu-cluster\n";
   for (const auto* name : {"\"mine", "'it''s", R"("a\")"})
     check_refused(check(start + "name: " + name + "\nnodes: 7\n"), {"p.yaml:2:7", "never closed"});
@@ -28,7 +28,7 @@ TEST_CASE("YAML that would lose a part is refused") {
   CHECK(check(start + "name: a (b\nnodes:\n").out == has("platform a (b:"));
 }
 
-TEST_CASE("a section with nothing in it keeps what it extends, and null removes that") {
+TEST_CASE("an empty section keeps its inherited values, and null removes them") {
   const std::string start = "extends: gpu-cluster\n";
   CHECK(check(start + "storage:\n#  servers: 2\nnetwork:\n  link:\n").out == check(start).out);
   REQUIRE(check(start).out == has("servers:"));

@@ -39,7 +39,7 @@ TEST_CASE("a unit that may be bits or bytes is refused") {
   CHECK(error_of("80 Gb") == has("ambiguous"));
 }
 
-TEST_CASE("arithmetic is as people expect") {
+TEST_CASE("operators and functions have their usual meaning") {
   CHECK(value_of("2 + 3 * 2^3") == 26);
   CHECK(value_of("010") == 10);
   CHECK(value_of("(0 - 1) % 4") == 3);

@@ -66,7 +66,7 @@ TEST_CASE("what check prints is an input with the same result") {
         sandbox.forerun("run gpu-cluster stencil --ranks 8 --json").time());
 }
 
-TEST_CASE("--set takes YAML, and is blamed for its own mistakes") {
+TEST_CASE("--set takes YAML, and its errors point to the option") {
   const Sandbox sandbox;
   CHECK(sandbox.forerun("check gpu-cluster --set platform.nodes=2*8").out == has("16 nodes"));
   CHECK(sandbox.shell("forerun check gpu-cluster --set 'platform.node={gpus: 1}'").out ==
@@ -82,7 +82,7 @@ TEST_CASE("--set takes YAML, and is blamed for its own mistakes") {
   check_refused(sandbox.forerun("check stencil --set workload.ranks"), {"PATH=VALUE"});
 }
 
-TEST_CASE("YAML's traps do not change a value") {
+TEST_CASE("commas in calls, leading zeros, merge keys and a BOM do not change a value") {
   const auto platform = plain_platform(1);
   CHECK(microseconds(platform, steps(1, "compute: { time: max(1 us, min(3 us, 5 us)), flops: 010 }")) ==
         about(3.01));

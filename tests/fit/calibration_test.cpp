@@ -29,7 +29,7 @@ double value_of(const Node& node) {
   return Expression(node, {})();
 }
 
-// The benchmarks on the true machine, three times each with 2% of noise.
+// Simulates the benchmarks on the true machine, three times each with 2% of noise.
 void simulate_table(const Sandbox& sandbox) {
   std::vector<std::string> rows;
   for (const auto* series :

@@ -5,7 +5,7 @@
 namespace forerun::test {
 namespace {
 
-// Against the processor of the workloads, its cores are twice as fast and its memory half as fast.
+// Compared with the workloads' processor, this one has cores twice as fast and memory half as fast.
 const std::string other_cpu =
     "nodes: 1\nnode: { cpu: { cores: 2, speed: 2 GFLOP/s }, memory: { bandwidth: 5 GB/s } }";
 
@@ -20,7 +20,7 @@ steps: [compute: {{ name: solve, time: solve }}, compute: {{ name: sweep, time: 
                      solve, speed, memory, sweep);
 }
 
-TEST_CASE("each phase moves to another processor by its memory-bound share") {
+TEST_CASE("each phase is scaled to another processor by its memory-bound share") {
   const auto time = [](const std::string& more) {
     return predict(other_cpu, two_phases(4, 2) + more).time();
   };
@@ -34,7 +34,7 @@ TEST_CASE("each phase moves to another processor by its memory-bound share") {
   check_refused(predict(other_cpu, two_phases(4, 2) + "memory_bound: 1.5"), {"memory_bound"});
 }
 
-TEST_CASE("where a share is unknown, the answer has both bounds") {
+TEST_CASE("if a share is unknown, the result has a lower and an upper bound") {
   const auto output = predict(other_cpu, two_phases(4, 2) + "memory_bound: { solve: 0 }");
   CHECK(output.number("/compute_bounds_s/0") == about(2 + 1));
   CHECK(output.number("/compute_bounds_s/1") == about(2 + 4));
@@ -50,7 +50,7 @@ TEST_CASE("the bounds of an unknown share are a range, and no interval, on an un
   CHECK(box.forerun("run p.yaml w.yaml").out == has("Range 3 s to 6 s from what the workload leaves open"));
 }
 
-TEST_CASE("phases and their shares outlive an export, and a recording names its own") {
+TEST_CASE("phases and their shares survive an export, and a recording names its phases") {
   const Sandbox box;
   box.write("p.yaml", other_cpu);
   box.write("w.yaml", two_phases(4, 2) + "memory_bound: { sweep: 1, '*': 0 }");

@@ -13,7 +13,9 @@ TEST_CASE("without a device or the Toolkit, the CUDA benchmark says so and write
   CHECK(!std::filesystem::exists(sandbox.path() / "gpu.csv"));
 }
 
-TEST_CASE("on a mock of CUDA, the benchmark writes every row, waives peers and checks its results") {
+TEST_CASE(
+    "on a mock of CUDA, the benchmark writes every row, skips peer copies on one GPU and checks its "
+    "results") {
   const Sandbox sandbox;
   if (sandbox.shell("command -v test-bench-cuda").status != 0) {
     std::cout << "SKIPPED: the CUDA Toolkit is missing\n";

@@ -5,7 +5,7 @@
 namespace forerun::test {
 namespace {
 
-// Rows whose times are what a machine with known figures gives.
+// Writes rows with the times that a machine with known parameters gives.
 void write_table(const Sandbox& box, const std::vector<std::string>& rows, const std::string& truth) {
   std::string blank = "benchmark,nodes,ranks,bytes,time_s\n";
   std::string table = blank;

@@ -5,7 +5,6 @@
 namespace forerun::test {
 namespace {
 
-// The rows that the file converts to.
 Output rows_of(const std::string& text, const std::string& name = "job.out",
                const std::string& options = {}) {
   const Sandbox sandbox;
@@ -48,7 +47,7 @@ TEST_CASE("nccl-tests' logs convert section by section, by their out-of-place ti
   }
 }
 
-TEST_CASE("an unnamed run of nccl-tests goes by its file's name or its columns, or is refused") {
+TEST_CASE("an unnamed run of nccl-tests is identified by its file name or its columns, or is refused") {
   CHECK(rows_of(devices + heading + gathered, "all_gather.log").out ==
         has("nccl.allgather,2,4,1000000,,,5e-05"));
   CHECK(rows_of(devices + heading + reduced).out == has("nccl.allreduce,2,4,"));

@@ -88,7 +88,7 @@ Summary of all tests:
   CHECK(converted(ior + job + unlike + totals) == write);
 }
 
-TEST_CASE("the fit recovers the figures of storage from benchmarks that were simulated with them") {
+TEST_CASE("the fit recovers the storage parameters from benchmarks that were simulated with them") {
   const Sandbox box;
   box.write("p.yaml", with_storage(8));
   const std::vector<std::string> rows{
@@ -118,7 +118,7 @@ TEST_CASE("the fit recovers the figures of storage from benchmarks that were sim
   CHECK(fitted != has("mpi."));
 }
 
-TEST_CASE("the file benchmarks keep to a folder of their own, and their tables can be predicted") {
+TEST_CASE("the file benchmarks write only to their own folder, and their tables can be predicted") {
   const Sandbox box;
   box.write("data/mine", "kept");
   for (const std::string kind : {"posix", "hdf5"}) {
@@ -137,7 +137,7 @@ TEST_CASE("the file benchmarks keep to a folder of their own, and their tables c
   CHECK(box.shell("ls -A data").out == "mine\n");
 }
 
-TEST_CASE("a sample gives a filter's figures as a workload takes them") {
+TEST_CASE("a sample file gives a filter's parameters in the form that a workload takes") {
   const Sandbox box;
   REQUIRE(box.shell("miniapp-patches make sample.h5 rows=512 columns=512 chunk=128 gzip=4").status == 0);
   const auto sample = box.shell("forerun calibrate measure hdf5 --sample sample.h5");

@@ -7,7 +7,7 @@ namespace {
 
 const std::string header = "benchmark,nodes,ranks,bytes,stripe_count,stripe_size,time_s,spread\n";
 
-// What the file converts to, without the header.
+// Returns the table that the file converts to, without the header.
 Output convert(const std::string& text, const std::string& options = {}, const std::string& name = "in.txt") {
   const Sandbox sandbox;
   sandbox.write(name, text);

@@ -5,7 +5,7 @@
 namespace forerun::test {
 namespace {
 
-// On p.yaml, solve.yaml takes n seconds, and a lone message 2 us and 1 us for each 1,000 bytes.
+// On p.yaml, solve.yaml takes n seconds, and a single message takes 2 us plus 1 us per 1,000 bytes.
 Output validate(const StudyBox& box, const std::string& table, const std::string& options = "--json") {
   box.write("t.csv", table);
   return box.forerun("validate p.yaml t.csv " + options);
@@ -58,7 +58,7 @@ TEST_CASE("validate fails on a missed limit, on a row that cannot run, and when 
         has("mpi.allreduce"));
 }
 
-TEST_CASE("JUnit XML has a test for each row, and the page draws them") {
+TEST_CASE("JUnit XML has a test for each row, and the HTML report plots the rows") {
   const StudyBox box;
   validate(box,
            "benchmark,workload,time_s,limit,fitted\n<a>,solve.yaml,12,0.1,\nb,solve.yaml,6,0.1,\nc,gone.yaml,"
@@ -69,7 +69,7 @@ TEST_CASE("JUnit XML has a test for each row, and the page draws them") {
   CHECK(box.file("r.html") == has("Predicted against measured"));
 }
 
-TEST_CASE("a baseline tells whether the prediction or the measurement moved") {
+TEST_CASE("a baseline tells whether the prediction or the measurement changed") {
   const StudyBox box;
   const std::string head = "workload,time_s,date\n";
   box.write("old.json", validate(box, head + "solve.yaml,12,2026-01-01\ndump.yaml,2,2026-01-01").out);
@@ -88,7 +88,7 @@ TEST_CASE("rows of several machines are refused unless one is picked") {
   check_numbers(validate(box, table, "--json --machine new"), "measured_s", {6});
 }
 
-TEST_CASE("the shipped cases keep to their limits, and a broken model does not") {
+TEST_CASE("every shipped case is scored and meets its limits, and a broken model fails them") {
   const Sandbox sandbox;
   CHECK(sandbox.forerun("validate --json").number("/points") >= 8);
   CHECK(sandbox.forerun("validate --set platform.mpi.one_stream=false").status == 1);

@@ -10,7 +10,7 @@
 namespace forerun::test {
 namespace {
 
-// Four nodes, each with 8 cores, 2 GPUs and 4 adapters.
+// Places a job on four nodes, each with 8 cores, 2 GPUs and 4 adapters.
 Placement place(const JobShape& job, const std::string& settings, std::uint64_t seed = 1) {
   Nodes nodes;
   nodes.add({.cores = 8, .gpus = 2, .nics = 4}, 4);
@@ -25,7 +25,7 @@ std::vector<int> nodes_of(const Placement& placement) {
   return nodes;
 }
 
-TEST_CASE("ranks go in blocks, one to a core, unless told otherwise") {
+TEST_CASE("ranks are placed in blocks, one per core, by default") {
   CHECK(nodes_of(place({10}, "{}")) == std::vector{0, 0, 0, 0, 0, 0, 0, 0, 1, 1});
   CHECK(nodes_of(place({5}, "ranks_per_node: 2")) == std::vector{0, 0, 1, 1, 2});
   CHECK(nodes_of(place({5}, "threads_per_rank: 3")) == std::vector{0, 0, 1, 1, 2});
@@ -63,13 +63,13 @@ TEST_CASE("a node's GPUs and adapters are divided among its ranks") {
   CHECK(eight[3].endpoint.nics == 1);
 }
 
-TEST_CASE("--ranks-per-gpu stands in place of the file's ranks_per_node") {
+TEST_CASE("--ranks-per-gpu replaces the file's ranks_per_node") {
   CHECK(Sandbox()
             .forerun("run gpu-cluster stencil --ranks 16 --ranks-per-gpu 2 --json")
             .number("/nodes/used") == 2);
 }
 
-TEST_CASE("a job that does not fit says what would") {
+TEST_CASE("a job that does not fit is refused with a remedy") {
   const Sandbox sandbox;
   check_refused(sandbox.forerun("run gpu-cluster stencil --ranks 8192"),
                 {"8,192 ranks do not fit", "--set platform.nodes=2048"});
@@ -78,7 +78,7 @@ TEST_CASE("a job that does not fit says what would") {
   check_refused(sandbox.forerun("run two-nodes stencil"), {"needs GPUs"});
 }
 
-TEST_CASE("each type of node has its own figures, and GPU work goes where the GPUs are") {
+TEST_CASE("each node type has its own parameters, and GPU work runs on the nodes with GPUs") {
   const auto platform = R"(
 node: { cpu: { cores: 1, speed: 1 GFLOP/s } }
 node_types:

@@ -1,4 +1,4 @@
-// A setting takes effect, or the answer names the key that overrides it.
+// Each setting either takes effect, or the output names the key that overrides it.
 #include "support/gpus.hpp"
 #include "support/study.hpp"
 
@@ -7,7 +7,7 @@ namespace {
 
 const std::string gpu_step = on_gpus(16, "kernel: { flops: 1 TFLOP }, nccl_allreduce: { bytes: 1 GB }");
 
-TEST_CASE("a setting under node reaches the node types") {
+TEST_CASE("a setting under node applies to all node types") {
   const auto time_with = [](std::string_view setting) {
     return predict("extends: perlmutter", gpu_step, with(setting)).time();
   };
@@ -74,7 +74,7 @@ TEST_CASE("a sweep over GPU parts tells them apart, and prices them by their own
   check_numbers(output, "cost", {7.8, 9.7, 33.5});
 }
 
-TEST_CASE("the answer names the key that overrides a changed setting") {
+TEST_CASE("a warning names the key that overrides a changed setting") {
   const auto allreduce = steps(128, "allreduce: { bytes: 8 }");
   CHECK(predict("extends: archer2", allreduce, with("mpi.overhead=2us")).err ==
         has("platform.mpi.shared_memory_overhead overrides platform.mpi.overhead within a node"));
@@ -143,7 +143,7 @@ TEST_CASE("a platform that was fitted with efficiencies above 1 keeps its rates"
   CHECK(predict(fitted, steps(1, "copy: { bytes: 110 GB, to: gpu }")).time() == about(1));
 }
 
-TEST_CASE("a precision without a rate runs as the next wider one, and the answer names that rate") {
+TEST_CASE("a precision without a rate runs at the rate of the next wider precision, and a note says so") {
   const auto kernel = [](const std::string& precision) {
     return on_gpus(8, "kernel: { flops: 989.4 TFLOP, precision: " + precision + " }");
   };
@@ -177,7 +177,7 @@ TEST_CASE("more servers are not advised where the targets are busy only in turn"
   CHECK(output.text("/try") != has("servers"));
 }
 
-TEST_CASE("other caps on a flow are named too") {
+TEST_CASE("other rate limits on a flow are named as bottlenecks too") {
   const auto cause = [](const std::string& workload, const std::string& setting) {
     return predict("extends: gpu-cluster", workload, with(setting)).text("/limited_by");
   };

@@ -5,7 +5,7 @@
 namespace forerun::test {
 namespace {
 
-// Prints each fault of the files that a pattern names.
+// Returns the schema violations of the files that match a pattern.
 std::string faults(const Sandbox& box, std::string_view document, const std::string& pattern) {
   box.write("schema.json", box.forerun(fmt::format("generate {}-schema", document)).out);
   box.write("judge.py", R"(import json, sys, jsonschema, yaml
@@ -20,7 +20,7 @@ for name in sys.argv[1:]:
   return output.out;
 }
 
-TEST_CASE("the JSON Schemas take every shipped file") {
+TEST_CASE("the JSON Schemas accept every shipped file") {
   const Sandbox box;
   std::filesystem::create_directory_symlink(source_folder(), box.path() / "s");
   CHECK(faults(box, "platform", "s/platforms/*.yaml s/results/measured/{archer2,file-bed}/*fitted.yaml") ==

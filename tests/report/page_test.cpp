@@ -8,8 +8,8 @@
 namespace forerun::test {
 namespace {
 
-// What probe.js finds in a page, as the output of a command. The browser can look up no host, and under
-// root it has no network at all.
+// Returns what probe.js finds in an HTML report, as the output of a command. The browser cannot resolve any
+// host name, and under root it has no network at all.
 Output open_in_browser(const StudyBox& box, const std::string& page, int width) {
   box.write("probed.html", fmt::format("{}<script>{}</script>", box.file(page),
                                        read_file(source_folder() / "tests/report/probe.js")));
@@ -31,7 +31,7 @@ Output open_in_browser(const StudyBox& box, const std::string& page, int width) 
   return output;
 }
 
-TEST_CASE("a study's page draws its charts and sorts its table, offline, wide and narrow") {
+TEST_CASE("a study's HTML report draws its charts and sorts its table, offline, wide and narrow") {
   const StudyBox box;
   REQUIRE(box.sweep(R"(workload: solve.yaml
 sweep: { workload.params.n: [12, 0.6], workload.ranks: [1, 5, 4] }
@@ -53,7 +53,7 @@ sensitivity: platform.node.cpu.speed)")
   }
 }
 
-TEST_CASE("a run's page draws its charts") {
+TEST_CASE("a run's HTML report draws its charts") {
   const StudyBox box;
   check_refused(box.forerun("run p.yaml dump.yaml --report ./dump.yaml"), {"it is an input of this command"});
   REQUIRE(box.forerun("run p.yaml dump.yaml --report pages/run.html").status == 0);
@@ -62,7 +62,7 @@ TEST_CASE("a run's page draws its charts") {
   CHECK(page.text("/text") == has("Predicted time: 2 s"));
 }
 
-TEST_CASE("names stay text in the page and in the CSV") {
+TEST_CASE("names are escaped in the HTML report and in the CSV") {
   const StudyBox box;
   const std::string markup = "</script></title><img src=x onerror=alert(1)><!--";
   REQUIRE(box.sweep(fmt::format(R"(title: '{0}'

@@ -179,7 +179,7 @@ TEST_CASE("a study gives the same rows however it is saved") {
   }
 }
 
-TEST_CASE("check knows a study") {
+TEST_CASE("forerun check recognises a study") {
   const StudyBox box;
   box.write("s.yaml", solve + "platform: p.yaml\nsweep: { platform.nodez: [1] }");
   check_refused(box.forerun("check s.yaml"), {"s.yaml:3:10", "nodes"});

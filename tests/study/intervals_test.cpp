@@ -12,7 +12,7 @@ calibration:
   { error: { communication: 0.25 }, drift: 0.1, nodes: 2, largest_message: 1 GB, collectives: bcast, link_bandwidth: 1 GB/s }
 )";
 
-// It takes one second for each round on links of 1 GB/s.
+// The broadcast takes one second per round on links of 1 GB/s.
 std::string bcast(int ranks, std::string_view more = "") {
   return steps(ranks, fmt::format("bcast: {{ bytes: 1 GB }}{}", more));
 }
@@ -52,7 +52,7 @@ TEST_CASE("a refit keeps the earlier error, and too few rows give none") {
   CHECK(read_file(box.path() / "thin.yaml") != has("communication"));
 }
 
-TEST_CASE("a gate takes no percentage for a fraction, and a faulty table fails only its own case") {
+TEST_CASE("a limit of 10 is not read as 10%, and a faulty table fails only its own case") {
   const Sandbox box;
   box.write("p.yaml", plain_platform(2));
   box.write("t.csv", "benchmark,nodes,ranks,bytes,time_s\nmpi.pingpong,2,2,1e9,1.2");
@@ -67,7 +67,7 @@ TEST_CASE("a gate takes no percentage for a fraction, and a faulty table fails o
   CHECK(read_file(box.path() / "j.xml") == has("mpi.pingpong"));
 }
 
-TEST_CASE("beyond what was measured, the answer says so, and its interval grows with the nodes") {
+TEST_CASE("outside the measured range, the result says so, and its interval grows with the nodes") {
   const auto platform = plain_platform(8) + measured;
   const auto output = predict(platform, bcast(8));
   CHECK(output.number("/interval_s/1") / output.time() ==
@@ -80,7 +80,7 @@ TEST_CASE("beyond what was measured, the answer says so, and its interval grows 
     CHECK(outside == has(way));
 }
 
-TEST_CASE("validate counts the measurements that their intervals hold") {
+TEST_CASE("validate counts the measurements that lie within their intervals") {
   const Sandbox box;
   box.write("p.yaml", plain_platform(2) + measured);
   box.write("t.csv", "benchmark,nodes,ranks,bytes,time_s\nmpi.pingpong,2,2,1e9,1.2\nmpi.bcast,2,2,1e9,1.3");
@@ -89,7 +89,7 @@ TEST_CASE("validate counts the measurements that their intervals hold") {
   CHECK(box.forerun("validate cases.yaml").err == has("the intervals hold 1 of 2"));
 }
 
-// The link of B is `rate` times as fast, and `of_b` is more of its keys.
+// The link of offer B is `rate` times as fast as that of A, and `of_b` adds more keys to B.
 Output tender(const StudyBox& box, double rate, std::string_view of_b) {
   box.write("w.yaml", bcast(2));
   box.write("measured.yaml", plain_platform(2) + measured);

@@ -12,7 +12,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// 24 designs, which take long enough to be interrupted.
+// A finished sweep of 24 designs, which take long enough for a rerun to be interrupted.
 class Unbroken : public StudyBox {
  public:
   Unbroken() {
@@ -68,7 +68,7 @@ TEST_CASE("after kill -9 a rerun gives the same rows, and repeats no finished de
 TEST_CASE("a full disk stops a sweep with the cause, and a rerun goes on from there") {
   if (skips_without_root()) return;
   const Unbroken box;
-  for (const int pages : {10, 24, 30}) {  // full among the predictions, at the table and at the page
+  for (const int pages : {10, 24, 30}) {  // The disk fills at a prediction, runs.csv or report.html.
     const auto folder = fmt::format("full{}", pages);
     const auto output = box.shell(
         fmt::format("mkdir -p disk && unshare -m sh -c 'mount -t tmpfs -o nr_blocks={} tmpfs disk && "
@@ -81,7 +81,7 @@ TEST_CASE("a full disk stops a sweep with the cause, and a rerun goes on from th
   }
 }
 
-TEST_CASE("a damaged prediction is made again") {
+TEST_CASE("a damaged stored prediction is simulated again") {
   const Unbroken box;
   const auto expected = box.file("out/runs.csv");
   fs::resize_file(box.finished("out").begin()->first, 100);

@@ -9,7 +9,7 @@
 namespace forerun::test {
 namespace {
 
-TEST_CASE("the search finds a narrow peak on the edge of what is allowed, and runs nothing twice") {
+TEST_CASE("the search finds a narrow peak on the edge of the allowed space, and runs nothing twice") {
   const auto is_allowed = [](const study::Steps& at) { return at[0] + at[1] + at[2] <= 24; };
   const auto score = [](const study::Steps& at) {
     const auto part = [&](int axis, double need) { return need / static_cast<double>(at[axis] + 1); };
@@ -32,7 +32,7 @@ TEST_CASE("the search finds a narrow peak on the edge of what is allowed, and ru
   }
 }
 
-TEST_CASE("a search keeps to its runs and its budget in a space that cannot be listed, and resumes") {
+TEST_CASE("a search stays within its runs and its budget in a space too large to list, and resumes") {
   const std::string study = R"(workload: solve.yaml
 sweep:
   platform.node.cpu.speed: { from: 1 GFLOP/s, to: 1000 GFLOP/s, step: 1 GFLOP/s }

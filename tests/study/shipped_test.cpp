@@ -5,7 +5,8 @@
 namespace forerun::test {
 namespace {
 
-// By the verdicts, whose figures are rounded: the last digits of the rows may differ between machines.
+// The test compares the verdicts, whose numbers are rounded, because the last digits of the rows may differ
+// between machines.
 TEST_CASE("the results of the shipped studies are current") {
   const Sandbox sandbox;
   const auto output = sandbox.shell(fmt::format("'{}/scripts/results' .", source_folder().string()));

@@ -134,7 +134,7 @@ sweep: { zip: { workload.params.n: [8, 9, 4, 4, 2], params.price: [1, 2, 3, 4, 9
   CHECK(column(by_value, "pareto") == Texts{"true", "true"});
 }
 
-TEST_CASE("more nodes give more throughput, unless storage binds it") {
+TEST_CASE("more nodes give more throughput, unless storage is the bottleneck") {
   const StudyBox box;
   const std::string doubling = "score: throughput\nsweep: { platform.nodes: [4, 8] }\n";
   const auto computing = box.sweep(doubling + "workload: solve.yaml");
@@ -181,7 +181,7 @@ TEST_CASE("a reference that names its own platform is left as it is") {
       "time_s", {8, 2});
 }
 
-TEST_CASE("sensitivity ranks the swept axes, and the best design's own figures") {
+TEST_CASE("sensitivity ranks the swept axes, and the best design's own parameters") {
   const auto output = StudyBox().sweep(R"(workload: dump.yaml
 sweep: { platform.node.cpu.speed: [1 GFLOP/s, 2 GFLOP/s], platform.storage.servers: [1, 2] }
 sensitivity: [platform.node.cpu.speed, platform.storage.target.write])");

@@ -22,13 +22,13 @@ class StudyBox : public Sandbox {
 
 using Texts = std::vector<std::string>;
 
-// One field of every row of a sweep's JSON.
+// These functions return one field of every row of a sweep's JSON.
 Texts column(const Output& output, const std::string& field);
 std::vector<double> numbers(const Output& output, const std::string& field);
 
 void check_numbers(const Output& output, const std::string& field, const std::vector<double>& expected);
 
-// Says so, in a way that CTest knows, when the test cannot run.
+// Returns true if the test cannot run without root, and then reports the skip to CTest.
 bool skips_without_root();
 
 }  // namespace forerun::test

@@ -1,5 +1,5 @@
-// Sorts more records than fit in memory: in runs on disk, which are merged as they are read. Records that are
-// equal keep their order.
+// Sorts more records than fit in memory. Sorted runs are written to disk and merged as they are read. Equal
+// records keep their order.
 #pragma once
 
 #include <algorithm>
@@ -16,7 +16,7 @@ class ExternalSorter {
   static_assert(std::is_trivially_copyable_v<Record>);
 
  public:
-  // Goes through the records in order.
+  // Iterates over the records in sorted order.
   class Reader {
    public:
     explicit Reader(Generator<Record> records) : records_(std::move(records)), current_(records_.next()) {}
@@ -85,7 +85,7 @@ class ExternalSorter {
       std::pop_heap(heap.begin(), heap.end(), is_later);
       Reader& run = *heap.back();
       heap.pop_back();
-      // Input that is nearly in order stays in one run for long.
+      // Input that is nearly sorted yields many records in a row from the same run.
       for (; run && (heap.empty() || is_later(heap.front(), &run)); ++run) co_yield *run;
       if (!run) continue;
       heap.push_back(&run);
@@ -98,7 +98,7 @@ class ExternalSorter {
   std::size_t runs_ = 0;
 };
 
-// For a Sorter that only keeps records.
+// With this ordering, an ExternalSorter returns the records in the order in which they were added.
 struct AsAdded {
   bool operator()(const auto& /*one*/, const auto& /*other*/) const { return false; }
 };

@@ -1,5 +1,6 @@
-// Items in the order in which they came, which can also be found by a key. Nearly always there are a few, and
-// a scan is quickest. An index is made only when one fails to settle a search, as for a leader of thousands.
+// A queue of items in order of arrival, which can also be searched by key. The queue is nearly always short,
+// and then a linear scan is fastest. An index is built only when a short scan does not settle a search, as
+// for a rank with thousands of peers.
 #pragma once
 
 #include <algorithm>
@@ -11,18 +12,19 @@
 
 namespace forerun::inline core {
 
-// An Item is false when it is made without arguments. Its `keys()` are an array of those that find it.
+// A default-constructed Item converts to false. `Item::keys()` returns an array of the keys that find the
+// item.
 template <class Item>
 class MatchQueue {
  public:
   using Key = typename decltype(std::declval<Item>().keys())::value_type;
-  using Position = std::uint32_t;  // it holds until the next push
+  using Position = std::uint32_t;  // valid until the next push
   static constexpr Position none = -1;
 
   bool empty() const { return live_ == 0; }
   std::size_t size() const { return live_; }
 
-  // Whether the next push changes the positions.
+  // Returns whether the next push compacts the queue, which changes the positions.
   bool is_about_to_move() const {
     return items_.size() == items_.capacity() && 2 * std::size_t{live_} < items_.size();
   }
@@ -48,7 +50,7 @@ class MatchQueue {
     return item;
   }
 
-  // The first for which `fits` holds. It is given each item's position.
+  // Returns the first position for which the predicate `fits` is true, or `none`.
   Position find(const auto& fits) const { return scan(items_.size(), fits); }
 
   Position find(Key key, const auto& fits) {
@@ -96,7 +98,7 @@ class MatchQueue {
     index_.reset();
   }
 
-  // Most ranks of a large run are between bursts, and should not each keep the room for one.
+  // Frees the storage, because most ranks of a large run are between bursts of messages at any time.
   void clear() {
     if (items_.capacity() > least_room) items_ = std::vector<Item>();
     items_.clear();
@@ -106,7 +108,7 @@ class MatchQueue {
 
   using Index = std::set<std::pair<Key, Position>>;
 
-  std::vector<Item> items_;  // with a hole for each that was taken
+  std::vector<Item> items_;  // A taken item leaves an empty slot.
   std::unique_ptr<Index> index_;
   Position first_ = 0;
   Position live_ = 0;

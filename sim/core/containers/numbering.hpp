@@ -1,4 +1,4 @@
-// Numbers things from 0, as they turn up.
+// Assigns consecutive numbers from 0 to distinct keys, in order of first appearance.
 #pragma once
 
 #include <map>

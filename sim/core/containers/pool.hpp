@@ -1,4 +1,5 @@
-// Objects at stable addresses that are reused, not freed: a run makes millions of short-lived ones.
+// A pool of objects at stable addresses. Objects are reused and never freed, because a run needs millions of
+// short-lived objects.
 #pragma once
 
 #include <deque>
@@ -9,7 +10,7 @@ namespace forerun::inline core {
 template <class T>
 class Pool {
  public:
-  // A reused object is as its last user left it, so its vectors keep their capacity.
+  // A reused object is not reset, so its vectors keep their capacity.
   T& take() {
     if (free_.empty()) return objects_.emplace_back();
     T* object = free_.back();

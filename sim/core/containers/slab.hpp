@@ -1,4 +1,5 @@
-// Objects that are made and dropped by the million, at stable addresses and with no memory beside their own.
+// A slab allocator for objects that are created and destroyed by the million. Addresses are stable, and there
+// is no overhead per object.
 #pragma once
 
 #include <array>
@@ -35,7 +36,7 @@ class Slab {
 
   std::size_t size() const { return size_; }
 
-  // In no order that means anything, and slowly.
+  // Visits every live object in an unspecified order. This is slow.
   void each(const auto& visit) const {
     if (size_ == 0) return;
     std::unordered_set<const Slot*> unused;
@@ -52,7 +53,7 @@ class Slab {
     Slot() : next(nullptr) {}
     Slot(const Slot&) = delete;
     Slot& operator=(const Slot&) = delete;
-    ~Slot() {}  // NOLINT(modernize-use-equals-default): that would be deleted
+    ~Slot() {}  // NOLINT(modernize-use-equals-default): a defaulted destructor would be deleted
 
     T object;
     Slot* next;

@@ -1,4 +1,5 @@
-// A 128-bit fingerprint of a sequence of texts and files. It tells edits apart, not forgeries.
+// A 128-bit fingerprint of a sequence of texts and files. It detects edits, but is not cryptographically
+// secure.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +13,7 @@ class Digest {
  public:
   Digest& add(std::string_view text);
 
-  // The content, wherever it lies. A folder stands for all the files under it.
+  // Adds a file's content but not its path. For a folder, adds the names and contents of all files under it.
   Digest& add_file(const std::filesystem::path& path);
 
   std::string hex() const;

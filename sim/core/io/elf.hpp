@@ -1,4 +1,4 @@
-// The recorder shares this file.
+// Detects statically linked programs. The recorder also includes this file.
 #pragma once
 
 #include <elf.h>
@@ -10,7 +10,8 @@
 
 namespace forerun::inline core {
 
-// Without an interpreter there is no loader to preload anything. A library has none either, and no entry.
+// A program without an ELF interpreter has no dynamic loader, so nothing can be preloaded into it. A shared
+// library has no interpreter either, and is told apart by having no entry point.
 inline bool is_statically_linked(const char* program) {
   const int file = open(program, O_RDONLY | O_CLOEXEC);
   const auto read_at = [&](std::uint64_t offset, auto& part) {

@@ -61,7 +61,7 @@ void write_file(const fs::path& path, std::string_view content) {
 void write_file(const fs::path& path, const std::function<void(std::ostream&)>& write) {
   std::error_code error;
   if (fs::is_regular_file(path, error)) require_not_input(path);
-  // A device or a link, such as /dev/stdout, is written to, not replaced.
+  // A device or a symbolic link, such as /dev/stdout, is written in place and not replaced.
   const auto kind = fs::symlink_status(path, error).type();
   const bool is_replaced = kind == fs::file_type::regular || kind == fs::file_type::not_found;
   const fs::path draft =
@@ -123,7 +123,7 @@ fs::path find_input(std::string_view name, std::string_view kind, const Location
   if (!fs::exists(shipped_folder(kind), unusable)) {
     throw InputError(
         where, fmt::format("there is no {}, and {} is missing", path.string(), shipped_folder(kind).string()),
-        "link to the program rather than copying it");
+        "create a symbolic link to the forerun executable instead of copying it");
   }
   throw InputError(where, fmt::format("{} is neither a file nor one of the shipped {}", path.string(), kind),
                    fmt::format("the shipped {} are {}", kind, listed(shipped_names(kind))));

@@ -12,28 +12,29 @@
 
 namespace forerun::inline core {
 
-// A whole file of at most 64 MiB. `named_at` is blamed when it cannot be opened.
+// Reads a whole file of at most 64 MiB. If the file cannot be opened, the error points to `named_at`.
 const Source* read_source(const std::filesystem::path& path, const Location& named_at = {});
 
-// The first few kilobytes, for telling formats apart.
+// Reads the first 16 KiB of a file, which is enough to detect its format.
 std::string read_head(const std::filesystem::path& path, const Location& named_at = {});
 
-// The file is replaced whole or not at all, also when the disk fills or the process is killed.
+// Replaces the file atomically, so that a full disk or a killed process leaves the old file intact.
 void write_file(const std::filesystem::path& path, std::string_view content);
 void write_file(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write);
 void make_folder(const std::filesystem::path& path);
 
-// A path written at `where` is relative to the file that it was written in.
+// Resolves a path relative to the file in which it was written, which `where` names.
 std::filesystem::path resolve_path(std::string_view path, const Location& where);
 
-// The folder of shipped files of one kind, such as "platforms", and the names in it.
+// These functions return the folder of the shipped files of one kind, such as "platforms", and the names in
+// that folder.
 std::filesystem::path shipped_folder(std::string_view kind);
 std::vector<std::string> shipped_names(std::string_view kind);
 
-// Where the recorder and the benchmarks lie.
+// Returns the folder that holds the recorder and the benchmarks.
 std::filesystem::path library_folder();
 
-// The file that `name` stands for: a path, or else a shipped name of that kind.
+// Resolves `name` as a path, or else as the name of a shipped file of that kind.
 std::filesystem::path find_input(std::string_view name, std::string_view kind, const Location& where = {});
 
 // Streams the lines of a file as words, skipping blank lines and comments that start with #.

@@ -65,9 +65,10 @@ constexpr std::array signatures{
                "unpack an archive; save a spreadsheet as CSV"}},
     Signature{"ustar\0"sv, {"a tar archive", unpack}, 257},
     Signature{"ustar  \0"sv, {"a tar archive", unpack}, 257},
-    Signature{"\x7F"
-              "ELF",
-              {"a program or library (ELF)", "forerun record makes a workload of a program's run"}},
+    Signature{
+        "\x7F"
+        "ELF",
+        {"a program or library (ELF)", "forerun trace record turns a run of a program into a workload"}},
     Signature{"%PDF-", {"a PDF document"}},
     Signature{"\x89PNG", {"a PNG image"}},
     Signature{"\xFF\xD8\xFF", {"a JPEG image"}},
@@ -83,11 +84,11 @@ constexpr std::array signatures{
     Signature{"(dp0\n", pickle},
     Signature{"(lp0\n", pickle},
     Signature{"version https://git-lfs",
-              {"a Git LFS pointer, and not the file that it stands for", "fetch the file with git lfs pull"}},
+              {"a Git LFS pointer, not the file that it points to", "fetch the file with git lfs pull"}},
     Signature{"<!DOCTYPE html", {"a web page", "if it shows the file that you want, download the raw file"}},
     Signature{"<!doctype html", {"a web page", "if it shows the file that you want, download the raw file"}}};
 
-// For binary files that have no signature, or have lost it.
+// These extensions identify binary files whose signature is missing or damaged.
 constexpr std::array<std::pair<std::string_view, Format>, 14> extensions{
     {{".nsys-rep", nsight_systems},
      {".qdrep", nsight_systems},
@@ -106,14 +107,14 @@ constexpr std::array<std::pair<std::string_view, Format>, 14> extensions{
      {".def", {"a part of an OTF2 archive", "name the archive's .otf2 file"}},
      {".trace", {"a binary trace, or a damaged one", "forerun reads its own traces only as workloads"}}}};
 
-// Logs hold some control characters: bell, backspace, white space and escape.
+// Bell, backspace, whitespace and escape do not count, because logs contain them.
 bool has_control_characters(std::string_view text) {
   return std::ranges::any_of(text, [](unsigned char letter) {
     return letter < '\a' || (letter > '\r' && letter < ' ' && letter != '\x1B');
   });
 }
 
-// Without a byte-order mark, UTF-16 shows by a zero in every second byte of its ASCII characters.
+// UTF-16 without a byte-order mark is recognised by the zero in every second byte of its ASCII characters.
 bool is_utf16(std::string_view head) {
   constexpr std::size_t length = 16;
   if (head.size() < length) return false;
@@ -134,8 +135,8 @@ std::optional<std::uint64_t> take_varint(std::string_view& bytes) {
   return std::nullopt;
 }
 
-// Whether the bytes are fields in protobuf's wire format. If they are only the start of a file, the last
-// field may be incomplete.
+// Returns whether the bytes are fields in protobuf's wire format. If the bytes are only the start of a file,
+// the last field may be incomplete.
 bool is_protobuf_message(std::string_view bytes, bool is_whole) {
   constexpr std::uint64_t highest_field = 1000;
   while (!bytes.empty()) {
@@ -150,7 +151,7 @@ bool is_protobuf_message(std::string_view bytes, bool is_whole) {
   return true;
 }
 
-// Chakra writes a series of messages, each after its length.
+// Also accepts Chakra's layout, which is a series of messages, each preceded by its length.
 bool is_protobuf(std::string_view head) {
   if (is_protobuf_message(head, head.size() < examined)) return true;
   const auto length = take_varint(head).value_or(0);
@@ -172,7 +173,7 @@ std::optional<Format> binary_format(const std::filesystem::path& path, std::stri
   return Format{"a binary file in no format that forerun knows, or damaged text: it holds NUL bytes"};
 }
 
-// The whole lines that are neither blank nor comments.
+// Returns the complete lines that are neither blank nor comments.
 std::vector<std::string_view> lines_of(std::string_view head) {
   if (head.size() == examined) head = head.substr(0, head.rfind('\n'));
   std::vector<std::string_view> lines;
@@ -184,7 +185,7 @@ std::vector<std::string_view> lines_of(std::string_view head) {
   return lines;
 }
 
-// Most of the columns have the names of sacct's fields.
+// Returns whether most of the columns have the names of sacct's fields.
 bool is_header_of_sacct(std::string_view line) {
   constexpr std::array fields{"JobID",  "JobIDRaw", "JobName",    "Partition",  "Account",   "User",
                               "QOS",    "State",    "ExitCode",   "Submit",     "Eligible",  "Start",
@@ -201,15 +202,14 @@ bool is_header_of_sacct(std::string_view line) {
   return known >= 2 && (2 * known > std::ssize(columns) || known >= 12);
 }
 
-// A job's log may begin with the output of another tool, so these formats have to show from the first line
-// on.
+// A job's log may contain the output of these tools, so a format counts only if the file starts with it.
 std::optional<Format> text_format(std::string_view head) {
   const auto lines = lines_of(head);
   if (lines.empty()) return std::nullopt;
   const auto first = lines.front();
   if (is_header_of_sacct(first))
     return Format{"the output of Slurm's sacct",
-                  "it does not say what the jobs did; forerun record records a job's run"};
+                  "sacct does not say what the jobs did; use forerun trace record to record a job"};
   if (first.starts_with("vendid=") ||
       ((first.starts_with("Switch") || first.starts_with("Ca")) && first.find("\"S-") != first.find("\"H-")))
     return Format{"the output of ibnetdiscover", describe_machine};

@@ -1,4 +1,4 @@
-// Recognises files that users may give in place of an input, so that a refusal can name their format.
+// Recognises file formats that users may give by mistake, so that the error can name the format.
 #pragma once
 
 #include <filesystem>
@@ -6,8 +6,8 @@
 
 namespace forerun::inline core {
 
-// Throws an InputError if `head`, the start of the file, is binary or is the output of a tool that forerun
-// has no reader for. A reader of a binary format has to claim its files before this is called.
+// Throws InputError if `head`, the start of the file, is binary or is the output of a tool that forerun has
+// no reader for. The reader of a binary format must claim its files before this function is called.
 void refuse_foreign_file(const std::filesystem::path& path, std::string_view head);
 
 }  // namespace forerun::inline core

@@ -25,7 +25,8 @@ std::optional<Identity> identity_of(const fs::path& path) {
   return Identity(status.st_dev, status.st_ino);
 }
 
-// The identities go to a file in memory that forked children inherit, so the parent sees what they read.
+// The identities are appended to an in-memory file that forked children inherit, so the parent sees what its
+// children read.
 class SharedLog {
  public:
   SharedLog() { fcntl(descriptor_, F_SETFL, O_APPEND); }

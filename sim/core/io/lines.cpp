@@ -28,9 +28,9 @@ bool read_line(std::istream& stream, std::string& line, const Source* source, st
     if (line.size() > longest)
       throw InputError(Location::at(source, number, 0), "the line is longer than the limit of 64 MiB");
     if (stream.good() || stream.eof() || stream.bad()) break;
-    stream.clear();  // the piece is full
+    stream.clear();  // The buffer is full, and the line goes on.
   }
-  line.erase(0, line.size() - without_bom(line).size());  // on any line, since files get joined
+  line.erase(0, line.size() - without_bom(line).size());  // Concatenated files have a BOM on later lines too.
   if (number == 1) require_line_feeds(line, {source});
   return stream.good() || !line.empty();
 }

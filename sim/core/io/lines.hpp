@@ -1,4 +1,4 @@
-// Text, one line at a time.
+// Reads text one line at a time.
 #pragma once
 
 #include <istream>
@@ -10,14 +10,15 @@ namespace forerun::inline core {
 
 std::string_view without_bom(std::string_view text);
 
-// Refuses a text whose lines end in CR alone: it would read as one long line, or one comment.
+// Throws InputError if a line of `text` ends in CR alone, because the next line would be read as a part of
+// that line. `text` starts on the first line of `source`.
 void require_line_feeds(std::string_view text, const Location& where);
 
-// As std::getline, but without a BOM, and it refuses a line over 64 MiB, so that a file without line ends
-// cannot fill the memory. `number` counts the lines of `source`, from 1.
+// Works like std::getline, but removes a BOM and rejects a line over 64 MiB, so that a file without line ends
+// cannot exhaust the memory. `number` is the line's number in `source`, from 1.
 bool read_line(std::istream& stream, std::string& line, const Source* source, std::size_t number);
 
-// Takes out what copying brings in: a terminal's colour codes, and a web page's no-break spaces.
+// Removes terminal colour codes and replaces no-break spaces, which both come with copied text.
 void make_plain(std::string& line);
 
 }  // namespace forerun::inline core

@@ -14,7 +14,7 @@ namespace {
 
 [[noreturn]] void fail() {
   throw InputError({}, fmt::format("cannot keep the trace in a temporary file: {}", std::strerror(errno)),
-                   "set TMPDIR to a folder with room");
+                   "set TMPDIR to a folder with enough free space");
 }
 
 }  // namespace
@@ -32,7 +32,7 @@ void ScratchFile::write(std::size_t at, std::span<const std::byte> bytes) {
     if (unusable || (descriptor_ = mkstemp(name.data())) < 0) fail();
     unlink(name.c_str());
   }
-  errno = ENOSPC;  // a short write sets none
+  errno = ENOSPC;  // A short write does not set errno.
   if (pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(at)) != std::ssize(bytes)) fail();
 }
 

@@ -1,4 +1,4 @@
-// A temporary file without a name, for what would not fit in memory. It is made by the first write.
+// An unnamed temporary file for data that does not fit in memory. The first write creates the file.
 #pragma once
 
 #include <cstddef>

@@ -7,7 +7,7 @@ namespace forerun::inline core {
 
 class StagingFolder {
  public:
-  // Makes a hidden folder beside `index`, the output's main file. It is removed with this object.
+  // Creates a hidden folder beside `index`, the output's main file. The destructor removes the folder.
   explicit StagingFolder(std::filesystem::path index);
   StagingFolder(const StagingFolder&) = delete;
   StagingFolder& operator=(const StagingFolder&) = delete;
@@ -15,7 +15,7 @@ class StagingFolder {
 
   const std::filesystem::path& path() const { return path_; }
 
-  // Moves all that the folder holds beside the index, in place of anything of the same name.
+  // Moves the folder's contents beside the index, replacing any files of the same names.
   void commit() const;
 
  private:

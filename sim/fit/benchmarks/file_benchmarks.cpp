@@ -51,7 +51,7 @@ const std::map<std::string, FileBenchmark, std::less<>>& all_benchmarks() {
   return table;
 }
 
-// Enough for the start to count little, and few enough to be quick.
+// Returns enough repeats to make the start-up negligible, but few enough to simulate quickly.
 double repeats_for(const FileBenchmark& benchmark, const Measurement& row) {
   constexpr double patches = 8;
   if (benchmark.kind == Kind::array || benchmark.has("syncs=0") || benchmark.has("edge=0")) return 1;

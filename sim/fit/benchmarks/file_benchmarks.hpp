@@ -1,4 +1,4 @@
-// The benchmarks of storage, and the shipped workloads that stand for them.
+// The storage benchmarks, and the shipped workloads that simulate them.
 #pragma once
 
 #include "fit/measurement.hpp"
@@ -17,19 +17,19 @@ struct FileBenchmark {
 
 std::vector<std::string> file_benchmark_names();
 
-// Null for a row of anything else.
+// Returns null if the row is not a storage benchmark.
 const FileBenchmark* file_benchmark_of(const Measurement& row);
 
-// In a row's `settings`, these mark writes that end without a sync, and the calls that each rank made up to
-// its sync or its end.
+// In a row's `settings`, the first setting marks writes that end without a sync. The second gives the number
+// of calls that each rank made before its sync or its end.
 constexpr std::string_view no_sync_setting = "workload.params.syncs=0";
 constexpr std::string_view calls_setting = "workload.params.repeats=";
 
 struct FileRun {
-  std::string workload;  // its file among the shipped benchmarks
+  std::string workload;  // the file name among the shipped benchmarks
   std::vector<std::string> settings;
-  double repeats;                   // by which to divide its time
-  std::vector<std::string> sample;  // settings that follow the row's own, and shorten a long run
+  double repeats;                   // The run's time is divided by this number.
+  std::vector<std::string> sample;  // settings that shorten a long run, applied after the row's own
 };
 
 FileRun run_for(const FileBenchmark& benchmark, const Measurement& row);

@@ -5,7 +5,7 @@
 namespace forerun::fit {
 namespace {
 
-// Enough for the first launch to count little.
+// This many queued kernels make the latency of the first launch negligible.
 constexpr int back_to_back = 200;
 
 const std::map<std::string, GpuBenchmark, std::less<>>& all_gpu_benchmarks() {
@@ -23,7 +23,7 @@ const std::map<std::string, GpuBenchmark, std::less<>>& all_gpu_benchmarks() {
         {"cuda.copy_to_host_pageable", {copy("host, memory: pageable")}},
         {"cuda.copy_both_ways", {copy("gpu, stream: 0") + ", " + copy("host")}},
         {"cuda.copy_peer", {copy("peer, gpu: (rank + 1) % max(ranks, 2)")}},
-        // The two directions have links of their own.
+        // Each direction has its own link, so the time equals that of one direction.
         {"cuda.copy_peer_both_ways", {copy("peer, gpu: (rank + 1) % max(ranks, 2)")}},
         {"cuda.copy_within", {kernel("bytes: 2 * bytes, stream: 0"), back_to_back}},
         {"cuda.memory", {kernel("bytes: bytes, stream: 0"), back_to_back}},

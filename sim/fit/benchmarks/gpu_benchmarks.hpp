@@ -1,4 +1,4 @@
-// The benchmarks of GPUs and NCCL, and the steps that stand for them.
+// The GPU and NCCL benchmarks, and the workload steps that simulate them.
 #pragma once
 
 #include "fit/measurement.hpp"
@@ -7,13 +7,13 @@ namespace forerun::fit {
 
 struct GpuBenchmark {
   std::string steps;
-  int repeats = 1;  // by which to divide their time
+  int repeats = 1;  // The run's time is divided by this number.
   bool has_size = true;
 };
 
 std::vector<std::string> gpu_benchmark_names();
 
-// Null for a row of anything else.
+// Returns null if the row is not a GPU or NCCL benchmark.
 const GpuBenchmark* gpu_benchmark_of(const Measurement& row);
 
 bool is_of_nccl(const Measurement& row);

@@ -22,7 +22,7 @@ namespace {
 
 constexpr std::string_view prefix = "mpi.";
 
-// With how many of the times that are reported one repeat of each holds.
+// Each pattern has the number of reported times that one repeat of its workload contains.
 const std::map<std::string, int, std::less<>> patterns{
     {"pingpong", 2}, {"bandwidth", 64}, {"bibandwidth", 64}, {"late_receive", 1}, {"late_exchange", 1},
     {"sendrecv", 1}, {"ring", 2},       {"random_ring", 2},  {"poll", 1}};
@@ -35,10 +35,10 @@ const std::map<std::string, std::array<std::vector<std::string>, 2>, std::less<>
     {"bibandwidth", {{{"0.steps.0.irecv", "1.steps.0.isend"}, {}}}},
     {"sendrecv", {{{"0.sendrecv"}, {}}}}};
 
-// An MPI benchmark's name, taken apart.
+// The parts of an MPI benchmark's name.
 struct MpiBenchmark {
   std::string name;                 // without the prefix and the suffix
-  std::array<bool, 2> is_on_gpu{};  // the buffers of the first and of the last ranks
+  std::array<bool, 2> is_on_gpu{};  // for the buffers of the first and of the last ranks
 };
 
 MpiBenchmark mpi_benchmark_of(const std::string& benchmark) {
@@ -86,7 +86,7 @@ std::string step_of(std::string_view collective, bool is_on_gpu) {
                      is_on_gpu ? "gpu" : "host");
 }
 
-// The time is a part of the run's, and its interval the same part of that one's.
+// `time` is a fraction of the run's time, and gets the same fraction of the run's interval.
 Estimate estimate_of(const Result& result, Seconds time, Seconds startup) {
   Estimate estimate{.time = startup + time, .is_outside = !result.outside.empty()};
   if (const auto& run = result.interval) {
@@ -139,7 +139,8 @@ Estimate predict(const Measurement& row, Scenario scenario, traces::Recordings& 
   const auto pattern = patterns.find(name);
   const bool is_collective = pattern == patterns.end();
   if (!is_collective && *row.ranks < 2) throw InputError({}, "this benchmark needs two ranks");
-  // Many ranks take long, and one call of theirs already has many messages in a row.
+  // With many ranks, a simulation is slow and one call already sends many messages in a row, so one repeat is
+  // enough.
   const int repeats = *row.ranks <= 32 ? 4 : 1;
   scenario.workload =
       shipped_folder("workloads") / "benchmarks" / ((is_collective ? "collective" : name) + ".yaml");
@@ -156,7 +157,7 @@ Estimate predict(const Measurement& row, Scenario scenario, traces::Recordings& 
   return estimate_of(result, all / repeats, row.startup);
 }
 
-// A line for the parent process.
+// Predicts one row, and encodes the result as one line for the parent process.
 std::string predict_in_line(const Measurement& row, const Scenario& scenario,
                             traces::Recordings& recordings) {
   const auto first_line = [](const std::string& cause) {
@@ -215,7 +216,8 @@ std::vector<Estimate> Predictor::operator()(std::span<const Measurement* const> 
   std::size_t done = 0;
   ProcessPool children(base_.processes);
   children.on_wait = [&] { on_progress(done, rows.size()); };
-  // Starting a process costs more than most benchmarks, so they share some where SimGrid allows it.
+  // Starting a process costs more than most benchmarks, so benchmarks share processes where SimGrid allows
+  // it.
   const bool may_share = !base_.exact && !Platform(scenario.platform, scenario.overrides).simgrid_xml() &&
                          std::ranges::all_of(rows, [](const Measurement* row) {
                            return row->workload.empty() && row->settings.empty();

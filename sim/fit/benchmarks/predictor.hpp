@@ -1,4 +1,5 @@
-// Predicts measurements: a benchmark by the shipped workload of its pattern, and a whole run by its own.
+// Predicts measurements. A benchmark is simulated with the shipped workload for its pattern, and a whole run
+// with the workload that its row names.
 #pragma once
 
 #include <functional>
@@ -12,24 +13,26 @@ namespace forerun::fit {
 
 bool is_benchmark(const std::string& name);
 
-// The ending of an MPI benchmark's name that says where the buffers of its first and its last rank lie.
+// Returns the suffix of an MPI benchmark's name that says whether the buffers of the first and the last rank
+// are on the host or on the GPU.
 std::string_view buffer_suffix(bool is_first_on_gpu, bool is_last_on_gpu);
 
 std::optional<CollectiveKind> collective_of(const Measurement& row);
 
 struct Estimate {
   std::optional<Seconds> time;
-  std::string failure;               // why there is none
-  std::optional<Interval> interval;  // on a calibrated platform
-  bool is_outside = false;           // of what that was measured on
+  std::string failure;               // the reason why `time` is empty
+  std::optional<Interval> interval;  // set only on a calibrated platform
+  bool is_outside = false;           // whether the run is outside the calibrated range
 };
 
 class Predictor {
  public:
-  // Of the scenario, the workload is left empty.
+  // The scenario's workload is left empty.
   explicit Predictor(Scenario base) : base_(std::move(base)) {}
 
-  // In child processes. `changes` come after the scenario's own, and before a row's.
+  // Simulates the rows in child processes. `changes` are applied after the scenario's overrides and before a
+  // row's settings.
   std::vector<Estimate> operator()(std::span<const Measurement* const> rows,
                                    const std::vector<Override>& changes = {});
 

@@ -1,4 +1,4 @@
-// BabelStream.
+// Reads the output of BabelStream.
 #include <cmath>
 #include <map>
 

@@ -1,4 +1,4 @@
-// The CUDA sample bandwidthTest.
+// Reads the output of the CUDA sample bandwidthTest.
 #include <cmath>
 
 #include "fit/logs/gpu_rows.hpp"
@@ -8,8 +8,8 @@
 namespace forerun::fit::logs {
 namespace {
 
-// bandwidthTest adds up the rates of devices that it measures one after another, counts a copy within a
-// device twice, and prints one decimal, which is all that is known of a small copy.
+// bandwidthTest sums the rates of devices that it measures one after another, and counts a copy within a
+// device twice. It prints only one decimal, so the rate of a small copy has a large rounding error.
 void add_copy(Log& log, const LogLines& lines, const std::string& direction, bool is_pageable, Bytes bytes,
               double printed, const std::string& unit, int devices) {
   const double rounding = 0.1 / std::sqrt(12) / printed;

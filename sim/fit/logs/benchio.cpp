@@ -1,4 +1,4 @@
-// EPCC's benchio.
+// Reads the output of EPCC's benchio.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -16,7 +16,8 @@
 namespace forerun::fit::logs {
 namespace {
 
-// Between commas, semicolons or blanks. Beside semicolons, a comma is a decimal one.
+// Numbers are separated by commas, semicolons or spaces. In a line with semicolons, a comma is a decimal
+// comma.
 std::vector<double> numbers_in(const LogLines& lines) {
   auto text = lines.line;
   if (text.find(';') != std::string::npos) std::ranges::replace(text, ',', '.');
@@ -31,13 +32,13 @@ std::vector<double> numbers_in(const LogLines& lines) {
   return numbers;
 }
 
-// benchio prints no number of nodes. A row without one is predicted with full nodes.
+// benchio does not print the node count. A row without a node count is predicted with full nodes.
 Measurement row_of_ranks(Log& log, const std::string& benchmark, const JobSize& job, const Location& where) {
   const int ranks = require_ranks(job, where);
   if (job.nodes || job.ranks_per_node || ranks == 1) return row_of_job(benchmark, job, where);
   log.warn(
-      "the log does not name its nodes, so its ranks are taken to fill them; --ranks-per-node says "
-      "otherwise");
+      "the log does not state its node count, so its ranks are assumed to fill the nodes; use "
+      "--ranks-per-node to override this");
   return {.benchmark = benchmark, .ranks = ranks, .where = where};
 }
 
@@ -80,14 +81,14 @@ void read_output(Log& log) {
   }
 }
 
-// Reads lists of rates by node count. The file's name says the library and Cray's lock mode.
+// Reads lists of rates by node count. The file name gives the library and Cray's lock mode.
 void read_rates(Log& log) {
   const auto name = log.lower_case_file_name();
   const auto is_named = [&](const char* part) { return name.find(part) != std::string::npos; };
   const auto per_node = log.job.ranks_per_node;
   constexpr Bytes cube = mebibyte * 32;
-  log.warn(fmt::format("the list gives rates alone, so each rank is taken to write 32 MiB{}",
-                       per_node ? "" : ", and each node to hold one; --ranks-per-node says otherwise"));
+  log.warn(fmt::format("the list gives only rates, so each rank is assumed to write 32 MiB{}",
+                       per_node ? "" : ", with one rank per node; use --ranks-per-node to override this"));
   std::string settings;
   std::optional<int> writers;
   for (LogLines lines(log.source); lines.next();) {
@@ -96,7 +97,7 @@ void read_rates(Log& log) {
                              is_named("lockmode2") ? " platform.storage.locks.handover=0s" : "");
     if (lines.starts_with(R"(aggregators per node = (\d+))")) {
       writers = lines.count(1);
-      log.warn("ADIOS2's aggregators are taken for ranks that write a file each");
+      log.warn("ADIOS2's aggregators are treated as ranks that each write their own file");
     }
     if (!lines.starts_with(R"("?\d+(\.0)?"? ?[,; ])")) continue;
     const auto cells = numbers_in(lines);

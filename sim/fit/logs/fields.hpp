@@ -27,23 +27,24 @@ class Fields {
   bool empty() const { return values_.empty(); }
   bool has(const std::string& name) const { return values_.contains(name); }
 
-  // Empty for a missing value.
+  // Returns an empty string for a missing value.
   std::string text(const std::string& name) const { return has(name) ? values_.at(name) : ""; }
   std::optional<double> number(const std::string& name) const;
   std::optional<int> count(const std::string& name) const;
 
-  // Whether an option is present with any value but 0.
+  // Returns whether an option is present with any value but 0.
   bool is_on(const std::string& name) const { return has(name) && number(name) != 0.0; }
 
  private:
   std::map<std::string, std::string> values_;
 };
 
-// The first of `count` cells that is no number, which is empty if it is missing. Nothing if all are numbers.
+// Returns the first of the first `count` cells that is not a number, or an empty string if that cell is
+// missing. Returns nothing if all are numbers.
 std::optional<std::string> first_non_number(const std::vector<std::string>& cells, std::size_t count);
 
 // Visits the rows of the CSV tables in a log whose header has the column `key`, and returns whether there is
-// such a header. Lines with fewer than half of the header's cells are taken for other output.
+// such a header. Lines with fewer than half of the header's cells are treated as other output.
 bool each_csv_row(const Source* source, const std::string& key,
                   const std::function<void(const Fields&, const Location&)>& visit);
 

@@ -1,4 +1,4 @@
-// fio's normal text, in the layouts of versions 2 and 3.
+// Reads fio's normal text output, in the layouts of versions 2 and 3.
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -86,7 +86,7 @@ class TextReader {
   }
 
   // fio 3 prints a rate in two units. Its early releases lose the carry when they round, so that 11.99
-  // becomes 11.0, and then the other figure is the right one.
+  // becomes 11.0, and then the value in the other unit is correct.
   Bandwidth rate() {
     const auto first = quantity_of(lines_.number(3), lines_.word(4), lines_.word(2) != "bw=");
     if (!lines_.has(R"(bw=\S+ \(([\d.]+)([a-z]*)/s\))")) return first / Seconds(1);
@@ -119,8 +119,9 @@ class TextReader {
         group.cache.calls_per_rank = *size / group.pattern->block;
     } else {
       log_.warn(
-          "fio's text does not show direct or end_fsync, so its calls are taken to use the cache and to end "
-          "with a sync; fio's JSON shows them, and so does its command line on a line above");
+          "fio's text output does not show direct or end_fsync, so its calls are assumed to use the cache "
+          "and to end with a sync; use fio's JSON output, or put its command line on a line above the "
+          "output");
     }
     const Bandwidth total = rate();
     if (is_throttled(group, total))
@@ -129,8 +130,8 @@ class TextReader {
     add_fio_group(log_, group, total, lines_.here());
   }
 
-  // Writers are not judged, because their latency leaves out their syncs. Nor are calls so short that fio's
-  // own work counts.
+  // Writers are not checked, because their latency excludes their syncs. Calls so short that fio's own
+  // overhead matters are not checked either.
   bool is_throttled(const FioGroup& group, Bandwidth total) const {
     const auto latency = latencies_.find(reported_);
     if (!group.reason_to_omit.empty() || !group.pattern || !group.pattern->rw.ends_with("read") ||
@@ -143,9 +144,9 @@ class TextReader {
   LogLines lines_;
   std::vector<std::uint32_t> json_lines_;
   std::map<std::string, FioGroup> groups_;
-  std::map<std::string, Seconds> latencies_;  // the mean of each group's latest job
+  std::map<std::string, Seconds> latencies_;  // the mean latency of each group's latest job
   std::string reported_;                      // the group whose totals are being printed, at the end of a run
-  std::string last_group_;                    // of the job whose results are being printed
+  std::string last_group_;                    // the group of the job whose results are being printed
   std::uint32_t first_line_ = 0;
   Fields options_;  // from a command line above the run
   Fields next_options_;

@@ -1,4 +1,4 @@
-// The jobs of fio that ran together, and the row that stands for them.
+// A group of fio jobs that ran together, and its conversion to a row.
 #pragma once
 
 #include "fit/logs/fields.hpp"
@@ -6,9 +6,9 @@
 
 namespace forerun::fit::logs {
 
-// What a job does. Jobs with the same value are alike.
+// The access pattern of a job. Jobs with equal patterns can form one row.
 struct FioPattern {
-  std::string rw;  // fio's name for it, such as "randread"
+  std::string rw;  // fio's name for the pattern, such as "randread"
   Bytes block;
   std::string engine;
   int depth = 1;

@@ -1,4 +1,4 @@
-// fio's formats json and json+, from one machine or from a client with several servers.
+// Reads fio's formats json and json+, from one machine or from a client with several servers.
 #include <algorithm>
 #include <cmath>
 
@@ -66,7 +66,8 @@ class Entry {
     return Bandwidth(totals_.number("bw_bytes").value_or(totals_.number("bw").value_or(0) * 1024));
   }
 
-  // `listed` is the number of entries with this name, which is numjobs unless they are reported as a group.
+  // `listed` is the number of entries with this name, which equals numjobs unless the jobs are reported as a
+  // group.
   void add_to(FioGroup& group, int listed) const {
     const double stated = std::max(1.0, options_.number("numjobs").value_or(1) / listed);
     const double jobs = listed > 1 ? stated : std::max(stated, jobs_by_totals());
@@ -100,7 +101,7 @@ class Entry {
     return Bytes(std::round(bytes().value() / std::max(1.0, totals_.number("total_ios").value_or(1))));
   }
 
-  // The option may list the sizes of reads, writes and trims. An empty place has the default of 4 KiB.
+  // The option may list the sizes of reads, writes and trims. An empty entry means the default of 4 KiB.
   std::optional<Bytes> block() const {
     auto value = options_.text("bs");
     if (const auto separator = value.find_first_of(",:"); separator != std::string::npos) {
@@ -149,14 +150,15 @@ class Entry {
     const bool is_uniform = mean_block() * totals_.number("total_ios").value_or(0) == bytes();
     const Bytes expected = block().value_or(is_uniform ? mean_block() : kibibyte * 4);
     if (totals_.has("total_ios") && std::abs(mean_block() / expected - 1) > slack)
-      return options_.has("kb_base") ? "kb_base leaves the size of the calls open" : std::string(unlike_jobs);
+      return options_.has("kb_base") ? "kb_base makes the size of the calls ambiguous"
+                                     : std::string(unlike_jobs);
     return {};
   }
 
   Fields job_;
   Fields options_;
   bool has_own_options_;
-  Fields totals_;  // of the direction that moved data
+  Fields totals_;  // the totals of the direction that moved data
   bool is_write_ = false;
   bool is_mixed_ = false;
 };
@@ -166,8 +168,8 @@ struct Report {
   Seconds timestamp;
   Location where;
 
-  // With --status-interval, fio prints the totals so far again and again. Such a report began before the
-  // earlier report was printed.
+  // With --status-interval, fio repeatedly prints the totals so far. A report continues an earlier report if
+  // its run began before the earlier report was printed.
   bool continues(const Report& earlier) const {
     return !entries.empty() && timestamp > earlier.timestamp &&
            std::ranges::equal(entries, earlier.entries, {}, &Entry::process, &Entry::process) &&
@@ -175,7 +177,7 @@ struct Report {
   }
 };
 
-// As in fio's own summary, the rate of a group is its bytes over the time of its slowest job.
+// As in fio's own summary, the rate of a group is its bytes divided by the time of its slowest job.
 void add_groups(Log& log, const Report& report) {
   struct Totals {
     FioGroup group;

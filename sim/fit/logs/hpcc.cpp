@@ -1,4 +1,4 @@
-// The latency and bandwidth tests (b_eff) in the summary of HPC Challenge.
+// Reads the latency and bandwidth tests (b_eff) in the summary of HPC Challenge.
 #include <map>
 
 #include "core/text.hpp"

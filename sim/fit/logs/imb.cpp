@@ -1,4 +1,4 @@
-// The Intel MPI Benchmarks.
+// Reads the output of the Intel MPI Benchmarks.
 #include <algorithm>
 
 #include "core/error.hpp"
@@ -33,7 +33,7 @@ class ImbReader {
   }
 
  private:
-  // What the banner says of one start of the program.
+  // The facts that the banner gives about one run of the program.
   struct Program {
     std::string part;  // empty for MPI-1
     bool is_before_2019 = false;
@@ -46,7 +46,7 @@ class ImbReader {
     int idle_ranks = 0;
     std::vector<std::string> columns;
     std::optional<double> last_size;
-    bool is_interrupted = false;  // by other output, which may have numbers of its own
+    bool is_interrupted = false;  // Other output has followed, which may contain numbers too.
   };
 
   void read_comment() {
@@ -75,7 +75,7 @@ class ImbReader {
       program_.memory = lines_.word(1) == "cpu" ? "host" : lines_.word(1);
   }
 
-  // IMB works out the rate of Sendrecv from its slowest rank. A collective is timed by the mean of its ranks.
+  // IMB computes the rate of Sendrecv from its slowest rank. A collective is timed by the mean of its ranks.
   std::string time_column(const Fields& row) const {
     return row.has("t[usec]") ? "t[usec]" : table_.name == "sendrecv" ? "t_max[usec]" : "t_avg[usec]";
   }
@@ -83,7 +83,7 @@ class ImbReader {
   std::string reason_to_omit(const Fields& row) const {
     if (!program_.part.empty()) return has_no_counterpart("IMB's " + program_.part + " part");
     if (!is_benchmark(table_.test.benchmark)) return has_no_counterpart("IMB's " + table_.name);
-    if (row.has("msg/sec")) return has_no_counterpart("IMB's p2p part");  // whose banner may be cut off
+    if (row.has("msg/sec")) return has_no_counterpart("IMB's p2p part");  // The banner may be cut off.
     if (program_.memory == "shared") return has_no_counterpart("managed memory");
     if (const auto cell = first_non_number(lines_.words(), table_.columns.size())) {
       const bool was_skipped =
@@ -97,8 +97,8 @@ class ImbReader {
     return {};
   }
 
-  // After other output, a row has a larger size than the last, and no more numbers than the table has
-  // columns.
+  // After other output, a line is a row only if its size is larger than the last row's, and if it has no more
+  // numbers than the table has columns.
   bool continues_table(const std::vector<std::string>& cells) {
     const auto columns = table_.columns.size();
     return parse_number(cells.front()) > table_.last_size &&

@@ -1,4 +1,5 @@
-// IO500: result.txt, result_summary.txt, and the summary of the shell script that preceded the application.
+// Reads IO500's result.txt and result_summary.txt, and the summary of the shell script that preceded the
+// application.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -20,10 +21,10 @@ std::string with_dashes(std::string phase) {
   return phase;
 }
 
-// What the files of one run say about its phases.
+// The facts that the files of one run give about its phases.
 struct Setup {
   JobSize job;
-  std::map<std::string, std::string> ior_options;  // by phase
+  std::map<std::string, std::string> ior_options;  // keyed by phase
   std::string easy_transfer;                       // from config.ini
 
   // Reads a line of result.txt, of a phase's own log, of config.ini, or of the shell script's output.
@@ -63,7 +64,7 @@ Setup setup_beside(const Source* summary) {
   return setup;
 }
 
-// The options that IO500's rules fix for a phase, or nothing for a phase that forerun does not know.
+// Returns the options that IO500's rules fix for a phase, or nothing for a phase that forerun does not know.
 std::optional<std::string> fixed_options(const std::string& phase) {
   static const std::map<std::string, std::string> options{{"ior-easy", "-F"},
                                                           {"ior-hard", "-o ior-hard -t 47008 -b 47008 -s 2"},
@@ -95,15 +96,15 @@ void add_ior_phase(Log& log, const Setup& setup, const std::string& phase, Bandw
   if (!test.transfer) {
     test.transfer = mebibyte * 2;
     log.warn(
-        "the summary does not give ior-easy's options, so it is taken to use IO500's default of 2 MiB and "
-        "the cache; keep ior-easy-write.txt or result.txt beside it");
+        "the summary does not give ior-easy's options, so it is assumed to use the cache and IO500's default "
+        "transfer size of 2 MiB; keep ior-easy-write.txt or result.txt beside the summary");
   }
   add_ior_result(log, test, phase.ends_with("write"), rate, where);
   constexpr Seconds quickest_server = microsecond * 10;
   if (test.is_random && !log.rows.empty() && log.rows.back().where.line == where.line &&
       log.rows.back().time < quickest_server)
     log.warn(
-        fmt::format("the calls of {} are too quick to have reached a server; a cache answered them", phase));
+        fmt::format("the calls of {} are too fast to have reached a server; a cache served them", phase));
 }
 
 void add_phase(Log& log, const Setup& setup, const std::string& phase, double score, const Location& where) {

@@ -1,4 +1,4 @@
-// IOR's text, and its JSON and CSV summaries.
+// Reads IOR's text output, and its JSON and CSV summaries.
 #include <cmath>
 #include <utility>
 
@@ -79,7 +79,7 @@ class IorTextReader {
     }
   }
 
-  // IOR 2 has blanks within the names of its summary's columns, and a heading that has no column.
+  // IOR 2 has spaces within the names of its summary's columns, and a heading that has no column.
   void read_header() {
     static const std::regex gaps(R"( (?=\()| (?=dev)|op grep )");
     if (!lines_.says("mib")) return;
@@ -110,8 +110,8 @@ class IorTextReader {
   Results results_;
   std::vector<std::string> columns_{"access", "bw(mib/s)"};
   bool is_summary_ = false;
-  bool has_rows_ = false;     // of this test
-  bool has_results_ = false;  // of iterations, since the program started
+  bool has_rows_ = false;     // whether the current test has rows
+  bool has_results_ = false;  // whether any iteration was printed since the program started
 };
 
 void read_json(Log& log, const JsonValue& report, const Location& where) {
@@ -130,7 +130,7 @@ void read_json(Log& log, const JsonValue& report, const Location& where) {
 
 // The CSV has neither the access pattern nor the options, so they come from a command line above it.
 void read_csv(Log& log) {
-  std::map<std::uint32_t, IorTest, std::greater<>> commands{{0, {}}};  // by line
+  std::map<std::uint32_t, IorTest, std::greater<>> commands{{0, {}}};  // keyed by line number
   for (LogLines lines(log.source); lines.next();) {
     if (lines.says("ior") && lines.has(R"((?:^|[ /])ior( -.*))"))
       commands[lines.here().line] = IorTest::from_command_line(lines.word_with_case(1));

@@ -13,7 +13,7 @@
 namespace forerun::fit::logs {
 namespace {
 
-// The value under the first of several names that different versions use.
+// Returns the value under the first of several names that different versions use.
 std::string first_of(const Fields& fields, std::initializer_list<const char*> names) {
   for (const auto* name : names) {
     if (fields.has(name)) return fields.text(name);
@@ -37,7 +37,7 @@ void take_size(const std::string& value, std::optional<Bytes>& size) {
   if (stated > Bytes() && !is_rounded) size = stated;
 }
 
-// The names that directives on the command line and printed parameters have in common.
+// Reads the settings that both the command line and the printed parameters can give.
 void take_parameters(const Fields& fields, IorTest& test) {
   take_size(first_of(fields, {"-t", "transfersize", "xsize", "xfersize"}), test.transfer);
   take_size(first_of(fields, {"-b", "blksiz", "blocksize"}), test.block);
@@ -68,7 +68,8 @@ void take_parameters(const Fields& fields, IorTest& test) {
             test.job.stripe_size);
 }
 
-// Ranks take turns call by call only if a block is one transfer. Longer blocks are each rank's own part.
+// Ranks interleave call by call only if a block is one transfer. A longer block is one rank's contiguous
+// part.
 std::string pattern_of(const IorTest& test) {
   if (test.is_random) return "_random";
   if (test.is_shared == false) return "";
@@ -103,12 +104,11 @@ void set_stripes(Log& log, const IorTest& test, Measurement& row) {
   row.has_unknown_stripes = test.file.find("ior-hard") != std::string::npos ||
                             test.file.find("ior_hard") != std::string::npos ||
                             test.file.find("ior-rnd") != std::string::npos;
-  log.warn(row.has_unknown_stripes
-               ? fmt::format("IO500 does not print the stripes of its hard phases, so fit and validate pass "
-                             "over these rows; {}",
-                             stripes_hint)
-               : "the shared file is taken to have the file system's default stripes; --stripe-count says "
-                 "otherwise");
+  log.warn(row.has_unknown_stripes ? fmt::format("IO500 does not print the stripes of its hard phases, so "
+                                                 "fit and validate skip these rows; {}",
+                                                 stripes_hint)
+                                   : "the shared file is assumed to have the file system's default stripes; "
+                                     "use --stripe-count to override this");
 }
 
 }  // namespace
@@ -153,7 +153,8 @@ void add_ior_result(Log& log, const IorTest& test, bool is_write, Bandwidth rate
       return add_transfer_row(log, std::move(row), rate);
     }
     log.warn(
-        "each node read back its own data, so a part may have come from its cache; IOR's -C avoids that");
+        "each node read back its own data, so some of it may have come from the node's cache; IOR's -C "
+        "avoids this");
   }
   auto cache = test.cache;
   if (test.block && test.transfer) cache.calls_per_rank = *test.block / *test.transfer * test.segments;
@@ -163,11 +164,11 @@ void add_ior_result(Log& log, const IorTest& test, bool is_write, Bandwidth rate
   set_stripes(log, test, row);
   if (!test.is_cache_use_known)
     log.warn(
-        "the log does not show IOR's options, so its calls are taken to use the cache and to end with a "
+        "the log does not show IOR's options, so its calls are assumed to use the cache and to end with a "
         "sync");
-  if (test.is_collective) log.warn("collective calls are taken for independent ones");
+  if (test.is_collective) log.warn("collective calls are treated as independent calls");
   if (!test.api.empty() && test.api != "posix" && test.api != "mpiio")
-    log.warn(fmt::format("IOR's calls of {} are taken for plain reads and writes", test.api));
+    log.warn(fmt::format("IOR's {} calls are treated as plain reads and writes", test.api));
   add_transfer_row(log, std::move(row), rate);
 }
 

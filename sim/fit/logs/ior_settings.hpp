@@ -1,4 +1,4 @@
-// The settings of one IOR test, and the row that stands for one of its results. IO500 runs IOR too.
+// The settings of one IOR test, and the conversion of its results to rows. IO500 runs IOR too.
 #pragma once
 
 #include "fit/logs/fields.hpp"
@@ -22,7 +22,7 @@ struct IorTest {
   double segments = 1;
   bool is_random = false;
   bool is_collective = false;
-  bool reorders_tasks = false;  // so that each rank reads what another node wrote
+  bool reorders_tasks = false;  // Each rank then reads what another node wrote.
   bool is_dry_run = false;
   bool is_cache_use_known = false;
   CacheUse cache;

@@ -7,7 +7,7 @@ namespace forerun::fit::logs {
 
 class LogLines;
 
-// Each value of `first`, and otherwise that of `second`.
+// Takes each value from `first` if it is set there, and otherwise from `second`.
 JobSize merged(const JobSize& first, const JobSize& second);
 
 // Reads words such as "4nodes", "512ranks" and "ppn24" from a file name in lower case.
@@ -16,10 +16,10 @@ JobSize size_in_name(const std::string& name);
 // Updates `job` if the current line is a job script's line such as "Nodes = 4".
 void read_stated_size(LogLines& lines, JobSize& job);
 
-// Limits a number from a log to the range of a count of ranks.
+// Clamps a number from a log to the valid range of a rank count.
 int as_count(double number);
 
-// These functions derive a missing value from the other two, and refuse the log if they cannot.
+// These functions derive a missing value from the other two, and reject the log if they cannot.
 int require_ranks(const JobSize& job, const Location& where);
 int require_nodes(const JobSize& job, int ranks, const Location& where);
 

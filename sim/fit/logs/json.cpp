@@ -13,7 +13,7 @@ namespace forerun::fit::logs {
 namespace {
 
 // The tools print their messages between the lines of their JSON, and printf writes a bare nan or inf. This
-// function empties the former and replaces the latter with null, and every line keeps its number.
+// function empties the lines with messages, and replaces nan and inf with null. Every line keeps its number.
 std::string only_json_lines(const std::string& text) {
   static const std::regex json_start(
       R"(["{}\],:]|\[\s{0,99}(["{\[\]]|$)|\[?(-?[\d.]{1,40}|true|false|null)(,|\]?$))");

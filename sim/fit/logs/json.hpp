@@ -8,7 +8,7 @@
 
 namespace forerun::fit::logs {
 
-// A view of a value that lasts as long as the visit of its document.
+// A view of a JSON value. The view is valid only during the visit of its document.
 class JsonValue {
  public:
   explicit JsonValue(const nlohmann::json* value = nullptr) : value_(value) {}
@@ -16,13 +16,13 @@ class JsonValue {
   explicit operator bool() const { return value_ != nullptr; }
   JsonValue operator[](const std::string& key) const;
 
-  // The elements of an array. The elements of nested arrays are listed in their place.
+  // Returns the elements of an array, with nested arrays flattened.
   std::vector<JsonValue> items() const;
 
-  // A string without its quotes, or a number as JSON writes it.
+  // Returns a string without its quotes, or a number as JSON writes it.
   std::string text() const;
 
-  // The strings and numbers among the members of an object.
+  // Returns the members of an object that are strings or numbers.
   Fields fields() const;
 
  private:

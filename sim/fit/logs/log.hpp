@@ -16,7 +16,7 @@ class Log {
  public:
   Log(const Source* text, const JobSize& given);
 
-  // Whether the text holds `part`, which is in lower case and has single blanks.
+  // Returns whether the text contains `part`, which must be in lower case and have single spaces.
   bool mentions(std::string_view part) const { return plain_text_.find(part) != std::string::npos; }
 
   std::string lower_case_file_name() const;
@@ -26,10 +26,10 @@ class Log {
   // Counts results that give no row. `reason` is a clause such as "the validation failed".
   void leave_out(const Location& where, const std::string& reason, std::int64_t count = 1);
 
-  // The warnings, and a line for each reason for which rows were left out.
+  // Returns the warnings, and a line for each reason for which rows were left out.
   std::vector<std::string> messages() const;
 
-  // The hint for a log that gave no row.
+  // Returns the hint for a log that gave no row.
   std::string why_empty() const;
 
   const Source* source;
@@ -49,10 +49,10 @@ class Log {
   std::vector<Omission> omissions_;
 };
 
-// The reason for leaving out a test that forerun does not model.
+// Returns the reason for leaving out a test that forerun does not model.
 std::string has_no_counterpart(std::string_view test);
 
-// The reason for leaving out a row in which `cell` should be a number.
+// Returns the reason for leaving out a row in which `cell` should be a number.
 std::string is_not_a_number(std::string_view cell);
 
 }  // namespace forerun::fit::logs

@@ -30,8 +30,8 @@ class LogLines {
   std::vector<std::string> words() const;
   Location here() const { return Location::at(source_, number_, 0); }
 
-  std::string line;       // in lower case and with single blanks
-  std::string with_case;  // with single blanks
+  std::string line;       // in lower case and with single spaces
+  std::string with_case;  // with single spaces
 
  private:
   bool search(const char* pattern, std::regex_constants::match_flag_type flags);

@@ -1,4 +1,4 @@
-// mdtest.
+// Reads the output of mdtest.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -46,12 +46,12 @@ class MdtestReader {
   }
 
  private:
-  // One start of the program.
+  // One run of the program.
   struct Run {
     JobSize job;
     std::optional<Fields> options;
-    std::optional<int> tasks;  // that take part, where -f, -l and -s ask for a range
-    bool is_cyclic = false;    // consecutive ranks lie on different nodes
+    std::optional<int> tasks;  // the tasks that take part, if -f, -l and -s ask for a range
+    bool is_cyclic = false;    // whether consecutive ranks are on different nodes
     bool has_rates = false;
   };
 
@@ -109,7 +109,7 @@ class MdtestReader {
   void warn_of_assumptions(const std::string& operation) {
     if (!run_.options)
       log_.warn(
-          "the log lacks mdtest's line `Command line used`, so all ranks are taken to share a directory");
+          "the log lacks mdtest's line `Command line used`, so all ranks are assumed to share a directory");
     if (operation == "file creation" && has_option("-w"))
       log_.warn(
           "the time of a creation includes mdtest's write to the file (-w), and forerun creates empty files");

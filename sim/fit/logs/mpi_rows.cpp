@@ -12,14 +12,14 @@ int nodes_of_first_ranks(Log& log, const JobSize& job, int ranks, const Location
   if (job.ranks_per_node) return divide_up(ranks, *job.ranks_per_node);
   if (job.nodes && job.ranks) {
     log.warn(
-        "the first ranks of a larger job are taken to fill one node after another; --ranks-per-node says "
-        "otherwise");
+        "the first ranks of a larger job are assumed to fill one node after another; use --ranks-per-node to "
+        "override this");
     return divide_up(ranks, divide_up(*job.ranks, *job.nodes));
   }
   if (ranks > 2)
     throw InputError(where, "the log does not say how many nodes this ran on",
                      "add --nodes N or --ranks-per-node N");
-  log.warn("two ranks of a larger job are taken to share a node; --ranks-per-node says otherwise");
+  log.warn("two ranks of a larger job are assumed to share a node; use --ranks-per-node to override this");
   return 1;
 }
 
@@ -28,7 +28,9 @@ int nodes_of(Log& log, const JobSize& job, const MpiTest& test, int ranks, const
   constexpr int most_ranks_of_two_nodes = 256;
   if (job.nodes || job.ranks_per_node || !test.is_of_pairs || ranks > most_ranks_of_two_nodes)
     return require_nodes(job, ranks, where);
-  log.warn("the log does not name its nodes, so its pairs are taken to span two; --nodes says otherwise");
+  log.warn(
+      "the log does not state its node count, so its pairs are assumed to span two nodes; use --nodes to "
+      "override this");
   return std::min(2, ranks);
 }
 

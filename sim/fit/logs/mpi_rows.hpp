@@ -1,4 +1,4 @@
-// What the readers of MPI benchmarks share.
+// Helpers for the readers of MPI benchmarks.
 #pragma once
 
 #include "fit/logs/log.hpp"
@@ -9,11 +9,11 @@ namespace forerun::fit::logs {
 struct MpiTest {
   std::string benchmark;
   std::optional<int> ranks;     // empty if all ranks of the job take part
-  bool is_of_pairs = false;     // rather than a collective
-  bool has_idle_ranks = false;  // the test ran on the first ranks of a larger job
+  bool is_of_pairs = false;     // true for a point-to-point test, false for a collective
+  bool has_idle_ranks = false;  // whether the test ran on the first ranks of a larger job
 };
 
-// Adds a row, and refuses the log if the size of the job is not known.
+// Adds a row, and rejects the log if the size of the job is not known.
 void add_mpi_row(Log& log, const JobSize& job, const MpiTest& test, std::optional<Bytes> bytes, Seconds time,
                  const Location& where);
 

@@ -1,4 +1,4 @@
-// nccl-tests and rccl-tests: their text, the JSON of the former, and the CSV and JSON reports of the latter.
+// Reads nccl-tests' text and JSON, and rccl-tests' text, CSV and JSON.
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -20,13 +20,13 @@ namespace {
 // algorithm's bandwidth times `passes` * (n - 1) / n, or equal to it where `passes` is 0.
 struct Test {
   std::string_view program;    // without underscores
-  std::string_view benchmark;  // empty where forerun has none
+  std::string_view benchmark;  // empty if forerun has no such benchmark
   std::optional<bool> reduces;
   bool has_root;
   int passes;
 };
 
-// A name comes before the names that are part of it.
+// A name comes before any name that is a substring of it.
 constexpr std::array<Test, 12> tests{{{"allreducebias", "", true, false, 2},
                                       {"allreduce", "allreduce", true, false, 2},
                                       {"reducescatter", "reduce_scatter", true, false, 1},
@@ -54,11 +54,11 @@ struct Result {
   Location where;
 };
 
-// One start of one program.
+// One run of one program.
 struct Run {
   const Test* test = nullptr;
-  std::map<int, std::string> hosts;  // by rank
-  JobSize job;                       // of a report that lists no devices
+  std::map<int, std::string> hosts;  // keyed by rank
+  JobSize job;                       // the job size, for a report that lists no devices
   std::string reason_to_omit;
   std::vector<Result> results;
 
@@ -68,8 +68,9 @@ struct Run {
       reason_to_omit = has_no_counterpart("a run that is split into groups");
   }
 
-  // How far the bus bandwidth exceeds what it is on so many ranks, in units of its rounding. The last result
-  // has the largest rates, whose ratio is the most precise.
+  // Returns how far the printed bus bandwidth exceeds the expected value for `ranks` ranks, in units of its
+  // rounding error. The last result is used because its rates are the largest, so their ratio is the most
+  // precise.
   double excess_rate(const Test& candidate, int ranks) const {
     const auto& cells = results.back().cells;
     const double factor = candidate.passes == 0 ? 1 : candidate.passes * (ranks - 1.0) / ranks;
@@ -150,7 +151,8 @@ class RunConverter {
     return {require_nodes(job, ranks, where), ranks};
   }
 
-  // An unnamed run is taken for the test before it, or for the test in the file's name, if its rows fit.
+  // An unnamed run is assumed to be the same test as the previous run, or the test in the file name, if its
+  // rows fit that test.
   const Test& infer_test(const Run& run, int ranks) {
     std::vector<const Test*> fitting;
     std::vector<std::string> names;
@@ -161,7 +163,7 @@ class RunConverter {
     }
     if (presumed_ != nullptr && run.fits(*presumed_, ranks)) {
       if (fitting.size() > 1 && has_earlier_run_)
-        log_.warn("a later run does not name its collective, and is taken for " +
+        log_.warn("a later run does not name its collective, and is assumed to be " +
                   std::string(presumed_->program));
       return *presumed_;
     }
@@ -179,7 +181,8 @@ class RunConverter {
   bool has_earlier_run_ = false;
 };
 
-constexpr std::string_view cpu_times = "the times are the CPU's, and not the calls'; run without -C 1";
+constexpr std::string_view cpu_times =
+    "the times are CPU times and not the durations of the calls; run without -C 1";
 
 class NcclTextReader {
  public:
@@ -233,7 +236,7 @@ class NcclTextReader {
     if (timing_columns_.front() == "cputime") run_.reason_to_omit = cpu_times;
     if (lines_.word(1) == "bytes n")
       run_.reason_to_omit = "this early version of nccl-tests defines its sizes and times differently";
-    if (is_in_place_) log_.warn("the log has no out-of-place times, so its in-place times are taken");
+    if (is_in_place_) log_.warn("the log has no out-of-place times, so its in-place times are used");
     // The in-place columns repeat the names of the out-of-place columns.
     timing_columns_.front() = "time";
     timing_columns_.erase(std::find(timing_columns_.begin() + 1, timing_columns_.end(), "time"),
@@ -260,7 +263,7 @@ class NcclTextReader {
     }
   }
 
-  // Old versions leave the operation blank, and a message may follow the last cell without a blank.
+  // Old versions leave the operation blank, and a message may follow the last cell without a space.
   static void take_optional_cell(const std::string& column, std::vector<std::string>& rest, Fields& cells) {
     static const std::regex operation("sum|prod|max|min|avg|mulsum|none");
     static const std::regex whole_number(R"(-?\d+)");
@@ -276,7 +279,8 @@ class NcclTextReader {
     return cells.size() >= 3 && parse_number(cells[0]) && parse_number(cells[1]) && parse_number(cells[2]);
   }
 
-  // Whether the size over the time is the printed rate, which tells the rest of a row from other numbers.
+  // Returns whether the size divided by the time equals the printed rate. This distinguishes the rest of a
+  // row from other numbers.
   static bool agree(double size, const Fields& times) {
     const double rate = times.number("algbw").value_or(0);
     return std::abs(size / times.number("time").value_or(0) / 1e3 - rate) <= 0.01 + 0.06 * rate;
@@ -301,7 +305,7 @@ class NcclTextReader {
   bool is_awaiting_times_ = false;
 };
 
-// The file that nccl-tests writes for -J.
+// Reads the file that nccl-tests writes for -J.
 Run run_of_json(const JsonValue& report, const Location& where) {
   Run run;
   if (const auto arguments = report["args"].items(); !arguments.empty())
@@ -322,7 +326,8 @@ Run run_of_json(const JsonValue& report, const Location& where) {
   return run;
 }
 
-// A row of the CSV or an object of the JSON that rccl-tests writes for -Z. Its ranks are MPI processes.
+// Adds a row of the CSV or an object of the JSON that rccl-tests writes for -Z. The ranks in these files are
+// MPI processes.
 void add_rccl_record(Log& log, RunConverter& converter, Fields cells, const Location& where) {
   if (cells.is_on("inplace")) return log.leave_out(where, "forerun takes the out-of-place time of each size");
   if (cells.has("wrong")) cells.set("#wrong", cells.text("wrong"));

@@ -1,4 +1,4 @@
-// NVIDIA's nvbandwidth.
+// Reads the output of NVIDIA's nvbandwidth.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -14,8 +14,9 @@
 namespace forerun::fit::logs {
 namespace {
 
-// forerun models the tests that use the copy engines for one pair, as cudaMemcpy does. Both ways, their rate
-// is that of one direction. The other copies keep their names. Empty for what is no copy within a node.
+// forerun models the tests that use the copy engines for one pair of devices, as cudaMemcpy does. A
+// bidirectional test reports the rate of one direction. The other copy tests keep their names. Returns an
+// empty string for a test that is not a copy within a node.
 std::string benchmark_of_nvbandwidth(const std::string& test) {
   static const std::map<std::string, std::string> known{
       {"host_to_device_memcpy_ce", "copy_to_gpu"},
@@ -36,7 +37,7 @@ std::string benchmark_of_nvbandwidth(const std::string& test) {
   return fmt::format("{}{}", nvbandwidth_prefix, test);
 }
 
-// A line of a matrix: its number, and then a cell for each GPU.
+// Reads a line of a matrix, which has the row's number and then one cell per GPU.
 void read_matrix_row(Log& log, const LogLines& lines, const std::string& test, Bytes size) {
   const auto cells = words_of(lines.word(1));
   const int gpus = test.find("all_") != std::string::npos ? static_cast<int>(cells.size()) : 1;
@@ -70,7 +71,7 @@ void read_nvbandwidth(Log& log) {
       if (benchmark_of_nvbandwidth(test).empty() && std::ranges::count(others, test) == 0)
         others.push_back(test);
     } else if (lines.says("bandwidth (gb/s)")) {
-      // Of copies both ways, a total repeats the matrices before it.
+      // For bidirectional copies, a matrix of totals repeats the matrices before it.
       is_in_matrix = !benchmark_of_nvbandwidth(test).empty() && lines.says("memcpy") &&
                      (!lines.says("total") || lines.says("all gpus"));
     } else if (lines.says("sum ") || lines.says("waived")) {
@@ -79,8 +80,8 @@ void read_nvbandwidth(Log& log) {
       read_matrix_row(log, lines, test, stated.value_or(usual));
       if (!stated)
         log.warn(
-            fmt::format("nvbandwidth does not print the size of its copies, so it is taken to be {}; a "
-                        "line above such as `nvbandwidth -b 128` says otherwise",
+            fmt::format("nvbandwidth does not print the size of its copies, so it is assumed to be {}; to "
+                        "override this, put a line such as `nvbandwidth -b 128` above the output",
                         to_string(usual)));
     }
   }

@@ -1,4 +1,4 @@
-// The OSU micro-benchmarks.
+// Reads the output of the OSU micro-benchmarks.
 #include <algorithm>
 #include <utility>
 
@@ -14,7 +14,8 @@
 namespace forerun::fit::logs {
 namespace {
 
-// Takes the words of a title between "MPI" and "Test". The result is no benchmark for a test without a model.
+// `test` is the part of a title between "MPI" and "Test". For a test without a model, the result is not a
+// valid benchmark name.
 std::string benchmark_of(std::string test) {
   static const std::map<std::string, std::string> renamed{{"latency", "pingpong"},
                                                           {"multiple bandwidth / message rate", "bandwidth"},
@@ -62,10 +63,10 @@ class OsuReader {
     MpiTest test;
     std::string reason_to_omit;
     std::vector<std::string> columns{"size", "value"};
-    std::string buffers = "hh";  // of the first and the last rank: h for host, d for device, m for managed
+    std::string buffers = "hh";  // for the first and the last rank: h is host, d device, m managed
     bool are_buffers_assumed = false;
     std::optional<double> last_size;
-    bool is_interrupted = false;  // by other output, which may have numbers of its own
+    bool is_interrupted = false;  // Other output has followed, which may contain numbers too.
   };
 
   void begin_test() {
@@ -160,8 +161,8 @@ class OsuReader {
       return log_.leave_out(lines_.here(), has_no_counterpart("managed memory"));
     if (table.are_buffers_assumed)
       log_.warn(
-          "the log does not say where the buffers lie, so both are taken to be on the GPU; a line above such "
-          "as `osu_latency H H` says otherwise");
+          "the log does not say where the buffers are, so both are assumed to be on the GPU; to override "
+          "this, put a line such as `osu_latency H H` above the output");
     auto test = table.test;
     auto time = microsecond * value;
     if (test.benchmark.ends_with("bandwidth")) {

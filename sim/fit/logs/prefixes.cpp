@@ -13,8 +13,8 @@ namespace {
 
 constexpr std::size_t longest_prefix = 200;
 
-// The labels of srun --label, Open MPI's --tag-output, MPICH's -prepend-rank and kubectl's --prefix, and the
-// timestamps of kubectl, docker and CI runners, alone or one after another.
+// Removes the labels of srun --label, Open MPI's --tag-output, MPICH's -prepend-rank and kubectl's --prefix,
+// and the timestamps of kubectl, docker and CI runners, alone or in combination.
 void remove_known_prefixes(std::string& line) {
   static const std::regex known(
       R"((?: {0,7}\d{1,7}: | {0,16}\[[^\]]{1,80}\]<std(?:out|err)>:|\[\d{1,7}\] |\[pod/[^\]]{1,160}\] )"
@@ -24,7 +24,8 @@ void remove_known_prefixes(std::string& line) {
     line.erase(0, found.length());
 }
 
-// Text that a tool prints at the very start of a line. Whatever stands before it was added by something else.
+// Looks for words that a tool prints at the very start of a line, and returns the text before them, which
+// something else must have added.
 std::string_view text_before_first_words(std::string_view line) {
   constexpr std::array<std::string_view, 11> first_words{
       "# OSU ",  "# Benchmarking ", "# nThread ",        "# Using devices", "IOR-",          "mdtest-",
@@ -39,7 +40,7 @@ std::string_view text_before_first_words(std::string_view line) {
   return {};
 }
 
-// The length of the start of `line` that equals `prefix` but for its numbers and blanks, or 0.
+// Returns the length of the start of `line` that equals `prefix` apart from numbers and spaces, or 0.
 std::size_t length_of_similar(std::string_view prefix, std::string_view line) {
   const auto whole = line.size();
   const auto skip = [](std::string_view& text, std::string_view letters) {

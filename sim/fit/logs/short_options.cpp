@@ -33,7 +33,7 @@ Fields read_options(std::string command_line, std::string_view with_value) {
       add_assignments(word.substr(2) + (takes_next ? "=" + words[++at] : ""), options);
       continue;
     }
-    // As with getopt, several flags may share a dash, and a value may follow its letter without a blank.
+    // As with getopt, several flags may share a dash, and a value may follow its letter without a space.
     for (std::size_t letter = 1; word.starts_with('-') && letter < word.size(); ++letter) {
       const std::string name{'-', word[letter]};
       if (with_value.find(word[letter]) == std::string_view::npos) {

@@ -14,11 +14,11 @@ namespace {
 
 using Vector = LeastSquares::Vector;
 
-// One row under one algorithm. Its time is a sum of terms, each in proportion to one unknown or to its
-// inverse.
+// The surrogate for one row under one algorithm. The time is a sum of terms, each proportional to one
+// parameter or to its inverse.
 struct Sketch {
   double log_error = 0;
-  Vector slopes;  // of that, in the logarithm of each unknown
+  Vector slopes;  // derivatives of `log_error` by the logarithm of each parameter
 
   double log_error_after(const Vector& steps) const {
     double time = 1;
@@ -29,7 +29,8 @@ struct Sketch {
   }
 };
 
-// Libraries go by one rank's size, or by that of all.
+// The algorithms of one collective by size. A library selects either by one rank's size or by the total size
+// of all ranks.
 struct Choice {
   Bands bands;
   bool goes_by_all = false;
@@ -63,7 +64,7 @@ class StandIn {
     return all;
   }
 
-  // The best algorithms at `x`. Returns the price of their rules.
+  // Chooses the best algorithms at `x`, and returns the total penalty of their rules.
   double choose(const Vector& x) {
     chosen_.assign(rows_.size(), 0);
     double price = 0;
@@ -90,7 +91,8 @@ class StandIn {
   }
 
  private:
-  // Choice 0 is the platform's own. One that is far off needs no slopes.
+  // Simulates the rows under one choice of algorithm. Choice 0 is the platform's own. A choice that is far
+  // off a row needs no derivatives.
   void sketch(Objective& misfit, std::vector<FreeParameter>& unknowns, std::size_t choice) {
     constexpr double step = 0.02;
     constexpr double far_off = 1.6;
@@ -173,7 +175,7 @@ class StandIn {
   const Measurements& rows_;
   double price_;
   Vector origin_;
-  std::vector<std::optional<CollectiveKind>> kinds_;  // these three for each row
+  std::vector<std::optional<CollectiveKind>> kinds_;  // This vector and the next two have one entry per row.
   std::vector<std::vector<Sketch>> sketches_;
   std::vector<std::size_t> chosen_;
   std::map<CollectiveKind, Choice> choices_;
@@ -181,7 +183,7 @@ class StandIn {
 
 }  // namespace
 
-// The rules of a reduce_scatter_block go by another size than its rows.
+// reduce_scatter_block is excluded, because its rules use a different size than its rows.
 std::optional<CollectiveKind> telling_collective(const Measurement& row) {
   const auto kind = collective_of(row);
   return row.ranks >= fewest_telling_ranks && kind != CollectiveKind::reduce_scatter_block ? kind

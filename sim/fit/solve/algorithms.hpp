@@ -1,6 +1,7 @@
-// Finds which algorithm a library uses for a collective at each size. That hangs together with the
-// parameters: a wrong algorithm on a faster link may fit as well. So every algorithm is simulated once, with
-// its slopes, and both are then searched on that stand-in from many starts.
+// Finds the algorithm that an MPI library uses for a collective at each size. The choice interacts with the
+// parameters, because a wrong algorithm on a faster link may fit equally well. Every algorithm is therefore
+// simulated once, with its derivatives, and algorithms and parameters are then searched together on that
+// surrogate model from many starting points.
 #pragma once
 
 #include "fit/solve/free_parameters.hpp"
@@ -8,22 +9,23 @@
 
 namespace forerun::fit {
 
-// Among fewer ranks, algorithms differ too little to be told apart.
+// With fewer ranks, the algorithms differ too little to be distinguished.
 constexpr int fewest_telling_ranks = 16;
 
-// The collective that a row measures, if its algorithm shows.
+// Returns the collective that a row measures, if the row can distinguish its algorithms.
 std::optional<CollectiveKind> telling_collective(const Measurement& row);
 
-// "platform.mpi.collectives.alltoall"
+// Returns a path such as "platform.mpi.collectives.alltoall".
 std::string rules_path(CollectiveKind kind);
 
 struct Proposal {
   LeastSquares::Vector x;
-  std::map<CollectiveKind, std::vector<Node>> rules;  // for the sizes at which the platform's own do not fit
+  // for the sizes at which the platform's rules do not fit
+  std::map<CollectiveKind, std::vector<Node>> rules;
 };
 
-// `problem` has the priors of the unknowns, whose values are set. Each rule has to gain its `price` in loss.
-// Leaves the misfit without rules.
+// `problem` has the priors of the parameters, whose current values are set in `objective`. Each rule must
+// reduce the loss by at least `penalty`. The function leaves `objective` without rules.
 Proposal propose_algorithms(Objective& misfit, const std::vector<FreeParameter>& unknowns,
                             LeastSquares problem, double price);
 

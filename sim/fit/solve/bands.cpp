@@ -6,7 +6,7 @@ namespace forerun::fit {
 
 Bands best_bands(const std::map<double, std::vector<double>>& losses, double price) {
   Bands best;
-  std::vector<Bands> ending_in;  // for each choice, the best so far whose last band has it
+  std::vector<Bands> ending_in;  // for each choice, the best division so far whose last band has that choice
   for (const auto& [size, by_choice] : losses) {
     ending_in.resize(by_choice.size());
     for (std::size_t choice = 0; choice < by_choice.size(); ++choice) {

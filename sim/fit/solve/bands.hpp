@@ -1,4 +1,4 @@
-// Cuts a range of sizes into bands, each with one of several choices, by dynamic programming.
+// Divides a range of sizes into bands, each with one of several choices, by dynamic programming.
 #pragma once
 
 #include <map>
@@ -8,16 +8,16 @@ namespace forerun::fit {
 
 struct Bands {
   struct Band {
-    double largest;  // of the sizes in it
+    double largest;  // the largest size in the band
     std::size_t choice;
   };
 
   std::vector<Band> bands;  // ascending
-  double loss = 0;          // with the price of each band
+  double loss = 0;          // including the penalty of each band
 };
 
-// `losses` has for each size the loss of each choice. Choice 0 is free, and a band of any other costs
-// `price`.
+// `losses` maps each size to the loss of each choice. Choice 0 is free, and a band with any other choice
+// costs `penalty`.
 Bands best_bands(const std::map<double, std::vector<double>>& losses, double price);
 
 }  // namespace forerun::fit

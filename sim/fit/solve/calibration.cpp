@@ -38,7 +38,8 @@ class Fitter {
     for (const auto& row : rows) {
       if (const auto kind = telling_collective(row)) collectives_.insert(*kind);
     }
-    // Message by message, such rows would take hours. The platform keeps the model that it was fitted with.
+    // Simulating such rows message by message would take hours. The fitted platform keeps the lockstep model
+    // that it was fitted with.
     const bool is_large = std::ranges::any_of(
         rows, [](const Measurement& row) { return collective_of(row) && row.ranks >= 64; });
     if (is_large && !platform_.simgrid_xml() &&
@@ -46,11 +47,13 @@ class Fitter {
       misfit_.set(lockstep_path, Node::scalar(std::to_string(fewest_telling_ranks)));
   }
 
-  // Algorithms and thresholds have no slope, so they take turns with the rest until they stay.
+  // Algorithms and thresholds have no derivatives, so they are fitted alternately with the other parameters
+  // until nothing changes.
   Calibration run() {
     const auto problem =
         problem_of(unknowns_.smooth, [this](const Vector& x, int varied) { return residuals_at(x, varied); });
-    // With the wrong algorithms, the parameters would be bent to make up for them.
+    // The algorithms are chosen first, because the parameters would otherwise compensate for wrong
+    // algorithms.
     auto solution = collectives_.empty()
                         ? problem.solve(problem.prior)
                         : LeastSquares::Solution{problem.prior, residuals_at(problem.prior, -1)};
@@ -60,11 +63,12 @@ class Fitter {
       if (flag.moves_the_rest) try_other_value(flag, problem, solution);
     }
     for (int round = 0; move_thresholds(solution); ++round) {
-      if (round == most_rounds) throw ProgramFailure("the fit does not converge: its thresholds keep moving");
+      if (round == most_rounds)
+        throw ProgramFailure("the fit does not converge: its thresholds keep changing");
       solution = problem.solve(solution.x);
     }
     if (!solution.has_converged)
-      throw ProgramFailure("the fit does not converge: its parameters keep moving");
+      throw ProgramFailure("the fit does not converge: its parameters keep changing");
     auto calibration = result_of(solution);
     require_plausible_fit(calibration, platform_);
     return calibration;
@@ -84,7 +88,7 @@ class Fitter {
     }
   }
 
-  // A slope is asked for only at the point that was tried last.
+  // The solver asks for a derivative only at the point that it evaluated last.
   Vector residuals_at(const Vector& x, int varied) {
     move_to(x);
     return varied < 0 ? latest_ = misfit_.residuals()
@@ -97,10 +101,11 @@ class Fitter {
           *all, [&](const FreeParameter& unknown) { return std::ranges::none_of(rows_, unknown.may_move); });
     }
     if (unknowns_.smooth.empty())
-      throw InputError(rows_.front().where, "no row says anything about a parameter that can be fitted");
+      throw InputError(rows_.front().where, "no row depends on a parameter that can be fitted");
   }
 
-  // No parameter makes up for a wrong unit.
+  // Rejects measurements that are off by orders of magnitude, because no parameter can compensate for a wrong
+  // unit.
   void require_like_scale() {
     constexpr double widest = 1000;
     std::vector<double> ratios;
@@ -109,12 +114,13 @@ class Fitter {
     if (const double ratio = quantile(ratios, 0.5); ratio > widest || ratio < 1 / widest)
       throw InputError(
           rows_.front().where,
-          fmt::format("the measured times are about {:.2g} times what the platform gives before any fit",
+          fmt::format("the measured times are about {:.2g} times the platform's predictions before the fit",
                       ratio),
-          "are they in seconds, and of this machine?");
+          "check that the times are in seconds, and that they come from this machine");
   }
 
-  // Where the model misses the rows by more than their tolerance, a gain has to be that much larger to tell.
+  // If the model misses the rows by more than their tolerance, a gain must be proportionally larger to be
+  // significant.
   static double telling_gain(const LeastSquares::Solution& solution) {
     return telling *
            std::max(1.0, 2 * loss_of(solution.residuals) / static_cast<double>(solution.residuals.size()));
@@ -138,7 +144,7 @@ class Fitter {
     return count;
   }
 
-  // Keeps a proposal if simulations bear it out.
+  // Keeps a proposal only if full simulations confirm that it is better.
   bool try_algorithms(const LeastSquares& problem, LeastSquares::Solution& solution) {
     const double price = solution.errors.empty() ? 2 * telling : telling_gain(solution);
     const double before = problem.cost(solution.x, solution.residuals) + price * rule_count();
@@ -175,7 +181,8 @@ class Fitter {
     return has_moved;
   }
 
-  // Tries each size that was measured, and keeps the range of those that do about as well as the best.
+  // Tries each measured size as the threshold, and records the range of sizes that fit about as well as the
+  // best.
   bool move_threshold(FreeParameter& threshold, double gain) {
     const double before = threshold.value;
     std::map<double, double> losses{{0, 0}, {before, 0}};
@@ -202,7 +209,7 @@ class Fitter {
     return threshold.value != before;
   }
 
-  // Takes the mechanism out, if the rows do as well without.
+  // Switches an optional mechanism off if the rows fit equally well without it.
   bool can_do_without(const FreeParameter& unknown, double gain) {
     const double with = loss_of(misfit_.residuals(unknown.may_move));
     misfit_.set("platform." + unknown.path, {});
@@ -226,7 +233,7 @@ class Fitter {
     for (std::size_t at = 0; at < solution.x.size(); ++at) {
       const auto& unknown = unknowns_.smooth[at];
       calibration.values.push_back(unknown.is_optional && can_do_without(unknown, telling_gain(solution))
-                                       ? Calibration::Value{unknown.path, "", 0, "no row calls for it", false}
+                                       ? Calibration::Value{unknown.path, "", 0, "no row needs it", false}
                                        : value_of(unknown, solution.errors[at]));
     }
     for (const auto& threshold : unknowns_.thresholds) {
@@ -287,12 +294,12 @@ std::string to_platform(const Calibration& calibration, const std::string& base,
     tree.set(value.path, Node::scalar(value.text));
     add_source(value.path,
                fmt::format("{}, fitted to {}{}; {}", value.is_pinned ? "measured" : "estimate", origin,
-                           value.is_pinned ? "" : ", which cannot pin it down", value.range()));
+                           value.is_pinned ? "" : ", which does not determine it", value.range()));
   }
   tree.merge(calibration.settings);
   if (calibration.settings.find("mpi.collectives") != nullptr)
     add_source("mpi.collectives",
-               fmt::format("estimate, the algorithms that fit {} best; the library's may be others", origin));
+               fmt::format("estimate, the algorithms that fit {} best; the library may use others", origin));
   tree.set("sources", sources);
   std::string list;
   for (const auto& fingerprint : fingerprints) list += (list.empty() ? "" : " ") + fingerprint;

@@ -7,33 +7,33 @@
 
 namespace forerun::fit {
 
-// A value whose standard deviation is more than this part of it is not pinned down.
+// A value counts as determined by the data if its relative standard deviation is below this limit.
 constexpr double widest_pinned = 0.25;
 
 struct Calibration {
   struct Value {
     std::string path;        // without "platform."
-    std::string text;        // as input; empty where it stays as it was
+    std::string text;        // as input text; empty if the value is unchanged
     double uncertainty = 0;  // one standard deviation, as a fraction
-    std::string bounds;      // of a threshold, in place of that
+    std::string bounds;      // replaces `uncertainty` for a threshold
     bool is_pinned = true;
 
     std::string range() const;
   };
 
   std::vector<Value> values;
-  Node settings = Node::map();         // what else the platform gets: rules for collectives, and its errors
-  std::set<std::string> fingerprints;  // of a workload's rows
-  std::vector<Comparison> rows;        // after the fit
+  Node settings = Node::map();         // the rules for collectives, and the `calibration` section
+  std::set<std::string> fingerprints;  // the rows that a workload was fitted to
+  std::vector<Comparison> rows;        // the predictions after the fit
 };
 
-// Rows that say nothing about a parameter leave it alone. Throws InputError if a row cannot run, and
-// ProgramFailure if the fit does not converge or misses its rows.
+// A parameter that no row depends on is left unchanged. Throws InputError if a row cannot run, and
+// ProgramFailure if the fit does not converge or does not reproduce its rows.
 Calibration calibrate(const Scenario& base, const Measurements& rows,
                       const std::function<void(int simulations)>& on_progress);
 
-// A platform that extends `base`. `origin` names the tables, and `fingerprints` all rows that were ever
-// fitted.
+// Returns the YAML of a platform that extends `base`. `origin` names the tables, and `fingerprints`
+// identifies all rows that this and earlier fits used.
 std::string to_platform(const Calibration& calibration, const std::string& base,
                         const std::vector<Override>& overrides, const std::string& origin,
                         const std::set<std::string>& fingerprints);

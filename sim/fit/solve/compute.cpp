@@ -39,12 +39,12 @@ FreeParameter param_of(const Node& tree, const std::string& name) {
   if (given == nullptr)
     throw InputError(tree.where, "the workload has no parameter " + name, suggest(name, known));
   const Expression start(*given, {});
-  if (start() <= 0) throw InputError(given->where, "a parameter that is fitted starts from a value above 0");
+  if (start() <= 0) throw InputError(given->where, "a fitted parameter needs a starting value above 0");
   return {"params." + name, start.dimensions().size() == 1 ? *start.dimensions().begin() : Dimension::none,
           start()};
 }
 
-// The time of each phase, and what one rank had of the processor.
+// The time of each phase, and one rank's share of the processor's speed and memory bandwidth.
 struct Profile {
   std::map<std::string, Seconds> phases;
   int ranks;
@@ -97,7 +97,8 @@ Calibration fit_to_runs(const Scenario& scenario, const std::vector<RunsOn>& run
   };
   const auto problem = problem_of(unknowns, residuals);
   const auto solution = problem.solve(problem.prior);
-  if (!solution.has_converged) throw ProgramFailure("the fit does not converge: its parameters keep moving");
+  if (!solution.has_converged)
+    throw ProgramFailure("the fit does not converge: its parameters keep changing");
   residuals(solution.x, -1);
   for (std::size_t at = 0; at < unknowns.size(); ++at)
     calibration.values.push_back(value_of(unknowns[at], solution.errors[at]));
@@ -109,20 +110,21 @@ Calibration fit_to_runs(const Scenario& scenario, const std::vector<RunsOn>& run
   return calibration;
 }
 
-// There a phase takes (1 - s) x the ratio of the speeds + s x that of the bandwidths of its time here.
+// For a memory-bound share s, the ratio of a phase's times on the two processors is (1 - s) times the ratio
+// of their speeds plus s times the ratio of their bandwidths.
 Calibration fit_to_recording(const Scenario& scenario, const std::string& other) {
   const auto here = profile_of(scenario.workload, scenario.overrides);
   const auto there = profile_of(other, {});
   const auto place = Location::whole_file(other);
   if (here.ranks != there.ranks)
-    throw InputError(
-        place, fmt::format("this run has {}, and the first {}", counted(there.ranks, "rank"), here.ranks));
+    throw InputError(place, fmt::format("this run has {}, but the first run has {}",
+                                        counted(there.ranks, "rank"), here.ranks));
   const double in_core = here.speed / there.speed;
   const double in_memory = here.bandwidth / there.bandwidth;
   if (std::abs(std::log(in_memory / in_core)) < 0.1)
     throw InputError(place,
-                     "the two processors have about the same memory bandwidth for their speed, so their "
-                     "times say nothing of it");
+                     "the two processors have about the same ratio of memory bandwidth to speed, so their "
+                     "times cannot determine the memory-bound share");
 
   Calibration calibration;
   const auto add = [&](const std::string& pattern, Seconds own, Seconds others) {
@@ -132,7 +134,7 @@ Calibration fit_to_recording(const Scenario& scenario, const std::string& other)
     const bool is_possible = share > -3 * error && share < 1 + 3 * error;
     calibration.values.push_back(
         {pattern, fmt::format("{:.2f}", std::clamp(share, 0.0, 1.0)), 0,
-         is_possible ? fmt::format("± {:.2f}", error) : fmt::format("its times ask for {:.2f}", share),
+         is_possible ? fmt::format("± {:.2f}", error) : fmt::format("its times imply {:.2f}", share),
          is_possible && error < widest_pinned});
   };
   Seconds all;
@@ -145,8 +147,8 @@ Calibration fit_to_recording(const Scenario& scenario, const std::string& other)
     if (time > all * 0.01) add(phase, time, found->second);
   }
   if (common.first <= all / 2)
-    throw InputError(place, "this run lacks the phases that take most of the first one's time",
-                     "are they of one program?");
+    throw InputError(place, "this run lacks the phases that take most of the first run's time",
+                     "check that both recordings are of the same program");
   add("*", common.first, common.second);
   return calibration;
 }
@@ -160,8 +162,8 @@ std::string to_workload(const Calibration& calibration, const std::string& base,
   std::string comments = fmt::format(
       "# Fitted to {} by forerun calibrate compute. Uncertainties are one standard deviation.\n", origin);
   for (const auto& value : calibration.values) {
-    comments +=
-        fmt::format("#   {}: {}{}\n", value.path, value.range(), value.is_pinned ? "" : ", not pinned down");
+    comments += fmt::format("#   {}: {}{}\n", value.path, value.range(),
+                            value.is_pinned ? "" : ", not determined by the data");
     if (calibration.rows.empty()) {
       shares.children.emplace_back(Node::scalar(value.text)).key = value.path;
     } else {

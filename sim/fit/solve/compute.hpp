@@ -1,4 +1,4 @@
-// Finds how far a program's compute is bound by memory, from runs on processors that differ.
+// Fits the memory-bound share of a program's compute time, from runs on different processors.
 #pragma once
 
 #include "fit/solve/calibration.hpp"
@@ -10,15 +10,17 @@ struct RunsOn {
   Measurements rows;  // whole runs; the workload that they name is ignored
 };
 
-// One share for all phases, and these of the workload's `params`. The scenario has no platform.
+// Fits one share for all phases, and the workload's parameters that `params` names. The scenario has no
+// platform.
 Calibration fit_to_runs(const Scenario& scenario, const std::vector<RunsOn>& runs,
                         const std::vector<std::string>& params,
                         const std::function<void(int simulations)>& on_progress);
 
-// A share for each phase, from a second recording of the same run. Both workloads describe their processors.
+// Fits one share per phase, from a second recording of the same run. Both workloads must describe their
+// processors.
 Calibration fit_to_recording(const Scenario& scenario, const std::string& other);
 
-// A workload that extends `base`.
+// Returns the YAML of a workload that extends `base`.
 std::string to_workload(const Calibration& calibration, const std::string& base,
                         const std::vector<Override>& overrides, const std::string& origin);
 

@@ -15,21 +15,23 @@ namespace {
 
 constexpr double confidence = 0.9;
 
-// With hardly more rows than parameters, the fit's own errors say nothing of others.
+// With hardly more rows than parameters, the residuals say nothing about the errors of other predictions.
 constexpr std::size_t fewest_spare_rows = 3;
 
-// For rows of too few node counts to show it: the median of the four clusters in results/measured.
+// This drift is used when the rows have too few node counts to show it. It is the median of the four clusters
+// in results/measured.
 constexpr double usual_drift = 0.6;
 
-// The most that a platform may state.
+// This is the largest drift that a platform file accepts.
 constexpr double most_drift = 100;
 
 double log_error(const Comparison& one) {
   return std::log1p(one.error());
 }
 
-// A new error exceeds the k-th of n earlier ones with a chance of 1 - k / (n + 1). Those of a fit are smaller
-// than new ones, by what it was free to choose.
+// Returns the half-width of the interval, as a logarithm. A new error exceeds the k-th smallest of n earlier
+// errors with probability 1 - k / (n + 1). The residuals of a fit underestimate new errors, so they are
+// scaled up for the degrees of freedom.
 double width_of(std::span<const Comparison> rows, std::size_t freedoms) {
   constexpr double least = 0.02;
   std::vector<double> sizes;
@@ -39,8 +41,9 @@ double width_of(std::span<const Comparison> rows, std::size_t freedoms) {
   return std::max(least, quantile(sizes, std::min(1.0, confidence * (count + 1) / count)) * optimism);
 }
 
-// The error of one benchmark is taken to wander as the nodes double, as it did among those that were
-// measured. The first step, on to the network, is of another kind.
+// The error of a benchmark is modelled as a random walk over doublings of the node count, with the step size
+// seen in the measurements. The step from one node to the network is excluded, because it is of a different
+// kind.
 std::optional<double> drift_of(std::span<const Comparison> rows) {
   std::map<std::tuple<std::string, double, int>, std::map<int, double>> series;
   for (const auto& one : rows) {
@@ -58,8 +61,8 @@ std::optional<double> drift_of(std::span<const Comparison> rows) {
   return steps.empty() ? std::nullopt : std::optional(quantile(steps, confidence));
 }
 
-// The kind of operation that a row measures, by the name that a run's activity has for it. Empty if it has
-// none.
+// Returns the kind of operation that a row measures, under the name that a run's activity uses, or an empty
+// string.
 std::string operation_of(const Measurement& row) {
   const auto& name = row.benchmark;
   const auto has = [&](std::string_view word) { return name.find(word) != std::string::npos; };
@@ -89,7 +92,7 @@ void add_measured(std::map<std::string, MeasuredRange>& ranges, const Measuremen
   const auto* files = file_benchmark_of(row);
   const bool has_size = files != nullptr ? files->kind == FileBenchmark::Kind::calls
                                          : !is_of_cuda(row) || operation.ends_with("copies");
-  // OSU's size for a reduce-scatter is the whole vector, and a run's is one rank's block.
+  // OSU's size for a reduce-scatter is the whole vector, whereas a run's size is one rank's block.
   const double blocks = operation.starts_with("mpi.reduce_scatter") ? row.ranks.value_or(1) : 1;
   if (has_size && row.bytes) range.bytes.add(Bytes(std::ceil(row.bytes->value() / blocks)));
   if (is_of_cuda(row) || !row.nodes) return;
@@ -108,7 +111,8 @@ Node calibration_section(std::span<const Comparison> all, std::size_t all_freedo
   const auto put = [&](std::string_view key, const std::string& text) {
     section.set(key, Node::scalar(text));
   };
-  // New rows do not show that what was measured before has got any better.
+  // An error never falls below that of the earlier calibration, because new rows do not show that the earlier
+  // rows fit any better.
   const auto earlier = base.calibrated().value_or(Calibrated());
   const auto put_error = [&](const std::string& part, std::span<const Comparison> some, std::size_t chosen) {
     const auto before = earlier.errors.find(part);

@@ -1,4 +1,5 @@
-// What a fit's own errors say of those to come: the `calibration` section of the platform that it writes.
+// Estimates future prediction errors from the residuals of a fit, for the fitted platform's `calibration`
+// section.
 #pragma once
 
 #include "fit/validate/validation.hpp"
@@ -7,7 +8,8 @@
 
 namespace forerun::fit {
 
-// `freedoms` counts what was chosen to suit the rows. What `base` was measured on still counts as measured.
+// `degrees_of_freedom` counts the values that were fitted to the rows. The measured ranges of `base` are
+// kept.
 Node calibration_section(std::span<const Comparison> rows, std::size_t freedoms, const Platform& base);
 
 // Widens the range of the kind of operation that the row measures.

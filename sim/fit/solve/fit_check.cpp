@@ -49,7 +49,7 @@ void require_plausible_fit(const Calibration& calibration, const Platform& base)
   const auto missed =
       std::ranges::count_if(rows, [](const Comparison& one) { return factor_of(one) > worst_factor; });
   if (10 * missed < std::ssize(rows) && !has_useless_interval(calibration)) return;
-  std::string message = "the fit misses its own measurements, so nothing is written";
+  std::string message = "the fit does not reproduce its own measurements, so nothing is written";
   for (const auto& one : std::span(rows).first(std::min(rows.size(), most_named)))
     message += fmt::format("\n  {} ({}): measured {}, fitted {}", one.row.name(), to_string(one.row.where),
                            to_string(one.row.time), to_string(one.estimate.time.value()));

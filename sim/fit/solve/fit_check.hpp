@@ -1,4 +1,4 @@
-// Refuses a fit that cannot reproduce the measurements that it was given.
+// Rejects a fit that cannot reproduce its own measurements.
 #pragma once
 
 #include "fit/solve/calibration.hpp"

@@ -60,11 +60,11 @@ LeastSquares::Solution LeastSquares::solve(Vector start) const {
     VectorXd gradient =
         slopes.transpose() * weights.cwiseProduct(now) + belief * (to_eigen(best.x) - to_eigen(prior));
     MatrixXd curvature = information + belief * MatrixXd::Identity(size, size);
-    for (int at = 0; at < size; ++at) {  // one that presses against its bound stays out of the step
+    for (int at = 0; at < size; ++at) {  // A parameter that pushes against its bound is left out of the step.
       if (best.x[at] >= upper_bounds[at] && gradient[at] < 0) curvature(at, at) = 1e12;
     }
 
-    // It has converged when no step gains much any more.
+    // The fit has converged when no step reduces the cost noticeably.
     const double before = cost(best.x, best.residuals);
     best.has_converged = true;
     for (int attempt = 0; attempt < 6; ++attempt, damping *= 10) {
@@ -80,7 +80,7 @@ LeastSquares::Solution LeastSquares::solve(Vector start) const {
     }
   }
 
-  // The residuals say how large the noise is, whatever their weights assumed.
+  // The noise is estimated from the residuals, whatever their weights assumed.
   const double freedom =
       std::max<double>(static_cast<double>(best.residuals.size()) - static_cast<double>(size), 1);
   const double variance = std::max(2 * loss_of(best.residuals) / freedom, freedom < 3 ? 1 : 0.01);

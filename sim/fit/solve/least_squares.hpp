@@ -1,5 +1,6 @@
-// Levenberg and Marquardt's method, for residuals that are costly and have no derivatives. Large residuals
-// count by Huber's loss, so that a few points that the model cannot explain do not decide the rest.
+// The Levenberg-Marquardt method, for residuals that are expensive and have no analytic derivatives. Large
+// residuals are weighted by the Huber loss, so that a few points that the model cannot explain do not
+// dominate the fit.
 #pragma once
 
 #include <functional>
@@ -10,11 +11,12 @@ namespace forerun::fit {
 struct LeastSquares {
   using Vector = std::vector<double>;
 
-  // The residuals at `x`. `varied` is the one coordinate that differs from the latest accepted point, or -1.
+  // Returns the residuals at `x`. `varied` is the one coordinate that differs from the latest accepted point,
+  // or -1.
   std::function<Vector(const Vector& x, int varied)> residuals;
 
-  // What is believed without data, and its standard deviation. It keeps what the data leaves open in its
-  // place.
+  // The prior mean and standard deviation. The prior keeps parameters that the data does not determine at
+  // their initial values.
   Vector prior;
   double prior_width = 1;
   Vector upper_bounds;
@@ -28,11 +30,11 @@ struct LeastSquares {
 
   Solution solve(Vector start) const;
 
-  // The loss, with that of straying from the prior.
+  // Returns the loss of the residuals plus the penalty for the distance from the prior.
   double cost(const Vector& x, const Vector& at_x) const;
 };
 
-// Half the sum of squares, as far as Huber's loss is that.
+// Returns the Huber loss, which is half the sum of squares for small residuals.
 double loss_of(const std::vector<double>& residuals);
 
 }  // namespace forerun::fit

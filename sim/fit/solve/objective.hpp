@@ -1,4 +1,5 @@
-// How far a platform's predictions are from rows, as a fit changes it.
+// The objective of a fit: the residuals between a platform's predictions and the measured rows, as parameters
+// change.
 #pragma once
 
 #include <map>
@@ -7,30 +8,30 @@
 
 namespace forerun::fit {
 
-// A gain in loss of about two standard deviations.
+// A reduction of the loss by this much corresponds to about two standard deviations.
 constexpr double telling = 2;
 
-// What noise and the model's own error allow. A residual is the logarithm of a prediction over its
-// measurement, in units of this.
+// Returns the relative error that measurement noise and model error can explain. A residual is log(prediction
+// / measurement) divided by this tolerance.
 double tolerance_of(const Measurement& row);
 
 class Objective {
  public:
   using Filter = std::function<bool(const Measurement&)>;
 
-  // Throws InputError from any call in which a row cannot run.
+  // Any later call throws InputError if a row cannot run.
   Objective(const Scenario& base, const Measurements& rows,
             const std::function<void(int simulations)>& on_progress);
 
   const Measurements& rows() const { return rows_; }
 
-  // A null value takes the change back.
+  // A null value removes the change.
   void set(const std::string& path, const Node& value);
   Node get(const std::string& path) const { return changes_.contains(path) ? changes_.at(path) : Node(); }
 
   std::vector<Estimate> estimates(std::span<const Measurement* const> rows);
 
-  // Of all rows; those that are not `wanted` keep their values in `known`.
+  // Returns the residuals of all rows. Rows that are not `wanted` keep their values from `known`.
   std::vector<double> residuals(const Filter& wanted = {}, std::vector<double> known = {});
 
  private:

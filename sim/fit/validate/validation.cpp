@@ -19,19 +19,23 @@
 namespace forerun::fit {
 namespace {
 
-constexpr Parameter<std::string> platform{"platform", required, "A file or a shipped name"};
-constexpr Parameter<Node> tables{"tables", required, "Measurement tables or logs"};
-constexpr Parameter<std::string> machine{"machine", no_default, "Picks the rows of one"};
-constexpr Parameter<double> median_limit{"limits.median", no_default, "On the median error, as a fraction",
+constexpr Parameter<std::string> platform{"platform", required,
+                                          "Platform to validate: a file or a shipped name"};
+constexpr Parameter<Node> tables{"tables", required, "Measurement tables or benchmark logs"};
+constexpr Parameter<std::string> machine{
+    "machine", no_default, "Name of the machine whose rows are used, if the tables cover several machines"};
+constexpr Parameter<double> median_limit{"limits.median", no_default, "Maximum median error, as a fraction",
                                          Range{0, 2}};
-constexpr Parameter<double> p90_limit{"limits.p90", no_default, "On the 90th percentile of the errors",
-                                      Range{0, 2}};
-constexpr Parameter<double> worst_limit{"limits.worst", no_default, "On the largest error", Range{0, 2}};
+constexpr Parameter<double> p90_limit{"limits.p90", no_default,
+                                      "Maximum 90th percentile of the errors, as a fraction", Range{0, 2}};
+constexpr Parameter<double> worst_limit{"limits.worst", no_default, "Maximum error of any row, as a fraction",
+                                        Range{0, 2}};
 
 constexpr Parameter<double> least_coverage{
-    "limits.coverage", no_default, "The least part of the points that their intervals hold", Range{0, 1}};
+    "limits.coverage", no_default,
+    "Minimum fraction of the measurements that lie within their predicted intervals", Range{0, 1}};
 
-// Less than this between two measurements may be noise, even where they state no spread.
+// A relative difference below this value may be noise, even if the measurements state no spread.
 constexpr double least_noise = 0.02;
 
 double noise_of(const Measurement& row) {
@@ -45,7 +49,7 @@ bool was_fitted_to_its_workload(const Measurement& row) {
     const Node* fitted = tree.find("fitted_rows");
     return fitted != nullptr && fitted->text.find(row.fingerprint_of_run()) != std::string::npos;
   } catch (const InputError&) {
-    return false;  // the row fails when it is run
+    return false;  // The row will fail when it is simulated.
   }
 }
 
@@ -69,14 +73,14 @@ std::vector<std::string> failures_of(const Case& asked, const Accuracy& accuracy
   const auto hold = [&](const char* what, double error, std::optional<double> limit) {
     if (limit && error > *limit)
       failures.push_back(
-          fmt::format("the {} is {:.1f}%, and its limit {:g}%", what, 100 * error, 100 * *limit));
+          fmt::format("the {} is {:.1f}%, and its limit is {:g}%", what, 100 * error, 100 * *limit));
   };
   hold("median error", accuracy.median_error, asked.median_limit);
   hold("90th percentile of the errors", accuracy.p90_error, asked.p90_limit);
   hold("worst error", accuracy.worst_error, asked.worst_limit);
   if (const auto least = asked.least_coverage;
       least && static_cast<double>(accuracy.covered) < *least * static_cast<double>(accuracy.points))
-    failures.push_back(fmt::format("the intervals hold {} of {} points, and their limit is {:g}%",
+    failures.push_back(fmt::format("the intervals contain {} of {} points, and at least {:g}% are required",
                                    accuracy.covered, accuracy.points, 100 * *least));
   return failures;
 }
@@ -85,7 +89,7 @@ std::vector<std::string> failures_of(const Case& asked, const Accuracy& accuracy
 
 const Schema case_schema{"case",
                          "cases.NAME",
-                         "One of the cases in a file for validate",
+                         "One case in a file for forerun validate",
                          {platform, tables, machine, median_limit, p90_limit, worst_limit, least_coverage}};
 
 std::vector<Case> read_cases(const std::string& name) {
@@ -134,7 +138,7 @@ std::string failure_of(const Comparison& comparison) {
   if (comparison.status() == Comparison::Status::failed)
     return "it could not run: " + comparison.estimate.failure;
   if (comparison.status() != Comparison::Status::over_limit) return {};
-  return fmt::format("its error is {:+.1f}%, and its limit {:g}%", 100 * comparison.error(),
+  return fmt::format("its error is {:+.1f}%, and its limit is {:g}%", 100 * comparison.error(),
                      100 * comparison.row.limit.value());
 }
 
@@ -183,7 +187,8 @@ std::vector<std::string> Validation::failures() const {
 
 Validation validate(const std::vector<Case>& cases, const ValidationOptions& options) {
   Validation validation;
-  std::vector<Measurements> measured;  // all are read first, so that a faulty table costs no wait
+  // All tables are read first, so that a faulty table is reported at once.
+  std::vector<Measurements> measured;
   measured.reserve(cases.size());
   std::vector<std::string> faults(cases.size());
   for (const auto& asked : cases) {
@@ -215,7 +220,7 @@ Validation validate(const std::vector<Case>& cases, const ValidationOptions& opt
   return validation;
 }
 
-// Of several days in the baseline, the latest stands for a row.
+// If the baseline has several dates for a row, the latest date is used.
 void add_baseline(Validation& validation, const std::filesystem::path& file) {
   std::map<std::pair<std::string, std::string>, std::pair<std::string, Comparison::Earlier>> earlier;
   const bool has_cases = validation.cases.size() > 1;

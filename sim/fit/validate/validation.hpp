@@ -1,4 +1,4 @@
-// Holds predictions to measurements.
+// Compares predictions with measurements, and checks the errors against limits.
 #pragma once
 
 #include "fit/benchmarks/predictor.hpp"
@@ -6,7 +6,7 @@
 
 namespace forerun::fit {
 
-// A platform, and what was measured on it.
+// A platform, with the measurements that were taken on it.
 struct Case {
   std::string name;
   std::string platform;
@@ -16,7 +16,7 @@ struct Case {
   std::optional<double> p90_limit;
   std::optional<double> least_coverage;
   std::optional<double> worst_limit;
-  bool is_of_a_list = false;  // then a faulty table fails the case, and the others still run
+  bool is_of_a_list = false;  // If so, a faulty table fails only this case.
 };
 
 // `name` is a YAML file of cases, or empty for the shipped ones.
@@ -38,10 +38,11 @@ struct Comparison {
   Status status() const;
   bool is_scored() const { return estimate.time && !row.is_fitted; }
 
-  // As a part of the measured time; positive when the prediction is too slow.
+  // Returns the error as a fraction of the measured time. The error is positive if the predicted time is too
+  // long.
   double error() const { return estimate.time.value() / row.time - 1; }
 
-  // Since the baseline: "prediction", "measurement", "both" or "neither". Empty without one.
+  // Returns which times have changed since the baseline.
   std::string_view moved() const;
 };
 
@@ -53,13 +54,15 @@ struct Accuracy {
   double median_error = 0;
   double p90_error = 0;
   double worst_error = 0;
-  double bias = 0;  // the median, with its sign
+  double bias = 0;  // the median of the signed errors
 
-  // Pairs of rows of one program on different designs, whose measured times clearly differ.
+  // These fields count the pairs of rows of one program on different designs whose measured times clearly
+  // differ, and those pairs that are predicted in the right order.
   std::size_t pairs = 0;
   std::size_t pairs_in_order = 0;
 
-  // The points that have an interval, those whose measurement lies in it, and those beyond the calibration.
+  // These fields count the points that have an interval, the points whose measurement is in the interval, and
+  // the points outside the calibrated range.
   std::size_t intervals = 0;
   std::size_t covered = 0;
   std::size_t outside = 0;
@@ -69,30 +72,30 @@ struct Validation {
   struct Part {
     Case asked;
     Accuracy accuracy;
-    std::vector<std::string> failures;  // besides those of its rows
+    std::vector<std::string> failures;  // not including the failures of single rows
   };
 
   std::vector<Part> cases;
   std::vector<Comparison> rows;
   std::vector<std::string> warnings;
 
-  // Of cases and of rows, each with its name.
+  // Returns the failures of cases and of rows, each with its name.
   std::vector<std::string> failures() const;
 };
 
 struct ValidationOptions {
   Scenario scenario;  // without a platform or a workload
   JobSize job;
-  std::optional<double> row_limit;  // for rows without their own
+  std::optional<double> row_limit;  // for rows without their own limit
   std::function<void(std::size_t done, std::size_t all)> on_progress = [](std::size_t, std::size_t) {};
 };
 
 Validation validate(const std::vector<Case>& cases, const ValidationOptions& options);
 
-// Takes the rows of an earlier `validate --json` for a baseline.
+// Reads the output of an earlier `validate --json` as the baseline.
 void add_baseline(Validation& validation, const std::filesystem::path& file);
 
-// Why a row fails; empty if it does not.
+// Returns the reason why a row fails, or an empty string.
 std::string failure_of(const Comparison& comparison);
 
 extern const Schema case_schema;

@@ -23,17 +23,16 @@ void add_sizes(std::vector<std::string>& cautions, const study::Study& study,
                                  *ranks.rbegin()));
   }
   if (uneven.empty()) return;
-  cautions.push_back(
-      "Every run counts as the same work, and " + listed(uneven) +
-      ". If its problem grows with the ranks, the smallest run looks best: give the application "
-      "work: ranks. If not, work: 1 says so.");
+  cautions.push_back("Every run counts as the same amount of work, but " + listed(uneven) +
+                     ". If the problem grows with the ranks, the smallest run looks best; in that case set "
+                     "work: ranks for the application. If the problem size is fixed, set work: 1.");
 }
 
 void add_speeds(std::vector<std::string>& cautions, const study::Study& study,
                 const study::Findings& findings, const study::Row& best) {
   if (const double gain = study::mean_improvement(best, study); study.reference && gain < 0.999)
-    cautions.push_back(
-        fmt::format("The best design is slower than the reference: it achieves {:.3g} times as much.", gain));
+    cautions.push_back(fmt::format(
+        "The best design is slower than the reference: its relative performance is {:.3g}.", gain));
   const auto is_faster = [&](const study::Row& row) {
     return row.status != study::Status::ok || &row == &best || row.time < best.time * 0.99;
   };
@@ -53,20 +52,20 @@ void add_bases(std::vector<std::string>& cautions, const study::Study& study,
     });
   };
   if (first(true) != findings.rows.end() && first(false) != findings.rows.end())
-    cautions.push_back(
-        fmt::format("Calibrated designs ({}) are compared with datasheet ones ({}), which usually look "
-                    "faster than they are. Give those efficiencies_of a calibrated platform.",
-                    name_of(study, first(true)->point), name_of(study, first(false)->point)));
+    cautions.push_back(fmt::format(
+        "Calibrated designs ({}) are compared with datasheet designs ({}), which usually look faster than "
+        "they are. Set efficiencies_of to a calibrated platform for the datasheet designs.",
+        name_of(study, first(true)->point), name_of(study, first(false)->point)));
   for (const auto& anchor : findings.anchors) {
     if (anchor.is_offers_own && anchor.stated < anchor.predicted * 0.8)
-      cautions.push_back(
-          fmt::format("{} promises {} for {}, far less than the predicted {}. The ranking takes its word.",
-                      name_of(study, anchor.point), to_string(anchor.stated),
-                      study.applications[anchor.application].name, to_string(anchor.predicted)));
+      cautions.push_back(fmt::format(
+          "{} promises {} for {}, far less than the predicted {}. The ranking uses the promised time.",
+          name_of(study, anchor.point), to_string(anchor.stated), study.applications[anchor.application].name,
+          to_string(anchor.predicted)));
   }
 }
 
-// These did not decide the winner, and yet the scores are not to be trusted.
+// Warns of unmodelled differences that do not change the winner but make the margins unreliable.
 void add_unmodelled(std::vector<std::string>& cautions, const study::Study& study,
                     const study::Findings& findings, const study::Row& best) {
   constexpr double telling = 0.02;
@@ -98,7 +97,7 @@ std::vector<std::string> cautions_about(const study::Study& study, const study::
   };
   if (!study.reference && std::ranges::any_of(study.applications, has_minimum))
     cautions.emplace_back(
-        "The study has no reference, so each minimum is held against the first design that ran.");
+        "The study has no reference, so each minimum is measured against the first design that ran.");
   return cautions;
 }
 

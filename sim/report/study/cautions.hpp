@@ -1,4 +1,4 @@
-// Signs that a study does not ask what its author meant it to.
+// Warns of signs that a study does not ask the question that its author intended.
 #pragma once
 
 #include "study/run/sweep.hpp"

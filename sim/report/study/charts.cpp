@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::size_t most_dots = 1500;
 
-// What a chart measures designs by.
+// The quantity that a chart plots: the time or the score.
 struct Measure {
   bool is_time;
 
@@ -31,7 +31,7 @@ bool is_charted(const study::Row& row) {
   return row.score && !row.point.is_reference;
 }
 
-// Of a large study, an even sample with the best and the front.
+// A large study is sampled evenly, but the best design and the Pareto front are always included.
 std::vector<Chart::Series> design_dots(const study::Study& study, const study::Findings& findings,
                                        Measure measure,
                                        const std::function<double(const study::Row&)>& x_of) {
@@ -128,7 +128,7 @@ std::vector<Chart> breakdown_charts(const study::Study& study, const study::Find
   std::vector<Chart> charts;
   for (std::size_t application = 0; application < study.applications.size(); ++application) {
     Chart chart{
-        Chart::Kind::stacked_bars, study.applications[application].name, "", "The mean rank's time", "", "s"};
+        Chart::Kind::stacked_bars, study.applications[application].name, "", "Mean time per rank", "", "s"};
     for (const auto at : rows) chart.labels.push_back(name_of(study, findings.rows[at].point));
     for (const auto category : Breakdown::categories) {
       Chart::Series series{title_of(category), std::string(name_of(category))};
@@ -148,9 +148,9 @@ std::vector<Chart> sensitivity_charts(const study::Study& study, const study::Fi
   std::vector<Chart> charts;
   if (findings.effects.size() > 1) {
     Chart chart{Chart::Kind::bars,
-                "Of what was varied, with all else equal",
+                "Effect of each swept parameter, with the others fixed",
                 "",
-                "The highest over the lowest, typically",
+                "Typical spread from lowest to highest",
                 "",
                 "%"};
     chart.series = {{"Time"}, {"Score"}};
@@ -162,7 +162,12 @@ std::vector<Chart> sensitivity_charts(const study::Study& study, const study::Fi
     charts.push_back(std::move(chart));
   }
   if (!findings.sensitivities.empty()) {
-    Chart chart{Chart::Kind::bars, "Of the best design's own figures", "", "Change in time", "", "%"};
+    Chart chart{Chart::Kind::bars,
+                "Effect of halving and doubling the best design's parameters",
+                "",
+                "Change in time",
+                "",
+                "%"};
     chart.series = {{"Halved"}, {"Doubled"}};
     for (const auto& [path, halved, doubled] : findings.sensitivities) {
       if (chart.labels.size() == most_bars) break;
@@ -177,7 +182,7 @@ std::vector<Chart> sensitivity_charts(const study::Study& study, const study::Fi
 
 Table heat_map(const study::Study& study, const study::Findings& findings, std::size_t down,
                std::size_t across) {
-  constexpr std::size_t most_cells = 12;  // along one side; more values share cells
+  constexpr std::size_t most_cells = 12;  // per side; further values share cells
   const Measure measure{goes_by_time(study, findings)};
   const auto stride = [&](std::size_t axis) { return divide_up(study.axes[axis].steps.size(), most_cells); };
   const auto labels = [&](std::size_t at) {

@@ -1,4 +1,4 @@
-// A study's findings, for each kind of reader.
+// Formats the results of a study for the terminal, as HTML, as CSV and as JSON.
 #pragma once
 
 #include <string>
@@ -7,13 +7,13 @@
 
 namespace forerun::report {
 
-// Every design that would run, before any has.
+// Lists every design that would run, for --dry-run.
 std::string plan_to_text(const study::Study& study, const study::Findings& findings);
 
 std::string to_text(const study::Study& study, const study::Findings& findings, bool in_colour);
 std::string to_page(const study::Study& study, const study::Findings& findings);
 
-// Both in base units. Fields are only ever added.
+// The CSV and the JSON use base units. Fields may be added, but never renamed or removed.
 std::string to_csv(const study::Study& study, const study::Findings& findings);
 std::string to_json(const study::Study& study, const study::Findings& findings);
 

@@ -43,7 +43,7 @@ class Reasoner {
       add_cautions();
     } else {
       reasoning_.is_in_doubt = true;
-      reasoning_.headline = verdict_.reference ? "No design keeps to the limits"
+      reasoning_.headline = verdict_.reference ? "No design meets the limits"
                             : study_.reference ? "No verdict: the reference did not run"
                                                : "No verdict: no design ran";
       add_cautions();
@@ -51,7 +51,7 @@ class Reasoner {
     add("Excluded", excluded());
     add("Not run", not_run());
     if (study_.search)
-      add("Search", "Only the designs that the search chose have run, so a better one may exist.");
+      add("Search", "Only the designs that the search chose were simulated, so a better design may exist.");
     add("Basis", basis());
     return reasoning_;
   }
@@ -68,7 +68,7 @@ class Reasoner {
     }
   }
 
-  // A name with commas in it is set off from the sentence around it.
+  // A name that contains commas is put in brackets, to separate it from the sentence.
   std::string name(const study::Row& row) const {
     const auto text = name_of(study_, row.point);
     return study_.axes.size() > (study_.has_offers() ? 1U : 0U) && !row.point.is_reference ? "[" + text + "]"
@@ -83,21 +83,22 @@ class Reasoner {
 
   std::string headline() const {
     const auto best = name_of(study_, best_->point);
-    if (!verdict_.too_close.empty()) return "Too close to call. The best on paper: " + best;
+    if (!verdict_.too_close.empty()) return "Too close to call. Highest score: " + best;
     return (verdict_.other_winners.empty() ? "Best design: " : "Best by this study's formula: ") + best;
   }
 
   std::string why() const {
     const study::Row& reference = row(verdict_.reference.value());
-    std::string text = goes_by_time(study_, findings_) ? "It takes " + to_string(best_->time)
-                                                       : fmt::format("It scores {:.3g}", score(*best_));
+    std::string text = goes_by_time(study_, findings_)
+                           ? "The best design takes " + to_string(best_->time)
+                           : fmt::format("The best design scores {:.3g}", score(*best_));
     std::vector<std::string> limits;
     if (best_->cost)
       limits.push_back("costs " + study::money(*best_->cost, study_) +
-                       (study_.budget ? " of a budget of " + study::money(*study_.budget, study_) : ""));
+                       (study_.budget ? " (budget " + study::money(*study_.budget, study_) : ""));
     if (best_->power)
       limits.push_back("draws " + to_string(*best_->power) +
-                       (study_.power_cap ? " of a cap of " + to_string(*study_.power_cap) : ""));
+                       (study_.power_cap ? " (cap " + to_string(*study_.power_cap) : ""));
     limits.insert(limits.begin(), text);
     text = listed(limits) + ".";
     if (&reference == best_)
@@ -116,18 +117,18 @@ class Reasoner {
     };
     const auto most = std::ranges::max(Breakdown::categories, {}, saved);
     if (saved(most) < reference.time * 0.02 || best_->time >= reference.time) return text;
-    return text + fmt::format(" {} shrank the most{}, from {} to {}.", title_of(most),
-                              findings_.scores_throughput ? " in a lone run" : "",
+    return text + fmt::format(" The largest saving{1} is in {0}, from {2} to {3}.", title_of(most),
+                              findings_.scores_throughput ? " for a run alone" : "",
                               to_string(reference.breakdown[most]), to_string(best_->breakdown[most]));
   }
 
   std::string why_undecided(const study::Verdict::Undecided& doubt) const {
-    return fmt::format("{} and {} could change places, because {}. That concerns {} of the time of {}.",
+    return fmt::format("{} and {} could change places, because {}. This affects {} of the time of {}.",
                        name(row(doubt.leader)), name(row(doubt.rival)), doubt.cause.reason,
                        percent(doubt.cause.share).text, study_.applications[doubt.cause.application].name);
   }
 
-  // Of the application that takes most of the mix's time.
+  // Describes the bottleneck of the application that takes the largest part of the mix's time.
   std::string limit() const {
     std::size_t longest = 0;
     const auto time = [&](std::size_t at) {
@@ -139,20 +140,21 @@ class Reasoner {
       if (time(at) > time(longest)) longest = at;
     }
     const auto& own = best_->applications[longest];
-    const auto subject =
-        study_.applications.size() > 1 ? study_.applications[longest].name + ", which takes longest," : "it";
-    return findings_.scores_throughput
-               ? fmt::format("With the machine full, {} is limited by {}.", subject, own.cause_when_full)
-               : fmt::format("On that design, {} is limited by {}.", subject, own.mean.cause);
+    const auto subject = study_.applications.size() > 1
+                             ? study_.applications[longest].name + ", the longest application,"
+                             : "it";
+    return findings_.scores_throughput ? fmt::format("With the machine full, the bottleneck of {} is {}.",
+                                                     subject, own.cause_when_full)
+                                       : fmt::format("The bottleneck of {} is {}.", subject, own.mean.cause);
   }
 
   std::string interval() const {
     if (!best_->interval) return {};
     return fmt::format(
-        "Its time lies from {} to {}, and so its score from {:.3g} to {:.3g}.{}",
+        "The best design's time is between {} and {}, so its score is between {:.3g} and {:.3g}.{}",
         to_string(best_->interval->low), to_string(best_->interval->high), best_->lowest_score,
         best_->highest_score,
-        best_->is_calibrated ? "" : " That range leaves out the error of the platform's model.");
+        best_->is_calibrated ? "" : " This range does not include the error of the platform model.");
   }
 
   std::string anchors() const {
@@ -187,11 +189,11 @@ class Reasoner {
                          : ", and costs " + study::money(*rival.cost - *best_->cost, study_) + " more.");
     }
     return text + fmt::format(" and costs {} less{}.", study::money(*best_->cost - *rival.cost, study_),
-                              others > 1 ? ": of these it is the cheapest" : "");
+                              others > 1 ? ", which makes it the cheapest of them" : "");
   }
 
   std::string runner_up() const {
-    if (!verdict_.runner_up) return study_.axes.empty() ? "" : "No other design ran and keeps to the limits.";
+    if (!verdict_.runner_up) return study_.axes.empty() ? "" : "No other design ran and meets the limits.";
     const study::Row& second = row(*verdict_.runner_up);
     const auto text = fmt::format("{} scores {} less", name(second), behind(second));
     const bool is_named = !verdict_.too_close.empty() && verdict_.too_close.front() == verdict_.runner_up;
@@ -203,8 +205,8 @@ class Reasoner {
     if (verdict_.score_counts_cost) return stated + "It would win at a price below " + price + ".";
     return stated +
            (*second.cost < *verdict_.break_even
-                ? "On score for the money it beats the best design, up to a price of " + price + "."
-                : "On score for the money it would beat the best design at a price below " + price + ".");
+                ? "On score per cost, it beats the best design up to a price of " + price + "."
+                : "On score per cost, it would beat the best design at a price below " + price + ".");
   }
 
   std::string value() const {
@@ -212,7 +214,7 @@ class Reasoner {
         verdict_.best_value == verdict_.runner_up || !best_->cost)
       return {};
     const study::Row& thrifty = row(*verdict_.best_value);
-    return fmt::format("{} gives the most for the money: {} of the best score for {} of its cost.",
+    return fmt::format("{} has the highest score per cost: {} of the best design's score for {} of its cost.",
                        name(thrifty), percent(score(thrifty) / score(*best_)).text,
                        percent(thrifty.cost.value_or(0) / *best_->cost).text);
   }
@@ -238,17 +240,19 @@ class Reasoner {
     std::string text;
     if (findings_.effects.size() > 1) {
       const auto& [axis, on_time, on_score] = findings_.effects.front();
-      text = fmt::format("Of all that was varied, {} moves the time most: by {}. ",
+      text = fmt::format("Of the swept parameters, {} changes the time most, by {}. ",
                          name_of(study_, study_.axes[axis]), times(on_time).text);
     }
     if (!findings_.sensitivities.empty()) {
       const auto& most = findings_.sensitivities.front();
-      text += fmt::format("The best design's time is most sensitive to {}: by {} from half to double.",
-                          most.path, times(most.swing()).text);
+      text += fmt::format(
+          "The best design's time is most sensitive to {}: it changes by {} between half and double the "
+          "value.",
+          most.path, times(most.swing()).text);
     }
     if (text.empty() || !findings_.scores_throughput) return std::string(trimmed(text));
     return std::string(trimmed(text)) +
-           " That is for applications that run alone, not with the machine full.";
+           " This applies to applications that run alone, not with the machine full.";
   }
 
   std::string excluded() const {
@@ -269,18 +273,18 @@ class Reasoner {
     const auto cut_short =
         count_designs(findings_, [](const study::Row& row) { return row.status >= study::Status::failed; });
     return fmt::format(
-        "{}{}: {}{}{}", missing > 1 ? counted(missing, "design") + ", the first of them " : "", name(*first),
-        first->reason, first->reason.ends_with('.') ? "" : ".",
+        "{}{}: {}{}{}", missing > 1 ? counted(missing, "design") + ", the first of which is " : "",
+        name(*first), first->reason, first->reason.ends_with('.') ? "" : ".",
         cut_short > 0 && best_ != nullptr
             ? fmt::format(" {} that did not finish might have won.", counted(cut_short, "design"))
             : "");
   }
 
-  // What the models leave out may be just what the study is about.
+  // Lists the effects that the models leave out, because they may be exactly what the study is about.
   std::string basis() const {
     constexpr std::string_view omission = "Not modelled: ";
     if (best_ == nullptr) return {};
-    std::string text = "These are predictions, only as good as their inputs.";
+    std::string text = "These are predictions, and are only as accurate as their inputs.";
     std::vector<std::string> omitted;
     for (const auto& [note, designs] : findings_.notes) {
       if (note.starts_with(omission))
@@ -315,22 +319,21 @@ void add_scoring(std::vector<std::string>& lines, const study::Study& study,
   }
   if (mix.size() > 1)
     lines.push_back("The mix is " + listed(mix) +
-                    ". A design's time is the sum of their times, each multiplied by its weight.");
+                    ". A design's time is the weighted sum of the applications' times.");
   lines.push_back(
       fmt::format("Scores within {} of each other are too close to call. That margin is {}, not a measured "
                   "error of the models.",
                   percent(study.uncertainty).text,
-                  study.tree.find("uncertainty") != nullptr ? "the study's own" : "a default estimate"));
+                  study.tree.find("uncertainty") != nullptr ? "set by the study" : "a default estimate"));
   lines.push_back(
       study.seeds.size() > 1
           ? fmt::format("Times are means over {}.", counted(std::ssize(study.seeds), "seed"))
           : "Each design ran with one seed, so the spread from jitter and random placement is unknown.");
   if (findings.has_throughput) {
     lines.emplace_back(
-        "For throughput, as many copies of one application as fit start together and share the network and "
-        "storage; "
-        "it is their work over the time until the last ends. Copies that start at different times may get in "
-        "each other's way less.");
+        "To predict throughput, as many copies of one application as fit start together and share the "
+        "network and the storage. Throughput is their total work divided by the time until the last copy "
+        "ends. Copies that start at different times may interfere less.");
   }
 }
 
@@ -389,8 +392,8 @@ std::vector<std::string> assumptions_of(const study::Study& study, const study::
   for (const auto& offer : study.offers) add_prices(lines, offer, " of " + offer.name);
   if (std::ranges::any_of(findings.rows, [](const study::Row& row) { return row.power.has_value(); })) {
     lines.emplace_back(
-        "Energy is the machine's stated power, times the job's share of its nodes, times the job's time. It "
-        "does not follow the load.");
+        "Energy is the machine's stated power, multiplied by the job's share of the nodes and by the job's "
+        "time. The power does not vary with the load.");
   }
   for (const auto& constraint : study.constraints)
     lines.push_back("Only designs with " + constraint.text + " count.");

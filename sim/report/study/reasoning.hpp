@@ -1,4 +1,4 @@
-// A study's verdict and its assumptions in words, for the terminal and the page alike.
+// Explains a study's verdict in words, for both the terminal and the HTML report.
 #pragma once
 
 #include <string>
@@ -17,18 +17,18 @@ struct Reasoning {
 
 Reasoning reasoning_of(const study::Study& study, const study::Findings& findings);
 
-// "6 designs, each run with 3 seeds"
+// Describes the size of the study, as in "6 designs, 2 applications, 3 seeds".
 std::string scope_of(const study::Study& study, const study::Findings& findings);
 
 std::vector<std::string> assumptions_of(const study::Study& study, const study::Findings& findings);
 
-// With the number of designs that it holds for, unless it holds for all.
+// Appends the number of designs that the note applies to, unless it applies to all of them.
 std::string to_string(const study::Remark& remark, const study::Findings& findings);
 
-// The commands that give real files the best design's settings.
+// Returns the commands that apply the best design's settings to real files.
 std::vector<std::string> recipes_of_best(const study::Findings& findings);
 
-// Whether the score says no more than the time does.
+// Returns whether the score is simply the speedup of one application, so that it ranks designs by time.
 bool goes_by_time(const study::Study& study, const study::Findings& findings);
 
 }  // namespace forerun::report

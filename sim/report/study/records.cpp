@@ -1,4 +1,4 @@
-// A study's rows for programs: the same fields as CSV and as JSON.
+// Writes a study's rows for other programs, with the same fields in CSV and in JSON.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -14,7 +14,8 @@ namespace {
 
 constexpr int format_version = 1;
 
-// Of a row that has run. `prefix` tells the applications of a mix apart.
+// Adds the fields of one application for a row that has run. `prefix` distinguishes the applications of a
+// mix.
 void add_application(Json& record, const std::string& prefix, const study::Performance& own,
                      const study::Row& row) {
   const auto& run = own.mean;
@@ -102,7 +103,7 @@ Json of_verdict(const study::Study& study, const study::Findings& findings) {
 }  // namespace
 
 std::string to_csv(const study::Study& study, const study::Findings& findings) {
-  // A row that did not run lacks some columns, so those that did set the order.
+  // A row that did not run lacks some columns, so the rows that ran determine the column order.
   std::vector<std::string> columns;
   std::set<std::string> seen;
   for (const bool has_run : {true, false}) {

@@ -21,7 +21,7 @@ std::vector<Page::Item> main_figures(const study::Study& study, const study::Fin
   std::vector<Page::Item> figures{
       goes_by_time(study, findings) ? Page::Item{"Speedup", times(score).text}
                                     : Page::Item{"Score", fmt::format("{:.3g}", score)},
-      {study.applications.size() > 1 ? "Time for the mix" : "Predicted time", to_string(best.time)}};
+      {study.applications.size() > 1 ? "Weighted time of the mix" : "Predicted time", to_string(best.time)}};
   if (best.cost) figures.push_back({"Cost", study::money(*best.cost, study)});
   if (best.power)
     figures.insert(figures.end(),
@@ -36,7 +36,7 @@ void add_charts(Page& page, const std::string& title, const std::string& explana
   page.charts(charts);
 }
 
-// Of the three axes that matter most.
+// Adds a heat map for each pair among the three axes with the largest effects.
 void add_heat_maps(Page& page, const study::Study& study, const study::Findings& findings) {
   std::vector<std::size_t> axes;
   axes.reserve(findings.effects.size());
@@ -49,13 +49,13 @@ void add_heat_maps(Page& page, const study::Study& study, const study::Findings&
   for (std::size_t first = 0; first < axes.size(); ++first) {
     for (std::size_t second = first + 1; second < axes.size(); ++second) {
       page.table(heat_map(study, findings, axes[first], axes[second]),
-                 fmt::format("{} (down) and {} (across)", name_of(study, study.axes[axes[first]]),
+                 fmt::format("{} (rows) and {} (columns)", name_of(study, study.axes[axes[first]]),
                              name_of(study, study.axes[axes[second]])));
     }
   }
 }
 
-// Figures that move nothing are only named.
+// Parameters without an effect are listed by name only.
 void add_sensitivities(Page& page, const study::Findings& findings) {
   std::vector<std::string> idle;
   for (const auto& one : findings.sensitivities) {
@@ -64,7 +64,8 @@ void add_sensitivities(Page& page, const study::Findings& findings) {
   if (const auto others = findings.sensitivities.size() - idle.size(); others > 0)
     page.table(sensitivity_table(findings, others));
   if (!idle.empty())
-    page.list({"These move it by less than 0.1%, where they can be changed: " + listed(idle) + "."});
+    page.list(
+        {"These parameters change the time by less than 0.1%, or cannot be changed: " + listed(idle) + "."});
 }
 
 void add_jobs(Page& page, const study::Study& study, const study::Findings& findings) {
@@ -82,8 +83,9 @@ void add_jobs(Page& page, const study::Study& study, const study::Findings& find
     }
   }
   if (table.lines.empty()) return;
-  page.section("Jobs on the best design",
-               "A job's slowdown is its time here over its time alone on the same nodes.");
+  page.section(
+      "Jobs on the best design",
+      "A job's slowdown is its time beside the other jobs, divided by its time alone on the same nodes.");
   page.table(table);
 }
 
@@ -96,29 +98,32 @@ std::string to_page(const study::Study& study, const study::Findings& findings) 
 
   if (study.has_offers() || study.applications.size() > 1 || findings.has_throughput) {
     page.section(study.has_offers() ? "Applications by offer" : "Applications by design",
-                 findings.has_throughput ? "Each application alone, and then how many copies fill the "
-                                           "machine and how long they take together."
+                 findings.has_throughput ? "For each application: its time alone, and then the number of "
+                                           "copies that fill the machine and their time together."
                                          : "");
     page.table(applications_table(study, findings));
   }
   if (findings.verdict.reference) {
-    add_charts(page, "What the price buys",
-               "No design beats one on the Pareto front in both price and performance.",
+    add_charts(page, "Performance against cost or power",
+               "A design is on the Pareto front if no other design is better on both axes.",
                price_charts(study, findings));
     add_charts(page, "Each axis", "", axis_charts(study, findings));
-    add_charts(page, "Where the time goes", "", breakdown_charts(study, findings));
+    add_charts(page, "Time breakdown", "", breakdown_charts(study, findings));
     add_heat_maps(page, study, findings);
-    add_charts(page, "What moves the time most",
-               findings.has_throughput ? "Of applications that run alone, not with the machine full." : "",
+    add_charts(page, "Sensitivity",
+               findings.has_throughput
+                   ? "These results are for applications that run alone, not with the machine full."
+                   : "",
                sensitivity_charts(study, findings));
     add_sensitivities(page, findings);
     add_jobs(page, study, findings);
   }
-  page.section("All designs",
-               findings.rows.size() > most_rows
-                   ? fmt::format("The best {} of {}; runs.csv has them all. Select a heading to sort.",
-                                 with_commas(most_rows), with_commas(std::ssize(findings.rows)))
-                   : "Select a heading to sort.");
+  page.section(
+      "All designs",
+      findings.rows.size() > most_rows
+          ? fmt::format("The best {} of {} designs; runs.csv lists all of them. Select a heading to sort.",
+                        with_commas(most_rows), with_commas(std::ssize(findings.rows)))
+          : "Select a heading to sort.");
   page.table(designs_table(study, findings, rows_to_show(findings, most_rows), true), "", true);
 
   if (!findings.warnings.empty()) {

@@ -19,7 +19,8 @@ struct Column {
   bool needs_run = true;
 };
 
-// Those that may win first, and of those the best.
+// Returns a sort key that puts the winner first, then the rows that meet the limits, each group by descending
+// score.
 auto by_merit(const study::Findings& findings) {
   return [&findings](std::size_t at) {
     const study::Row& row = findings.rows[at];
@@ -34,7 +35,7 @@ std::vector<std::size_t> best_first(const study::Findings& findings) {
   return order;
 }
 
-// So that 800 Mb/s sorts before 1 Gb/s.
+// The cell gets a numeric value, so that 800 Mb/s sorts before 1 Gb/s.
 Cell swept_cell(const std::string& label, bool is_ordered) {
   try {
     return is_ordered ? Cell{label, Expression(Node::scalar(label), {})()} : Cell{label};
@@ -214,7 +215,7 @@ Table sensitivity_table(const study::Findings& findings, std::size_t most) {
     if (cell.value > 0.0) cell.text.insert(cell.text.begin(), '+');
     return cell;
   };
-  Table table{{"figure of the best design", "time if halved", "time if doubled"}};
+  Table table{{"parameter of the best design", "time if halved", "time if doubled"}};
   for (const auto& [path, halved, doubled] : findings.sensitivities) {
     if (table.lines.size() < most) table.lines.push_back({{{path}, change(halved), change(doubled)}});
   }

@@ -1,4 +1,4 @@
-// The tables of a study, for the terminal and the page alike.
+// The tables of a study, for both the terminal and the HTML report.
 #pragma once
 
 #include <vector>
@@ -8,11 +8,12 @@
 
 namespace forerun::report {
 
-// All the rows if there are at most `most`, and otherwise the reference, the front and the best; in their
-// order.
+// Returns at most `max_count` rows, in their original order. If the study has more, the reference, the Pareto
+// front and the best designs are kept.
 std::vector<std::size_t> rows_to_show(const study::Findings& findings, std::size_t most);
 
-// The reference and the best design of each offer; without offers, the few best designs.
+// Returns the reference and the best design of each offer. Without offers, returns the reference and the best
+// few designs.
 std::vector<std::size_t> contenders(const study::Study& study, const study::Findings& findings);
 
 Table designs_table(const study::Study& study, const study::Findings& findings,
@@ -20,7 +21,7 @@ Table designs_table(const study::Study& study, const study::Findings& findings,
 Table applications_table(const study::Study& study, const study::Findings& findings);
 Table sensitivity_table(const study::Findings& findings, std::size_t most);
 
-// The value of each swept path as it was written.
+// Returns the value of each swept path as it was written.
 std::vector<std::string> labels_of(const study::Study& study, const study::Point& point);
 
 }  // namespace forerun::report

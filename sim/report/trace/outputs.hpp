@@ -1,4 +1,4 @@
-// What `trace show` prints.
+// The output of `trace show`.
 #pragma once
 
 #include <optional>
@@ -13,7 +13,7 @@ std::string to_text(const std::string& name, const ProgramFacts& facts,
 std::string to_json(const std::string& name, const ProgramFacts& facts,
                     const analysis::OperationCounts& census);
 
-// One line for each record of the native format, of all ranks or of one.
+// Prints one line per record of the native format, for all ranks or for the rank `only`.
 void dump(Program& program, const ProgramFacts& facts, std::optional<Rank> only, std::ostream& out);
 
 }  // namespace forerun::report

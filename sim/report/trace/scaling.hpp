@@ -1,4 +1,4 @@
-// What `trace compare` and `trace scale` print.
+// The output of `trace compare` and `trace scale`.
 #pragma once
 
 #include "analysis/scaling.hpp"
@@ -12,7 +12,7 @@ std::string to_json(const analysis::Contrast& comparison);
 std::string to_text(const analysis::Scaling& scaling, const std::string& path);
 std::string to_json(const analysis::Scaling& scaling, const std::string& path);
 
-// What an anonymous model still tells its reader.
+// Lists the information that an anonymised model still contains.
 std::vector<std::string> what_remains(const analysis::Scaling& scaling);
 
 }  // namespace forerun::report

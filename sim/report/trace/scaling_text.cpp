@@ -65,11 +65,11 @@ std::string fallbacks_text(std::vector<scale::Fallback> parts) {
   std::string text;
   for (const auto& part : std::span(parts).first(std::min(most_shown, parts.size()))) {
     const char* stand_in = part.is_queue ? "a work queue" : "random ones";
-    text += wrapped("  Fell back  ", fmt::format("{}, with {} of the messages, to {}", part.what,
+    text += wrapped("  Fallback   ", fmt::format("{} ({} of the messages) is modelled as {}", part.what,
                                                  percent(part.share).text, stand_in));
   }
   if (parts.size() > most_shown)
-    text += wrapped("  Fell back  ", fmt::format("{} more, which --json lists", parts.size() - most_shown));
+    text += wrapped("  Fallback   ", fmt::format("{} more, which --json lists", parts.size() - most_shown));
   return text;
 }
 
@@ -77,18 +77,20 @@ std::string trust_in(const analysis::SelfCheck& check) {
   const analysis::Metric& worst = check.comparison.worst();
   const auto reach = check.reach(close_enough);
   if (!reach)
-    return "Nothing drifts, so the model should hold at any size at which the program keeps its pattern.";
+    return "The self-check shows no error, so the model should hold at any size at which the program keeps "
+           "its pattern.";
   const auto error =
       fmt::format("The largest error is {}, in {}.", difference_of(worst), lower_case(worst.title));
   if (std::abs(worst.difference) > close_enough)
-    return error + " Beyond the traces, trust only the rows without a star. A larger trace may help.";
+    return error + " Beyond the traced sizes, trust only the rows without a star. A larger trace may help.";
   if (*reach > most_ranks)
     return error +
-           " At that rate of drift, errors stay within 5% at any size at which the program keeps its "
-           "pattern.";
+           " If the error keeps growing at this rate, it stays within 5% at any size at which the program "
+           "keeps its pattern.";
   const double unit = std::pow(10, std::max(0.0, std::floor(std::log10(*reach)) - 1));
-  return error + fmt::format(" At that rate of drift, errors stay within 5% up to about {} ranks.",
-                             with_commas(std::llround(std::round(*reach / unit) * unit)));
+  return error +
+         fmt::format(" If the error keeps growing at this rate, it stays within 5% up to about {} ranks.",
+                     with_commas(std::llround(std::round(*reach / unit) * unit)));
 }
 
 }  // namespace
@@ -106,9 +108,9 @@ std::string to_text(const analysis::Contrast& comparison) {
 
 std::vector<std::string> what_remains(const analysis::Scaling& scaling) {
   std::vector<std::string> all{
-      "The numbers of ranks that were traced, their layout, and which talk to which.",
+      "The traced rank counts, the layout of the ranks, and which ranks communicate.",
       "The order of the calls and the lengths of the loops: " + steps_text(scaling.model) + ".",
-      "Laws for the sizes of messages, for the time or arithmetic of compute, and for its spread."};
+      "Scaling models for message sizes, for compute time or flops, and for the variation of compute time."};
   const auto has_any = [&](std::initializer_list<const char*> verbs) {
     return std::ranges::any_of(verbs, [&](const char* verb) { return scaling.model.steps.contains(verb); });
   };
@@ -120,7 +122,7 @@ std::vector<std::string> what_remains(const analysis::Scaling& scaling) {
   if (!scaling.params.empty())
     all.push_back(fmt::format("The largest trace's value of each --param, in their order, as {}.",
                               listed(scaling.params)));
-  all.emplace_back("Ranks on each node and memory for each rank, where the traces have them.");
+  all.emplace_back("The ranks per node and the memory per rank, if the traces have them.");
   return all;
 }
 

@@ -33,7 +33,7 @@ Bytes volume_of(const FileTraffic& traffic) {
   return traffic.reads.bytes + traffic.writes.bytes;
 }
 
-// The entries of a map that weigh most, as lines of a table.
+// Formats the entries of a map with the largest weights as a table.
 template <class Map, class Weight, class AddLines>
 std::string heaviest(Table table, const Map& map, const Weight& weight_of, const AddLines& add_lines) {
   auto entries = addresses_of(map);
@@ -68,7 +68,7 @@ std::string files_table(const std::string& title, const std::map<std::string, Fi
 std::string on_phases(const analysis::OperationCounts& census) {
   if (census.phases.size() < 2) return {};
   return heaviest(
-      {{"phase of compute", "time of all ranks"}}, census.phases, [](Seconds time) { return time; },
+      {{"compute phase", "time of all ranks"}}, census.phases, [](Seconds time) { return time; },
       [](auto& lines, const auto& name, Seconds time) {
         lines.push_back({{{name}, cell_of(time)}});
       });
@@ -89,7 +89,7 @@ std::string on_messages(const analysis::OperationCounts& census) {
 std::string on_time(const RecordingSummary& recorded, int ranks) {
   const auto& [compute, mpi, polling, files, sleep, off_cpu] = recorded.times;
   const Seconds all = compute + mpi + polling + files + sleep + off_cpu;
-  Table table{{"the mean rank", "time", "share"}};
+  Table table{{"mean per rank", "time", "share"}};
   for (const auto& [name, time] :
        {std::pair("compute", compute),
         {"in MPI", mpi},
@@ -112,7 +112,7 @@ std::string on_libraries(const RecordingSummary& recorded) {
   const auto volume = [](const RecordingSummary::Layer& layer) { return volume_of(layer.asked); };
   const auto add_layer = [](auto& lines, const std::string& name, const RecordingSummary::Layer& layer) {
     lines.push_back({cells_of(name, layer.asked)});
-    lines.push_back({cells_of("  the file calls beneath", layer.beneath)});
+    lines.push_back({cells_of("  underlying file calls", layer.beneath)});
   };
   return heaviest(file_table("through MPI-IO"), recorded.mpi_files, volume, add_layer) +
          heaviest(file_table("through HDF5"), recorded.datasets, volume,
@@ -147,24 +147,25 @@ std::string overview(const ProgramFacts& facts, const analysis::OperationCounts&
           (census.threads > facts.job.ranks ? ", in " + counted(census.threads, "concurrent stream") : "") +
           (facts.recorded ? fmt::format(", stored in {}", to_string(facts.recorded->size)) : ""));
   if (census.compute_time > Seconds())
-    add("Compute", to_string(census.compute_time / facts.job.ranks) + " for the mean rank");
+    add("Compute", to_string(census.compute_time / facts.job.ranks) + " per rank on average");
   if (census.flops > Flops())
-    add("Arithmetic", fmt::format("{:.3g} flops for the mean rank", census.flops.value() / facts.job.ranks));
+    add("Arithmetic",
+        fmt::format("{:.3g} flops per rank on average", census.flops.value() / facts.job.ranks));
   if (census.kernels > 0) add("Kernels", with_commas(census.kernels));
   for (const auto& [label, traffic] :
        {std::pair("GPU copies", census.gpu_copies), {"Allocations", census.gpu_allocations}}) {
     if (traffic.count > 0)
-      add(label, fmt::format("{} of {} in all", with_commas(traffic.count), to_string(traffic.bytes)));
+      add(label, fmt::format("{}, {} in total", with_commas(traffic.count), to_string(traffic.bytes)));
   }
   add("Messages",
-      fmt::format("{} of {} in all, between {}", with_commas(census.messages.count),
+      fmt::format("{}, {} in total, between {}", with_commas(census.messages.count),
                   to_string(census.messages.bytes), counted(std::ssize(census.by_pair), "ordered pair")));
   add("Files",
       fmt::format("{} read, {} written, {}", to_string(census.io.reads.bytes),
                   to_string(census.io.writes.bytes), counted(census.io.metadata_calls, "metadata call")));
   if (!facts.recorded) return text;
   if (const auto polls = facts.recorded->failed_polls; polls > 0)
-    add("Polls", with_commas(polls) + " that found nothing are folded");
+    add("Polls", with_commas(polls) + " unsuccessful polls are merged");
   std::vector<std::string> unmodelled;
   for (const auto& [name, count] : facts.recorded->unmodelled)
     unmodelled.push_back(fmt::format("{} ({})", name, with_commas(count)));

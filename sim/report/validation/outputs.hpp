@@ -1,4 +1,4 @@
-// What `validate` and `calibrate fit` print and write.
+// The output of `validate` and `calibrate fit`.
 #pragma once
 
 #include "fit/solve/calibration.hpp"
@@ -13,7 +13,7 @@ std::string to_page(const fit::Validation& validation);
 
 std::string to_text(const fit::Calibration& calibration);
 
-// Parts of the text that the page shares. The worst rows come first.
+// The terminal output and the HTML report share these parts. `rows_table` puts the worst rows first.
 std::string summary_of(const fit::Accuracy& accuracy);
 Table groups_table(const fit::Validation& validation);
 Table rows_table(const fit::Validation& validation, std::size_t most);

@@ -16,7 +16,7 @@ Chart chart_of(const fit::Validation& validation, const std::string& case_name) 
   Seconds high;
   for (const auto& one : validation.rows) {
     if (one.case_name != case_name || !one.estimate.time) continue;
-    const auto name = one.row.is_fitted ? "Fitted, and not scored" : one.row.benchmark;
+    const auto name = one.row.is_fitted ? "Used in the fit, not scored" : one.row.benchmark;
     auto& series =
         by_name.try_emplace(name, Chart::Series{name, one.row.is_fitted ? "excluded" : ""}).first->second;
     series.dots.push_back({one.row.time.value(), one.estimate.time->value(), one.row.name()});
@@ -35,13 +35,14 @@ std::string to_page(const fit::Validation& validation) {
   constexpr std::size_t most_failures = 10;
   constexpr std::size_t most_rows = 5000;
   const auto failures = validation.failures();
-  Page page("Predictions against measurements", counted(std::ssize(validation.cases), "case") + ", " +
-                                                    counted(std::ssize(validation.rows), "row"));
+  Page page(
+      "Validation of predictions against measurements",
+      counted(std::ssize(validation.cases), "case") + ", " + counted(std::ssize(validation.rows), "row"));
   std::vector<Page::Item> reasons{{"Accuracy", summary_of(fit::Accuracy(validation.rows))}};
   for (std::size_t at = 0; at < std::min(failures.size(), most_failures); ++at)
     reasons.push_back({"Failed", failures[at]});
-  page.lead(failures.empty() ? "No limit is missed" : counted(std::ssize(failures), "failure"), {}, reasons,
-            !failures.empty());
+  page.lead(failures.empty() ? "All error limits are met" : counted(std::ssize(failures), "failure"), {},
+            reasons, !failures.empty());
   page.section("Predicted against measured");
   std::vector<Chart> charts;
   charts.reserve(validation.cases.size());

@@ -1,4 +1,4 @@
-// A validation for programs: as JSON, and as JUnit XML.
+// Writes a validation for other programs, as JSON and as JUnit XML.
 
 #include <pugixml.hpp>
 #include <sstream>
@@ -53,7 +53,6 @@ Json of_row(const fit::Comparison& one) {
   return json;
 }
 
-// `outcome` is "failure", "error", "skipped" or empty.
 void add_test(pugi::xml_node suite, const std::string& name, std::string_view outcome,
               const std::string& message) {
   const auto count = [&](const char* attribute) {
@@ -93,7 +92,7 @@ std::string to_junit(const fit::Validation& validation) {
       if (one.case_name != asked.name) continue;
       add_test(suite, one.row.name() + (one.row.date.empty() ? "" : ", " + one.row.date),
                outcomes.at(static_cast<std::size_t>(one.status())),
-               one.status() == fit::Comparison::Status::fitted ? "the platform was fitted to it"
+               one.status() == fit::Comparison::Status::fitted ? "the platform was fitted to this row"
                                                                : fit::failure_of(one));
     }
   }

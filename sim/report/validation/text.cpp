@@ -21,12 +21,10 @@ std::string on_baseline(const fit::Validation& validation) {
   std::map<std::string_view, std::int64_t> counts;
   for (const auto& one : validation.rows) ++counts[one.moved()];
   if (counts[""] == std::ssize(validation.rows)) return {};
-  return wrapped(
-      "  Baseline  ",
-      fmt::format(
-          "The prediction moved in {}, the measurement in {} and both in {}; {} stayed, and {} are new.",
-          counted(counts["prediction"], "row"), counts["measurement"], counts["both"], counts["neither"],
-          counts[""]));
+  return wrapped("  Baseline  ", fmt::format("The prediction changed in {}, the measurement in {} and both "
+                                             "in {}; {} are unchanged, and {} are new.",
+                                             counted(counts["prediction"], "row"), counts["measurement"],
+                                             counts["both"], counts["neither"], counts[""]));
 }
 
 }  // namespace
@@ -38,19 +36,19 @@ std::string_view name_of(fit::Comparison::Status status) {
 
 std::string summary_of(const fit::Accuracy& accuracy) {
   if (accuracy.points == 0) return "No row was scored.";
-  auto text =
-      fmt::format("Over {}, the median error is {}, the 90th percentile {} and the worst {}. The bias is {}.",
-                  counted(static_cast<std::int64_t>(accuracy.points), "point"),
-                  percent(accuracy.median_error).text, percent(accuracy.p90_error).text,
-                  percent(accuracy.worst_error).text, signed_percent(accuracy.bias).text);
+  auto text = fmt::format(
+      "Over {}, the median error is {}, the 90th percentile is {} and the worst is {}. The bias is {}.",
+      counted(static_cast<std::int64_t>(accuracy.points), "point"), percent(accuracy.median_error).text,
+      percent(accuracy.p90_error).text, percent(accuracy.worst_error).text,
+      signed_percent(accuracy.bias).text);
   if (accuracy.intervals > 0)
     text += fmt::format(
-        " The 90% intervals hold {} of {}{}.", accuracy.covered, accuracy.intervals,
-        accuracy.outside > 0 ? fmt::format("; {} lie outside the calibration", accuracy.outside) : "");
+        " The 90% intervals contain {} of {} measurements{}.", accuracy.covered, accuracy.intervals,
+        accuracy.outside > 0 ? fmt::format("; {} lie outside the calibrated range", accuracy.outside) : "");
   if (accuracy.pairs == 0) return text;
-  return text + fmt::format(" Of {} of designs that measured differently, {} are ranked rightly.",
-                            counted(static_cast<std::int64_t>(accuracy.pairs), "pair"),
-                            accuracy.pairs_in_order);
+  return text +
+         fmt::format(" Of {} of designs whose measured times differ, {} are predicted in the right order.",
+                     counted(static_cast<std::int64_t>(accuracy.pairs), "pair"), accuracy.pairs_in_order);
 }
 
 Table groups_table(const fit::Validation& validation) {
@@ -85,7 +83,7 @@ Table rows_table(const fit::Validation& validation, std::size_t most) {
     const auto moved = one->moved();
     auto status = one->status() == fit::Comparison::Status::ok ? "" : std::string(name_of(one->status()));
     if (!moved.empty() && moved != "neither") {
-      status += fmt::format("{}{} moved: measured {}, predicted {}", status.empty() ? "" : "; ", moved,
+      status += fmt::format("{}{} changed: measured {}, predicted {}", status.empty() ? "" : "; ", moved,
                             signed_percent(one->row.time / one->baseline->measured - 1).text,
                             signed_percent(*time / one->baseline->predicted - 1).text);
     }
@@ -113,7 +111,7 @@ std::string to_text(const fit::Calibration& calibration) {
     table.lines.push_back({{{value.path},
                             {value.text.empty() ? "left off" : value.text},
                             {value.range()},
-                            {value.is_pinned ? "" : "not pinned down"}}});
+                            {value.is_pinned ? "" : "not determined by the data"}}});
   auto text = to_text(table) + "\n";
   if (const Node* collectives = calibration.settings.find("mpi.collectives")) {
     Table rules{{"collective", "algorithm", "when"}};
@@ -129,8 +127,8 @@ std::string to_text(const fit::Calibration& calibration) {
   const fit::Accuracy accuracy(calibration.rows);
   return text +
          wrapped("  ",
-                 fmt::format("It misses the {} that it was fitted to by {} in the median, and {} at the 90th "
-                             "percentile. That is no score: validate it on other measurements.",
+                 fmt::format("On the {} used in the fit, the median error is {} and the 90th percentile is "
+                             "{}. These errors are optimistic: validate the fit on other measurements.",
                              counted(static_cast<std::int64_t>(accuracy.points), "point"),
                              percent(accuracy.median_error).text, percent(accuracy.p90_error).text));
 }

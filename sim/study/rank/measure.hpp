@@ -1,4 +1,4 @@
-// Folds the predictions for a design's applications and seeds into its row.
+// Combines the predictions for a design's applications and seeds into the design's row.
 #pragma once
 
 #include <vector>
@@ -7,7 +7,7 @@
 
 namespace forerun::study {
 
-// Each list has one prediction for each seed. `when_full` is empty unless throughput is asked for.
+// Each list has one prediction per seed. `when_full` is empty unless a score uses throughput.
 struct Predictions {
   std::vector<Prediction> alone;
   std::vector<Prediction> when_full;
@@ -15,10 +15,10 @@ struct Predictions {
 
 void scale(Predictions& predictions, double factor);
 
-// `applications` is in the study's order. The row gets the status `ok`, or that of the first failure.
+// `applications` is in the study's order. The row gets the status `ok`, or the status of the first failure.
 void measure(Row& row, const std::vector<Predictions>& applications, const Study& study, Designs& designs);
 
-// An application's `work` on a design.
+// Evaluates an application's `work` on a design.
 double work_of(const Study& study, Designs& designs, const Point& point, std::size_t application,
                const Prediction& run);
 

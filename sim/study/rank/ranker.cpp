@@ -13,19 +13,20 @@
 namespace forerun::study {
 namespace {
 
-// Less than this is rounding, not a difference.
+// A relative difference below this value is a rounding error.
 constexpr double hair = 1e-9;
 
 double score_of(const Row& row) {
   return row.score.value_or(0);
 }
 
-// What a design takes: money, or else power.
+// Returns a design's cost, or its power if it has no cost.
 double outlay_of(const Row& row) {
   return row.cost.value_or(row.power.value_or(Watts()).value());
 }
 
-// Those of the rows that pass, the best first. Of equals, the cheaper and then the earlier comes first.
+// Returns the indices of the rows that pass the filter, best first. Ties go to the cheaper row, and then to
+// the earlier row.
 template <class Passes, class Merit>
 std::vector<std::size_t> ranked(std::span<const Row> rows, Passes passes, Merit merit) {
   std::vector<std::tuple<float, double, std::size_t>> order;
@@ -43,7 +44,7 @@ bool is_eligible(const Row& row) {
   return row.status == Status::ok;
 }
 
-// A design over the budget stays in, to show what more money buys.
+// A design over the budget can be on the Pareto front, to show what more money buys.
 template <class Merit>
 void mark_front(std::span<Row> rows, Merit merit) {
   const Row* latest = nullptr;
@@ -59,7 +60,7 @@ void mark_front(std::span<Row> rows, Merit merit) {
   }
 }
 
-// With every application at one end of its interval.
+// Returns the row with the time of every application moved to one end of its interval.
 Row at_end(Row row, Seconds Interval::*end) {
   for (auto& own : row.applications) {
     if (!own.mean.interval) continue;
@@ -71,7 +72,8 @@ Row at_end(Row row, Seconds Interval::*end) {
   return row;
 }
 
-// By their intervals, by the study's own margin, or by what the seeds leave open with 95% confidence.
+// Two rows are too close to call if their intervals overlap, or if their scores differ by less than the
+// study's uncertainty or the 95% confidence interval over the seeds.
 bool is_too_close(const Row& best, const Row& other, const Study& study) {
   const double noise =
       confidence_factor(std::ssize(study.seeds)) * std::hypot(best.score_error, other.score_error);
@@ -141,17 +143,18 @@ void Ranker::judge(Row& row, const Row& reference) {
     const bool is_out = row.status != Status::ok && row.status != Status::over_budget;
     if (is_out || own.improvement >= minimum.value_or(0) * (1 - hair)) continue;
     row.status = Status::below_minimum;
-    row.reason = fmt::format("{} improves {:.3g} times, and its minimum is {:g}", name, own.improvement,
+    row.reason = fmt::format("the speedup of {} is {:.3g}, and its minimum is {:g}", name, own.improvement,
                              minimum.value_or(0));
   }
 
   auto& formula = scores_.front();
   const double value = formula(row, reference);
   if (!std::isfinite(value) || value < 0) {
-    if (row.point.is_reference) return;  // it has no price
-    throw InputError(formula.where(),
-                     fmt::format("the score of {} is not a number of 0 or more", name_of(study_, row.point)),
-                     "higher is better: write 1 / time rather than -time");
+    if (row.point.is_reference) return;  // The reference may have no cost.
+    throw InputError(
+        formula.where(),
+        fmt::format("the score of {} is negative or not a finite number", name_of(study_, row.point)),
+        "higher is better: write 1 / time rather than -time");
   }
   row.score = row.lowest_score = row.highest_score = value;
   if (row.interval) {
@@ -169,7 +172,7 @@ void Ranker::judge(Row& row, const Row& reference) {
 std::optional<double> Ranker::break_even(const Row& best, Row runner_up, const Row& reference) {
   if (!best.cost || !runner_up.cost || score_of(best) == 0) return std::nullopt;
   if (!score().needs("cost")) return *best.cost * score_of(runner_up) / score_of(best);
-  // Where the runner-up is the reference, its price moves every score.
+  // If the runner-up is the reference, its price changes every score.
   const bool is_reference = runner_up.point.steps == reference.point.steps && !reference.point.is_reference;
   const Row& base = is_reference ? runner_up : reference;
   double wins = 0;
@@ -187,7 +190,7 @@ void Ranker::try_other_formulas(std::span<const Row> rows, Verdict& verdict) {
     const auto merit = [&](const Row& row) {
       const double value = scores_[at](row, reference);
       if (std::isfinite(value) && value >= 0) return value;
-      throw InputError(scores_[at].where(), fmt::format("this score of {} is not a number of 0 or more",
+      throw InputError(scores_[at].where(), fmt::format("this score of {} is negative or not a finite number",
                                                         name_of(study_, row.point)));
     };
     const auto winner = ranked(rows, is_eligible, merit).front();
@@ -197,7 +200,8 @@ void Ranker::try_other_formulas(std::span<const Row> rows, Verdict& verdict) {
   }
 }
 
-// A rival that missed its minimum might have met it.
+// Finds a rival that an unmodelled effect could put ahead of the leader. A rival that missed a minimum counts
+// too, because it might have met the minimum.
 std::optional<Verdict::Undecided> Ranker::find_doubt(std::span<const Row> rows, std::size_t leader,
                                                      const Row& reference) {
   const auto may_win = [](const Row& row) { return is_eligible(row) || row.status == Status::below_minimum; };
@@ -206,7 +210,8 @@ std::optional<Verdict::Undecided> Ranker::find_doubt(std::span<const Row> rows, 
     if (differences.empty()) continue;
     const auto cause = std::ranges::max(differences, {}, &UnmodelledDifference::savings);
     const double hoped = scores_.front()(at_best(rows[rival], differences), reference);
-    // What lies within the study's own margin makes the two too close to call, as any other error would.
+    // An effect within the study's uncertainty only makes the two rows too close to call, as any other error
+    // would.
     if (hoped >= score_of(rows[leader]) &&
         hoped > score_of(rows[rival]) * (1 + std::min(study_.uncertainty, 0.05)))
       return Verdict::Undecided{leader, rival, cause};

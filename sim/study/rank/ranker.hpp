@@ -1,4 +1,4 @@
-// Scores the rows of a study, holds them to its limits, and says which wins and how surely.
+// Scores the rows of a study, checks them against its limits, and decides which row wins and how clearly.
 #pragma once
 
 #include <deque>
@@ -11,15 +11,15 @@
 
 namespace forerun::study {
 
-// Rows are named by their position.
+// A verdict refers to rows by their index.
 struct Verdict {
   struct OtherWinner {
     std::string formula;
     std::size_t row;
-    double margin;  // over the best, under that formula
+    double margin;  // its lead over the best row, under that formula
   };
 
-  // A lead that could come from something that was not modelled. Then there is no best.
+  // The leader's advantage could come from an effect that is not modelled. The verdict then has no best row.
   struct Undecided {
     std::size_t leader;
     std::size_t rival;
@@ -30,37 +30,38 @@ struct Verdict {
   std::optional<std::size_t> reference;
   std::optional<std::size_t> best;
   std::optional<std::size_t> runner_up;
-  std::optional<std::size_t> best_value;     // the most score for its cost, within the limits
-  std::optional<std::size_t> best_excluded;  // one that scores higher, and breaks a limit
+  std::optional<std::size_t> best_value;     // the highest score per cost, within the limits
+  std::optional<std::size_t> best_excluded;  // a row that scores higher but violates a limit
 
-  // The price at or below which the runner-up wins: by the score where that counts cost, and otherwise by
-  // score for the money.
+  // The price at or below which the runner-up wins. The comparison is by score if the score includes the
+  // cost, and otherwise by score per cost.
   std::optional<double> break_even;
   bool score_counts_cost = false;
 
-  std::vector<std::size_t> too_close;  // to the best, the cheapest first
+  std::vector<std::size_t> too_close;  // the rows too close to the best to call, cheapest first
   std::vector<OtherWinner> other_winners;
-  int formulas_tried = 0;  // besides the study's own
+  int formulas_tried = 0;  // not counting the study's main score
 };
 
 class Ranker {
  public:
-  // `sample` is any planned row that is for sale.
+  // `sample` is any planned row other than the reference.
   Ranker(const Study& study, const Row& sample);
 
   const Score& score() const { return scores_.front(); }
   bool needs_throughput() const;
 
-  // Why a design cannot win whatever its speed: its status and reason.
+  // Returns the status and the reason for a design that cannot win however fast it is.
   std::optional<std::pair<Status, std::string>> objection(const Row& row) const;
 
   // Gives a score and a status to each row that has run.
   void judge(std::span<Row> rows, const Row& reference);
 
-  // Judges the rows against their reference, marks the Pareto front, and picks the winner.
+  // Scores the rows against the reference, marks the Pareto front, and picks the winner.
   Verdict decide(std::span<Row> rows);
 
-  // The study's own, or else the first that ran. Null if it did not run.
+  // Returns the study's reference, or without one the first row that ran. Returns null if that row did not
+  // run.
   const Row* reference_among(std::span<const Row> rows) const;
 
  private:
@@ -74,10 +75,10 @@ class Ranker {
   std::deque<Score> scores_;
 };
 
-// The weighted geometric mean, whatever the score is.
+// Returns the weighted geometric mean of the applications' improvements, whatever the score is.
 double mean_improvement(const Row& row, const Study& study);
 
-// "1,250,000 EUR"
+// Formats an amount, as in "1,250,000 EUR".
 std::string money(double amount, const Study& study);
 
 }  // namespace forerun::study

@@ -1,4 +1,5 @@
-// Which parameter moves the time most: among those that were swept, and among the best design's own.
+// Finds the parameters that change the time most, among the swept parameters and among those of the best
+// design.
 #pragma once
 
 #include <optional>
@@ -12,18 +13,20 @@
 
 namespace forerun::study {
 
-// Among designs that differ on one axis alone, the highest over the lowest; the geometric mean of all such
-// groups.
+// The effect of one axis. Within a group of designs that differ only on that axis, the effect is the highest
+// value divided by the lowest. The fields hold the geometric mean over all such groups.
 struct Effect {
   std::size_t axis;
   double on_time;
   double on_score;
 };
 
-// The largest first. An axis along which no two designs ran is left out.
+// Returns the effects, largest first. An axis is left out if no two designs that ran differ only on that
+// axis.
 std::vector<Effect> effects_of(const Study& study, std::span<const Row> rows);
 
-// The time with one figure halved or doubled, over that without. Empty where such a design cannot run.
+// The time with one parameter halved or doubled, divided by the original time. A ratio is empty if the
+// changed design cannot run.
 struct Sensitivity {
   std::string path;
   std::optional<double> halved;
@@ -32,11 +35,11 @@ struct Sensitivity {
   double swing() const;
 };
 
-// For each path that the study asks about, a change that halves it and one that doubles it. `resolved` is the
-// design's tree, in which `all` looks for figures.
+// Returns two overrides for each path in the study's `sensitivity`, which halve and double its value.
+// `resolved` is the design's tree, in which `all` finds the numeric parameters.
 std::vector<Override> probes_of(const Study& study, const Inputs& inputs, const Node& resolved);
 
-// From the rows of those probes, the largest first.
+// Computes the sensitivities from the rows of those overrides, largest first.
 std::vector<Sensitivity> sensitivities_of(std::span<const Row> probes, const Row& base);
 
 }  // namespace forerun::study

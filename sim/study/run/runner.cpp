@@ -41,7 +41,7 @@ Scenario Runner::scenario_of(const Point& point, std::size_t application, bool f
   return scenario;
 }
 
-// A trace that this process has read is there for all its children.
+// Traces are read in the parent, so that all child processes inherit them.
 void Runner::read_traces(const Scenario& scenario) {
   auto choice = scenario.workload;
   for (const auto& [path, value] : scenario.overrides) {
@@ -54,7 +54,7 @@ void Runner::read_traces(const Scenario& scenario) {
 }
 
 void Runner::check(std::span<Row> rows) {
-  // Children end in any order, and what is reported must not depend on that.
+  // Children end in any order, so errors are sorted by row to keep the report deterministic.
   std::map<std::tuple<Row*, std::size_t, bool>, Prediction> faults;
   std::map<const Row*, std::string> refusals;
   const ChildLimits limits{.memory = study_.limits.memory};
@@ -97,7 +97,7 @@ void Runner::check(std::span<Row> rows) {
 
 std::vector<Runner::Task> Runner::tasks_of(std::span<const Row> rows) const {
   std::vector<Task> tasks;
-  std::set<std::string> keys;  // designs that differ only in price share their simulations
+  std::set<std::string> keys;  // Designs that differ only in price share their simulations.
   for (const auto& row : rows) {
     for (std::size_t application = 0; application < row.applications.size() && row.status == Status::planned;
          ++application) {
@@ -128,7 +128,8 @@ bool Runner::run(std::span<const Row> rows, const Store& store, Share shard) {
     needed_.insert(tasks[at].key);
     if (is_missing(tasks[at])) waiting.push_back(&tasks[at]);
   }
-  // Ranks start at different places, so that they rarely meet even where locks do not work.
+  // Each rank starts at a different task, so that ranks rarely duplicate work even where file locks do not
+  // work.
   std::rotate(waiting.begin(),
               waiting.begin() + std::ssize(waiting) * options_.rank.index / options_.rank.count,
               waiting.end());
@@ -161,7 +162,7 @@ bool Runner::run(std::span<const Row> rows, const Store& store, Share shard) {
                    });
     return true;
   };
-  // What another process has claimed is either there when it lets go, or left for this one.
+  // When another process releases a task, either its result is in the store or this process runs the task.
   while (true) {
     std::erase_if(waiting, is_taken_care_of);
     children.finish();

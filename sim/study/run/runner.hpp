@@ -1,4 +1,4 @@
-// Checks and runs the simulations behind rows, each in a process of its own.
+// Checks and runs the simulations of a study's rows, each in its own process.
 #pragma once
 
 #include <functional>
@@ -15,7 +15,7 @@ namespace forerun::study {
 
 struct RunnerOptions {
   int processes = 1;
-  Share rank;  // among those that run the same command
+  Share rank;  // this process's rank among those that run the same command
   std::function<void(std::string_view doing, std::size_t done, std::size_t all)> on_progress =
       [](std::string_view, std::size_t, std::size_t) {};
 };
@@ -24,35 +24,36 @@ class Runner {
  public:
   Runner(const Study& study, Designs& designs, bool fills_machine, RunnerOptions options);
 
-  // Gives the planned rows their fingerprints, or the reason why they cannot run. Throws InputError for a
-  // fault that is not one design's own.
+  // Gives each planned row its fingerprints, or the reason why it cannot run. Throws InputError for an error
+  // that is not specific to one design.
   void check(std::span<Row> rows);
 
-  // The whole message behind the first row that `check` found invalid.
+  // Returns the full error message of the first row that `check` found invalid.
   const std::string& first_conflict() const { return first_conflict_; }
 
-  // How many different simulations the planned rows need.
+  // Returns the number of distinct simulations that the planned rows need.
   std::size_t count_simulations(std::span<const Row> rows) const { return tasks_of(rows).size(); }
 
-  // Runs that share of the simulations which the store lacks. True if none is missing then.
+  // Runs the simulations of one shard that the store lacks. Returns true if the store then has the
+  // simulations of all shards.
   bool run(std::span<const Row> rows, const Store& store, Share shard = {});
 
-  // One for each seed, after `run`.
+  // Returns one prediction per seed. `run` must be called first.
   std::vector<Prediction> predictions(const std::string& fingerprint, const Store& store) const;
 
-  // The inputs of one application as YAML, with the defaults that are used.
+  // Returns the inputs of one application as YAML, including the defaults that are used.
   std::string resolved(const Point& point, std::size_t application);
 
   std::size_t simulated() const { return simulated_; }
   std::size_t needed() const { return needed_.size(); }
 
-  // From now on, an application runs once: alone, and with the first seed.
+  // After this call, each application runs only once: alone on the machine, and with the first seed.
   void run_once() {
     fillings_ = {false};
     seeds_.resize(1);
   }
 
-  // From now on, progress is this and not that of a batch.
+  // After this call, the runner reports this overall progress instead of the progress of each batch.
   void report_progress_as(std::string_view doing, std::size_t done, std::size_t all);
 
  private:
@@ -73,7 +74,7 @@ class Runner {
 
   const Study& study_;
   Designs& designs_;
-  std::vector<bool> fillings_;  // alone, and perhaps with the machine full
+  std::vector<bool> fillings_;  // false for a run alone, and true for a run with the machine full
   std::vector<std::uint64_t> seeds_;
   RunnerOptions options_;
   traces::Recordings recordings_;

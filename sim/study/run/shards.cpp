@@ -23,8 +23,7 @@ Share parse_shard(const std::string& text) {
   if (const auto slash = text.find('/'); slash != std::string::npos) {
     if (const auto share = share_of(text.substr(0, slash), text.substr(slash + 1))) return *share;
   }
-  throw InputError({}, "--shard " + text + " is not one of a number of parts",
-                   "write I/N, with I from 1 to N");
+  throw InputError({}, "--shard " + text + " is not a valid shard", "write I/N, with I from 1 to N");
 }
 
 }  // namespace forerun::study

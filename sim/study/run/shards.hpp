@@ -1,4 +1,4 @@
-// How the simulations of a study are divided among processes that were started separately.
+// Parses the shard with which separately started processes divide the simulations of a study.
 #pragma once
 
 #include <string>
@@ -7,7 +7,7 @@
 
 namespace forerun::study {
 
-// "3/8". The parts count from 1 or from 0: 8/8 is 0/8.
+// Parses a text such as "3/8". Shards may be numbered from 1 or from 0, so 8/8 is the same as 0/8.
 Share parse_shard(const std::string& text);
 
 }  // namespace forerun::study

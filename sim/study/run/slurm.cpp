@@ -15,8 +15,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Nothing that a user wrote stands outside quotes, and none of it before the first command, where sbatch
-// looks for options.
+// All text from the user is quoted, and comes after the first command, where sbatch no longer looks for
+// options.
 std::string script_of(const SlurmPlan& plan) {
   auto command = for_shell(fs::read_symlink("/proc/self/exe").string());
   for (const auto& argument : plan.arguments) command += " " + for_shell(argument);
@@ -30,8 +30,8 @@ exec {} -j "${{SLURM_CPUS_PER_TASK:-1}}" "$@"
                      for_shell(fs::current_path().string()), plan.tasks, command);
 }
 
-// Slurm fills in patterns such as %j anywhere in a log's path, but none at all if that holds a backslash.
-// Then its default names serve, which it appends to --chdir as that is.
+// Slurm expands patterns such as %j anywhere in a log's path, but expands none if the path contains a
+// backslash. In that case Slurm's default names are used, which it appends to --chdir unchanged.
 void name_log(const SlurmPlan& plan, std::string_view pattern, std::vector<std::string>& words) {
   const auto folder = fs::absolute(plan.folder).string();
   if (folder.find('\\') != std::string::npos) return;
@@ -60,7 +60,7 @@ std::string sbatch(const SlurmPlan& plan, std::string_view log, const std::vecto
   ProcessPool child(1);
   child.start(
       [&]() -> std::string {
-        // Jobs inherit the environment, and the last one must not take itself for a shard.
+        // Jobs inherit the environment, and the report job must not mistake itself for a shard.
         unsetenv("SLURM_ARRAY_TASK_ID");
         throw std::system_error(become(words), "cannot run it");
       },
@@ -69,7 +69,7 @@ std::string sbatch(const SlurmPlan& plan, std::string_view log, const std::vecto
         if (end.cause != ChildResult::Cause::returned) {
           throw InputError({}, fmt::format("sbatch failed: {}", said), hint_for(plan, said));
         }
-        job = said.substr(said.rfind('\n') + 1);  // a site's own messages may come first
+        job = said.substr(said.rfind('\n') + 1);  // A site's own messages may come first.
       });
   child.finish();
   return job.substr(0, job.find(';'));

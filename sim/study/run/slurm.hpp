@@ -10,9 +10,9 @@ namespace forerun::study {
 struct SlurmPlan {
   std::string title;
   std::filesystem::path folder;
-  std::vector<std::string> arguments;  // of forerun, without --shard
+  std::vector<std::string> arguments;  // forerun's arguments, without --shard
   int tasks = 1;
-  std::vector<std::string> options;  // for sbatch, as in "--partition=batch"
+  std::vector<std::string> options;  // options for sbatch, such as "--partition=batch"
   bool waits = false;
 };
 
@@ -21,7 +21,7 @@ struct SlurmJobs {
   std::string report;
 };
 
-// Writes the script sweep.sbatch into the folder, and submits it twice.
+// Writes the script sweep.sbatch into the folder, and submits it twice: as the array and as the report job.
 SlurmJobs submit_to_slurm(const SlurmPlan& plan);
 
 }  // namespace forerun::study

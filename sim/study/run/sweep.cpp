@@ -66,7 +66,7 @@ Sweep::Sweep(const Study& study, RunnerOptions options)
   runner_->check(anchor_rows_);
 }
 
-// A search starts from the first design alone.
+// A search lists only its first design.
 void Sweep::list_designs() {
   const auto count = static_cast<std::uint64_t>(std::min<double>(study_.combinations(), most_designs));
   for (std::uint64_t number = 0; number < count; ++number) {
@@ -79,7 +79,7 @@ void Sweep::list_designs() {
     findings_.rows.push_back(std::move(*row));
     if (study_.search) return;
   }
-  // The early combinations of a large space may all be dropped, where others are not.
+  // In a large space, the constraints may drop all early combinations but not all later ones.
   Random random(0);
   for (std::uint64_t draw = 0; draw < count && study_.search; ++draw) {
     if (auto row = designs_.plan(
@@ -91,7 +91,8 @@ void Sweep::list_designs() {
     throw InputError(study_.constraints.front().where, "the constraints drop every design");
 }
 
-// A mistyped value must not wait until the search happens on it. Of a long range, some stand for the rest.
+// Checks each value before the search starts, so that a typing error is found at once. A long range is
+// sampled.
 void Sweep::check_each_value() {
   constexpr std::size_t most_values = 100;
   std::vector<Row> rows;
@@ -106,7 +107,7 @@ void Sweep::check_each_value() {
   runner_->check(rows);
 }
 
-// A design without a price would look free.
+// A design without a price would appear to be free.
 void Sweep::require_prices() const {
   const auto require = [&](Node Offer::*price, const char* name, bool is_limited, const char* limit) {
     const auto lacks = [&](const Offer& offer) { return (offer.*price).children.empty(); };
@@ -114,10 +115,10 @@ void Sweep::require_prices() const {
     if (std::ranges::all_of(study_.offers, lacks)) {
       if (is_limited)
         throw InputError(study_.tree.find(limit)->place(),
-                         fmt::format("there is a {}, and no {}", limit, name));
+                         fmt::format("the study sets {}, but has no {}", limit, name));
     } else if (const auto found = std::ranges::find_if(study_.offers, lacks); found != study_.offers.end()) {
       throw InputError(study_.axes.front().steps[found - study_.offers.begin()].front().where,
-                       fmt::format("this offer has no {}, and others have", name));
+                       fmt::format("this offer has no {}, but other offers have one", name));
     }
   };
   require(&Offer::cost, "cost", study_.budget.has_value(), "budget");
@@ -153,7 +154,7 @@ void Sweep::predict_anchors(const Store& store) {
     auto& anchor = findings_.anchors[at];
     const Row& row = anchor_rows_[at];
     const auto fail = [&](const std::string& reason) {
-      throw ProgramFailure(fmt::format("{} has an anchor, and cannot run as it stands: {}",
+      throw ProgramFailure(fmt::format("{} has an anchor, but cannot run without the swept values: {}",
                                        name_of(study_, row.point), reason));
     };
     if (row.status != Status::planned) fail(row.reason);
@@ -193,7 +194,7 @@ void Sweep::search(const Store& store) {
     runner_->run(batch, store);
     collect(batch, store);
   }
-  // The reference stays in front, whether it is the study's own or the first design.
+  // The reference stays first, whether it is the study's reference or the first design.
   std::stable_sort(rows.begin() + 1, rows.end(),
                    [](const Row& a, const Row& b) { return a.point.steps < b.point.steps; });
 }

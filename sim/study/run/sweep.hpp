@@ -1,4 +1,4 @@
-// Carries out a study: plans and checks its designs, runs them, and gathers what is to be reported.
+// Runs a study: plans and checks its designs, simulates them, and collects the results for the reports.
 #pragma once
 
 #include <optional>
@@ -10,16 +10,16 @@
 
 namespace forerun::study {
 
-// A warning or a note of the simulations, and how many designs had it.
+// A warning or a note from the simulations, with the number of designs that produced it.
 struct Remark {
   std::string text;
   std::size_t designs = 0;
 };
 
 struct Findings {
-  std::vector<Row> rows;    // in the order of the sweep, after the reference
-  std::size_t dropped = 0;  // by constraints
-  std::string score;        // its expression
+  std::vector<Row> rows;    // the reference, and then the designs in sweep order
+  std::size_t dropped = 0;  // the number of designs that constraints dropped
+  std::string score;        // the expression of the score
   bool scores_throughput = false;
   bool has_throughput = false;
 
@@ -29,21 +29,23 @@ struct Findings {
   std::vector<Sensitivity> sensitivities;
   std::vector<Remark> warnings;
   std::vector<Remark> notes;
-  std::vector<std::string> best_inputs;  // as YAML, for each application
+  std::vector<std::string> best_inputs;  // YAML, one text per application
 
-  std::size_t simulations = 0;  // that the rows need
-  std::size_t simulated = 0;    // by this process
+  std::size_t simulations = 0;  // the number that the rows need
+  std::size_t simulated = 0;    // the number that this process ran
 };
 
 class Sweep {
  public:
-  // Checks every design, or for a search the first and each value of each axis. Throws InputError.
+  // Checks every design. For a search, checks the first design and each value of each axis. Throws
+  // InputError.
   Sweep(const Study& study, RunnerOptions options);
 
   // Before `run`, the rows are only planned.
   const Findings& findings() const { return findings_; }
 
-  // False if other shards have yet to finish. A search is not divided: its shards share each batch.
+  // Returns false if other shards have not finished. A search is not divided in advance: its shards share
+  // each batch.
   bool run(const Store& store, Share shard = {});
 
  private:

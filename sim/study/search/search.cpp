@@ -8,12 +8,12 @@ namespace {
 
 constexpr std::size_t pool_size = 2500;
 constexpr std::size_t most_draws = 50'000;
-constexpr std::size_t most_samples = 400;  // the surrogate's cost grows with their cube
+constexpr std::size_t most_samples = 400;  // The surrogate's cost is cubic in the samples.
 constexpr int neighbours_tried = 400;
 constexpr int leaders = 5;
 
-// The logarithm of the score, the best first. A design that failed counts as the worst that ran, and one that
-// cannot win as no better than the median.
+// Returns the logarithms of the scores, best first. A design that failed gets the worst score of those that
+// ran, and a design that cannot win gets at most the median score.
 std::vector<Sample> samples_of(const std::vector<Search::Outcome>& outcomes) {
   std::vector<double> scores;
   for (const auto& outcome : outcomes) {
@@ -57,7 +57,8 @@ Steps Search::drawn() {
   return steps;
 }
 
-// Moves along up to three axes, mostly not far: at the edge of a budget, one has to give for another to gain.
+// Moves along up to three axes, mostly by a short distance. At the edge of a budget, one axis must decrease
+// for another to increase.
 Steps Search::neighbour_of(Steps steps) {
   for (int moves = 1 + random_.below(3); moves > 0 && !axes_.empty(); --moves) {
     const auto axis = random_.below(static_cast<int>(axes_.size()));

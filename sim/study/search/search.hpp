@@ -1,5 +1,6 @@
-// Chooses which designs to run, a batch at a time, in a space that is too large to list. Its choices follow
-// from its seed and the results alone, so a search resumes, and every process of a team makes the same.
+// Chooses the designs to run, one batch at a time, in a space that is too large to enumerate. The choices
+// depend only on the seed and the results, so a search can resume, and all cooperating processes make the
+// same choices.
 #pragma once
 
 #include <functional>
@@ -14,18 +15,18 @@ namespace forerun::study {
 
 class Search {
  public:
-  // `is_allowed` costs no simulation.
+  // `is_allowed` must not need a simulation.
   Search(std::vector<Surrogate::Extent> axes, std::function<bool(const Steps&)> is_allowed, std::size_t runs,
          std::uint64_t seed);
 
-  // What is known of a design that has run.
+  // The result of a design that has run.
   struct Outcome {
     Steps steps;
-    std::optional<double> score;  // none if it failed
+    std::optional<double> score;  // empty if the design failed
     bool may_win = false;
   };
 
-  // The designs to run next; none at the end.
+  // Returns the designs to run next, or nothing when the search is finished.
   std::vector<Steps> next(const std::vector<Outcome>& so_far);
 
  private:
@@ -40,8 +41,8 @@ class Search {
   std::size_t runs_;
   Random random_;
   Surrogate surrogate_;
-  std::map<Steps, bool> is_open_;  // allowed, and not yet run
-  std::vector<Steps> pool_;        // allowed designs from all over the space, in random order
+  std::map<Steps, bool> is_open_;  // whether a design is allowed and has not run
+  std::vector<Steps> pool_;        // allowed designs from the whole space, in random order
 };
 
 }  // namespace forerun::study

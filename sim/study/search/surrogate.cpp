@@ -19,7 +19,7 @@ double expected_improvement(double gain, double deviation) {
 
 }  // namespace
 
-// The process conditioned on the samples, with its mean and amplitude at their most likely.
+// The Gaussian process conditioned on the samples, with maximum-likelihood mean and amplitude.
 class Surrogate::Fit {
  public:
   Fit(const Surrogate& model, const std::vector<Sample>& samples) {
@@ -68,7 +68,8 @@ double Surrogate::likeness(const Steps& a, const Steps& b) const {
   return (1 + distance + distance * distance / 3) * std::exp(-distance);
 }
 
-// One pass of coordinate ascent. The scales carry over, so they settle as the search goes on.
+// Does one pass of coordinate ascent. The scales carry over between batches, so they converge during the
+// search.
 void Surrogate::tune(const std::vector<Sample>& samples) {
   std::vector<Sample> some;
   const auto count = std::min(samples.size(), most_for_tuning);
@@ -98,7 +99,7 @@ std::vector<std::size_t> Surrogate::pick(const std::vector<Sample>& samples, dou
   const auto known = std::ssize(samples);
   const auto size = std::ssize(candidates);
 
-  // A column holds what is known of a candidate: a row for each sample, and then one for each pick.
+  // The matrix has one column per candidate, with one row per sample followed by one row per pick.
   Eigen::MatrixXd explained = Eigen::MatrixXd::Zero(known + static_cast<Eigen::Index>(count), size);
   for (Eigen::Index column = 0; column < size; ++column) {
     for (Eigen::Index row = 0; row < known; ++row)

@@ -1,6 +1,6 @@
-// Guesses the merit of designs that have not run from those that have: a Gaussian process with a Matérn 5/2
-// kernel and one length scale for each axis (Rasmussen and Williams, 2006). Designs are picked by expected
-// improvement (Jones, Schonlau and Welch, 1998).
+// Estimates the scores of designs that have not run from those that have, using a Gaussian process with a
+// Matérn 5/2 kernel and one length scale per axis (Rasmussen and Williams, 2006). Designs are picked by
+// expected improvement (Jones, Schonlau and Welch, 1998).
 #pragma once
 
 #include <cstddef>
@@ -24,7 +24,8 @@ class Surrogate {
 
   explicit Surrogate(std::vector<Extent> axes);
 
-  // The positions of the `count` most promising candidates. Each counts on those before it having run.
+  // Returns the indices of the `count` most promising candidates. Each pick assumes that the earlier picks
+  // have run.
   std::vector<std::size_t> pick(const std::vector<Sample>& samples, double to_beat,
                                 const std::vector<Steps>& candidates, std::size_t count);
 
@@ -35,7 +36,7 @@ class Surrogate {
   void tune(const std::vector<Sample>& samples);
 
   std::vector<Extent> axes_;
-  std::vector<double> scales_;  // for each axis, and last the noise
+  std::vector<double> scales_;  // the length scale of each axis, followed by the noise
 };
 
 }  // namespace forerun::study

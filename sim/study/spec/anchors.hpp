@@ -1,5 +1,5 @@
-// Ties an application's predictions to a time that was measured or promised: all are scaled by what the
-// stated time is to the prediction for the same machine.
+// Ties an application's predictions to a measured or promised time. All predictions are scaled by the ratio
+// of the stated time to the predicted time on the same machine.
 #pragma once
 
 #include <span>
@@ -10,14 +10,14 @@
 namespace forerun::study {
 
 struct Anchor {
-  Point point;  // an offer as it stands, before any sweep
+  Point point;  // an offer without any swept values
   std::size_t application;
-  bool is_offers_own;  // otherwise it holds for every design that has none
+  bool is_offers_own;  // If false, the anchor applies to every design without its own.
   Seconds stated;
   Seconds predicted;
 };
 
-// Without their predictions.
+// Returns the anchors with `predicted` not yet set.
 std::vector<Anchor> anchors_of(const Study& study);
 
 double anchor_factor(std::span<const Anchor> anchors, const Point& point, std::size_t application);

@@ -13,13 +13,15 @@
 namespace forerun::study {
 namespace {
 
-constexpr Parameter<Node> from{"from", required, "The first value, in whose unit all are written"};
-constexpr Parameter<Node> to{"to", required, "The last value, or a bound on it"};
-constexpr Parameter<Node> step{"step", no_default, "Added from one value to the next"};
-constexpr Parameter<double> factor{"factor", no_default, "Multiplies one value to give the next", positive};
-constexpr Parameter<int> count{"count", no_default, "How many values, with both ends",
+constexpr Parameter<Node> from{"from", required,
+                               "First value of the range; all values are written in its unit"};
+constexpr Parameter<Node> to{"to", required, "Last value of the range, or a bound that no value passes"};
+constexpr Parameter<Node> step{"step", no_default, "Difference between consecutive values"};
+constexpr Parameter<double> factor{"factor", no_default, "Ratio between consecutive values", positive};
+constexpr Parameter<int> count{"count", no_default, "Number of values, including both ends",
                                Range{2, most_designs}};
-constexpr Parameter<std::string> spacing{"spacing", "linear", "Of a count of values", "linear geometric"};
+constexpr Parameter<std::string> spacing{"spacing", "linear", "Spacing of the values when count is given",
+                                         "linear geometric"};
 
 bool is_range(const Node& value) {
   return std::ranges::any_of(range_schema.parameters, [&](const Declaration& key) {
@@ -27,7 +29,7 @@ bool is_range(const Node& value) {
   });
 }
 
-// The values of a range, as numbers of the unit that its start is written in.
+// Generates the values of a range, in the unit of its first value.
 class RangeReader {
  public:
   explicit RangeReader(const Section& range) : range_(range) {
@@ -46,7 +48,7 @@ class RangeReader {
       throw InputError(range_.node().place(), "a range takes one of step, factor and count",
                        "as in { from: 8, to: 64, factor: 2 }");
     }
-    if (range_.has(spacing) && !range_.has(count)) range_.refuse(spacing, "goes with count");
+    if (range_.has(spacing) && !range_.has(count)) range_.refuse(spacing, "applies only together with count");
     const bool is_geometric = range_.has(factor) || range_.get(spacing) == "geometric";
     if (is_geometric && (first_ <= 0 || last_ <= 0))
       range_.refuse(from, "and to must be above 0 in a geometric range");
@@ -79,7 +81,7 @@ class RangeReader {
     const Expression value(range_.get(parameter), range_.scope());
     const auto dimension = value.dimensions().empty() ? Dimension::none : *value.dimensions().begin();
     if (dimension != dimension_)
-      range_.refuse(parameter, fmt::format("must be {}, as from is", describe(dimension_)));
+      range_.refuse(parameter, fmt::format("must be {}, like from", describe(dimension_)));
     if (!std::isfinite(value())) range_.refuse(parameter, "must be a finite number");
     return value() / find_unit(unit_).value_or(Unit{dimension_, 1}).factor;
   }
@@ -100,7 +102,7 @@ std::vector<Node> values_of(const Section& sweep, const Node& entry) {
   }
   if (values.empty()) throw InputError(entry.place(), entry.key + " has no values");
   for (auto& value : values)
-    value.key_where = entry.place();  // a mistyped path is blamed where it is written
+    value.key_where = entry.place();  // An error about a mistyped path then points to the path.
   return values;
 }
 
@@ -120,7 +122,7 @@ Axis read_axis(const Section& sweep, const std::vector<Node>& entries) {
   return axis;
 }
 
-// A swept map sets the paths within it.
+// A swept map sets every path within it.
 void add_paths(const Node& value, const std::string& path, std::set<std::string>& paths) {
   if (!value.is_map()) paths.insert(path);
   for (const auto& child : value.children) {
@@ -145,7 +147,7 @@ void require_distinct(const std::vector<Axis>& axes) {
 }  // namespace
 
 const Schema range_schema{
-    "range", "study.sweep.PATH", "Values from one to another", {from, to, step, factor, count, spacing}};
+    "range", "study.sweep.PATH", "A range of values to sweep", {from, to, step, factor, count, spacing}};
 
 std::string Axis::label(std::size_t position) const {
   std::string text;

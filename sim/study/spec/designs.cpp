@@ -21,7 +21,7 @@ void replace_if_given(Node& value, const Node& by) {
   if (!by.is_null()) value = by;
 }
 
-// A swept path is a key of its own, though it holds dots.
+// A swept path is stored as a single key, although it contains dots.
 void put(Node& map, const std::string& key, Node value) {
   map.kind = Node::Kind::map;
   map.erase(key);
@@ -29,7 +29,7 @@ void put(Node& map, const std::string& key, Node value) {
   map.children.push_back(std::move(value));
 }
 
-// A price of 384,000 should not read 383999.99999999994.
+// Rounds to 14 digits, so that a price of 384,000 is not printed as 383999.99999999994.
 double tidied(double value) {
   return std::stod(fmt::format("{:.14g}", value));
 }
@@ -70,7 +70,8 @@ Designs::Choice Designs::choose(const Point& point, std::optional<std::size_t> a
   const auto add = [&](const std::vector<Override>& more) {
     choice.changes.insert(choice.changes.end(), more.begin(), more.end());
   };
-  // A reference that names its own platform is a machine that exists.
+  // A reference that names its own platform is an existing machine, so the study's platform overrides do not
+  // apply to it.
   const auto spare_real_machine = [&](std::size_t from) {
     if (!point.is_reference || study_.reference->platform.is_null()) return;
     const auto is_of_platform = [](const Override& one) { return one.path.starts_with("platform."); };
@@ -151,7 +152,7 @@ Scenario Designs::scenario(const Point& point, std::size_t application) {
           .exact = study_.options.exact};
 }
 
-// The reference is not for sale, so the study's own prices do not apply to it.
+// The reference is not for sale, so the study's common cost and power do not apply to it.
 void Designs::add_price(Row& row, const Inputs& machine) const {
   Node costs;
   Node powers;
@@ -189,7 +190,8 @@ std::optional<Row> Designs::plan(const Point& point) {
     return std::ranges::any_of(names_in(constraint.text),
                                [](auto name) { return name == "cost" || name == "power"; });
   };
-  // A constraint may be there to drop a design whose price cannot be worked out.
+  // Constraints are checked first where possible, because they may drop a design whose price cannot be
+  // evaluated.
   const bool needs_price = std::ranges::any_of(study_.constraints, names_price);
   if (!needs_price && !meets_constraints(row)) return std::nullopt;
   const auto machine = inputs(point);

@@ -1,4 +1,4 @@
-// Turns a point of a study into scenarios, and works out all that needs no simulation.
+// Turns a point of a study into scenarios, and computes everything that needs no simulation.
 #pragma once
 
 #include <map>
@@ -15,15 +15,15 @@ class Designs {
  public:
   explicit Designs(const Study& study) : study_(study) {}
 
-  // In the order of the sweep, in which the last axis moves fastest.
+  // Points are numbered in sweep order, in which the last axis changes fastest.
   Point point_at(std::uint64_t number) const;
 
-  // With its cost and power. Empty where a constraint drops it.
+  // Returns the design's row with its cost and power, or nothing if a constraint drops the design.
   std::optional<Row> plan(const Point& point);
 
   Scenario scenario(const Point& point, std::size_t application);
 
-  // Without an application, those of the machine as it is bought.
+  // Without an application, returns the inputs of the machine alone, from which its price is computed.
   Inputs inputs(const Point& point, std::optional<std::size_t> application = {});
 
  private:
@@ -46,10 +46,11 @@ class Designs {
   std::map<std::string, Node> workloads_;
 };
 
-// Its end, such as "storage.servers", as long as no other swept path has the same.
+// Returns the end of a path, such as "storage.servers", extended until no other swept path ends in the same
+// way.
 std::string_view short_name(const Study& study, std::string_view path);
 
-// "Vendor A, storage.servers 16"
+// Returns a design's name, such as "Vendor A, storage.servers 16".
 std::string name_of(const Study& study, const Point& point);
 
 std::string name_of(const Study& study, const Axis& axis);

@@ -12,7 +12,7 @@
 
 namespace forerun::study {
 
-// A file with none of a study's own keys is a study if the first file that it extends is one.
+// A file without any key that is specific to studies is a study if the first file that it extends is a study.
 bool is_study(const std::string& name) {
   std::error_code unusable;
   if (!std::filesystem::is_regular_file(name, unusable))

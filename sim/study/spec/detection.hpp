@@ -1,11 +1,11 @@
-// Tells a study's file from the other kinds of input.
+// Distinguishes a study file from the other kinds of input.
 #pragma once
 
 #include <string>
 
 namespace forerun::study {
 
-// Whether `name` is a study rather than a platform or a workload.
+// Returns whether `name` is a study rather than a platform or a workload.
 bool is_study(const std::string& name);
 
 }  // namespace forerun::study

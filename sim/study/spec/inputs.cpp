@@ -39,7 +39,7 @@ std::string_view without(std::string_view prefix, std::string_view name) {
   return name.starts_with(prefix) ? name.substr(prefix.size()) : name;
 }
 
-// `names` is a map of what the value may mention.
+// `names` is a map of the names that the value may use.
 Figure figure_of(const Node& value, const Node* names, const Node* ranks = nullptr) {
   Scope scope;
   scope.define_all(names);
@@ -70,7 +70,7 @@ void Inputs::change(std::vector<Override> changes) {
     (mentions_known(change.value) ? derived : plain).push_back(std::move(change));
   }
   apply(plain);
-  // An input's own parameters go first: any of its figures may be written in terms of them.
+  // An input's own `params` are applied first, because any of its other values may depend on them.
   std::ranges::stable_sort(
       derived, {}, [](const Override& one) { return one.path.find(".params.") == std::string::npos; });
   while (!derived.empty()) {
@@ -119,7 +119,7 @@ Node Inputs::worked_out(Node value) const {
   return value;
 }
 
-// Sums over the types of node, which no file states.
+// Computes the totals over all node types, which no file states.
 std::optional<Figure> Inputs::machine_total(std::string_view path, const Location& where) const {
   const bool is_sum = path == "platform.gpus" || path == "platform.cores" ||
                       (path == "platform.nodes" && platform_.find("node_types") != nullptr);
@@ -149,7 +149,7 @@ Figure Inputs::figure(std::string_view path, const Location& where) const {
   if (given == nullptr && fallback.text.empty()) {
     std::vector<std::string> known;
     list_paths(tree, is_platforms ? "platform" : "workload", known);
-    throw InputError(where, fmt::format("{} is not a figure of {}", path, tree.find("name")->text),
+    throw InputError(where, fmt::format("{} is not a parameter of {}", path, tree.find("name")->text),
                      suggest(path, known));
   }
   const Node& value = given != nullptr ? *given : fallback;
@@ -174,7 +174,7 @@ double Inputs::evaluate(const Node& expression, const Declaration& kind,
   for (const auto name : names_in(expression.text)) {
     if (is_known(name)) define(std::string(name), figure(name, expression.where).value);
   }
-  for (const auto& param : own_.children) {  // so that a misspelt one gets a hint
+  for (const auto& param : own_.children) {  // Defining every parameter lets a misspelt name get a hint.
     if (!scope.names().contains(param.key) && param.key.find('.') == std::string::npos)
       scope.define(param.key, &param, param.place());
   }

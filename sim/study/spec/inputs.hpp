@@ -1,4 +1,4 @@
-// The platform and the workload of one design as trees, so that a study's expressions can read their figures
+// The platform and the workload of one design as trees, so that a study's expressions can read their values
 // without a simulation.
 #pragma once
 
@@ -16,26 +16,26 @@ struct Figure {
   double value = 0;
   Dimension dimension = Dimension::none;
 
-  // In base units, as input.
+  // Formats the value in base units, as valid input.
   std::string text() const;
 };
 
 class Inputs {
  public:
-  // `own` holds the study's parameters and whatever else is known by name. The workload may be null.
+  // `own` holds the study's parameters and any other named values. The workload may be null.
   Inputs(Node platform, Node workload, Node own);
 
-  // A value may be an expression of the study's parameters and of other paths. Those come after the plain
-  // values, and after one another as they need.
+  // Applies overrides. A value may be an expression of the study's parameters and of other paths. Such
+  // expressions are applied after the plain values, in dependency order.
   void change(std::vector<Override> changes);
 
-  // All that `change` has applied, with such expressions worked out.
+  // Returns all overrides that `change` has applied, with the names in their expressions replaced by values.
   const std::vector<Override>& overrides() const { return applied_; }
 
-  // Whether `figure` answers for the name, be it with an error.
+  // Returns whether `value_at` is responsible for the name. `value_at` may still throw for it.
   bool is_known(std::string_view name) const;
 
-  // The value at a path such as "platform.nodes", or else its default.
+  // Returns the value at a path such as "platform.nodes", or else the default for that path.
   Figure figure(std::string_view path, const Location& where) const;
 
   double evaluate(const Node& expression, const Declaration& kind,
@@ -53,7 +53,7 @@ class Inputs {
   std::vector<Override> applied_;
 };
 
-// Adds the path of every single value under `node`.
+// Appends the path of every scalar under `node`.
 void list_paths(const Node& node, const std::string& path, std::vector<std::string>& paths);
 
 }  // namespace forerun::study

@@ -40,7 +40,7 @@ Paths paths_of(const Offer& offer, const Study& study) {
   return paths;
 }
 
-// Every value of every axis.
+// Returns every value of every axis.
 std::vector<Override> swept_changes(const Study& study) {
   std::vector<Override> changes;
   for (const auto& axis : study.axes) {
@@ -59,16 +59,17 @@ Paths swept_paths(const Study& study) {
   return paths;
 }
 
-// The path under `node` that a path under one node type is more specific than; otherwise empty.
+// For a path under one node type, returns the corresponding path under `node`. Returns an empty string for
+// other paths.
 std::string general_path_of(const std::string& path) {
   static const std::regex of_type(R"(platform\.node_types\.[^.]+(\..+))");
   std::smatch match;
   return std::regex_match(path, match, of_type) ? "platform.node" + match.str(1) : "";
 }
 
-using Losers = std::map<std::string, std::vector<std::string>>;  // by what replaces their value
+using Losers = std::map<std::string, std::vector<std::string>>;  // keyed by the overriding setting
 
-// A stated value wins over that of a GPU part, even where the part is set later.
+// A stated value takes precedence over the value of a GPU part, even if the part is set later.
 void add_overridden_parts(Losers& losers, const Study& study) {
   const auto add = [&](const std::vector<Override>& changes, const Paths& stated, const std::string& name) {
     for (const auto& path : leaf_paths(figures_of_parts(layer_of(changes)), "platform")) {

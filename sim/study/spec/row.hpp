@@ -1,4 +1,4 @@
-// One design of a study and what became of it, as plain data.
+// One design of a study and its results, as plain data.
 #pragma once
 
 #include <map>
@@ -12,13 +12,13 @@
 namespace forerun::study {
 
 enum class Status : std::uint8_t {
-  // The design ran.
+  // With these statuses, the design ran.
   ok,
   reference,
   over_budget,
   over_power_cap,
   below_minimum,
-  // It did not.
+  // With these statuses, the design did not run.
   planned,
   invalid,
   does_not_fit,
@@ -27,20 +27,20 @@ enum class Status : std::uint8_t {
   memory_limit,
 };
 
-// "over budget"
+// Returns the name of a status, such as "over budget".
 std::string_view name_of(Status status);
 std::optional<Status> status_named(std::string_view name);
 
-// What a study keeps of one simulation.
+// The results that a study stores for one simulation.
 struct Prediction {
   Status status = Status::ok;
   std::string reason;
-  double limit = 0;  // the time or memory that did not suffice
+  double limit = 0;  // the time or memory limit that was exceeded
 
   Seconds time;
   Breakdown breakdown;
   std::string limited_by;
-  std::string cause;  // the same in words
+  std::string cause;  // the bottleneck `limited_by`, in words
   int ranks = 0;
   Usage nodes;
   Bytes host_memory;
@@ -51,37 +51,38 @@ struct Prediction {
   std::optional<Interval> interval;
   bool is_calibrated = false;
   std::vector<std::string> recipes;
-  std::map<std::string, double> data_figures;  // on epochs and bytes read, by their columns' names
+  std::map<std::string, double> data_figures;  // epoch and read statistics, keyed by column name
   std::vector<InsensitiveTime> insensitive_times;
 };
 
-// One application on one design.
+// The results of one application on one design.
 struct Performance {
-  std::array<std::string, 2> fingerprints;  // alone, and with the machine full
+  std::array<std::string, 2> fingerprints;  // for the run alone, and for the run with the machine full
 
-  Prediction mean;             // times are means over the seeds, and the rest is the first seed's
-  std::vector<Seconds> times;  // for each seed
+  Prediction mean;  // Times are means over the seeds, and the other fields are from the first seed.
+  std::vector<Seconds> times;  // one per seed
   double work = 1;
   Joules energy;
 
-  // With the machine full of copies; empty unless a score asks for it.
+  // These fields describe the machine filled with copies of the application. They are empty unless a score
+  // needs them.
   int copies = 0;
   std::vector<Seconds> times_when_full;
   std::string cause_when_full;
 
   double speedup = 0;
-  double improvement = 0;  // in speed, or in throughput where the score goes by that
+  double improvement = 0;  // the speedup, or the throughput gain if the score uses throughput
 
-  // For one seed, or for the mean.
+  // These functions return the value for one seed, or the mean if `seed` is empty.
   Seconds time(std::optional<std::size_t> seed) const;
-  double throughput(std::optional<std::size_t> seed) const;  // work in a second
+  double throughput(std::optional<std::size_t> seed) const;  // work per second
 };
 
-// Where a design lies in the study.
+// The position of a design in the study.
 struct Point {
-  std::vector<std::size_t> steps;  // on each axis
-  bool is_reference = false;       // that one lies on none
-  std::vector<Override> changes;   // on top of all else
+  std::vector<std::size_t> steps;  // the index on each axis
+  bool is_reference = false;       // The reference lies on no axis.
+  std::vector<Override> changes;   // applied after all other overrides
 };
 
 using Entries = std::vector<std::pair<std::string, double>>;
@@ -91,13 +92,13 @@ struct Row {
   Entries costs;
   std::optional<double> cost;
   std::optional<Watts> power;
-  std::map<std::string, double> figures;  // those that the scores name
+  std::map<std::string, double> figures;  // the input values that the scores use
 
   Status status = Status::planned;
   std::string reason;
   std::vector<Performance> applications;
 
-  // Of the whole mix, each application counted as often as its weight.
+  // These totals cover the whole mix, with each application multiplied by its weight.
   Seconds time;
   Seconds time_of_first_seed;
   std::optional<double> spread;  // coefficient of variation over the seeds
@@ -108,11 +109,12 @@ struct Row {
   double score_error = 0;  // the standard error over the seeds
   bool is_on_front = false;
 
-  // At the ends of the applications' intervals; empty if none has one.
+  // The total time with every application at the ends of its interval. It is empty if no application has an
+  // interval.
   std::optional<Interval> interval;
   double lowest_score = 0;
   double highest_score = 0;
-  bool is_calibrated = false;  // for some application
+  bool is_calibrated = false;  // true if any application is calibrated
 
   bool has_run() const { return status < Status::planned; }
 };

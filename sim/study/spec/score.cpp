@@ -73,10 +73,10 @@ Score::Score(const Node& formula, const Study& study, const Row& sample)
     if (!lacks_power && !(name == "reference.cost" && study.reference->cost.is_null())) continue;
     throw InputError(formula.where,
                      fmt::format("the score needs the reference's {}", lacks_power ? "power" : "cost"),
-                     "state it under reference, to which the study's own does not apply");
+                     "state it under reference; the study's top-level value does not apply to the reference");
   }
 
-  // Running the setters once tells which names there are.
+  // Running the setters once defines all variable names.
   Row blank = sample;
   for (auto& application : blank.applications) application.times = {Seconds(1)};
   set_whole(blank, blank, {});
@@ -84,7 +84,8 @@ Score::Score(const Node& formula, const Study& study, const Row& sample)
   set_each(0, blank, blank, {});
   const auto inner = scope();
 
-  // Each aggregate gives way to a variable of the same length, so that errors still point at their place.
+  // Each aggregate is replaced by a variable padded to the same length, so that errors still point to the
+  // right column.
   auto rest = formula_;
   for (const auto name : names_in(formula_.text)) {
     const auto at = static_cast<std::size_t>(name.data() - formula_.text.data());

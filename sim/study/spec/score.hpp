@@ -1,5 +1,6 @@
-// A tender's formula: an expression in which geomean(x), mean(x), harmonic(x), total(x) and worst(x) range
-// over the applications, by their weights. One with none of these is taken as geomean of itself.
+// A scoring formula, such as that of a tender. In the expression, geomean(x), mean(x), harmonic(x), total(x)
+// and worst(x) aggregate over the applications, using their weights. An expression without any aggregate is
+// wrapped in geomean.
 #pragma once
 
 #include <map>
@@ -14,7 +15,8 @@ namespace forerun::study {
 
 class Score {
  public:
-  // `formula` is a shipped one's name or an expression, under the name to show. `sample` is any planned row.
+  // `formula` is an expression or the name of a shipped formula, and its key is the name for reports.
+  // `sample` is any planned row.
   Score(const Node& formula, const Study& study, const Row& sample);
   Score(const Score&) = delete;
   Score& operator=(const Score&) = delete;
@@ -25,7 +27,7 @@ class Score {
   bool needs_throughput() const;
   bool needs(std::string_view name) const;
 
-  // For one seed, or for the mean times.
+  // Evaluates the score for one seed, or for the mean times if `seed` is empty.
   double operator()(const Row& row, const Row& reference, std::optional<std::size_t> seed = {});
 
  private:

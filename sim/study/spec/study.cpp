@@ -25,60 +25,82 @@ constexpr double most_combinations = 1e18;
 
 namespace key {
 
-constexpr Parameter<std::string> name{"name", no_default, "The file's name by default"};
-constexpr Parameter<std::string> title{"title", no_default, "Heads the report; the name by default"};
-constexpr Parameter<Node> extends{"extends", no_default, "Studies to start from"};
-constexpr Parameter<std::string> workload{"workload", no_default, "A file or a shipped name"};
-constexpr Parameter<Node> offers{"offers", no_default, "Named designs, each crossed with the sweep"};
+constexpr Parameter<std::string> name{"name", no_default, "Name of the study; the file name by default"};
+constexpr Parameter<std::string> title{"title", no_default,
+                                       "Title of the report; the study's name by default"};
+constexpr Parameter<Node> extends{"extends", no_default,
+                                  "Study files or shipped names to inherit values from"};
+constexpr Parameter<std::string> workload{"workload", no_default,
+                                          "Workload to run: a file or a shipped name"};
+constexpr Parameter<Node> offers{"offers", no_default,
+                                 "Named designs, each of which is combined with every point of the sweep"};
 constexpr Parameter<Node> reference{
-    "reference", no_default, "A machine to score against, written as an offer; by default the first design"};
-constexpr Parameter<Node> sweep{"sweep", no_default,
-                                "Paths, each with a list or a range; zip moves several together"};
+    "reference", no_default,
+    "Machine to score against, with the keys of an offer; the first design by default"};
+constexpr Parameter<Node> sweep{
+    "sweep", no_default,
+    "Paths to vary, each with a list or a range of values; paths under zip vary together"};
 constexpr Parameter<Node> constraints{"constraints", no_default, "Conditions that every design must meet"};
-constexpr Parameter<int> seeds{"seeds", "1", "How many repeats, or a list of seeds"};
-constexpr Parameter<std::string> currency{"currency", no_default, "Written after every cost"};
-constexpr Parameter<double> budget{"budget", no_default, "The most that the winner may cost", positive};
-constexpr Parameter<Watts> power_cap{"power_cap", no_default, "The most that the winner may draw", positive};
-constexpr Parameter<Node> score{"score", "geometric_mean",
-                                "geometric_mean, throughput or an expression; higher is better"};
-constexpr Parameter<Node> other_scores{"other_scores", no_default,
-                                       "Further formulas, to see if they pick the same winner"};
+constexpr Parameter<int> seeds{"seeds", "1",
+                               "Number of runs of each design with different seeds, or a list of seeds"};
+constexpr Parameter<std::string> currency{"currency", no_default,
+                                          "Currency label that is printed after every cost"};
+constexpr Parameter<double> budget{"budget", no_default, "Maximum cost of the winning design", positive};
+constexpr Parameter<Watts> power_cap{"power_cap", no_default, "Maximum power draw of the winning design",
+                                     positive};
+constexpr Parameter<Node> score{
+    "score", "geometric_mean",
+    "Scoring formula: geometric_mean, throughput or an expression; higher is better"};
+constexpr Parameter<Node> other_scores{
+    "other_scores", no_default, "Additional scoring formulas, to check whether they pick the same winner"};
 constexpr Parameter<double> uncertainty{
-    "uncertainty", "0.05", "Scores closer than this part are too close to call; the default is an estimate",
+    "uncertainty", "0.05",
+    "Relative score difference below which designs are too close to call; the default is an estimate",
     Range{0, 1}};
-constexpr Parameter<int> search_runs{"search.runs", required,
-                                     "Searches the designs with this many, in place of running all",
-                                     Range{2, 20'000}};
+constexpr Parameter<int> search_runs{
+    "search.runs", required, "Number of designs that a search simulates, instead of sweeping all designs",
+    Range{2, 20'000}};
 constexpr Parameter<int> search_seed{"search.seed", no_default,
-                                     "For the search's own choices; --seed by default"};
-constexpr Parameter<Node> sensitivity{"sensitivity", no_default,
-                                      "Paths to halve and double in the best design, or all"};
-constexpr Parameter<Seconds> time_limit{"limits.time", no_default, "Of one simulation, by the wall clock",
-                                        positive};
-constexpr Parameter<Bytes> memory_limit{"limits.memory", no_default, "Of one simulation", positive};
+                                     "Random seed of the search; the value of --seed by default"};
+constexpr Parameter<Node> sensitivity{
+    "sensitivity", no_default,
+    "Paths whose values are halved and doubled in the best design to measure their effect, or all"};
+constexpr Parameter<Seconds> time_limit{
+    "limits.time", no_default, "Wall-clock time limit of one simulation; unlimited by default", positive};
+constexpr Parameter<Bytes> memory_limit{"limits.memory", no_default,
+                                        "Memory limit of one simulation; unlimited by default", positive};
 
-constexpr Parameter<std::string> platform{"platform", no_default, "A file or a shipped name"};
-constexpr Parameter<std::string> efficiencies_of{"efficiencies_of", no_default,
-                                                 "A calibrated platform, whose MPI and errors it takes"};
+constexpr Parameter<std::string> platform{"platform", no_default,
+                                          "Platform to run on: a file or a shipped name"};
+constexpr Parameter<std::string> efficiencies_of{
+    "efficiencies_of", no_default,
+    "Calibrated platform whose mpi, nccl and calibration sections are copied to this design"};
 constexpr Parameter<Node> params{"params", no_default, "Named numbers for use in expressions"};
-constexpr Parameter<Node> set{"set", no_default, "Paths with values, as --set takes them"};
-constexpr Parameter<Node> applications{"applications", no_default, "Names, each with a workload's keys"};
-constexpr Parameter<Node> cost{"cost", no_default, "An expression, or named ones that are summed"};
-constexpr Parameter<Node> power{"power", no_default, "Of the whole machine, written as cost is"};
+constexpr Parameter<Node> set{"set", no_default, "Overrides: paths with values, as for --set"};
+constexpr Parameter<Node> applications{"applications", no_default,
+                                       "Named applications, each with a workload and its settings"};
+constexpr Parameter<Node> cost{"cost", no_default,
+                               "Cost of the machine: an expression, or named expressions that are summed"};
+constexpr Parameter<Node> power{
+    "power", no_default,
+    "Power draw of the whole machine: an expression, or named expressions that are summed"};
 
 constexpr Parameter<Seconds> anchor{
-    "anchor", no_default, "Its measured or promised time, to which predictions are scaled", positive};
-constexpr Parameter<double> weight{"weight", "1", "Its part in the mix", positive};
-constexpr Parameter<double> minimum{"minimum", no_default, "The least improvement over the reference"};
-constexpr Parameter<Node> work{"work", no_default,
-                               "What one run achieves, where that differs between designs"};
+    "anchor", no_default,
+    "Measured or promised run time of the application, to which its predictions are scaled", positive};
+constexpr Parameter<double> weight{"weight", "1",
+                                   "Weight of the application in the score and in the total time", positive};
+constexpr Parameter<double> minimum{"minimum", no_default,
+                                    "Smallest acceptable speedup or throughput gain over the reference"};
+constexpr Parameter<Node> work{
+    "work", no_default, "Amount of work that one run does, if it differs between designs; 1 by default"};
 
 }  // namespace key
 
 const Schema study_schema{
     "study",
     "study",
-    "The top of a study file; it also takes the keys of an offer",
+    "Top-level keys of a study file; also takes the keys of an offer",
     {key::name,        key::title,       format_key,       key::extends,     key::workload,
      key::offers,      key::reference,   key::sweep,       key::constraints, key::seeds,
      key::currency,    key::budget,      key::power_cap,   key::score,       key::other_scores,
@@ -87,15 +109,15 @@ const Schema study_schema{
 const Schema offer_schema{
     "offer",
     "study.offers.NAME",
-    "A named design",
+    "A named design, such as one vendor's offer",
     {key::platform, key::efficiencies_of, key::params, key::set, key::applications, key::cost, key::power}};
 const Schema application_schema{"application",
                                 "study.applications.NAME",
-                                "One of the mix; it also takes every key of a workload",
+                                "One application of the mix; also takes every key of a workload",
                                 {key::workload, key::set, key::weight, key::minimum, key::work, key::anchor}};
 const Schema setup_schema{"setup",
                           "an offer's applications.NAME",
-                          "How the offer runs one; it also takes a workload's keys",
+                          "Settings of one application on one offer; also takes every key of a workload",
                           {key::workload, key::set, key::anchor}};
 
 bool is_input_path(std::string_view path) {
@@ -120,7 +142,8 @@ std::vector<Override> read_changes(const Section& owner) {
   return changes;
 }
 
-// A name may hold dots, so it is no path. A file's name alone stands for an entry with only that.
+// An entry's name may contain dots, so it is not looked up as a path. An entry that is only a file name is
+// expanded to a map with the key `file`.
 Section entry_of(const Section& list, Node& entry, const Declaration& file) {
   if (entry.is_scalar()) {
     auto value =
@@ -140,7 +163,7 @@ Setup read_setup(const Section& entry, const Schema& schema) {
   return setup;
 }
 
-// An expression alone is one entry.
+// A single expression becomes one entry named "base".
 Node read_sum(const Section& owner, const Declaration& parameter) {
   const Node* given = owner.find(parameter);
   if (given == nullptr || given->is_map()) return given == nullptr ? Node() : *given;
@@ -156,14 +179,14 @@ std::vector<std::string> names_of(const std::vector<Application>& applications) 
   return names;
 }
 
-// Latencies and rates stay the hardware's own.
+// Copies only the software sections and the calibration. The hardware keeps its own latencies and rates.
 std::vector<Override> borrowed_efficiencies(const Section& section) {
   const Node name = file_name(section, key::efficiencies_of);
   if (name.is_null()) return {};
   const Node lender = load_platform(name.text, {}, name.where);
   if (lender.find("calibration") == nullptr)
     section.refuse(key::efficiencies_of, "names a platform that is not calibrated",
-                   "forerun calibrate fit makes one");
+                   "forerun calibrate fit writes a calibrated platform");
   std::vector<Override> changes;
   for (const std::string part : {"mpi", "nccl", "calibration"}) {
     if (const Node* given = lender.find(part)) changes.push_back({"platform." + part, *given});
@@ -208,7 +231,7 @@ void read_applications(const Section& top, Study& study) {
     study.common.setups.push_back({file});
     return;
   }
-  if (top.has(key::workload)) top.refuse(key::workload, "cannot stand beside applications");
+  if (top.has(key::workload)) top.refuse(key::workload, "cannot be combined with applications");
   for (auto entry : list.node().children) {
     const auto section = entry_of(list, entry, key::workload);
     study.common.setups.push_back(read_setup(section, application_schema));
@@ -242,7 +265,7 @@ void read_designs(const Section& top, Study& study) {
   if (study.has_offers()) study.axes.push_back(std::move(of_offers));
   if (const Node* reference = top.find(key::reference)) {
     if (offers.node().find(reference->text) != nullptr && reference->is_scalar()) {
-      top.refuse(key::reference, "names an offer, and takes a machine that is not on offer",
+      top.refuse(key::reference, "names an offer, but must describe a machine that is not among the offers",
                  "without a reference, designs are scored against the first");
     }
     study.reference = read_offer(top, *reference, study);
@@ -294,7 +317,7 @@ void collect_names(const Node& node, std::set<std::string>& names) {
   for (const auto& child : node.children) collect_names(child, names);
 }
 
-// A misspelt one would leave the study's own value in force.
+// An unused parameter is most likely misspelt, and would silently leave the study's common value in effect.
 void require_params_used(const Study& study) {
   std::set<std::string> used;
   collect_names(study.tree, used);
@@ -353,7 +376,7 @@ Study::Study(std::string_view name, StudyOptions given)
   scope.define_all(top.find(key::params));
   title = top.get(top.has(key::title) ? key::title : key::name);
   if (top.has(key::efficiencies_of) && tree.find("offers") != nullptr)
-    top.refuse(key::efficiencies_of, "would also replace the figures of offers that have their own",
+    top.refuse(key::efficiencies_of, "would also replace the calibration of offers that have their own",
                "give it to each offer that needs it");
   common = read_machine(top);
   read_applications(top, *this);

@@ -1,4 +1,4 @@
-// A study file, read and checked as far as that goes without its platforms and workloads.
+// A study file, read and checked as far as possible without loading its platforms and workloads.
 #pragma once
 
 #include <optional>
@@ -13,22 +13,22 @@ namespace forerun::study {
 
 constexpr std::string_view shipped_studies = "workloads/studies";
 
-// One workload of the mix, and how it counts.
+// One workload of the mix, with its weight in the score.
 struct Application {
   std::string name;
   double weight = 1;
-  std::optional<double> minimum;  // of its improvement
+  std::optional<double> minimum;  // the smallest acceptable improvement
   Node work;                      // an expression, or null
 };
 
-// What the study, or an offer, says of how an application runs.
+// The settings with which the study, or one offer, runs an application.
 struct Setup {
   Node workload;
   std::vector<Override> changes;
   std::optional<Seconds> anchor;
 };
 
-// What the study says of all its machines, or what an offer or the reference adds.
+// The settings that all machines of a study share, or the settings that an offer or the reference adds.
 struct Offer {
   std::string name;
   Node platform;
@@ -44,7 +44,7 @@ struct SearchPlan {
   std::uint64_t seed = 1;
 };
 
-// What the command line adds to a study.
+// The settings that the command line adds to a study.
 struct StudyOptions {
   std::vector<Override> overrides;
   std::uint64_t seed = 1;
@@ -54,12 +54,12 @@ struct StudyOptions {
 struct Study {
   Study(std::string_view name, StudyOptions options);
 
-  // Of all combinations of the axes, before constraints.
+  // Returns the number of combinations of all axes, before constraints drop any.
   double combinations() const;
 
   bool has_offers() const { return !offers.empty(); }
 
-  // The application that a path such as "applications.NAME.nodes" belongs to, and the rest of the path.
+  // Splits a path such as "applications.NAME.nodes" into the application's index and the rest of the path.
   std::optional<std::pair<std::size_t, std::string>> split_application_path(std::string_view path) const;
 
   Node tree;
@@ -68,15 +68,15 @@ struct Study {
   std::vector<Application> applications;
   Offer common;
   std::vector<Offer> offers;
-  std::optional<Offer> reference;  // without one, the first design is
-  std::vector<Axis> axes;          // that of the offers first
+  std::optional<Offer> reference;  // If this is empty, the first design is the reference.
+  std::vector<Axis> axes;          // The axis of the offers comes first.
   std::vector<Node> constraints;
   std::vector<std::uint64_t> seeds;
 
   std::string currency;
   std::optional<double> budget;
   std::optional<Watts> power_cap;
-  std::vector<Node> scores;  // each under its name; the first decides
+  std::vector<Node> scores;  // Each key is a score's name. The first score decides.
   double uncertainty = 0;
 
   std::optional<SearchPlan> search;

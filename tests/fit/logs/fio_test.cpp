@@ -5,7 +5,7 @@
 namespace forerun::test {
 namespace {
 
-// A job that writes 1,000 blocks of 4 KiB in a second.
+// Returns a job that writes 1,000 blocks of 4 KiB in a second.
 std::string job(const std::string& options, const std::string& members = {}) {
   return fmt::format(
       R"({{ "jobname": "j", "groupid": 0, {} "job options": {{ "rw": "write" {} }}, "write": )"
@@ -94,7 +94,7 @@ TEST_CASE("fio 2 counts KiB, in its text and in its JSON") {
           .out == "posix.read,1,1,4096,,,0.001,\n");
 }
 
-TEST_CASE("fio's text goes by a command line above it, and by the sounder of its two rates") {
+TEST_CASE("fio's text output uses a command line above it, and the more accurate of its two rates") {
   const auto output = rows_of(
       "$ fio --name=j --rw=read --direct=1\nj: (g=0): rw=read, bs=(R) 4096B-4096B, ioengine=psync, "
       "iodepth=1\nj: (groupid=0, jobs=1): err= 0\n"

@@ -1,4 +1,4 @@
-// IOR, mdtest and IO500.
+// Tests for the logs of IOR, mdtest and IO500.
 #include <fmt/core.h>
 
 #include "support/convert.hpp"
@@ -84,7 +84,7 @@ Pairs accessed: 16
   check_refused(rows_of(json), {"JSON that starts on line 1 is cut short"});
 }
 
-TEST_CASE("each run of mdtest goes by its own options, and its other operations are counted") {
+TEST_CASE("each run of mdtest uses its own options, and its unmodelled operations are counted") {
   const auto run = [](const char* options, const char* kind) {
     return fmt::format(
         "mdtest-3.3.0 was launched with 8 total task(s) on 2 node(s)\nCommand line used: mdtest {}\n"

@@ -103,7 +103,7 @@ TEST_CASE("IMB's P2P part is known by its columns, and by titles with a grid") {
   check_refused(rows_of("# Benchmarking Stencil2D (2 x 2)\n" + table, "--nodes 2"), {"stencil2d"});
 }
 
-TEST_CASE("other numbers after a table of IMB are no rows") {
+TEST_CASE("other numbers after a table of IMB are not read as rows") {
   CHECK(rows_of(imb("2021.3, MPI-1 part", "Allgather",
                     "8 1000 1.0 3.0 2.0\nnode distances:\n10 12 12 12 32 32 32 32\n"),
                 "--nodes 2")

@@ -1,4 +1,4 @@
-// Whole files in the layouts of the tools.
+// Tests with complete sample files in the layouts of the tools.
 #include "support/convert.hpp"
 
 namespace forerun::test {
