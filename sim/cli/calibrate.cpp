@@ -36,7 +36,7 @@ fit::Measurements read_all(const CalibrateRequest& request) {
 fit::Measurements rows_to_fit(const CalibrateRequest& request) {
   auto rows = fit::of_one_machine(read_all(request), request.machine);
   std::vector<std::string> warnings;
-  fit::pass_over_unmodelled(rows, warnings);
+  fit::skip_unmodelled(rows, warnings);
   for (const auto& warning : warnings) warn(warning);
   return rows;
 }
@@ -47,9 +47,9 @@ std::string base_as_seen_from(const std::string& platform, const fs::path& outpu
   return fs::relative(platform, fs::absolute(output).parent_path());
 }
 
-void warn_of_open_values(const fit::Calibration& calibration) {
+void warn_of_undetermined_values(const fit::Calibration& calibration) {
   for (const auto& value : calibration.values) {
-    if (!value.is_pinned) warn("the measurements do not determine " + report::printable(value.path));
+    if (!value.is_determined) warn("the measurements do not determine " + report::printable(value.path));
   }
 }
 
@@ -84,7 +84,7 @@ void fit(const CalibrateRequest& request, const Scenario& scenario) {
   const auto calibration = fit::calibrate(
       scenario, fit::pooled(rows), [&](int simulations) { progress.count("simulations", simulations); });
   progress.clear();
-  warn_of_open_values(calibration);
+  warn_of_undetermined_values(calibration);
   if (calibration.settings.find("calibration.error") == nullptr)
     warn("there are too few rows to estimate the error of the fit, so predictions will have no interval");
   const auto is_far_faster = [](const fit::Comparison& one) { return one.error() > 1; };
@@ -116,7 +116,7 @@ void fit_compute(const OutputFile& output, const Scenario& scenario, const Compu
   const auto base = base_as_seen_from(scenario.workload, output.path);
   const auto calibration = runs.empty() ? fit::fit_to_recording(scenario, options.recording)
                                         : fit_to_runs(scenario, runs, options.params, [](int) {});
-  warn_of_open_values(calibration);
+  warn_of_undetermined_values(calibration);
   write_file(output.path,
              fit::to_workload(calibration, base, scenario.overrides, report::printable(listed(origins))));
   std::cout << report::to_text(calibration) << fmt::format("  Wrote {}.\n", output.path.string());

@@ -1,3 +1,4 @@
+// The command check.
 #include <algorithm>
 #include <iostream>
 

@@ -1,24 +1,20 @@
 // Defines the commands and their options. This is the only file that includes CLI11, which is slow to
 // compile.
-#include <unistd.h>
 
 #include <CLI/CLI.hpp>
-#include <cstdlib>
 #include <filesystem>
 #include <iostream>
 
 #include "cli/commands.hpp"
 #include "cli/usage.hpp"
 #include "core/error.hpp"
-#include "core/host_memory.hpp"
-#include "core/io/input_files.hpp"
 #include "core/text.hpp"
 
 namespace forerun::cli {
 namespace {
 
 // The option --set, and the options that are short for a --set.
-class Settings {
+class OverrideOptions {
  public:
   void add_to(CLI::App& command) {
     command
@@ -34,9 +30,7 @@ class Settings {
   std::vector<Override> overrides() const {
     std::vector<Override> all;
     for (const auto& shortcut : shortcuts_) {
-      if (shortcut.value && (shortcut.option == "--ranks-per-gpu" || shortcut.option == "--hostfile")) {
-        all.push_back({"workload.ranks_per_node", {}});
-      }
+      if (shortcut.value && shortcut.replaces_ranks_per_node) all.push_back({"workload.ranks_per_node", {}});
     }
     for (const auto& assignment : assignments_) all.push_back(Override::parse(assignment));
     for (const auto& shortcut : shortcuts_) {
@@ -53,6 +47,7 @@ class Settings {
     std::string path;
     std::string type;
     std::string help;
+    bool replaces_ranks_per_node = false;
     std::optional<std::string> value;
   };
 
@@ -62,11 +57,11 @@ class Settings {
       {"--nodes", "workload.nodes", "N",
        "Fill N nodes with ranks, or spread a trace or --ranks over N nodes"},
       {"--ranks-per-node", "workload.ranks_per_node", "N", "Put N ranks on each node"},
-      {"--ranks-per-gpu", "workload.ranks_per_gpu", "N", "Put N ranks on each GPU"},
+      {"--ranks-per-gpu", "workload.ranks_per_gpu", "N", "Put N ranks on each GPU", true},
       {"--threads-per-rank", "workload.threads_per_rank", "N", "Give each rank N cores"},
       {"--placement", "workload.placement", "ORDER",
        "Order in which ranks are assigned to nodes: block, cyclic or random"},
-      {"--hostfile", "workload.hostfile", "FILE", "Place ranks on the hosts that FILE lists"},
+      {"--hostfile", "workload.hostfile", "FILE", "Place ranks on the hosts that FILE lists", true},
   };
 };
 
@@ -89,7 +84,7 @@ void add_seed_and_solver(CLI::App& command, std::uint64_t& seed, bool& exact) {
   command.add_flag("--exact", exact, "Solve every event with SimGrid's solver, which is the slow reference");
 }
 
-CLI::Validator some_processes() {
+CLI::Validator process_count_range() {
   return CLI::Range(1, 1 << 16).description("");
 }
 
@@ -120,12 +115,12 @@ class RunCommand {
         .add_option("WORKLOAD", workload_,
                     "The program: a YAML file, a shipped name, or a trace or its files")
         ->required();
-    settings_.add_to(command);
+    override_options_.add_to(command);
     add_seed_and_solver(command, scenario_.seed, scenario_.exact);
     command
         .add_option("-j,--jobs", scenario_.processes,
                     "Maximum number of processes; a workload with one job uses one process")
-        ->check(some_processes());
+        ->check(process_count_range());
     command.add_flag("--json", options_.as_json, "Print the result as JSON, in base units");
     command.add_flag("-v,--verbose", options_.is_verbose,
                      "Print every assumption, including those with little effect");
@@ -134,7 +129,7 @@ class RunCommand {
         ->type_name("FILE");
     add_force(command, options_.may_replace);
     command.callback([this] {
-      scenario_.overrides = settings_.overrides();
+      scenario_.overrides = override_options_.overrides();
       name_workload(scenario_, workload_);
       run(scenario_, options_);
     });
@@ -142,7 +137,7 @@ class RunCommand {
 
  private:
   Scenario scenario_;
-  Settings settings_;
+  OverrideOptions override_options_;
   std::vector<std::string> workload_;
   RunOptions options_;
 };
@@ -156,7 +151,7 @@ class SweepCommand {
         .add_option("-o,--output", folder_,
                     "Folder for runs.csv, report.html and the stored predictions that a rerun reuses")
         ->type_name("DIR");
-    settings_.add_to(command_);
+    override_options_.add_to(command_);
     add_seed_and_solver(command_, request_.options.seed, request_.options.exact);
     command_.add_option("--merge", merged_, "Reuse the predictions of shards that ran in other folders")
         ->type_name("DIR");
@@ -166,7 +161,7 @@ class SweepCommand {
     command_
         .add_option("-j,--jobs", request_.processes,
                     "Number of simulations to run in parallel (default: one per core)")
-        ->check(some_processes());
+        ->check(process_count_range());
     command_.add_flag("--json", request_.as_json, "Print the rows and the verdict as JSON, in base units");
     command_.add_flag("--dry-run", request_.is_dry_run, "List and check the designs without simulating them");
     auto* shard = command_.add_option("--shard", request_.shard, "Run only shard I of N")->type_name("I/N");
@@ -175,7 +170,7 @@ class SweepCommand {
     command_
         .add_option("--slurm-tasks", request_.slurm_tasks,
                     "Maximum number of shards in the job array (default 16)")
-        ->check(some_processes())
+        ->check(process_count_range())
         ->needs(slurm);
     command_
         .add_option("--slurm-option", request_.slurm_options,
@@ -190,7 +185,7 @@ class SweepCommand {
  private:
   SweepRequest request() const {
     auto whole = request_;
-    whole.options.overrides = settings_.overrides();
+    whole.options.overrides = override_options_.overrides();
     whole.folder = folder_;
     whole.merged = {merged_.begin(), merged_.end()};
     whole.arguments = {"sweep", whole.study};
@@ -203,7 +198,7 @@ class SweepCommand {
 
   CLI::App& command_;
   SweepRequest request_;
-  Settings settings_;
+  OverrideOptions override_options_;
   std::string folder_;
   std::vector<std::string> merged_;
   std::vector<CLI::Option*> repeated_;  // the options that a Slurm job's command line repeats
@@ -234,7 +229,7 @@ class TraceCommands {
 
     auto& importing =
         add_reader("import", "Convert a trace to the native format, or pack a recording into one file");
-    add_output(importing, output_, "One file");
+    add_output(importing, output_, "The trace file to write");
     importing.callback([this] { import_trace(scenario(), output_); });
 
     auto& exporting = add_reader("export", "Write any workload as a native, OTF2 or SimGrid trace");
@@ -280,13 +275,13 @@ class TraceCommands {
         .add_option("B", other_,
                     "The workload to compare with A; a synthetic workload runs on as many ranks as the trace")
         ->required();
-    settings_.add_to(command);
+    override_options_.add_to(command);
     add_seed(command, scenario_.seed);
     command.add_option("--platform", scenario_.platform,
                        "Platform on which run times are compared (default gpu-cluster, with enough nodes)");
     command.add_flag("--json", view_.as_json, "Print the result as JSON, in base units");
     command.callback([this] {
-      scenario_.overrides = settings_.overrides();
+      scenario_.overrides = override_options_.overrides();
       compare_traces(scenario_, other_, view_.as_json);
     });
   }
@@ -294,7 +289,7 @@ class TraceCommands {
   CLI::App& add_reader(const std::string& name, const std::string& description) {
     auto& command = *trace_.add_subcommand(name, description);
     command.add_option("WORKLOAD", words_, "A trace or its files, a YAML file or a shipped name")->required();
-    settings_.add_to(command);
+    override_options_.add_to(command);
     add_seed(command, scenario_.seed);
     command.add_option("--platform", scenario_.platform,
                        "Platform to use for a workload whose operations depend on the platform");
@@ -303,7 +298,7 @@ class TraceCommands {
 
   Scenario scenario() const {
     auto whole = scenario_;
-    whole.overrides = settings_.overrides();
+    whole.overrides = override_options_.overrides();
     name_workload(whole, words_);
     return whole;
   }
@@ -311,7 +306,7 @@ class TraceCommands {
   CLI::App& trace_;
   std::vector<std::string> words_;
   Scenario scenario_;
-  Settings settings_;
+  OverrideOptions override_options_;
   TraceView view_;
   OutputFile output_;
   std::string format_;
@@ -361,7 +356,7 @@ void add_simulation_options(CLI::App& command, Scenario& scenario) {
   command
       .add_option("-j,--jobs", scenario.processes,
                   "Number of simulations to run in parallel (default: one per core)")
-      ->check(some_processes());
+      ->check(process_count_range());
 }
 
 class CalibrateCommands {
@@ -371,7 +366,7 @@ class CalibrateCommands {
     calibrate_.require_subcommand(1);
     auto& measuring = add("measure", "Run benchmarks, and write a measurement table");
     measuring.get_option("--output")->required(false);
-    measuring.add_option("KIND", measure_.kind)
+    measuring.add_option("KIND", measure_.kind, "The benchmarks to run")
         ->required()
         ->check(CLI::IsMember({"mpi", "posix", "hdf5", "cuda"}));
     auto* launcher = measuring.add_option("--launcher", measure_.launcher,
@@ -408,7 +403,7 @@ class CalibrateCommands {
     auto& converting = add("convert",
                            "Convert logs of OSU, IMB, nccl-tests, IOR, mdtest, IO500, fio and other "
                            "benchmarks to a measurement table");
-    converting.add_option("LOG", request_.files)->required();
+    converting.add_option("LOG", request_.files, "Benchmark logs or measurement tables")->required();
     add_log_options(converting, request_.job, request_.machine);
     converting.callback([this] { convert(request_); });
 
@@ -517,13 +512,13 @@ class CheckCommand {
         "check", "Check a platform, a workload or a study, and print it with all values resolved");
     command.add_option("FILE", name_, "A YAML file, a shipped name, a SimGrid XML file or a trace")
         ->required();
-    settings_.add_to(command);
-    command.callback([this] { check(name_, settings_.overrides()); });
+    override_options_.add_to(command);
+    command.callback([this] { check(name_, override_options_.overrides()); });
   }
 
  private:
   std::string name_;
-  Settings settings_;
+  OverrideOptions override_options_;
 };
 
 class ModelsCommand {
@@ -544,7 +539,7 @@ class GenerateCommand {
   explicit GenerateCommand(CLI::App& app) {
     auto& command = *app.add_subcommand(
         "generate", "Print the man page, the bash completion script, or a JSON Schema for editors");
-    command.add_option("KIND", kind_)
+    command.add_option("KIND", kind_, "The file to print")
         ->required()
         ->check(CLI::IsMember({"man", "bash", "platform-schema", "workload-schema", "study-schema"}));
     command.callback([this, &app] {
@@ -587,6 +582,8 @@ void require_known_command(CLI::App& app, const std::string& word) {
   }
 }
 
+}  // namespace
+
 int dispatch(int argc, const char* const* argv) {
   CLI::App app("Predicts how long a program would take on an HPC machine, and why.", "forerun");
   app.set_version_flag("--version", "forerun " FORERUN_VERSION);
@@ -614,36 +611,6 @@ int dispatch(int argc, const char* const* argv) {
   }
   if (!std::cout.flush()) throw InputError({}, "cannot write the result to standard output");
   return 0;
-}
-
-}  // namespace
-
-void warn(const std::string& warning) {
-  std::cerr << "warning: " << warning << '\n';
-}
-
-bool wants_colour() {
-  return isatty(STDOUT_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr;
-}
-
-int run_command_line(int argc, const char* const* argv) {
-  try {
-    forget_inputs();
-    return dispatch(argc, argv);
-  } catch (const ProgramFailure& failure) {
-    std::cerr << "error: " << failure.what() << '\n';
-    return ProgramFailure::exit_status;
-  } catch (const InputError& error) {
-    std::cerr << error.what() << '\n';
-  } catch (const HostMemoryExceeded& lack) {
-    std::cerr << "forerun: error: this simulation needs more memory than is available: " << lack.what()
-              << '\n';
-  } catch (const std::bad_alloc&) {
-    std::cerr << "forerun: error: this simulation needs more memory than is available\n";
-  } catch (const std::exception& error) {
-    std::cerr << "forerun: error: " << error.what() << '\n';
-  }
-  return InputError::exit_status;
 }
 
 }  // namespace forerun::cli

@@ -16,6 +16,8 @@ namespace forerun::cli {
 
 // Parses the command line and runs it. Returns the exit status.
 int run_command_line(int argc, const char* const* argv);
+// Does the same, but lets exceptions through.
+int dispatch(int argc, const char* const* argv);
 
 struct RunOptions {
   bool as_json = false;

@@ -1,3 +1,4 @@
+// Generates the completion script for bash.
 #include <fmt/format.h>
 
 #include <algorithm>

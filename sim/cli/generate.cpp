@@ -1,3 +1,4 @@
+// The command generate.
 #include <algorithm>
 #include <iostream>
 

@@ -1,3 +1,4 @@
+// Generates the man page.
 #include <fmt/format.h>
 
 #include "cli/usage.hpp"
@@ -61,20 +62,20 @@ Every command takes \fB\-\-help\fR, and \fBforerun models\fR lists the shipped p
 {}.SH EXIT STATUS
 .TP
 .B 0
-Done.
+Success.
 .TP
 .B 1
-The simulated program fails, or a limit on accuracy is missed.
+The simulated program fails, or validate exceeds an error limit.
 .TP
 .B 2
-Bad input.
+Invalid input.
 .SH ENVIRONMENT
 .TP
 .B NO_COLOR
 Switches colour off.
 .TP
 .B TMPDIR
-Holds a trace while it is read and replayed.
+Folder for the temporary files that hold a trace while it is read and replayed.
 .SH EXAMPLES
 .nf
 forerun run gpu\-cluster stencil \-\-set platform.storage.servers=16

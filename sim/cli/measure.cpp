@@ -52,17 +52,17 @@ fs::path benchmark_for(const MeasureOptions& options) {
 
 // The only folder that a benchmark writes to. The folder is removed afterwards, also if the benchmark fails
 // or is interrupted.
-class OwnFolder {
+class BenchmarkFolder {
  public:
-  explicit OwnFolder(const fs::path& parent)
+  explicit BenchmarkFolder(const fs::path& parent)
       : path_(fs::absolute(parent) / "forerun-XXXXXX"), before_(std::signal(SIGINT, [](int) {})) {
     if (mkdtemp(path_.data()) == nullptr)
       throw InputError({},
                        fmt::format("cannot make a folder in {}: {}", parent.string(), std::strerror(errno)));
   }
-  OwnFolder(const OwnFolder&) = delete;
-  OwnFolder& operator=(const OwnFolder&) = delete;
-  ~OwnFolder() {
+  BenchmarkFolder(const BenchmarkFolder&) = delete;
+  BenchmarkFolder& operator=(const BenchmarkFolder&) = delete;
+  ~BenchmarkFolder() {
     std::error_code unusable;
     fs::remove_all(path_, unusable);
     std::signal(SIGINT, before_);
@@ -80,16 +80,16 @@ std::string output_of(const MeasureOptions& options, const std::string& argument
       launch(options.launcher, for_shell(benchmark_for(options).string()) + " " + arguments);
   if (cause != ChildResult::Cause::returned)
     throw InputError(
-        {}, "the benchmark failed: " + (printed.empty()
-                                            ? fmt::format("`{}` failed without printing anything",
-                                                          options.launcher.empty() ? "it" : options.launcher)
-                                            : printed));
+        {}, "the benchmark failed: " +
+                (printed.empty() ? fmt::format("`{}` failed without printing anything",
+                                               options.launcher.empty() ? "the benchmark" : options.launcher)
+                                 : printed));
   return printed;
 }
 
 std::string measure_files(const MeasureOptions& options, const fs::path& parent, std::string_view tier,
                           double seconds) {
-  const OwnFolder folder(parent);
+  const BenchmarkFolder folder(parent);
   return output_of(
       options, fmt::format("{} {} {:.0f} {}", seconds, for_shell(folder.path()), options.size.value(), tier));
 }

@@ -1,3 +1,4 @@
+// The command models.
 #include <fmt/core.h>
 
 #include <algorithm>

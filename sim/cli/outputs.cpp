@@ -17,8 +17,8 @@ namespace fs = std::filesystem;
 
 // This function bypasses core/io/files.hpp, which would register the file as an input.
 std::string start_of(const fs::path& path) {
-  constexpr std::uintmax_t most = 64U << 20U;
-  std::string text(std::min(fs::file_size(path), most), '\0');
+  constexpr std::uintmax_t max_bytes = 64U << 20U;
+  std::string text(std::min(fs::file_size(path), max_bytes), '\0');
   std::ifstream(path, std::ios::binary).read(text.data(), std::ssize(text));
   return text;
 }

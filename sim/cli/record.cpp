@@ -129,7 +129,7 @@ void record(std::vector<std::string> command, const OutputFile& output) {
     }
     switch_on(output.path, recorder);
   }
-  const auto failure = become(command);
+  const auto failure = exec_command(command);
   throw InputError({}, fmt::format("cannot run {}: {}", command.front(), failure.message()));
 }
 

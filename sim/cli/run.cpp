@@ -1,3 +1,4 @@
+// The command run.
 #include <unistd.h>
 
 #include <chrono>

@@ -1,3 +1,4 @@
+// The command sweep.
 #include "study/run/sweep.hpp"
 
 #include <fmt/core.h>
@@ -13,6 +14,7 @@
 #include "core/text.hpp"
 #include "report/progress.hpp"
 #include "report/signatures.hpp"
+#include "report/study/assumptions.hpp"
 #include "report/study/outputs.hpp"
 #include "report/study/reasoning.hpp"
 #include "report/terminal.hpp"
@@ -22,12 +24,12 @@
 namespace forerun::cli {
 namespace {
 
-void warn_of_unfit_designs(const study::Study& study, const study::Findings& findings) {
-  const auto is_unfit = [](const study::Row& row) { return row.status != study::Status::planned; };
-  const auto first = std::ranges::find_if(findings.rows, is_unfit);
+void warn_of_invalid_designs(const study::Study& study, const study::Findings& findings) {
+  const auto cannot_run = [](const study::Row& row) { return row.status != study::Status::planned; };
+  const auto first = std::ranges::find_if(findings.rows, cannot_run);
   if (first == findings.rows.end()) return;
   warn(report::printable(fmt::format("{} cannot run; for {}: {}",
-                                     counted(std::ranges::count_if(findings.rows, is_unfit), "design"),
+                                     counted(std::ranges::count_if(findings.rows, cannot_run), "design"),
                                      name_of(study, first->point), first->reason)));
 }
 
@@ -49,22 +51,22 @@ void submit(const study::Study& study, const study::Findings& findings, const Sw
 
 // Returns the path of an empty marker file. If the marker exists, a sweep wrote this table and nobody has
 // edited it since.
-std::filesystem::path receipt_of(std::string_view table, const std::filesystem::path& folder) {
+std::filesystem::path marker_of(std::string_view table, const std::filesystem::path& folder) {
   return folder / ".tables" / Digest().add(table).hex();
 }
 
 void report(const study::Study& study, const study::Findings& findings, const SweepRequest& request) {
   const auto table = report::to_csv(study, findings);
-  const auto receipt = receipt_of(table, request.folder);
-  make_folder(receipt.parent_path());
-  write_file(receipt, "");
+  const auto marker = marker_of(table, request.folder);
+  make_folder(marker.parent_path());
+  write_file(marker, "");
   write_file(request.folder / "runs.csv", table);
   write_file(request.folder / "report.html", report::to_page(study, findings));
-  constexpr std::size_t most_warnings = 5;
-  for (std::size_t at = 0; at < std::min(findings.warnings.size(), most_warnings); ++at)
+  constexpr std::size_t max_warnings = 5;
+  for (std::size_t at = 0; at < std::min(findings.warnings.size(), max_warnings); ++at)
     warn(report::printable(report::to_string(findings.warnings[at], findings)));
-  if (findings.warnings.size() > most_warnings)
-    warn(fmt::format("{} more warnings are in the report", findings.warnings.size() - most_warnings));
+  if (findings.warnings.size() > max_warnings)
+    warn(fmt::format("{} more warnings are in the report", findings.warnings.size() - max_warnings));
   if (request.as_json) {
     std::cout << report::to_json(study, findings);
   } else {
@@ -85,17 +87,17 @@ void sweep(const SweepRequest& request) {
     throw InputError({}, "sweep needs a folder for its results", "add -o DIR, or --dry-run");
   const auto shard = request.shard ? study::parse_shard(*request.shard) : Share();
   const auto rank = launcher_rank().value_or(Share());
-  const bool speaks = rank.index == 0;
+  const bool is_reporting_rank = rank.index == 0;
 
   report::PhaseProgress progress;
   study::RunnerOptions options{request.processes.value_or(rank.count > 1 ? 1 : usable_cores()), rank};
-  if (speaks) options.on_progress = [&](auto... state) { progress.update(state...); };
+  if (is_reporting_rank) options.on_progress = [&](auto... state) { progress.update(state...); };
   study::Sweep sweep(study, options);
   progress.clear();
   const auto& findings = sweep.findings();
   if (request.is_dry_run) {
     for (const auto& overlap : study::overridden_settings(study)) warn(report::printable(overlap));
-    if (speaks)
+    if (is_reporting_rank)
       std::cout << (request.as_json ? report::to_json(study, findings)
                                     : report::plan_to_text(study, findings));
     return;
@@ -104,24 +106,24 @@ void sweep(const SweepRequest& request) {
     return OutputFile{request.folder / name, request.may_replace};
   };
   const OutputClaim table_file(in_folder("runs.csv"), [&](std::string_view table) {
-    const auto receipt = receipt_of(table, request.folder);
-    return std::filesystem::exists(receipt.parent_path()) ? std::filesystem::exists(receipt)
-                                                          : report::is_study_table(table);
+    const auto marker = marker_of(table, request.folder);
+    return std::filesystem::exists(marker.parent_path()) ? std::filesystem::exists(marker)
+                                                         : report::is_study_table(table);
   });
   const OutputClaim report_file(in_folder("report.html"), report::is_study_report);
   const OutputClaim script_file(request.uses_slurm ? in_folder("sweep.sbatch") : OutputFile(),
                                 report::is_study_batch_script);
-  if (speaks) warn_of_unfit_designs(study, findings);
+  if (is_reporting_rank) warn_of_invalid_designs(study, findings);
   const study::Store store(request.folder, request.merged);
   if (request.uses_slurm) {
-    if (!speaks) return;
+    if (!is_reporting_rank) return;
     submit(study, findings, request);
     if (!request.waits) return;
   }
 
   const bool is_whole = sweep.run(store, shard);
   progress.clear();
-  if (!speaks) return;
+  if (!is_reporting_rank) return;
   std::cerr << fmt::format("Ran {}, and found {} already done{}.\n",
                            counted(static_cast<std::int64_t>(findings.simulated), "simulation"),
                            with_commas(static_cast<std::int64_t>(findings.simulations - findings.simulated)),

@@ -55,9 +55,9 @@ void show_trace(const Scenario& scenario, const TraceView& view) {
     throw InputError({}, fmt::format("there is no rank {}: the trace has {}", *view.rank,
                                      counted(facts.job.ranks, "rank")));
   if (view.as_dump) return report::dump(listing.program(), facts, view.rank, std::cout);
-  const analysis::OperationCounts census(listing.program());
-  std::cout << (view.as_json ? report::to_json(listing.name(), facts, census)
-                             : report::to_text(listing.name(), facts, census));
+  const analysis::OperationCounts counts(listing.program());
+  std::cout << (view.as_json ? report::to_json(listing.name(), facts, counts)
+                             : report::to_text(listing.name(), facts, counts));
 }
 
 void import_trace(const Scenario& scenario, const OutputFile& output) {

@@ -1,3 +1,4 @@
+// The command validate.
 #include <fmt/core.h>
 
 #include <iostream>
@@ -45,11 +46,11 @@ void validate(const ValidateRequest& request) {
   if (!request.junit.empty()) write_file(request.junit, report::to_junit(validation));
   if (!request.report.empty()) write_file(request.report, report::to_page(validation));
 
-  constexpr std::size_t most_named = 10;
+  constexpr std::size_t max_named = 10;
   const auto failures = validation.failures();
   if (failures.empty()) return;
   auto message = "the validation has " + counted(std::ssize(failures), "failure");
-  for (std::size_t at = 0; at < std::min(failures.size(), most_named); ++at)
+  for (std::size_t at = 0; at < std::min(failures.size(), max_named); ++at)
     message += "\n  " + report::printable(failures[at]);
   throw ProgramFailure(message);
 }

@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t most_extended = 256;
+constexpr std::size_t max_extended = 256;
 constexpr int longest_path = 64;
 
 const Source* option_source(std::string name, std::string value) {
@@ -26,10 +26,8 @@ const Source* option_source(std::string name, std::string value) {
 // A key without a value, such as a section whose lines are commented out, keeps its inherited value. An
 // explicit `null` removes the inherited value.
 void drop_blanks(Node& tree, const Node& inherited) {
-  std::erase_if(tree.children, [&](const Node& child) {
-    return child.is_null() && child.where.line == child.key_where.line &&
-           child.where.column == child.key_where.column && inherited.find(child.key) != nullptr;
-  });
+  std::erase_if(tree.children,
+                [&](const Node& child) { return child.is_blank && inherited.find(child.key) != nullptr; });
   for (auto& child : tree.children) {
     const Node* base = child.is_map() ? inherited.find(child.key) : nullptr;
     if (base != nullptr) drop_blanks(child, *base);
@@ -54,7 +52,7 @@ class Loader {
     if (std::ranges::count(extenders_, file) > 0)
       throw InputError(named_at, fmt::format("{} extends itself", path.string()));
     if (!seen_.insert(file).second) return;
-    if (seen_.size() > most_extended + 1)
+    if (seen_.size() > max_extended + 1)
       throw InputError(named_at, "extends leads to more than the limit of 256 files");
     if (tree.is_null()) tree = read_layer(path, named_at);
     if (extenders_.empty()) merged_ = Node::map(tree.where);

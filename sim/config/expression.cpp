@@ -161,7 +161,7 @@ class Translator {
     const auto found = scope_.names().find(word);
     if (found == scope_.names().end()) {
       std::vector<std::string> known;
-      for (const auto& [other, meaning] : scope_.names()) known.push_back(other);
+      for (const auto& [other, binding] : scope_.names()) known.push_back(other);
       throw InputError(locate(node, word), fmt::format("{} is not defined here", word),
                        word == "not" ? "write not(...)" : suggest(word, known));
     }
@@ -230,12 +230,12 @@ std::vector<std::string_view> names_in(std::string_view text) {
   return names;
 }
 
-void Scope::define(const std::string& name, Meaning meaning, const Location& where) {
+void Scope::define(const std::string& name, Binding binding, const Location& where) {
   if (name.empty() || leading_name(name) != name) {
     throw InputError(where, fmt::format("\"{}\" cannot be used as a name", name),
                      "a name has letters, digits and underscores, and starts with a letter");
   }
-  if (!names_.emplace(name, meaning).second) {
+  if (!names_.emplace(name, binding).second) {
     throw InputError(where, fmt::format("the name {} is taken: it is already defined", name));
   }
 }

@@ -21,14 +21,14 @@ namespace forerun::inline config {
 class Scope {
  public:
   // A variable is read each time that the expression is evaluated; a definition is expanded in place.
-  using Meaning = std::variant<double*, const Node*>;
+  using Binding = std::variant<double*, const Node*>;
 
-  void define(const std::string& name, Meaning meaning, const Location& where = {});
+  void define(const std::string& name, Binding binding, const Location& where = {});
   void define_all(const Node* params);
-  const std::map<std::string, Meaning, std::less<>>& names() const { return names_; }
+  const std::map<std::string, Binding, std::less<>>& names() const { return names_; }
 
  private:
-  std::map<std::string, Meaning, std::less<>> names_;
+  std::map<std::string, Binding, std::less<>> names_;
 };
 
 // Returns the words of an expression that may be names, as views into `text`.

@@ -34,8 +34,8 @@ CheckedExpression::CheckedExpression(const Node& node, const Declaration& declar
 }
 
 double CheckedExpression::checked(double value) const {
-  const auto refuse = [&](const std::string& demand, const std::string& hint = {}) {
-    return Conflict(where_, fmt::format("{} must be {}, and is {:g}", path_, demand, value), hint);
+  const auto refuse = [&](const std::string& requirement, const std::string& hint = {}) {
+    return Conflict(where_, fmt::format("{} must be {}, and is {:g}", path_, requirement, value), hint);
   };
   if (!std::isfinite(value)) throw refuse("a finite number");
   if (declaration_.type == Declaration::Type::whole) {

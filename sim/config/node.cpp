@@ -76,6 +76,7 @@ void Node::merge(const Node& value) {
     return;
   }
   kind = value.kind;
+  is_blank = value.is_blank;
   text = value.text;
   children = value.children;
   where = value.where;

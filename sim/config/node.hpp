@@ -14,7 +14,8 @@ struct Node {
   enum class Kind : std::uint8_t { null, scalar, list, map };
 
   Kind kind = Kind::null;
-  std::string key;  // the node's key in its parent map
+  bool is_blank = false;  // a null that the file left empty instead of writing `null`
+  std::string key;        // the node's key in its parent map
   std::string text;
   std::vector<Node> children;
   Location where;

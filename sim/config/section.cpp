@@ -29,10 +29,8 @@ void check_keys(const Node& map, const std::string& prefix, const std::vector<st
       if (head == child.key && head != name) below.push_back(name.substr(head.size() + 1));
     }
     if (std::ranges::count(known, child.key) == 0) {
-      const bool is_split_number = child.is_null() && child.key.find_first_of("0123456789") == 0;
-      throw InputError(
-          child.key_where, fmt::format("unknown key {}{}", prefix, child.key),
-          is_split_number ? "a number cannot hold a comma: write 1.5 or 1500" : suggest(child.key, known));
+      throw InputError(child.key_where, fmt::format("unknown key {}{}", prefix, child.key),
+                       suggest(child.key, known));
     }
     if (below.empty()) continue;
     require_map(child, prefix + child.key);

@@ -1,3 +1,4 @@
+// Pointers to the items of a container.
 #pragma once
 
 #include <vector>

@@ -10,13 +10,13 @@ namespace forerun::inline core {
 // Thrown when a simulation would run out of memory and the amount that it needs is known.
 class HostMemoryExceeded : public std::bad_alloc {
  public:
-  HostMemoryExceeded(Bytes need, Bytes at_hand)
-      : figures_("about " + to_string(need) + ", but the available memory is " + to_string(at_hand)) {}
+  HostMemoryExceeded(Bytes need, Bytes available)
+      : message_("about " + to_string(need) + ", but the available memory is " + to_string(available)) {}
 
-  const char* what() const noexcept override { return figures_.c_str(); }
+  const char* what() const noexcept override { return message_.c_str(); }
 
  private:
-  std::string figures_;
+  std::string message_;
 };
 
 // Backs the next `size` bytes that the process allocates with huge pages, where Linux offers them. This saves

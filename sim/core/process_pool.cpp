@@ -24,20 +24,20 @@ namespace forerun::inline core {
 namespace {
 
 // A child's pipe carries whatever the child prints, then this separator, and then the return value.
-constexpr char answer_mark = '\0';
+constexpr char result_separator = '\0';
 constexpr int out_of_memory_status = 111;
 
 Bytes own_data_size() {
   std::array<double, 6> pages{};
   std::ifstream sizes("/proc/self/statm");
-  for (auto& figure : pages) sizes >> figure;
+  for (auto& count : pages) sizes >> count;
   return Bytes(pages.back() * static_cast<double>(sysconf(_SC_PAGESIZE)));
 }
 
-void impose(const ChildLimits& limits) {
+void apply_limits(const ChildLimits& limits) {
   if (limits.memory) {
-    const auto most = static_cast<rlim_t>((own_data_size() + *limits.memory).value());
-    const rlimit limit{most, most};
+    const auto bytes = static_cast<rlim_t>((own_data_size() + *limits.memory).value());
+    const rlimit limit{bytes, bytes};
     setrlimit(RLIMIT_DATA, &limit);
   }
   if (limits.time) {
@@ -49,18 +49,18 @@ void impose(const ChildLimits& limits) {
   }
 }
 
-[[noreturn]] void be_child(const std::function<std::string()>& body, const ChildLimits& limits, int pipe,
-                           pid_t parent) {
+[[noreturn]] void run_child(const std::function<std::string()>& body, const ChildLimits& limits, int pipe,
+                            pid_t parent) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) _exit(1);
   dup2(pipe, STDOUT_FILENO);
   dup2(pipe, STDERR_FILENO);
   close(pipe);
   std::set_new_handler([] { _exit(out_of_memory_status); });
-  impose(limits);
+  apply_limits(limits);
   try {
-    const auto answer = body();
-    std::cout << answer_mark << answer << std::flush;
+    const auto result = body();
+    std::cout << result_separator << result << std::flush;
     _exit(0);
   } catch (const std::bad_alloc&) {
     _exit(out_of_memory_status);
@@ -70,7 +70,7 @@ void impose(const ChildLimits& limits) {
   }
 }
 
-ChildResult end_of(int status, const std::string& output) {
+ChildResult result_of(int status, const std::string& output) {
   using enum ChildResult::Cause;
   if (WIFSIGNALED(status)) {
     if (WTERMSIG(status) == SIGALRM) return {out_of_time, "it ran out of time"};
@@ -79,7 +79,7 @@ ChildResult end_of(int status, const std::string& output) {
   }
   if (WEXITSTATUS(status) == out_of_memory_status) return {out_of_memory, "it ran out of memory"};
   if (WEXITSTATUS(status) != 0) return {failed, std::string(trimmed(output))};
-  return {returned, output.substr(output.find(answer_mark) + 1)};
+  return {returned, output.substr(output.find(result_separator) + 1)};
 }
 
 }  // namespace
@@ -94,25 +94,25 @@ ProcessPool::~ProcessPool() {
 
 void ProcessPool::start(const std::function<std::string()>& body,
                         std::function<void(const ChildResult&)> on_end) {
-  make_room();
+  wait_for_slot();
   std::cout.flush();
   std::array<int, 2> ends{};
   const pid_t parent = getpid();
   const pid_t id = pipe2(ends.data(), O_CLOEXEC) == 0 ? fork() : -1;
   if (id < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process");
-  if (id == 0) be_child(body, limits_, ends[1], parent);
+  if (id == 0) run_child(body, limits_, ends[1], parent);
   close(ends[1]);
   running_.push_back({id, ends[0], {}, std::move(on_end)});
 }
 
 void ProcessPool::wait_until(int running) {
-  constexpr int patience_ms = 200;
+  constexpr int poll_timeout_ms = 200;
   std::array<char, 1U << 14U> block{};
   while (std::ssize(running_) > running) {
     std::vector<pollfd> pipes;
     pipes.reserve(running_.size());
     for (const auto& child : running_) pipes.push_back({.fd = child.pipe, .events = POLLIN});
-    poll(pipes.data(), pipes.size(), patience_ms);
+    poll(pipes.data(), pipes.size(), poll_timeout_ms);
     for (auto at = std::ssize(pipes) - 1; at >= 0; --at) {
       if (pipes[at].revents == 0) continue;
       if (const auto count = read(pipes[at].fd, block.data(), block.size()); count != 0) {
@@ -124,13 +124,13 @@ void ProcessPool::wait_until(int running) {
       close(child.pipe);
       int status = 0;
       waitpid(child.id, &status, 0);
-      child.on_end(end_of(status, child.output));
+      child.on_end(result_of(status, child.output));
     }
     on_wait();
   }
 }
 
-std::error_code become(std::vector<std::string> command) {
+std::error_code exec_command(std::vector<std::string> command) {
   std::vector<char*> words;
   words.reserve(command.size() + 1);
   for (auto& word : command) words.push_back(word.data());
@@ -142,7 +142,7 @@ std::error_code become(std::vector<std::string> command) {
 ChildResult output_of(std::vector<std::string> command) {
   ChildResult result;
   ProcessPool child(1);
-  child.start([&]() -> std::string { throw std::system_error(become(command)); },
+  child.start([&]() -> std::string { throw std::system_error(exec_command(command)); },
               [&](const ChildResult& end) { result = end; });
   child.finish();
   return result;

@@ -29,7 +29,7 @@ struct ChildResult {
 
 class ProcessPool {
  public:
-  explicit ProcessPool(int most, ChildLimits limits = {}) : most_(most), limits_(limits) {}
+  explicit ProcessPool(int max_count, ChildLimits limits = {}) : max_children_(max_count), limits_(limits) {}
   ProcessPool(const ProcessPool&) = delete;
   ProcessPool& operator=(const ProcessPool&) = delete;
   ~ProcessPool();
@@ -38,7 +38,7 @@ class ProcessPool {
   void start(const std::function<std::string()>& body, std::function<void(const ChildResult&)> on_end);
 
   // These functions wait until a slot is free, and until all children have ended.
-  void make_room() { wait_until(most_ - 1); }
+  void wait_for_slot() { wait_until(max_children_ - 1); }
   void finish() { wait_until(0); }
 
   // The pool calls this function a few times per second while it waits.
@@ -54,13 +54,13 @@ class ProcessPool {
 
   void wait_until(int running);
 
-  int most_;
+  int max_children_;
   ChildLimits limits_;
   std::vector<Child> running_;
 };
 
 // Replaces this process with a command from the PATH. Returns only if that fails, with the cause.
-std::error_code become(std::vector<std::string> command);
+std::error_code exec_command(std::vector<std::string> command);
 
 // Runs a command to its end, and returns its standard output and standard error.
 ChildResult output_of(std::vector<std::string> command);

@@ -27,7 +27,7 @@ double standard_deviation(std::span<const double> values) {
   return std::sqrt(squares / static_cast<double>(values.size() - 1));
 }
 
-double confidence_factor(std::int64_t samples) {
+double student_t_95(std::int64_t samples) {
   return samples < 2
              ? 0
              : boost::math::quantile(boost::math::students_t(static_cast<double>(samples - 1)), 0.975);

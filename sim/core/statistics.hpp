@@ -1,3 +1,4 @@
+// Basic statistics of a sample.
 #pragma once
 
 #include <cstdint>
@@ -15,6 +16,6 @@ double quantile(std::vector<double> values, double part);
 double standard_deviation(std::span<const double> values);
 
 // Returns the half-width of the 95% confidence interval of a mean of `samples` values, in standard errors.
-double confidence_factor(std::int64_t samples);
+double student_t_95(std::int64_t samples);
 
 }  // namespace forerun::inline core

@@ -29,6 +29,16 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+constexpr std::size_t longest_name = 100;
+
+std::size_t name_distance(std::string_view name, std::string_view other) {
+  return edit_distance(lower_case(name.substr(0, longest_name)), lower_case(other));
+}
+
+const std::string& nearest_name(std::string_view name, const std::vector<std::string>& known) {
+  return *std::ranges::min_element(known, {}, [&](const auto& other) { return name_distance(name, other); });
+}
+
 }  // namespace
 
 std::string lower_case(std::string_view text) {
@@ -100,15 +110,18 @@ std::string counted(std::int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
 }
 
+std::optional<std::string> close_match(std::string_view name, const std::vector<std::string>& known) {
+  if (known.empty()) return std::nullopt;
+  const auto& nearest = nearest_name(name, known);
+  const auto limit = (std::min(name.size(), longest_name) + 2) / 3;
+  return name_distance(name, nearest) <= limit ? std::optional(nearest) : std::nullopt;
+}
+
 std::string suggest(std::string_view name, const std::vector<std::string>& known) {
-  constexpr std::size_t longest_name = 100;
-  constexpr std::size_t most_choices = 24;
+  constexpr std::size_t max_choices = 24;
   if (known.empty()) return {};
-  const auto wanted = lower_case(name.substr(0, longest_name));
-  const auto distance = [&](const std::string& other) { return edit_distance(wanted, lower_case(other)); };
-  const auto& nearest = *std::ranges::min_element(known, {}, distance);
-  if (distance(nearest) <= (wanted.size() + 2) / 3) return fmt::format("did you mean {}?", nearest);
-  if (known.size() > most_choices) return fmt::format("the nearest valid name is {}", nearest);
+  if (const auto match = close_match(name, known)) return fmt::format("did you mean {}?", *match);
+  if (known.size() > max_choices) return "the nearest valid name is " + nearest_name(name, known);
   return "expected " + listed(known, "or");
 }
 

@@ -32,6 +32,9 @@ std::string with_commas(std::int64_t count);
 // Formats a count with its noun, as in "1 rank" or "8,192 ranks".
 std::string counted(std::int64_t count, std::string_view noun);
 
+// Returns the name among `known` of which `name` is probably a misspelling, if there is one.
+std::optional<std::string> close_match(std::string_view name, const std::vector<std::string>& known);
+
 // Returns a hint for a name that is not among `known`: the nearest known name, or else the list of choices.
 std::string suggest(std::string_view name, const std::vector<std::string>& known);
 

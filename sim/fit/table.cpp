@@ -69,7 +69,7 @@ class RowReader {
                      fmt::format("{} {}", column, cause), hint);
   }
 
-  std::optional<double> number(const std::string& column, double least = 0,
+  std::optional<double> number(const std::string& column, double minimum = 0,
                                std::string_view suffix = {}) const {
     auto digits = text(column);
     if (digits.empty()) return std::nullopt;
@@ -79,23 +79,24 @@ class RowReader {
     if (!value)
       refuse(column, "is not a number: " + text(column),
              "write it in base units, with no separator between thousands");
-    if (*value < least)
-      refuse(column, least == 0 ? "cannot be negative" : fmt::format("must be at least {}", least));
+    if (*value < minimum)
+      refuse(column, minimum == 0 ? "cannot be negative" : fmt::format("must be at least {}", minimum));
     return *value * (suffix.empty() ? columns_.at(column).factor : 1);
   }
 
   // "1,024" and "1.024" mean 1024 in some countries, so both are rejected rather than rounded.
-  std::optional<double> whole(const std::string& column, double least, double most) const {
-    const auto value = number(column, least);
+  std::optional<double> whole(const std::string& column, double minimum, double maximum) const {
+    const auto value = number(column, minimum);
     static const std::regex grouped(R"(\d+[.,]\d{3})");
-    if (value && (*value != std::floor(*value) || *value > most || std::regex_match(text(column), grouped)))
+    if (value &&
+        (*value != std::floor(*value) || *value > maximum || std::regex_match(text(column), grouped)))
       refuse(column,
-             fmt::format("must be a whole number up to {:g}, with no separator between thousands", most));
+             fmt::format("must be a whole number up to {:g}, with no separator between thousands", maximum));
     return value;
   }
 
-  std::optional<int> count(const std::string& column, int least = 1) const {
-    const auto value = whole(column, least, most_ranks);
+  std::optional<int> count(const std::string& column, int minimum = 1) const {
+    const auto value = whole(column, minimum, most_ranks);
     return value ? std::optional(static_cast<int>(*value)) : std::nullopt;
   }
 

@@ -82,10 +82,10 @@ void warn_of_near_misses(const CsvLine& header, const Columns& columns, std::vec
   std::erase_if(absent, [&](const std::string& name) { return columns.contains(name); });
   for (const auto& cell : header) {
     const auto name = plain_name(cell.text);
-    const auto hint = suggest(name, absent);
-    if (!is_known(name) && !split_unit(cell.text) && hint.starts_with("did you mean"))
+    const auto match = close_match(name, absent);
+    if (!is_known(name) && !split_unit(cell.text) && match)
       warnings.push_back(fmt::format("{}: the column {} is ignored; did you mean {}?", to_string(cell.where),
-                                     cell.text, hint));
+                                     cell.text, *match));
   }
 }
 

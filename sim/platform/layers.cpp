@@ -20,7 +20,7 @@ void drop_changed(Node& own, const Node& change) {
   }
 }
 
-void reach_node_types(Node& platform, const Node& change) {
+void apply_to_node_types(Node& platform, const Node& change) {
   const auto types = std::ranges::find(platform.children, "node_types", &Node::key);
   if (types == platform.children.end() || !types->is_map()) return;
   // If only some node types have GPUs, a new GPU count applies only to those types.
@@ -41,7 +41,7 @@ void reach_node_types(Node& platform, const Node& change) {
 }  // namespace
 
 void prepare_for_layer(Node& inherited, const Node& layer) {
-  Node implied = figures_of_parts(layer);
+  Node implied = values_of_parts(layer);
   // A value that the layer states for all nodes takes precedence over the GPU parts that the layer gives to
   // node types.
   if (const Node* stated = layer.find("node")) {
@@ -51,7 +51,7 @@ void prepare_for_layer(Node& inherited, const Node& layer) {
     }
   }
   for (const Node* change : {implied.find("node"), layer.find("node")}) {
-    if (change != nullptr) reach_node_types(inherited, *change);
+    if (change != nullptr) apply_to_node_types(inherited, *change);
   }
   inherited.merge(implied);
 }

@@ -10,7 +10,7 @@ namespace forerun::inline platform {
 namespace {
 
 constexpr Range node_count_range{1, Nodes::most};
-constexpr Range few{1, 64};
+constexpr Range small_count{1, 64};
 
 constexpr Parameter<int> nodes{"nodes", no_default, "Number of nodes, if all nodes have the same type",
                                node_count_range};
@@ -31,7 +31,7 @@ constexpr Parameter<Bandwidth> memory_bandwidth{
 constexpr Parameter<Seconds> memory_latency{"memory.latency", "300 ns", "Latency of a message within a node"};
 constexpr Parameter<int> sockets{
     "cpu.sockets", "1", "Number of CPU sockets in one node; the node's ranks are divided among them in order",
-    few};
+    small_count};
 constexpr Parameter<Bandwidth> between_sockets{
     "memory.between_sockets", no_default,
     "Bandwidth for messages from one socket to the other sockets; unlimited by default", positive};
@@ -43,12 +43,15 @@ constexpr Parameter<std::string> part{
     "Name of a shipped GPU, such as a100, which supplies the parameters of the GPU and its links"};
 constexpr std::array<Parameter<double>, precisions - 1> speeds{
     {{"gpu.precisions.fp64", no_default, "Peak FP64 rate, as a multiple of gpu.speed", positive},
-     {"gpu.precisions.fp32", no_default, "The same", positive},
-     {"gpu.precisions.tf32", no_default, "The same", positive},
+     {"gpu.precisions.fp32", no_default,
+      "Peak FP32 rate, as a multiple of gpu.speed; by default that of the next wider precision", positive},
+     {"gpu.precisions.tf32", no_default,
+      "Peak TF32 rate, as a multiple of gpu.speed; by default that of the next wider precision", positive},
      {"gpu.precisions.fp16", no_default,
       "Peak FP16 and bfloat16 rate, as a multiple of gpu.speed; by default that of the next wider precision",
       positive},
-     {"gpu.precisions.fp8", no_default, "The same", positive}}};
+     {"gpu.precisions.fp8", no_default,
+      "Peak FP8 rate, as a multiple of gpu.speed; by default that of the next wider precision", positive}}};
 constexpr std::array<Parameter<double>, precisions - 1> efficiencies{
     {{"gpu.efficiency.fp64", "1",
       "Fraction of the peak FP64 rate that a kernel reaches; also applies to kernels that state no precision",
@@ -90,7 +93,8 @@ constexpr Parameter<Bandwidth> pageable_rate{
     "Maximum rate of a copy to or from pageable host memory; 10 GB/s by default", positive};
 constexpr Parameter<int> host_sharers{
     "host_link.shared_by", no_default,
-    "Number of neighbouring GPUs that share one host link, as behind a PCIe switch; 1 by default", few};
+    "Number of neighbouring GPUs that share one host link, as behind a PCIe switch; 1 by default",
+    small_count};
 constexpr Parameter<std::string> peer_topology{
     "gpu_link.topology", "switch",
     "Topology of the links between a node's GPUs; in a mesh, each peer gets an equal share of the bandwidth",
@@ -103,8 +107,8 @@ constexpr Parameter<Bandwidth> peer_bandwidth{
     positive};
 constexpr Parameter<Seconds> peer_latency{"gpu_link.latency", "1 us",
                                           "Latency of a copy between two GPUs of a node"};
-constexpr Parameter<int> nics{"nics", "1",
-                              "Number of network adapters in one node, each with one network link", few};
+constexpr Parameter<int> nics{
+    "nics", "1", "Number of network adapters in one node, each with one network link", small_count};
 
 NodeType read_type(const Section& section) {
   NodeType type{.name = "node",
@@ -128,8 +132,8 @@ void add_type(Nodes& all, const Section& shared, const Section& own) {
   auto type = read_type(own.reading(merged));
   type.name = own.node().key;
   type.path = "platform.node_types." + type.name;
-  for (const auto& figure : node_schema.parameters) {
-    if (own.has(figure)) type.own_figures.emplace(figure.name);
+  for (const auto& parameter : node_schema.parameters) {
+    if (own.has(parameter)) type.own_parameters.emplace(parameter.name);
   }
   const int added = own.get(count);
   if (all.size() + added > Nodes::most) {
@@ -220,8 +224,8 @@ const Schema node_schema{"node",
 const Schema node_type_schema{
     "node-type", "platform.node_types.NAME", "One type of node; also takes every parameter of node", {count}};
 
-std::string NodeType::path_of(std::string_view figure) const {
-  return fmt::format("{}.{}", own_figures.contains(figure) ? path : "platform.node", figure);
+std::string NodeType::path_of(std::string_view parameter) const {
+  return fmt::format("{}.{}", own_parameters.contains(parameter) ? path : "platform.node", parameter);
 }
 
 NodeType bare_node(int core_count, FlopRate speed) {

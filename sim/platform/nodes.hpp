@@ -82,10 +82,10 @@ struct NodeType {
   std::optional<Bandwidth> between_sockets;
 
   std::string path = "platform.node";
-  std::set<std::string, std::less<>> own_figures;  // the parameters that are not inherited from `node`
+  std::set<std::string, std::less<>> own_parameters;  // the parameters that are not inherited from `node`
 
   // Returns the path that `--set` needs to change one of this type's parameters.
-  std::string path_of(std::string_view figure) const;
+  std::string path_of(std::string_view parameter) const;
 };
 
 // Returns the node type of a SimGrid host, for which only the processor is known.

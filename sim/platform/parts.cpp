@@ -16,15 +16,15 @@ Node read_part(const std::string& name) {
   return parse_yaml(read_source(shipped_folder(folder) / (name + ".yaml")));
 }
 
-void add_part(Node& figures, const Node& node, const std::string& path) {
+void add_part(Node& values, const Node& node, const std::string& path) {
   const Node* name = node.find("gpu.part");
   if (name == nullptr) return;
   auto part = load_part(*name);
   auto sources = *part.find("sources");
   for (auto& source : sources.children) source.key.insert(0, path + ".");
   part.erase("sources");
-  figures.set(path, part);
-  figures.set("sources", sources);
+  values.set(path, part);
+  values.set("sources", sources);
 }
 
 }  // namespace
@@ -38,13 +38,13 @@ Node load_part(const Node& name) {
   return part;
 }
 
-Node figures_of_parts(const Node& layer) {
-  auto figures = Node::map();
-  if (const Node* node = layer.find("node")) add_part(figures, *node, "node");
+Node values_of_parts(const Node& layer) {
+  auto values = Node::map();
+  if (const Node* node = layer.find("node")) add_part(values, *node, "node");
   if (const Node* types = layer.find("node_types")) {
-    for (const auto& type : types->children) add_part(figures, type, "node_types." + type.key);
+    for (const auto& type : types->children) add_part(values, type, "node_types." + type.key);
   }
-  return figures;
+  return values;
 }
 
 std::optional<std::string> part_of_device(std::string_view device) {

@@ -13,7 +13,7 @@ namespace forerun::inline platform {
 Node load_part(const Node& name);
 
 // Returns the values and sources of the parts that one file or override of a platform names.
-Node figures_of_parts(const Node& layer);
+Node values_of_parts(const Node& layer);
 
 // Returns the part that matches a driver's device name, such as "NVIDIA A100-SXM4-40GB".
 std::optional<std::string> part_of_device(std::string_view device);

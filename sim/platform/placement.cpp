@@ -16,7 +16,7 @@
 namespace forerun::inline platform {
 namespace {
 
-constexpr Range some{1, 1 << 16};
+constexpr Range count_range{1, 1 << 16};
 
 constexpr Parameter<std::string> order{
     "placement", "block",
@@ -32,16 +32,16 @@ constexpr Parameter<Node> node_list{"node_list", no_default,
                                     "Nodes that the job may use, as in 0-15,32-47; all nodes by default"};
 constexpr Parameter<int> per_node{"ranks_per_node", no_default,
                                   "Number of ranks on each node; by default as many as the cores allow",
-                                  some};
+                                  count_range};
 constexpr Parameter<int> per_gpu{"ranks_per_gpu", no_default,
                                  "Number of ranks on each GPU; sets ranks_per_node from the node's GPU count",
-                                 some};
+                                 count_range};
 constexpr Parameter<std::string> fills{
     "fills", "cores",
     "Whether a node with GPUs takes one rank per core or one rank per GPU, unless another key decides",
     "cores gpus"};
 constexpr Parameter<int> threads_per_rank{"threads_per_rank", "1",
-                                          "Number of cores that one rank computes on", some};
+                                          "Number of cores that one rank computes on", count_range};
 constexpr Parameter<std::string> node_type{"node_type", no_default,
                                            "Node type that the job is restricted to; any type by default"};
 constexpr Parameter<bool> oversubscribe{"oversubscribe", "false",
@@ -54,10 +54,10 @@ void shuffle(std::vector<T>& items, Random& random) {
   }
 }
 
-class Dealer {
+class NodeAssigner {
  public:
-  Dealer(const Nodes& nodes, const JobShape& job, const Section& workload,
-         const std::vector<NodeIndex>& offered)
+  NodeAssigner(const Nodes& nodes, const JobShape& job, const Section& workload,
+               const std::vector<NodeIndex>& offered)
       : nodes_(nodes),
         job_(job),
         workload_(workload),
@@ -73,42 +73,42 @@ class Dealer {
   std::int64_t keep_asked_nodes() {
     const int asked = workload_.get(node_count);
     if (asked > std::ssize(eligible_)) {
-      workload_.fail(
-          node_count,
-          fmt::format("is {}, and {}", asked, room(counted(std::ssize(eligible_), "suitable node"))),
-          way_out(asked));
+      workload_.fail(node_count,
+                     fmt::format("is {}, and {}", asked,
+                                 describe_capacity(counted(std::ssize(eligible_), "suitable node"))),
+                     remedy(asked));
     }
     eligible_.resize(asked);
-    std::int64_t seats = 0;
-    for (const NodeIndex node : eligible_) seats += capacity(node);
-    return seats;
+    std::int64_t rank_counts = 0;
+    for (const NodeIndex node : eligible_) rank_counts += capacity(node);
+    return rank_counts;
   }
 
   // Returns the recorded node of each rank, or nothing if the recorded placement does not fit this machine.
   std::vector<NodeIndex> as_recorded() const {
     std::vector<NodeIndex> node_of_rank;
-    std::vector<int> seated(eligible_.size());
+    std::vector<int> placed(eligible_.size());
     for (const int host : job_.recorded_hosts) {
-      if (host >= std::ssize(eligible_) || ++seated[host] > capacity(eligible_[host])) return {};
+      if (host >= std::ssize(eligible_) || ++placed[host] > capacity(eligible_[host])) return {};
       node_of_rank.push_back(eligible_[host]);
     }
     return node_of_rank;
   }
 
-  std::vector<NodeIndex> deal(Random random) {
+  std::vector<NodeIndex> assign(Random random) {
     const auto how = workload_.get(order);
     if (how == "random") shuffle(eligible_, random);
-    const auto seats = workload_.has(node_count) ? spread_over_asked_nodes() : fill_needed_nodes();
+    const auto rank_counts = workload_.has(node_count) ? spread_over_asked_nodes() : fill_needed_nodes();
     std::vector<NodeIndex> node_of_rank;
     if (how == "cyclic") {
       for (int round = 0; std::ssize(node_of_rank) < job_.ranks; ++round) {
-        for (std::size_t at = 0; at < seats.size(); ++at) {
-          if (round < seats[at]) node_of_rank.push_back(eligible_[at]);
+        for (std::size_t at = 0; at < rank_counts.size(); ++at) {
+          if (round < rank_counts[at]) node_of_rank.push_back(eligible_[at]);
         }
       }
     } else {
-      for (std::size_t at = 0; at < seats.size(); ++at)
-        node_of_rank.insert(node_of_rank.end(), seats[at], eligible_[at]);
+      for (std::size_t at = 0; at < rank_counts.size(); ++at)
+        node_of_rank.insert(node_of_rank.end(), rank_counts[at], eligible_[at]);
     }
     node_of_rank.resize(job_.ranks);
     if (how == "random") shuffle(node_of_rank, random);
@@ -163,18 +163,18 @@ class Dealer {
 
   // This function and the next return the number of ranks on each of the first eligible nodes.
   std::vector<int> fill_needed_nodes() const {
-    std::vector<int> seats;
+    std::vector<int> rank_counts;
     std::int64_t total = 0;
     for (const NodeIndex node : eligible_) {
-      total += seats.emplace_back(capacity(node));
-      if (total >= job_.ranks) return seats;
+      total += rank_counts.emplace_back(capacity(node));
+      if (total >= job_.ranks) return rank_counts;
     }
     const Node* ranks = workload_.node().find("ranks");
-    throw Conflict(
-        (ranks != nullptr ? *ranks : workload_.node()).where,
-        fmt::format("{} do not fit: {}", counted(job_.ranks, "rank"),
-                    room(fmt::format("room for {} on {}", total, counted(std::ssize(eligible_), "node")))),
-        way_out(divide_up(job_.ranks, std::ranges::max(capacity_))));
+    throw Conflict((ranks != nullptr ? *ranks : workload_.node()).where,
+                   fmt::format("{} do not fit: {}", counted(job_.ranks, "rank"),
+                               describe_capacity(fmt::format("room for {} on {}", total,
+                                                             counted(std::ssize(eligible_), "node")))),
+                   remedy(divide_up(job_.ranks, std::ranges::max(capacity_))));
   }
 
   std::vector<int> spread_over_asked_nodes() {
@@ -182,25 +182,25 @@ class Dealer {
       workload_.fail(node_count, fmt::format("is {}, which hold from {} to {} ranks, and there are {}",
                                              eligible_.size(), eligible_.size(), total, job_.ranks));
     }
-    std::vector<int> seats(eligible_.size());
+    std::vector<int> rank_counts(eligible_.size());
     for (int left = job_.ranks; left > 0;) {
-      for (std::size_t at = 0; at < seats.size() && left > 0; ++at) {
-        if (seats[at] == capacity(eligible_[at])) continue;
-        ++seats[at];
+      for (std::size_t at = 0; at < rank_counts.size() && left > 0; ++at) {
+        if (rank_counts[at] == capacity(eligible_[at])) continue;
+        ++rank_counts[at];
         --left;
       }
     }
-    return seats;
+    return rank_counts;
   }
 
-  std::string room(const std::string& amount) const {
+  std::string describe_capacity(const std::string& amount) const {
     return (has_whole_machine_         ? "the platform has "
             : workload_.has(node_list) ? "node_list leaves "
                                        : "other jobs leave ") +
            amount;
   }
 
-  std::string way_out(int needed) const {
+  std::string remedy(int needed) const {
     if (workload_.has(node_list)) return {};
     if (!has_whole_machine_)
       return "to let jobs take turns on the same nodes, name those nodes in each job's node_list";
@@ -235,13 +235,13 @@ std::vector<NodeIndex> choose_nodes(const Nodes& nodes, const JobShape& job, con
     if (workload.has(node_type)) warnings.emplace_back("the host file overrides node_type");
     return chosen;
   }
-  Dealer dealer(nodes, job, workload, offered);
+  NodeAssigner assigner(nodes, job, workload, offered);
   if (!job.recorded_hosts.empty() && !workload.has(order) && !workload.has(per_node) &&
       !workload.has(per_gpu) && !workload.has(node_count)) {
-    if (auto recorded = dealer.as_recorded(); !recorded.empty()) return recorded;
+    if (auto recorded = assigner.as_recorded(); !recorded.empty()) return recorded;
     warnings.emplace_back("the recorded placement does not fit this platform, so ranks are placed in blocks");
   }
-  return dealer.deal(random);
+  return assigner.assign(random);
 }
 
 }  // namespace
@@ -290,8 +290,9 @@ std::optional<int> ranks_to_fill(const Nodes* nodes, const Section& workload, bo
   if (!workload.has(node_count)) return std::nullopt;
   const JobShape job{.ranks = 1, .uses_gpus = uses_gpus};
   const auto ranks =
-      nodes != nullptr ? Dealer(*nodes, job, workload, allowed_nodes(*nodes, workload)).keep_asked_nodes()
-                       : std::int64_t{workload.get(node_count)} * workload.get_if_given(per_node).value_or(1);
+      nodes != nullptr
+          ? NodeAssigner(*nodes, job, workload, allowed_nodes(*nodes, workload)).keep_asked_nodes()
+          : std::int64_t{workload.get(node_count)} * workload.get_if_given(per_node).value_or(1);
   if (ranks > most_ranks)
     workload.fail(node_count, "holds more than the limit of " + counted(most_ranks, "rank"));
   return static_cast<int>(ranks);
@@ -314,22 +315,23 @@ Placement::Placement(const Nodes& nodes, const JobShape& job, const Section& wor
 
   // A node's GPUs and adapters are divided evenly, and in order, among its ranks.
   const int gpu_sharers = workload.get_if_given(per_gpu).value_or(0);
-  std::vector<std::int64_t> seated(ranks_on_.size());
+  std::vector<std::int64_t> placed(ranks_on_.size());
   for (const NodeIndex node : node_of_rank) {
     const auto& type = nodes[node];
-    const auto slot = seated[position_of(node)]++;
+    const auto slot = placed[position_of(node)]++;
     const auto share = [&](std::int64_t at, int things) {
       return static_cast<int>(at * things / ranks_on(node));
     };
     const int first_nic = share(slot, type.nics);
     const int nics = std::max(1, share(slot + 1, type.nics) - first_nic);
-    RankPlacement seat{.endpoint = {node, static_cast<std::int16_t>(first_nic),
-                                    static_cast<std::int16_t>(nics),
-                                    static_cast<std::int16_t>(share(slot, type.sockets))}};
+    RankPlacement placement{.endpoint = {node, static_cast<std::int16_t>(first_nic),
+                                         static_cast<std::int16_t>(nics),
+                                         static_cast<std::int16_t>(share(slot, type.sockets))}};
     if (type.gpus > 0) {
-      seat.gpu = gpu_sharers > 0 ? static_cast<int>(slot / gpu_sharers % type.gpus) : share(slot, type.gpus);
+      placement.gpu =
+          gpu_sharers > 0 ? static_cast<int>(slot / gpu_sharers % type.gpus) : share(slot, type.gpus);
     }
-    seats_.push_back(seat);
+    placements_.push_back(placement);
   }
 }
 

@@ -49,10 +49,10 @@ class Placement {
   Placement(const Nodes& nodes, const JobShape& job, const Section& workload, std::uint64_t seed,
             const std::vector<NodeIndex>& offered);
 
-  int ranks() const { return static_cast<int>(seats_.size()); }
+  int ranks() const { return static_cast<int>(placements_.size()); }
   int threads() const { return threads_; }
-  const RankPlacement& operator[](Rank rank) const { return seats_[rank]; }
-  NodeIndex node_of(Rank rank) const { return seats_[rank].endpoint.node; }
+  const RankPlacement& operator[](Rank rank) const { return placements_[rank]; }
+  NodeIndex node_of(Rank rank) const { return placements_[rank].endpoint.node; }
   int ranks_on(NodeIndex node) const { return ranks_on_[position_of(node)]; }
 
   // These functions return the job's nodes in sorted order, and a small index for each node. With the index,
@@ -63,7 +63,7 @@ class Placement {
 
  private:
   int threads_;
-  std::vector<RankPlacement> seats_;
+  std::vector<RankPlacement> placements_;
   std::vector<NodeIndex> nodes_;
   std::vector<int> ranks_on_;
   std::vector<std::string> warnings_;

@@ -16,7 +16,7 @@ constexpr Parameter<std::string> title{"name", no_default,
 constexpr Parameter<Node> extends{"extends", no_default,
                                   "Platform files or shipped names to inherit values from"};
 constexpr Parameter<Node> params{"params", no_default, "Named values for use in expressions"};
-constexpr Parameter<Node> network{"network", no_default, "The interconnect"};
+constexpr Parameter<Node> network{"network", no_default, "Parameters of the interconnect"};
 constexpr Parameter<Node> storage{"storage", no_default, "Parameters of the parallel file system"};
 constexpr Parameter<Node> mpi{"mpi", no_default, "Parameters of the MPI library"};
 constexpr Parameter<Node> nccl{"nccl", no_default,

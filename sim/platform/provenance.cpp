@@ -18,7 +18,7 @@ std::string basis_of(const Node& source) {
 }
 
 // Only a value with a unit needs a source. Counts and choices are design decisions, not measurements.
-bool is_figure(const Node& node) {
+bool has_unit(const Node& node) {
   std::vector<std::string_view> words;
   split_words(node.text, words);
   return std::ranges::any_of(words, [](std::string_view word) {
@@ -27,19 +27,19 @@ bool is_figure(const Node& node) {
 }
 
 template <class Visit>
-void each_figure(const Node& node, const std::string& path, const Visit& visit) {
-  if (node.is_scalar() && is_figure(node)) visit(path, node);
+void each_quantity(const Node& node, const std::string& path, const Visit& visit) {
+  if (node.is_scalar() && has_unit(node)) visit(path, node);
   if (!node.is_map()) return;
-  for (const auto& child : node.children) each_figure(child, path + "." + child.key, visit);
+  for (const auto& child : node.children) each_quantity(child, path + "." + child.key, visit);
 }
 
 // The longest matching path decides. A source covers only the values that are written in its own file.
-std::string basis_at(const Node* sources, const std::string& path, const Node& figure) {
+std::string basis_at(const Node* sources, const std::string& path, const Node& value) {
   const Node* best = nullptr;
   for (std::size_t i = 0; sources != nullptr && i < sources->children.size(); ++i) {
     const Node& source = sources->children[i];
     const bool covers =
-        (path + ".").starts_with(source.key + ".") && source.where.source == figure.where.source;
+        (path + ".").starts_with(source.key + ".") && source.where.source == value.where.source;
     if (covers && (best == nullptr || source.key.size() > best->key.size())) best = &source;
   }
   return best == nullptr ? "" : basis_of(*best);
@@ -66,30 +66,29 @@ std::vector<SourceRemark> describe_sources(const Document& platform, const std::
   std::vector<std::string> default_paths;
   for (const auto& part : parts) {
     if (const Node* given = platform.tree.find(part)) {
-      each_figure(*given, part, [&](const std::string& path, const Node& figure) {
-        const auto basis = basis_at(platform.tree.find("sources"), path, figure);
+      each_quantity(*given, part, [&](const std::string& path, const Node& value) {
+        const auto basis = basis_at(platform.tree.find("sources"), path, value);
         paths_by_basis[basis].push_back(path);
         auto& alike = parts_by_basis[basis];
         if (alike.empty() || alike.back() != part) alike.push_back(part);
       });
     }
     if (const Node* assumed = platform.defaults.find(part)) {
-      each_figure(*assumed, part, [&](const std::string& path, const Node& figure) {
-        defaults.push_back(fmt::format("{} {}", path, figure.text));
+      each_quantity(*assumed, part, [&](const std::string& path, const Node& value) {
+        defaults.push_back(fmt::format("{} {}", path, value.text));
         default_paths.push_back(path);
       });
     }
   }
 
   std::vector<SourceRemark> notes;
-  const auto note = [&](const std::string& basis, std::string_view verdict) {
+  const auto note = [&](const std::string& basis, std::string_view text) {
     if (const auto& alike = parts_by_basis[basis]; !alike.empty()) {
       const bool is_mixed = std::ranges::any_of(parts_by_basis, [&](const auto& other) {
         return other.first != basis && std::ranges::find_first_of(other.second, alike) != other.second.end();
       });
-      notes.push_back(
-          {fmt::format("{} for {} {}.", is_mixed ? "Some figures" : "Figures", listed(alike), verdict),
-           paths_by_basis[basis]});
+      notes.push_back({fmt::format("{} for {} {}.", is_mixed ? "Some values" : "Values", listed(alike), text),
+                       paths_by_basis[basis]});
     }
   };
   note("", "have no stated source, so they count as estimates, not a calibration");

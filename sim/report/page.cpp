@@ -69,11 +69,11 @@ Page::Page(std::string title, const std::string& subtitle)
     : title_(std::move(title)),
       body_("<header>" + element("h1", title_) + element("p", subtitle) + "</header>\n") {}
 
-void Page::lead(const std::string& headline, const std::vector<Item>& figures,
+void Page::lead(const std::string& headline, const std::vector<Item>& results,
                 const std::vector<Item>& reasons, bool is_in_doubt) {
   body_ +=
       fmt::format("<section class=\"lead{}\">{}\n{}{}</section>\n", is_in_doubt ? " doubt" : "",
-                  element("h2", headline), definitions(figures, "figures"), definitions(reasons, "reasons"));
+                  element("h2", headline), definitions(results, "figures"), definitions(reasons, "reasons"));
 }
 
 void Page::section(const std::string& title, const std::string& explanation) {

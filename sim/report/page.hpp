@@ -44,7 +44,7 @@ class Page {
   Page(std::string title, const std::string& subtitle);
 
   // Adds the summary at the top: the headline, the key results and the reasons.
-  void lead(const std::string& headline, const std::vector<Item>& figures, const std::vector<Item>& reasons,
+  void lead(const std::string& headline, const std::vector<Item>& results, const std::vector<Item>& reasons,
             bool is_in_doubt);
 
   void section(const std::string& title, const std::string& explanation = {});

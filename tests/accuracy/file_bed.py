@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""A real what-if: record the patch reader once on contiguous data, and predict other layouts on two GlusterFS beds.
+"""Check a what-if prediction: record the patch reader once on contiguous data, and predict other layouts on two GlusterFS testbeds.
 
-Each bed is calibrated by the microbenchmarks of plain calls alone. Writes results/measured/file-bed. Needs root, an
+Each testbed is calibrated by the microbenchmarks of plain calls alone. Writes results/measured/file-bed. Needs root, an
 idle machine, a quarter of an hour and: scripts/install-packages programs
 """
 
@@ -15,13 +15,13 @@ import sys
 import tempfile
 from pathlib import Path
 
-from beds import PROJECT, run, run_calmly
+from testbed import PROJECT, run, run_undisturbed
 
-BEDS = {"four": "4 400mbit 0", "two": "2 1gbit 1000"}  # bricks, rate and delay
+TESTBEDS = {"four": "4 400mbit 0", "two": "2 1gbit 1000"}  # bricks, rate and delay
 REPEATS = 3
 IMAGE = "workload.datasets.image"
 
-# Each with the options of the file, those of the reader, and the same for forerun.
+# Each layout has the options for writing the file, the reader's options, and the equivalent settings for forerun.
 LAYOUTS = {
     "contiguous": ("", "", ""),
     "no sieve": ("", "sieve=0", "sieve: 0"),
@@ -38,13 +38,13 @@ LAYOUTS = {
 }
 
 
-def measure(bed: str, results: Path, reader: str) -> None:
-    """Runs on the bed. The filter is measured on a copy of the image that the reader never sees."""
+def measure(testbed: str, results: Path, reader: str) -> None:
+    """Runs on the testbed. The filter is measured on a copy of the image that the reader never sees."""
     mount = Path(os.environ["FORERUN_BED"])
     rows = [["benchmark", "workload", "settings", "time_s"]]
     with tempfile.TemporaryDirectory() as scratch:
         measuring = f"forerun calibrate measure posix --dir {mount} --scratch {scratch} --force -o table.csv && cat table.csv"
-        (results / f"{bed}-benchmarks.csv").write_text(run_calmly(measuring, Path(scratch)))
+        (results / f"{testbed}-benchmarks.csv").write_text(run_undisturbed(measuring, Path(scratch)))
         run("miniapp-patches make sample.h5", Path(scratch))
         compression = run("forerun calibrate measure hdf5 --sample sample.h5", Path(scratch)).splitlines()[-1]
         made = None
@@ -53,28 +53,28 @@ def measure(bed: str, results: Path, reader: str) -> None:
             if made != making:
                 run(f"rm -f image.h5 && miniapp-patches make image.h5 {making} && sync", mount)
                 made = making
-            if name == "contiguous" and bed == next(iter(BEDS)):
+            if name == "contiguous" and testbed == next(iter(TESTBEDS)):
                 run(f"forerun trace record -o {scratch}/run.trace -- miniapp-patches read image.h5 {reader}", mount)
                 run(f"forerun trace import {scratch}/run.trace --force -o patches.trace", results)
             for _ in range(REPEATS):
-                seconds, checksum = run_calmly(f"miniapp-patches read image.h5 scratch={scratch} {reader} {reading}", mount).split()
+                seconds, checksum = run_undisturbed(f"miniapp-patches read image.h5 scratch={scratch} {reader} {reading}", mount).split()
                 checksums.add(checksum)
                 rows.append(["layouts", "patches.trace", f"{IMAGE}={{ {changes.replace('FILTER', compression)} }}" if changes else "", seconds])
     if len(checksums) != 1:
         raise SystemExit("the layouts gave different pixels")
-    with open(results / f"{bed}-runs.csv", "w") as table:
+    with open(results / f"{testbed}-runs.csv", "w") as table:
         csv.writer(table, lineterminator="\n").writerows(rows)
 
 
-def compare(bed: str, results: Path) -> None:
-    run(f"forerun calibrate fit {bed}-hardware.yaml {bed}-benchmarks.csv --force -o {bed}-fitted.yaml >&2", results)
-    scores = json.loads(run(f"forerun validate {bed}-fitted.yaml {bed}-runs.csv --json", results))
+def compare(testbed: str, results: Path) -> None:
+    run(f"forerun calibrate fit {testbed}-hardware.yaml {testbed}-benchmarks.csv --force -o {testbed}-fitted.yaml >&2", results)
+    scores = json.loads(run(f"forerun validate {testbed}-fitted.yaml {testbed}-runs.csv --json", results))
     rows = dict(zip(LAYOUTS, scores["rows"]))
     for name, row in rows.items():
-        print(f"{bed}: {name:30} {row['measured_s']:7.3f} s ± {row['spread']:4.0%}, forerun {row['error']:+.1%}")
+        print(f"{testbed}: {name:30} {row['measured_s']:7.3f} s ± {row['spread']:4.0%}, forerun {row['error']:+.1%}")
     pick = min(rows, key=lambda name: float(rows[name]["predicted_s"]))
     gap = rows[pick]["measured_s"] / min(row["measured_s"] for row in rows.values()) - 1
-    print(f"{bed}: the median error is {scores['median_error']:.1%}; forerun picks {pick}, which is {gap:.1%} slower than the best")
+    print(f"{testbed}: the median error is {scores['median_error']:.1%}; forerun picks {pick}, which is {gap:.1%} slower than the best")
 
 
 def main() -> None:
@@ -88,10 +88,10 @@ def main() -> None:
     if options.on:
         measure(options.on, results, options.reader)
         return
-    for bed, shape in BEDS.items():
+    for testbed, shape in TESTBEDS.items():
         if not options.compare_only:
-            run(f"{PROJECT}/calib/testbed/files.sh {shape} {sys.executable} {Path(__file__).resolve()} --results {results} --reader '{options.reader}' --on {bed}", results)
-        compare(bed, results)
+            run(f"{PROJECT}/calib/testbed/files.sh {shape} {sys.executable} {Path(__file__).resolve()} --results {results} --reader '{options.reader}' --on {testbed}", results)
+        compare(testbed, results)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 """Record pipeline.cu on this machine's GPU, replay it, and compare that with the runs themselves.
 
 Needs a GPU, and a forerun that was built with the CUDA Toolkit. The platform should have the same GPU.
-Starting CUDA takes long and varies, so the same figure of a run without batches is taken off each replay.
+Starting CUDA takes long and varies, so the replay time of a run without batches is subtracted from each replay.
 """
 
 from __future__ import annotations
@@ -16,15 +16,15 @@ import sys
 import tempfile
 from pathlib import Path
 
-from beds import PROJECT, run
+from testbed import PROJECT, run
 
-# Batches, floats in each, and kernels for each.
+# Each case has the number of batches, the floats per batch and the kernels per batch.
 CASES = {"kernels": (400, 1 << 24, 100), "copies": (1000, 1 << 24, 1), "launches": (2000, 1 << 10, 200)}
 REPEATS = 3
 
 
 def replayed(command: str, platform: str, folder: Path) -> tuple[float, float]:
-    """The seconds of the loop under the recorder, and those of the whole replay."""
+    """Return the seconds of the loop under the recorder, and the seconds of the whole replay."""
     loop = float(run(f"forerun trace record --force -o run.trace -- {command}", folder))
     kernels = json.loads(run("forerun trace show run.trace --json", folder))["kernels"]
     batches, _, each = map(int, command.split()[-3:])
@@ -34,7 +34,7 @@ def replayed(command: str, platform: str, folder: Path) -> tuple[float, float]:
 
 
 def compare(program: str, case: tuple[int, int, int], platform: str, folder: Path) -> tuple[float, float, float]:
-    """The medians of the loop's seconds: as it runs, under the recorder, and as it replays."""
+    """Return the loop's median seconds without the recorder, under the recorder, and in the replay."""
     batches, floats, kernels = case
     command = f"{program} {batches} {floats} {kernels}"
     plain, recorded, predicted = [], [], []
@@ -48,9 +48,9 @@ def compare(program: str, case: tuple[int, int, int], platform: str, folder: Pat
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("platform", help="a shipped name or a file")
+    parser.add_argument("platform", help="the platform to replay on: a shipped name or a file")
     parser.add_argument("--program", type=Path, default=PROJECT / "build/bin/gpu-pipeline")
-    parser.add_argument("--case", type=int, nargs=3, metavar=("BATCHES", "FLOATS", "KERNELS"), help="instead of the usual three")
+    parser.add_argument("--case", type=int, nargs=3, metavar=("BATCHES", "FLOATS", "KERNELS"), help="run this case instead of the three built-in cases")
     options = parser.parse_args()
     platform = shlex.quote(str(Path(options.platform).resolve()) if Path(options.platform).exists() else options.platform)
     cases = {"as given": options.case} if options.case else CASES

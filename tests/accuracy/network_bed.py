@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""A real what-if: calibrate the network bed at one rate, record programs there, and measure them at three others.
+"""Check a what-if prediction: calibrate the network testbed at one rate, record programs there, and measure them at three others.
 
 Writes the tables and traces of results/measured/bed. Needs root, an idle machine, twenty minutes and:
 scripts/install-packages programs
@@ -13,7 +13,7 @@ import re
 import tempfile
 from pathlib import Path
 
-from beds import INPUTS, PROJECT, on_bed, run
+from testbed import INPUTS, PROJECT, on_testbed, run
 
 CALIBRATED_AT = 400
 RATES = (100, 250, 1000)  # Mb/s
@@ -27,7 +27,7 @@ SMPI_PLATFORM = """<?xml version='1.0'?>
  bw="{rate}Mbps" lat="{latency}s" sharing_policy="SPLITDUPLEX"/></platform>
 """
 
-# Each with its ranks, its preparation and its command.
+# Each program has its rank count, a preparation command and the command to record.
 PROGRAMS = {
     "lammps-lj": (2, f"cp {INPUTS}/lammps.in .", "lmp -in lammps.in -var steps 100"),
     "lammps-pppm": (
@@ -41,20 +41,20 @@ PROGRAMS = {
 
 
 def calibrate(results: Path) -> None:
-    run(f"{on_bed(2, CALIBRATED_AT)} forerun calibrate measure mpi --force -o benchmarks.csv", results)
+    run(f"{on_testbed(2, CALIBRATED_AT)} forerun calibrate measure mpi --force -o benchmarks.csv", results)
     print(run("forerun calibrate fit hardware.yaml benchmarks.csv --force -o fitted.yaml", results), flush=True)
 
 
 def record(name: str, rate: int, folder: Path, trace: str = "run.trace") -> tuple[float, float]:
     """Returns the time from MPI_Init to MPI_Finalize, and the compute of all ranks."""
     ranks, _, command = PROGRAMS[name]
-    run(f"{on_bed(ranks, rate)} forerun trace record --force -o {trace} -- mpirun -n {ranks} {command}", folder)
+    run(f"{on_testbed(ranks, rate)} forerun trace record --force -o {trace} -- mpirun -n {ranks} {command}", folder)
     shown = json.loads(run(f"forerun trace show {trace} --json", folder))
     return float(shown["recorded_time_s"]), float(shown["compute_s"])
 
 
 def measure(name: str, results: Path) -> list[str]:
-    """Compute drifts, so recordings and measurements take turns, and the recording of median length is kept."""
+    """Compute speed drifts over time, so recordings and measurements alternate, and the recording of median length is kept."""
     rows, recordings = [], []
     with tempfile.TemporaryDirectory() as place:
         folder = Path(place)

@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from beds import INPUTS, PROJECT, on_bed, run
+from testbed import INPUTS, PROJECT, on_testbed, run
 
 FITTED = 1000  # particles
 RATES = {FITTED: 400, 500: 50, 2000: 100, 3000: 1000}  # Mb/s
@@ -23,7 +23,7 @@ REPEATS = 3
 
 
 def record(folder: Path) -> None:
-    """Compute drifts, so the runs take turns."""
+    """Compute speed drifts over time, so the different runs alternate."""
     options = (INPUTS / "relion-options.txt").read_text().replace("--iter 2", f"--iter {ITERATIONS}").replace("\n", " ")
     for particles in RATES:
         (folder / str(particles)).mkdir()
@@ -31,7 +31,7 @@ def record(folder: Path) -> None:
     for repeat in range(REPEATS):
         for particles, rate in RATES.items():
             command = f"forerun trace record -o {repeat}.trace -- mpirun -n 3 relion_refine_mpi {options}"
-            run(f"{on_bed(3, rate)} {command}", folder / str(particles))
+            run(f"{on_testbed(3, rate)} {command}", folder / str(particles))
 
 
 def summaries(folder: Path, particles: int) -> list[Any]:
@@ -39,7 +39,7 @@ def summaries(folder: Path, particles: int) -> list[Any]:
 
 
 def workload_of(shown: Any) -> str:
-    """Every figure is read off the recording, and none is tuned to its total time."""
+    """Every parameter is read from the recording, and none is tuned to its total time."""
 
     def per_iteration(place: str) -> float:
         return float(sum(time for name, time in shown["phases_s"].items() if place in name)) / ITERATIONS
@@ -80,7 +80,7 @@ def write_results(folder: Path, results: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--results", type=Path, default=PROJECT / "results/measured/relion")
-    parser.add_argument("--recordings", type=Path, help="use these, as PARTICLES/REPEAT.trace, and record none")
+    parser.add_argument("--recordings", type=Path, help="use the existing recordings PARTICLES/REPEAT.trace in this folder instead of recording")
     options = parser.parse_args()
     results = options.results.resolve()
     with tempfile.TemporaryDirectory() as place:

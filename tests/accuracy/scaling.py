@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Learn models from small runs, and hold them to true traces of large ones.
+"""Learn scaling models from small runs, and compare them with real traces of large runs.
 
 The mini-apps run under SMPI with workloads/miniapps/tracer.cpp, and count their flops. The other programs are recorded
 under Open MPI, with CPU time for compute; they need: scripts/install-packages programs
@@ -17,7 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from beds import INPUTS, PROJECT, run
+from testbed import INPUTS, PROJECT, run
 
 MINIAPPS = PROJECT / "workloads/miniapps"
 HUGE = 131_072
@@ -47,10 +47,10 @@ class Case:
     small: tuple[int, ...] = (32, 64, 128, 256)
     large: int = 8192
     huge: int = HUGE
-    command: str = ""  # of a program that is recorded
+    command: str = ""  # set for a program that is recorded
     preparation: str = "true"
     limit: float | None = 0.05
-    metrics: tuple[str, ...] = ()  # that the limit holds for; by default all
+    metrics: tuple[str, ...] = ()  # the metrics that the limit applies to; by default all
 
 
 def program(name: str, command: str, preparation: str, limit: float | None, sizes: tuple[int, ...] = (8, 16, 32, 64, 256)) -> Case:
@@ -139,8 +139,8 @@ def check(case: Case, folder: Path, runs_huge: bool) -> bool:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="keeps the traces, for the next run")
-    parser.add_argument("names", nargs="*", help="of " + ", ".join(case.name for case in CASES))
+    parser.add_argument("folder", type=Path, help="folder that keeps the traces for the next run")
+    parser.add_argument("names", nargs="*", help="cases to run, from " + ", ".join(case.name for case in CASES))
     parser.add_argument("--traces-only", action="store_true", help="make the traces, and learn nothing")
     parser.add_argument("--huge", action="store_true", help=f"also run each mini-app's model on {HUGE:,} ranks")
     options = parser.parse_args()
@@ -156,7 +156,7 @@ def main() -> None:
                 trace_of(case, ranks, folder)
         elif not check(case, folder, options.huge):
             missed.append(case.name)
-    sys.exit(f"these miss their limits: {', '.join(missed)}" if missed else 0)
+    sys.exit(f"these cases exceed their error limits: {', '.join(missed)}" if missed else 0)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Collectives in lockstep against the same ones message by message: how far apart they are, and what each costs."""
+"""Compare the predictions and the simulation cost of collectives in lockstep and message by message."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ NEVER = 1 << 30
 
 
 def run(collective: str, algorithm: str, size: int, ranks: int, per_node: int, lockstep_from: int) -> tuple[float, float]:
-    """The predicted time of two calls, and how long that took."""
+    """Return the predicted time of two calls, and the wall-clock time of the simulation."""
     with tempfile.NamedTemporaryFile("w", suffix=".yaml") as workload:
         workload.write(f"{{ ranks: {ranks}, ranks_per_node: {per_node}, steps: [{{ repeat: 2, steps: [{collective}: {{ bytes: {size} }}] }}] }}")
         workload.flush()

@@ -1,4 +1,4 @@
-"""Traces of any length, in each format that can be written without forerun. No two steps take the same time."""
+"""Generators of traces of any length, in each format that can be written without forerun. No two steps take the same time."""
 
 from __future__ import annotations
 

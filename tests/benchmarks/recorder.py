@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Record real programs from Debian, replay them, and hold the traces to Open MPI's own counts and to strace's.
+"""Record real programs from Debian, replay them, and compare the traces with the counts of Open MPI and strace.
 
 Needs the built tests, and: scripts/install-packages programs
 """
@@ -79,7 +79,7 @@ def monitored_messages(folder: Path) -> tuple[int, int] | None:
 
 
 def traced_bytes(folder: Path) -> Counter[str]:
-    """Of the files in the folder, but for those that forerun and the monitor use."""
+    """Return strace's byte counts for the files in the folder, except the files of forerun and the monitor."""
     totals: Counter[str] = Counter()
     call = re.compile(rf"^p?(read|write)\w*\(\d+<{re.escape(str(folder))}/(?!mon\.|run\.trace/|a\.out).* = (\d+)$", re.M)
     for log in folder.glob("strace.*"):
@@ -111,7 +111,7 @@ def check(case: Case, folder: Path) -> bool:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--case", default="", help="part of a name")
+    parser.add_argument("--case", default="", help="run only the cases whose name contains this text")
     wanted = parser.parse_args().case
     failed = []
     for case in CASES:

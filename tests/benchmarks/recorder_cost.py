@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Show what recording costs LAMMPS in time, disk and memory, and that a run far too wide for the machine replays."""
+"""Show what recording costs LAMMPS in time, disk and memory, and that a heavily oversubscribed run replays."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ def show_overhead(folder: Path, cells: int, steps: int, pairs: int) -> None:
 
 
 def show_instructions(folder: Path, cells: int, steps: int) -> None:
-    """MPI spins while it waits, so only LAMMPS's own instructions stand against the recorder's."""
+    """MPI spins while it waits, so the recorder's instructions are compared only with LAMMPS's own."""
     run(RECORD + lammps(2, cells, steps, "valgrind --tool=callgrind --callgrind-out-file=calls.%q{OMPI_COMM_WORLD_RANK}"), folder)
     lines = run("callgrind_annotate --threshold=100 --auto=no calls.0", folder).splitlines()
 

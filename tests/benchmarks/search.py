@@ -50,7 +50,7 @@ NEAR = 0.98
 
 
 def scores(forerun: str, folder: Path, study: str) -> list[float]:
-    """Of every design that ran; 0 for one that cannot win."""
+    """Return the score of every design that ran, with 0 for a design that cannot win."""
     (folder / "study.yaml").write_text(study)
     command = [forerun, "sweep", str(folder / "study.yaml"), "-o", str(folder / "out"), "--json"]
     rows = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)["rows"]

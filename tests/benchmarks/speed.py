@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Measure forerun beside SMPI and beside --exact, and how its cost grows with ranks, steps and a trace's length.
+"""Measure forerun against SMPI and against --exact, and how its cost grows with ranks, steps and a trace's length.
 
-Times are the processor's, and are compared only within one run of this.
+All times are CPU times, and are comparable only within one run of this script.
 """
 
 from __future__ import annotations
@@ -50,7 +50,7 @@ def run_once(arguments: tuple[str, ...]) -> Cost:
 
 @cache
 def run(*arguments: str) -> Cost:
-    """The best of three, where that is cheap."""
+    """Return the fastest of three runs, or a single run if it is slow."""
     first = run_once(arguments)
     more = [run_once(arguments) for _ in range(2 if first.seconds < REPEATED_UNDER_S else 0)]
     return min([first, *more], key=lambda cost: cost.seconds)
@@ -61,12 +61,12 @@ def synthetic(kind: str, ranks: int, iterations: int, *options: str) -> Cost:
     return run("gpu-cluster", WORKLOADS[kind], f"--ranks={ranks}", *settings, *options)
 
 
-def beside_smpi() -> None:
+def against_smpi() -> None:
     command = [sys.executable, str(HERE / "versus_smpi.py"), "--long", f"--forerun={FORERUN}"]
     subprocess.run(command, check=False)
 
 
-def beside_exact() -> None:
+def against_exact() -> None:
     for kind in WORKLOADS:
         fast, exact = synthetic(kind, 1024, 10), synthetic(kind, 1024, 10, "--exact")
         print(
@@ -135,8 +135,8 @@ def whole_machines() -> None:
 
 
 PARTS: dict[str, Callable[[], None]] = {
-    "smpi": beside_smpi,
-    "exact": beside_exact,
+    "smpi": against_smpi,
+    "exact": against_exact,
     "ranks": growth_in_ranks,
     "steps": growth_in_steps,
     "traces": growth_in_traces,
@@ -146,7 +146,7 @@ PARTS: dict[str, Callable[[], None]] = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}; by default all")
+    parser.add_argument("parts", nargs="*", help=f"parts to run, from {', '.join(PARTS)}; by default all")
     parts = parser.parse_args().parts or list(PARTS)
     for unknown in set(parts) - set(PARTS):
         parser.error(f"there is no part {unknown}; expected {', '.join(PARTS)}")

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""What the storage model costs to simulate: a checkpoint from ever more clients, and patches over very many files."""
+"""Measure the simulation cost of the storage model, for a checkpoint from many clients and for patches over many files."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ training:
 
 
 def cost(workload: str, options: list[str]) -> tuple[float, float, int]:
-    """Returns the processor's seconds, the peak megabytes, and the file calls that were simulated."""
+    """Returns the CPU seconds, the peak megabytes, and the file calls that were simulated."""
     with tempfile.NamedTemporaryFile("w", suffix=".yaml") as file, tempfile.TemporaryFile() as answer:
         file.write(workload)
         file.flush()

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Show what a second process gains a sweep, and what the sweep adds to its simulations' own time."""
+"""Measure a sweep's speedup from a second process, and its overhead over the simulations' own time."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--forerun", default="build/bin/forerun")
     parser.add_argument("--designs", type=int, default=1000)
-    parser.add_argument("--iterations", type=int, default=40, help="of the stencil, to size one simulation")
+    parser.add_argument("--iterations", type=int, default=40, help="iterations of the stencil, which set the length of one simulation")
     options = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as folder:

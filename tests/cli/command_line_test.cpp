@@ -65,5 +65,11 @@ TEST_CASE("models lists each model with its parameters, units and defaults") {
   check_refused(sandbox.forerun("models fattree"), {"did you mean fat-tree?"});
 }
 
+TEST_CASE("every command, option and argument has a help text") {
+  const auto man_page = Sandbox().forerun("generate man").out;
+  REQUIRE(man_page == has("forerun calibrate convert"));
+  CHECK(man_page != has("\n\\&\n"));
+}
+
 }  // namespace
 }  // namespace forerun::test

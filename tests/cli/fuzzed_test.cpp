@@ -1,5 +1,5 @@
 // Inputs that scripts/fuzz has found, each reduced to its cause.
-#include "support/sandbox.hpp"
+#include "support/study.hpp"
 #include "traces/native/format/block.hpp"
 #include "traces/native/format/encoder.hpp"
 #include "traces/native/selections.hpp"
@@ -7,18 +7,12 @@
 namespace forerun::test {
 namespace {
 
-void check_input(const std::string& text, const std::string& command, const std::string& cause) {
-  const Sandbox box;
-  box.write("input", text);
-  check_refused(box.forerun(command), {cause});
-}
-
 TEST_CASE("a stray comma in YAML is refused at its place") {
-  check_input("{ nodes: 2 }\n,\n", "check input", "input:2:1: error: not valid YAML: stray character");
+  check_input_refused("{ nodes: 2 }\n,\n", "input:2:1: error: not valid YAML: stray character");
 }
 
 TEST_CASE("a GOAL label that consists only of digits is refused") {
-  check_input("num_ranks 1\nrank 0 {\na: calc 1\na requires 7\n}\n", "trace show input", "input:4");
+  check_input_refused("num_ranks 1\nrank 0 {\na: calc 1\na requires 7\n}\n", "input:4", "trace show input");
 }
 
 TEST_CASE("a recorded selection whose stride overflows lies outside its dataset") {
@@ -31,9 +25,9 @@ TEST_CASE("a recorded process with the largest possible start time is refused") 
   traces::native::Encoder encoder(1);
   const std::vector<traces::native::Field> fields{1, 0, 0x7FFF'FFFF'FFFF'FFFF, -1, -1, -1, -1};
   encoder.add({.kind = traces::native::Kind::process, .fields = fields, .text = "host"});
-  check_input(
+  check_input_refused(
       std::string(encoder.seal(traces::native::BlockHeader::whole_trace | traces::native::BlockHeader::last)),
-      "trace show input", "out of range");
+      "out of range", "trace show input");
 }
 
 }  // namespace

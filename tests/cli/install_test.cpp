@@ -67,7 +67,7 @@ TEST_CASE("the man page has each command with its arguments") {
   const auto page = Sandbox().forerun("generate man").out;
   CHECK(page == has(R"(.SS "\&forerun run PLATFORM WORKLOAD...")"));
   CHECK(page == has(R"(.SS "\&forerun trace record \-o PATH COMMAND...")"));
-  CHECK(page == has("\\-\\-shard I/N\\fR\n\\&Run only part I of N\n"));
+  CHECK(page == has("\\-\\-shard I/N\\fR\n\\&Run only shard I of N\n"));
   CHECK(page == has("KIND {mpi,posix,hdf5,cuda}"));
 }
 

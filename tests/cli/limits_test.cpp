@@ -1,7 +1,7 @@
 // Tests for the table of limits in docs/input.md.
 #include <fmt/core.h>
 
-#include "support/sandbox.hpp"
+#include "support/study.hpp"
 
 namespace forerun::test {
 namespace {
@@ -12,20 +12,14 @@ std::string repeated(std::string_view part, int times) {
   return text;
 }
 
-void check_limit(const std::string& text, const std::string& cause) {
-  const Sandbox box;
-  box.write("input", text);
-  check_refused(box.forerun("check input"), {cause});
-}
-
 TEST_CASE("YAML and XML past a limit are refused") {
-  check_limit("a: [" + repeated("1,", 1'000'000) + "]", "limit of a million values");
-  check_limit("a: &a " + std::string(100'000, 'x') + "\nb: [" + repeated("*a,", 700) + "]",
-              "limit of 64 MiB");
-  check_limit("a: " + repeated("[", 70) + repeated("]", 70), "limit of 64");
+  check_input_refused("a: [" + repeated("1,", 1'000'000) + "]", "limit of a million values");
+  check_input_refused("a: &a " + std::string(100'000, 'x') + "\nb: [" + repeated("*a,", 700) + "]",
+                      "limit of 64 MiB");
+  check_input_refused("a: " + repeated("[", 70) + repeated("]", 70), "limit of 64");
   const std::string xml = R"(<?xml version="1.0"?><platform version="4.1">)";
-  check_limit(xml + repeated("<a>", 4'000'000), "limit of 4 million tags");
-  check_limit(xml + repeated("<zone>", 70) + repeated("</zone>", 70) + "</platform>", "limit of 64");
+  check_input_refused(xml + repeated("<a>", 4'000'000), "limit of 4 million tags");
+  check_input_refused(xml + repeated("<zone>", 70) + repeated("</zone>", 70) + "</platform>", "limit of 64");
   check_refused(Sandbox().forerun("check two-nodes --set platform" + repeated(".a", 70) + "=1"),
                 {"limit of 64"});
 }
@@ -33,7 +27,7 @@ TEST_CASE("YAML and XML past a limit are refused") {
 TEST_CASE("a long chain of parameters is not taken for a cycle") {
   std::string text = "ranks: 1\nsteps: [compute: { time: p300 }]\nparams:\n  p0: 1\n";
   for (int at = 1; at <= 300; ++at) text += fmt::format("  p{}: p{}\n", at, at - 1);
-  check_limit(text, "deeper than the limit");
+  check_input_refused(text, "deeper than the limit");
 }
 
 TEST_CASE("a chain of too many files is refused, and a file that is extended twice counts once") {

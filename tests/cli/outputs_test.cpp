@@ -75,7 +75,7 @@ TEST_CASE("without --force, a command replaces only what the same command wrote"
     CHECK(box.forerun(command + " --force").status == 0);
     CHECK(box.forerun(command).status == 0);
   }
-  check_refused(box.forerun("validate p.yaml m.csv --junit both --report ./both"), {"something else too"});
+  check_refused(box.forerun("validate p.yaml m.csv --junit both --report ./both"), {"as another output"});
 }
 
 TEST_CASE("an export does not overwrite other files beside its index") {

@@ -72,7 +72,7 @@ TEST_CASE(
     CHECK(read_file(sandbox.path() / "out/fitted.yaml") ==
           has(one.first + ": measured, fitted to table.csv; "));
   }
-  CHECK(output.err == has("cannot pin down mpi.header"));
+  CHECK(output.err == has("do not determine mpi.header"));
   CHECK(sandbox.forerun("validate out/fitted.yaml table.csv").err == has("no row was scored"));
 
   sandbox.write("new.csv", "benchmark,nodes,ranks,bytes,time_s\nmpi.bandwidth,2,2,16000000,1e-3");

@@ -67,7 +67,8 @@ TEST_CASE("a second recording gives each phase its share") {
   box.write("alike.yaml", two_phases(2, 1, "2", "20"));
   REQUIRE(box.forerun("calibrate compute here.yaml --recording there.yaml -o fitted.yaml").status == 0);
   CHECK(read_file(box.path() / "fitted.yaml") == has("solve: 0.25\n  sweep: 1.00"));
-  check_refused(box.forerun("calibrate compute here.yaml --recording alike.yaml -o f.yaml"), {"say nothing"});
+  check_refused(box.forerun("calibrate compute here.yaml --recording alike.yaml -o f.yaml"),
+                {"cannot determine the memory-bound share"});
 }
 
 TEST_CASE("runs on two machines give the share and a parameter, and are not scored afterwards") {

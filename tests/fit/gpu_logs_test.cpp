@@ -1,20 +1,9 @@
 #include <fmt/core.h>
 
-#include "support/sandbox.hpp"
+#include "support/convert.hpp"
 
 namespace forerun::test {
 namespace {
-
-Output rows_of(const std::string& text, const std::string& name = "job.out",
-               const std::string& options = {}) {
-  const Sandbox sandbox;
-  sandbox.write(name, text);
-  auto output = sandbox.forerun(fmt::format("calibrate convert {} -o out.csv {}", name, options));
-  if (output.status != 0) return output;
-  const auto table = read_file(sandbox.path() / "out.csv");
-  output.out = table.substr(table.find('\n') + 1);
-  return output;
-}
 
 const std::string devices = R"(# nThread 1 nGpus 1 minBytes 4 maxBytes 1000000 step: 2(factor)
 # Using devices
@@ -48,21 +37,22 @@ TEST_CASE("nccl-tests' logs convert section by section, by their out-of-place ti
 }
 
 TEST_CASE("an unnamed run of nccl-tests is identified by its file name or its columns, or is refused") {
-  CHECK(rows_of(devices + heading + gathered, "all_gather.log").out ==
+  CHECK(rows_of(devices + heading + gathered, "", "all_gather.log").out ==
         has("nccl.allgather,2,4,1000000,,,5e-05"));
   CHECK(rows_of(devices + heading + reduced).out == has("nccl.allreduce,2,4,"));
   check_refused(rows_of(devices + heading + gathered), {"job.out:9", "allgather or alltoall", "file's name"});
-  check_refused(rows_of(devices + heading + reduced + devices + heading + gathered, "allreduce.log"),
+  check_refused(rows_of(devices + heading + reduced + devices + heading + gathered, "", "allreduce.log"),
                 {"allreduce.log:18", "which collective"});
   check_refused(rows_of(heading + reduced), {"does not list the GPUs", "--ranks"});
-  CHECK(rows_of(heading + reduced, "job.out", "--nodes 1 --ranks 4").out == has("nccl.allreduce,1,4,"));
+  CHECK(rows_of(heading + reduced, "--nodes 1 --ranks 4").out == has("nccl.allreduce,1,4,"));
   CHECK(rows_of(devices + "#\u00A0" + heading.substr(1) + reduced).out == has("nccl.allreduce,2,4,"));
   check_refused(rows_of(devices + heading), {"no result", "finish"});
 }
 
 TEST_CASE("older versions of nccl-tests have fewer columns") {
   const auto with = [](const std::string& columns, const std::string& row, const std::string& name) {
-    return rows_of(devices + "# size count type " + columns + " time algbw busbw error\n" + row, name).out;
+    return rows_of(devices + "# size count type " + columns + " time algbw busbw error\n" + row, "", name)
+        .out;
   };
   CHECK(with("root", "50000000 1 float 0 10000 5.00 5.00 N/A\n", "a.log") ==
         "nccl.bcast,2,4,50000000,,,0.01,\n");
@@ -112,9 +102,9 @@ memory latency SM CPU(row) <-> GPU(column) (ns)
        {"validate gpu-cluster job.out", "calibrate fit gpu-cluster job.out -o fitted.yaml"}) {
     const auto output = box.forerun(command);
     CHECK(output.status == 0);
-    CHECK(output.err == has("passed over 3 rows"));
+    CHECK(output.err == has("skipped 3 rows"));
   }
-  CHECK(rows_of(log).err == has("taken to be 512 MiB"));
+  CHECK(rows_of(log).err == has("assumed to be 512 MiB"));
   check_refused(rows_of("{\n\"nvbandwidth\" : {}\n}\n"), {"job.out:2", "--json"});
 }
 
@@ -157,8 +147,7 @@ TEST_CASE("a log may carry a launcher's labels, colour codes and no-break spaces
     CHECK(rows_of(fmt::format("{0}# OSU MPI Latency Test v7.0\n8 2.00\n{0}16 3.00\x1B[0m\n", label)).out ==
           rows);
   check_refused(rows_of("# OSU MPI Latency Test v7.0\n8 2,00\n"), {"decimal commas"});
-  check_refused(rows_of("[RESULT] ior-easy-write 1,5 GiB/s\n", "job.out", "--ranks 2"),
-                {"1,5 is not a number"});
+  check_refused(rows_of("[RESULT] ior-easy-write 1,5 GiB/s\n", "--ranks 2"), {"1,5 is not a number"});
 }
 
 }  // namespace

@@ -86,14 +86,14 @@ TEST_CASE("a table may have bars between its cells, and units in its header") {
         "benchmark,bytes,time [min],time_s,spread\nx,1024,7,0.5,0.1\n"})
     CHECK(convert(text).out == "\nx,,,1024,,,0.5,0.1\n");
   check_refused(convert("benchmark,time_s[ms]\nx,1"), {"in.txt:1:11", "cannot have the unit ms"});
-  check_refused(convert("benchmark,time [ms],time [us]\nx,1,1"), {"time_s comes twice"});
+  check_refused(convert("benchmark,time [ms],time [us]\nx,1,1"), {"time_s appears twice"});
   CHECK(convert("benchmark,time_s,bytes [s]\nx,1,1").err == has("bytes cannot have the unit s"));
 }
 
 TEST_CASE("a spreadsheet's row of totals is not a measurement") {
   const auto output = convert("benchmark,time_s\nx,1\nTotal,1");
   CHECK(output.out == convert("benchmark,time_s\nx,1").out);
-  CHECK(output.err == has("in.txt:3:1: the row 'Total' sums up the others"));
+  CHECK(output.err == has("in.txt:3:1: the row 'Total' summarises the other rows"));
 }
 
 TEST_CASE("converting a table keeps its startup times") {

@@ -43,8 +43,8 @@ TEST_CASE("validate fails on a missed limit, on a row that cannot run, and when 
   const std::string head = "workload,time_s,limit,fitted\n";
   CHECK(validate(box, head + "solve.yaml,10,25%,").status == 0);
   CHECK(validate(box, head + "solve.yaml,10,,", "--median-limit 0.25").status == 0);
-  const std::vector<Texts> failures{{"solve.yaml,10,0.1,", "", "its error is +20.0%, and its limit 10%"},
-                                    {"solve.yaml,10,,", "--limit 0.1", "its limit 10%"},
+  const std::vector<Texts> failures{{"solve.yaml,10,0.1,", "", "its error is +20.0%, and its limit is 10%"},
+                                    {"solve.yaml,10,,", "--limit 0.1", "its limit is 10%"},
                                     {"solve.yaml,10,,", "--median-limit 0.1", "the median error is 20.0%"},
                                     {"solve.yaml,10,,", "--p90-limit 0.1", "90th percentile"},
                                     {"solve.yaml,12,,\ngone.yaml,1,,", "", "t.csv:3:1): it could not run"},
@@ -77,7 +77,12 @@ TEST_CASE("a baseline tells whether the prediction or the measurement changed") 
                                "--json --baseline old.json --set platform.node.cpu.speed=2GFLOP/s");
   CHECK(output.text("/rows/0/baseline/moved") == "prediction");
   CHECK(output.text("/rows/1/baseline/moved") == "measurement");
-  check_refused(validate(box, head + "solve.yaml,12,", "--baseline p.yaml"),
+  check_refused(validate(box, head + "solve.yaml,12,", "--baseline p.yaml"), {"p.yaml:", "not valid JSON"});
+  box.write("comma.json", "{ \"rows\": [],\n}");
+  check_refused(validate(box, head + "solve.yaml,12,", "--baseline comma.json"),
+                {"comma.json:2:1", "trailing comma"});
+  box.write("other.json", "{}");
+  check_refused(validate(box, head + "solve.yaml,12,", "--baseline other.json"),
                 {"not the output of forerun validate"});
 }
 
@@ -90,7 +95,16 @@ TEST_CASE("rows of several machines are refused unless one is picked") {
 
 TEST_CASE("every shipped case is scored and meets its limits, and a broken model fails them") {
   const Sandbox sandbox;
-  CHECK(sandbox.forerun("validate --json").number("/points") >= 8);
+  const auto output = sandbox.forerun("validate --json");
+  REQUIRE_MESSAGE(output.status == 0, output.err);
+  CHECK(output.text("/failures") == "[]");
+  // No row may be dropped, or escape scoring unless its table marks it as fitted, as one row of RELION's
+  // does.
+  CHECK(output.text("/warnings") == "[]");
+  const auto statuses = column(output, "status");
+  CHECK(std::ranges::count(statuses, "ok") == output.number("/points"));
+  CHECK(std::ranges::count(statuses, "ok") == std::ssize(statuses) - 1);
+  CHECK(output.number("/points") >= 759);
   CHECK(sandbox.forerun("validate --set platform.mpi.one_stream=false").status == 1);
   CHECK(sandbox.forerun("validate --set platform.mpi.link_efficiency=0.7").status == 1);
 }

@@ -1,4 +1,4 @@
-// Appended to a report by page_test.cpp. Uses the page as a reader would, and logs what it finds.
+// Appended to a report by html_report_test.cpp. Uses the report as a reader would, and logs what it finds.
 "use strict";
 
 function inkOf(canvas) {

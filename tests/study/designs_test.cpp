@@ -129,6 +129,7 @@ TEST_CASE("a faulty study is refused before the first run, with the place and th
       {"sweep: { platfrom.nodes: [1, 2] }", {"s.yaml:2:10", "not a path that can be swept"}},
       {"sweep: { workload.params.m: [1, 2] }", {"s.yaml:2:10", "m"}},
       {"sweep: { platform.network.link.bandwidth: [1 GB/s, 2] }", {"s.yaml:2:52", "needs a unit"}},
+      {"sweep: { platform.nodes: [4,,8] }", {"s.yaml:2:29", "has an empty item"}},
       {"sweep: { platform.nodes: [] }", {"s.yaml:2:10", "has no values"}},
       {"sweep: { platform.nodes: { from: 8, to: 4, step: 1 } }", {"s.yaml:2:", "range is empty"}},
       {"sweep: { platform.nodes: { from: 1, to: 4, factor: 1 } }", {"s.yaml:2:", "range is empty"}},

@@ -86,7 +86,7 @@ TEST_CASE("validate counts the measurements that lie within their intervals") {
   box.write("t.csv", "benchmark,nodes,ranks,bytes,time_s\nmpi.pingpong,2,2,1e9,1.2\nmpi.bcast,2,2,1e9,1.3");
   CHECK(box.forerun("validate p.yaml t.csv --json").number("/coverage") == 0.5);
   box.write("cases.yaml", "cases: { one: { platform: p.yaml, tables: t.csv, limits: { coverage: 0.8 } } }");
-  CHECK(box.forerun("validate cases.yaml").err == has("the intervals hold 1 of 2"));
+  CHECK(box.forerun("validate cases.yaml").err == has("the intervals contain 1 of 2"));
 }
 
 // The link of offer B is `rate` times as fast as that of A, and `of_b` adds more keys to B.
@@ -111,10 +111,10 @@ TEST_CASE("an offer inherits efficiencies, and the intervals decide whether it i
   check_numbers(close, "time_s", {2, 2 / 1.5});
   check_numbers(close, "time_high_s", {2 * 1.25, 2 / 1.5 * 1.25});
   CHECK(close.text("/verdict/too_close") == "[0]");
-  CHECK(close.text("/verdict/reasons") != has("datasheet ones"));
+  CHECK(close.text("/verdict/reasons") != has("datasheet designs"));
   CHECK(tender(box, 1.6, "efficiencies_of: fitted.yaml").text("/verdict/too_close") == "[]");
   CHECK(tender(box, 1, "").text("/verdict/reasons") ==
-        has("Calibrated designs (A) are compared with datasheet ones (B)"));
+        has("Calibrated designs (A) are compared with datasheet designs (B)"));
   check_refused(tender(box, 1, "efficiencies_of: bare.yaml"), {"not calibrated"});
 }
 

@@ -13,9 +13,9 @@ namespace {
 namespace fs = std::filesystem;
 
 // A finished sweep of 24 designs, which take long enough for a rerun to be interrupted.
-class Unbroken : public StudyBox {
+class FinishedSweep : public StudyBox {
  public:
-  Unbroken() {
+  FinishedSweep() {
     write("busy.yaml",
           steps(4, "{ repeat: 2000, steps: [compute: { time: n, jitter: 0.1 }, allreduce: { bytes: 1 kB }] }",
                 "params: { n: 1 }"));
@@ -49,7 +49,7 @@ class Unbroken : public StudyBox {
 };
 
 TEST_CASE("after kill -9 a rerun gives the same rows, and repeats no finished design") {
-  const Unbroken box;
+  const FinishedSweep box;
   Random random(3);
   int interrupted = 0;
   for (int round = 0; round < 5; ++round) {
@@ -67,7 +67,7 @@ TEST_CASE("after kill -9 a rerun gives the same rows, and repeats no finished de
 
 TEST_CASE("a full disk stops a sweep with the cause, and a rerun goes on from there") {
   if (skips_without_root()) return;
-  const Unbroken box;
+  const FinishedSweep box;
   for (const int pages : {10, 24, 30}) {  // The disk fills at a prediction, runs.csv or report.html.
     const auto folder = fmt::format("full{}", pages);
     const auto output = box.shell(
@@ -82,7 +82,7 @@ TEST_CASE("a full disk stops a sweep with the cause, and a rerun goes on from th
 }
 
 TEST_CASE("a damaged stored prediction is simulated again") {
-  const Unbroken box;
+  const FinishedSweep box;
   const auto expected = box.file("out/runs.csv");
   fs::resize_file(box.finished("out").begin()->first, 100);
   CHECK(box.forerun("sweep s.yaml -o out").err == has("Ran 1 simulation,"));
@@ -131,7 +131,7 @@ TEST_CASE("a design that fails or passes a limit is a row with a reason, and the
 }
 
 TEST_CASE("shards give the same rows, in one folder or merged from several") {
-  const Unbroken box;
+  const FinishedSweep box;
   for (const int shard : {1, 2, 3}) {
     CHECK(box.forerun(fmt::format("sweep s.yaml -o part{0} --shard {0}/3", shard)).err ==
           has("Ran 8 simulations"));
@@ -146,7 +146,7 @@ TEST_CASE("shards give the same rows, in one folder or merged from several") {
 }
 
 TEST_CASE("ranks under mpirun share the work, and one of them reports") {
-  const Unbroken box;
+  const FinishedSweep box;
   const auto output = box.shell(
       "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_oob_tcp_if_include=lo "
       "mpirun --oversubscribe -n 3 forerun sweep s.yaml -o ranks --json");
@@ -158,7 +158,7 @@ TEST_CASE("ranks under mpirun share the work, and one of them reports") {
 
 TEST_CASE("a job array on a real Slurm gives the same rows, and runs none of a user's text") {
   if (skips_without_root()) return;
-  const Unbroken box;
+  const FinishedSweep box;
   fs::copy_file(box.path() / "s.yaml", box.path() / "$(touch made)'.yaml");
   box.write("submit.sh",
             R"(export SLURM_ARRAY_TASK_ID=7 # as when a task of another array submits it
@@ -176,7 +176,7 @@ forerun sweep "\$(touch made)'.yaml" -o '`touch made` %j' --slurm --slurm-tasks 
 }
 
 TEST_CASE("an array that is too large for Slurm is refused with the limit's name") {
-  const Unbroken box;
+  const FinishedSweep box;
   box.write("sbatch", "#!/bin/sh\necho 'sbatch: error: Invalid job array specification' >&2\nexit 1\n");
   check_refused(box.shell("chmod +x sbatch; PATH=$PWD:$PATH forerun sweep s.yaml -o large --slurm"),
                 {"sbatch failed", "MaxArraySize"});

@@ -70,7 +70,7 @@ TEST_CASE("a budget, a power cap and a minimum each rule an offer out, and say w
     CHECK(output.text("/verdict/reasons") == has(one[2]));
   }
   CHECK(winner(box.sweep(tender + "budget: 100")) == "A");
-  CHECK(box.sweep(tender + "budget: 10").text("/verdict/headline") == "No design keeps to the limits");
+  CHECK(box.sweep(tender + "budget: 10").text("/verdict/headline") == "No design meets the limits");
 }
 
 TEST_CASE("a design whose memory is too small is a row with the reason") {

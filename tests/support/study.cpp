@@ -49,6 +49,12 @@ void check_numbers(const Output& output, const std::string& field, const std::ve
   for (std::size_t at = 0; at < values.size(); ++at) CHECK(values[at] == about(expected[at], 1e-3));
 }
 
+void check_input_refused(const std::string& text, const std::string& cause, const std::string& command) {
+  const Sandbox box;
+  box.write("input", text);
+  check_refused(box.forerun(command), {cause});
+}
+
 bool skips_without_root() {
   if (geteuid() != 0) MESSAGE("SKIPPED: this test needs root");
   return geteuid() != 0;

@@ -28,6 +28,10 @@ std::vector<double> numbers(const Output& output, const std::string& field);
 
 void check_numbers(const Output& output, const std::string& field, const std::vector<double>& expected);
 
+// Runs `command` on a file named "input" that holds `text`, and checks that it is refused with `cause`.
+void check_input_refused(const std::string& text, const std::string& cause,
+                         const std::string& command = "check input");
+
 // Returns true if the test cannot run without root, and then reports the skip to CTest.
 bool skips_without_root();
 

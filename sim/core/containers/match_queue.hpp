@@ -32,7 +32,7 @@ class MatchQueue {
   const Item& operator[](Position at) const { return items_[at]; }
 
   Position push(const Item& item) {
-    if (items_.size() == items_.capacity()) make_room();
+    if (items_.size() == items_.capacity()) grow_or_compact();
     const auto at = static_cast<Position>(items_.size());
     items_.push_back(item);
     if (index_) add_to_index(at);
@@ -54,7 +54,7 @@ class MatchQueue {
   Position find(const auto& fits) const { return scan(items_.size(), fits); }
 
   Position find(Key key, const auto& fits) {
-    const auto scanned = std::min(items_.size(), first_ + few);
+    const auto scanned = std::min(items_.size(), first_ + max_scanned);
     const auto found = scan(
         scanned, [&](Position at) { return std::ranges::count(items_[at].keys(), key) > 0 && fits(at); });
     if (found != none || scanned == items_.size()) return found;
@@ -67,9 +67,9 @@ class MatchQueue {
   }
 
  private:
-  static constexpr std::size_t few = 24;
-  static constexpr std::size_t least_room = 2;
-  static constexpr std::size_t burst = 6;
+  static constexpr std::size_t max_scanned = 24;
+  static constexpr std::size_t min_capacity = 2;
+  static constexpr std::size_t burst_capacity = 6;
 
   Position scan(std::size_t end, const auto& fits) const {
     for (Position at = first_; at < end; ++at) {
@@ -90,9 +90,9 @@ class MatchQueue {
     for (const Key key : items_[at].keys()) index_->emplace(key, at);
   }
 
-  void make_room() {
+  void grow_or_compact() {
     if (!is_about_to_move())
-      return items_.reserve(items_.empty() ? least_room : std::max(burst, 2 * items_.size()));
+      return items_.reserve(items_.empty() ? min_capacity : std::max(burst_capacity, 2 * items_.size()));
     std::erase_if(items_, [](const Item& item) { return !item; });
     first_ = 0;
     index_.reset();
@@ -100,7 +100,7 @@ class MatchQueue {
 
   // Frees the storage, because most ranks of a large run are between bursts of messages at any time.
   void clear() {
-    if (items_.capacity() > least_room) items_ = std::vector<Item>();
+    if (items_.capacity() > min_capacity) items_ = std::vector<Item>();
     items_.clear();
     first_ = 0;
     index_.reset();

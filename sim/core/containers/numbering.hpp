@@ -6,20 +6,20 @@
 
 namespace forerun::inline core {
 
-template <class Thing>
+template <class Key>
 class Numbering {
  public:
-  int number_of(const Thing& thing) {
-    const auto [entry, is_new] = numbers_.try_emplace(thing, size());
-    if (is_new) things_.push_back(&entry->first);
+  int number_of(const Key& key) {
+    const auto [entry, is_new] = numbers_.try_emplace(key, size());
+    if (is_new) keys_.push_back(&entry->first);
     return entry->second;
   }
-  const Thing& operator[](int number) const { return *things_[number]; }
-  int size() const { return static_cast<int>(things_.size()); }
+  const Key& operator[](int number) const { return *keys_[number]; }
+  int size() const { return static_cast<int>(keys_.size()); }
 
  private:
-  std::map<Thing, int> numbers_;
-  std::vector<const Thing*> things_;
+  std::map<Key, int> numbers_;
+  std::vector<const Key*> keys_;
 };
 
 }  // namespace forerun::inline core

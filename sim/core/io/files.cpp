@@ -28,9 +28,9 @@ std::ifstream open(const fs::path& path, const Location& named_at) {
   return stream;
 }
 
-std::string read_start(const fs::path& path, const Location& named_at, std::size_t most) {
+std::string read_start(const fs::path& path, const Location& named_at, std::size_t max_bytes) {
   auto stream = open(path, named_at);
-  std::string text(std::min(most, fs::file_size(path)), '\0');
+  std::string text(std::min(max_bytes, fs::file_size(path)), '\0');
   stream.read(text.data(), std::ssize(text));
   text.erase(0, text.size() - without_bom(text).size());
   return text;
@@ -46,8 +46,9 @@ const Source* read_source(const fs::path& path, const Location& named_at) {
   if (fs::file_size(path) > largest) throw refuse("the file is larger than the limit of 64 MiB");
   if (const auto at = text.find('\0'); at != std::string::npos)
     throw refuse(fmt::format("the file is damaged, or not text: it holds a NUL at byte {}", at));
-  require_line_feeds(text, Location::whole_file(path));
-  return Source::keep({.name = path, .text = std::move(text)});
+  const Source* source = Source::keep({.name = path, .text = std::move(text)});
+  require_first_line_feed(source->text, source);
+  return source;
 }
 
 std::string read_head(const fs::path& path, const Location& named_at) {
@@ -64,22 +65,23 @@ void write_file(const fs::path& path, const std::function<void(std::ostream&)>& 
   // A device or a symbolic link, such as /dev/stdout, is written in place and not replaced.
   const auto kind = fs::symlink_status(path, error).type();
   const bool is_replaced = kind == fs::file_type::regular || kind == fs::file_type::not_found;
-  const fs::path draft =
+  const fs::path temporary =
       is_replaced ? fmt::format("{}.{:08x}.partial", path.string(), std::random_device()()) : path.string();
-  std::ofstream stream(draft, std::ios::binary);
+  std::ofstream stream(temporary, std::ios::binary);
   try {
     write(stream);
   } catch (...) {
-    if (is_replaced) fs::remove(draft, error);
+    if (is_replaced) fs::remove(temporary, error);
     throw;
   }
   stream.close();
   error.assign(stream ? 0 : errno, std::generic_category());
-  if (!error && kind == fs::file_type::regular) fs::permissions(draft, fs::status(path).permissions(), error);
-  if (!error && is_replaced) fs::rename(draft, path, error);
+  if (!error && kind == fs::file_type::regular)
+    fs::permissions(temporary, fs::status(path).permissions(), error);
+  if (!error && is_replaced) fs::rename(temporary, path, error);
   if (!error) return;
   const auto cause = error.message();
-  if (is_replaced) fs::remove(draft, error);
+  if (is_replaced) fs::remove(temporary, error);
   throw InputError({}, fmt::format("cannot write {}: {}", path.string(), cause));
 }
 

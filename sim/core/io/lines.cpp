@@ -13,9 +13,16 @@ std::string_view without_bom(std::string_view text) {
   return text.substr(text.starts_with(bom) ? bom.size() : 0);
 }
 
-void require_line_feeds(std::string_view text, const Location& where) {
-  if (trimmed(text.substr(0, text.find('\n'))).find('\r') != std::string_view::npos)
-    throw InputError(where, "lines end in CR alone; save the file with LF or CRLF");
+void require_line_feeds(std::string_view text, const Source* source) {
+  const auto* lone = std::ranges::adjacent_find(
+      text, [](char c, char next) { return c == '\r' && next != '\n' && next != '\r'; });
+  if (lone == text.end()) return;
+  throw InputError(Location::at(source, std::count(text.begin(), lone, '\n') + 1, 0),
+                   "this line ends in CR alone", "save the file with LF or CRLF line endings");
+}
+
+void require_first_line_feed(std::string_view text, const Source* source) {
+  require_line_feeds(trimmed(text.substr(0, text.find('\n'))), source);
 }
 
 bool read_line(std::istream& stream, std::string& line, const Source* source, std::size_t number) {
@@ -31,7 +38,7 @@ bool read_line(std::istream& stream, std::string& line, const Source* source, st
     stream.clear();  // The buffer is full, and the line goes on.
   }
   line.erase(0, line.size() - without_bom(line).size());  // Concatenated files have a BOM on later lines too.
-  if (number == 1) require_line_feeds(line, {source});
+  if (number == 1) require_first_line_feed(line, source);
   return stream.good() || !line.empty();
 }
 

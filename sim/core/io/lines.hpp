@@ -12,7 +12,10 @@ std::string_view without_bom(std::string_view text);
 
 // Throws InputError if a line of `text` ends in CR alone, because the next line would be read as a part of
 // that line. `text` starts on the first line of `source`.
-void require_line_feeds(std::string_view text, const Location& where);
+void require_line_feeds(std::string_view text, const Source* source);
+
+// Checks only the first line, because later lines of a log may use CR to redraw a progress bar.
+void require_first_line_feed(std::string_view text, const Source* source);
 
 // Works like std::getline, but removes a BOM and rejects a line over 64 MiB, so that a file without line ends
 // cannot exhaust the memory. `number` is the line's number in `source`, from 1.

@@ -14,38 +14,41 @@ namespace forerun::fit {
 namespace {
 
 using Kind = FileBenchmark::Kind;
+using Trait = FileBenchmark::Trait;
 
 const std::map<std::string, FileBenchmark, std::less<>>& all_benchmarks() {
   static const auto table = [] {
     std::map<std::string, FileBenchmark, std::less<>> all;
-    const auto add = [&](const std::string& name, Kind kind, std::string settings) {
-      all.emplace(name, FileBenchmark{kind, std::move(settings)});
+    using enum Trait;
+    std::set<Trait> common;
+    const auto add = [&](const std::string& name, Kind kind, std::set<Trait> traits = {}) {
+      traits.insert(common.begin(), common.end());
+      all.emplace(name, FileBenchmark{kind, std::move(traits)});
     };
-    for (const std::string verb : {"read", "write"}) {
-      const std::string way = verb == "write" ? "params.writes=1 " : "params.writes=0 ";
-      add("posix." + verb, Kind::calls, way);
-      add("posix." + verb + "_random", Kind::calls, way + "params.scattered=1");
-      add("posix." + verb + "_shared", Kind::calls, way + "params.shared=1");
-      add("posix." + verb + "_strided", Kind::calls, way + "params.shared=1 params.strided=1");
-      add("scratch." + verb, Kind::calls, way + "files.data.tier=scratch");
-      add("scratch." + verb + "_random", Kind::calls, way + "files.data.tier=scratch params.scattered=1");
-      add("mpiio." + verb + "_3d", Kind::array, way);
-      for (const auto* library : {"hdf5.", "netcdf."})
-        add(library + verb + "_3d", Kind::array, way + "datasets.data.format=hdf5");
+    add("posix.read_cached", Kind::calls, {cached});
+    add("posix.write_file", Kind::calls, {writes, no_sync});
+    add("hdf5.write", Kind::image, {writes});
+    add("hdf5.read_patch", Kind::image);
+    add("hdf5.read_patch_cached", Kind::image, {cached});
+    add("hdf5.open", Kind::image, {open_only});
+    using Verbs = std::map<std::string, std::set<Trait>>;
+    for (const auto& [verb, traits] : Verbs{{"read", {}}, {"write", {writes}}}) {
+      common = traits;
+      add("posix." + verb, Kind::calls);
+      add("posix." + verb + "_random", Kind::calls, {random});
+      add("posix." + verb + "_shared", Kind::calls, {shared_file});
+      add("posix." + verb + "_strided", Kind::calls, {shared_file, strided});
+      add("scratch." + verb, Kind::calls, {scratch});
+      add("scratch." + verb + "_random", Kind::calls, {scratch, random});
+      add("mpiio." + verb + "_3d", Kind::array);
+      for (const auto* library : {"hdf5.", "netcdf."}) add(library + verb + "_3d", Kind::array, {hdf5});
     }
-    add("posix.read_cached", Kind::calls, "caches=warm");
-    add("posix.write_file", Kind::calls, "params.writes=1 params.syncs=0");
-    for (const auto& [verb, way] : {std::pair<std::string, std::string>("create", "params.creates=1 "),
-                                    {"stat", ""},
-                                    {"remove", "params.removes=1 "}}) {
-      add("posix." + verb, Kind::metadata, way);
-      add("posix." + verb + "_shared", Kind::metadata, way + "files.data.directory=shared");
-      add("posix." + verb + "_same", Kind::metadata, way + "files.data.directory=shared params.same=1");
+    for (const auto& [verb, traits] : Verbs{{"create", {creates}}, {"stat", {}}, {"remove", {removes}}}) {
+      common = traits;
+      add("posix." + verb, Kind::metadata);
+      add("posix." + verb + "_shared", Kind::metadata, {shared_directory});
+      add("posix." + verb + "_same", Kind::metadata, {shared_directory, same_file});
     }
-    add("hdf5.write", Kind::image, "params.writes=1");
-    add("hdf5.read_patch", Kind::image, "");
-    add("hdf5.read_patch_cached", Kind::image, "caches=warm");
-    add("hdf5.open", Kind::image, "params.edge=0");
     return all;
   }();
   return table;
@@ -54,13 +57,14 @@ const std::map<std::string, FileBenchmark, std::less<>>& all_benchmarks() {
 // Returns enough repeats to make the start-up negligible, but few enough to simulate quickly.
 double repeats_for(const FileBenchmark& benchmark, const Measurement& row) {
   constexpr double patches = 8;
-  if (benchmark.kind == Kind::array || benchmark.has("syncs=0") || benchmark.has("edge=0")) return 1;
+  if (benchmark.kind == Kind::array || benchmark.has(Trait::no_sync) || benchmark.has(Trait::open_only))
+    return 1;
   if (benchmark.kind == Kind::image) return benchmark.writes() ? 1 : patches;
   const double ranks = row.ranks.value_or(1);
   const double for_size = std::max(32.0, 64e6 / std::max(row.bytes.value_or(Bytes()).value(), 1.0));
   return std::floor(
       std::clamp(std::min(for_size, 4096 / ranks), 8.0,
-                 benchmark.kind == Kind::metadata || benchmark.has("scattered") ? 256.0 : 2048.0));
+                 benchmark.kind == Kind::metadata || benchmark.has(Trait::random) ? 256.0 : 2048.0));
 }
 
 std::optional<double> stated_calls(const Measurement& row) {
@@ -76,15 +80,15 @@ std::optional<double> stated_calls(const Measurement& row) {
 // would join anyway. Any other long run, or one of over 16 GiB on each rank, is simulated as the usual
 // sample, which ends with a sync.
 void follow_stated_calls(const FileBenchmark& benchmark, const Measurement& row, double calls, FileRun& run) {
-  const double most_calls = std::clamp(std::floor(16384.0 / row.ranks.value_or(1)), 8.0, 2048.0);
+  const double max_calls = std::clamp(std::floor(16384.0 / row.ranks.value_or(1)), 8.0, 2048.0);
   constexpr Bytes far_beyond_caches(16.0 * (1 << 30));
   const bool outlasts_cache = row.bytes.value() * calls > far_beyond_caches;
-  if (calls <= most_calls && !outlasts_cache) {
+  if (calls <= max_calls && !outlasts_cache) {
     run.repeats = calls;
-  } else if (outlasts_cache || benchmark.has("strided") || benchmark.has("scattered")) {
+  } else if (outlasts_cache || benchmark.has(Trait::strided) || benchmark.has(Trait::random)) {
     run.sample = {fmt::format("params.repeats={}", run.repeats), "params.syncs=1"};
   } else {
-    const double joined = std::ceil(calls / most_calls);
+    const double joined = std::ceil(calls / max_calls);
     run.repeats = std::round(calls / joined) * joined;
     run.sample = {fmt::format("params.repeats={}", run.repeats / joined),
                   fmt::format("params.bytes={}", (row.bytes.value() * joined).value())};
@@ -92,6 +96,26 @@ void follow_stated_calls(const FileBenchmark& benchmark, const Measurement& row,
 }
 
 }  // namespace
+
+std::vector<std::string> FileBenchmark::settings() const {
+  static const std::map<Trait, std::string> setting_of{
+      {Trait::writes, "params.writes=1"},      {Trait::random, "params.scattered=1"},
+      {Trait::shared_file, "params.shared=1"}, {Trait::strided, "params.strided=1"},
+      {Trait::no_sync, "params.syncs=0"},      {Trait::scratch, "files.data.tier=scratch"},
+      {Trait::cached, "caches=warm"},          {Trait::hdf5, "datasets.data.format=hdf5"},
+      {Trait::open_only, "params.edge=0"},     {Trait::creates, "params.creates=1"},
+      {Trait::removes, "params.removes=1"},    {Trait::shared_directory, "files.data.directory=shared"},
+      {Trait::same_file, "params.same=1"}};
+  std::vector<std::string> all;
+  if (kind != Kind::metadata && !writes()) all.emplace_back("params.writes=0");
+  for (const Trait trait : traits) all.push_back(setting_of.at(trait));
+  return all;
+}
+
+bool FileBenchmark::has(std::string_view part) const {
+  return std::ranges::any_of(settings(),
+                             [&](const auto& one) { return one.find(part) != std::string::npos; });
+}
 
 std::vector<std::string> file_benchmark_names() {
   std::vector<std::string> names;
@@ -106,12 +130,10 @@ const FileBenchmark* file_benchmark_of(const Measurement& row) {
 
 FileRun run_for(const FileBenchmark& benchmark, const Measurement& row) {
   constexpr std::array files{"file_calls.yaml", "file_metadata.yaml", "array.yaml", "image.yaml"};
-  const bool has_size = benchmark.kind != Kind::metadata && !benchmark.has("edge=0");
+  const bool has_size = benchmark.kind != Kind::metadata && !benchmark.has(Trait::open_only);
   if (!row.ranks || (has_size && !row.bytes)) throw InputError({}, "this benchmark needs ranks and bytes");
-  FileRun run{files.at(static_cast<std::size_t>(benchmark.kind)), {}, repeats_for(benchmark, row)};
-  std::vector<std::string_view> words;
-  split_words(benchmark.settings, words);
-  run.settings.assign(words.begin(), words.end());
+  FileRun run{files.at(static_cast<std::size_t>(benchmark.kind)), benchmark.settings(),
+              repeats_for(benchmark, row)};
   run.settings.push_back(fmt::format("params.repeats={}", run.repeats));
   if (has_size) run.settings.push_back(fmt::format("params.bytes={}", row.bytes.value().value()));
   if (row.stripe_count.value_or(0) != 0)

@@ -1,6 +1,8 @@
 // The storage benchmarks, and the shipped workloads that simulate them.
 #pragma once
 
+#include <set>
+
 #include "fit/measurement.hpp"
 
 namespace forerun::fit {
@@ -8,11 +10,31 @@ namespace forerun::fit {
 struct FileBenchmark {
   enum class Kind : std::uint8_t { calls, metadata, array, image };
 
-  Kind kind;
-  std::string settings;  // of the workload, between blanks
+  enum class Trait : std::uint8_t {
+    writes,
+    random,
+    shared_file,
+    strided,
+    no_sync,
+    scratch,
+    cached,
+    hdf5,
+    open_only,
+    creates,
+    removes,
+    shared_directory,
+    same_file
+  };
 
-  bool has(std::string_view setting) const { return settings.find(setting) != std::string::npos; }
-  bool writes() const { return has("writes=1"); }
+  Kind kind;
+  std::set<Trait> traits;
+
+  bool has(Trait trait) const { return traits.contains(trait); }
+  bool writes() const { return has(Trait::writes); }
+  // Returns the overrides, without "workload.", that make the shipped workload run this benchmark.
+  std::vector<std::string> settings() const;
+  // Returns whether one of those overrides contains `part`.
+  bool has(std::string_view part) const;
 };
 
 std::vector<std::string> file_benchmark_names();

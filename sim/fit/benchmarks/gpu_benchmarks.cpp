@@ -55,7 +55,7 @@ bool is_of_nccl(const Measurement& row) {
   return gpu_benchmark_of(row) != nullptr && row.benchmark.starts_with("nccl.");
 }
 
-bool is_of_cuda(const Measurement& row) {
+bool is_cuda_benchmark(const Measurement& row) {
   return gpu_benchmark_of(row) != nullptr && !is_of_nccl(row);
 }
 

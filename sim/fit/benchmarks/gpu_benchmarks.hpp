@@ -17,6 +17,6 @@ std::vector<std::string> gpu_benchmark_names();
 const GpuBenchmark* gpu_benchmark_of(const Measurement& row);
 
 bool is_of_nccl(const Measurement& row);
-bool is_of_cuda(const Measurement& row);
+bool is_cuda_benchmark(const Measurement& row);
 
 }  // namespace forerun::fit

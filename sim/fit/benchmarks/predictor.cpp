@@ -214,18 +214,18 @@ std::vector<Estimate> Predictor::operator()(std::span<const Measurement* const> 
   scenario.overrides.insert(scenario.overrides.end(), changes.begin(), changes.end());
   std::vector<Estimate> estimates(rows.size());
   std::size_t done = 0;
-  ProcessPool children(base_.processes);
-  children.on_wait = [&] { on_progress(done, rows.size()); };
+  ProcessPool pool(base_.processes);
+  pool.on_wait = [&] { on_progress(done, rows.size()); };
   // Starting a process costs more than most benchmarks, so benchmarks share processes where SimGrid allows
   // it.
   const bool may_share = !base_.exact && !Platform(scenario.platform, scenario.overrides).simgrid_xml() &&
                          std::ranges::all_of(rows, [](const Measurement* row) {
                            return row->workload.empty() && row->settings.empty();
                          });
-  constexpr std::size_t most_in_one = 128;
+  constexpr std::size_t max_in_one = 128;
   const auto batches =
       may_share
-          ? std::min(rows.size(), base_.processes * divide_up(rows.size(), base_.processes * most_in_one))
+          ? std::min(rows.size(), base_.processes * divide_up(rows.size(), base_.processes * max_in_one))
           : rows.size();
   for (std::size_t first = 0; first < batches; ++first) {
     const auto body = [&] {
@@ -234,7 +234,7 @@ std::vector<Estimate> Predictor::operator()(std::span<const Measurement* const> 
         lines += predict_in_line(*rows[at], scenario, recordings_);
       return lines;
     };
-    children.start(body, [&, first](const ChildResult& end) {
+    pool.start(body, [&, first](const ChildResult& end) {
       std::istringstream lines(end.text);
       std::string line;
       for (auto at = first; at < rows.size(); at += batches, ++done) {
@@ -244,7 +244,7 @@ std::vector<Estimate> Predictor::operator()(std::span<const Measurement* const> 
       }
     });
   }
-  children.finish();
+  pool.finish();
   return estimates;
 }
 

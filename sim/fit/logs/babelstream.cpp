@@ -26,7 +26,7 @@ void read_babelstream(Log& log) {
   Bytes array;
   double unit = 0;
   for (LogLines lines(log.source); lines.next();) {
-    if (lines.says("babelstream") && lines.has("(^| )babelstream$")) {
+    if (lines.contains("babelstream") && lines.has("(^| )babelstream$")) {
       implementation = "an unnamed implementation";
       array = {};
       unit = 0;
@@ -39,7 +39,7 @@ void read_babelstream(Log& log) {
       array = Bytes(lines.number(1) * babelstream_unit(lines.word(2)));
     } else if (lines.has(R"(function ([kmg]i?)b(?:ytes)?/s)")) {
       unit = babelstream_unit(lines.word(1));
-    } else if (lines.says("validation failed")) {
+    } else if (lines.contains("validation failed")) {
       log.warn("BabelStream found wrong results, so its times may mean nothing");
     } else if (unit > 0 && lines.has(R"((?:^| )(copy|mul|add|triad|dot|nstream) (\S+) \S+ \S+ \S+$)")) {
       if (implementation == "cuda" || implementation == "hip") {

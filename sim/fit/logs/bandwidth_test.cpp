@@ -28,27 +28,28 @@ void read_bandwidth_test(Log& log) {
   bool is_pageable = false;
   int devices = 1;
   for (LogLines lines(log.source); lines.next();) {
-    if (lines.says("bandwidthtest-") &&
+    if (lines.contains("bandwidthtest-") &&
         lines.has(
             R"(bandwidthtest-(h2d|d2h|d2d)(\S*), bandwidth = ([\d.]+) ([gm])b/s, .* size = (\d+) bytes, )"
             R"(numdevsused = (\d+))")) {
       log.is_recognised = true;
       add_copy(log, lines, lines.word(1), lines.word(2).starts_with("-page"), Bytes(lines.number(5)),
                lines.number(3), lines.word(4), lines.count(6));
-    } else if (lines.says("device(s)") && lines.has(R"(([hd])\w+ to ([hd])\w+ bandwidth, (\d+) device)")) {
+    } else if (lines.contains("device(s)") &&
+               lines.has(R"(([hd])\w+ to ([hd])\w+ bandwidth, (\d+) device)")) {
       log.is_recognised = true;
       direction = lines.word(1) + "2" + lines.word(2);
       devices = lines.count(3);
       is_pageable = false;
     } else if (direction.empty()) {
       continue;
-    } else if (lines.says("memory transfers")) {
-      is_pageable = lines.says("pageable");
+    } else if (lines.contains("memory transfers")) {
+      is_pageable = lines.contains("pageable");
     } else if (lines.has(R"(transfer size \(bytes\) bandwidth ?\(([gm])b/s\))")) {
       unit = lines.word(1);
     } else if (!unit.empty() && lines.has(R"((?:^|[:\]] )(\d+) (\d+\.\d+)$)")) {
       add_copy(log, lines, direction, is_pageable, Bytes(lines.number(1)), lines.number(2), unit, devices);
-    } else if (lines.says("result = ") || lines.line.starts_with('#')) {
+    } else if (lines.contains("result = ") || lines.line.starts_with('#')) {
       direction = unit = "";
     }
   }

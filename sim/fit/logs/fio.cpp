@@ -27,13 +27,13 @@ class TextReader {
 
   void read() {
     while (lines_.next()) {
-      if (lines_.says("(g=") &&
+      if (lines_.contains("(g=") &&
           lines_.has(R"(\(g=(\d+)\): rw=(\w+), bs=(.*?), ioengine=([^, ]+), iodepth=(\d+))")) {
         read_description();
-      } else if (lines_.says("(groupid=") &&
+      } else if (lines_.contains("(groupid=") &&
                  lines_.has(R"(\(groupid=(\d+), jobs=(\d+)\)(?:: err= ?(\d+))?)")) {
         read_job_result();
-      } else if (lines_.says("avg=") && lines_.starts_with(R"(lat \(([num])sec\): .*avg= ?([\d.]+))")) {
+      } else if (lines_.contains("avg=") && lines_.starts_with(R"(lat \(([num])sec\): .*avg= ?([\d.]+))")) {
         latencies_[last_group_] = Seconds(lines_.number(2) * (lines_.word(1) == "n"   ? 1e-9
                                                               : lines_.word(1) == "u" ? 1e-6
                                                                                       : 1e-3));
@@ -45,7 +45,7 @@ class TextReader {
       } else if (!reported_.empty() &&
                  lines_.starts_with(R"((read|write|trim|mixed): (bw=|io=.* aggrb=)([\d.]+) ?([a-z]*)/s)")) {
         read_total();
-      } else if (lines_.says("fio ") && lines_.has(R"((?:^|[ /])fio( -.*))")) {
+      } else if (lines_.contains("fio ") && lines_.has(R"((?:^|[ /])fio( -.*))")) {
         next_options_ = read_options(lines_.word(1), "");
       }
     }

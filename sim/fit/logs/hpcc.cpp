@@ -25,7 +25,7 @@ void read_hpcc(Log& log) {
       continue;
     log.is_recognised = true;
     const MpiTest test{.benchmark = benchmarks.at(lines.word(1)),
-                       .is_of_pairs = lines.word(1) == "avgpingpong"};
+                       .is_point_to_point = lines.word(1) == "avgpingpong"};
     const auto value = parse_number(lines.word(3));
     if (!value || *value <= 0) {
       log.leave_out(lines.here(), value ? "HPCC did not run this test" : is_not_a_number(lines.word(3)));

@@ -50,14 +50,15 @@ class ImbReader {
   };
 
   void read_comment() {
-    if (lines_.says("mpi benchmark") && lines_.has(R"(mpi benchmarks? \D*(\d+).*, (?:imb-)?(\S+) part)")) {
+    if (lines_.contains("mpi benchmark") &&
+        lines_.has(R"(mpi benchmarks? \D*(\d+).*, (?:imb-)?(\S+) part)")) {
       program_ = {.part = lines_.word(2) == "mpi-1" ? "" : lines_.word(2),
                   .is_before_2019 = lines_.number(1) < 2019,
-                  .memory = lines_.says("gpu") ? "device" : "host"};
+                  .memory = lines_.contains("gpu") ? "device" : "host"};
     } else if (lines_.starts_with(R"(# benchmarking (\S+)( \(\d.*\))?$)")) {
       log_.is_recognised = true;
       const auto name = lines_.word(1);
-      table_ = {.name = name, .test = {.benchmark = "mpi." + name, .is_of_pairs = name == "pingpong"}};
+      table_ = {.name = name, .test = {.benchmark = "mpi." + name, .is_point_to_point = name == "pingpong"}};
     } else if (lines_.starts_with(R"(# #processes = (\d+))")) {
       table_.test.ranks = lines_.count(1);
     } else if (lines_.starts_with(R"(# \( ?(\d+) additional process)")) {
@@ -70,8 +71,8 @@ class ImbReader {
     } else if (table_.last_size) {
       table_ = {};
     }
-    if (lines_.says("imb-mpi1-gpu")) program_.memory = "device";
-    if (lines_.says("-mem_alloc_type") && lines_.has(R"(-mem_alloc_type (\w+))"))
+    if (lines_.contains("imb-mpi1-gpu")) program_.memory = "device";
+    if (lines_.contains("-mem_alloc_type") && lines_.has(R"(-mem_alloc_type (\w+))"))
       program_.memory = lines_.word(1) == "cpu" ? "host" : lines_.word(1);
   }
 
@@ -87,12 +88,12 @@ class ImbReader {
     if (program_.memory == "shared") return has_no_counterpart("managed memory");
     if (const auto cell = first_non_number(lines_.words(), table_.columns.size())) {
       const bool was_skipped =
-          lines_.says("out-of-mem") || lines_.says("time-out") || lines_.says("int-overflow");
+          lines_.contains("out-of-mem") || lines_.contains("time-out") || lines_.contains("int-overflow");
       return was_skipped ? "the benchmark could not run this size" : is_not_a_number(*cell);
     }
     if (!row.has(time_column(row))) return "the table has no column " + time_column(row);
     if (row.number("defects") > 0.0) return "the validation of the data failed";
-    if (row.number("#bytes") == 0.0 && !table_.test.is_of_pairs && table_.name != "sendrecv")
+    if (row.number("#bytes") == 0.0 && !table_.test.is_point_to_point && table_.name != "sendrecv")
       return "a collective of no data returns at once";
     return {};
   }

@@ -148,7 +148,7 @@ void read_io500(Log& log) {
     const bool is_phase = phase.starts_with("ior-") || phase.starts_with("md") || phase.starts_with("find");
     if (!is_phase) continue;
     log.is_recognised = true;
-    if (lines.says("invalid"))
+    if (lines.contains("invalid"))
       log.warn("IO500 marks phases as invalid, usually because they were too short to outlast the caches");
     add_phase(log, *setup, phase, lines.number(2), lines.here());
   }

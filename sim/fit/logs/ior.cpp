@@ -39,12 +39,12 @@ class IorTextReader {
 
   void read() {
     while (lines_.next()) {
-      if (lines_.says("coordinated test of parallel i/o")) {
+      if (lines_.contains("coordinated test of parallel i/o")) {
         log_.is_recognised = true;
         // Hints may be printed before the banner of the first run.
         if (has_results_) begin_test({});
         has_results_ = false;
-      } else if (lines_.starts_with("command line(?: used)? ?: (.*)") && !lines_.says("mdtest")) {
+      } else if (lines_.starts_with("command line(?: used)? ?: (.*)") && !lines_.contains("mdtest")) {
         from_command_ = IorTest::from_command_line(lines_.word_with_case(1));
         begin_test(from_command_);
       } else if (lines_.starts_with(R"((testid ?:|test \d+ started|summary:$|options:$))")) {
@@ -82,7 +82,7 @@ class IorTextReader {
   // IOR 2 has spaces within the names of its summary's columns, and a heading that has no column.
   void read_header() {
     static const std::regex gaps(R"( (?=\()| (?=dev)|op grep )");
-    if (!lines_.says("mib")) return;
+    if (!lines_.contains("mib")) return;
     log_.is_recognised = true;
     columns_ = words_of(std::regex_replace(lines_.line, gaps, ""));
     is_summary_ = columns_.front() == "operation";
@@ -132,7 +132,7 @@ void read_json(Log& log, const JsonValue& report, const Location& where) {
 void read_csv(Log& log) {
   std::map<std::uint32_t, IorTest, std::greater<>> commands{{0, {}}};  // keyed by line number
   for (LogLines lines(log.source); lines.next();) {
-    if (lines.says("ior") && lines.has(R"((?:^|[ /])ior( -.*))"))
+    if (lines.contains("ior") && lines.has(R"((?:^|[ /])ior( -.*))"))
       commands[lines.here().line] = IorTest::from_command_line(lines.word_with_case(1));
   }
   std::map<std::uint32_t, Results> results;

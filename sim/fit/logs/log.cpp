@@ -20,12 +20,12 @@ std::string Log::lower_case_file_name() const {
 
 void Log::leave_out(const Location& where, const std::string& reason, std::int64_t count) {
   // The limit keeps a damaged file from giving a message for each of its lines.
-  constexpr std::size_t most_reasons = 100;
+  constexpr std::size_t max_reasons = 100;
   const auto found = std::ranges::find(omissions_, reason, &Omission::reason);
   if (found != omissions_.end()) {
     found->count += count;
-  } else if (omissions_.size() <= most_reasons) {
-    omissions_.push_back({omissions_.size() < most_reasons ? reason : "further reasons", where, count});
+  } else if (omissions_.size() <= max_reasons) {
+    omissions_.push_back({omissions_.size() < max_reasons ? reason : "further reasons", where, count});
   } else {
     omissions_.back().count += count;
   }

@@ -14,7 +14,7 @@ class LogLines {
   // Moves to the next line that is not blank, and returns false at the end.
   bool next();
 
-  bool says(std::string_view part) const { return line.find(part) != std::string::npos; }
+  bool contains(std::string_view part) const { return line.find(part) != std::string::npos; }
 
   // After a match, its groups are `word(1)` and so on. The pattern must be a string literal.
   bool has(const char* pattern) { return search(pattern, std::regex_constants::match_default); }

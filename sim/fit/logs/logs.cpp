@@ -65,16 +65,16 @@ Measurements read_measurements(const std::filesystem::path& file, const JobSize&
   return std::move(log.rows);
 }
 
-void pass_over_unmodelled(Measurements& rows, std::vector<std::string>& warnings) {
-  const auto pass_over = [&](bool (*is_unmodelled)(const Measurement&), std::string_view cause) {
+void skip_unmodelled(Measurements& rows, std::vector<std::string>& warnings) {
+  const auto skip = [&](bool (*is_unmodelled)(const Measurement&), std::string_view cause) {
     if (const auto count = std::erase_if(rows, is_unmodelled); count > 0)
       warnings.push_back(
           fmt::format("skipped {} {}", counted(static_cast<std::int64_t>(count), "row"), cause));
   };
-  pass_over([](const Measurement& row) { return row.benchmark.starts_with(nvbandwidth_prefix); },
-            "of nvbandwidth: forerun has no model of copies by kernels, or between one GPU and all others");
-  pass_over([](const Measurement& row) { return row.has_unknown_stripes; },
-            fmt::format("with unknown stripes: {}", stripes_hint));
+  skip([](const Measurement& row) { return row.benchmark.starts_with(nvbandwidth_prefix); },
+       "of nvbandwidth: forerun has no model of copies by kernels, or between one GPU and all others");
+  skip([](const Measurement& row) { return row.has_unknown_stripes; },
+       fmt::format("with unknown stripes: {}", stripes_hint));
 }
 
 }  // namespace forerun::fit

@@ -22,6 +22,6 @@ Measurements read_measurements(const std::filesystem::path& file, const JobSize&
                                std::vector<std::string>& warnings, const Location& named_at = {});
 
 // Removes the rows that convert but cannot be predicted, and adds a warning for each cause.
-void pass_over_unmodelled(Measurements& rows, std::vector<std::string>& warnings);
+void skip_unmodelled(Measurements& rows, std::vector<std::string>& warnings);
 
 }  // namespace forerun::fit

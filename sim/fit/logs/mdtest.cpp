@@ -20,7 +20,7 @@ class MdtestReader {
 
   void read() {
     while (lines_.next()) {
-      if (lines_.says("was launched") && lines_.has(R"(with (\d+) total task\(s\) on (\d+) node)")) {
+      if (lines_.contains("was launched") && lines_.has(R"(with (\d+) total task\(s\) on (\d+) node)")) {
         log_.is_recognised = true;
         run_ = {.job = {lines_.count(2), lines_.count(1)}};
         table_.reset();
@@ -34,9 +34,9 @@ class MdtestReader {
         table_.reset();
       } else if (lines_.starts_with(R"(summary( rate| time)?.*\(of \d+ iteration)")) {
         log_.is_recognised = true;
-        const bool is_of_times = lines_.word(1) == " time" || (lines_.word(1).empty() && has_option("-Z"));
-        table_ = Table{.is_of_times = is_of_times};
-        run_.has_rates |= !is_of_times;
+        const bool holds_times = lines_.word(1) == " time" || (lines_.word(1).empty() && has_option("-Z"));
+        table_ = Table{.holds_times = holds_times};
+        run_.has_rates |= !holds_times;
       } else if (table_ && lines_.line.starts_with("operation ")) {
         read_header();
       } else if (table_ && lines_.starts_with(R"(((?:file|directory|tree) [a-z]+) ?:? (.*))")) {
@@ -56,7 +56,7 @@ class MdtestReader {
   };
 
   struct Table {
-    bool is_of_times = false;
+    bool holds_times = false;
     std::size_t mean_column = 2;  // counted after the operation's name
   };
 
@@ -84,7 +84,7 @@ class MdtestReader {
   std::string reason_to_omit(const std::string& operation) const {
     if (operation != "file creation" && operation != "file stat" && operation != "file removal")
       return has_no_counterpart("mdtest's " + operation);
-    if (table_->is_of_times) return "mdtest printed times and no rates; run it without -Z";
+    if (table_->holds_times) return "mdtest printed times and no rates; run it without -Z";
     if (run_.options && lower_case(run_.options->text("-a")) == "dummy") return "the DUMMY API does no I/O";
     if (has_option("-c") && operation != "file stat")
       return has_no_counterpart("one rank's work for all (-c)");
@@ -95,7 +95,7 @@ class MdtestReader {
     const auto mean = table_->mean_column < cells.size() ? cells[table_->mean_column] : "";
     const auto rate = parse_number(mean);
     // mdtest prints zeros for the phases that it did not run, and -P repeats the rates as times.
-    if (rate == 0.0 || (table_->is_of_times && run_.has_rates)) return;
+    if (rate == 0.0 || (table_->holds_times && run_.has_rates)) return;
     if (const auto reason = reason_to_omit(operation); !reason.empty())
       return log_.leave_out(lines_.here(), reason);
     if (!rate) return log_.leave_out(lines_.here(), is_not_a_number(mean));

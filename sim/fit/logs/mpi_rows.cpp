@@ -25,8 +25,8 @@ int nodes_of_first_ranks(Log& log, const JobSize& job, int ranks, const Location
 
 int nodes_of(Log& log, const JobSize& job, const MpiTest& test, int ranks, const Location& where) {
   if (test.has_idle_ranks) return nodes_of_first_ranks(log, job, ranks, where);
-  constexpr int most_ranks_of_two_nodes = 256;
-  if (job.nodes || job.ranks_per_node || !test.is_of_pairs || ranks > most_ranks_of_two_nodes)
+  constexpr int max_ranks_of_two_nodes = 256;
+  if (job.nodes || job.ranks_per_node || !test.is_point_to_point || ranks > max_ranks_of_two_nodes)
     return require_nodes(job, ranks, where);
   log.warn(
       "the log does not state its node count, so its pairs are assumed to span two nodes; use --nodes to "

@@ -195,22 +195,23 @@ class NcclTextReader {
 
  private:
   void read_line() {
-    if (lines_.says("_perf") && !lines_.says("test concluded") && lines_.has(R"((\w+)_perf(_mpi)?\b)")) {
+    if (lines_.contains("_perf") && !lines_.contains("test concluded") &&
+        lines_.has(R"((\w+)_perf(_mpi)?\b)")) {
       if (const Test* test = test_named(lines_.word(1))) announced_ = test;
     }
-    if (lines_.says("# nthread ") || lines_.says("# using devices")) {
-      if (!timing_columns_.empty() || processes_.size() > 1 || lines_.says("# nthread ")) end_run();
-    } else if (lines_.says(" pid ") &&
+    if (lines_.contains("# nthread ") || lines_.contains("# using devices")) {
+      if (!timing_columns_.empty() || processes_.size() > 1 || lines_.contains("# nthread ")) end_run();
+    } else if (lines_.contains(" pid ") &&
                lines_.has(R"(# ?rank (\d{1,7})(?: group (\d+))? pid (\d+) on (\S+) device)")) {
       read_device();
-    } else if (lines_.says("-place")) {
-      is_in_place_ = !lines_.says("out-of-place");
-    } else if (lines_.says(" algbw ") &&
+    } else if (lines_.contains("-place")) {
+      is_in_place_ = !lines_.contains("out-of-place");
+    } else if (lines_.contains(" algbw ") &&
                lines_.has(R"(\b(size count|bytes n) type ((?:\w+ )*?)((?:cpu)?time .*))")) {
       read_header();
-    } else if (lines_.says("out of bounds values") && lines_.says("failed")) {
+    } else if (lines_.contains("out of bounds values") && lines_.contains("failed")) {
       log_.warn("nccl-tests found wrong results, so its times may mean nothing");
-    } else if (lines_.says("# avg bus bandwidth")) {
+    } else if (lines_.contains("# avg bus bandwidth")) {
       end_run();
     } else if (!timing_columns_.empty()) {
       read_row();

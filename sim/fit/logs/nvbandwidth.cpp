@@ -56,25 +56,25 @@ void read_nvbandwidth(Log& log) {
   bool is_in_matrix = false;
   std::vector<std::string> others;
   for (LogLines lines(log.source); lines.next();) {
-    if (lines.says("\"nvbandwidth\""))
+    if (lines.contains("\"nvbandwidth\""))
       throw InputError(lines.here(), "nvbandwidth's JSON is not read", "run it without --json");
-    if (lines.says("nvbandwidth") && lines.has(R"(nvbandwidth .*(?:-b|--buffersize)[ =]?(\d+))")) {
+    if (lines.contains("nvbandwidth") && lines.has(R"(nvbandwidth .*(?:-b|--buffersize)[ =]?(\d+))")) {
       commanded = mebibyte * lines.number(1);
-    } else if (lines.says("nvbandwidth version")) {
+    } else if (lines.contains("nvbandwidth version")) {
       stated = std::exchange(commanded, std::nullopt);
       usual = mebibyte * (lines.has(R"(v0\.[0-4]\b)") ? 64 : 512);
-    } else if (lines.says("running ") &&
+    } else if (lines.contains("running ") &&
                lines.has(R"(running (?:benchmark )?(\w+(?:_ce|_sm|_tma|_copy))\.$)")) {
       log.is_recognised = true;
       test = lines.word(1);
       is_in_matrix = false;
       if (benchmark_of_nvbandwidth(test).empty() && std::ranges::count(others, test) == 0)
         others.push_back(test);
-    } else if (lines.says("bandwidth (gb/s)")) {
+    } else if (lines.contains("bandwidth (gb/s)")) {
       // For bidirectional copies, a matrix of totals repeats the matrices before it.
-      is_in_matrix = !benchmark_of_nvbandwidth(test).empty() && lines.says("memcpy") &&
-                     (!lines.says("total") || lines.says("all gpus"));
-    } else if (lines.says("sum ") || lines.says("waived")) {
+      is_in_matrix = !benchmark_of_nvbandwidth(test).empty() && lines.contains("memcpy") &&
+                     (!lines.contains("total") || lines.contains("all gpus"));
+    } else if (lines.contains("sum ") || lines.contains("waived")) {
       is_in_matrix = false;
     } else if (is_in_matrix && lines.has(R"((?:^|[:\]] )\d+((?: (?:\d+\.\d+|n/a))+)$)")) {
       read_matrix_row(log, lines, test, stated.value_or(usual));

@@ -79,12 +79,13 @@ class OsuReader {
       table.reason_to_omit = has_no_counterpart(lines_.line.substr(2));
       return;
     }
-    table.test = {.benchmark = name, .is_of_pairs = name.ends_with("bandwidth") || name == "mpi.pingpong"};
-    if (table.test.is_of_pairs) table.test.ranks = 2;
+    table.test = {.benchmark = name,
+                  .is_point_to_point = name.ends_with("bandwidth") || name == "mpi.pingpong"};
+    if (table.test.is_point_to_point) table.test.ranks = 2;
     if (name == "mpi.barrier") table.columns = {"value"};
     if (lines_.word(1).empty() || name == "mpi.barrier") return;
     table.buffers = lines_.word(1) == "-managed" ? "mm" : buffers.empty() ? "dd" : buffers;
-    table.are_buffers_assumed = table.test.is_of_pairs && buffers.empty();
+    table.are_buffers_assumed = table.test.is_point_to_point && buffers.empty();
   }
 
   void read_comment() {
@@ -97,17 +98,19 @@ class OsuReader {
     } else if (lines_.has(R"(pairs: (\d+) \] \[ window size: (\w+))")) {
       table.test.ranks = as_count(2 * lines_.number(1));
       if (lines_.word(2) != "64") table.reason_to_omit = has_no_counterpart("a window other than 64");
-    } else if (lines_.starts_with(R"(# ?(size |(avg )?latency ?\(us\)))") && !lines_.says(" count type")) {
+    } else if (lines_.starts_with(R"(# ?(size |(avg )?latency ?\(us\)))") &&
+               !lines_.contains(" count type")) {
       table.columns = columns_of(lines_.line);
       table.last_size.reset();
       table.is_interrupted = false;
       if (!table.reason_to_omit.empty()) return;
       if (std::ranges::count(table.columns, "value") == 0)
         table.reason_to_omit = "the header names no latency in us and no bandwidth in MB/s";
-      if (lines_.says("transmit size")) table.reason_to_omit = has_no_counterpart("a derived datatype");
-    } else if (lines_.says("# datatype") || lines_.says("# message rate profile")) {
+      if (lines_.contains("transmit size")) table.reason_to_omit = has_no_counterpart("a derived datatype");
+    } else if (lines_.contains("# datatype") || lines_.contains("# message rate profile")) {
       table.last_size.reset();
-    } else if (lines_.says("# benchmarking ") || lines_.says("# nthread ") || lines_.says(" count type")) {
+    } else if (lines_.contains("# benchmarking ") || lines_.contains("# nthread ") ||
+               lines_.contains(" count type")) {
       table_.reset();
     } else if (table.last_size) {
       table.is_interrupted = true;
@@ -116,9 +119,9 @@ class OsuReader {
 
   void read_other_output() {
     read_stated_size(lines_, job_);
-    if (lines_.says("osu_") && lines_.has(R"(osu_\w+ (?:.* )?([hd]|m[hd]?) ([hd]|m[hd]?)(?: |$))"))
+    if (lines_.contains("osu_") && lines_.has(R"(osu_\w+ (?:.* )?([hd]|m[hd]?) ([hd]|m[hd]?)(?: |$))"))
       buffers_in_command_ = {lines_.word(1).front(), lines_.word(2).front()};
-    if (lines_.says("[cuda bandwidth test]") || lines_.says("nvbandwidth version")) table_.reset();
+    if (lines_.contains("[cuda bandwidth test]") || lines_.contains("nvbandwidth version")) table_.reset();
     if (table_ && table_->last_size) table_->is_interrupted = true;
   }
 

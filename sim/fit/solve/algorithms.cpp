@@ -16,7 +16,7 @@ using Vector = LeastSquares::Vector;
 
 // The surrogate for one row under one algorithm. The time is a sum of terms, each proportional to one
 // parameter or to its inverse.
-struct Sketch {
+struct RowModel {
   double log_error = 0;
   Vector slopes;  // derivatives of `log_error` by the logarithm of each parameter
 
@@ -33,26 +33,26 @@ struct Sketch {
 // of all ranks.
 struct Choice {
   Bands bands;
-  bool goes_by_all = false;
+  bool uses_total_size = false;
 
   double size_of(const Measurement& row) const {
-    return row.bytes.value_or(Bytes()).value() * (goes_by_all ? row.ranks.value() : 1);
+    return row.bytes.value_or(Bytes()).value() * (uses_total_size ? row.ranks.value() : 1);
   }
 };
 
-class StandIn {
+class AlgorithmSurrogate {
  public:
-  StandIn(Objective& misfit, std::vector<FreeParameter> unknowns, double price)
-      : rows_(misfit.rows()), price_(price), sketches_(rows_.size()) {
-    std::size_t most_choices = 0;
+  AlgorithmSurrogate(Objective& objective, std::vector<FreeParameter> parameters, double penalty)
+      : rows_(objective.rows()), penalty_(penalty), models_(rows_.size()) {
+    std::size_t max_choices = 0;
     for (const auto& row : rows_) {
-      const auto kind = kinds_.emplace_back(telling_collective(row));
+      const auto kind = kinds_.emplace_back(collective_to_fit(row));
       if (!kind) continue;
       choices_[*kind];
-      most_choices = std::max(most_choices, model::collective::algorithms_for(*kind).size());
+      max_choices = std::max(max_choices, model::collective::algorithms_for(*kind).size());
     }
-    for (const auto& unknown : unknowns) origin_.push_back(std::log(unknown.value));
-    for (auto choice = most_choices + 1; choice-- > 0;) sketch(misfit, unknowns, choice);
+    for (const auto& parameter : parameters) origin_.push_back(std::log(parameter.value));
+    for (auto choice = max_choices + 1; choice-- > 0;) model_rows(objective, parameters, choice);
   }
 
   const Vector& origin() const { return origin_; }
@@ -67,21 +67,21 @@ class StandIn {
   // Chooses the best algorithms at `x`, and returns the total penalty of their rules.
   double choose(const Vector& x) {
     chosen_.assign(rows_.size(), 0);
-    double price = 0;
+    double penalty = 0;
     for (auto& [kind, choice] : choices_) {
       choice = best_choice(kind, false, steps_to(x));
       if (auto other = best_choice(kind, true, steps_to(x));
-          !model::collective::has_one_vector(kind) && other.bands.loss + price_ / 2 < choice.bands.loss)
+          !model::collective::has_one_vector(kind) && other.bands.loss + penalty_ / 2 < choice.bands.loss)
         choice = std::move(other);
       const auto& bands = choice.bands.bands;
-      for (const auto& band : bands) price += band.choice == 0 ? 0 : price_;
+      for (const auto& band : bands) penalty += band.choice == 0 ? 0 : penalty_;
       for (std::size_t at = 0; at < rows_.size(); ++at) {
         if (kinds_[at] == kind)
           chosen_[at] =
               std::ranges::lower_bound(bands, choice.size_of(rows_[at]), {}, &Bands::Band::largest)->choice;
       }
     }
-    return price;
+    return penalty;
   }
 
   std::map<CollectiveKind, std::vector<Node>> rules() const {
@@ -93,37 +93,37 @@ class StandIn {
  private:
   // Simulates the rows under one choice of algorithm. Choice 0 is the platform's own. A choice that is far
   // off a row needs no derivatives.
-  void sketch(Objective& misfit, std::vector<FreeParameter>& unknowns, std::size_t choice) {
+  void model_rows(Objective& objective, std::vector<FreeParameter>& parameters, std::size_t choice) {
     constexpr double step = 0.02;
     constexpr double far_off = 1.6;
     for (const auto& [kind, unused] : choices_) {
       const auto algorithms = model::collective::algorithms_for(kind);
-      misfit.set(rules_path(kind), choice == 0 || choice > algorithms.size()
-                                       ? Node()
-                                       : Node::scalar(std::string(algorithms[choice - 1].name)));
+      objective.set(rules_path(kind), choice == 0 || choice > algorithms.size()
+                                          ? Node()
+                                          : Node::scalar(std::string(algorithms[choice - 1].name)));
     }
     const auto has_choice = [&](const Measurement& row) {
       const auto kind = kinds_[&row - rows_.data()];
       return choice <= (kind ? model::collective::algorithms_for(*kind).size() : 0);
     };
-    const auto here = misfit.residuals(has_choice);
+    const auto here = objective.residuals(has_choice);
     for (std::size_t at = 0; at < rows_.size(); ++at) {
       if (has_choice(rows_[at]))
-        sketches_[at].insert(sketches_[at].begin(), {here[at] * tolerance_of(rows_[at])});
+        models_[at].insert(models_[at].begin(), {here[at] * tolerance_of(rows_[at])});
     }
-    for (auto unknown : unknowns) {
+    for (auto parameter : parameters) {
       const auto is_moved = [&](const Measurement& row) {
-        return has_choice(row) && unknown.may_move(row) &&
-               (choice == 0 || std::abs(sketches_[&row - rows_.data()].front().log_error) < far_off);
+        return has_choice(row) && parameter.may_move(row) &&
+               (choice == 0 || std::abs(models_[&row - rows_.data()].front().log_error) < far_off);
       };
-      const Node before = misfit.get("platform." + unknown.path);
-      unknown.value *= std::exp(-step);
-      misfit.set("platform." + unknown.path, Node::scalar(unknown.text(false)));
-      const auto there = misfit.residuals(is_moved, here);
-      misfit.set("platform." + unknown.path, before);
+      const Node before = objective.get("platform." + parameter.path);
+      parameter.value *= std::exp(-step);
+      objective.set("platform." + parameter.path, Node::scalar(parameter.text(false)));
+      const auto there = objective.residuals(is_moved, here);
+      objective.set("platform." + parameter.path, before);
       for (std::size_t at = 0; at < rows_.size(); ++at) {
         if (has_choice(rows_[at]))
-          sketches_[at].front().slopes.push_back((here[at] - there[at]) * tolerance_of(rows_[at]) / step);
+          models_[at].front().slopes.push_back((here[at] - there[at]) * tolerance_of(rows_[at]) / step);
       }
     }
   }
@@ -134,34 +134,34 @@ class StandIn {
   }
 
   double residual(std::size_t row, std::size_t choice, const Vector& steps) const {
-    return sketches_[row][choice].log_error_after(steps) / tolerance_of(rows_[row]);
+    return models_[row][choice].log_error_after(steps) / tolerance_of(rows_[row]);
   }
 
-  Choice best_choice(CollectiveKind kind, bool goes_by_all, const Vector& steps) const {
-    Choice best{.goes_by_all = goes_by_all};
+  Choice best_choice(CollectiveKind kind, bool uses_total_size, const Vector& steps) const {
+    Choice best{.uses_total_size = uses_total_size};
     std::map<double, Vector> losses;
     for (std::size_t at = 0; at < rows_.size(); ++at) {
       if (kinds_[at] != kind) continue;
       auto& by_choice = losses[best.size_of(rows_[at])];
-      by_choice.resize(sketches_[at].size());
+      by_choice.resize(models_[at].size());
       for (std::size_t choice = 0; choice < by_choice.size(); ++choice)
         by_choice[choice] += loss_of({residual(at, choice, steps)});
     }
-    best.bands = best_bands(losses, price_);
+    best.bands = best_bands(losses, penalty_);
     return best;
   }
 
   std::vector<Node> rules_of(CollectiveKind kind, const Choice& choice) const {
-    int fewest_ranks = most_ranks;
+    int min_ranks = most_ranks;
     for (std::size_t at = 0; at < rows_.size(); ++at) {
-      if (kinds_[at] == kind) fewest_ranks = std::min(fewest_ranks, rows_[at].ranks.value());
+      if (kinds_[at] == kind) min_ranks = std::min(min_ranks, rows_[at].ranks.value());
     }
     const auto& bands = choice.bands.bands;
-    const auto* size = choice.goes_by_all ? "ranks * bytes" : "bytes";
+    const auto* size = choice.uses_total_size ? "ranks * bytes" : "bytes";
     std::vector<Node> rules;
     for (std::size_t at = 0; at < bands.size(); ++at) {
       if (bands[at].choice == 0) continue;
-      auto when = fmt::format("ranks >= {}", fewest_ranks);
+      auto when = fmt::format("ranks >= {}", min_ranks);
       if (at > 0) when += fmt::format(" and {} > {}", size, bands[at - 1].largest);
       if (at + 1 < bands.size()) when += fmt::format(" and {} <= {}", size, bands[at].largest);
       auto& rule = rules.emplace_back(Node::map());
@@ -173,10 +173,10 @@ class StandIn {
   }
 
   const Measurements& rows_;
-  double price_;
+  double penalty_;
   Vector origin_;
   std::vector<std::optional<CollectiveKind>> kinds_;  // This vector and the next two have one entry per row.
-  std::vector<std::vector<Sketch>> sketches_;
+  std::vector<std::vector<RowModel>> models_;
   std::vector<std::size_t> chosen_;
   std::map<CollectiveKind, Choice> choices_;
 };
@@ -184,37 +184,38 @@ class StandIn {
 }  // namespace
 
 // reduce_scatter_block is excluded, because its rules use a different size than its rows.
-std::optional<CollectiveKind> telling_collective(const Measurement& row) {
+std::optional<CollectiveKind> collective_to_fit(const Measurement& row) {
   const auto kind = collective_of(row);
-  return row.ranks >= fewest_telling_ranks && kind != CollectiveKind::reduce_scatter_block ? kind
-                                                                                           : std::nullopt;
+  return row.ranks >= min_ranks_to_fit_algorithm && kind != CollectiveKind::reduce_scatter_block
+             ? kind
+             : std::nullopt;
 }
 
 std::string rules_path(CollectiveKind kind) {
   return fmt::format("platform.mpi.collectives.{}", name_of(kind));
 }
 
-Proposal propose_algorithms(Objective& misfit, const std::vector<FreeParameter>& unknowns,
-                            LeastSquares problem, double price) {
+Proposal propose_algorithms(Objective& objective, const std::vector<FreeParameter>& parameters,
+                            LeastSquares problem, double penalty) {
   constexpr int starts = 60;
   constexpr int turns = 4;
-  StandIn stand_in(misfit, unknowns, price);
-  problem.residuals = [&](const Vector& x, int /*varied*/) { return stand_in.residuals(x); };
+  AlgorithmSurrogate surrogate(objective, parameters, penalty);
+  problem.residuals = [&](const Vector& x, int /*varied*/) { return surrogate.residuals(x); };
   Random random(1);
   Proposal best;
   double least = HUGE_VAL;
   for (int start = 0; start < starts; ++start) {
-    auto x = stand_in.origin();
+    auto x = surrogate.origin();
     for (std::size_t at = 0; at < x.size() && start > 0; ++at)
       x[at] = std::min(x[at] + std::log(random.factor(0.6)), problem.upper_bounds[at]);
     for (int turn = 0; turn < turns; ++turn) {
-      stand_in.choose(x);
+      surrogate.choose(x);
       x = problem.solve(x).x;
     }
-    const double of_rules = stand_in.choose(x);
-    if (const double loss = of_rules + problem.cost(x, stand_in.residuals(x)); loss < least) {
+    const double of_rules = surrogate.choose(x);
+    if (const double loss = of_rules + problem.cost(x, surrogate.residuals(x)); loss < least) {
       least = loss;
-      best = {x, stand_in.rules()};
+      best = {x, surrogate.rules()};
     }
   }
   return best;

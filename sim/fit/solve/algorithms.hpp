@@ -10,10 +10,10 @@
 namespace forerun::fit {
 
 // With fewer ranks, the algorithms differ too little to be distinguished.
-constexpr int fewest_telling_ranks = 16;
+constexpr int min_ranks_to_fit_algorithm = 16;
 
 // Returns the collective that a row measures, if the row can distinguish its algorithms.
-std::optional<CollectiveKind> telling_collective(const Measurement& row);
+std::optional<CollectiveKind> collective_to_fit(const Measurement& row);
 
 // Returns a path such as "platform.mpi.collectives.alltoall".
 std::string rules_path(CollectiveKind kind);
@@ -26,7 +26,7 @@ struct Proposal {
 
 // `problem` has the priors of the parameters, whose current values are set in `objective`. Each rule must
 // reduce the loss by at least `penalty`. The function leaves `objective` without rules.
-Proposal propose_algorithms(Objective& misfit, const std::vector<FreeParameter>& unknowns,
-                            LeastSquares problem, double price);
+Proposal propose_algorithms(Objective& objective, const std::vector<FreeParameter>& parameters,
+                            LeastSquares problem, double penalty);
 
 }  // namespace forerun::fit

@@ -18,6 +18,6 @@ struct Bands {
 
 // `losses` maps each size to the loss of each choice. Choice 0 is free, and a band with any other choice
 // costs `penalty`.
-Bands best_bands(const std::map<double, std::vector<double>>& losses, double price);
+Bands best_bands(const std::map<double, std::vector<double>>& losses, double penalty);
 
 }  // namespace forerun::fit

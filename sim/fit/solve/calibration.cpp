@@ -23,20 +23,20 @@ namespace {
 
 using Vector = LeastSquares::Vector;
 
-constexpr int most_rounds = 10;
+constexpr int max_rounds = 10;
 
 class Fitter {
  public:
   Fitter(const Scenario& base, const Measurements& rows, const std::function<void(int)>& on_progress)
       : platform_(base.platform, base.overrides),
         rows_(rows),
-        misfit_(base, rows, on_progress),
-        unknowns_(unknowns_of(base, rows)) {
-    drop_unseen();
-    require_like_scale();
-    for (const auto& threshold : unknowns_.thresholds) apply(threshold);
+        objective_(base, rows, on_progress),
+        parameters_(unknowns_of(base, rows)) {
+    drop_unobserved();
+    require_similar_scale();
+    for (const auto& threshold : parameters_.thresholds) apply(threshold);
     for (const auto& row : rows) {
-      if (const auto kind = telling_collective(row)) collectives_.insert(*kind);
+      if (const auto kind = collective_to_fit(row)) collectives_.insert(*kind);
     }
     // Simulating such rows message by message would take hours. The fitted platform keeps the lockstep model
     // that it was fitted with.
@@ -44,14 +44,14 @@ class Fitter {
         rows, [](const Measurement& row) { return collective_of(row) && row.ranks >= 64; });
     if (is_large && !platform_.simgrid_xml() &&
         platform_.document().tree.find("mpi.lockstep_from") == nullptr)
-      misfit_.set(lockstep_path, Node::scalar(std::to_string(fewest_telling_ranks)));
+      objective_.set(lockstep_path, Node::scalar(std::to_string(min_ranks_to_fit_algorithm)));
   }
 
   // Algorithms and thresholds have no derivatives, so they are fitted alternately with the other parameters
   // until nothing changes.
   Calibration run() {
-    const auto problem =
-        problem_of(unknowns_.smooth, [this](const Vector& x, int varied) { return residuals_at(x, varied); });
+    const auto problem = problem_of(parameters_.smooth,
+                                    [this](const Vector& x, int varied) { return residuals_at(x, varied); });
     // The algorithms are chosen first, because the parameters would otherwise compensate for wrong
     // algorithms.
     auto solution = collectives_.empty()
@@ -59,11 +59,11 @@ class Fitter {
                         : LeastSquares::Solution{problem.prior, residuals_at(problem.prior, -1)};
     for (int round = 0; round < 3 && !collectives_.empty() && try_algorithms(problem, solution);) ++round;
     if (solution.errors.empty()) solution = problem.solve(solution.x);
-    for (auto& flag : unknowns_.thresholds) {
+    for (auto& flag : parameters_.thresholds) {
       if (flag.moves_the_rest) try_other_value(flag, problem, solution);
     }
     for (int round = 0; move_thresholds(solution); ++round) {
-      if (round == most_rounds)
+      if (round == max_rounds)
         throw ProgramFailure("the fit does not converge: its thresholds keep changing");
       solution = problem.solve(solution.x);
     }
@@ -77,39 +77,40 @@ class Fitter {
  private:
   static constexpr const char* lockstep_path = "platform.mpi.lockstep_from";
 
-  void apply(const FreeParameter& unknown) {
-    misfit_.set("platform." + unknown.path, Node::scalar(unknown.text(false)));
+  void apply(const FreeParameter& parameter) {
+    objective_.set("platform." + parameter.path, Node::scalar(parameter.text(false)));
   }
 
   void move_to(const Vector& x) {
     for (std::size_t at = 0; at < x.size(); ++at) {
-      unknowns_.smooth[at].value = std::exp(x[at]);
-      apply(unknowns_.smooth[at]);
+      parameters_.smooth[at].value = std::exp(x[at]);
+      apply(parameters_.smooth[at]);
     }
   }
 
   // The solver asks for a derivative only at the point that it evaluated last.
   Vector residuals_at(const Vector& x, int varied) {
     move_to(x);
-    return varied < 0 ? latest_ = misfit_.residuals()
-                      : misfit_.residuals(unknowns_.smooth[varied].may_move, latest_);
+    return varied < 0 ? latest_ = objective_.residuals()
+                      : objective_.residuals(parameters_.smooth[varied].may_move, latest_);
   }
 
-  void drop_unseen() {
-    for (auto* all : {&unknowns_.smooth, &unknowns_.thresholds}) {
-      std::erase_if(
-          *all, [&](const FreeParameter& unknown) { return std::ranges::none_of(rows_, unknown.may_move); });
+  void drop_unobserved() {
+    for (auto* all : {&parameters_.smooth, &parameters_.thresholds}) {
+      std::erase_if(*all, [&](const FreeParameter& parameter) {
+        return std::ranges::none_of(rows_, parameter.may_move);
+      });
     }
-    if (unknowns_.smooth.empty())
+    if (parameters_.smooth.empty())
       throw InputError(rows_.front().where, "no row depends on a parameter that can be fitted");
   }
 
   // Rejects measurements that are off by orders of magnitude, because no parameter can compensate for a wrong
   // unit.
-  void require_like_scale() {
+  void require_similar_scale() {
     constexpr double widest = 1000;
     std::vector<double> ratios;
-    for (const auto& estimate : misfit_.estimates(addresses_of(rows_)))
+    for (const auto& estimate : objective_.estimates(addresses_of(rows_)))
       ratios.push_back(rows_[ratios.size()].time / estimate.time.value());
     if (const double ratio = quantile(ratios, 0.5); ratio > widest || ratio < 1 / widest)
       throw InputError(
@@ -121,8 +122,8 @@ class Fitter {
 
   // If the model misses the rows by more than their tolerance, a gain must be proportionally larger to be
   // significant.
-  static double telling_gain(const LeastSquares::Solution& solution) {
-    return telling *
+  static double significant_gain(const LeastSquares::Solution& solution) {
+    return min_significant_gain *
            std::max(1.0, 2 * loss_of(solution.residuals) / static_cast<double>(solution.residuals.size()));
   }
 
@@ -134,7 +135,7 @@ class Fitter {
               platform_.document().tree.find(rules_path(kind).substr(std::strlen("platform.")))) {
         for (const Node* rule : own->items()) list.children.emplace_back(*rule).key.clear();
       }
-      misfit_.set(rules_path(kind), rules_[kind].empty() ? Node() : list);
+      objective_.set(rules_path(kind), rules_[kind].empty() ? Node() : list);
     }
   }
 
@@ -146,14 +147,14 @@ class Fitter {
 
   // Keeps a proposal only if full simulations confirm that it is better.
   bool try_algorithms(const LeastSquares& problem, LeastSquares::Solution& solution) {
-    const double price = solution.errors.empty() ? 2 * telling : telling_gain(solution);
-    const double before = problem.cost(solution.x, solution.residuals) + price * rule_count();
+    const double penalty = solution.errors.empty() ? 2 * min_significant_gain : significant_gain(solution);
+    const double before = problem.cost(solution.x, solution.residuals) + penalty * rule_count();
     move_to(solution.x);
-    auto proposal = propose_algorithms(misfit_, unknowns_.smooth, problem, price);
+    auto proposal = propose_algorithms(objective_, parameters_.smooth, problem, penalty);
     std::swap(rules_, proposal.rules);
     apply_rules();
     auto tried = problem.solve(proposal.x);
-    const bool is_better = problem.cost(tried.x, tried.residuals) + price * (rule_count() + 1) < before;
+    const bool is_better = problem.cost(tried.x, tried.residuals) + penalty * (rule_count() + 1) < before;
     if (is_better) solution = std::move(tried);
     if (!is_better) std::swap(rules_, proposal.rules);
     apply_rules();
@@ -167,7 +168,7 @@ class Fitter {
     };
     flip();
     auto tried = problem.solve(problem.prior);
-    if (problem.cost(tried.x, tried.residuals) + telling_gain(tried) >=
+    if (problem.cost(tried.x, tried.residuals) + significant_gain(tried) >=
         problem.cost(solution.x, solution.residuals))
       return flip();
     solution = std::move(tried);
@@ -176,8 +177,8 @@ class Fitter {
   bool move_thresholds(const LeastSquares::Solution& solution) {
     move_to(solution.x);
     bool has_moved = false;
-    for (auto& threshold : unknowns_.thresholds)
-      has_moved |= move_threshold(threshold, telling_gain(solution));
+    for (auto& threshold : parameters_.thresholds)
+      has_moved |= move_threshold(threshold, significant_gain(solution));
     return has_moved;
   }
 
@@ -195,7 +196,7 @@ class Fitter {
     for (auto& [size, loss] : losses) {
       threshold.value = size;
       apply(threshold);
-      loss = loss_of(misfit_.residuals(threshold.may_move));
+      loss = loss_of(objective_.residuals(threshold.may_move));
     }
     const auto best = *std::ranges::min_element(losses, {}, [](const auto& entry) { return entry.second; });
     threshold.value = losses[before] - best.second > gain ? best.first : before;
@@ -210,17 +211,17 @@ class Fitter {
   }
 
   // Switches an optional mechanism off if the rows fit equally well without it.
-  bool can_do_without(const FreeParameter& unknown, double gain) {
-    const double with = loss_of(misfit_.residuals(unknown.may_move));
-    misfit_.set("platform." + unknown.path, {});
-    const bool is_needed = loss_of(misfit_.residuals(unknown.may_move)) > with + gain;
-    if (is_needed) apply(unknown);
+  bool can_do_without(const FreeParameter& parameter, double gain) {
+    const double with = loss_of(objective_.residuals(parameter.may_move));
+    objective_.set("platform." + parameter.path, {});
+    const bool is_needed = loss_of(objective_.residuals(parameter.may_move)) > with + gain;
+    if (is_needed) apply(parameter);
     return !is_needed;
   }
 
   void add_rules(Calibration& calibration) const {
     const auto add = [&](const std::string& path) {
-      const Node value = misfit_.get(path);
+      const Node value = objective_.get(path);
       if (!value.is_null()) calibration.settings.set(path.substr(path.find('.') + 1), value);
     };
     add(lockstep_path);
@@ -231,16 +232,17 @@ class Fitter {
     move_to(solution.x);
     Calibration calibration;
     for (std::size_t at = 0; at < solution.x.size(); ++at) {
-      const auto& unknown = unknowns_.smooth[at];
-      calibration.values.push_back(unknown.is_optional && can_do_without(unknown, telling_gain(solution))
-                                       ? Calibration::Value{unknown.path, "", 0, "no row needs it", false}
-                                       : value_of(unknown, solution.errors[at]));
+      const auto& parameter = parameters_.smooth[at];
+      calibration.values.push_back(parameter.is_optional &&
+                                           can_do_without(parameter, significant_gain(solution))
+                                       ? Calibration::Value{parameter.path, "", 0, "no row needs it", false}
+                                       : value_of(parameter, solution.errors[at]));
     }
-    for (const auto& threshold : unknowns_.thresholds) {
+    for (const auto& threshold : parameters_.thresholds) {
       const auto [low, high] = ranges_.at(threshold.path);
-      if (const bool is_pinned = low > 0 || !std::isinf(high); threshold.is_flag) {
-        calibration.values.push_back(
-            {threshold.path, threshold.text(false), 0, is_pinned ? "clearly" : "either", is_pinned});
+      if (const bool is_determined = low > 0 || !std::isinf(high); threshold.is_flag) {
+        calibration.values.push_back({threshold.path, threshold.text(false), 0,
+                                      is_determined ? "clearly better" : "either value fits", is_determined});
         continue;
       }
       const auto bounds = std::isinf(high) ? fmt::format("{:.0f} B or more", low)
@@ -248,11 +250,11 @@ class Fitter {
                                            : fmt::format("from {:.0f} B to {:.0f} B", low, high);
       calibration.values.push_back({threshold.path, threshold.text(false), 0, bounds, high < 4 * low});
     }
-    for (auto& estimate : misfit_.estimates(addresses_of(rows_)))
+    for (auto& estimate : objective_.estimates(addresses_of(rows_)))
       calibration.rows.push_back({"", rows_[calibration.rows.size()], std::move(estimate)});
     add_rules(calibration);
-    const auto freedoms = calibration.values.size() + static_cast<std::size_t>(2 * rule_count());
-    if (const auto section = calibration_section(calibration.rows, freedoms, platform_);
+    const auto degrees_of_freedom = calibration.values.size() + static_cast<std::size_t>(2 * rule_count());
+    if (const auto section = calibration_section(calibration.rows, degrees_of_freedom, platform_);
         !section.children.empty())
       calibration.settings.set("calibration", section);
     return calibration;
@@ -260,9 +262,9 @@ class Fitter {
 
   Platform platform_;
   const Measurements& rows_;
-  Objective misfit_;
+  Objective objective_;
   std::set<CollectiveKind> collectives_;
-  FreeParameters unknowns_;
+  FreeParameters parameters_;
   std::map<CollectiveKind, std::vector<Node>> rules_;
   Vector latest_;
   std::map<std::string, std::pair<double, double>> ranges_;
@@ -293,8 +295,8 @@ std::string to_platform(const Calibration& calibration, const std::string& base,
     if (value.text.empty()) continue;
     tree.set(value.path, Node::scalar(value.text));
     add_source(value.path,
-               fmt::format("{}, fitted to {}{}; {}", value.is_pinned ? "measured" : "estimate", origin,
-                           value.is_pinned ? "" : ", which does not determine it", value.range()));
+               fmt::format("{}, fitted to {}{}; {}", value.is_determined ? "measured" : "estimate", origin,
+                           value.is_determined ? "" : ", which does not determine it", value.range()));
   }
   tree.merge(calibration.settings);
   if (calibration.settings.find("mpi.collectives") != nullptr)

@@ -16,7 +16,7 @@ struct Calibration {
     std::string text;        // as input text; empty if the value is unchanged
     double uncertainty = 0;  // one standard deviation, as a fraction
     std::string bounds;      // replaces `uncertainty` for a threshold
-    bool is_pinned = true;
+    bool is_determined = true;
 
     std::string range() const;
   };

@@ -70,42 +70,42 @@ Calibration fit_to_runs(const Scenario& scenario, const std::vector<RunsOn>& run
                         const std::vector<std::string>& params, const std::function<void(int)>& on_progress) {
   const auto tree = workload::load_workload(scenario.workload, scenario.overrides);
   require_processor(tree);
-  std::vector<FreeParameter> unknowns{{"memory_bound", Dimension::none, 0.5, nullptr, 1}};
-  for (const auto& name : params) unknowns.push_back(param_of(tree, name));
+  std::vector<FreeParameter> parameters{{"memory_bound", Dimension::none, 0.5, nullptr, 1}};
+  for (const auto& name : params) parameters.push_back(param_of(tree, name));
 
   Calibration calibration;
   std::deque<Measurements> tables;
-  std::deque<Objective> misfits;
+  std::deque<Objective> objectives;
   for (const auto& [platform, rows] : runs) {
     for (auto& row : tables.emplace_back(pooled(rows)))
       row.workload = std::filesystem::absolute(find_input(scenario.workload, "workloads"));
     for (const auto& row : rows) calibration.fingerprints.insert(row.fingerprint_of_run());
     auto on_platform = scenario;
     on_platform.platform = platform;
-    misfits.emplace_back(on_platform, tables.back(), on_progress);
+    objectives.emplace_back(on_platform, tables.back(), on_progress);
   }
   const auto residuals = [&](const Vector& x, int /*varied*/) {
     Vector all;
-    for (auto& misfit : misfits) {
+    for (auto& objective : objectives) {
       for (std::size_t at = 0; at < x.size(); ++at) {
-        unknowns[at].value = std::exp(x[at]);
-        misfit.set("workload." + unknowns[at].path, Node::scalar(unknowns[at].text(false)));
+        parameters[at].value = std::exp(x[at]);
+        objective.set("workload." + parameters[at].path, Node::scalar(parameters[at].text(false)));
       }
-      std::ranges::copy(misfit.residuals(), std::back_inserter(all));
+      std::ranges::copy(objective.residuals(), std::back_inserter(all));
     }
     return all;
   };
-  const auto problem = problem_of(unknowns, residuals);
+  const auto problem = problem_of(parameters, residuals);
   const auto solution = problem.solve(problem.prior);
   if (!solution.has_converged)
     throw ProgramFailure("the fit does not converge: its parameters keep changing");
   residuals(solution.x, -1);
-  for (std::size_t at = 0; at < unknowns.size(); ++at)
-    calibration.values.push_back(value_of(unknowns[at], solution.errors[at]));
-  for (auto& misfit : misfits) {
-    const auto estimates = misfit.estimates(addresses_of(misfit.rows()));
+  for (std::size_t at = 0; at < parameters.size(); ++at)
+    calibration.values.push_back(value_of(parameters[at], solution.errors[at]));
+  for (auto& objective : objectives) {
+    const auto estimates = objective.estimates(addresses_of(objective.rows()));
     for (std::size_t at = 0; at < estimates.size(); ++at)
-      calibration.rows.push_back({"", misfit.rows()[at], estimates[at]});
+      calibration.rows.push_back({"", objective.rows()[at], estimates[at]});
   }
   return calibration;
 }
@@ -163,7 +163,7 @@ std::string to_workload(const Calibration& calibration, const std::string& base,
       "# Fitted to {} by forerun calibrate compute. Uncertainties are one standard deviation.\n", origin);
   for (const auto& value : calibration.values) {
     comments += fmt::format("#   {}: {}{}\n", value.path, value.range(),
-                            value.is_pinned ? "" : ", not determined by the data");
+                            value.is_determined ? "" : ", not determined by the data");
     if (calibration.rows.empty()) {
       shares.children.emplace_back(Node::scalar(value.text)).key = value.path;
     } else {

@@ -16,14 +16,14 @@ namespace {
 constexpr double confidence = 0.9;
 
 // With hardly more rows than parameters, the residuals say nothing about the errors of other predictions.
-constexpr std::size_t fewest_spare_rows = 3;
+constexpr std::size_t min_spare_rows = 3;
 
 // This drift is used when the rows have too few node counts to show it. It is the median of the four clusters
 // in results/measured.
 constexpr double usual_drift = 0.6;
 
 // This is the largest drift that a platform file accepts.
-constexpr double most_drift = 100;
+constexpr double max_drift = 100;
 
 double log_error(const Comparison& one) {
   return std::log1p(one.error());
@@ -32,13 +32,13 @@ double log_error(const Comparison& one) {
 // Returns the half-width of the interval, as a logarithm. A new error exceeds the k-th smallest of n earlier
 // errors with probability 1 - k / (n + 1). The residuals of a fit underestimate new errors, so they are
 // scaled up for the degrees of freedom.
-double width_of(std::span<const Comparison> rows, std::size_t freedoms) {
-  constexpr double least = 0.02;
+double width_of(std::span<const Comparison> rows, std::size_t degrees_of_freedom) {
+  constexpr double min_width = 0.02;
   std::vector<double> sizes;
   for (const auto& one : rows) sizes.push_back(std::abs(log_error(one)));
   const auto count = static_cast<double>(rows.size());
-  const double optimism = std::sqrt(count / std::max(count - static_cast<double>(freedoms), 1.0));
-  return std::max(least, quantile(sizes, std::min(1.0, confidence * (count + 1) / count)) * optimism);
+  const double inflation = std::sqrt(count / std::max(count - static_cast<double>(degrees_of_freedom), 1.0));
+  return std::max(min_width, quantile(sizes, std::min(1.0, confidence * (count + 1) / count)) * inflation);
 }
 
 // The error of a benchmark is modelled as a random walk over doublings of the node count, with the step size
@@ -74,7 +74,7 @@ std::string operation_of(const Measurement& row) {
   if (name == "mpi.poll") return {};
   if (is_of_nccl(row)) return has("sendrecv") ? "nccl.messages" : name;
   if (!row.workload.empty()) return {};
-  if (!is_of_cuda(row)) {
+  if (!is_cuda_benchmark(row)) {
     const Measurement on_hosts{name.substr(0, name.find("_gpu"))};
     return collective_of(on_hosts) ? on_hosts.benchmark : "mpi.messages";
   }
@@ -91,22 +91,26 @@ void add_measured(std::map<std::string, MeasuredRange>& ranges, const Measuremen
   auto& range = ranges[operation];
   const auto* files = file_benchmark_of(row);
   const bool has_size = files != nullptr ? files->kind == FileBenchmark::Kind::calls
-                                         : !is_of_cuda(row) || operation.ends_with("copies");
+                                         : !is_cuda_benchmark(row) || operation.ends_with("copies");
   // OSU's size for a reduce-scatter is the whole vector, whereas a run's size is one rank's block.
   const double blocks = operation.starts_with("mpi.reduce_scatter") ? row.ranks.value_or(1) : 1;
   if (has_size && row.bytes) range.bytes.add(Bytes(std::ceil(row.bytes->value() / blocks)));
-  if (is_of_cuda(row) || !row.nodes) return;
+  if (is_cuda_benchmark(row) || !row.nodes) return;
   range.nodes.add(*row.nodes);
   if (row.ranks) range.ranks_per_node.add(divide_up(*row.ranks, *row.nodes));
 }
 
-Node calibration_section(std::span<const Comparison> all, std::size_t all_freedoms, const Platform& base) {
+Node calibration_section(std::span<const Comparison> all, std::size_t total_degrees_of_freedom,
+                         const Platform& base) {
   std::vector<Comparison> rows;
   std::vector<Comparison> of_files;
   std::vector<Comparison> of_gpus;
   for (const auto& one : all)
-    (file_benchmark_of(one.row) != nullptr ? of_files : is_of_cuda(one.row) ? of_gpus : rows).push_back(one);
-  const auto freedoms = all_freedoms * rows.size() / all.size();
+    (file_benchmark_of(one.row) != nullptr ? of_files
+     : is_cuda_benchmark(one.row)          ? of_gpus
+                                           : rows)
+        .push_back(one);
+  const auto degrees_of_freedom = total_degrees_of_freedom * rows.size() / all.size();
   auto section = Node::map();
   const auto put = [&](std::string_view key, const std::string& text) {
     section.set(key, Node::scalar(text));
@@ -116,14 +120,14 @@ Node calibration_section(std::span<const Comparison> all, std::size_t all_freedo
   const auto earlier = base.calibrated().value_or(Calibrated());
   const auto put_error = [&](const std::string& part, std::span<const Comparison> some, std::size_t chosen) {
     const auto before = earlier.errors.find(part);
-    if (some.size() < chosen + fewest_spare_rows) return;
+    if (some.size() < chosen + min_spare_rows) return;
     put("error." + part,
         fmt::format("{:.3g}", std::max(std::expm1(width_of(some, chosen)),
                                        before == earlier.errors.end() ? 0 : before->second)));
   };
-  const auto of_devices = all_freedoms * of_gpus.size() / all.size();
+  const auto of_devices = total_degrees_of_freedom * of_gpus.size() / all.size();
   put_error("gpu", of_gpus, of_devices);
-  put_error("io", of_files, all_freedoms - freedoms - of_devices);
+  put_error("io", of_files, total_degrees_of_freedom - degrees_of_freedom - of_devices);
   auto measured = earlier.measured;
   for (const auto& one : all) add_measured(measured, one.row);
   if (!measured.empty()) section.set("measured", to_node(measured));
@@ -131,9 +135,9 @@ Node calibration_section(std::span<const Comparison> all, std::size_t all_freedo
 
   int nodes = earlier.nodes.value_or(1);
   for (const auto& one : rows) nodes = std::max(nodes, one.row.nodes.value_or(1));
-  put_error("communication", rows, freedoms);
+  put_error("communication", rows, degrees_of_freedom);
   const auto drift = drift_of(rows);
-  put("drift", fmt::format("{:.3g}", std::max(earlier.drift, drift ? std::min(std::expm1(*drift), most_drift)
+  put("drift", fmt::format("{:.3g}", std::max(earlier.drift, drift ? std::min(std::expm1(*drift), max_drift)
                                                              : earlier.drift > 0 ? 0
                                                                                  : usual_drift)));
   put("nodes", std::to_string(nodes));

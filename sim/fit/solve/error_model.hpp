@@ -10,7 +10,8 @@ namespace forerun::fit {
 
 // `degrees_of_freedom` counts the values that were fitted to the rows. The measured ranges of `base` are
 // kept.
-Node calibration_section(std::span<const Comparison> rows, std::size_t freedoms, const Platform& base);
+Node calibration_section(std::span<const Comparison> rows, std::size_t degrees_of_freedom,
+                         const Platform& base);
 
 // Widens the range of the kind of operation that the row measures.
 void add_measured(std::map<std::string, MeasuredRange>& ranges, const Measurement& row);

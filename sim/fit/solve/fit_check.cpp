@@ -28,9 +28,9 @@ std::string likely_cause(const Comparison& worst, const Platform& base) {
   if (!is_too_slow) return "the measurement was disturbed, or its time or size is in another unit";
   return fmt::format(
       "the platform's {} is slower than the measured machine's, or the row's time or size is in another unit",
-      files != nullptr        ? "storage"
-      : is_of_cuda(worst.row) ? "GPU"
-                              : "network or memory");
+      files != nullptr               ? "storage"
+      : is_cuda_benchmark(worst.row) ? "GPU"
+                                     : "network or memory");
 }
 
 bool has_useless_interval(const Calibration& calibration) {
@@ -43,14 +43,14 @@ bool has_useless_interval(const Calibration& calibration) {
 }  // namespace
 
 void require_plausible_fit(const Calibration& calibration, const Platform& base) {
-  constexpr std::size_t most_named = 3;
+  constexpr std::size_t max_named = 3;
   auto rows = calibration.rows;
   std::ranges::stable_sort(rows, std::greater(), factor_of);
   const auto missed =
       std::ranges::count_if(rows, [](const Comparison& one) { return factor_of(one) > worst_factor; });
   if (10 * missed < std::ssize(rows) && !has_useless_interval(calibration)) return;
   std::string message = "the fit does not reproduce its own measurements, so nothing is written";
-  for (const auto& one : std::span(rows).first(std::min(rows.size(), most_named)))
+  for (const auto& one : std::span(rows).first(std::min(rows.size(), max_named)))
     message += fmt::format("\n  {} ({}): measured {}, fitted {}", one.row.name(), to_string(one.row.where),
                            to_string(one.row.time), to_string(one.estimate.time.value()));
   throw ProgramFailure(message + "\n  likely cause: " + likely_cause(rows.front(), base));

@@ -11,10 +11,10 @@ using Eigen::MatrixXd;
 using Eigen::VectorXd;
 using Vector = LeastSquares::Vector;
 
-constexpr double huber_bend = 1.5;
+constexpr double huber_threshold = 1.5;
 constexpr double difference_step = 0.02;
 constexpr double longest_step = 1.5;
-constexpr int most_iterations = 40;
+constexpr int max_iterations = 40;
 
 VectorXd to_eigen(const Vector& values) {
   return Eigen::Map<const VectorXd>(values.data(), std::ssize(values));
@@ -30,7 +30,7 @@ double loss_of(const Vector& residuals) {
   double sum = 0;
   for (const double residual : residuals) {
     const double size = std::abs(residual);
-    sum += size <= huber_bend ? size * size / 2 : huber_bend * (size - huber_bend / 2);
+    sum += size <= huber_threshold ? size * size / 2 : huber_threshold * (size - huber_threshold / 2);
   }
   return sum;
 }
@@ -43,11 +43,11 @@ LeastSquares::Solution LeastSquares::solve(Vector start) const {
   Solution best{.x = std::move(start)};
   best.residuals = residuals(best.x, -1);
   const auto size = std::ssize(prior);
-  const double belief = 1 / (prior_width * prior_width);
+  const double prior_precision = 1 / (prior_width * prior_width);
 
   MatrixXd information;
   double damping = 1e-3;
-  for (int iteration = 0; iteration < most_iterations && !best.has_converged; ++iteration) {
+  for (int iteration = 0; iteration < max_iterations && !best.has_converged; ++iteration) {
     const VectorXd now = to_eigen(best.residuals);
     MatrixXd slopes(now.size(), size);
     for (int column = 0; column < size; ++column) {
@@ -55,11 +55,11 @@ LeastSquares::Solution LeastSquares::solve(Vector start) const {
       x[column] -= difference_step;
       slopes.col(column) = (now - to_eigen(residuals(x, column))) / difference_step;
     }
-    const VectorXd weights = (huber_bend / now.array().abs().max(huber_bend)).matrix();
+    const VectorXd weights = (huber_threshold / now.array().abs().max(huber_threshold)).matrix();
     information = slopes.transpose() * weights.asDiagonal() * slopes;
-    VectorXd gradient =
-        slopes.transpose() * weights.cwiseProduct(now) + belief * (to_eigen(best.x) - to_eigen(prior));
-    MatrixXd curvature = information + belief * MatrixXd::Identity(size, size);
+    VectorXd gradient = slopes.transpose() * weights.cwiseProduct(now) +
+                        prior_precision * (to_eigen(best.x) - to_eigen(prior));
+    MatrixXd curvature = information + prior_precision * MatrixXd::Identity(size, size);
     for (int at = 0; at < size; ++at) {  // A parameter that pushes against its bound is left out of the step.
       if (best.x[at] >= upper_bounds[at] && gradient[at] < 0) curvature(at, at) = 1e12;
     }
@@ -84,7 +84,7 @@ LeastSquares::Solution LeastSquares::solve(Vector start) const {
   const double freedom =
       std::max<double>(static_cast<double>(best.residuals.size()) - static_cast<double>(size), 1);
   const double variance = std::max(2 * loss_of(best.residuals) / freedom, freedom < 3 ? 1 : 0.01);
-  const MatrixXd precision = information / variance + belief * MatrixXd::Identity(size, size);
+  const MatrixXd precision = information / variance + prior_precision * MatrixXd::Identity(size, size);
   best.errors = to_vector(precision.llt().solve(MatrixXd::Identity(size, size)).diagonal().cwiseSqrt());
   return best;
 }

@@ -9,7 +9,7 @@
 namespace forerun::fit {
 
 // A reduction of the loss by this much corresponds to about two standard deviations.
-constexpr double telling = 2;
+constexpr double min_significant_gain = 2;
 
 // Returns the relative error that measurement noise and model error can explain. A residual is log(prediction
 // / measurement) divided by this tolerance.

@@ -31,15 +31,15 @@ constexpr Parameter<double> p90_limit{"limits.p90", no_default,
 constexpr Parameter<double> worst_limit{"limits.worst", no_default, "Maximum error of any row, as a fraction",
                                         Range{0, 2}};
 
-constexpr Parameter<double> least_coverage{
+constexpr Parameter<double> min_coverage{
     "limits.coverage", no_default,
     "Minimum fraction of the measurements that lie within their predicted intervals", Range{0, 1}};
 
 // A relative difference below this value may be noise, even if the measurements state no spread.
-constexpr double least_noise = 0.02;
+constexpr double min_noise = 0.02;
 
 double noise_of(const Measurement& row) {
-  return std::max(least_noise, 2 * row.spread.value_or(0));
+  return std::max(min_noise, 2 * row.spread.value_or(0));
 }
 
 bool was_fitted_to_its_workload(const Measurement& row) {
@@ -58,7 +58,7 @@ Measurements measurements_of(const Case& asked, const ValidationOptions& options
   Measurements all;
   for (const auto& table : asked.tables)
     std::ranges::move(read_measurements(table, options.job, warnings), std::back_inserter(all));
-  pass_over_unmodelled(all, warnings);
+  skip_unmodelled(all, warnings);
   const auto fitted = Platform(asked.platform, options.scenario.overrides).fitted_rows();
   for (auto& row : all) {
     row.is_fitted |= fitted.contains(row.fingerprint()) || was_fitted_to_its_workload(row);
@@ -78,7 +78,7 @@ std::vector<std::string> failures_of(const Case& asked, const Accuracy& accuracy
   hold("median error", accuracy.median_error, asked.median_limit);
   hold("90th percentile of the errors", accuracy.p90_error, asked.p90_limit);
   hold("worst error", accuracy.worst_error, asked.worst_limit);
-  if (const auto least = asked.least_coverage;
+  if (const auto least = asked.min_coverage;
       least && static_cast<double>(accuracy.covered) < *least * static_cast<double>(accuracy.points))
     failures.push_back(fmt::format("the intervals contain {} of {} points, and at least {:g}% are required",
                                    accuracy.covered, accuracy.points, 100 * *least));
@@ -90,7 +90,7 @@ std::vector<std::string> failures_of(const Case& asked, const Accuracy& accuracy
 const Schema case_schema{"case",
                          "cases.NAME",
                          "One case in a file for forerun validate",
-                         {platform, tables, machine, median_limit, p90_limit, worst_limit, least_coverage}};
+                         {platform, tables, machine, median_limit, p90_limit, worst_limit, min_coverage}};
 
 std::vector<Case> read_cases(const std::string& name) {
   Document document{parse_yaml(read_source(name.empty() ? shipped_folder("results") / "measured/cases.yaml"
@@ -112,7 +112,7 @@ std::vector<Case> read_cases(const std::string& name) {
                                 section.get_if_given(machine).value_or(""),
                                 section.get_if_given(median_limit),
                                 section.get_if_given(p90_limit),
-                                section.get_if_given(least_coverage),
+                                section.get_if_given(min_coverage),
                                 section.get_if_given(worst_limit),
                                 true});
     for (const Node* table : section.find(tables)->items())
@@ -127,11 +127,12 @@ Comparison::Status Comparison::status() const {
   return row.limit && std::abs(error()) > *row.limit ? Status::over_limit : Status::ok;
 }
 
-std::string_view Comparison::moved() const {
-  if (!baseline || !estimate.time) return {};
+Comparison::Change Comparison::change() const {
+  if (!baseline || !estimate.time) return Change::no_baseline;
   const bool prediction = std::abs(*estimate.time / baseline->predicted - 1) > 1e-3;
   const bool measurement = std::abs(row.time / baseline->measured - 1) > noise_of(row);
-  return prediction ? (measurement ? "both" : "prediction") : measurement ? "measurement" : "neither";
+  if (prediction) return measurement ? Change::both : Change::prediction;
+  return measurement ? Change::measurement : Change::neither;
 }
 
 std::string failure_of(const Comparison& comparison) {
@@ -195,7 +196,7 @@ Validation validate(const std::vector<Case>& cases, const ValidationOptions& opt
     try {
       measured.push_back(measurements_of(asked, options, validation.warnings));
     } catch (const InputError& error) {
-      if (!asked.is_of_a_list) throw;
+      if (!asked.is_from_case_file) throw;
       const std::string message = error.what();
       faults[measured.size()] = "it cannot run: " + message.substr(0, message.find('\n'));
       measured.emplace_back();
@@ -224,8 +225,9 @@ Validation validate(const std::vector<Case>& cases, const ValidationOptions& opt
 void add_baseline(Validation& validation, const std::filesystem::path& file) {
   std::map<std::pair<std::string, std::string>, std::pair<std::string, Comparison::Earlier>> earlier;
   const bool has_cases = validation.cases.size() > 1;
+  const Source* source = read_source(file);
   try {
-    const auto json = nlohmann::json::parse(read_source(file)->text);
+    const auto json = nlohmann::json::parse(source->text);
     require_known_format(json.value("format", nlohmann::json(1)).dump(), Location::whole_file(file));
     for (const auto& row : json.at("rows")) {
       if (row.at("predicted_s").is_null()) continue;
@@ -234,6 +236,10 @@ void add_baseline(Validation& validation, const std::filesystem::path& file) {
       date = row.at("date");
       times = {Seconds(row.at("measured_s").get<double>()), Seconds(row.at("predicted_s").get<double>())};
     }
+  } catch (const nlohmann::json::parse_error& error) {
+    throw InputError(
+        Location::at_offset(source, error.byte - 1), "the baseline is not valid JSON at this point",
+        "a baseline is the unedited output of forerun validate --json; JSON allows no trailing comma");
   } catch (const nlohmann::json::exception&) {
     throw InputError(Location::whole_file(file), "this is not the output of forerun validate --json");
   }

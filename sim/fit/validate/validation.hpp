@@ -14,9 +14,9 @@ struct Case {
   std::string machine;
   std::optional<double> median_limit;
   std::optional<double> p90_limit;
-  std::optional<double> least_coverage;
+  std::optional<double> min_coverage;
   std::optional<double> worst_limit;
-  bool is_of_a_list = false;  // If so, a faulty table fails only this case.
+  bool is_from_case_file = false;  // If so, a faulty table fails only this case.
 };
 
 // `name` is a YAML file of cases, or empty for the shipped ones.
@@ -24,6 +24,8 @@ std::vector<Case> read_cases(const std::string& name);
 
 struct Comparison {
   enum class Status : std::uint8_t { ok, fitted, over_limit, failed };
+
+  enum class Change : std::uint8_t { no_baseline, neither, prediction, measurement, both };
 
   struct Earlier {
     Seconds measured;
@@ -43,7 +45,7 @@ struct Comparison {
   double error() const { return estimate.time.value() / row.time - 1; }
 
   // Returns which times have changed since the baseline.
-  std::string_view moved() const;
+  Change change() const;
 };
 
 struct Accuracy {

@@ -1,7 +1,7 @@
-// Draws each canvas from its data-chart (see page.hpp), and makes tables sortable.
+// Draws each canvas from its data-chart (see html_report.hpp), and makes tables sortable.
 "use strict";
 
-// Okabe and Ito's palette, which the colour-blind can tell apart.
+// Okabe and Ito's palette, which colour-blind readers can distinguish.
 const palette = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#555555"];
 const roles = {
   compute: { colour: palette[4] },
@@ -26,8 +26,8 @@ function format(value, unit) {
   return `${Number((value * factor).toPrecision(3))} ${prefix}s`;
 }
 
-// A long name is folded, so that it leaves room for the chart.
-function folded(label, width) {
+// A long name is wrapped, so that it leaves room for the chart.
+function wrapped(label, width) {
   const lines = label.match(new RegExp(`\\S.{0,${width - 1}}(?=\\s|$)|\\S{1,${width}}[._]|\\S{1,${width}}`, "g")) ?? [""];
   return lines.length > 3 ? [...lines.slice(0, 2), `${lines[2]}…`] : lines;
 }
@@ -52,7 +52,7 @@ function labelScale(labels) {
     afterBuildTicks: (scale) => {
       scale.ticks = labels.map((_, value) => ({ value })).filter(({ value }) => value % stride === 0);
     },
-    ticks: { callback: (value) => folded(labels[value], 16) },
+    ticks: { callback: (value) => wrapped(labels[value], 16) },
   };
 }
 
@@ -83,7 +83,7 @@ function draw(canvas) {
   if (isTrace) Object.assign(scales.x, { min: 0, bounds: "data", ticks: { ...scales.x.ticks, includeBounds: false } });
   if (labels.length) scales.x = labelScale(labels);
   if (isBars) {
-    const callback = (at) => folded(labels[at], Math.max(16, Math.floor(canvas.parentNode.clientWidth / 18)));
+    const callback = (at) => wrapped(labels[at], Math.max(16, Math.floor(canvas.parentNode.clientWidth / 18)));
     scales = { x: values, y: { stacked: isStacked, grid: { display: false }, ticks: { autoSkip: false, callback } } };
     canvas.parentNode.style.height = `${100 + 44 * labels.length}px`;
   }
@@ -91,7 +91,7 @@ function draw(canvas) {
   const label = ({ dataset, raw }) => {
     if (isBars) return `${dataset.label}: ${format(raw, y.unit)}`;
     const place = labels.length ? "" : ` at ${format(raw.x, x.unit)}`;
-    return folded(`${raw.name ?? dataset.label}: ${format(raw.y, y.unit)}${place}`, 60);
+    return wrapped(`${raw.name ?? dataset.label}: ${format(raw.y, y.unit)}${place}`, 60);
   };
   new Chart(canvas, {
     type: isBars ? "bar" : isTrace ? "line" : "scatter",

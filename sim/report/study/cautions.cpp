@@ -68,12 +68,12 @@ void add_bases(std::vector<std::string>& cautions, const study::Study& study,
 // Warns of unmodelled differences that do not change the winner but make the margins unreliable.
 void add_unmodelled(std::vector<std::string>& cautions, const study::Study& study,
                     const study::Findings& findings, const study::Row& best) {
-  constexpr double telling = 0.02;
+  constexpr double min_savings = 0.02;
   std::set<std::string> seen;
   for (const auto& row : findings.rows) {
     if (!row.has_run()) continue;
     for (const auto& difference : study::unmodelled_differences(best, row, study)) {
-      if (difference.savings >= telling && seen.insert(difference.reason).second)
+      if (difference.savings >= min_savings && seen.insert(difference.reason).second)
         cautions.push_back(fmt::format("The margin between {} and {} is uncertain, because {}.",
                                        name_of(study, best.point), name_of(study, row.point),
                                        difference.reason));

@@ -15,7 +15,7 @@
 namespace forerun::report {
 namespace {
 
-constexpr std::size_t most_dots = 1500;
+constexpr std::size_t max_dots = 1500;
 
 // The quantity that a chart plots: the time or the score.
 struct Measure {
@@ -37,7 +37,7 @@ std::vector<Chart::Series> design_dots(const study::Study& study, const study::F
                                        const std::function<double(const study::Row&)>& x_of) {
   std::vector<Chart::Series> series{
       {"Best", "best"}, {"Designs", "design"}, {"Outside the limits", "excluded"}};
-  const auto stride = divide_up(findings.rows.size(), most_dots);
+  const auto stride = divide_up(findings.rows.size(), max_dots);
   for (std::size_t at = 0; at < findings.rows.size(); ++at) {
     const study::Row& row = findings.rows[at];
     const bool is_best = at == findings.verdict.best;
@@ -89,14 +89,14 @@ Chart price_chart(const study::Study& study, const study::Findings& findings, Me
 std::vector<Chart> price_charts(const study::Study& study, const study::Findings& findings) {
   const auto first = std::ranges::find_if(findings.rows, is_charted);
   if (first == findings.rows.end() || (!first->cost && !first->power)) return {};
-  const bool by_time = goes_by_time(study, findings);
+  const bool by_time = ranks_by_time(study, findings);
   std::vector charts{price_chart(study, findings, {true}, first->cost.has_value(), by_time)};
   if (!by_time) charts.push_back(price_chart(study, findings, {false}, first->cost.has_value(), true));
   return charts;
 }
 
 std::vector<Chart> axis_charts(const study::Study& study, const study::Findings& findings) {
-  const Measure measure{goes_by_time(study, findings)};
+  const Measure measure{ranks_by_time(study, findings)};
   std::vector<Chart> charts;
   for (std::size_t at = 0; at < study.axes.size(); ++at) {
     const auto& axis = study.axes[at];
@@ -122,8 +122,8 @@ std::vector<Chart> axis_charts(const study::Study& study, const study::Findings&
 }
 
 std::vector<Chart> breakdown_charts(const study::Study& study, const study::Findings& findings) {
-  constexpr std::size_t most_bars = 12;
-  auto rows = study.applications.size() > 1 ? contenders(study, findings) : rows_to_show(findings, most_bars);
+  constexpr std::size_t max_bars = 12;
+  auto rows = study.applications.size() > 1 ? contenders(study, findings) : rows_to_show(findings, max_bars);
   std::erase_if(rows, [&](std::size_t at) { return !findings.rows[at].has_run(); });
   std::vector<Chart> charts;
   for (std::size_t application = 0; application < study.applications.size(); ++application) {
@@ -144,7 +144,7 @@ std::vector<Chart> breakdown_charts(const study::Study& study, const study::Find
 }
 
 std::vector<Chart> sensitivity_charts(const study::Study& study, const study::Findings& findings) {
-  constexpr std::size_t most_bars = 8;
+  constexpr std::size_t max_bars = 8;
   std::vector<Chart> charts;
   if (findings.effects.size() > 1) {
     Chart chart{Chart::Kind::bars,
@@ -157,7 +157,7 @@ std::vector<Chart> sensitivity_charts(const study::Study& study, const study::Fi
     for (const auto& [axis, on_time, on_score] : findings.effects) {
       chart.labels.push_back(name_of(study, study.axes[axis]));
       chart.series[0].dots.push_back({0, on_time - 1});
-      if (!goes_by_time(study, findings)) chart.series[1].dots.push_back({0, on_score - 1});
+      if (!ranks_by_time(study, findings)) chart.series[1].dots.push_back({0, on_score - 1});
     }
     charts.push_back(std::move(chart));
   }
@@ -170,7 +170,7 @@ std::vector<Chart> sensitivity_charts(const study::Study& study, const study::Fi
                 "%"};
     chart.series = {{"Halved"}, {"Doubled"}};
     for (const auto& [path, halved, doubled] : findings.sensitivities) {
-      if (chart.labels.size() == most_bars) break;
+      if (chart.labels.size() == max_bars) break;
       chart.labels.push_back(path.substr(path.find('.') + 1));
       chart.series[0].dots.push_back({0, halved.value_or(1) - 1});
       chart.series[1].dots.push_back({0, doubled.value_or(1) - 1});
@@ -182,9 +182,9 @@ std::vector<Chart> sensitivity_charts(const study::Study& study, const study::Fi
 
 Table heat_map(const study::Study& study, const study::Findings& findings, std::size_t down,
                std::size_t across) {
-  constexpr std::size_t most_cells = 12;  // per side; further values share cells
-  const Measure measure{goes_by_time(study, findings)};
-  const auto stride = [&](std::size_t axis) { return divide_up(study.axes[axis].steps.size(), most_cells); };
+  constexpr std::size_t max_cells = 12;  // per side; further values share cells
+  const Measure measure{ranks_by_time(study, findings)};
+  const auto stride = [&](std::size_t axis) { return divide_up(study.axes[axis].steps.size(), max_cells); };
   const auto labels = [&](std::size_t at) {
     const auto& axis = study.axes[at];
     std::vector<std::string> all;

@@ -16,12 +16,12 @@ std::int64_t count_designs(const study::Findings& findings, bool (*passes)(const
                                [&](const study::Row& row) { return !row.point.is_reference && passes(row); });
 }
 
-class Reasoner {
+class VerdictWriter {
  public:
-  Reasoner(const study::Study& study, const study::Findings& findings)
+  VerdictWriter(const study::Study& study, const study::Findings& findings)
       : study_(study), findings_(findings), verdict_(findings.verdict) {}
 
-  Reasoning all() {
+  VerdictText all() {
     if (verdict_.best) {
       best_ = &findings_.rows[*verdict_.best];
       reasoning_.is_in_doubt = !verdict_.too_close.empty() || !verdict_.other_winners.empty();
@@ -30,12 +30,12 @@ class Reasoner {
       add_cautions();
       add("Interval", interval());
       add("Anchor", anchors());
-      add("Limit", limit());
-      add("Close", closeness());
+      add("Bottleneck", bottleneck());
+      add("Close call", closeness());
       add("Runner-up", runner_up());
-      add("Value", value());
+      add("Best value", value());
       add("Formula", formula());
-      add("Lever", lever());
+      add("Sensitivity", sensitivity());
     } else if (verdict_.undecided) {
       reasoning_.is_in_doubt = true;
       reasoning_.headline = "No verdict: the designs differ in something that forerun could not model";
@@ -52,7 +52,7 @@ class Reasoner {
     add("Not run", not_run());
     if (study_.search)
       add("Search", "Only the designs that the search chose were simulated, so a better design may exist.");
-    add("Basis", basis());
+    add("Accuracy", accuracy());
     return reasoning_;
   }
 
@@ -89,16 +89,16 @@ class Reasoner {
 
   std::string why() const {
     const study::Row& reference = row(verdict_.reference.value());
-    std::string text = goes_by_time(study_, findings_)
+    std::string text = ranks_by_time(study_, findings_)
                            ? "The best design takes " + to_string(best_->time)
                            : fmt::format("The best design scores {:.3g}", score(*best_));
     std::vector<std::string> limits;
     if (best_->cost)
       limits.push_back("costs " + study::money(*best_->cost, study_) +
-                       (study_.budget ? " (budget " + study::money(*study_.budget, study_) : ""));
+                       (study_.budget ? " (budget " + study::money(*study_.budget, study_) + ")" : ""));
     if (best_->power)
       limits.push_back("draws " + to_string(*best_->power) +
-                       (study_.power_cap ? " (cap " + to_string(*study_.power_cap) : ""));
+                       (study_.power_cap ? " (cap " + to_string(*study_.power_cap) + ")" : ""));
     limits.insert(limits.begin(), text);
     text = listed(limits) + ".";
     if (&reference == best_)
@@ -117,7 +117,7 @@ class Reasoner {
     };
     const auto most = std::ranges::max(Breakdown::categories, {}, saved);
     if (saved(most) < reference.time * 0.02 || best_->time >= reference.time) return text;
-    return text + fmt::format(" The largest saving{1} is in {0}, from {2} to {3}.", title_of(most),
+    return text + fmt::format(" Largest saving{1}: {0}, from {2} to {3}.", title_of(most),
                               findings_.scores_throughput ? " for a run alone" : "",
                               to_string(reference.breakdown[most]), to_string(best_->breakdown[most]));
   }
@@ -129,7 +129,7 @@ class Reasoner {
   }
 
   // Describes the bottleneck of the application that takes the largest part of the mix's time.
-  std::string limit() const {
+  std::string bottleneck() const {
     std::size_t longest = 0;
     const auto time = [&](std::size_t at) {
       const auto& own = best_->applications[at];
@@ -141,8 +141,8 @@ class Reasoner {
     }
     const auto& own = best_->applications[longest];
     const auto subject = study_.applications.size() > 1
-                             ? study_.applications[longest].name + ", the longest application,"
-                             : "it";
+                             ? study_.applications[longest].name + " (the longest application)"
+                             : "the best design";
     return findings_.scores_throughput ? fmt::format("With the machine full, the bottleneck of {} is {}.",
                                                      subject, own.cause_when_full)
                                        : fmt::format("The bottleneck of {} is {}.", subject, own.mean.cause);
@@ -213,10 +213,10 @@ class Reasoner {
     if (!verdict_.best_value || verdict_.best_value == verdict_.best ||
         verdict_.best_value == verdict_.runner_up || !best_->cost)
       return {};
-    const study::Row& thrifty = row(*verdict_.best_value);
+    const study::Row& best_value = row(*verdict_.best_value);
     return fmt::format("{} has the highest score per cost: {} of the best design's score for {} of its cost.",
-                       name(thrifty), percent(score(thrifty) / score(*best_)).text,
-                       percent(thrifty.cost.value_or(0) / *best_->cost).text);
+                       name(best_value), percent(score(best_value) / score(*best_)).text,
+                       percent(best_value.cost.value_or(0) / *best_->cost).text);
   }
 
   std::string formula() const {
@@ -226,17 +226,13 @@ class Reasoner {
                  : "The winner is the same under " +
                        counted(verdict_.formulas_tried, "other scoring formula") + ".";
     }
-    std::vector<std::string> cases;
-    cases.reserve(verdict_.other_winners.size());
-    for (const auto& [other, at, margin] : verdict_.other_winners) {
-      cases.push_back(fmt::format(" By {}, {} wins by {}.", other, name(row(at)), percent(margin).text));
-    }
     std::string text = "The winner depends on the scoring formula.";
-    for (const auto& one : cases) text += one;
+    for (const auto& [other, at, margin] : verdict_.other_winners)
+      text += fmt::format(" By {}, {} wins by {}.", other, name(row(at)), percent(margin).text);
     return text;
   }
 
-  std::string lever() const {
+  std::string sensitivity() const {
     std::string text;
     if (findings_.effects.size() > 1) {
       const auto& [axis, on_time, on_score] = findings_.effects.front();
@@ -281,7 +277,7 @@ class Reasoner {
   }
 
   // Lists the effects that the models leave out, because they may be exactly what the study is about.
-  std::string basis() const {
+  std::string accuracy() const {
     constexpr std::string_view omission = "Not modelled: ";
     if (best_ == nullptr) return {};
     std::string text = "These are predictions, and are only as accurate as their inputs.";
@@ -299,58 +295,13 @@ class Reasoner {
   const study::Findings& findings_;
   const study::Verdict& verdict_;
   const study::Row* best_ = nullptr;
-  Reasoning reasoning_;
+  VerdictText reasoning_;
 };
-
-void add_scoring(std::vector<std::string>& lines, const study::Study& study,
-                 const study::Findings& findings) {
-  const auto reference = findings.verdict.reference;
-  lines.push_back(
-      fmt::format("The score is {}, against {}.", findings.score,
-                  study.reference || !reference
-                      ? "the reference"
-                      : "the first design that ran: " + name_of(study, findings.rows[*reference].point)));
-  std::vector<std::string> mix;
-  mix.reserve(study.applications.size());
-  for (const auto& [name, weight, minimum, work] : study.applications) {
-    mix.push_back(fmt::format("{} (weight {:g}{}{})", name, weight,
-                              minimum ? fmt::format(", minimum {:g}×", *minimum) : "",
-                              work.is_null() ? "" : ", work " + work.text));
-  }
-  if (mix.size() > 1)
-    lines.push_back("The mix is " + listed(mix) +
-                    ". A design's time is the weighted sum of the applications' times.");
-  lines.push_back(
-      fmt::format("Scores within {} of each other are too close to call. That margin is {}, not a measured "
-                  "error of the models.",
-                  percent(study.uncertainty).text,
-                  study.tree.find("uncertainty") != nullptr ? "set by the study" : "a default estimate"));
-  lines.push_back(
-      study.seeds.size() > 1
-          ? fmt::format("Times are means over {}.", counted(std::ssize(study.seeds), "seed"))
-          : "Each design ran with one seed, so the spread from jitter and random placement is unknown.");
-  if (findings.has_throughput) {
-    lines.emplace_back(
-        "To predict throughput, as many copies of one application as fit start together and share the "
-        "network and the storage. Throughput is their total work divided by the time until the last copy "
-        "ends. Copies that start at different times may interfere less.");
-  }
-}
-
-void add_prices(std::vector<std::string>& lines, const study::Offer& offer, const std::string& owner) {
-  for (const auto& [what, entries] : {std::pair("Cost", &offer.cost), std::pair("Power", &offer.power)}) {
-    std::vector<std::string> parts;
-    parts.reserve(entries->children.size());
-    for (const auto& entry : entries->children)
-      parts.push_back(entries->children.size() == 1 ? entry.text : entry.key + " = " + entry.text);
-    if (!parts.empty()) lines.push_back(fmt::format("{}{}: {}.", what, owner, listed(parts)));
-  }
-}
 
 }  // namespace
 
-Reasoning reasoning_of(const study::Study& study, const study::Findings& findings) {
-  return Reasoner(study, findings).all();
+VerdictText explain_verdict(const study::Study& study, const study::Findings& findings) {
+  return VerdictWriter(study, findings).all();
 }
 
 std::string scope_of(const study::Study& study, const study::Findings& findings) {
@@ -366,14 +317,6 @@ std::string scope_of(const study::Study& study, const study::Findings& findings)
   return text;
 }
 
-std::string to_string(const study::Remark& remark, const study::Findings& findings) {
-  const auto designs = static_cast<std::int64_t>(remark.designs);
-  const auto all = std::ranges::count_if(findings.rows, &study::Row::has_run);
-  return designs >= all
-             ? remark.text
-             : fmt::format("{} ({} of {})", remark.text, with_commas(designs), counted(all, "design"));
-}
-
 std::vector<std::string> recipes_of_best(const study::Findings& findings) {
   std::vector<std::string> all;
   if (!findings.verdict.best) return all;
@@ -385,24 +328,7 @@ std::vector<std::string> recipes_of_best(const study::Findings& findings) {
   return all;
 }
 
-std::vector<std::string> assumptions_of(const study::Study& study, const study::Findings& findings) {
-  std::vector<std::string> lines;
-  add_scoring(lines, study, findings);
-  add_prices(lines, study.common, "");
-  for (const auto& offer : study.offers) add_prices(lines, offer, " of " + offer.name);
-  if (std::ranges::any_of(findings.rows, [](const study::Row& row) { return row.power.has_value(); })) {
-    lines.emplace_back(
-        "Energy is the machine's stated power, multiplied by the job's share of the nodes and by the job's "
-        "time. The power does not vary with the load.");
-  }
-  for (const auto& constraint : study.constraints)
-    lines.push_back("Only designs with " + constraint.text + " count.");
-  if (study.options.exact) lines.emplace_back("Every event was solved exactly.");
-  for (const auto& note : findings.notes) lines.push_back(to_string(note, findings));
-  return lines;
-}
-
-bool goes_by_time(const study::Study& study, const study::Findings& findings) {
+bool ranks_by_time(const study::Study& study, const study::Findings& findings) {
   return study.applications.size() == 1 && study.applications.front().work.is_null() &&
          findings.score == "geomean(speedup)";
 }

@@ -9,26 +9,21 @@
 
 namespace forerun::report {
 
-struct Reasoning {
+struct VerdictText {
   std::string headline;
   std::vector<Page::Item> points;
   bool is_in_doubt = false;
 };
 
-Reasoning reasoning_of(const study::Study& study, const study::Findings& findings);
+VerdictText explain_verdict(const study::Study& study, const study::Findings& findings);
 
 // Describes the size of the study, as in "6 designs, 2 applications, 3 seeds".
 std::string scope_of(const study::Study& study, const study::Findings& findings);
-
-std::vector<std::string> assumptions_of(const study::Study& study, const study::Findings& findings);
-
-// Appends the number of designs that the note applies to, unless it applies to all of them.
-std::string to_string(const study::Remark& remark, const study::Findings& findings);
 
 // Returns the commands that apply the best design's settings to real files.
 std::vector<std::string> recipes_of_best(const study::Findings& findings);
 
 // Returns whether the score is simply the speedup of one application, so that it ranks designs by time.
-bool goes_by_time(const study::Study& study, const study::Findings& findings);
+bool ranks_by_time(const study::Study& study, const study::Findings& findings);
 
 }  // namespace forerun::report

@@ -5,6 +5,7 @@
 
 #include "core/io/csv.hpp"
 #include "report/json_values.hpp"
+#include "report/study/assumptions.hpp"
 #include "report/study/outputs.hpp"
 #include "report/study/reasoning.hpp"
 #include "report/study/tables.hpp"
@@ -16,7 +17,7 @@ constexpr int format_version = 1;
 
 // Adds the fields of one application for a row that has run. `prefix` distinguishes the applications of a
 // mix.
-void add_application(Json& record, const std::string& prefix, const study::Performance& own,
+void add_application(Json& record, const std::string& prefix, const study::ApplicationResult& own,
                      const study::Row& row) {
   const auto& run = own.mean;
   if (!prefix.empty()) record[prefix + "time_s"] = run.time.value();
@@ -31,7 +32,7 @@ void add_application(Json& record, const std::string& prefix, const study::Perfo
     record[prefix + "copies"] = own.copies;
     record[prefix + "throughput_per_s"] = own.throughput({});
   }
-  for (const auto& [name, figure] : run.data_figures) record[prefix + name] = figure;
+  for (const auto& [name, value] : run.data_figures) record[prefix + name] = value;
   for (const auto& job : run.jobs) {
     const auto name = fmt::format("{}jobs.{}.", prefix, job.name);
     record[name + "time_s"] = job.time.value();
@@ -85,7 +86,7 @@ Json of_verdict(const study::Study& study, const study::Findings& findings) {
   auto others = Json::array();
   for (const auto& [formula, row, margin] : verdict.other_winners)
     others.push_back({{"formula", formula}, {"row", row}, {"margin", margin}});
-  const auto reasoning = reasoning_of(study, findings);
+  const auto reasoning = explain_verdict(study, findings);
   auto reasons = Json::array();
   for (const auto& point : reasoning.points) reasons.push_back(point.text);
   return {{"headline", reasoning.headline},

@@ -44,7 +44,7 @@ Cell swept_cell(const std::string& label, bool is_ordered) {
   }
 }
 
-std::vector<Column> figure_columns(const study::Study& study, const study::Findings& findings) {
+std::vector<Column> result_columns(const study::Study& study, const study::Findings& findings) {
   const auto any = [&](auto has) { return std::ranges::any_of(findings.rows, has); };
   std::vector<Column> columns;
   if (any([](const study::Row& row) { return row.cost.has_value(); })) {
@@ -60,7 +60,7 @@ std::vector<Column> figure_columns(const study::Study& study, const study::Findi
     columns.push_back(
         {"energy", [](const study::Row& row) { return row.power ? cell_of(row.energy) : Cell(); }});
   }
-  columns.push_back({goes_by_time(study, findings) ? "speedup" : "score", [](const study::Row& row) {
+  columns.push_back({ranks_by_time(study, findings) ? "speedup" : "score", [](const study::Row& row) {
                        return row.score ? Cell{fmt::format("{:.4g}", *row.score), row.score} : Cell();
                      }});
   return columns;
@@ -89,28 +89,28 @@ std::vector<std::string> labels_of(const study::Study& study, const study::Point
   return labels;
 }
 
-std::vector<std::size_t> rows_to_show(const study::Findings& findings, std::size_t most) {
+std::vector<std::size_t> rows_to_show(const study::Findings& findings, std::size_t max_count) {
   auto order = best_first(findings);
   std::size_t on_front = 0;
   std::vector<bool> goes_first(order.size());
   for (const auto at : order) {
     goes_first[at] = at == findings.verdict.reference || at == findings.verdict.best ||
-                     (findings.rows[at].is_on_front && ++on_front < most / 2);
+                     (findings.rows[at].is_on_front && ++on_front < max_count / 2);
   }
   std::stable_partition(order.begin(), order.end(), [&](std::size_t at) { return goes_first[at]; });
-  order.resize(std::min(order.size(), most));
+  order.resize(std::min(order.size(), max_count));
   std::ranges::sort(order);
   return order;
 }
 
 std::vector<std::size_t> contenders(const study::Study& study, const study::Findings& findings) {
-  constexpr std::size_t most_offers = 12;
-  constexpr std::size_t most_others = 4;
+  constexpr std::size_t max_offers = 12;
+  constexpr std::size_t max_others = 4;
   std::vector<std::size_t> chosen;
   std::set<std::size_t> offers;
   for (const auto at : best_first(findings)) {
     const study::Row& row = findings.rows[at];
-    if (row.point.is_reference || chosen.size() == (study.has_offers() ? most_offers : most_others)) continue;
+    if (row.point.is_reference || chosen.size() == (study.has_offers() ? max_offers : max_others)) continue;
     if (study.has_offers() ? offers.insert(row.point.steps.front()).second : row.has_run())
       chosen.push_back(at);
   }
@@ -127,10 +127,10 @@ Table designs_table(const study::Study& study, const study::Findings& findings,
   std::vector<Column> columns{{"time", [](const study::Row& row) { return cell_of(row.time); }}};
   if (study.seeds.size() > 1)
     columns.push_back({"spread", [](const study::Row& row) { return percent(row.spread.value_or(0)); }});
-  std::ranges::move(figure_columns(study, findings), std::back_inserter(columns));
+  std::ranges::move(result_columns(study, findings), std::back_inserter(columns));
   if (is_full && study.applications.size() == 1) {
     columns.push_back(
-        {"limited by", [](const study::Row& row) { return Cell{row.applications.front().mean.limited_by}; }});
+        {"bottleneck", [](const study::Row& row) { return Cell{row.applications.front().mean.limited_by}; }});
   }
   columns.push_back({"status", status_cell, false});
   if (is_full &&
@@ -179,7 +179,7 @@ Table applications_table(const study::Study& study, const study::Findings& findi
            return row.applications[at].improvement > 0 ? times(row.applications[at].improvement) : Cell();
          }});
   }
-  std::ranges::move(figure_columns(study, findings), std::back_inserter(lines));
+  std::ranges::move(result_columns(study, findings), std::back_inserter(lines));
   lines.push_back({"status",
                    [&](const study::Row& row) {
                      const auto at = static_cast<std::size_t>(&row - findings.rows.data());
@@ -208,7 +208,7 @@ Table applications_table(const study::Study& study, const study::Findings& findi
   return table;
 }
 
-Table sensitivity_table(const study::Findings& findings, std::size_t most) {
+Table sensitivity_table(const study::Findings& findings, std::size_t max_count) {
   const auto change = [](std::optional<double> ratio) {
     if (!ratio) return Cell{"cannot run"};
     auto cell = percent(std::abs(*ratio - 1) < 5e-5 ? 0 : *ratio - 1);
@@ -217,7 +217,7 @@ Table sensitivity_table(const study::Findings& findings, std::size_t most) {
   };
   Table table{{"parameter of the best design", "time if halved", "time if doubled"}};
   for (const auto& [path, halved, doubled] : findings.sensitivities) {
-    if (table.lines.size() < most) table.lines.push_back({{{path}, change(halved), change(doubled)}});
+    if (table.lines.size() < max_count) table.lines.push_back({{{path}, change(halved), change(doubled)}});
   }
   return table;
 }

@@ -1,3 +1,4 @@
+// A study's output for the terminal.
 #include <fmt/core.h>
 
 #include <numeric>
@@ -32,21 +33,21 @@ std::string plan_to_text(const study::Study& study, const study::Findings& findi
 }
 
 std::string to_text(const study::Study& study, const study::Findings& findings, bool in_colour) {
-  constexpr std::size_t most_rows = 24;
-  constexpr std::size_t most_figures = 6;
-  const auto reasoning = reasoning_of(study, findings);
+  constexpr std::size_t max_rows = 24;
+  constexpr std::size_t max_parameters = 6;
+  const auto reasoning = explain_verdict(study, findings);
   auto text = fmt::format("{}\n{}\n\n  {}\n\n", printable(study.title), scope_of(study, findings),
                           highlighted(printable(reasoning.headline), in_colour));
-  for (const auto& [label, point] : reasoning.points) text += wrapped(fmt::format("  {:<11}", label), point);
+  for (const auto& [label, point] : reasoning.points) text += wrapped(fmt::format("  {:<13}", label), point);
 
   const bool has_mix = study.applications.size() > 1 || findings.has_throughput;
   if (has_mix) text += "\n" + to_text(applications_table(study, findings));
   if (!has_mix || contenders(study, findings).size() < findings.rows.size()) {
-    text += "\n" + to_text(designs_table(study, findings, rows_to_show(findings, most_rows), false));
-    if (findings.rows.size() > most_rows)
-      text += fmt::format("  and {} more\n", with_commas(std::ssize(findings.rows) - most_rows));
+    text += "\n" + to_text(designs_table(study, findings, rows_to_show(findings, max_rows), false));
+    if (findings.rows.size() > max_rows)
+      text += fmt::format("  and {} more\n", with_commas(std::ssize(findings.rows) - max_rows));
   }
-  if (!findings.sensitivities.empty()) text += "\n" + to_text(sensitivity_table(findings, most_figures));
+  if (!findings.sensitivities.empty()) text += "\n" + to_text(sensitivity_table(findings, max_parameters));
   return text + recipe_lines(recipes_of_best(findings));
 }
 

@@ -79,33 +79,33 @@ void add_recorded(Json& json, const RecordingSummary& recorded, int ranks) {
 }  // namespace
 
 std::string to_json(const std::string& name, const ProgramFacts& facts,
-                    const analysis::OperationCounts& census) {
+                    const analysis::OperationCounts& counts) {
   Json json{{"format", format_version}, {"workload", name}, {"ranks", facts.job.ranks}};
   if (facts.recorded_time) json["recorded_time_s"] = facts.recorded_time->value();
-  json.update({{"messages", census.messages.count},
-               {"bytes_sent", whole(census.messages.bytes)},
-               {"io", with_traffic(Json::object(), census.io)},
-               {"operations", census.operations},
-               {"streams", census.threads},
-               {"compute_s", census.compute_time.value()},
-               {"flops", census.flops.value()},
-               {"kernels", census.kernels},
-               {"gpu_copies", with_traffic(Json::object(), "calls", census.gpu_copies)},
-               {"gpu_allocations", with_traffic(Json::object(), "calls", census.gpu_allocations)},
+  json.update({{"messages", counts.messages.count},
+               {"bytes_sent", whole(counts.messages.bytes)},
+               {"io", with_traffic(Json::object(), counts.io)},
+               {"operations", counts.operations},
+               {"streams", counts.threads},
+               {"compute_s", counts.compute_time.value()},
+               {"flops", counts.flops.value()},
+               {"kernels", counts.kernels},
+               {"gpu_copies", with_traffic(Json::object(), "calls", counts.gpu_copies)},
+               {"gpu_allocations", with_traffic(Json::object(), "calls", counts.gpu_allocations)},
                {"nccl", Json::object()},
                {"phases_s", Json::object()},
                {"collectives", Json::object()},
                {"message_sizes", Json::array()},
                {"pairs", Json::array()},
-               {"files", of_files(census.files)}});
-  for (const auto& [phase, time] : census.phases) json["phases_s"][phase] = time.value();
-  for (const auto& [kind, traffic] : census.collectives)
+               {"files", of_files(counts.files)}});
+  for (const auto& [phase, time] : counts.phases) json["phases_s"][phase] = time.value();
+  for (const auto& [kind, traffic] : counts.collectives)
     json["collectives"][std::string(name_of(kind))] = with_traffic(Json::object(), "calls", traffic);
-  for (const auto& [call, traffic] : census.nccl)
+  for (const auto& [call, traffic] : counts.nccl)
     json["nccl"][call] = with_traffic(Json::object(), "calls", traffic);
-  for (const auto& [size, traffic] : census.by_size)
+  for (const auto& [size, traffic] : counts.by_size)
     json["message_sizes"].push_back(with_traffic({{"up_to", whole(Bytes(size))}}, "messages", traffic));
-  for (const auto& [pair, traffic] : census.by_pair)
+  for (const auto& [pair, traffic] : counts.by_pair)
     json["pairs"].push_back(with_traffic({{"from", pair.first}, {"to", pair.second}}, "messages", traffic));
   if (facts.recorded) add_recorded(json, *facts.recorded, facts.job.ranks);
   json["warnings"] = facts.warnings;

@@ -9,9 +9,9 @@
 namespace forerun::report {
 
 std::string to_text(const std::string& name, const ProgramFacts& facts,
-                    const analysis::OperationCounts& census);
+                    const analysis::OperationCounts& counts);
 std::string to_json(const std::string& name, const ProgramFacts& facts,
-                    const analysis::OperationCounts& census);
+                    const analysis::OperationCounts& counts);
 
 // Prints one line per record of the native format, for all ranks or for the rank `only`.
 void dump(Program& program, const ProgramFacts& facts, std::optional<Rank> only, std::ostream& out);

@@ -60,16 +60,16 @@ std::string steps_text(const scale::Model& model) {
 }
 
 std::string fallbacks_text(std::vector<scale::Fallback> parts) {
-  constexpr std::size_t most_shown = 8;
+  constexpr std::size_t max_shown = 8;
   std::ranges::stable_sort(parts, std::greater(), &scale::Fallback::share);
   std::string text;
-  for (const auto& part : std::span(parts).first(std::min(most_shown, parts.size()))) {
-    const char* stand_in = part.is_queue ? "a work queue" : "random ones";
+  for (const auto& part : std::span(parts).first(std::min(max_shown, parts.size()))) {
+    const char* replacement = part.is_queue ? "a work queue" : "random messages";
     text += wrapped("  Fallback   ", fmt::format("{} ({} of the messages) is modelled as {}", part.what,
-                                                 percent(part.share).text, stand_in));
+                                                 percent(part.share).text, replacement));
   }
-  if (parts.size() > most_shown)
-    text += wrapped("  Fallback   ", fmt::format("{} more, which --json lists", parts.size() - most_shown));
+  if (parts.size() > max_shown)
+    text += wrapped("  Fallback   ", fmt::format("{} more, which --json lists", parts.size() - max_shown));
   return text;
 }
 
@@ -138,8 +138,8 @@ std::string to_text(const analysis::Scaling& scaling, const std::string& path) {
                       with_commas(check.ranks), with_commas(check.from_ranks));
   text +=
       check.failure.empty()
-          ? table_of(check.comparison, "Trace", "Model") + "\n" + wrapped("  Trust      ", trust_in(check))
-          : wrapped("  Trust      ", "Unknown, since the check could not run: " + check.failure);
+          ? table_of(check.comparison, "Trace", "Model") + "\n" + wrapped("  Accuracy   ", trust_in(check))
+          : wrapped("  Accuracy   ", "Unknown, since the check could not run: " + check.failure);
   if (!scaling.is_anonymous) return text;
   text += "\nThe model holds no name, path, host or call site. What remains:\n\n";
   for (const auto& item : what_remains(scaling)) text += wrapped("  - ", item);

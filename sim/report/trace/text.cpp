@@ -10,7 +10,7 @@
 namespace forerun::report {
 namespace {
 
-constexpr std::size_t most_lines = 10;
+constexpr std::size_t max_lines = 10;
 
 Cell count_cell(std::int64_t count) {
   return {with_commas(count), count};
@@ -39,13 +39,13 @@ std::string heaviest(Table table, const Map& map, const Weight& weight_of, const
   auto entries = addresses_of(map);
   std::ranges::stable_sort(entries, std::greater(),
                            [&](const auto* entry) { return weight_of(entry->second); });
-  for (std::size_t at = 0; at < std::min(entries.size(), most_lines); ++at)
+  for (std::size_t at = 0; at < std::min(entries.size(), max_lines); ++at)
     add_lines(table.lines, entries[at]->first, entries[at]->second);
   if (entries.empty()) return {};
   return "\n" + to_text(table) +
-         (entries.size() > most_lines
+         (entries.size() > max_lines
               ? fmt::format("  and {} more\n",
-                            with_commas(static_cast<std::int64_t>(entries.size() - most_lines)))
+                            with_commas(static_cast<std::int64_t>(entries.size() - max_lines)))
               : "");
 }
 
@@ -65,25 +65,25 @@ std::string files_table(const std::string& title, const std::map<std::string, Fi
       [](auto& lines, const auto& path, const auto& traffic) { lines.push_back({cells_of(path, traffic)}); });
 }
 
-std::string on_phases(const analysis::OperationCounts& census) {
-  if (census.phases.size() < 2) return {};
+std::string on_phases(const analysis::OperationCounts& counts) {
+  if (counts.phases.size() < 2) return {};
   return heaviest(
-      {{"compute phase", "time of all ranks"}}, census.phases, [](Seconds time) { return time; },
+      {{"compute phase", "time of all ranks"}}, counts.phases, [](Seconds time) { return time; },
       [](auto& lines, const auto& name, Seconds time) {
         lines.push_back({{{name}, cell_of(time)}});
       });
 }
 
-std::string on_messages(const analysis::OperationCounts& census) {
+std::string on_messages(const analysis::OperationCounts& counts) {
   Table sizes{{"size up to", "messages", "bytes"}};
-  for (const auto& [size, traffic] : census.by_size)
+  for (const auto& [size, traffic] : counts.by_size)
     sizes.lines.push_back({{{to_string(Bytes(size))}, count_cell(traffic.count), cell_of(traffic.bytes)}});
-  return (census.by_size.empty() ? "" : "\n" + to_text(sizes)) +
-         traffic_table({"from and to", "messages", "bytes"}, census.by_pair,
+  return (counts.by_size.empty() ? "" : "\n" + to_text(sizes)) +
+         traffic_table({"from and to", "messages", "bytes"}, counts.by_pair,
                        [](auto pair) { return fmt::format("rank {} to {}", pair.first, pair.second); }) +
-         traffic_table({"collective", "calls", "bytes"}, census.collectives,
+         traffic_table({"collective", "calls", "bytes"}, counts.collectives,
                        [](CollectiveKind kind) { return name_of(kind); }) +
-         traffic_table({"through NCCL", "calls", "bytes"}, census.nccl, std::identity());
+         traffic_table({"through NCCL", "calls", "bytes"}, counts.nccl, std::identity());
 }
 
 std::string on_time(const RecordingSummary& recorded, int ranks) {
@@ -95,7 +95,7 @@ std::string on_time(const RecordingSummary& recorded, int ranks) {
         {"in MPI", mpi},
         {recorded.facts.contains("cupti") ? "polling or awaiting the GPU" : "polling", polling},
         {"in file calls", files},
-        {"asleep", sleep},
+        {"sleeping", sleep},
         {"off the CPU", off_cpu}}) {
     if (time > Seconds()) table.lines.push_back({{{name}, cell_of(time / ranks), percent(time / all)}});
   }
@@ -128,7 +128,7 @@ std::string on_libraries(const RecordingSummary& recorded) {
                   });
 }
 
-std::string overview(const ProgramFacts& facts, const analysis::OperationCounts& census) {
+std::string overview(const ProgramFacts& facts, const analysis::OperationCounts& counts) {
   std::string text;
   const auto add = [&](std::string_view label, const std::string& value) {
     text += wrapped(fmt::format("  {:<13}", label), value);
@@ -143,26 +143,26 @@ std::string overview(const ProgramFacts& facts, const analysis::OperationCounts&
                                fact("cores"), fact("gpu", "; "), fact("mpi", "; "), fact("hdf5", "; HDF5 ")));
   }
   add("Operations",
-      with_commas(census.operations) +
-          (census.threads > facts.job.ranks ? ", in " + counted(census.threads, "concurrent stream") : "") +
+      with_commas(counts.operations) +
+          (counts.threads > facts.job.ranks ? ", in " + counted(counts.threads, "concurrent stream") : "") +
           (facts.recorded ? fmt::format(", stored in {}", to_string(facts.recorded->size)) : ""));
-  if (census.compute_time > Seconds())
-    add("Compute", to_string(census.compute_time / facts.job.ranks) + " per rank on average");
-  if (census.flops > Flops())
+  if (counts.compute_time > Seconds())
+    add("Compute", to_string(counts.compute_time / facts.job.ranks) + " per rank on average");
+  if (counts.flops > Flops())
     add("Arithmetic",
-        fmt::format("{:.3g} flops per rank on average", census.flops.value() / facts.job.ranks));
-  if (census.kernels > 0) add("Kernels", with_commas(census.kernels));
+        fmt::format("{:.3g} flops per rank on average", counts.flops.value() / facts.job.ranks));
+  if (counts.kernels > 0) add("Kernels", with_commas(counts.kernels));
   for (const auto& [label, traffic] :
-       {std::pair("GPU copies", census.gpu_copies), {"Allocations", census.gpu_allocations}}) {
+       {std::pair("GPU copies", counts.gpu_copies), {"Allocations", counts.gpu_allocations}}) {
     if (traffic.count > 0)
       add(label, fmt::format("{}, {} in total", with_commas(traffic.count), to_string(traffic.bytes)));
   }
   add("Messages",
-      fmt::format("{}, {} in total, between {}", with_commas(census.messages.count),
-                  to_string(census.messages.bytes), counted(std::ssize(census.by_pair), "ordered pair")));
+      fmt::format("{}, {} in total, between {}", with_commas(counts.messages.count),
+                  to_string(counts.messages.bytes), counted(std::ssize(counts.by_pair), "ordered pair")));
   add("Files",
-      fmt::format("{} read, {} written, {}", to_string(census.io.reads.bytes),
-                  to_string(census.io.writes.bytes), counted(census.io.metadata_calls, "metadata call")));
+      fmt::format("{} read, {} written, {}", to_string(counts.io.reads.bytes),
+                  to_string(counts.io.writes.bytes), counted(counts.io.metadata_calls, "metadata call")));
   if (!facts.recorded) return text;
   if (const auto polls = facts.recorded->failed_polls; polls > 0)
     add("Polls", with_commas(polls) + " unsuccessful polls are merged");
@@ -176,12 +176,12 @@ std::string overview(const ProgramFacts& facts, const analysis::OperationCounts&
 }  // namespace
 
 std::string to_text(const std::string& name, const ProgramFacts& facts,
-                    const analysis::OperationCounts& census) {
+                    const analysis::OperationCounts& counts) {
   const auto& recorded = facts.recorded;
   return fmt::format("{}: {}{}\n\n", printable(name), counted(facts.job.ranks, "rank"),
                      recorded && recorded->is_partial ? ", partial" : "") +
-         overview(facts, census) + (recorded ? on_time(*recorded, facts.job.ranks) : "") + on_phases(census) +
-         on_messages(census) + files_table("file", census.files) +
+         overview(facts, counts) + (recorded ? on_time(*recorded, facts.job.ranks) : "") + on_phases(counts) +
+         on_messages(counts) + files_table("file", counts.files) +
          (recorded ? on_libraries(*recorded) +
                          files_table("before MPI_Init or after MPI_Finalize", recorded->outside_run)
                    : "");

@@ -49,12 +49,13 @@ Json of_row(const fit::Comparison& one) {
   if (one.baseline)
     json["baseline"] = {{"measured_s", one.baseline->measured.value()},
                         {"predicted_s", one.baseline->predicted.value()},
-                        {"moved", one.moved()}};
+                        {"moved", name_of(one.change())}};
   return json;
 }
 
-void add_test(pugi::xml_node suite, const std::string& name, std::string_view outcome,
-              const std::string& message) {
+using Status = fit::Comparison::Status;
+
+void add_test(pugi::xml_node suite, const std::string& name, Status status, const std::string& message) {
   const auto count = [&](const char* attribute) {
     suite.attribute(attribute) = suite.attribute(attribute).as_int() + 1;
   };
@@ -62,9 +63,12 @@ void add_test(pugi::xml_node suite, const std::string& name, std::string_view ou
   test.append_attribute("classname") = suite.attribute("name").value();
   test.append_attribute("name") = printable(name).c_str();
   count("tests");
-  if (outcome.empty()) return;
-  test.append_child(std::string(outcome).c_str()).append_attribute("message") = printable(message).c_str();
-  count(outcome == "failure" ? "failures" : outcome == "error" ? "errors" : "skipped");
+  if (status == Status::ok) return;
+  const auto [element, counter] = status == Status::fitted       ? std::pair("skipped", "skipped")
+                                  : status == Status::over_limit ? std::pair("failure", "failures")
+                                                                 : std::pair("error", "errors");
+  test.append_child(element).append_attribute("message") = printable(message).c_str();
+  count(counter);
 }
 
 }  // namespace
@@ -80,20 +84,18 @@ std::string to_json(const fit::Validation& validation) {
 }
 
 std::string to_junit(const fit::Validation& validation) {
-  constexpr std::array outcomes{"", "skipped", "failure", "error"};
   pugi::xml_document document;
   auto suites = document.append_child("testsuites");
   for (const auto& [asked, accuracy, failures] : validation.cases) {
     auto suite = suites.append_child("testsuite");
     suite.append_attribute("name") = printable(asked.name).c_str();
     for (const char* count : {"tests", "failures", "errors", "skipped"}) suite.append_attribute(count) = 0;
-    add_test(suite, "all rows", failures.empty() ? "" : "failure", failures.empty() ? "" : failures.front());
+    add_test(suite, "all rows", failures.empty() ? Status::ok : Status::over_limit,
+             failures.empty() ? "" : failures.front());
     for (const auto& one : validation.rows) {
       if (one.case_name != asked.name) continue;
-      add_test(suite, one.row.name() + (one.row.date.empty() ? "" : ", " + one.row.date),
-               outcomes.at(static_cast<std::size_t>(one.status())),
-               one.status() == fit::Comparison::Status::fitted ? "the platform was fitted to this row"
-                                                               : fit::failure_of(one));
+      add_test(suite, one.row.name() + (one.row.date.empty() ? "" : ", " + one.row.date), one.status(),
+               one.status() == Status::fitted ? "the platform was fitted to this row" : fit::failure_of(one));
     }
   }
   std::ostringstream text;

@@ -18,13 +18,14 @@ Cell signed_percent(double fraction) {
 }
 
 std::string on_baseline(const fit::Validation& validation) {
-  std::map<std::string_view, std::int64_t> counts;
-  for (const auto& one : validation.rows) ++counts[one.moved()];
-  if (counts[""] == std::ssize(validation.rows)) return {};
+  using enum fit::Comparison::Change;
+  std::map<fit::Comparison::Change, std::int64_t> counts;
+  for (const auto& one : validation.rows) ++counts[one.change()];
+  if (counts[no_baseline] == std::ssize(validation.rows)) return {};
   return wrapped("  Baseline  ", fmt::format("The prediction changed in {}, the measurement in {} and both "
                                              "in {}; {} are unchanged, and {} are new.",
-                                             counted(counts["prediction"], "row"), counts["measurement"],
-                                             counts["both"], counts["neither"], counts[""]));
+                                             counted(counts[prediction], "row"), counts[measurement],
+                                             counts[both], counts[neither], counts[no_baseline]));
 }
 
 }  // namespace
@@ -32,6 +33,11 @@ std::string on_baseline(const fit::Validation& validation) {
 std::string_view name_of(fit::Comparison::Status status) {
   constexpr std::array names{"ok", "fitted", "over limit", "failed"};
   return names.at(static_cast<std::size_t>(status));
+}
+
+std::string_view name_of(fit::Comparison::Change change) {
+  constexpr std::array names{"", "neither", "prediction", "measurement", "both"};
+  return names.at(static_cast<std::size_t>(change));
 }
 
 std::string summary_of(const fit::Accuracy& accuracy) {
@@ -70,21 +76,21 @@ Table groups_table(const fit::Validation& validation) {
   return table;
 }
 
-Table rows_table(const fit::Validation& validation, std::size_t most) {
+Table rows_table(const fit::Validation& validation, std::size_t max_count) {
   auto rows = addresses_of(validation.rows);
   std::ranges::stable_sort(rows, std::greater(), [](const fit::Comparison* one) {
     return std::tuple(!fit::failure_of(*one).empty(), one->is_scored(),
                       one->estimate.time ? std::abs(one->error()) : 0);
   });
-  rows.resize(std::min(rows.size(), most));
+  rows.resize(std::min(rows.size(), max_count));
   Table table{{"row", "measured", "predicted", "error", "status"}};
   for (const fit::Comparison* one : rows) {
     const auto& time = one->estimate.time;
-    const auto moved = one->moved();
+    const auto change = one->change();
     auto status = one->status() == fit::Comparison::Status::ok ? "" : std::string(name_of(one->status()));
-    if (!moved.empty() && moved != "neither") {
-      status += fmt::format("{}{} changed: measured {}, predicted {}", status.empty() ? "" : "; ", moved,
-                            signed_percent(one->row.time / one->baseline->measured - 1).text,
+    if (change != fit::Comparison::Change::no_baseline && change != fit::Comparison::Change::neither) {
+      status += fmt::format("{}{} changed: measured {}, predicted {}", status.empty() ? "" : "; ",
+                            name_of(change), signed_percent(one->row.time / one->baseline->measured - 1).text,
                             signed_percent(*time / one->baseline->predicted - 1).text);
     }
     table.lines.push_back({{{one->row.name() + (one->row.date.empty() ? "" : ", " + one->row.date)},
@@ -97,11 +103,11 @@ Table rows_table(const fit::Validation& validation, std::size_t most) {
 }
 
 std::string to_text(const fit::Validation& validation) {
-  constexpr std::size_t most_rows = 16;
+  constexpr std::size_t max_rows = 16;
   auto text = wrapped("  Accuracy  ", summary_of(fit::Accuracy(validation.rows))) + on_baseline(validation) +
-              "\n" + to_text(groups_table(validation)) + "\n" + to_text(rows_table(validation, most_rows));
-  if (validation.rows.size() > most_rows)
-    text += fmt::format("  and {} more\n", validation.rows.size() - most_rows);
+              "\n" + to_text(groups_table(validation)) + "\n" + to_text(rows_table(validation, max_rows));
+  if (validation.rows.size() > max_rows)
+    text += fmt::format("  and {} more\n", validation.rows.size() - max_rows);
   return text;
 }
 
@@ -109,9 +115,9 @@ std::string to_text(const fit::Calibration& calibration) {
   Table table{{"parameter", "value", "uncertainty", ""}};
   for (const auto& value : calibration.values)
     table.lines.push_back({{{value.path},
-                            {value.text.empty() ? "left off" : value.text},
+                            {value.text.empty() ? "not set" : value.text},
                             {value.range()},
-                            {value.is_pinned ? "" : "not determined by the data"}}});
+                            {value.is_determined ? "" : "not determined by the data"}}});
   auto text = to_text(table) + "\n";
   if (const Node* collectives = calibration.settings.find("mpi.collectives")) {
     Table rules{{"collective", "algorithm", "when"}};

@@ -14,7 +14,7 @@ namespace forerun::study {
 namespace {
 
 // A relative difference below this value is a rounding error.
-constexpr double hair = 1e-9;
+constexpr double rounding_margin = 1e-9;
 
 double score_of(const Row& row) {
   return row.score.value_or(0);
@@ -53,9 +53,9 @@ void mark_front(std::span<Row> rows, Merit merit) {
   };
   for (const auto at : ranked(rows, has_price, merit)) {
     auto& row = rows[at];
-    const bool is_twin = latest != nullptr && outlay_of(row) == outlay_of(*latest) &&
-                         merit(row) >= merit(*latest) * (1 - hair);
-    row.is_on_front = latest == nullptr || outlay_of(row) < outlay_of(*latest) || is_twin;
+    const bool is_tie = latest != nullptr && outlay_of(row) == outlay_of(*latest) &&
+                        merit(row) >= merit(*latest) * (1 - rounding_margin);
+    row.is_on_front = latest == nullptr || outlay_of(row) < outlay_of(*latest) || is_tie;
     if (row.is_on_front) latest = &row;
   }
 }
@@ -76,10 +76,10 @@ Row at_end(Row row, Seconds Interval::*end) {
 // study's uncertainty or the 95% confidence interval over the seeds.
 bool is_too_close(const Row& best, const Row& other, const Study& study) {
   const double noise =
-      confidence_factor(std::ssize(study.seeds)) * std::hypot(best.score_error, other.score_error);
+      student_t_95(std::ssize(study.seeds)) * std::hypot(best.score_error, other.score_error);
   return best.lowest_score <= other.highest_score ||
          score_of(best) - score_of(other) <=
-             std::max({study.uncertainty * score_of(other), noise, hair * score_of(best)});
+             std::max({study.uncertainty * score_of(other), noise, rounding_margin * score_of(best)});
 }
 
 }  // namespace
@@ -104,14 +104,14 @@ bool Ranker::needs_throughput() const {
   return std::ranges::any_of(scores_, &Score::needs_throughput);
 }
 
-std::optional<std::pair<Status, std::string>> Ranker::objection(const Row& row) const {
+std::optional<std::pair<Status, std::string>> Ranker::exclusion(const Row& row) const {
   if (row.point.is_reference) return std::pair(Status::reference, "");
-  if (study_.power_cap && row.power > *study_.power_cap * (1 + hair)) {
+  if (study_.power_cap && row.power > *study_.power_cap * (1 + rounding_margin)) {
     return std::pair(Status::over_power_cap,
                      fmt::format("it draws {}, and the cap is {}", to_string(row.power.value()),
                                  to_string(*study_.power_cap)));
   }
-  if (study_.budget && row.cost > *study_.budget * (1 + hair)) {
+  if (study_.budget && row.cost > *study_.budget * (1 + rounding_margin)) {
     return std::pair(Status::over_budget,
                      fmt::format("it costs {}, and the budget is {}", money(row.cost.value(), study_),
                                  money(*study_.budget, study_)));
@@ -126,14 +126,14 @@ const Row* Ranker::reference_among(std::span<const Row> rows) const {
   return found == rows.end() ? nullptr : &*found;
 }
 
-void Ranker::judge(std::span<Row> rows, const Row& reference) {
+void Ranker::score_rows(std::span<Row> rows, const Row& reference) {
   for (auto& row : rows) {
-    if (row.has_run()) judge(row, reference);
+    if (row.has_run()) score_rows(row, reference);
   }
 }
 
-void Ranker::judge(Row& row, const Row& reference) {
-  std::tie(row.status, row.reason) = objection(row).value_or(std::pair(Status::ok, ""));
+void Ranker::score_rows(Row& row, const Row& reference) {
+  std::tie(row.status, row.reason) = exclusion(row).value_or(std::pair(Status::ok, ""));
   for (std::size_t at = 0; at < row.applications.size(); ++at) {
     auto& own = row.applications[at];
     const auto& base = reference.applications[at];
@@ -141,7 +141,7 @@ void Ranker::judge(Row& row, const Row& reference) {
     own.improvement = score().needs_throughput() ? own.throughput({}) / base.throughput({}) : own.speedup;
     const auto& [name, weight, minimum, work] = study_.applications[at];
     const bool is_out = row.status != Status::ok && row.status != Status::over_budget;
-    if (is_out || own.improvement >= minimum.value_or(0) * (1 - hair)) continue;
+    if (is_out || own.improvement >= minimum.value_or(0) * (1 - rounding_margin)) continue;
     row.status = Status::below_minimum;
     row.reason = fmt::format("the speedup of {} is {:.3g}, and its minimum is {:g}", name, own.improvement,
                              minimum.value_or(0));
@@ -202,18 +202,18 @@ void Ranker::try_other_formulas(std::span<const Row> rows, Verdict& verdict) {
 
 // Finds a rival that an unmodelled effect could put ahead of the leader. A rival that missed a minimum counts
 // too, because it might have met the minimum.
-std::optional<Verdict::Undecided> Ranker::find_doubt(std::span<const Row> rows, std::size_t leader,
-                                                     const Row& reference) {
+std::optional<Verdict::Undecided> Ranker::find_undecided(std::span<const Row> rows, std::size_t leader,
+                                                         const Row& reference) {
   const auto may_win = [](const Row& row) { return is_eligible(row) || row.status == Status::below_minimum; };
   for (const auto rival : ranked(rows, may_win, score_of)) {
     const auto differences = unmodelled_differences(rows[leader], rows[rival], study_);
     if (differences.empty()) continue;
     const auto cause = std::ranges::max(differences, {}, &UnmodelledDifference::savings);
-    const double hoped = scores_.front()(at_best(rows[rival], differences), reference);
+    const double best_case = scores_.front()(at_best(rows[rival], differences), reference);
     // An effect within the study's uncertainty only makes the two rows too close to call, as any other error
     // would.
-    if (hoped >= score_of(rows[leader]) &&
-        hoped > score_of(rows[rival]) * (1 + std::min(study_.uncertainty, 0.05)))
+    if (best_case >= score_of(rows[leader]) &&
+        best_case > score_of(rows[rival]) * (1 + std::min(study_.uncertainty, 0.05)))
       return Verdict::Undecided{leader, rival, cause};
   }
   return std::nullopt;
@@ -224,7 +224,7 @@ Verdict Ranker::decide(std::span<Row> rows) {
   const Row* reference = reference_among(rows);
   if (reference == nullptr) return verdict;
   verdict.reference = reference - rows.data();
-  judge(rows, *reference);
+  score_rows(rows, *reference);
   mark_front(rows, [&](const Row& row) {
     return verdict.score_counts_cost ? mean_improvement(row, study_) : score_of(row);
   });
@@ -237,7 +237,7 @@ Verdict Ranker::decide(std::span<Row> rows) {
     verdict.best_excluded = excluded.front();
   }
   if (order.empty()) return verdict;
-  verdict.undecided = find_doubt(rows, order.front(), *reference);
+  verdict.undecided = find_undecided(rows, order.front(), *reference);
   if (verdict.undecided) return verdict;
   verdict.best = order.front();
   if (order.size() == 1) return verdict;
@@ -245,10 +245,10 @@ Verdict Ranker::decide(std::span<Row> rows) {
   const Row& best = rows[order.front()];
   verdict.runner_up = order[1];
   verdict.break_even = break_even(best, rows[order[1]], *reference);
-  const auto for_money = ranked(
+  const auto by_value = ranked(
       rows, [](const Row& row) { return is_eligible(row) && row.cost > 0.0; },
       [](const Row& row) { return score_of(row) / outlay_of(row); });
-  if (!for_money.empty() && !verdict.score_counts_cost) verdict.best_value = for_money.front();
+  if (!by_value.empty() && !verdict.score_counts_cost) verdict.best_value = by_value.front();
   verdict.too_close = ranked(
       rows,
       [&](const Row& row) { return is_eligible(row) && &row != &best && is_too_close(best, row, study_); },

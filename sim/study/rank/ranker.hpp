@@ -52,10 +52,10 @@ class Ranker {
   bool needs_throughput() const;
 
   // Returns the status and the reason for a design that cannot win however fast it is.
-  std::optional<std::pair<Status, std::string>> objection(const Row& row) const;
+  std::optional<std::pair<Status, std::string>> exclusion(const Row& row) const;
 
   // Gives a score and a status to each row that has run.
-  void judge(std::span<Row> rows, const Row& reference);
+  void score_rows(std::span<Row> rows, const Row& reference);
 
   // Scores the rows against the reference, marks the Pareto front, and picks the winner.
   Verdict decide(std::span<Row> rows);
@@ -65,10 +65,10 @@ class Ranker {
   const Row* reference_among(std::span<const Row> rows) const;
 
  private:
-  void judge(Row& row, const Row& reference);
+  void score_rows(Row& row, const Row& reference);
   std::optional<double> break_even(const Row& best, Row runner_up, const Row& reference);
-  std::optional<Verdict::Undecided> find_doubt(std::span<const Row> rows, std::size_t leader,
-                                               const Row& reference);
+  std::optional<Verdict::Undecided> find_undecided(std::span<const Row> rows, std::size_t leader,
+                                                   const Row& reference);
   void try_other_formulas(std::span<const Row> rows, Verdict& verdict);
 
   const Study& study_;

@@ -23,7 +23,7 @@ double typical_ratio(const std::map<std::vector<std::size_t>, std::vector<const 
 
 bool is_number(const Inputs& inputs, const std::string& path) {
   try {
-    return inputs.figure(path, {}).value > 0;
+    return inputs.value_at(path, {}).value > 0;
   } catch (const InputError&) {
     return false;
   }
@@ -80,11 +80,11 @@ std::vector<Override> probes_of(const Study& study, const Inputs& inputs, const 
     if (!path.text.starts_with("platform.") && !path.text.starts_with("workload.")) {
       throw InputError(path.where, "sensitivity takes all, or paths that start with platform. or workload.");
     }
-    const auto figure = inputs.figure(path.text, path.where);
-    const bool is_count =
-        figure.dimension == Dimension::none && figure.value == std::floor(figure.value) && figure.value > 1;
-    const Figure half{is_count ? std::ceil(figure.value / 2) : figure.value / 2, figure.dimension};
-    for (const auto& changed : {half, Figure{figure.value * 2, figure.dimension}}) {
+    const auto original = inputs.value_at(path.text, path.where);
+    const bool is_count = original.dimension == Dimension::none &&
+                          original.value == std::floor(original.value) && original.value > 1;
+    const InputValue half{is_count ? std::ceil(original.value / 2) : original.value / 2, original.dimension};
+    for (const auto& changed : {half, InputValue{original.value * 2, original.dimension}}) {
       probes.push_back({path.text, Node::scalar(changed.text(), path.where)});
     }
   }

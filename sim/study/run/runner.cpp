@@ -21,8 +21,12 @@ std::string key_of(const std::string& fingerprint, std::uint64_t seed) {
 }  // namespace
 
 Runner::Runner(const Study& study, Designs& designs, bool fills_machine, RunnerOptions options)
-    : study_(study), designs_(designs), fillings_{false}, seeds_(study.seeds), options_(std::move(options)) {
-  if (fills_machine) fillings_.push_back(true);
+    : study_(study),
+      designs_(designs),
+      fill_modes_{false},
+      seeds_(study.seeds),
+      options_(std::move(options)) {
+  if (fills_machine) fill_modes_.push_back(true);
 }
 
 void Runner::report_progress_as(std::string_view doing, std::size_t done, std::size_t all) {
@@ -58,30 +62,30 @@ void Runner::check(std::span<Row> rows) {
   std::map<std::tuple<Row*, std::size_t, bool>, Prediction> faults;
   std::map<const Row*, std::string> refusals;
   const ChildLimits limits{.memory = study_.limits.memory};
-  ProcessPool children(options_.processes, limits);
+  ProcessPool pool(options_.processes, limits);
   for (auto& row : rows) {
     if (!refusals.empty()) break;
     report_progress("checked", &row - rows.data(), rows.size());
     for (std::size_t application = 0; application < row.applications.size(); ++application) {
-      for (const bool fills : fillings_) {
+      for (const bool fills : fill_modes_) {
         auto scenario = scenario_of(row.point, application, fills);
         scenario.seed = seeds_.front();
         read_traces(scenario);
-        children.start([&] { return check_trial(scenario, recordings_); },
-                       [&, &row = row, application, fills](const ChildResult& end) {
-                         auto& [alone, full] = row.applications[application].fingerprints;
-                         if (end.cause == ChildResult::Cause::failed) {
-                           refusals.emplace(&row, end.text);
-                         } else if (const auto fault = read_fault(end, limits)) {
-                           faults.emplace(std::tuple(&row, application, fills), *fault);
-                         } else {
-                           (fills ? full : alone) = end.text;
-                         }
-                       });
+        pool.start([&] { return check_trial(scenario, recordings_); },
+                   [&, &row = row, application, fills](const ChildResult& end) {
+                     auto& [alone, full] = row.applications[application].fingerprints;
+                     if (end.cause == ChildResult::Cause::failed) {
+                       refusals.emplace(&row, end.text);
+                     } else if (const auto fault = read_fault(end, limits)) {
+                       faults.emplace(std::tuple(&row, application, fills), *fault);
+                     } else {
+                       (fills ? full : alone) = end.text;
+                     }
+                   });
       }
     }
   }
-  children.finish();
+  pool.finish();
   if (!refusals.empty()) {
     const auto& [row, message] = *refusals.begin();
     throw InputError::relayed(
@@ -101,7 +105,7 @@ std::vector<Runner::Task> Runner::tasks_of(std::span<const Row> rows) const {
   for (const auto& row : rows) {
     for (std::size_t application = 0; application < row.applications.size() && row.status == Status::planned;
          ++application) {
-      for (const bool fills : fillings_) {
+      for (const bool fills : fill_modes_) {
         const auto& fingerprint = row.applications[application].fingerprints[fills ? 1 : 0];
         for (const auto seed : seeds_) {
           auto key = key_of(fingerprint, seed);
@@ -136,10 +140,10 @@ bool Runner::run(std::span<const Row> rows, const Store& store, Share shard) {
 
   const auto all = waiting.size();
   std::size_t done = 0;
-  ProcessPool children(options_.processes, study_.limits);
-  children.on_wait = [&] { report_progress("simulated", done, all); };
-  const auto is_taken_care_of = [&](const Task* task) {
-    children.make_room();
+  ProcessPool pool(options_.processes, study_.limits);
+  pool.on_wait = [&] { report_progress("simulated", done, all); };
+  const auto try_start = [&](const Task* task) {
+    pool.wait_for_slot();
     if (!store.claim(task->key)) return false;
     if (!is_missing(*task)) {
       store.release(task->key);
@@ -148,26 +152,26 @@ bool Runner::run(std::span<const Row> rows, const Store& store, Share shard) {
     }
     auto scenario = scenario_of(task->row->point, task->application, task->fills_machine);
     scenario.seed = task->seed;
-    children.start([&] { return run_trial(scenario, recordings_, *task->fingerprint); },
-                   [&, task](const ChildResult& end) {
-                     const auto prediction = read_run(end, study_.limits);
-                     if (is_final(end, study_.limits)) {
-                       store.keep(task->key, prediction);
-                     } else {
-                       crashes_[task->key] = prediction;
-                     }
-                     store.release(task->key);
-                     ++simulated_;
-                     ++done;
-                   });
+    pool.start([&] { return run_trial(scenario, recordings_, *task->fingerprint); },
+               [&, task](const ChildResult& end) {
+                 const auto prediction = read_run(end, study_.limits);
+                 if (is_final(end, study_.limits)) {
+                   store.keep(task->key, prediction);
+                 } else {
+                   crashes_[task->key] = prediction;
+                 }
+                 store.release(task->key);
+                 ++simulated_;
+                 ++done;
+               });
     return true;
   };
   // When another process releases a task, either its result is in the store or this process runs the task.
   while (true) {
-    std::erase_if(waiting, is_taken_care_of);
-    children.finish();
+    std::erase_if(waiting, try_start);
+    pool.finish();
     if (waiting.empty()) break;
-    children.on_wait();
+    pool.on_wait();
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
   return shard.count == 1 || std::ranges::none_of(tasks, is_missing);

@@ -49,7 +49,7 @@ class Runner {
 
   // After this call, each application runs only once: alone on the machine, and with the first seed.
   void run_once() {
-    fillings_ = {false};
+    fill_modes_ = {false};
     seeds_.resize(1);
   }
 
@@ -74,7 +74,7 @@ class Runner {
 
   const Study& study_;
   Designs& designs_;
-  std::vector<bool> fillings_;  // false for a run alone, and true for a run with the machine full
+  std::vector<bool> fill_modes_;  // false for a run alone, and true for a run with the machine full
   std::vector<std::uint64_t> seeds_;
   RunnerOptions options_;
   traces::Recordings recordings_;

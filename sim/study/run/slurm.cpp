@@ -62,7 +62,7 @@ std::string sbatch(const SlurmPlan& plan, std::string_view log, const std::vecto
       [&]() -> std::string {
         // Jobs inherit the environment, and the report job must not mistake itself for a shard.
         unsetenv("SLURM_ARRAY_TASK_ID");
-        throw std::system_error(become(words), "cannot run it");
+        throw std::system_error(exec_command(words), "cannot run it");
       },
       [&](const ChildResult& end) {
         const auto said = trimmed(end.text);

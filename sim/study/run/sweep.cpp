@@ -12,15 +12,15 @@
 namespace forerun::study {
 namespace {
 
-void count_remarks(std::vector<Remark>& remarks, const std::vector<std::string>& of_one_design) {
-  constexpr std::size_t most_remarks = 200;
+void count_notes(std::vector<CountedNote>& remarks, const std::vector<std::string>& of_one_design) {
+  constexpr std::size_t max_remarks = 200;
   std::set<std::string> seen;
   for (const auto& text : of_one_design) {
     if (!seen.insert(text).second) continue;
-    const auto found = std::ranges::find(remarks, text, &Remark::text);
+    const auto found = std::ranges::find(remarks, text, &CountedNote::text);
     if (found != remarks.end()) {
       ++found->designs;
-    } else if (remarks.size() < most_remarks) {
+    } else if (remarks.size() < max_remarks) {
       remarks.push_back({text, 1});
     }
   }
@@ -35,10 +35,10 @@ Sweep::Sweep(const Study& study, RunnerOptions options)
   list_designs();
   require_prices();
   const Point sample = rows.back().point;
-  jury_.emplace(study, rows.back());
-  findings_.score = jury_->score().expression();
-  findings_.scores_throughput = jury_->score().needs_throughput();
-  findings_.has_throughput = jury_->needs_throughput();
+  ranker_.emplace(study, rows.back());
+  findings_.score = ranker_->score().expression();
+  findings_.scores_throughput = ranker_->score().needs_throughput();
+  findings_.has_throughput = ranker_->needs_throughput();
   for (std::size_t at = 0; at < study.applications.size(); ++at) {
     work_of(study, designs_, sample, at, {.ranks = 1, .nodes = {1}});
   }
@@ -62,13 +62,13 @@ Sweep::Sweep(const Study& study, RunnerOptions options)
   findings_.anchors = anchors_of(study);
   for (const auto& anchor : findings_.anchors)
     anchor_rows_.push_back(
-        {.point = anchor.point, .applications = std::vector<Performance>(study.applications.size())});
+        {.point = anchor.point, .applications = std::vector<ApplicationResult>(study.applications.size())});
   runner_->check(anchor_rows_);
 }
 
 // A search lists only its first design.
 void Sweep::list_designs() {
-  const auto count = static_cast<std::uint64_t>(std::min<double>(study_.combinations(), most_designs));
+  const auto count = static_cast<std::uint64_t>(std::min<double>(study_.combinations(), max_designs));
   for (std::uint64_t number = 0; number < count; ++number) {
     options_.on_progress("planned", number, count);
     auto row = designs_.plan(designs_.point_at(number));
@@ -94,11 +94,11 @@ void Sweep::list_designs() {
 // Checks each value before the search starts, so that a typing error is found at once. A long range is
 // sampled.
 void Sweep::check_each_value() {
-  constexpr std::size_t most_values = 100;
+  constexpr std::size_t max_values = 100;
   std::vector<Row> rows;
   for (std::size_t axis = 0; axis < study_.axes.size(); ++axis) {
     const auto size = study_.axes[axis].steps.size();
-    for (std::size_t step = 0; step < size; step += (size + most_values - 1) / most_values) {
+    for (std::size_t step = 0; step < size; step += (size + max_values - 1) / max_values) {
       auto point = findings_.rows.back().point;
       point.steps[axis] = step;
       if (auto row = designs_.plan(point)) rows.push_back(std::move(*row));
@@ -143,8 +143,8 @@ void Sweep::collect(std::span<Row> rows, const Store& store) {
     }
     measure(row, all, study_, designs_);
     if (!row.point.changes.empty()) continue;
-    count_remarks(findings_.warnings, warnings);
-    count_remarks(findings_.notes, notes);
+    count_notes(findings_.warnings, warnings);
+    count_notes(findings_.notes, notes);
   }
 }
 
@@ -176,12 +176,12 @@ void Sweep::search(const Store& store) {
       extents,
       [&](const Steps& steps) {
         const auto row = designs_.plan({steps});
-        return row && !jury_->objection(*row);
+        return row && !ranker_->exclusion(*row);
       },
       runs, seed);
 
   for (auto done = rows.size();; done = rows.size()) {
-    if (const Row* reference = jury_->reference_among(rows)) jury_->judge(rows, *reference);
+    if (const Row* reference = ranker_->reference_among(rows)) ranker_->score_rows(rows, *reference);
     std::vector<Search::Outcome> so_far;
     for (const auto& row : rows) {
       if (!row.point.is_reference) so_far.push_back({row.point.steps, row.score, row.status == Status::ok});
@@ -206,7 +206,7 @@ void Sweep::probe(const Row& best, const Store& store) {
   std::vector<Row> probes;
   for (const auto& change : probes_of(study_, designs_.inputs(best.point), resolved)) {
     probes.push_back({.point = {best.point.steps, false, {change}},
-                      .applications = std::vector<Performance>(best.applications.size())});
+                      .applications = std::vector<ApplicationResult>(best.applications.size())});
   }
   runner_->run_once();
   runner_->check(probes);
@@ -222,7 +222,7 @@ bool Sweep::run(const Store& store, Share shard) {
     predict_anchors(store);
     collect(rows, store);
     if (study_.search) search(store);
-    findings_.verdict = jury_->decide(rows);
+    findings_.verdict = ranker_->decide(rows);
     findings_.effects = effects_of(study_, rows);
     if (const auto best = findings_.verdict.best) probe(rows[*best], store);
   }

@@ -11,7 +11,7 @@
 namespace forerun::study {
 
 // A warning or a note from the simulations, with the number of designs that produced it.
-struct Remark {
+struct CountedNote {
   std::string text;
   std::size_t designs = 0;
 };
@@ -27,8 +27,8 @@ struct Findings {
   std::vector<Anchor> anchors;
   std::vector<Effect> effects;
   std::vector<Sensitivity> sensitivities;
-  std::vector<Remark> warnings;
-  std::vector<Remark> notes;
+  std::vector<CountedNote> warnings;
+  std::vector<CountedNote> notes;
   std::vector<std::string> best_inputs;  // YAML, one text per application
 
   std::size_t simulations = 0;  // the number that the rows need
@@ -63,7 +63,7 @@ class Sweep {
   RunnerOptions options_;
   Findings findings_;
   std::vector<Row> anchor_rows_;
-  std::optional<Ranker> jury_;
+  std::optional<Ranker> ranker_;
   std::optional<Runner> runner_;
 };
 

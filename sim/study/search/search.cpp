@@ -7,8 +7,8 @@ namespace forerun::study {
 namespace {
 
 constexpr std::size_t pool_size = 2500;
-constexpr std::size_t most_draws = 50'000;
-constexpr std::size_t most_samples = 400;  // The surrogate's cost is cubic in the samples.
+constexpr std::size_t max_draws = 50'000;
+constexpr std::size_t max_samples = 400;  // The surrogate's cost is cubic in the samples.
 constexpr int neighbours_tried = 400;
 constexpr int leaders = 5;
 
@@ -27,11 +27,11 @@ std::vector<Sample> samples_of(const std::vector<Search::Outcome>& outcomes) {
     samples.push_back({steps, std::log(std::clamp(score.value_or(0), scores.front(), ceiling))});
   }
   std::ranges::stable_sort(samples, std::greater(), &Sample::merit);
-  if (samples.size() <= most_samples) return samples;
-  const auto half = most_samples / 2;
+  if (samples.size() <= max_samples) return samples;
+  const auto half = max_samples / 2;
   for (std::size_t at = 0; at < half; ++at)
     samples[half + at] = Sample(samples[half + at * (samples.size() - half) / half]);
-  samples.resize(most_samples);
+  samples.resize(max_samples);
   return samples;
 }
 
@@ -75,7 +75,7 @@ void Search::fill_pool() {
   std::erase_if(pool_, [&](const Steps& steps) { return !is_open(steps); });
   if (!pool_.empty()) return;
   std::set<Steps> seen;
-  for (std::size_t draw = 0; draw < most_draws && pool_.size() < pool_size; ++draw) {
+  for (std::size_t draw = 0; draw < max_draws && pool_.size() < pool_size; ++draw) {
     if (auto steps = drawn(); seen.insert(steps).second && is_open(steps)) pool_.push_back(std::move(steps));
   }
 }

@@ -9,7 +9,7 @@ namespace forerun::study {
 namespace {
 
 constexpr double first_noise = 1e-4;
-constexpr std::size_t most_for_tuning = 120;
+constexpr std::size_t max_for_tuning = 120;
 
 double expected_improvement(double gain, double deviation) {
   const double z = gain / deviation;
@@ -29,7 +29,7 @@ class Surrogate::Fit {
     for (Eigen::Index row = 0; row < size; ++row) {
       merits[row] = samples[row].merit;
       for (Eigen::Index column = 0; column < row; ++column)
-        covariance(row, column) = model.likeness(samples[row].steps, samples[column].steps);
+        covariance(row, column) = model.correlation(samples[row].steps, samples[column].steps);
       covariance(row, row) = 1 + model.scales_.back();
     }
     factor.compute(covariance);
@@ -54,7 +54,7 @@ Surrogate::Surrogate(std::vector<Extent> axes) : axes_(std::move(axes)), scales_
   scales_.push_back(first_noise);
 }
 
-double Surrogate::likeness(const Steps& a, const Steps& b) const {
+double Surrogate::correlation(const Steps& a, const Steps& b) const {
   double squares = 0;
   for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
     if (a[axis] == b[axis]) continue;
@@ -72,7 +72,7 @@ double Surrogate::likeness(const Steps& a, const Steps& b) const {
 // search.
 void Surrogate::tune(const std::vector<Sample>& samples) {
   std::vector<Sample> some;
-  const auto count = std::min(samples.size(), most_for_tuning);
+  const auto count = std::min(samples.size(), max_for_tuning);
   some.reserve(count);
   for (std::size_t at = 0; at < count; ++at) some.push_back(samples[at * samples.size() / count]);
   double best = Fit(*this, some).log_likelihood();
@@ -103,7 +103,7 @@ std::vector<std::size_t> Surrogate::pick(const std::vector<Sample>& samples, dou
   Eigen::MatrixXd explained = Eigen::MatrixXd::Zero(known + static_cast<Eigen::Index>(count), size);
   for (Eigen::Index column = 0; column < size; ++column) {
     for (Eigen::Index row = 0; row < known; ++row)
-      explained(row, column) = likeness(samples[row].steps, candidates[column]);
+      explained(row, column) = correlation(samples[row].steps, candidates[column]);
   }
   fit.factor.matrixL().solveInPlace(explained.topRows(known));
   Eigen::VectorXd means(size);
@@ -118,16 +118,16 @@ std::vector<std::size_t> Surrogate::pick(const std::vector<Sample>& samples, dou
     std::tuple<double, double, Eigen::Index> best{-HUGE_VAL, 0, 0};
     for (Eigen::Index column = 0; column < size; ++column) {
       if (std::ranges::count(picks, column) > 0) continue;
-      const double promise =
+      const double improvement =
           expected_improvement(means[column] - to_beat, std::sqrt(fit.variance * unexplained(column)));
-      best = std::max(best, {promise, means[column], column});
+      best = std::max(best, {improvement, means[column], column});
     }
     const auto chosen = std::get<Eigen::Index>(best);
     const Eigen::VectorXd own = explained.col(chosen);
     const double deviation = std::sqrt(unexplained(chosen) + scales_.back());
     for (Eigen::Index column = 0; column < size; ++column) {
       explained(known + std::ssize(picks), column) =
-          (likeness(candidates[chosen], candidates[column]) - own.dot(explained.col(column))) / deviation;
+          (correlation(candidates[chosen], candidates[column]) - own.dot(explained.col(column))) / deviation;
     }
     to_beat = std::max(to_beat, means[chosen]);
     picks.push_back(chosen);

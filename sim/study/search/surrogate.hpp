@@ -32,7 +32,7 @@ class Surrogate {
  private:
   class Fit;
 
-  double likeness(const Steps& a, const Steps& b) const;
+  double correlation(const Steps& a, const Steps& b) const;
   void tune(const std::vector<Sample>& samples);
 
   std::vector<Extent> axes_;

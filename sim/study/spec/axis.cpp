@@ -19,7 +19,7 @@ constexpr Parameter<Node> to{"to", required, "Last value of the range, or a boun
 constexpr Parameter<Node> step{"step", no_default, "Difference between consecutive values"};
 constexpr Parameter<double> factor{"factor", no_default, "Ratio between consecutive values", positive};
 constexpr Parameter<int> count{"count", no_default, "Number of values, including both ends",
-                               Range{2, most_designs}};
+                               Range{2, max_designs}};
 constexpr Parameter<std::string> spacing{"spacing", "linear", "Spacing of the values when count is given",
                                          "linear geometric"};
 
@@ -62,9 +62,9 @@ class RangeReader {
       throw InputError(range_.node().place(),
                        "this range is empty: its steps do not lead from its start to its end");
     }
-    if (strides >= most_designs) {
+    if (strides >= max_designs) {
       throw InputError(range_.node().place(),
-                       "this range has more than the limit of " + counted(most_designs, "value"));
+                       "this range has more than the limit of " + counted(max_designs, "value"));
     }
     std::vector<Node> all;
     for (int at = 0; at <= strides; ++at) {
@@ -98,7 +98,12 @@ std::vector<Node> values_of(const Section& sweep, const Node& entry) {
   if (entry.is_map()) {
     values = RangeReader(sweep.detached(entry, entry.key, sweep.scope()).expect({&range_schema})).values();
   } else if (!entry.is_null()) {
-    for (const Node* item : entry.items()) values.push_back(*item);
+    for (const Node* item : entry.items()) {
+      if (item->is_blank)
+        throw InputError(item->where, "the list for " + entry.key + " has an empty item",
+                         "remove the extra comma or dash; to sweep over an unset value, write null");
+      values.push_back(*item);
+    }
   }
   if (values.empty()) throw InputError(entry.place(), entry.key + " has no values");
   for (auto& value : values)

@@ -8,7 +8,7 @@
 
 namespace forerun::study {
 
-constexpr std::size_t most_designs = 100'000;
+constexpr std::size_t max_designs = 100'000;
 
 struct Axis {
   std::vector<std::string> paths;        // more than one if paths are zipped

@@ -30,21 +30,21 @@ void put(Node& map, const std::string& key, Node value) {
 }
 
 // Rounds to 14 digits, so that a price of 384,000 is not printed as 383999.99999999994.
-double tidied(double value) {
+double rounded(double value) {
   return std::stod(fmt::format("{:.14g}", value));
 }
 
 Entries evaluate_all(const Node& entries, const Declaration& kind, const Inputs& inputs) {
   Entries values;
   for (const auto& entry : entries.children)
-    values.emplace_back(entry.key, tidied(inputs.evaluate(entry, kind)));
+    values.emplace_back(entry.key, rounded(inputs.evaluate(entry, kind)));
   return values;
 }
 
 double sum_of(const Entries& entries) {
   double sum = 0;
   for (const auto& entry : entries) sum += entry.second;
-  return tidied(sum);
+  return rounded(sum);
 }
 
 }  // namespace
@@ -72,7 +72,7 @@ Designs::Choice Designs::choose(const Point& point, std::optional<std::size_t> a
   };
   // A reference that names its own platform is an existing machine, so the study's platform overrides do not
   // apply to it.
-  const auto spare_real_machine = [&](std::size_t from) {
+  const auto drop_platform_changes = [&](std::size_t from) {
     if (!point.is_reference || study_.reference->platform.is_null()) return;
     const auto is_of_platform = [](const Override& one) { return one.path.starts_with("platform."); };
     auto& changes = choice.changes;
@@ -81,7 +81,7 @@ Designs::Choice Designs::choose(const Point& point, std::optional<std::size_t> a
         changes.end());
   };
   for (const Offer* layer : layers(point)) {
-    if (layer != &study_.common) spare_real_machine(0);
+    if (layer != &study_.common) drop_platform_changes(0);
     replace_if_given(choice.platform, layer->platform);
     for (const auto& param : layer->params.children) put(choice.own, param.key, param);
     add(layer->changes);
@@ -91,7 +91,7 @@ Designs::Choice Designs::choose(const Point& point, std::optional<std::size_t> a
   }
   const auto own_changes = choice.changes.size();
   add(study_.options.overrides);
-  spare_real_machine(own_changes);
+  drop_platform_changes(own_changes);
   for (auto axis = study_.has_offers() ? 1U : 0U; axis < point.steps.size(); ++axis) {
     const auto& [paths, steps] = study_.axes[axis];
     for (std::size_t at = 0; at < paths.size(); ++at)
@@ -176,16 +176,16 @@ bool Designs::meets_constraints(const Row& row) {
   if (row.cost) totals["cost"] = *row.cost;
   if (row.power) totals["power"] = row.power->value();
   for (std::size_t application = 0; application < study_.applications.size(); ++application) {
-    const auto figures = inputs(row.point, application);
+    const auto values = inputs(row.point, application);
     for (const auto& constraint : study_.constraints) {
-      if (figures.evaluate(constraint, condition, totals) == 0) return false;
+      if (values.evaluate(constraint, condition, totals) == 0) return false;
     }
   }
   return true;
 }
 
 std::optional<Row> Designs::plan(const Point& point) {
-  Row row{.point = point, .applications = std::vector<Performance>(study_.applications.size())};
+  Row row{.point = point, .applications = std::vector<ApplicationResult>(study_.applications.size())};
   const auto names_price = [](const Node& constraint) {
     return std::ranges::any_of(names_in(constraint.text),
                                [](auto name) { return name == "cost" || name == "power"; });
@@ -199,7 +199,8 @@ std::optional<Row> Designs::plan(const Point& point) {
   if (needs_price && !meets_constraints(row)) return std::nullopt;
   for (const auto& formula : study_.scores) {
     for (const auto name : names_in(formula.text)) {
-      if (machine.is_known(name)) row.figures[std::string(name)] = machine.figure(name, formula.where).value;
+      if (machine.is_known(name))
+        row.input_values[std::string(name)] = machine.value_at(name, formula.where).value;
     }
   }
   return row;

@@ -40,7 +40,7 @@ std::string_view without(std::string_view prefix, std::string_view name) {
 }
 
 // `names` is a map of the names that the value may use.
-Figure figure_of(const Node& value, const Node* names, const Node* ranks = nullptr) {
+InputValue evaluate_value(const Node& value, const Node* names, const Node* ranks = nullptr) {
   Scope scope;
   scope.define_all(names);
   if (ranks != nullptr) scope.define("ranks", ranks);
@@ -55,7 +55,7 @@ bool mentions(const Node& value, const std::string& path) {
 
 }  // namespace
 
-std::string Figure::text() const {
+std::string InputValue::text() const {
   return std::string(trimmed(fmt::format("{} {}", value, base_unit(dimension))));
 }
 
@@ -81,7 +81,7 @@ void Inputs::change(std::vector<Override> changes) {
     if (ready == derived.end()) {
       throw InputError(derived.front().value.where, derived.front().path + " is defined in terms of itself");
     }
-    apply({{ready->path, worked_out(ready->value)}});
+    apply({{ready->path, substituted(ready->value)}});
     derived.erase(ready);
   }
 }
@@ -104,15 +104,15 @@ bool Inputs::mentions_known(const Node& value) const {
          std::ranges::any_of(value.children, [&](const Node& child) { return mentions_known(child); });
 }
 
-Node Inputs::worked_out(Node value) const {
+Node Inputs::substituted(Node value) const {
   if (!mentions_known(value)) return value;
-  for (auto& child : value.children) child = worked_out(child);
+  for (auto& child : value.children) child = substituted(child);
   std::string text;
   std::string_view rest = value.text;
   for (const auto name : names_in(value.text)) {
     if (!is_known(name)) continue;
     text +=
-        fmt::format("{}({})", rest.substr(0, name.data() - rest.data()), figure(name, value.where).text());
+        fmt::format("{}({})", rest.substr(0, name.data() - rest.data()), value_at(name, value.where).text());
     rest.remove_prefix(name.end() - rest.begin());
   }
   value.text = text + std::string(rest);
@@ -120,7 +120,7 @@ Node Inputs::worked_out(Node value) const {
 }
 
 // Computes the totals over all node types, which no file states.
-std::optional<Figure> Inputs::machine_total(std::string_view path, const Location& where) const {
+std::optional<InputValue> Inputs::machine_total(std::string_view path, const Location& where) const {
   const bool is_sum = path == "platform.gpus" || path == "platform.cores" ||
                       (path == "platform.nodes" && platform_.find("node_types") != nullptr);
   if (!is_sum) return std::nullopt;
@@ -134,11 +134,11 @@ std::optional<Figure> Inputs::machine_total(std::string_view path, const Locatio
   for (NodeIndex node = 0; node < nodes.size(); ++node) {
     sum += path == "platform.gpus" ? nodes[node].gpus : path == "platform.cores" ? nodes[node].cores : 1;
   }
-  return Figure{sum};
+  return InputValue{sum};
 }
 
-Figure Inputs::figure(std::string_view path, const Location& where) const {
-  if (const Node* own = child_named(own_, without(params_prefix, path))) return figure_of(*own, &own_);
+InputValue Inputs::value_at(std::string_view path, const Location& where) const {
+  if (const Node* own = child_named(own_, without(params_prefix, path))) return evaluate_value(*own, &own_);
   if (const auto total = machine_total(path, where)) return *total;
   const bool is_platforms = path.starts_with(platform_prefix);
   const Node& tree = is_platforms ? platform_ : workload_;
@@ -154,7 +154,7 @@ Figure Inputs::figure(std::string_view path, const Location& where) const {
   }
   const Node& value = given != nullptr ? *given : fallback;
   try {
-    return figure_of(value, tree.find("params"), is_platforms ? nullptr : tree.find("ranks"));
+    return evaluate_value(value, tree.find("params"), is_platforms ? nullptr : tree.find("ranks"));
   } catch (const InputError& error) {
     throw InputError(
         where, fmt::format("{} is used as a number, and cannot be read as one: {}", path, error.cause()),
@@ -172,7 +172,7 @@ double Inputs::evaluate(const Node& expression, const Declaration& kind,
   };
   for (const auto& [name, value] : more) define(name, value);
   for (const auto name : names_in(expression.text)) {
-    if (is_known(name)) define(std::string(name), figure(name, expression.where).value);
+    if (is_known(name)) define(std::string(name), value_at(name, expression.where).value);
   }
   for (const auto& param : own_.children) {  // Defining every parameter lets a misspelt name get a hint.
     if (!scope.names().contains(param.key) && param.key.find('.') == std::string::npos)

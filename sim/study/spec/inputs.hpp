@@ -12,7 +12,7 @@
 
 namespace forerun::study {
 
-struct Figure {
+struct InputValue {
   double value = 0;
   Dimension dimension = Dimension::none;
 
@@ -36,16 +36,16 @@ class Inputs {
   bool is_known(std::string_view name) const;
 
   // Returns the value at a path such as "platform.nodes", or else the default for that path.
-  Figure figure(std::string_view path, const Location& where) const;
+  InputValue value_at(std::string_view path, const Location& where) const;
 
   double evaluate(const Node& expression, const Declaration& kind,
                   const std::map<std::string, double>& more = {}) const;
 
  private:
   bool mentions_known(const Node& value) const;
-  Node worked_out(Node value) const;
+  Node substituted(Node value) const;
   void apply(const std::vector<Override>& changes);
-  std::optional<Figure> machine_total(std::string_view path, const Location& where) const;
+  std::optional<InputValue> machine_total(std::string_view path, const Location& where) const;
 
   Node platform_;
   Node workload_;

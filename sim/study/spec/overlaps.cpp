@@ -67,15 +67,15 @@ std::string general_path_of(const std::string& path) {
   return std::regex_match(path, match, of_type) ? "platform.node" + match.str(1) : "";
 }
 
-using Losers = std::map<std::string, std::vector<std::string>>;  // keyed by the overriding setting
+using Overridden = std::map<std::string, std::vector<std::string>>;  // keyed by the overriding setting
 
 // A stated value takes precedence over the value of a GPU part, even if the part is set later.
-void add_overridden_parts(Losers& losers, const Study& study) {
+void add_overridden_parts(Overridden& overridden, const Study& study) {
   const auto add = [&](const std::vector<Override>& changes, const Paths& stated, const std::string& name) {
-    for (const auto& path : leaf_paths(figures_of_parts(layer_of(changes)), "platform")) {
+    for (const auto& path : leaf_paths(values_of_parts(layer_of(changes)), "platform")) {
       for (const auto& winner : {path, general_path_of(path)}) {
         if (!stated.contains(winner)) continue;
-        auto& names = losers["The stated " + winner];
+        auto& names = overridden["The stated " + winner];
         if (std::ranges::count(names, name) == 0) names.push_back(name);
       }
     }
@@ -94,32 +94,33 @@ std::vector<std::string> overridden_settings(const Study& study) {
   Paths given;
   add_paths(given, study.options.overrides);
   const Paths swept = swept_paths(study);
-  Losers losers;
-  add_overridden_parts(losers, study);
+  Overridden overridden;
+  add_overridden_parts(overridden, study);
   for (const auto& offer : study.offers) {
     for (const auto& path : paths_of(offer, study)) {
       if (swept.contains(path)) {
-        losers["The sweep of " + path].push_back(offer.name);
+        overridden["The sweep of " + path].push_back(offer.name);
       } else if (given.contains(path)) {
-        losers["The command line's " + path].push_back(offer.name);
+        overridden["The command line's " + path].push_back(offer.name);
       }
     }
   }
   for (const auto& path : given) {
-    if (swept.contains(path)) losers["The sweep of " + path].emplace_back("the command line");
+    if (swept.contains(path)) overridden["The sweep of " + path].emplace_back("the command line");
   }
   Paths all = swept;
   all.insert(given.begin(), given.end());
   for (const auto& offer : study.offers) all.merge(paths_of(offer, study));
   for (const auto& path : all) {
     const auto general = general_path_of(path);
-    if (swept.contains(general)) losers["For its node type, " + path].push_back("the sweep of " + general);
+    if (swept.contains(general))
+      overridden["For its node type, " + path].push_back("the sweep of " + general);
     if (given.contains(general))
-      losers["For its node type, " + path].push_back("the command line's " + general);
+      overridden["For its node type, " + path].push_back("the command line's " + general);
   }
   std::vector<std::string> sentences;
-  sentences.reserve(losers.size());
-  for (const auto& [winner, names] : losers)
+  sentences.reserve(overridden.size());
+  for (const auto& [winner, names] : overridden)
     sentences.push_back(fmt::format("{} overrides the value from {}.", winner, listed(names)));
   return sentences;
 }

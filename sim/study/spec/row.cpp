@@ -27,11 +27,11 @@ std::optional<Status> status_named(std::string_view name) {
                                      : std::optional(static_cast<Status>(found - status_names.begin()));
 }
 
-Seconds Performance::time(std::optional<std::size_t> seed) const {
+Seconds ApplicationResult::time(std::optional<std::size_t> seed) const {
   return pick(times, seed);
 }
 
-double Performance::throughput(std::optional<std::size_t> seed) const {
+double ApplicationResult::throughput(std::optional<std::size_t> seed) const {
   return times_when_full.empty() ? 0 : copies * work / pick(times_when_full, seed).value();
 }
 

@@ -56,7 +56,7 @@ struct Prediction {
 };
 
 // The results of one application on one design.
-struct Performance {
+struct ApplicationResult {
   std::array<std::string, 2> fingerprints;  // for the run alone, and for the run with the machine full
 
   Prediction mean;  // Times are means over the seeds, and the other fields are from the first seed.
@@ -92,11 +92,11 @@ struct Row {
   Entries costs;
   std::optional<double> cost;
   std::optional<Watts> power;
-  std::map<std::string, double> figures;  // the input values that the scores use
+  std::map<std::string, double> input_values;  // the input values that the scores use
 
   Status status = Status::planned;
   std::string reason;
-  std::vector<Performance> applications;
+  std::vector<ApplicationResult> applications;
 
   // These totals cover the whole mix, with each application multiplied by its weight.
   Seconds time;

@@ -130,8 +130,8 @@ void Score::set_design(const std::string& prefix, const Row& row) {
   variables_[prefix + "power"] = row.power ? row.power->value() : NAN;
 }
 
-void Score::set_application(const std::string& prefix, const Performance& own, const Performance& reference,
-                            std::optional<std::size_t> seed) {
+void Score::set_application(const std::string& prefix, const ApplicationResult& own,
+                            const ApplicationResult& reference, std::optional<std::size_t> seed) {
   variables_[prefix + "time"] = own.time(seed).value();
   variables_[prefix + "nodes"] = static_cast<double>(own.mean.nodes.used);
   variables_[prefix + "machine_nodes"] = static_cast<double>(own.mean.nodes.available);
@@ -144,7 +144,7 @@ void Score::set_application(const std::string& prefix, const Performance& own, c
 }
 
 void Score::set_whole(const Row& row, const Row& reference, std::optional<std::size_t> seed) {
-  for (const auto& [name, value] : row.figures) variables_[name] = value;
+  for (const auto& [name, value] : row.input_values) variables_[name] = value;
   set_design("", row);
   set_design("reference.", reference);
   for (std::size_t at = 0; at < weights_.size(); ++at) {

@@ -38,8 +38,8 @@ class Score {
   };
 
   void set_design(const std::string& prefix, const Row& row);
-  void set_application(const std::string& prefix, const Performance& own, const Performance& reference,
-                       std::optional<std::size_t> seed);
+  void set_application(const std::string& prefix, const ApplicationResult& own,
+                       const ApplicationResult& reference, std::optional<std::size_t> seed);
   void set_whole(const Row& row, const Row& reference, std::optional<std::size_t> seed);
   void set_each(std::size_t application, const Row& row, const Row& reference,
                 std::optional<std::size_t> seed);

@@ -20,8 +20,8 @@
 namespace forerun::study {
 namespace {
 
-constexpr int most_seeds = 1000;
-constexpr double most_combinations = 1e18;
+constexpr int max_seeds = 1000;
+constexpr double max_combinations = 1e18;
 
 namespace key {
 
@@ -183,15 +183,15 @@ std::vector<std::string> names_of(const std::vector<Application>& applications) 
 std::vector<Override> borrowed_efficiencies(const Section& section) {
   const Node name = file_name(section, key::efficiencies_of);
   if (name.is_null()) return {};
-  const Node lender = load_platform(name.text, {}, name.where);
-  if (lender.find("calibration") == nullptr)
+  const Node calibrated = load_platform(name.text, {}, name.where);
+  if (calibrated.find("calibration") == nullptr)
     section.refuse(key::efficiencies_of, "names a platform that is not calibrated",
                    "forerun calibrate fit writes a calibrated platform");
   std::vector<Override> changes;
   for (const std::string part : {"mpi", "nccl", "calibration"}) {
-    if (const Node* given = lender.find(part)) changes.push_back({"platform." + part, *given});
+    if (const Node* given = calibrated.find(part)) changes.push_back({"platform." + part, *given});
   }
-  changes.push_back({"platform.calibration.borrowed_from", *lender.find("name")});
+  changes.push_back({"platform.calibration.borrowed_from", *calibrated.find("name")});
   return changes;
 }
 
@@ -285,7 +285,7 @@ std::vector<std::uint64_t> read_seeds(const Section& top, std::uint64_t first) {
   auto numbers = top.get_list(key::seeds);
   const bool is_list = top.has(key::seeds) && top.find(key::seeds)->is_list();
   const auto count = is_list ? std::ssize(numbers) : numbers.front();
-  if (count < 1 || count > most_seeds) top.refuse(key::seeds, "takes from 1 to 1,000 repeats");
+  if (count < 1 || count > max_seeds) top.refuse(key::seeds, "takes from 1 to 1,000 repeats");
   std::vector<std::uint64_t> seeds;
   for (int at = 0; at < count; ++at) {
     const std::uint64_t seed = is_list ? numbers[at] : first + at;
@@ -338,24 +338,25 @@ void require_params_used(const Study& study) {
 void require_listable(const Section& top, const Study& study) {
   const double combinations = study.combinations();
   const auto& where = (top.has(key::sweep) ? *top.find(key::sweep) : top.node()).place();
-  if (combinations > most_combinations) {
+  if (combinations > max_combinations) {
     throw InputError(where,
                      fmt::format("the sweep has {:.3g} combinations, past the limit of 1e18", combinations));
   }
-  if (!study.search && combinations > most_designs) {
+  if (!study.search && combinations > max_designs) {
     throw InputError(
         where,
         fmt::format("the sweep has {}, past the limit of {}",
-                    counted(std::llround(combinations), "combination"), with_commas(most_designs)),
+                    counted(std::llround(combinations), "combination"), with_commas(max_designs)),
         "sweep fewer values, or add search: { runs: 500 }");
   }
   const double designs = study.search ? static_cast<double>(study.search->runs) : combinations;
   const auto simulations =
       std::llround(designs * static_cast<double>(study.applications.size() * study.seeds.size()));
-  if (constexpr auto most = 5 * static_cast<std::int64_t>(most_designs); simulations > most) {
+  if (constexpr auto max_simulations = 5 * static_cast<std::int64_t>(max_designs);
+      simulations > max_simulations) {
     throw InputError(where,
                      fmt::format("with its applications and seeds the study has {}, past the limit of {}",
-                                 counted(simulations, "simulation"), with_commas(most)));
+                                 counted(simulations, "simulation"), with_commas(max_simulations)));
   }
 }
 

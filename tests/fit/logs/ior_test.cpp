@@ -133,7 +133,7 @@ TEST_CASE("rows with unknown stripes are not predicted until the stripes are giv
   CHECK(convert_in(box, "job.out --nodes 2").err == has("--stripe-count"));
   const auto without = box.forerun("validate gpu-cluster out.csv --json");
   CHECK(without.number("/points") == 2);
-  CHECK(without.out + without.err == has("passed over 1 row with unknown stripes"));
+  CHECK(without.out + without.err == has("skipped 1 row with unknown stripes"));
   CHECK(box.forerun("validate gpu-cluster out.csv --json --stripe-count=-1").number("/points") == 3);
 }
 
@@ -153,6 +153,16 @@ TEST_CASE("the summary of IO500's shell script converts, given the job's size") 
   box.write("ior_easy_write.txt",
             "Command line used: bin/ior -w -e -t 4096k -b 2g -F\nclients = 8 (4 per node)\n");
   CHECK(convert_in(box, "result_summary.txt").out == has("posix.write,2,8,4194304,,,0.015625,"));
+}
+
+TEST_CASE("a separate run of IOR or mdtest in a log of IO500 gives its own rows") {
+  const std::string io500 = "IO500 version x\n[RESULT]  ior-easy-write  2.0 GiB/s : time 1 seconds\n";
+  const std::string mdtest =
+      "mdtest-3.3.0 was launched with 8 total task(s) on 2 node(s)\n"
+      "SUMMARY rate: (of 1 iterations)\n File creation : 9000 7000 8000 0\n";
+  CHECK(rows_of(io500 + ior("-F -e") + mdtest, "--nodes 2 --ranks 8").out ==
+        "posix.write,2,8,2097152,,,0.0078125,\nposix.write,2,8,1048576,,,0.002,\n"
+        "posix.create_shared,2,8,,,,0.001,\n");
 }
 
 }  // namespace

@@ -32,7 +32,7 @@ TEST_CASE("nccl-tests' further columns, and rccl-tests' in-place table, convert"
                               "#   in-place\n# size count type redop root time algbw busbw #wrong\n1000 250 "
                               "fp8_e4m3 sum -1 20.00 0.05 0.05 0\n");
   CHECK(output.out == "nccl.allreduce,2,2,1000,,,2e-05,\n");
-  CHECK(output.err == has("in-place times are taken"));
+  CHECK(output.err == has("in-place times are used"));
 }
 
 TEST_CASE("a row of nccl-tests is taken behind a label that the other lines lack") {

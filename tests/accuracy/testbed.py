@@ -1,4 +1,4 @@
-"""Running commands beside the test beds."""
+"""Helpers that run commands for the accuracy scripts, on a testbed or on this machine."""
 
 from __future__ import annotations
 
@@ -11,11 +11,11 @@ from pathlib import Path
 PROJECT = Path(__file__).resolve().parents[2]
 INPUTS = PROJECT / "workloads/traces/inputs"
 TRIES = 4
-CALM = 0.01  # the part of a run's time that the hypervisor may take
+MAX_STOLEN = 0.01  # the fraction of a run's time that the hypervisor may take
 
 
-def on_bed(nodes: int, rate: int) -> str:
-    """The start of a command on the network bed, with links of so many Mb/s."""
+def on_testbed(nodes: int, rate: int) -> str:
+    """Return the prefix that runs a command on the network testbed, with links of `rate` Mb/s."""
     return f"{PROJECT}/calib/testbed/network.sh {nodes} {rate}mbit"
 
 
@@ -28,16 +28,16 @@ def stolen_seconds() -> float:
     return int(Path("/proc/stat").read_text().split()[8]) / os.sysconf("SC_CLK_TCK")
 
 
-def run_calmly(command: str, folder: Path) -> str:
-    """On a virtual machine, other guests take the cores at times. Tries again then, and keeps the calmest run."""
+def run_undisturbed(command: str, folder: Path) -> str:
+    """Repeat a run from which other virtual machines stole CPU time, and keep the least disturbed run."""
     tries = []
     for _ in range(TRIES):
         stolen, start = stolen_seconds(), time.monotonic()
         printed = run(command, folder)
         tries.append(((stolen_seconds() - stolen) / (time.monotonic() - start), printed))
-        if tries[-1][0] < CALM:
+        if tries[-1][0] < MAX_STOLEN:
             break
     share, printed = min(tries, key=lambda one: one[0])
-    if share >= CALM:
+    if share >= MAX_STOLEN:
         print(f"{share:.0%} of the time was stolen from: {command}", file=sys.stderr)
     return printed

@@ -45,8 +45,8 @@ sensitivity: platform.node.cpu.speed)")
     CHECK(page.text("/descending") == "12 s | 3 s | 600 ms | 150 ms |  | ");
     const auto text = page.text("/text");
     std::size_t at = 0;
-    for (const auto* part : {"Best design", "Time against cost", "Each axis", "Where the time goes",
-                             "Heat maps", "All designs", "Assumptions"}) {
+    for (const auto* part : {"Best design", "Time against cost", "Results by swept parameter",
+                             "Time breakdown", "Heat maps", "All designs", "Assumptions"}) {
       at = text.find(part, at);
       CHECK_MESSAGE(at != std::string::npos, part);
     }

@@ -1,3 +1,4 @@
+// A validation's HTML report.
 #include "report/page.hpp"
 
 #include <algorithm>
@@ -25,21 +26,22 @@ Chart chart_of(const fit::Validation& validation, const std::string& case_name) 
   }
   for (auto& [name, series] : by_name) chart.series.push_back(std::move(series));
   if (!by_name.empty())
-    chart.series.push_back({"No error", "limit", {{low.value(), low.value()}, {high.value(), high.value()}}});
+    chart.series.push_back(
+        {"Exact prediction", "limit", {{low.value(), low.value()}, {high.value(), high.value()}}});
   return chart;
 }
 
 }  // namespace
 
 std::string to_page(const fit::Validation& validation) {
-  constexpr std::size_t most_failures = 10;
-  constexpr std::size_t most_rows = 5000;
+  constexpr std::size_t max_failures = 10;
+  constexpr std::size_t max_rows = 5000;
   const auto failures = validation.failures();
   Page page(
       "Validation of predictions against measurements",
       counted(std::ssize(validation.cases), "case") + ", " + counted(std::ssize(validation.rows), "row"));
   std::vector<Page::Item> reasons{{"Accuracy", summary_of(fit::Accuracy(validation.rows))}};
-  for (std::size_t at = 0; at < std::min(failures.size(), most_failures); ++at)
+  for (std::size_t at = 0; at < std::min(failures.size(), max_failures); ++at)
     reasons.push_back({"Failed", failures[at]});
   page.lead(failures.empty() ? "All error limits are met" : counted(std::ssize(failures), "failure"), {},
             reasons, !failures.empty());
@@ -50,7 +52,7 @@ std::string to_page(const fit::Validation& validation) {
   page.charts(charts);
   page.table(groups_table(validation));
   page.section("All rows", "Select a heading to sort.");
-  page.table(rows_table(validation, most_rows), "", true);
+  page.table(rows_table(validation, max_rows), "", true);
   return page.html();
 }
 

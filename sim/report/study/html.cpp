@@ -1,9 +1,11 @@
+// A study's HTML report.
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "config/yaml.hpp"
 #include "core/text.hpp"
+#include "report/study/assumptions.hpp"
 #include "report/study/charts.hpp"
 #include "report/study/outputs.hpp"
 #include "report/study/reasoning.hpp"
@@ -12,21 +14,21 @@
 namespace forerun::report {
 namespace {
 
-constexpr std::size_t most_rows = 2000;
+constexpr std::size_t max_rows = 2000;
 
-std::vector<Page::Item> main_figures(const study::Study& study, const study::Findings& findings) {
+std::vector<Page::Item> key_results(const study::Study& study, const study::Findings& findings) {
   if (!findings.verdict.best) return {};
   const study::Row& best = findings.rows[*findings.verdict.best];
   const double score = best.score.value_or(0);
-  std::vector<Page::Item> figures{
-      goes_by_time(study, findings) ? Page::Item{"Speedup", times(score).text}
-                                    : Page::Item{"Score", fmt::format("{:.3g}", score)},
+  std::vector<Page::Item> results{
+      ranks_by_time(study, findings) ? Page::Item{"Speedup", times(score).text}
+                                     : Page::Item{"Score", fmt::format("{:.3g}", score)},
       {study.applications.size() > 1 ? "Weighted time of the mix" : "Predicted time", to_string(best.time)}};
-  if (best.cost) figures.push_back({"Cost", study::money(*best.cost, study)});
+  if (best.cost) results.push_back({"Cost", study::money(*best.cost, study)});
   if (best.power)
-    figures.insert(figures.end(),
+    results.insert(results.end(),
                    {{"Power", to_string(*best.power)}, {"Energy to solution", to_string(best.energy)}});
-  return figures;
+  return results;
 }
 
 void add_charts(Page& page, const std::string& title, const std::string& explanation,
@@ -45,7 +47,7 @@ void add_heat_maps(Page& page, const study::Study& study, const study::Findings&
   if (axes.size() < 2) return;
   page.section("Heat maps",
                fmt::format("The best {} within the limits for each pair of values. Darker is better.",
-                           goes_by_time(study, findings) ? "time" : "score"));
+                           ranks_by_time(study, findings) ? "time" : "score"));
   for (std::size_t first = 0; first < axes.size(); ++first) {
     for (std::size_t second = first + 1; second < axes.size(); ++second) {
       page.table(heat_map(study, findings, axes[first], axes[second]),
@@ -70,7 +72,7 @@ void add_sensitivities(Page& page, const study::Findings& findings) {
 
 void add_jobs(Page& page, const study::Study& study, const study::Findings& findings) {
   if (!findings.verdict.best) return;
-  Table table{{"job", "waits", "time", "alone", "slowdown"}};
+  Table table{{"job", "wait", "time", "alone", "slowdown"}};
   const auto& applications = findings.rows[*findings.verdict.best].applications;
   for (std::size_t at = 0; at < applications.size(); ++at) {
     for (const auto& job : applications[at].mean.jobs) {
@@ -93,8 +95,8 @@ void add_jobs(Page& page, const study::Study& study, const study::Findings& find
 
 std::string to_page(const study::Study& study, const study::Findings& findings) {
   Page page(study.title, scope_of(study, findings));
-  const auto reasoning = reasoning_of(study, findings);
-  page.lead(reasoning.headline, main_figures(study, findings), reasoning.points, reasoning.is_in_doubt);
+  const auto reasoning = explain_verdict(study, findings);
+  page.lead(reasoning.headline, key_results(study, findings), reasoning.points, reasoning.is_in_doubt);
 
   if (study.has_offers() || study.applications.size() > 1 || findings.has_throughput) {
     page.section(study.has_offers() ? "Applications by offer" : "Applications by design",
@@ -107,7 +109,7 @@ std::string to_page(const study::Study& study, const study::Findings& findings) 
     add_charts(page, "Performance against cost or power",
                "A design is on the Pareto front if no other design is better on both axes.",
                price_charts(study, findings));
-    add_charts(page, "Each axis", "", axis_charts(study, findings));
+    add_charts(page, "Results by swept parameter", "", axis_charts(study, findings));
     add_charts(page, "Time breakdown", "", breakdown_charts(study, findings));
     add_heat_maps(page, study, findings);
     add_charts(page, "Sensitivity",
@@ -120,11 +122,11 @@ std::string to_page(const study::Study& study, const study::Findings& findings) 
   }
   page.section(
       "All designs",
-      findings.rows.size() > most_rows
+      findings.rows.size() > max_rows
           ? fmt::format("The best {} of {} designs; runs.csv lists all of them. Select a heading to sort.",
-                        with_commas(most_rows), with_commas(std::ssize(findings.rows)))
+                        with_commas(max_rows), with_commas(std::ssize(findings.rows)))
           : "Select a heading to sort.");
-  page.table(designs_table(study, findings, rows_to_show(findings, most_rows), true), "", true);
+  page.table(designs_table(study, findings, rows_to_show(findings, max_rows), true), "", true);
 
   if (!findings.warnings.empty()) {
     std::vector<std::string> warnings;
@@ -137,7 +139,7 @@ std::string to_page(const study::Study& study, const study::Findings& findings) 
   page.list(assumptions_of(study, findings));
   auto changes = Node::map();
   for (const auto& [path, value] : study.options.overrides) changes.children.emplace_back(value).key = path;
-  page.listing("The study", to_yaml(study.tree));
+  page.listing("The study file", to_yaml(study.tree));
   if (!changes.children.empty()) page.listing("Changes from the command line", to_yaml(changes));
   for (std::size_t at = 0; at < findings.best_inputs.size(); ++at) {
     page.listing(

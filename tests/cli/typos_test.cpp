@@ -45,5 +45,12 @@ TEST_CASE("a table's mixed decimal marks are refused, and a misspelt column is n
   CHECK(convert("benchmark,setting,time_s\na,platform.nodes=2,1\n").err == has("did you mean settings?"));
 }
 
+TEST_CASE("a key in braces may start with a digit, unless it continues a number") {
+  const std::string start = "extends: gpu-cluster\nnodes: null\nnode_types: ";
+  CHECK(check(start + "{ a: { count: 1 }, 2x: null }\n").status == 0);
+  check_refused(check(start + "{ a: { count: 1, 2x: null } }\n"), {"unknown key node_types.a.2x"});
+  check_refused(check(start + "{ a: { count: 1,200 } }\n"), {"a comma ends the number"});
+}
+
 }  // namespace
 }  // namespace forerun::test
