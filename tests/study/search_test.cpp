@@ -47,7 +47,7 @@ search: { runs: 40 })";
   CHECK(costs.size() == 40);
   CHECK(std::ranges::max(costs) <= 500);
   CHECK(costs.at(static_cast<std::size_t>(output.number("/verdict/best"))) >= 490);
-  CHECK(output.text("/verdict/reasons") == has("a better one may exist"));
+  CHECK(output.text("/verdict/reasons") == has("a better design may exist"));
   const auto again = box.sweep(study, "--json -j1");
   CHECK(again.err == has("Ran 0 simulations"));
   CHECK(again.out == output.out);

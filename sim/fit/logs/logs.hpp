@@ -12,7 +12,7 @@ struct JobSize {
   std::optional<int> nodes;
   std::optional<int> ranks;
   std::optional<int> ranks_per_node;
-  // for a shared file; -1 means all targets, and 0 the file system's default
+  // The stripe count of a shared file. -1 means all targets, and 0 the file system's default.
   std::optional<int> stripe_count;
   std::optional<Bytes> stripe_size;
 };

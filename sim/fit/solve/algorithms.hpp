@@ -20,7 +20,7 @@ std::string rules_path(CollectiveKind kind);
 
 struct Proposal {
   LeastSquares::Vector x;
-  // for the sizes at which the platform's rules do not fit
+  // The rules cover the sizes at which the platform's own rules do not fit.
   std::map<CollectiveKind, std::vector<Node>> rules;
 };
 
