@@ -1,3 +1,4 @@
+// Generates the man page.
 #include <fmt/format.h>
 
 #include "cli/usage.hpp"
@@ -6,7 +7,8 @@
 namespace forerun::cli {
 namespace {
 
-// It starts with a character of no width, as a line that starts with a dot or a quote is a request.
+// The result starts with a zero-width character, because roff reads a line that starts with a dot or a quote
+// as a request.
 std::string for_roff(std::string_view text) {
   std::string escaped = "\\&";
   for (const char letter : text)
@@ -60,20 +62,20 @@ Every command takes \fB\-\-help\fR, and \fBforerun models\fR lists the shipped p
 {}.SH EXIT STATUS
 .TP
 .B 0
-Done.
+Success.
 .TP
 .B 1
-The simulated program fails, or a limit on accuracy is missed.
+The simulated program fails, or validate exceeds an error limit.
 .TP
 .B 2
-Bad input.
+Invalid input.
 .SH ENVIRONMENT
 .TP
 .B NO_COLOR
 Switches colour off.
 .TP
 .B TMPDIR
-Holds a trace while it is read and replayed.
+Folder for the temporary files that hold a trace while it is read and replayed.
 .SH EXAMPLES
 .nf
 forerun run gpu\-cluster stencil \-\-set platform.storage.servers=16

@@ -36,7 +36,7 @@ double exclusive_or(double a, double b) {
                              static_cast<std::uint64_t>(std::llround(b)));
 }
 
-// Every rank asks for the same few grids, so the latest is kept.
+// Every rank asks for the same few grids, so the latest grid is cached.
 double grid_extent(double count, double dimensions, double axis) {
   static std::pair<double, double> asked;
   static std::vector<int> extents;
@@ -59,7 +59,7 @@ std::shared_ptr<mu::Parser> make_parser() {
   parser->DefineFun(
       "cbrt", +[](double x) { return std::cbrt(x); });
   parser->DefineFun(
-      "log2", +[](double x) { return std::log2(x); });  // muparser's misses whole results
+      "log2", +[](double x) { return std::log2(x); });  // muparser's log2 is inexact for powers of two.
   parser->DefineFun(
       "not", +[](double x) { return x == 0 ? 1.0 : 0.0; });
   parser->DefineFun(
@@ -161,7 +161,7 @@ class Translator {
     const auto found = scope_.names().find(word);
     if (found == scope_.names().end()) {
       std::vector<std::string> known;
-      for (const auto& [other, meaning] : scope_.names()) known.push_back(other);
+      for (const auto& [other, binding] : scope_.names()) known.push_back(other);
       throw InputError(locate(node, word), fmt::format("{} is not defined here", word),
                        word == "not" ? "write not(...)" : suggest(word, known));
     }
@@ -185,7 +185,7 @@ class Translator {
     expanding_.push_back(&definition);
     const int units_before = units;
     auto text = translate(definition);
-    if (units == units_before) changes_dimension = true;  // a bare number may stand for anything
+    if (units == units_before) changes_dimension = true;  // A bare number may have any dimension.
     expanding_.pop_back();
     return "(" + text + ")";
   }
@@ -230,13 +230,13 @@ std::vector<std::string_view> names_in(std::string_view text) {
   return names;
 }
 
-void Scope::define(const std::string& name, Meaning meaning, const Location& where) {
+void Scope::define(const std::string& name, Binding binding, const Location& where) {
   if (name.empty() || leading_name(name) != name) {
     throw InputError(where, fmt::format("\"{}\" cannot be used as a name", name),
                      "a name has letters, digits and underscores, and starts with a letter");
   }
-  if (!names_.emplace(name, meaning).second) {
-    throw InputError(where, fmt::format("the name {} is taken", name));
+  if (!names_.emplace(name, binding).second) {
+    throw InputError(where, fmt::format("the name {} is taken: it is already defined", name));
   }
 }
 

@@ -1,4 +1,4 @@
-// Arithmetic in input, such as "8 * n^2" or "2 * 200 Gb/s". muparser evaluates it.
+// Arithmetic expressions in input, such as "8 * n^2" or "2 * 200 Gb/s". muparser evaluates them.
 #pragma once
 
 #include <map>
@@ -21,17 +21,17 @@ namespace forerun::inline config {
 class Scope {
  public:
   // A variable is read each time that the expression is evaluated; a definition is expanded in place.
-  using Meaning = std::variant<double*, const Node*>;
+  using Binding = std::variant<double*, const Node*>;
 
-  void define(const std::string& name, Meaning meaning, const Location& where = {});
+  void define(const std::string& name, Binding binding, const Location& where = {});
   void define_all(const Node* params);
-  const std::map<std::string, Meaning, std::less<>>& names() const { return names_; }
+  const std::map<std::string, Binding, std::less<>>& names() const { return names_; }
 
  private:
-  std::map<std::string, Meaning, std::less<>> names_;
+  std::map<std::string, Binding, std::less<>> names_;
 };
 
-// The words of an expression that may be names, as parts of `text`.
+// Returns the words of an expression that may be names, as views into `text`.
 std::vector<std::string_view> names_in(std::string_view text);
 
 class Expression {
@@ -42,7 +42,8 @@ class Expression {
   double operator()() const { return parser_ ? evaluate() : constant_; }
   bool is_constant() const { return !parser_; }
 
-  // The dimensions of the units that it mentions. With `is_scaled_unit`, one of them is its own.
+  // Returns the dimensions of the units in the expression. If `is_scaled_unit` is true, the expression is a
+  // multiple of a single unit, and so has that unit's dimension.
   const std::set<Dimension>& dimensions() const { return dimensions_; }
   bool is_scaled_unit() const { return is_scaled_unit_; }
 

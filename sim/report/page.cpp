@@ -69,11 +69,11 @@ Page::Page(std::string title, const std::string& subtitle)
     : title_(std::move(title)),
       body_("<header>" + element("h1", title_) + element("p", subtitle) + "</header>\n") {}
 
-void Page::lead(const std::string& headline, const std::vector<Item>& figures,
+void Page::lead(const std::string& headline, const std::vector<Item>& results,
                 const std::vector<Item>& reasons, bool is_in_doubt) {
   body_ +=
       fmt::format("<section class=\"lead{}\">{}\n{}{}</section>\n", is_in_doubt ? " doubt" : "",
-                  element("h2", headline), definitions(figures, "figures"), definitions(reasons, "reasons"));
+                  element("h2", headline), definitions(results, "figures"), definitions(reasons, "reasons"));
 }
 
 void Page::section(const std::string& title, const std::string& explanation) {
@@ -118,7 +118,7 @@ void Page::listing(const std::string& title, const std::string& code) {
 
 void Page::recipes(const std::vector<std::string>& lines) {
   if (lines.empty()) return;
-  section("To apply it", "These give real files the same settings.");
+  section("Applying the settings", "These commands apply the same settings to real files.");
   std::string code;
   for (const auto& line : lines) code += line + "\n";
   body_ += element("pre", code) + "\n";

@@ -17,7 +17,7 @@ void install_and_move(const Sandbox& box) {
   succeed(box, fmt::format("cmake --install '{}' --prefix \"$PWD/first\" && mv first moved", build.string()));
 }
 
-TEST_CASE("an installed prefix works after it is moved, and leads nowhere else") {
+TEST_CASE("an installed prefix works after it is moved, and refers to no path outside itself") {
   const Sandbox box;
   install_and_move(box);
   CHECK(succeed(box, "find moved -type l").out.empty());
@@ -67,7 +67,7 @@ TEST_CASE("the man page has each command with its arguments") {
   const auto page = Sandbox().forerun("generate man").out;
   CHECK(page == has(R"(.SS "\&forerun run PLATFORM WORKLOAD...")"));
   CHECK(page == has(R"(.SS "\&forerun trace record \-o PATH COMMAND...")"));
-  CHECK(page == has("\\-\\-shard I/N\\fR\n\\&Run only part I of N\n"));
+  CHECK(page == has("\\-\\-shard I/N\\fR\n\\&Run only shard I of N\n"));
   CHECK(page == has("KIND {mpi,posix,hdf5,cuda}"));
 }
 

@@ -1,7 +1,7 @@
-// The table of limits in docs/input.md.
+// Tests for the table of limits in docs/input.md.
 #include <fmt/core.h>
 
-#include "support/sandbox.hpp"
+#include "support/study.hpp"
 
 namespace forerun::test {
 namespace {
@@ -12,20 +12,14 @@ std::string repeated(std::string_view part, int times) {
   return text;
 }
 
-void check_limit(const std::string& text, const std::string& cause) {
-  const Sandbox box;
-  box.write("input", text);
-  check_refused(box.forerun("check input"), {cause});
-}
-
 TEST_CASE("YAML and XML past a limit are refused") {
-  check_limit("a: [" + repeated("1,", 1'000'000) + "]", "limit of a million values");
-  check_limit("a: &a " + std::string(100'000, 'x') + "\nb: [" + repeated("*a,", 700) + "]",
-              "limit of 64 MiB");
-  check_limit("a: " + repeated("[", 70) + repeated("]", 70), "limit of 64");
+  check_input_refused("a: [" + repeated("1,", 1'000'000) + "]", "limit of a million values");
+  check_input_refused("a: &a " + std::string(100'000, 'x') + "\nb: [" + repeated("*a,", 700) + "]",
+                      "limit of 64 MiB");
+  check_input_refused("a: " + repeated("[", 70) + repeated("]", 70), "limit of 64");
   const std::string xml = R"(<?xml version="1.0"?><platform version="4.1">)";
-  check_limit(xml + repeated("<a>", 4'000'000), "limit of 4 million tags");
-  check_limit(xml + repeated("<zone>", 70) + repeated("</zone>", 70) + "</platform>", "limit of 64");
+  check_input_refused(xml + repeated("<a>", 4'000'000), "limit of 4 million tags");
+  check_input_refused(xml + repeated("<zone>", 70) + repeated("</zone>", 70) + "</platform>", "limit of 64");
   check_refused(Sandbox().forerun("check two-nodes --set platform" + repeated(".a", 70) + "=1"),
                 {"limit of 64"});
 }
@@ -33,7 +27,7 @@ TEST_CASE("YAML and XML past a limit are refused") {
 TEST_CASE("a long chain of parameters is not taken for a cycle") {
   std::string text = "ranks: 1\nsteps: [compute: { time: p300 }]\nparams:\n  p0: 1\n";
   for (int at = 1; at <= 300; ++at) text += fmt::format("  p{}: p{}\n", at, at - 1);
-  check_limit(text, "deeper than the limit");
+  check_input_refused(text, "deeper than the limit");
 }
 
 TEST_CASE("a chain of too many files is refused, and a file that is extended twice counts once") {
@@ -45,9 +39,9 @@ TEST_CASE("a chain of too many files is refused, and a file that is extended twi
   check_refused(box.forerun("run 0.yaml stencil"), {"limit of 256 files"});
 }
 
-TEST_CASE("a trace's line may be long, but not endless") {
+TEST_CASE("a trace's line may be long, but not over the limit") {
   const Sandbox box;
-  for (const int blanks : {4083, 4084, 4085, 9000}) {  // around the size of the reader's pieces
+  for (const int blanks : {4083, 4084, 4085, 9000}) {  // These sizes are near the reader's buffer size.
     box.write("t.txt", "0 init\n0 compute" + std::string(blanks, ' ') + "20\n0 compute 1e3\n0 finalize");
     CHECK(box.forerun("run two-nodes t.txt --json").time() == about(1020e-9));
   }
@@ -56,7 +50,7 @@ TEST_CASE("a trace's line may be long, but not endless") {
   check_refused(box.forerun("trace show t.txt"), {"t.txt:3001", "limit of 64 MiB"});
 }
 
-TEST_CASE("a profile that unpacks without bound, or has too many ranks, is refused") {
+TEST_CASE("a profile that decompresses beyond the limit, or has too many ranks, is refused") {
   const Sandbox box;
   box.write("p.json", R"({"traceEvents": [)" + std::string(8U << 20U, ' ') + "]}");
   check_refused(box.shell("gzip p.json && forerun trace show p.json.gz"), {"limit of 200 times"});

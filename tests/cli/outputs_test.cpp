@@ -16,7 +16,7 @@ class FilesBox : public StudyBox {
     REQUIRE(forerun("trace export solve.yaml -o t.trace").status == 0);
   }
 
-  // The command is refused, and leaves the file as it was.
+  // Checks that the command is refused and leaves the file unchanged.
   void check_kept(const std::string& command, const std::string& name, const std::string& cause) const {
     INFO(command);
     const auto before = file(name);
@@ -75,10 +75,10 @@ TEST_CASE("without --force, a command replaces only what the same command wrote"
     CHECK(box.forerun(command + " --force").status == 0);
     CHECK(box.forerun(command).status == 0);
   }
-  check_refused(box.forerun("validate p.yaml m.csv --junit both --report ./both"), {"something else too"});
+  check_refused(box.forerun("validate p.yaml m.csv --junit both --report ./both"), {"as another output"});
 }
 
-TEST_CASE("an export spares the files beside its index") {
+TEST_CASE("an export does not overwrite other files beside its index") {
   const FilesBox box;
   box.write("a.def", "mine");
   box.check_kept("trace export solve.yaml -o a.otf2", "a.def", "already exists");

@@ -29,7 +29,7 @@ double value_of(const Node& node) {
   return Expression(node, {})();
 }
 
-// The benchmarks on the true machine, three times each with 2% of noise.
+// Simulates the benchmarks on the true machine, three times each with 2% of noise.
 void simulate_table(const Sandbox& sandbox) {
   std::vector<std::string> rows;
   for (const auto* series :
@@ -72,7 +72,7 @@ TEST_CASE(
     CHECK(read_file(sandbox.path() / "out/fitted.yaml") ==
           has(one.first + ": measured, fitted to table.csv; "));
   }
-  CHECK(output.err == has("cannot pin down mpi.header"));
+  CHECK(output.err == has("do not determine mpi.header"));
   CHECK(sandbox.forerun("validate out/fitted.yaml table.csv").err == has("no row was scored"));
 
   sandbox.write("new.csv", "benchmark,nodes,ranks,bytes,time_s\nmpi.bandwidth,2,2,16000000,1e-3");

@@ -5,7 +5,7 @@
 namespace forerun::test {
 namespace {
 
-// On p.yaml, solve.yaml takes n seconds, and a lone message 2 us and 1 us for each 1,000 bytes.
+// On p.yaml, solve.yaml takes n seconds, and a single message takes 2 us plus 1 us per 1,000 bytes.
 Output validate(const StudyBox& box, const std::string& table, const std::string& options = "--json") {
   box.write("t.csv", table);
   return box.forerun("validate p.yaml t.csv " + options);
@@ -43,8 +43,8 @@ TEST_CASE("validate fails on a missed limit, on a row that cannot run, and when 
   const std::string head = "workload,time_s,limit,fitted\n";
   CHECK(validate(box, head + "solve.yaml,10,25%,").status == 0);
   CHECK(validate(box, head + "solve.yaml,10,,", "--median-limit 0.25").status == 0);
-  const std::vector<Texts> failures{{"solve.yaml,10,0.1,", "", "its error is +20.0%, and its limit 10%"},
-                                    {"solve.yaml,10,,", "--limit 0.1", "its limit 10%"},
+  const std::vector<Texts> failures{{"solve.yaml,10,0.1,", "", "its error is +20.0%, and its limit is 10%"},
+                                    {"solve.yaml,10,,", "--limit 0.1", "its limit is 10%"},
                                     {"solve.yaml,10,,", "--median-limit 0.1", "the median error is 20.0%"},
                                     {"solve.yaml,10,,", "--p90-limit 0.1", "90th percentile"},
                                     {"solve.yaml,12,,\ngone.yaml,1,,", "", "t.csv:3:1): it could not run"},
@@ -58,7 +58,7 @@ TEST_CASE("validate fails on a missed limit, on a row that cannot run, and when 
         has("mpi.allreduce"));
 }
 
-TEST_CASE("JUnit XML has a test for each row, and the page draws them") {
+TEST_CASE("JUnit XML has a test for each row, and the HTML report plots the rows") {
   const StudyBox box;
   validate(box,
            "benchmark,workload,time_s,limit,fitted\n<a>,solve.yaml,12,0.1,\nb,solve.yaml,6,0.1,\nc,gone.yaml,"
@@ -69,7 +69,7 @@ TEST_CASE("JUnit XML has a test for each row, and the page draws them") {
   CHECK(box.file("r.html") == has("Predicted against measured"));
 }
 
-TEST_CASE("a baseline tells whether the prediction or the measurement moved") {
+TEST_CASE("a baseline tells whether the prediction or the measurement changed") {
   const StudyBox box;
   const std::string head = "workload,time_s,date\n";
   box.write("old.json", validate(box, head + "solve.yaml,12,2026-01-01\ndump.yaml,2,2026-01-01").out);
@@ -77,7 +77,12 @@ TEST_CASE("a baseline tells whether the prediction or the measurement moved") {
                                "--json --baseline old.json --set platform.node.cpu.speed=2GFLOP/s");
   CHECK(output.text("/rows/0/baseline/moved") == "prediction");
   CHECK(output.text("/rows/1/baseline/moved") == "measurement");
-  check_refused(validate(box, head + "solve.yaml,12,", "--baseline p.yaml"),
+  check_refused(validate(box, head + "solve.yaml,12,", "--baseline p.yaml"), {"p.yaml:", "not valid JSON"});
+  box.write("comma.json", "{ \"rows\": [],\n}");
+  check_refused(validate(box, head + "solve.yaml,12,", "--baseline comma.json"),
+                {"comma.json:2:1", "trailing comma"});
+  box.write("other.json", "{}");
+  check_refused(validate(box, head + "solve.yaml,12,", "--baseline other.json"),
                 {"not the output of forerun validate"});
 }
 
@@ -88,9 +93,18 @@ TEST_CASE("rows of several machines are refused unless one is picked") {
   check_numbers(validate(box, table, "--json --machine new"), "measured_s", {6});
 }
 
-TEST_CASE("the shipped cases keep to their limits, and a broken model does not") {
+TEST_CASE("every shipped case is scored and meets its limits, and a broken model fails them") {
   const Sandbox sandbox;
-  CHECK(sandbox.forerun("validate --json").number("/points") >= 8);
+  const auto output = sandbox.forerun("validate --json");
+  REQUIRE_MESSAGE(output.status == 0, output.err);
+  CHECK(output.text("/failures") == "[]");
+  // No row may be dropped, or escape scoring unless its table marks it as fitted, as one row of RELION's
+  // does.
+  CHECK(output.text("/warnings") == "[]");
+  const auto statuses = column(output, "status");
+  CHECK(std::ranges::count(statuses, "ok") == output.number("/points"));
+  CHECK(std::ranges::count(statuses, "ok") == std::ssize(statuses) - 1);
+  CHECK(output.number("/points") >= 759);
   CHECK(sandbox.forerun("validate --set platform.mpi.one_stream=false").status == 1);
   CHECK(sandbox.forerun("validate --set platform.mpi.link_efficiency=0.7").status == 1);
 }

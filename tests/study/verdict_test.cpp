@@ -70,7 +70,7 @@ TEST_CASE("a budget, a power cap and a minimum each rule an offer out, and say w
     CHECK(output.text("/verdict/reasons") == has(one[2]));
   }
   CHECK(winner(box.sweep(tender + "budget: 100")) == "A");
-  CHECK(box.sweep(tender + "budget: 10").text("/verdict/headline") == "No design keeps to the limits");
+  CHECK(box.sweep(tender + "budget: 10").text("/verdict/headline") == "No design meets the limits");
 }
 
 TEST_CASE("a design whose memory is too small is a row with the reason") {
@@ -134,7 +134,7 @@ sweep: { zip: { workload.params.n: [8, 9, 4, 4, 2], params.price: [1, 2, 3, 4, 9
   CHECK(column(by_value, "pareto") == Texts{"true", "true"});
 }
 
-TEST_CASE("more nodes give more throughput, unless storage binds it") {
+TEST_CASE("more nodes give more throughput, unless storage is the bottleneck") {
   const StudyBox box;
   const std::string doubling = "score: throughput\nsweep: { platform.nodes: [4, 8] }\n";
   const auto computing = box.sweep(doubling + "workload: solve.yaml");
@@ -181,7 +181,7 @@ TEST_CASE("a reference that names its own platform is left as it is") {
       "time_s", {8, 2});
 }
 
-TEST_CASE("sensitivity ranks the swept axes, and the best design's own figures") {
+TEST_CASE("sensitivity ranks the swept axes, and the best design's own parameters") {
   const auto output = StudyBox().sweep(R"(workload: dump.yaml
 sweep: { platform.node.cpu.speed: [1 GFLOP/s, 2 GFLOP/s], platform.storage.servers: [1, 2] }
 sensitivity: [platform.node.cpu.speed, platform.storage.target.write])");

@@ -1,5 +1,7 @@
-// The benchmarks of storage, and the shipped workloads that stand for them.
+// The storage benchmarks, and the shipped workloads that simulate them.
 #pragma once
+
+#include <set>
 
 #include "fit/measurement.hpp"
 
@@ -8,28 +10,48 @@ namespace forerun::fit {
 struct FileBenchmark {
   enum class Kind : std::uint8_t { calls, metadata, array, image };
 
-  Kind kind;
-  std::string settings;  // of the workload, between blanks
+  enum class Trait : std::uint8_t {
+    writes,
+    random,
+    shared_file,
+    strided,
+    no_sync,
+    scratch,
+    cached,
+    hdf5,
+    open_only,
+    creates,
+    removes,
+    shared_directory,
+    same_file
+  };
 
-  bool has(std::string_view setting) const { return settings.find(setting) != std::string::npos; }
-  bool writes() const { return has("writes=1"); }
+  Kind kind;
+  std::set<Trait> traits;
+
+  bool has(Trait trait) const { return traits.contains(trait); }
+  bool writes() const { return has(Trait::writes); }
+  // Returns the overrides, without "workload.", that make the shipped workload run this benchmark.
+  std::vector<std::string> settings() const;
+  // Returns whether one of those overrides contains `part`.
+  bool has(std::string_view part) const;
 };
 
 std::vector<std::string> file_benchmark_names();
 
-// Null for a row of anything else.
+// Returns null if the row is not a storage benchmark.
 const FileBenchmark* file_benchmark_of(const Measurement& row);
 
-// In a row's `settings`, these mark writes that end without a sync, and the calls that each rank made up to
-// its sync or its end.
+// In a row's `settings`, the first setting marks writes that end without a sync. The second gives the number
+// of calls that each rank made before its sync or its end.
 constexpr std::string_view no_sync_setting = "workload.params.syncs=0";
 constexpr std::string_view calls_setting = "workload.params.repeats=";
 
 struct FileRun {
-  std::string workload;  // its file among the shipped benchmarks
+  std::string workload;  // the file name among the shipped benchmarks
   std::vector<std::string> settings;
-  double repeats;                   // by which to divide its time
-  std::vector<std::string> sample;  // settings that follow the row's own, and shorten a long run
+  double repeats;                   // The run's time is divided by this number.
+  std::vector<std::string> sample;  // settings that shorten a long run, applied after the row's own
 };
 
 FileRun run_for(const FileBenchmark& benchmark, const Measurement& row);

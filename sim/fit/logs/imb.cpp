@@ -1,4 +1,4 @@
-// The Intel MPI Benchmarks.
+// Reads the output of the Intel MPI Benchmarks.
 #include <algorithm>
 
 #include "core/error.hpp"
@@ -33,7 +33,7 @@ class ImbReader {
   }
 
  private:
-  // What the banner says of one start of the program.
+  // The facts that the banner gives about one run of the program.
   struct Program {
     std::string part;  // empty for MPI-1
     bool is_before_2019 = false;
@@ -46,18 +46,19 @@ class ImbReader {
     int idle_ranks = 0;
     std::vector<std::string> columns;
     std::optional<double> last_size;
-    bool is_interrupted = false;  // by other output, which may have numbers of its own
+    bool is_interrupted = false;  // Other output has followed, which may contain numbers too.
   };
 
   void read_comment() {
-    if (lines_.says("mpi benchmark") && lines_.has(R"(mpi benchmarks? \D*(\d+).*, (?:imb-)?(\S+) part)")) {
+    if (lines_.contains("mpi benchmark") &&
+        lines_.has(R"(mpi benchmarks? \D*(\d+).*, (?:imb-)?(\S+) part)")) {
       program_ = {.part = lines_.word(2) == "mpi-1" ? "" : lines_.word(2),
                   .is_before_2019 = lines_.number(1) < 2019,
-                  .memory = lines_.says("gpu") ? "device" : "host"};
+                  .memory = lines_.contains("gpu") ? "device" : "host"};
     } else if (lines_.starts_with(R"(# benchmarking (\S+)( \(\d.*\))?$)")) {
       log_.is_recognised = true;
       const auto name = lines_.word(1);
-      table_ = {.name = name, .test = {.benchmark = "mpi." + name, .is_of_pairs = name == "pingpong"}};
+      table_ = {.name = name, .test = {.benchmark = "mpi." + name, .is_point_to_point = name == "pingpong"}};
     } else if (lines_.starts_with(R"(# #processes = (\d+))")) {
       table_.test.ranks = lines_.count(1);
     } else if (lines_.starts_with(R"(# \( ?(\d+) additional process)")) {
@@ -70,12 +71,12 @@ class ImbReader {
     } else if (table_.last_size) {
       table_ = {};
     }
-    if (lines_.says("imb-mpi1-gpu")) program_.memory = "device";
-    if (lines_.says("-mem_alloc_type") && lines_.has(R"(-mem_alloc_type (\w+))"))
+    if (lines_.contains("imb-mpi1-gpu")) program_.memory = "device";
+    if (lines_.contains("-mem_alloc_type") && lines_.has(R"(-mem_alloc_type (\w+))"))
       program_.memory = lines_.word(1) == "cpu" ? "host" : lines_.word(1);
   }
 
-  // IMB works out the rate of Sendrecv from its slowest rank. A collective is timed by the mean of its ranks.
+  // IMB computes the rate of Sendrecv from its slowest rank. A collective is timed by the mean of its ranks.
   std::string time_column(const Fields& row) const {
     return row.has("t[usec]") ? "t[usec]" : table_.name == "sendrecv" ? "t_max[usec]" : "t_avg[usec]";
   }
@@ -83,22 +84,22 @@ class ImbReader {
   std::string reason_to_omit(const Fields& row) const {
     if (!program_.part.empty()) return has_no_counterpart("IMB's " + program_.part + " part");
     if (!is_benchmark(table_.test.benchmark)) return has_no_counterpart("IMB's " + table_.name);
-    if (row.has("msg/sec")) return has_no_counterpart("IMB's p2p part");  // whose banner may be cut off
+    if (row.has("msg/sec")) return has_no_counterpart("IMB's p2p part");  // The banner may be cut off.
     if (program_.memory == "shared") return has_no_counterpart("managed memory");
     if (const auto cell = first_non_number(lines_.words(), table_.columns.size())) {
       const bool was_skipped =
-          lines_.says("out-of-mem") || lines_.says("time-out") || lines_.says("int-overflow");
+          lines_.contains("out-of-mem") || lines_.contains("time-out") || lines_.contains("int-overflow");
       return was_skipped ? "the benchmark could not run this size" : is_not_a_number(*cell);
     }
     if (!row.has(time_column(row))) return "the table has no column " + time_column(row);
     if (row.number("defects") > 0.0) return "the validation of the data failed";
-    if (row.number("#bytes") == 0.0 && !table_.test.is_of_pairs && table_.name != "sendrecv")
+    if (row.number("#bytes") == 0.0 && !table_.test.is_point_to_point && table_.name != "sendrecv")
       return "a collective of no data returns at once";
     return {};
   }
 
-  // After other output, a row has a larger size than the last, and no more numbers than the table has
-  // columns.
+  // After other output, a line is a row only if its size is larger than the last row's, and if it has no more
+  // numbers than the table has columns.
   bool continues_table(const std::vector<std::string>& cells) {
     const auto columns = table_.columns.size();
     return parse_number(cells.front()) > table_.last_size &&

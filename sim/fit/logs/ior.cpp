@@ -1,4 +1,4 @@
-// IOR's text, and its JSON and CSV summaries.
+// Reads IOR's text output, and its JSON and CSV summaries.
 #include <cmath>
 #include <utility>
 
@@ -39,12 +39,12 @@ class IorTextReader {
 
   void read() {
     while (lines_.next()) {
-      if (lines_.says("coordinated test of parallel i/o")) {
+      if (lines_.contains("coordinated test of parallel i/o")) {
         log_.is_recognised = true;
         // Hints may be printed before the banner of the first run.
         if (has_results_) begin_test({});
         has_results_ = false;
-      } else if (lines_.starts_with("command line(?: used)? ?: (.*)") && !lines_.says("mdtest")) {
+      } else if (lines_.starts_with("command line(?: used)? ?: (.*)") && !lines_.contains("mdtest")) {
         from_command_ = IorTest::from_command_line(lines_.word_with_case(1));
         begin_test(from_command_);
       } else if (lines_.starts_with(R"((testid ?:|test \d+ started|summary:$|options:$))")) {
@@ -79,10 +79,10 @@ class IorTextReader {
     }
   }
 
-  // IOR 2 has blanks within the names of its summary's columns, and a heading that has no column.
+  // IOR 2 has spaces within the names of its summary's columns, and a heading that has no column.
   void read_header() {
     static const std::regex gaps(R"( (?=\()| (?=dev)|op grep )");
-    if (!lines_.says("mib")) return;
+    if (!lines_.contains("mib")) return;
     log_.is_recognised = true;
     columns_ = words_of(std::regex_replace(lines_.line, gaps, ""));
     is_summary_ = columns_.front() == "operation";
@@ -110,8 +110,8 @@ class IorTextReader {
   Results results_;
   std::vector<std::string> columns_{"access", "bw(mib/s)"};
   bool is_summary_ = false;
-  bool has_rows_ = false;     // of this test
-  bool has_results_ = false;  // of iterations, since the program started
+  bool has_rows_ = false;     // whether the current test has rows
+  bool has_results_ = false;  // whether any iteration was printed since the program started
 };
 
 void read_json(Log& log, const JsonValue& report, const Location& where) {
@@ -130,9 +130,9 @@ void read_json(Log& log, const JsonValue& report, const Location& where) {
 
 // The CSV has neither the access pattern nor the options, so they come from a command line above it.
 void read_csv(Log& log) {
-  std::map<std::uint32_t, IorTest, std::greater<>> commands{{0, {}}};  // by line
+  std::map<std::uint32_t, IorTest, std::greater<>> commands{{0, {}}};  // keyed by line number
   for (LogLines lines(log.source); lines.next();) {
-    if (lines.says("ior") && lines.has(R"((?:^|[ /])ior( -.*))"))
+    if (lines.contains("ior") && lines.has(R"((?:^|[ /])ior( -.*))"))
       commands[lines.here().line] = IorTest::from_command_line(lines.word_with_case(1));
   }
   std::map<std::uint32_t, Results> results;

@@ -12,7 +12,8 @@ struct JobSize {
   std::optional<int> nodes;
   std::optional<int> ranks;
   std::optional<int> ranks_per_node;
-  std::optional<int> stripe_count;  // of a shared file; -1 is all targets, and 0 the file system's default
+  // The stripe count of a shared file. -1 means all targets, and 0 the file system's default.
+  std::optional<int> stripe_count;
   std::optional<Bytes> stripe_size;
 };
 
@@ -21,6 +22,6 @@ Measurements read_measurements(const std::filesystem::path& file, const JobSize&
                                std::vector<std::string>& warnings, const Location& named_at = {});
 
 // Removes the rows that convert but cannot be predicted, and adds a warning for each cause.
-void pass_over_unmodelled(Measurements& rows, std::vector<std::string>& warnings);
+void skip_unmodelled(Measurements& rows, std::vector<std::string>& warnings);
 
 }  // namespace forerun::fit

@@ -1,4 +1,4 @@
-// The OSU micro-benchmarks.
+// Reads the output of the OSU micro-benchmarks.
 #include <algorithm>
 #include <utility>
 
@@ -14,7 +14,8 @@
 namespace forerun::fit::logs {
 namespace {
 
-// Takes the words of a title between "MPI" and "Test". The result is no benchmark for a test without a model.
+// `test` is the part of a title between "MPI" and "Test". For a test without a model, the result is not a
+// valid benchmark name.
 std::string benchmark_of(std::string test) {
   static const std::map<std::string, std::string> renamed{{"latency", "pingpong"},
                                                           {"multiple bandwidth / message rate", "bandwidth"},
@@ -62,10 +63,10 @@ class OsuReader {
     MpiTest test;
     std::string reason_to_omit;
     std::vector<std::string> columns{"size", "value"};
-    std::string buffers = "hh";  // of the first and the last rank: h for host, d for device, m for managed
+    std::string buffers = "hh";  // for the first and the last rank: h is host, d device, m managed
     bool are_buffers_assumed = false;
     std::optional<double> last_size;
-    bool is_interrupted = false;  // by other output, which may have numbers of its own
+    bool is_interrupted = false;  // Other output has followed, which may contain numbers too.
   };
 
   void begin_test() {
@@ -78,12 +79,13 @@ class OsuReader {
       table.reason_to_omit = has_no_counterpart(lines_.line.substr(2));
       return;
     }
-    table.test = {.benchmark = name, .is_of_pairs = name.ends_with("bandwidth") || name == "mpi.pingpong"};
-    if (table.test.is_of_pairs) table.test.ranks = 2;
+    table.test = {.benchmark = name,
+                  .is_point_to_point = name.ends_with("bandwidth") || name == "mpi.pingpong"};
+    if (table.test.is_point_to_point) table.test.ranks = 2;
     if (name == "mpi.barrier") table.columns = {"value"};
     if (lines_.word(1).empty() || name == "mpi.barrier") return;
     table.buffers = lines_.word(1) == "-managed" ? "mm" : buffers.empty() ? "dd" : buffers;
-    table.are_buffers_assumed = table.test.is_of_pairs && buffers.empty();
+    table.are_buffers_assumed = table.test.is_point_to_point && buffers.empty();
   }
 
   void read_comment() {
@@ -96,17 +98,19 @@ class OsuReader {
     } else if (lines_.has(R"(pairs: (\d+) \] \[ window size: (\w+))")) {
       table.test.ranks = as_count(2 * lines_.number(1));
       if (lines_.word(2) != "64") table.reason_to_omit = has_no_counterpart("a window other than 64");
-    } else if (lines_.starts_with(R"(# ?(size |(avg )?latency ?\(us\)))") && !lines_.says(" count type")) {
+    } else if (lines_.starts_with(R"(# ?(size |(avg )?latency ?\(us\)))") &&
+               !lines_.contains(" count type")) {
       table.columns = columns_of(lines_.line);
       table.last_size.reset();
       table.is_interrupted = false;
       if (!table.reason_to_omit.empty()) return;
       if (std::ranges::count(table.columns, "value") == 0)
         table.reason_to_omit = "the header names no latency in us and no bandwidth in MB/s";
-      if (lines_.says("transmit size")) table.reason_to_omit = has_no_counterpart("a derived datatype");
-    } else if (lines_.says("# datatype") || lines_.says("# message rate profile")) {
+      if (lines_.contains("transmit size")) table.reason_to_omit = has_no_counterpart("a derived datatype");
+    } else if (lines_.contains("# datatype") || lines_.contains("# message rate profile")) {
       table.last_size.reset();
-    } else if (lines_.says("# benchmarking ") || lines_.says("# nthread ") || lines_.says(" count type")) {
+    } else if (lines_.contains("# benchmarking ") || lines_.contains("# nthread ") ||
+               lines_.contains(" count type")) {
       table_.reset();
     } else if (table.last_size) {
       table.is_interrupted = true;
@@ -115,9 +119,9 @@ class OsuReader {
 
   void read_other_output() {
     read_stated_size(lines_, job_);
-    if (lines_.says("osu_") && lines_.has(R"(osu_\w+ (?:.* )?([hd]|m[hd]?) ([hd]|m[hd]?)(?: |$))"))
+    if (lines_.contains("osu_") && lines_.has(R"(osu_\w+ (?:.* )?([hd]|m[hd]?) ([hd]|m[hd]?)(?: |$))"))
       buffers_in_command_ = {lines_.word(1).front(), lines_.word(2).front()};
-    if (lines_.says("[cuda bandwidth test]") || lines_.says("nvbandwidth version")) table_.reset();
+    if (lines_.contains("[cuda bandwidth test]") || lines_.contains("nvbandwidth version")) table_.reset();
     if (table_ && table_->last_size) table_->is_interrupted = true;
   }
 
@@ -160,8 +164,8 @@ class OsuReader {
       return log_.leave_out(lines_.here(), has_no_counterpart("managed memory"));
     if (table.are_buffers_assumed)
       log_.warn(
-          "the log does not say where the buffers lie, so both are taken to be on the GPU; a line above such "
-          "as `osu_latency H H` says otherwise");
+          "the log does not say where the buffers are, so both are assumed to be on the GPU; to override "
+          "this, put a line such as `osu_latency H H` above the output");
     auto test = table.test;
     auto time = microsecond * value;
     if (test.benchmark.ends_with("bandwidth")) {

@@ -39,12 +39,12 @@ FreeParameter param_of(const Node& tree, const std::string& name) {
   if (given == nullptr)
     throw InputError(tree.where, "the workload has no parameter " + name, suggest(name, known));
   const Expression start(*given, {});
-  if (start() <= 0) throw InputError(given->where, "a parameter that is fitted starts from a value above 0");
+  if (start() <= 0) throw InputError(given->where, "a fitted parameter needs a starting value above 0");
   return {"params." + name, start.dimensions().size() == 1 ? *start.dimensions().begin() : Dimension::none,
           start()};
 }
 
-// The time of each phase, and what one rank had of the processor.
+// The time of each phase, and one rank's share of the processor's speed and memory bandwidth.
 struct Profile {
   std::map<std::string, Seconds> phases;
   int ranks;
@@ -70,59 +70,61 @@ Calibration fit_to_runs(const Scenario& scenario, const std::vector<RunsOn>& run
                         const std::vector<std::string>& params, const std::function<void(int)>& on_progress) {
   const auto tree = workload::load_workload(scenario.workload, scenario.overrides);
   require_processor(tree);
-  std::vector<FreeParameter> unknowns{{"memory_bound", Dimension::none, 0.5, nullptr, 1}};
-  for (const auto& name : params) unknowns.push_back(param_of(tree, name));
+  std::vector<FreeParameter> parameters{{"memory_bound", Dimension::none, 0.5, nullptr, 1}};
+  for (const auto& name : params) parameters.push_back(param_of(tree, name));
 
   Calibration calibration;
   std::deque<Measurements> tables;
-  std::deque<Objective> misfits;
+  std::deque<Objective> objectives;
   for (const auto& [platform, rows] : runs) {
     for (auto& row : tables.emplace_back(pooled(rows)))
       row.workload = std::filesystem::absolute(find_input(scenario.workload, "workloads"));
     for (const auto& row : rows) calibration.fingerprints.insert(row.fingerprint_of_run());
     auto on_platform = scenario;
     on_platform.platform = platform;
-    misfits.emplace_back(on_platform, tables.back(), on_progress);
+    objectives.emplace_back(on_platform, tables.back(), on_progress);
   }
   const auto residuals = [&](const Vector& x, int /*varied*/) {
     Vector all;
-    for (auto& misfit : misfits) {
+    for (auto& objective : objectives) {
       for (std::size_t at = 0; at < x.size(); ++at) {
-        unknowns[at].value = std::exp(x[at]);
-        misfit.set("workload." + unknowns[at].path, Node::scalar(unknowns[at].text(false)));
+        parameters[at].value = std::exp(x[at]);
+        objective.set("workload." + parameters[at].path, Node::scalar(parameters[at].text(false)));
       }
-      std::ranges::copy(misfit.residuals(), std::back_inserter(all));
+      std::ranges::copy(objective.residuals(), std::back_inserter(all));
     }
     return all;
   };
-  const auto problem = problem_of(unknowns, residuals);
+  const auto problem = problem_of(parameters, residuals);
   const auto solution = problem.solve(problem.prior);
-  if (!solution.has_converged) throw ProgramFailure("the fit does not converge: its parameters keep moving");
+  if (!solution.has_converged)
+    throw ProgramFailure("the fit does not converge: its parameters keep changing");
   residuals(solution.x, -1);
-  for (std::size_t at = 0; at < unknowns.size(); ++at)
-    calibration.values.push_back(value_of(unknowns[at], solution.errors[at]));
-  for (auto& misfit : misfits) {
-    const auto estimates = misfit.estimates(addresses_of(misfit.rows()));
+  for (std::size_t at = 0; at < parameters.size(); ++at)
+    calibration.values.push_back(value_of(parameters[at], solution.errors[at]));
+  for (auto& objective : objectives) {
+    const auto estimates = objective.estimates(addresses_of(objective.rows()));
     for (std::size_t at = 0; at < estimates.size(); ++at)
-      calibration.rows.push_back({"", misfit.rows()[at], estimates[at]});
+      calibration.rows.push_back({"", objective.rows()[at], estimates[at]});
   }
   return calibration;
 }
 
-// There a phase takes (1 - s) x the ratio of the speeds + s x that of the bandwidths of its time here.
+// For a memory-bound share s, the ratio of a phase's times on the two processors is (1 - s) times the ratio
+// of their speeds plus s times the ratio of their bandwidths.
 Calibration fit_to_recording(const Scenario& scenario, const std::string& other) {
   const auto here = profile_of(scenario.workload, scenario.overrides);
   const auto there = profile_of(other, {});
   const auto place = Location::whole_file(other);
   if (here.ranks != there.ranks)
-    throw InputError(
-        place, fmt::format("this run has {}, and the first {}", counted(there.ranks, "rank"), here.ranks));
+    throw InputError(place, fmt::format("this run has {}, but the first run has {}",
+                                        counted(there.ranks, "rank"), here.ranks));
   const double in_core = here.speed / there.speed;
   const double in_memory = here.bandwidth / there.bandwidth;
   if (std::abs(std::log(in_memory / in_core)) < 0.1)
     throw InputError(place,
-                     "the two processors have about the same memory bandwidth for their speed, so their "
-                     "times say nothing of it");
+                     "the two processors have about the same ratio of memory bandwidth to speed, so their "
+                     "times cannot determine the memory-bound share");
 
   Calibration calibration;
   const auto add = [&](const std::string& pattern, Seconds own, Seconds others) {
@@ -132,7 +134,7 @@ Calibration fit_to_recording(const Scenario& scenario, const std::string& other)
     const bool is_possible = share > -3 * error && share < 1 + 3 * error;
     calibration.values.push_back(
         {pattern, fmt::format("{:.2f}", std::clamp(share, 0.0, 1.0)), 0,
-         is_possible ? fmt::format("± {:.2f}", error) : fmt::format("its times ask for {:.2f}", share),
+         is_possible ? fmt::format("± {:.2f}", error) : fmt::format("its times imply {:.2f}", share),
          is_possible && error < widest_pinned});
   };
   Seconds all;
@@ -145,8 +147,8 @@ Calibration fit_to_recording(const Scenario& scenario, const std::string& other)
     if (time > all * 0.01) add(phase, time, found->second);
   }
   if (common.first <= all / 2)
-    throw InputError(place, "this run lacks the phases that take most of the first one's time",
-                     "are they of one program?");
+    throw InputError(place, "this run lacks the phases that take most of the first run's time",
+                     "check that both recordings are of the same program");
   add("*", common.first, common.second);
   return calibration;
 }
@@ -160,8 +162,8 @@ std::string to_workload(const Calibration& calibration, const std::string& base,
   std::string comments = fmt::format(
       "# Fitted to {} by forerun calibrate compute. Uncertainties are one standard deviation.\n", origin);
   for (const auto& value : calibration.values) {
-    comments +=
-        fmt::format("#   {}: {}{}\n", value.path, value.range(), value.is_pinned ? "" : ", not pinned down");
+    comments += fmt::format("#   {}: {}{}\n", value.path, value.range(),
+                            value.is_determined ? "" : ", not determined by the data");
     if (calibration.rows.empty()) {
       shares.children.emplace_back(Node::scalar(value.text)).key = value.path;
     } else {

@@ -1,10 +1,11 @@
-// A study's rows for programs: the same fields as CSV and as JSON.
+// Writes a study's rows for other programs, with the same fields in CSV and in JSON.
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "core/io/csv.hpp"
 #include "report/json_values.hpp"
+#include "report/study/assumptions.hpp"
 #include "report/study/outputs.hpp"
 #include "report/study/reasoning.hpp"
 #include "report/study/tables.hpp"
@@ -14,8 +15,9 @@ namespace {
 
 constexpr int format_version = 1;
 
-// Of a row that has run. `prefix` tells the applications of a mix apart.
-void add_application(Json& record, const std::string& prefix, const study::Performance& own,
+// Adds the fields of one application for a row that has run. `prefix` distinguishes the applications of a
+// mix.
+void add_application(Json& record, const std::string& prefix, const study::ApplicationResult& own,
                      const study::Row& row) {
   const auto& run = own.mean;
   if (!prefix.empty()) record[prefix + "time_s"] = run.time.value();
@@ -30,7 +32,7 @@ void add_application(Json& record, const std::string& prefix, const study::Perfo
     record[prefix + "copies"] = own.copies;
     record[prefix + "throughput_per_s"] = own.throughput({});
   }
-  for (const auto& [name, figure] : run.data_figures) record[prefix + name] = figure;
+  for (const auto& [name, value] : run.data_figures) record[prefix + name] = value;
   for (const auto& job : run.jobs) {
     const auto name = fmt::format("{}jobs.{}.", prefix, job.name);
     record[name + "time_s"] = job.time.value();
@@ -84,7 +86,7 @@ Json of_verdict(const study::Study& study, const study::Findings& findings) {
   auto others = Json::array();
   for (const auto& [formula, row, margin] : verdict.other_winners)
     others.push_back({{"formula", formula}, {"row", row}, {"margin", margin}});
-  const auto reasoning = reasoning_of(study, findings);
+  const auto reasoning = explain_verdict(study, findings);
   auto reasons = Json::array();
   for (const auto& point : reasoning.points) reasons.push_back(point.text);
   return {{"headline", reasoning.headline},
@@ -102,7 +104,7 @@ Json of_verdict(const study::Study& study, const study::Findings& findings) {
 }  // namespace
 
 std::string to_csv(const study::Study& study, const study::Findings& findings) {
-  // A row that did not run lacks some columns, so those that did set the order.
+  // A row that did not run lacks some columns, so the rows that ran determine the column order.
   std::vector<std::string> columns;
   std::set<std::string> seen;
   for (const bool has_run : {true, false}) {

@@ -1,4 +1,4 @@
-// What `trace show` prints.
+// The output of `trace show`.
 #pragma once
 
 #include <optional>
@@ -9,11 +9,11 @@
 namespace forerun::report {
 
 std::string to_text(const std::string& name, const ProgramFacts& facts,
-                    const analysis::OperationCounts& census);
+                    const analysis::OperationCounts& counts);
 std::string to_json(const std::string& name, const ProgramFacts& facts,
-                    const analysis::OperationCounts& census);
+                    const analysis::OperationCounts& counts);
 
-// One line for each record of the native format, of all ranks or of one.
+// Prints one line per record of the native format, for all ranks or for the rank `only`.
 void dump(Program& program, const ProgramFacts& facts, std::optional<Rank> only, std::ostream& out);
 
 }  // namespace forerun::report

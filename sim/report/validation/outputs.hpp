@@ -1,4 +1,4 @@
-// What `validate` and `calibrate fit` print and write.
+// The output of `validate` and `calibrate fit`.
 #pragma once
 
 #include "fit/solve/calibration.hpp"
@@ -13,10 +13,11 @@ std::string to_page(const fit::Validation& validation);
 
 std::string to_text(const fit::Calibration& calibration);
 
-// Parts of the text that the page shares. The worst rows come first.
+// The terminal output and the HTML report share these parts. `rows_table` puts the worst rows first.
 std::string summary_of(const fit::Accuracy& accuracy);
 Table groups_table(const fit::Validation& validation);
-Table rows_table(const fit::Validation& validation, std::size_t most);
+Table rows_table(const fit::Validation& validation, std::size_t max_count);
 std::string_view name_of(fit::Comparison::Status status);
+std::string_view name_of(fit::Comparison::Change change);
 
 }  // namespace forerun::report

@@ -18,15 +18,14 @@ Cell signed_percent(double fraction) {
 }
 
 std::string on_baseline(const fit::Validation& validation) {
-  std::map<std::string_view, std::int64_t> counts;
-  for (const auto& one : validation.rows) ++counts[one.moved()];
-  if (counts[""] == std::ssize(validation.rows)) return {};
-  return wrapped(
-      "  Baseline  ",
-      fmt::format(
-          "The prediction moved in {}, the measurement in {} and both in {}; {} stayed, and {} are new.",
-          counted(counts["prediction"], "row"), counts["measurement"], counts["both"], counts["neither"],
-          counts[""]));
+  using enum fit::Comparison::Change;
+  std::map<fit::Comparison::Change, std::int64_t> counts;
+  for (const auto& one : validation.rows) ++counts[one.change()];
+  if (counts[no_baseline] == std::ssize(validation.rows)) return {};
+  return wrapped("  Baseline  ", fmt::format("The prediction changed in {}, the measurement in {} and both "
+                                             "in {}; {} are unchanged, and {} are new.",
+                                             counted(counts[prediction], "row"), counts[measurement],
+                                             counts[both], counts[neither], counts[no_baseline]));
 }
 
 }  // namespace
@@ -36,21 +35,26 @@ std::string_view name_of(fit::Comparison::Status status) {
   return names.at(static_cast<std::size_t>(status));
 }
 
+std::string_view name_of(fit::Comparison::Change change) {
+  constexpr std::array names{"", "neither", "prediction", "measurement", "both"};
+  return names.at(static_cast<std::size_t>(change));
+}
+
 std::string summary_of(const fit::Accuracy& accuracy) {
   if (accuracy.points == 0) return "No row was scored.";
-  auto text =
-      fmt::format("Over {}, the median error is {}, the 90th percentile {} and the worst {}. The bias is {}.",
-                  counted(static_cast<std::int64_t>(accuracy.points), "point"),
-                  percent(accuracy.median_error).text, percent(accuracy.p90_error).text,
-                  percent(accuracy.worst_error).text, signed_percent(accuracy.bias).text);
+  auto text = fmt::format(
+      "Over {}, the median error is {}, the 90th percentile is {} and the worst is {}. The bias is {}.",
+      counted(static_cast<std::int64_t>(accuracy.points), "point"), percent(accuracy.median_error).text,
+      percent(accuracy.p90_error).text, percent(accuracy.worst_error).text,
+      signed_percent(accuracy.bias).text);
   if (accuracy.intervals > 0)
     text += fmt::format(
-        " The 90% intervals hold {} of {}{}.", accuracy.covered, accuracy.intervals,
-        accuracy.outside > 0 ? fmt::format("; {} lie outside the calibration", accuracy.outside) : "");
+        " The 90% intervals contain {} of {} measurements{}.", accuracy.covered, accuracy.intervals,
+        accuracy.outside > 0 ? fmt::format("; {} lie outside the calibrated range", accuracy.outside) : "");
   if (accuracy.pairs == 0) return text;
-  return text + fmt::format(" Of {} of designs that measured differently, {} are ranked rightly.",
-                            counted(static_cast<std::int64_t>(accuracy.pairs), "pair"),
-                            accuracy.pairs_in_order);
+  return text +
+         fmt::format(" Of {} of designs whose measured times differ, {} are predicted in the right order.",
+                     counted(static_cast<std::int64_t>(accuracy.pairs), "pair"), accuracy.pairs_in_order);
 }
 
 Table groups_table(const fit::Validation& validation) {
@@ -72,21 +76,21 @@ Table groups_table(const fit::Validation& validation) {
   return table;
 }
 
-Table rows_table(const fit::Validation& validation, std::size_t most) {
+Table rows_table(const fit::Validation& validation, std::size_t max_count) {
   auto rows = addresses_of(validation.rows);
   std::ranges::stable_sort(rows, std::greater(), [](const fit::Comparison* one) {
     return std::tuple(!fit::failure_of(*one).empty(), one->is_scored(),
                       one->estimate.time ? std::abs(one->error()) : 0);
   });
-  rows.resize(std::min(rows.size(), most));
+  rows.resize(std::min(rows.size(), max_count));
   Table table{{"row", "measured", "predicted", "error", "status"}};
   for (const fit::Comparison* one : rows) {
     const auto& time = one->estimate.time;
-    const auto moved = one->moved();
+    const auto change = one->change();
     auto status = one->status() == fit::Comparison::Status::ok ? "" : std::string(name_of(one->status()));
-    if (!moved.empty() && moved != "neither") {
-      status += fmt::format("{}{} moved: measured {}, predicted {}", status.empty() ? "" : "; ", moved,
-                            signed_percent(one->row.time / one->baseline->measured - 1).text,
+    if (change != fit::Comparison::Change::no_baseline && change != fit::Comparison::Change::neither) {
+      status += fmt::format("{}{} changed: measured {}, predicted {}", status.empty() ? "" : "; ",
+                            name_of(change), signed_percent(one->row.time / one->baseline->measured - 1).text,
                             signed_percent(*time / one->baseline->predicted - 1).text);
     }
     table.lines.push_back({{{one->row.name() + (one->row.date.empty() ? "" : ", " + one->row.date)},
@@ -99,11 +103,11 @@ Table rows_table(const fit::Validation& validation, std::size_t most) {
 }
 
 std::string to_text(const fit::Validation& validation) {
-  constexpr std::size_t most_rows = 16;
+  constexpr std::size_t max_rows = 16;
   auto text = wrapped("  Accuracy  ", summary_of(fit::Accuracy(validation.rows))) + on_baseline(validation) +
-              "\n" + to_text(groups_table(validation)) + "\n" + to_text(rows_table(validation, most_rows));
-  if (validation.rows.size() > most_rows)
-    text += fmt::format("  and {} more\n", validation.rows.size() - most_rows);
+              "\n" + to_text(groups_table(validation)) + "\n" + to_text(rows_table(validation, max_rows));
+  if (validation.rows.size() > max_rows)
+    text += fmt::format("  and {} more\n", validation.rows.size() - max_rows);
   return text;
 }
 
@@ -111,9 +115,9 @@ std::string to_text(const fit::Calibration& calibration) {
   Table table{{"parameter", "value", "uncertainty", ""}};
   for (const auto& value : calibration.values)
     table.lines.push_back({{{value.path},
-                            {value.text.empty() ? "left off" : value.text},
+                            {value.text.empty() ? "not set" : value.text},
                             {value.range()},
-                            {value.is_pinned ? "" : "not pinned down"}}});
+                            {value.is_determined ? "" : "not determined by the data"}}});
   auto text = to_text(table) + "\n";
   if (const Node* collectives = calibration.settings.find("mpi.collectives")) {
     Table rules{{"collective", "algorithm", "when"}};
@@ -129,8 +133,8 @@ std::string to_text(const fit::Calibration& calibration) {
   const fit::Accuracy accuracy(calibration.rows);
   return text +
          wrapped("  ",
-                 fmt::format("It misses the {} that it was fitted to by {} in the median, and {} at the 90th "
-                             "percentile. That is no score: validate it on other measurements.",
+                 fmt::format("On the {} used in the fit, the median error is {} and the 90th percentile is "
+                             "{}. These errors are optimistic: validate the fit on other measurements.",
                              counted(static_cast<std::int64_t>(accuracy.points), "point"),
                              percent(accuracy.median_error).text, percent(accuracy.p90_error).text));
 }

@@ -21,7 +21,7 @@ void replace_if_given(Node& value, const Node& by) {
   if (!by.is_null()) value = by;
 }
 
-// A swept path is a key of its own, though it holds dots.
+// A swept path is stored as a single key, although it contains dots.
 void put(Node& map, const std::string& key, Node value) {
   map.kind = Node::Kind::map;
   map.erase(key);
@@ -29,22 +29,22 @@ void put(Node& map, const std::string& key, Node value) {
   map.children.push_back(std::move(value));
 }
 
-// A price of 384,000 should not read 383999.99999999994.
-double tidied(double value) {
+// Rounds to 14 digits, so that a price of 384,000 is not printed as 383999.99999999994.
+double rounded(double value) {
   return std::stod(fmt::format("{:.14g}", value));
 }
 
 Entries evaluate_all(const Node& entries, const Declaration& kind, const Inputs& inputs) {
   Entries values;
   for (const auto& entry : entries.children)
-    values.emplace_back(entry.key, tidied(inputs.evaluate(entry, kind)));
+    values.emplace_back(entry.key, rounded(inputs.evaluate(entry, kind)));
   return values;
 }
 
 double sum_of(const Entries& entries) {
   double sum = 0;
   for (const auto& entry : entries) sum += entry.second;
-  return tidied(sum);
+  return rounded(sum);
 }
 
 }  // namespace
@@ -70,8 +70,9 @@ Designs::Choice Designs::choose(const Point& point, std::optional<std::size_t> a
   const auto add = [&](const std::vector<Override>& more) {
     choice.changes.insert(choice.changes.end(), more.begin(), more.end());
   };
-  // A reference that names its own platform is a machine that exists.
-  const auto spare_real_machine = [&](std::size_t from) {
+  // A reference that names its own platform is an existing machine, so the study's platform overrides do not
+  // apply to it.
+  const auto drop_platform_changes = [&](std::size_t from) {
     if (!point.is_reference || study_.reference->platform.is_null()) return;
     const auto is_of_platform = [](const Override& one) { return one.path.starts_with("platform."); };
     auto& changes = choice.changes;
@@ -80,7 +81,7 @@ Designs::Choice Designs::choose(const Point& point, std::optional<std::size_t> a
         changes.end());
   };
   for (const Offer* layer : layers(point)) {
-    if (layer != &study_.common) spare_real_machine(0);
+    if (layer != &study_.common) drop_platform_changes(0);
     replace_if_given(choice.platform, layer->platform);
     for (const auto& param : layer->params.children) put(choice.own, param.key, param);
     add(layer->changes);
@@ -90,7 +91,7 @@ Designs::Choice Designs::choose(const Point& point, std::optional<std::size_t> a
   }
   const auto own_changes = choice.changes.size();
   add(study_.options.overrides);
-  spare_real_machine(own_changes);
+  drop_platform_changes(own_changes);
   for (auto axis = study_.has_offers() ? 1U : 0U; axis < point.steps.size(); ++axis) {
     const auto& [paths, steps] = study_.axes[axis];
     for (std::size_t at = 0; at < paths.size(); ++at)
@@ -151,7 +152,7 @@ Scenario Designs::scenario(const Point& point, std::size_t application) {
           .exact = study_.options.exact};
 }
 
-// The reference is not for sale, so the study's own prices do not apply to it.
+// The reference is not for sale, so the study's common cost and power do not apply to it.
 void Designs::add_price(Row& row, const Inputs& machine) const {
   Node costs;
   Node powers;
@@ -175,21 +176,22 @@ bool Designs::meets_constraints(const Row& row) {
   if (row.cost) totals["cost"] = *row.cost;
   if (row.power) totals["power"] = row.power->value();
   for (std::size_t application = 0; application < study_.applications.size(); ++application) {
-    const auto figures = inputs(row.point, application);
+    const auto values = inputs(row.point, application);
     for (const auto& constraint : study_.constraints) {
-      if (figures.evaluate(constraint, condition, totals) == 0) return false;
+      if (values.evaluate(constraint, condition, totals) == 0) return false;
     }
   }
   return true;
 }
 
 std::optional<Row> Designs::plan(const Point& point) {
-  Row row{.point = point, .applications = std::vector<Performance>(study_.applications.size())};
+  Row row{.point = point, .applications = std::vector<ApplicationResult>(study_.applications.size())};
   const auto names_price = [](const Node& constraint) {
     return std::ranges::any_of(names_in(constraint.text),
                                [](auto name) { return name == "cost" || name == "power"; });
   };
-  // A constraint may be there to drop a design whose price cannot be worked out.
+  // Constraints are checked first where possible, because they may drop a design whose price cannot be
+  // evaluated.
   const bool needs_price = std::ranges::any_of(study_.constraints, names_price);
   if (!needs_price && !meets_constraints(row)) return std::nullopt;
   const auto machine = inputs(point);
@@ -197,7 +199,8 @@ std::optional<Row> Designs::plan(const Point& point) {
   if (needs_price && !meets_constraints(row)) return std::nullopt;
   for (const auto& formula : study_.scores) {
     for (const auto name : names_in(formula.text)) {
-      if (machine.is_known(name)) row.figures[std::string(name)] = machine.figure(name, formula.where).value;
+      if (machine.is_known(name))
+        row.input_values[std::string(name)] = machine.value_at(name, formula.where).value;
     }
   }
   return row;

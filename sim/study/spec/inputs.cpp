@@ -39,8 +39,8 @@ std::string_view without(std::string_view prefix, std::string_view name) {
   return name.starts_with(prefix) ? name.substr(prefix.size()) : name;
 }
 
-// `names` is a map of what the value may mention.
-Figure figure_of(const Node& value, const Node* names, const Node* ranks = nullptr) {
+// `names` is a map of the names that the value may use.
+InputValue evaluate_value(const Node& value, const Node* names, const Node* ranks = nullptr) {
   Scope scope;
   scope.define_all(names);
   if (ranks != nullptr) scope.define("ranks", ranks);
@@ -55,7 +55,7 @@ bool mentions(const Node& value, const std::string& path) {
 
 }  // namespace
 
-std::string Figure::text() const {
+std::string InputValue::text() const {
   return std::string(trimmed(fmt::format("{} {}", value, base_unit(dimension))));
 }
 
@@ -70,7 +70,7 @@ void Inputs::change(std::vector<Override> changes) {
     (mentions_known(change.value) ? derived : plain).push_back(std::move(change));
   }
   apply(plain);
-  // An input's own parameters go first: any of its figures may be written in terms of them.
+  // An input's own `params` are applied first, because any of its other values may depend on them.
   std::ranges::stable_sort(
       derived, {}, [](const Override& one) { return one.path.find(".params.") == std::string::npos; });
   while (!derived.empty()) {
@@ -81,7 +81,7 @@ void Inputs::change(std::vector<Override> changes) {
     if (ready == derived.end()) {
       throw InputError(derived.front().value.where, derived.front().path + " is defined in terms of itself");
     }
-    apply({{ready->path, worked_out(ready->value)}});
+    apply({{ready->path, substituted(ready->value)}});
     derived.erase(ready);
   }
 }
@@ -104,23 +104,23 @@ bool Inputs::mentions_known(const Node& value) const {
          std::ranges::any_of(value.children, [&](const Node& child) { return mentions_known(child); });
 }
 
-Node Inputs::worked_out(Node value) const {
+Node Inputs::substituted(Node value) const {
   if (!mentions_known(value)) return value;
-  for (auto& child : value.children) child = worked_out(child);
+  for (auto& child : value.children) child = substituted(child);
   std::string text;
   std::string_view rest = value.text;
   for (const auto name : names_in(value.text)) {
     if (!is_known(name)) continue;
     text +=
-        fmt::format("{}({})", rest.substr(0, name.data() - rest.data()), figure(name, value.where).text());
+        fmt::format("{}({})", rest.substr(0, name.data() - rest.data()), value_at(name, value.where).text());
     rest.remove_prefix(name.end() - rest.begin());
   }
   value.text = text + std::string(rest);
   return value;
 }
 
-// Sums over the types of node, which no file states.
-std::optional<Figure> Inputs::machine_total(std::string_view path, const Location& where) const {
+// Computes the totals over all node types, which no file states.
+std::optional<InputValue> Inputs::machine_total(std::string_view path, const Location& where) const {
   const bool is_sum = path == "platform.gpus" || path == "platform.cores" ||
                       (path == "platform.nodes" && platform_.find("node_types") != nullptr);
   if (!is_sum) return std::nullopt;
@@ -134,11 +134,11 @@ std::optional<Figure> Inputs::machine_total(std::string_view path, const Locatio
   for (NodeIndex node = 0; node < nodes.size(); ++node) {
     sum += path == "platform.gpus" ? nodes[node].gpus : path == "platform.cores" ? nodes[node].cores : 1;
   }
-  return Figure{sum};
+  return InputValue{sum};
 }
 
-Figure Inputs::figure(std::string_view path, const Location& where) const {
-  if (const Node* own = child_named(own_, without(params_prefix, path))) return figure_of(*own, &own_);
+InputValue Inputs::value_at(std::string_view path, const Location& where) const {
+  if (const Node* own = child_named(own_, without(params_prefix, path))) return evaluate_value(*own, &own_);
   if (const auto total = machine_total(path, where)) return *total;
   const bool is_platforms = path.starts_with(platform_prefix);
   const Node& tree = is_platforms ? platform_ : workload_;
@@ -149,12 +149,12 @@ Figure Inputs::figure(std::string_view path, const Location& where) const {
   if (given == nullptr && fallback.text.empty()) {
     std::vector<std::string> known;
     list_paths(tree, is_platforms ? "platform" : "workload", known);
-    throw InputError(where, fmt::format("{} is not a figure of {}", path, tree.find("name")->text),
+    throw InputError(where, fmt::format("{} is not a parameter of {}", path, tree.find("name")->text),
                      suggest(path, known));
   }
   const Node& value = given != nullptr ? *given : fallback;
   try {
-    return figure_of(value, tree.find("params"), is_platforms ? nullptr : tree.find("ranks"));
+    return evaluate_value(value, tree.find("params"), is_platforms ? nullptr : tree.find("ranks"));
   } catch (const InputError& error) {
     throw InputError(
         where, fmt::format("{} is used as a number, and cannot be read as one: {}", path, error.cause()),
@@ -172,9 +172,9 @@ double Inputs::evaluate(const Node& expression, const Declaration& kind,
   };
   for (const auto& [name, value] : more) define(name, value);
   for (const auto name : names_in(expression.text)) {
-    if (is_known(name)) define(std::string(name), figure(name, expression.where).value);
+    if (is_known(name)) define(std::string(name), value_at(name, expression.where).value);
   }
-  for (const auto& param : own_.children) {  // so that a misspelt one gets a hint
+  for (const auto& param : own_.children) {  // Defining every parameter lets a misspelt name get a hint.
     if (!scope.names().contains(param.key) && param.key.find('.') == std::string::npos)
       scope.define(param.key, &param, param.place());
   }
