@@ -15,7 +15,7 @@ const std::vector<std::string> order{"core",  "config", "platform", "ops",   "re
 // Libraries that are slow to compile, or that change between versions, each stay in one place.
 const std::multimap<std::string, std::string> homes{{"simgrid/", "fabric/"},
                                                     {"xbt/", "fabric/"},
-                                                    {"yaml-cpp/", "config/yaml.cpp"},
+                                                    {"yaml-cpp/", "config/yaml"},
                                                     {"muParser", "config/expression.cpp"},
                                                     {"otf2/", "traces/otf2/archive.cpp"},
                                                     {"otf2/", "traces/otf2/writer"},
@@ -63,7 +63,7 @@ TEST_CASE("each folder of sim uses only those before it") {
 TEST_CASE("the folder order catches what it is there for") {
   CHECK(faults_of("engine/a.cpp", "#include \"core/units.hpp\"").empty());
   CHECK(faults_of("core/a.cpp", "#include \"engine/rank_thread.hpp\"").size() == 1);
-  CHECK(faults_of("model/gpu/a.cpp", "#include \"model/mpi/rules.hpp\"").size() == 1);
+  CHECK(faults_of("model/gpu/a.cpp", "#include \"workload/workload.hpp\"").size() == 1);
   CHECK(faults_of("engine/a.cpp", "#include <simgrid/s4u.hpp>").size() == 1);
   CHECK(faults_of("fabric/a.hpp", "#include <simgrid/s4u.hpp>").size() == 1);
   CHECK(faults_of("misc/a.cpp", "").size() == 1);

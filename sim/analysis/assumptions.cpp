@@ -29,7 +29,7 @@ double share_resting_on(const Result& result, const std::vector<std::string>& pa
 // On a calibrated platform none does, because the notes on the calibration's coverage are more precise.
 void add_source_notes(Result& result, const Platform& platform, const std::vector<std::string>& sections) {
   const auto remarks = describe_sources(platform.document(), sections);
-  const auto share = [&](const SourceRemark& remark) { return share_resting_on(result, remark.paths); };
+  const auto share = [&](const SourceNote& remark) { return share_resting_on(result, remark.paths); };
   const auto heaviest = std::ranges::max_element(remarks, {}, share);
   for (const auto& remark : remarks) {
     const bool matters = &remark == &*heaviest && !platform.calibrated();

@@ -20,7 +20,7 @@ constexpr Parameter<Bandwidth> link_bandwidth{"network.link.bandwidth", no_defau
 // clause.
 class CoverageGaps {
  public:
-  CoverageGaps(const model::CalibrationScope& scope, const Calibrated& calibration)
+  CoverageGaps(const model::CalibrationScope& scope, const CalibrationInfo& calibration)
       : scope_(scope), calibration_(calibration) {}
 
   void add_job(const model::JobContext& job) {
@@ -74,7 +74,7 @@ class CoverageGaps {
   }
 
   const model::CalibrationScope& scope_;
-  const Calibrated& calibration_;
+  const CalibrationInfo& calibration_;
   std::map<std::string, std::set<std::string>> kinds_by_bound_;  // The key "" holds unmeasured kinds.
   bool is_used_ = false;
 };

@@ -132,7 +132,7 @@ Profile::Profile(const OperationCounts& counts) : sizes_(counts.sizes.begin(), c
   for (const auto& total : totals) totals_.emplace_back(totals_.size(), total.of(counts));
   const bool has_bytes = counts.messages.bytes > Bytes();
   for (const auto& [pair, traffic] : counts.by_pair)
-    pairs_.emplace_back(number(pair.first) * most_ranks + pair.second,
+    pairs_.emplace_back(number(pair.first) * max_ranks + pair.second,
                         has_bytes ? traffic.bytes.value() : number(traffic.count));
   for (const auto& [kind, traffic] : counts.collectives)
     collectives_.emplace_back(static_cast<int>(kind), traffic.count);

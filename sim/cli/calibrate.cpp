@@ -21,20 +21,20 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fit::Measurements read_all(const CalibrateRequest& request) {
-  fit::Measurements all;
+Measurements read_all(const CalibrateRequest& request) {
+  Measurements all;
   std::vector<std::string> warnings;
   for (const auto& file : request.files)
     std::ranges::move(fit::read_measurements(file, request.job, warnings), std::back_inserter(all));
   for (const auto& warning : warnings) warn(report::printable(warning));
   for (const auto& row : all) {
-    if (!row.workload.empty()) note_input(resolve_path(row.workload, row.where));
+    if (!row.workload.empty()) register_input(resolve_path(row.workload, row.where));
   }
   return all;
 }
 
-fit::Measurements rows_to_fit(const CalibrateRequest& request) {
-  auto rows = fit::of_one_machine(read_all(request), request.machine);
+Measurements rows_to_fit(const CalibrateRequest& request) {
+  auto rows = of_one_machine(read_all(request), request.machine);
   std::vector<std::string> warnings;
   fit::skip_unmodelled(rows, warnings);
   for (const auto& warning : warnings) warn(warning);
@@ -55,7 +55,7 @@ void warn_of_undetermined_values(const fit::Calibration& calibration) {
 
 }  // namespace
 
-void write_table(fit::Measurements rows, const CalibrateRequest& request) {
+void write_table(Measurements rows, const CalibrateRequest& request) {
   for (auto& row : rows) {
     if (row.machine.empty()) row.machine = request.machine;
   }
@@ -82,7 +82,7 @@ void fit(const CalibrateRequest& request, const Scenario& scenario) {
   const auto base = base_as_seen_from(scenario.platform, request.output.path);
   report::PhaseProgress progress;
   const auto calibration = fit::calibrate(
-      scenario, fit::pooled(rows), [&](int simulations) { progress.count("simulations", simulations); });
+      scenario, pooled(rows), [&](int simulations) { progress.count("simulations", simulations); });
   progress.clear();
   warn_of_undetermined_values(calibration);
   if (calibration.settings.find("calibration.error") == nullptr)
@@ -108,7 +108,7 @@ void fit_compute(const OutputFile& output, const Scenario& scenario, const Compu
   std::vector<fit::RunsOn> runs;
   std::vector<std::string> origins;
   for (const auto& [platform, table] : options.runs) {
-    runs.push_back({platform, fit::of_one_machine(read_all({{table}}), "")});
+    runs.push_back({platform, of_one_machine(read_all({{table}}), "")});
     origins.push_back(fs::path(table).filename());
   }
   if (runs.empty()) origins.push_back(fs::path(options.recording).filename());

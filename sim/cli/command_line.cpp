@@ -223,7 +223,7 @@ class TraceCommands {
     auto* dump = showing.add_flag("--dump", view_.as_dump, "Print every record instead of the summary")
                      ->excludes(json);
     showing.add_option("--rank", view_.rank, "Dump only the records of this rank")
-        ->check(CLI::Range(0, most_ranks).description(""))
+        ->check(CLI::Range(0, max_ranks).description(""))
         ->needs(dump);
     showing.callback([this] { show_trace(scenario(), view_); });
 
@@ -316,7 +316,7 @@ class TraceCommands {
 
 // Adds the options of every command that reads measurements.
 void add_log_options(CLI::App& command, fit::JobSize& job, std::string& machine) {
-  const auto count = CLI::Range(1, most_ranks).description("");
+  const auto count = CLI::Range(1, max_ranks).description("");
   command
       .add_option("--nodes", job.nodes, "Number of nodes of the benchmark job, if a log does not state it")
       ->check(count);
@@ -331,7 +331,7 @@ void add_log_options(CLI::App& command, fit::JobSize& job, std::string& machine)
       .add_option("--stripe-count", job.stripe_count,
                   "Stripe count of a shared file, if a log does not state it; -1 means all targets, 0 the "
                   "file system's default")
-      ->check(CLI::Range(-1, most_ranks).description(""));
+      ->check(CLI::Range(-1, max_ranks).description(""));
   command
       .add_option_function<std::uint32_t>(
           "--stripe-size", [&](std::uint32_t size) { job.stripe_size = Bytes(size); },

@@ -104,7 +104,7 @@ void validate(const ValidateRequest& request);
 void check(const std::string& file, const std::vector<Override>& overrides);
 void models(const std::string& name);
 
-void write_table(fit::Measurements rows, const CalibrateRequest& request);
+void write_table(Measurements rows, const CalibrateRequest& request);
 
 void warn(const std::string& warning);
 bool wants_colour();

@@ -77,7 +77,7 @@ class BenchmarkFolder {
 
 std::string output_of(const MeasureOptions& options, const std::string& arguments) {
   const auto [cause, printed] =
-      launch(options.launcher, for_shell(benchmark_for(options).string()) + " " + arguments);
+      launch(options.launcher, shell_quoted(benchmark_for(options).string()) + " " + arguments);
   if (cause != ChildResult::Cause::returned)
     throw InputError(
         {}, "the benchmark failed: " +
@@ -91,12 +91,12 @@ std::string measure_files(const MeasureOptions& options, const fs::path& parent,
                           double seconds) {
   const BenchmarkFolder folder(parent);
   return output_of(
-      options, fmt::format("{} {} {:.0f} {}", seconds, for_shell(folder.path()), options.size.value(), tier));
+      options, fmt::format("{} {} {:.0f} {}", seconds, shell_quoted(folder.path()), options.size.value(), tier));
 }
 
 void measure_filter(const CalibrateRequest& request, const MeasureOptions& options) {
   read_head(options.sample);
-  const auto printed = output_of(options, "--sample " + for_shell(fs::absolute(options.sample).string()));
+  const auto printed = output_of(options, "--sample " + shell_quoted(fs::absolute(options.sample).string()));
   std::cout << printed;
   if (!request.output.path.empty()) write_file(request.output.path, printed);
 }
@@ -109,8 +109,8 @@ void measure(const CalibrateRequest& request, const MeasureOptions& options) {
   if (!options.scratch.empty() && options.kind != "posix")
     throw InputError({}, "--scratch applies only to calibrate measure posix");
   if (request.output.path.empty() && options.sample.empty()) throw InputError({}, "--output is required");
-  note_input(options.program);
-  note_input(options.sample);
+  register_input(options.program);
+  register_input(options.sample);
   const OutputClaim claim(request.output);
   if (!options.sample.empty()) return measure_filter(request, options);
   std::cerr << fmt::format("Measuring for up to about {:g} s.\n", options.seconds);

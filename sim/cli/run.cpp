@@ -14,7 +14,7 @@
 #include "report/json.hpp"
 #include "report/perfetto.hpp"
 #include "report/progress.hpp"
-#include "report/run_page.hpp"
+#include "report/run_html.hpp"
 #include "report/signatures.hpp"
 #include "report/terminal.hpp"
 
@@ -59,7 +59,7 @@ void run(const Scenario& scenario, const RunOptions& options) {
                                 : report::to_text(result, wants_colour(), options.is_verbose))
             << std::flush;
   if (!options.report.empty())
-    write_file(options.report, report::to_page(result, timeline, to_yaml(simulation.resolved())));
+    write_file(options.report, report::to_html(result, timeline, to_yaml(simulation.resolved())));
   if (!options.timeline.empty()) write_file(options.timeline, report::to_perfetto(result, timeline));
 }
 

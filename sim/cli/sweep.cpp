@@ -61,7 +61,7 @@ void report(const study::Study& study, const study::Findings& findings, const Sw
   make_folder(marker.parent_path());
   write_file(marker, "");
   write_file(request.folder / "runs.csv", table);
-  write_file(request.folder / "report.html", report::to_page(study, findings));
+  write_file(request.folder / "report.html", report::to_html(study, findings));
   constexpr std::size_t max_warnings = 5;
   for (std::size_t at = 0; at < std::min(findings.warnings.size(), max_warnings); ++at)
     warn(report::printable(report::to_string(findings.warnings[at], findings)));

@@ -61,7 +61,7 @@ void show_trace(const Scenario& scenario, const TraceView& view) {
 }
 
 void import_trace(const Scenario& scenario, const OutputFile& output) {
-  note_input(scenario.workload);
+  register_input(scenario.workload);
   const OutputClaim claim(output);
   analysis::Listing listing(scenario);
   const auto facts = facts_with_warnings(listing);
@@ -87,7 +87,7 @@ void export_trace(const Scenario& scenario, const OutputFile& output, std::strin
   const OutputFile index{
       is_otf2 && output.path.extension() != ".otf2" ? output.path / "traces.otf2" : output.path,
       output.may_replace};
-  note_input(scenario.workload);
+  register_input(scenario.workload);
   const OutputClaim claim(index);
   if (is_otf2) {
     require_room_for_otf2(index);
@@ -106,7 +106,7 @@ void export_trace(const Scenario& scenario, const OutputFile& output, std::strin
 }
 
 void scale_traces(const analysis::ScaleRequest& request, const OutputFile& output, bool as_json) {
-  for (const auto& trace : request.traces) note_input(trace);
+  for (const auto& trace : request.traces) register_input(trace);
   const OutputClaim claim(output);
   const auto scaling = analysis::learn_scaling(request);
   for (const auto& warning : scaling.warnings) warn(report::printable(warning));

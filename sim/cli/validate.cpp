@@ -25,10 +25,10 @@ void validate(const ValidateRequest& request) {
     if (request.median_limit) one.median_limit = request.median_limit;
     if (request.p90_limit) one.p90_limit = request.p90_limit;
   }
-  note_input(request.baseline);
+  register_input(request.baseline);
   for (const auto& one : cases) {
-    note_input(one.platform);
-    for (const auto& table : one.tables) note_input(table);
+    register_input(one.platform);
+    for (const auto& table : one.tables) register_input(table);
   }
   require_distinct(request.junit, request.report);
   const OutputClaim junit_file({request.junit, request.may_replace}, report::is_validation_junit);
@@ -44,7 +44,7 @@ void validate(const ValidateRequest& request) {
   for (const auto& warning : validation.warnings) warn(report::printable(warning));
   std::cout << (request.as_json ? report::to_json(validation) : report::to_text(validation)) << std::flush;
   if (!request.junit.empty()) write_file(request.junit, report::to_junit(validation));
-  if (!request.report.empty()) write_file(request.report, report::to_page(validation));
+  if (!request.report.empty()) write_file(request.report, report::to_html(validation));
 
   constexpr std::size_t max_named = 10;
   const auto failures = validation.failures();

@@ -75,7 +75,7 @@ Section Section::reading(const Node& map) const {
   return section;
 }
 
-Section Section::expect(std::initializer_list<const Schema*> schemas) const {
+Section Section::expect(const std::vector<const Schema*>& schemas) const {
   std::vector<std::string_view> names;
   for (const Schema* schema : schemas) {
     for (const auto& parameter : schema->parameters) names.push_back(parameter.name);

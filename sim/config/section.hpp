@@ -37,7 +37,7 @@ class Section {
   Section reading(const Node& map) const;
 
   // Rejects every key that none of the schemas declares.
-  Section expect(std::initializer_list<const Schema*> schemas) const;
+  Section expect(const std::vector<const Schema*>& schemas) const;
 
   bool exists() const { return node_->is_map(); }
   const Node& node() const { return *node_; }

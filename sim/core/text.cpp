@@ -94,7 +94,7 @@ std::string listed(const std::vector<std::string>& items, std::string_view conju
   return text;
 }
 
-std::string for_shell(std::string_view word) {
+std::string shell_quoted(std::string_view word) {
   std::string text = "'";
   for (const char letter : word) text += letter == '\'' ? "'\\''" : std::string(1, letter);
   return text + "'";

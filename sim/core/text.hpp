@@ -22,7 +22,7 @@ std::string single_spaced(std::string_view text);
 std::optional<double> parse_number(std::string_view text);
 
 // Quotes a word so that a shell takes it literally.
-std::string for_shell(std::string_view word);
+std::string shell_quoted(std::string_view word);
 
 // Joins the items, as in "a, b and c".
 std::string listed(const std::vector<std::string>& items, std::string_view conjunction = "and");

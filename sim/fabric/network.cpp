@@ -82,7 +82,7 @@ class SwitchedNetwork : public Network {
   SwitchedNetwork(const Platform& platform, Links& links)
       : section_(platform.top().child("network")),
         nodes_(read_nodes(platform.top())),
-        most_nics_(nodes_.most_nics()),
+        most_nics_(nodes_.max_nics()),
         memory_(nodes_, links),
         topology_(read_topology(platform, links)),
         adapters_(links.add_family("node links", link_resource(link_, "node link"))) {

@@ -96,7 +96,7 @@ class RowReader {
   }
 
   std::optional<int> count(const std::string& column, int minimum = 1) const {
-    const auto value = whole(column, minimum, most_ranks);
+    const auto value = whole(column, minimum, max_ranks);
     return value ? std::optional(static_cast<int>(*value)) : std::nullopt;
   }
 

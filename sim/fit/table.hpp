@@ -1,7 +1,7 @@
 // Reads and writes measurement tables as CSV.
 #pragma once
 
-#include "fit/measurement.hpp"
+#include "result/measurement.hpp"
 
 namespace forerun::fit {
 

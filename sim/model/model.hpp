@@ -20,6 +20,7 @@
 #include "ops/epoch_window.hpp"
 #include "ops/loop_period.hpp"
 #include "platform/calibrated.hpp"
+#include "model/free_parameters.hpp"
 
 namespace forerun::model {
 
@@ -135,6 +136,8 @@ struct ModelType {
   std::unique_ptr<Model> (*make_shared)(Machine& machine) = nullptr;
   std::optional<CalibrationScope> calibration;
   std::vector<OverrideRule> (*override_rules)() = nullptr;
+// Adds the parameters that `calibrate fit` may change, with the values to start from.
+void (*add_free_parameters)(FreeParameters& all, const Platform& platform, const Measurements& rows) = nullptr;
 };
 
 // For a shared part that consists of settings.

@@ -111,10 +111,10 @@ const Schema calibration_schema{
     {communication, compute, gpu, io, drift, calibrated_nodes, measured, ranks_per_node, largest_message,
      collectives, link_bandwidth, borrowed_from}};
 
-std::optional<Calibrated> read_calibrated(const Section& platform) {
+std::optional<CalibrationInfo> read_calibrated(const Section& platform) {
   const auto section = platform.child("calibration").expect({&calibration_schema});
   if (!section.exists()) return std::nullopt;
-  Calibrated read{.drift = section.get_if_given(drift).value_or(0),
+  CalibrationInfo read{.drift = section.get_if_given(drift).value_or(0),
                   .nodes = section.get_if_given(calibrated_nodes),
                   .measured = section.has(measured) ? read_ranges(section.child(measured.name))
                                                     : read_upper_ends(section),
@@ -127,13 +127,13 @@ std::optional<Calibrated> read_calibrated(const Section& platform) {
   return read;
 }
 
-const MeasuredRange* Calibrated::range_of(const std::string& operation) const {
+const MeasuredRange* CalibrationInfo::range_of(const std::string& operation) const {
   auto found = measured.find(operation);
   if (found == measured.end()) found = measured.find(operation.substr(0, operation.find('.')) + ".all");
   return found == measured.end() ? nullptr : &found->second;
 }
 
-bool Calibrated::has_measured(const std::string& model) const {
+bool CalibrationInfo::has_measured(const std::string& model) const {
   return std::ranges::any_of(measured,
                              [&](const auto& entry) { return entry.first.starts_with(model + "."); });
 }

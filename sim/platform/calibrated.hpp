@@ -30,7 +30,7 @@ struct MeasuredRange {
   Span<double> ranks_per_node;
 };
 
-struct Calibrated {
+struct CalibrationInfo {
   // The relative error of each category of time, such as "communication". With 90% probability, the true time
   // is within a factor of 1 + error of the prediction.
   std::map<std::string, double, std::less<>> errors;
@@ -49,7 +49,7 @@ struct Calibrated {
 };
 
 // Returns nothing if the platform has no `calibration` section.
-std::optional<Calibrated> read_calibrated(const Section& platform);
+std::optional<CalibrationInfo> read_calibrated(const Section& platform);
 
 // Returns the value for the key `calibration.measured`.
 Node to_node(const std::map<std::string, MeasuredRange>& measured);

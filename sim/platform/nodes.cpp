@@ -9,7 +9,7 @@
 namespace forerun::inline platform {
 namespace {
 
-constexpr Range node_count_range{1, Nodes::most};
+constexpr Range node_count_range{1, Nodes::max_size};
 constexpr Range small_count{1, 64};
 
 constexpr Parameter<int> nodes{"nodes", no_default, "Number of nodes, if all nodes have the same type",
@@ -18,7 +18,7 @@ constexpr Parameter<Node> node{"node", no_default,
                                "Description of one node; with node_types, the values that all types share"};
 constexpr Parameter<Node> node_types{"node_types", no_default,
                                      "Named node types, each with a count and its own parameters"};
-constexpr Parameter<int> count{"count", required, "Number of nodes of this type", Range{0, Nodes::most}};
+constexpr Parameter<int> count{"count", required, "Number of nodes of this type", Range{0, Nodes::max_size}};
 
 constexpr Parameter<int> cores{"cpu.cores", required, "Number of CPU cores in one node", Range{1, 1 << 16}};
 constexpr Parameter<FlopRate> core_speed{"cpu.speed", required, "Peak floating-point rate of one core",
@@ -136,8 +136,8 @@ void add_type(Nodes& all, const Section& shared, const Section& own) {
     if (own.has(parameter)) type.own_parameters.emplace(parameter.name);
   }
   const int added = own.get(count);
-  if (all.size() + added > Nodes::most) {
-    own.fail(count, fmt::format("takes the machine past the limit of {} nodes", Nodes::most));
+  if (all.size() + added > Nodes::max_size) {
+    own.fail(count, fmt::format("takes the machine past the limit of {} nodes", Nodes::max_size));
   }
   all.add(std::move(type), added);
 }
@@ -228,7 +228,7 @@ std::string NodeType::path_of(std::string_view parameter) const {
   return fmt::format("{}.{}", own_parameters.contains(parameter) ? path : "platform.node", parameter);
 }
 
-NodeType bare_node(int core_count, FlopRate speed) {
+NodeType simgrid_node_type(int core_count, FlopRate speed) {
   static const Bandwidth usual(Expression(Node::scalar(std::string(memory_bandwidth.fallback)), {})());
   return {.name = "node", .cores = core_count, .core_speed = speed, .memory_link = {.bandwidth = usual}};
 }
@@ -246,7 +246,7 @@ void Nodes::add_named(const std::string& name, const NodeType& type) {
   type_of_.push_back(static_cast<int>(types_.size()) - 1);
 }
 
-int Nodes::most_nics() const {
+int Nodes::max_nics() const {
   return std::ranges::max_element(types_, {}, &NodeType::nics)->nics;
 }
 

@@ -89,11 +89,11 @@ struct NodeType {
 };
 
 // Returns the node type of a SimGrid host, for which only the processor is known.
-NodeType bare_node(int cores, FlopRate core_speed);
+NodeType simgrid_node_type(int cores, FlopRate core_speed);
 
 class Nodes {
  public:
-  static constexpr int most = 1 << 22;
+  static constexpr int max_size = 1 << 22;
 
   // Nodes are numbered in the order in which they are added.
   void add(NodeType type, int count);
@@ -103,7 +103,7 @@ class Nodes {
   const std::vector<NodeType>& types() const { return types_; }
   int type_index(NodeIndex node) const { return type_of_[node]; }
   const NodeType& operator[](NodeIndex node) const { return types_[type_of_[node]]; }
-  int most_nics() const;
+  int max_nics() const;
 
   // The map is empty unless the platform names its hosts.
   const std::unordered_map<std::string, NodeIndex>& names() const { return names_; }

@@ -27,7 +27,7 @@ constexpr Parameter<std::string> hostfile{"hostfile", no_default,
 constexpr Parameter<int> node_count{
     "nodes", no_default,
     "Number of nodes to spread the ranks over; if ranks is not set, the nodes are filled",
-    Range{1, Nodes::most}};
+    Range{1, Nodes::max_size}};
 constexpr Parameter<Node> node_list{"node_list", no_default,
                                     "Nodes that the job may use, as in 0-15,32-47; all nodes by default"};
 constexpr Parameter<int> per_node{"ranks_per_node", no_default,
@@ -293,8 +293,8 @@ std::optional<int> ranks_to_fill(const Nodes* nodes, const Section& workload, bo
       nodes != nullptr
           ? NodeAssigner(*nodes, job, workload, allowed_nodes(*nodes, workload)).keep_asked_nodes()
           : std::int64_t{workload.get(node_count)} * workload.get_if_given(per_node).value_or(1);
-  if (ranks > most_ranks)
-    workload.fail(node_count, "holds more than the limit of " + counted(most_ranks, "rank"));
+  if (ranks > max_ranks)
+    workload.fail(node_count, "holds more than the limit of " + counted(max_ranks, "rank"));
   return static_cast<int>(ranks);
 }
 
@@ -305,7 +305,7 @@ Placement::Placement(const Nodes& nodes, const JobShape& job, const Section& wor
                      const std::vector<NodeIndex>& offered)
     : threads_(workload.get(threads_per_rank)) {
   check_placement_settings(workload);
-  const auto node_of_rank = choose_nodes(nodes, job, workload, offered, Random(seed, most_ranks), warnings_);
+  const auto node_of_rank = choose_nodes(nodes, job, workload, offered, Random(seed, max_ranks), warnings_);
   nodes_ = node_of_rank;
   std::ranges::sort(nodes_);
   nodes_.erase(std::unique(nodes_.begin(), nodes_.end()), nodes_.end());

@@ -15,7 +15,7 @@ namespace forerun::inline platform {
 
 using Rank = int;
 
-constexpr int most_ranks = 1 << 24;
+constexpr int max_ranks = 1 << 24;
 
 // The properties of a workload that placement needs, besides the parameters of `placement_schema`.
 struct JobShape {

@@ -24,7 +24,7 @@ class Platform {
 
   std::string name() const;
   std::set<std::string> fitted_rows() const;
-  const std::optional<Calibrated>& calibrated() const { return calibrated_; }
+  const std::optional<CalibrationInfo>& calibrated() const { return calibrated_; }
   const Document& document() const { return document_; }
   const Section& top() const { return top_; }
 
@@ -40,7 +40,7 @@ class Platform {
   Document document_;
   Scope scope_;
   Section top_;
-  std::optional<Calibrated> calibrated_;
+  std::optional<CalibrationInfo> calibrated_;
 };
 
 // Loads the platform's tree without checking it.

@@ -59,7 +59,7 @@ void check_sources(const Document& platform) {
   }
 }
 
-std::vector<SourceRemark> describe_sources(const Document& platform, const std::vector<std::string>& parts) {
+std::vector<SourceNote> describe_sources(const Document& platform, const std::vector<std::string>& parts) {
   std::map<std::string, std::vector<std::string>> parts_by_basis;
   std::map<std::string, std::vector<std::string>> paths_by_basis;
   std::vector<std::string> defaults;
@@ -81,7 +81,7 @@ std::vector<SourceRemark> describe_sources(const Document& platform, const std::
     }
   }
 
-  std::vector<SourceRemark> notes;
+  std::vector<SourceNote> notes;
   const auto note = [&](const std::string& basis, std::string_view text) {
     if (const auto& alike = parts_by_basis[basis]; !alike.empty()) {
       const bool is_mixed = std::ranges::any_of(parts_by_basis, [&](const auto& other) {

@@ -13,12 +13,12 @@ namespace forerun::inline platform {
 void check_sources(const Document& platform);
 
 // A note on some values that were not measured.
-struct SourceRemark {
+struct SourceNote {
   std::string text;
   std::vector<std::string> paths;  // the paths of those values
 };
 
 // Returns notes on the values under the paths in `parts`.
-std::vector<SourceRemark> describe_sources(const Document& platform, const std::vector<std::string>& parts);
+std::vector<SourceNote> describe_sources(const Document& platform, const std::vector<std::string>& parts);
 
 }  // namespace forerun::inline platform

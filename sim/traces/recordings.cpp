@@ -18,7 +18,7 @@ Recordings::Entry& Recordings::entry_of(const Node& files) {
   auto& entry = entries_[paths];
   if (entry.program) return entry;
   entry.program = read_trace(paths, files.where);
-  for (const auto& path : entry.program->facts().read_from) note_input(path);
+  for (const auto& path : entry.program->facts().read_from) register_input(path);
   return entry;
 }
 

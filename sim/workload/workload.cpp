@@ -11,6 +11,9 @@
 #include "ops/file_settings.hpp"
 #include "workload/passes/lowered.hpp"
 #include "workload/synthetic/synthetic.hpp"
+#include "model/gpu/gpu_settings.hpp"
+#include "model/model.hpp"
+#include "model/table.hpp"
 
 namespace forerun::workload {
 namespace {
@@ -22,7 +25,7 @@ constexpr Parameter<Node> extends{
     "Workload files, or names of shipped workloads, whose settings this file starts from"};
 constexpr Parameter<Node> params{"params", no_default, "Named values that expressions in this file can use"};
 constexpr Parameter<int> ranks{"ranks", no_default, "Number of MPI ranks that run the steps",
-                               Range{1, most_ranks}};
+                               Range{1, max_ranks}};
 constexpr Parameter<Node> trace{"trace", no_default,
                                 "Path of a trace, or a list of its files, to replay in place of steps"};
 constexpr Parameter<std::string> fitted{
@@ -35,7 +38,13 @@ constexpr Parameter<Seconds> start_time{"start", no_default,
 constexpr Parameter<int> copy_count{
     "copies", no_default,
     "Number of copies of the job that run at the same time, or fill for as many as fit; 1 by default",
-    Range{1, Nodes::most}};
+    Range{1, Nodes::max_size}};
+
+std::vector<const Schema*> model_schemas() {
+  std::vector<const Schema*> all;
+  for (const auto* type : model::model_types()) std::ranges::copy(type->workload_schemas, std::back_inserter(all));
+  return all;
+}
 
 std::shared_ptr<Program> read_trace_of(const Section& top, traces::Recordings& recordings) {
   for (const auto& parameter : synthetic_schema.parameters) {
@@ -85,8 +94,9 @@ Workload::Workload(Node tree, std::uint64_t seed, traces::Recordings& recordings
   if (const Node* platform = document_.tree.find("platform"))
     throw InputError(platform->place(), "this is a study, where a workload is expected",
                      "run it with forerun sweep");
-  top_.expect({&workload_schema, &model::recorded_cpu_schema, &model::gpu_settings_schema, &placement_schema,
-               &synthetic_schema, &files_schema, &window_schema});
+  auto schemas = model_schemas();
+  schemas.insert(schemas.end(), {&workload_schema, &placement_schema, &synthetic_schema, &files_schema, &window_schema});
+  top_.expect(schemas);
   scope_.define("rank", &rank_);
   scope_.define("ranks", &rank_count_);
   scope_.define_all(top_.find(params));
@@ -107,7 +117,7 @@ Workload::Workload(Node tree, std::uint64_t seed, traces::Recordings& recordings
   gpu_memory_ = top_.formula(gpu_memory);
   job_.uses_gpus |= !gpu_memory_.is_constant() || gpu_memory_() > Bytes();
   recorded_cpu_ = model::read_recorded_cpu(top_, program_->facts());
-  gpu_settings_ = model::read_gpu_settings(top_);
+  model::read_gpu_settings(top_);  // This finds errors even if the workload is only checked.
   start_ = top_.get_if_given(start_time).value_or(Seconds());
   if (top_.has(copy_count))
     copies_ = top_.is_word(copy_count, "fill") ? std::nullopt : std::optional(top_.get(copy_count));
@@ -136,13 +146,13 @@ std::string Workload::name() const {
 std::map<std::string, std::string> Workload::settings() {
   auto all = placement_settings(top_);
   all.merge(model::gpu_settings_of(top_));
-  Footprint most;
+  Footprint max_size;
   for (Rank rank = 0; rank < job_.ranks; ++rank) {
     const auto [host, gpu] = footprint(rank);
-    most = {std::max(most.host, host), std::max(most.gpu, gpu)};
+    max_size = {std::max(max_size.host, host), std::max(max_size.gpu, gpu)};
   }
-  if (most.host > Bytes()) all.emplace(host_memory.name, fmt::format("{}", most.host.value()));
-  if (most.gpu > Bytes()) all.emplace(gpu_memory.name, fmt::format("{}", most.gpu.value()));
+  if (max_size.host > Bytes()) all.emplace(host_memory.name, fmt::format("{}", max_size.host.value()));
+  if (max_size.gpu > Bytes()) all.emplace(gpu_memory.name, fmt::format("{}", max_size.gpu.value()));
   for (const auto& key : model::recorded_cpu_schema.parameters) {
     const Node* given = top_.find(key);
     if (given == nullptr) continue;

@@ -10,7 +10,6 @@
 #include "config/document.hpp"
 #include "config/section.hpp"
 #include "model/cpu/recorded_cpu.hpp"
-#include "model/gpu/gpu_settings.hpp"
 #include "ops/program.hpp"
 #include "traces/recordings.hpp"
 
@@ -44,13 +43,13 @@ class Workload {
   // Returns the placement, memory and model settings as plain values that a trace can store.
   std::map<std::string, std::string> settings();
 
-  const std::optional<model::RecordedCpu>& recorded_cpu() const { return recorded_cpu_; }
+  
 
   // The speed of one core of the recorded processor.
   std::optional<FlopRate> recorded_speed() const {
     return recorded_cpu_ ? std::optional(recorded_cpu_->speed) : std::nullopt;
   }
-  const model::GpuSettings& gpu_settings() const { return gpu_settings_; }
+  
 
  private:
   void read_steps(std::uint64_t seed, const Nodes* nodes);
@@ -67,7 +66,7 @@ class Workload {
   Formula<Bytes> host_memory_;
   Formula<Bytes> gpu_memory_;
   std::optional<model::RecordedCpu> recorded_cpu_;
-  model::GpuSettings gpu_settings_;
+  
 };
 
 extern const Schema workload_schema;

@@ -121,7 +121,7 @@ TEST_CASE("no winner is named by a learned model that failed its self-check") {
 TEST_CASE("every file that a simulation reads is in its key") {
   const StudyBox box;
   REQUIRE(box.shell("mkdir -p own/bin own/share/forerun && cp \"$(command -v forerun)\" own/bin/ && cp -rL " +
-                    for_shell((source_folder() / "platforms").string()) + " own/share/forerun/")
+                    shell_quoted((source_folder() / "platforms").string()) + " own/share/forerun/")
               .status == 0);
   box.write("w.yaml", steps(1, "kernel: { time: 1 s }", "recorded_on: { gpu: { part: a100 } }"));
   box.write("s.yaml", "platform: gpu-cluster\nworkload: w.yaml\nsensitivity: []\n");

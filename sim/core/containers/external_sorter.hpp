@@ -99,7 +99,7 @@ class ExternalSorter {
 };
 
 // With this ordering, an ExternalSorter returns the records in the order in which they were added.
-struct AsAdded {
+struct InsertionOrder {
   bool operator()(const auto& /*one*/, const auto& /*other*/) const { return false; }
 };
 

@@ -25,7 +25,7 @@ class MatchQueue {
   std::size_t size() const { return live_; }
 
   // Returns whether the next push compacts the queue, which changes the positions.
-  bool is_about_to_move() const {
+  bool next_push_compacts() const {
     return items_.size() == items_.capacity() && 2 * std::size_t{live_} < items_.size();
   }
 
@@ -91,7 +91,7 @@ class MatchQueue {
   }
 
   void grow_or_compact() {
-    if (!is_about_to_move())
+    if (!next_push_compacts())
       return items_.reserve(items_.empty() ? min_capacity : std::max(burst_capacity, 2 * items_.size()));
     std::erase_if(items_, [](const Item& item) { return !item; });
     first_ = 0;

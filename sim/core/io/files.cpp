@@ -24,7 +24,7 @@ std::ifstream open(const fs::path& path, const Location& named_at) {
   };
   if (!stream) throw refuse(std::strerror(errno));
   if (!fs::is_regular_file(path)) throw refuse("it is not a regular file");
-  note_input(path);
+  register_input(path);
   return stream;
 }
 
@@ -157,7 +157,7 @@ Location WordReader::location(std::size_t word) const {
 
 void WordReader::fail(std::size_t word, std::string_view cause, std::string_view hint) const {
   auto plain = line_;
-  make_plain(plain);
+  strip_formatting(plain);
   throw InputError(location(word), cause,
                    plain == line_ ? hint : "the line holds no-break spaces or colour codes", line_);
 }

@@ -66,7 +66,7 @@ Inputs& inputs() {
 
 }  // namespace
 
-void note_input(const fs::path& path) {
+void register_input(const fs::path& path) {
   const auto identity = identity_of(path);
   if (!identity) return;
   inputs().paths.push_back(path);

@@ -9,7 +9,7 @@ namespace forerun::inline core {
 
 // Registers a file or a whole folder as an input. The readers in core/io/files.hpp call this function, and
 // other readers must call it themselves.
-void note_input(const std::filesystem::path& path);
+void register_input(const std::filesystem::path& path);
 
 // Returns the files that this process has read so far, in order and with repeats.
 const std::vector<std::filesystem::path>& inputs_read();

@@ -42,7 +42,7 @@ bool read_line(std::istream& stream, std::string& line, const Source* source, st
   return stream.good() || !line.empty();
 }
 
-void make_plain(std::string& line) {
+void strip_formatting(std::string& line) {
   if (line.find('\x1B') == std::string::npos && line.find('\xC2') == std::string::npos) return;
   std::string plain;
   for (std::string_view rest = line; !rest.empty();) {

@@ -22,6 +22,6 @@ void require_first_line_feed(std::string_view text, const Source* source);
 bool read_line(std::istream& stream, std::string& line, const Source* source, std::size_t number);
 
 // Removes terminal colour codes and replaces no-break spaces, which both come with copied text.
-void make_plain(std::string& line);
+void strip_formatting(std::string& line);
 
 }  // namespace forerun::inline core

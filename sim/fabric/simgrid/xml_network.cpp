@@ -63,7 +63,7 @@ std::vector<sg::Host*> load_hosts(const std::shared_ptr<const XmlPlatform>& xml)
 Nodes describe(const std::vector<sg::Host*>& hosts) {
   Nodes nodes;
   for (const sg::Host* host : hosts) {
-    nodes.add_named(host->get_name(), bare_node(host->get_core_count(), FlopRate(host->get_speed())));
+    nodes.add_named(host->get_name(), simgrid_node_type(host->get_core_count(), FlopRate(host->get_speed())));
   }
   return nodes;
 }

@@ -33,7 +33,7 @@ class Dragonfly : public Topology {
  public:
   explicit Dragonfly(const TopologyPlan& plan)
       : nodes_(plan.nodes.size()),
-        nics_(plan.nodes.most_nics()),
+        nics_(plan.nodes.max_nics()),
         per_router_(plan.network.get(nodes_per_router)),
         routers_(plan.network.get(routers_per_group)),
         compute_groups_(divide_up(nodes_, per_router_ * routers_)),

@@ -83,7 +83,7 @@ class FatTree : public Topology {
       : nodes_(plan.nodes),
         server_nics_(plan.server_nics),
         per_leaf_(plan.network.get(nodes_per_leaf)),
-        rails_(plan.network.get(rails) ? plan.nodes.most_nics() : 1),
+        rails_(plan.network.get(rails) ? plan.nodes.max_nics() : 1),
         leaves_(plan, leaf_taper, "leaf", downlinks()) {
     if (!plan.network.has(leaves_per_pod)) {
       if (plan.network.has(pod_taper)) plan.network.fail(pod_taper, "needs leaves_per_pod");

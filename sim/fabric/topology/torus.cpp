@@ -16,7 +16,7 @@ namespace {
 constexpr Parameter<int> dimensions{
     "dimensions", no_default,
     "List of the number of routers along each dimension; by default the smallest near-cube that fits",
-    Range{1, Nodes::most}};
+    Range{1, Nodes::max_size}};
 constexpr Parameter<int> torus_nodes_per_router{"nodes_per_router", "1",
                                                 "Number of nodes attached to one router", Range{1, 1024}};
 constexpr Parameter<int> parallel_links{
@@ -37,7 +37,7 @@ std::vector<int> read_extents(const Section& network, int routers) {
   }
   auto extents = network.get_list(dimensions);
   const double product = std::accumulate(extents.begin(), extents.end(), 1.0, std::multiplies());
-  if (extents.empty() || product < routers || product > 2.0 * Nodes::most) {
+  if (extents.empty() || product < routers || product > 2.0 * Nodes::max_size) {
     network.fail(dimensions, fmt::format("has {} routers, and the nodes need {}",
                                          extents.empty() ? 0 : product, routers));
   }
@@ -51,7 +51,7 @@ class Torus : public Topology {
         servers_(plan.servers),
         per_router_(plan.network.get(torus_nodes_per_router)),
         extents_(read_extents(plan.network, divide_up(nodes_, per_router_))),
-        width_(plan.network.get_if_given(parallel_links).value_or(plan.nodes.most_nics())),
+        width_(plan.network.get_if_given(parallel_links).value_or(plan.nodes.max_nics())),
         bandwidth_(plan.link.bandwidth * width_),
         spreads_(plan.spreads),
         links_(plan.links.add_family("links between routers",

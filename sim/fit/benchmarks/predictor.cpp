@@ -14,8 +14,8 @@
 #include "core/io/files.hpp"
 #include "core/process_pool.hpp"
 #include "core/text.hpp"
-#include "fit/benchmarks/file_benchmarks.hpp"
-#include "fit/benchmarks/gpu_benchmarks.hpp"
+#include "model/storage/file_benchmarks.hpp"
+#include "model/gpu/gpu_benchmarks.hpp"
 
 namespace forerun::fit {
 namespace {
@@ -121,7 +121,7 @@ Estimate predict(const Measurement& row, Scenario scenario, traces::Recordings& 
   }
   if (const auto* benchmark = gpu_benchmark_of(row)) {
     if (benchmark->has_size && !row.bytes) throw InputError({}, "this benchmark needs bytes");
-    if (is_of_nccl(row) && row.ranks.value_or(1) < 2) throw InputError({}, "this benchmark needs two ranks");
+    if (is_nccl_benchmark(row) && row.ranks.value_or(1) < 2) throw InputError({}, "this benchmark needs two ranks");
     scenario.workload = shipped_folder("workloads") / "benchmarks" / "gpu.yaml";
     set("params.bytes", row.bytes.value_or(Bytes()).value());
     set("params.repeats", benchmark->repeats);

@@ -6,7 +6,7 @@
 #include <span>
 
 #include "engine/simulate.hpp"
-#include "fit/measurement.hpp"
+#include "result/measurement.hpp"
 #include "traces/recordings.hpp"
 
 namespace forerun::fit {

@@ -101,7 +101,7 @@ void read_rates(Log& log) {
     }
     if (!lines.starts_with(R"("?\d+(\.0)?"? ?[,; ])")) continue;
     const auto cells = numbers_in(lines);
-    const JobSize job{.nodes = static_cast<int>(std::clamp<double>(cells.front(), 1, Nodes::most)),
+    const JobSize job{.nodes = static_cast<int>(std::clamp<double>(cells.front(), 1, Nodes::max_size)),
                       .ranks_per_node = writers.value_or(per_node.value_or(1))};
     auto row = row_of_job(writers            ? "posix.write_file"
                           : is_named("hdf5") ? "hdf5.write_3d"

@@ -39,7 +39,7 @@ void read_stated_size(LogLines& lines, JobSize& job) {
 }
 
 int as_count(double number) {
-  return static_cast<int>(std::clamp<double>(number, 1, most_ranks));
+  return static_cast<int>(std::clamp<double>(number, 1, max_ranks));
 }
 
 int require_ranks(const JobSize& job, const Location& where) {

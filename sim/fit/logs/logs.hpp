@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "fit/measurement.hpp"
+#include "result/measurement.hpp"
 
 namespace forerun::fit {
 

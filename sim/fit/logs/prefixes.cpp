@@ -80,7 +80,7 @@ const Source* without_prefixes(const Source* log) {
   std::vector<std::string> lines;
   std::istringstream stream(log->text);
   for (std::string line; std::getline(stream, line);) {
-    make_plain(line);
+    strip_formatting(line);
     lines.emplace_back(without_bom(line));
     remove_known_prefixes(lines.back());
   }

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "fit/benchmarks/file_benchmarks.hpp"
+#include "model/storage/file_benchmarks.hpp"
 #include "fit/logs/job_size.hpp"
 
 namespace forerun::fit::logs {

@@ -152,7 +152,7 @@ class AlgorithmSurrogate {
   }
 
   std::vector<Node> rules_of(CollectiveKind kind, const Choice& choice) const {
-    int min_ranks = most_ranks;
+    int min_ranks = max_ranks;
     for (std::size_t at = 0; at < rows_.size(); ++at) {
       if (kinds_[at] == kind) min_ranks = std::min(min_ranks, rows_[at].ranks.value());
     }

@@ -8,7 +8,7 @@
 namespace forerun::fit {
 
 // A value counts as determined by the data if its relative standard deviation is below this limit.
-constexpr double widest_pinned = 0.25;
+constexpr double max_determined_uncertainty = 0.25;
 
 struct Calibration {
   struct Value {

@@ -135,7 +135,7 @@ Calibration fit_to_recording(const Scenario& scenario, const std::string& other)
     calibration.values.push_back(
         {pattern, fmt::format("{:.2f}", std::clamp(share, 0.0, 1.0)), 0,
          is_possible ? fmt::format("± {:.2f}", error) : fmt::format("its times imply {:.2f}", share),
-         is_possible && error < widest_pinned});
+         is_possible && error < max_determined_uncertainty});
   };
   Seconds all;
   std::pair<Seconds, Seconds> common;

@@ -7,8 +7,8 @@
 
 #include "core/arithmetic.hpp"
 #include "core/statistics.hpp"
-#include "fit/benchmarks/file_benchmarks.hpp"
-#include "fit/benchmarks/gpu_benchmarks.hpp"
+#include "model/storage/file_benchmarks.hpp"
+#include "model/gpu/gpu_benchmarks.hpp"
 
 namespace forerun::fit {
 namespace {
@@ -72,7 +72,7 @@ std::string operation_of(const Measurement& row) {
     return fmt::format("io.{}{}", files->kind == array ? "mpiio_" : "", files->writes() ? "writes" : "reads");
   }
   if (name == "mpi.poll") return {};
-  if (is_of_nccl(row)) return has("sendrecv") ? "nccl.messages" : name;
+  if (is_nccl_benchmark(row)) return has("sendrecv") ? "nccl.messages" : name;
   if (!row.workload.empty()) return {};
   if (!is_cuda_benchmark(row)) {
     const Measurement on_hosts{name.substr(0, name.find("_gpu"))};
@@ -117,7 +117,7 @@ Node calibration_section(std::span<const Comparison> all, std::size_t total_degr
   };
   // An error never falls below that of the earlier calibration, because new rows do not show that the earlier
   // rows fit any better.
-  const auto earlier = base.calibrated().value_or(Calibrated());
+  const auto earlier = base.calibrated().value_or(CalibrationInfo());
   const auto put_error = [&](const std::string& part, std::span<const Comparison> some, std::size_t chosen) {
     const auto before = earlier.errors.find(part);
     if (some.size() < chosen + min_spare_rows) return;

@@ -7,8 +7,8 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "fit/benchmarks/file_benchmarks.hpp"
-#include "fit/benchmarks/gpu_benchmarks.hpp"
+#include "model/storage/file_benchmarks.hpp"
+#include "model/gpu/gpu_benchmarks.hpp"
 
 namespace forerun::fit {
 namespace {

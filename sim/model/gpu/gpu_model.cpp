@@ -34,7 +34,7 @@ std::vector<OverrideRule> gpu_override_rules() {
 const ModelType GpuModel::type{
     .workload_schemas = {&gpu_settings_schema},
     .calibration = {{"gpu", "GPU work", Category::gpu, {"node.gpu.", "node.gpu_link.", "node.host_link."}}},
-    .override_rules = gpu_override_rules};
+    .override_rules = gpu_override_rules, .add_free_parameters = add_gpu_parameters};
 
 GpuModel::GpuModel(JobContext& job)
     : settings(read_gpu_settings(job.workload)),

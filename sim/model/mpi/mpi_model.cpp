@@ -42,7 +42,7 @@ const ModelType MpiModel::type{
                      "MPI",
                      Category::communication,
                      {"mpi.", "network.", "node.nics", "node.memory.bandwidth", "node.memory.latency"}}},
-    .override_rules = mpi_override_rules};
+    .override_rules = mpi_override_rules, .add_free_parameters = add_mpi_parameters};
 
 MpiModel::MpiModel(JobContext& job)
     : job_(job),

@@ -25,7 +25,7 @@ OpenRequests::Selection::Selection(OpenRequests& owner)
 
 void OpenRequests::add(Label label, Request& request) {
   request.where = thread_.where();
-  const bool moves = selection_ && open_.is_about_to_move();
+  const bool moves = selection_ && open_.next_push_compacts();
   const Position at = open_.push({label, &request});
   if (moves) return index_completions();
   if (selection_) selection_->completions.add(request, label, at);

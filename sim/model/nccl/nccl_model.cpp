@@ -17,7 +17,7 @@ const ModelType NcclModel::type{
                      Category::communication,
                      {"nccl.", "network.", "node.nics", "node.gpu.part", "node.gpu_link.",
                       "node.host_link."}}},
-    .override_rules = nccl_override_rules};
+    .override_rules = nccl_override_rules, .add_free_parameters = add_nccl_parameters};
 
 NcclModel::NcclModel(JobContext& job)
     : job_(job),

@@ -81,7 +81,7 @@ const ModelType StorageModel::type{
     .platform_schemas = {&file_system_schema, &storage_client_schema, &storage_tiers_schema},
     .make_shared = make_file_system,
     .calibration = {{"io", "file I/O", Category::io, {"storage.", "mpiio."}}},
-    .override_rules = storage_override_rules};
+    .override_rules = storage_override_rules, .add_free_parameters = add_storage_parameters};
 
 StorageModel::StorageModel(JobContext& job) : job_(job), file_system_(job.machine.find<FileSystem>()) {}
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "report/page.hpp"
+#include "report/html_report.hpp"
 #include "study/run/sweep.hpp"
 
 namespace forerun::report {

@@ -16,13 +16,13 @@ namespace {
 
 constexpr std::size_t max_rows = 2000;
 
-std::vector<Page::Item> key_results(const study::Study& study, const study::Findings& findings) {
+std::vector<HtmlReport::Item> key_results(const study::Study& study, const study::Findings& findings) {
   if (!findings.verdict.best) return {};
   const study::Row& best = findings.rows[*findings.verdict.best];
   const double score = best.score.value_or(0);
-  std::vector<Page::Item> results{
-      ranks_by_time(study, findings) ? Page::Item{"Speedup", times(score).text}
-                                     : Page::Item{"Score", fmt::format("{:.3g}", score)},
+  std::vector<HtmlReport::Item> results{
+      ranks_by_time(study, findings) ? HtmlReport::Item{"Speedup", times(score).text}
+                                     : HtmlReport::Item{"Score", fmt::format("{:.3g}", score)},
       {study.applications.size() > 1 ? "Weighted time of the mix" : "Predicted time", to_string(best.time)}};
   if (best.cost) results.push_back({"Cost", study::money(*best.cost, study)});
   if (best.power)
@@ -31,7 +31,7 @@ std::vector<Page::Item> key_results(const study::Study& study, const study::Find
   return results;
 }
 
-void add_charts(Page& page, const std::string& title, const std::string& explanation,
+void add_charts(HtmlReport& page, const std::string& title, const std::string& explanation,
                 const std::vector<Chart>& charts) {
   if (charts.empty()) return;
   page.section(title, explanation);
@@ -39,7 +39,7 @@ void add_charts(Page& page, const std::string& title, const std::string& explana
 }
 
 // Adds a heat map for each pair among the three axes with the largest effects.
-void add_heat_maps(Page& page, const study::Study& study, const study::Findings& findings) {
+void add_heat_maps(HtmlReport& page, const study::Study& study, const study::Findings& findings) {
   std::vector<std::size_t> axes;
   axes.reserve(findings.effects.size());
   for (const auto& effect : findings.effects) axes.push_back(effect.axis);
@@ -58,7 +58,7 @@ void add_heat_maps(Page& page, const study::Study& study, const study::Findings&
 }
 
 // Parameters without an effect are listed by name only.
-void add_sensitivities(Page& page, const study::Findings& findings) {
+void add_sensitivities(HtmlReport& page, const study::Findings& findings) {
   std::vector<std::string> idle;
   for (const auto& one : findings.sensitivities) {
     if (one.swing() < 1.001) idle.push_back(one.path);
@@ -70,7 +70,7 @@ void add_sensitivities(Page& page, const study::Findings& findings) {
         {"These parameters change the time by less than 0.1%, or cannot be changed: " + listed(idle) + "."});
 }
 
-void add_jobs(Page& page, const study::Study& study, const study::Findings& findings) {
+void add_jobs(HtmlReport& page, const study::Study& study, const study::Findings& findings) {
   if (!findings.verdict.best) return;
   Table table{{"job", "wait", "time", "alone", "slowdown"}};
   const auto& applications = findings.rows[*findings.verdict.best].applications;
@@ -93,8 +93,8 @@ void add_jobs(Page& page, const study::Study& study, const study::Findings& find
 
 }  // namespace
 
-std::string to_page(const study::Study& study, const study::Findings& findings) {
-  Page page(study.title, scope_of(study, findings));
+std::string to_html(const study::Study& study, const study::Findings& findings) {
+  HtmlReport page(study.title, scope_of(study, findings));
   const auto reasoning = explain_verdict(study, findings);
   page.lead(reasoning.headline, key_results(study, findings), reasoning.points, reasoning.is_in_doubt);
 

@@ -11,7 +11,7 @@ namespace forerun::report {
 std::string plan_to_text(const study::Study& study, const study::Findings& findings);
 
 std::string to_text(const study::Study& study, const study::Findings& findings, bool in_colour);
-std::string to_page(const study::Study& study, const study::Findings& findings);
+std::string to_html(const study::Study& study, const study::Findings& findings);
 
 // The CSV and the JSON use base units. Fields may be added, but never renamed or removed.
 std::string to_csv(const study::Study& study, const study::Findings& findings);

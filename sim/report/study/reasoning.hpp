@@ -4,14 +4,14 @@
 #include <string>
 #include <vector>
 
-#include "report/page.hpp"
+#include "report/html_report.hpp"
 #include "study/run/sweep.hpp"
 
 namespace forerun::report {
 
 struct VerdictText {
   std::string headline;
-  std::vector<Page::Item> points;
+  std::vector<HtmlReport::Item> points;
   bool is_in_doubt = false;
 };
 

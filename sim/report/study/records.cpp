@@ -32,7 +32,7 @@ void add_application(Json& record, const std::string& prefix, const study::Appli
     record[prefix + "copies"] = own.copies;
     record[prefix + "throughput_per_s"] = own.throughput({});
   }
-  for (const auto& [name, value] : run.data_figures) record[prefix + name] = value;
+  for (const auto& [name, value] : run.data_metrics) record[prefix + name] = value;
   for (const auto& job : run.jobs) {
     const auto name = fmt::format("{}jobs.{}.", prefix, job.name);
     record[name + "time_s"] = job.time.value();

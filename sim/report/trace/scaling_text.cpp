@@ -83,7 +83,7 @@ std::string trust_in(const analysis::SelfCheck& check) {
       fmt::format("The largest error is {}, in {}.", difference_of(worst), lower_case(worst.title));
   if (std::abs(worst.difference) > close_enough)
     return error + " Beyond the traced sizes, trust only the rows without a star. A larger trace may help.";
-  if (*reach > most_ranks)
+  if (*reach > max_ranks)
     return error +
            " If the error keeps growing at this rate, it stays within 5% at any size at which the program "
            "keeps its pattern.";

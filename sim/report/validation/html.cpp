@@ -1,5 +1,5 @@
 // A validation's HTML report.
-#include "report/page.hpp"
+#include "report/html_report.hpp"
 
 #include <algorithm>
 #include <map>
@@ -33,14 +33,14 @@ Chart chart_of(const fit::Validation& validation, const std::string& case_name) 
 
 }  // namespace
 
-std::string to_page(const fit::Validation& validation) {
+std::string to_html(const fit::Validation& validation) {
   constexpr std::size_t max_failures = 10;
   constexpr std::size_t max_rows = 5000;
   const auto failures = validation.failures();
-  Page page(
+  HtmlReport page(
       "Validation of predictions against measurements",
       counted(std::ssize(validation.cases), "case") + ", " + counted(std::ssize(validation.rows), "row"));
-  std::vector<Page::Item> reasons{{"Accuracy", summary_of(fit::Accuracy(validation.rows))}};
+  std::vector<HtmlReport::Item> reasons{{"Accuracy", summary_of(fit::Accuracy(validation.rows))}};
   for (std::size_t at = 0; at < std::min(failures.size(), max_failures); ++at)
     reasons.push_back({"Failed", failures[at]});
   page.lead(failures.empty() ? "All error limits are met" : counted(std::ssize(failures), "failure"), {},

@@ -9,7 +9,7 @@ namespace forerun::report {
 std::string to_text(const fit::Validation& validation);
 std::string to_json(const fit::Validation& validation);
 std::string to_junit(const fit::Validation& validation);
-std::string to_page(const fit::Validation& validation);
+std::string to_html(const fit::Validation& validation);
 
 std::string to_text(const fit::Calibration& calibration);
 

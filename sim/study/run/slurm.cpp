@@ -18,8 +18,8 @@ namespace fs = std::filesystem;
 // All text from the user is quoted, and comes after the first command, where sbatch no longer looks for
 // options.
 std::string script_of(const SlurmPlan& plan) {
-  auto command = for_shell(fs::read_symlink("/proc/self/exe").string());
-  for (const auto& argument : plan.arguments) command += " " + for_shell(argument);
+  auto command = shell_quoted(fs::read_symlink("/proc/self/exe").string());
+  for (const auto& argument : plan.arguments) command += " " + shell_quoted(argument);
   return fmt::format(R"(#!/bin/sh
 # As a task of an array, runs one shard of the study. Otherwise runs what is missing, and writes the report.
 set -eu
@@ -27,7 +27,7 @@ cd {}
 if [ -n "${{SLURM_ARRAY_TASK_ID:-}}" ]; then set -- --shard "$SLURM_ARRAY_TASK_ID/{}"; fi
 exec {} -j "${{SLURM_CPUS_PER_TASK:-1}}" "$@"
 )",
-                     for_shell(fs::current_path().string()), plan.tasks, command);
+                     shell_quoted(fs::current_path().string()), plan.tasks, command);
 }
 
 // Slurm expands patterns such as %j anywhere in a log's path, but expands none if the path contains a

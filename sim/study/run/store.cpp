@@ -143,7 +143,7 @@ std::string encode(const Prediction& prediction) {
     json["interval_s"] = {interval->low.value(), interval->high.value()};
   json["calibrated"] = prediction.is_calibrated;
   json["recipes"] = prediction.recipes;
-  json["data_figures"] = prediction.data_figures;
+  json["data_figures"] = prediction.data_metrics;
   json["blind_spots"] = Json::array();
   for (const auto& spot : prediction.insensitive_times)
     each_insensitive_time_field(spot, writer(json["blind_spots"].emplace_back()));
@@ -166,7 +166,7 @@ std::optional<Prediction> decode(std::string_view text) {
       prediction.interval = {Seconds(ends->at(0).get<double>()), Seconds(ends->at(1).get<double>())};
     prediction.is_calibrated = json.at("calibrated");
     prediction.recipes = json.at("recipes").get<std::vector<std::string>>();
-    prediction.data_figures = json.at("data_figures").get<std::map<std::string, double>>();
+    prediction.data_metrics = json.at("data_figures").get<std::map<std::string, double>>();
     for (const auto& spot : json.at("blind_spots"))
       each_insensitive_time_field(prediction.insensitive_times.emplace_back(), reader(spot));
     return prediction;

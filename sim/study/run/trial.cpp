@@ -51,7 +51,7 @@ Prediction prediction_of(const Result& result) {
                         .interval = result.interval ? result.interval : result.compute_bounds,
                         .is_calibrated = result.interval.has_value(),
                         .recipes = result.recipes,
-                        .data_figures = statistic_columns_of(result),
+                        .data_metrics = statistic_columns_of(result),
                         .insensitive_times = result.insensitive_times};
   if (result.bottlenecks.empty()) return {Status::failed, "the workload takes no time"};
   prediction.limited_by = result.bottlenecks.front().resource.parameter;

@@ -104,7 +104,7 @@ void describe(const Log& log, const Calls& calls, Seconds dropped, ProgramFacts&
 
 bool is_darshan(const fs::path& /*path*/, std::string_view head) {
   std::string text(head);
-  make_plain(text);
+  strip_formatting(text);
   return is_binary(head) ||
          lower_case(single_spaced(text)).find("# darshan log version") != std::string::npos;
 }

@@ -44,7 +44,7 @@ class LineReader {
 
  private:
   void read(std::string& line) {
-    make_plain(line);
+    strip_formatting(line);
     text_ = single_spaced(line);
     line_ = text_;
     split_words(line_, words_);
@@ -91,7 +91,7 @@ class LineReader {
     if (lower.starts_with("# darshan log version: 2."))
       fail("this log was written by Darshan 2, and forerun reads the logs of Darshan 3");
     if (lower.starts_with("# nprocs:"))
-      log_.ranks = static_cast<int>(number(after(":"), "nprocs", std::max(log_.ranks, 1), most_ranks));
+      log_.ranks = static_cast<int>(number(after(":"), "nprocs", std::max(log_.ranks, 1), max_ranks));
     if (lower.starts_with("# run time:")) log_.run_time = Seconds(number(after(":"), "the run time", 0));
     if (lower.starts_with("# start_time:")) {
       if (!log_.job.empty() && log_.job != after(":"))

@@ -55,7 +55,7 @@ struct Log {
   std::map<int, std::string> hosts;
   std::map<std::tuple<std::string, int, std::string>, Counters> counters;  // by module, rank and record
   std::set<std::string> traced_paths;
-  ExternalSorter<Segment, AsAdded> segments;  // of POSIX
+  ExternalSorter<Segment, InsertionOrder> segments;  // of POSIX
   std::map<int, Seconds> traced_mpi_io;       // each rank's time in the MPI-IO calls that DXT traced
 };
 

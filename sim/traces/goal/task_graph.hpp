@@ -29,7 +29,7 @@ class TaskGraph {
   // Returns the number of threads.
   std::size_t lay_out(const TaskLayout::Visit& visit);
 
-  ExternalSorter<Task, AsAdded> tasks_;
+  ExternalSorter<Task, InsertionOrder> tasks_;
   ExternalSorter<Edge> edges_;
   TaskNumber size_ = 0;
 };

@@ -48,7 +48,7 @@ bool is_usable(const Communication& call, Rank rank) {
   const std::set<Rank> members(listed.begin(), listed.end());
   const bool is_message = call.name == "send" || call.name == "recv";
   return members.contains(rank) && members.size() == listed.size() && *members.begin() >= 0 &&
-         *members.rbegin() < most_ranks &&
+         *members.rbegin() < max_ranks &&
          (is_message ? peer_of(call, rank).has_value() : collective_kind_of(call.name).has_value());
 }
 

@@ -62,7 +62,7 @@ void join_calls(Profile& profile, ByCorrelation& activities, Launches& launches,
   auto call = profile.calls.read();
   const auto first = call ? call->correlation : std::numeric_limits<std::int64_t>::max();
   std::map<StreamNumber, Seconds> first_starts;  // of launched activities
-  ExternalSorter<Activity, AsAdded> without_call;
+  ExternalSorter<Activity, InsertionOrder> without_call;
   for (auto activity = activities.read(); activity; ++activity) {
     while (call && call->correlation < activity->correlation) ++call;
     Period calling;

@@ -79,7 +79,7 @@ std::int64_t whole_of(Value value, double otherwise = 0) {
 }
 
 int small_of(Value value, double otherwise = 0) {
-  return static_cast<int>(std::clamp<double>(number_of(value, otherwise), -1, most_ranks));
+  return static_cast<int>(std::clamp<double>(number_of(value, otherwise), -1, max_ranks));
 }
 
 std::vector<Value> items_of(Value value) {
@@ -105,14 +105,14 @@ std::vector<Rank> listed_ranks(std::string text, int size) {
   std::vector<Rank> ranks;
   for (std::size_t at = 0; at < shown; ++at) {
     const auto number = parse_number(words[at]);
-    if (!number || std::abs(*number) > most_ranks) return {};
+    if (!number || std::abs(*number) > max_ranks) return {};
     ranks.push_back(static_cast<Rank>(*number));
   }
   if (shown == words.size()) return ranks;
   const Rank stride = shown < 2 ? 0 : ranks[1] - ranks[0];
   const auto is_uneven = [&](Rank one, Rank next) { return next - one != stride; };
   if (stride <= 0 || std::ranges::adjacent_find(ranks, is_uneven) != ranks.end()) return {};
-  while (std::ssize(ranks) < size && ranks.back() < most_ranks) ranks.push_back(ranks.back() + stride);
+  while (std::ssize(ranks) < size && ranks.back() < max_ranks) ranks.push_back(ranks.back() + stride);
   if (shown + 1 < words.size() && parse_number(words.back()) != ranks.back()) return {};
   return ranks;
 }
@@ -202,7 +202,7 @@ class Reader {
     for (const auto& device : items_of(top["deviceProperties"]))
       profile_.devices[whole_of(device["id"])] = text_of(device["name"]);
     const Value job = top["distributedInfo"];
-    if (std::max(number_of(job["world_size"]), number_of(job["rank"]) + 1) > most_ranks)
+    if (std::max(number_of(job["world_size"]), number_of(job["rank"]) + 1) > max_ranks)
       throw InputError(profile_.where, "distributedInfo is past the limit of 16,777,216 ranks");
     if (const int rank = small_of(job["rank"], -1); rank >= 0) profile_.rank = rank;
     profile_.ranks = std::max(small_of(job["world_size"]), profile_.rank.value_or(0) + 1);
@@ -320,7 +320,7 @@ class Reader {
     const std::int64_t first = is_world ? 0 : clues.first;
     const std::int64_t stride = is_world ? 1 : clues.stride;
     members.clear();
-    for (int at = 0; at < clues.size && first >= 0 && stride > 0 && first + at * stride < most_ranks; ++at)
+    for (int at = 0; at < clues.size && first >= 0 && stride > 0 && first + at * stride < max_ranks; ++at)
       members.push_back(static_cast<Rank>(first + at * stride));
     return members;
   }

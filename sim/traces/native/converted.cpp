@@ -44,7 +44,7 @@ class ConvertedReader {
 
  private:
   void begin(Fields fields) {
-    if (facts_.job.ranks != 0 || fields[0] < 1 || fields[0] > most_ranks)
+    if (facts_.job.ranks != 0 || fields[0] < 1 || fields[0] > max_ranks)
       throw Malformed("the number of ranks is wrong");
     facts_.job = {static_cast<int>(fields[0]), fields[1] != 0};
     facts_.has_recorded_compute = fields[2] != 0;

@@ -21,7 +21,7 @@ constexpr std::string_view why_unrecorded =
 
 std::optional<Share> share_of(Field index, Field count) {
   if (index == none) return std::nullopt;
-  if (index < 0 || index >= count || count > most_ranks) throw Malformed("a rank is out of range");
+  if (index < 0 || index >= count || count > max_ranks) throw Malformed("a rank is out of range");
   return Share{static_cast<int>(index), static_cast<int>(count)};
 }
 

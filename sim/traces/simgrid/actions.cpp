@@ -33,8 +33,8 @@ bool is_unsupported(std::string_view action) {
 
 Rank rank_of_line(const WordReader& reader) {
   const auto rank = parse_number(reader.words().front());
-  if (!rank || *rank < 0 || *rank >= most_ranks || *rank != std::floor(*rank)) {
-    reader.fail(0, fmt::format("a line starts with a rank from 0 to {}", most_ranks - 1));
+  if (!rank || *rank < 0 || *rank >= max_ranks || *rank != std::floor(*rank)) {
+    reader.fail(0, fmt::format("a line starts with a rank from 0 to {}", max_ranks - 1));
   }
   return static_cast<Rank>(*rank);
 }
@@ -207,7 +207,7 @@ Rank SimgridActions::peer(const SimgridLine& line, int argument, Rank if_undefin
   if (value == smpi::undefined) return if_undefined;
   if (value == smpi::proc_null) return no_peer;
   if (value == smpi::any_source || value == any_source) return any_source;
-  if (value < 0 || value >= most_ranks) line.fail(argument, fmt::format("there is no rank {}", value));
+  if (value < 0 || value >= max_ranks) line.fail(argument, fmt::format("there is no rank {}", value));
   mention(value, line.where(argument));
   return value;
 }

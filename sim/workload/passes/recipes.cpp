@@ -48,7 +48,7 @@ std::string hint_lines(const IoHints& hints) {
 std::string quoted(std::string name) {
   std::ranges::replace_if(
       name, [](unsigned char letter) { return letter < ' '; }, '?');
-  return for_shell(name);
+  return shell_quoted(name);
 }
 
 std::string tiff_command(const Dataset& dataset, const std::string& file) {

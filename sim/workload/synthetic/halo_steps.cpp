@@ -16,7 +16,7 @@ constexpr int first_tag = 1 << 30;  // clear of the tags that a program is likel
 constexpr Parameter<int> dims{"dims", no_default, "Dimensions of a grid that is as even as possible",
                               Range{1, most_dimensions}};
 constexpr Parameter<int> grid{"grid", no_default, "In place of dims, the extents; the last varies fastest",
-                              Range{1, most_ranks}};
+                              Range{1, max_ranks}};
 constexpr Parameter<Bytes> bytes{"bytes", required,
                                  "Size of each face, or a list with one for each dimension"};
 constexpr Parameter<bool> periodic{"periodic", "true", "Whether the grid wraps around"};

@@ -34,8 +34,8 @@ void require_needs(const Node& needs, const Node* params, int ranks) {
   std::vector<std::string> nearest;
   for (const int step : {-1, 1}) {
     int other = ranks + step;
-    while (other >= 1 && other <= most_ranks && unmet_by(other) != nullptr) other += step;
-    if (other >= 1 && other <= most_ranks) nearest.push_back(std::to_string(other));
+    while (other >= 1 && other <= max_ranks && unmet_by(other) != nullptr) other += step;
+    if (other >= 1 && other <= max_ranks) nearest.push_back(std::to_string(other));
   }
   throw Conflict(
       unmet->place(),

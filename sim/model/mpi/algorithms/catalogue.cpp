@@ -134,7 +134,7 @@ constexpr auto allgather = std::to_array<Algorithm>({
 
 // Bruck's algorithm comes last for the same reason.
 constexpr auto alltoall = std::to_array<Algorithm>({
-    {"linear", batches_of<most_ranks>, shifts},
+    {"linear", batches_of<max_ranks>, shifts},
     {"scattered", batches_of<32>, shifts},
     {"ring", batches_of<1>, shifts},
     {"pairwise", alltoall_pairwise_xor, pairs_or_shifts},

@@ -8,7 +8,7 @@
 #include "core/location.hpp"
 #include "core/units.hpp"
 
-namespace forerun::fit {
+namespace forerun::inline result {
 
 struct Measurement {
   std::string benchmark;
@@ -50,4 +50,4 @@ Measurements of_one_machine(Measurements all, const std::string& machine);
 // Replaces the repeats of one day by one row with their median time, at the position of the first repeat.
 Measurements pooled(const Measurements& all);
 
-}  // namespace forerun::fit
+}  // namespace forerun::inline result

@@ -1,18 +1,19 @@
-#include "fit/solve/storage_parameters.hpp"
-
+// The parameters of storage and MPI-IO that a fit may change.
 #include <algorithm>
 
-#include "fit/benchmarks/file_benchmarks.hpp"
+#include "model/storage/file_benchmarks.hpp"
 #include "model/mpiio/mpi_io_model.hpp"
+#include "model/free_parameters.hpp"
 
-namespace forerun::fit {
+namespace forerun::model {
 namespace {
 
 using Kind = FileBenchmark::Kind;
+using Trait = FileBenchmark::Trait;
 
-bool has(const Measurement& row, std::string_view setting) {
+bool has(const Measurement& row, Trait trait) {
   const auto* benchmark = file_benchmark_of(row);
-  return benchmark != nullptr && benchmark->has(setting);
+  return benchmark != nullptr && benchmark->has(trait);
 }
 
 template <Kind Wanted>
@@ -24,42 +25,42 @@ bool is(const Measurement& row) {
 bool moves_data(const Measurement& row) {
   return is<Kind::calls>(row) || is<Kind::array>(row) || is<Kind::image>(row);
 }
-bool is_cached(const Measurement& row) {
-  return has(row, "warm");
+bool is_cached_row(const Measurement& row) {
+  return has(row, Trait::cached);
 }
 bool is_local(const Measurement& row) {
-  return has(row, "scratch");
+  return has(row, Trait::scratch);
 }
 bool is_remote(const Measurement& row) {
-  return moves_data(row) && !is_cached(row) && !is_local(row);
+  return moves_data(row) && !is_cached_row(row) && !is_local(row);
 }
 bool is_small(const Measurement& row) {
   return is_remote(row) && !is<Kind::array>(row) && row.bytes <= Bytes(1 << 20);
 }
 bool is_contended(const Measurement& row) {
-  return has(row, "writes=1") && has(row, "strided") && row.nodes != 1;
+  return has(row, Trait::writes) && has(row, Trait::strided) && row.nodes != 1;
 }
 bool is_collective_over_nodes(const Measurement& row) {
   return is<Kind::array>(row) && row.nodes != 1;
 }
-bool changes(const Measurement& row) {
-  return has(row, "creates") || has(row, "removes");
+bool changes_metadata(const Measurement& row) {
+  return has(row, Trait::creates) || has(row, Trait::removes);
 }
-bool changes_together(const Measurement& row) {
-  return changes(row) && has(row, "directory") && row.ranks > 1;
+bool changes_shared_directory(const Measurement& row) {
+  return changes_metadata(row) && has(row, Trait::shared_directory) && row.ranks > 1;
 }
 
 template <bool (*IsThere)(const Measurement&), bool Writes>
-bool goes(const Measurement& row) {
-  return IsThere(row) && has(row, "writes=1") == Writes;
+bool has_direction(const Measurement& row) {
+  return IsThere(row) && has(row, Trait::writes) == Writes;
 }
 
 Bandwidth rate_of(const Measurement& row) {
   return row.bytes.value_or(Bytes()) * row.ranks.value_or(1) / row.time;
 }
 
-// The best that one thread reached, and that one node did. A collective usually has one aggregator in each
-// node.
+// Returns the highest rates that one thread and one node reached. A collective call usually has one aggregator
+// in each node.
 std::pair<Bandwidth, Bandwidth> best_rates(const Measurements& rows, bool aggregators_share_nodes) {
   Bandwidth thread;
   Bandwidth node;
@@ -73,7 +74,7 @@ std::pair<Bandwidth, Bandwidth> best_rates(const Measurements& rows, bool aggreg
   return {thread, node};
 }
 
-// A rate that binds no row has no slope, so it starts from the best that several ranks reached.
+// A rate that limits no row has no gradient, so it starts from the highest rate that several ranks reached.
 Frequency rate_to_start_from(Frequency own, const Measurements& rows, bool (*counts)(const Measurement&)) {
   double best = 0;
   for (const auto& row : rows) {
@@ -84,12 +85,12 @@ Frequency rate_to_start_from(Frequency own, const Measurements& rows, bool (*cou
 
 }  // namespace
 
-void add_storage_unknowns(FreeParameters& all, const Platform& platform, const Measurements& rows) {
+void add_storage_parameters(FreeParameters& all, const Platform& platform, const Measurements& rows) {
   using enum Dimension;
   const auto section = platform.top().child("storage");
   if (!section.exists() || platform.simgrid_xml()) return;
-  const model::StorageSettings storage(section);
-  const auto mpiio = model::read_mpiio(platform.top().child("mpiio"));
+  const StorageSettings storage(section);
+  const auto mpiio = read_mpiio(platform.top().child("mpiio"));
   const auto add = [&](const std::string& path, Dimension dimension, auto value,
                        bool (*may_move)(const Measurement&)) {
     return &all.smooth.emplace_back(FreeParameter{path, dimension, std::max(value.value(), 1e-8), may_move});
@@ -103,17 +104,17 @@ void add_storage_unknowns(FreeParameters& all, const Platform& platform, const M
   };
 
   const auto& targets = storage.targets;
-  add("storage.target.read", bandwidth, targets.read, goes<is_remote, false>);
-  add("storage.target.write", bandwidth, targets.write, goes<is_remote, true>);
+  add("storage.target.read", bandwidth, targets.read, has_direction<is_remote, false>);
+  add("storage.target.write", bandwidth, targets.write, has_direction<is_remote, true>);
   add("storage.target.latency", time, targets.latency, is_small);
   add("storage.locks.handover", time, storage.lock_handover, is_contended);
   add("storage.metadata.rate", frequency, rate_to_start_from(storage.metadata.rate, rows, is<Kind::metadata>),
       is<Kind::metadata>);
   add("storage.metadata.latency", time, storage.metadata.latency, is<Kind::metadata>);
   add("storage.metadata.change_rate", frequency,
-      rate_to_start_from(storage.metadata.change_rate, rows, changes), changes);
+      rate_to_start_from(storage.metadata.change_rate, rows, changes_metadata), changes_metadata);
   offer("storage.metadata.directory_rate", frequency, storage.metadata.directory_rate.value_or(Frequency()),
-        rate_to_start_from(storage.metadata.change_rate / 2, rows, changes_together), changes_together);
+        rate_to_start_from(storage.metadata.change_rate / 2, rows, changes_shared_directory), changes_shared_directory);
   add("mpiio.copy_rate", bandwidth, mpiio.copy_rate, is<Kind::array>);
   offer("mpiio.rank_overhead", time, mpiio.rank_overhead, Seconds(1e-6), is<Kind::array>);
   offer("mpiio.pack_rate", bandwidth, mpiio.pack_rate, Bandwidth(5e9), is_collective_over_nodes);
@@ -129,8 +130,7 @@ void add_storage_unknowns(FreeParameters& all, const Platform& platform, const M
            mpiio.writes_behind.value_or(storage.client.dirty > Bytes() && !storage.client.writes_through));
   if (storage.kind.layout.files_choose_stripes) add_flag("mpiio.by_stripe", mpiio.is_by_stripe);
 
-  // A limit in the client is offered only where the links cannot be the cause, so that faster links still
-  // tell.
+  // A client's rate limit is fitted only if the links cannot be the cause, so that faster links still help.
   constexpr Parameter<Bandwidth> own_link{"storage.link.bandwidth", no_default, ""};
   constexpr Parameter<Bandwidth> usual_link{"network.link.bandwidth", required, ""};
   const Bandwidth link = platform.top().get(platform.top().has(own_link) ? own_link : usual_link);
@@ -143,17 +143,17 @@ void add_storage_unknowns(FreeParameters& all, const Platform& platform, const M
     all.smooth.push_back({"storage.link.efficiency", none, storage.link_efficiency, is_remote, 1});
   if (targets.seek > Seconds()) add("storage.target.seek", time, targets.seek, is_remote);
   if (targets.iops) add("storage.target.iops", frequency, *targets.iops, is_small);
-  if (storage.kind.connections == model::ConnectionPolicy::one_per_target)
+  if (storage.kind.connections == ConnectionPolicy::one_per_target)
     offer("storage.link.burst", data, storage.link_burst, Bytes(8000), is_small);
-  if (storage.client.cache > Bytes() && std::ranges::any_of(rows, is_cached)) {
+  if (storage.client.cache > Bytes() && std::ranges::any_of(rows, is_cached_row)) {
     add("storage.client.cached_rate", bandwidth, storage.client.cached_rate, moves_data);
     add("storage.client.overhead", time, std::max(storage.client.overhead, Seconds(1e-6)), moves_data);
   }
   if (const auto& scratch = storage.scratch) {
-    add("storage.scratch.read", bandwidth, scratch->read, goes<is_local, false>);
-    add("storage.scratch.write", bandwidth, scratch->write, goes<is_local, true>);
+    add("storage.scratch.read", bandwidth, scratch->read, has_direction<is_local, false>);
+    add("storage.scratch.write", bandwidth, scratch->write, has_direction<is_local, true>);
     add("storage.scratch.latency", time, scratch->latency, is_local);
   }
 }
 
-}  // namespace forerun::fit
+}  // namespace forerun::model

@@ -1,11 +1,11 @@
-#include "report/run_page.hpp"
+#include "report/run_html.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "core/text.hpp"
-#include "report/page.hpp"
+#include "report/html_report.hpp"
 #include "report/terminal.hpp"
 #include "result/advice.hpp"
 
@@ -59,7 +59,7 @@ Chart equipment_chart(const Result& result, const Timeline& timeline) {
   return chart;
 }
 
-void add_memory(Page& page, const Timeline& timeline) {
+void add_memory(HtmlReport& page, const Timeline& timeline) {
   const auto levels = timeline.fullest_memory();
   if (levels.empty()) return;
   Chart chart{Chart::Kind::lines, "GPU memory of the rank with the highest peak", "Time", "Memory", "s", "B"};
@@ -88,16 +88,16 @@ Table bottlenecks_table(const Result& result) {
 
 }  // namespace
 
-std::string to_page(const Result& result, const Timeline& timeline, const std::string& inputs) {
-  Page page(fmt::format("{} on {}", result.workload, result.platform),
+std::string to_html(const Result& result, const Timeline& timeline, const std::string& inputs) {
+  HtmlReport page(fmt::format("{} on {}", result.workload, result.platform),
             fmt::format("{} on {}, with seed {}", counted(result.ranks, "rank"),
                         counted(result.nodes.used, "node"), result.seed));
-  std::vector<Page::Item> figures;
+  std::vector<HtmlReport::Item> figures;
   for (const auto category : Breakdown::categories) {
     if (result.breakdown[category] > Seconds())
       figures.push_back({title_of(category), to_string(result.breakdown[category])});
   }
-  std::vector<Page::Item> reasons;
+  std::vector<HtmlReport::Item> reasons;
   if (const auto interval = interval_of(result); !interval.empty())
     reasons.push_back({"Uncertainty", interval});
   if (const auto range = range_of(result); !range.empty()) reasons.push_back({"Range", range});
@@ -134,7 +134,7 @@ std::string to_page(const Result& result, const Timeline& timeline, const std::s
 
 std::string to_failure_page(const std::string& title, const std::string& cause, const Timeline& timeline,
                             const std::string& inputs) {
-  Page page(title, "");
+  HtmlReport page(title, "");
   page.lead("The run fails", {}, {{"Cause", cause}}, true);
   add_memory(page, timeline);
   page.listing("The platform and the workload, with every default", inputs);

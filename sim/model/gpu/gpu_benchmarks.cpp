@@ -1,8 +1,9 @@
-#include "fit/benchmarks/gpu_benchmarks.hpp"
+#include "model/gpu/gpu_benchmarks.hpp"
 
 #include <map>
+#include <algorithm>
 
-namespace forerun::fit {
+namespace forerun::model {
 namespace {
 
 // This many queued kernels make the latency of the first launch negligible.
@@ -51,12 +52,18 @@ const GpuBenchmark* gpu_benchmark_of(const Measurement& row) {
   return found == all_gpu_benchmarks().end() || !row.workload.empty() ? nullptr : &found->second;
 }
 
-bool is_of_nccl(const Measurement& row) {
+bool is_nccl_benchmark(const Measurement& row) {
   return gpu_benchmark_of(row) != nullptr && row.benchmark.starts_with("nccl.");
 }
 
 bool is_cuda_benchmark(const Measurement& row) {
-  return gpu_benchmark_of(row) != nullptr && !is_of_nccl(row);
+  return gpu_benchmark_of(row) != nullptr && !is_nccl_benchmark(row);
 }
 
-}  // namespace forerun::fit
+bool mentions(const Measurement& row, std::initializer_list<std::string_view> words) {
+  return gpu_benchmark_of(row) != nullptr && std::ranges::any_of(words, [&](std::string_view word) {
+           return row.benchmark.find(word) != std::string::npos;
+         });
+}
+
+}  // namespace forerun::model

@@ -1,4 +1,4 @@
-#include "report/page.hpp"
+#include "report/html_report.hpp"
 
 #include <fmt/core.h>
 
@@ -27,7 +27,7 @@ std::string element(std::string_view name, std::string_view text, std::string_vi
   return fmt::format("<{0}{1}>{2}</{0}>", name, attributes, escaped(text));
 }
 
-std::string definitions(const std::vector<Page::Item>& items, std::string_view kind) {
+std::string definitions(const std::vector<HtmlReport::Item>& items, std::string_view kind) {
   auto html = fmt::format("<dl class=\"{}\">\n", kind);
   for (const auto& [label, text] : items)
     html += "<div>" + element("dt", label) + element("dd", text) + "</div>\n";
@@ -65,22 +65,22 @@ std::string html_of(const Cell& cell, bool is_numeric) {
 
 }  // namespace
 
-Page::Page(std::string title, const std::string& subtitle)
+HtmlReport::HtmlReport(std::string title, const std::string& subtitle)
     : title_(std::move(title)),
       body_("<header>" + element("h1", title_) + element("p", subtitle) + "</header>\n") {}
 
-void Page::lead(const std::string& headline, const std::vector<Item>& results,
+void HtmlReport::lead(const std::string& headline, const std::vector<Item>& results,
                 const std::vector<Item>& reasons, bool is_in_doubt) {
   body_ +=
       fmt::format("<section class=\"lead{}\">{}\n{}{}</section>\n", is_in_doubt ? " doubt" : "",
                   element("h2", headline), definitions(results, "figures"), definitions(reasons, "reasons"));
 }
 
-void Page::section(const std::string& title, const std::string& explanation) {
+void HtmlReport::section(const std::string& title, const std::string& explanation) {
   body_ += element("h2", title) + (explanation.empty() ? "" : element("p", explanation)) + "\n";
 }
 
-void Page::charts(const std::vector<Chart>& side_by_side) {
+void HtmlReport::charts(const std::vector<Chart>& side_by_side) {
   body_ += "<div class=\"charts\">\n";
   for (const auto& chart : side_by_side) {
     body_ += fmt::format(
@@ -90,7 +90,7 @@ void Page::charts(const std::vector<Chart>& side_by_side) {
   body_ += "</div>\n";
 }
 
-void Page::table(const Table& content, const std::string& caption, bool is_sortable) {
+void HtmlReport::table(const Table& content, const std::string& caption, bool is_sortable) {
   if (!caption.empty()) body_ += element("h3", caption);
   body_ +=
       fmt::format("<div class=\"scroll\"><table{}>\n<thead><tr>", is_sortable ? " class=\"sortable\"" : "");
@@ -106,17 +106,17 @@ void Page::table(const Table& content, const std::string& caption, bool is_sorta
   body_ += "</tbody></table></div>\n";
 }
 
-void Page::list(const std::vector<std::string>& lines) {
+void HtmlReport::list(const std::vector<std::string>& lines) {
   body_ += "<ul>\n";
   for (const auto& line : lines) body_ += element("li", line) + "\n";
   body_ += "</ul>\n";
 }
 
-void Page::listing(const std::string& title, const std::string& code) {
+void HtmlReport::listing(const std::string& title, const std::string& code) {
   body_ += "<details>" + element("summary", title) + element("pre", code) + "</details>\n";
 }
 
-void Page::recipes(const std::vector<std::string>& lines) {
+void HtmlReport::recipes(const std::vector<std::string>& lines) {
   if (lines.empty()) return;
   section("Applying the settings", "These commands apply the same settings to real files.");
   std::string code;
@@ -124,7 +124,7 @@ void Page::recipes(const std::vector<std::string>& lines) {
   body_ += element("pre", code) + "\n";
 }
 
-std::string Page::html() const {
+std::string HtmlReport::html() const {
   return fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
 <head>

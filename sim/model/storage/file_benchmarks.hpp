@@ -3,9 +3,9 @@
 
 #include <set>
 
-#include "fit/measurement.hpp"
+#include "result/measurement.hpp"
 
-namespace forerun::fit {
+namespace forerun::model {
 
 struct FileBenchmark {
   enum class Kind : std::uint8_t { calls, metadata, array, image };
@@ -33,8 +33,7 @@ struct FileBenchmark {
   bool writes() const { return has(Trait::writes); }
   // Returns the overrides, without "workload.", that make the shipped workload run this benchmark.
   std::vector<std::string> settings() const;
-  // Returns whether one of those overrides contains `part`.
-  bool has(std::string_view part) const;
+  
 };
 
 std::vector<std::string> file_benchmark_names();
@@ -56,4 +55,4 @@ struct FileRun {
 
 FileRun run_for(const FileBenchmark& benchmark, const Measurement& row);
 
-}  // namespace forerun::fit
+}  // namespace forerun::model

@@ -1,4 +1,4 @@
-#include "fit/benchmarks/file_benchmarks.hpp"
+#include "model/storage/file_benchmarks.hpp"
 
 #include <fmt/core.h>
 
@@ -10,7 +10,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 
-namespace forerun::fit {
+namespace forerun::model {
 namespace {
 
 using Kind = FileBenchmark::Kind;
@@ -112,11 +112,6 @@ std::vector<std::string> FileBenchmark::settings() const {
   return all;
 }
 
-bool FileBenchmark::has(std::string_view part) const {
-  return std::ranges::any_of(settings(),
-                             [&](const auto& one) { return one.find(part) != std::string::npos; });
-}
-
 std::vector<std::string> file_benchmark_names() {
   std::vector<std::string> names;
   for (const auto& [name, benchmark] : all_benchmarks()) names.push_back(name);
@@ -145,4 +140,4 @@ FileRun run_for(const FileBenchmark& benchmark, const Measurement& row) {
   return run;
 }
 
-}  // namespace forerun::fit
+}  // namespace forerun::model

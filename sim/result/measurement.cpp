@@ -1,4 +1,4 @@
-#include "fit/measurement.hpp"
+#include "result/measurement.hpp"
 
 #include <fmt/core.h>
 
@@ -12,7 +12,7 @@
 #include "core/statistics.hpp"
 #include "core/text.hpp"
 
-namespace forerun::fit {
+namespace forerun::inline result {
 
 std::string Measurement::name() const {
   auto text = benchmark;
@@ -82,4 +82,4 @@ Measurements pooled(const Measurements& all) {
   return rows;
 }
 
-}  // namespace forerun::fit
+}  // namespace forerun::inline result

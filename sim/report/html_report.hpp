@@ -34,14 +34,14 @@ struct Chart {
   std::vector<Series> series;
 };
 
-class Page {
+class HtmlReport {
  public:
   struct Item {
     std::string label;
     std::string text;
   };
 
-  Page(std::string title, const std::string& subtitle);
+  HtmlReport(std::string title, const std::string& subtitle);
 
   // Adds the summary at the top: the headline, the key results and the reasons.
   void lead(const std::string& headline, const std::vector<Item>& results, const std::vector<Item>& reasons,
