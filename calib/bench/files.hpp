@@ -1,4 +1,4 @@
-// What the benchmarks of files share: their ranks and folder, the clock, cold caches, and the table.
+// The code that the file benchmarks share: their ranks, the clock, cache eviction, and the output table.
 #pragma once
 
 #include <fcntl.h>
@@ -31,7 +31,7 @@ Result check(Result result, const std::string& what) {
   return result;
 }
 
-// The ranks that measure together: this one alone, or all.
+// The ranks that measure together: either this rank alone, or all ranks.
 struct Team {
   MPI_Comm ranks = MPI_COMM_SELF;
   int rank = 0;
@@ -57,14 +57,14 @@ struct Team {
     return all;
   }
 
-  // Those that wait sleep, so that they take no core from the file system's client.
+  // Waiting ranks sleep, so that they take no core from the file system's client.
   void meet() const {
     MPI_Request meeting{};
     MPI_Ibarrier(ranks, &meeting);
     for (int has_met = 0; MPI_Test(&meeting, &has_met, MPI_STATUS_IGNORE), has_met == 0;) usleep(200);
   }
 
-  // Until the last rank is done.
+  // Returns the time until the last rank is done.
   double time(const std::function<void()>& body) const {
     meet();
     const double start = MPI_Wtime();
@@ -84,7 +84,8 @@ inline void require_host_memory(const std::string& folder, double bytes) {
          std::to_string(std::llround(free / 1e6)) + " MB are free; a smaller --size needs less");
 }
 
-// Drops a file from this node's cache, and says whether that worked: in memory, there is nothing else.
+// Drops a file from this node's page cache, and returns whether that worked. It fails on a file system that
+// lives in memory.
 inline bool evict(const std::string& path) {
   const int file = check(open(path.c_str(), O_RDONLY), path);
   fdatasync(file);
@@ -104,7 +105,7 @@ inline bool evict(const std::string& path) {
 inline bool can_be_cold(const Team& team, const std::string& path) {
   const bool stays = team.most(evict(path) ? 0 : 1) > 0;
   if (stays && team.rank == 0)
-    std::puts("Cold reads are waived: this file system keeps a file in memory when it is told to drop it.");
+    std::puts("Skipped the cold reads: this file system keeps a file in memory when it is told to drop it.");
   return !stays;
 }
 
@@ -112,7 +113,7 @@ inline void print_header() {
   std::puts("benchmark,nodes,ranks,bytes,stripe_count,stripe_size,time_s,spread,settings");
 }
 
-// The median of three samples. `bytes` is 0 where it does not apply.
+// Prints the median of three samples. `bytes` is 0 where it does not apply.
 inline void report(const Team& team, const std::string& name, std::int64_t bytes,
                    const std::function<double()>& sample, const std::string& settings = "") {
   std::vector<double> times{sample(), sample(), sample()};

@@ -16,8 +16,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The system's files and those of Python's modules count as shared libraries do. /usr/share is not among
-// them: packaged programs keep their data there.
+// System files, Python modules and shared libraries are not recorded. /usr/share is recorded, because
+// packaged programs keep their data there.
 bool is_of_system(std::string_view path) {
   constexpr std::array<std::string_view, 20> folders{"/proc",
                                                      "/sys",
@@ -60,7 +60,8 @@ fs::path path_of(int descriptor) {
   return path.substr(0, path.rfind(" (deleted)"));
 }
 
-// Empty unless it is a regular file. Asking for no size or time spares a parallel file system any traffic.
+// Returns the device and inode of a regular file, and nothing for any other descriptor. The call asks for no
+// size or time, so it causes no traffic on a parallel file system.
 std::optional<std::array<std::uint64_t, 3>> identity_of(int descriptor) {
   struct statx status {};
   syscall(SYS_statx, descriptor, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_TYPE | STATX_INO, &status);
@@ -76,7 +77,8 @@ std::string own_path(int folder, const char* path) {
   return is_of_system(whole) ? "" : whole;
 }
 
-// A run may touch millions of files. One that has been forgotten is simply defined again.
+// A run may touch millions of files, so the table is cleared when it is full. A file that was forgotten is
+// defined again.
 Field Files::id_of(const std::string& path) {
   constexpr std::size_t most_kept = 4096;
   const std::lock_guard lock(mutex_);

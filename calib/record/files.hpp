@@ -1,4 +1,5 @@
-// Tells the program's own files from the rest, and gives each its id in the trace.
+// Distinguishes the program's own files from system files, and gives each of the program's files an id in the
+// trace.
 #pragma once
 
 #include <map>
@@ -10,7 +11,8 @@
 
 namespace forerun::record {
 
-// The whole path, for `path` as seen from the descriptor of a folder. Empty if it is part of the system.
+// Returns the absolute path for `path`, relative to the descriptor of a folder. The result is empty for a
+// system file.
 std::string own_path(int folder, const char* path);
 
 class Files {
@@ -20,7 +22,7 @@ class Files {
 
   Field id_of(const std::string& path);
 
-  // Within MPI, only the files that the program has opened through it are its own.
+  // Within an MPI call, only the files that the program has opened through MPI-IO are recorded.
   bool may_record(const std::string& path);
   void open_in_mpi(const std::string& path);
   void close_in_mpi(const std::string& path);
@@ -28,7 +30,7 @@ class Files {
   void open(int descriptor, const std::string& path);
   void close(int descriptor);
 
-  // The id of the file behind a descriptor; `native::none` for one that is not recorded.
+  // Returns the id of the file behind a descriptor, or `native::none` for a file that is not recorded.
   Field id_of(int descriptor);
   static constexpr Field not_a_file = -2;  // a pipe, a socket or a device
 

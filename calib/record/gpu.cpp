@@ -19,7 +19,7 @@ std::string own_library() {
   return own.dli_fname;
 }
 
-// Empty if it worked.
+// Loads the CUDA library. Returns the cause of a failure, or an empty string.
 std::string trace_cuda() {
   const auto own = own_library();
   const auto path = own.substr(0, own.rfind(".so")) + "-cuda.so";
@@ -103,7 +103,7 @@ void ask_for_injection() {
 extern "C" int InitializeInjection() {  // NOLINT(readability-identifier-naming)
   static constinit std::atomic<bool> has_run = false;
   if (process == nullptr || has_run.exchange(true)) return 1;
-  const InLibrary inside;  // so that CUPTI's threads and files are none of the program's
+  const InLibrary inside;  // so that CUPTI's threads and files do not count as the program's
   if (const auto cause = trace_cuda(); !cause.empty()) {
     const Busy busy;
     process->journal.add_fact("warning", "GPU work is not recorded: " + cause);

@@ -1,4 +1,5 @@
-// What the hooks of NCCL and MPI share with the library in cuda/, which alone knows CUPTI.
+// The state that the hooks of NCCL and MPI share with the library in cuda/, which is the only one that uses
+// CUPTI.
 #pragma once
 
 #include <atomic>
@@ -19,7 +20,7 @@ struct NcclGroup {
   Field splits = 0;
 };
 
-// Above 0, and the same in every process.
+// Returns a positive hash of the value, which is the same in every process.
 template <class Value>
 Field token_from(const Value& value) {
   const std::string_view bytes(reinterpret_cast<const char*>(&value), sizeof value);
@@ -34,31 +35,31 @@ class Gpu {
 
   void add_group(const void* handle, NcclGroup group);
   void remove_group(const void* handle);
-  Field token_of(const void* handle);  // or none
+  Field token_of(const void* handle);  // `none` for an unknown handle
 
-  // The group that the next split of this one gives those of a colour.
+  // Returns the group that the next split of this communicator gives to the members with this colour.
   std::optional<NcclGroup> split(const void* handle, int colour, int key);
 
-  // CUPTI's number for a stream, or none. Null until CUPTI traces the process.
+  // Returns CUPTI's number for a stream, or `none`. The pointer is null until CUPTI traces the process.
   std::atomic<Field (*)(void* stream)> number_of_stream = nullptr;
 
  private:
   std::mutex mutex_;
   std::map<std::intptr_t, Field, std::greater<>> blocks_;
-  std::atomic<bool> has_blocks_ = false;  // spares other programs the lock
+  std::atomic<bool> has_blocks_ = false;  // lets programs without GPU memory skip the lock
   std::map<const void*, NcclGroup> groups_;
 };
 
-// The launches that a thread makes within one call of the program's, by CUPTI's correlation numbers.
+// The launches that a thread makes within one call by the program, as CUPTI's correlation ids.
 class Launches {
  public:
   void clear() { count_ = 0; }
   void add(Field correlation);
 
-  // The fields of a `gpu_launch`.
+  // Returns the fields of a `gpu_launch`.
   std::vector<Field> fields(traces::native::Launch what, Field stream = traces::native::none) const;
 
-  bool is_capturing = false;  // a graph, so that calls do not run
+  bool is_capturing = false;  // a CUDA graph is being captured, so calls do not run
 
  private:
   std::array<Field, 16> correlations_{};
@@ -72,5 +73,5 @@ void ask_for_injection();
 
 }  // namespace forerun::record
 
-// In the library of cuda/. Returns null, or why CUPTI refused.
+// The library in cuda/ defines this function. It returns null, or the reason why CUPTI refused.
 extern "C" const char* forerun_trace_cuda();

@@ -1,5 +1,5 @@
-// Records what a program asks of HDF5 1.10 or later: the dataset and the selection. It asks the library that
-// the program has loaded, and only for what that has in memory.
+// Records the dataset and the selection of each read and write through HDF5 1.10 or later. The hooks query
+// the library that the program has loaded, and only for data that the library has in memory.
 #include <fcntl.h>
 
 #include <vector>
@@ -133,7 +133,7 @@ Field id_of(const Library& library, Handle dataset, const Numbers& extents) {
   return ids[key] = id;
 }
 
-// The form, and then its numbers.
+// Returns the form of a selection, followed by its numbers.
 Numbers shape_of(const Library& library, Handle space, std::size_t dimensions) {
   const int type = library.ask("H5Sget_select_type", space);
   if (type != points_selected && type != hyperslab_selected)
@@ -164,7 +164,8 @@ Numbers shape_of(const Library& library, Handle space, std::size_t dimensions) {
   return shape;
 }
 
-// All is asked before the call, since asking clears the errors that the program may want to read after it.
+// All queries come before the call, because a query clears the errors that the program may want to read after
+// the call.
 template <bool Writes>
 void transfer(Call& call, Handle dataset, Skip, Skip, Handle selection, Handle settings) {
   const Library library(call);

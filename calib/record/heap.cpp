@@ -14,7 +14,7 @@
 namespace forerun::record {
 namespace {
 
-// Blocks have the sizes 2^order, and go back to the list of their order.
+// Blocks have the sizes 2^order, and return to the free list of their order.
 struct alignas(std::max_align_t) Header {
   Header* next;
   int order;

@@ -1,5 +1,5 @@
-// The recorder's own heap, which its operator new uses. A hook may run in a signal handler that has
-// interrupted the program's malloc, or within that malloc.
+// The recorder's own heap, which its operator new uses. The program's malloc cannot be used, because a hook
+// may run in a signal handler that has interrupted the program's malloc, or within that malloc.
 #pragma once
 
 #include <cstddef>
@@ -9,7 +9,7 @@ namespace forerun::record {
 void* allocate(std::size_t size);
 void deallocate(void* block);
 
-// In the child of a fork, where another thread may have left it locked.
+// Resets the heap in the child of a fork, where another thread may have left it locked.
 void forget_heap();
 
 }  // namespace forerun::record

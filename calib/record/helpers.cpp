@@ -11,16 +11,16 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// A look costs a system call for each helper, and this keeps that under 1% of the time.
+// A sample costs a system call for each helper. This interval per helper keeps that under 1% of the time.
 constexpr Ticks pause_for_each = 100us;
 
 constexpr Ticks long_wait = 2ms;
 
-// The second figure of the kernel's statistics.
+// Returns the time that a thread has waited for a core, which is the second field of its schedstat.
 Ticks time_queued(int thread) {
   const auto figures = start_of(("/proc/self/task/" + std::to_string(thread) + "/schedstat").c_str());
   const auto blank = figures.find(' ');
-  if (blank == std::string::npos) return wall_clock();  // as if it never had a core
+  if (blank == std::string::npos) return wall_clock();  // as if the thread never had a core
   return std::chrono::duration_cast<Ticks>(std::chrono::nanoseconds(std::atoll(&figures[blank])));
 }
 
@@ -60,7 +60,7 @@ std::size_t Helpers::size() {
   return running_.size();
 }
 
-// Of the own thread, and of the helper that had the most.
+// Returns the time that the main thread waited for a core, plus the longest such time of a helper.
 Ticks Helpers::time_without_core() {
   const auto since = [](Ticks& before, int thread) {
     const Ticks earlier = std::exchange(before, time_queued(thread));
@@ -84,7 +84,8 @@ Ticks Helpers::work_awaited(Ticks now, Ticks own_work, Ticks off_cpu) {
     total += seen - std::exchange(helper.seen, seen);
     helper.after = {};
   }
-  // Threads that take turns, as Python's do, leave cores idle. The scheduler knows.
+  // Threads that run one at a time, as Python's do, leave cores idle. The scheduler's statistics distinguish
+  // that from a lack of cores.
   const Ticks blocked =
       off_cpu > long_wait && total > long_wait ? std::min(off_cpu - time_without_core(), total) : Ticks();
   return std::clamp(std::max(longest - std::exchange(own_work_, Ticks()), blocked), Ticks(), off_cpu);

@@ -23,7 +23,8 @@ bool is_own(const void* function) {
 }
 
 void* find_among_dependencies(const char* name, const char* module) {
-  void* const library = dlopen(module, RTLD_LAZY | RTLD_NOLOAD);  // kept open, as its functions are kept
+  // Never closed, because pointers to its functions are kept.
+  void* const library = dlopen(module, RTLD_LAZY | RTLD_NOLOAD);
   void* const found = library != nullptr ? dlsym(library, name) : nullptr;
   return is_own(found) ? nullptr : found;
 }
@@ -47,7 +48,7 @@ void* find_private(const char* name, const void* caller) {
 
 }  // namespace
 
-// Remembers a few answers in each thread, since every lookup takes the loader's lock.
+// Caches a few results in each thread, because every lookup takes the loader's lock.
 void* find_beside(const char* name, const void* caller) {
   struct Answer {
     const char* name;

@@ -1,6 +1,6 @@
-// Stands in front of a library's function. Every function that is hooked takes and returns only integers and
-// pointers, so one hook fits them all: it passes on machine words, and its handler names those that it needs.
-// No library's headers are involved, and so no library's version.
+// Interposes on a library's function. Every hooked function takes and returns only integers and pointers, so
+// one hook fits them all: the hook forwards machine words, and its handler declares the arguments that it
+// needs. No library headers are needed, so the hooks do not depend on a library's version.
 #pragma once
 
 #include <atomic>
@@ -24,8 +24,9 @@ T from_word(Word word) {
   }
 }
 
-// The definition that the module around `address` has or depends on, or else any but the recorder's, or null.
-// Python loads its extensions' libraries privately, and may load two versions of one.
+// Returns the definition of a symbol in the module that contains `address` or in that module's dependencies,
+// or else in any module but the recorder, or else null. Python loads its extensions' libraries privately, and
+// may load two versions of one library.
 void* find_beside(const char* name, const void* address);
 
 // One call on its way from the program to the library.
@@ -46,7 +47,7 @@ class Call {
     return from_word<T>(*result_);
   }
 
-  // The same with the clock stopped, for a call that is going to be recorded.
+  // Makes the call with the clock stopped, for a call that is going to be recorded.
   template <class T = int>
   T forward_timed() {
     this_thread.stop_clock();
@@ -98,15 +99,15 @@ void with_arguments(Call& call) {
 
 struct Hook {
   Word enter(const void* caller, const Call::Words& words);
-  Function next_for(const void* caller);  // null if no library has one
+  Function next_for(const void* caller);  // null if no library defines the function
 
   const char* name;
   Handler handler;
   std::atomic<Function> next = nullptr;
-  std::atomic<bool> is_private = false;  // then the next definition depends on the caller
+  std::atomic<bool> is_private = false;  // if true, the next definition depends on the caller
 };
 
-// For an argument that a handler has no use for.
+// The type of an argument that a handler does not use.
 using Skip = Word;
 
 }  // namespace forerun::record
@@ -119,12 +120,13 @@ using Skip = Word;
     return hook.enter(__builtin_return_address(0), {__VA_ARGS__}); \
   }
 
-// For a function of up to six arguments, which all come in registers.
+// Hooks a function of up to six arguments, which all come in registers.
 #define FORERUN_HOOK(symbol, ...)                            \
   FORERUN_DEFINE_HOOK(symbol, (with_arguments<__VA_ARGS__>), \
                       (Word a, Word b, Word c, Word d, Word e, Word f), a, b, c, d, e, f)
 
-// For one of up to thirteen. Those that it does not have are read from the caller's frame, and ignored.
+// Hooks a function of up to thirteen arguments. Surplus arguments are read from the caller's frame, and
+// ignored.
 #define FORERUN_WIDE_HOOK(symbol, handler)                                                             \
   FORERUN_DEFINE_HOOK(symbol, handler,                                                                 \
                       (Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i, Word j, \

@@ -30,7 +30,7 @@ std::string cpu_model() {
                                     : text.substr(start + 2, text.find('\n', start) - start - 2);
 }
 
-// A process keeps its number when it starts another program, so the time is part of the name.
+// A process keeps its id across exec, so the time is part of the name.
 std::string part_name() {
   const auto rank = launcher_rank();
   return (rank ? traces::native::part_prefix(*rank) : "") + system_names().nodename + "." +
@@ -42,7 +42,8 @@ std::string part_name() {
 int append_to(const std::string& path, std::string_view bytes, std::size_t size_before) {
   rlimit limit{};
   getrlimit(RLIMIT_FSIZE, &limit);
-  if (size_before + bytes.size() > limit.rlim_cur) return EFBIG;  // and not the signal, which would kill
+  // Avoids SIGXFSZ, which would kill the program.
+  if (size_before + bytes.size() > limit.rlim_cur) return EFBIG;
   const int file =
       open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC | (size_before == 0 ? O_CREAT : 0), 0666);
   int error = file < 0 ? errno : 0;
@@ -147,7 +148,8 @@ void Journal::write_block() {
   const auto block = encoder_.seal();
   if (const int error = append_to(path_, block, written_); error != 0) {
     has_failed_ = true;
-    complain("cannot write " + path_ + ": " + std::strerror(error) + "; the program goes on unrecorded");
+    complain("cannot write " + path_ + ": " + std::strerror(error) +
+             "; the program continues without being recorded");
   }
   written_ += block.size();
   pthread_setcancelstate(cancellation, nullptr);

@@ -1,5 +1,5 @@
-// The file that this process writes. All its threads share one, under a lock that is never held across a
-// call of the program's.
+// Writes the trace file of this process. All threads share the file, under a lock that is never held during a
+// call by the program.
 #pragma once
 
 #include <mutex>
@@ -15,7 +15,7 @@ using traces::native::Kind;
 using traces::native::Ticks;
 
 Ticks wall_clock();
-std::string start_of(const char* path);  // of a file
+std::string start_of(const char* path);  // reads the first 4 KiB of a file
 std::string command_line();
 
 class Journal {
@@ -24,18 +24,19 @@ class Journal {
   explicit Journal(const std::string& folder);
 
   void add(Field lane, const traces::native::Record& record);
-  void add(const traces::native::Record& record);  // of no lane
+  void add(const traces::native::Record& record);  // for a record that belongs to no thread
 
   // A definition gets its id as its first field. Ids count from 1, for each kind.
   Field define(Kind kind, Fields fields, std::string_view text = {});
   void add_fact(std::string_view name, std::string_view value);
 
-  // False in the child of a vfork or a bare clone, which still has its parent's journal.
+  // Returns false in the child of a vfork or a bare clone, which still has its parent's journal.
   bool is_owner() const;
 
   void flush();
 
-  // After its end a process may still write, as when libc flushes its streams, but cannot flush again.
+  // Writes every later record at once. After its end a process may still make calls, as when libc flushes its
+  // streams, but gets no further chance to flush the journal.
   void flush_from_now_on();
 
  private:
@@ -49,7 +50,7 @@ class Journal {
   std::array<Field, traces::native::layouts.size()> defined_{};
   Field lane_ = 0;
   Ticks due_{};
-  Ticks patience_ = std::chrono::milliseconds(20);  // what a kill -9 can cost; it grows to a second
+  Ticks patience_ = std::chrono::milliseconds(20);  // the most that a kill -9 can lose; grows to a second
   std::size_t written_ = 0;
   bool has_failed_ = false;
 };

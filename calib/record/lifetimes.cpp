@@ -68,7 +68,8 @@ void await_command(Call& call) {
   if (call.forward() >= 0) record_join(call);
 }
 
-// Nothing would follow such a program's start in the trace, so this is the place to say why.
+// Adds a warning if a program that is about to start cannot be recorded. The trace would otherwise hold no
+// sign of that program.
 void check_program(const char* path, char* const* environment) {
   if (this_thread.is_in_library() || path == nullptr || access(path, X_OK) != 0) return;
   const auto has = [&](std::string_view name) {
@@ -102,7 +103,7 @@ void exit_at_once(Call& /*call*/) {
   end_process();
 }
 
-// A thread without a lane does nothing but compute, and its sleep is waiting for work.
+// A thread without records only computes, and sleeps only to wait for work.
 void record_sleep(Call& call, std::chrono::nanoseconds asked) {
   if (this_thread.is_in_library() || !this_thread.has_lane()) return;
   const Ticks start = wall_clock();
@@ -118,7 +119,7 @@ void sleep_for(Call& call, unsigned count) {
   record_sleep(call, Unit(count));
 }
 
-// The time that a sleep ends at is more than its length too.
+// The argument may be an absolute time. That exceeds the sleep's length, so the measured length is recorded.
 void sleep_exactly(Call& call, const timespec* time) {
   constexpr time_t years = 1L << 32;
   if (time != nullptr)

@@ -1,5 +1,5 @@
-// The MPI functions that are recorded, or at least counted. Each is hooked under its PMPI name too, because
-// the Fortran bindings call that. Calls that the library makes within a call are let through.
+// Hooks the MPI functions that are recorded, or at least counted. Each is hooked under its PMPI name too,
+// because the Fortran bindings call that. Calls that the library makes within a call are not recorded.
 #include "mpi_hooks.hpp"
 
 #include <dlfcn.h>
@@ -27,12 +27,12 @@ std::string_view abi_of(void* library, std::string_view version) {
   return std::ranges::any_of(std::array{"MPICH", "MVAPICH", "Intel(R) MPI"}, mentions) ? "mpich" : "";
 }
 
-// The ABI's library names no MPI library of its own, and takes the symbols of the program's.
+// The ABI's library links to no MPI library, and uses the symbols of the program's MPI library.
 Lookup load_for(const Call& call) {
   Dl_info mpi{};
   Dl_info own{};
   dladdr(&process, &own);
-  // A serial stand-in for MPI has no profiling interface, and its program is one without MPI.
+  // A serial MPI stub has no profiling interface, and its program is treated as a program without MPI.
   const void* const inner = find_beside("PMPI_Comm_rank", call.target());
   if (inner == nullptr || dladdr(inner, &mpi) == 0) return nullptr;
   void* const library = dlopen(mpi.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
@@ -79,7 +79,7 @@ void enter_mpi(Call& call, std::atomic<Handler>& handler) {
   FORERUN_WIDE_HOOK(MPI_##name, enter_##name)        \
   FORERUN_WIDE_HOOK(PMPI_##name, enter_##name)
 
-// With MPI 4's form for large counts.
+// Hooks a function together with its MPI 4 form for large counts.
 #define BIG(name) MPI(name) MPI(name##_c)
 
 // clang-format off

@@ -1,4 +1,4 @@
-// Records what a program asks of NCCL. The kernels that NCCL launches for it only say when it was done.
+// Records a program's NCCL calls. The kernels that NCCL launches serve only to show when a call finished.
 #include "hook.hpp"
 #include "process.hpp"
 
@@ -92,7 +92,7 @@ void write_group(Call& call, void* handle, NcclGroup group) {
   process->gpu.add_group(handle, std::move(group));
 }
 
-// One that does not block has no handle yet, and stays unknown.
+// A non-blocking split has no handle yet, so its communicator stays unknown.
 void split(Call& call, void* parent, int colour, int key, void** made) {
   auto part = process->gpu.split(parent, colour, key);
   if (succeeds(call) && part && *made != nullptr) write_group(call, *made, std::move(*part));
@@ -102,7 +102,8 @@ void init_scalable(Call& call, void** made, Skip, int rank, Skip, const UniqueId
   if (succeeds(call)) write_group(call, *made, {token_from(*ids), {rank}});
 }
 
-// The id comes by value, which no row of words can pass on. So the hook makes a call of words to this.
+// The id is passed by value, which a list of words cannot forward. The hook therefore calls this adapter,
+// which takes only words.
 using Init = int (*)(void**, int, UniqueId, int, void*);
 Word init_by_words(Init next, void** made, Word members, const UniqueId* id, Word rank, void* settings) {
   return next(made, static_cast<int>(members), *id, static_cast<int>(rank), settings);

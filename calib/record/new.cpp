@@ -1,4 +1,4 @@
-// Built into each of the recorder's libraries, and hidden from the program.
+// These operators are built into each of the recorder's libraries, and are hidden from the program.
 #include <new>
 
 #include "heap.hpp"

@@ -7,8 +7,8 @@
 
 #include <cstdio>
 
-#include "process.hpp"
 #include "ops/kinds.hpp"
+#include "process.hpp"
 
 namespace forerun::record {
 namespace {
@@ -27,7 +27,7 @@ void transfer_at(Call& call, int descriptor, Skip, Skip, off_t offset) {
   record_transfer(call, Direction, descriptor, offset);
 }
 
-// As if it were done at once.
+// An asynchronous request is recorded as if it completed at once.
 void record_request(Call& call, Kind kind, const aiocb& request) {
   const Field file = process->files.id_of(request.aio_fildes);
   if (file < 0) return;
@@ -64,14 +64,15 @@ void send_file(Call& call, int to, int from, const off_t* offset) {
   copy_range(call, from, offset, to, nullptr);
 }
 
-// No hook sees the page faults.
+// A mapping is recorded as unmodelled, because no hook sees the page faults.
 void map_file(Call& call, Skip, Skip, Skip, int flags, int descriptor) {
   if ((flags & MAP_ANONYMOUS) != 0 || process->files.id_of(descriptor) < 0) return;
   if (call.forward_timed<void*>() != MAP_FAILED)
     call.write(Kind::unmodelled, {static_cast<Field>(Category::io)});
 }
 
-// One that fails has asked the metadata server too. Returns the path, if it is recorded.
+// A failed lookup is recorded too, because it also reached the metadata server. Returns the path, if it is
+// recorded.
 std::string record_lookup(Call& call, int folder, const char* path, FileAction action = FileAction::lookup) {
   auto whole = own_path(folder, path);
   if (!process->files.may_record(whole) || !process->journal.is_owner()) return {};
@@ -90,7 +91,8 @@ void look_up(Call& call, const char* path) {
   record_lookup(call, AT_FDCWD, path, Action);
 }
 
-// Before the path comes a link's target, or for programs built against a glibc before 2.33, a version.
+// Handles a call whose path is its second argument. The first is a link's target, or a version in programs
+// built against a glibc before 2.33.
 void look_up_second(Call& call, Skip, const char* path) {
   record_lookup(call, AT_FDCWD, path);
 }

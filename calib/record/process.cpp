@@ -14,7 +14,7 @@
 namespace forerun::record {
 namespace {
 
-// Never destroyed: hooks run until the process is gone.
+// This is never destroyed, because hooks run until the process is gone.
 const std::string* folder = nullptr;
 
 bool is_launcher(std::string_view program) {
@@ -36,7 +36,7 @@ void begin_process() {
   this_thread.begin(true);
 }
 
-// What MPI or CUDA forks is none of the program's.
+// A child that MPI or CUDA forks is not part of the program.
 void begin_child() {
   forget_heap();
   const bool is_programs = std::exchange(process, nullptr) != nullptr && !this_thread.is_in_library();

@@ -1,5 +1,5 @@
-// All that the recorder keeps for one process. A forked child leaves its parent's behind, locks and all, and
-// starts its own.
+// All that the recorder keeps for one process. A forked child abandons its parent's state, including the
+// locks, and starts its own.
 #pragma once
 
 #include <atomic>
@@ -27,7 +27,8 @@ struct Process {
   bool is_worker = false;  // a child that its parent may kill
 };
 
-// Null where nothing is recorded: without a trace to write, in a launcher, and until the library has loaded.
+// This is null when nothing is recorded: without a trace to write, in a launcher, and until the library has
+// loaded.
 extern Process* process;
 
 // Writes the last record.

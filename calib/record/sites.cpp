@@ -35,7 +35,7 @@ Field Sites::id_of(const char* function, const void* caller) {
   return id;
 }
 
-// The stack ends in the address 0, which stands for a call that no code of the program's is behind.
+// The stack ends in the address 0, which stands for a call with none of the program's code on its stack.
 Field Sites::id_at(const char* function, const void* address) {
   std::unique_lock lock(mutex_);
   if (const auto found = ids_.find({address, function}); found != ids_.end()) return found->second;

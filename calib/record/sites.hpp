@@ -1,5 +1,4 @@
-// Names the places that calls come from, by a module and an offset in it, which are the same in every run of
-// one build.
+// Identifies call sites by a module and an offset in it, which are the same in every run of one build.
 #pragma once
 
 #include <map>
@@ -17,7 +16,7 @@ class Sites {
   Field id_of(const char* function, const void* caller);
 
  private:
-  // 0 for an address in such a library.
+  // Returns 0 for an address in a language's binding or runtime.
   Field id_at(const char* function, const void* address);
 
   Journal& journal_;

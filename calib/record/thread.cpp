@@ -13,14 +13,14 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Reading the CPU clock is a system call. Over less than this, the wall clock stands in for it.
+// Reading the CPU clock is a system call. For intervals shorter than this, the wall clock is used instead.
 constexpr Ticks cpu_clock_period = 50us;
 
 // Less compute than this between two polls is the loop itself, and so is waiting.
 constexpr Ticks longest_spin = 1us;
 
-// So is up to this much around a far longer sleep: it is the cost of waking, as in an interpreter's event
-// loop.
+// Up to this much compute around a far longer sleep is waiting too: it is the cost of waking, as in an
+// interpreter's event loop.
 constexpr Ticks longest_wake_up = 200us;
 constexpr int least_sleep_ratio = 5;
 constexpr Ticks shortest_sleep = 20us;
@@ -102,7 +102,8 @@ void Thread::end_gap_between_polls() {
   last_gap_ = {};
 }
 
-// A program that gave up on these polls the last time, after about as many, only looks between its work.
+// If the program gave up on the same polls last time, after about as many, then the polls are only checks
+// between its work.
 void Thread::end_polling(const void* asked) {
   if (!is_polling() || (polls_.asked & bit_of(asked)) == 0) return;
   end_gap_between_polls();

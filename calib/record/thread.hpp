@@ -1,5 +1,5 @@
-// One thread's clocks, and its lane in the trace. The clock runs while the program computes: a hook stops it,
-// writes its records, and starts it again.
+// Keeps one thread's clocks, and its number in the trace. The clock runs while the program computes: a hook
+// stops the clock, writes its records, and starts the clock again.
 #pragma once
 
 #include <cerrno>
@@ -12,7 +12,7 @@ namespace forerun::record {
 
 class Thread {
  public:
-  // `is_own` for the thread that stands for its process.
+  // `is_main` is true for the thread that represents its process.
   void begin(bool is_own);
   void end();
 
@@ -20,34 +20,35 @@ class Thread {
   void stop_clock();
   void start_clock();
 
-  // For such a call. It may spin, so the thread no longer counts as a helper.
+  // Stops the clock for a call of MPI, CUDA or NCCL. The call may spin, so the thread no longer counts as a
+  // helper.
   void stop_for_library();
 
   // The first record after a stop takes the compute before it.
   void write(Kind kind, Fields fields, std::string_view text = {}, Field site = 0);
   void write(Kind kind, std::initializer_list<Field> fields) { write(kind, {fields.begin(), fields.size()}); }
 
-  // A test or a probe that found nothing, or a sleep among such. A run of them becomes one record.
-  // `asked` is where the program keeps the requests, or null for a probe.
+  // These add a test or probe that found nothing, or a sleep between such polls. A sequence of them becomes
+  // one record. `asked` is the address of the program's requests, or null for a probe.
   void fold_poll(const void* asked);
   void fold_sleep(Ticks asked);
   bool is_polling() const { return polls_.count > 0; }
 
-  // The run has found what it waited for, so its sleeps and its least gaps were waiting. Otherwise they were
-  // work.
+  // Marks the polling loop as successful, so that its sleeps and its shortest gaps count as waiting.
+  // Otherwise they count as work.
   void end_polling(const void* asked);
 
   bool has_lane() const { return lane_ != traces::native::none; }
   bool is_in_library() const { return library_depth > 0; }
   void become_own() { is_own_ = true; }
 
-  bool is_busy = false;  // with the recorder's own work, which no hook may record
+  bool is_busy = false;  // the recorder itself is running, and no hook may record its calls
   int library_depth = 0;
 
  private:
   Ticks cpu_since_last_reading(Ticks now);
   void open_lane();
-  bool has_slept();  // since this was last asked
+  bool has_slept();  // since the previous call of this function
   void end_gap_between_polls();
   void write_polls();
 
@@ -57,8 +58,8 @@ class Thread {
   bool has_called_library_ = false;
   Ticks began_{};
 
-  Ticks read_at_{};      // by the wall clock
-  Ticks cpu_read_at_{};  // the same, for the CPU clock
+  Ticks read_at_{};      // the wall time of the latest reading
+  Ticks cpu_read_at_{};  // the wall time of the latest reading of the CPU clock
   Ticks cpu_{};
 
   Ticks written_to_{};
@@ -76,14 +77,14 @@ class Thread {
     Ticks work_between{};  // the compute from the first poll to the latest
     Ticks ended_at{};      // when the latest poll returned
     bool has_succeeded = false;
-    std::uint64_t asked = 0;  // a bit for each thing, which several may share
+    std::uint64_t asked = 0;  // a Bloom filter of the polled addresses
   } polls_;
-  Polls given_up_;  // the run before, if it was work
+  Polls given_up_;  // the previous polling loop, if it counted as work
 };
 
 [[gnu::tls_model("initial-exec")]] extern constinit thread_local Thread this_thread;
 
-// For as long as it lives, the thread's calls and the threads that it starts are a library's own.
+// While this object lives, the thread's calls and the threads that it starts belong to a library.
 struct InLibrary {
   InLibrary() { ++this_thread.library_depth; }
   InLibrary(const InLibrary&) = delete;
@@ -91,7 +92,7 @@ struct InLibrary {
   ~InLibrary() { --this_thread.library_depth; }
 };
 
-// For as long as it lives, hooks let everything through. It leaves errno as it found it.
+// While this object lives, hooks record nothing. The destructor restores errno.
 class Busy {
  public:
   Busy() = default;

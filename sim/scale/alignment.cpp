@@ -5,7 +5,8 @@
 namespace forerun::scale {
 namespace {
 
-// Regular messages need about as many columns as the busiest rank has events.
+// Limits the number of columns of a channel. Regular messages need about as many columns as the busiest rank
+// has events.
 class Crowding {
  public:
   bool overflows_with(const std::vector<Place>& column) {
@@ -28,7 +29,7 @@ class Aligner {
     }
   }
 
-  // Gives up at so many columns.
+  // Returns false if the runs cannot be aligned in fewer than `limit` columns.
   bool align(std::size_t most) {
     result_.irregular = Cover(evidence_, evidence_.largest()).tangled_channels();
     while (!frontiers_.back().has_ended() && result_.irregular.empty() && result_.columns.size() < most)
@@ -47,7 +48,8 @@ class Aligner {
     const Peer* peer = choice.peers.empty() ? nullptr : choice.peers.data();
     const Peer* joining =
         !choice.peers.empty() && choice.peers.back().rule == Peer::Rule::anyone ? &choice.peers.back() : peer;
-    // A run that cannot join, and has more to do than the leader, is in a loop that is longer on fewer ranks.
+    // A run that cannot join the column, and has more events left than the leader, is in a loop that is
+    // longer on fewer ranks. That run leads until it has caught up.
     for (int run = leader - 1; run >= 0; --run) {
       const auto is_behind = [&] {
         if (!frontiers_[run].suited(choice, joining).empty()) return false;
@@ -79,7 +81,8 @@ class Aligner {
                                                                : nullptr;
   }
 
-  // A write after a loop looks like one within it, where the leader still is.
+  // Returns whether a smaller run has left a loop that the leader is still in. Without this test, a write
+  // after the loop would join the column of a write within the loop.
   bool has_left_loop(const Column& column, int run) const {
     if (column.places[run].empty() || !column.peers.empty() || column.leader != evidence_.largest())
       return false;
@@ -89,8 +92,8 @@ class Aligner {
            frontiers_[run].like_left(column.places[run].front()) < frontiers_[column.leader].like_left(own);
   }
 
-  // On an axis of two ranks, both ways round lead to the same peer. Messages take them in turn, and the other
-  // side of a message must take the opposite way.
+  // On a periodic axis of two ranks, both directions lead to the same peer. Successive messages alternate
+  // between the directions, and the other side of a message takes the opposite direction.
   void choose_way_round(Frontier::Choice& choice, int leader) const {
     auto& peers = choice.peers;
     const auto ways = std::ranges::count_if(peers, [&](const Peer& one) {
@@ -107,8 +110,8 @@ class Aligner {
     if (chosen != peers.end()) std::rotate(peers.begin(), chosen, chosen + 1);
   }
 
-  // A butterfly's widest step goes halfway round at every size. The smaller runs must not join it for that,
-  // since theirs is a later round of the leader's.
+  // A butterfly's widest step goes halfway round the ring at every size. This removes the rule `opposite`
+  // from such a step, because the widest step of a smaller run belongs to another round of the leader's loop.
   void keep_to_butterfly(Frontier::Choice& choice, int leader) const {
     const auto opposite = std::ranges::find(choice.peers, Peer::Rule::opposite, &Peer::rule);
     if (opposite == choice.peers.end() ||
@@ -124,7 +127,8 @@ class Aligner {
     if (std::ranges::any_of(run.courses[place.rank].events, is_half_as_wide)) choice.peers.erase(opposite);
   }
 
-  // After steps of 6 and 7 comes one of 8, although the smaller runs have left that loop.
+  // Prefers the rule that continues a counting sequence: after distances of 6 and 7 comes 8, even if the
+  // smaller runs have left that loop.
   static bool prefer_trend(Frontier::Choice& choice, const std::optional<Peer>& earlier,
                            const std::optional<Peer>& later) {
     if (!earlier || earlier->after(Progression::counting, 1) != later) return false;
@@ -135,7 +139,9 @@ class Aligner {
     return true;
   }
 
-  // A step of 8 in a ring of 16 may go either way, and a step on the grid may be one on the line.
+  // Where several rules fit the leader, prefers the rule that matches most events of the smaller runs. For
+  // example, a distance of 8 in a ring of 16 fits both directions, and a move on the grid may also be a move
+  // on the line.
   void prefer_rule_of_smaller_runs(Frontier::Choice& choice, int leader) const {
     std::size_t most = 0;
     for (auto peer = choice.peers.begin(); peer != choice.peers.end() && choice.peers.size() > 1; ++peer) {
@@ -154,9 +160,10 @@ class Aligner {
   Alignment& result_;
   const Evidence& evidence_;
   std::vector<Frontier> frontiers_;
-  std::vector<std::vector<std::vector<int>>> column_of_;  // by run, rank and event, as far as the run has led
-  std::map<std::pair<int, int>, Crowding> crowding_;      // by run and channel
-  std::map<int, std::array<std::optional<Peer>, 2>> latest_;  // the last two rules of each form
+  // By run, rank and event, for the columns that the run has led.
+  std::vector<std::vector<std::vector<int>>> column_of_;
+  std::map<std::pair<int, int>, Crowding> crowding_;          // by run and channel
+  std::map<int, std::array<std::optional<Peer>, 2>> latest_;  // the last two peer rules of each event type
 };
 
 }  // namespace

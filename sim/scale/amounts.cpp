@@ -9,9 +9,9 @@ namespace forerun::scale {
 namespace {
 
 constexpr double least_spread = 0.01;
-constexpr double drift = 0.04;       // of measured times, from one run to the next
-constexpr double clear_part = 0.85;  // of the variance between ranks, which a rule must explain
-constexpr double clear_gap = 8;      // in deviations, by which a class too small for that must stand out
+constexpr double drift = 0.04;       // relative variation of measured times between runs
+constexpr double clear_part = 0.85;  // share of the variance between ranks that a rule must explain
+constexpr double clear_gap = 8;      // standard deviations by which a smaller class of ranks must differ
 constexpr int most_classes = 3;
 
 struct Moments {
@@ -25,7 +25,8 @@ struct Moments {
   double variance() const { return count > 0 ? scatter() / count : 0; }
 };
 
-// A uniform factor with mean 1 and that deviation, as far as it can stay positive.
+// Returns the text of a uniform factor with mean 1 and the given standard deviation. The deviation is capped
+// so that the factor stays positive.
 std::string factor_text(double deviation, std::string_view uniform) {
   return fmt::format(" * (1 + {:.3g} * ({} - 0.5))", std::min(2.0, std::sqrt(12) * deviation), uniform);
 }
@@ -69,7 +70,7 @@ class AmountFitter {
 
     Amount amount{mean_law(classes_left)};
     if (spread_ == Spread::ignored || amount.text == "0") return amount;
-    // One round cannot tell a slow rank from an unlucky one.
+    // With only one round, a rank that is always slow cannot be told from random noise.
     double lasting = rounds > 1 ? std::max(0.0, between_.variance() - within / rounds) : 0;
     amount.jitter = std::sqrt(rounds > 1 ? within : between_.variance());
     if (const auto ramp = differs ? gradient() : std::nullopt) {
@@ -143,7 +144,8 @@ class AmountFitter {
     return std::nullopt;
   }
 
-  // The first or the last round of a loop may be unlike the others.
+  // Fits the mean over the ranks. The first or the last round of a loop gets a separate model if that fits
+  // much better.
   std::string mean_law(int classes_left) const {
     std::vector<Sample> means;
     Moments errors;
@@ -172,7 +174,8 @@ class AmountFitter {
     return is_shared ? shared.text : whole.text;
   }
 
-  // Where the rounds of a loop split a total in no regular way, that total may still have a law.
+  // Fits the sum over the rounds of a loop, and divides it evenly. The sum may follow a scaling model even if
+  // the single rounds do not.
   Law share_of_total(const std::vector<Sample>& means, double noise) const {
     if (setting_.grows.empty() || !setting_.grows.back())
       return {"", std::numeric_limits<double>::infinity()};
@@ -196,7 +199,7 @@ class AmountFitter {
   Spread spread_;
   Terms& terms_;
   std::map<Point, Moments> by_round_;
-  std::map<Rank, Moments> by_rank_;  // of the largest run, over the mean of the round
+  std::map<Rank, Moments> by_rank_;  // values of the largest run, relative to the mean of their round
   Moments between_;
 };
 

@@ -1,4 +1,5 @@
-// An amount over all ranks and rounds: a law for its mean, and how the ranks differ from that.
+// Fits an amount, such as a message size, over all ranks and rounds: a scaling model for its mean, and terms
+// for how the ranks differ from the mean.
 #pragma once
 
 #include "scale/scaling_model.hpp"
@@ -6,16 +7,16 @@
 namespace forerun::scale {
 
 enum class Spread : std::uint8_t {
-  ignored,  // as in a collective, whose members must agree
+  ignored,  // all ranks get the mean, as the members of a collective must
   kept,
-  measured,  // kept, and the mean of a run is noisy too
+  measured,  // like `kept`, and the mean of each run is noisy too
 };
 
 struct Amount {
   std::string text;
-  double jitter = 0;  // the relative standard deviation that the text leaves
+  double jitter = 0;  // the relative standard deviation that `text` does not explain
 
-  // With the jitter as a factor, for a step that has no key for it.
+  // Returns `text` with the jitter as a random factor, for a step that has no `jitter` key.
   std::string jittered() const;
 };
 

@@ -1,4 +1,5 @@
-// Irregular messages become a work queue, or an exchange between random ranks with the same statistics.
+// Turns irregular messages into a work queue, or into an exchange between random ranks with the same
+// statistics.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -17,7 +18,7 @@ struct Member {
   const Burst* burst;
 };
 
-// The bursts of one visit.
+// Holds the segments of all ranks in one instance of the step.
 using Meeting = std::vector<Member>;
 
 class BurstFitter {
@@ -38,7 +39,8 @@ class BurstFitter {
     };
     const auto bytes = per_rank(bytes_of);
     auto messages = per_rank([](const Burst& burst) { return burst.sent.size(); });
-    // Data that is cut ever finer ends as one element in each message, and further peers get none.
+    // Data that is divided among ever more ranks ends as one element per message, and further peers get no
+    // message.
     if (const double element = element_size(); element > 0)
       messages = fmt::format("min({}, {} / {:.3g})", messages, bytes, element);
     const auto mean_rounds = per_rank([](const Burst& burst) { return burst.rounds; });
@@ -112,7 +114,7 @@ class BurstFitter {
     auto followers = meetings_;
     for (auto& meeting : followers) meeting.erase(meeting.begin());
     auto keys = work_of(followers, [](const Member& member) {
-      auto jobs = member.burst->work;  // what follows its last message goes with the job before
+      auto jobs = member.burst->work;  // the compute after the last message is added to the last job
       if (jobs.size() > 1) jobs[jobs.size() - 2].add(jobs.back());
       return std::vector(jobs.begin() + (member.burst->begins_with_send ? 1 : 0),
                          jobs.end() - (jobs.size() > 1 ? 1 : 0));
@@ -121,7 +123,7 @@ class BurstFitter {
     return {step};
   }
 
-  // Whether messages go both ways between a leader and its followers.
+  // Returns whether messages go both ways between a leader and its followers.
   bool is_answered() const {
     return std::ranges::all_of(meetings_.back(),
                                [](const Member& one) { return !one.burst->senders.empty(); }) &&
@@ -155,7 +157,7 @@ class BurstFitter {
     std::vector<Sample> samples;
     samples.reserve(meetings_.size());
     for (const auto& meeting : meetings_) samples.push_back({meeting.front().point, statistic(meeting)});
-    Setting alike = site_.setting;  // rounds differ by chance, which no law should take for a trend
+    Setting alike = site_.setting;  // the rounds differ by chance, which must not be fitted as a trend
     alike.grows.assign(alike.grows.size(), false);
     return fit_amount(samples, alike, Spread::ignored, site_.terms).text;
   }
@@ -179,7 +181,8 @@ class BurstFitter {
     return keys;
   }
 
-  // Round the ring of ranks.
+  // Returns the given quantile of the distances between senders and receivers, measured round the ring of
+  // ranks.
   double distance_below(double part, const Meeting& meeting) const {
     std::vector<int> distances{1};
     for (const auto& [point, burst] : meeting) {
@@ -192,10 +195,10 @@ class BurstFitter {
     return distances[static_cast<std::size_t>(part * static_cast<double>(distances.size()))];
   }
 
-  // A round's element is the widest number that divides all of its messages. This is the mean over
-  // the elements, or 0 for a program that sends empty messages too.
+  // Estimates the mean size of one data element. The element size of a round is the largest number that
+  // divides all of its message sizes. Returns 0 for a program that also sends empty messages.
   double element_size() const {
-    constexpr std::int64_t widest = 16;                  // a complex double
+    constexpr std::int64_t widest = 16;                  // the size of a complex double
     std::map<int, std::pair<std::int64_t, double>> all;  // by round: the common divisor, and the bytes
     for (const auto& member : meetings_.back()) {
       for (const auto& message : member.burst->sent) {
@@ -223,7 +226,8 @@ class BurstFitter {
     return sum > 0 ? std::min(3.0, std::sqrt(std::max(0.0, squares * count / (sum * sum) - 1))) : 0;
   }
 
-  // Each kind of call that followers make, as often in a job and as large as it is on average.
+  // Adds a step for each type of local call that followers make, with its mean count per job and its mean
+  // size.
   void add_locals(std::vector<Step>& body, const std::function<double(const Meeting&)>& jobs_of,
                   const std::function<Step(const Form&)>& local_step) const {
     Numbering<int> forms;

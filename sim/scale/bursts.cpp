@@ -27,7 +27,8 @@ class Gatherer {
  private:
   Role role_of(const Event& event) const { return vocabulary_.forms[event.form].role; }
 
-  // A follower's files and kernels belong to its jobs.
+  // Returns the last event of the segment that begins at `first`. In a queue, a follower's file calls and
+  // kernels belong to its jobs, and so to the segment.
   int last_of(const std::vector<Event>& events, int first) const {
     const bool is_queue = hubs_.contains(events[first].channel);
     int last = first;
@@ -41,7 +42,7 @@ class Gatherer {
     return last;
   }
 
-  // Returns the last event that it took.
+  // Collects one segment, and returns the index of its last event.
   int gather_from(Place first) {
     auto& [events, all_work] = run_.courses[first.rank];
     const int last = last_of(events, first.event);
@@ -53,7 +54,7 @@ class Gatherer {
       const Event& event = events[at];
       for (; work != all_work.end() && work->before <= at; ++work) burst.work.back().add(*work);
       dropped_[first.rank][at] = at > first.event;
-      // A round begins where nothing is open, with a call like the first.
+      // A round begins with a call of the same type as the first, at a point where no request is open.
       if (at >= open_until && event.form == events[first.event].form) ++burst.rounds;
       if (role_of(event) == Role::local) burst.locals.push_back(event);
       if (role_of(event) == Role::receive) burst.senders.push_back(event.partner.rank);

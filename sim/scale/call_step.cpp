@@ -1,4 +1,4 @@
-// Collectives, GPU work and file calls.
+// Builds the steps for collectives, GPU work and file calls.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -26,7 +26,7 @@ Membership who_calls(const Site& site) {
   return ranks;
 }
 
-// Whether an expression gives all samples of the largest run.
+// Returns whether an expression reproduces all samples of the largest run.
 bool gives(const std::string& text, const std::vector<Sample>& samples, const Site& site) {
   const Expression& expression = site.terms[text];
   return std::ranges::all_of(samples, [&](const Sample& sample) {
@@ -35,8 +35,8 @@ bool gives(const std::string& text, const std::vector<Sample>& samples, const Si
   });
 }
 
-// A number that goes up evenly with each loop around it, and perhaps with the rank. Steps are in `unit`,
-// which is an expression, or in so many times the ranks.
+// Fits a number that grows linearly with the counter of each enclosing loop, and perhaps with the rank. Each
+// increment is written as a multiple of the expression `unit`, and of `ranks`, where it is one.
 std::optional<std::string> fit_progression(const std::vector<Sample>& samples, const std::string& unit,
                                            const Site& site) {
   const int ranks = site.evidence().runs[samples.back().point.run].ranks();
@@ -87,7 +87,8 @@ std::string root_of(const Site& site) {
   return fmt::format("{} % {}", roots.back().value, size);
 }
 
-// An access without an offset goes on from the last one, with the ranks side by side.
+// Adds the keys of a file call. If the offset follows no rule it is left out, and the access then continues
+// from the previous one, with the ranks' data side by side.
 void add_file_keys(const Site& site, const Form& form, Keys& keys) {
   const bool is_shared = std::ranges::count(form.settings, "shared", &Keys::value_type::first) > 0;
   const auto numbers = site.samples(file_number);
@@ -112,7 +113,8 @@ void add_file_keys(const Site& site, const Form& form, Keys& keys) {
   }
 }
 
-// Where a rank has blocks for only some members, those are the next ones.
+// Returns the expression for the blocks of an alltoallv. If a rank has blocks for only some members, the
+// model sends them to the members that follow the rank.
 std::string blocks_of(const Site& site, const std::string& block) {
   const auto counts = site.samples(1);
   const std::string size = site.setting.split == 0 ? "ranks" : group_size;
@@ -155,7 +157,7 @@ Step call_step(const Site& site, bool& is_rough) {
     const auto spread = is_collective && form.file.empty() ? Spread::ignored : Spread::kept;
     step.keys.emplace_back("bytes", fit_amount(site.samples(0), site.setting, spread, site.terms).jittered());
   }
-  if (form.amounts.size() > 1) {  // the other GPU of a copy, which depends on the rank's own
+  if (form.amounts.size() > 1) {  // the peer GPU of a copy, which depends on the rank's own GPU
     const double gpus = std::ranges::max(site.samples(1), {}, &Sample::value).value + 1;
     const Sample last = site.samples(1).back();
     step.keys.emplace_back("gpu", fmt::format("(rank + {}) % {}", last.value - last.point.rank, gpus));

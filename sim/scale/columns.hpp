@@ -1,4 +1,5 @@
-// The events of all ranks of all runs, laid side by side. A column holds those that one step would yield.
+// Aligns the events of all ranks of all runs in columns. A column holds the events that one step of the model
+// would produce.
 #pragma once
 
 #include "scale/peers.hpp"
@@ -9,16 +10,16 @@ namespace forerun::scale {
 struct Column {
   int form = 0;
   int split = 0;
-  int leader = 0;                                        // the largest run in it
-  std::vector<Peer> peers;                               // that explain the leader's, the likeliest first
-  std::vector<std::vector<Place>> places;                // by run
-  std::vector<std::vector<std::pair<Rank, Work>>> work;  // before it, by run
-  std::vector<int> awaited;                              // of a wait, the columns that posted
+  int leader = 0;                          // the largest run in the column
+  std::vector<Peer> peers;                 // the rules that give the leader's peers, the likeliest first
+  std::vector<std::vector<Place>> places;  // by run
+  std::vector<std::vector<std::pair<Rank, Work>>> work;  // the compute before the column, by run
+  std::vector<int> awaited;                              // for a wait, the columns that posted its requests
 };
 
 using Columns = std::vector<Column>;
 
-// All that is known before the events are aligned.
+// The runs, with all that is known about them before their events are aligned.
 struct Evidence {
   Evidence(const Runs& all, Vocabulary& shared, Grid layout);
 
@@ -26,7 +27,7 @@ struct Evidence {
   Vocabulary& vocabulary;
   Grid grid;
   Splits splits;
-  std::vector<Shape> shapes;  // of the grid, by run
+  std::vector<Shape> shapes;  // the grid's shape in each run
 
   int largest() const { return static_cast<int>(runs.size()) - 1; }
   const Form& form_of(const Column& column) const { return vocabulary.forms[column.form]; }
@@ -40,22 +41,22 @@ struct Evidence {
     return {seat.member, seat.size, split == 0 ? &shapes[run] : nullptr};
   }
 
-  // Whether a rule gives all peers of the column's leader.
+  // Returns whether a rule gives all peers of the column's leader.
   bool explains(const Peer& peer, const Column& column) const;
 };
 
 struct Alignment {
   Evidence evidence;
   Columns columns;
-  std::set<int> irregular;  // channels that follow no rule. If there are any, the columns are cut short
+  std::set<int> irregular;  // channels that follow no rule; if there are any, `columns` is incomplete
 };
 
-// The largest run sets the order, and the others join each column that their next events suit. So a loop that
-// is shorter on fewer ranks, or an axis that they lack, needs no further care.
-// Of the likely grids, it takes the one that needs the fewest columns.
+// Aligns the runs on each likely grid, and returns the alignment with the fewest columns. The largest run
+// sets the order of the columns, and each other run joins a column if its next events match. A loop that is
+// shorter on fewer ranks, or an axis that smaller runs lack, therefore needs no special case.
 Alignment align(const Runs& runs, Vocabulary& vocabulary);
 
-// Adds a column for each wait, and then hands every piece of work to a column.
+// Adds a column for each wait, and then assigns every piece of compute to a column.
 Columns with_waits_and_work(Columns columns, const Evidence& evidence);
 
 }  // namespace forerun::scale

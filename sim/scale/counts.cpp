@@ -1,4 +1,4 @@
-// How often a loop goes round.
+// Fits the iteration count of a loop.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,7 +9,7 @@
 namespace forerun::scale {
 namespace {
 
-// The likeliest first.
+// Returns the candidate terms, the likeliest first.
 std::vector<std::string> count_terms(const Evidence& evidence, int preferred_axis) {
   std::vector<std::string> sizes{"ranks"};
   for (int axis = 0; axis < evidence.grid.axes() && evidence.grid.axes() > 1; ++axis)
@@ -29,7 +29,7 @@ bool is_whole(double value) {
   return std::abs(value - std::round(value)) < 1e-9;
 }
 
-// Empty where there is none.
+// Returns the simplest linear model that reproduces all samples, or an empty string if there is none.
 std::string exact_law(const std::vector<Sample>& samples, const Setting& setting, bool doubles,
                       Terms& terms) {
   std::string best;
@@ -47,7 +47,8 @@ std::string exact_law(const std::vector<Sample>& samples, const Setting& setting
     const auto is_on_line = [&](const auto& point) {
       return std::abs(constant + slope * point.first - point.second) < 1e-5;
     };
-    // Any line goes through two points.
+    // Any line fits two points, so with only two the coefficients must be small and simple, or the constant
+    // 0.
     const bool is_checked =
         counts.size() > 2 || (is_whole(2 * slope) && slope <= 2 && std::abs(constant) <= 2) || constant == 0;
     const double cost = (slope == 1        ? 0
@@ -73,7 +74,8 @@ std::string exact_law(const std::vector<Sample>& samples, const Setting& setting
 
 }  // namespace
 
-// On very few ranks a program may take another path, so the smallest runs need not agree.
+// On very few ranks a program may take another code path, so the smallest runs are dropped until a model is
+// exact.
 std::string fit_count(const std::vector<Sample>& samples, const Setting& setting, bool doubles,
                       Terms& terms) {
   for (auto rest = samples; !rest.empty();) {

@@ -8,7 +8,7 @@ namespace forerun::scale {
 using Rule = Peer::Rule;
 
 bool is_plausible(const Peer& peer, int count, int ranks) {
-  // The leaders of nodes or of rows are few, but more than the children of a tree's root.
+  // The leaders of nodes or of rows are few, but outnumber the children of a tree's root.
   const bool are_leaders = count > std::log2(ranks) + 1 && count + 1 >= std::sqrt(ranks);
   switch (peer.rule) {
     case Rule::fixed: return count == 1 || 3 * count > ranks || are_leaders;
@@ -54,7 +54,7 @@ Cover::Kind Cover::kind_of(const Event& event) const {
   return {event.channel, event.form, evidence_.splits.of(number_, event.communicator)};
 }
 
-// Both ranks send and receive in the same order, unlike a request and its answer.
+// Returns whether both ranks send and receive in the same order, which a request and its reply do not.
 bool Cover::is_exchange(Place place) const {
   const auto has_reverse = [&](Place one, int side) {
     const auto& events = run_.courses[one.rank].events;
@@ -68,7 +68,8 @@ bool Cover::is_exchange(Place place) const {
          (has_reverse(place, -1) && has_reverse(partner, 1));
 }
 
-// Each peer has such a link too. A request and its answer make no ring of two.
+// Returns whether the links form rings, in which each peer has such a link too. A request and its reply do
+// not count as a ring of two.
 bool Cover::goes_round(const std::vector<Link*>& links) {
   std::map<Rank, Rank> next;
   for (const Link* link : links) next[link->from] = link->to;
@@ -78,7 +79,8 @@ bool Cover::goes_round(const std::vector<Link*>& links) {
 }
 
 std::set<int> Cover::tangled_channels() const {
-  std::map<int, std::pair<std::size_t, std::size_t>> most;  // rules and peers, by channel
+  // The largest numbers of rules and of peers, by channel.
+  std::map<int, std::pair<std::size_t, std::size_t>> most;
   for (const auto& [kind, links] : links_) {
     std::set<Peer> rules;
     std::map<Rank, std::size_t> peers;
@@ -96,7 +98,8 @@ std::set<int> Cover::tangled_channels() const {
   return tangled;
 }
 
-// Greedily, by the links that are left. A butterfly has twice those of a shift, since it goes both ways.
+// Selects rules greedily, by the number of unexplained links that each covers. Ties go to the simpler rule. A
+// butterfly's links count about half, because it covers both directions where a shift covers one.
 void Cover::choose_rules(int split, Links& links) const {
   std::map<Peer, std::vector<Link*>> explained;
   for (auto& [ends, link] : links) {

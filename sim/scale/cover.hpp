@@ -1,30 +1,33 @@
-// The few rules that give all the peers of one run. Many more fit some of its messages by chance.
+// Selects a small set of rules that together give all the peers of one run. Many more rules fit some of the
+// run's messages by chance.
 #pragma once
 
 #include "scale/columns.hpp"
 
 namespace forerun::scale {
 
-// Any rule fits a few messages by chance, so those that are meant for many ranks must have them.
+// Returns whether a rule that fits `count` of the ranks is more than a coincidence. A rule that is meant for
+// many ranks must fit many.
 bool is_plausible(const Peer& peer, int count, int ranks);
 
-// Sorts the likelier of two rules first.
+// Returns a key that sorts the likelier of two rules first.
 std::tuple<Peer::Rule, bool, int> simplicity(const Peer& peer);
 
 class Cover {
  public:
   Cover(const Evidence& evidence, int run);
 
-  // Of a message; there is at least one.
+  // Returns the selected rules that give the peer of a message. There is at least one.
   const std::vector<Peer>& rules_of(Place place) const;
 
-  // Regular messages need about as many rules as the busiest rank has peers. These channels need many more.
+  // Returns the channels that need far more rules than the busiest rank has peers. Regular messages need
+  // about as many.
   std::set<int> tangled_channels() const;
 
  private:
   struct Link {
     bool is_exchange = false;
-    bool blocks = false;  // both its ends
+    bool blocks = false;  // both the send and the receive are blocking
     Rank from = 0;
     Rank to = 0;
     std::vector<Peer> rules;

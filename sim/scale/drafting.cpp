@@ -33,7 +33,7 @@ bool mentions(const Step& step, const std::string& name) {
          std::ranges::any_of(step.body, [&](const Step& inner) { return mentions(inner, name); });
 }
 
-// Of its peers.
+// Returns whether the peer expression of the step, or of any step within it, contains the text.
 bool says(const Step& step, const std::string& text) {
   return (!step.channels.empty() && step.keys.front().second.find(text) != std::string::npos) ||
          std::ranges::any_of(step.body, [&](const Step& inner) { return says(inner, text); });
@@ -68,7 +68,7 @@ class Drafter {
   }
 
  private:
-  // What only smaller runs do is left out.
+  // Adds the steps for one item. An item that only smaller runs have is left out.
   void add(const std::vector<Instance>& instances, const Setting& setting, std::vector<Step>& steps) {
     const auto is_in_largest = [&](const Instance& one) {
       return one.point.run == evidence_.largest() &&
@@ -98,7 +98,8 @@ class Drafter {
     std::vector<std::vector<Instance>> body(model.rounds.front().size());
     std::vector<Sample> counts;
     for (auto [point, item] : instances) {
-      // A run that leaves a loop may still join a part of the next round by chance.
+      // A run that has left a loop may still join a part of the next round by chance, so a round of a growing
+      // loop counts only if the run has more than half of its usual items there.
       const auto presence = [run = static_cast<unsigned>(point.run)](const std::vector<Item>& round) {
         return std::ranges::count_if(round, [&](const Item& one) { return (one.runs >> run & 1U) != 0; });
       };

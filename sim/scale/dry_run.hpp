@@ -1,5 +1,5 @@
-// Runs a model without a clock, to see whether it would end. Every send waits for its receive, so what passes
-// here passes under any MPI library.
+// Runs a model without simulated time, to find out whether it terminates. Every send waits for its receive,
+// so a model that passes here passes under any MPI library.
 #pragma once
 
 #include <set>
@@ -8,10 +8,10 @@
 
 namespace forerun::scale {
 
-// Both hold lines of the model.
+// Both sets hold line numbers of the model.
 struct DryRun {
-  std::set<int> waiting_sends;  // that had to return before their receive
-  std::set<int> failures;       // whose messages or collectives find no partner
+  std::set<int> waiting_sends;  // sends that had to return before their receive was posted
+  std::set<int> failures;       // messages and collectives that found no partner
   std::int64_t operations = 0;
 };
 

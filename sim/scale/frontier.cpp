@@ -46,8 +46,8 @@ int Frontier::like_left(Place place) const {
   return turn_of(place).of - turn_of(place).number;
 }
 
-// A rank on an edge has less to do, and reaches the next round of a loop early. Returns the turn that stays,
-// for each number of turns.
+// Removes the events that belong to a later round of a loop. A rank on an edge of the grid has less to do,
+// and reaches the next round early. Returns the occurrence index that is kept, for each count of occurrences.
 std::map<int, int> Frontier::drop_early(std::vector<Place>& places) const {
   std::map<int, int> first;
   for (const Place place : places) {
@@ -113,13 +113,15 @@ void Frontier::pass(const std::vector<Place>& places, const Peer* peer) {
   }
 }
 
-// How many events the partner has before its side of the message; -1 once that is past.
+// Returns how many events the partner has before its side of the message, or -1 if that side is already
+// aligned.
 int Frontier::lag_of(Place place) const {
   const auto [rank, event] = run_.at(place).partner;
   return rank == none ? 0 : std::max(-1, event - next_[rank]);
 }
 
-// A rank that waits for a message which is far off, as on a coarse level of a multigrid, holds nothing up.
+// Returns whether the rank waits for a message that is far ahead, as on a coarse level of a multigrid. Such a
+// rank does not delay a column.
 bool Frontier::is_parked(Rank rank) const {
   for (int depth = 0; depth < lookahead; ++depth) {
     const Place place{rank, next_[rank]};
@@ -134,7 +136,7 @@ bool Frontier::is_parked(Rank rank) const {
   return false;
 }
 
-// The ranks that would join the column if it came a little later.
+// Counts the ranks that would join the column if it came a little later.
 int Frontier::stragglers(Choice& choice) const {
   const Role role = evidence_.vocabulary.forms[choice.form].role;
   if (role == Role::burst)
@@ -164,7 +166,7 @@ int Frontier::stragglers(Choice& choice) const {
   return count;
 }
 
-// All that explain its messages, the likeliest first.
+// Returns all rules that give the peers of the choice's messages, the likeliest first.
 std::vector<Peer> Frontier::rules_of(const Choice& choice) const {
   const auto& places = choice.places;
   auto rules = rules_for(evidence_.asker(choice.split, number_, places[0].rank), run_.at(places[0]).peer);
@@ -179,7 +181,8 @@ std::vector<Peer> Frontier::rules_of(const Choice& choice) const {
   return rules;
 }
 
-// The largest first. A message has the one rule that it was found by.
+// Returns the possible next columns, the largest first. Each column of messages has only the rule by which it
+// was found.
 std::vector<Frontier::Choice> Frontier::candidates() const {
   std::map<std::tuple<int, int, std::optional<Peer>, bool>, std::vector<Place>> by_rule;
   for (Rank rank = 0; rank < run_.ranks(); ++rank) {
@@ -213,11 +216,12 @@ std::vector<Frontier::Choice> Frontier::candidates() const {
   return all;
 }
 
-// Takes the column that leaves the fewest behind, and among those the one whose partners are nearest.
+// Chooses the column that leaves the smallest share of ranks behind. Among equals, a blocking receive does
+// not precede its send, and the column whose partners are nearest wins.
 Frontier::Choice Frontier::choose() {
   if (!cover_) cover_.emplace(evidence_, number_);
   auto all = candidates();
-  if (all.empty()) {  // the ranks disagree about their collectives, as in a trace that was cut short
+  if (all.empty()) {  // the ranks disagree about their collectives, as in a truncated trace
     const auto behind = std::ranges::find_if(run_.courses, [&](const RankTrace& course) {
       return next_[&course - run_.courses.data()] + 1 < std::ssize(course.events);
     });

@@ -1,4 +1,4 @@
-// How far each rank of one run has been aligned, and which events should form the next column.
+// Tracks how far each rank of one run has been aligned, and chooses the events that form the next column.
 #pragma once
 
 #include "scale/cover.hpp"
@@ -12,8 +12,8 @@ class Frontier {
     int split = 0;
     std::vector<Peer> peers;
     std::vector<Place> places;
-    std::string_view caller;       // the function that sends its messages, where the trace says
-    bool follows_partner = false;  // the other side of its messages has its column already
+    std::string_view caller;       // the function that sends the messages, if the trace names it
+    bool follows_partner = false;  // the other side of the messages already has a column
   };
 
   Frontier(const Evidence& evidence, int run);
@@ -21,20 +21,20 @@ class Frontier {
   bool has_ended() const { return next_[0] == std::ssize(run_.courses[0].events); }
   Choice choose();
 
-  // The next events that suit another run's choice.
+  // Returns the ranks' next events that match another run's choice.
   std::vector<Place> suited(const Choice& choice, const Peer* peer) const;
   void pass(const std::vector<Place>& places, const Peer* peer);
 
-  // The events like this one that its rank has from here to the next meeting.
+  // Returns how many events like this one the rank has from here to the next global synchronisation.
   int like_left(Place place) const;
   int turn_number(Place place) const { return turn_of(place).number; }
 
-  // A meeting is a collective of all ranks, or the end. These are the meetings that are left, and the most
-  // events that any rank has before the next.
+  // Returns the number of global synchronisations that remain, and the largest number of events that any rank
+  // has before the next one. A global synchronisation is a collective of all ranks, or the end of the trace.
   std::pair<int, int> left() const;
 
  private:
-  // Which of its kind an event is between two meetings, and of how many.
+  // The index of an event among the similar events between two global synchronisations, and their count.
   struct Turn {
     int number = 0;
     int of = 0;
@@ -55,10 +55,10 @@ class Frontier {
   int number_;
   const Run& run_;
   std::vector<int> next_;
-  std::optional<Cover> cover_;  // once the run has led
+  std::optional<Cover> cover_;  // computed when the run first leads
   std::vector<std::vector<Turn>> turns_;
-  std::vector<std::vector<int>> meetings_;    // of each rank
-  std::set<std::pair<Rank, int>> gathering_;  // receives of messages that many send to one
+  std::vector<std::vector<int>> meetings_;    // event indices, by rank
+  std::set<std::pair<Rank, int>> gathering_;  // receives of messages that many ranks send to one
 };
 
 }  // namespace forerun::scale

@@ -1,5 +1,6 @@
-// A rank that skips some columns, as one on an edge does, may wait or work anywhere between two of its own.
-// It does so where the ranks that have no such choice do.
+// Assigns waits and compute to columns. A rank that skips some columns, such as a rank on an edge of the
+// grid, could wait or compute anywhere between two of its own columns. Its waits and compute are put where
+// the ranks without that choice have theirs.
 #include <algorithm>
 
 #include "scale/columns.hpp"
@@ -10,7 +11,7 @@ namespace {
 struct Cursor {
   int event = 0;
   std::size_t work = 0;
-  std::multimap<int, int> posted;  // the event that its wait comes before, and its column
+  std::multimap<int, int> posted;  // the event that follows a request's wait, and the request's column
 
   bool must_wait() const { return !posted.empty() && posted.begin()->first <= event; }
 };
@@ -66,7 +67,7 @@ class Filler {
     filled_.push_back(std::move(column));
   }
 
-  // What a rank has left to do before its next wait or event, as far as that is within a limit.
+  // Takes the compute that a rank has left before its next wait or event, up to a limit on its weight.
   Work take(std::size_t run, Rank rank, bool stops_at_wait, double limit) {
     Cursor& cursor = cursors_[run][rank];
     const auto& all = evidence_.runs[run].courses[rank].work;

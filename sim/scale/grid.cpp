@@ -52,7 +52,8 @@ double cost_of(const Shape& shape, const Run& run, const Pairs& pairs) {
   return cost;
 }
 
-// Pairs that seldom talk say little about the grid, and may be many, as when all report to one.
+// Returns the pairs of ranks that exchange messages often. Other pairs say little about the grid and may be
+// many, as when all ranks report to one.
 Pairs busy_pairs(const Run& run, const Vocabulary& vocabulary) {
   Pairs pairs;
   for (Rank rank = 0; rank < run.ranks(); ++rank) {
@@ -69,7 +70,8 @@ Pairs busy_pairs(const Run& run, const Vocabulary& vocabulary) {
   return pairs;
 }
 
-// Any pattern makes short steps on a grid with enough axes of two ranks.
+// Returns whether the grid explains the messages. A grid with many axes of two ranks does not count, because
+// any pattern has short distances on such a grid.
 bool is_convincing(const Grid& grid, const Run& run, const Vocabulary& vocabulary) {
   const Shape shape = grid.at(run.ranks());
   const auto pairs = busy_pairs(run, vocabulary);
@@ -151,9 +153,8 @@ Keys Grid::definitions() const {
 
 std::string Grid::description() const {
   if (axes() == 1) return "a line";
-  if (width > 0)
-    return fmt::format("a 2-D grid with {} {}", width, order[0] == 0 ? "rows" : "ranks in a row");
-  return fmt::format("the most even {}-D grid", axes());
+  if (width > 0) return fmt::format("a 2-D grid with {} {}", width, order[0] == 0 ? "rows" : "ranks per row");
+  return fmt::format("a balanced {}-D grid", axes());
 }
 
 std::vector<Grid> possible_grids(const Runs& runs) {

@@ -1,4 +1,4 @@
-// How a program lays its ranks out, at any number of them. The last axis varies fastest.
+// Describes how a program arranges its ranks in a grid, at any number of ranks. The last axis varies fastest.
 #pragma once
 
 #include "scale/run.hpp"
@@ -8,7 +8,7 @@ namespace forerun::scale {
 constexpr int most_axes = 4;
 using Coordinates = std::array<int, most_axes>;
 
-// A grid at one size.
+// The extents of a grid at one number of ranks.
 struct Shape {
   int axes = 1;
   Coordinates extents{};
@@ -19,26 +19,28 @@ struct Shape {
 };
 
 struct Grid {
-  std::vector<int> order{0};  // for each axis, its place among the most even extents, of which 0 is largest
-  int width = 0;              // or else the first in that order has this extent, and the other the rest
+  // For each axis, the index of its extent among the balanced extents, largest first.
+  std::vector<int> order{0};
+  // If positive, the fixed extent of the axis whose `order` is 0; the other axis takes the rest.
+  int width = 0;
 
   int axes() const { return static_cast<int>(order.size()); }
   Shape at(int ranks) const;
 
-  // As expressions. Where the grid is named, they use the params of `definitions`.
+  // These return expressions. With `is_named`, the expressions use the params that `definitions` returns.
   std::string extent(int axis, bool is_named = true) const;
-  std::string stride(int axis, bool is_named = true) const;  // empty for the last
+  std::string stride(int axis, bool is_named = true) const;  // empty for the last axis
   std::string coordinate(int axis, bool is_named = true) const;
   Keys definitions() const;
 
   std::string description() const;
 };
 
-// All that every run can take, the simplest first. That is a line.
+// Returns the grids that fit every run, the simplest first. The simplest is a line.
 std::vector<Grid> possible_grids(const Runs& runs);
 
-// The one on which messages make the shortest steps, and communicators lie along the axes. A line comes
-// before or after it, by which of the two is likelier.
+// Returns the grid on which messages travel the shortest distances and communicators lie along the axes,
+// together with a line. The likelier of the two comes first.
 std::vector<Grid> likely_grids(const Runs& runs, const Vocabulary& vocabulary);
 
 }  // namespace forerun::scale

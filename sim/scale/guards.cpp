@@ -11,7 +11,7 @@ namespace {
 constexpr std::size_t longest_guard = 6;
 constexpr std::size_t most_points = 40'000;
 
-// Each coordinate, with its extent.
+// Returns each coordinate, with its extent.
 Keys subjects_of(const Setting& setting, const Grid& grid) {
   Keys subjects;
   if (setting.split != 0) subjects.emplace_back(group_rank, group_size);
@@ -21,7 +21,8 @@ Keys subjects_of(const Setting& setting, const Grid& grid) {
   return subjects;
 }
 
-// The likeliest first. Those with a constant take it from the ranks that are in.
+// Returns the candidate conditions, the likeliest first. Constants in a condition come from the ranks that
+// take part.
 std::vector<std::string> conditions_for(const std::vector<Point>& in, const Setting& setting, int distance,
                                         Terms& terms) {
   const Grid& grid = terms.evidence().grid;
@@ -76,11 +77,11 @@ std::vector<std::string> conditions_for(const std::vector<Point>& in, const Sett
 struct Candidate {
   std::string text;
   const Expression* holds;
-  int misses = 0;  // ranks of smaller runs that are in, and that it rules out
+  int misses = 0;  // ranks of smaller runs that take part, but that the condition excludes
 };
 
-// Of the conditions that hold for all who are in, takes the one that rules most others out, until none is
-// left.
+// Among the conditions that hold for all ranks that take part, repeatedly adds the condition that excludes
+// most other ranks, until no other rank is left.
 std::optional<std::string> conjunction(const std::vector<Point>& in, std::vector<Point> out,
                                        const Setting& setting, int distance, Terms& terms) {
   const int largest = terms.evidence().largest();

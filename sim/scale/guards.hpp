@@ -1,4 +1,4 @@
-// Finds the condition that picks the ranks of a step.
+// Finds the `when` condition that selects the ranks of a step.
 #pragma once
 
 #include <optional>
@@ -12,8 +12,9 @@ struct Membership {
   std::vector<Point> out;
 };
 
-// It holds exactly in the largest run, and the others decide between equals. It is empty where every rank is
-// in, and absent where there is none. `distance` is that to the step's peer, or 0.
+// Returns a condition that is exact in the largest run. The smaller runs break ties. The condition is empty
+// if every rank takes part, and absent if none was found. `distance` is the distance to the step's peer, or
+// 0.
 std::optional<std::string> fit_guard(const Membership& ranks, const Setting& setting, int distance,
                                      Terms& terms);
 

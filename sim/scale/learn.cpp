@@ -12,12 +12,13 @@
 namespace forerun::scale {
 namespace {
 
-// Any one message follows some rule. Those of a channel do only if most of the next smaller run's follow the
-// same.
+// Returns the channels whose rules the next smaller run does not confirm. Any single message fits some rule,
+// so a channel is regular only if most of its messages in the smaller run follow the same rules.
 std::set<int> unconfirmed_channels(const Columns& columns, const Evidence& evidence) {
   int run = evidence.largest();
   while (run > 0 && evidence.runs[run].ranks() == evidence.runs.back().ranks()) --run;
-  std::map<int, std::pair<double, double>> counts;  // those that joined the largest run's columns, and all
+  // Events that joined the largest run's columns, and all events.
+  std::map<int, std::pair<double, double>> counts;
   for (const auto& column : columns) {
     for (const Place place : column.places[run]) {
       auto& [joined, all] = counts[evidence.runs[run].at(place).channel];
@@ -25,7 +26,8 @@ std::set<int> unconfirmed_channels(const Columns& columns, const Evidence& evide
       ++all;
     }
   }
-  // A loop that is longer on fewer ranks leaves some over, but then each of the largest run's has its like.
+  // A loop that is longer on fewer ranks leaves events of the smaller run unmatched. The channel is still
+  // regular if nearly all columns of the largest run have a match.
   std::set<int> unconfirmed;
   std::map<int, std::pair<double, double>> own;
   for (const auto& column : columns) {
@@ -74,7 +76,7 @@ std::vector<Fallback> fallbacks_of(const std::set<int>& irregular, const Run& ru
   return fallbacks;
 }
 
-// How the ranks were placed, and the memory that they need.
+// Returns the keys that give the placement of the ranks and the memory that they need.
 Keys settings_of(const Evidence& evidence) {
   const Run& largest = evidence.runs.back();
   Keys settings{{"ranks", std::to_string(largest.ranks())}};
@@ -102,7 +104,7 @@ Keys settings_of(const Evidence& evidence) {
 void add_head(Draft& draft, const Evidence& evidence) {
   std::vector<std::string> sizes;
   for (const auto& run : evidence.runs) sizes.push_back(with_commas(run.ranks()));
-  draft.remark = "Written by forerun trace scale. It runs on other numbers of ranks with --ranks.";
+  draft.remark = "Written by forerun trace scale. Use --ranks to run this model on another number of ranks.";
   draft.notes = {fmt::format("This model was learned from traces of {} ranks.", listed(sizes))};
   draft.settings = settings_of(evidence);
   auto params = evidence.grid.definitions();
@@ -118,11 +120,15 @@ std::vector<std::string> cautions_of(const Drafted& drafted, const Evidence& evi
   if (evidence.grid.width == 0 &&
       *std::min_element(shape.extents.begin(), shape.extents.begin() + shape.axes) < 3)
     cautions.emplace_back(
-        "The largest trace has an axis of fewer than 3 ranks, on which an open grid looks periodic.");
+        "The largest trace has a grid axis of fewer than 3 ranks, so a non-periodic grid may have been "
+        "mistaken for a periodic one.");
   if (drafted.has_rough_ranks)
-    cautions.emplace_back("No rule was found for the ranks that make some calls, so they are approximated.");
+    cautions.emplace_back(
+        "For some calls, no rule was found for which ranks make them, so those ranks are approximated.");
   if (evidence.splits.has_stand_ins())
-    cautions.emplace_back("No rule was found for some communicators, so blocks of ranks stand in for them.");
+    cautions.emplace_back(
+        "For some communicators, no rule was found for their members, so blocks of consecutive ranks are "
+        "used instead.");
   const auto& omissions = evidence.vocabulary.omissions;
   if (!omissions.empty())
     cautions.push_back(fmt::format("The model leaves out {}.", listed({omissions.begin(), omissions.end()})));
@@ -138,11 +144,12 @@ void require_free_name(const std::string& name) {
   for (int depth = 0; depth < deepest_nest; ++depth) taken.insert(counter_name(depth));
   if (taken.contains(name) || name.starts_with("rounds") || name.starts_with("ROUNDS") ||
       name.find("GROUP") != std::string::npos)
-    throw InputError({}, fmt::format("a model uses the name {} itself", name),
-                     "choose another, such as n or cells");
+    throw InputError({}, fmt::format("the name {} is reserved in learned models", name),
+                     "choose another name, such as n or cells");
 }
 
-// Each attempt may find more channels irregular. At worst all are, and then nothing is left that can fail.
+// Each attempt may find more irregular channels. The loop ends because at worst all channels are irregular,
+// and then nothing is left that can fail.
 Model learn(const Runs& runs, Vocabulary& vocabulary, bool is_anonymous) {
   auto irregular = queue_channels(runs.back(), vocabulary);
   while (true) {

@@ -10,10 +10,10 @@ constexpr std::size_t most_runs = 64;
 
 Model learn(const Runs& runs, Vocabulary& vocabulary, bool is_anonymous);
 
-// Throws if models use this name themselves, or if it is none.
+// Throws InputError if the name is not a valid identifier, or is reserved in learned models.
 void require_free_name(const std::string& name);
 
-// Throws unless the runs seem to be of one program.
+// Throws InputError unless the runs seem to come from the same program.
 void require_one_program(const Runs& runs, Vocabulary& vocabulary);
 
 }  // namespace forerun::scale

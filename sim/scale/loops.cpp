@@ -12,11 +12,12 @@ namespace {
 using Role = Form::Role;
 
 constexpr int longest_body = 2000;
-// In columns compared. A long stretch of like calls that never repeats exactly would take its square.
+// Limits the number of columns compared. A long sequence of similar calls that never repeats exactly would
+// otherwise take quadratic time.
 constexpr std::int64_t most_effort = 50'000'000;
 constexpr double like_size = 1.25;
 
-// What rounds of one loop must agree in, besides their peers.
+// The properties of a column, besides its peers, that must agree between the rounds of a loop.
 struct Outline {
   std::uint64_t ranks = 0;
   double size = 0;
@@ -44,7 +45,7 @@ bool is_near_one(double ratio) {
   return ratio < like_size && ratio * like_size > 1;
 }
 
-// The rules that still explain one place of a loop's body, in all rounds so far.
+// Tracks the peer rules that explain one position of a loop's body in all rounds so far.
 class Trend {
  public:
   Trend(const Column& first, bool may_move) {
@@ -124,14 +125,14 @@ class Folder {
     return all;
   }
 
-  // How many rounds from `start` belong together, among the items before `end`.
+  // Returns how many rounds from `start` form one loop, among the items before `end`.
   int count_rounds(int start, int end, int period, bool growing) const {
     const auto first = columns_in(start, period, 0);
     const auto role_of = [&](int column) { return evidence_.form_of(columns_[column]).role; };
     if (role_of(first.front()) == Role::wait) return 1;
     if (growing && std::ranges::all_of(first, [&](int column) { return role_of(column) == Role::burst; }))
       return 1;
-    // The same messages again, more often on more ranks, pass data on from neighbour to neighbour.
+    // Messages that repeat more often on more ranks relay data from neighbour to neighbour.
     const bool is_relay =
         growing && std::ranges::all_of(first, [&](int column) {
           return evidence_.form_of(columns_[column]).is_message() || role_of(column) == Role::wait;
@@ -168,17 +169,20 @@ class Folder {
     return settled(round, is_steady);
   }
 
-  // Any two sizes have a ratio. It takes a third to show that they keep it.
+  // Returns the number of rounds to accept. Any two sizes have a ratio, so a loop whose sizes change needs a
+  // third round to show that the ratio is constant.
   static int settled(int rounds, bool is_steady) { return is_steady || rounds > 2 ? rounds : 1; }
 
-  // A run that has only the last rounds of a loop joins the calls that open the first, since they look alike.
+  // Returns the runs that join only the start of the first round. A run that has only the last rounds of a
+  // loop does so, because the calls look alike.
   std::uint64_t early_starters(int start, int period) const {
     const auto first = round_at(start, period, 0);
     return first.front().runs & ~runs_in(first.subspan((period + 1) / 2));
   }
 
-  // Below 0 unless the runs differ in their rounds, and each has those at the start or those at the end.
-  // Otherwise it is the higher, the more cleanly they leave the loop between two rounds.
+  // Scores a candidate for a growing loop. The score is negative unless the runs differ in their number of
+  // rounds, and each run has either the first or the last rounds. Otherwise the score is higher the more
+  // cleanly the runs leave the loop between two rounds.
   int merit_of_growth(int start, int period, int count) const {
     std::vector<std::uint64_t> present(count);
     std::uint64_t changed = 0;
@@ -200,7 +204,7 @@ class Folder {
     int count;
   };
 
-  // Within a stretch whose structure repeats with that period.
+  // Finds the loops within a range of items whose structure repeats with the given period.
   void find_loops(int start, int end, int period, bool growing, std::vector<Found>& found) const {
     int last_change = growing ? none : end;
     for (int at = start; growing && at + period < end; ++at) {

@@ -11,18 +11,18 @@ constexpr int deepest_nest = 8;
 struct Item {
   int column = none;
   std::vector<std::vector<Item>> rounds;
-  bool grows = false;  // some runs go round more often than others
+  bool grows = false;  // the number of rounds differs between runs
 
   std::uint64_t structure = 0;
-  std::uint64_t runs = 0;    // a bit for each that is in it
-  std::vector<int> columns;  // of its first round
+  std::uint64_t runs = 0;    // one bit for each run that has the item
+  std::vector<int> columns;  // the columns of the first round
   int depth = 0;
 };
 
 std::uint64_t runs_in(std::span<const Item> items);
 
-// First come the loops whose length depends on the run. In those, peers may move on from round to round. Then
-// come plain repeats, which only make the model shorter.
+// First folds the loops whose length depends on the run, in which peers may change from round to round. Then
+// folds plain repeats, which only make the model shorter.
 std::vector<Item> fold(const Columns& columns, const Evidence& evidence);
 
 }  // namespace forerun::scale

@@ -7,14 +7,14 @@ namespace forerun::scale {
 namespace {
 
 constexpr int few_tags = 3;
-constexpr int most_tags = 64;  // more count something, and do not tell kinds of messages apart
+constexpr int most_tags = 64;  // more tags than this are a counter, and not kinds of messages
 
-// The messages to one rank, by their sender.
+// Holds the messages to one rank, by sender.
 class Inbox {
  public:
   void add(const Posting& send) { senders_[send.place.rank].waiting.push_back(&send); }
 
-  // A wildcard takes the sender that has been served least.
+  // A wildcard receive takes the sender that wildcards have taken least often. Ties go to the lowest rank.
   const Posting* take(const Posting& receive) {
     const auto suits = [&](const Posting* send) {
       return (receive.tag == any_tag || receive.tag == send->tag) &&

@@ -1,4 +1,4 @@
-// Finds the receive of each send, by MPI's rules.
+// Matches each send with its receive, by MPI's rules.
 #pragma once
 
 #include "scale/run.hpp"
@@ -8,17 +8,17 @@ namespace forerun::scale {
 struct Posting {
   Place place;
   Rank peer;
-  int context;  // of its communicator, or none where the trace has lost that
+  int context;  // the communicator's id, or `none` if the trace lacks it
   int tag;
-  std::string_view caller;  // empty where it is not known
+  std::string_view caller;  // empty if unknown
 };
 
-// Gives each message its partner and its channel, if it has one. Both lists are in the
-// order of the ranks, and then of their events.
+// Sets the partner and the channel of each message that has a match. Both lists are sorted by rank, and then
+// by event.
 void match(Run& run, const std::vector<Posting>& sends, const std::vector<Posting>& receives,
            Vocabulary& vocabulary);
 
-// Tags that number jobs, ranks or steps make one channel.
+// Merges the channels whose tags only number jobs, ranks or steps.
 void merge_counting_tags(Runs& runs, Vocabulary& vocabulary);
 
 }  // namespace forerun::scale

@@ -1,4 +1,4 @@
-// A send or a receive: its peer, its ranks and its size.
+// Builds the step for a send or a receive: its peer, the ranks that run it, and its size.
 #include <algorithm>
 
 #include "scale/guards.hpp"
@@ -13,7 +13,7 @@ struct PeerCandidate {
   bool is_constant;
 };
 
-// A progression starts from the round in which its counter is 0.
+// Returns the candidate peer rules. A progression starts from the round in which its counter is 0.
 std::vector<PeerCandidate> candidates_for(const Site& site, bool skips_self) {
   const Evidence& evidence = site.evidence();
   std::vector<PeerCandidate> all;
@@ -41,10 +41,10 @@ std::vector<PeerCandidate> candidates_for(const Site& site, bool skips_self) {
 
 struct Trial {
   Membership ranks;
-  int misses = 0;  // in the smaller runs
+  int misses = 0;  // wrong peers in the smaller runs
 };
 
-// Absent where it gives a wrong peer in the largest run.
+// Tests a candidate on all runs. Returns nothing if the candidate gives a wrong peer in the largest run.
 std::optional<Trial> try_out(const PeerCandidate& candidate, const Site& site) {
   const bool is_any = candidate.peer.rule == Peer::Rule::anyone;
   const Expression& peer = site.terms[is_any ? "0" : candidate.text.peer];

@@ -1,4 +1,4 @@
-// A learned model, and what there is to say about it.
+// A learned model, and the facts that the report gives about it.
 #pragma once
 
 #include <map>
@@ -7,17 +7,17 @@
 
 namespace forerun::scale {
 
-// Messages that follow no rule.
+// A set of messages that follow no rule, and are replaced by a queue or a random exchange.
 struct Fallback {
-  std::string what;  // "tag 3 in remap"
+  std::string what;  // such as "tag 3 in remap"
   bool is_queue = false;
-  double share = 0;  // of the largest run's messages
+  double share = 0;  // share of the largest run's messages
 };
 
 struct Model {
   std::string text;
   std::string grid;
-  std::map<std::string, int> steps;  // by their verb
+  std::map<std::string, int> steps;  // the number of steps, by action
   std::vector<std::string> needs;
   std::vector<Fallback> fallbacks;
   std::vector<std::string> cautions;

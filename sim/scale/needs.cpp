@@ -18,11 +18,11 @@ constexpr std::array fewer_sizes{1, 2, 3, 7, 12, 27, 49, 128};  // for a long mo
 constexpr std::size_t many_lines = 2000;
 constexpr std::array large_sizes{243, 256, 509, 729, 1000, 1024};
 constexpr std::int64_t most_dry_run_operations =
-    150'000;  // of a rehearsal, after which no larger one follows
+    150'000;  // no larger dry run follows one with this many operations
 
 using Need = Keys::value_type;
 
-// The weakest first.
+// Returns the candidate constraints, the weakest first.
 Keys possible_needs(const Drafted& drafted, const Grid& grid) {
   const Need square{"a square number of ranks", "sqrt(ranks) % 1 == 0"};
   const Need power_of_four{"a number of ranks that is a power of 4", "log2(ranks) % 2 == 0"};
@@ -60,7 +60,8 @@ class Director {
     for (const auto& run : evidence.runs) sizes_.insert(run.ranks());
   }
 
-  // Sizes below those of the runs may fail, if all from some size on do not.
+  // Applies the weakest constraint under which the draft works, and returns false if there is none. Small
+  // rank counts may fail, if all counts from some minimum upwards work.
   bool settle() {
     const int smallest = std::max(evidence_.runs.front().ranks(), evidence_.runs.back().ranks() / 4);
     for (const auto& need : possible_needs(drafted_, evidence_.grid)) {
@@ -92,7 +93,8 @@ class Director {
     return false;
   }
 
-  // Whether the draft's own steps have changed.
+  // Simplifies the draft after no constraint was found. Returns true if its steps have changed, and false if
+  // channels became irregular.
   bool give_way() {
     bool has_changed = false;
     for (const int line : at(blamed_).failures) {
@@ -108,7 +110,8 @@ class Director {
         drafted_.irregular.insert(step->channels.begin(), step->channels.end());
     }
     if (!has_changed && drafted_.irregular.empty())
-      throw InputError({}, fmt::format("no model of these traces was found that runs on {} ranks", blamed_));
+      throw InputError(
+          {}, fmt::format("could not learn a model from these traces that runs on {} ranks", blamed_));
     drafted_.has_rough_ranks |= has_changed;
     return has_changed;
   }

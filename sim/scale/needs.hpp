@@ -1,12 +1,14 @@
-// Rehearses a draft on many numbers of ranks, awkward ones among them, and settles which of them it takes.
+// Finds the rank counts on which a draft works, by dry runs at many rank counts, including primes and other
+// awkward ones.
 #pragma once
 
 #include "scale/drafting.hpp"
 
 namespace forerun::scale {
 
-// Buffers the sends that need it, and writes the draft's needs. Where no simple need keeps it from failing,
-// the channels that fail become irregular, or if there are none, collectives lose their conditions.
+// Writes the draft's `needs`, and makes a send buffered if it would otherwise deadlock. If no simple
+// constraint prevents all failures, the failing channels become irregular. If no channel fails, collectives
+// lose their conditions.
 void settle_needs(Drafted& drafted, const Evidence& evidence);
 
 }  // namespace forerun::scale

@@ -1,4 +1,4 @@
-// Rules that give a rank its peer, at any number of ranks.
+// Defines the rules that give a rank its peer, at any number of ranks.
 #pragma once
 
 #include <optional>
@@ -10,7 +10,8 @@ namespace forerun::scale {
 // How a peer's distance changes from one round of a loop to the next.
 enum class Progression : std::uint8_t { constant, doubling, counting };
 
-// The rank that asks: its place in its communicator, and the grid if that is the world.
+// The rank whose peer is wanted: its position in its communicator, and the grid if the communicator is the
+// world.
 struct PeerQuery {
   int member;
   int size;
@@ -19,50 +20,51 @@ struct PeerQuery {
 
 struct PeerText {
   std::string peer;
-  std::vector<std::string> conditions;  // under which there is one
+  std::vector<std::string> conditions;  // under which the peer exists
 };
 
 struct Peer {
-  // Of rules that explain the same messages, the earlier is taken.
+  // Among rules that explain the same messages, the earlier rule is preferred.
   enum class Rule : std::uint8_t {
-    shift,      // on an open grid
-    wrap,       // on a periodic one
-    flip,       // a butterfly
-    fixed,      // one rank for all
-    last,       // the same, counted from the end
-    opposite,   // halfway round
-    mirror,     // as far from the end
-    transpose,  // on a square
+    shift,      // a fixed offset on a non-periodic grid
+    wrap,       // a fixed offset on a periodic grid
+    flip,       // an exclusive or, as in a butterfly
+    fixed,      // the same peer for all ranks
+    last,       // the last rank
+    opposite,   // halfway round the ring
+    mirror,     // as far from the last rank as this rank is from the first
+    transpose,  // the transposed position on a square grid
     parent,     // in a tree that is stored as a heap
     child,
     anyone,
   };
 
   Rule rule = Rule::shift;
-  bool is_on_line = true;  // and not on the grid
+  bool is_on_line = true;  // the offset is in rank numbers, and not on the grid
   Coordinates by{};
 
   auto operator<=>(const Peer&) const = default;
 
-  // none where there is no such rank.
+  // Returns the peer, or `none` if there is no such rank.
   int of(const PeerQuery& asker) const;
   bool gives(const PeerQuery& asker, int peer) const { return rule == Rule::anyone || of(asker) == peer; }
 
-  // After so many rounds, or before them if that is negative.
+  // Returns the rule as it is that many rounds later, or earlier if `rounds` is negative.
   std::optional<Peer> after(Progression progression, int rounds) const;
 
-  // The one axis of the grid along which it lies, or none.
+  // Returns the only grid axis along which the offset lies, or `none`.
   int axis() const;
 
-  // `round` is an expression for the progression. The words of a group stand in place of rank and ranks.
+  // Returns the rule as expressions. `round` is the expression that counts the progression. In a group, the
+  // group's variables replace `rank` and `ranks`.
   PeerText text(const Grid& grid, bool is_in_group, bool skips_self, Progression progression,
                 const std::string& round) const;
 };
 
-// All rules that give this peer, but for `anyone`.
+// Returns all rules that give this peer, except `anyone`.
 std::vector<Peer> rules_for(const PeerQuery& asker, int peer);
 
-// In expressions, until the group has its name.
+// These placeholders stand in expressions until the group has a name.
 constexpr const char* group_rank = "GROUP.rank";
 constexpr const char* group_size = "GROUP.size";
 

@@ -1,4 +1,4 @@
-// Turns a program's operations into events, each with the step that would yield it.
+// Turns a program's operations into events, each with the type of step that would produce it.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -23,7 +23,7 @@ struct Reading {
   std::vector<Posting> sends;
   std::vector<Posting> receives;
   std::map<const Communicator*, int> communicators;
-  std::map<File, Rank> users;  // none where there are several
+  std::map<File, Rank> users;  // the only rank that uses the file, or `none` if several do
   std::vector<std::pair<Place, File>> file_calls;
 
   int number_of(const Communicator* communicator) {
@@ -162,7 +162,8 @@ class RankReader {
   void take(const op::Kernel& kernel) {
     Keys keys;
     if (kernel.precision != Precision::unstated) keys.emplace_back("precision", name_of(kernel.precision));
-    if (kernel.is_recorded) all_.vocabulary.omissions.insert("how recorded kernels scale to another GPU");
+    if (kernel.is_recorded)
+      all_.vocabulary.omissions.insert("the scaling of recorded kernels to another GPU");
     const double work = kernel.is_recorded ? 0 : 1;
     add({Role::local, "kernel", in_stream(kernel.stream, keys), {"time", "flops", "bytes"}},
         {kernel.time.value(), work * kernel.flops.value(), work * kernel.memory.value()});
@@ -177,7 +178,8 @@ class RankReader {
         {copy.bytes.value(), static_cast<double>(copy.peer)});
   }
 
-  // A profile numbers every event anew. Here one is known by its stream, so that iterations look alike.
+  // A profile gives every CUDA event a new number. Here an event is named after its stream, so that
+  // iterations look alike.
   void take(const op::GpuSync& sync) {
     using enum op::GpuSync::Action;
     if (sync.action == record) events_[sync.event] = fmt::format("event{}", sync.stream % 1'000'000);
@@ -194,7 +196,7 @@ class RankReader {
          keys});
   }
 
-  // And a block is known by the first slot that is free.
+  // A block of GPU memory is named after the first free slot, so that iterations look alike.
   void take(const op::GpuMemory& call) {
     auto slot = std::ranges::find(blocks_, call.block);
     if (slot == blocks_.end() && call.frees) return;
@@ -223,7 +225,8 @@ class RankReader {
                   {access.files, access.index}, {access.bytes.value(), access.offset.value()});
   }
 
-  // The language's collective access brings its own barrier, which the trace has just before it.
+  // A collective file access in a synthetic workload includes its own barrier, so the barrier that precedes
+  // the access in the trace is dropped.
   void take(const op::ViewAccess& access) {
     const bool is_collective = access.communicator != nullptr;
     if (is_collective && position() > 0 &&
@@ -252,7 +255,7 @@ class RankReader {
 
   void take(const op::Mark& mark) {
     if (mark.what == op::Mark::Of::window_end)
-      all_.vocabulary.omissions.insert("the steps that a window stands for");
+      all_.vocabulary.omissions.insert("the extrapolation from the window of simulated steps");
   }
 
   template <class Other>
@@ -269,7 +272,8 @@ class RankReader {
   std::map<const FileSet*, Numbering<std::int64_t>> files_;
 };
 
-// In the language, an access opens its file by itself. So the first round of a loop is like the others.
+// Returns the opens that need no step, because a read or write step opens its file itself. Without them, the
+// first round of a loop is like the others.
 std::set<std::pair<Rank, int>> implied_opens(const Reading& reading) {
   const auto form_at = [&](Place place) -> const Form& {
     return reading.vocabulary.forms[reading.run.at(place).form];
@@ -304,7 +308,7 @@ Run read_run(Program& program, Vocabulary& vocabulary) {
   for (Rank rank = 0; rank < run.ranks(); ++rank) {
     auto threads = program.open(rank, 0);
     RankReader(reading, rank).read(PlainStream(std::move(threads.front())));
-    if (threads.size() > 1) vocabulary.omissions.insert("a rank's further threads and processes");
+    if (threads.size() > 1) vocabulary.omissions.insert("the additional threads and processes of a rank");
   }
   for (const auto& [place, file] : reading.file_calls) {
     int& number = run.courses[place.rank].events[place.event].form;
@@ -318,7 +322,7 @@ Run read_run(Program& program, Vocabulary& vocabulary) {
   drop_events(run, [&](Place place) {
     const Event& event = run.at(place);
     const bool is_lone = vocabulary.forms[event.form].is_message() && event.partner.rank == none;
-    if (is_lone) vocabulary.omissions.insert("messages without a partner");
+    if (is_lone) vocabulary.omissions.insert("unmatched messages");
     return is_lone || implied.contains({place.rank, place.event});
   });
   return std::move(run);

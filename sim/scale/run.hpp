@@ -17,9 +17,9 @@ constexpr int none = -1;
 
 using Keys = std::vector<std::pair<std::string, std::string>>;
 
-// What events must share to become one step.
+// The properties that events must share to become one step.
 struct Form {
-  // A burst stands for a rank's irregular messages, as far as they follow each other.
+  // An `irregular` event represents a segment of consecutive irregular messages of one rank.
   enum class Role : std::uint8_t { send, receive, collective, local, burst, wait, end };
 
   Role role = Role::local;
@@ -35,7 +35,7 @@ struct Form {
   auto operator<=>(const Form&) const = default;
 };
 
-// What the runs of one program share.
+// The tables that all runs of one program share.
 struct Vocabulary {
   Numbering<Form> forms;
   Numbering<std::pair<int, std::string>> channels;  // a tag and the function that uses it
@@ -49,16 +49,17 @@ struct Place {
   int event = none;
 };
 
-// Those of an access to a file. Of a collective with blocks, they are the mean block and how many there are.
+// The indices of a file access's amounts. A collective with blocks has two amounts: the mean block size and
+// the number of blocks.
 enum FileAmount : std::uint8_t { file_bytes, file_offset, file_number, file_piece };
 using Amounts = std::array<double, 4>;
 
 struct Event {
   int form = 0;
-  int communicator = 0;  // 0 for all the ranks in their order
-  int peer = none;       // a member, as is a root; of a burst, its number
+  int communicator = 0;  // 0 for all ranks in their natural order
+  int peer = none;       // the peer or root within the communicator, or the index of an irregular segment
   int channel = none;
-  int awaited_before = none;  // an event of its rank
+  int awaited_before = none;  // the index of the event that follows the wait for this one
   Place partner;
   Amounts amounts{};
 };
@@ -67,11 +68,11 @@ struct Work {
   enum Amount : std::uint8_t { time, flops, memory, sleep };
 
   Amounts amounts{};
-  int before = 0;  // an event
+  int before = 0;  // the index of the event that follows
   bool follows_wait = false;
   int phase = none;
 
-  // Roughly in seconds, for telling large from small.
+  // Returns a rough duration in seconds, which serves only to tell large from small.
   double weight() const { return amounts[time] + amounts[sleep] + (amounts[flops] + amounts[memory]) / 1e9; }
   void add(const Work& other);
 };
@@ -88,17 +89,17 @@ struct Burst {
   bool begins_with_send = false;
   int rounds = 0;
   std::vector<Work> work;     // before each send
-  std::vector<Event> locals;  // within the jobs of a follower
+  std::vector<Event> locals;  // the local calls within a follower's jobs
 };
 
 struct RankTrace {
-  std::vector<Event> events;  // the last is the end
+  std::vector<Event> events;  // the last event marks the end of the trace
   std::vector<Work> work;
 };
 
 struct Run {
   std::string name;
-  std::map<std::string, double> params;  // the problem's size, as the user gives it
+  std::map<std::string, double> params;  // the problem size, as the user gives it
   std::map<std::string, std::string> settings;
   std::vector<RankTrace> courses;
   std::vector<Communicator> communicators;
@@ -108,15 +109,16 @@ struct Run {
   const Event& at(Place place) const { return courses[place.rank].events[place.event]; }
 };
 
-// From the fewest ranks to the most.
+// Runs are sorted by their number of ranks, the smallest first.
 using Runs = std::vector<Run>;
 
 Run read_run(Program& program, Vocabulary& vocabulary);
 
-// Joins the compute of phases that hardly matter to the next that does.
+// Adds the compute of very short phases to the next longer phase.
 void gather_trifles(Runs& runs);
 
-// Mends all that refers to events: a partner that is dropped gives way to the event before it.
+// Removes events, and updates all references to events. A reference to a dropped partner moves to the event
+// before that partner.
 void drop_events(Run& run, const std::function<bool(Place)>& is_dropped);
 
 }  // namespace forerun::scale

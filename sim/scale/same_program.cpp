@@ -1,4 +1,5 @@
-// Whether traces are of one program. On very few ranks a program may lack whole parts, so those are let pass.
+// Checks that traces come from the same program. On very few ranks a program may skip whole parts, so such
+// runs are not checked.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -38,7 +39,7 @@ CallSet habits_of(const Run& run, const Vocabulary& vocabulary) {
   return habits;
 }
 
-// Those that only one has, if they are more than a third.
+// Returns the names that are in only one of the sets, if they are more than a third of all names.
 std::vector<std::string> differences(const Names& some, const Names& others) {
   std::vector<std::string> apart;
   std::ranges::set_symmetric_difference(some, others, std::back_inserter(apart));
@@ -49,10 +50,10 @@ std::vector<std::string> differences(const Names& some, const Names& others) {
 [[noreturn]] void refuse(const Run& one, const Run& other, const std::string& cause) {
   throw InputError(
       {}, fmt::format("{} and {} seem to be traces of different programs: {}", one.name, other.name, cause),
-      "trace one program, with the same options, on three or more numbers of ranks");
+      "record the same program, with the same options, at three or more rank counts");
 }
 
-// Where the largest run is regular, the others must fit in with it.
+// If the largest run is regular, requires that the events of the other runs align with it.
 void require_like_patterns(const Runs& runs, Vocabulary& vocabulary) {
   const auto [evidence, columns, irregular] = align(runs, vocabulary);
   std::size_t longest = 0;
@@ -60,7 +61,7 @@ void require_like_patterns(const Runs& runs, Vocabulary& vocabulary) {
   const auto own = std::ranges::count(columns, evidence.largest(), &Column::leader);
   if (!irregular.empty() || static_cast<double>(own) > 1.2 * static_cast<double>(longest)) return;
   for (int run = 0; run < evidence.largest(); ++run) {
-    std::array<double, 2> counts{};  // of its events that stand apart, and that joined
+    std::array<double, 2> counts{};  // the run's events outside and inside the largest run's columns
     double shared = 0;
     for (const auto& column : columns) {
       const bool has_joined = column.leader == evidence.largest();
@@ -70,7 +71,7 @@ void require_like_patterns(const Runs& runs, Vocabulary& vocabulary) {
     if (runs[run].ranks() >= 2 * fewest_ranks && counts[0] > counts[1] &&
         2 * shared < static_cast<double>(own))
       refuse(runs[run], runs.back(),
-             fmt::format("only {:.0f}% of the first one's calls have their like in the second",
+             fmt::format("only {:.0f}% of the calls in the first trace have a match in the second",
                          100 * counts[1] / (counts[0] + counts[1])));
   }
 }

@@ -13,11 +13,12 @@ namespace {
 constexpr double never = std::numeric_limits<double>::infinity();
 constexpr std::size_t most_samples = 48;
 
-// What a coefficient is followed by, as in " / ranks". Each step of its cost must cut the error by a third.
+// The text that follows a coefficient, as in " / ranks". Each unit of `cost` must reduce the error by a
+// third.
 struct Factor {
   std::string text;
   double cost = 0;
-  bool is_steep = false;  // only an amount without noise can show that
+  bool is_steep = false;  // such a factor is tried only on an amount without noise
 };
 
 std::vector<Factor> size_factors(const Grid& grid, int axis) {
@@ -44,7 +45,8 @@ std::vector<Factor> size_factors(const Grid& grid, int axis) {
                           {" * ranks^2", 2.5, true}};
   for (int one = 0; one < grid.axes() && grid.axes() > 1; ++one) {
     const auto extent = grid.extent(one);
-    all.push_back({" * " + extent + " / ranks", one == axis ? 0.7 : 1.3});  // a face across that axis
+    // The area of a face across that axis.
+    all.push_back({" * " + extent + " / ranks", one == axis ? 0.7 : 1.3});
     all.push_back({" / " + extent, 1.3});
     all.push_back({" * " + extent, 1.5});
     all.push_back({" / ranks / " + extent, 1.3});
@@ -89,7 +91,7 @@ struct Line {
   double slope = 0;
 };
 
-// Fits samples to a term, by their relative errors. Larger runs count for more.
+// Fits samples to a term by least squares on their relative errors. Larger runs have more weight.
 class Fitter {
  public:
   Fitter(const std::vector<Sample>& samples, const Runs& runs) : samples_(samples) {
@@ -122,7 +124,7 @@ class Fitter {
     return {(y - slope * x) / w, slope};
   }
 
-  // The root mean square over one run, or over all.
+  // Returns the root-mean-square error over one run, or over all runs.
   double error(const std::vector<double>& term, Line line, int only = none) const {
     double sum = 0;
     double total = 0;
@@ -176,14 +178,14 @@ class Contest {
     const double error = fitter_.cross_validate(
         [&](int run) { return fitter_.error(term, fitter_.fit(term, has_constant, run), run); });
     const auto [constant, slope] = fitter_.fit(term, has_constant);
-    // Only an exact law may have a negative part, which could take it below 0 on more ranks.
+    // Only an exact model may have a negative part, because that could take it below 0 on more ranks.
     if (!can_win(error, cost) || ((constant < 0 || slope < 0) && !Law{"", error}.is_exact())) return;
     const auto product = number_text(std::abs(slope)) + factor.text;
     const auto sum = fmt::format("({} {} {})", number_text(constant), slope < 0 ? '-' : '+', product);
     take({!has_constant ? product : constant < 0 || slope < 0 ? "max(0, " + sum + ")" : sum, error}, cost);
   }
 
-  // A term with a number inside it, which is sought between two bounds.
+  // Tries a term with one nonlinear parameter, which is searched for between two bounds.
   template <class Values, class Text>
   void enter_curve(Values values_at, Text text_at, std::pair<double, double> bounds, double cost) {
     if (!can_win(0, cost += second_number)) return;
@@ -210,14 +212,15 @@ class Contest {
 
  private:
   static constexpr double second_number = 2.5;
-  static constexpr double growth = 1.5;  // of a noisy amount, which would end up ruling a large run
+  // Extra cost of a growing term for a noisy amount, which would dominate a large run.
+  static constexpr double growth = 1.5;
 
   bool grows(const std::vector<double>& term) const {
     return term.back() > term.front() && samples_.back().point.round == samples_.front().point.round;
   }
 
   double score_of(double error, double cost) const {
-    constexpr double rounding = 0.003;  // as of cells that do not divide evenly
+    constexpr double rounding = 0.003;  // the error from cells that do not divide evenly among ranks
     return (Law{"", error}.is_exact() ? 1e-7 : error + noise_ + rounding) * std::pow(1.5, cost);
   }
 
@@ -236,8 +239,8 @@ class Contest {
   double score_ = never;
 };
 
-// A part of a block with a layer of ghost cells: along each axis nothing, its edge, or its edge and the
-// layer.
+// Tries the sizes of parts of a block with ghost cells. Along each axis, the size has no factor, the block's
+// edge length, or the edge length plus the ghost layer.
 void enter_ghost_layers(Contest& contest, const Grid& grid, int across) {
   std::vector<std::vector<double>> edges;
   edges.reserve(grid.axes());

@@ -1,5 +1,6 @@
-// Laws in the number of ranks, the grid, the round of a loop and the problem's size. Each candidate is fitted
-// without one run and scored on that run, in turn, and a longer law must score clearly better than a shorter.
+// Fits scaling models in the number of ranks, the grid, the round of a loop and the problem size. Candidates
+// are scored by leave-one-run-out cross-validation, and a more complex model must score clearly better than a
+// simpler one.
 #pragma once
 
 #include "scale/terms.hpp"
@@ -13,19 +14,19 @@ struct Sample {
 
 struct Law {
   std::string text;
-  double error = 0;  // relative, in cross-validation
+  double error = 0;  // the relative error in cross-validation
 
   bool is_exact() const { return error < 1e-7; }
 };
 
-// `noise` is the relative error of a sample, below which no law is better than another.
+// `noise` is the relative error of a sample. Differences in error below it do not favour any model.
 Law fit_law(std::vector<Sample> samples, const Setting& setting, double noise, Terms& terms);
 
-// For the rounds of a loop: a law in whole numbers, if one is exact.
-// Between laws that fit alike, a logarithm is likelier only where distances double.
+// Fits the number of rounds of a loop, with an integer model if one is exact. Between models that fit
+// equally, a logarithm is preferred only if the distances to peers double in each round.
 std::string fit_count(const std::vector<Sample>& samples, const Setting& setting, bool doubles, Terms& terms);
 
-// Short, and exact for a whole number.
+// Returns a short text for a number, which is exact for a whole number.
 std::string number_text(double value);
 
 }  // namespace forerun::scale

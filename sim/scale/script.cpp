@@ -63,7 +63,8 @@ class Writer {
       line(fmt::format("  {}: {}", in_quotes_if_needed(name), text_of(value)));
   }
 
-  // Expressions are slow to compile, and the size of a message decides nothing in a rehearsal.
+  // Message sizes are set to 0 for a dry run, because they do not affect it and expressions are slow to
+  // compile.
   Keys keys_of(const Step& step) const {
     auto keys = step.keys;
     for (auto& [key, value] : keys) {

@@ -1,4 +1,5 @@
-// A recording has a little compute between any two calls. As steps, those would be most of a model.
+// Merges very short compute. A recording has a little compute between any two calls, and steps for all of it
+// would make up most of a model.
 #include <algorithm>
 
 #include "scale/run.hpp"
@@ -6,8 +7,8 @@
 namespace forerun::scale {
 
 void gather_trifles(Runs& runs) {
-  constexpr double longest = 2e-5;                    // seconds, on average
-  constexpr double largest_share = 0.2;               // of them all
+  constexpr double longest = 2e-5;       // the longest mean duration of a short phase, in seconds
+  constexpr double largest_share = 0.2;  // the limit on the short phases' share of all compute
   std::map<int, std::pair<double, double>> by_phase;  // the time, and the count
   double total = 0;
   for (const auto& course : runs.back().courses) {

@@ -1,4 +1,4 @@
-// Rules that split the ranks into communicators, at any number of them.
+// Finds rules that split the ranks into communicators, at any number of ranks.
 #pragma once
 
 #include "scale/grid.hpp"
@@ -7,7 +7,7 @@ namespace forerun::scale {
 
 class Splits {
  public:
-  // Where a rule puts a rank.
+  // The communicator in which a rule puts a rank, and the rank's position there.
   struct CommunicatorPosition {
     int color = 0;
     int member = 0;
@@ -23,7 +23,8 @@ class Splits {
     return rules_[split].seats[run][rank];
   }
 
-  // The rule of a communicator. Where none yields it, blocks of its size stand in.
+  // Returns the rule that produces a communicator. If no rule does, the rule for blocks of the same size is
+  // used.
   int of(int run, int communicator) const { return chosen_[run][communicator]; }
   bool yields(int split, int run, int communicator) const { return rules_[split].yields[run][communicator]; }
   bool has_stand_ins() const { return has_stand_ins_; }
@@ -33,10 +34,10 @@ class Splits {
     Keys keys;
     std::vector<std::vector<CommunicatorPosition>> seats;
     std::vector<std::vector<bool>> yields;
-    int support = 0;  // the members of the communicators that it yields, in all runs
+    int support = 0;  // the total size of the communicators that the rule produces, in all runs
   };
 
-  // `color_of` takes a rank and their number, and returns none for a rank that is left out.
+  // `color_of` takes a rank and the number of ranks, and returns `none` for a rank that is left out.
   void add(const Runs& runs, Keys keys, const std::function<int(Rank, int)>& color_of);
   void add_slices(const Runs& runs, const Grid& grid, bool is_named);
   void add_blocks(const Runs& runs, int size);

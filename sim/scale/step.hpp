@@ -1,4 +1,4 @@
-// A model before it is written out.
+// Holds a model before it is written as YAML, and declares the functions that build its steps.
 #pragma once
 
 #include "scale/amounts.hpp"
@@ -15,8 +15,8 @@ struct Step {
   Keys keys;
   std::vector<Step> body;
 
-  int column = none;       // one of those that it stands for
-  std::set<int> channels;  // of its messages
+  int column = none;       // one of the columns that the step represents
+  std::set<int> channels;  // the channels of the step's messages
 };
 
 struct Draft {
@@ -35,10 +35,10 @@ struct Script {
   std::map<int, Step*> steps;  // by line
 };
 
-// A rehearsal goes round each plain repeat twice only, and has no compute.
+// The text for a dry run has only two rounds of each plain repeat, and no compute.
 Script write(Draft& draft, bool is_rehearsal = false);
 
-// One round of the loops around a column, in one run.
+// One column in one run, with the rounds of the loops around it.
 struct Visit {
   Point point;
   const Column* column;
@@ -47,7 +47,7 @@ struct Visit {
   Point at(Rank rank) const { return {point.run, point.round, point.rounds, rank}; }
 };
 
-// All that becomes one step. The visits are in the order of the runs.
+// All the data from which one step is built. The instances are sorted by run.
 struct Site {
   std::vector<Visit> visits;
   Setting setting;
@@ -58,23 +58,24 @@ struct Site {
     return evidence().runs[visit.point.run].at(place);
   }
 
-  // Of one amount of all its events.
+  // Returns one amount of all the step's events.
   std::vector<Sample> samples(std::size_t amount) const;
 };
 
-// The compute before a column. Its phase is named unless that is to stay secret.
+// Builds the steps for the compute before a column. `names_phase` is false for an anonymous model.
 std::vector<Step> work_steps(const Site& site, bool names_phase);
 
-// The keys of a compute step, or of a kernel, from samples of its time, flops and bytes.
+// Fits the keys of a compute step, or of a kernel, from samples of its time, flops and bytes.
 Keys work_keys(const std::array<std::vector<Sample>, 3>& samples, const Setting& setting, Terms& terms);
 
-// Absent where the peers or the ranks follow no rule.
+// Returns nothing if the peers, or the ranks that take part, follow no rule.
 std::optional<Step> message_step(const Site& site, bool skips_self);
 
-// A collective, or a call that involves no other rank. `is_rough` is set where its ranks follow no rule.
+// Builds the step for a collective, or for a call that involves no other rank. Sets `is_approximate` if the
+// ranks that make the call follow no rule.
 Step call_step(const Site& site, bool& is_rough);
 
-// `local_step` gives the step of a form, without its amounts.
+// `local_step` returns the step for an event type, without its amounts.
 std::vector<Step> burst_steps(const Site& site, int seed, const std::function<Step(const Form&)>& local_step);
 
 }  // namespace forerun::scale

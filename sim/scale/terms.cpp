@@ -7,7 +7,8 @@
 namespace forerun::scale {
 
 std::string counter_name(int depth) {
-  return {static_cast<char>('i' + depth + (depth >= 5 ? 2 : 0))};  // n is a likely name for a param
+  // Skips n, which is a likely name for a param.
+  return {static_cast<char>('i' + depth + (depth >= 5 ? 2 : 0))};
 }
 
 std::string rounds_name(int depth) {

@@ -1,4 +1,5 @@
-// Evaluates candidate expressions with the language's own parser, so that what is tested is what is written.
+// Evaluates candidate expressions with the parser of synthetic workloads, so that the model that is tested is
+// the model that is written.
 #pragma once
 
 #include "config/expression.hpp"
@@ -16,23 +17,24 @@ struct Point {
   auto operator<=>(const Point&) const = default;
 };
 
-// What a step's expressions may use.
+// The loops, the group and the grid axis that a step's expressions may refer to.
 struct Setting {
-  std::vector<bool> grows;  // of each loop around it
+  std::vector<bool> grows;  // for each enclosing loop, whether its length depends on the run
   int split = 0;
-  int axis = none;  // along which its messages go
+  int axis = none;  // the grid axis along which the step's messages go
 
-  // Those that count up, and down to 0, of the loops that grow. The innermost come first.
+  // Returns the counters of the growing loops, each counting up and counting down to 0. The innermost come
+  // first.
   std::vector<std::string> counters() const;
 
-  // With 0 for the round of each plain repeat.
+  // Returns the point with round 0 for each plain repeat.
   Point without_repeats(Point point) const;
 };
 
 std::string counter_name(int depth);
 std::string rounds_name(int depth);
 
-// "a and b"; empty for no conditions.
+// Joins conditions as in "a and b". The result is empty if there are none.
 std::string all_of(const std::vector<std::string>& conditions);
 
 class Terms {
@@ -50,7 +52,7 @@ class Terms {
   const Evidence& evidence_;
   Scope scope_;
   std::map<std::string, Expression> compiled_;
-  std::array<double, 4> own_{};  // the rank and the number of them, in the world and in the group
+  std::array<double, 4> own_{};  // the rank and the number of ranks, in the world and in the group
   std::array<double, most_axes> place_{};
   std::array<double, most_axes> extents_{};
   std::array<double, deepest_nest> round_{};

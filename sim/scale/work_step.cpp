@@ -1,4 +1,4 @@
-// The compute and the sleep before a column.
+// Builds the steps for the compute and the sleep before a column.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -26,13 +26,13 @@ Membership who_works(const Visits& visits, const Site& site) {
   return ranks;
 }
 
-// Where no condition picks the ranks that work, all share the work.
+// If no condition selects the ranks that compute, the compute is spread over all ranks.
 std::vector<Step> steps_for(const Visits& visits, const Site& site, bool names_phase) {
   const auto ranks = who_works(visits, site);
   if (ranks.in.empty() || ranks.in.back().run != site.evidence().largest()) return {};
   auto guard = fit_guard(ranks, site.setting, 0, site.terms).value_or("");
   if (guard.starts_with("not(") && guard.find(" and ") != std::string::npos)
-    guard.clear();  // a few idle by chance
+    guard.clear();  // a few ranks are idle by chance
   const Expression& holds = site.terms[guard];
   std::array<std::vector<Sample>, 3> samples;
   std::vector<Sample> sleeps;
@@ -67,7 +67,8 @@ std::vector<Step> steps_for(const Visits& visits, const Site& site, bool names_p
   return steps;
 }
 
-// The first round of a loop has the work from before the loop, and not that of the round before.
+// Gives the first round of a loop separate steps if its compute differs. That round has the compute from
+// before the loop, where the others have the compute from the end of the previous round.
 std::vector<Step> steps_by_round(const Visits& visits, const Site& site, int depth, bool names_phase) {
   if (depth < 0) return steps_for(visits, site, names_phase);
   std::array<Visits, 2> parts;

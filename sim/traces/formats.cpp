@@ -24,11 +24,11 @@ struct Format {
   std::string_view files;
   bool (*recognises)(const fs::path& path, std::string_view head);  // a folder has an empty head
   std::unique_ptr<Program> (*read)(const std::vector<fs::path>& files);
-  bool is_only_text = false;  // other tools' files could be mistaken for it
+  bool is_only_text = false;  // other tools' files could be mistaken for this format
 };
 
 constexpr std::array formats{
-    Format{"its own traces", is_native, read_native},
+    Format{"its own native traces", is_native, read_native},
     Format{"OTF2 archives", is_otf2, read_otf2},
     Format{"PyTorch profiles", is_kineto, read_kineto},
     Format{"Darshan logs", is_darshan, read_darshan},
@@ -45,8 +45,8 @@ const Format* format_of(const fs::path& path, const Location& named_at) {
   return found == formats.end() ? nullptr : found;
 }
 
-// Score-P leaves a folder, which stands for the one archive in it. Any other must be a recording, or hold
-// profiles.
+// Returns the file to read for a path. A folder from Score-P stands for the one archive in it. Any other
+// folder must be a recording, or hold PyTorch profiles.
 fs::path main_file(const fs::path& path, const Location& named_at) {
   std::error_code unusable;
   if (!fs::is_directory(path, unusable)) return path;
@@ -59,8 +59,8 @@ fs::path main_file(const fs::path& path, const Location& named_at) {
     throw InputError(
         named_at,
         path.string() +
-            " is a folder, and holds neither a recording, nor profiles, nor exactly one .otf2 file",
-        "name the trace's own file, or its index");
+            " is a folder that holds no recording, no PyTorch profiles, and not exactly one .otf2 file",
+        "give the path of the trace file itself, or of its index");
   }
   return anchors.front();
 }

@@ -1,4 +1,4 @@
-// Recognises a trace by its content, and hands it to its reader.
+// Detects the format of a trace from its content, and calls the reader for that format.
 #pragma once
 
 #include <filesystem>

@@ -1,4 +1,4 @@
-// Counts what a reader could not take from a trace as it stood, so that nothing is lost in silence.
+// Counts the parts of a trace that could not be converted exactly, so that each gets a warning.
 #pragma once
 
 #include <cstdint>
@@ -17,7 +17,7 @@ class Omissions {
   void add(std::string_view what, std::string_view handling, const Location& where);
   void forget(std::string_view what, std::string_view handling);
 
-  // One sentence for each name, with its count and its first place.
+  // Returns one sentence for each name, with its count and its first location.
   std::vector<std::string> warnings() const;
 
  private:

@@ -1,4 +1,4 @@
-// Counts a trace's sends against its receives, and mends the operations that a lossy trace left unpaired.
+// Counts a trace's sends against its receives, and repairs the operations that a lossy trace left unmatched.
 #pragma once
 
 #include <cstdint>
@@ -15,8 +15,8 @@ namespace forerun::traces {
 class Pairing {
  public:
   enum class Unpaired : std::uint8_t {
-    stand,   // the format records calls, so an unpaired one may be the program's own fault
-    mended,  // the format records completions, so the other side happened and was lost
+    stand,   // the format records calls, so an unmatched call may be a bug in the program
+    mended,  // the format records completions, so the other side happened and was not recorded
   };
 
   explicit Pairing(Unpaired unpaired) : mends_(unpaired == Unpaired::mended) {}
@@ -25,7 +25,7 @@ class Pairing {
   void count(Rank rank, const op::Receive& receive);
   void count(Rank rank, const op::Collective& call);
 
-  // Ends the counting, and says what will be mended.
+  // Ends the counting, and returns warnings about what will be repaired.
   std::vector<std::string> settle();
   bool has_work() const { return !channels_.empty() || doubtful_receives_ > 0 || !meetings_.empty(); }
 
@@ -33,12 +33,12 @@ class Pairing {
   void mend(Rank rank, op::Send& send);
   void mend(Rank rank, op::Receive& receive);
 
-  // Whether the trace has this call of every member. Each call is asked for once, in order.
+  // Returns whether the trace has this call on every member. Each call must be passed once, in order.
   bool has_all_members(Rank rank, const op::Collective& call);
 
  private:
-  // Receiver, tag, sender and communicator. Tags are folded, so that memory does not follow the trace's
-  // length.
+  // A channel is a receiver, a tag, a sender and a communicator. Tags are reduced modulo a constant, so that
+  // memory use does not grow with the trace's length.
   using Channel = std::tuple<Rank, int, Rank, int>;
 
   struct Hash {
@@ -55,9 +55,9 @@ class Pairing {
   bool mends_;
   std::unordered_map<Channel, Counts, Hash> channels_;
   std::map<std::pair<Rank, int>, std::int64_t>
-      spare_messages_;  // by receiver and tag, and in all under any_tag
+      spare_messages_;  // by receiver and tag; the total is under any_tag
   std::int64_t doubtful_receives_ = 0;
-  std::map<const Communicator*, std::vector<std::int64_t>> meetings_;  // for each member
+  std::map<const Communicator*, std::vector<std::int64_t>> meetings_;  // the number of calls of each member
 };
 
 }  // namespace forerun::traces

@@ -1,4 +1,4 @@
-// A trace that a reader has converted: the program that every imported format becomes.
+// The program that every imported trace is converted to.
 #pragma once
 
 #include <deque>
@@ -15,7 +15,8 @@ class Recording : public Program {
  public:
   explicit Recording(Pairing::Unpaired unpaired) : pairing(unpaired) {}
 
-  // A rank's own lane has its number. Further lanes are numbered after the last rank.
+  // Adds a rank thread, and returns its number in the spool. A rank's main thread has the rank's number, and
+  // further threads are numbered after the last rank.
   int add_thread(Rank rank, int ranks);
 
   // The first communicator is the world, which a reader may resize until it calls `finish`.
@@ -24,8 +25,8 @@ class Recording : public Program {
   FileSet& add_files(FileSet files);
   Dataset& add_dataset(Dataset dataset) { return datasets_.emplace_back(std::move(dataset)); }
 
-  // A set and an index. Files whose names differ only in their numbers make one set, so that they spread over
-  // the targets as files that are made one after another do.
+  // Returns the file set and the index for a path. Files whose names differ only in their digits form one
+  // set, so that they spread over the storage targets like files that are created one after another.
   std::pair<FileSet*, std::int64_t> file_at(const std::string& path);
 
   void finish(ProgramFacts facts);
@@ -43,7 +44,7 @@ class Recording : public Program {
   std::map<std::string, FileSet*> by_pattern_;
   std::map<std::string, std::pair<FileSet*, std::int64_t>> by_path_;
   std::multimap<Rank, int> threads_;
-  std::map<int, Pairing> pairings_;  // mending uses one up, so each instance has its own
+  std::map<int, Pairing> pairings_;  // repairing consumes the counts, so each instance has a copy
 };
 
 }  // namespace forerun::traces

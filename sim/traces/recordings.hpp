@@ -1,4 +1,5 @@
-// The traces that have been read, so that the jobs of a run and the designs of a study read each one once.
+// Caches the traces that have been read, so that the jobs of a run and the designs of a study read each trace
+// once.
 #pragma once
 
 #include <filesystem>
@@ -17,7 +18,7 @@ class Recordings {
   // `files` is the value of a workload's `trace`.
   std::shared_ptr<Program> read(const Node& files);
 
-  // Of the content of all that the trace was read from.
+  // Returns a digest of the content of all files that the trace was read from.
   const std::string& digest(const Node& files);
 
  private:

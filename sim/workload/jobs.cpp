@@ -11,10 +11,13 @@
 namespace forerun::workload {
 namespace {
 
-constexpr Parameter<std::string> job_name{"name", no_default, "For reports; the file's name by default"};
-constexpr Parameter<Node> jobs{"jobs", required, "Names, each with a workload's keys"};
-constexpr Parameter<std::string> base{"workload", no_default,
-                                      "A file or a shipped name, which the job's other keys change"};
+constexpr Parameter<std::string> job_name{"name", no_default,
+                                          "Name of the workload in reports; the file's name by default"};
+constexpr Parameter<Node> jobs{
+    "jobs", required, "Jobs that share the machine: a map from each job's name to its workload keys"};
+constexpr Parameter<std::string> base{
+    "workload", no_default,
+    "Workload file or shipped workload that the job runs; the job's other keys override it"};
 
 Node wrap_trace(const std::filesystem::path& path, const Location& named_at) {
   if (!traces::is_trace(path, named_at)) return traces::from_dlio(path);
@@ -22,7 +25,7 @@ Node wrap_trace(const std::filesystem::path& path, const Location& named_at) {
   auto tree = Node::map(where);
   tree.set("trace", Node::scalar(path.filename().empty() ? "." : path.filename(), where));
   if (path.filename().empty()) tree.set(job_name.name, Node::scalar(path.parent_path().stem()));
-  if (path.filename() == "traces.otf2") {  // Score-P calls them all that
+  if (path.filename() == "traces.otf2") {  // Score-P gives every archive this name
     tree.set(job_name.name, Node::scalar(std::filesystem::canonical(path).parent_path().filename()));
   }
   return tree;
@@ -30,14 +33,15 @@ Node wrap_trace(const std::filesystem::path& path, const Location& named_at) {
 
 Node tree_of_job(const Node& job) {
   if (!job.is_map())
-    throw InputError(job.place(), "a job takes keys, as in { workload: stencil, start: 2 s }");
+    throw InputError(job.place(), "a job must be a map of keys, as in { workload: stencil, start: 2 s }");
   const Node* name = job.find(base.name);
   if (name == nullptr && job.find("steps") == nullptr && job.find("training") == nullptr &&
       job.find("trace") == nullptr)
     throw InputError(job.place(), "there is no job " + job.key + " with a workload, steps or a trace");
   auto tree =
       name == nullptr ? job : load_workload(name->text, workload_changes(job, job_schema), name->where);
-  if (const Node* inner = tree.find(jobs.name)) throw InputError(inner->place(), "a job cannot hold jobs");
+  if (const Node* inner = tree.find(jobs.name))
+    throw InputError(inner->place(), "a job cannot contain other jobs");
   tree.set(job_name.name, Node::scalar(job.key, job.place()));
   return tree;
 }
@@ -46,7 +50,7 @@ Node tree_of_job(const Node& job) {
 
 const Schema jobs_schema{"jobs", "workload", "Several jobs on one machine", {job_name, format_key, jobs}};
 const Schema job_schema{
-    "job", "workload.jobs.NAME", "One of them; it also takes every key of a workload", {base}};
+    "job", "workload.jobs.NAME", "One of several jobs; it also takes every key of a workload", {base}};
 
 Node load_workload(std::string_view name, const std::vector<Override>& overrides, const Location& named_at) {
   auto tree = load_document(name, {"workload", "workloads", wrap_trace}, named_at);
@@ -54,8 +58,8 @@ Node load_workload(std::string_view name, const std::vector<Override>& overrides
   return tree;
 }
 
-// A change to the number of ranks or of nodes stands in place of the file's number of the other, and one to
-// ranks_per_gpu in place of a ranks_per_node that the file gives alone.
+// An override of `ranks` replaces the file's `nodes`, and the reverse. An override of `ranks_per_gpu`
+// replaces the file's `ranks_per_node`, unless the file gives both.
 void change_workload(Node& tree, const std::vector<Override>& overrides) {
   const auto changes = [&](std::string_view path) {
     return std::ranges::any_of(overrides,
@@ -101,12 +105,12 @@ std::vector<Node> jobs_of(const Node& tree) {
   for (const auto& child : tree.children) {
     if (child.is_null() || child.key == job_name.name || child.key == jobs.name) continue;
     if (child.key == "copies")
-      throw InputError(child.place(), "several jobs cannot be copied, so they have no throughput",
-                       "give copies to one job");
-    throw InputError(child.place(), child.key + " cannot stand beside jobs",
-                     "give it to one job, as in workload.jobs.NAME." + child.key);
+      throw InputError(child.place(), "copies cannot be used with several jobs, so they have no throughput",
+                       "set copies within one job");
+    throw InputError(child.place(), child.key + " cannot be used together with jobs",
+                     "set it within one job, as in workload.jobs.NAME." + child.key);
   }
-  if (!list->is_map()) throw InputError(list->place(), "jobs takes names, each with its keys");
+  if (!list->is_map()) throw InputError(list->place(), "jobs must be a map from job names to their keys");
   std::vector<Node> trees;
   for (const auto& job : list->children) {
     if (!job.is_null()) trees.push_back(tree_of_job(job));

@@ -1,4 +1,4 @@
-// A workload file holds one job, or under `jobs` several that share the machine.
+// Loads workload files. A file holds one job, or under `jobs` several jobs that share the machine.
 #pragma once
 
 #include <string>
@@ -14,10 +14,11 @@ Node load_workload(std::string_view name, const std::vector<Override>& overrides
                    const Location& named_at = {});
 void change_workload(Node& tree, const std::vector<Override>& overrides);
 
-// The keys of `map`, but for those that `own` declares, as changes to a workload.
+// Returns the keys of `map`, except those that `own` declares, as overrides of a workload.
 std::vector<Override> workload_changes(const Node& map, const Schema& own);
 
-// The trees of the workloads that `tree` runs: its jobs, each under its name, or else itself.
+// Returns the tree of each job under `jobs`, with the job's name. A workload without `jobs` is returned as
+// the only job.
 std::vector<Node> jobs_of(const Node& tree);
 
 extern const Schema jobs_schema;

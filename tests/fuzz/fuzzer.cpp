@@ -34,7 +34,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Each process has a folder, in which the input is this file.
+// Returns the path of the input file, in a folder that belongs to this process.
 const fs::path& input() {
   static const auto file = [] {
     const auto folder = fs::temp_directory_path() / fmt::format("forerun-fuzz-{}", getpid());
@@ -112,7 +112,7 @@ void otf2(const std::string& text) {
   list_operations(*traces::read_trace({folder}, {}));
 }
 
-// The parsers of a few lines each.
+// Runs the parsers whose input is only a few lines.
 void small(const std::string& text) {
   static const Platform cluster("gpu-cluster", {});
   static const auto nodes = read_nodes(cluster.top());

@@ -1,4 +1,5 @@
-// Binary formats, whose checksums and tables would stop random bytes before they reach forerun's readers.
+// Generates inputs in the binary formats, whose checksums and tables would stop random bytes before they
+// reach forerun's readers.
 #pragma once
 
 #include <cstddef>
@@ -12,7 +13,8 @@ extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, st
 
 namespace forerun::test {
 
-// The trace with one block changed, and its checksums right again. Empty if that block is damaged.
+// Returns the trace with one block mutated and its checksums corrected. The result is empty if that block is
+// damaged.
 std::string mutated_native_trace(std::string trace, unsigned seed);
 
 // Reads the bytes as a list of MPI calls and their records, and writes FOLDER/traces.otf2.

@@ -28,7 +28,7 @@ class Dice {
     return byte % bound;
   }
 
-  // Mostly small, and now and then near a power of two.
+  // Returns a number that is usually small, and sometimes near a power of two.
   std::uint64_t number() {
     const int byte = below(256);
     return byte < 192 ? byte % 4 : (std::uint64_t{2} << (byte % 64)) - below(2);

@@ -1,5 +1,5 @@
-// On the mock of CUDA, whose kernels take set times. A busy machine only adds to the host's part, so times
-// are checked from below, or as differences between replays.
+// These tests use the mock of CUDA, whose kernels take fixed times. A busy machine only adds to the host's
+// time, so times are checked against lower bounds, or as differences between replays.
 #include <iostream>
 
 #include "record/recorded.hpp"
@@ -14,7 +14,7 @@ bool lacks(const RecordBox& box, const std::string& program = "test-gpu-calls") 
   return is_missing;
 }
 
-// The members of the rank's NCCL allgathers, in their order.
+// Returns the members of the rank's NCCL allgathers, in their order.
 std::vector<Rank> allgathers_with(const RecordBox& box, Rank rank) {
   const auto program = traces::read_trace({box.path() / "t.trace"}, {});
   const auto threads = program->open(rank, 0);

@@ -43,7 +43,8 @@ TEST_CASE("Open MPI's own counts agree with the trace") {
 }
 
 TEST_CASE("every collective is recorded with its sizes") {
-  // Integers, summed over the ranks. The root of a scatterv names all blocks, and the others their own.
+  // The sizes are numbers of integers, summed over the ranks. The root of a scatterv records all blocks, and
+  // each other rank records its own.
   const std::vector<std::pair<std::string, int>> sizes{
       {"bcast", 20},          {"reduce", 24},    {"scan", 28},
       {"exscan", 32},         {"gather", 36},    {"scatter", 40},
@@ -134,7 +135,7 @@ TEST_CASE("a receive that stays open without a send does not deadlock an export 
   CHECK(box.forerun("run gpu-cluster t.txt").status == 0);
 }
 
-TEST_CASE("polls are no waiting if what then succeeds is another request") {
+TEST_CASE("polls do not count as waiting if a different request then succeeds") {
   const RecordBox box;
   box.record(calls("looking"));
   CHECK(box.replay().time() > 0.1);
@@ -160,7 +161,7 @@ TEST_CASE("calls that have no model are counted and named") {
   }
 }
 
-TEST_CASE("no winner is named among networks while calls that have no model take the time") {
+TEST_CASE("a sweep names no best network while calls that are not modelled dominate the time") {
   const RecordBox box;
   box.record(calls("one-sided"));
   box.write("s.yaml",
@@ -235,7 +236,7 @@ TEST_CASE("a parallel HDF5 write is recorded with its dataset and its selection"
   CHECK(box.replay().number("/io/data_bytes_written") > 256 * 512 * 8);
 }
 
-TEST_CASE("ranks can be wrapped one by one, and then too an old trace is kept unless forced") {
+TEST_CASE("ranks can be wrapped one by one, and an old trace is then still kept unless --force is given") {
   for (const auto& abi : abis) {
     const RecordBox box;
     const auto record = [&](int ranks, const std::string& options, const std::string& program) {

@@ -5,7 +5,7 @@
 namespace forerun::test {
 namespace {
 
-// "READ WRITTEN", on the files of the sandbox.
+// Returns "READ WRITTEN": the bytes that strace sees on the files of the sandbox.
 std::string bytes_by_strace(const RecordBox& box, const std::string& command) {
   return box
       .run(fmt::format(
@@ -17,7 +17,7 @@ std::string bytes_by_strace(const RecordBox& box, const std::string& command) {
       .out;
 }
 
-// Without the sandbox's own file for standard output.
+// Returns the same totals from a recording, without the sandbox's own file for standard output.
 std::string bytes_in(const RecordBox& box, const std::string& command) {
   box.run("forerun trace record --force -o t.trace -- " + command + " >/dev/null");
   const auto shown = box.forerun("trace show t.trace --json");
@@ -93,7 +93,8 @@ TEST_CASE("a signal handler may use files while malloc is locked") {
   CHECK(box.forerun("trace show t.trace --json").number("/io/data_bytes_written") == 5);
 }
 
-TEST_CASE("a sanitized program starts, and so does one under a site's list of variables") {
+TEST_CASE(
+    "a program with AddressSanitizer can be recorded, and so can one under a site's mca_base_env_list") {
   const RecordBox box;
   REQUIRE(box.run("echo 'int main() { return 7; }' | g++ -fsanitize=address -x c++ - -o checked").status ==
           0);
@@ -101,7 +102,7 @@ TEST_CASE("a sanitized program starts, and so does one under a site's list of va
   box.record("mpirun.openmpi --mca mca_base_env_list SITE=1 -n 1 printenv SITE");
 }
 
-TEST_CASE("a signal that ends the program is the command's own") {
+TEST_CASE("trace record ends with the signal that killed the program") {
   CHECK(RecordBox().run("exec forerun trace record -o t.trace -- sh -c 'kill -USR1 $$'").status == -10);
 }
 
@@ -114,7 +115,7 @@ TEST_CASE("where the recorder cannot write, it says so and the program goes on")
   CHECK(unmade.out == plain.out);
   CHECK(unmade.status == 3);
   const auto removed = box.run("forerun trace record -o t.trace -- sh -c 'rm -r t.trace; echo done'");
-  CHECK(removed.err == has("the program goes on unrecorded"));
+  CHECK(removed.err == has("the program continues without being recorded"));
   CHECK(removed.out == "done\n");
   const auto limited = box.run("(ulimit -f 0; forerun trace record -o u.trace -- echo done 2>&1) | cat");
   CHECK(limited.out == has("File too large"));

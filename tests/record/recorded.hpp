@@ -14,7 +14,7 @@ class RecordBox : public Sandbox {
   // recorder. Returns `trace show --json`.
   Output record(const std::string& command) const;
 
-  // `run --json` of t.trace.
+  // Returns the output of `run --json` for t.trace.
   Output replay(const std::string& options = {}) const {
     return forerun("run gpu-cluster t.trace --json " + options);
   }
@@ -24,7 +24,7 @@ class RecordBox : public Sandbox {
 
 inline const std::vector<std::string> abis{"openmpi", "mpich"};
 
-// The command that runs one of the programs in calls.cpp.
+// Returns the command that runs one of the programs in calls.cpp.
 std::string calls(const std::string& program, const std::string& abi = "openmpi");
 
 }  // namespace forerun::test

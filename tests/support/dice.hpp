@@ -1,4 +1,4 @@
-// Machines and correct programs, drawn from a seed.
+// Generates random platforms and correct workloads from a seed.
 #pragma once
 
 #include <string>
@@ -15,13 +15,13 @@ class Dice {
   std::string platform();
   std::string workload();
 
-  // With stripes, caches and degraded targets.
+  // Returns a platform with stripes, caches and degraded targets.
   std::string storage_platform();
 
-  // Thousands of iterations that advance through files.
+  // Returns a loop of thousands of iterations that advance through files.
   std::string file_loop();
 
-  // Without a window.
+  // Returns a training workload without a window.
   std::string training();
 
  private:

@@ -7,7 +7,7 @@
 
 namespace forerun::test {
 
-// The value of a fact after a round trip through the native format, or 0 if the trace lacks it.
+// Returns the value of a fact after a round trip through the native format, or 0 if the trace lacks it.
 inline double imported_fact(const std::string& trace, const std::string& name) {
   const Sandbox box;
   box.write("original", trace);

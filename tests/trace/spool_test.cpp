@@ -5,7 +5,7 @@
 namespace forerun::test {
 namespace {
 
-TEST_CASE("a spool gives each lane its own operations back, across many blocks") {
+TEST_CASE("a spool gives each thread its own operations back, across many blocks") {
   constexpr int count = 2000;
   traces::Spool spool;
   std::vector<traces::Spool::Position> positions;

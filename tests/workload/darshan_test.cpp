@@ -45,7 +45,7 @@ TEST_CASE("Darshan's counters keep their totals, and say that the pattern is a r
   }
 }
 
-TEST_CASE("DXT's calls replay between the recorded gaps, and stand in place of counters") {
+TEST_CASE("DXT's calls replay between the recorded gaps, and take precedence over counters") {
   const auto output = run_log(dxt);
   CHECK(output.number("/io/data_writes") == 2);
   // Rank 1 is in its call for 3.5 of the 5 s, so both ranks compute for 1.5 s.

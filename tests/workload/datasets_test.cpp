@@ -31,7 +31,7 @@ TEST_CASE("data calls and their bytes equal strace's on real HDF5 and libtiff") 
   }
 }
 
-TEST_CASE("the answer sets bytes read against bytes wanted, and the library's version sets the cache") {
+TEST_CASE("the report gives bytes read and bytes wanted, and the library's version sets the chunk cache") {
   const auto contiguous = predict(with_storage(1), image("chunk: none"));
   CHECK(contiguous.number("/io/data_bytes_read") == 8 * 65536);
   CHECK(contiguous.number("/loading/bytes_wanted") == 128 * 128);
@@ -39,7 +39,9 @@ TEST_CASE("the answer sets bytes read against bytes wanted, and the library's ve
   CHECK(predict(with_storage(1), image("chunk: [2048, 2048], version: 2.0")).number("/io/data_reads") == 1);
 }
 
-TEST_CASE("a filter shrinks what is read, costs its worker time, and is refused without its figures") {
+TEST_CASE(
+    "a filter shrinks what is read, costs its worker time, and is refused without its ratio and decode "
+    "rate") {
   const auto output =
       predict(with_storage(1), image("chunk: [1000, 1000], filter: { ratio: 4, decode: 100 MB/s }"));
   CHECK(output.number("/io/data_bytes_read") == 250'000);
@@ -128,7 +130,7 @@ TEST_CASE("what-ifs change a recording's chunks, stripes, staging, size and leng
   check_refused(box.with("files: { '*.tif': { tier: scratch } }"), {"*.tif matches no file"});
 }
 
-TEST_CASE("a what-if keeps to its own dataset, and writes a growing one once") {
+TEST_CASE("a what-if changes only its own dataset, and writes a growing dataset once") {
   const Sandbox box;
   box.write("p.yaml", with_storage(1));
   box.write("run.py", R"(

@@ -27,7 +27,7 @@ TEST_CASE("GOAL compute takes turns on one CPU, and not on two") {
   CHECK(goal_microseconds("calc 1000\ncalc 2000 cpu 1\ncalc 4000 cpu 2 nic 0") == about(4));
 }
 
-TEST_CASE("the order of a GOAL rank's lines binds nothing") {
+TEST_CASE("the order of a GOAL rank's lines implies no dependency") {
   const auto side = [](int other) {
     return fmt::format("r: recv 1000b from {0} tag 0\nc: calc 1000\nc requires r\ns: send 1000b to {0} tag 0",
                        other);
@@ -92,7 +92,8 @@ TEST_CASE("a GOAL schedule reads the same however it is saved") {
 }
 
 TEST_CASE(
-    "a GOAL schedule that is too long to sort in memory keeps its order, wherever its needs are written") {
+    "a GOAL schedule that is too long to sort in memory keeps its order, wherever its dependencies are "
+    "written") {
   std::string tasks;
   std::string needs;
   for (int task = 0; task < 20000; ++task) {

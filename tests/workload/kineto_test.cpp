@@ -15,7 +15,7 @@ std::string call(std::string_view name, double start, double length, int id) {
   return event("cuda_runtime", name, start, length, fmt::format(R"("correlation": {})", id));
 }
 
-// Its launch takes 10 us.
+// Returns a kernel and its launch call, which takes 10 us.
 std::string kernel(int id, double launched, double start, double length, int stream = 7,
                    std::string_view name = "work", std::string_view more = R"("x": 0)") {
   return call("cudaLaunchKernel", launched, 10, id) +
@@ -182,7 +182,7 @@ TEST_CASE("a profile's events that have lost their times are skipped and counted
   CHECK(microseconds(h100, profile(kernel(1, -1e6, 10 - 1e6, 1002))) == about(1012));
 }
 
-// In the order of keys that Kineto writes.
+// Returns an event with its keys in the order in which Kineto writes them.
 std::string named(std::string_view category, std::string_view name, std::string_view args = {}) {
   return fmt::format(
       R"({{"ph": "X", "cat": "{}", "name": "{}", "pid": 1, "tid": 1, "ts": 1002014, "dur": 110, "args": {{{}}}}},)",

@@ -1,4 +1,4 @@
-// Recordings of a GPU that are written by hand, with times in microseconds.
+// These tests build recordings of GPU work record by record, with times in microseconds.
 #include "support/gpus.hpp"
 #include "traces/native/format/encoder.hpp"
 #include "traces/native/format/gpu_records.hpp"
@@ -17,7 +17,7 @@ class Calls {
     encoder_.add({Kind::fact, {}, "cupti=1"});
   }
 
-  // It follows the one before at once.
+  // Adds a call that directly follows the previous call.
   Calls& call(Field length, Kind kind, const std::vector<Field>& fields) {
     encoder_.add({kind, fields, {}, 0, Timing{.call = Ticks(10 * length)}});
     return *this;
@@ -39,7 +39,7 @@ class Calls {
     return *this;
   }
 
-  // On a GPU that is so many times as fast as the recorded one.
+  // Replays the calls on a GPU that is `speed` times as fast as the recorded GPU.
   Output replay(double speed) {
     if (block_.empty()) block_ = call(0, Kind::end, {1}).encoder_.seal();
     const Sandbox box;
@@ -59,7 +59,8 @@ class Calls {
   std::string block_;
 };
 
-TEST_CASE("a recorded wait for the GPU is no delay, but what follows the GPU's end is") {
+TEST_CASE(
+    "a recorded wait for the GPU follows the GPU's speed, and the time after the GPU's end stays fixed") {
   Calls calls;
   calls.launch(10, 7, 10, 1010).sync(1005, Sync::for_stream, 7);
   CHECK(calls.microseconds() == about(1015));

@@ -44,7 +44,7 @@ std::map<std::string, double> differences(const Output& compared) {
   return all;
 }
 
-TEST_CASE("each pattern, learned on a few ranks, is within 5% of itself on many") {
+TEST_CASE("each pattern, learned on a few ranks, is within 5% of the original on many ranks") {
   int patterns = 0;
   for (const auto& file : std::filesystem::directory_iterator(source_folder() / "tests/workload/patterns")) {
     const auto text = read_file(file.path());
@@ -65,7 +65,7 @@ TEST_CASE("each pattern, learned on a few ranks, is within 5% of itself on many"
   CHECK(patterns >= 20);
 }
 
-// Programs that are correct on any number of ranks.
+// Generates programs that are correct on any number of ranks.
 class RandomProgram {
  public:
   explicit RandomProgram(std::uint64_t seed) : random_(seed) {}
@@ -155,7 +155,7 @@ class RandomProgram {
   int tags_ = 0;
 };
 
-TEST_CASE("the model of a random program never deadlocks, on any number of ranks that it takes") {
+TEST_CASE("the model of a random program never deadlocks, on any number of ranks that it accepts") {
   const char* wanted = std::getenv("FORERUN_RANDOM_PROGRAMS");
   int runs = 0;
   int refusals = 0;
@@ -166,7 +166,7 @@ TEST_CASE("the model of a random program never deadlocks, on any number of ranks
     INFO("seed ", seed, "\n", text);
     const auto scaled = box.forerun("trace scale -o m.yaml " + traced(box, text, program.sizes()));
     CHECK_MESSAGE(scaled.status == 0, scaled.err);
-    // Every send waits for its receive here. The learner does not rehearse the larger of these sizes.
+    // Every send waits for its receive here. The learner does not make dry runs at the larger of these sizes.
     box.write("p.yaml", "extends: gpu-cluster\nmpi: { eager_limit: 0 B, shared_memory_eager_limit: 0 B }");
     for (const int ranks : {1, 2, 3, 7, 11, 17, 22, 33, 48, 97, 100, 256}) {
       if (scaled.status != 0) break;
@@ -223,7 +223,7 @@ TEST_CASE("a size of the problem becomes a param of the model") {
             .number("/largest_difference") < 1e-3);
   check_refused(box.forerun("trace scale -o x.yaml --param n=1,2 " + traces), {"for each of the 4 traces"});
   check_refused(box.forerun("trace scale -o x.yaml --param ranks=1,2,3,4 " + traces),
-                {"uses the name ranks"});
+                {"the name ranks is reserved"});
 }
 
 TEST_CASE("irregular messages fall back to their statistics, and the regular ones beside them do not") {
@@ -262,7 +262,7 @@ TEST_CASE("a model is learned from OTF2 and from SimGrid's traces too") {
   }
 }
 
-TEST_CASE("too few sizes, different programs and ranks that do not suit are refused, with what would work") {
+TEST_CASE("too few sizes, different programs and unsuitable rank counts are refused, with a remedy") {
   const Sandbox box;
   const auto two = traced(box, steps(1, ring), {6, 12});
   check_refused(box.forerun("trace scale -o m.yaml 6.trace " + two),

@@ -75,7 +75,7 @@ steps:
   CHECK(output.number("/breakdown_s/compute") * 7 == about(0.1));
 }
 
-TEST_CASE("a declared footprint has to fit") {
+TEST_CASE("a declared memory footprint has to fit") {
   const auto run = [](std::string_view memory) {
     return predict("extends: gpu-cluster",
                    steps(8, "kernel: { flops: 1 }", fmt::format("memory: {{ {} }}", memory)));

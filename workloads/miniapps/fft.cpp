@@ -13,7 +13,7 @@ using namespace miniapp;
 using Complex = std::complex<double>;
 using Pencils = std::vector<Complex>;
 
-// Each run of n values, by radix 2.
+// Transforms each run of n values with a radix-2 FFT.
 void transform(Pencils& data, int n) {
   Pencils twiddles;
   for (int at = 0; at < n / 2; ++at) twiddles.push_back(std::polar(1.0, -2 * std::numbers::pi * at / n));

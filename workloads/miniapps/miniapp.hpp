@@ -1,4 +1,5 @@
-// What the MPI mini-apps share. None keeps state in a global, so that SMPI can run them all in one process.
+// The code that the MPI mini-apps share. No mini-app keeps state in a global, so that SMPI can run them all
+// in one process.
 #pragma once
 
 #include <mpi.h>
@@ -111,7 +112,7 @@ inline Values send_and_receive(const Values& values, int to, int from) {
   return received;
 }
 
-// Every rank's values, side by side in one file.
+// Writes every rank's values, side by side in one file.
 inline void write_shared(const Run& run, const std::string& path, const Values& values) {
   MPI_File file{};
   run.require(MPI_File_open(MPI_COMM_WORLD, path.c_str(), MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL,

@@ -12,9 +12,9 @@ namespace {
 using namespace miniapp;
 
 struct Level {
-  int edge;        // of one rank's square of cells
-  int reach;       // to the next rank that takes part
-  double spacing;  // of the cells
+  int edge;        // the edge length of one rank's square of cells
+  int reach;       // the distance to the next rank that takes part
+  double spacing;  // the distance between cells
 };
 
 class Solver {

@@ -52,7 +52,7 @@ void transfer(hid_t dataset, Pair corner, Pair extents, Pixels& pixels, bool wri
   H5Sclose(in_file);
 }
 
-// Smooth, with noise in the low bits.
+// Writes a smooth image with noise in the low bits.
 void make(const std::string& path) {
   const Pair shape{number("rows"), number("columns")};
   const Pair chunk{number("chunk"), number("chunk")};

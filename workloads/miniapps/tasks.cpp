@@ -13,7 +13,7 @@ using namespace miniapp;
 constexpr int result_tag = 0;
 constexpr int batch_tag = 1;
 constexpr int stop_tag = 2;
-constexpr int bins = 64;  // of the squared distance from the corner, from 0 to 2
+constexpr int bins = 64;  // bins of the squared distance from the corner, from 0 to 2
 
 void lead(const Run& run, int round, Values& counts) {
   const int batches = run.option("batches") * (run.ranks - 1);

@@ -83,7 +83,7 @@ Field bytes(int count, MPI_Datatype type) {
   return Field{count} * size;
 }
 
-// The mini-apps send their messages on the world.
+// The mini-apps send their messages on MPI_COMM_WORLD.
 void note_message(Kind kind, int peer, int tag, Field size, MPI_Request* request) {
   const Field label = request == nullptr ? blocking : own().requests[request] = own().posted++;
   note(kind, {0, peer == MPI_PROC_NULL ? no_peer : peer, tag, size, label, 0, 0});
@@ -133,7 +133,7 @@ int MPI_Pcontrol(int level, ...) {
   const double flops = va_arg(more, double);
   va_end(more);
   note(Kind::compute, {0, to_field(flops), 0});
-  sg_actor_sleep_for(flops / 1e7);  // which decides who asks a leader first
+  sg_actor_sleep_for(flops / 1e7);  // this decides which follower asks the leader first
   return MPI_SUCCESS;
 }
 
@@ -184,7 +184,7 @@ int MPI_Alltoall(const void* in, int count, MPI_Datatype type, void* out, int ou
   return PMPI_Alltoall(in, count, type, out, out_count, out_type, comm);
 }
 
-// As the recorder has it, making a communicator is an allreduce without data.
+// As in the recorder, creating a communicator is an allreduce without data.
 int MPI_Comm_split(MPI_Comm comm, int color, int key, MPI_Comm* made) {
   note_collective(CollectiveKind::allreduce, comm, 0);
   return PMPI_Comm_split(comm, color, key, made);
@@ -204,7 +204,7 @@ int MPI_File_write_at(MPI_File /*file*/, MPI_Offset offset, const void* /*data*/
   return MPI_SUCCESS;
 }
 
-// The ranks meet here, as they do in Open MPI and ROMIO. The mini-apps open files on the world.
+// The ranks synchronise here, as they do in Open MPI and ROMIO. The mini-apps open files on MPI_COMM_WORLD.
 int MPI_File_close(MPI_File* /*file*/) {
   note(Kind::metadata, {own().open_file, 0, static_cast<Field>(FileAction::close)});
   note_collective(CollectiveKind::allreduce, MPI_COMM_WORLD, 0);

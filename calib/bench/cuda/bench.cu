@@ -19,10 +19,10 @@
 namespace {
 
 using Action = std::function<void()>;
-using Timer = std::function<double(int repeats)>;  // returns the seconds of one
+using Timer = std::function<double(int repeats)>;  // returns the seconds per repeat
 
 constexpr int samples = 5;
-constexpr int most_repeats = 200;  // which a stream takes without making the host wait
+constexpr int most_repeats = 200;  // a stream queues this many without blocking the host
 constexpr int rows_at_most = 128;
 constexpr std::size_t smallest = 1 << 10;
 constexpr std::size_t largest_copy = 256 << 20;
@@ -82,7 +82,7 @@ cudaStream_t new_stream() {
   return stream;
 }
 
-// Its buffers and streams last until the process ends. Sources hold bytes of 1.
+// The buffers and streams last until the process ends. Source buffers are filled with bytes of value 1.
 class Bench {
  public:
   explicit Bench(double seconds) : for_each_row_(seconds / rows_at_most) {
@@ -121,7 +121,7 @@ class Bench {
   }
 
  private:
-  // The first run loads the kernel, and the second says how many fit in the time.
+  // The first run loads the kernel, and the second says how many repeats fit in the time budget.
   void measure(const std::string& name, double amount, const Timer& timer) {
     timer(1);
     const int repeats =
@@ -139,7 +139,7 @@ class Bench {
     table_ += "cuda." + name + ",1,1," + (amount > 0 ? std::to_string(std::llround(amount)) : "") + figures;
   }
 
-  // By the host's clock.
+  // Returns a timer that uses the host's clock.
   static Timer one_by_one(const Action& action) {
     return [=](int repeats) {
       return seconds_of([&] {
@@ -149,7 +149,8 @@ class Bench {
     };
   }
 
-  // By the GPU's clock. The stream is held until all are in it, so that their launches do not count.
+  // Returns a timer that uses the GPU's clock. The stream is blocked until all repeats are queued, so that
+  // launch time does not count.
   Timer back_to_back(const Action& action) const {
     constexpr long long cycles_for_a_launch = 40'000;
     return [this, action](int repeats) {
@@ -183,7 +184,7 @@ class Bench {
     cudaStream_t stream;
   };
 
-  // All of them at once.
+  // Measures the given copies, which run concurrently.
   void copies(const std::string& name, const std::vector<Copy>& all) {
     const std::vector<char> zeros(copied_);
     for (const auto& copy : all) CHECK(cudaMemcpy(copy.to, zeros.data(), copied_, cudaMemcpyDefault));
@@ -265,7 +266,8 @@ class Bench {
 
   // In one round, each chain of each thread grows by `step` and takes `flops`.
   void arithmetic(const std::string& precision, void (*kernel)(float*, int, float), int step, double flops) {
-    const int blocks = 24 * device_.multiProcessorCount;  // whole waves, whether 1 to 4, 6 or 8 fit at once
+    // Whole waves, whether 1 to 4, 6 or 8 blocks fit on a multiprocessor.
+    const int blocks = 24 * device_.multiProcessorCount;
     const std::size_t threads = std::size_t{block_threads} * blocks;
     const auto name = "arithmetic_" + precision;
     if (threads * sizeof(float) > buffer_)
@@ -289,7 +291,7 @@ class Bench {
     }
   }
 
-  // The copy lands in the half of the buffer that the kernel leaves alone.
+  // The copy writes to the half of the buffer that the kernel does not use.
   void overlap() {
     for (std::size_t bytes = buffer_ / overlap_traffic; bytes >= buffer_ / overlap_traffic / 16 && bytes > 0;
          bytes /= 4) {

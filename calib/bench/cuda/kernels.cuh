@@ -8,7 +8,7 @@
 #include <cstddef>
 
 constexpr int block_threads = 256;
-constexpr int chains = 8;  // of sums that do not wait for each other; chain n starts at n
+constexpr int chains = 8;  // the number of independent sums; chain n starts at n
 constexpr int tile = 16;
 
 __global__ void do_nothing() {}
@@ -52,7 +52,7 @@ __device__ void multiply_tiles(float* out, int rounds, Stored one) {
 #pragma unroll
     for (auto& sum : sums) mma_sync(sum, left, right, sum);
   }
-  // Every element counts, or the instructions behind the others would be dropped.
+  // Every element is summed, because the compiler would drop the instructions behind unused elements.
   float total = 0;
 #pragma unroll
   for (const auto& sum : sums) {

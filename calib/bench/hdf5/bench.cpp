@@ -24,13 +24,13 @@ struct Layout {
 class Image {
  public:
   explicit Image(const std::string& folder) : path_(folder + "/image.h5"), pixels_(image_edge * image_edge) {
-    // A smooth field with noise in its low bits, as a scan has.
+    // The image is a smooth field with noise in its low bits, like a scan.
     for (std::size_t at = 0; at < pixels_.size(); ++at)
       pixels_[at] = static_cast<std::uint16_t>(at / image_edge + at % image_edge / 4 + random_() % 16);
   }
 
   void measure(const Layout& layout) {
-    const Handle creation(H5Pcreate(H5P_DATASET_CREATE), "make a list");
+    const Handle creation(H5Pcreate(H5P_DATASET_CREATE), "create a property list");
     std::string settings;
     if (!layout.chunk.empty()) {
       H5Pset_chunk(creation, 2, layout.chunk.data());
@@ -63,11 +63,11 @@ class Image {
  private:
   void write(hid_t creation) {
     {
-      const Handle file(H5Fcreate(path_.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT), "make a file");
+      const Handle file(H5Fcreate(path_.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT), "create a file");
       const Handle space(space_of({image_edge, image_edge}), "describe the image");
       const Handle dataset(
           H5Dcreate2(file, "data", H5T_NATIVE_UINT16, space, H5P_DEFAULT, creation, H5P_DEFAULT),
-          "make a dataset");
+          "create a dataset");
       transfer(dataset, H5T_NATIVE_UINT16, {0, 0}, {image_edge, image_edge}, pixels_.data(), true);
     }
     const int file = check(open(path_.c_str(), O_RDONLY), path_);
@@ -75,7 +75,7 @@ class Image {
     close(file);
   }
 
-  // Of one patch, with its part of opening the file.
+  // Returns the time to read one patch, including its share of opening the file.
   double read(hsize_t edge, bool is_cold) {
     std::vector<Extents> corners(edge > 0 ? patches : 0);
     for (auto& corner : corners)
@@ -108,8 +108,8 @@ double time_of_array(const Team& team, const std::string& path, hsize_t edge, bo
   const Extents corner{edge * (team.rank % grid[0]), edge * (team.rank / grid[0] % grid[1]),
                        edge * (team.rank / grid[0] / grid[1])};
   std::vector<double> cube(edge * edge * edge, team.rank);
-  const Handle access(H5Pcreate(H5P_FILE_ACCESS), "make a list");
-  const Handle together(H5Pcreate(H5P_DATASET_XFER), "make a list");
+  const Handle access(H5Pcreate(H5P_FILE_ACCESS), "create a property list");
+  const Handle together(H5Pcreate(H5P_DATASET_XFER), "create a property list");
   H5Pset_fapl_mpio(access, team.ranks, MPI_INFO_NULL);
   H5Pset_dxpl_mpio(together, H5FD_MPIO_COLLECTIVE);
   const Handle space(space_of({edge * grid[0], edge * grid[1], edge * grid[2]}), "describe the array");
@@ -164,7 +164,8 @@ int main(int argc, char** argv) {
     for (std::size_t at = 0; at < layouts.size(); ++at) {
       if (at < 3 || MPI_Wtime() < end) image.measure(layouts[at]);
     }
-    if (MPI_Wtime() >= end) std::puts("Some layouts may be waived for want of time; see --time.");
+    if (MPI_Wtime() >= end)
+      std::puts("Some layouts may have been skipped for lack of time; raise --time to measure them.");
   }
   all.meet();
   measure_arrays(all, argv[2], most, seconds / 4);

@@ -1,20 +1,20 @@
-// Measures what a filter does to some data: its ratio, and its rates in memory.
+// Measures a filter's compression ratio, and its encode and decode rates in memory.
 #pragma once
 
 #include "handle.hpp"
 
 namespace bench {
 
-// As a workload's `filter` takes them.
+// Returns the results in the syntax of a workload's `filter`.
 inline std::string measure_filter(hid_t creation, hid_t type, const Extents& extents, void* data,
                                   const std::string& name) {
-  const Handle access(H5Pcreate(H5P_FILE_ACCESS), "make a list");
+  const Handle access(H5Pcreate(H5P_FILE_ACCESS), "create a property list");
   H5Pset_fapl_core(access, 16 << 20, false);
   H5Pset_cache(access, 0, 0, 0, 0);
-  const Handle file(H5Fcreate("in memory", H5F_ACC_TRUNC, H5P_DEFAULT, access), "make a file in memory");
+  const Handle file(H5Fcreate("in memory", H5F_ACC_TRUNC, H5P_DEFAULT, access), "create a file in memory");
   const Handle space(space_of(extents), "describe the sample");
   const Handle dataset(H5Dcreate2(file, "sample", type, space, H5P_DEFAULT, creation, H5P_DEFAULT),
-                       "make a dataset with this filter");
+                       "create a dataset with this filter");
   const double bytes =
       static_cast<double>(H5Sget_simple_extent_npoints(space)) * static_cast<double>(H5Tget_size(type));
   const auto time = [&](bool writes) {
@@ -50,7 +50,7 @@ inline herr_t note_dataset(hid_t group, const char* name, const H5L_info_t* link
   return 0;
 }
 
-// Halves the longest extents until the box has no more bytes than that, or is as small as `least`.
+// Halves the longest extents until the box has at most `limit` bytes, or is as small as `least`.
 inline Extents shrunk(Extents box, const Extents& least, double element, double most) {
   while (std::accumulate(box.begin(), box.end(), element, std::multiplies<>()) > most) {
     std::size_t longest = 0;
@@ -62,7 +62,8 @@ inline Extents shrunk(Extents box, const Extents& least, double element, double 
   return box;
 }
 
-// Takes up to 64 MiB from the middle of a file's largest dataset. One without a filter is tried with gzip.
+// Takes up to 64 MiB from the middle of a file's largest dataset. A dataset without a filter is tried with
+// gzip.
 inline void print_sample(const char* path) {
   const Handle file(H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT), "open the sample; is it an HDF5 file?");
   Largest largest;

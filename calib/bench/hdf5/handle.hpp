@@ -30,7 +30,7 @@ inline hid_t space_of(const Extents& extents) {
   return H5Screate_simple(static_cast<int>(extents.size()), extents.data(), nullptr);
 }
 
-// Moves a box between a dataset and a buffer that holds just that.
+// Moves a box between a dataset and a buffer that holds only that box.
 inline void transfer(hid_t dataset, hid_t type, const Extents& corner, const Extents& extents, void* buffer,
                      bool writes, hid_t how = H5P_DEFAULT) {
   const Handle in_file(H5Dget_space(dataset), "describe a dataset");
@@ -39,7 +39,7 @@ inline void transfer(hid_t dataset, hid_t type, const Extents& corner, const Ext
           "select a box");
   require(writes ? H5Dwrite(dataset, type, in_memory, in_file, how, buffer)
                  : H5Dread(dataset, type, in_memory, in_file, how, buffer),
-          writes ? "write" : "read, perhaps for want of the filter's plugin");
+          writes ? "write" : "read the dataset; the filter's plugin may be missing");
 }
 
 }  // namespace bench

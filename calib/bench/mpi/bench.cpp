@@ -23,7 +23,7 @@ constexpr double pause_seconds = 0.02;
 std::vector<char> out(buffer_size, 1);
 std::vector<char> in(buffer_size);
 
-// Some ranks, equally many on each of their nodes, in the order of the nodes.
+// A subset of the ranks, with equally many on each of its nodes, ordered by node.
 struct Team {
   MPI_Comm ranks = MPI_COMM_NULL;
   int nodes = 0;
@@ -77,7 +77,7 @@ void stream(const Team& team, int bytes, bool goes_both_ways) {
   if (!goes_both_ways && !is_first) MPI_Send(out.data(), 4, MPI_BYTE, partner, 1, team.ranks);
 }
 
-// Of one call: the mean over the ranks for a collective, and otherwise the longest.
+// Returns the time of one call: the mean over the ranks for a collective, and otherwise the maximum.
 double time_of(const Team& team, const Pattern& pattern, int bytes, int calls) {
   MPI_Barrier(team.ranks);
   const double start = MPI_Wtime();
@@ -133,7 +133,7 @@ void measure_eager_limit(const Team& team) {
     measure(team, "late_receive", late_receive, 1, bytes, 20 * pause_seconds);
 }
 
-// A test of a receive whose message has not been sent.
+// Measures a test of a receive whose message has not been sent.
 void measure_poll(const Team& team, double seconds) {
   MPI_Request receive{};
   MPI_Irecv(in.data(), 0, MPI_BYTE, 1 - team.rank, 2, team.ranks, &receive);
@@ -185,7 +185,7 @@ void measure_collectives(const Team& members, double seconds) {
   });
 }
 
-// Where each rank of the job lies.
+// The node and the slot of each rank of the job.
 class Job {
  public:
   Job() {
@@ -201,7 +201,8 @@ class Job {
     --node_;
   }
 
-  // The others sleep meanwhile, so that they take no core and no memory bandwidth.
+  // Runs `body` on a subset of the ranks. The other ranks sleep meanwhile, so that they take no core and no
+  // memory bandwidth.
   void with_team(int team_nodes, int slots, const std::function<void(const Team&)>& body) const {
     Team team{MPI_COMM_NULL, team_nodes, team_nodes * slots, node_ * slots + slot_};
     MPI_Comm_split(MPI_COMM_WORLD, node_ < team_nodes && slot_ < slots ? 0 : MPI_UNDEFINED, team.rank,

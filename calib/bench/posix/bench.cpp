@@ -80,7 +80,8 @@ class Series {
     return time / static_cast<double>(calls);
   }
 
-  // Random reads touch little of the file, so that they do not meet each other's pages.
+  // Random reads touch only a small part of the file, so that they do not hit pages that earlier reads have
+  // cached.
   void measure(const std::string& name, std::int64_t bytes, const std::string& path, bool writes,
                Order order) {
     const auto most = std::max<std::int64_t>(
@@ -94,7 +95,7 @@ class Series {
     report(team_, tier_ + "." + name, bytes, [&] { return time_of(path, writes, bytes, order, calls); });
   }
 
-  // As much of the file as a fifth of the time allows.
+  // Writes as much of the file as a fifth of the time allows.
   void fill() {
     const double each = time_of(own_, true, largest, in_a_row, 2);
     size_ = largest * std::clamp<std::int64_t>(std::llround(20 * sample_seconds_ / each), 2, size_ / largest);

@@ -1,5 +1,5 @@
-// CUPTI's records only grow at their ends, so the oldest version that has what is needed reads all later
-// ones.
+// Records the GPU's activities. CUPTI's record types only grow at their ends, so the oldest version that has
+// the needed fields can read all later versions.
 #include <cstdlib>
 
 #include "tracing.hpp"
@@ -11,7 +11,7 @@ using traces::native::Work;
 
 constexpr std::size_t buffer_size = 1 << 20;
 
-// The clock of the trace's other records.
+// Returns the clock of the trace's other records.
 std::uint64_t CUPTIAPI nanoseconds() {
   return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
 }

@@ -1,5 +1,5 @@
-// Records the outermost call of CUDA's runtime or driver. The two name a function alike but for a prefix, and
-// give it the same leading arguments, so a handler reads the runtime's for both.
+// Records the outermost call of CUDA's runtime or driver. The two APIs give a function the same name apart
+// from a prefix, and the same leading arguments, so a handler uses the runtime's parameter types for both.
 #include <algorithm>
 #include <utility>
 
@@ -11,7 +11,7 @@ namespace {
 using traces::native::Launch;
 using traces::native::Sync;
 
-constinit thread_local CUcontext context = nullptr;  // the latest that the thread had
+constinit thread_local CUcontext context = nullptr;  // the thread's latest context
 
 Field number_of(void* stream, bool is_per_thread) {
   std::uint32_t number = 0;
@@ -37,7 +37,8 @@ class Made {
 
   Field stream(void* handle) const { return number_of(handle, is_named("_ptsz")); }
 
-  // Finding the caller would take a walk through CUPTI's and CUDA's frames, which costs more than a launch.
+  // The caller is not recorded, because walking the stack through CUPTI's and CUDA's frames costs more than a
+  // launch.
   void write(Kind kind, Fields fields) {
     const bool is_first = !std::exchange(has_written_, true);
     this_thread.write(kind, fields, {}, is_first ? process->sites.id_of(data_.functionName, nullptr) : 0);
@@ -119,7 +120,7 @@ void allocate_rows(Made& call) {
   add_block(call, *given.devPtr, *given.pitch * given.height);
 }
 
-// Of memory that has a handle, and no address yet.
+// Records memory that has a handle, and no address yet.
 void create_memory(Made& call) {
   const auto& given = call.as<cuMemCreate_params>();
   call.write_memory(std::bit_cast<void*>(*given.handle), given.size, false);
@@ -151,7 +152,7 @@ void capture(Made& /*call*/) {
 struct Function {
   enum Trait : std::uint8_t { timed, untimed, launches, polls, resets };
 
-  std::string_view stem;  // with * for any end
+  std::string_view stem;  // a trailing * matches any suffix
   void (*handle)(Made&);
   Trait trait = timed;
 };
@@ -202,7 +203,7 @@ const Function& function_of(CUpti_CallbackDomain domain, CUpti_CallbackId id, co
 }
 
 constinit thread_local int depth = 0;
-constinit thread_local bool is_recorded = false;  // the outermost call
+constinit thread_local bool is_recorded = false;  // whether the outermost call is recorded
 
 void enter(const Function& function, const CUpti_CallbackData& data) {
   auto& launches = launches_of_thread();
@@ -228,7 +229,7 @@ void finish(const Function& function, const CUpti_CallbackData& data) {
   if (result == cudaSuccess || function.handle == capture<false>) function.handle(call);
 }
 
-// The call that started the driver has an exit alone.
+// The call that started the driver has an exit callback, but no entry callback.
 void leave(const Function& function, const CUpti_CallbackData& data) {
   if (depth == 0 || --depth > 0) return;
   if (is_recorded && process->gpu.number_of_stream != nullptr) finish(function, data);

@@ -32,7 +32,7 @@ const char* forerun_trace_cuda() {
   CUptiResult result = trace_calls();
   if (result == CUPTI_SUCCESS) result = trace_activities();
   if (result != CUPTI_SUCCESS) {
-    const char* name = "nothing of use";
+    const char* name = "unknown error";
     cuptiGetResultString(result, &name);
     return name;
   }

@@ -1,5 +1,5 @@
-// The two things that CUPTI tells: the program's calls as they are made, and later what the GPU did for them.
-// Their correlation numbers join them when the trace is read.
+// CUPTI reports the program's calls as they are made, and later the GPU's activities for those calls. The
+// trace reader joins the two by their correlation ids.
 #pragma once
 
 #include <cupti.h>

@@ -1,5 +1,5 @@
-// Collectives. An argument is read only where MPI gives it a meaning: a root's counts at the root, and none
-// of a buffer that is MPI_IN_PLACE.
+// Records MPI collectives. An argument is read only where MPI gives it a meaning: a root's counts at the
+// root, and none of a buffer that is MPI_IN_PLACE.
 #include <cctype>
 
 #include "requests.hpp"

@@ -36,7 +36,7 @@ Field define(const std::vector<int>& members, Field parent) {
 // Both sides of an intercommunicator write all its members, in one order.
 Communicator describe(MPI_Comm handle, Field parent) {
   Group group;
-  int has_world = 0;  // a program of MPI sessions has none
+  int has_world = 0;  // a program that uses only MPI sessions has no world
   PMPI_Initialized(&has_world);
   if (has_world == 0) return std::make_shared<const Group>();
   int is_inter = 0;
@@ -53,7 +53,8 @@ Communicator describe(MPI_Comm handle, Field parent) {
   return std::make_shared<const Group>(std::move(group));
 }
 
-// Made by all members of the first argument. The new handle is the argument at `Result`.
+// Handles a constructor that all members of the first argument call. The new handle is the argument at
+// `Result`.
 template <int Result>
 void create(Call& call, MPI_Comm parent) {
   if (!succeeds(call)) return;
@@ -63,7 +64,7 @@ void create(Call& call, MPI_Comm parent) {
   record_agreement(call, among);
 }
 
-// Made by its own members alone.
+// Handles a constructor that only the members of the new communicator call.
 template <int Result>
 void create_among_members(Call& call) {
   if (!succeeds(call)) return;
@@ -73,7 +74,7 @@ void create_among_members(Call& call) {
   record_agreement(call, communicator_of(made));
 }
 
-// The new one cannot be asked anything yet.
+// Handles MPI_Comm_idup, whose new communicator cannot be queried yet.
 template <int Result>
 void duplicate_later(Call& call, MPI_Comm parent) {
   if (!succeeds(call)) return;

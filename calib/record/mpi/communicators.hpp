@@ -1,5 +1,5 @@
-// The recorder sends no message of its own. It writes a communicator's members and its parent, from which a
-// reader can tell which of the ranks' communicators are the same.
+// Records communicators. the recorder sends no message of its own. It writes a communicator's members and its
+// parent, from which a reader can tell which of the ranks' communicators are the same.
 #pragma once
 
 #include "handlers.hpp"
@@ -7,10 +7,10 @@
 namespace forerun::record {
 
 struct Group {
-  // The rank in the world of a peer, or of MPI_ANY_SOURCE or MPI_PROC_NULL.
+  // Returns the rank in the world of a peer, or of MPI_ANY_SOURCE or MPI_PROC_NULL.
   Field world_rank(int peer) const;
 
-  Field id = traces::native::none;  // none if it reaches into another world
+  Field id = traces::native::none;  // `none` if the communicator has members outside this world
   int own = 0;
   bool is_inter = false;
   std::vector<int> peers;  // the remote group of an intercommunicator
@@ -20,10 +20,10 @@ using Communicator = std::shared_ptr<const Group>;
 
 Communicator communicator_of(MPI_Comm handle);
 
-// A new one with the same members, such as MPI makes for a file.
+// Returns a new communicator with the same members, such as MPI makes for a file.
 Communicator duplicate_of(const Communicator& parent);
 
-// What agreeing on something costs: an allreduce without data.
+// Records an agreement among the members as an allreduce without data.
 void record_agreement(Call& call, const Communicator& among, Label request = blocking);
 
 }  // namespace forerun::record

@@ -5,7 +5,7 @@
 namespace forerun::record {
 namespace {
 
-// A trace stores the position. Any other constructor makes a basic type.
+// A trace stores the index in this list. Any other constructor counts as a basic type.
 constexpr std::array<int, 13> constructors{
     MPI_COMBINER_NAMED,          MPI_COMBINER_DUP,     MPI_COMBINER_CONTIGUOUS, MPI_COMBINER_VECTOR,
     MPI_COMBINER_HVECTOR,        MPI_COMBINER_INDEXED, MPI_COMBINER_HINDEXED,   MPI_COMBINER_INDEXED_BLOCK,

@@ -1,5 +1,5 @@
-// MPI-IO. Each read and write is recorded as it was asked for, followed by the file calls that the library
-// made.
+// Records MPI-IO. Each read and write is recorded as the program requested it, followed by the file calls
+// that the library made.
 #include <fcntl.h>
 
 #include <cstring>
@@ -51,7 +51,7 @@ void open_file(Call& call, MPI_Comm among, const char* name, Skip, MPI_Info hint
   open_files.put(*handle, {process->journal.define(Kind::mpi_file, fields, text_of(hints)), path, group});
 }
 
-// Open MPI and ROMIO both make the ranks meet in these calls.
+// Open MPI and ROMIO both synchronise the ranks in these calls.
 void meet(Call& call, MPI_File handle) {
   const auto file = open_files.find(handle);
   if (succeeds(call) && file) record_agreement(call, file->group);

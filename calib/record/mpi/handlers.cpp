@@ -9,7 +9,7 @@
 namespace forerun::record {
 namespace {
 
-// Processes that MPI_Comm_spawn starts have a world of their own, and are no ranks of this one.
+// Processes that MPI_Comm_spawn starts have a world of their own, and are not ranks of this job.
 void init(Call& call) {
   if (!succeeds(call)) return;
   MPI_Comm parent = MPI_COMM_NULL;

@@ -1,4 +1,4 @@
-// What the handlers of MPI calls share. This folder is built once for each ABI. A handler names its
+// The code that the handlers of MPI calls share. This folder is built once for each ABI. A handler names its
 // function's leading arguments, and records a call only when it has succeeded.
 #pragma once
 
@@ -12,12 +12,12 @@
 #include <vector>
 
 #include "hook.hpp"
-#include "process.hpp"
 #include "ops/kinds.hpp"
+#include "process.hpp"
 
 namespace forerun::record {
 
-// By the function's name without "MPI_".
+// The key is the function's name without "MPI_".
 using Handlers = std::map<std::string, Handler, std::less<>>;
 
 void add_message_handlers(Handlers& all);
@@ -26,7 +26,7 @@ void add_collective_handlers(Handlers& all);
 void add_communicator_handlers(Handlers& all);
 void add_file_handlers(Handlers& all);
 
-// A receive that was too small for its message has taken it all the same.
+// A truncated receive counts as a success, because it has consumed its message.
 inline bool succeeds(Call& call) {
   int error = call.forward();
   if (error != MPI_SUCCESS) PMPI_Error_class(error, &error);
@@ -42,7 +42,7 @@ inline Field size_of(MPI_Count count, MPI_Datatype type) {
   return count * size;
 }
 
-// A status argument. Where the program ignores it, the call gets one that lasts as long as this.
+// A status argument. Where the program ignores it, the call gets a status that this object owns.
 class Statuses {
  public:
   explicit Statuses(Word& word) : word_(word) {}
@@ -68,7 +68,7 @@ inline Field bytes_in(const MPI_Status& status) {
   return bytes;
 }
 
-// What is known of handles, for any thread. Tables are never destroyed, as programs call MPI from
+// A thread-safe map from MPI handles to values. Tables are never destroyed, because programs call MPI from
 // destructors.
 template <class Handle, class Value>
 class Table {

@@ -1,4 +1,4 @@
-// Sends, receives and probes.
+// Records sends, receives and probes.
 #include "requests.hpp"
 
 namespace forerun::record {
@@ -6,7 +6,7 @@ namespace {
 
 enum class Form : std::uint8_t { blocks, immediate, persistent };
 
-// What a matched probe has taken out of the queue.
+// The messages that matched probes have removed from the queue.
 auto& matched = *new Table<MPI_Message, Message>;
 
 void post(Call& call, Form form, const Message& message, const MPI_Request* request) {
@@ -61,7 +61,7 @@ void exchange(Call& call, Skip, Count count, MPI_Datatype type, int to, int send
   exchange_in_place<Count, How>(call, 0, count, type, to, send_tag, from, tag, among, end);
 }
 
-// One that finds its message is recorded as blocking for that message.
+// A probe that finds a message is recorded as a blocking probe for that message.
 void probe_for(Call& call, MPI_Comm among, const int* flag, const MPI_Message* handle,
                const Statuses& status) {
   const MPI_Status* found = status.make_room();

@@ -12,7 +12,8 @@ struct Open {
   bool may_be_cancelled = false;
 };
 
-// Libraries give one and the same handle to all sends that are over at once, so a handle may have several.
+// MPI libraries give the same handle to all sends that complete immediately, so a handle may have several
+// requests.
 struct Requests {
   std::mutex mutex;
   std::multimap<MPI_Request, Open> open;
@@ -28,7 +29,7 @@ struct Requests {
 auto& requests = *new Requests;
 auto& persistent = *new Table<MPI_Request, Message>;
 
-// Another thread may already have been given the handle again, so this thread's own comes first.
+// Another thread may already have been given the handle again, so this thread's own request is preferred.
 std::optional<Open> close_request(MPI_Request handle) {
   const std::lock_guard lock(requests.mutex);
   const auto [first, end] = requests.open.equal_range(handle);
@@ -75,11 +76,11 @@ class Completion {
 
   Call& call_;
   const MPI_Status* statuses_;
-  std::vector<MPI_Request> before_;  // the call clears the program's
+  std::vector<MPI_Request> before_;  // a copy, because the call clears the program's handles
   std::vector<Field> fields_;
 };
 
-// Makes a test. One that finds nothing is folded into the polls before it.
+// Runs a test, and returns whether it succeeded. A failed test is merged with the polls before it.
 bool finds(Call& call, const MPI_Request* handles, const int* flag) {
   if (!succeeds(call)) return false;
   *flag == 0 ? this_thread.fold_poll(handles) : this_thread.end_polling(handles);
@@ -104,7 +105,7 @@ void test_one(Call& call, const MPI_Request* handle, const int* flag, const Stat
   test_all(call, 1, handle, flag, status);
 }
 
-// The wait that must follow finds nothing left to do.
+// Handles MPI_Request_get_status as a test. The wait that must follow then finds the request already closed.
 void peek(Call& call, MPI_Request handle, const int* flag, const Statuses& status) {
   test_all(call, 1, &handle, flag, status);
 }
@@ -147,8 +148,8 @@ void start_one(Call& call, const MPI_Request* handle) {
   start_all(call, 1, handle);
 }
 
-// Whether it worked shows only when the request completes, and programs often never look. Until then a
-// receive counts as cancelled.
+// Whether a cancellation worked shows only when the request completes, and programs often never check. Until
+// then a receive counts as cancelled.
 void cancel(Call& call, const MPI_Request* handle) {
   std::unique_lock lock(requests.mutex);
   const auto entry = requests.open.find(*handle);

@@ -1,4 +1,4 @@
-// Follows requests from their start to their end, and gives each a small label.
+// Tracks requests from their start to their completion, and gives each a small label.
 #pragma once
 
 #include "communicators.hpp"
@@ -20,10 +20,10 @@ struct Message {
   }
 };
 
-// For the two halves of a blocking exchange; no request gets it.
+// The two halves of a blocking exchange use this label. No request gets it.
 constexpr Label exchange_label = 0;
 
-// `found` is the status of a receive that is over.
+// `found` is the status of a receive that has completed.
 void record_message(Call& call, const Message& message, Label request, const MPI_Status* found = nullptr);
 
 Label open_request(MPI_Request handle, const Message& message = {});

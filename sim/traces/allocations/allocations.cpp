@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::array<std::string_view, 3> columns{"action", "id", "bytes"};
 
-// That of the first line that names the columns, or all but one.
+// Returns the separator of the first line that names all the columns, or all but one.
 std::optional<char> separator_of(std::string_view head) {
   std::istringstream lines(lower_case(head));
   for (std::string line; std::getline(lines, line);) {
@@ -32,7 +32,7 @@ std::optional<char> separator_of(std::string_view head) {
   return std::nullopt;
 }
 
-// "512.000" is half a million in some countries.
+// A size that ends in ".000" is refused, because "512.000" means 512,000 in some countries.
 Bytes size_in(const CsvCell& cell) {
   const auto size = parse_number(cell.text).value_or(-1);
   const bool is_grouped = cell.text.ends_with(".000");
@@ -52,12 +52,12 @@ class Table {
     };
     const auto action = lower_case(cell(0).text);
     const bool frees = action == "free";
-    if (!frees && action != "alloc") throw InputError(cell(0).where, "the action is alloc or free");
+    if (!frees && action != "alloc") throw InputError(cell(0).where, "the action must be alloc or free");
     const Bytes size = frees ? Bytes() : size_in(cell(2));
     const auto [block, is_new] = live_.try_emplace(cell(1).text, ++labels_);
     if (is_new == frees)
       throw InputError(cell(1).where,
-                       frees ? "this block is not allocated" : "this block is allocated already");
+                       frees ? "this block is not allocated" : "this block is already allocated");
     recording_.spool.append(0, {op::GpuMemory{block->second, size, 0, frees}, line.front().where});
     if (frees) live_.erase(block);
   }
@@ -92,7 +92,8 @@ bool is_allocation_table(const std::filesystem::path& /*path*/, std::string_view
 
 std::unique_ptr<Program> read_allocation_table(const std::vector<std::filesystem::path>& files) {
   if (files.size() > 1)
-    throw InputError(Location::whole_file(files[1]), "a table of allocations stands alone");
+    throw InputError(Location::whole_file(files[1]),
+                     "a table of allocations must be the only file of the trace");
   auto recording = std::make_unique<Recording>(Pairing::Unpaired::stand);
   recording->world() = Communicator::world(1);
   std::ifstream lines(files.front());

@@ -1,4 +1,4 @@
-// A table of one rank's requests for GPU memory, with the columns action, id and bytes.
+// Reads a table of one rank's requests for GPU memory, with the columns action, id and bytes.
 #pragma once
 
 #include <filesystem>

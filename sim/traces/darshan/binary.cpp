@@ -24,8 +24,8 @@ std::uint64_t number_at(std::string_view head, std::size_t at, bool is_big_endia
   return number;
 }
 
-// Says what the header shows to be wrong with the file, or nothing. The header lists an offset and a length
-// for the table of names and for each module: 16 modules up to format 3.21, and 64 since.
+// Returns what the header shows to be wrong with the file, or an empty string. The header lists an offset and
+// a length for the table of names and for each module: 16 modules up to format 3.21, and 64 since.
 std::string fault_of_header(std::string_view head, std::uint64_t file_size) {
   const auto version = parse_number(head.substr(0, std::min(word, head.find('\0'))));
   if (!version) return "is damaged: its header has no version";
@@ -56,7 +56,7 @@ std::string first_error(const std::string& printed) {
   return std::string(trimmed(std::string_view(printed).substr(at, printed.find('\n', at + 1) - at)));
 }
 
-// Old versions of the parsers lack the option, and answer it with their usage.
+// Old versions of the parsers lack the option, and print their usage instead.
 ChildResult run_parser(const std::string& parser, const fs::path& file) {
   auto end = output_of({parser, "--show-incomplete", fs::absolute(file)});
   if (end.cause == ChildResult::Cause::failed && end.text.find("Usage:") != std::string::npos)
@@ -84,11 +84,12 @@ void read_binary(Log& log, const fs::path& file, std::string_view head) {
     const bool is_missing = printed == std::make_error_code(std::errc::no_such_file_or_directory).message();
     if (is_missing && parser == "darshan-dxt-parser") return;
     if (const auto fault = fault_of_header(head, fs::file_size(file)); !fault.empty())
-      throw InputError(where, "this Darshan log " + fault,
-                       is_missing ? "a whole log also needs darshan-parser, which is not on the PATH" : "");
+      throw InputError(
+          where, "this Darshan log " + fault,
+          is_missing ? "an intact binary log also needs darshan-parser, which is not on the PATH" : "");
     if (is_missing)
       throw InputError(where, "a binary Darshan log needs darshan-parser, which is not on the PATH",
-                       "install darshan-util, or give forerun the text that it prints");
+                       "install darshan-util, or give forerun the text output of darshan-parser");
     throw InputError(where,
                      fmt::format("this Darshan log is damaged, or newer than {0}; {0} says: {1}", parser,
                                  error.empty() ? printed.substr(printed.rfind('\n') + 1) : error));

@@ -1,4 +1,4 @@
-// Darshan's binary logs, which darshan-parser and darshan-dxt-parser turn into text.
+// Reads Darshan's binary logs, by running darshan-parser and darshan-dxt-parser on them.
 #pragma once
 
 #include <filesystem>
@@ -8,10 +8,11 @@
 
 namespace forerun::traces::darshan {
 
-// Whether the start of a file holds Darshan's magic number, in either byte order.
+// Returns whether the start of a file holds Darshan's magic number, in either byte order.
 bool is_binary(std::string_view head);
 
-// Adds what the two parsers print to the log. A refusal tells a damaged file from a missing parser.
+// Adds what the two parsers print to the log. The error message distinguishes a damaged file from a missing
+// parser.
 void read_binary(Log& log, const std::filesystem::path& file, std::string_view head);
 
 }  // namespace forerun::traces::darshan

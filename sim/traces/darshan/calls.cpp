@@ -12,11 +12,11 @@
 namespace forerun::traces::darshan {
 namespace {
 
-// Of a reconstruction. Beyond it, calls are joined.
+// A reconstruction with more calls than this merges them.
 constexpr double most_calls = 4e6;
 
-// The modules whose calls replay. MPI-IO's calls reach the files through POSIX or DFS, so they replay only if
-// the log has no data of those.
+// Returns the modules whose calls replay. MPI-IO's calls reach the files through POSIX or DFS, so they replay
+// only if the log has no data of those.
 std::set<std::string> replayed_modules(const Log& log) {
   std::set<std::string> modules{"POSIX", "STDIO", "DFS", "X_POSIX"};
   const auto moves_data = [](const Counters& counters) {
@@ -32,8 +32,8 @@ std::set<std::string> replayed_modules(const Log& log) {
 struct Transfers {
   double calls = 0;
   Bytes bytes;
-  Seconds time;  // in the calls
-  Seconds end;   // of the last call
+  Seconds time;  // spent in the calls
+  Seconds end;   // the end of the last call
 };
 
 // Darshan counts fileno, dup and fdopen among the opens, and none of them reaches the file system.
@@ -42,7 +42,7 @@ double metadata_calls(const Counters& counters) {
   return std::max(opens, 0.0) + counters["STATS"];
 }
 
-// How many calls there were of about each size.
+// Returns the number of calls and a typical size for each bin of the histogram.
 std::vector<std::pair<double, double>> histogram_of(const Counters& counters, const std::string& way) {
   constexpr std::array<std::pair<std::string_view, double>, 10> bins{{{"0_100", 50},
                                                                       {"100_1K", 512},
@@ -102,7 +102,7 @@ class Gatherer {
     return found == traced_.end() ? Transfers() : found->second;
   }
 
-  // What a record counts beyond the calls that DXT traced. DXT stops when its memory is full.
+  // Returns what a record counts beyond the calls that DXT traced. DXT stops when its memory is full.
   Transfers untraced(const Counters& counters, bool writes) const {
     const std::string way = writes ? "WRITE" : "READ";
     const auto known = traced(counters, counters.rank, writes);
@@ -141,7 +141,8 @@ class Gatherer {
     }
   }
 
-  // A record of all ranks is divided in proportion to what each rank's traced calls lack of its share.
+  // A record of all ranks is divided in proportion to how far each rank's traced calls fall short of the
+  // rank's share.
   void add_untraced(const Counters& counters, bool writes) {
     const auto rest = untraced(counters, writes);
     if (rest.calls == 0 && rest.bytes == Bytes()) return;
@@ -151,7 +152,7 @@ class Gatherer {
     const bool is_untraced = traced(counters, counters.rank, writes).calls == 0;
     const auto shares = weights_of_ranks(counters, log_.ranks);
     const double all_shares = std::accumulate(shares.begin(), shares.end(), 0.0);
-    std::vector<double> weights{0};  // summed over the ranks before each
+    std::vector<double> weights{0};  // cumulative, over the ranks before each index
     for (int member = 0; member < sharers; ++member) {
       const Bytes lacking = std::max(
           all * shares[member] / all_shares - traced(counters, first + member, writes).bytes, Bytes());
@@ -223,7 +224,8 @@ class Gatherer {
   Log& log_;
   Recording& recording_;
   Calls& calls_;
-  // By path, rank and whether they are writes. The rank `all_ranks` has the sum.
+  // The totals of the traced calls, by path, rank and whether they are writes. The rank `all_ranks` has the
+  // sum.
   std::map<std::tuple<std::string_view, int, bool>, Transfers> traced_;
 };
 

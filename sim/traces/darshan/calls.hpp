@@ -1,6 +1,6 @@
-// The file calls of a Darshan log, in the order of ranks and times. DXT's calls are taken as they are.
-// Counters give only totals: their calls get the sizes of the histogram, even steps in time, and offsets in a
-// row or at random.
+// Builds the file calls of a Darshan log, sorted by rank and time. DXT's calls are used as recorded. Counters
+// give only totals, so their calls get sizes from the histogram, even spacing in time, and sequential or
+// random offsets.
 #pragma once
 
 #include "traces/darshan/log.hpp"
@@ -21,9 +21,9 @@ struct Event {
 
 struct Calls {
   ExternalSorter<Event> events;
-  std::set<std::string> modules;                          // that the calls come from
+  std::set<std::string> modules;                          // the modules that the calls come from
   std::map<std::string, std::pair<Bytes, Bytes>> totals;  // read and written, by module
-  double kept = 1;  // the part of the counted calls that is left after joining
+  double kept = 1;  // the share of the counted calls that remains after merging
   bool is_reconstructed = false;
 };
 

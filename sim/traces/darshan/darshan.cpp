@@ -21,7 +21,8 @@ using namespace darshan;
 void read_file(Log& log, const fs::path& file) {
   const auto head = read_head(file);
   if (!is_darshan(file, head))
-    throw InputError(Location::whole_file(file), "this is not a Darshan log, as the first file is");
+    throw InputError(Location::whole_file(file),
+                     "the first file of the trace is a Darshan log, but this file is not");
   if (is_binary(head)) return read_binary(log, file, head);
   std::ifstream text(file);
   log.read(text, Source::keep({file.string()}));
@@ -31,8 +32,9 @@ void read_file(Log& log, const fs::path& file) {
 void require_totals(const Log& log, const Location& where) {
   const auto traced = log.incomplete_modules.find("DXT_POSIX");
   if (traced != log.incomplete_modules.end() && !log.lines_of_modules.contains("POSIX"))
-    throw InputError(traced->second, "DXT ran out of memory, so this text holds only some of the job's calls",
-                     "name darshan-parser's text of the same log beside it; its counters give the rest");
+    throw InputError(
+        traced->second, "DXT ran out of memory, so this text holds only some of the job's calls",
+        "also give the output of darshan-parser for the same log, whose counters cover the other calls");
   if (log.counters.empty() && log.segments.empty())
     throw InputError(
         where, "the log has no records of POSIX, STDIO, MPI-IO, DFS or DXT_POSIX",
@@ -72,8 +74,8 @@ void describe_modules(const Log& log, const Calls& calls, ProgramFacts& facts) {
   }
   if (!others.empty())
     facts.details.push_back(
-        fmt::format("These modules describe the same I/O at another level, or describe no file calls, and "
-                    "are not replayed: {}.",
+        fmt::format("These Darshan modules are not replayed, because they describe the same I/O at another "
+                    "layer or describe no file calls: {}.",
                     listed(others)));
 }
 
@@ -81,21 +83,23 @@ void describe(const Log& log, const Calls& calls, Seconds dropped, ProgramFacts&
   if (calls.is_reconstructed)
     facts.warnings.emplace_back(
         "the log has only counters for some or all calls, so their pattern is a reconstruction: the totals "
-        "are Darshan's, and the order, offsets and timing are guessed");
+        "are Darshan's, but the order, offsets and timing are estimated");
   if (calls.kept < 1)
-    facts.warnings.push_back(
-        fmt::format("the log counts so many calls that every {:.3g} are joined into one", 1 / calls.kept));
+    facts.warnings.push_back(fmt::format(
+        "the log counts too many calls to replay one by one, so every {:.3g} calls are merged into one",
+        1 / calls.kept));
   describe_modules(log, calls, facts);
   facts.notes.emplace_back(
-      "Darshan sees only files: the time between calls counts as compute, and ranks do not wait for each "
-      "other in the replay.");
+      "Darshan records only file I/O: the time between calls counts as compute, and ranks do not wait for "
+      "each other in the replay.");
   if (dropped > log.run_time / 100)
     facts.notes.push_back(
-        fmt::format("Up to {} of a rank's time between calls is taken as a wait for the slowest rank's "
-                    "I/O, and is dropped. If it was work, as beside an I/O server, the upper bound holds.",
+        fmt::format("Up to {} of a rank's time between calls is assumed to be a wait for the slowest rank's "
+                    "I/O, and is dropped. If the rank was computing instead, as with a dedicated I/O server, "
+                    "use the upper bound of the prediction.",
                     to_string(dropped)));
   for (const auto& [module, moved] : calls.totals)
-    facts.details.push_back(fmt::format("Of the file data, {} read {} B and wrote {} B.", module,
+    facts.details.push_back(fmt::format("{} read {} B and wrote {} B of file data.", module,
                                         with_commas(count_of(moved.first)),
                                         with_commas(count_of(moved.second))));
 }

@@ -1,4 +1,4 @@
-// Darshan's logs: the text of darshan-parser and of darshan-dxt-parser, or a binary log through those
+// Reads Darshan logs: the text output of darshan-parser and darshan-dxt-parser, or a binary log through those
 // programs.
 #pragma once
 
@@ -12,7 +12,8 @@ namespace forerun::traces {
 
 bool is_darshan(const std::filesystem::path& path, std::string_view head);
 
-// Of one job. DXT's calls replay as they are, and whatever the counters hold beyond them is reconstructed.
+// The files must belong to one job. DXT's calls replay as recorded, and the calls that only the counters hold
+// are reconstructed.
 std::unique_ptr<Program> read_darshan(const std::vector<std::filesystem::path>& files);
 
 }  // namespace forerun::traces

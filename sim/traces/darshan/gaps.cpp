@@ -8,14 +8,14 @@ namespace forerun::traces::darshan {
 namespace {
 
 struct Gaps {
-  Seconds before;   // the rank's first call
-  Seconds between;  // its calls
-  Seconds after;    // its last call, or the whole run if it has none
+  Seconds before;   // before the rank's first call
+  Seconds between;  // between its calls
+  Seconds after;    // after its last call, or the whole run if it has none
 
   Seconds total() const { return before + between + after; }
 
-  // What is left when the gaps are cut to `compute` in all. A rank waits after its own I/O, so the last gap
-  // is cut first and the first gap last.
+  // Returns what is left when the gaps are cut to `compute` in all. A rank waits after its own I/O, so the
+  // last gap is cut first and the first gap last.
   Gaps cut_to(Seconds compute) const {
     const Seconds first = std::min(before, compute);
     const Seconds middle = std::min(between, compute - first);
@@ -47,9 +47,9 @@ class ThreadWriter {
   }
 
  private:
-  // Goes through a rank's events. Before each event, and with null for the end of the run, `visit` gets the
-  // gap up to there in two parts. The second part is the rank's exchange time, which fills the first gaps
-  // after MPI-IO opened a file.
+  // Iterates over a rank's events. Before each event, and with null for the end of the run, `visit` gets the
+  // preceding gap in two parts. The second part is the rank's exchange time, which fills the first gaps after
+  // MPI-IO opened a file.
   void walk(Rank rank, ExternalSorter<Event>::Reader& event, const auto& visit) const {
     auto exchange = exchanges_.empty() ? ExchangeTime() : exchanges_[rank];
     Seconds clock;
@@ -83,7 +83,7 @@ class ThreadWriter {
   }
 
   // The `kept` part of the `recorded` gaps becomes compute. The exchange time becomes fixed delays, whose sum
-  // is returned. DXT has no opens, so a file's first use stands for one unless counters tell of them.
+  // is returned. DXT has no opens, so the first use of a file counts as an open unless the log has counters.
   Seconds write_rank(Rank rank, ExternalSorter<Event>::Reader& events, const Gaps& recorded,
                      const Gaps& kept) {
     std::set<std::pair<const FileSet*, std::int64_t>> opened;

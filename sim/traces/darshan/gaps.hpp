@@ -1,6 +1,7 @@
-// The time between a rank's file calls. Darshan does not see what a rank does there, so the ranks are taken
-// to run in step: each computes as long as the rank that is busiest with I/O, and the rest of its gaps is a
-// wait for that rank. The wait is dropped, because the replay simulates the I/O that caused it.
+// Fills the time between a rank's file calls. Darshan does not record what a rank does there, so the ranks
+// are assumed to run in lockstep: each computes as long as the rank that is busiest with I/O, and waits for
+// that rank in the rest of its gaps. The wait is dropped, because the replay simulates the I/O that caused
+// it.
 #pragma once
 
 #include <optional>
@@ -9,10 +10,10 @@
 
 namespace forerun::traces::darshan {
 
-// Each is of the rank where it is longest.
+// Each time is the maximum over the ranks.
 struct GapTimes {
-  Seconds dropped;      // as a wait for another rank's I/O
-  Seconds recorded;     // before any is dropped
+  Seconds dropped;      // dropped as a wait for another rank's I/O
+  Seconds recorded;     // all gaps, before any time is dropped
   Seconds unexplained;  // kept as fixed delays
 };
 

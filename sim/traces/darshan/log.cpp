@@ -23,7 +23,7 @@ std::string upper_case(std::string_view text) {
 
 constexpr std::array modules_with_counters{"POSIX", "STDIO", "MPI-IO", "DFS", "DAOS"};
 
-// The name of the POSIX counter that means the same. Several kinds of calls add up under one name.
+// Returns the name of the POSIX counter that means the same. Several kinds of calls add up under one name.
 std::string common_name(std::string name) {
   for (const std::string_view kind : {"INDEP_", "COLL_", "SPLIT_"}) {
     if (name.starts_with(kind)) name.erase(0, kind.size());
@@ -75,12 +75,12 @@ class LineReader {
   }
 
   int rank_in(std::string_view word, int least) const {
-    if (log_.ranks == 0) fail("the log does not say its nprocs before this");
-    return static_cast<int>(
-        number(word, fmt::format("of {}, a rank", counted(log_.ranks, "rank")), least, log_.ranks - 1));
+    if (log_.ranks == 0) fail("the log has no nprocs line before this record");
+    return static_cast<int>(number(word, fmt::format("in a log of {}, a rank", counted(log_.ranks, "rank")),
+                                   least, log_.ranks - 1));
   }
 
-  // Empty unless the line has that label.
+  // Returns the text after the label, or an empty string if the line lacks the label.
   std::string_view after(std::string_view label) const {
     const auto at = lower_case(line_).find(label);
     return at == std::string_view::npos ? std::string_view() : trimmed(line_.substr(at + label.size()));
@@ -95,7 +95,7 @@ class LineReader {
     if (lower.starts_with("# run time:")) log_.run_time = Seconds(number(after(":"), "the run time", 0));
     if (lower.starts_with("# start_time:")) {
       if (!log_.job.empty() && log_.job != after(":"))
-        fail("this log is of another job than the one before it");
+        fail("this log belongs to a different job than the previous log");
       log_.job = after(":");
     }
     if (words_.size() > 3 && words_[2] == "module:" && parse_number(words_[3]) > 0.0)
@@ -106,7 +106,8 @@ class LineReader {
       log_.hosts[rank_in(after("rank:").substr(0, after("rank:").find(',')), 0)] = after("hostname:");
   }
 
-  // As in "# *WARNING*: The POSIX module contains incomplete data!". With *ERROR*, the parser stops there.
+  // Reads a line such as "# *WARNING*: The POSIX module contains incomplete data!". After *ERROR*, Darshan's
+  // parser has stopped.
   void read_incomplete_module() {
     const auto module = upper_case(after("the ").substr(0, after("the ").find(' ')));
     if (!after("*error*").empty())
@@ -119,10 +120,10 @@ class LineReader {
   void read_segment(std::string_view module) {
     if (words_.size() < 8)
       fail(
-          "a DXT line has a module, a rank, read or write, a segment, an offset, a length, a start and an "
-          "end");
+          "a DXT line must have a module, a rank, read or write, a segment, an offset, a length, a start and "
+          "an end");
     std::ranges::copy(lower_case(words_[2]), text_.begin() + (words_[2].data() - text_.data()));
-    if (path_.empty()) fail("no line before this names the file");
+    if (path_.empty()) fail("no earlier line gives the file name for this DXT record");
     if (words_[2] != "write" && words_[2] != "read") fail("expected read or write");
     if (module == "X_MPIIO") {
       const Seconds length(number(words_[7], "a time", 0) - number(words_[6], "a time", 0));
@@ -135,12 +136,12 @@ class LineReader {
                        Seconds(number(words_[7], "a time", 0)), here()});
   }
 
-  // The mount point and its type follow the name, which may hold blanks.
+  // The mount point and its type follow the file name, which may contain spaces.
   void read_counter(const std::string& module) {
     if (words_.size() < 6)
-      fail("a counter's line has a module, a rank, a record, a counter, a value and a file");
+      fail("a counter line must have a module, a rank, a record, a counter, a value and a file");
     if (words_.size() > 8 && words_[5].size() == 3 && parse_number(words_[5]))
-      fail("the value has blanks between its digits, which Darshan does not write");
+      fail("the value has spaces between its digits, which Darshan does not write");
     const auto last = words_[words_.size() < 8 ? 5 : words_.size() - 3];
     const int rank = rank_in(words_[1], all_ranks);
     auto& counters = log_.counters

@@ -1,4 +1,4 @@
-// What the text of a Darshan log says of files, as plain data.
+// Parses the file records in the text of a Darshan log into plain data.
 #pragma once
 
 #include <istream>
@@ -23,11 +23,11 @@ struct Counters {
   Location where;
   std::map<std::string, double, std::less<>> values;
 
-  // 0 for one that Darshan did not measure.
+  // Returns 0 for a counter that Darshan did not measure.
   double operator[](std::string_view name) const;
 };
 
-// The relative amounts that the ranks of a record moved. A record of one rank has one weight.
+// Returns the relative amounts that the ranks of a record moved. A record of one rank has one weight.
 std::vector<double> weights_of_ranks(const Counters& counters, int ranks);
 
 struct Segment {
@@ -48,14 +48,14 @@ struct Log {
   int ranks = 0;
   Seconds run_time;
   std::string job;
-  std::set<std::string> listed_modules;                  // that the header lists with data
-  std::map<std::string, Location> incomplete_modules;    // that ran out of memory for their records
+  std::set<std::string> listed_modules;                  // modules that the header lists with data
+  std::map<std::string, Location> incomplete_modules;    // modules that ran out of memory for their records
   std::map<std::string, std::int64_t> lines_of_modules;  // DXT's modules are X_POSIX and X_MPIIO here
   Omissions omissions;
   std::map<int, std::string> hosts;
   std::map<std::tuple<std::string, int, std::string>, Counters> counters;  // by module, rank and record
   std::set<std::string> traced_paths;
-  ExternalSorter<Segment, AsAdded> segments;  // of POSIX
+  ExternalSorter<Segment, AsAdded> segments;  // the POSIX calls that DXT traced
   std::map<int, Seconds> traced_mpi_io;       // each rank's time in the MPI-IO calls that DXT traced
 };
 

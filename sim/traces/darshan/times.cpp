@@ -8,12 +8,12 @@
 namespace forerun::traces::darshan {
 namespace {
 
-// Of a shared record, this is the sum over all ranks.
+// For a shared record, the result is the sum over all ranks.
 Seconds time_in_calls(const Counters& counters) {
   return Seconds(counters["F_READ_TIME"] + counters["F_WRITE_TIME"] + counters["F_META_TIME"]);
 }
 
-// The part of a record's time that falls to its busiest rank.
+// Returns the part of a record's time that falls to its busiest rank.
 double largest_share(const Counters& counters, int ranks) {
   const auto weights = weights_of_ranks(counters, ranks);
   return std::ranges::max(weights) / std::accumulate(weights.begin(), weights.end(), 0.0);
@@ -27,7 +27,7 @@ std::set<std::string_view> paths_of_mpi_io(const Log& log) {
   return paths;
 }
 
-// Whether no other module's time includes that of the record.
+// Returns whether no other module's time includes that of the record.
 bool is_top_layer(const Counters& counters, const std::set<std::string_view>& through_mpi) {
   return counters.module == "MPI-IO" || counters.module == "STDIO" ||
          (counters.module == "POSIX" && !through_mpi.contains(counters.path));

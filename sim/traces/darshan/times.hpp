@@ -1,4 +1,4 @@
-// The time that the ranks of a Darshan log spent in I/O calls.
+// Computes the time that the ranks of a Darshan log spent in I/O calls.
 #pragma once
 
 #include <optional>
@@ -8,10 +8,10 @@
 
 namespace forerun::traces::darshan {
 
-// As `agg_time_by_slowest` of darshan-parser --perf: the longest time of a rank in its own files, plus the
-// slowest rank's time in each shared file. The modules are added up, but a file that MPI-IO used counts only
-// with its time there, which includes the POSIX calls beneath. A log without counters gives the longest sum
-// of a rank's traced calls. There is no result if the log holds no times.
+// Computes the time as darshan-parser --perf computes `agg_time_by_slowest`: the longest time of a rank in
+// its own files, plus the slowest rank's time in each shared file. The modules are added up, but a file that
+// MPI-IO used counts only with its MPI-IO time, which includes the POSIX calls beneath. A log without
+// counters gives the longest sum of a rank's traced calls. There is no result if the log holds no times.
 std::optional<Seconds> io_time_of_slowest_rank(Log& log);
 
 // A rank's time in MPI-IO but outside the file calls beneath, where it exchanged data with other ranks.
@@ -20,8 +20,9 @@ struct ExchangeTime {
   Seconds from = Seconds::infinite();  // when MPI-IO first opened a file
 };
 
-// By rank; empty without MPI-IO. No rank's time exceeds the longest time in MPI-IO less the longest time in
-// the calls beneath: any more is a wait for the ranks that make those calls.
+// Returns the exchange time of each rank, or an empty list without MPI-IO. No rank's time exceeds the longest
+// time in MPI-IO minus the longest time in the calls beneath, because any excess is a wait for the ranks that
+// make those calls.
 std::vector<ExchangeTime> exchange_times(const Log& log);
 
 }  // namespace forerun::traces::darshan

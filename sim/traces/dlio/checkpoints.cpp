@@ -29,7 +29,7 @@ struct Parallelism {
   double pipeline;
   double data;  // not positive if it follows from the number of ranks
   double zero_stage;
-  bool is_subset;  // the ranks are only the first of a larger job
+  bool is_subset;  // only the first ranks of a larger job run
 };
 
 // The numbers of weights in a transformer with gated feed-forward layers.
@@ -48,7 +48,7 @@ struct Transformer {
 
   double hidden;
   double layer;
-  double embedding;  // the output layer has as many
+  double embedding;  // the output layer has the same number
 };
 
 double size_of_type(const Settings& settings, const std::string& path, const std::string& otherwise) {
@@ -92,8 +92,9 @@ void require_valid(const Settings& settings, const Parallelism& parallelism, dou
                fmt::format("ranks % {} == 0", parallelism.model_ranks()));
 }
 
-// An expression for the bytes of layers that a rank of the first copy of the model holds. A pipeline's first
-// stages get the layers that are left over. Its first stage also has the embedding, and its last the output.
+// Returns an expression for the bytes of layers that a rank of the first copy of the model holds. A
+// pipeline's first stages get the layers that are left over. Its first stage also has the embedding, and its
+// last the output.
 std::string bytes_of_layers(const Settings& settings, const Parallelism& parallelism, double layers,
                             Draft& draft) {
   const auto stage = fmt::format("floor(rank / {}) % {}", parallelism.tensor, parallelism.pipeline);
@@ -197,7 +198,7 @@ std::string checkpoints_after_epoch(const Settings& settings, Draft& draft) {
   if (const double between = settings.number("checkpoint.steps_between_checkpoints", -1, -HUGE_VAL);
       between >= 0) {
     if (between == 0) return {};
-    draft.note("Checkpoints that DLIO takes between steps are taken at the end of their epoch.");
+    draft.note("Checkpoints that DLIO takes between steps are simulated at the end of their epoch.");
     return fmt::format("    - {{ repeat: floor(epoch_steps / {}), as: number, steps: [{}, barrier] }}\n",
                        between, access(settings, "write", "epoch * epoch_steps + number"));
   }

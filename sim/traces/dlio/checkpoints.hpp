@@ -1,20 +1,20 @@
-// DLIO's checkpoints: how much each rank saves, and when.
+// Models DLIO's checkpoints: how much each rank saves, and when.
 #pragma once
 
 #include "traces/dlio/settings.hpp"
 
 namespace forerun::traces::dlio {
 
-// The smallest number of ranks that holds the whole model, in all the copies that the file asks for.
+// Returns the smallest number of ranks that holds the whole model, in all the copies that the file asks for.
 double default_ranks(const Settings& settings);
 
 // Defines the parameter `checkpoint_bytes`, which the steps below write and read.
 void size_checkpoints(const Settings& settings, Draft& draft);
 
-// The steps of a run that does not train, as items of a YAML list.
+// Returns the steps of a run that does not train, as items of a YAML list.
 std::string steps_of_checkpoints_alone(const Settings& settings, Draft& draft);
 
-// The step that follows each epoch of training. It uses the parameter `epoch_steps`.
+// Returns the step that follows each epoch of training. It uses the parameter `epoch_steps`.
 std::string checkpoints_after_epoch(const Settings& settings, Draft& draft);
 
 }  // namespace forerun::traces::dlio

@@ -16,7 +16,7 @@ namespace {
 
 using namespace dlio;
 
-// Hydra's own dumps hold it under one more key.
+// Returns the DLIO settings, which Hydra's own dumps nest under the key `workload`.
 const Node* settings_of(const Node& tree) {
   const Node* inner = tree.find("workload");
   return inner != nullptr && inner->is_map() ? inner : &tree;
@@ -25,7 +25,8 @@ const Node* settings_of(const Node& tree) {
 void refuse_what_is_not_modelled(const Settings& settings) {
   if (const auto storage = settings.word("storage.storage_type", "local_fs");
       storage != "local_fs" && storage != "parallel_fs")
-    settings.refuse("storage.storage_type", fmt::format("is {}, and forerun models no object store", storage),
+    settings.refuse("storage.storage_type",
+                    fmt::format("is {}, but forerun does not model an object store", storage),
                     "write local_fs to run the same workload on the platform's file system");
   for (const auto* path : {"reader.data_loader_classname", "reader.reader_classname",
                            "checkpoint.checkpoint_mechanism_classname"}) {
@@ -38,7 +39,7 @@ void refuse_what_is_not_modelled(const Settings& settings) {
 // Evaluations follow the epoch `eval_after_epoch`, and then every `epochs_between_evals` epochs.
 std::string evaluation(const Settings& settings, const Reader& reader, const Reader::Dataset& dataset,
                        Draft& draft) {
-  draft.note("Evaluation reads its samples without workers.");
+  draft.note("Evaluation is simulated without loader workers.");
   const auto position =
       fmt::format("rank * floor({} * per_file / ranks) + at * {} + one", dataset.files, dataset.batch);
   return fmt::format(
@@ -62,8 +63,8 @@ std::string training_step(const Settings& settings, Draft& draft) {
   return "[kernel: { time: step_time }, sleep: { time: step_lag }, barrier]";
 }
 
-// Each rank has an equal run of the dataset's samples. An epoch uses the start of that run, and is cut short
-// by `total_training_steps`.
+// Each rank has an equal contiguous range of the dataset's samples. An epoch uses the start of that range,
+// and is cut short by `total_training_steps`.
 std::string training(const Settings& settings, bool saves, Draft& draft) {
   const Reader reader(settings, draft);
   const Reader::Dataset train{"train", "files", "batch", fmt::format("{}", std::max(reader.workers(), 1.0))};
@@ -126,7 +127,7 @@ std::string as_workload(const Node& tree) {
     throw InputError(tree.where, "this workflow neither trains nor saves checkpoints",
                      "generating data is not simulated");
   if (settings.flag("workflow.generate_data", false)) draft.note("Generating the data is not simulated.");
-  draft.note("The number of ranks is not in DLIO's file; --ranks N sets it.");
+  draft.note("A DLIO file does not give the number of ranks; set it with --ranks N.");
   const double ranks = default_ranks(settings);
   if (saves) size_checkpoints(settings, draft);
   const auto body = trains ? training(settings, saves, draft)

@@ -1,4 +1,4 @@
-// The YAML of the DLIO benchmark, as a workload of the synthetic language.
+// Converts the YAML of the DLIO benchmark into a synthetic workload.
 #pragma once
 
 #include <filesystem>
@@ -9,7 +9,7 @@ namespace forerun::traces {
 
 bool is_dlio(const Node& tree);
 
-// Null for any other YAML.
+// Returns a null node if the file is not a DLIO configuration.
 Node from_dlio(const std::filesystem::path& path);
 
 }  // namespace forerun::traces

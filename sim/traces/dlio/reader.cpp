@@ -17,7 +17,7 @@ constexpr double csv_bytes_per_value = 3.57;
 constexpr double jpeg_bytes_per_pixel = 0.56;
 constexpr double tfrecord_buffer = 262144;  // TensorFlow's default
 
-// By NumPy's name for the type, which ends in its number of bits.
+// Returns the element size for NumPy's name of a type, which usually ends in its number of bits.
 double element_size(const Settings& settings) {
   const std::string path = "dataset.record_element_type";
   const auto type = settings.word(path, "uint8");
@@ -64,7 +64,7 @@ double Reader::record_size(Draft& draft) const {
                               ? settings_.number("dataset.record_length_bytes", 65536, 1)
                               : std::accumulate(dimensions.begin(), dimensions.end(), 1.0, std::multiplies());
   if (settings_.number("dataset.record_length_bytes_stdev", 0) > 0)
-    draft.note("Every sample has the mean size.");
+    draft.note("Every sample is simulated with the mean size; record_length_bytes_stdev is ignored.");
   if (format_ == "hdf5" || format_ == "csv" || format_ == "npz") {
     const auto compression = settings_.word("dataset.compression", "none");
     if (compression != "none" && (format_ != "npz" || compression == "zip"))
@@ -80,7 +80,7 @@ double Reader::record_size(Draft& draft) const {
   if (format_ != "csv") return elements * element_size(settings_);
   if (settings_.word("dataset.record_element_type", "uint8") != "uint8")
     settings_.refuse("dataset.record_element_type",
-                     "must be uint8 for CSV files, as forerun knows the length of no other type's text");
+                     "must be uint8 for CSV files, because forerun knows the text length of no other type");
   draft.note(
       fmt::format("A CSV file of DLIO's random bytes takes {} B for each value.", csv_bytes_per_value));
   return elements * csv_bytes_per_value;
@@ -93,7 +93,7 @@ std::string Reader::declaration(const Dataset& dataset) const {
                      is_image() ? "" : "per_file * ", is_direct_ ? ", cache: direct" : "");
 }
 
-// How many samples' worth of bytes are read for each sample that is used.
+// Returns how many samples' worth of bytes are read for each sample that is used.
 std::string Reader::samples_read(const Dataset& dataset) const {
   // With fewer TFRecord files than ranks, each rank reads all files and keeps every n-th record.
   if (is_streamed())
@@ -101,7 +101,7 @@ std::string Reader::samples_read(const Dataset& dataset) const {
   if (!loads_whole_files()) return "1";
   if (reads_by_index() && !keeps_files_) return "per_file";
   // A file is loaded once by each worker that uses it. Workers that read by index take a rank's batches in
-  // turn, and the others take equal runs of its samples.
+  // turn, and the others take equal ranges of its samples.
   const auto sharing_ranks = fmt::format("max(1, ranks / {})", dataset.files);
   if (reads_by_index())
     return fmt::format("min(per_file, {} * min({}, ceil(per_file / {} / {})))", sharing_ranks,

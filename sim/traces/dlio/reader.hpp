@@ -1,4 +1,4 @@
-// What DLIO's data loaders and format readers read for each sample.
+// Models what DLIO's data loaders and format readers read for each sample.
 #pragma once
 
 #include "traces/dlio/settings.hpp"
@@ -18,17 +18,18 @@ class Reader {
     std::string workers;
   };
 
-  // The dataset's entry under `files`. It is empty if the samples are not read from files.
+  // Returns the dataset's entry under `files`. It is empty if the samples are not read from files.
   std::string declaration(const Dataset& dataset) const;
 
-  // The steps that load `count` samples from the one at `position` in the dataset, in YAML's flow style.
+  // Returns the steps that load `count` samples from the one at `position` in the dataset, in YAML's flow
+  // style.
   std::string load(const Dataset& dataset, const std::string& position, const std::string& count) const;
 
   // TFRecord files are streamed through a buffer, so there the samples of a batch are read together.
   bool is_streamed() const { return format_ == "tfrecord"; }
 
   double workers() const;
-  double prefetched_batches() const;  // by each worker
+  double prefetched_batches() const;  // for each worker
   bool is_shuffled() const;
 
  private:

@@ -69,7 +69,7 @@ const Node* Settings::find(const std::string& path) const {
 
 std::string Settings::word(const std::string& path, const std::string& otherwise) const {
   const Node* given = find(path);
-  if (given != nullptr && !given->is_scalar()) refuse(path, "must be one word");
+  if (given != nullptr && !given->is_scalar()) refuse(path, "must be a single value");
   return given != nullptr ? lower_case(trimmed(given->text)) : otherwise;
 }
 
@@ -77,7 +77,7 @@ std::string Settings::choice(const std::string& path, const std::string& otherwi
                              const std::vector<std::string>& choices) const {
   auto given = word(path, otherwise);
   if (std::ranges::count(choices, given) == 0)
-    refuse(path, fmt::format("is {}, and forerun knows only {}", given, listed(choices)));
+    refuse(path, fmt::format("is {}, but forerun supports only {}", given, listed(choices)));
   return given;
 }
 

@@ -1,5 +1,5 @@
-// The keys of a DLIO workload file. The class remembers which keys were asked for, so that the others can be
-// named.
+// Reads the keys of a DLIO workload file, and remembers which were used so that the unused keys can be
+// reported.
 #pragma once
 
 #include <set>
@@ -22,11 +22,11 @@ class Settings {
  public:
   explicit Settings(const Node& tree) : tree_(tree) {}
 
-  // Null for a key that is absent.
+  // Returns null for a key that is absent.
   const Node* find(const std::string& path) const;
   bool has(const std::string& path) const { return find(path) != nullptr; }
 
-  // In lower case. A value that is not among the choices is refused.
+  // Returns the value in lower case. A value that is not among the choices is refused.
   std::string choice(const std::string& path, const std::string& otherwise,
                      const std::vector<std::string>& choices) const;
   std::string word(const std::string& path, const std::string& otherwise = {}) const;
@@ -35,10 +35,10 @@ class Settings {
   std::vector<double> numbers(const std::string& path) const;
   Duration duration(const std::string& path, double otherwise = 0) const;
 
-  // Whether the file is for DLIO 2.0.0 or earlier, where `model` is only a name.
+  // Returns whether the file is for DLIO 2.0.0 or earlier, where `model` is only a name.
   bool is_for_old_version() const;
 
-  // The keys that nothing has asked for, except those that only name things or control DLIO's own output.
+  // Returns the keys that were never read, except those that only name things or control DLIO's own output.
   std::vector<std::string> unused() const;
 
   [[noreturn]] void refuse(const std::string& path, std::string_view cause, std::string_view hint = {}) const;
@@ -50,7 +50,7 @@ class Settings {
   mutable std::set<const Node*> used_;
 };
 
-// The sections of the synthetic workload that its parts add to, as YAML.
+// The sections of the synthetic workload that are being built, as YAML.
 struct Draft {
   void param(std::string_view name, std::string_view expression);
   void param(std::string_view name, double value);

@@ -16,7 +16,8 @@
 namespace forerun::traces {
 namespace {
 
-// Takes one token off the front of `rest`; empty at its end. `is_in_comment` carries over between lines.
+// Takes one token off the front of `rest`, and returns an empty token at its end. `is_in_comment` carries
+// over between lines.
 std::string_view take_token(std::string_view& rest, bool& is_in_comment) {
   while (!(rest = trimmed(rest)).empty()) {
     if (is_in_comment || rest.starts_with("/*")) {
@@ -63,7 +64,7 @@ class Tokens {
     return *value;
   }
 
-  // "8b", or "8 b".
+  // Reads a size such as "8b" or "8 b".
   Bytes size() {
     const bool has_unit =
         current_.size() > 1 && std::tolower(static_cast<unsigned char>(current_.back())) == 'b';
@@ -97,7 +98,7 @@ class Tokens {
   Location where_;
 };
 
-// A label of any length, in a record of a fixed one.
+// A label of any length, stored in a fixed size so that it can be sorted on disk.
 struct Name {
   Name() = default;
   explicit Name(std::string_view label) : hash(std::hash<std::string_view>()(label)) {
@@ -108,13 +109,13 @@ struct Name {
 
   auto operator<=>(const Name&) const = default;  // NOLINT(modernize-use-nullptr)
 
-  std::size_t number = 0;  // at its end; schedules count up, and so come nearly sorted
+  std::size_t number = 0;  // the number that ends the label; labels count up, so they arrive nearly sorted
   std::size_t hash = 0;
   std::array<char, 32> start{};
 };
 
-// Reads what stands between one rank's braces. Labels may be used anywhere, and are looked up by sorting, so
-// that memory does not follow the schedule's length.
+// Reads the statements between one rank's braces. Labels may be used anywhere, and are looked up by sorting,
+// so that memory use does not grow with the schedule's length.
 class ScheduleReader {
  public:
   ScheduleReader(Tokens& tokens, const Communicator& world) : tokens_(tokens), world_(world) {}
@@ -187,7 +188,8 @@ class ScheduleReader {
     return true;
   }
 
-  // Returns the tag. GOAL's have 32 bits without a sign, and all ones stands for any.
+  // Reads the options of a task, and returns its tag. GOAL's tags are unsigned 32-bit numbers, and the value
+  // with all bits set means any tag.
   int read_options(Task& task, int least_tag) {
     for (int tag = 0;;) {
       if (tokens_.accept("tag")) {
@@ -233,7 +235,7 @@ bool is_goal(const std::filesystem::path& /*path*/, std::string_view head) {
 
 std::unique_ptr<Program> read_goal(const std::vector<std::filesystem::path>& files) {
   const auto whole = Location::whole_file(files.front());
-  if (files.size() > 1) throw InputError(whole, "a GOAL schedule is one file");
+  if (files.size() > 1) throw InputError(whole, "a GOAL schedule must be a single file");
   Tokens tokens(files.front());
   tokens.expect("num_ranks");
   const auto ranks = static_cast<int>(
@@ -246,7 +248,7 @@ std::unique_ptr<Program> read_goal(const std::vector<std::filesystem::path>& fil
     const auto where = tokens.where();
     tokens.expect("rank");
     const auto rank = static_cast<Rank>(tokens.number(fmt::format("a rank below {}", ranks), 0, ranks - 1));
-    if (is_read[rank]) throw InputError(where, fmt::format("rank {} comes twice", rank));
+    if (is_read[rank]) throw InputError(where, fmt::format("rank {} appears twice", rank));
     is_read[rank] = true;
     ScheduleReader reader(tokens, recording->world());
     auto& graph = reader.read();

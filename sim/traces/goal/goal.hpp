@@ -1,4 +1,4 @@
-// GOAL schedules, as LogGOPSim's txt2bin reads them.
+// Reads GOAL schedules, in the syntax of LogGOPSim's txt2bin.
 #pragma once
 
 #include <filesystem>

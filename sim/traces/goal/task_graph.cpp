@@ -5,7 +5,7 @@
 namespace forerun::traces {
 namespace {
 
-// A task's gate has its number. These are the others.
+// A task's semaphore has the task's number. The other semaphores have negative labels.
 constexpr Label end_gate = -1;
 
 Label cpu_gate(int cpu) {
@@ -54,7 +54,7 @@ std::size_t TaskGraph::lay_out(const TaskLayout::Visit& visit) {
   return layout.finish();
 }
 
-// Which threads take turns on a CPU is known only at the end, so the graph is laid out twice.
+// Which threads share a CPU is known only at the end, so the graph is laid out twice.
 void TaskGraph::write(Recording& recording, Rank rank) {
   if (size_ == 0) return;
   std::map<int, std::set<std::size_t>> users;

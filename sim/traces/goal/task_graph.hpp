@@ -1,4 +1,4 @@
-// A rank's graph of dependent operations, which may be larger than memory.
+// Holds a rank's graph of dependent operations, which may be larger than memory.
 #pragma once
 
 #include "core/containers/external_sorter.hpp"
@@ -13,14 +13,15 @@ class TaskGraph {
   void add(const Task& task);
   void require(TaskNumber task, Task::Need need);
 
-  // As threads, in which each task starts as soon as the graph allows. Throws InputError for a cycle.
+  // Writes the graph as threads, in which each task starts as soon as its dependencies allow. Throws
+  // InputError for a cycle.
   void write(Recording& recording, Rank rank);
 
  private:
-  // Each is listed at both of its ends.
+  // Each edge is stored at both of its ends.
   struct Edge {
     TaskNumber at;
-    bool leads_on;  // to a follower
+    bool leads_on;  // `other` depends on this task
     Task::Need other;
 
     auto operator<=>(const Edge&) const = default;  // NOLINT(modernize-use-nullptr)

@@ -43,7 +43,8 @@ bool TaskLayout::may_follow(const Task::Need& need) const {
          (!thread.ends_in_compute || (thread.last == need.task && need.needs_end));
 }
 
-// For the first task of a group.
+// Chooses the thread for the first task of a group: the lowest thread that the task can continue, or else a
+// spare thread, or else a new one.
 std::size_t TaskLayout::choose_thread(const Node& node) {
   std::size_t lowest = threads_.size();
   for (const auto& need : node.needs) {
@@ -91,8 +92,8 @@ void TaskLayout::meet(Node& node, const Task::Need& need, bool leads_group) {
     ++node.gated;
   }
 
-  // The last follower of a task inherits the threads that are left over, so that they do not grow with the
-  // schedule.
+  // The last successor of a task inherits its spare threads, so that the number of threads does not grow with
+  // the schedule.
   if (--needed.unplaced_followers > 0) return;
   std::ranges::move(std::exchange(needed.spare_threads, {}), std::back_inserter(node.spare_threads));
   if (needed.thread == node.thread || !may_follow(need)) return;

@@ -1,8 +1,8 @@
-// Lays tasks out in threads as they come, and holds only those that later ones still need.
-//
-// A thread is a row of groups. The tasks of a group have the same needs, and all but its last are messages,
-// which are posted without waiting. A task joins a thread only where it would wait there for nothing that it
-// does not need. Needs that the order of a thread does not meet are met by gates.
+// Assigns tasks to threads as they arrive, and keeps in memory only the tasks that later tasks depend on. A
+// thread is a sequence of groups. The tasks of a group have the same dependencies, and all but the last are
+// messages, which are posted without waiting. A task joins a thread only if it would not wait there for a
+// task that it does not depend on. Semaphores enforce the dependencies that the order within a thread does
+// not.
 #pragma once
 
 #include <compare>
@@ -20,13 +20,13 @@ using TaskNumber = Label;
 struct Task {
   struct Need {
     TaskNumber task;
-    bool needs_end;  // rather than its start
+    bool needs_end;  // depends on the task's end, and not on its start
 
     auto operator<=>(const Need&) const = default;  // NOLINT(modernize-use-nullptr)
   };
 
   Operation operation;  // a send, a receive or compute
-  int cpu = 0;          // compute on the same one takes turns
+  int cpu = 0;          // compute tasks on the same CPU run one at a time
 
   bool is_compute() const { return std::holds_alternative<op::Compute>(operation.action); }
 };
@@ -34,8 +34,8 @@ struct Task {
 struct PlacedTask : Task {
   TaskNumber number = 0;
   std::size_t thread = 0;
-  int gated = 0;        // tokens that it waits for, at the gate with its number
-  bool blocks = false;  // as a message does where the next task of its thread waits for it anyway
+  int gated = 0;        // the number of signals to wait for, on the semaphore with the task's number
+  bool blocks = false;  // a message blocks if the next task of its thread waits for it anyway
   std::vector<Label> opens_at_start;
   std::vector<Label> opens_at_end;
 };
@@ -44,10 +44,10 @@ class TaskLayout {
  public:
   using Visit = std::function<void(PlacedTask&)>;
 
-  // Each task is visited once all its followers have a place, and those of a thread in its order.
+  // Each task is visited once all its successors are placed. The tasks of one thread are visited in order.
   explicit TaskLayout(Visit visit) : visit_(std::move(visit)) {}
 
-  // In the order of their numbers, with their needs sorted.
+  // Tasks must be added in the order of their numbers, each with its dependencies sorted.
   void add(TaskNumber number, const Task& task, std::vector<Task::Need> needs, int followers);
 
   // Returns the number of threads. Throws InputError for a cycle.
@@ -67,15 +67,15 @@ class TaskLayout {
     int unplaced_followers = 0;
     bool is_placed = false;
     std::size_t position = 0;
-    std::vector<Node*> held_back;            // followers that came before it had a place
-    std::vector<std::size_t> spare_threads;  // that are idle by the time that it starts
-    LastWithNeeds siblings;                  // among the followers whose first need it is
+    std::vector<Node*> held_back;            // successors that arrived before this task was placed
+    std::vector<std::size_t> spare_threads;  // threads that are idle by the time that this task starts
+    LastWithNeeds siblings;                  // among the successors whose first dependency is this task
   };
 
   struct Thread {
     std::deque<Node*> unvisited;
     std::size_t size = 0;
-    std::size_t open_from = 0;  // the position of its last group; past its end while it is spare
+    std::size_t open_from = 0;  // the position of the last group, or past the end while the thread is spare
     TaskNumber last = -1;
     bool ends_in_compute = false;
   };

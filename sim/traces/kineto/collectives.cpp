@@ -11,10 +11,10 @@ namespace forerun::traces::kineto {
 namespace {
 
 constexpr std::string_view lacks_facts =
-    "has no size or no group in the profile, so it keeps its duration and no network changes it; PyTorch 2.2 "
-    "and later write them";
+    "has no size or no group in the profile, so it keeps its recorded duration on any network; PyTorch 2.2 "
+    "and later record both";
 constexpr std::string_view lacks_partner =
-    "has no counterpart in the other profiles, so it keeps its duration and no network changes it";
+    "has no matching call in the other profiles, so it keeps its recorded duration on any network";
 
 // A barrier is an allreduce of a few bytes.
 std::optional<CollectiveKind> collective_kind_of(std::string_view written) {
@@ -70,7 +70,7 @@ Collectives::Ticket Collectives::note(Rank rank, const Activity& activity, Opera
   std::get<op::Kernel>(action).is_fixed = true;
   if (!is_nccl) {
     recording_.omissions.add("a kernel that communicates without NCCL",
-                             "keeps its duration, and no network or GPU changes it", activity.where);
+                             "keeps its recorded duration on any network and GPU", activity.where);
     return {};
   }
   const auto& call = activity.communication;

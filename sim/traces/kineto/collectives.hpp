@@ -1,5 +1,6 @@
-// Makes NCCL's calls of the kernels whose size and group the profiles state. The others keep their durations.
-// The kernels of all ranks are noted first, as a call can be made only if each of them has it.
+// Turns NCCL kernels into NCCL calls, where the profiles state their size and group. Other kernels keep their
+// durations. The kernels of all ranks are noted first, because a kernel becomes a call only if every profiled
+// member has it.
 #pragma once
 
 #include <map>
@@ -10,7 +11,7 @@
 namespace forerun::traces::kineto {
 
 class Collectives {
-  // Of the calls that have to match each other in order: a group's collectives, or its messages from one rank
+  // Identifies a sequence of calls that match in order: a group's collectives, or its messages from one rank
   // to another.
   struct Parties {
     std::string group;
@@ -22,13 +23,14 @@ class Collectives {
   };
 
   struct BusyTime {
-    std::map<Rank, std::int64_t> calls;  // noted; once settled, those that are left to restore
+    // The calls noted; after `finish_counting`, the calls left to convert.
+    std::map<Rank, std::int64_t> calls;
     const Communicator* members = nullptr;
   };
 
  public:
   struct Ticket {
-    std::pair<const Parties, BusyTime>* sequence = nullptr;  // null for what is to stay as it is
+    std::pair<const Parties, BusyTime>* sequence = nullptr;  // null for an activity that stays unchanged
     Bytes bytes;
     CollectiveKind kind = CollectiveKind::allreduce;
   };
@@ -37,13 +39,13 @@ class Collectives {
 
   Ticket note(Rank rank, const Activity& activity, Operation::Action& action);
 
-  // Returns the ranks that the groups need, or 0 if no kernel can be turned into a call.
+  // Returns the number of ranks that the groups need, or 0 if no kernel can be turned into a call.
   int settle();
 
-  // For each of a rank's kernels in turn.
+  // Converts a kernel to its NCCL call. Must be called for each of a rank's kernels in order.
   void restore(Rank rank, const Ticket& ticket, Operation& operation);
 
-  // The recorded duration of the kernels that have become calls, on the rank where it is longest.
+  // Returns the recorded duration of the kernels that have become calls, on the rank where it is longest.
   Seconds simulated_time() const;
 
  private:

@@ -11,7 +11,7 @@ namespace {
 
 constexpr auto nowhere = std::string_view::npos;
 
-// The position of the first character of the next string that is a value of the key.
+// Returns the position of the first character of the next string that is a value of the key.
 std::size_t find_string_under(std::string_view text, std::string_view key, std::size_t from) {
   const auto label = fmt::format("\"{}\":", key);
   for (auto at = text.find(label, from); at != nowhere; at = text.find(label, at + 1)) {

@@ -1,5 +1,5 @@
 // The events of a profile by PyTorch's Kineto, as plain data that can be sorted on disk. Their names and
-// pointers lead into the profile. Times count from the profile's start.
+// pointers refer to data that the Profile owns. Times count from the profile's start.
 #pragma once
 
 #include <string_view>
@@ -15,15 +15,15 @@ struct Period {
   Seconds length() const { return end - start; }
 };
 
-// What a call waited for, or made a stream wait for. Only some profiles say.
+// What a call waited for, or made a stream wait for. Only some profiles record this.
 struct Synchronisation {
   std::int64_t correlation = 0;
   StreamNumber stream = no_stream;
   StreamNumber awaited_stream = no_stream;
-  std::int64_t awaited_record = -1;  // a correlation
+  std::int64_t awaited_record = -1;  // the correlation id of the cudaEventRecord
 };
 
-// Of the CUDA runtime or driver.
+// A call of the CUDA runtime or driver.
 struct Call : Period {
   std::string_view name;
   std::int64_t thread = 0;
@@ -37,30 +37,30 @@ struct Group {
   std::vector<Rank> members;  // empty if they are unknown
 };
 
-// What PyTorch says of an NCCL kernel.
+// The metadata that PyTorch records for an NCCL kernel.
 struct Communication {
-  const Group* group = nullptr;  // null if it says nothing
+  const Group* group = nullptr;  // null if there is no metadata
   std::string_view name;
   Bytes bytes;
-  Rank peer = no_peer;  // of a send or receive, as a rank of the world
+  Rank peer = no_peer;  // for a send or receive, as a rank of the world
 };
 
-// What an operator's inputs say of its main kernel.
+// The work of an operator's main kernel, derived from the operator's inputs.
 struct Work {
   Flops flops;
   Bytes memory;
   Precision precision = Precision::unstated;
-  bool is_known = false;  // and otherwise true only of a kernel that goes through its inputs once
+  bool is_known = false;  // if false, `memory` is valid only for a kernel that reads its inputs once
 };
 
-// Of PyTorch.
+// A PyTorch operator.
 struct Operator {
   std::int64_t operation = 0;
   Work work;
   Communication communication;
 };
 
-// What a GPU did.
+// A kernel, copy or fill that ran on a GPU.
 struct Activity : Period {
   enum class Kind : std::uint8_t { kernel, copy, fill };
 
@@ -78,7 +78,7 @@ struct Activity : Period {
 struct MemoryChange : Period {
   std::int64_t address = 0;
   Bytes bytes;  // below 0 for a free
-  Bytes total;  // after it
+  Bytes total;  // the allocated total after the change
   Location where;
 };
 

@@ -41,13 +41,13 @@ Generator<std::string_view> blocks_of(fs::path path) {
   }
 }
 
-// The part of the file that has not been taken yet. Positions count from its start, and blocks are read as
+// The part of the file that has not been consumed yet. Positions count from its start, and blocks are read as
 // they are needed.
 class Unread {
  public:
   explicit Unread(const fs::path& path) : file_(Location::whole_file(path)), blocks_(blocks_of(path)) {}
 
-  // False past the end of the file.
+  // Returns false past the end of the file.
   bool has(std::size_t at) { return start_ + at < buffer_.size() || read_up_to(at); }
   char operator[](std::size_t at) const { return buffer_[start_ + at]; }
 
@@ -56,7 +56,7 @@ class Unread {
     return at;
   }
 
-  // The position after the tokens, if the text at `at` is those tokens with any blanks before each.
+  // Returns the position after the tokens, if the text at `at` is those tokens with any blanks before each.
   std::optional<std::size_t> after(std::size_t at, std::initializer_list<std::string_view> tokens) {
     for (const auto token : tokens) {
       at = skip_blanks(at);
@@ -102,8 +102,8 @@ class Unread {
   bool has_ended_ = false;
 };
 
-// The length of the JSON value at the start of the text, by its brackets and quotes. There is none if a
-// string is followed by something that JSON does not allow, which is how a stray quote shows.
+// Returns the length of the JSON value at the start of the text, by its brackets and quotes. There is none if
+// a string is followed by something that JSON does not allow, which is how a stray quote shows.
 std::optional<std::size_t> length_of_value(Unread& text) {
   constexpr std::string_view after_string = ",:]} \t\r\n";
   std::int64_t depth = 0;

@@ -1,4 +1,5 @@
-// The text of a profile, which may be compressed by gzip, in pieces that are small enough to parse at once.
+// Reads the text of a profile, which may be compressed by gzip, in pieces that are small enough to parse at
+// once.
 #pragma once
 
 #include <filesystem>
@@ -7,10 +8,10 @@
 
 namespace forerun::traces::kineto {
 
-// Whether the file is a JSON object that names one of the keys near its start.
+// Returns whether the file is a JSON object that names one of the keys near its start.
 bool has_key(const std::filesystem::path& path, std::initializer_list<std::string_view> keys);
 
-// Whether the file is a bare JSON list of trace events, as Kineto's first versions wrote.
+// Returns whether the file is a bare JSON list of trace events, as Kineto's first versions wrote.
 bool is_event_list(const std::filesystem::path& path);
 
 struct EventReader {

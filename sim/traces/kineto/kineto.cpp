@@ -30,14 +30,14 @@ std::vector<fs::path> profiles_in(const fs::path& folder) {
   return files;
 }
 
-// What is kept of a profile beside its steps.
+// The facts that are kept about a profile besides its steps.
 struct Summary {
   Location where;
   int ranks = 1;
   Seconds host_end;
   Seconds end;
-  std::size_t devices = 0;  // in use
-  std::string device;       // the name of the first
+  std::size_t devices = 0;  // the number of GPUs in use
+  std::string device;       // the name of the first GPU
   bool has_memory = false;
   Bytes resident;
   Guesses guesses;
@@ -50,9 +50,10 @@ std::map<Rank, Summary> read_all(const std::vector<fs::path>& files, Omissions& 
     Profile profile(file, omissions);
     const Rank rank = profile.rank.value_or(static_cast<Rank>(all.size()));
     if (all.contains(rank))
-      throw InputError(profile.where,
-                       fmt::format("this is of rank {}, and so is {}", rank, to_string(all.at(rank).where)),
-                       "give one profile of each rank");
+      throw InputError(
+          profile.where,
+          fmt::format("this profile is for rank {}, and so is {}", rank, to_string(all.at(rank).where)),
+          "give one profile for each rank");
     Launches launches(profile);
     const auto& used = profile.used_devices;
     all[rank] = {profile.where,
@@ -73,15 +74,15 @@ void describe_devices(const std::map<Rank, Summary>& all, ProgramFacts& facts) {
   Bytes resident;
   for (const auto& [rank, own] : all) {
     if (own.devices > 1)
-      facts.warnings.push_back(
-          fmt::format("{} uses {} GPUs; their work replays on one", to_string(own.where), own.devices));
+      facts.warnings.push_back(fmt::format("{} uses {} GPUs; all their work replays on one GPU",
+                                           to_string(own.where), own.devices));
     if (!own.device.empty()) names.insert(own.device);
     if (own.has_memory) facts.settings["gpu_allocator"] = "caching";
     facts.job.uses_gpus |= own.devices > 0 || own.has_memory;
     resident = std::max(resident, own.resident);
   }
   if (!facts.job.uses_gpus) {
-    facts.warnings.emplace_back("the profile holds no work of a GPU, so all its time is compute");
+    facts.warnings.emplace_back("the profile holds no GPU work, so all its time counts as compute");
     return;
   }
   facts.settings["ranks_per_gpu"] = "1";
@@ -89,8 +90,9 @@ void describe_devices(const std::map<Rank, Summary>& all, ProgramFacts& facts) {
   if (const auto part = names.size() == 1 ? part_of_device(*names.begin()) : std::nullopt) {
     facts.settings["recorded_on.gpu.part"] = *part;
   } else if (!names.empty()) {
-    facts.notes.push_back(fmt::format("The profile is of {}, which is not one of the shipped parts.",
-                                      listed({names.begin(), names.end()})));
+    facts.notes.push_back(
+        fmt::format("The profile was recorded on {}, which is not one of the shipped parts.",
+                    listed({names.begin(), names.end()})));
   }
 }
 
@@ -136,17 +138,19 @@ std::unique_ptr<Program> read_kineto(const std::vector<fs::path>& files) {
         "simulated on the platform's network instead.",
         to_string(simulated)));
   if (const int ranks = all.begin()->second.ranks; std::ssize(all) < ranks)
-    facts.notes.push_back(fmt::format(
-        "The profiles are of {} of {}. The others are taken to be on time, and to move nothing else.",
-        all.size(), counted(ranks, "rank")));
+    facts.notes.push_back(
+        fmt::format("The profiles cover {} of {}. The other ranks are assumed to join each collective on "
+                    "time, and to send nothing else.",
+                    all.size(), counted(ranks, "rank")));
   if (guesses.dependencies > 0)
     facts.notes.push_back(
-        fmt::format("The profile does not say what its streams wait for, so the order of its work stands for "
-                    "{}; enable_cuda_sync_events records it.",
+        fmt::format("The profile does not say what its streams wait for, so the order of its work was used "
+                    "to infer {}; set enable_cuda_sync_events in the profiler to record the waits.",
                     counted(guesses.dependencies, "such wait")));
   if (guesses.launches > 0)
-    facts.warnings.push_back(fmt::format("the profile lacks the call of {}; each is launched just in time",
-                                         counted(guesses.launches, "GPU operation")));
+    facts.warnings.push_back(
+        fmt::format("the profile lacks the launch call of {}; each is launched at its recorded start time",
+                    counted(guesses.launches, "GPU operation")));
   recording->finish(std::move(facts));
   return recording;
 }

@@ -1,4 +1,4 @@
-// PyTorch's profiles, one for each rank, or a folder of them.
+// Reads PyTorch profiles: one file for each rank, or a folder of such files.
 #pragma once
 
 #include <filesystem>

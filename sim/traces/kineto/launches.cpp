@@ -7,11 +7,11 @@ using ByCorrelation = ExternalSorter<Activity, ByField<&Activity::correlation>>;
 
 struct Queueing : Period {
   StreamNumber stream = 0;
-  Seconds since;  // when its call returned
+  Seconds since;  // when the launch call returned
   Location where;
 };
 
-// Goes through records in the order of a field, and finds the last of those that have a given value in it.
+// Scans records in the order of a field, and finds the last record that has a given value in it.
 template <auto Field, class Records>
 class Lookup {
  public:
@@ -19,7 +19,7 @@ class Lookup {
 
   explicit Lookup(Records& records) : reader_(records.read()) {}
 
-  // Keys must not fall. A record that is missing is blank.
+  // Keys must not decrease from call to call. A missing record is returned as a default one.
   Record at(std::int64_t key) {
     for (; reader_ && (*reader_).*Field <= key; ++reader_) found_ = *reader_;
     return found_.*Field == key ? found_ : Record();
@@ -30,7 +30,7 @@ class Lookup {
   Record found_;
 };
 
-// An operator's work is that of its longest kernel; the others only prepare or tidy up.
+// An operator's work is assigned to its longest kernel. Its other kernels only prepare or clean up.
 void join_operators(Profile& profile, ByCorrelation& activities) {
   Lookup<&Operator::operation, decltype(profile.operators)> operators(profile.operators);
   std::optional<std::int64_t> previous;

@@ -1,12 +1,12 @@
-// A profile's events joined to each other, and put in the order in which they replay.
+// Joins the events of a profile to each other, and sorts them into the order in which they replay.
 #pragma once
 
 #include "traces/kineto/profile.hpp"
 
 namespace forerun::traces::kineto {
 
-// A call that returns this soon after the GPU's work has ended was waiting for it, and so was an activity
-// that starts so.
+// A call that returns, or an activity that starts, within this time after GPU work has ended was waiting for
+// that work.
 constexpr Seconds prompt{30e-6};
 
 // Events of the same time keep the order of the file.
@@ -21,7 +21,7 @@ using InTimeOrder = ExternalSorter<Event, ByTime>;
 
 struct Launched : Activity {
   Seconds called;
-  std::uint32_t call = 0;  // its place in the file
+  std::uint32_t call = 0;  // the position of the launch call in the file
 
   bool operator<(const Launched& other) const {
     return std::tie(called, call, start, where.line) <
@@ -35,10 +35,10 @@ struct Launches {
   InTimeOrder<Call> calls;
   ExternalSorter<Launched> launched;
   InTimeOrder<Activity> earlier;     // launched before the profile began
-  InTimeOrder<Activity> unlaunched;  // later, by a call that it lacks
+  InTimeOrder<Activity> unlaunched;  // launched later, by a call that the profile lacks
   bool states_synchronisations = false;
   Seconds host_end;
-  Seconds gap;  // the usual pause between two activities of a stream, of which the second was already waiting
+  Seconds gap;  // the mean gap between two activities of a stream, where the second was already queued
 
   InTimeOrder<MemoryChange> memory;
   InTimeOrder<MemoryChange> inherited;  // the frees of blocks that were there before the profile

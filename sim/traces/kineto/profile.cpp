@@ -18,9 +18,10 @@ namespace {
 using Value = simdjson::simdjson_result<simdjson::dom::element>;
 
 constexpr double largest_number = 0x1p62;
-// In microseconds: eleven days. A longer duration is the difference to a time stamp that was never set.
+// This is eleven days in microseconds. A longer duration is the difference to a time stamp that was never
+// set.
 constexpr double longest_event = 1e12;
-// In microseconds. A profile whose other events start within this time of 0 counts its time from its start.
+// A profile whose other events start within this many microseconds of 0 counts its time from its start.
 constexpr double near_zero = 5e5;
 constexpr std::string_view expected_source = "forerun reads what torch.profiler's export_chrome_trace writes";
 
@@ -94,8 +95,8 @@ std::int64_t operator_of(Value args) {
   return whole_of(args["External id"], number_of(args["external id"]));
 }
 
-// As in "[0, 4, 8]". PyTorch shortens a long list to its first ranks, "..." and in newer versions its last
-// rank. Such a list is continued to `size` ranks if all that it shows is evenly spaced.
+// Parses a list such as "[0, 4, 8]". PyTorch shortens a long list to its first ranks, "..." and in newer
+// versions its last rank. Such a list is continued to `size` ranks if all that it shows is evenly spaced.
 std::vector<Rank> listed_ranks(std::string text, int size) {
   std::ranges::replace_if(
       text, [](char letter) { return letter == '[' || letter == ']' || letter == ','; }, ' ');
@@ -117,7 +118,7 @@ std::vector<Rank> listed_ranks(std::string text, int size) {
   return ranks;
 }
 
-// What an event says of its group. The rest may come after the events.
+// The facts that an event gives about its process group. Further facts may follow the events in the file.
 struct GroupClues {
   std::string name;
   std::string listed;
@@ -203,7 +204,7 @@ class Reader {
       profile_.devices[whole_of(device["id"])] = text_of(device["name"]);
     const Value job = top["distributedInfo"];
     if (std::max(number_of(job["world_size"]), number_of(job["rank"]) + 1) > most_ranks)
-      throw InputError(profile_.where, "distributedInfo is past the limit of 16,777,216 ranks");
+      throw InputError(profile_.where, "distributedInfo exceeds the limit of 16,777,216 ranks");
     if (const int rank = small_of(job["rank"], -1); rank >= 0) profile_.rank = rank;
     profile_.ranks = std::max(small_of(job["world_size"]), profile_.rank.value_or(0) + 1);
     for (const auto& group : items_of(job["pg_config"])) {
@@ -332,7 +333,7 @@ class Reader {
   std::uint32_t events_ = 0;
   bool has_kineto_events_ = false;
   std::vector<std::pair<std::string, Location>> at_zero_;  // events that start at 0, which are read last
-  std::optional<Stamp> last_;                              // to end
+  std::optional<Stamp> last_;                              // the event that ends last
   std::optional<Stamp> last_on_host_;
   std::map<GroupClues, Group*> groups_;
   std::map<std::string, std::vector<Rank>> stated_members_;

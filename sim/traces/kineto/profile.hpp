@@ -14,7 +14,8 @@
 
 namespace forerun::traces::kineto {
 
-// As in the file, in microseconds: the profile's start is known only when all of it is read.
+// A time as the file gives it, in microseconds. The profile's start is known only after the whole file is
+// read.
 struct Stamp {
   double start = 0;
   double length = 0;
@@ -33,7 +34,7 @@ struct ByFieldAndStamp {
   }
 };
 
-// Of each operator, its longest kernel comes first.
+// Orders by operator, with each operator's longest kernel first.
 struct ByOperator {
   static auto key(const Stamped<Activity>& one) {
     return std::tuple(one.operation, one.kind, -one.stamp.length, one.stamp.start);

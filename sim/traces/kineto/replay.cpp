@@ -13,14 +13,15 @@ namespace {
 
 using Sync = op::GpuSync::Action;
 
-// No call takes this long by itself while the GPU is busy, other than to set something up.
+// A call that takes longer than this while the GPU is busy was waiting for the GPU, unless it sets something
+// up.
 constexpr Seconds long_call{100e-6};
 // CUDA returns from a copy of pageable memory to the GPU at once, up to this size.
 constexpr Bytes largest_buffered{64 << 10};
-// So many steps of a stream can still be waited for. A rank cannot be half as far ahead of its GPU, so any
-// before them are done.
+// Only this many of a stream's latest steps can be waited for. A rank cannot be even half as far ahead of its
+// GPU, so all earlier steps are done.
 constexpr std::size_t look_back = 2048;
-// A polling loop has at least so many queries, with at most this pause between two of them.
+// A polling loop has at least this many queries, with at most this pause between two of them.
 constexpr int fewest_polls = 4;
 constexpr Seconds longest_poll_interval{2e-3};
 
@@ -93,7 +94,8 @@ class Replay {
     return step.number;
   }
 
-  // Threads may return from their calls in another order than they made them, and a stream keeps the GPU's.
+  // Threads may return from their calls in a different order than they made them. A stream keeps the order of
+  // the GPU.
   Queued& enqueue(StreamNumber stream, Seconds time, const Operation& operation, std::int64_t correlation,
                   Seconds done) {
     auto& queue = streams_[stream];
@@ -127,7 +129,7 @@ class Replay {
                    [&](const Queued& step) { return step.correlation < sync.awaited_record; });
   }
 
-  // The step that ends last, of all that have been launched.
+  // Returns the step that ends last, of all that have been launched.
   const Queued* last_of_all() const {
     const Queued* latest = nullptr;
     for (const auto& [stream, queue] : streams_) {
@@ -136,7 +138,7 @@ class Replay {
     return latest;
   }
 
-  // The step that ends last, of those that have ended by the time.
+  // Returns the step that ends last, of those that have ended by the time.
   Queued* last_done_by(Seconds time) {
     Queued* latest = nullptr;
     for (const auto& [stream, queue] : streams_) {
@@ -147,7 +149,7 @@ class Replay {
     return latest;
   }
 
-  // When the stream can start work that is launched at the time.
+  // Returns when the stream can start work that is launched at the time.
   Seconds ready_at(StreamNumber stream, Seconds time) {
     const auto& queue = streams_[stream];
     return queue.empty() ? time : std::max(time, queue.back().done);
@@ -163,8 +165,8 @@ class Replay {
     if (is_critical) step.unexplained = unexplained;
   }
 
-  // Where the profile does not say what a stream waited for, it is the work of other streams that ended just
-  // before the activity started, and the last work that ended while the activity was held back.
+  // Infers what a stream waited for, where the profile does not say: the work of other streams that ended
+  // just before the activity started, and the last work that ended while the activity was delayed.
   void guess_dependencies(const Activity& activity, Seconds time, bool is_told_to_wait) {
     const Seconds ready = ready_at(activity.stream, time);
     if (activity.start <= ready + prompt && !is_told_to_wait) return;
@@ -211,7 +213,8 @@ class Replay {
     for (; unlaunched_ && unlaunched_->start <= until; ++unlaunched_) launch_now(*unlaunched_);
   }
 
-  // Such an activity is launched sooner if it ran before an activity of its stream that is launched now.
+  // An activity without a call is launched earlier if it ran before an activity of its stream that is
+  // launched now.
   void launch_unlaunched_before(const Activity& next, Seconds now) {
     for (; unlaunched_ && unlaunched_->start <= next.start; ++unlaunched_) pending_.push_back(*unlaunched_);
     pending_.remove_if([&](const Activity& activity) {
@@ -238,8 +241,9 @@ class Replay {
       wait(call, std::max(call.start, step->to), step, {Sync::for_event, 0, event_after(*step)});
   }
 
-  // Without a word on what it awaited: the work that ended last before it returned. If that was long before,
-  // work that ended just after counts too, as the clocks of the host and the GPU differ slightly.
+  // Infers what a call waited for, where the profile does not say: the work that ended last before the call
+  // returned. If that work ended long before, work that ended just after the return counts too, because the
+  // clocks of the host and the GPU differ slightly.
   Queued* last_before(const Call& call) {
     Queued* step = last_done_by(call.end);
     const Seconds since = step == nullptr ? call.start : std::max(call.start, step->done);
@@ -272,7 +276,7 @@ class Replay {
     polling_.previous_start = std::exchange(polling_.last_start, call.start);
   }
 
-  // A loop was waiting for the work that ended during its last two queries.
+  // A polling loop was waiting for the work that ended during its last two queries.
   void end_polling() {
     if (std::exchange(polling_.queries, 0) < fewest_polls || polling_.loop.length() <= long_call) return;
     if (Queued* step = last_done_by(polling_.loop.end);
@@ -296,7 +300,8 @@ class Replay {
         launch(activity, is_held_up ? call.start : std::clamp(activity.start, call.start, call.end),
                is_told_to_wait);
     if (blocks) return wait_for(call, &step);
-    if (is_held_up) wait_for(call, last_done(activity.stream, call.end));  // for room in the queue
+    // The launch waited for room in the queue.
+    if (is_held_up) wait_for(call, last_done(activity.stream, call.end));
   }
 
   void take_synchronisation(const Call& call) {
@@ -320,8 +325,8 @@ class Replay {
             last->done <= call.end && last->done + prompt >= call.end);
   }
 
-  // A thread that has launched nothing, such as NCCL's watchdog, holds nothing up by its queries, and does
-  // not end another thread's polling.
+  // The queries of a thread that has launched nothing, such as NCCL's watchdog, delay nothing and do not end
+  // another thread's polling.
   void take(const Call& call) {
     const bool is_query = is_named(call, "EventQuery") || is_named(call, "StreamQuery");
     const auto is_launch = [&] { return launched_ && launched_->call == call.where.line; };
@@ -355,7 +360,8 @@ class Replay {
   InTimeOrder<Activity>::Reader unlaunched_;
   std::list<Activity> pending_;  // taken from `unlaunched_`, and not launched yet
   std::map<StreamNumber, std::deque<Queued>> streams_;
-  std::set<std::int64_t> told_to_wait_;  // threads
+  // Threads that have called cudaStreamWaitEvent since their last launch.
+  std::set<std::int64_t> told_to_wait_;
   std::set<std::int64_t> launching_threads_;
   Polling polling_;
   std::optional<Step> blocked_;

@@ -9,7 +9,7 @@
 
 namespace forerun::traces::kineto {
 
-// What the replay had to take from time stamps.
+// What the replay had to infer from time stamps.
 struct Guesses {
   std::int64_t dependencies = 0;
   std::int64_t launches = 0;

@@ -1,4 +1,4 @@
-// What the hosts do, in the order of time, and how that becomes a rank's thread.
+// Holds the host's operations in time order, and writes them as a rank's thread.
 #pragma once
 
 #include "core/containers/external_sorter.hpp"
@@ -8,10 +8,10 @@ namespace forerun::traces::kineto {
 
 struct Step {
   Rank rank = 0;
-  StreamNumber stream = no_stream;  // if it is in one
-  std::int64_t number = 0;          // in the order of making. A wait for the step has this as its event
+  StreamNumber stream = no_stream;  // `no_stream` for a step on the host
+  std::int64_t number = 0;          // in order of creation; a wait for the step uses this as its event
   std::int64_t waiters = 0;
-  Seconds from;  // on the host, which waited between the two
+  Seconds from;  // the host waited from `from` until `to`
   Seconds to;
   Operation operation;
   Collectives::Ticket ticket;
@@ -24,7 +24,7 @@ struct Step {
 using Steps = ExternalSorter<Step>;
 
 // Fills the time between steps with compute, and records an event after each step that is waited for. An
-// event is used again after its last wait, since a simulation remembers every one.
+// event is reused after its last wait, because a simulation keeps every event in memory.
 class ThreadWriter {
  public:
   ThreadWriter(Spool& spool, int thread) : spool_(spool), thread_(thread) {}

@@ -17,7 +17,7 @@ double volume(std::span<const double> extents) {
   return std::accumulate(extents.begin(), extents.end(), 1.0, std::multiplies());
 }
 
-// A kernel's name tells more than its inputs' type, as tensor cores also take single precision.
+// A kernel's name is more reliable than its inputs' type, because tensor cores also take single precision.
 Precision precision_of(const Activity& kernel) {
   const auto name = lower_case(kernel.name);
   if (mentions(name, {"e4m3", "e5m2", "fp8"})) return Precision::fp8;

@@ -1,12 +1,12 @@
-// What a profile's activities are as operations, with the work of kernels where their operators show it:
-// matrix products and attention by their shapes, and element-wise kernels by the size of their inputs.
+// Turns a profile's activities into operations. A kernel gets its work where its operator shows it: matrix
+// products and attention from their shapes, and element-wise kernels from the size of their inputs.
 #pragma once
 
 #include "traces/kineto/events.hpp"
 
 namespace forerun::traces::kineto {
 
-// By any of PyTorch's names for it; 0 for what is no tensor.
+// Accepts any of PyTorch's names for a type. Returns 0 for a type that is not a tensor's.
 Bytes size_of_type(const std::string& type);
 
 struct Input {
@@ -14,10 +14,10 @@ struct Input {
   std::vector<double> shape;
 };
 
-// Of the operator of that name.
+// Returns the work of the operator of that name.
 Work work_of(const std::string& name, const std::vector<Input>& inputs, Flops stated);
 
-// With `gap` added to its time.
+// Returns the activity as an operation, with `gap` added to its time.
 Operation::Action action_of(const Activity& activity, Seconds gap);
 
 }  // namespace forerun::traces::kineto

@@ -45,7 +45,7 @@ void check(const BlockHeader& header, const fs::path& file, std::streamoff offse
         Location::whole_file(file),
         fmt::format("the trace is in version {} of the format, which is newer than this forerun's {}",
                     header.version, format_version),
-        "read it with a newer forerun; if none wrote it, it is damaged");
+        "read it with a newer forerun; if no newer forerun wrote it, the trace is damaged");
   }
   if (header.own_checksum != header.sum()) refuse_block(file, offset, "its header's checksum is wrong");
   if (std::max({header.packed_size, header.records_size, header.timings_size}) > largest_block)

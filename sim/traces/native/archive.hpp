@@ -1,4 +1,4 @@
-// The files of a native trace: a recording's folder, or one file that holds all.
+// Reads the files of a native trace: a recording's folder, or a single file that holds the whole trace.
 #pragma once
 
 #include <filesystem>
@@ -25,7 +25,7 @@ class Archive {
   const std::vector<Part>& parts() const { return parts_; }
   Bytes size() const { return size_; }
 
-  // A Malformed from `visit` too becomes an InputError that names the block.
+  // Any Malformed exception, including one from `visit`, becomes an InputError that names the block.
   static void read(const Part& part, const std::function<void(const Record&)>& visit);
 
   // Writes the parts, unchanged, as one file.
@@ -39,10 +39,10 @@ class Archive {
   Bytes size_;
 };
 
-// Allows for one damaged byte.
+// Returns whether the text starts with the magic number of a block. One damaged byte is allowed.
 bool starts_like_block(std::string_view head);
 
-// The files of a recording's folder, sorted.
+// Returns the files of a recording's folder, sorted.
 std::vector<std::filesystem::path> parts_in(const std::filesystem::path& folder);
 
 }  // namespace forerun::traces::native

@@ -20,8 +20,9 @@ class ConvertedReader {
     if (record.kind == Kind::fact) return add_fact(record.text);
     if (record.kind == Kind::rank) return begin_rank(fields);
     if (record.kind == Kind::lane) {
-      if (rank_ < 0) throw Malformed("a lane belongs to no rank");
-      return begin_lane(recording_->add_thread(rank_, facts_.job.ranks), fmt::format(", lane {}", fields[0]));
+      if (rank_ < 0) throw Malformed("a thread belongs to no rank");
+      return begin_lane(recording_->add_thread(rank_, facts_.job.ranks),
+                        fmt::format(", thread {}", fields[0]));
     }
     const auto action = operations_.read(record, rank_);
     if (!action) return;
@@ -29,7 +30,7 @@ class ConvertedReader {
     if (rank_ < 0) throw Malformed("an operation belongs to no rank");
     if (const auto* work = std::get_if<op::Compute>(&*action);
         work != nullptr && work->phase >= std::ssize(recording_->phases.names()))
-      throw Malformed("compute is of a phase that has no name");
+      throw Malformed("a compute operation refers to an undefined phase");
     ++where_.line;
     recording_->spool.append(lane_, {*action, where_});
   }

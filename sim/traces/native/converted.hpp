@@ -1,4 +1,5 @@
-// A native trace that holds any program's operations as they are, rather than a recording of its calls.
+// Reads and writes a converted trace: a native trace that holds any program's operations, rather than a
+// recording of calls.
 #pragma once
 
 #include "traces/native/archive.hpp"
@@ -6,7 +7,7 @@
 
 namespace forerun::traces::native {
 
-// `facts` stand in place of the program's own.
+// `facts` are written instead of the program's own facts.
 void write_converted(Program& program, const ProgramFacts& facts, const Sink& sink);
 
 bool is_converted(const Archive& archive);

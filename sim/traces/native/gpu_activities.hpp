@@ -1,4 +1,5 @@
-// What the GPU did for one recorded process. CUPTI tells that long after the calls, so it is read first.
+// Holds the GPU activities of one recorded process. CUPTI reports them long after their calls, so they are
+// read first.
 #pragma once
 
 #include <map>
@@ -11,7 +12,7 @@
 namespace forerun::traces::native {
 
 struct GpuActivity {
-  // In the stream, where it takes `time`.
+  // Returns the activity as an operation in the given stream, with the duration `time`.
   Operation::Action action(StreamNumber number, Seconds time) const;
 
   Work what;
@@ -27,13 +28,13 @@ class GpuActivities {
  public:
   explicit GpuActivities(const Process& process);
 
-  // Those of these calls, in the order of their starts. Each is given once.
+  // Removes and returns the activities of these calls, sorted by their start.
   std::vector<GpuActivity> take(Fields correlations);
   std::int64_t kernels_left() const;
 
   std::set<Field> devices;
 
-  // The streams that wait for each other without being told: the default one, and the blocking ones.
+  // The default stream and the blocking streams wait for each other implicitly.
   std::set<Field> default_streams;
   std::set<Field> blocking_streams;
 

@@ -18,7 +18,7 @@ bool is_native(const std::filesystem::path& path, std::string_view head) {
 
 bool is_recording(const std::filesystem::path& folder) {
   std::error_code unusable;
-  bool is_empty = true;  // in one pass, since ranks may be writing
+  bool is_empty = true;  // found in the same pass, because ranks may be writing
   for (const auto& entry : std::filesystem::directory_iterator(folder, unusable)) {
     if (entry.path().extension() == part_extension) return true;
     is_empty = false;

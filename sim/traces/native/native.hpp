@@ -1,4 +1,4 @@
-// forerun's own trace format.
+// Reads and writes forerun's own trace format.
 #pragma once
 
 #include <filesystem>
@@ -11,15 +11,15 @@ namespace forerun::traces {
 
 bool is_native(const std::filesystem::path& path, std::string_view head);
 
-// Whether a folder is one that the recorder has left, be it empty.
+// Returns whether a folder was written by the recorder. An empty folder counts too.
 bool is_recording(const std::filesystem::path& folder);
 
 std::unique_ptr<Program> read_native(const std::vector<std::filesystem::path>& files);
 
-// `facts` stand in place of the program's own.
+// `facts` are written instead of the program's own facts.
 void write_native(Program& program, const ProgramFacts& facts, std::ostream& out);
 
-// A recording as one file, with all that it holds but the launcher's processes.
+// Writes a recording as one file, without the launcher's processes.
 void pack_recording(const std::vector<std::filesystem::path>& files, std::ostream& out);
 
 }  // namespace forerun::traces

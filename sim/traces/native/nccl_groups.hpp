@@ -1,4 +1,4 @@
-// Works out the members of NCCL's communicators, of which each process knows only its own place, and turns
+// Works out the members of NCCL's communicators, of which each process knows only its own position, and turns
 // their recorded calls into operations.
 #pragma once
 
@@ -29,14 +29,15 @@ class NcclGroups {
  public:
   NcclGroups(const ProcessRankMap& cast, Recording& recording);
 
-  // What making it took the member that came last, and so waited for no other.
+  // Returns how long creating the communicator took the member that arrived last, and so waited for no other
+  // member.
   Seconds time_to_make(Field token) const;
 
-  // False unless the trace has each of its members, each in a rank of its own.
+  // Returns whether the trace has all members of the call's communicator, each in a different rank.
   bool knows(const NcclRequest& call, Rank rank) const;
 
-  // Of a known group; each call is asked for once, in order. Empty for a message to oneself, and for a call
-  // whose other side the trace has lost.
+  // Returns the operation for a call on a known communicator. Each call must be passed once, in order. The
+  // result is empty for a message to the sender itself, and for a call whose other side the trace lacks.
   std::optional<Operation::Action> take(const NcclRequest& call, Rank rank, StreamNumber stream);
 
  private:

@@ -1,5 +1,6 @@
-// A loop that waits for a message may also look for a file, such as one that tells the program to stop. The
-// recorder then writes each round apart. This holds those rounds back, and drops them if a poll succeeds.
+// Drops the file checks of a polling loop. A loop that waits for a message may also look for a file, such as
+// one that tells the program to stop. The recorder then writes each round separately. This class holds those
+// rounds back, and drops them if a poll succeeds.
 #pragma once
 
 #include <map>
@@ -14,7 +15,7 @@ class PollingLoop {
   // Takes each timed record of one thread in turn. Returns the held actions that have to replay before it.
   std::vector<Operation::Action> release_before(const Record& record, const RecordingStats& ledger);
 
-  // Then takes that record's action. True if it is held back.
+  // Takes the action of the same record. Returns true if the action is held back.
   bool hold(const Operation::Action& action);
 
   // Returns the held actions, and starts again.

@@ -17,7 +17,8 @@ namespace {
 using RankOf = std::optional<Share> Process::*;
 
 constexpr std::string_view why_unrecorded =
-    "a statically linked program cannot be recorded, and each node must see the folder and the recorder";
+    "a statically linked program cannot be recorded, and each node must have access to the trace folder and "
+    "the recorder library";
 
 std::optional<Share> share_of(Field index, Field count) {
   if (index == none) return std::nullopt;
@@ -36,7 +37,7 @@ void link_parents(std::vector<Process>& processes) {
   }
 }
 
-// Null for a program that is one rank.
+// Returns the member that holds the rank numbers, or null for a program with one rank.
 RankOf numbering_of(const std::vector<Process>& processes) {
   for (const RankOf rank : {&Process::mpi_rank, &Process::torchrun_rank, &Process::launcher_rank}) {
     if (std::ranges::any_of(processes, [&](const Process& process) { return (process.*rank).has_value(); }))
@@ -61,13 +62,14 @@ void require_all_ranks(const std::vector<ProcessRankMap::Role>& ranks, const Loc
     if (ranks[rank].processes.empty()) missing.push_back(rank);
   }
   if (missing.empty()) return;
-  throw InputError(trace,
-                   fmt::format("the trace is missing rank{} {} of its {}", missing.size() > 1 ? "s" : "",
-                               to_node_list(missing), ranks.size()),
-                   fmt::format("a file of it is gone, or the job ended as it started; {}", why_unrecorded));
+  throw InputError(
+      trace,
+      fmt::format("the trace is missing rank{} {} of its {}", missing.size() > 1 ? "s" : "",
+                  to_node_list(missing), ranks.size()),
+      fmt::format("one of its files is missing, or the job ended as it started; {}", why_unrecorded));
 }
 
-// Within 3,000 years of the clock's zero, so that sums and differences cannot overflow.
+// Requires a time within 3,000 years of the clock's zero, so that sums and differences cannot overflow.
 Ticks moment(Field field) {
   constexpr Field far = Field{1} << 60U;
   return Ticks(within(field, -far, far));
@@ -85,7 +87,7 @@ Process::Process(const Archive::Part& from) : part(&from) {
   Archive::read(from, [&](const Record& record) {
     const auto& fields = record.fields;
     if (threads.empty() != (record.kind == Kind::process))
-      throw Malformed("a process is not described once, at its start");
+      throw Malformed("a process record is missing at the start, or is repeated");
     if (record.kind == Kind::lane) lane = fields[0];
     auto& thread = threads[lane];
     if (record.timing) {
@@ -141,7 +143,7 @@ ProcessRankMap::ProcessRankMap(const Archive& archive) {
       if (ranks.empty()) ranks.resize(own->count);
       if (own->count != std::ssize(ranks) || (numbering != nullptr && !ranks[own->index].processes.empty())) {
         remarks.insert(
-            "the trace holds more than one job, and only the first is used; record each by itself");
+            "the trace holds more than one job, and only the first is used; record each job separately");
         continue;
       }
       rank_of[&process] = own->index;

@@ -1,6 +1,7 @@
-// Which processes of a recording are the program's, and which rank each belongs to. The ranks are those that
-// called MPI_Init; or else those that torchrun numbered; or else those that mpirun or srun numbered; or else
-// there is one. A rank's descendants belong to it, and all other processes are the launcher's.
+// Decides which processes of a recording belong to the program, and to which rank. The ranks are the
+// processes that called MPI_Init; or else those that torchrun numbered; or else those that mpirun or srun
+// numbered; or else there is one rank. A rank's descendants belong to that rank, and all other processes
+// belong to the launcher.
 #pragma once
 
 #include <map>
@@ -28,7 +29,7 @@ struct Process {
   Field id = 0;
   Field parent_id = 0;
   std::map<std::string, std::string> facts;
-  std::map<Field, Thread> threads;  // by lane
+  std::map<Field, Thread> threads;  // the recorded threads, by their number in the process
   Field own_lane = 0;
   bool has_ended = false;
 
@@ -38,14 +39,14 @@ struct Process {
   Ticks init{};
   std::optional<Ticks> finalize;
 
-  const Process* parent = nullptr;  // that started it, or whose place it took
+  const Process* parent = nullptr;  // the process that started this one, or that it replaced by exec
 
   Ticks start() const { return threads.at(0).start; }
   bool has_gpu() const { return facts.contains("cupti"); }
 };
 
 struct ProcessRankMap {
-  // The processes of one rank, its first one first, and the time that counts as its run.
+  // The processes of one rank, the earliest first, and the period that counts as the rank's run.
   struct Role {
     std::vector<const Process*> processes;
     Ticks begin{};
@@ -63,7 +64,7 @@ struct ProcessRankMap {
   std::vector<std::string> warnings;
 };
 
-// A fact's name and its value.
+// Returns a fact's name and its value.
 std::pair<std::string, std::string> split_fact(std::string_view text);
 
 }  // namespace forerun::traces::native

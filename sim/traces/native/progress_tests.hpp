@@ -1,5 +1,6 @@
-// Tells a test that a program makes between pieces of its work from one that ends a wait. When the first kind
-// succeeds depends on the recording's timing, so the work after it must not wait for its requests.
+// Distinguishes a progress test, which a program makes between pieces of its work, from a test that ends a
+// wait. When a progress test succeeds depends on the timing of the recording, so the work after it must not
+// wait for its requests.
 #pragma once
 
 #include <set>
@@ -10,10 +11,11 @@ namespace forerun::traces::native {
 
 class ProgressTests {
  public:
-  // Takes each timed record of one thread in turn. True if it is a wait that such a test stands for.
+  // Takes each timed record of one thread in turn. Returns true if the record is the wait of a progress test.
   bool is_amid_work(const Record& record, const RecordingStats& ledger);
 
-  // The compute between the polls of runs that ended in a success. It may have been waiting.
+  // Returns the compute between the polls of loops that ended in a success. That compute may have been
+  // waiting.
   Ticks doubtful_compute() const { return doubtful_; }
 
  private:
@@ -25,10 +27,10 @@ class ProgressTests {
 
   void judge_site(const Record& test, const Polls& polls);
 
-  Polls latest_;               // right before this record
-  bool is_amid_work_ = false;  // of the latest call
+  Polls latest_;               // the polls directly before this record
+  bool is_amid_work_ = false;  // whether the latest call was a progress test
   Ticks doubtful_{};
-  std::set<Field> sites_;  // whose latest polls had work between them
+  std::set<Field> sites_;  // call sites whose latest polls had work between them
 };
 
 }  // namespace forerun::traces::native

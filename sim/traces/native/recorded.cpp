@@ -19,13 +19,15 @@ namespace {
 
 using ThreadId = std::pair<const Process*, Field>;
 
-// The process that a wait for this one's end is made in: a program that it replaced is passed over.
+// Returns the process that waits for this process's end. Programs that this process replaced by exec are
+// skipped.
 const Process* reaper_of(const Process* process) {
   while (process->parent != nullptr && process->parent->id == process->id) process = process->parent;
   return process->parent;
 }
 
-// Without MPI, the first process may be a script that only waits, so the busiest stands for the rank.
+// Returns the rank's main thread. Without MPI, the first process may be a script that only waits, so the
+// busiest process is used.
 ThreadId own_thread_of(const ProcessRankMap::Role& role) {
   const Process* first = role.processes.front();
   if (first->mpi_rank) return {first, first->own_lane};
@@ -33,8 +35,8 @@ ThreadId own_thread_of(const ProcessRankMap::Role& role) {
           0};
 }
 
-// Each thread that lives during the run gets a lane. The own thread of its process, or of its process's
-// parent, starts it and may join it.
+// Gives a rank thread to each recorded thread that lives during the run. The main thread of its process, or
+// of the parent process, starts that rank thread and may join it.
 std::map<ThreadId, LanePlan> plan_lanes(const ProcessRankMap::Role& role, Rank rank, Recording& recording) {
   std::map<ThreadId, LanePlan> plans;
   std::vector<ThreadId> order;
@@ -70,7 +72,7 @@ std::map<ThreadId, LanePlan> plan_lanes(const ProcessRankMap::Role& role, Rank r
   return plans;
 }
 
-// What the ranks share while they are read.
+// The state that all ranks share while they are read.
 struct Reading {
   std::string name;
   Recording& recording;
@@ -98,7 +100,7 @@ class ProcessReader {
       lane.is_ranks_own = plan->second.lane == rank;
       const auto name =
           fmt::format("{}, rank {}{}", reading.name, rank,
-                      lane.is_ranks_own ? "" : fmt::format(", process {}, lane {}", process.id, number));
+                      lane.is_ranks_own ? "" : fmt::format(", process {}, thread {}", process.id, number));
       lane.operations.emplace(reading.recording, rank, plan->second,
                               Source::keep({.name = name, .kind = Source::Kind::events}),
                               reading.totals.is_partial);
@@ -119,7 +121,7 @@ class ProcessReader {
     Ticks clock{};
     bool is_ranks_own = false;
     std::optional<RecordedThread> operations;
-    Field failed_polls = 0;    // of the latest run of them
+    Field failed_polls = 0;    // in the latest polling loop
     std::vector<bool> layers;  // the library calls under way, and whether each is a selection that was kept
     PollingLoop loop;
   };
@@ -175,7 +177,8 @@ class ProcessReader {
     return own;
   }
 
-  // MPI matches collectives, and like messages, in the order of their calls, whichever threads make them.
+  // MPI matches collectives, and messages with the same envelope, in the order of their calls, whichever
+  // threads make them.
   void keep_order(const Operation::Action& action, Lane& lane, Ticks called_at) {
     std::optional<Queue> queue;
     if (const auto* call = std::get_if<op::Collective>(&action))
@@ -227,10 +230,11 @@ class ProcessReader {
     lane.add(op::Delay{to_seconds(record.timing.value().call),
                        is_mapping ? Category::io : Category::communication});
     if (record.site == 0) return;
-    reading_.recording.omissions.add(ledger_.function_of(record),
-                                     is_mapping ? "maps a file, whose reads and writes are not seen"
-                                                : "is not modelled, and keeps its recorded duration",
-                                     lane.where());
+    reading_.recording.omissions.add(
+        ledger_.function_of(record),
+        is_mapping ? "maps a file into memory, and the reads and writes through that mapping are not recorded"
+                   : "is not modelled, and keeps its recorded duration",
+        lane.where());
   }
 
   Reading& reading_;

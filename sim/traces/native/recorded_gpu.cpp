@@ -15,15 +15,15 @@ namespace {
 using Action = op::GpuSync::Action;
 static_assert(static_cast<int>(Action::for_device) == static_cast<int>(Sync::for_device));
 
-// Work that starts this soon after it could was held up by nothing but its dispatch.
+// Work that starts this soon after it became ready was delayed only by its dispatch.
 constexpr Seconds longest_dispatch{30e-6};
-// A launch that takes longer while its stream is busy was waiting for that.
+// A launch that takes longer than this while its stream is busy was waiting for the stream.
 constexpr Seconds longest_launch{100e-6};
 // CUDA returns from a copy of pageable memory to the GPU at once, up to this size.
 constexpr Bytes largest_buffered{64 << 10};
 
 constexpr std::string_view keeps_duration =
-    "belongs to no call of a known group, so it keeps its duration and no network changes it";
+    "belongs to no call on a known communicator, so it keeps its recorded duration on any network";
 
 bool blocks_host(const GpuActivity& activity, Launch call) {
   if (activity.what != Work::to_gpu && activity.what != Work::to_host) return false;
@@ -42,17 +42,19 @@ bool is_of_gpu(const Record& record) {
 void GpuUse::describe(ProgramFacts& facts, RecordingSummary& totals) const {
   facts.job.uses_gpus = is_used;
   if (most_devices > 1)
-    facts.warnings.push_back(fmt::format("a process uses {} GPUs; their work replays on one", most_devices));
-  if (unlaunched_kernels > 0)
     facts.warnings.push_back(
-        fmt::format("the trace lacks the launch of {}, as when MPI launches its own; that work is left out",
-                    counted(unlaunched_kernels, "kernel")));
+        fmt::format("a process uses {} GPUs; all their work replays on one GPU", most_devices));
+  if (unlaunched_kernels > 0)
+    facts.warnings.push_back(fmt::format(
+        "the trace lacks the launch of {}, as when MPI launches its own kernels; that work is left out",
+        counted(unlaunched_kernels, "kernel")));
   if (names.empty()) return;
   const auto& all = totals.facts["gpu"] = listed({names.begin(), names.end()});
   if (const auto part = names.size() == 1 ? part_of_device(all) : std::nullopt) {
     facts.settings["recorded_on.gpu.part"] = *part;
   } else {
-    facts.notes.push_back(fmt::format("The recording is of {}, which is not one of the shipped parts.", all));
+    facts.notes.push_back(
+        fmt::format("The trace was recorded on {}, which is not one of the shipped parts.", all));
   }
 }
 
@@ -97,7 +99,7 @@ RecordedGpu::Stream& RecordedGpu::stream_of(Field id) {
   return stream;
 }
 
-// The default stream and the blocking ones each wait for what the other side holds.
+// The default stream and the blocking streams each wait for the work that is queued in the other.
 RecordedGpu::Stream& RecordedGpu::use_stream(Field id) {
   auto& stream = stream_of(id);
   if (activities_.default_streams.contains(id)) {
@@ -120,7 +122,7 @@ RecordedGpu::Marker& RecordedGpu::marker_of(std::map<Field, Marker>& markers, Fi
   return marker;
 }
 
-// Through an event of the lane's own, at a handle that no program has.
+// Makes one stream wait for another, through an event of the current thread whose handle no program can have.
 void RecordedGpu::follow(Stream& stream, const Stream& other) {
   const Label event = marker_of(events_, ~lane_).label;
   replay_.actions.emplace_back(op::GpuSync{Action::record, other.number, event});
@@ -135,8 +137,10 @@ void RecordedGpu::launch(Fields fields) {
   if (what == Launch::kernel || !all.empty()) is_blind_ = all.empty();
   if (what == Launch::kernel && all.empty())
     omit("a launch",
-         "has no record of what the GPU did, as after a kill or of a host function, and is left out");
-  // A graph's work runs in streams of the driver's own, and replays in the one that it was launched into.
+         "has no record of what the GPU did, as happens for a host function or a killed process, and is left "
+         "out");
+  // A graph's work runs in the driver's internal streams, and replays in the stream that the graph was
+  // launched into.
   const auto stream_id_of = [&](const GpuActivity& one) {
     return fields[1] != none ? fields[1] : one.stream;
   };
@@ -153,14 +157,14 @@ void RecordedGpu::enqueue(const GpuActivity& activity, Field stream_id) {
   auto& stream = use_stream(stream_id);
   make_room(stream);
   work_until(activity.start);
-  // Work that overlaps what is before it counts from the end of that.
+  // Work that overlaps the preceding work counts from the end of the preceding work.
   const Seconds ready = stream.done < Seconds::infinite() ? std::max(stream.done, now_) : activity.start;
   const Seconds from = activity.start - ready < longest_dispatch ? ready : activity.start;
   replay_.actions.push_back(activity.action(stream.number, std::max(activity.end - from, Seconds())));
   stream.done = std::max(activity.end, ready);
 }
 
-// The model holds up a launch into a full stream by itself.
+// Removes the time that a launch waited for a full stream, because the GPU model simulates that wait itself.
 void RecordedGpu::make_room(const Stream& stream) {
   if (end_ - now_ <= longest_launch || stream.done <= now_) return;
   if (stream.done <= end_) replay_.actions.emplace_back(op::GpuSync{Action::for_stream, stream.number});
@@ -176,8 +180,9 @@ void RecordedGpu::launch_nccl(const std::vector<GpuActivity>& kernels) {
     return;
   }
   if (unknown > 0)
-    omit("an NCCL call", "is of an unknown group and launched with known ones, and is left out");
-  // The messages of a stream run side by side, after its collectives.
+    omit("an NCCL call",
+         "is on an unknown communicator but was launched together with known ones, and is left out");
+  // The messages of a stream run concurrently, after its collectives.
   std::ranges::stable_sort(calls, {}, [](const NcclRequest& call) {
     return call.is_message() ? std::pair(1, call.stream) : std::pair(0, Field());
   });

@@ -1,6 +1,6 @@
-// Turns the CUDA and NCCL calls of one recorded process into operations. It follows when each stream's work
-// ended in the recording, only to tell how much of a call was waiting: that part becomes a synchronisation,
-// and the rest is the host's compute.
+// Turns the CUDA and NCCL calls of one recorded process into operations. The class tracks when each stream's
+// work ended in the recording, only to find how much of a call was waiting. That part becomes a
+// synchronisation, and the rest is compute on the host.
 #pragma once
 
 #include "traces/native/gpu_activities.hpp"
@@ -14,10 +14,10 @@ bool is_of_gpu(const Record& record);
 struct GpuUse {
   void describe(ProgramFacts& facts, RecordingSummary& totals) const;
 
-  std::map<Rank, StreamNumber> streams;  // so far; a rank's processes each have their own
+  std::map<Rank, StreamNumber> streams;  // the number of streams so far; each process of a rank has its own
   Label labels = 0;
   std::set<std::string> names;
-  std::size_t most_devices = 0;  // of one process
+  std::size_t most_devices = 0;  // the largest number of GPUs that one process uses
   std::int64_t unlaunched_kernels = 0;
   bool is_used = false;
 };
@@ -25,7 +25,7 @@ struct GpuUse {
 class RecordedGpu {
  public:
   struct Replay {
-    std::set<Field> follows;  // the lanes whose earlier calls it builds on
+    std::set<Field> follows;  // the recorded threads whose earlier calls this call depends on
     std::vector<Operation::Action> actions;
   };
 
@@ -45,15 +45,15 @@ class RecordedGpu {
   void finish();
 
  private:
-  // The work that a stream holds, or that an event stands for.
+  // The work that is queued in a stream, or that an event marks.
   struct Backlog {
-    Seconds done;       // in the recording; infinite where that is not known
-    Field lane = none;  // that added to it last
+    Seconds done;       // when the work ended in the recording; infinite if unknown
+    Field lane = none;  // the recorded thread that last added work
   };
 
   struct Stream : Backlog {
     StreamNumber number = 0;
-    bool is_behind_default = false;  // which has had work since this one last waited for it
+    bool is_behind_default = false;  // the default stream has had work since this stream last waited for it
   };
 
   struct Marker : Backlog {
@@ -84,13 +84,13 @@ class RecordedGpu {
   GpuActivities activities_;
 
   std::map<Field, Stream> streams_;
-  std::set<Field> ahead_of_default_;  // blocking streams with work that it has not waited for
+  std::set<Field> ahead_of_default_;  // blocking streams with work that the default stream has not waited for
   std::map<Field, Marker> events_;
   std::map<Field, Marker> blocks_;
-  std::map<Field, std::vector<NcclRequest>> requests_;  // by lane, until their launch
+  std::map<Field, std::vector<NcclRequest>> requests_;  // by recorded thread, until their launch
   bool is_blind_ = false;                               // the latest launch has no activity
 
-  // The call in hand, and how far through it the host is.
+  // These describe the current call, and how far through it the host is.
   Replay replay_;
   Field lane_ = 0;
   Seconds now_;

@@ -53,7 +53,8 @@ void RecordedThread::add(const Operation::Action& action) {
   const auto* delay = std::get_if<op::Delay>(&action);
   if (delay != nullptr && delay->category == Category::idle && !plan_.keeps_sleeps) return;
   if (delay == nullptr || delay->failed_polls == 0) add_deferred_wait();
-  if (is_partial_ && std::holds_alternative<op::Probe>(action)) return;  // its message may be lost
+  // The probed message may be missing from the trace.
+  if (is_partial_ && std::holds_alternative<op::Probe>(action)) return;
   if (const auto* wait = std::get_if<op::Wait>(&action)) close(wait->requests);
   if (const auto* control = std::get_if<op::Control>(&action)) close(control->requests);
   const auto position = emit(action);
@@ -84,7 +85,7 @@ void RecordedThread::count(const Operation::Action& action) {
       action);
 }
 
-// A message counts only now, when its peer is known.
+// A message is counted only when its request closes, because only then is its peer known.
 void RecordedThread::close(std::span<const Label> requests) {
   for (const Label request : requests) {
     while (const auto entry = open_.extract(request)) {
@@ -109,7 +110,7 @@ void RecordedThread::add_outcome(Label request, Rank peer, int tag) {
   }
 }
 
-// Below 0, clear of the gates of starts and ends.
+// These labels are negative, so they differ from those of the semaphores for starts and ends.
 Label RecordedThread::new_gate() {
   return -((Label{plan_.lane} << 32U) + ++gates_);
 }
@@ -133,7 +134,7 @@ void RecordedThread::join(Ticks now) {
     emit(op::Await{end_gate(*joins.front())});
 }
 
-// A message that the program left open must not hold up the lane's end.
+// A message that the program left open must not delay the end of the thread.
 void RecordedThread::finish() {
   advance(Ticks(), Ticks(), Ticks::max());
   add_deferred_wait();

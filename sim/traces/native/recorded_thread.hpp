@@ -8,38 +8,40 @@
 
 namespace forerun::traces::native {
 
-// A thread's part in its rank. Another starts it, and may wait for its end, each through a gate.
+// Maps a recorded thread to a rank thread, which is a simulated thread of its rank. Another rank thread
+// starts it and may wait for its end, each through a semaphore.
 struct LanePlan {
   Process::Thread thread;
-  int lane = 0;  // in the spool
+  int lane = 0;  // the thread's number in the spool
   bool is_started_by_another = false;
-  bool keeps_sleeps = false;           // a helper's sleep is waiting for work
+  bool keeps_sleeps = false;           // false for a helper thread, which sleeps only to wait for work
   std::deque<const LanePlan*> starts;  // in the order of their starts
   std::deque<const LanePlan*> joins;   // in the order of their ends
 };
 
 class RecordedThread {
  public:
-  // In a partial trace, it counts its messages and collectives for mending.
+  // In a partial trace, the thread counts its messages and collectives, so that unmatched ones can be
+  // repaired.
   RecordedThread(Recording& recording, Rank rank, LanePlan plan, const Source* source, bool is_partial);
 
-  // The compute before a record, which began at `from`, and the lanes that started until `to`.
+  // Emits the compute before a record, which began at `from`, and starts the threads that began up to `to`.
   void advance(Ticks from, Ticks compute, Ticks to, int phase = 0);
 
   void add(const Operation::Action& action);
 
-  // The wait comes after the compute that follows it, and before the lane's next call.
+  // Delays a wait until after the compute that follows it, and before the thread's next call.
   void defer(const op::Wait& wait);
 
   void add_outcome(Label request, Rank peer, int tag);
   void join(Ticks now);
 
-  // What this lane does next waits for all that the other has done so far.
+  // Makes this thread's next operation wait for all that the other thread has done so far.
   void follow(RecordedThread& other);
 
   bool has_open(Label request) const { return open_.contains(request); }
 
-  // Waits for a request that the other lane has posted.
+  // Waits for a request that the other thread has posted.
   void wait_for(RecordedThread& other, Label request);
 
   void finish();

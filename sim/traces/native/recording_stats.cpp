@@ -38,12 +38,14 @@ void RecordingStats::define(const Record& record) {
   if (auto entry = totals_.datasets.extract(defined(datasets_, record.fields[0]))) {
     entry.key().second = record.text;
     datasets_[record.fields[0]] = entry.key();
-    for (auto& [number, lane] : lanes_) lane.layers.clear();  // it may give way to one of that name
+    // An existing entry of that name may replace this one.
+    for (auto& [number, lane] : lanes_) lane.layers.clear();
     totals_.datasets.insert(std::move(entry));
   }
 }
 
-// A symbol is the same in another build of the program, and an offset is not.
+// A phase is named after the caller's symbol, which unlike an offset is the same in another build of the
+// program.
 void RecordingStats::define_site(const Record& record) {
   const std::string function(record.text.substr(0, record.text.find(' ')));
   const std::string place(record.text.substr(std::min(record.text.rfind(' '), record.text.size() - 1) + 1));
@@ -114,7 +116,7 @@ void RecordingStats::add_time(const Record& record) {
   const auto& [compute, off_cpu, call] = record.timing.value();
   times.compute += to_seconds(compute);
   times.off_cpu += to_seconds(off_cpu);
-  if (is_of_gpu(record)) return;  // its reader knows how much of the call was waiting
+  if (is_of_gpu(record)) return;  // the GPU reader knows how much of the call was waiting
   auto& part = is_file_call(record) || record.kind == Kind::done || record.kind == Kind::selection
                    ? times.files
                : record.kind == Kind::polls || is_time_of_failed_polls(record) ? times.polling

@@ -1,4 +1,4 @@
-// Sums up what the records of one process say besides their operations.
+// Collects the statistics of one recorded process, such as its call counts and file traffic.
 #pragma once
 
 #include "ops/phases.hpp"
@@ -12,15 +12,16 @@ class RecordingStats {
   RecordingStats(RecordingSummary& totals, Phases& phases, const OperationReader& operations)
       : totals_(totals), phases_(phases), operations_(operations) {}
 
-  // Every record goes through one of these: one without a timing, and one outside or inside the run.
+  // Every record is passed to one of these: a record without a timing, a record outside the run, or a record
+  // inside the run.
   void define(const Record& record);
   void add_outside(const Record& record);
   void add(const Record& record, Field lane, bool is_ranks_own);
 
-  // The function that a record with a site stands for.
+  // Returns the function that was called, for a record that has a call site.
   const std::string& function_of(const Record& record) const { return defined(sites_, record.site).function; }
 
-  // Of the compute before a record.
+  // Returns the phase of the compute before a record.
   int phase_of(const Record& record) const {
     return record.site == 0 ? 0 : defined(sites_, record.site).phase;
   }
@@ -45,11 +46,12 @@ class RecordingStats {
   const OperationReader& operations_;
   std::map<Field, Site> sites_;
   std::map<Field, Field> mpi_files_;
-  std::map<Field, std::pair<std::string, std::string>> datasets_;  // their keys among the totals
+  std::map<Field, std::pair<std::string, std::string>> datasets_;  // each dataset's key in the totals
   std::map<Field, Lane> lanes_;
 };
 
-// The recorder writes such a record after a run of polls that found nothing.
+// Returns whether a record holds the time of failed polls. the recorder writes such a record after a run of
+// polls that found nothing.
 bool is_time_of_failed_polls(const Record& record);
 
 }  // namespace forerun::traces::native

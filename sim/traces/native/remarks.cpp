@@ -10,7 +10,7 @@
 namespace forerun::traces::native {
 namespace {
 
-// Less than this part of the run is not worth a sentence.
+// A time below this share of the run gets no note.
 constexpr double telling = 0.1;
 
 std::string on_what_is_left_out(const ProcessRankMap& cast, const RecordingSummary& totals, Seconds time) {
@@ -40,16 +40,15 @@ void add_notes(const ProcessRankMap& cast, const RecordingSummary& totals, Secon
                ProgramFacts& facts) {
   const Seconds all = time * static_cast<double>(cast.ranks.size());
   auto& notes = facts.notes;
-  facts.details.push_back(
-      fmt::format("The recorded run took {}, on {} of {}.", to_string(time), counted(totals.hosts, "host"),
-                  totals.facts.contains("cpu") ? totals.facts.at("cpu") : "an unknown kind"));
+  facts.details.push_back(fmt::format("The recorded run took {} on {} ({}).", to_string(time),
+                                      counted(totals.hosts, "host"),
+                                      totals.facts.contains("cpu") ? totals.facts.at("cpu") : "unknown CPU"));
   if (const double share = totals.times.off_cpu / all; share > telling) {
-    notes.push_back(fmt::format(
-        "Between calls the ranks were off the CPU for {:.0f}% of the recording. Where they waited for a "
-        "core, that is rightly "
-        "left out. Where they waited for a worker's answer or for a GPU that was not recorded, the "
-        "prediction is too short.",
-        100 * share));
+    notes.push_back(
+        fmt::format("Between calls, the ranks were off the CPU for {:.0f}% of the recording, and that time "
+                    "is left out. This is correct if they waited for a core. If they waited for a worker "
+                    "process, or for a GPU that was not recorded, the prediction is too short.",
+                    100 * share));
   }
   if (totals.spinning > totals.times.compute * telling)
     facts.details.push_back(
@@ -65,11 +64,11 @@ void add_notes(const ProcessRankMap& cast, const RecordingSummary& totals, Secon
     notes.push_back(std::move(left_out));
   if (!totals.mpi_files.empty())
     notes.emplace_back(
-        "Not modelled: recorded MPI-IO. Its file calls are replayed, without the exchange of data among "
-        "ranks.");
+        "Not modelled: the data exchange between ranks in recorded MPI-IO. Only its file calls are "
+        "replayed.");
   if (!totals.datasets.empty())
     facts.details.emplace_back(
-        "HDF5's recorded file calls are replayed, but where workload.datasets changes a layout.");
+        "HDF5's recorded file calls are replayed, except where workload.datasets changes a layout.");
 }
 
 std::string on_spinning_threads(const ProcessRankMap& cast) {

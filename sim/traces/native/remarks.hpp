@@ -1,4 +1,4 @@
-// What a reader of a recording's prediction should know about what it leaves out.
+// Writes the notes and warnings about what the prediction from a recording leaves out.
 #pragma once
 
 #include "ops/program.hpp"
@@ -9,7 +9,7 @@ namespace forerun::traces::native {
 
 void add_notes(const ProcessRankMap& cast, const RecordingSummary& totals, Seconds time, ProgramFacts& facts);
 
-// A warning, or nothing.
+// Returns a warning if spinning OpenMP threads may have counted as compute, or else an empty string.
 std::string on_spinning_threads(const ProcessRankMap& cast);
 
 }  // namespace forerun::traces::native

@@ -28,14 +28,14 @@ class Numbers {
   Fields rest_;
 };
 
-// A call that failed may have held any numbers.
+// Returns from + steps * stride, clamped because a call that failed may have recorded any numbers.
 Field stepped(Field from, Field steps, Field stride) {
   constexpr double far = 1e18;
   return static_cast<Field>(std::clamp(
       static_cast<double>(from) + static_cast<double>(steps) * static_cast<double>(stride), -far, far));
 }
 
-// Blocks that touch along a dimension are one there.
+// Blocks that touch along a dimension are merged along that dimension.
 std::vector<Box> regular_boxes(Numbers& numbers, Field dimensions) {
   constexpr double most = 4096;
   const auto start = numbers.take(dimensions);

@@ -1,4 +1,4 @@
-// The recorder's datasets and selections. Both functions throw Malformed.
+// Decodes the recorder's dataset and selection records. The functions throw Malformed for a damaged record.
 #pragma once
 
 #include "ops/files.hpp"
@@ -6,10 +6,12 @@
 
 namespace forerun::traces::native {
 
-// Without its file. One that no what-if can change, such as a scalar or a virtual one, has no shape.
+// Returns the dataset without its file. A dataset that no what-if can change, such as a scalar or virtual
+// one, has no shape.
 Dataset dataset_of(const Record& definition);
 
-// `form` starts with the form's number. Of very many boxes, the one that holds them all.
+// Returns the boxes of a selection. `form` starts with the number of the selection's form. Very many boxes
+// are replaced by their bounding box.
 std::vector<std::int64_t> boxes_of(Fields form, const Extents& array);
 
 std::string name_of_filter(Field number);

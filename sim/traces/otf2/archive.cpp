@@ -31,7 +31,8 @@ OTF2_ErrorCode keep_error(void* /*user*/, const char* /*file*/, std::uint64_t /*
 
 std::optional<CollectiveKind> kind_of(OTF2_CollectiveOp operation) {
   using enum CollectiveKind;
-  // In OTF2's order. Making a communicator or a window takes an agreement, which is a small allreduce.
+  // The list is in OTF2's order. Creating a communicator or a window needs an agreement, which is modelled as
+  // a small allreduce.
   constexpr std::array kinds{barrier,
                              bcast,
                              gather,
@@ -106,7 +107,7 @@ OTF2_CallbackCode define(void* reader, Arguments... arguments) {
   return OTF2_CALLBACK_SUCCESS;
 }
 
-// An exception must not unwind through libotf2, so it waits here.
+// An exception must not unwind through libotf2, so it is stored here and rethrown later.
 struct Visitor {
   const std::function<void(const Event&)>& visit;
   std::exception_ptr failure;
@@ -238,7 +239,8 @@ void Archive::read_definitions() {
   for (const auto& [region, name] : reader.region_names) definitions_.regions[region] = reader.strings[name];
 }
 
-// They map a thread's own ids to the archive's. A writer that needs no mapping may leave them all out.
+// Local definitions map a thread's own ids to the archive's ids. A writer that needs no mapping may omit them
+// for all threads.
 void Archive::read_local_definitions() {
   for (const auto& thread : definitions_.threads) OTF2_Reader_SelectLocation(reader_.get(), thread.id);
   if (OTF2_Reader_OpenDefFiles(reader_.get()) != OTF2_SUCCESS) return;

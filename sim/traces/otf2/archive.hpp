@@ -1,4 +1,4 @@
-// The only place that sees libotf2: an archive's definitions as plain data, and its events one by one.
+// Wraps libotf2 for reading: gives an archive's definitions as plain data, and its events one by one.
 #pragma once
 
 #include <cstdint>
@@ -32,7 +32,7 @@ struct Group {
 
 struct Comm {
   std::uint32_t group;
-  std::optional<std::uint32_t> other_group;  // of an intercommunicator
+  std::optional<std::uint32_t> other_group;  // set for an intercommunicator
 };
 
 struct Definitions {
@@ -67,7 +67,7 @@ struct Event {
   Kind kind;
   std::uint64_t time = 0;
   std::uint64_t position = 0;
-  std::uint64_t end_time = 0;  // of a flush
+  std::uint64_t end_time = 0;  // set for a buffer flush
   std::uint32_t region = 0;
   std::uint32_t comm = 0;
   std::uint32_t peer = 0;  // or the root
@@ -75,7 +75,7 @@ struct Event {
   std::uint64_t sent = 0;
   std::uint64_t received = 0;
   std::optional<std::uint64_t> request;
-  std::optional<CollectiveKind> collective;  // empty for one that only frees something
+  std::optional<CollectiveKind> collective;  // empty for a collective that only frees a handle
 };
 
 class Archive {

@@ -86,8 +86,8 @@ std::uint64_t for_one_leaf(std::uint64_t total, std::uint64_t members) {
   return members > 1 && total % (members - 1) == 0 ? total / (members - 1) : for_one_peer(total, members);
 }
 
-// A member sends a block to each later one, and receives one from each earlier one. Unless it works in place,
-// it is counted among both.
+// In a scan, a member sends a block to each later member, and receives a block from each earlier member.
+// Unless the scan is in place, the member counts itself among both.
 std::uint64_t block_of_scan(Traffic traffic, std::uint64_t members) {
   const auto total = traffic.sent + traffic.received;
   const auto block = total / (members + 1);

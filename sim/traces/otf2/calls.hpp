@@ -1,4 +1,4 @@
-// What an OTF2 region's name and a collective's byte counts say about the MPI call behind them.
+// Derives the MPI call from an OTF2 region's name, and a collective's size from its byte counts.
 #pragma once
 
 #include <cstdint>
@@ -38,11 +38,13 @@ struct Traffic {
 struct Counting {
   bool is_per_peer = true;  // as Score-P does; EZTrace counts the buffer once
 
-  // Over the whole archive: what roots sent that record no receipt, and what leaves received.
+  // Totals over the whole archive: the bytes sent by roots that record no received bytes, and the bytes
+  // received by the other ranks.
   Traffic broadcasts;
 };
 
-// The size of op::Collective. Where blocks differ, the record holds only totals, and this is their mean.
+// Returns the size for an op::Collective. If blocks differ, the record holds only totals, and the result is
+// the mean block.
 Bytes collective_size(CollectiveKind kind, Traffic traffic, int members, bool is_root,
                       const Counting& counting);
 

@@ -7,7 +7,7 @@
 namespace forerun::traces::otf2 {
 namespace {
 
-// Keys of `made_` besides a rank, which stands for that rank's MPI_COMM_SELF.
+// These are keys of `made_`. A rank as the key stands for that rank's MPI_COMM_SELF.
 constexpr int first_side = -1;
 constexpr int second_side = -2;
 constexpr int both_sides = -3;

@@ -12,7 +12,7 @@ class Comms {
  public:
   struct View {
     const Communicator* all;    // the matching context
-    const Communicator* peers;  // what an event's peer is a member of
+    const Communicator* peers;  // the communicator that an event's peer is a member of
     bool is_inter;
 
     Rank rank_of(std::uint32_t peer, const Location& where) const;
@@ -21,7 +21,7 @@ class Comms {
   Comms(const Definitions& definitions, Recording& recording)
       : definitions_(definitions), recording_(recording) {}
 
-  // The communicator as `rank` sees it.
+  // Returns the communicator as `rank` sees it.
   View find(std::uint32_t comm, Rank rank, const Location& where);
 
  private:

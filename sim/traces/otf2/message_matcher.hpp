@@ -1,4 +1,5 @@
-// The messages of a whole program, for a format in which a receive names its sender and its size.
+// Matches the messages of a whole program, for export to a format in which a receive names its sender and its
+// size.
 #pragma once
 
 #include <optional>
@@ -14,18 +15,18 @@ class MessageMatcher {
     Rank from;
     int tag;
     Bytes bytes;
-    int turn = 0;  // among those from its sender; below 0 once it is taken
+    int turn = 0;  // the index among the messages from this sender; negative once matched
   };
 
   explicit MessageMatcher(Program& program);
 
-  // By MPI's rules. A wildcard takes the senders in turn.
+  // Matches a receive by MPI's rules. A wildcard takes the senders round-robin.
   std::optional<Letter> take(Rank rank, const op::Receive& receive);
 
  private:
   struct Box {
     std::vector<Letter> letters;
-    std::size_t taken = 0;  // from the front
+    std::size_t taken = 0;  // the number of matched messages at the front
   };
 
   std::vector<Box> boxes_;

@@ -12,7 +12,7 @@ namespace {
 
 using namespace otf2;
 
-// The CPU threads of each rank, its own first. Without MPI, each process is a rank.
+// Returns the CPU threads of each rank, the main thread first. Without MPI, each process is a rank.
 std::vector<std::vector<Thread>> threads_by_rank(const Archive& archive) {
   const auto& definitions = archive.definitions();
   std::map<std::uint32_t, std::vector<Thread>> by_process;
@@ -62,7 +62,8 @@ std::unordered_map<std::uint64_t, Survey> survey_threads(Archive& archive, Conve
   return surveys;
 }
 
-// Threads that never call MPI need no lane: the time of their work passes on the rank's own thread too.
+// A recorded thread that never calls MPI needs no rank thread, because the time of its work also passes on
+// the rank's main thread.
 Seconds convert_rank(Archive& archive, Conversion& conversion, Rank rank, const std::vector<Thread>& threads,
                      const std::unordered_map<std::uint64_t, Survey>& surveys) {
   std::uint64_t start = 0;
@@ -93,7 +94,7 @@ bool is_otf2(const std::filesystem::path& /*path*/, std::string_view head) {
 
 std::unique_ptr<Program> read_otf2(const std::vector<std::filesystem::path>& files) {
   const auto whole = Location::whole_file(files.front());
-  if (files.size() > 1) throw InputError(whole, "an OTF2 archive is named by its anchor file alone");
+  if (files.size() > 1) throw InputError(whole, "give only the anchor file of an OTF2 archive");
   Archive archive(files.front());
   const auto& definitions = archive.definitions();
   const auto ranks = threads_by_rank(archive);

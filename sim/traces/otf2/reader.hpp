@@ -1,4 +1,4 @@
-// OTF2 archives, as Score-P and EZTrace write them.
+// Reads OTF2 archives, as Score-P and EZTrace write them.
 #pragma once
 
 #include <filesystem>

@@ -68,10 +68,10 @@ void ThreadConverter::add(const Event& event) {
       accounted_to_ = std::max(accounted_to_, event.end_time);  // the recorder's time, not the program's
       return;
     case Kind::measurement_off:
-      return omit("a pause in the recording", "hides its calls, and counts as compute");
+      return omit("a pause in the recording", "hides the calls made during it, and counts as compute");
     case Kind::measurement_on: return;
     case Kind::file_io: return omit("file I/O", "is not modelled from OTF2, and keeps its recorded duration");
-    case Kind::unknown: return omit("a record of a newer OTF2", "cannot be read, and is skipped");
+    case Kind::unknown: return omit("a record from a newer OTF2 version", "cannot be read, and is skipped");
     default: return record(event);
   }
 }
@@ -168,7 +168,7 @@ void ThreadConverter::send(const Event& event) {
   emit(message);
 }
 
-// Only the completion of a non-blocking receive says whom it was from.
+// Only the completion of a non-blocking receive names its sender.
 void ThreadConverter::receive(const Event& event) {
   const auto comm = conversion_.comms.find(event.comm, rank_, where_);
   op::Receive message{comm.all, comm.rank_of(event.peer, where_), tag_of(event)};

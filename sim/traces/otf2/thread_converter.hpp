@@ -14,9 +14,9 @@
 namespace forerun::traces::otf2 {
 
 constexpr std::string_view without_records =
-    "is missing any record of what it moved, so it is not modelled and keeps its recorded duration";
+    "has no record of the data that it transferred, so it is not modelled and keeps its recorded duration";
 
-// What the threads of an archive share.
+// The state that the threads of an archive share.
 struct Conversion {
   Recording& recording;
   Comms comms;
@@ -82,19 +82,19 @@ class ThreadConverter {
   std::uint64_t start_;
   Location where_;
 
-  std::uint64_t accounted_to_;  // time before this has become operations
+  std::uint64_t accounted_to_;  // the time up to which operations have been emitted
   std::uint64_t last_time_;
   bool has_finalized_ = false;
 
   const Call* call_ = nullptr;  // the outermost MPI call under way
   int depth_ = 0;
-  std::vector<const Call*> functions_;  // the program's own that are under way
+  std::vector<const Call*> functions_;  // the program's own functions on the call stack
   std::map<std::pair<const Call*, const Call*>, int> phases_;
   bool call_has_records_ = false;
 
   Label next_label_ = 0;
   std::unordered_map<std::uint64_t, OpenRequest> open_;
-  std::vector<Label> completed_;       // in the call under way
+  std::vector<Label> completed_;       // requests completed in the current call
   std::deque<Label> never_completed_;  // requests whose completions the archive lacks
 };
 

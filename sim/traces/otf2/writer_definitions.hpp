@@ -1,4 +1,4 @@
-// The global definitions of an exported OTF2 archive.
+// Writes the global definitions of an exported OTF2 archive.
 #pragma once
 
 #include "core/containers/numbering.hpp"
@@ -8,14 +8,14 @@ struct OTF2_GlobalDefWriter_struct;  // NOLINT(readability-identifier-naming)
 
 namespace forerun::traces::otf2 {
 
-constexpr std::uint64_t ticks_per_second = 1'000'000'000'000;  // so that short compute adds up
+constexpr std::uint64_t ticks_per_second = 1'000'000'000'000;  // so that rounding does not lose short compute
 
 // What the events refer to.
 struct WriterDefinitions {
   Numbering<std::string> regions;
   Numbering<std::string> files;
   Numbering<const Communicator*> communicators;
-  std::vector<std::uint64_t> events;  // of each rank
+  std::vector<std::uint64_t> events;  // the number of events of each rank
   std::uint64_t end = 0;
 };
 

@@ -15,7 +15,7 @@ namespace {
 
 constexpr Label exchange_label = 0;
 constexpr Label collective_label = 1;
-constexpr std::string_view name_all_files = "name the files of all ranks, or their index";
+constexpr std::string_view name_all_files = "give the files of all ranks, or their index file";
 
 // A wait names its request by peer and tag, so those make the label.
 Label label_of(bool receives, Rank peer, int tag) {
@@ -50,7 +50,7 @@ void SimgridActions::convert(const WordReader& reader) {
 
   if (record.has_finalized) {
     if (action == "compute") return;  // the clock has stopped
-    reader.fail(1, fmt::format("rank {} goes on after its finalize", rank_), "is its file listed twice?");
+    reader.fail(1, fmt::format("rank {} continues after its finalize", rank_), "is its file listed twice?");
   }
   if (convert_message(action, line) || convert_local(action, line) || convert_wait(action, line) ||
       convert_collective(action, line)) {
@@ -99,7 +99,7 @@ bool SimgridActions::convert_local(std::string_view action, const SimgridLine& l
   } else if (action == "init") {
     ranks_[rank_].default_type = Bytes(line.arguments() > 0 ? sizeof(double) : 1);
   } else if (action == "finalize") {
-    emit(op::Wait{});  // the engine would do it, but not at this line
+    emit(op::Wait{});  // the engine would wait too, but without this line's location
     ranks_[rank_].has_finalized = true;
   } else if (action == "comm_split" || action == "comm_dup") {
     line.omit(action, "has no members in this format, so every collective runs on all ranks");
@@ -154,7 +154,8 @@ bool SimgridActions::convert_wait(std::string_view action, const SimgridLine& li
     return true;
   }
   line.expect(3, 3, "SENDER RECEIVER TAG");
-  if (line.integer(2) < any_tag && line.integer(2) != smpi::any_tag) {  // the tags of SMPI's own collectives
+  // SMPI's own collectives use these tags.
+  if (line.integer(2) < any_tag && line.integer(2) != smpi::any_tag) {
     emit(op::Wait{{&collective_label, 1}, oldest, blocks});
     return true;
   }

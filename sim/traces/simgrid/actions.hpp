@@ -13,7 +13,7 @@
 
 namespace forerun::traces {
 
-// The rank that a line starts with.
+// Returns the rank that a line starts with.
 Rank rank_of_line(const WordReader& reader);
 
 class SimgridActions {

@@ -1,4 +1,4 @@
-// The collective lines of a SimGrid trace.
+// Reads the collective lines of a SimGrid trace.
 #pragma once
 
 #include <functional>
@@ -14,8 +14,8 @@ struct SimgridCollective {
   Flops flops;          // computed after the call
 };
 
-// Empty when `action` is no collective. `ranks` is asked only for a line that has a count for each rank.
-// `blocks` backs the call's span.
+// Returns nothing if `action` is not a collective. `ranks` is called only for a line that has a count for
+// each rank. `blocks` is the storage for the call's span.
 std::optional<SimgridCollective> read_simgrid_collective(std::string_view action, const SimgridLine& line,
                                                          const std::function<int()>& ranks,
                                                          std::vector<Bytes>& blocks);

@@ -11,7 +11,7 @@
 namespace forerun::traces {
 namespace {
 
-// By SMPI's datatype number: 0 is MPI_DOUBLE, 1 MPI_INT, 2 MPI_CHAR, and so on.
+// The sizes are indexed by SMPI's datatype number: 0 is MPI_DOUBLE, 1 MPI_INT, 2 MPI_CHAR, and so on.
 constexpr std::array type_sizes{8, 4,  1, 2,  8,  4, 1,  8,  1, 1,  2,  4,  8,  8,  16, 4, 1,  1,  2, 4,
                                 8, 1,  2, 4,  8,  8, 16, 32, 8, 8,  8,  16, 16, 8,  8,  8, 16, 16, 4, 4,
                                 8, 16, 8, 16, 16, 4, 2,  4,  8, 16, 32, 1,  8,  16, 32, 0, 0,  1,  8, 8};

@@ -1,4 +1,4 @@
-// The arguments of one line of a SimGrid trace. They count from 0, after the rank and the action.
+// Parses the arguments of one line of a SimGrid trace. They count from 0, after the rank and the action.
 #pragma once
 
 #include <string_view>
@@ -39,7 +39,8 @@ class SimgridLine {
   int integer(int argument) const;
   int tag(int argument) const;
 
-  // A count of elements of the type at `type_argument`, which may be past the end of the line.
+  // Returns the size of a count of elements of the type at `type_argument`, which may be past the end of the
+  // line.
   Bytes size(int count_argument, int type_argument) const;
   void sizes(int first_argument, int count, int type_argument, std::vector<Bytes>& into) const;
 

@@ -1,5 +1,5 @@
-// SimGrid's time-independent traces: files of "RANK ACTION ARGUMENTS" lines, or an index that lists such
-// files.
+// Reads SimGrid's time-independent traces: files of "RANK ACTION ARGUMENTS" lines, or an index that lists
+// such files.
 #pragma once
 
 #include <filesystem>

@@ -49,7 +49,7 @@ ChunkCache::Use ChunkCache::use(const Extents& which, std::int64_t bytes, bool w
     by_slot_[slot] = entries_.insert(entries_.end(), {chunk, slot, chunk_bytes_, chunk_bytes_});
   }
   const Place entry = by_slot_[slot];
-  // A hit moves a chunk back by one place only.
+  // A hit moves a chunk only one position towards the newest end.
   if (std::next(entry) != entries_.end()) entries_.splice(entry, entries_, std::next(entry));
   auto& left = writes ? entry->unwritten : entry->unread;
   left -= std::min(left, bytes);

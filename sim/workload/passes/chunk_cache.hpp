@@ -1,5 +1,6 @@
-// HDF5's cache of the chunks of one open dataset. A chunk has one slot that it may use, and evicts whatever
-// is there. To make room, chunks that were read or written in full go first, among the oldest three quarters.
+// Models HDF5's chunk cache for one open dataset. A chunk hashes to one slot, and evicts the chunk that is
+// there. When the cache is full, a chunk that was completely read or written is evicted first, if there is
+// one among the oldest three quarters.
 #pragma once
 
 #include <list>
@@ -17,13 +18,13 @@ class ChunkCache {
 
   struct Use {
     bool is_hit;
-    std::vector<std::int64_t> to_write;  // chunks that it evicted, and that had been changed
+    std::vector<std::int64_t> to_write;  // the dirty chunks that were evicted
   };
 
-  // `which` is the chunk's place in the grid, and `bytes` how much of it the selection takes.
+  // `which` is the chunk's position in the grid of chunks, and `bytes` is how much of the chunk is selected.
   Use use(const Extents& which, std::int64_t bytes, bool writes);
 
-  // The changed chunks, which then count as written.
+  // Returns the dirty chunks, and marks them clean.
   std::vector<std::int64_t> flush();
 
  private:

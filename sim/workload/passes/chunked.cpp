@@ -1,6 +1,7 @@
-// A chunked HDF5 dataset. A chunk moves whole if it is filtered, or fits the cache; otherwise each run of the
-// selection is a call of its own. Finding a chunk reads the parts of the index that were not read before.
-// Chunks are taken to lie in the order of their grid, all of one size, as when a file is written in one go.
+// Models a chunked HDF5 dataset. A chunk is transferred whole if it is filtered or fits the cache. Otherwise
+// each contiguous run of the selection is a separate call. Looking up a chunk reads the index nodes that were
+// not read before. Chunks are assumed to have equal sizes and to lie in grid order, as in a file that was
+// written in one pass.
 #include <unordered_set>
 
 #include "core/arithmetic.hpp"
@@ -34,7 +35,7 @@ class Chunked : public OpenFile {
 
   Actions transfer(Box box, bool writes) override {
     const auto& chunk = dataset().chunk;
-    // Other ranks may write the same chunk, so MPI-IO passes the cache by.
+    // Other ranks may write the same chunk, so a write through MPI-IO bypasses the cache.
     const bool is_cached = cache_.fits_a_chunk() && !(dataset().is_parallel && writes);
     for (auto chunks = points_of(chunks_under(box, chunk)); const Extents* which = chunks.next();) {
       const auto number = position_in(grid_, *which);
@@ -77,7 +78,8 @@ class Chunked : public OpenFile {
   }
   Run leaf_at(std::int64_t leaf) const { return {address_of(leaf * per_leaf_) - node_, node_}; }
 
-  // From the root down. The array of the latest format has two small headers and then pages.
+  // Returns the index nodes on the path to a chunk that have not been read, from the root down. The index of
+  // the latest file format is an array with two small headers and then pages.
   std::vector<Run> unread_nodes(std::int64_t chunk) {
     std::vector<Run> path;
     auto node = chunk;

@@ -1,7 +1,7 @@
-// A contiguous array. Serial HDF5 passes each run of a selection through one sieve buffer: a miss reads the
-// buffer's size from the missed byte on, cut at the dataset's end, and a run longer than the buffer goes
-// straight to the file. A write changes the buffer, which is written when it moves. Raw files and MPI-IO have
-// no sieve.
+// Models a contiguous array. Serial HDF5 passes each run of a selection through one sieve buffer: a miss
+// reads the buffer's size from the missed byte on, up to the dataset's end, and a run longer than the buffer
+// goes straight to the file. A write makes the buffer dirty, and a dirty buffer is flushed when it moves. Raw
+// files and MPI-IO have no sieve.
 #include <algorithm>
 
 #include "workload/passes/open_file.hpp"
@@ -54,7 +54,7 @@ class Contiguous : public OpenFile {
     return run.offset < held_.offset + held_.length && run.offset + run.length > held_.offset;
   }
 
-  // A changed buffer that has room takes in a write right beside it.
+  // Extends a dirty buffer by an adjacent write, if the buffer has room.
   bool extend(Run run) {
     const bool is_beside =
         run.offset + run.length == held_.offset || run.offset == held_.offset + held_.length;

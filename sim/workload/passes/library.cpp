@@ -16,7 +16,7 @@ std::unique_ptr<OpenFile> open_file(const Dataset& dataset, std::int64_t index) 
                                          : open_chunked)(dataset, index);
 }
 
-// A chunked dataset is an array of chunks to MPI-IO, and each that a rank touches counts in full.
+// MPI-IO sees a chunked dataset as an array of chunks, and each chunk that a rank touches counts in full.
 Actions through_mpi_io(const Dataset& dataset, std::int64_t index, Box box, op::Selection how) {
   const auto chunk = volume(dataset.chunk) * dataset.element;
   if (!dataset.chunk.empty()) box = chunks_under(box, dataset.chunk);
@@ -48,7 +48,7 @@ op::Compute filtering(const Dataset& dataset, std::int64_t bytes, bool writes) {
   if (writes && filter.encode == Bandwidth())
     throw InputError(dataset.where,
                      dataset.name + " is written through a filter, and filter.encode is missing",
-                     "forerun calibrate measure hdf5 --sample FILE finds it");
+                     "measure it with forerun calibrate measure hdf5 --sample FILE");
   return {.time = bytes_of(bytes) / (writes ? filter.encode : filter.decode)};
 }
 

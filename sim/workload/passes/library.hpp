@@ -1,5 +1,5 @@
-// The I/O libraries of one thread: turns selections into the calls that HDF5, libtiff or plain reads would
-// make.
+// Models the I/O libraries of one thread: turns selections into the file calls that HDF5, libtiff or plain
+// reads would make.
 #pragma once
 
 #include <list>
@@ -10,7 +10,8 @@ namespace forerun::workload {
 
 class Library {
  public:
-  // With `opens`, opening the file and reading its headers are part of it; a recording has those itself.
+  // With `opens`, the calls include opening the file and reading its headers. A recording already holds those
+  // calls.
   Actions transfer(const Dataset& dataset, std::int64_t index, Box box, const op::Selection& how, bool opens);
 
   // Writes the data that the caches hold.
@@ -27,10 +28,10 @@ class Library {
 
   Actions close(std::list<Handle>::iterator handle);
 
-  std::list<Handle> handles_;  // the one used longest ago first
+  std::list<Handle> handles_;  // the least recently used first
 };
 
-// Of one file, without its headers.
+// Returns the size of the dataset in one file, without headers.
 Bytes stored_size(const Dataset& dataset);
 
 }  // namespace forerun::workload

@@ -15,7 +15,7 @@ namespace {
 
 using Of = op::Mark::Of;
 
-// The patches that a rank has put on its scratch disk, for all its threads.
+// The patches that a rank has staged on its scratch disk. All threads of the rank share them.
 struct Staged {
   std::unordered_map<std::uint64_t, Bytes> places;
   Bytes end;
@@ -27,7 +27,7 @@ struct Shared {
   std::map<const FileSet*, FileSet> patch_files;
 };
 
-// A patch keeps its relative place in an array that has grown.
+// Scales the position of a patch, so that the patch keeps its relative position in a resized array.
 Box moved(Box box, const Extents& from, const Dataset& dataset) {
   const auto& to = dataset.shape;
   for (std::size_t at = 0; at < from.size(); ++at) {
@@ -96,7 +96,7 @@ class LoweredStream : public OperationStream {
         co_yield current_.action;
         continue;
       }
-      // What comes before the first selection and after the last is done once, however long the epoch.
+      // The operations before the first selection and after the last run once, however long the epoch is.
       if (has_window && !std::exchange(has_selected, true)) co_yield op::Mark{Of::window_start};
       for (auto calls = select(*selection); const auto* call = calls.next();) co_yield *call;
       if (has_window) co_yield op::Mark{Of::window_reach};
@@ -106,8 +106,9 @@ class LoweredStream : public OperationStream {
     for (auto calls = library_.close_all(); const auto* call = calls.next();) co_yield *call;
   }
 
-  // What the real library wrote from its cache when it flushed or closed a dataset whose layout has changed.
-  // A chunk is known by its size, and anything else by being larger than headers are.
+  // Returns whether a recorded write came from the real library's cache, when the library flushed or closed a
+  // dataset whose layout a what-if has changed. An unfiltered chunk is recognised by its size, and other data
+  // by being larger than a header.
   bool is_stale_flush(const Operation::Action& action) const {
     constexpr Bytes largest_header{4096};
     const auto* access = std::get_if<op::FileAccess>(&action);
@@ -146,7 +147,8 @@ class LoweredStream : public OperationStream {
     for (auto calls = recorded_calls(selection, is_replayed, !is_staged); const auto* call = calls.next();)
       co_yield *call;
 
-    // A recording's patches are dealt among the files that it has gained, which it must then open.
+    // If a what-if adds files, the recorded patches are distributed over all files, which then have to be
+    // opened.
     const bool is_multiplied = selection.is_recorded && files->count > std::ssize(files->paths);
     const auto index = is_multiplied ? static_cast<std::int64_t>(key % files->count) : selection.index;
     if (is_replayed || is_staged) boxes.clear();
@@ -176,7 +178,8 @@ class LoweredStream : public OperationStream {
     return hull;
   }
 
-  // Where they give way to others, the library's own compute stays, unless it went into a filter.
+  // Consumes the calls that were recorded beneath a selection. If modelled calls replace them, the library's
+  // own compute is kept, unless the recorded dataset had a filter.
   Actions recorded_calls(op::Selection selection, bool is_replayed, bool uses_library) {
     while (selection.is_recorded && pull()) {
       const auto& action = current_.action;
@@ -215,8 +218,8 @@ class LoweredProgram : public Program {
     std::ranges::copy(shared_.changes->warnings, std::back_inserter(facts_.warnings));
     if (shared_.changes->weight > 1)
       facts_.notes.push_back(
-          fmt::format("The trace stands for {:.4g} times as many steps: its time from the first selection to "
-                      "the last, and its counts, are multiplied.",
+          fmt::format("The trace is extrapolated to {:.4g} times as many steps: its counts, and its time "
+                      "from the first dataset access to the last, are multiplied by that factor.",
                       shared_.changes->weight));
     for (const FileSet* files : facts_.is_changed ? shared_.changes->all_files() : facts_.files) {
       if (files->is_copied_whole()) shared_.copied_whole.push_back(files);

@@ -1,11 +1,11 @@
-// A program as the engine sees it: its selections have become file calls, and its what-ifs are applied.
+// Lowers a program for the engine: turns its selections into file calls, and applies its what-ifs.
 #pragma once
 
 #include "workload/passes/what_ifs.hpp"
 
 namespace forerun::workload {
 
-// The same program where there is nothing to do.
+// Returns `program` itself if there is nothing to lower.
 std::shared_ptr<Program> lowered(const std::shared_ptr<Program>& program, std::unique_ptr<WhatIfs> changes);
 
 }  // namespace forerun::workload

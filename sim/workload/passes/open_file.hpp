@@ -1,4 +1,4 @@
-// A file that a library has open, with what the library keeps of it in memory.
+// The interface to a file that an I/O library has open, with the library's buffers for that file.
 #pragma once
 
 #include <memory>
@@ -15,7 +15,7 @@ class OpenFile {
   OpenFile(const Dataset& dataset, std::int64_t index) : dataset_(dataset), index_(index) {}
   virtual ~OpenFile() = default;
 
-  // The calls on its headers when it is opened, those for a box, and those that closing it makes.
+  // These yield the calls that read the headers on opening, that transfer a box, and that flush on closing.
   virtual Actions open() = 0;
   virtual Actions transfer(Box box, bool writes) = 0;
   virtual Actions flush() = 0;
@@ -38,7 +38,8 @@ class OpenFile {
   std::int64_t index_;
 };
 
-// What that many bytes of a chunk take in the file, and the time that its filter needs for them.
+// These return the size in the file of that many bytes of a chunk, and the compute that the filter needs for
+// them.
 std::int64_t stored_size(const Dataset& dataset, std::int64_t bytes);
 op::Compute filtering(const Dataset& dataset, std::int64_t bytes, bool writes);
 
@@ -46,7 +47,7 @@ std::unique_ptr<OpenFile> open_contiguous(const Dataset& dataset, std::int64_t i
 std::unique_ptr<OpenFile> open_chunked(const Dataset& dataset, std::int64_t index);
 std::unique_ptr<OpenFile> open_tiff(const Dataset& dataset, std::int64_t index);
 
-// The small reads of the superblock, the root group and the dataset's header.
+// Returns the small reads of the superblock, the root group and the dataset's header.
 std::vector<Run> hdf5_headers(const Dataset& dataset);
 
 }  // namespace forerun::workload

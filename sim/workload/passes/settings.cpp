@@ -16,38 +16,44 @@ using Format = Dataset::Format;
 
 constexpr Range an_extent{1, 1e15};
 
-constexpr Parameter<std::string> format{"format", no_default, "Of its files; hdf5 by default",
+constexpr Parameter<std::string> format{"format", no_default, "File format of the dataset; hdf5 by default",
                                         "hdf5 tiff raw"};
-constexpr Parameter<double> shape{"shape", no_default, "The extents of one file's array, the slowest first",
+constexpr Parameter<double> shape{
+    "shape", no_default, "Extents of the array in one file, the slowest-varying dimension first", an_extent};
+constexpr Parameter<bool> per_rank{
+    "per_rank", no_default,
+    "Whether shape is the block of one rank, with the ranks arranged in a grid; false by default"};
+constexpr Parameter<Bytes> element{"element", no_default, "Size of one array element", Range{1, 1e9}};
+constexpr Parameter<double> chunk{"chunk", no_default, "Extents of an HDF5 chunk or a TIFF tile, or none",
                                   an_extent};
-constexpr Parameter<bool> per_rank{"per_rank", no_default,
-                                   "The shape is one rank's block, and the ranks form a grid"};
-constexpr Parameter<Bytes> element{"element", no_default, "The size of one element", Range{1, 1e9}};
-constexpr Parameter<double> chunk{"chunk", no_default, "The extents of a chunk or a TIFF tile, or none",
-                                  an_extent};
-constexpr Parameter<double> strip{"rows_per_strip", no_default,
-                                  "Of a TIFF without tiles; by default about 8 KiB", an_extent};
+constexpr Parameter<double> strip{
+    "rows_per_strip", no_default,
+    "Rows in one strip of a TIFF without tiles; by default a strip holds about 8 KiB", an_extent};
 constexpr Parameter<Node> filter{"filter", no_default,
-                                 "Compression: { name, ratio, decode, encode }, or none"};
-constexpr Parameter<std::string> version{"version", no_default,
-                                         "Of the HDF5 library; 1.10 by default. From 2.0 the cache is larger",
-                                         "1.8 1.10 1.12 1.14 2.0 2"};
-constexpr Parameter<std::string> libver{"libver", no_default,
-                                        "The file's format: a B-tree of chunks, as by default, or an array",
-                                        "earliest latest"};
-constexpr Parameter<Bytes> cache_bytes{"chunk_cache", no_default,
-                                       "Of each open dataset; 1 MiB by default, and 8 MiB from version 2.0"};
-constexpr Parameter<int> cache_slots{"chunk_slots", no_default,
-                                     "Of that cache; 521 by default, and 8,191 from version 2.0"};
+                                 "Compression filter as { name, ratio, decode, encode }, or none"};
+constexpr Parameter<std::string> version{
+    "version", no_default, "Version of the HDF5 library; 1.10 by default. From 2.0 the chunk cache is larger",
+    "1.8 1.10 1.12 1.14 2.0 2"};
+constexpr Parameter<std::string> libver{
+    "libver", no_default,
+    "HDF5 file format: earliest (the default) indexes chunks with a B-tree, and latest with an array",
+    "earliest latest"};
+constexpr Parameter<Bytes> cache_bytes{
+    "chunk_cache", no_default,
+    "Size of the chunk cache of each open dataset; 1 MiB by default, and 8 MiB from version 2.0"};
+constexpr Parameter<int> cache_slots{
+    "chunk_slots", no_default,
+    "Number of slots in the chunk cache; 521 by default, and 8,191 from version 2.0"};
 constexpr Parameter<Bytes> sieve{"sieve", no_default,
-                                 "The buffer of a contiguous dataset; 64 KiB by default"};
-constexpr Parameter<bool> parallel{"parallel", no_default,
-                                   "Opened through MPI-IO, as a collective step implies"};
+                                 "Size of the sieve buffer of a contiguous dataset; 64 KiB by default"};
+constexpr Parameter<bool> parallel{
+    "parallel", no_default, "Whether the files are opened through MPI-IO, which a collective step implies"};
 constexpr Parameter<bool> exists{
     "exists", no_default,
-    "Writes change a file that is there, and so read the chunks that they cover in part"};
-constexpr Parameter<int> open_files{
-    "open_files", no_default, "How many of its files a worker keeps open; 1 by default", Range{1, 4096}};
+    "Whether writes modify an existing file, and so must first read the chunks that they cover partly"};
+constexpr Parameter<int> open_files{"open_files", no_default,
+                                    "Number of the dataset's files that one worker keeps open; 1 by default",
+                                    Range{1, 4096}};
 
 constexpr Parameter<std::string> filter_name{"name", no_default, ""};
 constexpr Parameter<double> ratio{"ratio", no_default, "", Range{0.1, 1e6}};
@@ -55,7 +61,7 @@ constexpr Parameter<Bandwidth> decode{"decode", no_default, "", positive};
 constexpr Parameter<Bandwidth> encode{"encode", no_default, "", positive};
 const Schema filter_schema{"", "", "", {filter_name, ratio, decode, encode}};
 
-constexpr auto sample_hint = "forerun calibrate measure hdf5 --sample FILE finds both";
+constexpr auto sample_hint = "measure both with forerun calibrate measure hdf5 --sample FILE";
 
 Extents read_extents(const Section& section, const Parameter<double>& parameter) {
   Extents extents;
@@ -98,7 +104,7 @@ void read_chunk(const Section& section, Dataset& dataset) {
     bytes *= static_cast<double>(dataset.chunk[at]);
     if (section.has(chunk) && dataset.format == Format::hdf5 && dataset.chunk[at] > dataset.shape[at])
       section.fail(chunk, "is larger than the shape " + to_string(dataset.shape));
-    if (bytes >= 0x1p32) section.fail(chunk, "is 4 GiB or more, which the format cannot hold");
+    if (bytes >= 0x1p32) section.fail(chunk, "is 4 GiB or more, which the file format does not allow");
   }
   if (dataset.format == Format::raw && !dataset.chunk.empty())
     section.fail(chunk, "needs the format hdf5 or tiff");
@@ -109,7 +115,7 @@ void read_chunk(const Section& section, Dataset& dataset) {
   const auto rows = std::max<std::int64_t>(dataset.shape[0], 1);
   const auto usual = std::max<std::int64_t>(
       1, 8192 / std::max<std::int64_t>(1, volume(dataset.shape) / rows * dataset.element));
-  // libtiff cuts up an image that is one uncompressed strip.
+  // libtiff splits an image that is one uncompressed strip into strips of the default size.
   const auto given = section.has(strip) ? std::llround(section.get(strip)) : usual;
   dataset.chunk[0] = std::min<std::int64_t>(rows, given >= rows && !dataset.filter ? usual : given);
 }
@@ -151,11 +157,12 @@ void read_library(const Section& section, Dataset& dataset) {
 
 }  // namespace
 
-const Schema dataset_schema{"dataset",
-                            "workload.datasets.NAME",
-                            "An array in each of a set of files; it also takes the keys of a file",
-                            {format, shape, per_rank, element, chunk, strip, filter, version, libver,
-                             cache_bytes, cache_slots, sieve, parallel, exists, open_files}};
+const Schema dataset_schema{
+    "dataset",
+    "workload.datasets.NAME",
+    "An array that is stored in each of a set of files; it also takes the keys of a file",
+    {format, shape, per_rank, element, chunk, strip, filter, version, libver, cache_bytes, cache_slots, sieve,
+     parallel, exists, open_files}};
 
 Extents rank_grid(int ranks, std::size_t dimensions) {
   const auto grid = balanced_grid(ranks, static_cast<int>(dimensions));

@@ -1,4 +1,4 @@
-// What a workload says of a dataset: its shape, its layout, and how the library is set.
+// Reads a workload's settings for a dataset: its shape, its layout and the library's options.
 #pragma once
 
 #include "config/section.hpp"
@@ -6,10 +6,11 @@
 
 namespace forerun::workload {
 
-// Changes what the section gives and leaves the rest, and then checks the whole. `ranks` is for `per_rank`.
+// Overrides the settings that the section gives, keeps the rest, and validates the result. `ranks` is used by
+// `per_rank`.
 void read_dataset(const Section& section, int ranks, Dataset& dataset);
 
-// The grid in which ranks hold their blocks, with the first dimension slowest.
+// Returns the grid in which ranks hold their blocks, with the first dimension varying slowest.
 Extents rank_grid(int ranks, std::size_t dimensions);
 
 extern const Schema dataset_schema;

@@ -1,6 +1,6 @@
-// A TIFF image through libtiff, without a memory map. Every strip or tile that a box touches moves whole, and
-// none is kept. A tile is padded at the image's edge, and the last strip is not. Opening reads the table of
-// their places.
+// Models a TIFF image that is accessed through libtiff, without a memory map. Every strip or tile that a box
+// touches is transferred whole, and none is cached. A tile is padded at the image's edge, and the last strip
+// is not. Opening the file reads the table of their offsets.
 #include <algorithm>
 
 #include "workload/passes/open_file.hpp"

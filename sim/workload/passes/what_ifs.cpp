@@ -16,10 +16,12 @@ namespace forerun::workload {
 namespace {
 
 constexpr Parameter<std::string> match{
-    "match", no_default, "A pattern with * and ?, in place of the name; a dataset's may be FILE:NAME"};
-constexpr Parameter<double> window_steps{"window.steps", required, "How many steps the trace holds",
+    "match", no_default,
+    "Pattern with * and ? that is used instead of the entry's name; a dataset's pattern may be FILE:NAME"};
+constexpr Parameter<double> window_steps{"window.steps", required, "Number of steps that the trace holds",
                                          positive};
-constexpr Parameter<double> window_of{"window.of", required, "How many they stand for", positive};
+constexpr Parameter<double> window_of{"window.of", required, "Number of steps to extrapolate the trace to",
+                                      positive};
 
 std::int64_t paths_in(const FileSet& files) {
   return std::max<std::int64_t>(std::ssize(files.paths), 1);
@@ -55,10 +57,12 @@ bool changes_layout(const Section& entry) {
 
 }  // namespace
 
-const Schema what_if_schema{
-    "what-if", "workload.files.NAME", "In a trace, which files or datasets an entry changes", {match}};
+const Schema what_if_schema{"what-if",
+                            "workload.files.NAME",
+                            "Selects the files or datasets of a trace that an entry changes",
+                            {match}};
 const Schema window_schema{
-    "window", "workload", "Lets a trace of a few steps stand for many", {window_steps, window_of}};
+    "window", "workload", "Extrapolates a trace of a few steps to many steps", {window_steps, window_of}};
 
 WhatIfs::WhatIfs(const Section& workload, const ProgramFacts& trace) {
   if (const auto caching = usual_caching(workload); caching != FileSet::Caching::cold) {
@@ -109,7 +113,7 @@ std::vector<const FileSet*> WhatIfs::all_files() const {
   return all;
 }
 
-// Files that had the same settings get one new set, whose count and size are theirs.
+// Files that had the same settings get one new set, to which the entry's count and size apply.
 void WhatIfs::change(const Section& entry,
                      const std::vector<std::pair<const FileSet*, std::int64_t>>& chosen) {
   std::map<const FileSet*, FileSet*> successors;
@@ -135,8 +139,9 @@ void WhatIfs::change(const Section& entry,
                        fmt::format("count cannot be less than the recorded {}", recorded));
   }
   if (entry.node().find("hints") != nullptr && !chosen.front().first->paths.empty() && !changes_layout(entry))
-    warnings.push_back(fmt::format(
-        "hints change nothing in the recorded calls of {}, but for those on stripes", pattern_of(entry)));
+    warnings.push_back(
+        fmt::format("hints do not change the recorded calls of {}; only striping hints have an effect",
+                    pattern_of(entry)));
   const auto& [recorded, index] = chosen.front();
   add_recipes(recipes_for(*files_for(recorded, index), path_of(*recorded, index)),
               std::set(chosen.begin(), chosen.end()).size());
@@ -163,9 +168,8 @@ void WhatIfs::change_files(const Section& entry, const ProgramFacts& trace) {
   change(entry, chosen);
   if (files_.back().staging == FileSet::Staging::patches ||
       (entry.node().find("count") != nullptr && !chosen.front().first->paths.empty()))
-    throw InputError(entry.node().place(),
-                     "only a dataset can have its patches staged or its files multiplied",
-                     "move this under datasets");
+    throw InputError(entry.node().place(), "stage: patches and count apply only to a dataset",
+                     "move this entry under datasets");
 }
 
 void WhatIfs::change_datasets(const Section& entry, const ProgramFacts& trace) {

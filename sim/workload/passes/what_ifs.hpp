@@ -1,5 +1,5 @@
-// Changes to the files and datasets of a trace, by pattern. The trace itself, which designs share, stays as
-// it is.
+// Applies changes to the files and datasets of a trace, selected by pattern. The trace itself is not
+// modified, because the designs of a study share it.
 #pragma once
 
 #include <deque>
@@ -22,14 +22,15 @@ class WhatIfs {
 
   bool is_empty() const { return files_.empty() && weight == 1; }
 
-  // What stands in place of one file of a set, or of a dataset: itself where nothing changes.
+  // These return the replacement for one file of a set, or for a dataset. They return their argument if
+  // nothing changes.
   const FileSet* files_for(const FileSet* recorded, std::int64_t index) const;
   const Dataset* dataset_for(const Dataset* recorded) const;
 
   bool stages_patches(const Dataset* recorded) const { return staged_.contains(recorded); }
   std::vector<const FileSet*> all_files() const;
 
-  double weight = 1;  // of the recorded steps, in a whole epoch
+  double weight = 1;  // how many steps of a whole epoch each recorded step represents
   std::vector<std::string> recipes;
   std::vector<std::string> warnings;
 

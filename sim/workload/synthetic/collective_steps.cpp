@@ -1,4 +1,4 @@
-// Every MPI collective, blocking or not.
+// Defines the steps for all MPI collectives, blocking and non-blocking.
 #include <fmt/core.h>
 
 #include "core/error.hpp"
@@ -8,27 +8,34 @@ namespace forerun::workload::synthetic {
 namespace {
 
 constexpr Parameter<Bytes> bytes{
-    "bytes", required, "The vector for bcast, reduce, allreduce and the scans; otherwise one rank's block"};
-constexpr Parameter<Bytes> block{"bytes", required,
-                                 "The block of member peer; for alltoallv, the one sent to it"};
-constexpr Parameter<int> root{"root", "0", "The root, within the group"};
+    "bytes", required,
+    "Size of the whole vector for bcast, reduce, allreduce and the scans; otherwise of one rank's block"};
+constexpr Parameter<Bytes> block{
+    "bytes", required, "Size of the block of the member `peer`; for alltoallv, of the block sent to `peer`"};
+constexpr Parameter<int> root{"root", "0", "Rank of the root within the group"};
 
-const Schema barrier_schema{"barrier", "step", "barrier and ibarrier", {in_group, as_request}};
+const Schema barrier_schema{"barrier", "step", "MPI barrier: barrier and ibarrier", {in_group, as_request}};
 const Schema rootless_schema{
     "allreduce",
     "step",
-    "allreduce, allgather, alltoall, reduce_scatter_block, scan, exscan, and their i-forms",
+    "MPI collectives without a root: allreduce, allgather, alltoall, reduce_scatter_block, scan, exscan, and "
+    "their non-blocking forms, such as iallreduce",
     {bytes, buffers, in_group, as_request}};
 const Schema rooted_schema{"bcast",
                            "step",
-                           "bcast, reduce, gather, scatter, and their i-forms",
+                           "MPI collectives with a root: bcast, reduce, gather, scatter, and their "
+                           "non-blocking forms, such as ibcast",
                            {bytes, root, buffers, in_group, as_request}};
 const Schema rootless_v_schema{"alltoallv",
                                "step",
-                               "alltoallv, allgatherv, reduce_scatter, and their i-forms",
+                               "MPI collectives with a size per rank: alltoallv, allgatherv, reduce_scatter, "
+                               "and their non-blocking forms",
                                {block, buffers, in_group, as_request}};
 const Schema rooted_v_schema{
-    "gatherv", "step", "gatherv, scatterv, and their i-forms", {block, root, buffers, in_group, as_request}};
+    "gatherv",
+    "step",
+    "MPI collectives with a root and a size per rank: gatherv, scatterv, and their non-blocking forms",
+    {block, root, buffers, in_group, as_request}};
 
 const Schema* schema_of(CollectiveKind kind) {
   if (kind == CollectiveKind::barrier) return &barrier_schema;
@@ -77,7 +84,8 @@ class CollectiveStep {
   }
 
  private:
-  // Every member must see the same blocks, so there `rank` is the block's owner. Only alltoallv has no owner.
+  // Every member must compute the same blocks, so `rank` is the block's owner while a block is evaluated. In
+  // alltoallv each rank has its own blocks, and `rank` stays the sender.
   void list_blocks(const Communicator& members, RankState& state) const {
     const auto become = [&](Rank rank) {
       context_->rank = rank;

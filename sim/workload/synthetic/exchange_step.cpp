@@ -1,6 +1,6 @@
-// Each of a few slots has a distance round the ring of ranks, and in each slot a rank sends or not by a hash
-// of its number. A receiver works out the same hash, so every send has its receive, and no rank needs a
-// table.
+// An exchange has a few slots, each with a distance round the ring of ranks. In each slot, a hash of the
+// rank's number decides whether the rank sends. The receiver computes the same hash, so every send has a
+// receive and no rank needs a table.
 #include "workload/synthetic/exchange_step.hpp"
 
 #include <algorithm>
@@ -11,16 +11,20 @@
 namespace forerun::workload::synthetic {
 namespace {
 
-constexpr int tag = (1 << 30) + 16;  // after the halo's
+constexpr int tag = (1 << 30) + 16;  // above the tags of the halo step
 
 constexpr Parameter<double> degree{"degree", required,
-                                   "Messages from a rank, on average; the same on all ranks", Range{0, 1e7}};
-constexpr Parameter<Bytes> bytes{"bytes", required, "Their mean size"};
-constexpr Parameter<double> spread{"spread", "0", "The standard deviation of a log-normal factor on the size",
-                                   Range{0, 10}};
-constexpr Parameter<double> near{"near", "1", "Distances round the ring of ranks are log-uniform, from this"};
-constexpr Parameter<double> far{"far", no_default, "To this; by default half the ring"};
-constexpr Parameter<int> seed{"seed", "0", "Exchanges with the same seed have the same pairs"};
+                                   "Mean number of messages that a rank sends; must be the same on all ranks",
+                                   Range{0, 1e7}};
+constexpr Parameter<Bytes> bytes{"bytes", required, "Mean size of a message"};
+constexpr Parameter<double> spread{
+    "spread", "0", "Standard deviation of a log-normal factor on the message size", Range{0, 10}};
+constexpr Parameter<double> near{
+    "near", "1", "Smallest distance to a peer; distances round the ring of ranks are log-uniform"};
+constexpr Parameter<double> far{"far", no_default,
+                                "Largest distance to a peer; half the number of ranks by default"};
+constexpr Parameter<int> seed{"seed", "0",
+                              "Random seed; exchanges with the same seed have the same pairs of ranks"};
 
 const Schema exchange_schema{"exchange",
                              "step",
@@ -39,12 +43,12 @@ class Exchange {
     if (step.has(far)) far_ = step.formula(far);
   }
 
-  // All receives, then all sends, then one wait. An unused slot has MPI_PROC_NULL for its peer.
+  // Yields all receives, then all sends, then one wait. An unused slot has MPI_PROC_NULL as its peer.
   bool operator()(RankState& state, std::int64_t part, Operation::Action& action) const {
     const Communicator* members = group_->of(state.rank);
     const double mean = degree_();
     const auto slots =
-        2 * static_cast<std::int64_t>(std::ceil(0.6 * mean));  // in pairs, of which most are used
+        2 * static_cast<std::int64_t>(std::ceil(0.6 * mean));  // slots come in pairs, and most are used
     if (members == nullptr || members->size() == 1 || slots == 0 || part > 2 * slots) return false;
     if (part == 2 * slots) {
       action = op::Wait{.requests = {&Context::own_label, 1}};
@@ -70,7 +74,8 @@ class Exchange {
   }
 
  private:
-  // Each pair of slots takes one stratum of the distribution, and goes both ways.
+  // Each pair of slots samples one stratum of the distribution of distances, with one slot for each
+  // direction.
   int distance_of(std::int64_t slot, std::int64_t slots, int size) const {
     const double half = std::floor(size / 2.0);
     const double low = std::clamp(near_(), 1.0, half);

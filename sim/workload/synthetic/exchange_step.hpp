@@ -1,4 +1,4 @@
-// Messages between ranks that are drawn at random, for a program whose pattern is irregular.
+// Defines the step that exchanges messages between random ranks, for programs with an irregular pattern.
 #pragma once
 
 #include "workload/synthetic/step.hpp"

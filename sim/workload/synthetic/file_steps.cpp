@@ -1,4 +1,4 @@
-// Steps on files. A rank opens a file when it first touches it.
+// Defines the steps on files. A rank opens a file when it first accesses it.
 #include "workload/synthetic/file_steps.hpp"
 
 #include <fmt/core.h>
@@ -17,27 +17,34 @@ namespace forerun::workload::synthetic {
 namespace {
 
 constexpr Parameter<std::string> file{"file", required, "A name"};
-constexpr Parameter<bool> shared{"shared", "false", "One file for all ranks, in place of one for each"};
-constexpr Parameter<double> index{"index", no_default, "Picks one of many files of that name, whoever asks",
-                                  Range{0, 1e15}};
-constexpr Parameter<Bytes> bytes{"bytes", required, "How much this rank moves"};
+constexpr Parameter<bool> shared{"shared", "false",
+                                 "Whether all ranks use one file, instead of one file per rank"};
+constexpr Parameter<double> index{
+    "index", no_default,
+    "Number of the file among those of this name; the same number is the same file on every rank",
+    Range{0, 1e15}};
+constexpr Parameter<Bytes> bytes{"bytes", required, "Amount of data that this rank reads or writes"};
 constexpr Parameter<Bytes> offset{"offset", no_default,
-                                  "By default it goes on from last time, ranks side by side"};
-constexpr Parameter<Bytes> call_size{"call_size", no_default,
-                                     "Move it in calls of this size, one after another", positive};
+                                  "Offset in the file; by default the access continues from the previous "
+                                  "one, with the ranks' data side by side in a shared file"};
+constexpr Parameter<Bytes> call_size{
+    "call_size", no_default,
+    "Size of each of the consecutive calls that the access is split into; one call by default", positive};
 constexpr Parameter<Bytes> stride{
     "stride", no_default,
-    "From the start of one call to that of the next; without an offset, ranks take turns", positive};
-constexpr Parameter<std::string> via{"via", no_default, "MPI-IO takes all the calls as one view",
-                                     "posix mpiio collective"};
+    "Distance between the starts of consecutive calls; without an offset, the ranks' calls are interleaved",
+    positive};
+constexpr Parameter<std::string> via{
+    "via", no_default, "I/O interface; posix by default. MPI-IO takes all the calls as one file view",
+    "posix mpiio collective"};
 
 const Schema access_schema{"write",
                            "step",
-                           "write and read",
+                           "File access: write and read",
                            {file, shared, index, bytes, offset, call_size, stride, via, in_group}};
 const Schema metadata_schema{"open",
                              "step",
-                             "open, create, close, stat, unlink, sync and evict: one metadata call",
+                             "One metadata call: open, create, close, stat, unlink, sync and evict",
                              {file, shared, index}};
 
 class FileChoice {
@@ -122,7 +129,8 @@ class Access {
     if (stride_) {
       const auto piece = std::max<std::int64_t>(1, count_of((*call_size_)()));
       if (all % piece != 0)
-        throw InputError(bytes_.where(), "a view takes a whole number of pieces of call_size");
+        throw InputError(bytes_.where(),
+                         "through MPI-IO with a stride, bytes must be a multiple of call_size");
       state.numbers = {count_of(cursor.next_call), piece, all / piece, count_of((*stride_)())};
     }
     action = op::ViewAccess{choice_.files(), cursor.open_index, among, state.numbers, writes_};
@@ -136,8 +144,7 @@ class Access {
     cursor.left = bytes_();
     cursor.has_met = false;
     const Bytes own = stride_ ? (*call_size_)() : cursor.left;
-    if (stride_ && (*stride_)() < own)
-      throw InputError(stride_->where(), "the stride is shorter than a call");
+    if (stride_ && (*stride_)() < own) throw InputError(stride_->where(), "stride is smaller than call_size");
     cursor.next_call = reached + own * (side_by_side ? state.rank : 0);
     reached +=
         stride_ ? (*stride_)() * std::ceil(cursor.left / own) : cursor.left * (side_by_side ? ranks_ : 1);

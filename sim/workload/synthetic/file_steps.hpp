@@ -1,4 +1,4 @@
-// The files and datasets of a synthetic workload.
+// Reads the files and datasets of a synthetic workload.
 #pragma once
 
 #include "ops/program.hpp"
@@ -6,7 +6,7 @@
 
 namespace forerun::workload::synthetic {
 
-// Before the steps are compiled, and after.
+// The first is called before the steps are compiled, and the second afterwards.
 void read_datasets(const Section& workload, Context& context);
 void settle_files(const Section& workload, Context& context, ProgramFacts& facts);
 

@@ -1,4 +1,4 @@
-// Steps on the rank's GPU: kernels, copies, events and memory.
+// Defines the steps on the rank's GPU: kernels, copies, events and memory.
 #include "workload/synthetic/gpu_steps.hpp"
 
 #include <algorithm>
@@ -12,41 +12,50 @@ namespace {
 
 using Sync = op::GpuSync::Action;
 
-constexpr Parameter<std::string> precision{"precision", no_default,
-                                           "Of its arithmetic; without one, it runs at gpu.speed",
-                                           "fp64 fp32 tf32 fp16 bf16 fp8"};
-constexpr Parameter<Bytes> size{"bytes", required, "How much"};
-constexpr Parameter<std::string> target{"to", required, "Where the data goes", "gpu host peer"};
-constexpr Parameter<int> peer_gpu{"gpu", no_default, "For to: peer, the number of that GPU in the node"};
+constexpr Parameter<std::string> precision{
+    "precision", no_default,
+    "Floating-point precision of the kernel; without one, the kernel runs at gpu.speed",
+    "fp64 fp32 tf32 fp16 bf16 fp8"};
+constexpr Parameter<Bytes> size{"bytes", required, "Amount of data or memory"};
+constexpr Parameter<std::string> target{"to", required, "Destination of the copy", "gpu host peer"};
+constexpr Parameter<int> peer_gpu{"gpu", no_default,
+                                  "Number of the destination GPU within the node, for to: peer"};
 constexpr Parameter<std::string> host_memory{
-    "memory", "pinned", "The host's side; the rank waits for a pageable copy", "pinned pageable"};
-constexpr Parameter<int> stream{"stream", required, "A name or a number", in_stream.range};
-constexpr Parameter<int> event{"event", required, "A name or a number", in_stream.range};
-constexpr Parameter<int> some_stream{"stream", no_default, "Only this stream", in_stream.range};
-constexpr Parameter<int> some_event{"event", no_default, "Only this event", in_stream.range};
-constexpr Parameter<std::string> block_name{"name", required,
-                                            "Of the block; several may share one, and are freed together"};
-constexpr Parameter<int> block_index{"index", "0", "Tells blocks of one name apart"};
+    "memory", "pinned", "Kind of host memory; the rank waits for a copy of pageable memory",
+    "pinned pageable"};
+constexpr Parameter<int> stream{"stream", required, "Name or number of the GPU stream", in_stream.range};
+constexpr Parameter<int> event{"event", required, "Name or number of the GPU event", in_stream.range};
+constexpr Parameter<int> some_stream{"stream", no_default, "Stream to wait for, instead of all work",
+                                     in_stream.range};
+constexpr Parameter<int> some_event{"event", no_default, "Event to wait for, instead of all work",
+                                    in_stream.range};
+constexpr Parameter<std::string> block_name{
+    "name", required, "Name of the memory block; blocks with the same name and index are freed together"};
+constexpr Parameter<int> block_index{"index", "0", "Number that distinguishes blocks of the same name"};
 constexpr Parameter<int> block_stream{
-    "stream", no_default, "That it is for; the caching allocator keeps streams apart", in_stream.range};
+    "stream", no_default,
+    "Stream that the block is allocated for; the caching allocator keeps a pool for each stream",
+    in_stream.range};
 
 const Schema kernel_schema{"kernel",
                            "step",
-                           "Work on the rank's GPU",
+                           "Run a kernel on the rank's GPU",
                            {work_name, duration, flops, traffic, precision, jitter, in_stream}};
 const Schema copy_schema{
     "copy", "step", "Copy to or from the rank's GPU", {size, target, peer_gpu, host_memory, in_stream}};
-const Schema event_schema{"gpu_record",
-                          "step",
-                          "gpu_record puts an event in a stream; gpu_wait makes a stream wait for one",
-                          {event, stream}};
+const Schema event_schema{
+    "gpu_record",
+    "step",
+    "gpu_record records an event in a stream; gpu_wait makes a stream wait for an event",
+    {event, stream}};
 const Schema sync_schema{
-    "gpu_sync", "step", "The rank waits for all its work on the GPU", {some_stream, some_event}};
+    "gpu_sync", "step", "Make the rank wait for its work on the GPU", {some_stream, some_event}};
 const Schema allocate_schema{"gpu_alloc",
                              "step",
-                             "Take GPU memory from the rank's allocator",
+                             "Allocate GPU memory from the rank's allocator",
                              {block_name, block_index, size, block_stream}};
-const Schema free_schema{"gpu_free", "step", "Give it back", {block_name, block_index}};
+const Schema free_schema{
+    "gpu_free", "step", "Free GPU memory that gpu_alloc allocated", {block_name, block_index}};
 
 Precision read_precision(const Section& step) {
   if (!step.has(precision)) return Precision::unstated;
@@ -68,8 +77,8 @@ Step compile_copy(const Section& step, Context& context) {
   using To = op::Copy::To;
   const auto word = step.get(target);
   const To to = word == "gpu" ? To::gpu : word == "host" ? To::host : To::peer;
-  if (to != To::peer && step.has(peer_gpu)) step.fail(peer_gpu, "goes with to: peer");
-  if (to == To::peer && step.has(host_memory)) step.fail(host_memory, "does not go with to: peer");
+  if (to != To::peer && step.has(peer_gpu)) step.fail(peer_gpu, "can be used only with to: peer");
+  if (to == To::peer && step.has(host_memory)) step.fail(host_memory, "cannot be used with to: peer");
   return single([bytes = step.formula(size), to,
                  gpu = to == To::peer ? step.formula(peer_gpu) : Formula<int>(),
                  queue = NameOrNumber(step, in_stream, context),
@@ -87,7 +96,8 @@ Step compile_event(const Section& step, Context& context) {
 }
 
 Step compile_sync(const Section& step, Context& context) {
-  if (step.has(some_stream) && step.has(some_event)) step.fail(some_event, "cannot stand beside stream");
+  if (step.has(some_stream) && step.has(some_event))
+    step.fail(some_event, "cannot be used together with stream");
   const auto action = step.has(some_stream)  ? Sync::for_stream
                       : step.has(some_event) ? Sync::for_event
                                              : Sync::for_device;

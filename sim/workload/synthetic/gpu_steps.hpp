@@ -1,4 +1,4 @@
-// Streams and events, as steps name them.
+// Reads the names and numbers by which steps refer to GPU streams and events.
 #pragma once
 
 #include "workload/synthetic/step.hpp"
@@ -7,9 +7,10 @@ namespace forerun::workload::synthetic {
 
 constexpr int most_numbered = 1'000'000;
 
-constexpr Parameter<int> in_stream{"stream", no_default,
-                                   "A name or a number; without one, the rank waits for the step",
-                                   Range{0, most_numbered - 1}};
+constexpr Parameter<int> in_stream{
+    "stream", no_default,
+    "Name or number of the GPU stream; without a stream, the rank waits for the step to finish",
+    Range{0, most_numbered - 1}};
 
 // A word is a name, unless it is a variable such as a loop's counter. Anything else is a number.
 class NameOrNumber {

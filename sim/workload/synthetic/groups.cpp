@@ -8,15 +8,17 @@
 namespace forerun::workload::synthetic {
 namespace {
 
-constexpr Parameter<double> member_when{"when", "true", "Which ranks belong", any_sign};
+constexpr Parameter<double> member_when{"when", "true", "Condition that selects the ranks of the group",
+                                        any_sign};
 constexpr Parameter<int> color{"color", "0", "Ranks with the same color form one communicator", any_sign};
-constexpr Parameter<double> key{"key", "rank", "Their order within it", any_sign};
+constexpr Parameter<double> key{"key", "rank", "Sort key that orders the ranks within a communicator",
+                                any_sign};
 
 }  // namespace
 
 const Schema group_schema{"group",
                           "workload.groups.NAME",
-                          "Splits the ranks, and defines NAME.rank and NAME.size",
+                          "Splits the ranks into communicators, and defines NAME.rank and NAME.size",
                           {member_when, color, key}};
 
 Groups::Groups(const Section& groups, int ranks, double& rank_variable) {

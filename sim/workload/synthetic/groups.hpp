@@ -1,4 +1,4 @@
-// Named groups of ranks, each split into communicators as MPI_Comm_split would.
+// Defines named groups of ranks. Each group is split into communicators as by MPI_Comm_split.
 #pragma once
 
 #include <deque>
@@ -12,7 +12,7 @@ namespace forerun::workload::synthetic {
 
 class Group {
  public:
-  // Null for a rank outside the group.
+  // Returns the rank's communicator, or null for a rank outside the group.
   const Communicator* of(Rank rank) const { return of_rank_.empty() ? world_ : of_rank_[rank]; }
 
  private:
@@ -29,13 +29,13 @@ class Groups {
  public:
   Groups(const Section& groups, int ranks, double& rank_variable);
 
-  // The group that the parameter names, or the world.
+  // Returns the group that the parameter names, or the world.
   const Group& find(const Section& step, const Parameter<std::string>& parameter) const;
 
-  // With the same members, and messages of its own.
+  // Returns a group with the same members and separate message matching, as MPI_Comm_dup does.
   const Group& duplicate(const Group& group);
 
-  // NAME.rank and NAME.size, which `enter` points at one rank.
+  // Defines NAME.rank and NAME.size. `enter` sets them to the values of one rank.
   void define_variables(Scope& scope);
   void enter(Rank rank);
 

@@ -1,4 +1,4 @@
-// A halo exchange on a grid of ranks: all receives, then all sends, then one wait.
+// Defines the halo exchange on a grid of ranks: all receives, then all sends, then one wait.
 #include <fmt/core.h>
 
 #include <numeric>
@@ -13,9 +13,11 @@ namespace {
 constexpr int most_dimensions = 8;
 constexpr int first_tag = 1 << 30;  // clear of the tags that a program is likely to use
 
-constexpr Parameter<int> dims{"dims", no_default, "Dimensions of a grid that is as even as possible",
+constexpr Parameter<int> dims{"dims", no_default,
+                              "Number of dimensions of a balanced grid, as MPI_Dims_create makes it",
                               Range{1, most_dimensions}};
-constexpr Parameter<int> grid{"grid", no_default, "In place of dims, the extents; the last varies fastest",
+constexpr Parameter<int> grid{"grid", no_default,
+                              "Extents of the grid, instead of dims; the last dimension varies fastest",
                               Range{1, most_ranks}};
 constexpr Parameter<Bytes> bytes{"bytes", required,
                                  "Size of each face, or a list with one for each dimension"};

@@ -33,7 +33,8 @@ bool has_key(const Node& steps, std::string_view key) {
   return any_node(steps, [&](const Node& node) { return node.key == key; });
 }
 
-// With these functions, a draw may decide whether a step is rarely very long.
+// Returns whether a function is discontinuous. With such a function, a random draw may make a step very long
+// on rare occasions.
 bool has_jumps(std::string_view function) {
   constexpr std::array<std::string_view, 7> all{"floor", "ceil", "round", "min", "max", "if", "not"};
   return std::ranges::count(all, function) > 0;
@@ -41,11 +42,12 @@ bool has_jumps(std::string_view function) {
 
 class Reader {
  public:
-  // With `is_sampled`, what varies only in its place or by a smooth random amount counts as the same.
+  // With `is_sampled`, steps that differ only in their file position or by a smoothly random amount count as
+  // equal.
   Reader(const Scope& scope, std::string_view counter, bool is_sampled = false)
       : scope_(scope), counter_(counter), is_sampled_(is_sampled) {}
 
-  // That of all the expressions under the node, and of the parameters that they use.
+  // Returns the common period of all expressions under the node, and of the parameters that they use.
   std::int64_t period_of(const Node& node, bool is_condition = false) {
     std::int64_t period = 1;
     for (const auto& child : node.children) {
@@ -59,7 +61,7 @@ class Reader {
       const std::string_view before(text.begin(), name.begin());
       if (is_sampled_ && !is_condition && (name == "random" || (name == counter_ && is_within_hash(before))))
         continue;
-      // What a rank received may feed what it sends, and so count the iterations unseen.
+      // What a rank received may determine what it sends, and so act as a hidden iteration counter.
       if (name == "random" || name.starts_with("last.")) return never;
       if (name == counter_) {
         period = common_period(period, modulus(before, {name.end(), text.end()}));
@@ -89,7 +91,7 @@ class Reader {
     return definition == nullptr ? nullptr : *definition;
   }
 
-  // Takes a number or a constant parameter off the front.
+  // Removes a number or a constant parameter from the front of the text, and returns its value.
   std::optional<double> take_constant(std::string_view& text) const {
     text = trimmed(text);
     const auto word = text.substr(0, text.find_first_of(" +-*/%^()<>=!?:,"));
@@ -99,11 +101,12 @@ class Reader {
       const Expression value(*definition_of(word), scope_);
       return value.is_constant() ? std::optional(value()) : std::nullopt;
     } catch (const InputError&) {
-      return std::nullopt;  // it uses names from within the loop
+      return std::nullopt;  // the parameter uses names from within the loop
     }
   }
 
-  // Of the remainder that the counter stands in, from the text before and after it.
+  // Returns the divisor of the remainder in which the counter appears, given the text before and after the
+  // counter.
   std::int64_t modulus(std::string_view before, std::string_view after) const {
     before = trimmed(before);
     after = trimmed(after);

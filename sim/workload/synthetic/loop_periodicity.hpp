@@ -1,5 +1,6 @@
-// After how many iterations a loop repeats itself, as far as its text shows. That is when its counter stands
-// only in remainders such as `step % 10` or `(step + 1) % 10`, and `random` and `last.*` nowhere.
+// Finds after how many iterations a loop repeats itself, from the text of its expressions. A loop is periodic
+// if its counter appears only in remainders such as `step % 10` or `(step + 1) % 10`, and it uses neither
+// `random` nor `last.*`.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +12,7 @@ namespace forerun::workload::synthetic {
 
 class LoopPeriodicity {
  public:
-  // Iterations that each do what the one a period before did.
+  // A range of iterations, in which each does the same as the iteration one period earlier.
   struct Stretch {
     std::int64_t first;
     std::int64_t end;
@@ -22,40 +23,44 @@ class LoopPeriodicity {
 
   LoopPeriodicity() = default;
 
-  // `scope` is that around the loop, and `everies` are those of the steps within it.
+  // `scope` is the scope around the loop. `intervals` are the `every` values of the steps within the loop.
   LoopPeriodicity(const Node& loop, const Scope& scope, std::vector<std::int64_t> everies);
 
-  // None if it does not repeat. Level 0 is the whole loop, and each further one lies between the turns of one
-  // more `every`, from the rarest on.
+  // Returns 0 if the loop is not periodic. Level 0 is the whole loop. Each further level lies between the
+  // iterations in which one more `every` is due, starting with the longest interval.
   int levels() const { return static_cast<int>(periods_.size()); }
 
-  // It is empty for an iteration that lies between two.
+  // Returns the range that holds an iteration. The range is empty for an iteration that lies between two
+  // ranges.
   Stretch around(std::int64_t iteration, int level, std::int64_t count) const;
 
   bool advances_reads = false;  // see LoopPeriod
 
  private:
-  std::vector<std::int64_t> everies_;  // the rarest first
+  std::vector<std::int64_t> everies_;  // the longest first
   std::vector<std::int64_t> periods_;
 };
 
-// The period, in values of `counter`, of the time that these steps take; 0 if they have none. A place in a
-// file and a smooth random amount do not count, because any run of steps samples those fairly.
+// Returns the period, in values of `counter`, of the time that these steps take, or 0 if there is no period.
+// File positions and smoothly random amounts are ignored, because any sequence of steps samples those fairly.
 std::int64_t period_of_work(const Node& steps, const Scope& scope, std::string_view counter);
 
-// Whether any of these steps goes on in one file from where it last stopped.
+// Returns whether any of these steps continues in one file from where it last stopped.
 bool appends_to_files(const Node& steps);
 
-// False only if the text shows that no two samples or steps read the same bytes.
+// Returns whether two samples or steps may read the same bytes. The test compares the text of expressions and
+// does not evaluate them. It returns false only if every read has one of three forms: `index` is `sample` or
+// `step`; `offset` is `sample` times the text of `bytes`; or the read continues from the last one in a file
+// that no step closes. Any other spelling counts as an overlap, which is the safe answer.
 bool may_read_again(const Node& steps);
 
-// Whether any of these steps puts work in a GPU stream.
+// Returns whether any of these steps puts work in a GPU stream.
 bool names_streams(const Node& steps);
 
-// Whether any of these steps takes GPU memory.
+// Returns whether any of these steps allocates GPU memory.
 bool allocates_gpu_memory(const Node& steps);
 
-// Whether any of these steps reads a file.
+// Returns whether any of these steps reads a file.
 bool reads_files(const Node& steps);
 
 }  // namespace forerun::workload::synthetic

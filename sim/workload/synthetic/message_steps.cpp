@@ -1,4 +1,4 @@
-// Point-to-point steps.
+// Defines the steps for point-to-point messages.
 #include <fmt/core.h>
 
 #include "core/error.hpp"
@@ -7,23 +7,35 @@
 namespace forerun::workload::synthetic {
 namespace {
 
-constexpr Parameter<int> to{"to", required, "The receiver, or none", any_sign};
-constexpr Parameter<int> from{"from", required, "The sender, any, or none", any_sign};
+constexpr Parameter<int> to{"to", required, "Rank of the receiver within the group, or none", any_sign};
+constexpr Parameter<int> from{"from", required, "Rank of the sender within the group, any, or none",
+                              any_sign};
 constexpr Parameter<Bytes> bytes{"bytes", required, "Size of the message"};
-constexpr Parameter<Bytes> buffer{"bytes", no_default, "For the reader: the sender sets the size"};
-constexpr Parameter<int> tag{"tag", "0", "The tag; a receive may take any"};
-constexpr Parameter<std::string> mode{"mode", "standard", "MPI's send mode",
+constexpr Parameter<Bytes> buffer{"bytes", no_default,
+                                  "Size of the message, for documentation only; the sender sets the size"};
+constexpr Parameter<int> tag{"tag", "0", "Message tag; a receive may also give any"};
+constexpr Parameter<std::string> mode{"mode", "standard", "MPI send mode",
                                       "standard synchronous buffered ready"};
-constexpr Parameter<bool> persistent{"persistent", "false", "Only sets the request up; start posts it"};
+constexpr Parameter<bool> persistent{
+    "persistent", "false", "Whether the step only creates a persistent request, which a start step posts"};
 
-const Schema send_schema{
-    "send", "step", "send and isend", {to, bytes, tag, mode, buffers, in_group, as_request, persistent}};
-const Schema recv_schema{
-    "recv", "step", "recv and irecv", {from, buffer, tag, buffers, in_group, as_request, persistent}};
-const Schema sendrecv_schema{
-    "sendrecv", "step", "Send and receive at once", {to, from, bytes, tag, buffers, in_group}};
+const Schema send_schema{"send",
+                         "step",
+                         "Send an MPI message: send and isend",
+                         {to, bytes, tag, mode, buffers, in_group, as_request, persistent}};
+const Schema recv_schema{"recv",
+                         "step",
+                         "Receive an MPI message: recv and irecv",
+                         {from, buffer, tag, buffers, in_group, as_request, persistent}};
+const Schema sendrecv_schema{"sendrecv",
+                             "step",
+                             "Send one MPI message and receive another at the same time",
+                             {to, from, bytes, tag, buffers, in_group}};
 const Schema probe_schema{
-    "probe", "step", "probe waits for a message; iprobe only looks", {from, tag, in_group}};
+    "probe",
+    "step",
+    "probe waits for a message without receiving it; iprobe checks for one without waiting",
+    {from, tag, in_group}};
 
 // The group, peer and tag of one side of a message.
 class Address {
@@ -52,7 +64,7 @@ class Address {
       throw InputError(
           peer_.where(),
           fmt::format("on rank {} this peer is {}, outside 0 to {}", state.rank, member, members.size() - 1),
-          "wrap it with % ranks, or guard the step with when");
+          "wrap it with % ranks, or add a when condition to the step");
     }
     return members.rank_at(member);
   }

@@ -1,4 +1,4 @@
-// NCCL's collectives and messages.
+// Defines the steps for NCCL's collectives and messages.
 #include <fmt/core.h>
 
 #include "core/error.hpp"
@@ -8,32 +8,42 @@ namespace forerun::workload::synthetic {
 namespace {
 
 constexpr Parameter<Bytes> whole{"bytes", required,
-                                 "The larger of a rank's two buffers, as nccl-tests counts"};
+                                 "Size of the larger of a rank's two buffers, as nccl-tests reports it"};
 constexpr Parameter<Bytes> bytes{"bytes", required, "Size of the message"};
-constexpr Parameter<int> root{"root", "0", "The root, within the group"};
-constexpr Parameter<int> to{"to", required, "The receiver, within the group"};
-constexpr Parameter<int> from{"from", required, "The sender, within the group"};
-constexpr Parameter<Bytes> buffer{"bytes", no_default, "For the reader: the sender sets the size"};
-constexpr Parameter<bool> with_next{"with_next", "false",
-                                    "Runs beside the next call in its stream, as in a group"};
+constexpr Parameter<int> root{"root", "0", "Rank of the root within the group"};
+constexpr Parameter<int> to{"to", required, "Rank of the receiver within the group"};
+constexpr Parameter<int> from{"from", required, "Rank of the sender within the group"};
+constexpr Parameter<Bytes> buffer{"bytes", no_default,
+                                  "Size of the message, for documentation only; the sender sets the size"};
+constexpr Parameter<bool> with_next{
+    "with_next", "false",
+    "Whether the call runs concurrently with the next call in its stream, as in an NCCL group"};
 
-const Schema rootless_schema{"nccl_allreduce",
-                             "step",
-                             "nccl_allreduce, nccl_allgather, nccl_reduce_scatter and nccl_alltoall",
-                             {whole, in_group, in_stream}};
-const Schema rooted_schema{
-    "nccl_bcast", "step", "nccl_bcast and nccl_reduce", {whole, root, in_group, in_stream}};
+const Schema rootless_schema{
+    "nccl_allreduce",
+    "step",
+    "NCCL collectives without a root: nccl_allreduce, nccl_allgather, nccl_reduce_scatter and nccl_alltoall",
+    {whole, in_group, in_stream}};
+const Schema rooted_schema{"nccl_bcast",
+                           "step",
+                           "NCCL collectives with a root: nccl_bcast and nccl_reduce",
+                           {whole, root, in_group, in_stream}};
 const Schema send_schema{
-    "nccl_send", "step", "Send from GPU to GPU", {to, bytes, with_next, in_group, in_stream}};
-const Schema receive_schema{
-    "nccl_recv", "step", "Receive that", {from, buffer, with_next, in_group, in_stream}};
-const Schema exchange_schema{"nccl_sendrecv", "step", "Both at once", {to, from, bytes, in_group, in_stream}};
+    "nccl_send", "step", "Send an NCCL message from GPU to GPU", {to, bytes, with_next, in_group, in_stream}};
+const Schema receive_schema{"nccl_recv",
+                            "step",
+                            "Receive an NCCL message from another GPU",
+                            {from, buffer, with_next, in_group, in_stream}};
+const Schema exchange_schema{"nccl_sendrecv",
+                             "step",
+                             "Send one NCCL message and receive another at the same time",
+                             {to, from, bytes, in_group, in_stream}};
 
 int member_at(const Formula<int>& formula, const Communicator& members, Rank rank) {
   const int member = formula();
   if (member >= members.size())
-    throw InputError(formula.where(),
-                     fmt::format("on rank {} this is {}, outside 0 to {}", rank, member, members.size() - 1));
+    throw InputError(formula.where(), fmt::format("on rank {} this peer or root is {}, outside 0 to {}", rank,
+                                                  member, members.size() - 1));
   return member;
 }
 

@@ -13,7 +13,7 @@ namespace forerun::workload::synthetic {
 
 void require_needs(const Node& needs, const Node* params, int ranks) {
   if (!needs.is_map())
-    throw InputError(needs.place(), "needs takes descriptions with their conditions",
+    throw InputError(needs.place(), "needs must be a map from descriptions to conditions",
                      "as in { an even number of ranks: ranks % 2 == 0 }");
   double count = 0;
   Scope scope;

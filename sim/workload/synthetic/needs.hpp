@@ -1,12 +1,12 @@
-// The numbers of ranks that a workload can take.
+// Checks a workload's `needs`, which are its constraints on the number of ranks.
 #pragma once
 
 #include "config/node.hpp"
 
 namespace forerun::workload::synthetic {
 
-// Throws a Conflict that names the first unmet need, and the nearest numbers that meet all. `params` may be
-// null.
+// Throws a Conflict that names the first unmet constraint, and the nearest rank counts that meet all
+// constraints. `params` may be null.
 void require_needs(const Node& needs, const Node* params, int ranks);
 
 }  // namespace forerun::workload::synthetic

@@ -1,4 +1,4 @@
-// Steps on boxes of a dataset.
+// Defines the steps that read and write patches, which are boxes within a dataset.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -13,22 +13,25 @@
 namespace forerun::workload::synthetic {
 namespace {
 
-constexpr Parameter<std::string> of{"dataset", required, "One of the workload's datasets"};
+constexpr Parameter<std::string> of{"dataset", required, "Name of one of the workload's datasets"};
 constexpr Parameter<double> at{
     "at", no_default,
-    "The first corner; or random; or own or own_fortran, for the rank's block in a grid whose ranks advance "
-    "along the last or the first dimension. By default the origin",
+    "First corner of the patch; the origin by default. random picks any corner. own and own_fortran pick the "
+    "rank's block in a grid whose ranks advance along the last or the first dimension",
     Range{-1e15, 1e15}};
-constexpr Parameter<double> shape{
-    "shape", no_default, "The extents; by default the whole array, or the rank's block", Range{0, 1e15}};
+constexpr Parameter<double> shape{"shape", no_default,
+                                  "Extents of the patch; by default the whole array, or the rank's block",
+                                  Range{0, 1e15}};
 constexpr Parameter<double> index{
-    "index", no_default, "Which of its files; by default any one for a read, and the rank's for a write",
+    "index", no_default,
+    "Number of the dataset's file; by default a random file for a read, and the rank's own file for a write",
     Range{0, 1e15}};
-constexpr Parameter<bool> collective{"collective", "false", "All ranks of the group call MPI-IO together"};
+constexpr Parameter<bool> collective{"collective", "false",
+                                     "Whether all ranks of the group make one collective MPI-IO call"};
 
 const Schema patch_schema{"read_patch",
                           "step",
-                          "read_patch and write_patch: a box of a dataset",
+                          "Access a box within a dataset: read_patch and write_patch",
                           {of, at, shape, index, collective, in_group}};
 
 const Dataset& dataset_of(const Section& step, const Context& context) {

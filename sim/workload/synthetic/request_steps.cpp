@@ -1,4 +1,4 @@
-// Steps that act on requests: the wait and test families, start, cancel and free.
+// Defines the steps that act on requests: the wait and test families, start, cancel and free.
 #include <algorithm>
 
 #include "workload/synthetic/step.hpp"
@@ -6,16 +6,20 @@
 namespace forerun::workload::synthetic {
 namespace {
 
-constexpr Parameter<Node> some_requests{"request", no_default,
-                                        "A name or a list; by default, every open request"};
-constexpr Parameter<Node> named_requests{"request", required, "A name or a list of names"};
+constexpr Parameter<Node> some_requests{
+    "request", no_default, "Name of a request, or a list of names; every open request by default"};
+constexpr Parameter<Node> named_requests{"request", required, "Name of a request, or a list of names"};
 
-const Schema wait_schema{"wait",
-                         "step",
-                         "wait, waitall, waitany, waitsome, and test, testall, testany, testsome",
-                         {some_requests}};
+const Schema wait_schema{
+    "wait",
+    "step",
+    "Complete requests: wait, waitall, waitany, waitsome, test, testall, testany and testsome",
+    {some_requests}};
 const Schema control_schema{
-    "start", "step", "start a persistent request, cancel one, or free one", {named_requests}};
+    "start",
+    "step",
+    "start posts a persistent request; cancel and free act as MPI_Cancel and MPI_Request_free",
+    {named_requests}};
 
 std::vector<Label> read_labels(const Node& names, Context& context) {
   std::vector<Label> labels;

@@ -11,20 +11,24 @@
 namespace forerun::workload::synthetic {
 namespace {
 
-constexpr Parameter<double> when{"when", no_default, "Run the step only where this is true", any_sign};
-constexpr Parameter<int> every{"every", no_default, "Run it in iterations N, 2N, ... of the loop around it",
+constexpr Parameter<double> when{"when", no_default, "Condition; the step runs only where it is true",
+                                 any_sign};
+constexpr Parameter<int> every{"every", no_default,
+                               "Interval N; the step runs in iterations N, 2N, ... of the enclosing loop",
                                positive};
-constexpr Parameter<Node> nested_steps{"steps", no_default, "In place of an action, a list of steps"};
-constexpr Parameter<Node> otherwise{"else", no_default, "Steps to run where when is false"};
-constexpr Parameter<double> repeat{"repeat", no_default, "How many times; rounded down", Range{0, 1e15}};
-constexpr Parameter<std::string> counter{"as", no_default,
-                                         "A name for the loop's counter, which starts at 0"};
-constexpr Parameter<double> until{"until", no_default, "Leave the loop early once this is true", any_sign};
+constexpr Parameter<Node> nested_steps{"steps", no_default, "List of steps to run, instead of an action"};
+constexpr Parameter<Node> otherwise{"else", no_default, "Steps to run where the when condition is false"};
+constexpr Parameter<double> repeat{"repeat", no_default, "Number of iterations, rounded down",
+                                   Range{0, 1e15}};
+constexpr Parameter<std::string> counter{"as", no_default, "Name of the loop's counter, which starts at 0"};
+constexpr Parameter<double> until{"until", no_default, "Condition that ends the loop early", any_sign};
 
-constexpr Parameter<Node> queue{"queue", no_default,
-                                "Beside steps: runs them once for each job, on whichever rank is free"};
+constexpr Parameter<Node> queue{
+    "queue", no_default,
+    "Work queue that runs the nested steps once for each job, on whichever rank is free"};
 
-// Of the steps whose `every` counts the iterations of the loop around the list. False if one varies.
+// Collects the `every` values that count the iterations of the loop around the list. Returns false if one of
+// them is not constant.
 bool gather_everies(const std::vector<Statement>& list, int loops, std::vector<std::int64_t>& into) {
   return std::ranges::all_of(list, [&](const Statement& statement) {
     if (statement.loops_around != loops) return true;
@@ -35,7 +39,7 @@ bool gather_everies(const std::vector<Statement>& list, int loops, std::vector<s
 }
 
 double estimate_actions(const Statement& statement) {
-  constexpr double usual_count = 100;  // of a loop whose count varies
+  constexpr double usual_count = 100;  // assumed for a loop whose count varies
   if (statement.when && statement.when->is_constant() && (*statement.when)() == 0)
     return actions_in(statement.otherwise);
   const auto& count = statement.repeat;
@@ -61,7 +65,7 @@ class Compiler {
 
  private:
   Statement compile(Node item, const Scope& scope, int loops) {
-    if (item.is_scalar()) {  // a bare "barrier"
+    if (item.is_scalar()) {  // a step without keys, such as "barrier"
       const Node bare{.key = item.text, .where = item.where, .key_where = item.where};
       item = Node::map(bare.where);
       item.children.push_back(bare);
@@ -77,11 +81,11 @@ class Compiler {
       statement.every = step.formula(every);
     }
     if (step.has(otherwise)) {
-      if (!step.has(when)) step.fail(otherwise, "needs a when");
+      if (!step.has(when)) step.fail(otherwise, "needs a when condition in the same step");
       statement.otherwise = compile_list(*step.find(otherwise), scope, loops);
     }
     if (action != nullptr && step.has(nested_steps))
-      step.fail(nested_steps, "cannot stand beside " + action->key);
+      step.fail(nested_steps, "cannot be used together with " + action->key);
     if (action == nullptr && !step.has(nested_steps)) {
       throw InputError(item.where, "this step has neither an action nor steps");
     }
@@ -113,7 +117,7 @@ class Compiler {
       if (step.has(until)) statement.until = workload_.detached(step.node(), "", scope).formula(until);
       ++loops;
     } else if (step.has(counter) || step.has(until)) {
-      step.fail(repeat, "is missing", "as and until belong to a loop");
+      step.fail(repeat, "is missing", "as and until can be used only in a loop");
     }
     if (step.has(queue)) return compile_jobs(statement, step, scope, loops);
     if (action == nullptr) {
@@ -132,8 +136,8 @@ class Compiler {
   }
 
   void compile_jobs(Statement& statement, const Section& step, const Scope& around, int loops) {
-    if (!step.has(nested_steps)) step.fail(queue, "needs steps beside it");
-    if (std::exchange(is_in_queue_, true)) step.fail(queue, "cannot stand within another");
+    if (!step.has(nested_steps)) step.fail(queue, "needs steps at the same level");
+    if (std::exchange(is_in_queue_, true)) step.fail(queue, "cannot be nested in another queue");
     if (loops == deepest_loop)
       step.fail(queue, fmt::format("is nested deeper than the limit of {}", deepest_loop));
     Scope scope = around;
@@ -156,7 +160,7 @@ class Compiler {
       }
       if (action != nullptr) {
         throw InputError(child.place(), fmt::format("{} is a second action in one step", child.key),
-                         "start it with a dash");
+                         "start it with a dash to make it a separate step");
       }
       action = &child;
     }
@@ -174,7 +178,7 @@ class Compiler {
 
 const Schema statement_schema{"step",
                               "workload.steps",
-                              "What any step may have beside its action",
+                              "Keys that any step may have besides its action",
                               {when, otherwise, every, repeat, counter, until, queue, nested_steps}};
 
 double actions_in(std::span<const Statement> list) {

@@ -1,4 +1,4 @@
-// A workload's steps, compiled: actions, loops and conditions.
+// Compiles a workload's steps into a tree of actions, loops and conditions.
 #pragma once
 
 #include <array>
@@ -12,14 +12,15 @@ namespace forerun::workload::synthetic {
 
 constexpr int deepest_loop = 16;
 
-// Where a training run has got to.
+// The current epoch, step and sample of a training run.
 struct Course {
   double epoch = 0;
   double step = 0;
   double sample = 0;
 };
 
-// What expressions read besides the rank. All ranks share them: a stream sets them before it evaluates.
+// The variables that expressions read, besides the rank. All ranks share them, so a stream sets them before
+// it evaluates an expression.
 struct Variables {
   std::array<double, deepest_loop> counters{};
   double random = 0;
@@ -37,14 +38,14 @@ struct Statement {
   std::optional<Formula<double>> when;
   std::optional<Formula<int>> every;
 
-  // One action, or else a body that may be repeated.
+  // A statement has either one action, or a body that may be repeated.
   Step action;
   std::optional<Formula<double>> repeat;
   std::optional<Formula<double>> until;
   std::vector<Statement> body;
   std::vector<Statement> otherwise;
   LoopPeriodicity rhythm;
-  double actions = 1;  // about how many it runs, for showing progress
+  double actions = 1;  // the estimated number of actions that it runs, for showing progress
 };
 
 double actions_in(std::span<const Statement> list);

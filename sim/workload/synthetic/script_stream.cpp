@@ -30,14 +30,15 @@ bool ScriptStream::next(const Outcome& latest, Operation& operation) {
   return false;
 }
 
-// Each statement counts by its actions. The part that is done is worked out from the innermost list outwards.
+// Each statement is weighted by its number of actions. The finished share is computed from the innermost list
+// outwards.
 double ScriptStream::progress() const {
   if (frames_.empty()) return 1;
   double done = 1;
   for (auto at = frames_.size(); at-- > 0;) {
     const auto& frame = frames_[at];
     const auto passed = std::span(*frame.list).first(frame.position);
-    // A frame has already passed the statement that it has entered.
+    // A frame's position is already past the statement that the next frame runs.
     const double unfinished =
         at + 1 < frames_.size() && !passed.empty() ? passed.back().actions * (1 - done) : 0;
     const double all = actions_in(*frame.list);
@@ -64,7 +65,7 @@ void ScriptStream::set_variables(const Outcome& latest) {
   }
 }
 
-// True when the statement is an action to run. Otherwise it has been passed, or entered.
+// Returns true if the statement is an action to run. Otherwise the statement has been skipped or entered.
 bool ScriptStream::begin(const Statement& statement) {
   variables_.random = random_ = state_.random.uniform();
   const bool is_due = !statement.every || std::fmod(variables_.counters[statement.loops_around - 1] + 1,
@@ -143,7 +144,7 @@ std::vector<FileAdvance> ScriptStream::advances(const LoopPeriod& loop_period) c
   return all;
 }
 
-// Past the last frame if the loop_period is over.
+// Returns the index of the loop's frame, or the number of frames if the periodic range is over.
 std::size_t ScriptStream::frame_of(const LoopPeriod& loop_period) const {
   const auto own = std::ranges::find(latest_, loop_period.level, &Beat::level);
   if (own == latest_.end() || own->serial != loop_period.serial) return frames_.size();
@@ -158,8 +159,8 @@ std::int64_t ScriptStream::periods_left(const LoopPeriod& loop_period) const {
   return iteration < first || iteration >= end ? 0 : (end - 1 - iteration) / period;
 }
 
-// The random numbers and the places in files are passed over too, so that those after the loop are what they
-// would have been.
+// The random numbers and the file offsets advance too, so that they have the same values after the loop as
+// without skipping.
 void ScriptStream::skip(const LoopPeriod& loop_period, std::int64_t periods) {
   const auto own = std::ranges::find(latest_, loop_period.level, &Beat::level);
   const auto drawn = own->at_latest.distance_from(own->at_previous) * static_cast<std::uint64_t>(periods);

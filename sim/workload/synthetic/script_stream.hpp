@@ -1,4 +1,4 @@
-// Walks a script for one thread, holding only its place in each enclosing list.
+// Runs a script for one thread. The stream holds only its position in each enclosing list.
 #pragma once
 
 #include "ops/loop_period.hpp"
@@ -23,7 +23,7 @@ class ScriptStream final : public OperationStream, public PeriodicStream {
   std::vector<FileAdvance> advances(const LoopPeriod& loop_period) const override;
   void skip(const LoopPeriod& loop_period, std::int64_t periods) override;
 
-  // Once it has ended, goes on with another script. Its files stay open.
+  // Continues with another script after the current one has ended. Open files stay open.
   void restart(const std::vector<Statement>& script, Course course) {
     frames_ = {{.list = &script}};
     course_ = course;
@@ -38,13 +38,13 @@ class ScriptStream final : public OperationStream, public PeriodicStream {
     std::int64_t iteration = 0;
     std::int64_t count = 1;
     std::uint32_t position = 0;
-    bool has_drawn = false;  // a random number that mattered
+    bool has_drawn = false;  // an action within the frame has drawn a random number
   };
 
   // How far the rank has read and written each of its files.
   using Places = std::vector<std::array<Bytes, 2>>;
 
-  // The latest loop_period of one level.
+  // The latest period start of one level.
   struct Beat {
     int level;
     std::int64_t serial = 0;
@@ -52,8 +52,8 @@ class ScriptStream final : public OperationStream, public PeriodicStream {
     LoopPeriodicity::Stretch stretch{};
     Random at_latest;
     Random at_previous;
-    Places places;  // at the latest
-    Places moved;   // in the period before it
+    Places places;  // at the latest period start
+    Places moved;   // during the period before
   };
 
   void set_variables(const Outcome& latest);

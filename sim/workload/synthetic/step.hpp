@@ -1,4 +1,5 @@
-// One kind of step of the synthetic language, and what it can see while it is compiled and run.
+// Declares the kinds of step of a synthetic workload, and the state that a step can use while it is compiled
+// and run.
 #pragma once
 
 #include <deque>
@@ -15,47 +16,47 @@
 
 namespace forerun::workload::synthetic {
 
-// Where one rank has got to in a set of files.
+// The position of one rank in a set of files.
 struct FileCursor {
   static constexpr std::int64_t closed = -1;
 
   std::int64_t open_index = closed;
   Bytes read_to;
   Bytes written_to;
-  Bytes next_call;  // of the step under way
+  Bytes next_call;  // the offset of the current step's next call
   Bytes left;
-  bool has_met = false;  // its group, for a collective call
+  bool has_met = false;  // the group has synchronised for the collective call
 };
 
 struct RankState {
   Rank rank;
   Random random;
   std::vector<FileCursor> files;
-  std::vector<Bytes> blocks;          // backs the span of the latest collective
-  std::vector<std::int64_t> numbers;  // and of the latest view or selection
-  std::vector<int> rounds;            // of each work queue
-  int job = -1;                       // from the latest of them
+  std::vector<Bytes> blocks;          // storage for the span of the latest collective
+  std::vector<std::int64_t> numbers;  // storage for the span of the latest view or selection
+  std::vector<int> rounds;            // the current round of each work queue
+  int job = -1;                       // the current job of the latest work queue
 };
 
-// What the steps of one program share.
+// The state that the steps of one program share.
 class Context {
  public:
   Context(const Section& workload, int ranks, double& rank_variable);
 
-  // The label of a request name. Those of the program are from 1.
+  // This label is for the requests that a step makes internally. The labels of named requests start at 1.
   static constexpr Label own_label = 0;
   Label post(const std::string& request);
   Label use(const Node& request);
-  // Of the name of a stream or an event, at a key such as "gpu_sync.event".
+  // Notes that a key such as "gpu_sync.event" names a stream or an event.
   void mention(const std::string& key, const Node& name) { mentions_.emplace_back(key, name); }
 
-  // That nothing waits for a request, stream or event that no step gives work.
+  // Throws InputError if a step waits for a request, stream or event that no step posts or uses.
   void check_requests() const;
 
-  // A number for a name of a stream, an event or a block, from 0.
+  // Returns a number, from 0, for the name of a stream, an event or a block.
   int number_of(const std::string& name) { return names_.try_emplace(name, names_.size()).first->second; }
 
-  // The position in `files` of a name, which is added when it is new.
+  // Returns the position in `files` of a name. A new name is added.
   std::size_t file(const std::string& name);
 
   int ranks;
@@ -79,10 +80,11 @@ class Context {
   std::vector<std::pair<std::string, Node>> mentions_;
 };
 
-// Called with part 0, 1, 2 and so on until it returns false; each true yields one operation.
+// A step is called with part 0, 1, 2 and so on until it returns false. Each call that returns true yields one
+// operation.
 using Step = std::function<bool(RankState& state, std::int64_t part, Operation::Action& action)>;
 
-// For a step that is one operation. `make` takes the rank's state and returns the action.
+// Makes a step that is one operation. `make` takes the rank's state and returns the action.
 template <class Make>
 Step single(Make make) {
   return [make = std::move(make)](RankState& state, std::int64_t part, Operation::Action& action) {
@@ -107,18 +109,19 @@ std::vector<StepKind> collective_steps();
 std::vector<StepKind> file_steps();
 std::vector<StepKind> patch_steps();
 
-// Parameters that several kinds share.
-constexpr Parameter<std::string> in_group{"group", no_default,
-                                          "Runs within this group; ranks outside it skip the step"};
-constexpr Parameter<std::string> as_request{"request", no_default,
-                                            "A name to wait for later; the step does not block"};
+// Several kinds of step share these parameters.
+constexpr Parameter<std::string> in_group{
+    "group", no_default, "Group of ranks that runs the step; other ranks skip it. All ranks by default"};
+constexpr Parameter<std::string> as_request{
+    "request", no_default, "Name of a request to wait for later; with a request, the step does not block"};
 
-constexpr Parameter<std::string> buffers{"buffer", "host", "Where the data lies", "host gpu"};
+constexpr Parameter<std::string> buffers{"buffer", "host", "Memory that holds the data", "host gpu"};
 
-// Whether `buffer` says gpu.
+// Returns whether `buffer` says gpu.
 bool read_buffers(const Section& step, Context& context);
 
-// The label under which a step posts. One that `must_not_block` gets a label even without a name.
+// Returns the label of the step's request. With `must_not_block`, a step without a request name gets a label
+// too.
 Label read_request(const Section& step, Context& context, bool must_not_block);
 
 }  // namespace forerun::workload::synthetic

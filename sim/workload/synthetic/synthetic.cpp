@@ -17,14 +17,16 @@ namespace {
 
 using namespace synthetic;
 
-constexpr Parameter<Node> top_steps{"steps", no_default, "What every rank does, in order"};
+constexpr Parameter<Node> top_steps{"steps", no_default, "Steps that every rank runs, in order"};
 constexpr Parameter<Node> groups{"groups", no_default, "Named groups of ranks"};
-constexpr Parameter<Node> notes{"notes", no_default, "What the workload assumes; every answer repeats them"};
+constexpr Parameter<Node> notes{"notes", no_default,
+                                "Assumptions of the workload, which every report repeats"};
 constexpr Parameter<Node> needs{"needs", no_default,
-                                "Conditions on the number of ranks, each under its description"};
-constexpr Parameter<Node> training{"training", no_default, "Epochs of loading and training, after the steps"};
-constexpr Parameter<std::string> self_check{"self_check", no_default,
-                                            "Of a learned model: passed, or how the check failed"};
+                                "Constraints on the number of ranks: a map from descriptions to conditions"};
+constexpr Parameter<Node> training{"training", no_default,
+                                   "Training loop with data loading, which runs after the steps"};
+constexpr Parameter<std::string> self_check{
+    "self_check", no_default, "Result of a learned model's self-check: passed, or how the check failed"};
 
 class SyntheticProgram : public Program {
  public:
@@ -38,7 +40,8 @@ class SyntheticProgram : public Program {
     settle_files(workload, context_, facts_);
     if (workload.has(notes)) {
       for (const Node* note : workload.find(notes)->items()) {
-        if (!note->is_scalar()) throw InputError(note->where, "a note is one text", "put it in quotes");
+        if (!note->is_scalar())
+          throw InputError(note->where, "a note must be a single string", "put it in quotes");
         facts_.notes.push_back(note->text);
       }
     }
@@ -59,7 +62,8 @@ class SyntheticProgram : public Program {
   EpochWindow* window() override { return training_ ? &training_->window : nullptr; }
 
  private:
-  // Its times of compute come from recordings. Models of version 0.1.0 say so only in their first note.
+  // The compute times of a learned model come from recordings. A learned model has the key `self_check`, but
+  // the models that release 0.1.0 stored are recognised only by their first note.
   void read_origin(const Section& workload) {
     const bool has_old_mark =
         !facts_.notes.empty() && facts_.notes.front().starts_with("This model was learned from traces");

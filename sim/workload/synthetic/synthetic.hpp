@@ -1,4 +1,4 @@
-// The synthetic language: steps that are compiled once and yield each rank's operations on demand.
+// Reads synthetic workloads, whose steps are compiled once and yield each rank's operations on demand.
 #pragma once
 
 #include <cstdint>
@@ -13,11 +13,11 @@ namespace forerun::workload {
 std::unique_ptr<Program> read_synthetic(const Section& workload, int ranks, double& rank_variable,
                                         std::uint64_t seed);
 
-// The top-level keys, and then the structure of a step and every kind of step.
+// These describe the top-level keys, and the structure of a step and every kind of step.
 extern const Schema synthetic_schema;
 std::vector<const Schema*> synthetic_step_schemas();
 
-// Null for a name that is no step.
+// Returns null if no step has that name.
 const Schema* schema_of_step(std::string_view name);
 
 }  // namespace forerun::workload

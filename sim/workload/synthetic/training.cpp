@@ -18,34 +18,42 @@ namespace {
 using Of = op::Mark::Of;
 
 constexpr Parameter<double> samples{
-    "samples", required, "In one epoch, over all ranks; a last, short batch is dropped", Range{1, 1e15}};
-constexpr Parameter<int> batch{"batch", required, "Samples of one rank in one step", positive};
-constexpr Parameter<int> epochs{"epochs", "1", "Passes over the samples", positive};
-constexpr Parameter<int> workers{"workers", "0", "Loaders of each rank; with 0 the rank loads for itself",
-                                 Range{0, 1024}};
-constexpr Parameter<int> prefetch{"prefetch", "2", "Batches that each worker may have ready", positive};
-constexpr Parameter<std::string> shuffle{
-    "shuffle", "true", "In each epoch: over all ranks, only within each rank's part, or not at all",
-    "true local false"};
+    "samples", required,
+    "Number of samples in one epoch, over all ranks; an incomplete last batch is dropped", Range{1, 1e15}};
+constexpr Parameter<int> batch{"batch", required, "Number of samples that one rank processes in one step",
+                               positive};
+constexpr Parameter<int> epochs{"epochs", "1", "Number of passes over the samples", positive};
+constexpr Parameter<int> workers{
+    "workers", "0", "Number of loader workers of each rank; with 0, the rank loads its own samples",
+    Range{0, 1024}};
+constexpr Parameter<int> prefetch{"prefetch", "2", "Number of batches that each worker may load ahead",
+                                  positive};
+constexpr Parameter<std::string> shuffle{"shuffle", "true",
+                                         "How each epoch shuffles the samples: over all ranks (true), within "
+                                         "each rank's share (local), or not at all (false)",
+                                         "true local false"};
 constexpr Parameter<bool> resample{
     "resample", "false",
-    "Random patches are drawn anew in each epoch; otherwise a sample is always the same"};
-constexpr Parameter<double> least_window{
-    "window", no_default, "Simulate at least so many steps of each epoch, and let them stand for all",
-    Range{1, 1e15}};
+    "Whether each epoch draws new random patches; otherwise a sample always reads the same patches"};
+constexpr Parameter<double> least_window{"window", no_default,
+                                         "Minimum number of steps to simulate in each epoch, from which the "
+                                         "rest is extrapolated; all steps by default",
+                                         Range{1, 1e15}};
 constexpr Parameter<Node> load{"load", required,
                                "Steps that load one sample; they may use sample, step and epoch"};
-constexpr Parameter<Node> step{"step", required, "Steps on one batch; they may use step and epoch"};
-constexpr Parameter<Node> after_epoch{"after_epoch", no_default, "Steps such as a checkpoint"};
+constexpr Parameter<Node> step{"step", required, "Steps that process one batch; they may use step and epoch"};
+constexpr Parameter<Node> after_epoch{"after_epoch", no_default,
+                                      "Steps that run after each epoch, such as a checkpoint"};
 
-// A worker's three gates.
+// Each worker has three semaphores.
 enum Gate : Label { go, ready, room };
 
 Label gate_of(int worker, Gate gate) {
   return 3 * Label{worker} + gate;
 }
 
-// A permutation of 0 to count - 1 that needs no table: a Feistel network, applied until it lands among them.
+// Returns one element of a permutation of 0 to count - 1, without a table. A Feistel network is applied until
+// the result is in range.
 std::int64_t shuffled(std::int64_t position, std::int64_t count, std::uint64_t key) {
   const auto half = (static_cast<unsigned>(std::bit_width(static_cast<std::uint64_t>(count))) + 1) / 2;
   const auto mask = (std::uint64_t{1} << half) - 1;
@@ -62,7 +70,7 @@ std::int64_t shuffled(std::int64_t position, std::int64_t count, std::uint64_t k
 const Schema training_schema{
     "training",
     "workload.training",
-    "Loader workers that feed steps",
+    "A training loop whose batches come from loader workers",
     {samples, batch, epochs, workers, prefetch, shuffle, resample, least_window, load, step, after_epoch}};
 
 class Training::Stream : public OperationStream {
@@ -95,7 +103,7 @@ class Training::Stream : public OperationStream {
  private:
   using Actions = Generator<Operation::Action>;
 
-  // Yielding the result runs the script.
+  // Selects a script, which runs when the returned action is yielded.
   Operation::Action run(const std::vector<Statement>& script, int epoch, std::int64_t at,
                         std::int64_t sample = 0) {
     script_.restart(script,
@@ -213,18 +221,19 @@ Training::Training(const Section& workload, Context& context, Variables& variabl
   for (const auto& files : context.files) {
     const bool moves_samples = shuffle_ == Shuffle::global && context.ranks > 1;
     if (files.staging == FileSet::Staging::patches && (resamples_ || moves_samples))
-      facts.warnings.push_back(fmt::format(
-          "the staged patches of {} are seldom read again, since {}", files.name,
-          resamples_ ? "each epoch draws new ones"
-                     : "each epoch deals the samples to other ranks; training.shuffle: local keeps them"));
+      facts.warnings.push_back(fmt::format("the staged patches of {} are seldom read again, since {}",
+                                           files.name,
+                                           resamples_ ? "each epoch draws new ones"
+                                                      : "each epoch shuffles the samples to other ranks; "
+                                                        "training.shuffle: local keeps them on their rank"));
     if (files.staging == FileSet::Staging::share && moves_samples)
       facts.warnings.push_back(fmt::format(
           "each node stages only its share of {}, which needs training.shuffle: local", files.name));
   }
 }
 
-// The window takes whole rounds of the workers, and whole periods of anything that depends on the step. Steps
-// that differ without a period, such as a checkpoint at one step, cannot be left out.
+// The window holds whole rounds of the workers, and whole periods of anything that depends on the step
+// number. If steps differ without a period, such as a checkpoint at one step, all steps are simulated.
 void Training::plan_window(const Section& section, const Scope& scope) {
   window.make_whole();
   if (!section.has(least_window)) return;
@@ -243,14 +252,15 @@ void Training::plan_window(const Section& section, const Scope& scope) {
   window.allocates = allocates_gpu_memory(loading) || allocates_gpu_memory(stepping);
   window.uses_streams = names_streams(stepping);
   window.round = std::lcm(period, loaders);
-  // The first batches come late, as the workers start together. The queue's head start must be spent as well.
+  // The warm-up covers the first batches, which come late because the workers start together. The window must
+  // also be long enough to drain the prefetch queue.
   window.warm_up = workers_ + (has_periodic_steps_ ? wrap(window.steps - workers_, window.round) : 0);
   window.rounds = std::max<std::int64_t>(
       2, divide_up(std::max(asked, (prefetch_ + 2) * loaders) - workers_, window.round));
 }
 
-// How many calls each call of this step stands for. Periodic steps are counted exactly. Otherwise all weigh
-// the same, so that a sample takes the same room in a cache whenever it is read.
+// Returns how many calls each call of this step represents. Periodic steps are counted exactly. Otherwise all
+// steps have the same weight, so that a sample takes the same space in a cache whenever it is read.
 double Training::weight_at(std::int64_t at) const {
   const auto exact = has_periodic_steps_ && !window.is_whole() ? window.warm_up : 0;
   return at < exact
@@ -258,7 +268,7 @@ double Training::weight_at(std::int64_t at) const {
              : static_cast<double>(window.steps - exact) / static_cast<double>(window.simulated() - exact);
 }
 
-// A window's samples are runs of a batch, spread over all.
+// The samples of a window are runs of one batch, spread over the whole dataset.
 std::int64_t Training::sample_at(Rank rank, std::int64_t position, int epoch, std::uint64_t seed) const {
   const auto own = window.simulated() * batch_;
   const auto all = window.is_whole() ? samples_ : own * context_.ranks;
@@ -270,7 +280,7 @@ std::int64_t Training::sample_at(Rank rank, std::int64_t position, int epoch, st
   if (window.is_whole()) return drawn;
   const auto run = shuffle_ == Shuffle::none ? own : batch_;
   const auto stride = samples_ / (all / run);
-  // At even distances, all runs could fall on the same few targets.
+  // Each run is shifted at random, because evenly spaced runs could all fall on the same few storage targets.
   const auto shift = static_cast<std::int64_t>(key_of(seed, drawn / run) % (stride / run)) * run;
   return drawn / run * stride + shift + drawn % run;
 }

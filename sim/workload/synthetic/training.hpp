@@ -1,6 +1,6 @@
-// A training run, after PyTorch's DataLoader. Each worker is a thread that loads whole batches, in turn with
-// the others, and stays at most `prefetch` batches ahead. The rank takes them in order, and runs a step on
-// each. Workers start afresh with every epoch.
+// Models a training run with PyTorch's DataLoader. Each worker is a thread that loads whole batches,
+// round-robin with the other workers, and stays at most `prefetch` batches ahead. The rank takes the batches
+// in order, and runs a step on each. Workers restart in every epoch.
 #pragma once
 
 #include "ops/program.hpp"

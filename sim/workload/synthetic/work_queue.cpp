@@ -7,18 +7,20 @@
 namespace forerun::workload::synthetic {
 namespace {
 
-constexpr Parameter<double> jobs{"jobs", required, "How many; rounded up", Range{0, 1e9}};
-constexpr Parameter<int> leader{"leader", "0", "Who hands them out, within the group; it does none itself"};
+constexpr Parameter<double> jobs{"jobs", required, "Number of jobs, rounded up", Range{0, 1e9}};
+constexpr Parameter<int> leader{"leader", "0",
+                                "Rank within the group that hands out the jobs; it runs no jobs itself"};
 constexpr Parameter<Bytes> request{"request", "8 B",
-                                   "Size of a follower's message, with the results of its last job"};
+                                   "Size of a follower's request, which carries the results of its last job"};
 constexpr Parameter<Bytes> reply{"reply", "8 B", "Size of the message that describes a job"};
-constexpr Parameter<Bytes> stop{"stop", "0", "Size of the message that says that no job is left"};
-constexpr Parameter<std::string> first{"first", "follower",
-                                       "Whether followers ask for their first job, or the leader sends it",
-                                       "follower leader"};
+constexpr Parameter<Bytes> stop{"stop", "0", "Size of the message that tells a follower that no job is left"};
+constexpr Parameter<std::string> first{
+    "first", "follower", "Who sends first: a follower that asks for its first job, or the leader",
+    "follower leader"};
 constexpr Parameter<Seconds> leader_time{"leader_time", "0",
-                                         "The leader's compute for each message from a follower"};
-constexpr Parameter<Flops> leader_flops{"leader_flops", "0", "The same, as arithmetic"};
+                                         "Compute time of the leader for each message from a follower"};
+constexpr Parameter<Flops> leader_flops{
+    "leader_flops", "0", "Floating-point operations of the leader for each message from a follower"};
 
 class Queue {
  public:
@@ -38,8 +40,8 @@ class Queue {
     context.has_timed_compute |= queue.has(leader_time);
   }
 
-  // Every member passes through here. The leader stays until all followers have been told to stop. Each of
-  // its turns has three parts: it hears from a follower, works, and answers.
+  // Every member calls this, but only the leader stays, until it has told all followers to stop. For each
+  // request the leader receives, computes and replies.
   bool lead(RankState& state, std::int64_t part, Operation::Action& action) const {
     const Communicator* members = group_->of(state.rank);
     if (part == 0) begin(state, members);
@@ -53,7 +55,8 @@ class Queue {
     if (within == 0) {
       action = op::Receive{members, any_source, state.rounds[number_]};
     } else if (within < parts - 1) {
-      state.job = static_cast<int>(variables_->source);  // which the work's outcome would replace
+      // Saved here, because the compute's outcome overwrites it.
+      state.job = static_cast<int>(variables_->source);
       action = op::Compute{leader_time_(), leader_flops_()};
     } else {
       const Rank to = part < unasked ? members->rank_at(static_cast<int>(part < leader_() ? part : part + 1))
@@ -65,7 +68,7 @@ class Queue {
     return true;
   }
 
-  // A follower that has had no job yet has nothing to report to a leader that begins.
+  // Asks for the next job. If the leader sends first, a follower sends no request before its first job.
   bool ask(RankState& state, std::int64_t part, Operation::Action& action) const {
     const Communicator* members = group_->of(state.rank);
     const bool follows = members != nullptr && state.rank != leader_of(*members);
@@ -108,10 +111,11 @@ class Queue {
 
 }  // namespace
 
-const Schema queue_schema{"queue",
-                          "step",
-                          "Hands out jobs; followers run the steps beside it, in which job counts from 0",
-                          {jobs, leader, request, reply, stop, first, leader_time, leader_flops, in_group}};
+const Schema queue_schema{
+    "queue",
+    "step",
+    "A work queue: followers run the nested steps once for each job, with the variable job counting from 0",
+    {jobs, leader, request, reply, stop, first, leader_time, leader_flops, in_group}};
 
 std::vector<Statement> compile_queue(const Section& queue, std::vector<Statement> body, int loops_around,
                                      Context& context, Variables& variables) {

@@ -1,6 +1,7 @@
-// A leader hands out jobs to whichever follower asks next, and tells each to stop once none is left. They
-// talk on a communicator of their own. A request's tag is the round, so that a follower that is already in
-// the next one waits its turn; a reply's is one more than the job, or 0 to stop.
+// Defines the work queue. A leader hands out jobs to whichever follower asks next, and tells each follower to
+// stop once no job is left. The ranks use a separate communicator. The tag of a request is the round, so that
+// a follower that is already in the next round waits for the leader. The tag of a reply is the job number
+// plus 1, or 0 to stop.
 #pragma once
 
 #include "workload/synthetic/script.hpp"

@@ -1,14 +1,14 @@
-// Steps of the rank's own cores: compute and sleep.
+// Defines the steps on the rank's own cores: compute and sleep.
 #include "workload/synthetic/work_steps.hpp"
 
 namespace forerun::workload::synthetic {
 namespace {
 
-constexpr Parameter<Seconds> pause{"time", required, "How long"};
+constexpr Parameter<Seconds> pause{"time", required, "Duration of the sleep"};
 
 const Schema compute_schema{
-    "compute", "step", "Work on the rank's cores", {work_name, duration, flops, traffic, jitter}};
-const Schema sleep_schema{"sleep", "step", "Do nothing", {pause}};
+    "compute", "step", "Compute on the rank's cores", {work_name, duration, flops, traffic, jitter}};
+const Schema sleep_schema{"sleep", "step", "Stay idle for a fixed time", {pause}};
 
 Step compile_compute(const Section& step, Context& context) {
   context.has_timed_compute |= step.has(duration);

@@ -1,22 +1,24 @@
-// What compute and kernels have in common.
+// The parameters that the compute and kernel steps share.
 #pragma once
 
 #include "workload/synthetic/step.hpp"
 
 namespace forerun::workload::synthetic {
 
-constexpr Parameter<std::string> work_name{"name", no_default, "For the reader; of compute, its phase"};
-constexpr Parameter<Seconds> duration{"time", "0", "A duration that no machine changes, but see recorded_on"};
-constexpr Parameter<Flops> flops{"flops", "0", "Arithmetic"};
-constexpr Parameter<Bytes> traffic{"bytes", "0", "Traffic to memory"};
-constexpr Parameter<double> jitter{"jitter", "0", "Relative standard deviation of a log-normal factor",
-                                   Range{0, 10}};
+constexpr Parameter<std::string> work_name{
+    "name", no_default, "Name for documentation; for a compute step, also the name of its phase in reports"};
+constexpr Parameter<Seconds> duration{
+    "time", "0", "Fixed duration, which does not depend on the platform unless recorded_on is given"};
+constexpr Parameter<Flops> flops{"flops", "0", "Number of floating-point operations"};
+constexpr Parameter<Bytes> traffic{"bytes", "0", "Amount of memory traffic"};
+constexpr Parameter<double> jitter{
+    "jitter", "0", "Relative standard deviation of a log-normal factor on the work", Range{0, 10}};
 
 class Work {
  public:
   explicit Work(const Section& step);
 
-  // Into an op::Compute or an op::Kernel.
+  // Draws the amounts of work, and stores them in an op::Compute or an op::Kernel.
   template <class Action>
   Action draw(Action work, RankState& state) const {
     const double factor = state.random.factor(deviation_());

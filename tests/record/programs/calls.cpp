@@ -210,7 +210,7 @@ void sloppy() {
   MPI_Recv(&in[10], 1, MPI_INT, left, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
-// The pattern of BLACS: each iteration looks once whether its send is done, and goes on.
+// The pattern of BLACS: each iteration tests once whether its send is done, and goes on.
 template <bool looks>
 void ring() {
   for (int iteration = 0; iteration < 200; ++iteration) {
@@ -299,7 +299,7 @@ void paced_work(int /*round*/) {
   usleep(150);
 }
 
-// It looks for one message while it works, gives up, and then finds another at once.
+// Each rank polls for one message while it works, gives up, and then finds another message at once.
 void looking() {
   std::array<MPI_Request, 2> requests{};
   int found = 0;

@@ -1,5 +1,5 @@
-// A trace file is a row of blocks. Each has a header and compressed records, and can be checked and
-// read by itself, so a file that ends anywhere is good up to its last whole block.
+// A trace file is a sequence of blocks. Each block has a header and compressed records, and can be checked
+// and read by itself, so a truncated file is valid up to its last whole block.
 #pragma once
 
 #include <bit>

@@ -26,7 +26,7 @@ Field take(std::string_view& bytes) {
     value |= std::uint64_t{byte & 0x7FU} << shift;
     if (byte < 0x80) return static_cast<Field>((value >> 1U) ^ -(value & 1U));
   }
-  throw Malformed("a number has no end");
+  throw Malformed("a number is truncated or too long");
 }
 
 Field take_below(std::string_view& bytes, std::size_t bound, const char* complaint) {

@@ -11,7 +11,7 @@ namespace forerun::traces::native {
 
 struct BlockHeader;
 
-// Bytes that no writer would have produced. The reader adds the place.
+// Thrown for bytes that no writer would have produced. The reader adds the location.
 class Malformed : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -23,7 +23,8 @@ class Decoder {
   Decoder(const Decoder&) = delete;
   Decoder& operator=(const Decoder&) = delete;
 
-  // False at the end. The record has at least the fields of its layout, and lasts until the next call.
+  // Returns false at the end of the block. The record has at least the fields of its layout, and is valid
+  // until the next call.
   bool next(Record& record);
 
  private:

@@ -12,11 +12,11 @@ namespace {
 
 constexpr std::size_t block_target = 128U << 10U;
 
-// The recorder must keep off the program's malloc.
+// The recorder must not use the program's malloc.
 constexpr ZSTD_customMem by_new{[](void*, std::size_t size) { return operator new(size); },
                                 [](void*, void* block) { operator delete(block); }, nullptr};
 
-// Seven bits to a byte, the lowest first, and the sign in the lowest bit of all.
+// Writes a zigzag varint: seven bits per byte, the lowest first, with the sign in the lowest bit.
 void put(std::string& bytes, Field value) {
   auto rest = (static_cast<std::uint64_t>(value) << 1U) ^ static_cast<std::uint64_t>(value >> 63U);
   for (; rest >= 0x80; rest >>= 7U) bytes.push_back(static_cast<char>(rest | 0x80U));

@@ -1,4 +1,4 @@
-// Gathers the records of one process into blocks.
+// Encodes the records of one process into blocks.
 #pragma once
 
 #include <memory>
@@ -19,14 +19,14 @@ class Encoder {
   bool is_empty() const { return records_.empty(); }
   bool is_full() const;
 
-  // The block of all that was added since the last one. It lasts until the next call.
+  // Returns a block with all records added since the previous block. The bytes are valid until the next call.
   std::string_view seal(std::uint32_t flags = 0);
 
  private:
   std::uint64_t process_;
   std::uint32_t blocks_ = 0;
   std::string records_;
-  std::string timings_;  // apart, because their noise would spoil the repeats among the records
+  std::string timings_;  // stored separately, because noisy times would hinder the compression of the records
   std::string block_;
   std::shared_ptr<ZSTD_CCtx_s> compressor_;
 };

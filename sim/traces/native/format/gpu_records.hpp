@@ -1,11 +1,11 @@
-// The choices in the records of a recorded GPU. Traces store these numbers, so new ones go at the end.
+// The enumerations in the records of GPU work. Traces store these numbers, so new values go at the end.
 #pragma once
 
 #include <cstdint>
 
 namespace forerun::traces::native {
 
-// The call behind a `gpu_launch`. That of NCCL starts the `nccl_call`s before it.
+// The call behind a `gpu_launch`. An NCCL launch starts the `nccl_call`s before it.
 enum class Launch : std::uint8_t { kernel, transfer, blocking_copy, nccl };
 
 // What the GPU did in a `gpu_activity`.
@@ -22,7 +22,7 @@ enum class NcclCall : std::uint8_t {
   receive,
 };
 
-// As in op::GpuSync.
+// The values equal those of op::GpuSync::Action.
 enum class Sync : std::uint8_t { record, follow, for_event, for_stream, for_device };
 
 }  // namespace forerun::traces::native

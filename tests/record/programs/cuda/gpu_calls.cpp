@@ -73,7 +73,7 @@ void killed() {
   _exit(0);
 }
 
-// Four ranks, numbered as by torchrun.
+// Runs as one of four ranks, which are numbered as by torchrun.
 void nccl() {
   const int rank = std::atoi(std::getenv("RANK"));
   ncclUniqueId id{};
@@ -92,7 +92,8 @@ void nccl() {
   ncclBroadcast(nullptr, nullptr, megabyte, ncclInt, 1, pair, stream);
   ncclReduce(nullptr, nullptr, megabyte, ncclInt64, ncclSum, 3, all, stream);
   ncclGroupEnd();
-  if (rank == 0) ncclAllReduce(nullptr, nullptr, 1, ncclFloat, ncclSum, all, stream);  // the others' are lost
+  // The other ranks' calls are missing.
+  if (rank == 0) ncclAllReduce(nullptr, nullptr, 1, ncclFloat, ncclSum, all, stream);
   cudaStreamSynchronize(stream);
   ncclCommDestroy(pair);
   ncclCommDestroy(all);

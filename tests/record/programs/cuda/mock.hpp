@@ -1,4 +1,4 @@
-// A stand-in for the CUDA runtime and CUPTI, as their headers describe them. Its GPU keeps time by the host's
+// A mock of the CUDA runtime and CUPTI, as their headers describe them. Its GPU keeps time by the host's
 // clock, and its memory is the host's.
 #pragma once
 

@@ -13,7 +13,7 @@
 
 namespace {
 
-// Never destroyed, since the last flush comes at the exit.
+// This state is never destroyed, because the last flush happens at exit.
 struct Cupti {
   CUpti_CallbackFunc subscriber = nullptr;
   void* user_data = nullptr;
@@ -96,7 +96,7 @@ CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc requ
   return CUPTI_SUCCESS;
 }
 
-// One record in each buffer.
+// Each buffer holds one record.
 CUptiResult cuptiActivityFlushAll(std::uint32_t /*flag*/) {
   for (const auto& record : std::exchange(cupti.records, {})) {
     std::uint8_t* buffer = nullptr;

@@ -1,5 +1,5 @@
-// Copies go at 10 GB/s. A kernel of a .cu file takes 20 us. Any other is its own name, and takes a
-// microsecond for each block.
+// Copies go at 10 GB/s. A kernel of a .cu file takes 20 us. Any other kernel is identified by its name, and
+// takes a microsecond for each block.
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
@@ -40,7 +40,7 @@ std::deque<CUevent_st> events;
 std::map<const char*, Block, std::greater<>> blocks;
 std::map<const void*, const char*> kernels;
 Configuration configured;
-std::vector<unsigned> graph;  // the only one, as its kernels' microseconds
+std::vector<unsigned> graph;  // the only graph, as the microseconds of its kernels
 bool is_capturing = false;
 
 CUstream_st& stream_of(cudaStream_t stream) {
@@ -58,7 +58,7 @@ std::pair<std::uint64_t, std::uint64_t> enqueue(cudaStream_t stream, std::uint64
   return {start, own.done = start + length};
 }
 
-// By spinning, as CUDA does.
+// Waits by spinning, as CUDA does.
 cudaError_t wait_until(std::uint64_t time) {
   while (now() < time) continue;
   return cudaSuccess;
@@ -251,7 +251,7 @@ cudaError_t cudaSetDevice(int) { return cudaSuccess; }
 cudaError_t cudaGetLastError() { return cudaSuccess; }
 const char* cudaGetErrorString(cudaError_t) { return "the mock says no"; }
 
-// What the code that nvcc writes calls.
+// The code that nvcc generates calls these functions.
 void** __cudaRegisterFatBinary(void*) { return nullptr; }
 void __cudaRegisterFatBinaryEnd(void**) {}
 void __cudaUnregisterFatBinary(void**) {}
