@@ -1,7 +1,10 @@
 #include "traces/formats.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
+#include <sstream>
 
 #include "core/error.hpp"
 #include "core/io/files.hpp"
@@ -36,13 +39,33 @@ constexpr std::array formats{
     Format{"GOAL schedules", is_goal, read_goal, true},
     Format{"SimGrid time-independent traces", is_simgrid_trace, read_simgrid_trace, true}};
 
+// A text trace that was captured from a job's output may begin with lines that the job printed. Such a file
+// would otherwise be read as YAML, and get an error that does not name the cause.
+void refuse_leading_output(const fs::path& path, std::string_view head) {
+  std::istringstream lines{lower_case(head)};
+  std::vector<std::string_view> words;
+  int number = 1;
+  for (std::string line; std::getline(lines, line); ++number) {
+    split_words(line, words);
+    if (words.size() < 2 || !line.starts_with(words[0])) continue;
+    const bool starts_goal = words[0] == "num_ranks" && parse_number(words[1]);
+    if (!starts_goal && !(parse_number(words[0]) && words[1] == "init")) continue;
+    throw InputError(Location::whole_file(path),
+                     fmt::format("a {} starts on line {}, but the text before that line is not part of it",
+                                 starts_goal ? "GOAL schedule" : "SimGrid trace", number),
+                     "remove the lines that the program or its launcher printed");
+  }
+}
+
 const Format* format_of(const fs::path& path, const Location& named_at) {
   std::error_code unusable;
   const auto head = fs::is_directory(path, unusable) ? "" : read_head(path, named_at);
   const auto* found =
       std::ranges::find_if(formats, [&](const Format& format) { return format.recognises(path, head); });
   if (found == formats.end() || found->is_only_text) refuse_foreign_file(path, head);
-  return found == formats.end() ? nullptr : found;
+  if (found != formats.end()) return found;
+  refuse_leading_output(path, head);
+  return nullptr;
 }
 
 // Returns the file to read for a path. A folder from Score-P stands for the one archive in it. Any other

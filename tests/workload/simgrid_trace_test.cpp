@@ -128,6 +128,15 @@ TEST_CASE("an empty, cut or damaged SimGrid trace exits 2") {
   check_refused(replay("gone.txt\n"), {"t.txt:1:1", "cannot read gone.txt"});
 }
 
+TEST_CASE("a job's output in a text trace is refused with its line and a remedy") {
+  const std::string output = "srun: job 17 queued and waiting for resources\n";
+  check_refused(replay(output + ping + pong),
+                {"t.txt", "SimGrid trace starts on line 2", "remove the lines"});
+  check_refused(replay(ping + output + pong), {"t.txt:5:1", "must start with a rank", "remove it"});
+  check_refused(replay(output + output + "num_ranks 1\nrank 0 { calc 1 }\n"),
+                {"GOAL schedule starts on line 3"});
+}
+
 TEST_CASE("many rank files need few descriptors") {
   constexpr int ranks = 300;
   const Sandbox sandbox;

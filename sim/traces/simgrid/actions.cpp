@@ -34,7 +34,9 @@ bool is_unsupported(std::string_view action) {
 Rank rank_of_line(const WordReader& reader) {
   const auto rank = parse_number(reader.words().front());
   if (!rank || *rank < 0 || *rank >= most_ranks || *rank != std::floor(*rank)) {
-    reader.fail(0, fmt::format("a line starts with a rank from 0 to {}", most_ranks - 1));
+    reader.fail(0,
+                fmt::format("a line of a SimGrid trace must start with a rank from 0 to {}", most_ranks - 1),
+                "if the program or its launcher printed this line, remove it");
   }
   return static_cast<Rank>(*rank);
 }
