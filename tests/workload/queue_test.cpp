@@ -42,5 +42,15 @@ TEST_CASE("a queue needs a follower and steps, and can be exported") {
   CHECK(box.forerun("run gpu-cluster w.trace --json").time() == about(3));
 }
 
+TEST_CASE("a queue's leader may send the first jobs unasked, and work on each result") {
+  const auto output = predict(plain_platform(4),
+                              steps(4,
+                                    "{ queue: { jobs: 5, first: leader, leader: 1, request: 10, reply: 100, "
+                                    "stop: 1, leader_time: 1 s }, steps: [compute: { time: 10 s }] }"));
+  CHECK(output.number("/messages") == 5 + 5 + 3);
+  CHECK(output.number("/bytes_sent") == 553);
+  CHECK(output.time() == about(23));
+}
+
 }  // namespace
 }  // namespace forerun::test

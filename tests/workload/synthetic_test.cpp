@@ -106,5 +106,20 @@ TEST_CASE("a bad step is named with its place") {
   refused("", "is empty");
 }
 
+TEST_CASE("an exchange has the degree and the sizes that it is given, and needs name the nearest ranks") {
+  const auto platform = plain_platform(500);
+  const auto exchanged =
+      predict(platform, steps(500, "exchange: { degree: 4.5, bytes: 1000, spread: 0.5, far: 20 }"));
+  CHECK(exchanged.number("/messages") == about(2250, 0.03));
+  CHECK(exchanged.number("/bytes_sent") == about(2.25e6, 0.05));
+  CHECK(predict(platform, steps(1, "exchange: { degree: 3, bytes: 8 }")).number("/messages") == 0);
+  CHECK(predict(platform, steps(12, "compute: { time: 'dims(ranks, 3, 0) + 10 * dims(ranks, 2, 1)' }"))
+            .time() == 33);
+  const std::string needs = "params: { n: 60 }\nneeds: { a divisor of n: n % ranks == 0 }";
+  CHECK(predict(platform, steps(12, "barrier", needs)).status == 0);
+  check_refused(predict(platform, steps(13, "barrier", needs)), {"needs a divisor of n", "are 12 and 15"});
+  check_refused(predict(platform, steps(61, "barrier", needs)), {"works is 60"});
+}
+
 }  // namespace
 }  // namespace forerun::test

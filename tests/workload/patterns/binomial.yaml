@@ -1,4 +1,4 @@
-# Learned from 8 16 32 64, and held to 500
+# The test learns from 8 16 32 64 ranks, and checks the model on 500 ranks.
 params: { levels: ceil(log2(ranks)) }
 steps:
   - repeat: 2

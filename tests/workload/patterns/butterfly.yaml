@@ -1,4 +1,4 @@
-# Learned from 8 16 32, and held to 512
+# The test learns from 8 16 32 ranks, and checks the model on 512 ranks.
 steps:
   - repeat: 3
     steps:

@@ -1,4 +1,4 @@
-# Learned from 16 36 64, and held to 400
+# The test learns from 16 36 64 ranks, and checks the model on 400 ranks.
 params: { side: sqrt(ranks), r: floor(rank / side), c: rank % side }
 steps:
   - repeat: 4

@@ -1,4 +1,4 @@
-# Learned from 6 12 24 48, and held to 300
+# The test learns from 6 12 24 48 ranks, and checks the model on 300 ranks.
 steps:
   - repeat: ceil(log2(ranks))
     as: level

@@ -1,4 +1,4 @@
-# Learned from 8 16 32, and held to 128
+# The test learns from 8 16 32 ranks, and checks the model on 128 ranks.
 steps:
   - bcast: { bytes: 4096 }
   - queue: { jobs: 20 * (ranks - 1), request: 2000, reply: 100 }

@@ -1,4 +1,4 @@
-# Learned from 4 8 16, and held to 64
+# The test learns from 4 8 16 ranks, and checks the model on 64 ranks.
 files: { field: { stripe: { size: 4 MiB, count: 4 } } }
 steps:
   - read: { file: mesh, shared: true, bytes: 64 MiB / ranks }

@@ -1,4 +1,4 @@
-# Learned from 8 16 32, and held to 128
+# The test learns from 8 16 32 ranks, and checks the model on 128 ranks.
 ranks_per_gpu: 1
 groups: { node: { color: floor(rank / 4) } }
 steps:

@@ -1,4 +1,4 @@
-# Learned from 8 16 32, and held to 200
+# The test learns from 8 16 32 ranks, and checks the model on 200 ranks.
 groups: { half: { color: rank < ranks / 2 } }
 steps:
   - repeat: 5

@@ -1,4 +1,4 @@
-# Learned from 16 32 64, and held to 512
+# The test learns from 16 32 64 ranks, and checks the model on 512 ranks.
 steps:
   - repeat: log2(ranks)
     as: level

@@ -1,4 +1,4 @@
-# Learned from 15 31 63, and held to 500
+# The test learns from 15 31 63 ranks, and checks the model on 500 ranks.
 steps:
   - repeat: 3
     steps:

@@ -1,4 +1,4 @@
-# Learned from 8 16 32, and held to 256
+# The test learns from 8 16 32 ranks, and checks the model on 256 ranks.
 steps:
   - repeat: 10
     steps:

@@ -1,4 +1,4 @@
-# Learned from 16 81 256, and held to 625
+# The test learns from 16 81 256 ranks, and checks the model on 625 ranks.
 steps:
   - repeat: 3
     steps:

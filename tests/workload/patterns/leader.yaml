@@ -1,4 +1,4 @@
-# Learned from 8 16 32, and held to 200
+# The test learns from 8 16 32 ranks, and checks the model on 200 ranks.
 steps:
   - { when: rank == 0, read: { file: input, bytes: 1000 * ranks } }
   - repeat: 4

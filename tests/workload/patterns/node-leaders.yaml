@@ -1,4 +1,4 @@
-# Learned from 32 64 128, and held to 512
+# The test learns from 32 64 128 ranks, and checks the model on 512 ranks.
 steps:
   - repeat: 2
     steps:

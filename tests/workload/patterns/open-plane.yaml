@@ -1,4 +1,4 @@
-# Learned from 9 16 36 64, and held to 600
+# The test learns from 9 16 36 64 ranks, and checks the model on 600 ranks.
 params: { a: 'dims(ranks, 2, 0)', b: 'dims(ranks, 2, 1)' }
 steps:
   - repeat: 12

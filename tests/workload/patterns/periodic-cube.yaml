@@ -1,4 +1,4 @@
-# Learned from 8 27 64, and held to 360
+# The test learns from 8 27 64 ranks, and checks the model on 360 ranks.
 steps:
   - repeat: 20
     steps:

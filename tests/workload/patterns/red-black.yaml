@@ -1,4 +1,4 @@
-# Learned from 8 16 32, and held to 101
+# The test learns from 8 16 32 ranks, and checks the model on 101 ranks.
 steps:
   - repeat: 4
     steps:

@@ -1,4 +1,4 @@
-# Learned from 4 8 16, and held to 61
+# The test learns from 4 8 16 ranks, and checks the model on 61 ranks.
 steps:
   - repeat: 5
     steps:

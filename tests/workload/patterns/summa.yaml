@@ -1,4 +1,4 @@
-# Learned from 16 36 64, and held to 256
+# The test learns from 16 36 64 ranks, and checks the model on 256 ranks.
 params: { side: sqrt(ranks) }
 groups: { row: { color: floor(rank / side) }, column: { color: rank % side } }
 steps:

@@ -1,4 +1,4 @@
-# Learned from 4 8 16, and held to 50
+# The test learns from 4 8 16 ranks, and checks the model on 50 ranks.
 steps:
   - repeat: 3
     steps:

@@ -1,4 +1,4 @@
-# Learned from 9 16 36, and held to 400
+# The test learns from 9 16 36 ranks, and checks the model on 400 ranks.
 params: { side: sqrt(ranks), other: rank % side * side + floor(rank / side) }
 groups: { row: { color: floor(rank / side) }, column: { color: rank % side } }
 steps:
