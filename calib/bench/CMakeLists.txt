@@ -10,7 +10,7 @@ function(benchmark kind abi)
   install(TARGETS ${name} DESTINATION lib/forerun)
 endfunction()
 
-# A benchmark, where the packages that it needs are found.
+# Adds a benchmark if the packages that it needs are found.
 function(packaged_benchmark kind abi)
   pkg_check_modules(bench_${kind}_${abi} QUIET IMPORTED_TARGET ${ARGN})
   if(bench_${kind}_${abi}_FOUND)

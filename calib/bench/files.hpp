@@ -32,50 +32,50 @@ Result check(Result result, const std::string& what) {
 }
 
 // The ranks that measure together: either this rank alone, or all ranks.
-struct Team {
+struct RankGroup {
   MPI_Comm ranks = MPI_COMM_SELF;
   int rank = 0;
   int size = 1;
   int nodes = 1;
 
-  static Team of_all() {
-    Team team{MPI_COMM_WORLD};
-    MPI_Comm_rank(team.ranks, &team.rank);
-    MPI_Comm_size(team.ranks, &team.size);
+  static RankGroup of_all() {
+    RankGroup group{MPI_COMM_WORLD};
+    MPI_Comm_rank(group.ranks, &group.rank);
+    MPI_Comm_size(group.ranks, &group.size);
     MPI_Comm node{};
-    MPI_Comm_split_type(team.ranks, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    MPI_Comm_split_type(group.ranks, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
     int slot = 0;
     MPI_Comm_rank(node, &slot);
     const int leads = slot == 0 ? 1 : 0;
-    MPI_Allreduce(&leads, &team.nodes, 1, MPI_INT, MPI_SUM, team.ranks);
-    return team;
+    MPI_Allreduce(&leads, &group.nodes, 1, MPI_INT, MPI_SUM, group.ranks);
+    return group;
   }
 
-  double most(double own) const {
+  double max_over_ranks(double own) const {
     double all = 0;
     MPI_Allreduce(&own, &all, 1, MPI_DOUBLE, MPI_MAX, ranks);
     return all;
   }
 
   // Waiting ranks sleep, so that they take no core from the file system's client.
-  void meet() const {
-    MPI_Request meeting{};
-    MPI_Ibarrier(ranks, &meeting);
-    for (int has_met = 0; MPI_Test(&meeting, &has_met, MPI_STATUS_IGNORE), has_met == 0;) usleep(200);
+  void barrier() const {
+    MPI_Request request{};
+    MPI_Ibarrier(ranks, &request);
+    for (int is_done = 0; MPI_Test(&request, &is_done, MPI_STATUS_IGNORE), is_done == 0;) usleep(200);
   }
 
   // Returns the time until the last rank is done.
   double time(const std::function<void()>& body) const {
-    meet();
+    barrier();
     const double start = MPI_Wtime();
     body();
     const double own = MPI_Wtime() - start;
-    meet();
-    return most(own);
+    barrier();
+    return max_over_ranks(own);
   }
 };
 
-inline void require_host_memory(const std::string& folder, double bytes) {
+inline void require_free_space(const std::string& folder, double bytes) {
   struct statvfs space {};
   check(statvfs(folder.c_str(), &space), folder);
   const double free = static_cast<double>(space.f_bavail) * static_cast<double>(space.f_frsize);
@@ -102,9 +102,9 @@ inline bool evict(const std::string& path) {
          is_held.size();
 }
 
-inline bool can_be_cold(const Team& team, const std::string& path) {
-  const bool stays = team.most(evict(path) ? 0 : 1) > 0;
-  if (stays && team.rank == 0)
+inline bool can_be_cold(const RankGroup& group, const std::string& path) {
+  const bool stays = group.max_over_ranks(evict(path) ? 0 : 1) > 0;
+  if (stays && group.rank == 0)
     std::puts("Skipped the cold reads: this file system keeps a file in memory when it is told to drop it.");
   return !stays;
 }
@@ -114,7 +114,7 @@ inline void print_header() {
 }
 
 // Prints the median of three samples. `bytes` is 0 where it does not apply.
-inline void report(const Team& team, const std::string& name, std::int64_t bytes,
+inline void report(const RankGroup& group, const std::string& name, std::int64_t bytes,
                    const std::function<double()>& sample, const std::string& settings = "") {
   std::vector<double> times{sample(), sample(), sample()};
   std::sort(times.begin(), times.end());
@@ -122,8 +122,8 @@ inline void report(const Team& team, const std::string& name, std::int64_t bytes
   const double squares = std::accumulate(times.begin(), times.end(), 0.0, [&](double sum, double time) {
     return sum + (time - mean) * (time - mean);
   });
-  if (team.rank != 0) return;
-  std::printf("%s,%d,%d,%s,,,%.6g,%.3f,\"%s\"\n", name.c_str(), team.nodes, team.size,
+  if (group.rank != 0) return;
+  std::printf("%s,%d,%d,%s,,,%.6g,%.3f,\"%s\"\n", name.c_str(), group.nodes, group.size,
               bytes > 0 ? std::to_string(bytes).c_str() : "", times[1], std::sqrt(squares / 2) / mean,
               settings.c_str());
   std::fflush(stdout);

@@ -1,4 +1,4 @@
-# The recorder. It needs only zstd, xxHash and each MPI's headers, and builds alone: cmake -S calib/record -B DIR
+# Builds the recorder. It needs only zstd, xxHash and each MPI's headers, and builds alone: cmake -S calib/record -B DIR
 cmake_minimum_required(VERSION 3.20)
 project(forerun_record LANGUAGES CXX)
 
@@ -26,7 +26,7 @@ target_link_libraries(forerun-record PRIVATE ${RECORDER_ZSTD} ${CMAKE_DL_LIBS} p
 add_custom_target(recorder DEPENDS forerun-record)
 install(TARGETS forerun-record DESTINATION lib/forerun)
 
-# One library for each ABI whose mpi.h is found. Set OPENMPI_HEADERS or MPICH_HEADERS to its folder otherwise.
+# Builds one library for each ABI whose mpi.h is found. Set OPENMPI_HEADERS or MPICH_HEADERS to its folder otherwise.
 find_package(PkgConfig)
 file(GLOB sources CONFIGURE_DEPENDS mpi/*.cpp new.cpp)
 set(abis openmpi mpich)
@@ -49,7 +49,7 @@ foreach(abi module IN ZIP_LISTS abis modules)
   install(TARGETS forerun-record-${abi} DESTINATION lib/forerun)
 endforeach()
 
-# The library for CUDA, where CUPTI is found. Set CUDA_HOME to the Toolkit's folder otherwise.
+# Builds the library for CUDA if CUPTI is found. Set CUDA_HOME to the Toolkit's folder otherwise.
 include(${shared}/../cmake/Cuda.cmake)
 if(CUDA_FOUND AND CUPTI_HEADERS AND CUPTI_LIBRARY)
   file(GLOB sources CONFIGURE_DEPENDS cuda/*.cpp new.cpp)

@@ -80,10 +80,10 @@ std::string own_path(int folder, const char* path) {
 // A run may touch millions of files, so the table is cleared when it is full. A file that was forgotten is
 // defined again.
 Field Files::id_of(const std::string& path) {
-  constexpr std::size_t most_kept = 4096;
+  constexpr std::size_t max_cached = 4096;
   const std::lock_guard lock(mutex_);
   if (const auto found = ids_.find(path); found != ids_.end()) return found->second;
-  if (ids_.size() == most_kept) ids_.clear();
+  if (ids_.size() == max_cached) ids_.clear();
   const auto name = (path + "/").starts_with(base_) ? path.substr(std::min(base_.size(), path.size())) : path;
   return ids_[path] = journal_.define(Kind::file, std::array<Field, 4>{}, name.empty() ? "." : name);
 }

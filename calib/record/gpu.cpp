@@ -107,7 +107,7 @@ extern "C" int InitializeInjection() {  // NOLINT(readability-identifier-naming)
   if (const auto cause = trace_cuda(); !cause.empty()) {
     const Busy busy;
     process->journal.add_fact("warning", "GPU work is not recorded: " + cause);
-    complain("GPU work is not recorded: " + cause);
+    print_warning("GPU work is not recorded: " + cause);
   }
   return 1;
 }

@@ -22,7 +22,7 @@ constexpr int nothing_selected = 0;
 
 // The `form` of a selection record.
 enum Form : Field { whole, regular, blocks, points, bounds, empty };
-constexpr Field most_listed = 4096;
+constexpr Field max_listed = 4096;
 
 class Library {
  public:
@@ -114,7 +114,7 @@ Field define_dataset(const Library& library, Handle dataset, const Numbers& exte
 }
 
 Field id_of(const Library& library, Handle dataset, const Numbers& extents) {
-  constexpr std::size_t most_kept = 4096;
+  constexpr std::size_t max_cached = 4096;
   auto key = extents;
   key.push_back(dataset);
   auto& [mutex, ids] = process->datasets;
@@ -129,7 +129,7 @@ Field id_of(const Library& library, Handle dataset, const Numbers& extents) {
     process->journal.add_fact("hdf5", std::to_string(version[0]) + "." + std::to_string(version[1]) + "." +
                                           std::to_string(version[2]));
   }
-  if (ids.size() == most_kept) ids.clear();
+  if (ids.size() == max_cached) ids.clear();
   return ids[key] = id;
 }
 
@@ -151,7 +151,7 @@ Numbers shape_of(const Library& library, Handle space, std::size_t dimensions) {
   }
   const auto count = library.ask<Field>(
       type == points_selected ? "H5Sget_select_elem_npoints" : "H5Sget_select_hyper_nblocks", space);
-  if (count > most_listed) {
+  if (count > max_listed) {
     Field* const first = make_room(bounds, 2);
     library.ask("H5Sget_select_bounds", space, first, first + dimensions);
   } else if (type == points_selected) {

@@ -12,16 +12,16 @@ namespace {
 using namespace std::chrono_literals;
 
 // A sample costs a system call for each helper. This interval per helper keeps that under 1% of the time.
-constexpr Ticks pause_for_each = 100us;
+constexpr Ticks sample_interval_per_helper = 100us;
 
 constexpr Ticks long_wait = 2ms;
 
 // Returns the time that a thread has waited for a core, which is the second field of its schedstat.
 Ticks time_queued(int thread) {
-  const auto figures = start_of(("/proc/self/task/" + std::to_string(thread) + "/schedstat").c_str());
-  const auto blank = figures.find(' ');
+  const auto fields = read_start_of(("/proc/self/task/" + std::to_string(thread) + "/schedstat").c_str());
+  const auto blank = fields.find(' ');
   if (blank == std::string::npos) return wall_clock();  // as if the thread never had a core
-  return std::chrono::duration_cast<Ticks>(std::chrono::nanoseconds(std::atoll(&figures[blank])));
+  return std::chrono::duration_cast<Ticks>(std::chrono::nanoseconds(std::atoll(&fields[blank])));
 }
 
 clockid_t own_clock() {
@@ -39,12 +39,12 @@ Ticks read_clock(clockid_t clock) {
                                            std::chrono::nanoseconds(time.tv_nsec));
 }
 
-void Helpers::enter() {
+void HelperThreads::enter() {
   const std::lock_guard lock(mutex_);
   running_[own_clock()] = {{}, ended_, gettid(), {}};
 }
 
-void Helpers::leave() {
+void HelperThreads::leave() {
   const std::lock_guard lock(mutex_);
   const auto entry = running_.extract(own_clock());
   if (!entry) return;
@@ -55,27 +55,27 @@ void Helpers::leave() {
   if (work > long_wait) ended_queued_ = std::max(ended_queued_, time_queued(thread) - queued);
 }
 
-std::size_t Helpers::size() {
+std::size_t HelperThreads::size() {
   const std::lock_guard lock(mutex_);
   return running_.size();
 }
 
 // Returns the time that the main thread waited for a core, plus the longest such time of a helper.
-Ticks Helpers::time_without_core() {
+Ticks HelperThreads::time_without_core() {
   const auto since = [](Ticks& before, int thread) {
     const Ticks earlier = std::exchange(before, time_queued(thread));
     return before - earlier;
   };
-  Ticks most = std::exchange(ended_queued_, Ticks());
-  for (auto& [clock, helper] : running_) most = std::max(most, since(helper.queued, helper.thread));
-  return most + since(own_queued_, gettid());
+  Ticks maximum = std::exchange(ended_queued_, Ticks());
+  for (auto& [clock, helper] : running_) maximum = std::max(maximum, since(helper.queued, helper.thread));
+  return maximum + since(own_queued_, gettid());
 }
 
-Ticks Helpers::work_awaited(Ticks now, Ticks own_work, Ticks off_cpu) {
+Ticks HelperThreads::work_awaited(Ticks now, Ticks own_work, Ticks off_cpu) {
   own_work_ += own_work;
-  if (now < next_look_) return {};
+  if (now < next_sample_) return {};
   const std::lock_guard lock(mutex_);
-  next_look_ = now + pause_for_each * (std::ssize(running_) + 1);
+  next_sample_ = now + sample_interval_per_helper * (std::ssize(running_) + 1);
   Ticks longest = std::exchange(ended_, Ticks());
   Ticks total = std::exchange(ended_work_, Ticks());
   for (auto& [clock, helper] : running_) {

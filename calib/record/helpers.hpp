@@ -12,7 +12,7 @@ namespace forerun::record {
 
 Ticks read_clock(clockid_t clock);
 
-class Helpers {
+class HelperThreads {
  public:
   // A helper calls these itself. A thread leaves when it ends, or when it calls MPI, in which it may spin.
   void enter();
@@ -42,7 +42,7 @@ class Helpers {
   Ticks ended_queued_{};
   Ticks own_work_{};
   Ticks own_queued_{};
-  Ticks next_look_{};
+  Ticks next_sample_{};
 };
 
 }  // namespace forerun::record

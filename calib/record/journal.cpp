@@ -24,7 +24,7 @@ utsname system_names() {
 }
 
 std::string cpu_model() {
-  const auto text = start_of("/proc/cpuinfo");
+  const auto text = read_start_of("/proc/cpuinfo");
   const auto start = text.find(": ", text.find("model name"));
   return start == std::string::npos ? system_names().machine
                                     : text.substr(start + 2, text.find('\n', start) - start - 2);
@@ -58,7 +58,7 @@ int append_to(const std::string& path, std::string_view bytes, std::size_t size_
 
 }  // namespace
 
-std::string start_of(const char* path) {
+std::string read_start_of(const char* path) {
   std::string text(4096, '\0');
   const int file = open(path, O_RDONLY | O_CLOEXEC);
   text.resize(std::max<ssize_t>(read(file, text.data(), text.size()), 0));
@@ -67,7 +67,7 @@ std::string start_of(const char* path) {
 }
 
 std::string command_line() {
-  auto words = start_of("/proc/self/cmdline");
+  auto words = read_start_of("/proc/self/cmdline");
   if (!words.empty()) words.pop_back();
   std::ranges::replace(words, '\0', ' ');
   return words;
@@ -99,9 +99,10 @@ bool Journal::is_owner() const {
   return getpid() == owner_;
 }
 
-void Journal::add(Field lane, const traces::native::Record& record) {
+void Journal::add(Field thread_number, const traces::native::Record& record) {
   const std::lock_guard lock(mutex_);
-  if (std::exchange(lane_, lane) != lane) encoder_.add({Kind::lane, {&lane, 1}});
+  if (std::exchange(latest_thread_, thread_number) != thread_number)
+    encoder_.add({Kind::lane, {&thread_number, 1}});
   append(record);
 }
 
@@ -129,7 +130,7 @@ void Journal::flush() {
 
 void Journal::flush_from_now_on() {
   const std::lock_guard lock(mutex_);
-  patience_ = {};
+  flush_interval_ = {};
   write_block();
 }
 
@@ -140,22 +141,22 @@ void Journal::append(const traces::native::Record& record) {
 }
 
 void Journal::write_block() {
-  due_ = wall_clock() + patience_;
-  patience_ = std::min<Ticks>(2 * patience_, std::chrono::seconds(1));
+  due_ = wall_clock() + flush_interval_;
+  flush_interval_ = std::min<Ticks>(2 * flush_interval_, std::chrono::seconds(1));
   if (has_failed_ || encoder_.is_empty() || !is_owner()) return;
   int cancellation = 0;
   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
   const auto block = encoder_.seal();
   if (const int error = append_to(path_, block, written_); error != 0) {
     has_failed_ = true;
-    complain("cannot write " + path_ + ": " + std::strerror(error) +
-             "; the program continues without being recorded");
+    print_warning("cannot write " + path_ + ": " + std::strerror(error) +
+                  "; the program continues without being recorded");
   }
   written_ += block.size();
   pthread_setcancelstate(cancellation, nullptr);
 }
 
-void complain(const std::string& message) {
+void print_warning(const std::string& message) {
   const auto line = "forerun: warning: " + message + "\n";
   [[maybe_unused]] const auto ignored = write(STDERR_FILENO, line.data(), line.size());
 }

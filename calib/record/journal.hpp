@@ -15,7 +15,7 @@ using traces::native::Kind;
 using traces::native::Ticks;
 
 Ticks wall_clock();
-std::string start_of(const char* path);  // reads the first 4 KiB of a file
+std::string read_start_of(const char* path);  // reads the first 4 KiB of a file
 std::string command_line();
 
 class Journal {
@@ -23,7 +23,7 @@ class Journal {
   // Begins with a description of the process and its machine.
   explicit Journal(const std::string& folder);
 
-  void add(Field lane, const traces::native::Record& record);
+  void add(Field thread_number, const traces::native::Record& record);
   void add(const traces::native::Record& record);  // for a record that belongs to no thread
 
   // A definition gets its id as its first field. Ids count from 1, for each kind.
@@ -48,13 +48,14 @@ class Journal {
   std::string path_;
   traces::native::Encoder encoder_;
   std::array<Field, traces::native::layouts.size()> defined_{};
-  Field lane_ = 0;
+  Field latest_thread_ = 0;
   Ticks due_{};
-  Ticks patience_ = std::chrono::milliseconds(20);  // the most that a kill -9 can lose; grows to a second
+  Ticks flush_interval_ =
+      std::chrono::milliseconds(20);  // the most that a kill -9 can lose; grows to a second
   std::size_t written_ = 0;
   bool has_failed_ = false;
 };
 
-void complain(const std::string& message);
+void print_warning(const std::string& message);
 
 }  // namespace forerun::record

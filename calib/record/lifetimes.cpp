@@ -51,13 +51,13 @@ void create_thread(Call& call, Skip, Skip, void* (*body)(void*), void* argument)
 
 // The wait itself is not timed as a call: it is when helpers do their work.
 void record_join(Call& call) {
-  if (this_thread.is_in_library() || !this_thread.has_lane()) return;
+  if (this_thread.is_in_library() || !this_thread.has_number()) return;
   this_thread.stop_clock();
   call.write(Kind::join, {});
 }
 
 void join_thread(Call& call) {
-  if (call.forward() == 0 && process->lanes > 1) record_join(call);
+  if (call.forward() == 0 && process->thread_count > 1) record_join(call);
 }
 
 void reap_child(Call& call) {
@@ -105,7 +105,7 @@ void exit_at_once(Call& /*call*/) {
 
 // A thread without records only computes, and sleeps only to wait for work.
 void record_sleep(Call& call, std::chrono::nanoseconds asked) {
-  if (this_thread.is_in_library() || !this_thread.has_lane()) return;
+  if (this_thread.is_in_library() || !this_thread.has_number()) return;
   const Ticks start = wall_clock();
   call.forward_timed();
   const auto slept = std::min<std::chrono::nanoseconds>(asked, wall_clock() - start);

@@ -50,7 +50,7 @@ Lookup load_for(const Call& call) {
                    : dlerror() + std::string("; build forerun where this MPI's headers are installed"));
   process->journal.add_fact("error", cause);
   process->journal.flush();
-  complain(cause);
+  print_warning(cause);
   return nullptr;
 }
 

@@ -20,9 +20,9 @@ struct Process {
   Sites sites{journal};
   Files files;
   Datasets datasets;
-  Helpers helpers;
+  HelperThreads helpers;
   Gpu gpu;
-  std::atomic<Field> lanes = 0;
+  std::atomic<Field> thread_count = 0;
   std::atomic<bool> has_ended = false;
   bool is_worker = false;  // a child that its parent may kill
 };

@@ -10,7 +10,7 @@
 namespace forerun::record {
 namespace {
 
-bool is_go_between(std::string_view module) {
+bool is_binding_or_runtime(std::string_view module) {
   constexpr std::array<std::string_view, 10> starts{
       "libmpi_mpifh", "libmpi_usempi", "libmpi_cxx", "libmpichfort", "libmpifort",
       "libmpichcxx",  "libgfortran",   "libstdc++",  "libc.so",      "libforerun-record"};
@@ -45,7 +45,7 @@ Field Sites::id_at(const char* function, const void* address) {
   std::string_view module = dladdr(address, &place) != 0 ? place.dli_fname : "unknown";
   module.remove_prefix(module.rfind('/') + 1);
   Field id = 0;
-  if (!is_go_between(module)) {
+  if (!is_binding_or_runtime(module)) {
     const auto offset = place.dli_fbase == nullptr
                             ? 0
                             : static_cast<const char*>(address) - static_cast<const char*>(place.dli_fbase);

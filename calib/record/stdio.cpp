@@ -1,4 +1,4 @@
-// Hooks stdio. streams reach the kernel through a table inside glibc, and not through the symbols that hooks
+// Hooks stdio. Streams reach the kernel through a table inside glibc, and not through the symbols that hooks
 // interpose on. So the hooks go into that table. That catches every function of stdio, even those inlined
 // into the program, and sees the calls that the file system sees.
 #include <dlfcn.h>

@@ -22,7 +22,7 @@ constexpr Ticks longest_spin = 1us;
 // Up to this much compute around a far longer sleep is waiting too: it is the cost of waking, as in an
 // interpreter's event loop.
 constexpr Ticks longest_wake_up = 200us;
-constexpr int least_sleep_ratio = 5;
+constexpr int min_sleep_ratio = 5;
 constexpr Ticks shortest_sleep = 20us;
 
 std::uint64_t bit_of(const void* asked) {
@@ -34,18 +34,18 @@ std::uint64_t bit_of(const void* asked) {
 
 constinit thread_local Thread this_thread;
 
-void Thread::begin(bool is_own) {
+void Thread::begin(bool is_main) {
   *this = {};
   is_busy = true;
-  is_own_ = is_own;
+  is_main_ = is_main;
   began_ = read_at_ = cpu_read_at_ = written_to_ = wall_clock();
   cpu_ = read_clock(CLOCK_THREAD_CPUTIME_ID);
   is_running_ = true;
-  if (is_own) open_lane();
+  if (is_main) assign_number();
 }
 
 void Thread::end() {
-  if (!has_lane()) return;
+  if (!has_number()) return;
   stop_clock();
   write(Kind::end, {0});
 }
@@ -70,7 +70,7 @@ void Thread::stop_clock() {
   stopped_at_ = wall_clock();
   const Ticks elapsed = stopped_at_ - read_at_;
   last_gap_ = cpu_since_last_reading(stopped_at_);
-  if (is_own_) last_gap_ += process->helpers.work_awaited(stopped_at_, last_gap_, elapsed - last_gap_);
+  if (is_main_) last_gap_ += process->helpers.work_awaited(stopped_at_, last_gap_, elapsed - last_gap_);
   if (is_polling() && last_gap_ < longest_spin) polls_.spinning += std::exchange(last_gap_, Ticks());
   compute_ += last_gap_;
 }
@@ -95,7 +95,7 @@ bool Thread::has_slept() {
 void Thread::end_gap_between_polls() {
   const Ticks work = compute_ - polls_.work_before - polls_.work_between;
   const Ticks pause = stopped_at_ - polls_.ended_at - work;
-  if (work > longest_wake_up || pause < std::max(least_sleep_ratio * work, shortest_sleep) || !has_slept())
+  if (work > longest_wake_up || pause < std::max(min_sleep_ratio * work, shortest_sleep) || !has_slept())
     return;
   polls_.spinning += work;
   compute_ -= work;
@@ -135,7 +135,7 @@ void Thread::fold_sleep(Ticks asked) {
 void Thread::write_polls() {
   const Polls polls = given_up_ = std::exchange(polls_, {});
   const auto add = [&](Kind kind, std::initializer_list<Field> fields, traces::native::Timing timing) {
-    process->journal.add(lane_, {kind, {fields.begin(), fields.size()}, {}, 0, timing});
+    process->journal.add(number_, {kind, {fields.begin(), fields.size()}, {}, 0, timing});
     written_to_ += timing.total();
   };
   const Ticks work = compute_ - last_gap_;
@@ -154,20 +154,20 @@ void Thread::write_polls() {
   }
 }
 
-void Thread::open_lane() {
-  lane_ = process->lanes++;
+void Thread::assign_number() {
+  number_ = process->thread_count++;
   const Field start = began_.count();
-  process->journal.add(lane_, {Kind::thread, {&start, 1}});
+  process->journal.add(number_, {Kind::thread, {&start, 1}});
 }
 
 void Thread::write(Kind kind, Fields fields, std::string_view text, Field site) {
-  if (!has_lane()) open_lane();
+  if (!has_number()) assign_number();
   if (is_polling()) write_polls();
   const Ticks now = wall_clock();
   const Ticks before = std::max(stopped_at_ - written_to_, compute_);
   const traces::native::Timing timing{compute_, before - compute_,
                                       std::max(now - written_to_ - before, Ticks())};
-  process->journal.add(lane_, {kind, fields, text, site, timing});
+  process->journal.add(number_, {kind, fields, text, site, timing});
   written_to_ += timing.total();
   compute_ = last_gap_ = {};
 }

@@ -13,7 +13,7 @@ namespace forerun::record {
 class Thread {
  public:
   // `is_main` is true for the thread that represents its process.
-  void begin(bool is_own);
+  void begin(bool is_main);
   void end();
 
   // Within a call of MPI, CUDA or NCCL, the clock is stopped already.
@@ -38,22 +38,22 @@ class Thread {
   // Otherwise they count as work.
   void end_polling(const void* asked);
 
-  bool has_lane() const { return lane_ != traces::native::none; }
+  bool has_number() const { return number_ != traces::native::none; }
   bool is_in_library() const { return library_depth > 0; }
-  void become_own() { is_own_ = true; }
+  void become_main() { is_main_ = true; }
 
   bool is_busy = false;  // the recorder itself is running, and no hook may record its calls
   int library_depth = 0;
 
  private:
   Ticks cpu_since_last_reading(Ticks now);
-  void open_lane();
+  void assign_number();
   bool has_slept();  // since the previous call of this function
   void end_gap_between_polls();
   void write_polls();
 
-  Field lane_ = traces::native::none;
-  bool is_own_ = false;
+  Field number_ = traces::native::none;
+  bool is_main_ = false;
   bool is_running_ = false;
   bool has_called_library_ = false;
   Ticks began_{};

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs a command beside a real sharded GlusterFS, mounted at $FORERUN_BED. Each brick is a network namespace behind a
 # link of its own, shaped to a rate, and may wait before every read and write. Shards are 4 MiB. The traffic, the mount
-# and the data end with the command. Needs root. As in: files.sh 4 400mbit 0 sh -c 'ls $FORERUN_BED'
+# and the data end with the command. Needs root. Example: files.sh 4 400mbit 0 sh -c 'ls $FORERUN_BED'
 set -euo pipefail
 
 if (($# < 4 || EUID != 0)); then
@@ -19,7 +19,7 @@ home=$2 bricks=$3 delay=$5
 shape=(root tbf rate "$4" burst 20000 limit 16m)
 shift 5
 
-# One translator of a volume file: its name, its type, what lies below it, and options as KEY=VALUE.
+# Prints one translator of a volume file: its name, its type, what lies below it, and options as KEY=VALUE.
 translator() {
   printf 'volume %s\n  type %s\n' "$1" "$2"
   [[ -z $3 ]] || echo "  subvolumes $3"

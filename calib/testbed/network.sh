@@ -1,14 +1,14 @@
 #!/usr/bin/env bash
 # Runs a command beside a small cluster: nodes that are network namespaces, on one switch, with links shaped to a
 # rate. Its traffic stays inside namespaces that end with the command, and `mpirun -n N` puts one rank on each node.
-# Needs root. As in: network.sh 2 400mbit mpirun -n 2 lmp -in melt.in
+# Needs root. Example: network.sh 2 400mbit mpirun -n 2 lmp -in melt.in
 set -euo pipefail
 
 self=$(readlink -f "$0")
 subnet=10.77.0
 cores=$(env -u OMP_NUM_THREADS nproc)
 
-# In place of ssh. A host name of its own keeps the temporary folders of Open MPI's daemons apart.
+# This agent replaces ssh. A host name for each node keeps the temporary folders of Open MPI's daemons apart.
 if [[ ${1:-} == --agent ]]; then
   node=${2##*.}
   shift 2

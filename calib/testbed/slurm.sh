@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs a command beside a one-node Slurm, which has a temporary folder and a network namespace to itself.
-# Needs root. As in: slurm.sh sbatch --wait --array=0-3 --wrap hostname
+# Needs root. Example: slurm.sh sbatch --wait --array=0-3 --wrap hostname
 set -euo pipefail
 
 if (($# == 0 || EUID != 0)); then
@@ -24,7 +24,7 @@ await() {
   local deadline=$((SECONDS + 30))
   until "$@"; do
     if ((SECONDS > deadline)); then
-      echo "Slurm did not get to: $*" >&2
+      echo "Timed out while waiting for: $*" >&2
       tail "$folder"/*.log >&2
       return 1
     fi

@@ -1,48 +1,48 @@
 #include <algorithm>
 
-#include "scale/frontier.hpp"
+#include "scale/alignment_cursor.hpp"
 
 namespace forerun::scale {
 namespace {
 
 // Limits the number of columns of a channel. Regular messages need about as many columns as the busiest rank
 // has events.
-class Crowding {
+class ColumnBudget {
  public:
-  bool overflows_with(const std::vector<Place>& column) {
-    for (const Place place : column) most_events_ = std::max(most_events_, ++events_[place.rank]);
-    return ++columns_ > 64 + 4 * most_events_;
+  bool overflows_with(const std::vector<EventRef>& column) {
+    for (const EventRef place : column) max_events_ = std::max(max_events_, ++events_[place.rank]);
+    return ++columns_ > 64 + 4 * max_events_;
   }
 
  private:
   std::map<Rank, int> events_;
-  int most_events_ = 0;
+  int max_events_ = 0;
   int columns_ = 0;
 };
 
 class Aligner {
  public:
-  explicit Aligner(Alignment& result) : result_(result), evidence_(result.evidence) {
-    for (int run = 0; run <= evidence_.largest(); ++run) {
-      frontiers_.emplace_back(evidence_, run);
-      column_of_.emplace_back(evidence_.runs[run].ranks());
+  explicit Aligner(Alignment& result) : result_(result), trace_set_(result.trace_set) {
+    for (int run = 0; run <= trace_set_.largest(); ++run) {
+      cursors_.emplace_back(trace_set_, run);
+      column_of_.emplace_back(trace_set_.runs[run].ranks());
     }
   }
 
   // Returns false if the runs cannot be aligned in fewer than `limit` columns.
-  bool align(std::size_t most) {
-    result_.irregular = Cover(evidence_, evidence_.largest()).tangled_channels();
-    while (!frontiers_.back().has_ended() && result_.irregular.empty() && result_.columns.size() < most)
-      lead(evidence_.largest());
-    return frontiers_.back().has_ended() && result_.columns.size() < most;
+  bool align(std::size_t limit) {
+    result_.irregular = PeerRules(trace_set_, trace_set_.largest()).irregular_channels();
+    while (!cursors_.back().has_ended() && result_.irregular.empty() && result_.columns.size() < limit)
+      lead(trace_set_.largest());
+    return cursors_.back().has_ended() && result_.columns.size() < limit;
   }
 
  private:
   void lead(int leader) {
-    auto choice = frontiers_[leader].choose();
-    choose_way_round(choice, leader);
+    auto choice = cursors_[leader].choose();
+    choose_direction(choice, leader);
     keep_to_butterfly(choice, leader);
-    auto& [earlier, later] = latest_[choice.form];
+    auto& [earlier, later] = latest_[choice.type];
     if (!prefer_trend(choice, earlier, later)) prefer_rule_of_smaller_runs(choice, leader);
     if (!choice.peers.empty()) earlier = std::exchange(later, choice.peers.front());
     const Peer* peer = choice.peers.empty() ? nullptr : choice.peers.data();
@@ -52,30 +52,30 @@ class Aligner {
     // longer on fewer ranks. That run leads until it has caught up.
     for (int run = leader - 1; run >= 0; --run) {
       const auto is_behind = [&] {
-        if (!frontiers_[run].suited(choice, joining).empty()) return false;
-        const auto own = frontiers_[run].left();
-        return own > frontiers_[leader].left() && own != std::pair(1, 0);
+        if (!cursors_[run].matching_events(choice, joining).empty()) return false;
+        const auto own = cursors_[run].remaining();
+        return own > cursors_[leader].remaining() && own != std::pair(1, 0);
       };
       while (result_.irregular.empty() && is_behind()) lead(run);
     }
-    Column column{choice.form, choice.split, leader, choice.peers};
-    column.places.resize(frontiers_.size());
+    Column column{choice.type, choice.split, leader, choice.peers};
+    column.places.resize(cursors_.size());
     column.places[leader] = choice.places;
     for (int run = 0; run <= leader; ++run) {
-      if (run < leader) column.places[run] = frontiers_[run].suited(choice, joining);
+      if (run < leader) column.places[run] = cursors_[run].matching_events(choice, joining);
       if (run < leader && has_left_loop(column, run)) column.places[run].clear();
-      frontiers_[run].pass(column.places[run], peer);
+      cursors_[run].advance(column.places[run], peer);
     }
-    for (const Place place : choice.places)
+    for (const EventRef place : choice.places)
       column_of_[leader][place.rank].resize(place.event + 1, static_cast<int>(result_.columns.size()));
     if (peer != nullptr) {
-      const int channel = evidence_.runs[leader].at(choice.places.front()).channel;
-      if (crowding_[{leader, channel}].overflows_with(choice.places)) result_.irregular.insert(channel);
+      const int channel = trace_set_.runs[leader].at(choice.places.front()).channel;
+      if (budgets_[{leader, channel}].overflows_with(choice.places)) result_.irregular.insert(channel);
     }
     result_.columns.push_back(std::move(column));
   }
 
-  const Column* column_at(int run, Place place) const {
+  const Column* column_at(int run, EventRef place) const {
     const auto& known = column_of_[run][place.rank];
     return place.event >= 0 && place.event < std::ssize(known) ? &result_.columns[known[place.event]]
                                                                : nullptr;
@@ -84,25 +84,26 @@ class Aligner {
   // Returns whether a smaller run has left a loop that the leader is still in. Without this test, a write
   // after the loop would join the column of a write within the loop.
   bool has_left_loop(const Column& column, int run) const {
-    if (column.places[run].empty() || !column.peers.empty() || column.leader != evidence_.largest())
+    if (column.places[run].empty() || !column.peers.empty() || column.leader != trace_set_.largest())
       return false;
-    const Place own = column.places[column.leader].front();
+    const EventRef own = column.places[column.leader].front();
     const Column* before = column_at(column.leader, {own.rank, own.event - 1});
     return before != nullptr && before->places[run].empty() &&
-           frontiers_[run].like_left(column.places[run].front()) < frontiers_[column.leader].like_left(own);
+           cursors_[run].similar_events_left(column.places[run].front()) <
+               cursors_[column.leader].similar_events_left(own);
   }
 
   // On a periodic axis of two ranks, both directions lead to the same peer. Successive messages alternate
   // between the directions, and the other side of a message takes the opposite direction.
-  void choose_way_round(Frontier::Choice& choice, int leader) const {
+  void choose_direction(AlignmentCursor::Choice& choice, int leader) const {
     auto& peers = choice.peers;
-    const auto ways = std::ranges::count_if(peers, [&](const Peer& one) {
+    const auto directions = std::ranges::count_if(peers, [&](const Peer& one) {
       return one.rule == Peer::Rule::wrap && simplicity(one) == simplicity(peers.front());
     });
-    if (ways < 2 || leader != evidence_.largest()) return;
-    const Place place = choice.places.front();
-    auto chosen = peers.begin() + frontiers_[leader].turn_number(place) % ways;
-    if (const Column* other = column_at(leader, evidence_.runs[leader].at(place).partner)) {
+    if (directions < 2 || leader != trace_set_.largest()) return;
+    const EventRef place = choice.places.front();
+    auto chosen = peers.begin() + cursors_[leader].occurrence_number(place) % directions;
+    if (const Column* other = column_at(leader, trace_set_.runs[leader].at(place).partner)) {
       Peer back = other->peers.front();
       for (int& distance : back.by) distance = -distance;
       chosen = std::ranges::find(peers, back);
@@ -112,24 +113,25 @@ class Aligner {
 
   // A butterfly's widest step goes halfway round the ring at every size. This removes the rule `opposite`
   // from such a step, because the widest step of a smaller run belongs to another round of the leader's loop.
-  void keep_to_butterfly(Frontier::Choice& choice, int leader) const {
+  void keep_to_butterfly(AlignmentCursor::Choice& choice, int leader) const {
     const auto opposite = std::ranges::find(choice.peers, Peer::Rule::opposite, &Peer::rule);
     if (opposite == choice.peers.end() ||
         std::ranges::count(choice.peers, Peer::Rule::flip, &Peer::rule) == 0)
       return;
-    const Place place = choice.places.front();
-    const Run& run = evidence_.runs[leader];
-    const PeerQuery asker = evidence_.asker(choice.split, leader, place.rank);
+    const EventRef place = choice.places.front();
+    const Run& run = trace_set_.runs[leader];
+    const PeerQuery peer_query = trace_set_.peer_query(choice.split, leader, place.rank);
     const auto is_half_as_wide = [&](const Event& event) {
-      return event.form == choice.form && event.communicator == run.at(place).communicator &&
-             event.peer == (asker.member ^ asker.size / 4);
+      return event.type == choice.type && event.communicator == run.at(place).communicator &&
+             event.peer == (peer_query.member ^ peer_query.size / 4);
     };
-    if (std::ranges::any_of(run.courses[place.rank].events, is_half_as_wide)) choice.peers.erase(opposite);
+    if (std::ranges::any_of(run.rank_traces[place.rank].events, is_half_as_wide))
+      choice.peers.erase(opposite);
   }
 
   // Prefers the rule that continues a counting sequence: after distances of 6 and 7 comes 8, even if the
   // smaller runs have left that loop.
-  static bool prefer_trend(Frontier::Choice& choice, const std::optional<Peer>& earlier,
+  static bool prefer_trend(AlignmentCursor::Choice& choice, const std::optional<Peer>& earlier,
                            const std::optional<Peer>& later) {
     if (!earlier || earlier->after(Progression::counting, 1) != later) return false;
     const auto next =
@@ -142,53 +144,53 @@ class Aligner {
   // Where several rules fit the leader, prefers the rule that matches most events of the smaller runs. For
   // example, a distance of 8 in a ring of 16 fits both directions, and a move on the grid may also be a move
   // on the line.
-  void prefer_rule_of_smaller_runs(Frontier::Choice& choice, int leader) const {
-    std::size_t most = 0;
+  void prefer_rule_of_smaller_runs(AlignmentCursor::Choice& choice, int leader) const {
+    std::size_t limit = 0;
     for (auto peer = choice.peers.begin(); peer != choice.peers.end() && choice.peers.size() > 1; ++peer) {
       const bool is_for_all =
           choice.places.size() > 1 && peer->rule > Peer::Rule::flip && peer->rule != Peer::Rule::anyone;
       const bool is_leaders = choice.places.size() == 1 && peer->rule == Peer::Rule::fixed;
       if (peer->rule != choice.peers.front().rule && !is_for_all && !is_leaders) continue;
       std::size_t count = 0;
-      for (int run = 0; run < leader; ++run) count += frontiers_[run].suited(choice, &*peer).size();
-      if (count <= most) continue;
-      most = count;
+      for (int run = 0; run < leader; ++run) count += cursors_[run].matching_events(choice, &*peer).size();
+      if (count <= limit) continue;
+      limit = count;
       std::rotate(choice.peers.begin(), peer, peer + 1);
     }
   }
 
   Alignment& result_;
-  const Evidence& evidence_;
-  std::vector<Frontier> frontiers_;
+  const TraceSet& trace_set_;
+  std::vector<AlignmentCursor> cursors_;
   // By run, rank and event, for the columns that the run has led.
   std::vector<std::vector<std::vector<int>>> column_of_;
-  std::map<std::pair<int, int>, Crowding> crowding_;          // by run and channel
+  std::map<std::pair<int, int>, ColumnBudget> budgets_;       // by run and channel
   std::map<int, std::array<std::optional<Peer>, 2>> latest_;  // the last two peer rules of each event type
 };
 
 }  // namespace
 
-Evidence::Evidence(const Runs& all, Vocabulary& shared, Grid layout)
+TraceSet::TraceSet(const Runs& all, Vocabulary& shared, Grid layout)
     : runs(all), vocabulary(shared), grid(std::move(layout)), splits(all, grid) {
   for (const auto& run : all) shapes.push_back(grid.at(run.ranks()));
 }
 
-bool Evidence::explains(const Peer& peer, const Column& column) const {
+bool TraceSet::explains(const Peer& peer, const Column& column) const {
   if (std::ranges::count(column.peers, peer) > 0) return true;
   return peer.rule != Peer::Rule::anyone &&
-         std::ranges::all_of(column.places[column.leader], [&](Place place) {
-           return peer.gives(asker(column.split, column.leader, place.rank),
+         std::ranges::all_of(column.places[column.leader], [&](EventRef place) {
+           return peer.gives(peer_query(column.split, column.leader, place.rank),
                              runs[column.leader].at(place).peer);
          });
 }
 
 Alignment align(const Runs& runs, Vocabulary& vocabulary) {
   std::optional<Alignment> best;
-  std::size_t fewest = std::numeric_limits<std::size_t>::max();
+  std::size_t min_columns = std::numeric_limits<std::size_t>::max();
   for (const Grid& grid : likely_grids(runs, vocabulary)) {
     Alignment trial{{runs, vocabulary, grid}};
-    const bool is_better = Aligner(trial).align(fewest);
-    if (is_better) fewest = trial.columns.size();
+    const bool is_better = Aligner(trial).align(min_columns);
+    if (is_better) min_columns = trial.columns.size();
     if (is_better || !best ||
         (!best->irregular.empty() && !trial.irregular.empty() &&
          trial.irregular.size() < best->irregular.size()))

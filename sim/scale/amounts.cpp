@@ -8,11 +8,12 @@
 namespace forerun::scale {
 namespace {
 
-constexpr double least_spread = 0.01;
-constexpr double drift = 0.04;       // relative variation of measured times between runs
-constexpr double clear_part = 0.85;  // share of the variance between ranks that a rule must explain
-constexpr double clear_gap = 8;      // standard deviations by which a smaller class of ranks must differ
-constexpr int most_classes = 3;
+constexpr double min_spread = 0.01;
+constexpr double run_to_run_noise = 0.04;  // relative variation of measured times between runs
+constexpr double min_explained_variance =
+    0.85;                                 // share of the variance between ranks that a rule must explain
+constexpr double min_class_distance = 8;  // standard deviations by which a smaller class of ranks must differ
+constexpr int max_classes = 3;
 
 struct Moments {
   double count = 0;
@@ -47,8 +48,9 @@ std::vector<std::string> classes_of_ranks(const Grid& grid) {
 
 class AmountFitter {
  public:
-  AmountFitter(const std::vector<Sample>& samples, const Setting& setting, Spread spread, Terms& terms)
-      : samples_(samples), setting_(setting), spread_(spread), terms_(terms) {
+  AmountFitter(const std::vector<Sample>& samples, const StepContext& context, RankSpread spread,
+               Evaluator& evaluator)
+      : samples_(samples), context_(context), spread_(spread), evaluator_(evaluator) {
     for (const auto& [point, value] : samples) by_round_[round_of(point)].add(value);
     for (const auto& [point, value] : samples) {
       const double mean = by_round_[round_of(point)].mean();
@@ -64,12 +66,12 @@ class AmountFitter {
       within += own.count > 1 ? own.scatter() / (own.count - 1) / between_.count : 0;
       rounds += own.count / between_.count;
     }
-    const bool differs = spread_ != Spread::ignored && std::sqrt(between_.variance()) > least_spread;
+    const bool differs = spread_ != RankSpread::ignored && std::sqrt(between_.variance()) > min_spread;
     if (const auto test = differs && classes_left > 0 ? dividing_class() : std::nullopt)
       return divided(*test, classes_left - 1);
 
-    Amount amount{mean_law(classes_left)};
-    if (spread_ == Spread::ignored || amount.text == "0") return amount;
+    Amount amount{fit_mean(classes_left)};
+    if (spread_ == RankSpread::ignored || amount.text == "0") return amount;
     // With only one round, a rank that is always slow cannot be told from random noise.
     double lasting = rounds > 1 ? std::max(0.0, between_.variance() - within / rounds) : 0;
     amount.jitter = std::sqrt(rounds > 1 ? within : between_.variance());
@@ -77,34 +79,35 @@ class AmountFitter {
       amount = {amount.text + *ramp, std::sqrt(within)};
       lasting = 0;
     }
-    if (std::sqrt(lasting) > least_spread) amount.text += factor_text(std::sqrt(lasting), "hash(rank)");
-    if (amount.jitter < least_spread) amount.jitter = 0;
+    if (std::sqrt(lasting) > min_spread) amount.text += factor_text(std::sqrt(lasting), "hash(rank)");
+    if (amount.jitter < min_spread) amount.jitter = 0;
     return amount;
   }
 
  private:
   Point round_of(Point point) const {
     point.rank = 0;
-    return setting_.without_repeats(point);
+    return context_.without_repeats(point);
   }
 
   double value_at(const std::string& text, Rank rank) const {
-    terms_.move_to({.run = samples_.back().point.run, .rank = rank});
-    return terms_[text]();
+    evaluator_.move_to({.run = samples_.back().point.run, .rank = rank});
+    return evaluator_[text]();
   }
 
   std::optional<std::string> dividing_class() const {
     std::optional<std::string> best;
-    double least = between_.scatter();
-    for (const auto& test : classes_of_ranks(terms_.evidence().grid)) {
+    double minimum = between_.scatter();
+    for (const auto& test : classes_of_ranks(evaluator_.trace_set().grid)) {
       std::array<Moments, 2> parts;
       for (const auto& [rank, own] : by_rank_) parts.at(value_at(test, rank) != 0 ? 1 : 0).add(own.mean());
       const double left = parts[0].scatter() + parts[1].scatter();
       const bool stands_out =
           parts[0].count * parts[1].count > 0 &&
-          std::abs(parts[0].mean() - parts[1].mean()) > clear_gap * std::sqrt(left / between_.count);
-      if (left < least - 1e-12 && (stands_out || left < (1 - clear_part) * between_.scatter())) {
-        least = left;
+          std::abs(parts[0].mean() - parts[1].mean()) > min_class_distance * std::sqrt(left / between_.count);
+      if (left < minimum - 1e-12 &&
+          (stands_out || left < (1 - min_explained_variance) * between_.scatter())) {
+        minimum = left;
         best = test;
       }
     }
@@ -113,20 +116,20 @@ class AmountFitter {
 
   Amount divided(const std::string& test, int classes_left) const {
     std::array<std::vector<Sample>, 2> parts;
-    const Expression& holds = terms_[test];
+    const Expression& holds = evaluator_[test];
     for (const auto& sample : samples_) {
-      terms_.move_to(sample.point);
+      evaluator_.move_to(sample.point);
       parts.at(holds() != 0 ? 0 : 1).push_back(sample);
     }
-    const auto [in, out] = std::pair(AmountFitter(parts[0], setting_, spread_, terms_).fit(classes_left),
-                                     AmountFitter(parts[1], setting_, spread_, terms_).fit(classes_left));
+    const auto [in, out] = std::pair(AmountFitter(parts[0], context_, spread_, evaluator_).fit(classes_left),
+                                     AmountFitter(parts[1], context_, spread_, evaluator_).fit(classes_left));
     if (in.text == out.text) return in;
     return {fmt::format("if({}, {}, {})", test, in.text, out.text),
             parts[0].size() > parts[1].size() ? in.jitter : out.jitter};
   }
 
   std::optional<std::string> gradient() const {
-    const Grid& grid = terms_.evidence().grid;
+    const Grid& grid = evaluator_.trace_set().grid;
     for (int axis = none; axis < grid.axes() && between_.count > 3; ++axis) {
       const auto place = axis == none
                              ? "(rank + 0.5) / ranks"
@@ -137,7 +140,8 @@ class AmountFitter {
         along.add(value_at(place, rank));
         together += value_at(place, rank) * (own.mean() - between_.mean());
       }
-      if (together * together > clear_part * along.scatter() * between_.scatter() && along.scatter() > 0)
+      if (together * together > min_explained_variance * along.scatter() * between_.scatter() &&
+          along.scatter() > 0)
         return fmt::format(" * (1 + {:.3g} * ({} - 0.5))", std::clamp(together / along.scatter(), -2.0, 2.0),
                            place);
     }
@@ -146,28 +150,29 @@ class AmountFitter {
 
   // Fits the mean over the ranks. The first or the last round of a loop gets a separate model if that fits
   // much better.
-  std::string mean_law(int classes_left) const {
+  std::string fit_mean(int classes_left) const {
     std::vector<Sample> means;
     Moments errors;
     for (const auto& [point, all] : by_round_) {
       means.push_back({point, all.mean()});
       if (all.mean() > 0) errors.add(std::sqrt(all.variance() / all.count) / all.mean());
     }
-    const double noise = errors.mean() + (spread_ == Spread::measured ? drift : 0);
-    const Law whole = fit_law(means, setting_, noise, terms_);
+    const double noise = errors.mean() + (spread_ == RankSpread::measured ? run_to_run_noise : 0);
+    const ScalingModel whole = fit_scaling_model(means, context_, noise, evaluator_);
     if (whole.error < 0.02 + noise) return whole.text;
-    const Law shared = share_of_total(means, noise);
+    const ScalingModel shared = share_of_total(means, noise);
     const bool is_shared = 2 * shared.error < whole.error;
-    for (const auto& counter : setting_.counters()) {
+    for (const auto& counter : context_.counters()) {
       if (classes_left == 0) break;
       std::array<std::vector<Sample>, 2> parts;
       for (const auto& mean : means) {
-        terms_.move_to(mean.point);
-        parts.at(terms_[counter]() == 0 ? 0 : 1).push_back(mean);
+        evaluator_.move_to(mean.point);
+        parts.at(evaluator_[counter]() == 0 ? 0 : 1).push_back(mean);
       }
       if (parts[1].empty()) continue;
-      const auto [odd, rest] = std::pair(fit_law(parts[0], {.axis = setting_.axis}, noise, terms_),
-                                         fit_law(parts[1], setting_, noise, terms_));
+      const auto [odd, rest] =
+          std::pair(fit_scaling_model(parts[0], {.axis = context_.axis}, noise, evaluator_),
+                    fit_scaling_model(parts[1], context_, noise, evaluator_));
       if (is_shared ? odd.is_exact() && rest.is_exact() : 3 * std::max(odd.error, rest.error) < whole.error)
         return fmt::format("if({} == 0, {}, {})", counter, odd.text, rest.text);
     }
@@ -176,10 +181,10 @@ class AmountFitter {
 
   // Fits the sum over the rounds of a loop, and divides it evenly. The sum may follow a scaling model even if
   // the single rounds do not.
-  Law share_of_total(const std::vector<Sample>& means, double noise) const {
-    if (setting_.grows.empty() || !setting_.grows.back())
+  ScalingModel share_of_total(const std::vector<Sample>& means, double noise) const {
+    if (context_.grows.empty() || !context_.grows.back())
       return {"", std::numeric_limits<double>::infinity()};
-    const auto depth = static_cast<int>(setting_.grows.size()) - 1;
+    const auto depth = static_cast<int>(context_.grows.size()) - 1;
     std::map<Point, double> sums;
     for (auto [point, value] : means) {
       point.round[depth] = 0;
@@ -188,16 +193,16 @@ class AmountFitter {
     std::vector<Sample> totals;
     totals.reserve(sums.size());
     for (const auto& [point, sum] : sums) totals.push_back({point, sum});
-    Setting outer = setting_;
+    StepContext outer = context_;
     outer.grows.back() = false;
-    const Law total = fit_law(totals, outer, noise, terms_);
+    const ScalingModel total = fit_scaling_model(totals, outer, noise, evaluator_);
     return {fmt::format("{} / {}", total.text, rounds_name(depth)), total.error};
   }
 
   const std::vector<Sample>& samples_;
-  const Setting& setting_;
-  Spread spread_;
-  Terms& terms_;
+  const StepContext& context_;
+  RankSpread spread_;
+  Evaluator& evaluator_;
   std::map<Point, Moments> by_round_;
   std::map<Rank, Moments> by_rank_;  // values of the largest run, relative to the mean of their round
   Moments between_;
@@ -209,8 +214,9 @@ std::string Amount::jittered() const {
   return jitter > 0 ? text + factor_text(jitter, "random") : text;
 }
 
-Amount fit_amount(const std::vector<Sample>& samples, const Setting& setting, Spread spread, Terms& terms) {
-  return samples.empty() ? Amount{"0"} : AmountFitter(samples, setting, spread, terms).fit(most_classes);
+Amount fit_amount(const std::vector<Sample>& samples, const StepContext& context, RankSpread spread,
+                  Evaluator& evaluator) {
+  return samples.empty() ? Amount{"0"} : AmountFitter(samples, context, spread, evaluator).fit(max_classes);
 }
 
 }  // namespace forerun::scale

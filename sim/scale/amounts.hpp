@@ -6,7 +6,7 @@
 
 namespace forerun::scale {
 
-enum class Spread : std::uint8_t {
+enum class RankSpread : std::uint8_t {
   ignored,  // all ranks get the mean, as the members of a collective must
   kept,
   measured,  // like `kept`, and the mean of each run is noisy too
@@ -20,6 +20,7 @@ struct Amount {
   std::string jittered() const;
 };
 
-Amount fit_amount(const std::vector<Sample>& samples, const Setting& setting, Spread spread, Terms& terms);
+Amount fit_amount(const std::vector<Sample>& samples, const StepContext& context, RankSpread spread,
+                  Evaluator& evaluator);
 
 }  // namespace forerun::scale

@@ -8,11 +8,11 @@
 namespace forerun::scale {
 
 struct Column {
-  int form = 0;
+  int type = 0;
   int split = 0;
-  int leader = 0;                          // the largest run in the column
-  std::vector<Peer> peers;                 // the rules that give the leader's peers, the likeliest first
-  std::vector<std::vector<Place>> places;  // by run
+  int leader = 0;                             // the largest run in the column
+  std::vector<Peer> peers;                    // the rules that give the leader's peers, the likeliest first
+  std::vector<std::vector<EventRef>> places;  // by run
   std::vector<std::vector<std::pair<Rank, Work>>> work;  // the compute before the column, by run
   std::vector<int> awaited;                              // for a wait, the columns that posted its requests
 };
@@ -20,8 +20,8 @@ struct Column {
 using Columns = std::vector<Column>;
 
 // The runs, with all that is known about them before their events are aligned.
-struct Evidence {
-  Evidence(const Runs& all, Vocabulary& shared, Grid layout);
+struct TraceSet {
+  TraceSet(const Runs& all, Vocabulary& shared, Grid layout);
 
   const Runs& runs;
   Vocabulary& vocabulary;
@@ -30,15 +30,15 @@ struct Evidence {
   std::vector<Shape> shapes;  // the grid's shape in each run
 
   int largest() const { return static_cast<int>(runs.size()) - 1; }
-  const Form& form_of(const Column& column) const { return vocabulary.forms[column.form]; }
+  const EventType& type_of(const Column& column) const { return vocabulary.event_types[column.type]; }
 
   std::string_view caller_of(const Event& event) const {
     return event.channel == none ? std::string_view() : vocabulary.channels[event.channel].second;
   }
 
-  PeerQuery asker(int split, int run, Rank rank) const {
-    const auto& seat = splits.seat(split, run, rank);
-    return {seat.member, seat.size, split == 0 ? &shapes[run] : nullptr};
+  PeerQuery peer_query(int split, int run, Rank rank) const {
+    const auto& position = splits.position(split, run, rank);
+    return {position.member, position.size, split == 0 ? &shapes[run] : nullptr};
   }
 
   // Returns whether a rule gives all peers of the column's leader.
@@ -46,7 +46,7 @@ struct Evidence {
 };
 
 struct Alignment {
-  Evidence evidence;
+  TraceSet trace_set;
   Columns columns;
   std::set<int> irregular;  // channels that follow no rule; if there are any, `columns` is incomplete
 };
@@ -57,6 +57,6 @@ struct Alignment {
 Alignment align(const Runs& runs, Vocabulary& vocabulary);
 
 // Adds a column for each wait, and then assigns every piece of compute to a column.
-Columns with_waits_and_work(Columns columns, const Evidence& evidence);
+Columns with_waits_and_work(Columns columns, const TraceSet& trace_set);
 
 }  // namespace forerun::scale

@@ -10,11 +10,11 @@ namespace forerun::scale {
 namespace {
 
 // Returns the candidate terms, the likeliest first.
-std::vector<std::string> count_terms(const Evidence& evidence, int preferred_axis) {
+std::vector<std::string> count_terms(const TraceSet& trace_set, int preferred_axis) {
   std::vector<std::string> sizes{"ranks"};
-  for (int axis = 0; axis < evidence.grid.axes() && evidence.grid.axes() > 1; ++axis)
-    sizes.insert(axis == preferred_axis ? sizes.begin() : sizes.end(), evidence.grid.extent(axis));
-  for (const auto& [name, value] : evidence.runs.back().params)
+  for (int axis = 0; axis < trace_set.grid.axes() && trace_set.grid.axes() > 1; ++axis)
+    sizes.insert(axis == preferred_axis ? sizes.begin() : sizes.end(), trace_set.grid.extent(axis));
+  for (const auto& [name, value] : trace_set.runs.back().params)
     sizes.insert(sizes.end(), {name, name + " / ranks"});
   std::vector<std::string> all;
   for (const char* pattern :
@@ -30,15 +30,15 @@ bool is_whole(double value) {
 }
 
 // Returns the simplest linear model that reproduces all samples, or an empty string if there is none.
-std::string exact_law(const std::vector<Sample>& samples, const Setting& setting, bool doubles,
-                      Terms& terms) {
+std::string exact_count_model(const std::vector<Sample>& samples, const StepContext& context, bool doubles,
+                              Evaluator& evaluator) {
   std::string best;
-  double least_cost = 1e9;
-  for (const auto& term : count_terms(terms.evidence(), setting.axis)) {
+  double min_cost = 1e9;
+  for (const auto& term : count_terms(evaluator.trace_set(), context.axis)) {
     std::map<double, double> counts;
     const bool is_function = std::ranges::all_of(samples, [&](const Sample& sample) {
-      terms.move_to(sample.point);
-      return counts.try_emplace(terms[term](), sample.value).first->second == sample.value;
+      evaluator.move_to(sample.point);
+      return counts.try_emplace(evaluator[term](), sample.value).first->second == sample.value;
     });
     if (!is_function || counts.size() < 2) continue;
     const auto [low, high] = std::pair(*counts.begin(), *counts.rbegin());
@@ -57,8 +57,8 @@ std::string exact_law(const std::vector<Sample>& samples, const Setting& setting
                         (constant == 0 ? 0 : 0.4) +
                         ((term.find("log2") != std::string::npos) == doubles ? 0 : 2.5) +
                         (term.find("sqrt") != std::string::npos ? 2.5 : 0);
-    if (slope <= 0 || !is_checked || cost >= least_cost || !std::ranges::all_of(counts, is_on_line)) continue;
-    least_cost = cost;
+    if (slope <= 0 || !is_checked || cost >= min_cost || !std::ranges::all_of(counts, is_on_line)) continue;
+    min_cost = cost;
     best = slope == 1                ? term
            : term.starts_with("1 /") ? number_text(slope) + term.substr(1)
            : is_whole(1 / slope)     ? fmt::format("{} / {}", term, number_text(1 / slope))
@@ -76,17 +76,18 @@ std::string exact_law(const std::vector<Sample>& samples, const Setting& setting
 
 // On very few ranks a program may take another code path, so the smallest runs are dropped until a model is
 // exact.
-std::string fit_count(const std::vector<Sample>& samples, const Setting& setting, bool doubles,
-                      Terms& terms) {
+std::string fit_count(const std::vector<Sample>& samples, const StepContext& context, bool doubles,
+                      Evaluator& evaluator) {
   for (auto rest = samples; !rest.empty();) {
-    if (auto law = exact_law(rest, setting, doubles, terms); !law.empty()) return law;
+    if (auto model = exact_count_model(rest, context, doubles, evaluator); !model.empty()) return model;
     std::erase_if(
         rest, [smallest = rest.front().point.run](const Sample& one) { return one.point.run == smallest; });
   }
   auto present = samples;
   std::erase_if(present, [](const Sample& sample) { return sample.value == 0; });
   const double rounding = 0.3 / present.back().value;
-  return fmt::format("max(1, round({}))", fit_law(present, {.axis = setting.axis}, rounding, terms).text);
+  return fmt::format("max(1, round({}))",
+                     fit_scaling_model(present, {.axis = context.axis}, rounding, evaluator).text);
 }
 
 }  // namespace forerun::scale

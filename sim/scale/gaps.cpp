@@ -16,15 +16,15 @@ struct Cursor {
   bool must_wait() const { return !posted.empty() && posted.begin()->first <= event; }
 };
 
-class Filler {
+class GapFiller {
  public:
-  explicit Filler(const Evidence& evidence) : evidence_(evidence) {
-    for (const auto& run : evidence.runs) cursors_.emplace_back(run.ranks());
+  explicit GapFiller(const TraceSet& trace_set) : trace_set_(trace_set) {
+    for (const auto& run : trace_set.runs) cursors_.emplace_back(run.ranks());
   }
 
   Columns fill(Columns columns) && {
     for (auto& column : columns) {
-      const auto must_wait = [&](Place place) { return cursors_[column.leader][place.rank].must_wait(); };
+      const auto must_wait = [&](EventRef place) { return cursors_[column.leader][place.rank].must_wait(); };
       if (std::ranges::any_of(column.places[column.leader], must_wait)) add_wait(column);
       add(std::move(column));
     }
@@ -33,16 +33,16 @@ class Filler {
 
  private:
   void add_wait(const Column& next) {
-    Column wait{evidence_.vocabulary.forms.number_of({Form::Role::wait, "wait"}), 0, next.leader};
+    Column wait{trace_set_.vocabulary.event_types.number_of({EventType::Role::wait, "wait"}), 0, next.leader};
     wait.places.resize(cursors_.size());
     for (int run = 0; run <= next.leader; ++run) {
       for (Rank rank = 0; rank < std::ssize(cursors_[run]); ++rank) {
         if (cursors_[run][rank].must_wait()) wait.places[run].push_back({rank, cursors_[run][rank].event});
       }
     }
-    hand_out_work(wait, true);
+    assign_work(wait, true);
     for (int run = 0; run <= next.leader; ++run) {
-      for (const Place place : wait.places[run]) {
+      for (const EventRef place : wait.places[run]) {
         Cursor& cursor = cursors_[run][place.rank];
         for (; cursor.must_wait(); cursor.posted.erase(cursor.posted.begin())) {
           const int poster = cursor.posted.begin()->second;
@@ -55,12 +55,12 @@ class Filler {
   }
 
   void add(Column column) {
-    hand_out_work(column, false);
+    assign_work(column, false);
     for (std::size_t run = 0; run < cursors_.size(); ++run) {
-      for (const Place place : column.places[run]) {
+      for (const EventRef place : column.places[run]) {
         Cursor& cursor = cursors_[run][place.rank];
         cursor.posted.erase(cursor.posted.begin(), cursor.posted.upper_bound(cursor.event++));
-        if (const int before = evidence_.runs[run].at(place).awaited_before; before != none)
+        if (const int before = trace_set_.runs[run].at(place).awaited_before; before != none)
           cursor.posted.emplace(before, filled_.size());
       }
     }
@@ -70,7 +70,7 @@ class Filler {
   // Takes the compute that a rank has left before its next wait or event, up to a limit on its weight.
   Work take(std::size_t run, Rank rank, bool stops_at_wait, double limit) {
     Cursor& cursor = cursors_[run][rank];
-    const auto& all = evidence_.runs[run].courses[rank].work;
+    const auto& all = trace_set_.runs[run].rank_traces[rank].work;
     Work taken;
     for (; cursor.work < all.size(); taken.add(all[cursor.work++])) {
       const Work& work = all[cursor.work];
@@ -81,35 +81,35 @@ class Filler {
     return taken;
   }
 
-  void hand_out_work(Column& column, bool is_wait) {
+  void assign_work(Column& column, bool is_wait) {
     column.work.resize(cursors_.size());
     for (std::size_t run = 0; run < cursors_.size(); ++run) {
       if (column.places[run].empty()) continue;
       std::vector<Work> by_rank(cursors_[run].size());
       std::vector<double> weights;
-      for (const Place place : column.places[run]) {
+      for (const EventRef place : column.places[run]) {
         by_rank[place.rank] = take(run, place.rank, is_wait, std::numeric_limits<double>::infinity());
         weights.push_back(by_rank[place.rank].weight());
       }
       const auto median = weights.begin() + std::ssize(weights) / 2;
       std::ranges::nth_element(weights, median);
       for (Rank rank = 0; rank < std::ssize(by_rank); ++rank) {
-        constexpr double like = 1.6;
-        by_rank[rank].add(take(run, rank, true, like * *median));
+        constexpr double similar_ratio = 1.6;
+        by_rank[rank].add(take(run, rank, true, similar_ratio * *median));
         if (by_rank[rank].weight() > 0) column.work[run].emplace_back(rank, by_rank[rank]);
       }
     }
   }
 
-  const Evidence& evidence_;
+  const TraceSet& trace_set_;
   std::vector<std::vector<Cursor>> cursors_;
   Columns filled_;
 };
 
 }  // namespace
 
-Columns with_waits_and_work(Columns columns, const Evidence& evidence) {
-  return Filler(evidence).fill(std::move(columns));
+Columns with_waits_and_work(Columns columns, const TraceSet& trace_set) {
+  return GapFiller(trace_set).fill(std::move(columns));
 }
 
 }  // namespace forerun::scale

@@ -58,13 +58,13 @@ Pairs busy_pairs(const Run& run, const Vocabulary& vocabulary) {
   Pairs pairs;
   for (Rank rank = 0; rank < run.ranks(); ++rank) {
     std::map<Rank, int> counts;
-    int most = 0;
-    for (const auto& event : run.courses[rank].events) {
-      if (vocabulary.forms[event.form].role == Form::Role::send && event.partner.rank != rank)
-        most = std::max(most, ++counts[event.partner.rank]);
+    int maximum = 0;
+    for (const auto& event : run.rank_traces[rank].events) {
+      if (vocabulary.event_types[event.type].role == EventType::Role::send && event.partner.rank != rank)
+        maximum = std::max(maximum, ++counts[event.partner.rank]);
     }
     for (const auto& [to, count] : counts) {
-      if (20 * count > most) pairs.emplace(rank, to);
+      if (20 * count > maximum) pairs.emplace(rank, to);
     }
   }
   return pairs;
@@ -136,8 +136,8 @@ std::string Grid::coordinate(int axis, bool is_named) const {
   return axis == 0 ? row : fmt::format("{} % {}", row, extent(axis, false));
 }
 
-Keys Grid::definitions() const {
-  Keys keys;
+KeyValues Grid::definitions() const {
+  KeyValues keys;
   for (int axis = 0; axis < axes() && axes() > 1; ++axis)
     keys.emplace_back(extent(axis), extent(axis, false));
   for (int axis = 0; axis < axes() && axes() > 1; ++axis) {
@@ -179,9 +179,9 @@ std::vector<Grid> likely_grids(const Runs& runs, const Vocabulary& vocabulary) {
       costs[at] += run.ranks() * (cost_of(grids[at].at(run.ranks()), run, pairs) + simplicity);
     }
   }
-  const double least = std::ranges::min(costs);
+  const double minimum = std::ranges::min(costs);
   const Grid& best =
-      grids[std::ranges::find_if(costs, [&](double cost) { return cost < least + 1e-9; }) - costs.begin()];
+      grids[std::ranges::find_if(costs, [&](double cost) { return cost < minimum + 1e-9; }) - costs.begin()];
   if (best.axes() == 1) return {best};
   return is_convincing(best, runs.back(), vocabulary) ? std::vector{best, Grid()} : std::vector{Grid(), best};
 }

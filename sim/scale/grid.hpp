@@ -5,8 +5,8 @@
 
 namespace forerun::scale {
 
-constexpr int most_axes = 4;
-using Coordinates = std::array<int, most_axes>;
+constexpr int max_axes = 4;
+using Coordinates = std::array<int, max_axes>;
 
 // The extents of a grid at one number of ranks.
 struct Shape {
@@ -31,7 +31,7 @@ struct Grid {
   std::string extent(int axis, bool is_named = true) const;
   std::string stride(int axis, bool is_named = true) const;  // empty for the last axis
   std::string coordinate(int axis, bool is_named = true) const;
-  Keys definitions() const;
+  KeyValues definitions() const;
 
   std::string description() const;
 };

@@ -8,13 +8,13 @@
 namespace forerun::scale {
 namespace {
 
-constexpr std::size_t longest_guard = 6;
-constexpr std::size_t most_points = 40'000;
+constexpr std::size_t max_conditions = 6;
+constexpr std::size_t max_points = 40'000;
 
 // Returns each coordinate, with its extent.
-Keys subjects_of(const Setting& setting, const Grid& grid) {
-  Keys subjects;
-  if (setting.split != 0) subjects.emplace_back(group_rank, group_size);
+KeyValues subjects_of(const StepContext& context, const Grid& grid) {
+  KeyValues subjects;
+  if (context.split != 0) subjects.emplace_back(group_rank, group_size);
   for (int axis = 0; axis < grid.axes() && grid.axes() > 1; ++axis)
     subjects.emplace_back(grid.coordinate(axis), grid.extent(axis));
   subjects.emplace_back("rank", "ranks");
@@ -23,10 +23,10 @@ Keys subjects_of(const Setting& setting, const Grid& grid) {
 
 // Returns the candidate conditions, the likeliest first. Constants in a condition come from the ranks that
 // take part.
-std::vector<std::string> conditions_for(const std::vector<Point>& in, const Setting& setting, int distance,
-                                        Terms& terms) {
-  const Grid& grid = terms.evidence().grid;
-  const auto subjects = subjects_of(setting, grid);
+std::vector<std::string> conditions_for(const std::vector<Point>& in, const StepContext& context,
+                                        int distance, Evaluator& evaluator) {
+  const Grid& grid = evaluator.trace_set().grid;
+  const auto subjects = subjects_of(context, grid);
   std::vector<std::string> all;
   const auto for_each_subject = [&](std::initializer_list<const char*> patterns,
                                     const std::string& value = "", const std::string& other = "") {
@@ -37,7 +37,7 @@ std::vector<std::string> conditions_for(const std::vector<Point>& in, const Sett
   };
   for_each_subject({"{0} == 0", "{0} > 0", "{0} == {1} - 1", "{0} < {1} - 1"});
   std::vector<std::string> strides;
-  for (const auto& counter : setting.counters()) {
+  for (const auto& counter : context.counters()) {
     strides.push_back("2^" + counter);
     for_each_subject({"{0} == {2}", "{0} != {2}", "{0} == {2} + 1", "{0} > {2}", "{0} >= {2}"}, counter);
   }
@@ -58,17 +58,17 @@ std::vector<std::string> conditions_for(const std::vector<Point>& in, const Sett
   for (const auto& [subject, extent] : subjects) {
     std::set<double> values;
     for (auto point = in.rbegin(); point != in.rend() && point->run == in.back().run; ++point) {
-      terms.move_to(*point, setting.split);
-      values.insert(terms[subject]());
+      evaluator.move_to(*point, context.split);
+      values.insert(evaluator[subject]());
     }
-    const auto least = static_cast<int>(*values.begin());
+    const auto minimum = static_cast<int>(*values.begin());
     for (const int modulus : {2, 3, 4, 6, 8, 16, 32}) {
-      all.push_back(fmt::format("{} % {} == {}", subject, modulus, least % modulus));
+      all.push_back(fmt::format("{} % {} == {}", subject, modulus, minimum % modulus));
       all.push_back(fmt::format("{} % {} != 0", subject, modulus));
       all.push_back(fmt::format("{} % {} != {}", subject, modulus, modulus - 1));
     }
-    all.push_back(fmt::format("{} == {}", subject, least));
-    all.push_back(fmt::format("{} >= {}", subject, least));
+    all.push_back(fmt::format("{} == {}", subject, minimum));
+    all.push_back(fmt::format("{} >= {}", subject, minimum));
     all.push_back(fmt::format("{} <= {}", subject, *values.rbegin()));
   }
   return all;
@@ -83,20 +83,21 @@ struct Candidate {
 // Among the conditions that hold for all ranks that take part, repeatedly adds the condition that excludes
 // most other ranks, until no other rank is left.
 std::optional<std::string> conjunction(const std::vector<Point>& in, std::vector<Point> out,
-                                       const Setting& setting, int distance, Terms& terms) {
-  const int largest = terms.evidence().largest();
+                                       const StepContext& context, int distance, Evaluator& evaluator) {
+  const int largest = evaluator.trace_set().largest();
   std::vector<Candidate> candidates;
-  for (auto& text : conditions_for(in, setting, distance, terms)) candidates.push_back({text, &terms[text]});
+  for (auto& text : conditions_for(in, context, distance, evaluator))
+    candidates.push_back({text, &evaluator[text]});
   for (const Point& point : std::views::reverse(in)) {
-    terms.move_to(point, setting.split);
+    evaluator.move_to(point, context.split);
     for (auto& one : candidates) one.misses += (*one.holds)() == 0 ? 1 : 0;
     if (point.run == largest) std::erase_if(candidates, [](const Candidate& one) { return one.misses > 0; });
   }
   std::vector<std::string> chosen;
   while (std::ranges::count(out, largest, &Point::run) > 0) {
     std::vector<std::pair<int, int>> ruled_out(candidates.size());  // in the largest run, and in the others
-    for (std::size_t at = 0, step = 1 + out.size() / most_points * 2; at < out.size(); at += step) {
-      terms.move_to(out[at], setting.split);
+    for (std::size_t at = 0, step = 1 + out.size() / max_points * 2; at < out.size(); at += step) {
+      evaluator.move_to(out[at], context.split);
       for (std::size_t one = 0; one < candidates.size(); ++one)
         (out[at].run == largest ? ruled_out[one].first : ruled_out[one].second) +=
             (*candidates[one].holds)() == 0 ? 1 : 0;
@@ -106,11 +107,11 @@ std::optional<std::string> conjunction(const std::vector<Point>& in, std::vector
       return std::tuple(here > 0, here + (elsewhere - 4.0 * one.misses) / 4);
     };
     const auto best = std::ranges::max_element(candidates, {}, merit);
-    if (best == candidates.end() || !std::get<0>(merit(*best)) || chosen.size() == longest_guard)
+    if (best == candidates.end() || !std::get<0>(merit(*best)) || chosen.size() == max_conditions)
       return std::nullopt;
     chosen.push_back(best->text);
     std::erase_if(out, [&](const Point& point) {
-      terms.move_to(point, setting.split);
+      evaluator.move_to(point, context.split);
       return (*best->holds)() == 0;
     });
   }
@@ -119,13 +120,13 @@ std::optional<std::string> conjunction(const std::vector<Point>& in, std::vector
 
 }  // namespace
 
-std::optional<std::string> fit_guard(const Membership& ranks, const Setting& setting, int distance,
-                                     Terms& terms) {
-  const int largest = terms.evidence().largest();
+std::optional<std::string> fit_guard(const Membership& ranks, const StepContext& context, int distance,
+                                     Evaluator& evaluator) {
+  const int largest = evaluator.trace_set().largest();
   if (std::ranges::count(ranks.out, largest, &Point::run) == 0) return "";
   if (std::ranges::count(ranks.in, largest, &Point::run) == 0) return std::nullopt;
-  if (auto guard = conjunction(ranks.in, ranks.out, setting, distance, terms)) return guard;
-  const auto opposite = conjunction(ranks.out, ranks.in, setting, distance, terms);
+  if (auto guard = conjunction(ranks.in, ranks.out, context, distance, evaluator)) return guard;
+  const auto opposite = conjunction(ranks.out, ranks.in, context, distance, evaluator);
   return opposite ? std::optional("not(" + *opposite + ")") : std::nullopt;
 }
 

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "scale/terms.hpp"
+#include "scale/evaluator.hpp"
 
 namespace forerun::scale {
 
@@ -15,7 +15,7 @@ struct Membership {
 // Returns a condition that is exact in the largest run. The smaller runs break ties. The condition is empty
 // if every rank takes part, and absent if none was found. `distance` is the distance to the step's peer, or
 // 0.
-std::optional<std::string> fit_guard(const Membership& ranks, const Setting& setting, int distance,
-                                     Terms& terms);
+std::optional<std::string> fit_guard(const Membership& ranks, const StepContext& context, int distance,
+                                     Evaluator& evaluator);
 
 }  // namespace forerun::scale

@@ -5,12 +5,12 @@
 
 namespace forerun::scale {
 
-constexpr int deepest_nest = 8;
+constexpr int max_loop_depth = 8;
 
 // A column, or a loop. All rounds of a loop have the same structure.
-struct Item {
+struct LoopItem {
   int column = none;
-  std::vector<std::vector<Item>> rounds;
+  std::vector<std::vector<LoopItem>> rounds;
   bool grows = false;  // the number of rounds differs between runs
 
   std::uint64_t structure = 0;
@@ -19,10 +19,10 @@ struct Item {
   int depth = 0;
 };
 
-std::uint64_t runs_in(std::span<const Item> items);
+std::uint64_t runs_in(std::span<const LoopItem> items);
 
 // First folds the loops whose length depends on the run, in which peers may change from round to round. Then
 // folds plain repeats, which only make the model shorter.
-std::vector<Item> fold(const Columns& columns, const Evidence& evidence);
+std::vector<LoopItem> fold(const Columns& columns, const TraceSet& trace_set);
 
 }  // namespace forerun::scale

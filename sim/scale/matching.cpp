@@ -6,17 +6,17 @@
 namespace forerun::scale {
 namespace {
 
-constexpr int few_tags = 3;
-constexpr int most_tags = 64;  // more tags than this are a counter, and not kinds of messages
+constexpr int max_narrow_tags = 3;
+constexpr int max_tags = 64;  // more tags than this are a counter, and not kinds of messages
 
 // Holds the messages to one rank, by sender.
 class Inbox {
  public:
-  void add(const Posting& send) { senders_[send.place.rank].waiting.push_back(&send); }
+  void add(const PostedMessage& send) { senders_[send.place.rank].waiting.push_back(&send); }
 
   // A wildcard receive takes the sender that wildcards have taken least often. Ties go to the lowest rank.
-  const Posting* take(const Posting& receive) {
-    const auto suits = [&](const Posting* send) {
+  const PostedMessage* take(const PostedMessage& receive) {
+    const auto suits = [&](const PostedMessage* send) {
       return (receive.tag == any_tag || receive.tag == send->tag) &&
              (receive.context == none || receive.context == send->context);
     };
@@ -29,7 +29,7 @@ class Inbox {
     if (best == nullptr) return nullptr;
     const auto found = std::ranges::find_if(best->waiting, suits);
     if (found == best->waiting.end()) return nullptr;
-    const Posting* send = *found;
+    const PostedMessage* send = *found;
     best->waiting.erase(found);
     best->served += receive.peer == any_source ? 1 : 0;
     return send;
@@ -37,7 +37,7 @@ class Inbox {
 
  private:
   struct Sender {
-    std::list<const Posting*> waiting;
+    std::list<const PostedMessage*> waiting;
     int served = 0;
   };
 
@@ -46,16 +46,16 @@ class Inbox {
 
 }  // namespace
 
-void match(Run& run, const std::vector<Posting>& sends, const std::vector<Posting>& receives,
+void match(Run& run, const std::vector<PostedMessage>& sends, const std::vector<PostedMessage>& receives,
            Vocabulary& vocabulary) {
   std::vector<Inbox> inboxes(run.ranks());
   for (const auto& send : sends) inboxes[send.peer].add(send);
   std::string_view caller;
   for (const auto& receive : receives) {
-    const Posting* send = inboxes[receive.place.rank].take(receive);
+    const PostedMessage* send = inboxes[receive.place.rank].take(receive);
     if (send == nullptr) continue;
-    Event& out = run.courses[send->place.rank].events[send->place.event];
-    Event& in = run.courses[receive.place.rank].events[receive.place.event];
+    Event& out = run.rank_traces[send->place.rank].events[send->place.event];
+    Event& in = run.rank_traces[receive.place.rank].events[receive.place.event];
     out.partner = receive.place;
     in.partner = send->place;
     in.communicator = out.communicator;
@@ -70,11 +70,11 @@ void merge_counting_tags(Runs& runs, Vocabulary& vocabulary) {
   std::map<std::string, int> tags_of_caller;
   for (int channel = 0; channel < channels; ++channel) ++tags_of_caller[vocabulary.channels[channel].second];
   std::vector<std::array<std::set<Rank>, 2>> sides(channels);
-  for (const auto& course : runs.back().courses) {
-    for (const auto& event : course.events) {
+  for (const auto& trace : runs.back().rank_traces) {
+    for (const auto& event : trace.events) {
       if (event.channel != none)
         sides[event.channel]
-            .at(vocabulary.forms[event.form].role == Form::Role::send ? 1 : 0)
+            .at(vocabulary.event_types[event.type].role == EventType::Role::send ? 1 : 0)
             .insert(event.partner.rank);
     }
   }
@@ -88,14 +88,14 @@ void merge_counting_tags(Runs& runs, Vocabulary& vocabulary) {
   for (int channel = 0; channel < channels; ++channel) {
     const auto& caller = vocabulary.channels[channel].second;
     const bool is_of_hub =
-        2 * std::max(sides[channel][0].size(), sides[channel][1].size()) > runs.back().courses.size();
-    const bool counts =
-        is_wide(channel) ? wide_tags[caller] > most_tags : !is_of_hub && tags_of_caller[caller] > few_tags;
+        2 * std::max(sides[channel][0].size(), sides[channel][1].size()) > runs.back().rank_traces.size();
+    const bool counts = is_wide(channel) ? wide_tags[caller] > max_tags
+                                         : !is_of_hub && tags_of_caller[caller] > max_narrow_tags;
     merged[channel] = counts ? vocabulary.channels.number_of({any_tag, caller}) : channel;
   }
   for (auto& run : runs) {
-    for (auto& course : run.courses) {
-      for (auto& event : course.events) event.channel = event.channel == none ? none : merged[event.channel];
+    for (auto& trace : run.rank_traces) {
+      for (auto& event : trace.events) event.channel = event.channel == none ? none : merged[event.channel];
     }
   }
 }

@@ -5,8 +5,8 @@
 
 namespace forerun::scale {
 
-struct Posting {
-  Place place;
+struct PostedMessage {
+  EventRef place;
   Rank peer;
   int context;  // the communicator's id, or `none` if the trace lacks it
   int tag;
@@ -15,7 +15,7 @@ struct Posting {
 
 // Sets the partner and the channel of each message that has a match. Both lists are sorted by rank, and then
 // by event.
-void match(Run& run, const std::vector<Posting>& sends, const std::vector<Posting>& receives,
+void match(Run& run, const std::vector<PostedMessage>& sends, const std::vector<PostedMessage>& receives,
            Vocabulary& vocabulary);
 
 // Merges the channels whose tags only number jobs, ranks or steps.

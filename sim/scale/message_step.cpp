@@ -14,25 +14,26 @@ struct PeerCandidate {
 };
 
 // Returns the candidate peer rules. A progression starts from the round in which its counter is 0.
-std::vector<PeerCandidate> candidates_for(const Site& site, bool skips_self) {
-  const Evidence& evidence = site.evidence();
+std::vector<PeerCandidate> candidates_for(const StepData& data, bool skips_self) {
+  const TraceSet& trace_set = data.trace_set();
   std::vector<PeerCandidate> all;
   const auto add_from = [&](const std::string& counter, std::initializer_list<Progression> progressions) {
-    const auto origin = std::find_if(site.visits.rbegin(), site.visits.rend(), [&](const Visit& visit) {
-      site.terms.move_to(visit.point);
-      return site.terms[counter]() == 0;
-    });
+    const auto origin =
+        std::find_if(data.instances.rbegin(), data.instances.rend(), [&](const StepInstance& instance) {
+          data.evaluator.move_to(instance.point);
+          return data.evaluator[counter]() == 0;
+        });
     for (const Peer& peer : origin->column->peers) {
       for (const auto progression : progressions) {
         if (peer.after(progression, 1))
           all.push_back({peer,
-                         peer.text(evidence.grid, site.setting.split != 0, skips_self, progression, counter),
+                         peer.text(trace_set.grid, data.context.split != 0, skips_self, progression, counter),
                          progression == Progression::constant});
       }
     }
   };
   add_from("0", {Progression::constant});
-  for (const auto& counter : site.setting.counters())
+  for (const auto& counter : data.context.counters())
     add_from(counter, {Progression::doubling, Progression::counting});
   std::ranges::stable_partition(all,
                                 [](const PeerCandidate& one) { return one.peer.rule != Peer::Rule::anyone; });
@@ -45,23 +46,24 @@ struct Trial {
 };
 
 // Tests a candidate on all runs. Returns nothing if the candidate gives a wrong peer in the largest run.
-std::optional<Trial> try_out(const PeerCandidate& candidate, const Site& site) {
+std::optional<Trial> test_candidate(const PeerCandidate& candidate, const StepData& data) {
   const bool is_any = candidate.peer.rule == Peer::Rule::anyone;
-  const Expression& peer = site.terms[is_any ? "0" : candidate.text.peer];
-  const Expression& exists = site.terms[all_of(candidate.text.conditions)];
+  const Expression& peer = data.evaluator[is_any ? "0" : candidate.text.peer];
+  const Expression& exists = data.evaluator[all_of(candidate.text.conditions)];
   Trial trial;
-  for (const auto& visit : site.visits) {
-    if (site.setting.without_repeats(visit.point) != visit.point) continue;
-    auto place = visit.places().begin();
-    for (Rank rank = 0; rank < site.evidence().runs[visit.point.run].ranks(); ++rank) {
-      if (site.evidence().splits.seat(site.setting.split, visit.point.run, rank).member == none) continue;
-      site.terms.move_to(visit.at(rank), site.setting.split);
-      if (place == visit.places().end() || place->rank != rank) {
-        if (exists() != 0) trial.ranks.out.push_back(visit.at(rank));
-      } else if (const int actual = site.event(visit, *place++).peer;
+  for (const auto& instance : data.instances) {
+    if (data.context.without_repeats(instance.point) != instance.point) continue;
+    auto place = instance.places().begin();
+    for (Rank rank = 0; rank < data.trace_set().runs[instance.point.run].ranks(); ++rank) {
+      if (data.trace_set().splits.position(data.context.split, instance.point.run, rank).member == none)
+        continue;
+      data.evaluator.move_to(instance.at(rank), data.context.split);
+      if (place == instance.places().end() || place->rank != rank) {
+        if (exists() != 0) trial.ranks.out.push_back(instance.at(rank));
+      } else if (const int actual = data.event(instance, *place++).peer;
                  is_any || (exists() != 0 && peer() == actual)) {
-        trial.ranks.in.push_back(visit.at(rank));
-      } else if (visit.point.run == site.evidence().largest()) {
+        trial.ranks.in.push_back(instance.at(rank));
+      } else if (instance.point.run == data.trace_set().largest()) {
         return std::nullopt;
       } else {
         ++trial.misses;
@@ -73,31 +75,31 @@ std::optional<Trial> try_out(const PeerCandidate& candidate, const Site& site) {
 
 }  // namespace
 
-std::optional<Step> message_step(const Site& site, bool skips_self) {
-  const Form& form = site.evidence().form_of(*site.visits.back().column);
+std::optional<Step> message_step(const StepData& data, bool skips_self) {
+  const EventType& type = data.trace_set().type_of(*data.instances.back().column);
   std::optional<Step> best;
-  int fewest = 0;
-  Setting setting = site.setting;
-  for (const auto& candidate : candidates_for(site, skips_self)) {
-    if (best && fewest == 0) break;
-    const auto trial = try_out(candidate, site);
-    if (!trial || (best && trial->misses >= fewest)) continue;
-    Setting own = site.setting;
+  int min_misses = 0;
+  StepContext context = data.context;
+  for (const auto& candidate : candidates_for(data, skips_self)) {
+    if (best && min_misses == 0) break;
+    const auto trial = test_candidate(candidate, data);
+    if (!trial || (best && trial->misses >= min_misses)) continue;
+    StepContext own = data.context;
     own.axis = candidate.peer.axis();
     const bool has_distance = candidate.is_constant && candidate.peer.rule <= Peer::Rule::flip;
     const int distance =
         std::abs(std::ranges::max(candidate.peer.by, {}, [](int by) { return std::abs(by); }));
-    const auto guard = fit_guard(trial->ranks, own, has_distance ? distance : 0, site.terms);
+    const auto guard = fit_guard(trial->ranks, own, has_distance ? distance : 0, data.evaluator);
     if (!guard) continue;
     best = {.when = all_of({*guard, all_of(candidate.text.conditions)}),
-            .verb = form.verb,
-            .keys = {{form.role == Form::Role::send ? "to" : "from", candidate.text.peer}}};
-    fewest = trial->misses;
-    setting = own;
+            .action = type.action,
+            .keys = {{type.role == EventType::Role::send ? "to" : "from", candidate.text.peer}}};
+    min_misses = trial->misses;
+    context = own;
   }
-  if (best && form.role == Form::Role::send)
-    best->keys.emplace_back("bytes",
-                            fit_amount(site.samples(0), setting, Spread::kept, site.terms).jittered());
+  if (best && type.role == EventType::Role::send)
+    best->keys.emplace_back(
+        "bytes", fit_amount(data.samples(0), context, RankSpread::kept, data.evaluator).jittered());
   return best;
 }
 

@@ -12,7 +12,7 @@ namespace {
 
 using Rule = Peer::Rule;
 
-constexpr int widest_tree = 4;
+constexpr int max_tree_degree = 4;
 
 int side_of(int size) {
   const auto side = static_cast<int>(std::lround(std::sqrt(size)));
@@ -59,8 +59,8 @@ std::string distance_text(int start, Progression progression, const std::string&
 
 }  // namespace
 
-int Peer::of(const PeerQuery& asker) const {
-  const auto [member, size, grid] = asker;
+int Peer::of(const PeerQuery& peer_query) const {
+  const auto [member, size, grid] = peer_query;
   const auto within = [limit = size](int peer) { return peer >= 0 && peer < limit ? peer : none; };
   switch (rule) {
     case Rule::fixed: return within(by[0]);
@@ -96,7 +96,7 @@ std::optional<Peer> Peer::after(Progression progression, int rounds) const {
 }
 
 int Peer::axis() const {
-  if (is_on_line || std::ranges::count(by, 0) != most_axes - 1) return none;
+  if (is_on_line || std::ranges::count(by, 0) != max_axes - 1) return none;
   return static_cast<int>(std::ranges::find_if(by, [](int distance) { return distance != 0; }) - by.begin());
 }
 
@@ -155,17 +155,18 @@ PeerText Peer::text(const Grid& grid, bool is_in_group, bool skips_self, Progres
   return result;
 }
 
-std::vector<Peer> rules_for(const PeerQuery& asker, int peer) {
+std::vector<Peer> rules_for(const PeerQuery& peer_query, int peer) {
   std::vector<Peer> rules{{Rule::fixed, true, {peer}}};
-  if (asker.grid != nullptr && asker.grid->axes > 1) add_moves(*asker.grid, false, asker.member, peer, rules);
-  add_moves(Shape::line(asker.size), true, asker.member, peer, rules);
+  if (peer_query.grid != nullptr && peer_query.grid->axes > 1)
+    add_moves(*peer_query.grid, false, peer_query.member, peer, rules);
+  add_moves(Shape::line(peer_query.size), true, peer_query.member, peer, rules);
   const auto add_if_right = [&](const Peer& one) {
-    if (one.gives(asker, peer)) rules.push_back(one);
+    if (one.gives(peer_query, peer)) rules.push_back(one);
   };
   for (const Rule rule : {Rule::last, Rule::opposite, Rule::mirror, Rule::transpose}) add_if_right({rule});
-  for (int width = 2; width <= widest_tree; ++width) {
+  for (int width = 2; width <= max_tree_degree; ++width) {
     add_if_right({Rule::parent, true, {width}});
-    if (const int child = peer - width * asker.member; child >= 1 && child <= width)
+    if (const int child = peer - width * peer_query.member; child >= 1 && child <= width)
       rules.push_back({Rule::child, true, {width, child}});
   }
   return rules;

@@ -46,8 +46,10 @@ struct Peer {
   auto operator<=>(const Peer&) const = default;
 
   // Returns the peer, or `none` if there is no such rank.
-  int of(const PeerQuery& asker) const;
-  bool gives(const PeerQuery& asker, int peer) const { return rule == Rule::anyone || of(asker) == peer; }
+  int of(const PeerQuery& peer_query) const;
+  bool gives(const PeerQuery& peer_query, int peer) const {
+    return rule == Rule::anyone || of(peer_query) == peer;
+  }
 
   // Returns the rule as it is that many rounds later, or earlier if `rounds` is negative.
   std::optional<Peer> after(Progression progression, int rounds) const;
@@ -62,7 +64,7 @@ struct Peer {
 };
 
 // Returns all rules that give this peer, except `anyone`.
-std::vector<Peer> rules_for(const PeerQuery& asker, int peer);
+std::vector<Peer> rules_for(const PeerQuery& peer_query, int peer);
 
 // These placeholders stand in expressions until the group has a name.
 constexpr const char* group_rank = "GROUP.rank";

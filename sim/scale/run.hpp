@@ -15,16 +15,16 @@ namespace forerun::scale {
 
 constexpr int none = -1;
 
-using Keys = std::vector<std::pair<std::string, std::string>>;
+using KeyValues = std::vector<std::pair<std::string, std::string>>;
 
 // The properties that events must share to become one step.
-struct Form {
+struct EventType {
   // An `irregular` event represents a segment of consecutive irregular messages of one rank.
-  enum class Role : std::uint8_t { send, receive, collective, local, burst, wait, end };
+  enum class Role : std::uint8_t { send, receive, collective, local, irregular, wait, end };
 
   Role role = Role::local;
-  std::string verb;
-  Keys settings;
+  std::string action;
+  KeyValues settings;
   std::vector<std::string> amounts;  // the keys of an event's amounts
   bool has_request = false;
   bool has_root = false;
@@ -32,19 +32,19 @@ struct Form {
   std::string file;
 
   bool is_message() const { return role == Role::send || role == Role::receive; }
-  auto operator<=>(const Form&) const = default;
+  auto operator<=>(const EventType&) const = default;
 };
 
 // The tables that all runs of one program share.
 struct Vocabulary {
-  Numbering<Form> forms;
+  Numbering<EventType> event_types;
   Numbering<std::pair<int, std::string>> channels;  // a tag and the function that uses it
   Numbering<std::string> phases;
   std::map<std::string, FileSet> files;
-  std::set<std::string> omissions;
+  std::set<std::string> left_out;
 };
 
-struct Place {
+struct EventRef {
   Rank rank = none;
   int event = none;
 };
@@ -55,12 +55,12 @@ enum FileAmount : std::uint8_t { file_bytes, file_offset, file_number, file_piec
 using Amounts = std::array<double, 4>;
 
 struct Event {
-  int form = 0;
+  int type = 0;
   int communicator = 0;  // 0 for all ranks in their natural order
   int peer = none;       // the peer or root within the communicator, or the index of an irregular segment
   int channel = none;
   int awaited_before = none;  // the index of the event that follows the wait for this one
-  Place partner;
+  EventRef partner;
   Amounts amounts{};
 };
 
@@ -77,7 +77,7 @@ struct Work {
   void add(const Work& other);
 };
 
-struct Burst {
+struct IrregularSegment {
   struct Message {
     Rank to;
     double bytes;
@@ -101,12 +101,12 @@ struct Run {
   std::string name;
   std::map<std::string, double> params;  // the problem size, as the user gives it
   std::map<std::string, std::string> settings;
-  std::vector<RankTrace> courses;
+  std::vector<RankTrace> rank_traces;
   std::vector<Communicator> communicators;
-  std::vector<Burst> bursts;
+  std::vector<IrregularSegment> segments;
 
-  int ranks() const { return static_cast<int>(courses.size()); }
-  const Event& at(Place place) const { return courses[place.rank].events[place.event]; }
+  int ranks() const { return static_cast<int>(rank_traces.size()); }
+  const Event& at(EventRef place) const { return rank_traces[place.rank].events[place.event]; }
 };
 
 // Runs are sorted by their number of ranks, the smallest first.
@@ -119,6 +119,6 @@ void gather_trifles(Runs& runs);
 
 // Removes events, and updates all references to events. A reference to a dropped partner moves to the event
 // before that partner.
-void drop_events(Run& run, const std::function<bool(Place)>& is_dropped);
+void drop_events(Run& run, const std::function<bool(EventRef)>& is_dropped);
 
 }  // namespace forerun::scale

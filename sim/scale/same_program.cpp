@@ -6,14 +6,14 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "scale/bursts.hpp"
 #include "scale/columns.hpp"
+#include "scale/irregular.hpp"
 #include "scale/learn.hpp"
 
 namespace forerun::scale {
 namespace {
 
-constexpr int fewest_ranks = 4;
+constexpr int min_ranks = 4;
 
 using Names = std::set<std::string>;
 
@@ -22,21 +22,22 @@ struct CallSet {
   Names phases;
 };
 
-CallSet habits_of(const Run& run, const Vocabulary& vocabulary) {
-  std::set<int> forms;
+CallSet call_set_of(const Run& run, const Vocabulary& vocabulary) {
+  std::set<int> event_types;
   std::set<int> phases;
-  for (const auto& course : run.courses) {
-    for (const auto& event : course.events) forms.insert(event.form);
-    for (const auto& work : course.work) phases.insert(work.phase);
+  for (const auto& trace : run.rank_traces) {
+    for (const auto& event : trace.events) event_types.insert(event.type);
+    for (const auto& work : trace.work) phases.insert(work.phase);
   }
-  CallSet habits;
-  for (const int form : forms) {
-    if (vocabulary.forms[form].role != Form::Role::end) habits.calls.insert(vocabulary.forms[form].verb);
+  CallSet call_set;
+  for (const int type : event_types) {
+    if (vocabulary.event_types[type].role != EventType::Role::end)
+      call_set.calls.insert(vocabulary.event_types[type].action);
   }
   for (const int phase : phases) {
-    if (phase != none) habits.phases.insert(vocabulary.phases[phase]);
+    if (phase != none) call_set.phases.insert(vocabulary.phases[phase]);
   }
-  return habits;
+  return call_set;
 }
 
 // Returns the names that are in only one of the sets, if they are more than a third of all names.
@@ -54,22 +55,21 @@ std::vector<std::string> differences(const Names& some, const Names& others) {
 }
 
 // If the largest run is regular, requires that the events of the other runs align with it.
-void require_like_patterns(const Runs& runs, Vocabulary& vocabulary) {
-  const auto [evidence, columns, irregular] = align(runs, vocabulary);
+void require_similar_patterns(const Runs& runs, Vocabulary& vocabulary) {
+  const auto [trace_set, columns, irregular] = align(runs, vocabulary);
   std::size_t longest = 0;
-  for (const auto& course : runs.back().courses) longest = std::max(longest, course.events.size());
-  const auto own = std::ranges::count(columns, evidence.largest(), &Column::leader);
+  for (const auto& trace : runs.back().rank_traces) longest = std::max(longest, trace.events.size());
+  const auto own = std::ranges::count(columns, trace_set.largest(), &Column::leader);
   if (!irregular.empty() || static_cast<double>(own) > 1.2 * static_cast<double>(longest)) return;
-  for (int run = 0; run < evidence.largest(); ++run) {
+  for (int run = 0; run < trace_set.largest(); ++run) {
     std::array<double, 2> counts{};  // the run's events outside and inside the largest run's columns
     double shared = 0;
     for (const auto& column : columns) {
-      const bool has_joined = column.leader == evidence.largest();
+      const bool has_joined = column.leader == trace_set.largest();
       counts.at(has_joined ? 1 : 0) += static_cast<double>(column.places[run].size());
       shared += has_joined && !column.places[run].empty() ? 1 : 0;
     }
-    if (runs[run].ranks() >= 2 * fewest_ranks && counts[0] > counts[1] &&
-        2 * shared < static_cast<double>(own))
+    if (runs[run].ranks() >= 2 * min_ranks && counts[0] > counts[1] && 2 * shared < static_cast<double>(own))
       refuse(runs[run], runs.back(),
              fmt::format("only {:.0f}% of the calls in the first trace have a match in the second",
                          100 * counts[1] / (counts[0] + counts[1])));
@@ -79,17 +79,17 @@ void require_like_patterns(const Runs& runs, Vocabulary& vocabulary) {
 }  // namespace
 
 void require_one_program(const Runs& runs, Vocabulary& vocabulary) {
-  const CallSet largest = habits_of(runs.back(), vocabulary);
+  const CallSet largest = call_set_of(runs.back(), vocabulary);
   for (const auto& run : runs) {
-    if (run.ranks() < fewest_ranks) continue;
-    const CallSet own = habits_of(run, vocabulary);
+    if (run.ranks() < min_ranks) continue;
+    const CallSet own = call_set_of(run, vocabulary);
     if (const auto calls = differences(own.calls, largest.calls); !calls.empty())
       refuse(run, runs.back(), "only one of them has " + listed(calls));
     if (own.phases.size() > 3 && largest.phases.size() > 3 &&
         !differences(own.phases, largest.phases).empty())
       refuse(run, runs.back(), "their calls come from different functions");
   }
-  if (queue_channels(runs.back(), vocabulary).empty()) require_like_patterns(runs, vocabulary);
+  if (queue_channels(runs.back(), vocabulary).empty()) require_similar_patterns(runs, vocabulary);
 }
 
 }  // namespace forerun::scale

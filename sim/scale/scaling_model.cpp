@@ -10,8 +10,8 @@
 namespace forerun::scale {
 namespace {
 
-constexpr double never = std::numeric_limits<double>::infinity();
-constexpr std::size_t most_samples = 48;
+constexpr double infinity = std::numeric_limits<double>::infinity();
+constexpr std::size_t max_samples = 48;
 
 // The text that follows a coefficient, as in " / ranks". Each unit of `cost` must reduce the error by a
 // third.
@@ -62,9 +62,9 @@ std::vector<Factor> times(const std::vector<Factor>& some, const std::vector<Fac
   return all;
 }
 
-std::vector<Factor> round_factors(const Setting& setting) {
+std::vector<Factor> round_factors(const StepContext& context) {
   std::vector<Factor> all;
-  for (const auto& counter : setting.counters()) {
+  for (const auto& counter : context.counters()) {
     for (const int base : {2, 4, 8})
       all.insert(all.end(),
                  {{fmt::format(" / {}^{}", base, counter), 1}, {fmt::format(" * {}^{}", base, counter), 1}});
@@ -92,9 +92,9 @@ struct Line {
 };
 
 // Fits samples to a term by least squares on their relative errors. Larger runs have more weight.
-class Fitter {
+class LineFitter {
  public:
-  Fitter(const std::vector<Sample>& samples, const Runs& runs) : samples_(samples) {
+  LineFitter(const std::vector<Sample>& samples, const Runs& runs) : samples_(samples) {
     const double largest = std::ranges::max(samples, {}, &Sample::value).value;
     for (const auto& [point, value] : samples) {
       weights_.push_back(std::sqrt(runs[point.run].ranks()) / std::pow(value > 0 ? value : largest, 2));
@@ -119,7 +119,7 @@ class Fitter {
       xy += weight * term[at] * samples_[at].value;
     }
     if (!has_constant) return {0, xy / xx};
-    if (w * xx - x * x < 1e-9 * w * xx) return {never, never};
+    if (w * xx - x * x < 1e-9 * w * xx) return {infinity, infinity};
     const double slope = (w * xy - x * y) / (w * xx - x * x);
     return {(y - slope * x) / w, slope};
   }
@@ -133,7 +133,7 @@ class Fitter {
       sum += weights_[at] * std::pow(line.constant + line.slope * term[at] - samples_[at].value, 2);
       total += weights_[at] * std::pow(samples_[at].value, 2);
     }
-    return sum == 0 ? 0 : std::isfinite(sum / total) ? std::sqrt(sum / total) : never;
+    return sum == 0 ? 0 : std::isfinite(sum / total) ? std::sqrt(sum / total) : infinity;
   }
 
   // `error_on` takes the run to leave out and to score on. A single run can only be scored on itself.
@@ -151,35 +151,39 @@ class Fitter {
   std::set<int> runs_;
 };
 
-class Contest {
+class ModelSelector {
  public:
-  Contest(const std::vector<Sample>& samples, double noise, Terms& terms)
-      : samples_(samples), fitter_(samples, terms.evidence().runs), noise_(noise), terms_(terms) {}
+  ModelSelector(const std::vector<Sample>& samples, double noise, Evaluator& evaluator)
+      : samples_(samples),
+        fitter_(samples, evaluator.trace_set().runs),
+        noise_(noise),
+        evaluator_(evaluator) {}
 
-  const Law& winner() const { return best_; }
-  bool can_check_two_numbers() const { return fitter_.runs() > 2; }
+  const ScalingModel& best() const { return best_; }
+  bool can_fit_two_parameters() const { return fitter_.runs() > 2; }
 
   std::vector<double> values_of(const std::string& text) {
-    const Expression& expression = terms_[text];
+    const Expression& expression = evaluator_[text];
     std::vector<double> values;
     for (const auto& sample : samples_) {
-      terms_.move_to(sample.point);
+      evaluator_.move_to(sample.point);
       values.push_back(expression());
     }
     return values;
   }
 
-  void enter(const Factor& factor, bool has_constant) {
-    double cost = factor.cost + (has_constant ? second_number : 0);
-    if (!can_win(0, cost)) return;
+  void try_factor(const Factor& factor, bool has_constant) {
+    double cost = factor.cost + (has_constant ? second_parameter_cost : 0);
+    if (!can_improve(0, cost)) return;
     const auto term = values_of("1" + factor.text);
     if (noise_ > 0 && factor.is_steep) return;
-    if (noise_ > 0 && grows(term)) cost += growth;
+    if (noise_ > 0 && grows(term)) cost += growth_cost;
     const double error = fitter_.cross_validate(
         [&](int run) { return fitter_.error(term, fitter_.fit(term, has_constant, run), run); });
     const auto [constant, slope] = fitter_.fit(term, has_constant);
     // Only an exact model may have a negative part, because that could take it below 0 on more ranks.
-    if (!can_win(error, cost) || ((constant < 0 || slope < 0) && !Law{"", error}.is_exact())) return;
+    if (!can_improve(error, cost) || ((constant < 0 || slope < 0) && !ScalingModel{"", error}.is_exact()))
+      return;
     const auto product = number_text(std::abs(slope)) + factor.text;
     const auto sum = fmt::format("({} {} {})", number_text(constant), slope < 0 ? '-' : '+', product);
     take({!has_constant ? product : constant < 0 || slope < 0 ? "max(0, " + sum + ")" : sum, error}, cost);
@@ -187,10 +191,10 @@ class Contest {
 
   // Tries a term with one nonlinear parameter, which is searched for between two bounds.
   template <class Values, class Text>
-  void enter_curve(Values values_at, Text text_at, std::pair<double, double> bounds, double cost) {
-    if (!can_win(0, cost += second_number)) return;
+  void try_nonlinear(Values values_at, Text text_at, std::pair<double, double> bounds, double cost) {
+    if (!can_improve(0, cost += second_parameter_cost)) return;
     const auto best_without = [&](int run) {
-      const auto misfit = [&](double number) {
+      const auto squared_error = [&](double number) {
         auto term = values_at(number);
         const Line line = fitter_.fit(term, false, run);
         for (std::size_t at = 0; at < term.size(); ++at) {
@@ -198,22 +202,22 @@ class Contest {
         }
         return std::pow(fitter_.error(term, line), 2);
       };
-      return boost::math::tools::brent_find_minima(misfit, bounds.first, bounds.second, 26).first;
+      return boost::math::tools::brent_find_minima(squared_error, bounds.first, bounds.second, 26).first;
     };
     const double error = fitter_.cross_validate([&](int run) {
       const auto term = values_at(best_without(run));
       return fitter_.error(term, fitter_.fit(term, false, run), run);
     });
     const double number = best_without(none);
-    if (noise_ > 0 && grows(values_at(number))) cost += growth;
-    if (can_win(error, cost))
+    if (noise_ > 0 && grows(values_at(number))) cost += growth_cost;
+    if (can_improve(error, cost))
       take({number_text(fitter_.fit(values_at(number), false).slope) + text_at(number), error}, cost);
   }
 
  private:
-  static constexpr double second_number = 2.5;
+  static constexpr double second_parameter_cost = 2.5;
   // Extra cost of a growing term for a noisy amount, which would dominate a large run.
-  static constexpr double growth = 1.5;
+  static constexpr double growth_cost = 1.5;
 
   bool grows(const std::vector<double>& term) const {
     return term.back() > term.front() && samples_.back().point.round == samples_.front().point.round;
@@ -221,31 +225,31 @@ class Contest {
 
   double score_of(double error, double cost) const {
     constexpr double rounding = 0.003;  // the error from cells that do not divide evenly among ranks
-    return (Law{"", error}.is_exact() ? 1e-7 : error + noise_ + rounding) * std::pow(1.5, cost);
+    return (ScalingModel{"", error}.is_exact() ? 1e-7 : error + noise_ + rounding) * std::pow(1.5, cost);
   }
 
-  bool can_win(double error, double cost) const { return score_of(error, cost) < score_ * (1 - 1e-9); }
+  bool can_improve(double error, double cost) const { return score_of(error, cost) < score_ * (1 - 1e-9); }
 
-  void take(Law law, double cost) {
-    score_ = score_of(law.error, cost);
-    best_ = std::move(law);
+  void take(ScalingModel model, double cost) {
+    score_ = score_of(model.error, cost);
+    best_ = std::move(model);
   }
 
   const std::vector<Sample>& samples_;
-  Fitter fitter_;
+  LineFitter fitter_;
   double noise_;
-  Terms& terms_;
-  Law best_{"0", never};
-  double score_ = never;
+  Evaluator& evaluator_;
+  ScalingModel best_{"0", infinity};
+  double score_ = infinity;
 };
 
 // Tries the sizes of parts of a block with ghost cells. Along each axis, the size has no factor, the block's
 // edge length, or the edge length plus the ghost layer.
-void enter_ghost_layers(Contest& contest, const Grid& grid, int across) {
+void try_ghost_layers(ModelSelector& selector, const Grid& grid, int across) {
   std::vector<std::vector<double>> edges;
   edges.reserve(grid.axes());
   for (int axis = 0; axis < grid.axes(); ++axis)
-    edges.push_back(contest.values_of("1 / " + grid.extent(axis)));
+    edges.push_back(selector.values_of("1 / " + grid.extent(axis)));
   for (int code = 0; code < std::pow(3, grid.axes()); ++code) {
     std::vector<int> kinds;
     for (int rest = code; std::ssize(kinds) < grid.axes(); rest /= 3) kinds.push_back(rest % 3);
@@ -268,7 +272,7 @@ void enter_ghost_layers(Contest& contest, const Grid& grid, int across) {
       }
       return text;
     };
-    contest.enter_curve(values_at, text_at, {0, 2}, is_face ? 0 : 1.5);
+    selector.try_nonlinear(values_at, text_at, {0, 2}, is_face ? 0 : 1.5);
   }
 }
 
@@ -281,29 +285,31 @@ std::string number_text(double value) {
   return fmt::format("{:.5g}", value);
 }
 
-Law fit_law(std::vector<Sample> samples, const Setting& setting, double noise, Terms& terms) {
+ScalingModel fit_scaling_model(std::vector<Sample> samples, const StepContext& context, double noise,
+                               Evaluator& evaluator) {
   if (std::ranges::all_of(samples, [](const Sample& sample) { return sample.value == 0; })) return {"0"};
-  const std::size_t step = 1 + samples.size() / most_samples;
+  const std::size_t step = 1 + samples.size() / max_samples;
   std::erase_if(samples, [&](const Sample& sample) {
     return sample.point.round != samples.front().point.round && (&sample - samples.data()) % step != 0;
   });
 
-  const Evidence& evidence = terms.evidence();
-  Contest contest(samples, noise, terms);
-  const auto sizes = times(size_factors(evidence.grid, setting.axis), problem_factors(evidence.runs.back()));
-  const auto factors = times(sizes, round_factors(setting));
-  for (const auto& factor : factors) contest.enter(factor, false);
-  if (!contest.can_check_two_numbers()) return contest.winner();
-  for (const auto& factor : factors) contest.enter(factor, true);
-  if (evidence.grid.axes() > 1) enter_ghost_layers(contest, evidence.grid, setting.axis);
-  const auto powers_at = [ranks = contest.values_of("ranks")](double exponent) {
+  const TraceSet& trace_set = evaluator.trace_set();
+  ModelSelector selector(samples, noise, evaluator);
+  const auto sizes =
+      times(size_factors(trace_set.grid, context.axis), problem_factors(trace_set.runs.back()));
+  const auto factors = times(sizes, round_factors(context));
+  for (const auto& factor : factors) selector.try_factor(factor, false);
+  if (!selector.can_fit_two_parameters()) return selector.best();
+  for (const auto& factor : factors) selector.try_factor(factor, true);
+  if (trace_set.grid.axes() > 1) try_ghost_layers(selector, trace_set.grid, context.axis);
+  const auto powers_at = [ranks = selector.values_of("ranks")](double exponent) {
     auto powers = ranks;
     for (double& power : powers) power = std::pow(power, exponent);
     return powers;
   };
-  contest.enter_curve(
+  selector.try_nonlinear(
       powers_at, [](double exponent) { return fmt::format(" * ranks^({:.3f})", exponent); }, {-2, 1}, 0.8);
-  return contest.winner();
+  return selector.best();
 }
 
 }  // namespace forerun::scale

@@ -3,7 +3,7 @@
 // simpler one.
 #pragma once
 
-#include "scale/terms.hpp"
+#include "scale/evaluator.hpp"
 
 namespace forerun::scale {
 
@@ -12,7 +12,7 @@ struct Sample {
   double value;
 };
 
-struct Law {
+struct ScalingModel {
   std::string text;
   double error = 0;  // the relative error in cross-validation
 
@@ -20,11 +20,13 @@ struct Law {
 };
 
 // `noise` is the relative error of a sample. Differences in error below it do not favour any model.
-Law fit_law(std::vector<Sample> samples, const Setting& setting, double noise, Terms& terms);
+ScalingModel fit_scaling_model(std::vector<Sample> samples, const StepContext& context, double noise,
+                               Evaluator& evaluator);
 
 // Fits the number of rounds of a loop, with an integer model if one is exact. Between models that fit
 // equally, a logarithm is preferred only if the distances to peers double in each round.
-std::string fit_count(const std::vector<Sample>& samples, const Setting& setting, bool doubles, Terms& terms);
+std::string fit_count(const std::vector<Sample>& samples, const StepContext& context, bool doubles,
+                      Evaluator& evaluator);
 
 // Returns a short text for a number, which is exact for a whole number.
 std::string number_text(double value);

@@ -7,12 +7,12 @@
 namespace forerun::scale {
 
 void gather_trifles(Runs& runs) {
-  constexpr double longest = 2e-5;       // the longest mean duration of a short phase, in seconds
-  constexpr double largest_share = 0.2;  // the limit on the short phases' share of all compute
+  constexpr double max_mean_seconds = 2e-5;  // the longest mean duration of a short phase, in seconds
+  constexpr double max_share = 0.2;          // the limit on the short phases' share of all compute
   std::map<int, std::pair<double, double>> by_phase;  // the time, and the count
   double total = 0;
-  for (const auto& course : runs.back().courses) {
-    for (const auto& work : course.work) {
+  for (const auto& trace : runs.back().rank_traces) {
+    for (const auto& work : trace.work) {
       auto& [time, count] = by_phase[work.phase];
       time += work.weight();
       total += work.weight();
@@ -21,19 +21,19 @@ void gather_trifles(Runs& runs) {
   }
   std::multimap<double, int> by_length;
   for (const auto& [phase, sums] : by_phase) by_length.emplace(sums.first / sums.second, phase);
-  std::set<int> trifles;
-  double room = largest_share * total;
+  std::set<int> short_phases;
+  double budget = max_share * total;
   for (const auto& [length, phase] : by_length) {
-    if (phase == none || length > longest || by_phase[phase].first > room) continue;
-    room -= by_phase[phase].first;
-    trifles.insert(phase);
+    if (phase == none || length > max_mean_seconds || by_phase[phase].first > budget) continue;
+    budget -= by_phase[phase].first;
+    short_phases.insert(phase);
   }
   for (auto& run : runs) {
-    for (auto& course : run.courses) {
+    for (auto& trace : run.rank_traces) {
       std::vector<Work> kept;
       Work carried;
-      for (auto& work : course.work) {
-        if (trifles.contains(work.phase) && &work != &course.work.back()) {
+      for (auto& work : trace.work) {
+        if (short_phases.contains(work.phase) && &work != &trace.work.back()) {
           carried.add(work);
           continue;
         }
@@ -41,7 +41,7 @@ void gather_trifles(Runs& runs) {
         work.add(std::exchange(carried, {}));
         kept.emplace_back(work).phase = phase;
       }
-      course.work = std::move(kept);
+      trace.work = std::move(kept);
     }
   }
 }

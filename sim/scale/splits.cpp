@@ -30,8 +30,8 @@ Splits::Splits(const Runs& runs, const Grid& grid) {
           best = split;
       }
       if (best != 0) continue;
-      has_stand_ins_ = true;
-      const Keys blocks{
+      has_approximations_ = true;
+      const KeyValues blocks{
           {"color", fmt::format("floor(rank / {})", runs[run].communicators[communicator].size())}};
       while (keys(best) != blocks) ++best;
       rules_[best].yields[run][communicator] = true;
@@ -54,10 +54,10 @@ void Splits::add_slices(const Runs& runs, const Grid& grid, bool is_named) {
     std::map<int, Shape> shapes;
     for (const auto& run : runs) shapes[run.ranks()] = grid.at(run.ranks());
     add(runs, {{"color", color}}, [&](Rank rank, int ranks) {
-      int shade = 0;
+      int color_number = 0;
       for (const int axis : axes)
-        shade = shade * shapes[ranks].extents[axis] + shapes[ranks].place_of(rank)[axis];
-      return shade;
+        color_number = color_number * shapes[ranks].extents[axis] + shapes[ranks].place_of(rank)[axis];
+      return color_number;
     });
   }
 }
@@ -73,23 +73,24 @@ void Splits::add_blocks(const Runs& runs, int size) {
       [=](Rank rank, int ranks) { return rank % ((ranks + size - 1) / size); });
 }
 
-void Splits::add(const Runs& runs, Keys keys, const std::function<int(Rank, int)>& color_of) {
+void Splits::add(const Runs& runs, KeyValues keys, const std::function<int(Rank, int)>& color_of) {
   Rule rule{std::move(keys)};
   for (const auto& run : runs) {
-    auto& seats = rule.seats.emplace_back(run.ranks());
+    auto& positions = rule.positions.emplace_back(run.ranks());
     std::map<int, int> sizes;
     for (Rank rank = 0; rank < run.ranks(); ++rank) {
       const int color = color_of(rank, run.ranks());
-      seats[rank] = {color, color == none ? none : sizes[color]++};
+      positions[rank] = {color, color == none ? none : sizes[color]++};
     }
-    for (auto& one : seats) one.size = one.color == none ? 0 : sizes[one.color];
+    for (auto& one : positions) one.size = one.color == none ? 0 : sizes[one.color];
     auto& yielded = rule.yields.emplace_back();
 
     for (const auto& members : run.communicators) {
-      const CommunicatorPosition& first = seats[members.rank_at(0)];
+      const CommunicatorPosition& first = positions[members.rank_at(0)];
       bool is_same = first.size == members.size();
       for (int at = 0; at < members.size() && is_same; ++at)
-        is_same = seats[members.rank_at(at)].color == first.color && seats[members.rank_at(at)].member == at;
+        is_same = positions[members.rank_at(at)].color == first.color &&
+                  positions[members.rank_at(at)].member == at;
       if (is_same && (!yielded.empty() || run.communicators.size() == 1)) rule.support += members.size();
       yielded.push_back(is_same);
     }

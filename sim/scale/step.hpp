@@ -11,8 +11,8 @@ struct Step {
   std::string counter;
   bool is_plain_repeat = false;
   bool is_collective = false;
-  std::string verb;
-  Keys keys;
+  std::string action;
+  KeyValues keys;
   std::vector<Step> body;
 
   int column = none;       // one of the columns that the step represents
@@ -20,42 +20,42 @@ struct Step {
 };
 
 struct Draft {
-  std::string remark;
-  Keys settings;
-  Keys params;
-  Keys needs;
-  std::map<std::string, Keys> groups;
-  std::map<std::string, Keys> files;
+  std::string header_comment;
+  KeyValues settings;
+  KeyValues params;
+  KeyValues needs;
+  std::map<std::string, KeyValues> groups;
+  std::map<std::string, KeyValues> files;
   std::vector<std::string> notes;
   std::vector<Step> steps;
 };
 
-struct Script {
+struct ModelText {
   std::string text;
   std::map<int, Step*> steps;  // by line
 };
 
 // The text for a dry run has only two rounds of each plain repeat, and no compute.
-Script write(Draft& draft, bool is_rehearsal = false);
+ModelText write(Draft& draft, bool is_dry_run = false);
 
 // One column in one run, with the rounds of the loops around it.
-struct Visit {
+struct StepInstance {
   Point point;
   const Column* column;
 
-  const std::vector<Place>& places() const { return column->places[point.run]; }
+  const std::vector<EventRef>& places() const { return column->places[point.run]; }
   Point at(Rank rank) const { return {point.run, point.round, point.rounds, rank}; }
 };
 
 // All the data from which one step is built. The instances are sorted by run.
-struct Site {
-  std::vector<Visit> visits;
-  Setting setting;
-  Terms& terms;
+struct StepData {
+  std::vector<StepInstance> instances;
+  StepContext context;
+  Evaluator& evaluator;
 
-  const Evidence& evidence() const { return terms.evidence(); }
-  const Event& event(const Visit& visit, Place place) const {
-    return evidence().runs[visit.point.run].at(place);
+  const TraceSet& trace_set() const { return evaluator.trace_set(); }
+  const Event& event(const StepInstance& instance, EventRef place) const {
+    return trace_set().runs[instance.point.run].at(place);
   }
 
   // Returns one amount of all the step's events.
@@ -63,19 +63,21 @@ struct Site {
 };
 
 // Builds the steps for the compute before a column. `names_phase` is false for an anonymous model.
-std::vector<Step> work_steps(const Site& site, bool names_phase);
+std::vector<Step> work_steps(const StepData& data, bool names_phase);
 
 // Fits the keys of a compute step, or of a kernel, from samples of its time, flops and bytes.
-Keys work_keys(const std::array<std::vector<Sample>, 3>& samples, const Setting& setting, Terms& terms);
+KeyValues work_keys(const std::array<std::vector<Sample>, 3>& samples, const StepContext& context,
+                    Evaluator& evaluator);
 
 // Returns nothing if the peers, or the ranks that take part, follow no rule.
-std::optional<Step> message_step(const Site& site, bool skips_self);
+std::optional<Step> message_step(const StepData& data, bool skips_self);
 
 // Builds the step for a collective, or for a call that involves no other rank. Sets `is_approximate` if the
 // ranks that make the call follow no rule.
-Step call_step(const Site& site, bool& is_rough);
+Step call_step(const StepData& data, bool& is_approximate);
 
 // `local_step` returns the step for an event type, without its amounts.
-std::vector<Step> burst_steps(const Site& site, int seed, const std::function<Step(const Form&)>& local_step);
+std::vector<Step> irregular_steps(const StepData& data, int seed,
+                                  const std::function<Step(const EventType&)>& local_step);
 
 }  // namespace forerun::scale

@@ -22,7 +22,7 @@ std::size_t Pairing::Hash::operator()(const Channel& channel) const {
 }
 
 Pairing::Channel Pairing::channel(Rank from, Rank to, int tag, const Communicator& communicator) const {
-  return {to, folded(tag), mends_ ? from : any_source, communicator.id()};
+  return {to, folded(tag), repairs_ ? from : any_source, communicator.id()};
 }
 
 void Pairing::count(Rank rank, const op::Send& send) {
@@ -31,27 +31,27 @@ void Pairing::count(Rank rank, const op::Send& send) {
 
 void Pairing::count(Rank rank, const op::Receive& receive) {
   if (receive.may_be_unmatched) {
-    ++doubtful_receives_;
+    ++ambiguous_receives_;
   } else if (receive.from != no_peer) {
     ++channels_[channel(receive.from, rank, receive.tag, *receive.communicator)].receives;
   }
 }
 
 void Pairing::count(Rank rank, const op::Collective& call) {
-  ++meetings_.try_emplace(call.communicator, call.communicator->size())
+  ++collective_counts_.try_emplace(call.communicator, call.communicator->size())
         .first->second[call.communicator->member_of(rank)];
 }
 
 bool Pairing::has_all_members(Rank rank, const op::Collective& call) {
-  const auto found = meetings_.find(call.communicator);
-  return found == meetings_.end() || found->second[call.communicator->member_of(rank)]-- > 0;
+  const auto found = collective_counts_.find(call.communicator);
+  return found == collective_counts_.end() || found->second[call.communicator->member_of(rank)]-- > 0;
 }
 
-std::vector<std::string> Pairing::settle() {
-  std::erase_if(meetings_, [](const auto& entry) {
+std::vector<std::string> Pairing::finish_counting() {
+  std::erase_if(collective_counts_, [](const auto& entry) {
     return std::ranges::min(entry.second) == std::ranges::max(entry.second);
   });
-  for (auto& [communicator, calls] : meetings_) std::ranges::fill(calls, std::ranges::min(calls));
+  for (auto& [communicator, calls] : collective_counts_) std::ranges::fill(calls, std::ranges::min(calls));
   std::erase_if(channels_, [](const auto& entry) { return entry.second.sends == entry.second.receives; });
   std::int64_t unreceived = 0;
   std::int64_t unsent = 0;
@@ -59,20 +59,20 @@ std::vector<std::string> Pairing::settle() {
     const auto [receiver, tag, sender, communicator] = key;
     const auto spare = counts.sends - counts.receives;
     (spare > 0 ? unreceived : unsent) += std::abs(spare);
-    if (mends_ && spare < 0) continue;
+    if (repairs_ && spare < 0) continue;
     spare_messages_[{receiver, any_tag}] += spare;
     if (tag != any_tag) spare_messages_[{receiver, tag}] += spare;
   }
 
   std::vector<std::string> warnings;
-  if (!mends_) {
+  if (!repairs_) {
     channels_.clear();
-    if (const auto voided = std::min(doubtful_receives_, doubtful_receives_ + unsent - unreceived);
-        voided > 0) {
+    if (const auto unmatched = std::min(ambiguous_receives_, ambiguous_receives_ + unsent - unreceived);
+        unmatched > 0) {
       warnings.push_back(
           fmt::format("the trace writes MPI_ANY_SOURCE and MPI_PROC_NULL alike; {} that no message is "
                       "left for count as MPI_PROC_NULL",
-                      counted(voided, "receive")));
+                      counted(unmatched, "receive")));
     }
     return warnings;
   }
@@ -90,7 +90,7 @@ std::vector<std::string> Pairing::settle() {
   return warnings;
 }
 
-void Pairing::mend(Rank rank, op::Send& send) {
+void Pairing::repair(Rank rank, op::Send& send) {
   if (send.to == no_peer) return;
   const auto found = channels_.find(channel(rank, send.to, send.tag, *send.communicator));
   if (found != channels_.end() && found->second.sends > found->second.receives) {
@@ -98,7 +98,7 @@ void Pairing::mend(Rank rank, op::Send& send) {
   }
 }
 
-void Pairing::mend(Rank rank, op::Receive& receive) {
+void Pairing::repair(Rank rank, op::Receive& receive) {
   if (receive.may_be_unmatched) {
     auto& in_all = spare_messages_[{rank, any_tag}];
     auto& with_tag = spare_messages_[{rank, folded(receive.tag)}];

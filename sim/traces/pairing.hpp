@@ -16,22 +16,24 @@ class Pairing {
  public:
   enum class Unpaired : std::uint8_t {
     stand,   // the format records calls, so an unmatched call may be a bug in the program
-    mended,  // the format records completions, so the other side happened and was not recorded
+    repair,  // the format records completions, so the other side happened and was not recorded
   };
 
-  explicit Pairing(Unpaired unpaired) : mends_(unpaired == Unpaired::mended) {}
+  explicit Pairing(Unpaired unpaired) : repairs_(unpaired == Unpaired::repair) {}
 
   void count(Rank rank, const op::Send& send);
   void count(Rank rank, const op::Receive& receive);
   void count(Rank rank, const op::Collective& call);
 
   // Ends the counting, and returns warnings about what will be repaired.
-  std::vector<std::string> settle();
-  bool has_work() const { return !channels_.empty() || doubtful_receives_ > 0 || !meetings_.empty(); }
+  std::vector<std::string> finish_counting();
+  bool has_work() const {
+    return !channels_.empty() || ambiguous_receives_ > 0 || !collective_counts_.empty();
+  }
 
   // A send that nothing receives must not block. A receive that nothing is sent to must not wait.
-  void mend(Rank rank, op::Send& send);
-  void mend(Rank rank, op::Receive& receive);
+  void repair(Rank rank, op::Send& send);
+  void repair(Rank rank, op::Receive& receive);
 
   // Returns whether the trace has this call on every member. Each call must be passed once, in order.
   bool has_all_members(Rank rank, const op::Collective& call);
@@ -52,12 +54,13 @@ class Pairing {
 
   Channel channel(Rank from, Rank to, int tag, const Communicator& communicator) const;
 
-  bool mends_;
+  bool repairs_;
   std::unordered_map<Channel, Counts, Hash> channels_;
   std::map<std::pair<Rank, int>, std::int64_t>
       spare_messages_;  // by receiver and tag; the total is under any_tag
-  std::int64_t doubtful_receives_ = 0;
-  std::map<const Communicator*, std::vector<std::int64_t>> meetings_;  // the number of calls of each member
+  std::int64_t ambiguous_receives_ = 0;
+  std::map<const Communicator*, std::vector<std::int64_t>>
+      collective_counts_;  // the number of calls of each member
 };
 
 }  // namespace forerun::traces

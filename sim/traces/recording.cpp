@@ -8,15 +8,15 @@
 namespace forerun::traces {
 namespace {
 
-class MendedStream : public OperationStream {
+class RepairedStream : public OperationStream {
  public:
-  MendedStream(std::unique_ptr<OperationStream> recorded, Pairing& pairing, Rank rank)
+  RepairedStream(std::unique_ptr<OperationStream> recorded, Pairing& pairing, Rank rank)
       : recorded_(std::move(recorded)), pairing_(pairing), rank_(rank) {}
 
   bool next(const Outcome& latest, Operation& operation) override {
     if (!recorded_->next(latest, operation)) return false;
-    if (auto* send = std::get_if<op::Send>(&operation.action)) pairing_.mend(rank_, *send);
-    if (auto* receive = std::get_if<op::Receive>(&operation.action)) pairing_.mend(rank_, *receive);
+    if (auto* send = std::get_if<op::Send>(&operation.action)) pairing_.repair(rank_, *send);
+    if (auto* receive = std::get_if<op::Receive>(&operation.action)) pairing_.repair(rank_, *receive);
     const auto* call = std::get_if<op::Collective>(&operation.action);
     if (call != nullptr && !pairing_.has_all_members(rank_, *call)) operation.action = op::Delay{};
     return true;
@@ -69,20 +69,20 @@ void Recording::finish(ProgramFacts facts) {
   for (const auto& dataset : datasets_) facts_.datasets.push_back(&dataset);
   facts_.phases = std::move(phases);
   std::ranges::move(omissions.warnings(), std::back_inserter(facts_.warnings));
-  std::ranges::move(pairing.settle(), std::back_inserter(facts_.warnings));
+  std::ranges::move(pairing.finish_counting(), std::back_inserter(facts_.warnings));
 }
 
 std::vector<std::unique_ptr<OperationStream>> Recording::open(Rank rank, int instance) {
-  std::vector<std::unique_ptr<OperationStream>> lanes;
-  lanes.push_back(open_with_loop_period(spool, rank));
+  std::vector<std::unique_ptr<OperationStream>> streams;
+  streams.push_back(open_with_loop_period(spool, rank));
   for (auto [thread, end] = threads_.equal_range(rank); thread != end; ++thread) {
-    lanes.push_back(spool.open(thread->second));
+    streams.push_back(spool.open(thread->second));
   }
   if (pairing.has_work()) {
     auto& own = pairings_.try_emplace(instance, pairing).first->second;
-    for (auto& lane : lanes) lane = std::make_unique<MendedStream>(std::move(lane), own, rank);
+    for (auto& stream : streams) stream = std::make_unique<RepairedStream>(std::move(stream), own, rank);
   }
-  return lanes;
+  return streams;
 }
 
 }  // namespace forerun::traces

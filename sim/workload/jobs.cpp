@@ -65,16 +65,16 @@ void change_workload(Node& tree, const std::vector<Override>& overrides) {
     return std::ranges::any_of(overrides,
                                [&](const Override& one) { return one.path == path && !one.value.is_null(); });
   };
-  const auto give_way = [&](Node& job, const std::string& prefix) {
+  const auto drop_replaced_keys = [&](Node& job, const std::string& prefix) {
     if (changes(prefix + "nodes")) job.erase("ranks");
     if (changes(prefix + "ranks")) job.erase("nodes");
     if (changes(prefix + "ranks_per_gpu") && job.find("ranks_per_gpu") == nullptr)
       job.erase("ranks_per_node");
   };
-  give_way(tree, "workload.");
+  drop_replaced_keys(tree, "workload.");
   for (auto& child : tree.children) {
     if (child.key != jobs.name) continue;
-    for (auto& job : child.children) give_way(job, "workload.jobs." + job.key + ".");
+    for (auto& job : child.children) drop_replaced_keys(job, "workload.jobs." + job.key + ".");
   }
   apply_overrides(tree, "workload", overrides);
 }

@@ -53,12 +53,12 @@ void attempt(const std::function<void()>& read) {
 
 // Operations are made on demand, so some faults show only when they are asked for.
 void list_operations(Program& program) {
-  constexpr int most_operations = 300;
+  constexpr int max_operations = 300;
   const int ranks = program.facts().job.ranks;
   for (const Rank rank : std::set{0, ranks / 2, ranks - 1}) {
-    for (const auto& lane : program.open(rank, 0)) {
+    for (const auto& thread : program.open(rank, 0)) {
       Operation operation;
-      for (int count = 0; count < most_operations && lane->next({}, operation);) ++count;
+      for (int count = 0; count < max_operations && thread->next({}, operation);) ++count;
     }
   }
 }
@@ -137,13 +137,13 @@ constexpr std::array parsers{Parser{"platform", platform},
                              Parser{"study", study},
                              Parser{"measurements", measurements},
                              Parser{"xml", xml},
-                             Parser{"native", trace<is_native>},
+                             Parser{"native", trace<traces::is_native>},
                              Parser{"otf2", otf2},
-                             Parser{"kineto", trace<is_kineto>},
-                             Parser{"darshan", trace<is_darshan>},
-                             Parser{"goal", trace<is_goal>},
-                             Parser{"simgrid", trace<is_simgrid_trace>},
-                             Parser{"allocations", trace<is_allocation_table>},
+                             Parser{"kineto", trace<traces::is_kineto>},
+                             Parser{"darshan", trace<traces::is_darshan>},
+                             Parser{"goal", trace<traces::is_goal>},
+                             Parser{"simgrid", trace<traces::is_simgrid_trace>},
+                             Parser{"allocations", trace<traces::is_allocation_table>},
                              Parser{"small", small}};
 
 const Parser& chosen() {
@@ -172,11 +172,11 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   return 0;
 }
 
-extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size, std::size_t most,
+extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size, std::size_t max_size,
                                                unsigned seed) {
   const bool keeps_checksums = chosen().name == "native" && seed % 16 > 0;
   const auto trace = keeps_checksums ? mutated_native_trace({data, data + size}, seed) : "";
-  if (trace.empty() || trace.size() > most) return LLVMFuzzerMutate(data, size, most);
+  if (trace.empty() || trace.size() > max_size) return LLVMFuzzerMutate(data, size, max_size);
   std::ranges::copy(trace, data);
   return trace.size();
 }

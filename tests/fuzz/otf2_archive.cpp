@@ -15,14 +15,14 @@ constexpr std::array calls{
     "MPI_Comm_split", "MPI_Put",       "MPI_File_write",     "MPI_Init",       "MPI_Finalize",
     "solve"};
 
-class Dice {
+class ByteReader {
  public:
-  explicit Dice(std::string_view bytes) : bytes_(bytes) {}
+  explicit ByteReader(std::string_view bytes) : bytes_(bytes) {}
 
-  bool is_spent() const { return bytes_.empty(); }
+  bool is_exhausted() const { return bytes_.empty(); }
 
   int below(int bound) {
-    if (is_spent()) return 0;
+    if (is_exhausted()) return 0;
     const auto byte = static_cast<unsigned char>(bytes_.front());
     bytes_.remove_prefix(1);
     return byte % bound;
@@ -38,14 +38,14 @@ class Dice {
   std::string_view bytes_;
 };
 
-void write_record(Dice& dice, OTF2_EvtWriter* out, OTF2_TimeStamp at) {
-  const int kind = dice.below(13);
-  const auto peer = static_cast<std::uint32_t>(dice.number());
-  const auto comm = static_cast<std::uint32_t>(dice.number());
-  const auto tag = static_cast<std::uint32_t>(dice.number());
-  const auto bytes = dice.number();
-  const auto request = dice.number();
-  const auto operation = static_cast<OTF2_CollectiveOp>(dice.below(24));
+void write_record(ByteReader& input, OTF2_EvtWriter* out, OTF2_TimeStamp at) {
+  const int kind = input.below(13);
+  const auto peer = static_cast<std::uint32_t>(input.number());
+  const auto comm = static_cast<std::uint32_t>(input.number());
+  const auto tag = static_cast<std::uint32_t>(input.number());
+  const auto bytes = input.number();
+  const auto request = input.number();
+  const auto operation = static_cast<OTF2_CollectiveOp>(input.below(24));
   switch (kind) {
     case 0: OTF2_EvtWriter_MpiSend(out, nullptr, at, peer, comm, tag, bytes); break;
     case 1: OTF2_EvtWriter_MpiIsend(out, nullptr, at, peer, comm, tag, bytes, request); break;
@@ -69,20 +69,20 @@ void write_record(Dice& dice, OTF2_EvtWriter* out, OTF2_TimeStamp at) {
 }  // namespace
 
 void write_otf2_archive(std::string_view bytes, const std::filesystem::path& folder) {
-  Dice dice(bytes);
-  const int ranks = 1 + dice.below(3);
+  ByteReader input(bytes);
+  const int ranks = 1 + input.below(3);
   Otf2Writer writer(folder, ranks);
-  const int locations = dice.below(2) == 0 ? ranks : writer.add_thread(0) + 1;
-  for (int comms = dice.below(3); comms > 0; --comms) {
-    std::vector<std::uint64_t> members(dice.below(4));
-    for (auto& member : members) member = dice.number();
+  const int locations = input.below(2) == 0 ? ranks : writer.add_thread(0) + 1;
+  for (int comms = input.below(3); comms > 0; --comms) {
+    std::vector<std::uint64_t> members(input.below(4));
+    for (auto& member : members) member = input.number();
     writer.add_comm(members);
   }
-  while (!dice.is_spent()) {
-    const int location = dice.below(locations);
-    writer.compute(location, dice.below(2));
-    writer.call(location, calls.at(dice.below(calls.size())), [&](OTF2_EvtWriter* out, OTF2_TimeStamp at) {
-      for (int records = dice.below(3); records > 0; --records) write_record(dice, out, at);
+  while (!input.is_exhausted()) {
+    const int location = input.below(locations);
+    writer.compute(location, input.below(2));
+    writer.call(location, calls.at(input.below(calls.size())), [&](OTF2_EvtWriter* out, OTF2_TimeStamp at) {
+      for (int records = input.below(3); records > 0; --records) write_record(input, out, at);
     });
   }
   writer.close();

@@ -22,8 +22,8 @@ using Action = std::function<void()>;
 using Timer = std::function<double(int repeats)>;  // returns the seconds per repeat
 
 constexpr int samples = 5;
-constexpr int most_repeats = 200;  // a stream queues this many without blocking the host
-constexpr int rows_at_most = 128;
+constexpr int max_repeats = 200;  // a stream queues this many without blocking the host
+constexpr int max_rows = 128;
 constexpr std::size_t smallest = 1 << 10;
 constexpr std::size_t largest_copy = 256 << 20;
 constexpr std::size_t largest_buffer = 1 << 30;
@@ -85,7 +85,7 @@ cudaStream_t new_stream() {
 // The buffers and streams last until the process ends. Source buffers are filled with bytes of value 1.
 class Bench {
  public:
-  explicit Bench(double seconds) : for_each_row_(seconds / rows_at_most) {
+  explicit Bench(double seconds) : for_each_row_(seconds / max_rows) {
     CHECK(cudaGetDeviceProperties(&device_, 0));
     std::fprintf(stderr, "The GPU is %s.\n", device_.name);
     std::size_t free = 0;
@@ -125,7 +125,7 @@ class Bench {
   void measure(const std::string& name, double amount, const Timer& timer) {
     timer(1);
     const int repeats =
-        static_cast<int>(std::clamp<double>(for_each_row_ / samples / timer(1), 1, most_repeats));
+        static_cast<int>(std::clamp<double>(for_each_row_ / samples / timer(1), 1, max_repeats));
     std::vector<double> times(samples);
     for (double& time : times) time = timer(repeats);
     CHECK(cudaGetLastError());
@@ -133,10 +133,10 @@ class Bench {
     const double mean = std::accumulate(times.begin(), times.end(), 0.0) / samples;
     double squares = 0;
     for (const double time : times) squares += (time - mean) * (time - mean);
-    char figures[64];
-    std::snprintf(figures, sizeof figures, ",,,%.6g,%.3g\n", times[samples / 2],
+    char results[64];
+    std::snprintf(results, sizeof results, ",,,%.6g,%.3g\n", times[samples / 2],
                   std::sqrt(squares / (samples - 1)) / mean);
-    table_ += "cuda." + name + ",1,1," + (amount > 0 ? std::to_string(std::llround(amount)) : "") + figures;
+    table_ += "cuda." + name + ",1,1," + (amount > 0 ? std::to_string(std::llround(amount)) : "") + results;
   }
 
   // Returns a timer that uses the host's clock.
@@ -172,7 +172,7 @@ class Bench {
               CHECK(cudaStreamSynchronize(stream_));
             }));
     measure("launch_queued", 0, [&](int /*repeats*/) {
-      const double each = one_by_one(launch)(most_repeats);
+      const double each = one_by_one(launch)(max_repeats);
       CHECK(cudaStreamSynchronize(stream_));
       return each;
     });

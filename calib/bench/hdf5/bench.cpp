@@ -95,26 +95,26 @@ class Image {
     return alone_.time(read_all) / patches;
   }
 
-  Team alone_;
+  RankGroup alone_;
   std::string path_;
   std::mt19937_64 random_{1};
   std::vector<std::uint16_t> pixels_;
   bool is_cold_ = true;
 };
 
-double time_of_array(const Team& team, const std::string& path, hsize_t edge, bool writes) {
+double time_of_array(const RankGroup& group, const std::string& path, hsize_t edge, bool writes) {
   std::vector<int> grid(3);
-  MPI_Dims_create(team.size, 3, grid.data());
-  const Extents corner{edge * (team.rank % grid[0]), edge * (team.rank / grid[0] % grid[1]),
-                       edge * (team.rank / grid[0] / grid[1])};
-  std::vector<double> cube(edge * edge * edge, team.rank);
+  MPI_Dims_create(group.size, 3, grid.data());
+  const Extents corner{edge * (group.rank % grid[0]), edge * (group.rank / grid[0] % grid[1]),
+                       edge * (group.rank / grid[0] / grid[1])};
+  std::vector<double> cube(edge * edge * edge, group.rank);
   const Handle access(H5Pcreate(H5P_FILE_ACCESS), "create a property list");
   const Handle together(H5Pcreate(H5P_DATASET_XFER), "create a property list");
-  H5Pset_fapl_mpio(access, team.ranks, MPI_INFO_NULL);
+  H5Pset_fapl_mpio(access, group.ranks, MPI_INFO_NULL);
   H5Pset_dxpl_mpio(together, H5FD_MPIO_COLLECTIVE);
   const Handle space(space_of({edge * grid[0], edge * grid[1], edge * grid[2]}), "describe the array");
   if (!writes) evict(path);
-  return team.time([&] {
+  return group.time([&] {
     const Handle file(writes ? H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access)
                              : H5Fopen(path.c_str(), H5F_ACC_RDONLY, access),
                       "open a file through MPI-IO");
@@ -126,18 +126,18 @@ double time_of_array(const Team& team, const std::string& path, hsize_t edge, bo
   });
 }
 
-void measure_arrays(const Team& team, const std::string& folder, std::int64_t most, double seconds) {
+void measure_arrays(const RankGroup& group, const std::string& folder, std::int64_t limit, double seconds) {
   const auto path = folder + "/array.h5";
-  for (hsize_t edge = 32; static_cast<std::int64_t>(8 * edge * edge * edge) <= most; edge *= 2) {
+  for (hsize_t edge = 32; static_cast<std::int64_t>(8 * edge * edge * edge) <= limit; edge *= 2) {
     const auto bytes = static_cast<std::int64_t>(8 * edge * edge * edge);
-    const double took = team.time([&] {
-      report(team, "hdf5.write_3d", bytes, [&] { return time_of_array(team, path, edge, true); });
-      if (team.most(evict(path) ? 0 : 1) == 0)
-        report(team, "hdf5.read_3d", bytes, [&] { return time_of_array(team, path, edge, false); });
+    const double took = group.time([&] {
+      report(group, "hdf5.write_3d", bytes, [&] { return time_of_array(group, path, edge, true); });
+      if (group.max_over_ranks(evict(path) ? 0 : 1) == 0)
+        report(group, "hdf5.read_3d", bytes, [&] { return time_of_array(group, path, edge, false); });
     });
     if (8 * took > seconds) break;
   }
-  if (team.rank == 0) unlink(path.c_str());
+  if (group.rank == 0) unlink(path.c_str());
 }
 
 }  // namespace
@@ -145,7 +145,7 @@ void measure_arrays(const Team& team, const std::string& folder, std::int64_t mo
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
-  const auto all = Team::of_all();
+  const auto all = RankGroup::of_all();
   if (argc == 3 && std::string(argv[1]) == "--sample") {
     if (all.rank == 0) print_sample(argv[2]);
     MPI_Finalize();
@@ -153,9 +153,9 @@ int main(int argc, char** argv) {
   }
   if (argc < 4) fail("usage: bench SECONDS FOLDER BYTES, or bench --sample FILE");
   const double seconds = std::atof(argv[1]);
-  const std::int64_t most = std::atoll(argv[3]);
+  const std::int64_t limit = std::atoll(argv[3]);
   if (all.rank == 0) {
-    require_host_memory(argv[2], std::max<double>(image_bytes, static_cast<double>(most) * all.size));
+    require_free_space(argv[2], std::max<double>(image_bytes, static_cast<double>(limit) * all.size));
     print_header();
     Image image(argv[2]);
     const double end = MPI_Wtime() + seconds * 3 / 4;
@@ -167,8 +167,8 @@ int main(int argc, char** argv) {
     if (MPI_Wtime() >= end)
       std::puts("Some layouts may have been skipped for lack of time; raise --time to measure them.");
   }
-  all.meet();
-  measure_arrays(all, argv[2], most, seconds / 4);
+  all.barrier();
+  measure_arrays(all, argv[2], limit, seconds / 4);
   MPI_Finalize();
   return 0;
 }

@@ -18,7 +18,7 @@ inline std::string measure_filter(hid_t creation, hid_t type, const Extents& ext
   const double bytes =
       static_cast<double>(H5Sget_simple_extent_npoints(space)) * static_cast<double>(H5Tget_size(type));
   const auto time = [&](bool writes) {
-    return Team().time([&] { transfer(dataset, type, Extents(extents.size()), extents, data, writes); });
+    return RankGroup().time([&] { transfer(dataset, type, Extents(extents.size()), extents, data, writes); });
   };
   const double encode = bytes / time(true);
   std::vector<double> times{time(false), time(false), time(false)};
@@ -50,14 +50,14 @@ inline herr_t note_dataset(hid_t group, const char* name, const H5L_info_t* link
   return 0;
 }
 
-// Halves the longest extents until the box has at most `limit` bytes, or is as small as `least`.
-inline Extents shrunk(Extents box, const Extents& least, double element, double most) {
-  while (std::accumulate(box.begin(), box.end(), element, std::multiplies<>()) > most) {
+// Halves the longest extents until the box has at most `limit` bytes, or is as small as `minimum`.
+inline Extents shrunk(Extents box, const Extents& minimum, double element, double limit) {
+  while (std::accumulate(box.begin(), box.end(), element, std::multiplies<>()) > limit) {
     std::size_t longest = 0;
     for (std::size_t at = 0; at < box.size(); ++at)
-      longest = box[at] / least[at] > box[longest] / least[longest] ? at : longest;
-    if (box[longest] < 2 * least[longest]) break;
-    box[longest] = box[longest] / least[longest] / 2 * least[longest];
+      longest = box[at] / minimum[at] > box[longest] / minimum[longest] ? at : longest;
+    if (box[longest] < 2 * minimum[longest]) break;
+    box[longest] = box[longest] / minimum[longest] / 2 * minimum[longest];
   }
   return box;
 }

@@ -17,10 +17,11 @@ constexpr std::int64_t largest = 4 << 20;
 
 class Series {
  public:
-  Series(const Team& team, const std::string& folder, std::int64_t size, std::string tier, double seconds)
-      : team_(team),
+  Series(const RankGroup& group, const std::string& folder, std::int64_t size, std::string tier,
+         double seconds)
+      : group_(group),
         folder_(folder),
-        own_(folder + "/own-" + std::to_string(team.rank)),
+        own_(folder + "/own-" + std::to_string(group.rank)),
         size_(size),
         tier_(std::move(tier)),
         sample_seconds_(seconds / 100),
@@ -29,11 +30,11 @@ class Series {
   }
 
   void run() {
-    for (const std::int64_t bytes : {largest / 64, largest}) measure("write", bytes, own_, true, in_a_row);
+    for (const std::int64_t bytes : {largest / 64, largest}) measure("write", bytes, own_, true, sequential);
     fill();
-    if (can_be_cold(team_, own_)) {
+    if (can_be_cold(group_, own_)) {
       for (const std::int64_t bytes : {largest / 1024, largest / 64, largest})
-        measure("read", bytes, own_, false, in_a_row);
+        measure("read", bytes, own_, false, sequential);
       for (const std::int64_t bytes :
            {largest / 1024, largest / 256, largest / 64, largest / 16, largest / 4})
         measure("read_random", bytes, own_, false, at_random);
@@ -44,19 +45,19 @@ class Series {
       measure_metadata("");
     }
     unlink(own_.c_str());
-    if (tier_ != "posix" || team_.size == 1) return;
+    if (tier_ != "posix" || group_.size == 1) return;
     const auto shared = folder_ + "/shared";
     measure("write_shared", largest / 4, shared, true, in_own_part);
     measure("write_strided", 47008, shared, true, strided);
-    if (team_.rank == 0) unlink(shared.c_str());
+    if (group_.rank == 0) unlink(shared.c_str());
     measure_metadata("_shared");
   }
 
  private:
-  enum Order : std::uint8_t { in_a_row, at_random, cached, in_own_part, strided };
+  enum Order : std::uint8_t { sequential, at_random, cached, in_own_part, strided };
 
   std::int64_t place_of(Order order, std::int64_t call) const {
-    return order == strided ? call * team_.size + team_.rank : order == at_random ? slots_[call] : call;
+    return order == strided ? call * group_.size + group_.rank : order == at_random ? slots_[call] : call;
   }
 
   double time_of(const std::string& path, bool writes, std::int64_t bytes, Order order, std::int64_t calls) {
@@ -67,7 +68,7 @@ class Series {
     const int file = check(open(path.c_str(), O_RDWR | O_CREAT, 0600), path);
     const auto all_calls = [&] {
       for (std::int64_t call = 0; call < calls; ++call) {
-        const auto offset = place_of(order, call) * bytes + (order == in_own_part ? size_ * team_.rank : 0);
+        const auto offset = place_of(order, call) * bytes + (order == in_own_part ? size_ * group_.rank : 0);
         if ((writes ? pwrite(file, buffer_.data(), bytes, offset)
                     : pread(file, buffer_.data(), bytes, offset)) != bytes)
           check(-1, path);
@@ -75,7 +76,7 @@ class Series {
       if (writes) check(fsync(file), path);
     };
     if (order == cached) all_calls();
-    const double time = team_.time(all_calls);
+    const double time = group_.time(all_calls);
     close(file);
     return time / static_cast<double>(calls);
   }
@@ -84,26 +85,26 @@ class Series {
   // cached.
   void measure(const std::string& name, std::int64_t bytes, const std::string& path, bool writes,
                Order order) {
-    const auto most = std::max<std::int64_t>(
+    const auto limit = std::max<std::int64_t>(
         1, std::min<std::int64_t>(size_ / bytes / (order == at_random ? 8 : 1), 1 << 16));
     std::int64_t calls = 1;
     for (int round = 0; round < 2; ++round) {
       const double wanted =
           sample_seconds_ / time_of(path, writes, bytes, order, calls) / (round == 0 ? 8 : 1);
-      calls = std::clamp<std::int64_t>(std::llround(wanted), std::min<std::int64_t>(4, most), most);
+      calls = std::clamp<std::int64_t>(std::llround(wanted), std::min<std::int64_t>(4, limit), limit);
     }
-    report(team_, tier_ + "." + name, bytes, [&] { return time_of(path, writes, bytes, order, calls); });
+    report(group_, tier_ + "." + name, bytes, [&] { return time_of(path, writes, bytes, order, calls); });
   }
 
   // Writes as much of the file as a fifth of the time allows.
   void fill() {
-    const double each = time_of(own_, true, largest, in_a_row, 2);
+    const double each = time_of(own_, true, largest, sequential, 2);
     size_ = largest * std::clamp<std::int64_t>(std::llround(20 * sample_seconds_ / each), 2, size_ / largest);
-    time_of(own_, true, largest, in_a_row, size_ / largest);
+    time_of(own_, true, largest, sequential, size_ / largest);
   }
 
   void measure_metadata(const std::string& suffix) {
-    const auto directory = folder_ + "/names" + (suffix.empty() ? std::to_string(team_.rank) : "");
+    const auto directory = folder_ + "/names" + (suffix.empty() ? std::to_string(group_.rank) : "");
     mkdir(directory.c_str(), 0700);
     const std::vector<std::function<int(const char*)>> calls{
         [](const char* path) { return close(check(creat(path, 0600), path)); },
@@ -117,9 +118,10 @@ class Series {
       std::vector<double> times;
       times.reserve(calls.size());
       for (const auto& call : calls) {
-        times.push_back(team_.time([&] {
+        times.push_back(group_.time([&] {
           for (int at = 0; at < count; ++at)
-            check(call((directory + "/" + std::to_string(at * team_.size + team_.rank)).c_str()), directory);
+            check(call((directory + "/" + std::to_string(at * group_.size + group_.rank)).c_str()),
+                  directory);
         }) / count);
       }
       return times;
@@ -129,13 +131,13 @@ class Series {
     std::size_t kind = 0;
     for (const std::string name : {"posix.create", "posix.stat", "posix.remove"}) {
       std::size_t sample = 0;
-      report(team_, name + suffix, 0, [&] { return rounds[sample++][kind]; });
+      report(group_, name + suffix, 0, [&] { return rounds[sample++][kind]; });
       ++kind;
     }
     rmdir(directory.c_str());
   }
 
-  const Team& team_;
+  const RankGroup& group_;
   std::string folder_;
   std::string own_;
   std::int64_t size_;
@@ -151,17 +153,17 @@ class Series {
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   if (argc != 5) fail("usage: bench SECONDS FOLDER BYTES posix|scratch");
-  const auto all = Team::of_all();
+  const auto all = RankGroup::of_all();
   const std::string tier = argv[4];
   const auto size = std::max<std::int64_t>(std::atoll(argv[3]), 2 * largest);
   const bool runs_together = all.size > 1 && tier == "posix";
   const double seconds = std::atof(argv[1]) / (runs_together ? 2 : 1);
   if (all.rank == 0) {
-    require_host_memory(argv[2], static_cast<double>(size) * (runs_together ? all.size : 1));
+    require_free_space(argv[2], static_cast<double>(size) * (runs_together ? all.size : 1));
     print_header();
-    Series(Team(), argv[2], size, tier, seconds).run();
+    Series(RankGroup(), argv[2], size, tier, seconds).run();
   }
-  all.meet();
+  all.barrier();
   if (runs_together) Series(all, argv[2], size, tier, seconds).run();
   MPI_Finalize();
   return 0;

@@ -22,9 +22,9 @@ Field number_of(void* stream, bool is_per_thread) {
 }
 
 // A call that has returned.
-class Made {
+class ReturnedCall {
  public:
-  explicit Made(const CUpti_CallbackData& data) : data_(data) {}
+  explicit ReturnedCall(const CUpti_CallbackData& data) : data_(data) {}
 
   template <class Parameters>
   const Parameters& as() const {
@@ -64,80 +64,80 @@ void describe_stream(Field number, bool is_default) {
     process->journal.add({Kind::gpu_stream, std::array<Field, 2>{number, is_default}});
 }
 
-void write_launch(Made& call, Launch what, Field stream = traces::native::none) {
+void write_launch(ReturnedCall& call, Launch what, Field stream = traces::native::none) {
   static constinit thread_local CUcontext described = nullptr;
   if (std::exchange(described, context) != context) describe_stream(number_of(nullptr, false), true);
   call.write(Kind::gpu_launch, launches_of_thread().fields(what, stream));
 }
 
-void launch_kernel(Made& call) {
+void launch_kernel(ReturnedCall& call) {
   write_launch(call, Launch::kernel);
 }
 
-void launch_graph(Made& call) {
+void launch_graph(ReturnedCall& call) {
   write_launch(call, Launch::kernel, call.stream(call.as<cudaGraphLaunch_v10000_params>().stream));
 }
 
-void launch_transfer(Made& call) {
+void launch_transfer(ReturnedCall& call) {
   write_launch(call,
                call.is_named("Memcpy") && !call.is_named("Async") ? Launch::blocking_copy : Launch::transfer);
 }
 
-void record_event(Made& call) {
+void record_event(ReturnedCall& call) {
   const auto& [event, stream] = call.as<cudaEventRecord_v3020_params>();
   call.write_sync(Sync::record, call.stream(stream), event);
 }
 
-void follow_event(Made& call) {
+void follow_event(ReturnedCall& call) {
   const auto& given = call.as<cudaStreamWaitEvent_v3020_params>();
   call.write_sync(Sync::follow, call.stream(given.stream), given.event);
 }
 
-void await_event(Made& call) {
+void await_event(ReturnedCall& call) {
   call.write_sync(Sync::for_event, 0, call.as<cudaEventSynchronize_v3020_params>().event);
 }
 
-void await_stream(Made& call) {
+void await_stream(ReturnedCall& call) {
   call.write_sync(Sync::for_stream, call.stream(call.as<cudaStreamSynchronize_v3020_params>().stream));
 }
 
-void await_device(Made& call) {
+void await_device(ReturnedCall& call) {
   call.write_sync(Sync::for_device);
 }
 
-void add_block(Made& call, void* block, std::size_t bytes) {
+void add_block(ReturnedCall& call, void* block, std::size_t bytes) {
   process->gpu.add_block(std::bit_cast<std::intptr_t>(block), static_cast<Field>(bytes));
   call.write_memory(block, bytes, false);
 }
 
-void allocate(Made& call) {
+void allocate(ReturnedCall& call) {
   const auto& [block, bytes] = call.as<cudaMalloc_v3020_params>();
   add_block(call, *block, bytes);
 }
 
-void allocate_rows(Made& call) {
+void allocate_rows(ReturnedCall& call) {
   const auto& given = call.as<cudaMallocPitch_v3020_params>();
   add_block(call, *given.devPtr, *given.pitch * given.height);
 }
 
 // Records memory that has a handle, and no address yet.
-void create_memory(Made& call) {
+void create_memory(ReturnedCall& call) {
   const auto& given = call.as<cuMemCreate_params>();
   call.write_memory(std::bit_cast<void*>(*given.handle), given.size, false);
 }
 
-void free_in_stream(Made& call) {
+void free_in_stream(ReturnedCall& call) {
   void* const block = call.as<cudaFree_v3020_params>().devPtr;
   process->gpu.remove_block(std::bit_cast<std::intptr_t>(block));
   call.write_memory(block, 0, true);
 }
 
-void free_after_all(Made& call) {
+void free_after_all(ReturnedCall& call) {
   if (call.as<cudaFree_v3020_params>().devPtr != nullptr) await_device(call);
   free_in_stream(call);
 }
 
-void create_stream(Made& call) {
+void create_stream(ReturnedCall& call) {
   const auto& given = call.as<cudaStreamCreateWithFlags_v5000_params>();
   const bool has_flags = call.is_named("With") || call.is_named("cuStream");
   if (!has_flags || (given.flags & cudaStreamNonBlocking) == 0)
@@ -145,7 +145,7 @@ void create_stream(Made& call) {
 }
 
 template <bool Begins>
-void capture(Made& /*call*/) {
+void capture(ReturnedCall& /*call*/) {
   launches_of_thread().is_capturing = Begins;
 }
 
@@ -153,7 +153,7 @@ struct Function {
   enum Trait : std::uint8_t { timed, untimed, launches, polls, resets };
 
   std::string_view stem;  // a trailing * matches any suffix
-  void (*handle)(Made&);
+  void (*handle)(ReturnedCall&);
   Trait trait = timed;
 };
 
@@ -180,7 +180,7 @@ constexpr auto functions = std::to_array<Function>({
     {"StreamCreateWith*", create_stream, Function::untimed},
     {"StreamBeginCapture*", capture<true>, Function::untimed},
     {"StreamEndCapture", capture<false>, Function::untimed},
-    {"*", [](Made&) {}, Function::untimed},
+    {"*", [](ReturnedCall&) {}, Function::untimed},
 });
 // clang-format on
 
@@ -221,7 +221,7 @@ void enter(const Function& function, const CUpti_CallbackData& data) {
 void finish(const Function& function, const CUpti_CallbackData& data) {
   static_assert(static_cast<int>(cudaErrorNotReady) == CUDA_ERROR_NOT_READY);
   const int result = *static_cast<const int*>(data.functionReturnValue);
-  Made call(data);
+  ReturnedCall call(data);
   if (function.trait == Function::polls) {
     const void* asked = call.as<cudaEventQuery_v3020_params>().event;
     result == cudaErrorNotReady ? this_thread.fold_poll(asked) : this_thread.end_polling(asked);

@@ -1,4 +1,4 @@
-// Records communicators. the recorder sends no message of its own. It writes a communicator's members and its
+// Records communicators. The recorder sends no message of its own. It writes a communicator's members and its
 // parent, from which a reader can tell which of the ranks' communicators are the same.
 #pragma once
 

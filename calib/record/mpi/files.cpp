@@ -52,7 +52,7 @@ void open_file(Call& call, MPI_Comm among, const char* name, Skip, MPI_Info hint
 }
 
 // Open MPI and ROMIO both synchronise the ranks in these calls.
-void meet(Call& call, MPI_File handle) {
+void synchronise(Call& call, MPI_File handle) {
   const auto file = open_files.find(handle);
   if (succeeds(call) && file) record_agreement(call, file->group);
 }
@@ -74,7 +74,7 @@ void delete_file(Call& call, const char* name) {
 
 void set_view(Call& call, MPI_File handle, MPI_Offset displacement, MPI_Datatype unit, MPI_Datatype type,
               Skip, MPI_Info hints) {
-  meet(call, handle);
+  synchronise(call, handle);
   const auto file = open_files.find(handle);
   if (!file || !succeeds(call)) return;
   std::vector<Field> fields{file->id, displacement, size_of(1, unit)};
@@ -83,7 +83,7 @@ void set_view(Call& call, MPI_File handle, MPI_Offset displacement, MPI_Datatype
 }
 
 void set_hints(Call& call, MPI_File handle, MPI_Info hints) {
-  meet(call, handle);
+  synchronise(call, handle);
   if (const auto file = open_files.find(handle); file && succeeds(call))
     call.write(Kind::hints, {file->id}, text_of(hints));
 }
@@ -119,7 +119,7 @@ void add_file_handlers(Handlers& all) {
               {"File_set_info", with_arguments<set_hints>}});
   for (const char* name :
        {"File_set_size", "File_preallocate", "File_sync", "File_set_atomicity", "File_seek_shared"})
-    all[name] = with_arguments<meet>;
+    all[name] = with_arguments<synchronise>;
   for (const std::string verb : {"File_read", "File_write", "File_iread", "File_iwrite"}) {
     for (const char* form : {"", "_at", "_all", "_at_all", "_shared", "_ordered", "_all_begin",
                              "_at_all_begin", "_ordered_begin"}) {

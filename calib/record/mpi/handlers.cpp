@@ -16,7 +16,7 @@ void init(Call& call) {
   PMPI_Comm_get_parent(&parent);
   if (parent != MPI_COMM_NULL) return process->journal.add_fact("spawned", "by MPI");
   const auto world = communicator_of(MPI_COMM_WORLD);
-  this_thread.become_own();
+  this_thread.become_main();
   process->is_worker = false;
   call.write(Kind::init, {world->own, std::ssize(world->peers)});
   process->journal.flush();

@@ -26,7 +26,7 @@ std::uint64_t number_at(std::string_view head, std::size_t at, bool is_big_endia
 
 // Returns what the header shows to be wrong with the file, or an empty string. The header lists an offset and
 // a length for the table of names and for each module: 16 modules up to format 3.21, and 64 since.
-std::string fault_of_header(std::string_view head, std::uint64_t file_size) {
+std::string header_error(std::string_view head, std::uint64_t file_size) {
   const auto version = parse_number(head.substr(0, std::min(word, head.find('\0'))));
   if (!version) return "is damaged: its header has no version";
   if (*version < 3) return "was written by Darshan 2, and forerun reads the logs of Darshan 3";
@@ -83,7 +83,7 @@ void read_binary(Log& log, const fs::path& file, std::string_view head) {
     }
     const bool is_missing = printed == std::make_error_code(std::errc::no_such_file_or_directory).message();
     if (is_missing && parser == "darshan-dxt-parser") return;
-    if (const auto fault = fault_of_header(head, fs::file_size(file)); !fault.empty())
+    if (const auto fault = header_error(head, fs::file_size(file)); !fault.empty())
       throw InputError(
           where, "this Darshan log " + fault,
           is_missing ? "an intact binary log also needs darshan-parser, which is not on the PATH" : "");

@@ -13,7 +13,7 @@ namespace forerun::traces::darshan {
 namespace {
 
 // A reconstruction with more calls than this merges them.
-constexpr double most_calls = 4e6;
+constexpr double max_calls = 4e6;
 
 // Returns the modules whose calls replay. MPI-IO's calls reach the files through POSIX or DFS, so they replay
 // only if the log has no data of those.
@@ -43,7 +43,7 @@ double metadata_calls(const Counters& counters) {
 }
 
 // Returns the number of calls and a typical size for each bin of the histogram.
-std::vector<std::pair<double, double>> histogram_of(const Counters& counters, const std::string& way) {
+std::vector<std::pair<double, double>> histogram_of(const Counters& counters, const std::string& direction) {
   constexpr std::array<std::pair<std::string_view, double>, 10> bins{{{"0_100", 50},
                                                                       {"100_1K", 512},
                                                                       {"1K_10K", 4096},
@@ -56,16 +56,17 @@ std::vector<std::pair<double, double>> histogram_of(const Counters& counters, co
                                                                       {"1G_PLUS", 2147483648}}};
   std::vector<std::pair<double, double>> sizes;
   for (const auto& [name, size] : bins) {
-    if (const double count = counters[fmt::format("SIZE_{}_{}", way, name)]; count > 0)
+    if (const double count = counters[fmt::format("SIZE_{}_{}", direction, name)]; count > 0)
       sizes.emplace_back(count, size);
   }
   if (sizes.empty()) sizes.emplace_back(1, 1);
   return sizes;
 }
 
-class Gatherer {
+class CallBuilder {
  public:
-  Gatherer(Log& log, Recording& recording, Calls& calls) : log_(log), recording_(recording), calls_(calls) {}
+  CallBuilder(Log& log, Recording& recording, Calls& calls)
+      : log_(log), recording_(recording), calls_(calls) {}
 
   void gather() {
     calls_.modules = replayed_modules(log_);
@@ -76,7 +77,7 @@ class Gatherer {
     double calls = 0;
     for (const auto& counters : records)
       calls += untraced(counters, false).calls + untraced(counters, true).calls + metadata_calls(counters);
-    calls_.kept = std::min(1.0, most_calls / std::max(calls, 1.0));
+    calls_.kept = std::min(1.0, max_calls / std::max(calls, 1.0));
     for (const auto& counters : records) {
       add_metadata(counters);
       for (const bool writes : {false, true}) add_untraced(counters, writes);
@@ -104,13 +105,13 @@ class Gatherer {
 
   // Returns what a record counts beyond the calls that DXT traced. DXT stops when its memory is full.
   Transfers untraced(const Counters& counters, bool writes) const {
-    const std::string way = writes ? "WRITE" : "READ";
+    const std::string direction = writes ? "WRITE" : "READ";
     const auto known = traced(counters, counters.rank, writes);
     const Bytes bytes = Bytes(counters[writes ? "BYTES_WRITTEN" : "BYTES_READ"]) - known.bytes;
     if (known.calls > 0 && bytes <= Bytes()) return {};
-    return {std::max(counters[way + "S"] - known.calls, 0.0), bytes,
-            std::max(Seconds(counters["F_" + way + "_TIME"]) - known.time, Seconds()),
-            Seconds(counters["F_" + way + "_END_TIMESTAMP"])};
+    return {std::max(counters[direction + "S"] - known.calls, 0.0), bytes,
+            std::max(Seconds(counters["F_" + direction + "_TIME"]) - known.time, Seconds()),
+            Seconds(counters["F_" + direction + "_END_TIMESTAMP"])};
   }
 
   void add_access(const std::string& path, Event event, const std::string& module = "POSIX") {
@@ -179,10 +180,10 @@ class Gatherer {
   // The calls start at the offset `first`, and not before the time `after`.
   void add_calls(const Counters& counters, Rank rank, bool writes, const Transfers& own, Bytes first,
                  Seconds after) {
-    const std::string way = writes ? "WRITE" : "READ";
+    const std::string direction = writes ? "WRITE" : "READ";
     const double calls = own.calls;
     const Bytes bytes = own.bytes;
-    const auto sizes = histogram_of(counters, way);
+    const auto sizes = histogram_of(counters, direction);
     double counted_calls = 0;
     double weight = 0;
     for (const auto& [count, size] : sizes) {
@@ -200,8 +201,8 @@ class Gatherer {
     const Bytes length(has_offsets ? counters[writes ? "MAX_BYTE_WRITTEN" : "MAX_BYTE_READ"] + 1
                                    : counters[writes ? "BYTES_WRITTEN" : "BYTES_READ"] + 1);
     const bool is_random =
-        counters.module == "POSIX" && 2 * counters["SEQ_" + way + "S"] + 2 < counters[way + "S"];
-    const Seconds start = std::max(after, Seconds(counters["F_" + way + "_START_TIMESTAMP"]));
+        counters.module == "POSIX" && 2 * counters["SEQ_" + direction + "S"] + 2 < counters[direction + "S"];
+    const Seconds start = std::max(after, Seconds(counters["F_" + direction + "_START_TIMESTAMP"]));
     const Seconds step = std::max(own.end - start, Seconds()) / calls;
     const Seconds each = std::min(step, own.time / calls);
     Random random(counters.where.line, rank);
@@ -232,7 +233,7 @@ class Gatherer {
 }  // namespace
 
 void gather_calls(Log& log, Recording& recording, Calls& calls) {
-  Gatherer(log, recording, calls).gather();
+  CallBuilder(log, recording, calls).gather();
 }
 
 }  // namespace forerun::traces::darshan

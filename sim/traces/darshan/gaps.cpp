@@ -31,14 +31,14 @@ class ThreadWriter {
 
   GapTimes write(std::optional<Seconds> recorded_io) {
     const auto gaps = measure_gaps();
-    const auto [least, most] = std::ranges::minmax(gaps, {}, &Gaps::total);
+    const auto [minimum, maximum] = std::ranges::minmax(gaps, {}, &Gaps::total);
     // Reconstructed calls may overlap where the real ones did not, so the recorded I/O time bounds the
     // compute too. An I/O time beyond the run time is a sum over threads, and bounds nothing.
     const Seconds outside_io = log_.run_time - recorded_io.value_or(Seconds());
     const Seconds compute = calls_.is_reconstructed && outside_io > Seconds()
-                                ? std::min(least.total(), outside_io)
-                                : least.total();
-    GapTimes times{.dropped = most.total() - compute, .recorded = most.total()};
+                                ? std::min(minimum.total(), outside_io)
+                                : minimum.total();
+    GapTimes times{.dropped = maximum.total() - compute, .recorded = maximum.total()};
     auto events = calls_.events.read();
     for (Rank rank = 0; rank < log_.ranks; ++rank)
       times.unexplained =

@@ -68,16 +68,16 @@ class LineReader {
   Location here() const { return Location::at(source_, number_, 0); }
   [[noreturn]] void fail(std::string_view cause) const { throw InputError(here(), cause, {}, line_); }
 
-  double number(std::string_view word, std::string_view what, double least, double most = 1e18) const {
+  double number(std::string_view word, std::string_view what, double minimum, double maximum = 1e18) const {
     const auto value = parse_number(word);
-    if (!value || *value < least || *value > most) fail(fmt::format("{} cannot be {}", what, word));
+    if (!value || *value < minimum || *value > maximum) fail(fmt::format("{} cannot be {}", what, word));
     return *value;
   }
 
-  int rank_in(std::string_view word, int least) const {
+  int rank_in(std::string_view word, int minimum) const {
     if (log_.ranks == 0) fail("the log has no nprocs line before this record");
     return static_cast<int>(number(word, fmt::format("in a log of {}, a rank", counted(log_.ranks, "rank")),
-                                   least, log_.ranks - 1));
+                                   minimum, log_.ranks - 1));
   }
 
   // Returns the text after the label, or an empty string if the line lacks the label.
@@ -180,16 +180,16 @@ std::vector<double> weights_of_ranks(const Counters& counters, int ranks) {
   if (counters.rank != all_ranks) return {1};
   std::vector<double> weights(ranks, 1);
   const double all = counters["BYTES_READ"] + counters["BYTES_WRITTEN"];
-  const double most = std::min(counters["SLOWEST_RANK_BYTES"], all);
-  if (most * ranks <= all) return weights;
+  const double maximum = std::min(counters["SLOWEST_RANK_BYTES"], all);
+  if (maximum * ranks <= all) return weights;
   const auto slowest = static_cast<std::int64_t>(std::clamp(counters["SLOWEST_RANK"], 0.0, ranks - 1.0));
   if (counters["FASTEST_RANK_BYTES"] > 0) {
-    std::ranges::fill(weights, (all - most) / (ranks - 1));
-    weights[slowest] = most;
+    std::ranges::fill(weights, (all - maximum) / (ranks - 1));
+    weights[slowest] = maximum;
     return weights;
   }
   std::ranges::fill(weights, 0);
-  const auto movers = std::llround(all / most);
+  const auto movers = std::llround(all / maximum);
   for (std::int64_t mover = 0; mover < movers; ++mover)
     weights[(slowest + mover * ranks / movers) % ranks] = 1;
   return weights;

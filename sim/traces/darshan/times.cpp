@@ -95,8 +95,8 @@ std::vector<ExchangeTime> exchange_times(const Log& log) {
   std::vector<ExchangeTime> times(log.ranks, {shared, opened});
   for (const auto& [rank, time] : in_mpi) times[std::max(rank, 0)].length += time;
   for (const auto& [rank, time] : beneath) times[std::max(rank, 0)].length -= time;
-  const Seconds most = shared + longest(in_mpi) - longest(beneath);
-  for (auto& time : times) time.length = std::min(time.length, most);
+  const Seconds maximum = shared + longest(in_mpi) - longest(beneath);
+  for (auto& time : times) time.length = std::min(time.length, maximum);
   return times;
 }
 

@@ -71,13 +71,13 @@ std::string training(const Settings& settings, bool saves, Draft& draft) {
   draft.param("files", settings.number("dataset.num_files_train", 8, 1));
   draft.param("batch", settings.number("reader.batch_size", 1, 1));
   draft.param("epochs", settings.number("train.epochs", 1, 1));
-  const double most_steps = settings.number("train.total_training_steps", -1, -1);
-  draft.param("samples", most_steps > 0 ? fmt::format("min(files * per_file, {} * batch * ranks)", most_steps)
-                                        : "files * per_file");
+  const double max_steps = settings.number("train.total_training_steps", -1, -1);
+  draft.param("samples", max_steps > 0 ? fmt::format("min(files * per_file, {} * batch * ranks)", max_steps)
+                                       : "files * per_file");
   draft.param("epoch_steps", "floor(samples / batch / ranks)");
   draft.param("together", reader.is_streamed() ? "if(per_file >= batch, batch, 1)" : "1");
   std::string position = "sample * together";
-  if (most_steps > 0) {
+  if (max_steps > 0) {
     draft.param("unused_samples", "floor(files * per_file / ranks) - epoch_steps * batch");
     position += " + floor(sample * together / epoch_steps / batch) * unused_samples";
   }

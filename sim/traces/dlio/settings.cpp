@@ -89,12 +89,12 @@ bool Settings::flag(const std::string& path, bool otherwise) const {
 }
 
 // YAML allows underscores between digits.
-double Settings::number(const std::string& path, double otherwise, double least) const {
+double Settings::number(const std::string& path, double otherwise, double minimum) const {
   if (!has(path)) return otherwise;
   auto digits = find(path)->text;
   std::erase(digits, '_');
   const auto value = parse_number(digits);
-  if (!value || *value < least) refuse(path, fmt::format("must be a number, and at least {}", least));
+  if (!value || *value < minimum) refuse(path, fmt::format("must be a number, and at least {}", minimum));
   return *value;
 }
 
@@ -119,9 +119,9 @@ Duration Settings::duration(const std::string& path, double otherwise) const {
   const auto type = choice(path + ".type", has(path + ".max") && !has(path + ".mean") ? "uniform" : "normal",
                            {"normal", "uniform", "gamma", "exponential", "poisson"});
   if (type == "uniform") {
-    const double least = number(path + ".min", 0);
-    return {(least + value("max")) / 2,
-            fmt::format("{} * (ranks - 1) / (ranks + 1)", std::abs(value("max") - least) / 2)};
+    const double minimum = number(path + ".min", 0);
+    return {(minimum + value("max")) / 2,
+            fmt::format("{} * (ranks - 1) / (ranks + 1)", std::abs(value("max") - minimum) / 2)};
   }
   // The longest of n exponential draws is the n-th harmonic number times the mean.
   if (type == "exponential")

@@ -31,7 +31,7 @@ class Settings {
                      const std::vector<std::string>& choices) const;
   std::string word(const std::string& path, const std::string& otherwise = {}) const;
   bool flag(const std::string& path, bool otherwise) const;
-  double number(const std::string& path, double otherwise, double least = 0) const;
+  double number(const std::string& path, double otherwise, double minimum = 0) const;
   std::vector<double> numbers(const std::string& path) const;
   Duration duration(const std::string& path, double otherwise = 0) const;
 

@@ -57,9 +57,9 @@ class Tokens {
     if (!accept(word)) fail(word);
   }
 
-  double number(std::string_view what, double least, double most) {
+  double number(std::string_view what, double minimum, double maximum) {
     const auto value = parse_number(current_);
-    if (!value || *value < least || *value > most || *value != std::floor(*value)) fail(what);
+    if (!value || *value < minimum || *value > maximum || *value != std::floor(*value)) fail(what);
     advance();
     return *value;
   }
@@ -122,13 +122,13 @@ class ScheduleReader {
 
   TaskGraph& read() {
     for (tokens_.expect("{"); !tokens_.accept("}");) read_statement();
-    ExternalSorter<Need, ByField<&Need::on>> of_known_tasks;
-    look_up(needs_, &Need::name, [&](Need need, TaskNumber task) {
-      need.task = task;
-      of_known_tasks.add(need);
+    ExternalSorter<Dependency, ByField<&Dependency::on>> of_known_tasks;
+    look_up(dependencies_, &Dependency::name, [&](Dependency dependency, TaskNumber task) {
+      dependency.task = task;
+      of_known_tasks.add(dependency);
     });
-    look_up(of_known_tasks, &Need::on, [&](const Need& need, TaskNumber on) {
-      graph_.require(need.task, {on, need.needs_end});
+    look_up(of_known_tasks, &Dependency::on, [&](const Dependency& dependency, TaskNumber on) {
+      graph_.require(dependency.task, {on, dependency.waits_for_end});
     });
     return graph_;
   }
@@ -140,15 +140,15 @@ class ScheduleReader {
     Location where;
   };
 
-  struct Need {
+  struct Dependency {
     Name name;
     Name on;
-    bool needs_end;
+    bool waits_for_end;
     Location where;
     TaskNumber task = 0;
   };
 
-  static constexpr double most = std::numeric_limits<int>::max();
+  static constexpr double max_int = std::numeric_limits<int>::max();
 
   void read_statement() {
     if (read_task()) return;
@@ -160,10 +160,10 @@ class ScheduleReader {
       if (!read_task()) tokens_.fail("send, recv or calc");
       return;
     }
-    const bool needs_end = tokens_.accept("requires");
-    if (!needs_end && !tokens_.accept("irequires")) tokens_.fail("a colon, requires or irequires");
+    const bool waits_for_end = tokens_.accept("requires");
+    if (!waits_for_end && !tokens_.accept("irequires")) tokens_.fail("a colon, requires or irequires");
     if (tokens_.current().empty()) tokens_.fail("a label");
-    needs_.add({label, Name(tokens_.take()), needs_end, where});
+    dependencies_.add({label, Name(tokens_.take()), waits_for_end, where});
   }
 
   bool read_task() {
@@ -190,40 +190,41 @@ class ScheduleReader {
 
   // Reads the options of a task, and returns its tag. GOAL's tags are unsigned 32-bit numbers, and the value
   // with all bits set means any tag.
-  int read_options(Task& task, int least_tag) {
+  int read_options(Task& task, int min_tag) {
     for (int tag = 0;;) {
       if (tokens_.accept("tag")) {
-        const double given = tokens_.number("a tag", least_tag, std::numeric_limits<std::uint32_t>::max());
-        tag = given == 2 * most + 1 && least_tag == any_tag ? any_tag
-                                                            : static_cast<int>(std::fmod(given, most + 1));
+        const double given = tokens_.number("a tag", min_tag, std::numeric_limits<std::uint32_t>::max());
+        tag = given == 2 * max_int + 1 && min_tag == any_tag
+                  ? any_tag
+                  : static_cast<int>(std::fmod(given, max_int + 1));
       } else if (tokens_.accept("cpu")) {
-        task.cpu = static_cast<int>(tokens_.number("a CPU's number", 0, most));
+        task.cpu = static_cast<int>(tokens_.number("a CPU's number", 0, max_int));
       } else if (tokens_.accept("nic")) {
-        tokens_.number("an adapter's number", 0, most);
+        tokens_.number("an adapter's number", 0, max_int);
       } else {
         return tag;
       }
     }
   }
 
-  void look_up(auto& needs, Name Need::*label, const auto& visit) {
-    auto need = needs.read();
+  void look_up(auto& dependencies, Name Dependency::*label, const auto& visit) {
+    auto dependency = dependencies.read();
     std::optional<Name> latest;
     for (auto known = definitions_.read(); known; latest = known->name, ++known) {
       if (known->name == latest)
         throw InputError(known->where, fmt::format("{} is defined twice", known->name.start.data()));
-      for (; need && (*need).*label == known->name; ++need) visit(*need, known->task);
+      for (; dependency && (*dependency).*label == known->name; ++dependency) visit(*dependency, known->task);
     }
-    if (need)
-      throw InputError(need->where,
-                       fmt::format("this rank has no operation {}", ((*need).*label).start.data()));
+    if (dependency)
+      throw InputError(dependency->where,
+                       fmt::format("this rank has no operation {}", ((*dependency).*label).start.data()));
   }
 
   Tokens& tokens_;
   const Communicator& world_;
   TaskGraph graph_;
   ExternalSorter<Definition, ByField<&Definition::name>> definitions_;
-  ExternalSorter<Need, ByField<&Need::name>> needs_;
+  ExternalSorter<Dependency, ByField<&Dependency::name>> dependencies_;
 };
 
 }  // namespace

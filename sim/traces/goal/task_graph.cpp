@@ -6,23 +6,23 @@ namespace forerun::traces {
 namespace {
 
 // A task's semaphore has the task's number. The other semaphores have negative labels.
-constexpr Label end_gate = -1;
+constexpr Label end_semaphore = -1;
 
-Label cpu_gate(int cpu) {
+Label cpu_semaphore(int cpu) {
   return -2 - Label{cpu};
 }
 
 void write_task(PlacedTask& task, bool shares_cpu, const auto& emit) {
-  if (task.gated > 0) emit(op::Await{task.number, task.gated, Category::communication});
-  if (shares_cpu) emit(op::Await{cpu_gate(task.cpu), 1, Category::compute});
-  if (!task.opens_at_start.empty()) emit(op::Signal{task.opens_at_start});
+  if (task.awaited_signals > 0) emit(op::Await{task.number, task.awaited_signals, Category::communication});
+  if (shares_cpu) emit(op::Await{cpu_semaphore(task.cpu), 1, Category::compute});
+  if (!task.signals_at_start.empty()) emit(op::Signal{task.signals_at_start});
   const Label request = task.blocks ? blocking : task.number;
   auto& action = task.operation.action;
   if (auto* send = std::get_if<op::Send>(&action)) send->request = request;
   if (auto* receive = std::get_if<op::Receive>(&action)) receive->request = request;
   emit(action);
-  if (shares_cpu) task.opens_at_end.push_back(cpu_gate(task.cpu));
-  if (!task.opens_at_end.empty()) emit(op::Signal{task.opens_at_end, request});
+  if (shares_cpu) task.signals_at_end.push_back(cpu_semaphore(task.cpu));
+  if (!task.signals_at_end.empty()) emit(op::Signal{task.signals_at_end, request});
 }
 
 }  // namespace
@@ -32,9 +32,9 @@ void TaskGraph::add(const Task& task) {
   ++size_;
 }
 
-void TaskGraph::require(TaskNumber task, Task::Need need) {
-  edges_.add({task, false, need});
-  edges_.add({need.task, true, {task, need.needs_end}});
+void TaskGraph::require(TaskNumber task, Task::Dependency dependency) {
+  edges_.add({task, false, dependency});
+  edges_.add({dependency.task, true, {task, dependency.waits_for_end}});
 }
 
 std::size_t TaskGraph::lay_out(const TaskLayout::Visit& visit) {
@@ -42,14 +42,14 @@ std::size_t TaskGraph::lay_out(const TaskLayout::Visit& visit) {
   auto edge = edges_.read();
   TaskNumber number = 0;
   for (auto task = tasks_.read(); task; ++task, ++number) {
-    std::vector<Task::Need> needs;
-    int followers = 0;
+    std::vector<Task::Dependency> dependencies;
+    int successors = 0;
     for (std::optional<Edge> latest; edge && edge->at == number; latest = *edge, ++edge) {
       if (*edge == latest) continue;
-      followers += edge->leads_on ? 1 : 0;
-      if (!edge->leads_on) needs.push_back(edge->other);
+      successors += edge->is_outgoing ? 1 : 0;
+      if (!edge->is_outgoing) dependencies.push_back(edge->other);
     }
-    layout.add(number, *task, std::move(needs), followers);
+    layout.add(number, *task, std::move(dependencies), successors);
   }
   return layout.finish();
 }
@@ -71,16 +71,17 @@ void TaskGraph::write(Recording& recording, Rank rank) {
       recording.spool.append(numbers[thread], {action, places[thread]});
     };
   };
-  for (const auto& [cpu, sharers] : users) writer_of(0)(op::Signal{std::array{cpu_gate(cpu)}});
+  for (const auto& [cpu, sharers] : users) writer_of(0)(op::Signal{std::array{cpu_semaphore(cpu)}});
   lay_out([&](PlacedTask& task) {
     places[task.thread] = task.operation.where;
     write_task(task, task.is_compute() && users.contains(task.cpu), writer_of(task.thread));
   });
   for (std::size_t thread = 0; thread < threads; ++thread) {
     writer_of(thread)(op::Wait{});
-    if (thread > 0) writer_of(thread)(op::Signal{{&end_gate, 1}});
+    if (thread > 0) writer_of(thread)(op::Signal{{&end_semaphore, 1}});
   }
-  if (threads > 1) writer_of(0)(op::Await{end_gate, static_cast<int>(threads) - 1, Category::communication});
+  if (threads > 1)
+    writer_of(0)(op::Await{end_semaphore, static_cast<int>(threads) - 1, Category::communication});
 }
 
 }  // namespace forerun::traces

@@ -11,7 +11,7 @@ class TaskGraph {
  public:
   TaskNumber size() const { return size_; }
   void add(const Task& task);
-  void require(TaskNumber task, Task::Need need);
+  void require(TaskNumber task, Task::Dependency dependency);
 
   // Writes the graph as threads, in which each task starts as soon as its dependencies allow. Throws
   // InputError for a cycle.
@@ -21,8 +21,8 @@ class TaskGraph {
   // Each edge is stored at both of its ends.
   struct Edge {
     TaskNumber at;
-    bool leads_on;  // `other` depends on this task
-    Task::Need other;
+    bool is_outgoing;  // `other` depends on this task
+    Task::Dependency other;
 
     auto operator<=>(const Edge&) const = default;  // NOLINT(modernize-use-nullptr)
   };

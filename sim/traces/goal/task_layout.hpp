@@ -18,11 +18,11 @@ namespace forerun::traces {
 using TaskNumber = Label;
 
 struct Task {
-  struct Need {
+  struct Dependency {
     TaskNumber task;
-    bool needs_end;  // depends on the task's end, and not on its start
+    bool waits_for_end;  // depends on the task's end, and not on its start
 
-    auto operator<=>(const Need&) const = default;  // NOLINT(modernize-use-nullptr)
+    auto operator<=>(const Dependency&) const = default;  // NOLINT(modernize-use-nullptr)
   };
 
   Operation operation;  // a send, a receive or compute
@@ -34,10 +34,10 @@ struct Task {
 struct PlacedTask : Task {
   TaskNumber number = 0;
   std::size_t thread = 0;
-  int gated = 0;        // the number of signals to wait for, on the semaphore with the task's number
-  bool blocks = false;  // a message blocks if the next task of its thread waits for it anyway
-  std::vector<Label> opens_at_start;
-  std::vector<Label> opens_at_end;
+  int awaited_signals = 0;  // the number of signals to wait for, on the semaphore with the task's number
+  bool blocks = false;      // a message blocks if the next task of its thread waits for it anyway
+  std::vector<Label> signals_at_start;
+  std::vector<Label> signals_at_end;
 };
 
 class TaskLayout {
@@ -48,7 +48,7 @@ class TaskLayout {
   explicit TaskLayout(Visit visit) : visit_(std::move(visit)) {}
 
   // Tasks must be added in the order of their numbers, each with its dependencies sorted.
-  void add(TaskNumber number, const Task& task, std::vector<Task::Need> needs, int followers);
+  void add(TaskNumber number, const Task& task, std::vector<Task::Dependency> dependencies, int successors);
 
   // Returns the number of threads. Throws InputError for a cycle.
   std::size_t finish() const;
@@ -59,17 +59,17 @@ class TaskLayout {
     std::size_t thread;
   };
 
-  using LastWithNeeds = std::map<std::vector<Task::Need>, Sibling>;
+  using LastByDependencies = std::map<std::vector<Task::Dependency>, Sibling>;
 
   struct Node : PlacedTask {
-    std::vector<Need> needs;
-    int unplaced_needs = 0;
-    int unplaced_followers = 0;
+    std::vector<Dependency> dependencies;
+    int unplaced_dependencies = 0;
+    int unplaced_successors = 0;
     bool is_placed = false;
     std::size_t position = 0;
     std::vector<Node*> held_back;            // successors that arrived before this task was placed
     std::vector<std::size_t> spare_threads;  // threads that are idle by the time that this task starts
-    LastWithNeeds siblings;                  // among the successors whose first dependency is this task
+    LastByDependencies siblings;             // among the successors whose first dependency is this task
   };
 
   struct Thread {
@@ -80,16 +80,16 @@ class TaskLayout {
     bool ends_in_compute = false;
   };
 
-  bool may_follow(const Task::Need& need) const;
+  bool may_follow(const Task::Dependency& dependency) const;
   std::size_t choose_thread(const Node& node);
   void place(Node& node);
-  void meet(Node& node, const Task::Need& need, bool leads_group);
-  void visit_settled(Thread& thread);
+  void enforce(Node& node, const Task::Dependency& dependency, bool leads_group);
+  void visit_ready(Thread& thread);
 
   Visit visit_;
   std::unordered_map<TaskNumber, Node> nodes_;
   std::vector<Thread> threads_;
-  LastWithNeeds roots_;
+  LastByDependencies roots_;
 };
 
 }  // namespace forerun::traces

@@ -10,7 +10,7 @@
 namespace forerun::traces::kineto {
 namespace {
 
-constexpr std::string_view lacks_facts =
+constexpr std::string_view lacks_metadata =
     "has no size or no group in the profile, so it keeps its recorded duration on any network; PyTorch 2.2 "
     "and later record both";
 constexpr std::string_view lacks_partner =
@@ -62,7 +62,7 @@ bool communicates_without_nccl(std::string_view kernel) {
 
 }  // namespace
 
-Collectives::Ticket Collectives::note(Rank rank, const Activity& activity, Operation::Action& action) {
+Collectives::Candidate Collectives::note(Rank rank, const Activity& activity, Operation::Action& action) {
   const auto prefix = lower_case(activity.name.substr(0, 4));
   const bool is_nccl = prefix == "nccl" || prefix == "rccl";
   if (activity.kind != Activity::Kind::kernel || !(is_nccl || communicates_without_nccl(activity.name)))
@@ -75,46 +75,47 @@ Collectives::Ticket Collectives::note(Rank rank, const Activity& activity, Opera
   }
   const auto& call = activity.communication;
   if (!is_usable(call, rank)) {
-    recording_.omissions.add("an NCCL kernel", lacks_facts, activity.where);
+    recording_.omissions.add("an NCCL kernel", lacks_metadata, activity.where);
     return {};
   }
   const auto& [group, members] = *call.group;
-  Parties parties{group, members};
-  if (call.name == "send") std::tie(parties.sender, parties.receiver) = std::pair(rank, *peer_of(call, rank));
-  if (call.name == "recv") std::tie(parties.sender, parties.receiver) = std::pair(*peer_of(call, rank), rank);
-  auto& sequence = *sequences_.try_emplace(std::move(parties)).first;
+  SequenceKey key{group, members};
+  if (call.name == "send") std::tie(key.sender, key.receiver) = std::pair(rank, *peer_of(call, rank));
+  if (call.name == "recv") std::tie(key.sender, key.receiver) = std::pair(*peer_of(call, rank), rank);
+  auto& sequence = *sequences_.try_emplace(std::move(key)).first;
   ++sequence.second.calls[rank];
   return {&sequence, call.bytes, collective_kind_of(call.name).value_or(CollectiveKind::allreduce)};
 }
 
-int Collectives::settle() {
+int Collectives::finish_counting() {
   int ranks = 0;
-  for (auto& [parties, tally] : sequences_) {
-    const bool is_alone = parties.sender != no_peer && tally.calls.size() < 2;
-    const auto common = is_alone ? 0 : std::ranges::min(tally.calls | std::views::values);
-    for (auto& [rank, calls] : tally.calls) calls = common;
+  for (auto& [key, state] : sequences_) {
+    const bool is_alone = key.sender != no_peer && state.calls.size() < 2;
+    const auto common = is_alone ? 0 : std::ranges::min(state.calls | std::views::values);
+    for (auto& [rank, calls] : state.calls) calls = common;
     if (common == 0) continue;
-    tally.members = &recording_.add_communicator(parties.members);
-    ranks = std::max(ranks, std::ranges::max(parties.members) + 1);
+    state.members = &recording_.add_communicator(key.members);
+    ranks = std::max(ranks, std::ranges::max(key.members) + 1);
   }
   return ranks;
 }
 
-void Collectives::restore(Rank rank, const Ticket& ticket, Operation& operation) {
-  if (ticket.sequence == nullptr) return;
-  auto& [parties, tally] = *ticket.sequence;
+void Collectives::convert(Rank rank, const Candidate& candidate, Operation& operation) {
+  if (candidate.sequence == nullptr) return;
+  auto& [key, state] = *candidate.sequence;
   const auto kernel = std::get<op::Kernel>(operation.action);
   const StreamNumber stream = kernel.stream;
-  const bool sends = rank == parties.sender;
-  if (tally.calls.at(rank)-- <= 0)
+  const bool sends = rank == key.sender;
+  if (state.calls.at(rank)-- <= 0)
     return recording_.omissions.add("an NCCL kernel", lacks_partner, operation.where);
   simulated_[rank] += kernel.time;
-  if (parties.sender != no_peer) {
+  if (key.sender != no_peer) {
     operation.action = op::GpuMessage{
-        tally.members, ticket.bytes, sends ? parties.receiver : parties.sender, stream, sends, false, true};
+        state.members, candidate.bytes, sends ? key.receiver : key.sender, stream, sends, false, true};
   } else {
     operation.action = op::GpuCollective{
-        tally.members, ticket.bytes, stream, 0, static_cast<int>(tally.calls.size()), ticket.kind, true};
+        state.members, candidate.bytes, stream, 0, static_cast<int>(state.calls.size()), candidate.kind,
+        true};
   }
 }
 

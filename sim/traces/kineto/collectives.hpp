@@ -13,44 +13,45 @@ namespace forerun::traces::kineto {
 class Collectives {
   // Identifies a sequence of calls that match in order: a group's collectives, or its messages from one rank
   // to another.
-  struct Parties {
+  struct SequenceKey {
     std::string group;
     std::vector<Rank> members;
     Rank sender = no_peer;
     Rank receiver = no_peer;
 
-    auto operator<=>(const Parties&) const = default;
+    auto operator<=>(const SequenceKey&) const = default;
   };
 
-  struct BusyTime {
+  struct SequenceState {
     // The calls noted; after `finish_counting`, the calls left to convert.
     std::map<Rank, std::int64_t> calls;
     const Communicator* members = nullptr;
   };
 
  public:
-  struct Ticket {
-    std::pair<const Parties, BusyTime>* sequence = nullptr;  // null for an activity that stays unchanged
+  struct Candidate {
+    std::pair<const SequenceKey, SequenceState>* sequence =
+        nullptr;  // null for an activity that stays unchanged
     Bytes bytes;
     CollectiveKind kind = CollectiveKind::allreduce;
   };
 
   explicit Collectives(Recording& recording) : recording_(recording) {}
 
-  Ticket note(Rank rank, const Activity& activity, Operation::Action& action);
+  Candidate note(Rank rank, const Activity& activity, Operation::Action& action);
 
   // Returns the number of ranks that the groups need, or 0 if no kernel can be turned into a call.
-  int settle();
+  int finish_counting();
 
   // Converts a kernel to its NCCL call. Must be called for each of a rank's kernels in order.
-  void restore(Rank rank, const Ticket& ticket, Operation& operation);
+  void convert(Rank rank, const Candidate& candidate, Operation& operation);
 
   // Returns the recorded duration of the kernels that have become calls, on the rank where it is longest.
   Seconds simulated_time() const;
 
  private:
   Recording& recording_;
-  std::map<Parties, BusyTime> sequences_;
+  std::map<SequenceKey, SequenceState> sequences_;
   std::map<Rank, Seconds> simulated_;
 };
 

@@ -20,7 +20,7 @@ namespace fs = std::filesystem;
 constexpr unsigned block_size = 1U << 16U;
 constexpr std::size_t longest_preamble = 4U << 20U;
 constexpr std::size_t largest_piece = 64U << 20U;
-constexpr z_off_t most_expansion = 200;  // real profiles reach about 20
+constexpr z_off_t max_expansion = 200;  // real profiles reach about 20
 constexpr z_off_t free_expansion = 4 << 20;
 constexpr std::string_view blanks = " \t\r\n";
 
@@ -32,7 +32,7 @@ Generator<std::string_view> blocks_of(fs::path path) {
     const int got = gzread(file.get(), block.data(), block_size);
     if (got < 0) throw InputError(Location::whole_file(path), "the gzip data is damaged");
     if (got == 0) break;
-    if (gztell(file.get()) > free_expansion && gztell(file.get()) > most_expansion * gzoffset(file.get()))
+    if (gztell(file.get()) > free_expansion && gztell(file.get()) > max_expansion * gzoffset(file.get()))
       throw InputError(Location::whole_file(path),
                        "the file unpacks to more than the limit of 200 times its size",
                        "if it is a real profile, unpack it with gunzip");

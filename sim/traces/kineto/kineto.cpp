@@ -40,7 +40,7 @@ struct Summary {
   std::string device;       // the name of the first GPU
   bool has_memory = false;
   Bytes resident;
-  Guesses guesses;
+  Inferences inferences;
 };
 
 std::map<Rank, Summary> read_all(const std::vector<fs::path>& files, Omissions& omissions,
@@ -111,26 +111,27 @@ std::unique_ptr<Program> read_kineto(const std::vector<fs::path>& files) {
   Collectives collectives(*recording);
   Steps steps;
   const auto all = read_all(facts.read_from, recording->omissions, collectives, steps);
-  const int in_groups = collectives.settle();
+  const int in_groups = collectives.finish_counting();
   facts.job.ranks =
       in_groups > 0 ? std::max(in_groups, all.rbegin()->first + 1) : static_cast<int>(all.size());
   recording->world() = Communicator::world(facts.job.ranks);
   describe_devices(all, facts);
 
-  Guesses guesses;
+  Inferences inferences;
   auto ordered = steps.read();
   for (int position = 0; const auto& [rank, own] : all) {
     ThreadWriter thread(recording->spool, in_groups > 0 ? rank : position++);
     for (; ordered && ordered->rank == rank; ++ordered) {
       Step step = *ordered;
-      collectives.restore(rank, step.ticket, step.operation);
+      collectives.convert(rank, step.candidate, step.operation);
       thread.write(step);
     }
     thread.work_until(own.host_end, own.where);
-    guesses = {guesses.dependencies + own.guesses.dependencies, guesses.launches + own.guesses.launches};
+    inferences = {inferences.dependencies + own.inferences.dependencies,
+                  inferences.launches + own.inferences.launches};
     if (facts.recorded_time && own.end <= *facts.recorded_time) continue;
     facts.recorded_time = own.end;
-    facts.unexplained_time = own.guesses.unexplained;
+    facts.unexplained_time = own.inferences.unexplained;
   }
   if (const Seconds simulated = collectives.simulated_time(); simulated > Seconds())
     facts.notes.push_back(fmt::format(
@@ -142,15 +143,15 @@ std::unique_ptr<Program> read_kineto(const std::vector<fs::path>& files) {
         fmt::format("The profiles cover {} of {}. The other ranks are assumed to join each collective on "
                     "time, and to send nothing else.",
                     all.size(), counted(ranks, "rank")));
-  if (guesses.dependencies > 0)
+  if (inferences.dependencies > 0)
     facts.notes.push_back(
         fmt::format("The profile does not say what its streams wait for, so the order of its work was used "
                     "to infer {}; set enable_cuda_sync_events in the profiler to record the waits.",
-                    counted(guesses.dependencies, "such wait")));
-  if (guesses.launches > 0)
+                    counted(inferences.dependencies, "such wait")));
+  if (inferences.launches > 0)
     facts.warnings.push_back(
         fmt::format("the profile lacks the launch call of {}; each is launched at its recorded start time",
-                    counted(guesses.launches, "GPU operation")));
+                    counted(inferences.launches, "GPU operation")));
   recording->finish(std::move(facts));
   return recording;
 }

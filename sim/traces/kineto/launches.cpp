@@ -90,7 +90,7 @@ Seconds mean_gap(InTimeOrder<Queueing>& queues) {
   double count = 0;
   for (auto activity = queues.read(); activity; ++activity) {
     const Seconds before = std::exchange(ends[activity->stream], activity->end);
-    if (before <= activity->since || activity->start - before >= prompt) continue;
+    if (before <= activity->since || activity->start - before >= max_reaction_time) continue;
     sum += activity->start - before;
     ++count;
   }

@@ -7,7 +7,7 @@ namespace forerun::traces::kineto {
 
 // A call that returns, or an activity that starts, within this time after GPU work has ended was waiting for
 // that work.
-constexpr Seconds prompt{30e-6};
+constexpr Seconds max_reaction_time{30e-6};
 
 // Events of the same time keep the order of the file.
 struct ByTime {

@@ -75,11 +75,11 @@ double number_of(Value value, double otherwise = 0) {
   return std::abs(number) < largest_number ? number : otherwise;
 }
 
-std::int64_t whole_of(Value value, double otherwise = 0) {
+std::int64_t int64_of(Value value, double otherwise = 0) {
   return static_cast<std::int64_t>(number_of(value, otherwise));
 }
 
-int small_of(Value value, double otherwise = 0) {
+int int_of(Value value, double otherwise = 0) {
   return static_cast<int>(std::clamp<double>(number_of(value, otherwise), -1, most_ranks));
 }
 
@@ -92,7 +92,7 @@ std::vector<Value> items_of(Value value) {
 }
 
 std::int64_t operator_of(Value args) {
-  return whole_of(args["External id"], number_of(args["external id"]));
+  return int64_of(args["External id"], number_of(args["external id"]));
 }
 
 // Parses a list such as "[0, 4, 8]". PyTorch shortens a long list to its first ranks, "..." and in newer
@@ -119,14 +119,14 @@ std::vector<Rank> listed_ranks(std::string text, int size) {
 }
 
 // The facts that an event gives about its process group. Further facts may follow the events in the file.
-struct GroupClues {
+struct GroupFacts {
   std::string name;
   std::string listed;
   int size = 0;
   int first = 0;
   int stride = 0;
 
-  auto operator<=>(const GroupClues&) const = default;
+  auto operator<=>(const GroupFacts&) const = default;
 };
 
 class Reader {
@@ -186,8 +186,8 @@ class Reader {
           "PyTorch's legacy autograd profiler",
           expected_source);
     if (!last_) throw InputError(profile_.where, "the profile has no events", expected_source);
-    read_setting(top);
-    for (const auto& [clues, group] : groups_) group->members = members_of(clues);
+    read_metadata(top);
+    for (const auto& [facts, group] : groups_) group->members = members_of(facts);
     profile_.end = profile_.period_of(*last_).end;
     if (last_on_host_) profile_.host_end = profile_.period_of(*last_on_host_).end;
   }
@@ -199,18 +199,18 @@ class Reader {
 
   std::string_view kept(const std::string& name) { return *profile_.names.insert(name).first; }
 
-  void read_setting(Value top) {
+  void read_metadata(Value top) {
     for (const auto& device : items_of(top["deviceProperties"]))
-      profile_.devices[whole_of(device["id"])] = text_of(device["name"]);
+      profile_.devices[int64_of(device["id"])] = text_of(device["name"]);
     const Value job = top["distributedInfo"];
     if (std::max(number_of(job["world_size"]), number_of(job["rank"]) + 1) > most_ranks)
       throw InputError(profile_.where, "distributedInfo exceeds the limit of 16,777,216 ranks");
-    if (const int rank = small_of(job["rank"], -1); rank >= 0) profile_.rank = rank;
-    profile_.ranks = std::max(small_of(job["world_size"]), profile_.rank.value_or(0) + 1);
+    if (const int rank = int_of(job["rank"], -1); rank >= 0) profile_.rank = rank;
+    profile_.ranks = std::max(int_of(job["world_size"]), profile_.rank.value_or(0) + 1);
     for (const auto& group : items_of(job["pg_config"])) {
       auto& members = stated_members_[text_of(group["pg_name"])];
-      members = listed_ranks(text_of(group["ranks"]), small_of(group["pg_size"]));
-      for (const auto& member : items_of(group["ranks"])) members.push_back(small_of(member));
+      members = listed_ranks(text_of(group["ranks"]), int_of(group["pg_size"]));
+      for (const auto& member : items_of(group["ranks"])) members.push_back(int_of(member));
     }
   }
 
@@ -234,9 +234,9 @@ class Reader {
     const Value args = event["args"];
     const Stamp stamp{number_of(event["ts"]), number_of(event["dur"], -1)};
     const auto name = text_of(event["name"]);
-    if (name == "[memory]" && whole_of(args["Device Type"]) == 1)
+    if (name == "[memory]" && int64_of(args["Device Type"]) == 1)
       profile_.memory.add({{{},
-                            whole_of(args["Addr"]),
+                            int64_of(args["Addr"]),
                             Bytes(number_of(args["Bytes"])),
                             Bytes(number_of(args["Total Allocated"])),
                             where},
@@ -252,16 +252,16 @@ class Reader {
                             "has no valid start or end, as when the profiler stops during it, and is skipped",
                             where);
 
-    const auto correlation = whole_of(args["correlation"]);
+    const auto correlation = int64_of(args["correlation"]);
     profile_.origin = std::min(profile_.origin, stamp.start);
     keep_later(last_, stamp);
     if (is_on_gpu(kind)) {
-      profile_.used_devices.insert(whole_of(args["device"]));
+      profile_.used_devices.insert(int64_of(args["device"]));
       profile_.activities.add({{{},
                                 kind == EventKind::kernel ? Activity::Kind::kernel
                                 : kind == EventKind::copy ? Activity::Kind::copy
                                                           : Activity::Kind::fill,
-                                std::max(small_of(args["stream"]), 0),
+                                std::max(int_of(args["stream"]), 0),
                                 kept(name),
                                 correlation,
                                 operator_of(args),
@@ -270,13 +270,13 @@ class Reader {
                                 where},
                                stamp});
     } else if (kind == EventKind::synchronisation) {
-      profile_.synchronisations.add({correlation, small_of(args["stream"], -1),
-                                     small_of(args["wait_on_stream"], -1),
-                                     whole_of(args["wait_on_cuda_event_record_corr_id"], -1)});
+      profile_.synchronisations.add({correlation, int_of(args["stream"], -1),
+                                     int_of(args["wait_on_stream"], -1),
+                                     int64_of(args["wait_on_cuda_event_record_corr_id"], -1)});
     } else if (kind != EventKind::gpu_annotation) {
       keep_later(last_on_host_, stamp);
       if (kind == EventKind::call)
-        profile_.calls.add({{{}, kept(name), whole_of(event["tid"]), correlation, where}, stamp});
+        profile_.calls.add({{{}, kept(name), int64_of(event["tid"]), correlation, where}, stamp});
       if (kind == EventKind::host_operator) add_operator(name, args);
     }
   }
@@ -300,28 +300,28 @@ class Reader {
   Communication communication_of(Value args) {
     const auto name = text_of(args["Collective name"]);
     if (name.empty()) return {};
-    const GroupClues clues{text_of(args["Process Group Name"]), text_of(args["Process Group Ranks"]),
-                           small_of(args["Group size"]), small_of(args["Global rank start"], -1),
-                           small_of(args["Global rank stride"])};
-    Group*& group = groups_[clues];
-    if (group == nullptr) group = &profile_.groups.emplace_back(Group{clues.name});
+    const GroupFacts facts{text_of(args["Process Group Name"]), text_of(args["Process Group Ranks"]),
+                           int_of(args["Group size"]), int_of(args["Global rank start"], -1),
+                           int_of(args["Global rank stride"])};
+    Group*& group = groups_[facts];
+    if (group == nullptr) group = &profile_.groups.emplace_back(Group{facts.name});
     const double elements =
         std::max({number_of(args["In msg nelems"]), number_of(args["Out msg nelems"]), 0.0});
     return {group, kept(name), size_of_type(text_of(args["dtype"])) * elements,
-            std::max(small_of(args["Dst Rank"], -1), small_of(args["Src Rank"], -1))};
+            std::max(int_of(args["Dst Rank"], -1), int_of(args["Src Rank"], -1))};
   }
 
-  std::vector<Rank> members_of(const GroupClues& clues) const {
-    auto members = listed_ranks(clues.listed, clues.size);
-    if (const auto known = stated_members_.find(clues.name);
-        std::ssize(members) != clues.size && known != stated_members_.end())
+  std::vector<Rank> members_of(const GroupFacts& facts) const {
+    auto members = listed_ranks(facts.listed, facts.size);
+    if (const auto known = stated_members_.find(facts.name);
+        std::ssize(members) != facts.size && known != stated_members_.end())
       members = known->second;
-    if (std::ssize(members) == clues.size) return members;
-    const bool is_world = clues.size == profile_.ranks;
-    const std::int64_t first = is_world ? 0 : clues.first;
-    const std::int64_t stride = is_world ? 1 : clues.stride;
+    if (std::ssize(members) == facts.size) return members;
+    const bool is_world = facts.size == profile_.ranks;
+    const std::int64_t first = is_world ? 0 : facts.first;
+    const std::int64_t stride = is_world ? 1 : facts.stride;
     members.clear();
-    for (int at = 0; at < clues.size && first >= 0 && stride > 0 && first + at * stride < most_ranks; ++at)
+    for (int at = 0; at < facts.size && first >= 0 && stride > 0 && first + at * stride < most_ranks; ++at)
       members.push_back(static_cast<Rank>(first + at * stride));
     return members;
   }
@@ -335,7 +335,7 @@ class Reader {
   std::vector<std::pair<std::string, Location>> at_zero_;  // events that start at 0, which are read last
   std::optional<Stamp> last_;                              // the event that ends last
   std::optional<Stamp> last_on_host_;
-  std::map<GroupClues, Group*> groups_;
+  std::map<GroupFacts, Group*> groups_;
   std::map<std::string, std::vector<Rank>> stated_members_;
 };
 

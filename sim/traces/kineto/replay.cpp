@@ -22,7 +22,7 @@ constexpr Bytes largest_buffered{64 << 10};
 // GPU, so all earlier steps are done.
 constexpr std::size_t look_back = 2048;
 // A polling loop has at least this many queries, with at most this pause between two of them.
-constexpr int fewest_polls = 4;
+constexpr int min_polls = 4;
 constexpr Seconds longest_poll_interval{2e-3};
 
 bool is_named(const Call& call, std::string_view part) {
@@ -45,7 +45,7 @@ class Replay {
         launched_(launches.launched.read()),
         unlaunched_(launches.unlaunched.read()) {}
 
-  Guesses run() {
+  Inferences run() {
     for (auto activity = launches_.earlier.read(); activity; ++activity) launch(*activity, Seconds(), false);
     for (auto change = launches_.inherited.read(); change; ++change)
       add(Seconds(), op::GpuMemory{change->address, change->bytes * -1, 0, false, true}, change->where);
@@ -58,12 +58,12 @@ class Replay {
           op::GpuMemory{change->address, std::max(change->bytes, Bytes()), 0, change->bytes < Bytes(), true},
           change->where);
     const Queued* last = last_of_all();
-    guesses_.unexplained =
+    inferences_.unexplained =
         last != nullptr && last->done > launches_.host_end ? last->unexplained : host_unexplained_;
     for (const auto& [stream, queue] : streams_) {
       for (const auto& step : queue) steps_.add(step);
     }
-    return guesses_;
+    return inferences_;
   }
 
  private:
@@ -167,17 +167,17 @@ class Replay {
 
   // Infers what a stream waited for, where the profile does not say: the work of other streams that ended
   // just before the activity started, and the last work that ended while the activity was delayed.
-  void guess_dependencies(const Activity& activity, Seconds time, bool is_told_to_wait) {
+  void infer_dependencies(const Activity& activity, Seconds time, bool is_told_to_wait) {
     const Seconds ready = ready_at(activity.stream, time);
-    if (activity.start <= ready + prompt && !is_told_to_wait) return;
+    if (activity.start <= ready + max_reaction_time && !is_told_to_wait) return;
     const Queued* latest = last_done_by(activity.start);
     for (const auto& [stream, queue] : streams_) {
       Queued* other = stream != activity.stream ? last_done(stream, activity.start) : nullptr;
-      if (other == nullptr || !(is_told_to_wait || other->done + prompt >= activity.start ||
+      if (other == nullptr || !(is_told_to_wait || other->done + max_reaction_time >= activity.start ||
                                 (other == latest && other->done > ready)))
         continue;
       follow(activity.stream, *other, time, activity.correlation, activity.where);
-      ++guesses_.dependencies;
+      ++inferences_.dependencies;
     }
   }
 
@@ -185,7 +185,7 @@ class Replay {
   // something outside the profile. The stream waits for that time on any GPU.
   void hold_back(const Activity& activity, Seconds time) {
     const Seconds ready = ready_at(activity.stream, time);
-    if (activity.start <= ready + prompt) return;
+    if (activity.start <= ready + max_reaction_time) return;
     // The step before it already includes the mean gap between activities.
     const Seconds delay = activity.start - ready - (ready > time ? launches_.gap : Seconds());
     const op::Kernel wait{.time = delay, .stream = activity.stream, .is_recorded = true, .is_fixed = true};
@@ -194,11 +194,11 @@ class Replay {
   }
 
   Queued& launch(const Activity& activity, Seconds time, bool is_told_to_wait) {
-    guess_dependencies(activity, time, is_told_to_wait);
+    infer_dependencies(activity, time, is_told_to_wait);
     hold_back(activity, time);
     Queued& step = enqueue(activity.stream, time, {action_of(activity, launches_.gap), activity.where},
                            activity.correlation, activity.end);
-    step.ticket = collectives_.note(rank_, activity, step.operation.action);
+    step.candidate = collectives_.note(rank_, activity, step.operation.action);
     return step;
   }
 
@@ -206,7 +206,7 @@ class Replay {
   void launch_unlaunched(Seconds until) {
     const auto launch_now = [&](const Activity& activity) {
       launch(activity, activity.start, false);
-      ++guesses_.launches;
+      ++inferences_.launches;
     };
     for (; !pending_.empty() && pending_.front().start <= until; pending_.pop_front())
       launch_now(pending_.front());
@@ -220,7 +220,7 @@ class Replay {
     pending_.remove_if([&](const Activity& activity) {
       if (activity.stream != next.stream || activity.start > next.start) return false;
       launch(activity, std::min(activity.start, now), false);
-      ++guesses_.launches;
+      ++inferences_.launches;
       return true;
     });
   }
@@ -247,7 +247,7 @@ class Replay {
   Queued* last_before(const Call& call) {
     Queued* step = last_done_by(call.end);
     const Seconds since = step == nullptr ? call.start : std::max(call.start, step->done);
-    return call.end - since > long_call ? last_done_by(call.end + prompt) : step;
+    return call.end - since > long_call ? last_done_by(call.end + max_reaction_time) : step;
   }
 
   // A synchronisation that returns long after the work that it awaited was waiting for something outside the
@@ -278,9 +278,9 @@ class Replay {
 
   // A polling loop was waiting for the work that ended during its last two queries.
   void end_polling() {
-    if (std::exchange(polling_.queries, 0) < fewest_polls || polling_.loop.length() <= long_call) return;
+    if (std::exchange(polling_.queries, 0) < min_polls || polling_.loop.length() <= long_call) return;
     if (Queued* step = last_done_by(polling_.loop.end);
-        step != nullptr && step->done + prompt >= polling_.previous_start)
+        step != nullptr && step->done + max_reaction_time >= polling_.previous_start)
       wait_for(polling_.loop, step);
   }
 
@@ -322,7 +322,7 @@ class Replay {
     const Queued* last = last_of_all();
     return call.name == "cudaFree" || call.name == "hipFree" ||
            (last != nullptr && call.length() > long_call && last->done > call.start &&
-            last->done <= call.end && last->done + prompt >= call.end);
+            last->done <= call.end && last->done + max_reaction_time >= call.end);
   }
 
   // The queries of a thread that has launched nothing, such as NCCL's watchdog, delay nothing and do not end
@@ -368,12 +368,12 @@ class Replay {
   Seconds waited_until_;      // the end of the host's latest wait for the GPU
   Seconds host_unexplained_;  // the fixed delays on the critical path up to the host's current call
   std::int64_t made_ = 0;
-  Guesses guesses_;
+  Inferences inferences_;
 };
 
 }  // namespace
 
-Guesses replay(Launches& launches, Rank rank, Collectives& collectives, Steps& steps) {
+Inferences replay(Launches& launches, Rank rank, Collectives& collectives, Steps& steps) {
   return Replay(launches, rank, collectives, steps).run();
 }
 

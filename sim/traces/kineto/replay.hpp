@@ -10,12 +10,12 @@
 namespace forerun::traces::kineto {
 
 // What the replay had to infer from time stamps.
-struct Guesses {
+struct Inferences {
   std::int64_t dependencies = 0;
   std::int64_t launches = 0;
   Seconds unexplained;  // the fixed delays on the path that ends last
 };
 
-Guesses replay(Launches& launches, Rank rank, Collectives& collectives, Steps& steps);
+Inferences replay(Launches& launches, Rank rank, Collectives& collectives, Steps& steps);
 
 }  // namespace forerun::traces::kineto

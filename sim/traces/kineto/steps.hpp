@@ -14,7 +14,7 @@ struct Step {
   Seconds from;  // the host waited from `from` until `to`
   Seconds to;
   Operation operation;
-  Collectives::Ticket ticket;
+  Collectives::Candidate candidate;
 
   bool operator<(const Step& other) const {
     return std::tie(rank, to, number) < std::tie(other.rank, other.to, other.number);

@@ -21,8 +21,8 @@ class ConvertedReader {
     if (record.kind == Kind::rank) return begin_rank(fields);
     if (record.kind == Kind::lane) {
       if (rank_ < 0) throw Malformed("a thread belongs to no rank");
-      return begin_lane(recording_->add_thread(rank_, facts_.job.ranks),
-                        fmt::format(", thread {}", fields[0]));
+      return begin_thread(recording_->add_thread(rank_, facts_.job.ranks),
+                          fmt::format(", thread {}", fields[0]));
     }
     const auto action = operations_.read(record, rank_);
     if (!action) return;
@@ -32,7 +32,7 @@ class ConvertedReader {
         work != nullptr && work->phase >= std::ssize(recording_->phases.names()))
       throw Malformed("a compute operation refers to an undefined phase");
     ++where_.line;
-    recording_->spool.append(lane_, {*action, where_});
+    recording_->spool.append(rank_thread_, {*action, where_});
   }
 
   std::unique_ptr<Program> finish() {
@@ -76,11 +76,11 @@ class ConvertedReader {
     if (fields[0] != ++rank_ || rank_ >= facts_.job.ranks) throw Malformed("a rank is out of order");
     if (fields[1] >= 0 && fields[1] < facts_.job.ranks)
       facts_.job.recorded_hosts.push_back(static_cast<int>(fields[1]));
-    begin_lane(rank_, "");
+    begin_thread(rank_, "");
   }
 
-  void begin_lane(int lane, const std::string& suffix) {
-    lane_ = lane;
+  void begin_thread(int rank_thread, const std::string& suffix) {
+    rank_thread_ = rank_thread;
     where_ = {Source::keep(
         {.name = fmt::format("{}, rank {}{}", name_, rank_, suffix), .kind = Source::Kind::events})};
   }
@@ -91,7 +91,7 @@ class ConvertedReader {
   Definitions definitions_{*recording_};
   OperationReader operations_{definitions_};
   Rank rank_ = -1;
-  int lane_ = 0;
+  int rank_thread_ = 0;
   Location where_;
 };
 
@@ -119,11 +119,11 @@ void write_converted(Program& program, const ProgramFacts& facts, const Sink& si
   for (Rank rank = 0; rank < job.ranks; ++rank) {
     sink({Kind::rank,
           std::array<Field, 2>{rank, job.recorded_hosts.empty() ? none : job.recorded_hosts[rank]}});
-    Field lane = 0;
+    Field rank_thread = 0;
     for (const auto& stream : program.open(rank, 0)) {
-      if (lane > 0) sink({Kind::lane, {&lane, 1}});
+      if (rank_thread > 0) sink({Kind::lane, {&rank_thread, 1}});
       for (Operation operation; stream->next({}, operation);) writer.write(operation.action);
-      ++lane;
+      ++rank_thread;
     }
   }
 }

@@ -42,10 +42,10 @@ void write_native(Program& program, const ProgramFacts& facts, std::ostream& out
 
 void pack_recording(const std::vector<std::filesystem::path>& files, std::ostream& out) {
   const Archive archive(files);
-  const ProcessRankMap cast(archive);
+  const ProcessRankMap rank_map(archive);
   std::vector<const Archive::Part*> parts;
-  for (const auto& role : cast.ranks) {
-    for (const Process* process : role.processes) parts.push_back(process->part);
+  for (const auto& rank_processes : rank_map.ranks) {
+    for (const Process* process : rank_processes.processes) parts.push_back(process->part);
   }
   Archive::pack(parts, out);
 }

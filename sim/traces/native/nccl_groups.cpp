@@ -9,9 +9,10 @@
 namespace forerun::traces::native {
 namespace {
 
-void read_all(const ProcessRankMap& cast, Kind kind, const std::function<void(const Record&, Rank)>& visit) {
-  for (Rank rank = 0; rank < std::ssize(cast.ranks); ++rank) {
-    for (const Process* process : cast.ranks[rank].processes) {
+void read_all(const ProcessRankMap& rank_map, Kind kind,
+              const std::function<void(const Record&, Rank)>& visit) {
+  for (Rank rank = 0; rank < std::ssize(rank_map.ranks); ++rank) {
+    for (const Process* process : rank_map.ranks[rank].processes) {
       if (!process->has_gpu()) continue;
       Archive::read(*process->part, [&](const Record& record) {
         if (record.kind == kind) visit(record, rank);
@@ -38,11 +39,11 @@ NcclRequest::NcclRequest(Fields fields)
       peer(integer(fields[4])),
       bytes(amount<Bytes>(fields[5])) {}
 
-NcclGroups::NcclGroups(const ProcessRankMap& cast, Recording& recording) {
-  read_all(cast, Kind::nccl_group, [&](const Record& record, Rank rank) {
+NcclGroups::NcclGroups(const ProcessRankMap& rank_map, Recording& recording) {
+  read_all(rank_map, Kind::nccl_group, [&](const Record& record, Rank rank) {
     auto& group = groups_[record.fields[0]];
     group.by_order.emplace(std::vector(record.fields.begin() + 1, record.fields.end()), rank);
-    group.least_time = std::min(group.least_time, record.timing.value_or(Timing()).call);
+    group.min_time = std::min(group.min_time, record.timing.value_or(Timing()).call);
   });
   if (groups_.empty()) return;
   for (auto& [token, group] : groups_) {
@@ -51,7 +52,7 @@ NcclGroups::NcclGroups(const ProcessRankMap& cast, Recording& recording) {
     if (std::set(members.begin(), members.end()).size() == members.size())
       group.members = &recording.add_communicator(members);
   }
-  read_all(cast, Kind::nccl_call, [&](const Record& record, Rank rank) {
+  read_all(rank_map, Kind::nccl_call, [&](const Record& record, Rank rank) {
     if (const NcclRequest call(record.fields); knows(call, rank)) ++left_[sequence_of(call, rank)][rank];
   });
   for (auto& [sequence, counts] : left_) {
@@ -63,8 +64,8 @@ NcclGroups::NcclGroups(const ProcessRankMap& cast, Recording& recording) {
   }
 }
 
-Seconds NcclGroups::time_to_make(Field token) const {
-  return to_seconds(defined(groups_, token).least_time);
+Seconds NcclGroups::creation_time(Field token) const {
+  return to_seconds(defined(groups_, token).min_time);
 }
 
 bool NcclGroups::knows(const NcclRequest& call, Rank rank) const {

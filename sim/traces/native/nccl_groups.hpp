@@ -27,11 +27,11 @@ struct NcclRequest {
 
 class NcclGroups {
  public:
-  NcclGroups(const ProcessRankMap& cast, Recording& recording);
+  NcclGroups(const ProcessRankMap& rank_map, Recording& recording);
 
   // Returns how long creating the communicator took the member that arrived last, and so waited for no other
   // member.
-  Seconds time_to_make(Field token) const;
+  Seconds creation_time(Field token) const;
 
   // Returns whether the trace has all members of the call's communicator, each in a different rank.
   bool knows(const NcclRequest& call, Rank rank) const;
@@ -43,7 +43,7 @@ class NcclGroups {
  private:
   struct Group {
     std::multimap<std::vector<Field>, Rank> by_order;
-    Ticks least_time = Ticks::max();
+    Ticks min_time = Ticks::max();
     const Communicator* members = nullptr;
   };
 

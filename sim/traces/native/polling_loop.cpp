@@ -6,7 +6,7 @@
 namespace forerun::traces::native {
 namespace {
 
-constexpr int fewest_rounds = 3;
+constexpr int min_rounds = 3;
 
 // More compute than this between two calls is work, and ends the loop.
 constexpr std::chrono::microseconds longest_gap{200};
@@ -17,9 +17,9 @@ bool looks_for_file(const Record& record) {
   return record.fields.size() < 3 || is(FileAction::lookup) || is(FileAction::close);
 }
 
-bool is_successful_poll(const Record& record, const RecordingStats& ledger) {
+bool is_successful_poll(const Record& record, const RecordingStats& stats) {
   if (record.site == 0) return false;
-  const auto& function = ledger.function_of(record);
+  const auto& function = stats.function_of(record);
   return function.starts_with("MPI_Test") || function == "MPI_Iprobe" || function == "MPI_Improbe" ||
          function == "MPI_Request_get_status";
 }
@@ -27,10 +27,10 @@ bool is_successful_poll(const Record& record, const RecordingStats& ledger) {
 }  // namespace
 
 std::vector<Operation::Action> PollingLoop::release_before(const Record& record,
-                                                           const RecordingStats& ledger) {
+                                                           const RecordingStats& stats) {
   const bool follows_work = record.timing.value().compute > longest_gap;
   const bool is_of_loop = record.kind == Kind::polls || record.kind == Kind::delay || looks_for_file(record);
-  if (!follows_work && rounds_ >= fewest_rounds && watches_files() && is_successful_poll(record, ledger))
+  if (!follows_work && rounds_ >= min_rounds && watches_files() && is_successful_poll(record, stats))
     held_.clear();
   auto released = follows_work || !is_of_loop ? release() : std::vector<Operation::Action>();
   if (record.kind == Kind::polls) ++rounds_;
@@ -41,7 +41,7 @@ std::vector<Operation::Action> PollingLoop::release_before(const Record& record,
 // A program that goes from one file to the next is working, however often it polls.
 bool PollingLoop::watches_files() const {
   return !calls_by_file_.empty() && std::ranges::all_of(calls_by_file_, [&](const auto& entry) {
-    return entry.second >= std::min(rounds_ - 1, fewest_rounds);
+    return entry.second >= std::min(rounds_ - 1, min_rounds);
   });
 }
 

@@ -13,7 +13,7 @@ namespace forerun::traces::native {
 class PollingLoop {
  public:
   // Takes each timed record of one thread in turn. Returns the held actions that have to replay before it.
-  std::vector<Operation::Action> release_before(const Record& record, const RecordingStats& ledger);
+  std::vector<Operation::Action> release_before(const Record& record, const RecordingStats& stats);
 
   // Takes the action of the same record. Returns true if the action is held back.
   bool hold(const Operation::Action& action);

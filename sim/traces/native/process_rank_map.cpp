@@ -46,17 +46,18 @@ RankOf numbering_of(const std::vector<Process>& processes) {
   return nullptr;
 }
 
-void settle(ProcessRankMap::Role& role) {
-  const Process& first = *role.processes.front();
-  role.begin = first.mpi_rank ? first.init : first.start();
-  role.end = first.finalize.value_or(Ticks::max());
-  role.is_complete = first.mpi_rank ? first.finalize.has_value()
-                                    : std::ranges::any_of(role.processes, [&](const Process* one) {
-                                        return one->id == first.id && one->has_ended;
-                                      });
+void set_run_period(ProcessRankMap::RankProcesses& rank_processes) {
+  const Process& first = *rank_processes.processes.front();
+  rank_processes.begin = first.mpi_rank ? first.init : first.start();
+  rank_processes.end = first.finalize.value_or(Ticks::max());
+  rank_processes.is_complete = first.mpi_rank
+                                   ? first.finalize.has_value()
+                                   : std::ranges::any_of(rank_processes.processes, [&](const Process* one) {
+                                       return one->id == first.id && one->has_ended;
+                                     });
 }
 
-void require_all_ranks(const std::vector<ProcessRankMap::Role>& ranks, const Location& trace) {
+void require_all_ranks(const std::vector<ProcessRankMap::RankProcesses>& ranks, const Location& trace) {
   std::vector<NodeIndex> missing;
   for (int rank = 0; rank < std::ssize(ranks); ++rank) {
     if (ranks[rank].processes.empty()) missing.push_back(rank);
@@ -70,7 +71,7 @@ void require_all_ranks(const std::vector<ProcessRankMap::Role>& ranks, const Loc
 }
 
 // Requires a time within 3,000 years of the clock's zero, so that sums and differences cannot overflow.
-Ticks moment(Field field) {
+Ticks checked_time(Field field) {
   constexpr Field far = Field{1} << 60U;
   return Ticks(within(field, -far, far));
 }
@@ -83,15 +84,15 @@ std::pair<std::string, std::string> split_fact(std::string_view text) {
 }
 
 Process::Process(const Archive::Part& from) : part(&from) {
-  Field lane = 0;
+  Field recorded_thread = 0;
   Archive::read(from, [&](const Record& record) {
     const auto& fields = record.fields;
     if (threads.empty() != (record.kind == Kind::process))
       throw Malformed("a process record is missing at the start, or is repeated");
-    if (record.kind == Kind::lane) lane = fields[0];
-    auto& thread = threads[lane];
+    if (record.kind == Kind::lane) recorded_thread = fields[0];
+    auto& thread = threads[recorded_thread];
     if (record.timing) {
-      thread.end = moment((thread.end + record.timing->total()).count());
+      thread.end = checked_time((thread.end + record.timing->total()).count());
       thread.busy += record.timing->compute + (record.kind == Kind::delay ? Ticks() : record.timing->call);
     }
     switch (record.kind) {
@@ -99,15 +100,15 @@ Process::Process(const Archive::Part& from) : part(&from) {
         host = record.text;
         id = fields[0];
         parent_id = fields[1];
-        thread.start = thread.end = moment(fields[2]);
+        thread.start = thread.end = checked_time(fields[2]);
         launcher_rank = share_of(fields[3], fields[4]);
         torchrun_rank = share_of(fields[5], fields[6]);
         break;
-      case Kind::thread: thread.start = thread.end = moment(fields[0]); break;
+      case Kind::thread: thread.start = thread.end = checked_time(fields[0]); break;
       case Kind::fact: facts.insert(split_fact(record.text)); break;
       case Kind::init:
         mpi_rank = share_of(fields[0], fields[1]);
-        own_lane = lane;
+        main_thread = recorded_thread;
         init = thread.end;
         break;
       case Kind::finalize: finalize = thread.end; break;
@@ -130,10 +131,10 @@ ProcessRankMap::ProcessRankMap(const Archive& archive) {
 
   const RankOf numbering = numbering_of(processes);
   std::map<const Process*, int> rank_of;
-  std::set<std::string> remarks;
+  std::set<std::string> unique_warnings;
   for (const auto& process : processes) {
     if (process.facts.contains("error")) throw InputError(trace, process.facts.at("error"));
-    if (process.facts.contains("warning")) remarks.insert(process.facts.at("warning"));
+    if (process.facts.contains("warning")) unique_warnings.insert(process.facts.at("warning"));
     if (process.facts.contains("spawned")) continue;
     const auto own = numbering != nullptr ? process.*numbering : Share();
     const auto inherited = rank_of.find(process.parent);
@@ -142,7 +143,7 @@ ProcessRankMap::ProcessRankMap(const Archive& archive) {
     } else if (own) {
       if (ranks.empty()) ranks.resize(own->count);
       if (own->count != std::ssize(ranks) || (numbering != nullptr && !ranks[own->index].processes.empty())) {
-        remarks.insert(
+        unique_warnings.insert(
             "the trace holds more than one job, and only the first is used; record each job separately");
         continue;
       }
@@ -154,12 +155,12 @@ ProcessRankMap::ProcessRankMap(const Archive& archive) {
   }
   if (ranks.empty()) throw InputError(trace, "the trace holds only processes that another job spawned");
   require_all_ranks(ranks, trace);
-  std::ranges::for_each(ranks, settle);
+  std::ranges::for_each(ranks, set_run_period);
   if (numbering != &Process::mpi_rank && ranks.size() > 1)
-    remarks.insert(
+    unique_warnings.insert(
         fmt::format("the ranks never called MPI_Init, and what they sent each other {} is not in the trace",
                     std::ranges::any_of(processes, &Process::has_gpu) ? "without NCCL" : "in other ways"));
-  warnings.assign(remarks.begin(), remarks.end());
+  warnings.assign(unique_warnings.begin(), unique_warnings.end());
 }
 
 }  // namespace forerun::traces::native

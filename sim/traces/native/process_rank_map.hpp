@@ -30,7 +30,7 @@ struct Process {
   Field parent_id = 0;
   std::map<std::string, std::string> facts;
   std::map<Field, Thread> threads;  // the recorded threads, by their number in the process
-  Field own_lane = 0;
+  Field main_thread = 0;
   bool has_ended = false;
 
   std::optional<Share> mpi_rank;
@@ -47,7 +47,7 @@ struct Process {
 
 struct ProcessRankMap {
   // The processes of one rank, the earliest first, and the period that counts as the rank's run.
-  struct Role {
+  struct RankProcesses {
     std::vector<const Process*> processes;
     Ticks begin{};
     Ticks end = Ticks::max();
@@ -60,7 +60,7 @@ struct ProcessRankMap {
   ProcessRankMap& operator=(const ProcessRankMap&) = delete;
 
   std::vector<Process> processes;
-  std::vector<Role> ranks;
+  std::vector<RankProcesses> ranks;
   std::vector<std::string> warnings;
 };
 

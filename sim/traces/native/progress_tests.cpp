@@ -7,14 +7,14 @@ namespace forerun::traces::native {
 namespace {
 
 // A loop that only waits does not compute for this long between two polls.
-constexpr std::chrono::microseconds least_piece_of_work{10};
+constexpr std::chrono::microseconds min_piece_of_work{10};
 
 // Some recordings do not give the work between polls. Their gaps also hold the cost of waking from a sleep.
-constexpr std::chrono::microseconds least_work_with_wake_up{200};
+constexpr std::chrono::microseconds min_work_with_wake_up{200};
 
 }  // namespace
 
-bool ProgressTests::is_amid_work(const Record& record, const RecordingStats& ledger) {
+bool ProgressTests::is_progress_test(const Record& record, const RecordingStats& stats) {
   if (is_time_of_failed_polls(record)) return false;
   if (record.kind == Kind::polls) {
     const Ticks compute = record.timing.value().compute;
@@ -26,20 +26,20 @@ bool ProgressTests::is_amid_work(const Record& record, const RecordingStats& led
   const auto polls = std::exchange(latest_, {});
   // A test may write outcomes before its wait. Only its first record has the site.
   if (record.site != 0) {
-    const bool is_test = ledger.function_of(record).starts_with("MPI_Test");
-    if (is_test && polls.count > 0) judge_site(record, polls);
-    is_amid_work_ = is_test && sites_.contains(record.site);
+    const bool is_test = stats.function_of(record).starts_with("MPI_Test");
+    if (is_test && polls.count > 0) classify_site(record, polls);
+    is_progress_test_ = is_test && sites_.contains(record.site);
   }
-  return record.kind == Kind::wait && std::exchange(is_amid_work_, false);
+  return record.kind == Kind::wait && std::exchange(is_progress_test_, false);
 }
 
 // The compute of the test that succeeds is the last gap of the loop.
-void ProgressTests::judge_site(const Record& test, const Polls& polls) {
+void ProgressTests::classify_site(const Record& test, const Polls& polls) {
   const Ticks last_gap = test.timing.value().compute;
   const Ticks gap =
       polls.is_exact ? (polls.work + last_gap) / polls.count : std::min(last_gap, polls.work / polls.count);
-  if (gap < (polls.is_exact ? least_piece_of_work : least_work_with_wake_up)) {
-    doubtful_ += gap * polls.count;
+  if (gap < (polls.is_exact ? min_piece_of_work : min_work_with_wake_up)) {
+    possible_waiting_ += gap * polls.count;
     sites_.erase(test.site);
   } else if (polls.count > 1) {
     sites_.insert(test.site);

@@ -12,11 +12,11 @@ namespace forerun::traces::native {
 class ProgressTests {
  public:
   // Takes each timed record of one thread in turn. Returns true if the record is the wait of a progress test.
-  bool is_amid_work(const Record& record, const RecordingStats& ledger);
+  bool is_progress_test(const Record& record, const RecordingStats& stats);
 
   // Returns the compute between the polls of loops that ended in a success. That compute may have been
   // waiting.
-  Ticks doubtful_compute() const { return doubtful_; }
+  Ticks possible_waiting() const { return possible_waiting_; }
 
  private:
   struct Polls {
@@ -25,11 +25,11 @@ class ProgressTests {
     bool is_exact = false;  // if false, `work` also holds the compute before the first poll
   };
 
-  void judge_site(const Record& test, const Polls& polls);
+  void classify_site(const Record& test, const Polls& polls);
 
-  Polls latest_;               // the polls directly before this record
-  bool is_amid_work_ = false;  // whether the latest call was a progress test
-  Ticks doubtful_{};
+  Polls latest_;                   // the polls directly before this record
+  bool is_progress_test_ = false;  // whether the latest call was a progress test
+  Ticks possible_waiting_{};
   std::set<Field> sites_;  // call sites whose latest polls had work between them
 };
 

@@ -33,7 +33,7 @@ bool blocks_host(const GpuActivity& activity, Launch call) {
 
 }  // namespace
 
-bool is_of_gpu(const Record& record) {
+bool is_gpu_call(const Record& record) {
   return std::ranges::count(std::array{Kind::gpu_launch, Kind::gpu_sync, Kind::gpu_memory, Kind::nccl_group,
                                        Kind::nccl_call},
                             record.kind) > 0;
@@ -41,9 +41,9 @@ bool is_of_gpu(const Record& record) {
 
 void GpuUse::describe(ProgramFacts& facts, RecordingSummary& totals) const {
   facts.job.uses_gpus = is_used;
-  if (most_devices > 1)
+  if (max_devices > 1)
     facts.warnings.push_back(
-        fmt::format("a process uses {} GPUs; all their work replays on one GPU", most_devices));
+        fmt::format("a process uses {} GPUs; all their work replays on one GPU", max_devices));
   if (unlaunched_kernels > 0)
     facts.warnings.push_back(fmt::format(
         "the trace lacks the launch of {}, as when MPI launches its own kernels; that work is left out",
@@ -59,18 +59,18 @@ void GpuUse::describe(ProgramFacts& facts, RecordingSummary& totals) const {
 }
 
 RecordedGpu::Replay RecordedGpu::read(const Record& record, const std::optional<Operation::Action>& action,
-                                      Field lane, Ticks end, const Location* where) {
-  if (!is_of_gpu(record)) return {};
-  lane_ = lane;
+                                      Field recorded_thread, Ticks end, const Location* where) {
+  if (!is_gpu_call(record)) return {};
+  recorded_thread_ = recorded_thread;
   end_ = to_seconds(end);
   now_ = to_seconds(end - record.timing.value().call);
   where_ = where;
   if (record.kind == Kind::gpu_launch) launch(record.fields);
   if (record.kind == Kind::gpu_sync) synchronise(std::get<op::GpuSync>(action.value()));
   if (record.kind == Kind::gpu_memory) manage(std::get<op::GpuMemory>(action.value()));
-  if (record.kind == Kind::nccl_call) requests_[lane].emplace_back(record.fields);
+  if (record.kind == Kind::nccl_call) requests_[recorded_thread].emplace_back(record.fields);
   if (record.kind == Kind::nccl_group) {
-    replay_.actions.emplace_back(op::Delay{groups_.time_to_make(record.fields[0]), Category::communication});
+    replay_.actions.emplace_back(op::Delay{groups_.creation_time(record.fields[0]), Category::communication});
     now_ = end_;
   }
   work_until(end_);
@@ -81,7 +81,7 @@ RecordedGpu::Replay RecordedGpu::read(const Record& record, const std::optional<
 
 void RecordedGpu::finish() {
   use_.unlaunched_kernels += activities_.kernels_left();
-  use_.most_devices = std::max(use_.most_devices, activities_.devices.size());
+  use_.max_devices = std::max(use_.max_devices, activities_.devices.size());
   for (const Field device : activities_.devices) {
     if (const auto name = process_.facts.find(fmt::format("gpu{}", device)); name != process_.facts.end())
       use_.names.insert(name->second);
@@ -95,7 +95,7 @@ RecordedGpu::Stream& RecordedGpu::stream_of(Field id) {
     stream.number = use_.streams[rank_]++;
     stream.is_behind_default = activities_.blocking_streams.contains(id);
   }
-  replay_.follows.insert(stream.lane);
+  replay_.follows.insert(stream.recorded_thread);
   return stream;
 }
 
@@ -111,20 +111,20 @@ RecordedGpu::Stream& RecordedGpu::use_stream(Field id) {
       for (const Field other : activities_.default_streams) follow(stream, stream_of(other));
     }
   }
-  stream.lane = lane_;
+  stream.recorded_thread = recorded_thread_;
   return stream;
 }
 
 RecordedGpu::Marker& RecordedGpu::marker_of(std::map<Field, Marker>& markers, Field handle) {
   auto& marker = markers[handle];
   if (marker.label == 0) marker.label = ++use_.labels;
-  replay_.follows.insert(marker.lane);
+  replay_.follows.insert(marker.recorded_thread);
   return marker;
 }
 
 // Makes one stream wait for another, through an event of the current thread whose handle no program can have.
 void RecordedGpu::follow(Stream& stream, const Stream& other) {
-  const Label event = marker_of(events_, ~lane_).label;
+  const Label event = marker_of(events_, ~recorded_thread_).label;
   replay_.actions.emplace_back(op::GpuSync{Action::record, other.number, event});
   replay_.actions.emplace_back(op::GpuSync{Action::follow, stream.number, event});
   stream.done = std::max(stream.done, other.done);
@@ -134,7 +134,7 @@ void RecordedGpu::launch(Fields fields) {
   const auto what = choice(fields[0], Launch::nccl);
   const auto all = activities_.take(fields.subspan(2));
   if (what == Launch::nccl) return launch_nccl(all);
-  if (what == Launch::kernel || !all.empty()) is_blind_ = all.empty();
+  if (what == Launch::kernel || !all.empty()) lacks_activity_ = all.empty();
   if (what == Launch::kernel && all.empty())
     omit("a launch",
          "has no record of what the GPU did, as happens for a host function or a killed process, and is left "
@@ -172,7 +172,7 @@ void RecordedGpu::make_room(const Stream& stream) {
 }
 
 void RecordedGpu::launch_nccl(const std::vector<GpuActivity>& kernels) {
-  auto calls = std::exchange(requests_[lane_], {});
+  auto calls = std::exchange(requests_[recorded_thread_], {});
   const auto unknown =
       std::erase_if(calls, [&](const NcclRequest& call) { return !groups_.knows(call, rank_); });
   if (calls.empty()) {
@@ -214,7 +214,7 @@ void RecordedGpu::synchronise(op::GpuSync sync) {
   replay_.actions.emplace_back(
       op::GpuSync{sync.action, stream != nullptr ? stream->number : 0, event != nullptr ? event->label : 0});
   switch (sync.action) {
-    case Action::record: static_cast<Backlog&>(*event) = {stream->done, lane_}; break;
+    case Action::record: static_cast<Backlog&>(*event) = {stream->done, recorded_thread_}; break;
     case Action::follow: stream->done = std::max(stream->done, event->done); break;
     case Action::for_event: wait_until(*event); break;
     case Action::for_stream: wait_until(*stream); break;
@@ -226,7 +226,7 @@ void RecordedGpu::synchronise(op::GpuSync sync) {
 void RecordedGpu::manage(op::GpuMemory call) {
   auto& block = marker_of(blocks_, call.block);
   call.block = block.label;
-  block.lane = lane_;
+  block.recorded_thread = recorded_thread_;
   replay_.actions.emplace_back(call);
 }
 
@@ -237,7 +237,7 @@ void RecordedGpu::work_until(Seconds time) {
 
 void RecordedGpu::wait_until(Backlog& backlog) {
   backlog.done = std::min(backlog.done, end_);
-  now_ = is_blind_ ? end_ : std::max(now_, backlog.done);
+  now_ = lacks_activity_ ? end_ : std::max(now_, backlog.done);
 }
 
 void RecordedGpu::omit(std::string_view what, std::string_view handling) {

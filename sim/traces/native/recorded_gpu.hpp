@@ -8,7 +8,7 @@
 
 namespace forerun::traces::native {
 
-bool is_of_gpu(const Record& record);
+bool is_gpu_call(const Record& record);
 
 // What the processes of a recording did with their GPUs.
 struct GpuUse {
@@ -17,7 +17,7 @@ struct GpuUse {
   std::map<Rank, StreamNumber> streams;  // the number of streams so far; each process of a rank has its own
   Label labels = 0;
   std::set<std::string> names;
-  std::size_t most_devices = 0;  // the largest number of GPUs that one process uses
+  std::size_t max_devices = 0;  // the largest number of GPUs that one process uses
   std::int64_t unlaunched_kernels = 0;
   bool is_used = false;
 };
@@ -39,16 +39,16 @@ class RecordedGpu {
 
   // Takes every timed record, with its action if it has one, and the time at which it returned. `where` is
   // null outside the run.
-  Replay read(const Record& record, const std::optional<Operation::Action>& action, Field lane, Ticks end,
-              const Location* where);
+  Replay read(const Record& record, const std::optional<Operation::Action>& action, Field recorded_thread,
+              Ticks end, const Location* where);
 
   void finish();
 
  private:
   // The work that is queued in a stream, or that an event marks.
   struct Backlog {
-    Seconds done;       // when the work ended in the recording; infinite if unknown
-    Field lane = none;  // the recorded thread that last added work
+    Seconds done;                  // when the work ended in the recording; infinite if unknown
+    Field recorded_thread = none;  // the recorded thread that last added work
   };
 
   struct Stream : Backlog {
@@ -88,11 +88,11 @@ class RecordedGpu {
   std::map<Field, Marker> events_;
   std::map<Field, Marker> blocks_;
   std::map<Field, std::vector<NcclRequest>> requests_;  // by recorded thread, until their launch
-  bool is_blind_ = false;                               // the latest launch has no activity
+  bool lacks_activity_ = false;                         // the latest launch has no activity
 
   // These describe the current call, and how far through it the host is.
   Replay replay_;
-  Field lane_ = 0;
+  Field recorded_thread_ = 0;
   Seconds now_;
   Seconds end_;
   const Location* where_ = nullptr;

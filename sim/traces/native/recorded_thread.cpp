@@ -5,12 +5,12 @@
 namespace forerun::traces::native {
 namespace {
 
-Label start_gate(const LanePlan& plan) {
-  return 2 * Label{plan.lane};
+Label start_semaphore(const RankThreadPlan& plan) {
+  return 2 * Label{plan.rank_thread};
 }
 
-Label end_gate(const LanePlan& plan) {
-  return start_gate(plan) + 1;
+Label end_semaphore(const RankThreadPlan& plan) {
+  return start_semaphore(plan) + 1;
 }
 
 Label request_of(const Operation::Action& action) {
@@ -24,14 +24,14 @@ Label request_of(const Operation::Action& action) {
 
 }  // namespace
 
-RecordedThread::RecordedThread(Recording& recording, Rank rank, LanePlan plan, const Source* source,
+RecordedThread::RecordedThread(Recording& recording, Rank rank, RankThreadPlan plan, const Source* source,
                                bool is_partial)
     : recording_(recording), rank_(rank), plan_(std::move(plan)), is_partial_(is_partial), where_{source} {
-  if (plan_.is_started_by_another) emit(op::Await{start_gate(plan_)});
+  if (plan_.is_started_by_another) emit(op::Await{start_semaphore(plan_)});
 }
 
 Spool::Position RecordedThread::emit(const Operation::Action& action) {
-  return recording_.spool.append(plan_.lane, {action, where_});
+  return recording_.spool.append(plan_.rank_thread, {action, where_});
 }
 
 void RecordedThread::advance(Ticks from, Ticks compute, Ticks to, int phase) {
@@ -43,8 +43,8 @@ void RecordedThread::advance(Ticks from, Ticks compute, Ticks to, int phase) {
   for (auto& starts = plan_.starts; !starts.empty() && starts.front()->thread.start <= to;
        starts.pop_front()) {
     compute_until(std::min(compute, starts.front()->thread.start - from));
-    const Label gate = start_gate(*starts.front());
-    emit(op::Signal{{&gate, 1}});
+    const Label semaphore = start_semaphore(*starts.front());
+    emit(op::Signal{{&semaphore, 1}});
   }
   compute_until(compute);
 }
@@ -106,32 +106,32 @@ void RecordedThread::add_outcome(Label request, Rank peer, int tag) {
     } else {
       continue;
     }
-    recording_.spool.rewrite(plan_.lane, position, operation);
+    recording_.spool.rewrite(plan_.rank_thread, position, operation);
   }
 }
 
 // These labels are negative, so they differ from those of the semaphores for starts and ends.
-Label RecordedThread::new_gate() {
-  return -((Label{plan_.lane} << 32U) + ++gates_);
+Label RecordedThread::new_semaphore() {
+  return -((Label{plan_.rank_thread} << 32U) + ++semaphores_);
 }
 
 void RecordedThread::follow(RecordedThread& other) {
-  const Label gate = other.new_gate();
-  other.emit(op::Signal{{&gate, 1}});
-  emit(op::Await{gate, 1, Category::communication});
+  const Label semaphore = other.new_semaphore();
+  other.emit(op::Signal{{&semaphore, 1}});
+  emit(op::Await{semaphore, 1, Category::communication});
 }
 
 void RecordedThread::wait_for(RecordedThread& other, Label request) {
-  const Label gate = other.new_gate();
+  const Label semaphore = other.new_semaphore();
   const auto count = static_cast<int>(other.open_.count(request));
-  for (int at = 0; at < count; ++at) other.emit(op::Signal{{&gate, 1}, request});
+  for (int at = 0; at < count; ++at) other.emit(op::Signal{{&semaphore, 1}, request});
   other.close({&request, 1});
-  emit(op::Await{gate, count, Category::communication});
+  emit(op::Await{semaphore, count, Category::communication});
 }
 
 void RecordedThread::join(Ticks now) {
   for (auto& joins = plan_.joins; !joins.empty() && joins.front()->thread.end <= now; joins.pop_front())
-    emit(op::Await{end_gate(*joins.front())});
+    emit(op::Await{end_semaphore(*joins.front())});
 }
 
 // A message that the program left open must not delay the end of the thread.
@@ -144,8 +144,8 @@ void RecordedThread::finish() {
   }
   close(left);
   if (!left.empty()) emit(op::Control{left, op::Control::Action::free});
-  const Label gate = end_gate(plan_);
-  emit(op::Signal{{&gate, 1}});
+  const Label semaphore = end_semaphore(plan_);
+  emit(op::Signal{{&semaphore, 1}});
 }
 
 }  // namespace forerun::traces::native

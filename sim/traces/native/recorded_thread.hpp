@@ -10,20 +10,20 @@ namespace forerun::traces::native {
 
 // Maps a recorded thread to a rank thread, which is a simulated thread of its rank. Another rank thread
 // starts it and may wait for its end, each through a semaphore.
-struct LanePlan {
+struct RankThreadPlan {
   Process::Thread thread;
-  int lane = 0;  // the thread's number in the spool
+  int rank_thread = 0;  // the thread's number in the spool
   bool is_started_by_another = false;
-  bool keeps_sleeps = false;           // false for a helper thread, which sleeps only to wait for work
-  std::deque<const LanePlan*> starts;  // in the order of their starts
-  std::deque<const LanePlan*> joins;   // in the order of their ends
+  bool keeps_sleeps = false;                 // false for a helper thread, which sleeps only to wait for work
+  std::deque<const RankThreadPlan*> starts;  // in the order of their starts
+  std::deque<const RankThreadPlan*> joins;   // in the order of their ends
 };
 
 class RecordedThread {
  public:
   // In a partial trace, the thread counts its messages and collectives, so that unmatched ones can be
   // repaired.
-  RecordedThread(Recording& recording, Rank rank, LanePlan plan, const Source* source, bool is_partial);
+  RecordedThread(Recording& recording, Rank rank, RankThreadPlan plan, const Source* source, bool is_partial);
 
   // Emits the compute before a record, which began at `from`, and starts the threads that began up to `to`.
   void advance(Ticks from, Ticks compute, Ticks to, int phase = 0);
@@ -58,16 +58,16 @@ class RecordedThread {
   void add_deferred_wait();
   void count(const Operation::Action& action);
   void close(std::span<const Label> requests);
-  Label new_gate();
+  Label new_semaphore();
 
   Recording& recording_;
   Rank rank_;
-  LanePlan plan_;
+  RankThreadPlan plan_;
   bool is_partial_;
   Location where_;
   std::multimap<Label, Open> open_;
   std::vector<Label> deferred_;
-  Label gates_ = 0;
+  Label semaphores_ = 0;
 };
 
 }  // namespace forerun::traces::native

@@ -39,7 +39,7 @@ void RecordingStats::define(const Record& record) {
     entry.key().second = record.text;
     datasets_[record.fields[0]] = entry.key();
     // An existing entry of that name may replace this one.
-    for (auto& [number, lane] : lanes_) lane.layers.clear();
+    for (auto& [number, recorded_thread] : threads_) recorded_thread.layers.clear();
     totals_.datasets.insert(std::move(entry));
   }
 }
@@ -56,6 +56,7 @@ void RecordingStats::define_site(const Record& record) {
 }
 
 void RecordingStats::define_dataset(const Record& record) {
+  constexpr std::size_t chunked = 2;
   constexpr std::array kinds{"compact", "contiguous", "chunked", "virtual"};
   const auto name = record.text.empty() ? fmt::format("(unnamed {})", totals_.datasets.size() + 1)
                                         : std::string(record.text);
@@ -74,7 +75,7 @@ void RecordingStats::define_dataset(const Record& record) {
   const Field dimensions = take(1).front();
   dataset.extents = take(dimensions);
   dataset.chunk = take(dimensions);
-  if (dataset.layout != "chunked") dataset.chunk.clear();
+  if (layout != chunked) dataset.chunk.clear();
   for (dataset.filters.clear(); !rest.empty(); take(take(1).front()))
     dataset.filters.push_back(name_of_filter(take(1).front()));
 }
@@ -84,9 +85,9 @@ void RecordingStats::add_outside(const Record& record) {
   if (is_file_call(record)) add_file_call(totals_.outside_run[operations_.path_of(record.fields[0])], record);
 }
 
-void RecordingStats::add(const Record& record, Field lane, bool is_ranks_own) {
+void RecordingStats::add(const Record& record, Field recorded_thread, bool is_main_thread) {
   const auto& fields = record.fields;
-  auto& [call, layers] = lanes_[lane];
+  auto& [call, layers] = threads_[recorded_thread];
   if (record.site != 0) ++(call = &totals_.calls[function_of(record)])->count;
   if (record.kind == Kind::polls) {
     totals_.failed_polls += fields[0];
@@ -95,7 +96,7 @@ void RecordingStats::add(const Record& record, Field lane, bool is_ranks_own) {
   if (record.kind == Kind::unmodelled && record.site != 0) ++totals_.unmodelled[function_of(record)];
   if (call != nullptr && record.kind != Kind::polls && record.kind != Kind::delay)
     call->time += to_seconds(record.timing.value().call);
-  if (is_ranks_own) add_time(record);
+  if (is_main_thread) add_time(record);
 
   if (record.kind == Kind::mpi_access) {
     layers.push_back(&totals_.mpi_files[operations_.path_of(defined(mpi_files_, fields[0]))]);
@@ -116,7 +117,7 @@ void RecordingStats::add_time(const Record& record) {
   const auto& [compute, off_cpu, call] = record.timing.value();
   times.compute += to_seconds(compute);
   times.off_cpu += to_seconds(off_cpu);
-  if (is_of_gpu(record)) return;  // the GPU reader knows how much of the call was waiting
+  if (is_gpu_call(record)) return;  // the GPU reader knows how much of the call was waiting
   auto& part = is_file_call(record) || record.kind == Kind::done || record.kind == Kind::selection
                    ? times.files
                : record.kind == Kind::polls || is_time_of_failed_polls(record) ? times.polling

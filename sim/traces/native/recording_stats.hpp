@@ -16,7 +16,7 @@ class RecordingStats {
   // inside the run.
   void define(const Record& record);
   void add_outside(const Record& record);
-  void add(const Record& record, Field lane, bool is_ranks_own);
+  void add(const Record& record, Field recorded_thread, bool is_main_thread);
 
   // Returns the function that was called, for a record that has a call site.
   const std::string& function_of(const Record& record) const { return defined(sites_, record.site).function; }
@@ -27,7 +27,7 @@ class RecordingStats {
   }
 
  private:
-  struct Lane {
+  struct ThreadState {
     RecordingSummary::Calls* call = nullptr;  // the latest
     std::vector<RecordingSummary::Layer*> layers;
   };
@@ -47,10 +47,10 @@ class RecordingStats {
   std::map<Field, Site> sites_;
   std::map<Field, Field> mpi_files_;
   std::map<Field, std::pair<std::string, std::string>> datasets_;  // each dataset's key in the totals
-  std::map<Field, Lane> lanes_;
+  std::map<Field, ThreadState> threads_;
 };
 
-// Returns whether a record holds the time of failed polls. the recorder writes such a record after a run of
+// Returns whether a record holds the time of failed polls. The recorder writes such a record after a run of
 // polls that found nothing.
 bool is_time_of_failed_polls(const Record& record);
 

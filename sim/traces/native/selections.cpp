@@ -37,7 +37,7 @@ Field stepped(Field from, Field steps, Field stride) {
 
 // Blocks that touch along a dimension are merged along that dimension.
 std::vector<Box> regular_boxes(Numbers& numbers, Field dimensions) {
-  constexpr double most = 4096;
+  constexpr double max_boxes = 4096;
   const auto start = numbers.take(dimensions);
   const auto stride = numbers.take(dimensions);
   auto count = numbers.take(dimensions);
@@ -46,7 +46,7 @@ std::vector<Box> regular_boxes(Numbers& numbers, Field dimensions) {
   for (Field at = 0; at < dimensions; ++at)
     all *= stride[at] == block[at] ? 1 : static_cast<double>(count[at]);
   for (Field at = 0; at < dimensions; ++at) {
-    if (count[at] > 1 && (stride[at] == block[at] || all > most))
+    if (count[at] > 1 && (stride[at] == block[at] || all > max_boxes))
       block[at] = stepped(block[at], std::exchange(count[at], 1) - 1, stride[at]);
   }
   std::vector<Box> boxes;
@@ -86,9 +86,9 @@ Dataset dataset_of(const Record& definition) {
 
   auto bytes = static_cast<double>(dataset.element);
   for (const auto extent : dataset.shape) bytes *= static_cast<double>(std::max<Field>(extent, 0));
-  const bool is_sound = bytes > 0 && bytes < 1e17 &&
+  const bool is_valid = bytes > 0 && bytes < 1e17 &&
                         std::ranges::all_of(dataset.chunk, [](Field extent) { return extent > 0; });
-  if (!is_sound || (fields[3] != contiguous && fields[3] != chunked)) dataset.shape.clear();
+  if (!is_valid || (fields[3] != contiguous && fields[3] != chunked)) dataset.shape.clear();
   return dataset;
 }
 

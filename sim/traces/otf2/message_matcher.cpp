@@ -7,30 +7,30 @@
 
 namespace forerun::traces {
 
-MessageMatcher::MessageMatcher(Program& program) : boxes_(program.facts().job.ranks) {
-  for (Rank rank = 0; rank < std::ssize(boxes_); ++rank) {
-    std::map<Rank, int> turns;
+MessageMatcher::MessageMatcher(Program& program) : inboxes_(program.facts().job.ranks) {
+  for (Rank rank = 0; rank < std::ssize(inboxes_); ++rank) {
+    std::map<Rank, int> sent_counts;
     PlainStream stream(std::move(program.open(rank, 0).front()));
     for (Operation operation; stream.next(operation);) {
       if (const auto* send = std::get_if<op::Send>(&operation.action))
-        boxes_[send->to].letters.push_back(
-            {send->communicator, rank, send->tag, send->bytes, turns[send->to]++});
+        inboxes_[send->to].messages.push_back(
+            {send->communicator, rank, send->tag, send->bytes, sent_counts[send->to]++});
     }
   }
-  for (auto& box : boxes_) std::ranges::stable_sort(box.letters, {}, &Letter::turn);
+  for (auto& inbox : inboxes_) std::ranges::stable_sort(inbox.messages, {}, &Message::sequence);
 }
 
-std::optional<MessageMatcher::Letter> MessageMatcher::take(Rank rank, const op::Receive& receive) {
-  auto& [letters, taken] = boxes_[rank];
-  while (taken < letters.size() && letters[taken].turn < 0) ++taken;
+std::optional<MessageMatcher::Message> MessageMatcher::take(Rank rank, const op::Receive& receive) {
+  auto& [messages, taken] = inboxes_[rank];
+  while (taken < messages.size() && messages[taken].sequence < 0) ++taken;
   const auto found = std::find_if(
-      letters.begin() + static_cast<std::ptrdiff_t>(taken), letters.end(), [&](const Letter& letter) {
-        return letter.turn >= 0 && (receive.from == any_source || receive.from == letter.from) &&
-               (receive.tag == any_tag || receive.tag == letter.tag) &&
-               (receive.communicator == nullptr || receive.communicator->id() == letter.communicator->id());
+      messages.begin() + static_cast<std::ptrdiff_t>(taken), messages.end(), [&](const Message& message) {
+        return message.sequence >= 0 && (receive.from == any_source || receive.from == message.from) &&
+               (receive.tag == any_tag || receive.tag == message.tag) &&
+               (receive.communicator == nullptr || receive.communicator->id() == message.communicator->id());
       });
-  if (found == letters.end()) return std::nullopt;
-  found->turn = -1;
+  if (found == messages.end()) return std::nullopt;
+  found->sequence = -1;
   return *found;
 }
 

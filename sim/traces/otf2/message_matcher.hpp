@@ -10,26 +10,26 @@ namespace forerun::traces {
 
 class MessageMatcher {
  public:
-  struct Letter {
+  struct Message {
     const Communicator* communicator;
     Rank from;
     int tag;
     Bytes bytes;
-    int turn = 0;  // the index among the messages from this sender; negative once matched
+    int sequence = 0;  // the index among the messages from this sender; negative once matched
   };
 
   explicit MessageMatcher(Program& program);
 
   // Matches a receive by MPI's rules. A wildcard takes the senders round-robin.
-  std::optional<Letter> take(Rank rank, const op::Receive& receive);
+  std::optional<Message> take(Rank rank, const op::Receive& receive);
 
  private:
-  struct Box {
-    std::vector<Letter> letters;
+  struct Inbox {
+    std::vector<Message> messages;
     std::size_t taken = 0;  // the number of matched messages at the front
   };
 
-  std::vector<Box> boxes_;
+  std::vector<Inbox> inboxes_;
 };
 
 }  // namespace forerun::traces

@@ -49,37 +49,37 @@ std::vector<int> recorded_hosts(const Definitions& definitions,
   return hosts;
 }
 
-std::unordered_map<std::uint64_t, Survey> survey_threads(Archive& archive, Conversion& conversion,
-                                                         const std::vector<std::vector<Thread>>& ranks) {
-  std::unordered_map<std::uint64_t, Survey> surveys;
+std::unordered_map<std::uint64_t, ThreadSummary> summarise_threads(
+    Archive& archive, Conversion& conversion, const std::vector<std::vector<Thread>>& ranks) {
+  std::unordered_map<std::uint64_t, ThreadSummary> summaries;
   for (const auto& threads : ranks) {
     for (const auto& thread : threads) {
-      auto& survey = surveys[thread.id];
+      auto& summary = summaries[thread.id];
       if (&thread != threads.data() && thread.events == 0) continue;  // it may have no file
-      archive.read_events(thread, [&](const Event& event) { survey.add(event, conversion); });
+      archive.read_events(thread, [&](const Event& event) { summary.add(event, conversion); });
     }
   }
-  return surveys;
+  return summaries;
 }
 
 // A recorded thread that never calls MPI needs no rank thread, because the time of its work also passes on
 // the rank's main thread.
 Seconds convert_rank(Archive& archive, Conversion& conversion, Rank rank, const std::vector<Thread>& threads,
-                     const std::unordered_map<std::uint64_t, Survey>& surveys) {
+                     const std::unordered_map<std::uint64_t, ThreadSummary>& summaries) {
   std::uint64_t start = 0;
   Seconds duration;
   for (const auto& thread : threads) {
-    const bool is_own = &thread == threads.data();
-    const auto& survey = surveys.at(thread.id);
-    if (is_own) start = survey.init_end.value_or(survey.first_time.value_or(0));
-    if (!is_own && !survey.uses_mpi) continue;
+    const bool is_main = &thread == threads.data();
+    const auto& summary = summaries.at(thread.id);
+    if (is_main) start = summary.init_end.value_or(summary.first_time.value_or(0));
+    if (!is_main && !summary.uses_mpi) continue;
 
-    const int lane =
-        is_own ? rank : conversion.recording.add_thread(rank, conversion.recording.world().size());
+    const int rank_thread =
+        is_main ? rank : conversion.recording.add_thread(rank, conversion.recording.world().size());
     const auto* source =
         Source::keep({.name = fmt::format("{}, location {}", archive.path().string(), thread.id),
                       .kind = Source::Kind::events});
-    ThreadConverter converter(conversion, rank, lane, survey, start, source);
+    ThreadConverter converter(conversion, rank, rank_thread, summary, start, source);
     archive.read_events(thread, [&](const Event& event) { converter.add(event); });
     duration = std::max(duration, converter.finish());
   }
@@ -100,17 +100,17 @@ std::unique_ptr<Program> read_otf2(const std::vector<std::filesystem::path>& fil
   const auto ranks = threads_by_rank(archive);
   if (definitions.ticks_per_second == 0) throw InputError(whole, "the archive does not define its clock");
 
-  auto recording = std::make_unique<Recording>(Pairing::Unpaired::mended);
+  auto recording = std::make_unique<Recording>(Pairing::Unpaired::repair);
   recording->world() = Communicator::world(static_cast<int>(ranks.size()));
   Conversion conversion{*recording, {definitions, *recording}, definitions.ticks_per_second};
   for (const auto& [region, name] : definitions.regions) {
     conversion.calls.emplace(region, classify(name));
     if (name.starts_with("EZTrace")) conversion.counting.is_per_peer = false;
   }
-  const auto surveys = survey_threads(archive, conversion, ranks);
+  const auto summaries = summarise_threads(archive, conversion, ranks);
   Seconds recorded_time;
   for (Rank rank = 0; rank < std::ssize(ranks); ++rank) {
-    recorded_time = std::max(recorded_time, convert_rank(archive, conversion, rank, ranks[rank], surveys));
+    recorded_time = std::max(recorded_time, convert_rank(archive, conversion, rank, ranks[rank], summaries));
   }
   // The clock of an exported archive counts compute alone, and no run was timed.
   const bool is_exported = archive.creator() == "forerun";

@@ -25,7 +25,7 @@ const Call& Conversion::call_of(const Event& event) const {
   return found == calls.end() ? undefined : found->second;
 }
 
-void Survey::add(const Event& event, Conversion& conversion) {
+void ThreadSummary::add(const Event& event, Conversion& conversion) {
   if (event.collective == CollectiveKind::bcast && (event.sent == 0 || event.received == 0)) {
     conversion.counting.broadcasts.sent += event.sent;
     conversion.counting.broadcasts.received += event.received;
@@ -39,21 +39,21 @@ void Survey::add(const Event& event, Conversion& conversion) {
   completes_sends |= event.kind == Kind::send_done || event.kind == Kind::cancelled;
 }
 
-ThreadConverter::ThreadConverter(Conversion& conversion, Rank rank, int thread, const Survey& survey,
+ThreadConverter::ThreadConverter(Conversion& conversion, Rank rank, int thread, const ThreadSummary& summary,
                                  std::uint64_t start, const Source* source)
     : conversion_(conversion),
       rank_(rank),
       thread_(thread),
-      survey_(survey),
+      summary_(summary),
       start_(start),
       where_{.source = source},
       accounted_to_(start),
       last_time_(start) {}
 
 void ThreadConverter::add(const Event& event) {
-  if (survey_.init_end) {  // the clock starts when MPI_Init returns
+  if (summary_.init_end) {  // the clock starts when MPI_Init returns
     if (event.kind == Kind::leave && conversion_.call_of(event).kind == Call::Kind::init) {
-      survey_.init_end.reset();
+      summary_.init_end.reset();
     }
     return;
   }
@@ -154,7 +154,7 @@ void ThreadConverter::send(const Event& event) {
                    Bytes(static_cast<double>(event.sent))};
   if (call_ != nullptr) message.mode = call_->mode;
   conversion_.recording.pairing.count(rank_, message);
-  if (event.request && survey_.completes_sends) {
+  if (event.request && summary_.completes_sends) {
     message.request = next_label_;
     return open(event, message);
   }
@@ -185,7 +185,7 @@ void ThreadConverter::receive(const Event& event) {
 }
 
 void ThreadConverter::post_receive(const Event& event) {
-  if (survey_.completes_receives) return open(event, op::Delay{});
+  if (summary_.completes_receives) return open(event, op::Delay{});
   const op::Receive message{.request = never_completed_.emplace_back(next_label_++),
                             .may_be_unmatched = true};
   conversion_.recording.pairing.count(rank_, message);

@@ -29,7 +29,7 @@ struct Conversion {
 };
 
 // What has to be known about a thread before its first event is converted.
-struct Survey {
+struct ThreadSummary {
   void add(const Event& event, Conversion& conversion);
 
   std::optional<std::uint64_t> first_time;
@@ -41,8 +41,8 @@ struct Survey {
 
 class ThreadConverter {
  public:
-  ThreadConverter(Conversion& conversion, Rank rank, int thread, const Survey& survey, std::uint64_t start,
-                  const Source* source);
+  ThreadConverter(Conversion& conversion, Rank rank, int thread, const ThreadSummary& summary,
+                  std::uint64_t start, const Source* source);
 
   void add(const Event& event);
 
@@ -78,7 +78,7 @@ class ThreadConverter {
   Conversion& conversion_;
   Rank rank_;
   int thread_;
-  Survey survey_;
+  ThreadSummary summary_;
   std::uint64_t start_;
   Location where_;
 

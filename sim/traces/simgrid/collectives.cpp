@@ -57,8 +57,8 @@ SimgridCollective read_uniform(CollectiveKind kind, const SimgridLine& line) {
 
 SimgridCollective read_varying(CollectiveKind kind, const SimgridLine& line, int ranks,
                                std::vector<Bytes>& blocks) {
-  const auto expect = [&](int least, int optional, std::string_view form) {
-    line.expect(least, least + optional,
+  const auto expect = [&](int minimum, int optional, std::string_view form) {
+    line.expect(minimum, minimum + optional,
                 fmt::format("{}, where COUNTS is one for each of the trace's {} ranks", form, ranks));
   };
   SimgridCollective read{{.kind = kind}};

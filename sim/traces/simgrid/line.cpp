@@ -20,11 +20,11 @@ constexpr double largest_amount = 1e30;
 
 }  // namespace
 
-void SimgridLine::expect(int least, int most, std::string_view form) const {
-  if (arguments() >= least && arguments() <= most) return;
+void SimgridLine::expect(int minimum, int maximum, std::string_view form) const {
+  if (arguments() >= minimum && arguments() <= maximum) return;
   const auto action = reader_.words()[1];
-  fail(std::min(arguments(), most),
-       fmt::format("{} has too {} arguments", action, arguments() < least ? "few" : "many"),
+  fail(std::min(arguments(), maximum),
+       fmt::format("{} has too {} arguments", action, arguments() < minimum ? "few" : "many"),
        fmt::format("expected RANK {} {}", action, form));
 }
 

@@ -28,7 +28,7 @@ class SimgridLine {
   Location where(int argument) const { return reader_.location(argument + 2); }
 
   // `form` shows the arguments, for the error.
-  void expect(int least, int most, std::string_view form) const;
+  void expect(int minimum, int maximum, std::string_view form) const;
   [[noreturn]] void fail(int argument, std::string_view cause, std::string_view hint = {}) const;
   void omit(std::string_view what, std::string_view handling) const {
     omissions_.add(what, handling, where());

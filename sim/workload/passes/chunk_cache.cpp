@@ -11,7 +11,7 @@ ChunkCache::ChunkCache(const Dataset& dataset)
     : grid_(chunk_grid(dataset)),
       chunk_bytes_(volume(dataset.chunk) * dataset.element),
       slots_(dataset.cache_slots),
-      most_(slots_ == 0 ? 0 : dataset.cache_bytes / chunk_bytes_) {}
+      capacity_(slots_ == 0 ? 0 : dataset.cache_bytes / chunk_bytes_) {}
 
 std::uint64_t ChunkCache::slot_of(const Extents& which) const {
   std::uint64_t bits = 0;
@@ -22,14 +22,14 @@ std::uint64_t ChunkCache::slot_of(const Extents& which) const {
 }
 
 ChunkCache::Place ChunkCache::choose_victim() {
-  const auto is_spent = [&](const Entry& entry) {
+  const auto is_fully_used = [&](const Entry& entry) {
     const auto is_all_or_nothing = [&](std::int64_t left) { return left == 0 || left == chunk_bytes_; };
     return is_all_or_nothing(entry.unread) && is_all_or_nothing(entry.unwritten) &&
            (entry.unread == 0 || entry.unwritten == 0);
   };
   const auto end = std::next(entries_.begin(), static_cast<std::ptrdiff_t>(entries_.size() * 3 / 4 + 1));
-  const auto spent = std::find_if(entries_.begin(), end, is_spent);
-  return spent == end ? entries_.begin() : spent;
+  const auto fully_used = std::find_if(entries_.begin(), end, is_fully_used);
+  return fully_used == end ? entries_.begin() : fully_used;
 }
 
 void ChunkCache::evict(Place entry, Use& use) {
@@ -45,7 +45,7 @@ ChunkCache::Use ChunkCache::use(const Extents& which, std::int64_t bytes, bool w
   Use use{holder != by_slot_.end() && holder->second->chunk == chunk};
   if (!use.is_hit) {
     if (holder != by_slot_.end()) evict(holder->second, use);
-    if (entries_.size() == most_) evict(choose_victim(), use);
+    if (entries_.size() == capacity_) evict(choose_victim(), use);
     by_slot_[slot] = entries_.insert(entries_.end(), {chunk, slot, chunk_bytes_, chunk_bytes_});
   }
   const Place entry = by_slot_[slot];

@@ -14,7 +14,7 @@ class ChunkCache {
  public:
   explicit ChunkCache(const Dataset& dataset);
 
-  bool fits_a_chunk() const { return most_ > 0; }
+  bool fits_a_chunk() const { return capacity_ > 0; }
 
   struct Use {
     bool is_hit;
@@ -44,7 +44,7 @@ class ChunkCache {
   Extents grid_;
   std::int64_t chunk_bytes_;
   std::uint64_t slots_;
-  std::size_t most_;
+  std::size_t capacity_;
   std::list<Entry> entries_;  // the oldest first
   std::unordered_map<std::uint64_t, Place> by_slot_;
 };

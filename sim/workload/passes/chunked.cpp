@@ -12,7 +12,7 @@ namespace forerun::workload {
 namespace {
 
 // A node of the B-tree holds 64 children, and is left with 57 when chunks are added in order.
-constexpr std::int64_t most_children = 64;
+constexpr std::int64_t max_children = 64;
 constexpr std::int64_t usual_children = 57;
 constexpr std::int64_t entries_in_page = 1024;
 
@@ -25,7 +25,7 @@ class Chunked : public OpenFile {
         stored_(stored_size(dataset, bytes_)),
         node_(dataset.has_latest_index
                   ? std::min(volume(grid_), entries_in_page) * 8 + 4
-                  : 24 + most_children * 8 + (most_children + 1) * (16 + 8 * std::ssize(grid_))),
+                  : 24 + max_children * 8 + (max_children + 1) * (16 + 8 * std::ssize(grid_))),
         per_leaf_(dataset.has_latest_index ? entries_in_page : usual_children),
         cache_(dataset) {}
 
@@ -85,7 +85,7 @@ class Chunked : public OpenFile {
     auto node = chunk;
     std::int64_t level = 0;
     for (std::int64_t count = volume(grid_), leaves = 1;; ++level, leaves *= per_leaf_) {
-      const bool is_root = dataset().has_latest_index ? level == 1 : count <= most_children;
+      const bool is_root = dataset().has_latest_index ? level == 1 : count <= max_children;
       node = is_root ? 0 : node / per_leaf_;
       if (!nodes_read_.insert(node * 16 + level).second) break;
       if (is_root && dataset().has_latest_index) {

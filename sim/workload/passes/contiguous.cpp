@@ -14,9 +14,9 @@ class Contiguous : public OpenFile {
   Contiguous(const Dataset& dataset, std::int64_t index)
       : OpenFile(dataset, index),
         end_(dataset.address + volume(dataset.shape) * dataset.element),
-        most_(dataset.format == Dataset::Format::hdf5 && !dataset.is_parallel
-                  ? std::min(dataset.sieve, end_ - dataset.address)
-                  : 0) {}
+        sieve_size_(dataset.format == Dataset::Format::hdf5 && !dataset.is_parallel
+                        ? std::min(dataset.sieve, end_ - dataset.address)
+                        : 0) {}
 
   Actions open() override {
     for (const Run run : hdf5_headers(dataset())) co_yield header(run, false);
@@ -27,45 +27,45 @@ class Contiguous : public OpenFile {
       const Run run{dataset().address + elements->offset * dataset().element,
                     elements->length * dataset().element};
       if (!holds(run) && !(writes && extend(run))) {
-        const bool is_direct = run.length > most_;
-        if (is_dirty_ && (!is_direct || overlaps(run))) co_yield data(held_, true);
+        const bool is_direct = run.length > sieve_size_;
+        if (is_dirty_ && (!is_direct || overlaps(run))) co_yield data(buffered_, true);
         if (!is_direct || overlaps(run)) is_dirty_ = false;
         if (is_direct) {
-          if (writes && overlaps(run)) held_ = {};
+          if (writes && overlaps(run)) buffered_ = {};
           co_yield data(run, writes);
           continue;
         }
-        held_ = {run.offset, std::min(most_, end_ - run.offset)};
-        if (!writes || held_.length > run.length) co_yield data(held_, false);
+        buffered_ = {run.offset, std::min(sieve_size_, end_ - run.offset)};
+        if (!writes || buffered_.length > run.length) co_yield data(buffered_, false);
       }
       is_dirty_ |= writes;
     }
   }
 
   Actions flush() override {
-    if (std::exchange(is_dirty_, false)) co_yield data(held_, true);
+    if (std::exchange(is_dirty_, false)) co_yield data(buffered_, true);
   }
 
  private:
   bool holds(Run run) const {
-    return run.offset >= held_.offset && run.offset + run.length <= held_.offset + held_.length;
+    return run.offset >= buffered_.offset && run.offset + run.length <= buffered_.offset + buffered_.length;
   }
   bool overlaps(Run run) const {
-    return run.offset < held_.offset + held_.length && run.offset + run.length > held_.offset;
+    return run.offset < buffered_.offset + buffered_.length && run.offset + run.length > buffered_.offset;
   }
 
   // Extends a dirty buffer by an adjacent write, if the buffer has room.
   bool extend(Run run) {
     const bool is_beside =
-        run.offset + run.length == held_.offset || run.offset == held_.offset + held_.length;
-    if (!is_dirty_ || !is_beside || held_.length + run.length > most_) return false;
-    held_ = {std::min(held_.offset, run.offset), held_.length + run.length};
+        run.offset + run.length == buffered_.offset || run.offset == buffered_.offset + buffered_.length;
+    if (!is_dirty_ || !is_beside || buffered_.length + run.length > sieve_size_) return false;
+    buffered_ = {std::min(buffered_.offset, run.offset), buffered_.length + run.length};
     return true;
   }
 
   std::int64_t end_;
-  std::int64_t most_;
-  Run held_{};
+  std::int64_t sieve_size_;
+  Run buffered_{};
   bool is_dirty_ = false;
 };
 

@@ -43,16 +43,23 @@ Box moved(Box box, const Extents& from, const Dataset& dataset) {
   return box;
 }
 
+// Returns a hash that is equal for all selections of the same patch.
+std::uint64_t patch_key(const std::string& dataset_and_files, const op::Selection& selection) {
+  auto key = key_of(std::hash<std::string>()(dataset_and_files), selection.index);
+  for (const auto number : selection.boxes) key = key_of(key, number);
+  return key;
+}
+
 class LoweredStream : public OperationStream {
  public:
   LoweredStream(std::unique_ptr<OperationStream> source, const Shared& shared, std::shared_ptr<Staged> staged,
-                Rank rank, bool is_ranks_own)
+                Rank rank, bool is_main_thread)
       : source_(std::move(source)),
         shared_(shared),
         changes_(*shared.changes),
         staged_(std::move(staged)),
         rank_(rank),
-        is_ranks_own_(is_ranks_own),
+        is_main_thread_(is_main_thread),
         actions_(run()) {}
 
   bool next(const Outcome& latest, Operation& operation) override {
@@ -78,8 +85,8 @@ class LoweredStream : public OperationStream {
   }
 
   Actions run() {
-    const bool has_window = changes_.weight > 1 && is_ranks_own_;
-    if (is_ranks_own_) {
+    const bool has_window = changes_.weight > 1 && is_main_thread_;
+    if (is_main_thread_) {
       for (const FileSet* files : shared_.copied_whole)
         co_yield op::FileMetadata{.files = files, .action = FileAction::stage};
     }
@@ -127,7 +134,6 @@ class LoweredStream : public OperationStream {
     const FileSet* files = changes_.files_for(selection.dataset->files, selection.index);
     const auto dimensions = std::ssize(dataset.shape);
     std::vector<Box> boxes;
-    std::uint64_t key = key_of(std::hash<std::string>()(dataset.name + files->name), selection.index);
     Bytes wanted;
     for (auto at = selection.boxes.begin(); at != selection.boxes.end(); at += 2 * dimensions) {
       boxes.push_back(moved({{at, at + dimensions}, {at + dimensions, at + 2 * dimensions}},
@@ -135,13 +141,14 @@ class LoweredStream : public OperationStream {
       wanted += Bytes(
           std::round(bytes_of(volume(boxes.back().extents) * dataset.element).value() * selection.density));
     }
-    for (const auto number : selection.boxes) key = key_of(key, number);
     if (!selection.writes) co_yield op::Mark{Of::wanted, wanted.value()};
 
     const bool may_stage = !selection.writes && selection.communicator == nullptr &&
                            (!selection.is_recorded || changes_.stages_patches(selection.dataset));
     const auto patches = !may_stage ? shared_.patch_files.end() : shared_.patch_files.find(files);
     const bool stages = patches != shared_.patch_files.end();
+    const bool is_multiplied = selection.is_recorded && files->count > std::ssize(files->paths);
+    const auto key = stages || is_multiplied ? patch_key(dataset.name + files->name, selection) : 0;
     const bool is_staged = stages && staged_->places.contains(key);
     const bool is_replayed = selection.is_recorded && &dataset == selection.dataset && !is_staged;
     for (auto calls = recorded_calls(selection, is_replayed, !is_staged); const auto* call = calls.next();)
@@ -149,11 +156,10 @@ class LoweredStream : public OperationStream {
 
     // If a what-if adds files, the recorded patches are distributed over all files, which then have to be
     // opened.
-    const bool is_multiplied = selection.is_recorded && files->count > std::ssize(files->paths);
     const auto index = is_multiplied ? static_cast<std::int64_t>(key % files->count) : selection.index;
     if (is_replayed || is_staged) boxes.clear();
     if (selection.is_recorded && selection.writes && !is_replayed) rewritten_.insert(selection.dataset);
-    if (boxes.size() > 1 && selection.communicator != nullptr) boxes = {hull_of(boxes)};
+    if (boxes.size() > 1 && selection.communicator != nullptr) boxes = {bounding_box(boxes)};
     for (const auto& box : boxes) {
       for (auto calls =
                library_.transfer(dataset, index, box, selection, !selection.is_recorded || is_multiplied);
@@ -166,7 +172,7 @@ class LoweredStream : public OperationStream {
     if (is_new || is_staged) co_yield op::FileAccess{&patches->second, rank_, place->second, wanted, is_new};
   }
 
-  static Box hull_of(const std::vector<Box>& boxes) {
+  static Box bounding_box(const std::vector<Box>& boxes) {
     Box hull = boxes.front();
     for (const auto& box : boxes) {
       for (std::size_t at = 0; at < box.corner.size(); ++at) {
@@ -199,7 +205,7 @@ class LoweredStream : public OperationStream {
   const WhatIfs& changes_;
   std::shared_ptr<Staged> staged_;
   Rank rank_;
-  bool is_ranks_own_;
+  bool is_main_thread_;
   bool has_ended_ = false;
   Outcome latest_;
   Operation current_;

@@ -14,21 +14,22 @@ namespace {
 
 using Format = Dataset::Format;
 
-constexpr Range an_extent{1, 1e15};
+constexpr Range extent_range{1, 1e15};
 
 constexpr Parameter<std::string> format{"format", no_default, "File format of the dataset; hdf5 by default",
                                         "hdf5 tiff raw"};
-constexpr Parameter<double> shape{
-    "shape", no_default, "Extents of the array in one file, the slowest-varying dimension first", an_extent};
+constexpr Parameter<double> shape{"shape", no_default,
+                                  "Extents of the array in one file, the slowest-varying dimension first",
+                                  extent_range};
 constexpr Parameter<bool> per_rank{
     "per_rank", no_default,
     "Whether shape is the block of one rank, with the ranks arranged in a grid; false by default"};
 constexpr Parameter<Bytes> element{"element", no_default, "Size of one array element", Range{1, 1e9}};
 constexpr Parameter<double> chunk{"chunk", no_default, "Extents of an HDF5 chunk or a TIFF tile, or none",
-                                  an_extent};
+                                  extent_range};
 constexpr Parameter<double> strip{
     "rows_per_strip", no_default,
-    "Rows in one strip of a TIFF without tiles; by default a strip holds about 8 KiB", an_extent};
+    "Rows in one strip of a TIFF without tiles; by default a strip holds about 8 KiB", extent_range};
 constexpr Parameter<Node> filter{"filter", no_default,
                                  "Compression filter as { name, ratio, decode, encode }, or none"};
 constexpr Parameter<std::string> version{
@@ -129,10 +130,11 @@ void read_filter(const Section& section, Dataset& dataset) {
       section.refuse(filter,
                      "needs a ratio and a decode rate, as in { name: gzip, ratio: 2, decode: 300 MB/s }",
                      sample_hint);
-    const auto figures = section.child(filter.name).expect({&filter_schema});
-    own = {figures.get_if_given(filter_name).value_or(own.name),
-           figures.get_if_given(ratio).value_or(own.ratio), figures.get_if_given(decode).value_or(own.decode),
-           figures.get_if_given(encode).value_or(own.encode)};
+    const auto filter_section = section.child(filter.name).expect({&filter_schema});
+    own = {filter_section.get_if_given(filter_name).value_or(own.name),
+           filter_section.get_if_given(ratio).value_or(own.ratio),
+           filter_section.get_if_given(decode).value_or(own.decode),
+           filter_section.get_if_given(encode).value_or(own.encode)};
   }
   if (dataset.filter && (dataset.filter->ratio == 0 || dataset.filter->decode == Bandwidth()))
     section.refuse(filter,

@@ -41,9 +41,9 @@ bool matches_path(const std::string& pattern, const std::string& path) {
 
 [[noreturn]] void refuse_pattern(const Section& entry, std::string_view kind,
                                  const std::set<std::string>& known) {
-  constexpr std::size_t most_named = 200;
+  constexpr std::size_t max_suggestions = 200;
   std::vector<std::string> some(known.begin(), known.end());
-  some.resize(std::min(some.size(), most_named));
+  some.resize(std::min(some.size(), max_suggestions));
   throw InputError(
       entry.node().place(), fmt::format("{} matches no {} of the trace", pattern_of(entry), kind),
       some.empty() ? fmt::format("the trace has no {}s", kind) : suggest(pattern_of(entry), some));

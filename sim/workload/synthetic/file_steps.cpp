@@ -16,7 +16,7 @@
 namespace forerun::workload::synthetic {
 namespace {
 
-constexpr Parameter<std::string> file{"file", required, "A name"};
+constexpr Parameter<std::string> file{"file", required, "Name of the file"};
 constexpr Parameter<bool> shared{"shared", "false",
                                  "Whether all ranks use one file, instead of one file per rank"};
 constexpr Parameter<double> index{
@@ -85,9 +85,9 @@ class Access {
     if (step.has(call_size)) call_size_ = step.formula(call_size);
     if (step.has(stride) && !call_size_) step.refuse(stride, "needs a call_size");
     if (step.has(stride)) stride_ = step.formula(stride);
-    const auto way = step.get_if_given(via).value_or("posix");
-    is_view_ = way != "posix";
-    if (way == "collective") group_ = &context.groups.find(step, in_group);
+    const auto interface = step.get_if_given(via).value_or("posix");
+    is_view_ = interface != "posix";
+    if (interface == "collective") group_ = &context.groups.find(step, in_group);
     if (group_ == nullptr && step.has(in_group)) step.refuse(in_group, "needs via: collective");
     if (group_ != nullptr && !step.has(index) && !choice_.is_shared())
       step.refuse(via, "needs shared: true, or an index");
@@ -120,7 +120,7 @@ class Access {
   bool through_view(RankState& state, FileCursor& cursor, Operation::Action& action) const {
     const Communicator* among = group_ != nullptr ? group_->of(state.rank) : nullptr;
     if (cursor.left < Bytes()) return false;
-    if (among != nullptr && !std::exchange(cursor.has_met, true)) {
+    if (among != nullptr && !std::exchange(cursor.has_synchronised, true)) {
       action = op::Collective{among};
       return true;
     }
@@ -142,7 +142,7 @@ class Access {
     const bool side_by_side = choice_.is_shared() && !offset_;
     if (offset_) reached = (*offset_)();
     cursor.left = bytes_();
-    cursor.has_met = false;
+    cursor.has_synchronised = false;
     const Bytes own = stride_ ? (*call_size_)() : cursor.left;
     if (stride_ && (*stride_)() < own) throw InputError(stride_->where(), "stride is smaller than call_size");
     cursor.next_call = reached + own * (side_by_side ? state.rank : 0);
@@ -201,7 +201,7 @@ void read_datasets(const Section& workload, Context& context) {
   }
 }
 
-void settle_files(const Section& workload, Context& context, ProgramFacts& facts) {
+void finish_files(const Section& workload, Context& context, ProgramFacts& facts) {
   std::vector<std::string> used;
   for (auto& set : context.files) {
     if (used.size() >= context.datasets.size()) set.caching = usual_caching(workload);

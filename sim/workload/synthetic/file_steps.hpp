@@ -8,6 +8,6 @@ namespace forerun::workload::synthetic {
 
 // The first is called before the steps are compiled, and the second afterwards.
 void read_datasets(const Section& workload, Context& context);
-void settle_files(const Section& workload, Context& context, ProgramFacts& facts);
+void finish_files(const Section& workload, Context& context, ProgramFacts& facts);
 
 }  // namespace forerun::workload::synthetic

@@ -68,8 +68,8 @@ Precision read_precision(const Section& step) {
 
 Step compile_kernel(const Section& step, Context& context) {
   return single([work = Work(step), queue = NameOrNumber(step, in_stream, context),
-                 digits = read_precision(step)](RankState& state) {
-    return work.draw(op::Kernel{.stream = queue(), .precision = digits}, state);
+                 kernel_precision = read_precision(step)](RankState& state) {
+    return work.draw(op::Kernel{.stream = queue(), .precision = kernel_precision}, state);
   });
 }
 
@@ -131,7 +131,7 @@ NameOrNumber::NameOrNumber(const Section& step, const Parameter<int>& parameter,
   const auto is_of_word = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
   if (!text.empty() && std::isdigit(text.front()) == 0 && std::ranges::all_of(text, is_of_word) &&
       !is_variable) {
-    fixed_ = most_numbered + context.number_of(text);
+    fixed_ = max_numbered + context.number_of(text);
     context.mention(step.path_of(parameter.name), *given);
   } else {
     number_ = step.formula(parameter);

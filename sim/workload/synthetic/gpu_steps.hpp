@@ -5,12 +5,12 @@
 
 namespace forerun::workload::synthetic {
 
-constexpr int most_numbered = 1'000'000;
+constexpr int max_numbered = 1'000'000;
 
 constexpr Parameter<int> in_stream{
     "stream", no_default,
     "Name or number of the GPU stream; without a stream, the rank waits for the step to finish",
-    Range{0, most_numbered - 1}};
+    Range{0, max_numbered - 1}};
 
 // A word is a name, unless it is a variable such as a loop's counter. Anything else is a number.
 class NameOrNumber {

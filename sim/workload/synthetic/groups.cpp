@@ -41,7 +41,7 @@ void Groups::split(Group& group, const Section& rule, int ranks, double& rank_va
     if (belongs() != 0) by_color[color_of()].emplace_back(key_of(), rank);
   }
   group.of_rank_.resize(ranks);
-  for (auto& [shade, keyed] : by_color) {
+  for (auto& [color_value, keyed] : by_color) {
     std::ranges::sort(keyed);
     std::vector<Rank> members;
     for (const auto& [order, rank] : keyed) members.push_back(rank);

@@ -10,12 +10,12 @@
 namespace forerun::workload::synthetic {
 namespace {
 
-constexpr int most_dimensions = 8;
+constexpr int max_dimensions = 8;
 constexpr int first_tag = 1 << 30;  // clear of the tags that a program is likely to use
 
 constexpr Parameter<int> dims{"dims", no_default,
                               "Number of dimensions of a balanced grid, as MPI_Dims_create makes it",
-                              Range{1, most_dimensions}};
+                              Range{1, max_dimensions}};
 constexpr Parameter<int> grid{"grid", no_default,
                               "Extents of the grid, instead of dims; the last dimension varies fastest",
                               Range{1, most_ranks}};

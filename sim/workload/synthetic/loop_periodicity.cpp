@@ -13,12 +13,12 @@
 namespace forerun::workload::synthetic {
 namespace {
 
-constexpr std::int64_t longest_period = std::int64_t{1} << 31;
-constexpr std::int64_t never = 0;
+constexpr std::int64_t max_period = std::int64_t{1} << 31;
+constexpr std::int64_t no_period = 0;
 
 std::int64_t common_period(std::int64_t one, std::int64_t other) {
   const auto both = std::lcm(one, other);
-  return both > longest_period ? never : both;
+  return both > max_period ? no_period : both;
 }
 
 bool any_node(const Node& node, const auto& holds) {
@@ -35,16 +35,16 @@ bool has_key(const Node& steps, std::string_view key) {
 
 // Returns whether a function is discontinuous. With such a function, a random draw may make a step very long
 // on rare occasions.
-bool has_jumps(std::string_view function) {
+bool is_discontinuous(std::string_view function) {
   constexpr std::array<std::string_view, 7> all{"floor", "ceil", "round", "min", "max", "if", "not"};
   return std::ranges::count(all, function) > 0;
 }
 
-class Reader {
+class PeriodFinder {
  public:
   // With `is_sampled`, steps that differ only in their file position or by a smoothly random amount count as
   // equal.
-  Reader(const Scope& scope, std::string_view counter, bool is_sampled = false)
+  PeriodFinder(const Scope& scope, std::string_view counter, bool is_sampled = false)
       : scope_(scope), counter_(counter), is_sampled_(is_sampled) {}
 
   // Returns the common period of all expressions under the node, and of the parameters that they use.
@@ -56,13 +56,13 @@ class Reader {
     const std::string_view text = node.text;
     is_condition |= node.key == "when" || node.key == "until" || node.key == "repeat" ||
                     text.find_first_of("<>=%") != std::string_view::npos ||
-                    std::ranges::any_of(names_in(text), has_jumps);
+                    std::ranges::any_of(names_in(text), is_discontinuous);
     for (const auto name : names_in(text)) {
       const std::string_view before(text.begin(), name.begin());
       if (is_sampled_ && !is_condition && (name == "random" || (name == counter_ && is_within_hash(before))))
         continue;
       // What a rank received may determine what it sends, and so act as a hidden iteration counter.
-      if (name == "random" || name.starts_with("last.")) return never;
+      if (name == "random" || name.starts_with("last.")) return no_period;
       if (name == counter_) {
         period = common_period(period, modulus(before, {name.end(), text.end()}));
       } else if (const Node* definition = definition_of(name);
@@ -116,18 +116,18 @@ class Reader {
       before = trimmed(before);
       const bool is_argument = !before.empty() && std::isalnum(before.back()) != 0 &&
                                !before.ends_with(" and") && !before.ends_with(" or");
-      if (is_argument || !take_constant(after) || !after.starts_with(')')) return never;
+      if (is_argument || !take_constant(after) || !after.starts_with(')')) return no_period;
       after = trimmed(after.substr(1));
     }
     const bool is_bound_tighter =
         !before.empty() && std::string_view("*/%^").find(before.back()) != std::string_view::npos;
-    if (is_bound_tighter || !after.starts_with('%')) return never;
+    if (is_bound_tighter || !after.starts_with('%')) return no_period;
     after.remove_prefix(1);
     const double divisor = take_constant(after).value_or(0);
-    const bool is_whole = divisor >= 1 && divisor <= longest_period && divisor == std::floor(divisor);
-    const bool goes_on = after.starts_with('^') || (!after.empty() && std::isalpha(after.front()) != 0 &&
-                                                    !after.starts_with("and") && !after.starts_with("or"));
-    return is_whole && !goes_on ? static_cast<std::int64_t>(divisor) : never;
+    const bool is_whole = divisor >= 1 && divisor <= max_period && divisor == std::floor(divisor);
+    const bool continues = after.starts_with('^') || (!after.empty() && std::isalpha(after.front()) != 0 &&
+                                                      !after.starts_with("and") && !after.starts_with("or"));
+    return is_whole && !continues ? static_cast<std::int64_t>(divisor) : no_period;
   }
 
   const Scope& scope_;
@@ -138,43 +138,45 @@ class Reader {
 
 }  // namespace
 
-LoopPeriodicity::LoopPeriodicity(const Node& loop, const Scope& scope, std::vector<std::int64_t> everies)
+LoopPeriodicity::LoopPeriodicity(const Node& loop, const Scope& scope, std::vector<std::int64_t> intervals)
     : advances_reads(any_node(loop,
                               [](const Node& node) {
                                 return (node.key == "read" || node.key == "write") &&
                                        node.find("offset") == nullptr;
                               })),
-      everies_(std::move(everies)) {
+      intervals_(std::move(intervals)) {
   const Node* counter = loop.find("as");
-  auto period = Reader(scope, counter != nullptr ? std::string_view(counter->text) : "").period_of(loop);
-  std::ranges::sort(everies_, std::greater());
-  everies_.erase(std::ranges::unique(everies_).begin(), everies_.end());
-  if (period == never || std::ssize(everies_) >= most_levels) return;
-  periods_.assign(everies_.size() + 1, period);
-  for (auto level = everies_.size(); level-- > 0;)
-    periods_[level] = period = common_period(period, everies_[level]);
+  auto period =
+      PeriodFinder(scope, counter != nullptr ? std::string_view(counter->text) : "").period_of(loop);
+  std::ranges::sort(intervals_, std::greater());
+  intervals_.erase(std::ranges::unique(intervals_).begin(), intervals_.end());
+  if (period == no_period || std::ssize(intervals_) >= max_levels) return;
+  periods_.assign(intervals_.size() + 1, period);
+  for (auto level = intervals_.size(); level-- > 0;)
+    periods_[level] = period = common_period(period, intervals_[level]);
 }
 
-LoopPeriodicity::Stretch LoopPeriodicity::around(std::int64_t iteration, int level,
-                                                 std::int64_t count) const {
-  Stretch stretch{0, periods_[level] == never ? 0 : count, std::max<std::int64_t>(periods_[level], 1)};
-  for (int rarer = 0; rarer < level; ++rarer) {
-    const auto since_turn = iteration / everies_[rarer] * everies_[rarer];
-    stretch.first = std::max(stretch.first, since_turn);
-    stretch.end = std::min(stretch.end, since_turn + everies_[rarer] - 1);
+LoopPeriodicity::PeriodicRange LoopPeriodicity::around(std::int64_t iteration, int level,
+                                                       std::int64_t count) const {
+  PeriodicRange range{0, periods_[level] == no_period ? 0 : count,
+                      std::max<std::int64_t>(periods_[level], 1)};
+  for (int outer = 0; outer < level; ++outer) {
+    const auto interval_start = iteration / intervals_[outer] * intervals_[outer];
+    range.first = std::max(range.first, interval_start);
+    range.end = std::min(range.end, interval_start + intervals_[outer] - 1);
   }
-  return iteration < stretch.end ? stretch : Stretch{0, 0, 1};
+  return iteration < range.end ? range : PeriodicRange{0, 0, 1};
 }
 
 std::int64_t period_of_work(const Node& steps, const Scope& scope, std::string_view counter) {
-  return Reader(scope, counter, true).period_of(steps);
+  return PeriodFinder(scope, counter, true).period_of(steps);
 }
 
 bool appends_to_files(const Node& steps) {
   return any_node(steps, [](const Node& node) {
     const Node* index = node.find("index");
     return (node.key == "read" || node.key == "write") && node.find("offset") == nullptr &&
-           (index == nullptr || index->text.find("sample") == std::string::npos);
+           (index == nullptr || std::ranges::count(names_in(index->text), "sample") == 0);
   });
 }
 
@@ -192,12 +194,12 @@ bool may_read_again(const Node& steps) {
     const auto bytes = text_of("bytes");
     const bool has_own_file = index == "sample" || index == "step";
     const bool has_own_bytes = offset == "sample*" + bytes || offset == bytes + "*sample";
-    const bool reads_on = node.key == "read" && offset.empty() && index.empty() && !closes;
-    return !has_own_file && !has_own_bytes && !reads_on;
+    const bool reads_sequentially = node.key == "read" && offset.empty() && index.empty() && !closes;
+    return !has_own_file && !has_own_bytes && !reads_sequentially;
   });
 }
 
-bool names_streams(const Node& steps) {
+bool uses_streams(const Node& steps) {
   return has_key(steps, "stream");
 }
 

@@ -13,18 +13,18 @@ namespace forerun::workload::synthetic {
 class LoopPeriodicity {
  public:
   // A range of iterations, in which each does the same as the iteration one period earlier.
-  struct Stretch {
+  struct PeriodicRange {
     std::int64_t first;
     std::int64_t end;
     std::int64_t period;
   };
 
-  static constexpr int most_levels = 8;
+  static constexpr int max_levels = 8;
 
   LoopPeriodicity() = default;
 
   // `scope` is the scope around the loop. `intervals` are the `every` values of the steps within the loop.
-  LoopPeriodicity(const Node& loop, const Scope& scope, std::vector<std::int64_t> everies);
+  LoopPeriodicity(const Node& loop, const Scope& scope, std::vector<std::int64_t> intervals);
 
   // Returns 0 if the loop is not periodic. Level 0 is the whole loop. Each further level lies between the
   // iterations in which one more `every` is due, starting with the longest interval.
@@ -32,12 +32,12 @@ class LoopPeriodicity {
 
   // Returns the range that holds an iteration. The range is empty for an iteration that lies between two
   // ranges.
-  Stretch around(std::int64_t iteration, int level, std::int64_t count) const;
+  PeriodicRange around(std::int64_t iteration, int level, std::int64_t count) const;
 
   bool advances_reads = false;  // see LoopPeriod
 
  private:
-  std::vector<std::int64_t> everies_;  // the longest first
+  std::vector<std::int64_t> intervals_;  // the longest first
   std::vector<std::int64_t> periods_;
 };
 
@@ -55,7 +55,7 @@ bool appends_to_files(const Node& steps);
 bool may_read_again(const Node& steps);
 
 // Returns whether any of these steps puts work in a GPU stream.
-bool names_streams(const Node& steps);
+bool uses_streams(const Node& steps);
 
 // Returns whether any of these steps allocates GPU memory.
 bool allocates_gpu_memory(const Node& steps);

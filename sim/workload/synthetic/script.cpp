@@ -29,12 +29,13 @@ constexpr Parameter<Node> queue{
 
 // Collects the `every` values that count the iterations of the loop around the list. Returns false if one of
 // them is not constant.
-bool gather_everies(const std::vector<Statement>& list, int loops, std::vector<std::int64_t>& into) {
+bool collect_intervals(const std::vector<Statement>& list, int loops, std::vector<std::int64_t>& into) {
   return std::ranges::all_of(list, [&](const Statement& statement) {
     if (statement.loops_around != loops) return true;
     if (statement.every && !statement.every->is_constant()) return false;
     if (statement.every) into.push_back((*statement.every)());
-    return gather_everies(statement.body, loops, into) && gather_everies(statement.otherwise, loops, into);
+    return collect_intervals(statement.body, loops, into) &&
+           collect_intervals(statement.otherwise, loops, into);
   });
 }
 
@@ -44,10 +45,10 @@ double estimate_actions(const Statement& statement) {
     return actions_in(statement.otherwise);
   const auto& count = statement.repeat;
   const double times = !count ? 1 : count->is_constant() && !statement.until ? (*count)() : usual_count;
-  const double turns = statement.every && statement.every->is_constant() ? (*statement.every)() : 1;
+  const double interval = statement.every && statement.every->is_constant() ? (*statement.every)() : 1;
   return std::max(times * (statement.action ? 1 : actions_in(statement.body)),
                   actions_in(statement.otherwise)) /
-         turns;
+         interval;
 }
 
 class Compiler {
@@ -95,10 +96,10 @@ class Compiler {
     if (statement.when && statement.when->is_constant() && (*statement.when)() == 0)
       context_.uses_gpus = used_gpus;
     statement.actions = estimate_actions(statement);
-    if (std::vector<std::int64_t> everies;
-        statement.repeat && !statement.until && gather_everies(statement.body, loops + 1, everies)) {
-      statement.rhythm = LoopPeriodicity(item, scope, std::move(everies));
-      statement.rhythm.advances_reads &= reads_;
+    if (std::vector<std::int64_t> intervals;
+        statement.repeat && !statement.until && collect_intervals(statement.body, loops + 1, intervals)) {
+      statement.periodicity = LoopPeriodicity(item, scope, std::move(intervals));
+      statement.periodicity.advances_reads &= reads_;
     }
     return statement;
   }
@@ -107,8 +108,8 @@ class Compiler {
     Scope scope = step.scope();
     int loops = statement.loops_around;
     if (step.has(repeat)) {
-      if (loops == deepest_loop) {
-        step.fail(repeat, fmt::format("is nested deeper than the limit of {}", deepest_loop));
+      if (loops == max_loop_depth) {
+        step.fail(repeat, fmt::format("is nested deeper than the limit of {}", max_loop_depth));
       }
       statement.repeat = step.formula(repeat);
       if (step.has(counter)) {
@@ -138,8 +139,8 @@ class Compiler {
   void compile_jobs(Statement& statement, const Section& step, const Scope& around, int loops) {
     if (!step.has(nested_steps)) step.fail(queue, "needs steps at the same level");
     if (std::exchange(is_in_queue_, true)) step.fail(queue, "cannot be nested in another queue");
-    if (loops == deepest_loop)
-      step.fail(queue, fmt::format("is nested deeper than the limit of {}", deepest_loop));
+    if (loops == max_loop_depth)
+      step.fail(queue, fmt::format("is nested deeper than the limit of {}", max_loop_depth));
     Scope scope = around;
     scope.define("job", &variables_.job, step.find(queue)->place());
     statement.body =

@@ -10,10 +10,10 @@
 
 namespace forerun::workload::synthetic {
 
-constexpr int deepest_loop = 16;
+constexpr int max_loop_depth = 16;
 
 // The current epoch, step and sample of a training run.
-struct Course {
+struct TrainingPosition {
   double epoch = 0;
   double step = 0;
   double sample = 0;
@@ -22,14 +22,14 @@ struct Course {
 // The variables that expressions read, besides the rank. All ranks share them, so a stream sets them before
 // it evaluates an expression.
 struct Variables {
-  std::array<double, deepest_loop> counters{};
+  std::array<double, max_loop_depth> counters{};
   double random = 0;
   double done = 0;
   double source = 0;
   double tag = 0;
   double bytes = 0;
   double job = 0;
-  Course course;
+  TrainingPosition training;
 };
 
 struct Statement {
@@ -44,7 +44,7 @@ struct Statement {
   std::optional<Formula<double>> until;
   std::vector<Statement> body;
   std::vector<Statement> otherwise;
-  LoopPeriodicity rhythm;
+  LoopPeriodicity periodicity;
   double actions = 1;  // the estimated number of actions that it runs, for showing progress
 };
 

@@ -10,7 +10,7 @@ bool ScriptStream::next(const Outcome& latest, Operation& operation) {
   while (!frames_.empty()) {
     auto& frame = frames_.back();
     if (frame.position == frame.list->size()) {
-      if (go_round(frame, operation)) return true;
+      if (next_iteration(frame, operation)) return true;
       frames_.pop_back();
       continue;
     }
@@ -54,7 +54,7 @@ void ScriptStream::set_variables(const Outcome& latest) {
   context_.rank = state_.rank;
   context_.groups.enter(state_.rank);
   variables_.random = random_;
-  variables_.course = course_;
+  variables_.training = training_;
   variables_.job = state_.job;
   variables_.done = latest.done ? 1 : 0;
   variables_.source = latest.source;
@@ -85,57 +85,57 @@ bool ScriptStream::begin(const Statement& statement) {
   return false;
 }
 
-bool ScriptStream::go_round(Frame& frame, Operation& operation) {
+bool ScriptStream::next_iteration(Frame& frame, Operation& operation) {
   if (frame.loop == nullptr || frame.iteration + 1 >= frame.count) return false;
   if (frame.iteration >= 0 && frame.loop->until && (*frame.loop->until)() != 0) return false;
   frame.position = 0;
   counter_of(frame) = static_cast<double>(++frame.iteration);
   operation = {op::Iteration{frame.iteration, frame.loop->loops_around}, frame.loop->where};
-  if (is_heard_ && frame.count >= fewest_iterations && !frame.has_drawn) beat(frame);
+  if (reports_periods_ && frame.count >= fewest_iterations && !frame.has_drawn) note_period_start(frame);
   return true;
 }
 
-void ScriptStream::beat(const Frame& frame) {
-  const auto& rhythm = frame.loop->rhythm;
-  for (int within = 0; within < rhythm.levels(); ++within) {
-    const auto stretch = rhythm.around(frame.iteration, within, frame.count);
-    const auto [first, end, period] = stretch;
+void ScriptStream::note_period_start(const Frame& frame) {
+  const auto& periodicity = frame.loop->periodicity;
+  for (int within = 0; within < periodicity.levels(); ++within) {
+    const auto range = periodicity.around(frame.iteration, within, frame.count);
+    const auto [first, end, period] = range;
     if (end - first < std::max(fewest_iterations, fewest_periods * period) ||
         (frame.iteration - first) % period != 0)
       continue;
-    const int level = frame.loop->loops_around * LoopPeriodicity::most_levels + within;
-    auto own = std::ranges::find(latest_, level, &Beat::level);
+    const int level = frame.loop->loops_around * LoopPeriodicity::max_levels + within;
+    auto own = std::ranges::find(latest_, level, &LatestPeriod::level);
     if (own == latest_.end())
       own = latest_.insert(own, {level, 0, nullptr, {}, state_.random, state_.random});
     *own = {level,
             own->serial + (frame.iteration == first ? 1 : 0),
             frame.loop,
-            stretch,
+            range,
             state_.random,
             own->at_latest,
-            std::move(own->places),
+            std::move(own->offsets),
             std::move(own->moved)};
-    note_places(*own, frame.iteration > first);
+    note_offsets(*own, frame.iteration > first);
     period_starts.push_back(
-        {level, own->serial, (frame.iteration - first) / period, period, rhythm.advances_reads});
+        {level, own->serial, (frame.iteration - first) / period, period, periodicity.advances_reads});
   }
 }
 
-void ScriptStream::note_places(Beat& beat, bool follows_another) const {
-  beat.places.resize(state_.files.size());
-  beat.moved.resize(state_.files.size());
+void ScriptStream::note_offsets(LatestPeriod& latest, bool follows_another) const {
+  latest.offsets.resize(state_.files.size());
+  latest.moved.resize(state_.files.size());
   for (std::size_t file = 0; file < state_.files.size(); ++file) {
     const std::array now{state_.files[file].read_to, state_.files[file].written_to};
     for (std::size_t way = 0; way < now.size(); ++way)
-      beat.moved[file][way] = follows_another ? now[way] - beat.places[file][way] : Bytes();
-    beat.places[file] = now;
+      latest.moved[file][way] = follows_another ? now[way] - latest.offsets[file][way] : Bytes();
+    latest.offsets[file] = now;
   }
 }
 
 std::vector<FileAdvance> ScriptStream::advances(const LoopPeriod& loop_period) const {
   std::vector<FileAdvance> all;
   if (frame_of(loop_period) == frames_.size()) return all;
-  const auto& moved = std::ranges::find(latest_, loop_period.level, &Beat::level)->moved;
+  const auto& moved = std::ranges::find(latest_, loop_period.level, &LatestPeriod::level)->moved;
   for (std::size_t file = 0; file < moved.size(); ++file) {
     for (const Bytes bytes : moved[file]) {
       if (bytes > Bytes()) all.push_back({&context_.files[file], bytes});
@@ -146,7 +146,7 @@ std::vector<FileAdvance> ScriptStream::advances(const LoopPeriod& loop_period) c
 
 // Returns the index of the loop's frame, or the number of frames if the periodic range is over.
 std::size_t ScriptStream::frame_of(const LoopPeriod& loop_period) const {
-  const auto own = std::ranges::find(latest_, loop_period.level, &Beat::level);
+  const auto own = std::ranges::find(latest_, loop_period.level, &LatestPeriod::level);
   if (own == latest_.end() || own->serial != loop_period.serial) return frames_.size();
   return std::ranges::find(frames_, own->loop, &Frame::loop) - frames_.begin();
 }
@@ -154,7 +154,8 @@ std::size_t ScriptStream::frame_of(const LoopPeriod& loop_period) const {
 std::int64_t ScriptStream::periods_left(const LoopPeriod& loop_period) const {
   const auto at = frame_of(loop_period);
   if (at == frames_.size() || frames_[at].has_drawn) return 0;
-  const auto [first, end, period] = std::ranges::find(latest_, loop_period.level, &Beat::level)->stretch;
+  const auto [first, end, period] =
+      std::ranges::find(latest_, loop_period.level, &LatestPeriod::level)->range;
   const auto iteration = frames_[at].iteration;
   return iteration < first || iteration >= end ? 0 : (end - 1 - iteration) / period;
 }
@@ -162,9 +163,9 @@ std::int64_t ScriptStream::periods_left(const LoopPeriod& loop_period) const {
 // The random numbers and the file offsets advance too, so that they have the same values after the loop as
 // without skipping.
 void ScriptStream::skip(const LoopPeriod& loop_period, std::int64_t periods) {
-  const auto own = std::ranges::find(latest_, loop_period.level, &Beat::level);
+  const auto own = std::ranges::find(latest_, loop_period.level, &LatestPeriod::level);
   const auto drawn = own->at_latest.distance_from(own->at_previous) * static_cast<std::uint64_t>(periods);
-  frames_[frame_of(loop_period)].iteration += own->stretch.period * periods;
+  frames_[frame_of(loop_period)].iteration += own->range.period * periods;
   state_.random.advance(drawn);
   auto passed = own->moved;
   for (std::size_t file = 0; file < passed.size(); ++file) {
@@ -178,13 +179,13 @@ void ScriptStream::skip(const LoopPeriod& loop_period, std::int64_t periods) {
     if (inner.level < loop_period.level) continue;
     inner.at_latest.advance(drawn);
     inner.at_previous.advance(drawn);
-    for (std::size_t file = 0; file < std::min(passed.size(), inner.places.size()); ++file) {
-      inner.places[file][0] += passed[file][0];
-      inner.places[file][1] += passed[file][1];
+    for (std::size_t file = 0; file < std::min(passed.size(), inner.offsets.size()); ++file) {
+      inner.offsets[file][0] += passed[file][0];
+      inner.offsets[file][1] += passed[file][1];
     }
     if (inner.level > loop_period.level && inner.loop == own->loop) {
-      inner.stretch.first += own->stretch.period * periods;
-      inner.stretch.end += own->stretch.period * periods;
+      inner.range.first += own->range.period * periods;
+      inner.range.end += own->range.period * periods;
     }
   }
 }

@@ -18,15 +18,15 @@ class ScriptStream final : public OperationStream, public PeriodicStream {
   bool next(const Outcome& latest, Operation& operation) override;
   double progress() const override;
 
-  bool listen() override { return is_heard_ = true; }
+  bool listen() override { return reports_periods_ = true; }
   std::int64_t periods_left(const LoopPeriod& loop_period) const override;
   std::vector<FileAdvance> advances(const LoopPeriod& loop_period) const override;
   void skip(const LoopPeriod& loop_period, std::int64_t periods) override;
 
   // Continues with another script after the current one has ended. Open files stay open.
-  void restart(const std::vector<Statement>& script, Course course) {
+  void restart(const std::vector<Statement>& script, TrainingPosition training) {
     frames_ = {{.list = &script}};
-    course_ = course;
+    training_ = training;
   }
 
   void reseed(std::uint64_t seed) { state_.random = Random(seed); }
@@ -42,26 +42,26 @@ class ScriptStream final : public OperationStream, public PeriodicStream {
   };
 
   // How far the rank has read and written each of its files.
-  using Places = std::vector<std::array<Bytes, 2>>;
+  using FileOffsets = std::vector<std::array<Bytes, 2>>;
 
   // The latest period start of one level.
-  struct Beat {
+  struct LatestPeriod {
     int level;
     std::int64_t serial = 0;
     const Statement* loop = nullptr;
-    LoopPeriodicity::Stretch stretch{};
+    LoopPeriodicity::PeriodicRange range{};
     Random at_latest;
     Random at_previous;
-    Places places;  // at the latest period start
-    Places moved;   // during the period before
+    FileOffsets offsets;  // at the latest period start
+    FileOffsets moved;    // during the period before
   };
 
   void set_variables(const Outcome& latest);
   double& counter_of(const Frame& frame) { return variables_.counters[frame.loop->loops_around]; }
   bool begin(const Statement& statement);
-  bool go_round(Frame& frame, Operation& operation);
-  void note_places(Beat& beat, bool follows_another) const;
-  void beat(const Frame& frame);
+  bool next_iteration(Frame& frame, Operation& operation);
+  void note_offsets(LatestPeriod& latest, bool follows_another) const;
+  void note_period_start(const Frame& frame);
   std::size_t frame_of(const LoopPeriod& loop_period) const;
 
   Context& context_;
@@ -70,9 +70,9 @@ class ScriptStream final : public OperationStream, public PeriodicStream {
   std::vector<Frame> frames_;
   std::int64_t part_ = 0;
   double random_ = 0;
-  Course course_;
-  std::vector<Beat> latest_;
-  bool is_heard_ = false;
+  TrainingPosition training_;
+  std::vector<LatestPeriod> latest_;
+  bool reports_periods_ = false;
 };
 
 }  // namespace forerun::workload::synthetic

@@ -25,7 +25,7 @@ struct FileCursor {
   Bytes written_to;
   Bytes next_call;  // the offset of the current step's next call
   Bytes left;
-  bool has_met = false;  // the group has synchronised for the collective call
+  bool has_synchronised = false;  // the group has synchronised for the collective call
 };
 
 struct RankState {

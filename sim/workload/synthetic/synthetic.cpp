@@ -7,7 +7,7 @@
 #include "workload/passes/settings.hpp"
 #include "workload/passes/what_ifs.hpp"
 #include "workload/synthetic/file_steps.hpp"
-#include "workload/synthetic/needs.hpp"
+#include "workload/synthetic/rank_constraints.hpp"
 #include "workload/synthetic/script_stream.hpp"
 #include "workload/synthetic/training.hpp"
 #include "workload/synthetic/work_queue.hpp"
@@ -37,7 +37,7 @@ class SyntheticProgram : public Program {
       script_ = compile_script(workload, workload.get(top_steps), context_, variables_);
     if (workload.has(training)) training_.emplace(workload, context_, variables_, facts_);
     if (script_.empty() && !training_) workload.fail(top_steps, "is empty");
-    settle_files(workload, context_, facts_);
+    finish_files(workload, context_, facts_);
     if (workload.has(notes)) {
       for (const Node* note : workload.find(notes)->items()) {
         if (!note->is_scalar())
@@ -48,7 +48,7 @@ class SyntheticProgram : public Program {
     facts_.job = {.ranks = ranks, .uses_gpus = context_.uses_gpus};
     facts_.has_timed_compute = context_.has_timed_compute;
     facts_.phases = context_.phases;
-    read_origin(workload);
+    read_learned_model_facts(workload);
   }
 
   std::vector<std::unique_ptr<OperationStream>> open(Rank rank, int instance) override {
@@ -64,10 +64,11 @@ class SyntheticProgram : public Program {
  private:
   // The compute times of a learned model come from recordings. A learned model has the key `self_check`, but
   // the models that release 0.1.0 stored are recognised only by their first note.
-  void read_origin(const Section& workload) {
-    const bool has_old_mark =
+  void read_learned_model_facts(const Section& workload) {
+    const bool is_learned_by_release_0_1 =
         !facts_.notes.empty() && facts_.notes.front().starts_with("This model was learned from traces");
-    facts_.has_recorded_compute = (workload.has(self_check) || has_old_mark) && context_.has_timed_compute;
+    facts_.has_recorded_compute =
+        (workload.has(self_check) || is_learned_by_release_0_1) && context_.has_timed_compute;
     if (workload.has(self_check) && !workload.is_word(self_check, "passed"))
       facts_.failed_self_check = workload.get(self_check);
   }
@@ -88,7 +89,8 @@ const Schema synthetic_schema{"synthetic",
 
 std::unique_ptr<Program> read_synthetic(const Section& workload, int ranks, double& rank_variable,
                                         std::uint64_t seed) {
-  if (workload.has(needs)) require_needs(*workload.find(needs), workload.node().find("params"), ranks);
+  if (workload.has(needs))
+    require_rank_constraints(*workload.find(needs), workload.node().find("params"), ranks);
   return std::make_unique<SyntheticProgram>(workload, ranks, rank_variable, seed);
 }
 

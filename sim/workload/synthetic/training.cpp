@@ -35,10 +35,10 @@ constexpr Parameter<std::string> shuffle{"shuffle", "true",
 constexpr Parameter<bool> resample{
     "resample", "false",
     "Whether each epoch draws new random patches; otherwise a sample always reads the same patches"};
-constexpr Parameter<double> least_window{"window", no_default,
-                                         "Minimum number of steps to simulate in each epoch, from which the "
-                                         "rest is extrapolated; all steps by default",
-                                         Range{1, 1e15}};
+constexpr Parameter<double> min_window{"window", no_default,
+                                       "Minimum number of steps to simulate in each epoch, from which the "
+                                       "rest is extrapolated; all steps by default",
+                                       Range{1, 1e15}};
 constexpr Parameter<Node> load{"load", required,
                                "Steps that load one sample; they may use sample, step and epoch"};
 constexpr Parameter<Node> step{"step", required, "Steps that process one batch; they may use step and epoch"};
@@ -46,10 +46,10 @@ constexpr Parameter<Node> after_epoch{"after_epoch", no_default,
                                       "Steps that run after each epoch, such as a checkpoint"};
 
 // Each worker has three semaphores.
-enum Gate : Label { go, ready, room };
+enum Semaphore : Label { epoch_start, batch_ready, queue_slot };
 
-Label gate_of(int worker, Gate gate) {
-  return 3 * Label{worker} + gate;
+Label semaphore_of(int worker, Semaphore semaphore) {
+  return 3 * Label{worker} + semaphore;
 }
 
 // Returns one element of a permutation of 0 to count - 1, without a table. A Feistel network is applied until
@@ -58,7 +58,7 @@ std::int64_t shuffled(std::int64_t position, std::int64_t count, std::uint64_t k
   const auto half = (static_cast<unsigned>(std::bit_width(static_cast<std::uint64_t>(count))) + 1) / 2;
   const auto mask = (std::uint64_t{1} << half) - 1;
   auto value = static_cast<std::uint64_t>(position);
-  for (bool is_among = false; !is_among; is_among = value < static_cast<std::uint64_t>(count)) {
+  for (bool is_in_range = false; !is_in_range; is_in_range = value < static_cast<std::uint64_t>(count)) {
     for (int round = 0; round < 4; ++round)
       value = (value & mask) << half | ((value >> half ^ key_of(key, round, value & mask)) & mask);
   }
@@ -71,7 +71,7 @@ const Schema training_schema{
     "training",
     "workload.training",
     "A training loop whose batches come from loader workers",
-    {samples, batch, epochs, workers, prefetch, shuffle, resample, least_window, load, step, after_epoch}};
+    {samples, batch, epochs, workers, prefetch, shuffle, resample, min_window, load, step, after_epoch}};
 
 class Training::Stream : public OperationStream {
  public:
@@ -118,9 +118,9 @@ class Training::Stream : public OperationStream {
     return run(plan_.load_, epoch, at, sample);
   }
 
-  op::Signal signal(int worker, Gate gate) {
-    gate_ = gate_of(worker, gate);
-    return {{&gate_, 1}};
+  op::Signal signal(int worker, Semaphore semaphore) {
+    semaphore_ = semaphore_of(worker, semaphore);
+    return {{&semaphore_, 1}};
   }
 
   Actions train() {
@@ -133,7 +133,7 @@ class Training::Stream : public OperationStream {
     co_yield Operation::Action();
     for (int epoch = 0; epoch < plan_.epochs_; ++epoch) {
       co_yield op::Mark{Of::weight, plan_.weight_at(0)};
-      for (int worker = 0; worker < loaders; ++worker) co_yield signal(worker, go);
+      for (int worker = 0; worker < loaders; ++worker) co_yield signal(worker, epoch_start);
       for (std::int64_t at = 0; at < count; ++at) {
         progress_ = (epoch + static_cast<double>(at) / static_cast<double>(count)) / plan_.epochs_;
         if (count < steps && at == warm_up) co_yield op::Mark{Of::weight, plan_.weight_at(at)};
@@ -144,8 +144,8 @@ class Training::Stream : public OperationStream {
           co_yield load_one(epoch, at, member);
         if (loaders > 0) {
           const auto worker = static_cast<int>(at % loaders);
-          co_yield op::Await{gate_of(worker, ready), 1, Category::io};
-          if (at + std::int64_t{loaders} * plan_.prefetch_ < count) co_yield signal(worker, room);
+          co_yield op::Await{semaphore_of(worker, batch_ready), 1, Category::io};
+          if (at + std::int64_t{loaders} * plan_.prefetch_ < count) co_yield signal(worker, queue_slot);
         }
         co_yield op::Mark{Of::data_stall_end};
         script_.reseed(key_of(seed_, rank_, epoch, at));
@@ -166,13 +166,13 @@ class Training::Stream : public OperationStream {
     const auto count = plan_.window.simulated();
     double weight = 0;
     for (int epoch = 0; epoch < plan_.epochs_; ++epoch) {
-      co_yield op::Await{gate_of(worker, go)};
+      co_yield op::Await{semaphore_of(worker, epoch_start)};
       for (std::int64_t at = worker; at < count; at += plan_.workers_) {
         progress_ = (epoch + static_cast<double>(at) / static_cast<double>(count)) / plan_.epochs_;
         if (weight != plan_.weight_at(at)) co_yield op::Mark{Of::weight, weight = plan_.weight_at(at)};
-        if (at / plan_.workers_ >= plan_.prefetch_) co_yield op::Await{gate_of(worker, room)};
+        if (at / plan_.workers_ >= plan_.prefetch_) co_yield op::Await{semaphore_of(worker, queue_slot)};
         for (int member = 0; member < plan_.batch_; ++member) co_yield load_one(epoch, at, member);
-        co_yield signal(worker, ready);
+        co_yield signal(worker, batch_ready);
       }
     }
   }
@@ -184,7 +184,7 @@ class Training::Stream : public OperationStream {
   bool runs_script_ = false;
   bool has_ended_ = false;
   double progress_ = 0;
-  Label gate_ = 0;
+  Label semaphore_ = 0;
   Actions operations_;
 };
 
@@ -206,15 +206,15 @@ Training::Training(const Section& workload, Context& context, Variables& variabl
                                       counted(context.ranks, "rank")));
 
   Scope scope = workload.scope();
-  scope.define("epoch", &variables.course.epoch, where_);
-  scope.define("step", &variables.course.step, where_);
+  scope.define("epoch", &variables.training.epoch, where_);
+  scope.define("step", &variables.training.step, where_);
   const auto compile = [&](const Parameter<Node>& list) {
     return compile_script(workload.detached(workload.node(), "", scope), section.get(list), context,
                           variables);
   };
   step_ = compile(step);
   if (section.has(after_epoch)) after_epoch_ = compile(after_epoch);
-  scope.define("sample", &variables.course.sample, where_);
+  scope.define("sample", &variables.training.sample, where_);
   load_ = compile(load);
   plan_window(section, scope);
 
@@ -236,8 +236,8 @@ Training::Training(const Section& workload, Context& context, Variables& variabl
 // number. If steps differ without a period, such as a checkpoint at one step, all steps are simulated.
 void Training::plan_window(const Section& section, const Scope& scope) {
   window.make_whole();
-  if (!section.has(least_window)) return;
-  const std::int64_t asked = std::llround(section.get(least_window));
+  if (!section.has(min_window)) return;
+  const std::int64_t asked = std::llround(section.get(min_window));
   const Node loading = section.get(load);
   const Node stepping = section.get(step);
   const auto period =
@@ -250,7 +250,7 @@ void Training::plan_window(const Section& section, const Scope& scope) {
   window.steps_overlap =
       may_read_again(stepping) || (section.has(after_epoch) && may_read_again(section.get(after_epoch)));
   window.allocates = allocates_gpu_memory(loading) || allocates_gpu_memory(stepping);
-  window.uses_streams = names_streams(stepping);
+  window.uses_streams = uses_streams(stepping);
   window.round = std::lcm(period, loaders);
   // The warm-up covers the first batches, which come late because the workers start together. The window must
   // also be long enough to drain the prefetch queue.

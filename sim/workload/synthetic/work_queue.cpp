@@ -47,10 +47,10 @@ class Queue {
     if (part == 0) begin(state, members);
     if (members == nullptr || state.rank != leader_of(*members)) return false;
     const auto count = static_cast<std::int64_t>(std::ceil(jobs_() - 1e-6));
-    const std::int64_t unasked = leader_begins_ ? members->size() - 1 : 0;
+    const std::int64_t initial_sends = leader_begins_ ? members->size() - 1 : 0;
     const int parts = has_leader_work_ ? 3 : 2;
-    const auto job = part < unasked ? part : unasked + (part - unasked) / parts;
-    const auto within = part < unasked ? parts - 1 : (part - unasked) % parts;
+    const auto job = part < initial_sends ? part : initial_sends + (part - initial_sends) / parts;
+    const auto within = part < initial_sends ? parts - 1 : (part - initial_sends) % parts;
     if (job == count + members->size() - 1) return false;
     if (within == 0) {
       action = op::Receive{members, any_source, state.rounds[number_]};
@@ -59,7 +59,8 @@ class Queue {
       state.job = static_cast<int>(variables_->source);
       action = op::Compute{leader_time_(), leader_flops_()};
     } else {
-      const Rank to = part < unasked ? members->rank_at(static_cast<int>(part < leader_() ? part : part + 1))
+      const Rank to = part < initial_sends
+                          ? members->rank_at(static_cast<int>(part < leader_() ? part : part + 1))
                       : has_leader_work_ ? state.job
                                          : static_cast<Rank>(variables_->source);
       action = op::Send{members, to, job < count ? static_cast<int>(job) + 1 : 0,

@@ -211,13 +211,13 @@ void sloppy() {
 }
 
 // The pattern of BLACS: each iteration tests once whether its send is done, and goes on.
-template <bool looks>
+template <bool tests>
 void ring() {
   for (int iteration = 0; iteration < 200; ++iteration) {
     MPI_Request request{};
     int found = 0;
     MPI_Isend(out.data(), 10'000, MPI_INT, right, 0, MPI_COMM_WORLD, &request);
-    if (looks) MPI_Testall(1, &request, &found, MPI_STATUSES_IGNORE);
+    if (tests) MPI_Testall(1, &request, &found, MPI_STATUSES_IGNORE);
     compute(2e-4);
     MPI_Recv(in.data(), 10'000, MPI_INT, left, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
@@ -305,7 +305,7 @@ void looking() {
   int found = 0;
   MPI_Irecv(in.data(), 1, MPI_INT, left, 0, MPI_COMM_WORLD, requests.data());
   MPI_Irecv(&in[1], 1, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD, &requests[1]);
-  for (int look = 0; look < 100; ++look) {
+  for (int attempt = 0; attempt < 100; ++attempt) {
     MPI_Test(requests.data(), &found, MPI_STATUS_IGNORE);
     usleep(1000);
   }

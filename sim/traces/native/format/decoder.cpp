@@ -9,7 +9,7 @@
 namespace forerun::traces::native {
 namespace {
 
-constexpr auto least_fields = [] {
+constexpr auto min_fields = [] {
   std::array<std::size_t, layouts.size()> counts{};
   std::ranges::transform(layouts, counts.begin(), [](std::string_view layout) {
     return std::ranges::count(layout, ' ') - std::ranges::count(layout, '?') -
@@ -29,9 +29,9 @@ Field take(std::string_view& bytes) {
   throw Malformed("a number is truncated or too long");
 }
 
-Field take_below(std::string_view& bytes, std::size_t bound, const char* complaint) {
+Field take_below(std::string_view& bytes, std::size_t bound, const char* message) {
   const Field value = take(bytes);
-  if (static_cast<std::size_t>(value) >= bound) throw Malformed(complaint);
+  if (static_cast<std::size_t>(value) >= bound) throw Malformed(message);
   return value;
 }
 
@@ -53,7 +53,7 @@ bool Decoder::next(Record& record) {
   record = {.kind = static_cast<Kind>(kind), .site = take(records_)};
   const Field shape = take_below(records_, 4 * records_.size(), "a record is longer than its block");
   fields_.resize(shape / 4);
-  if (fields_.size() < least_fields[kind]) throw Malformed("a record lacks fields");
+  if (fields_.size() < min_fields[kind]) throw Malformed("a record lacks fields");
   for (auto& field : fields_) field = take(records_);
   record.fields = fields_;
   if (shape / 2 % 2 == 1) {

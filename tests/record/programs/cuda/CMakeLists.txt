@@ -1,4 +1,4 @@
-# Stand-ins for CUDA, CUPTI and NCCL, and the programs that are linked with them.
+# Mocks of CUDA, CUPTI and NCCL, and the programs that are linked with them.
 add_library(mock-cuda SHARED mock_runtime.cpp mock_cupti.cpp mock_kernels.cpp)
 target_include_directories(mock-cuda SYSTEM PUBLIC ${CUDA_HEADERS} ${CUPTI_HEADERS})
 target_link_libraries(mock-cuda PRIVATE ${CMAKE_DL_LIBS})

@@ -101,8 +101,8 @@ CUptiResult cuptiActivityFlushAll(std::uint32_t /*flag*/) {
   for (const auto& record : std::exchange(cupti.records, {})) {
     std::uint8_t* buffer = nullptr;
     std::size_t size = 0;
-    std::size_t most_records = 0;
-    cupti.request(&buffer, &size, &most_records);
+    std::size_t max_records = 0;
+    cupti.request(&buffer, &size, &max_records);
     record.copy(std::bit_cast<char*>(buffer), size);
     cupti.complete(nullptr, 0, buffer, size, record.size());
   }

@@ -13,16 +13,16 @@ bool is_plausible(const Peer& peer, int count, int ranks);
 // Returns a key that sorts the likelier of two rules first.
 std::tuple<Peer::Rule, bool, int> simplicity(const Peer& peer);
 
-class Cover {
+class PeerRules {
  public:
-  Cover(const Evidence& evidence, int run);
+  PeerRules(const TraceSet& trace_set, int run);
 
   // Returns the selected rules that give the peer of a message. There is at least one.
-  const std::vector<Peer>& rules_of(Place place) const;
+  const std::vector<Peer>& rules_of(EventRef place) const;
 
   // Returns the channels that need far more rules than the busiest rank has peers. Regular messages need
   // about as many.
-  std::set<int> tangled_channels() const;
+  std::set<int> irregular_channels() const;
 
  private:
   struct Link {
@@ -36,11 +36,11 @@ class Cover {
   using Links = std::map<std::pair<Rank, int>, Link>;  // by the rank and its peer
 
   Kind kind_of(const Event& event) const;
-  bool is_exchange(Place place) const;
-  static bool goes_round(const std::vector<Link*>& links);
+  bool is_exchange(EventRef place) const;
+  static bool forms_rings(const std::vector<Link*>& links);
   void choose_rules(int split, Links& links) const;
 
-  const Evidence& evidence_;
+  const TraceSet& trace_set_;
   int number_;
   const Run& run_;
   std::map<Kind, Links> links_;

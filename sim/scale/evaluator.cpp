@@ -1,4 +1,4 @@
-#include "scale/terms.hpp"
+#include "scale/evaluator.hpp"
 
 #include <fmt/core.h>
 
@@ -22,7 +22,7 @@ std::string all_of(const std::vector<std::string>& conditions) {
   return text;
 }
 
-std::vector<std::string> Setting::counters() const {
+std::vector<std::string> StepContext::counters() const {
   std::vector<std::string> all;
   for (int depth = static_cast<int>(grows.size()) - 1; depth >= 0; --depth) {
     if (grows[depth])
@@ -32,30 +32,31 @@ std::vector<std::string> Setting::counters() const {
   return all;
 }
 
-Point Setting::without_repeats(Point point) const {
+Point StepContext::without_repeats(Point point) const {
   for (std::size_t depth = 0; depth < grows.size(); ++depth) point.round[depth] *= grows[depth] ? 1 : 0;
   return point;
 }
 
-Terms::Terms(const Evidence& evidence) : evidence_(evidence), params_(evidence.runs.back().params) {
+Evaluator::Evaluator(const TraceSet& trace_set)
+    : trace_set_(trace_set), params_(trace_set.runs.back().params) {
   const std::array<std::string, 4> names{"rank", "ranks", group_rank, group_size};
   for (std::size_t at = 0; at < names.size(); ++at) scope_.define(names[at], &own_[at]);
-  for (int axis = 0; axis < evidence.grid.axes() && evidence.grid.axes() > 1; ++axis) {
-    scope_.define(evidence.grid.coordinate(axis), &place_[axis]);
-    scope_.define(evidence.grid.extent(axis), &extents_[axis]);
+  for (int axis = 0; axis < trace_set.grid.axes() && trace_set.grid.axes() > 1; ++axis) {
+    scope_.define(trace_set.grid.coordinate(axis), &place_[axis]);
+    scope_.define(trace_set.grid.extent(axis), &extents_[axis]);
   }
-  for (int depth = 0; depth < deepest_nest; ++depth) {
+  for (int depth = 0; depth < max_loop_depth; ++depth) {
     scope_.define(counter_name(depth), &round_[depth]);
     scope_.define(rounds_name(depth), &rounds_[depth]);
   }
   for (auto& [name, value] : params_) scope_.define(name, &value);
 }
 
-void Terms::move_to(const Point& point, int split) {
-  const Run& run = evidence_.runs[point.run];
-  const Shape& shape = evidence_.shapes[point.run];
-  const auto& seat = evidence_.splits.seat(split, point.run, point.rank);
-  std::ranges::copy(std::array{point.rank, run.ranks(), seat.member, seat.size}, own_.begin());
+void Evaluator::move_to(const Point& point, int split) {
+  const Run& run = trace_set_.runs[point.run];
+  const Shape& shape = trace_set_.shapes[point.run];
+  const auto& position = trace_set_.splits.position(split, point.run, point.rank);
+  std::ranges::copy(std::array{point.rank, run.ranks(), position.member, position.size}, own_.begin());
   std::ranges::copy(shape.place_of(point.rank), place_.begin());
   std::ranges::copy(shape.extents, extents_.begin());
   std::ranges::copy(point.round, round_.begin());
@@ -63,7 +64,7 @@ void Terms::move_to(const Point& point, int split) {
   for (auto& [name, value] : params_) value = run.params.at(name);
 }
 
-const Expression& Terms::operator[](const std::string& text) {
+const Expression& Evaluator::operator[](const std::string& text) {
   const auto known = compiled_.find(text);
   if (known != compiled_.end()) return known->second;
   return compiled_.emplace(text, Expression(Node::scalar(text.empty() ? "1" : text), scope_)).first->second;

@@ -5,14 +5,14 @@
 
 namespace forerun::scale {
 
-struct Drafted {
+struct DraftResult {
   Draft draft;
   std::set<int> irregular;  // channels that follow no rule; the draft lacks their messages
-  bool has_rough_ranks = false;
+  bool has_approximate_ranks = false;
   bool needs_square = false;
 };
 
 // An anonymous draft has numbers in place of file names, and no phase names.
-Drafted draft_steps(const Columns& columns, const Evidence& evidence, bool is_anonymous);
+DraftResult build_steps(const Columns& columns, const TraceSet& trace_set, bool is_anonymous);
 
 }  // namespace forerun::scale

@@ -1,4 +1,4 @@
-#include "traces/native/remarks.hpp"
+#include "traces/native/recording_notes.hpp"
 
 #include <fmt/core.h>
 
@@ -11,56 +11,57 @@ namespace forerun::traces::native {
 namespace {
 
 // A time below this share of the run gets no note.
-constexpr double telling = 0.1;
+constexpr double min_reported_share = 0.1;
 
-std::string on_what_is_left_out(const ProcessRankMap& cast, const RecordingSummary& totals, Seconds time) {
+std::string left_out_note(const ProcessRankMap& rank_map, const RecordingSummary& totals, Seconds time) {
   std::set<const Process*> members;
-  for (const auto& role : cast.ranks) members.insert(role.processes.begin(), role.processes.end());
+  for (const auto& rank_processes : rank_map.ranks)
+    members.insert(rank_processes.processes.begin(), rank_processes.processes.end());
   Seconds others;
-  for (const auto& process : cast.processes) {
+  for (const auto& process : rank_map.processes) {
     if (!members.contains(&process)) others += to_seconds(process.threads.at(0).busy);
   }
   Bytes moved;
   for (const auto& [path, traffic] : totals.outside_run) moved += traffic.reads.bytes + traffic.writes.bytes;
-  const Seconds compute = totals.compute_outside / static_cast<double>(cast.ranks.size());
+  const Seconds compute = totals.compute_outside / static_cast<double>(rank_map.ranks.size());
 
   std::vector<std::string> parts;
   if (moved > Bytes()) parts.push_back(to_string(moved) + " of file I/O");
-  if (compute > std::max(time * telling, Seconds(0.01)))
+  if (compute > std::max(time * min_reported_share, Seconds(0.01)))
     parts.push_back(to_string(compute) + " of the mean rank's compute");
   if (!parts.empty()) parts = {listed(parts) + " before MPI_Init or after MPI_Finalize"};
-  if (others > std::max(time * telling, Seconds(0.01)))
+  if (others > std::max(time * min_reported_share, Seconds(0.01)))
     parts.push_back(to_string(others) + " of work in processes that belong to no rank");
   return parts.empty() ? "" : "Left out: " + listed(parts, "and also") + ".";
 }
 
 }  // namespace
 
-void add_notes(const ProcessRankMap& cast, const RecordingSummary& totals, Seconds time,
-               ProgramFacts& facts) {
-  const Seconds all = time * static_cast<double>(cast.ranks.size());
+void add_recording_notes(const ProcessRankMap& rank_map, const RecordingSummary& totals, Seconds time,
+                         ProgramFacts& facts) {
+  const Seconds all = time * static_cast<double>(rank_map.ranks.size());
   auto& notes = facts.notes;
   facts.details.push_back(fmt::format("The recorded run took {} on {} ({}).", to_string(time),
                                       counted(totals.hosts, "host"),
                                       totals.facts.contains("cpu") ? totals.facts.at("cpu") : "unknown CPU"));
-  if (const double share = totals.times.off_cpu / all; share > telling) {
+  if (const double share = totals.times.off_cpu / all; share > min_reported_share) {
     notes.push_back(
         fmt::format("Between calls, the ranks were off the CPU for {:.0f}% of the recording, and that time "
                     "is left out. This is correct if they waited for a core. If they waited for a worker "
                     "process, or for a GPU that was not recorded, the prediction is too short.",
                     100 * share));
   }
-  if (totals.spinning > totals.times.compute * telling)
+  if (totals.spinning > totals.times.compute * min_reported_share)
     facts.details.push_back(
         fmt::format("{} between polls, in gaps under 1 us or in waking from a sleep, counts as waiting and "
                     "not as compute.",
                     to_string(totals.spinning)));
-  if (totals.compute_between_polls > time * telling)
+  if (totals.compute_between_polls > time * min_reported_share)
     notes.push_back(
         fmt::format("Up to {} of a rank's compute lies in short pieces between polls that then succeeded. If "
                     "the program was only waiting there, the prediction is too long by that much.",
                     to_string(totals.compute_between_polls)));
-  if (auto left_out = on_what_is_left_out(cast, totals, time); !left_out.empty())
+  if (auto left_out = left_out_note(rank_map, totals, time); !left_out.empty())
     notes.push_back(std::move(left_out));
   if (!totals.mpi_files.empty())
     notes.emplace_back(
@@ -71,10 +72,10 @@ void add_notes(const ProcessRankMap& cast, const RecordingSummary& totals, Secon
         "HDF5's recorded file calls are replayed, except where workload.datasets changes a layout.");
 }
 
-std::string on_spinning_threads(const ProcessRankMap& cast) {
+std::string spinning_threads_warning(const ProcessRankMap& rank_map) {
   std::map<std::string, double> threads;
-  for (const auto& role : cast.ranks) {
-    const Process& process = *role.processes.front();
+  for (const auto& rank_processes : rank_map.ranks) {
+    const Process& process = *rank_processes.processes.front();
     const auto number = [&](const char* fact) {
       return process.facts.contains(fact) ? parse_number(process.facts.at(fact)).value_or(0) : 0;
     };

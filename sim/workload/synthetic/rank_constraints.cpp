@@ -1,4 +1,4 @@
-#include "workload/synthetic/needs.hpp"
+#include "workload/synthetic/rank_constraints.hpp"
 
 #include <fmt/core.h>
 
@@ -11,7 +11,7 @@
 
 namespace forerun::workload::synthetic {
 
-void require_needs(const Node& needs, const Node* params, int ranks) {
+void require_rank_constraints(const Node& needs, const Node* params, int ranks) {
   if (!needs.is_map())
     throw InputError(needs.place(), "needs must be a map from descriptions to conditions",
                      "as in { an even number of ranks: ranks % 2 == 0 }");

@@ -7,9 +7,10 @@
 
 namespace forerun::traces::native {
 
-void add_notes(const ProcessRankMap& cast, const RecordingSummary& totals, Seconds time, ProgramFacts& facts);
+void add_recording_notes(const ProcessRankMap& rank_map, const RecordingSummary& totals, Seconds time,
+                         ProgramFacts& facts);
 
 // Returns a warning if spinning OpenMP threads may have counted as compute, or else an empty string.
-std::string on_spinning_threads(const ProcessRankMap& cast);
+std::string spinning_threads_warning(const ProcessRankMap& rank_map);
 
 }  // namespace forerun::traces::native

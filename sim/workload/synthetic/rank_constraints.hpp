@@ -7,6 +7,6 @@ namespace forerun::workload::synthetic {
 
 // Throws a Conflict that names the first unmet constraint, and the nearest rank counts that meet all
 // constraints. `params` may be null.
-void require_needs(const Node& needs, const Node* params, int ranks);
+void require_rank_constraints(const Node& needs, const Node* params, int ranks);
 
 }  // namespace forerun::workload::synthetic

@@ -11,20 +11,20 @@
 namespace forerun::scale {
 namespace {
 
-using Role = Form::Role;
+using Role = EventType::Role;
 using File = std::pair<const FileSet*, std::int64_t>;
 
 constexpr int nccl_tag = -2;
 
-struct Reading {
+struct RunState {
   Run run;
   Vocabulary& vocabulary;
   const Phases& phases;
-  std::vector<Posting> sends;
-  std::vector<Posting> receives;
+  std::vector<PostedMessage> sends;
+  std::vector<PostedMessage> receives;
   std::map<const Communicator*, int> communicators;
   std::map<File, Rank> users;  // the only rank that uses the file, or `none` if several do
-  std::vector<std::pair<Place, File>> file_calls;
+  std::vector<std::pair<EventRef, File>> file_calls;
 
   int number_of(const Communicator* communicator) {
     if (communicator == nullptr) return 0;
@@ -39,18 +39,18 @@ struct Reading {
   }
 };
 
-Keys in_stream(StreamNumber stream, Keys keys = {}) {
+KeyValues in_stream(StreamNumber stream, KeyValues keys = {}) {
   if (stream != no_stream) keys.emplace_back("stream", fmt::format("stream{}", stream % 1'000'000));
   return keys;
 }
 
-Keys with_buffer(bool is_on_gpu) {
-  return is_on_gpu ? Keys{{"buffer", "gpu"}} : Keys();
+KeyValues with_buffer(bool is_on_gpu) {
+  return is_on_gpu ? KeyValues{{"buffer", "gpu"}} : KeyValues();
 }
 
 class RankReader {
  public:
-  RankReader(Reading& reading, Rank rank) : all_(reading), rank_(rank), course_(all_.run.courses[rank]) {}
+  RankReader(RunState& state, Rank rank) : state_(state), rank_(rank), trace_(state_.run.rank_traces[rank]) {}
 
   void read(PlainStream stream) {
     for (Operation operation; stream.next(operation);)
@@ -59,45 +59,45 @@ class RankReader {
   }
 
  private:
-  int position() const { return static_cast<int>(course_.events.size()); }
+  int position() const { return static_cast<int>(trace_.events.size()); }
 
-  Event& add(Form form, Amounts amounts = {}, Label request = blocking) {
+  Event& add(EventType type, Amounts amounts = {}, Label request = blocking) {
     if (request != blocking) {
-      form.has_request = true;
-      form.verb = "i" + form.verb;
+      type.has_request = true;
+      type.action = "i" + type.action;
       open_.emplace_back(request, position());
     }
     has_waited_ = false;
     caller_ = {};
-    return course_.events.emplace_back(
-        Event{.form = all_.vocabulary.forms.number_of(form), .amounts = amounts});
+    return trace_.events.emplace_back(
+        Event{.type = state_.vocabulary.event_types.number_of(type), .amounts = amounts});
   }
 
   void address(Event& event, const Communicator* among, int peer) {
-    event.communicator = all_.number_of(among);
+    event.communicator = state_.number_of(among);
     event.peer = peer;
   }
 
-  Posting posting(const Communicator* among, Rank peer, int tag) const {
+  PostedMessage posted_message(const Communicator* among, Rank peer, int tag) const {
     return {{rank_, position()}, peer, among == nullptr ? none : among->id(), tag, caller_};
   }
 
   void take(const op::Compute& work) {
-    const std::string& phase = all_.phases.names().at(work.phase);
+    const std::string& phase = state_.phases.names().at(work.phase);
     const auto in = phase.starts_with("before ") ? phase.find(" in ") : std::string::npos;
     if (in != std::string::npos) caller_ = std::string_view(phase).substr(in + 4);
-    course_.work.push_back({{work.time.value(), work.flops.value(), work.memory.value()},
-                            position(),
-                            has_waited_,
-                            work.phase == 0 ? none : all_.vocabulary.phases.number_of(phase)});
+    trace_.work.push_back({{work.time.value(), work.flops.value(), work.memory.value()},
+                           position(),
+                           has_waited_,
+                           work.phase == 0 ? none : state_.vocabulary.phases.number_of(phase)});
   }
 
   void take(const op::Delay& delay) {
-    course_.work.push_back({{0, 0, 0, delay.time.value()}, position(), has_waited_});
+    trace_.work.push_back({{0, 0, 0, delay.time.value()}, position(), has_waited_});
   }
 
   void take(const op::Send& send) {
-    all_.sends.push_back(posting(send.communicator, send.to, send.tag));
+    state_.sends.push_back(posted_message(send.communicator, send.to, send.tag));
     auto keys = with_buffer(send.is_on_gpu);
     if (send.mode == SendMode::synchronous) keys.emplace_back("mode", "synchronous");
     if (send.mode == SendMode::buffered) keys.emplace_back("mode", "buffered");
@@ -106,14 +106,15 @@ class RankReader {
   }
 
   void take(const op::Receive& receive) {
-    all_.receives.push_back(posting(receive.communicator, receive.from, receive.tag));
+    state_.receives.push_back(posted_message(receive.communicator, receive.from, receive.tag));
     add({Role::receive, "recv"}, {}, receive.request);
   }
 
   void take(const op::GpuMessage& message) {
-    (message.sends ? all_.sends : all_.receives)
-        .push_back(posting(message.communicator, message.peer, nccl_tag));
-    const auto keys = in_stream(message.stream, message.joins_next ? Keys{{"with_next", "true"}} : Keys());
+    (message.sends ? state_.sends : state_.receives)
+        .push_back(posted_message(message.communicator, message.peer, nccl_tag));
+    const auto keys =
+        in_stream(message.stream, message.joins_next ? KeyValues{{"with_next", "true"}} : KeyValues());
     address(add({message.sends ? Role::send : Role::receive, message.sends ? "nccl_send" : "nccl_recv", keys,
                  std::vector<std::string>(message.sends ? 1 : 0, "bytes")},
                 {message.bytes.value()}),
@@ -127,7 +128,7 @@ class RankReader {
       if (!wait.blocks || (takes_one && has_taken) ||
           (!wait.requests.empty() && std::ranges::count(wait.requests, open.first) == 0))
         return false;
-      course_.events[open.second].awaited_before = position();
+      trace_.events[open.second].awaited_before = position();
       return has_taken = has_waited_ = true;
     });
   }
@@ -139,38 +140,38 @@ class RankReader {
   }
 
   void take(const op::Collective& call) {
-    Form form{Role::collective, std::string(name_of(call.kind)), with_buffer(call.is_on_gpu), {"bytes"}};
-    if (call.kind == CollectiveKind::barrier) form.amounts.clear();
-    form.has_root = has_root(call.kind);
-    form.has_blocks = call.kind == CollectiveKind::alltoallv;
+    EventType type{Role::collective, std::string(name_of(call.kind)), with_buffer(call.is_on_gpu), {"bytes"}};
+    if (call.kind == CollectiveKind::barrier) type.amounts.clear();
+    type.has_root = has_root(call.kind);
+    type.has_blocks = call.kind == CollectiveKind::alltoallv;
     const auto blocks = call.blocks.empty() ? std::span(&call.bytes, 1) : call.blocks;
     const double total = std::accumulate(blocks.begin(), blocks.end(), Bytes()).value();
     const auto count =
-        static_cast<double>(std::ssize(blocks) - (form.has_blocks ? std::ranges::count(blocks, Bytes()) : 0));
+        static_cast<double>(std::ssize(blocks) - (type.has_blocks ? std::ranges::count(blocks, Bytes()) : 0));
     const Amounts amounts{total / std::max(count, 1.0),
                           call.blocks.empty() ? call.communicator->size() : count};
-    address(add(form, amounts, call.request), call.communicator, call.root);
+    address(add(type, amounts, call.request), call.communicator, call.root);
   }
 
   void take(const op::GpuCollective& call) {
-    Form form{
+    EventType type{
         Role::collective, fmt::format("nccl_{}", name_of(call.kind)), in_stream(call.stream), {"bytes"}};
-    form.has_root = has_root(call.kind);
-    address(add(form, {call.bytes.value()}), call.communicator, call.root);
+    type.has_root = has_root(call.kind);
+    address(add(type, {call.bytes.value()}), call.communicator, call.root);
   }
 
   void take(const op::Kernel& kernel) {
-    Keys keys;
+    KeyValues keys;
     if (kernel.precision != Precision::unstated) keys.emplace_back("precision", name_of(kernel.precision));
     if (kernel.is_recorded)
-      all_.vocabulary.omissions.insert("the scaling of recorded kernels to another GPU");
+      state_.vocabulary.left_out.insert("the scaling of recorded kernels to another GPU");
     const double work = kernel.is_recorded ? 0 : 1;
     add({Role::local, "kernel", in_stream(kernel.stream, keys), {"time", "flops", "bytes"}},
         {kernel.time.value(), work * kernel.flops.value(), work * kernel.memory.value()});
   }
 
   void take(const op::Copy& copy) {
-    Keys keys{{"to", std::array{"gpu", "host", "peer"}.at(static_cast<std::size_t>(copy.to))}};
+    KeyValues keys{{"to", std::array{"gpu", "host", "peer"}.at(static_cast<std::size_t>(copy.to))}};
     if (copy.is_pageable) keys.emplace_back("memory", "pageable");
     std::vector<std::string> amounts{"bytes"};
     if (copy.to == op::Copy::To::peer) amounts.emplace_back("gpu");
@@ -183,7 +184,7 @@ class RankReader {
   void take(const op::GpuSync& sync) {
     using enum op::GpuSync::Action;
     if (sync.action == record) events_[sync.event] = fmt::format("event{}", sync.stream % 1'000'000);
-    Keys keys;
+    KeyValues keys;
     if (sync.action == record || sync.action == follow || sync.action == for_event) {
       if (!events_.contains(sync.event)) return;
       keys.emplace_back("event", events_[sync.event]);
@@ -203,21 +204,21 @@ class RankReader {
     if (slot == blocks_.end()) slot = std::ranges::find(blocks_, none);
     if (slot == blocks_.end()) slot = blocks_.insert(slot, none);
     *slot = call.frees ? none : call.block;
-    const Keys keys{{"name", fmt::format("block{}", slot - blocks_.begin())}};
-    add(call.frees ? Form{Role::local, "gpu_free", keys}
-                   : Form{Role::local, "gpu_alloc", in_stream(call.stream, keys), {"bytes"}},
+    const KeyValues keys{{"name", fmt::format("block{}", slot - blocks_.begin())}};
+    add(call.frees ? EventType{Role::local, "gpu_free", keys}
+                   : EventType{Role::local, "gpu_alloc", in_stream(call.stream, keys), {"bytes"}},
         {call.bytes.value()});
   }
 
-  Event& add_file_call(Form form, File file, Amounts amounts = {}) {
-    form.file = file.first->name;
-    all_.vocabulary.files.try_emplace(form.file, *file.first);
-    Rank& user = all_.users.try_emplace(file, rank_).first->second;
+  Event& add_file_call(EventType type, File file, Amounts amounts = {}) {
+    type.file = file.first->name;
+    state_.vocabulary.files.try_emplace(type.file, *file.first);
+    Rank& user = state_.users.try_emplace(file, rank_).first->second;
     if (user != rank_) user = none;
-    all_.file_calls.emplace_back(Place{rank_, position()}, file);
+    state_.file_calls.emplace_back(EventRef{rank_, position()}, file);
     auto& numbers = files_[file.first];
     amounts[file_number] = numbers.number_of(file.second);
-    return add(std::move(form), amounts);
+    return add(std::move(type), amounts);
   }
 
   void take(const op::FileAccess& access) {
@@ -230,40 +231,39 @@ class RankReader {
   void take(const op::ViewAccess& access) {
     const bool is_collective = access.communicator != nullptr;
     if (is_collective && position() > 0 &&
-        all_.vocabulary.forms[course_.events.back().form].verb == "barrier") {
-      course_.events.pop_back();
-      for (auto work = course_.work.rbegin(); work != course_.work.rend() && work->before > position();
-           ++work)
+        state_.vocabulary.event_types[trace_.events.back().type].action == "barrier") {
+      trace_.events.pop_back();
+      for (auto work = trace_.work.rbegin(); work != trace_.work.rend() && work->before > position(); ++work)
         work->before = position();
     }
     const Strided view(access.shape);
-    const Form form{is_collective ? Role::collective : Role::local,
-                    access.writes ? "write" : "read",
-                    {{"via", is_collective ? "collective" : "mpiio"}},
-                    {"bytes"}};
+    const EventType type{is_collective ? Role::collective : Role::local,
+                         access.writes ? "write" : "read",
+                         {{"via", is_collective ? "collective" : "mpiio"}},
+                         {"bytes"}};
     const auto amount = [](std::int64_t bytes) { return static_cast<double>(bytes); };
-    address(add_file_call(form, {access.files, access.index},
+    address(add_file_call(type, {access.files, access.index},
                           {amount(view.bytes()), amount(view.begin()), 0, amount(view.piece())}),
             access.communicator, 0);
   }
 
   void take(const op::FileMetadata& call) {
     if (call.action == FileAction::stage) return;
-    constexpr std::array verbs{"open", "create", "unlink", "close", "sync", "evict"};
-    add_file_call({Role::local, verbs.at(static_cast<std::size_t>(call.action))}, {call.files, call.index});
+    constexpr std::array actions{"open", "create", "unlink", "close", "sync", "evict"};
+    add_file_call({Role::local, actions.at(static_cast<std::size_t>(call.action))}, {call.files, call.index});
   }
 
   void take(const op::Mark& mark) {
     if (mark.what == op::Mark::Of::window_end)
-      all_.vocabulary.omissions.insert("the extrapolation from the window of simulated steps");
+      state_.vocabulary.left_out.insert("the extrapolation from the window of simulated steps");
   }
 
   template <class Other>
   void take(const Other& /*without_a_step*/) {}
 
-  Reading& all_;
+  RunState& state_;
   Rank rank_;
-  RankTrace& course_;
+  RankTrace& trace_;
   std::vector<std::pair<Label, int>> open_;
   bool has_waited_ = false;
   std::string_view caller_;
@@ -274,26 +274,27 @@ class RankReader {
 
 // Returns the opens that need no step, because a read or write step opens its file itself. Without them, the
 // first round of a loop is like the others.
-std::set<std::pair<Rank, int>> implied_opens(const Reading& reading) {
-  const auto form_at = [&](Place place) -> const Form& {
-    return reading.vocabulary.forms[reading.run.at(place).form];
+std::set<std::pair<Rank, int>> implied_opens(const RunState& state) {
+  const auto type_at = [&](EventRef place) -> const EventType& {
+    return state.vocabulary.event_types[state.run.at(place).type];
   };
   std::map<std::pair<Rank, const FileSet*>, std::int64_t> open;
   std::set<std::pair<Rank, int>> implied;
-  for (auto call = reading.file_calls.begin(); call != reading.file_calls.end(); ++call) {
+  for (auto call = state.file_calls.begin(); call != state.file_calls.end(); ++call) {
     const auto& [place, file] = *call;
-    const auto& verb = form_at(place).verb;
+    const auto& action = type_at(place).action;
     std::int64_t& index = open.try_emplace({place.rank, file.first}, none).first->second;
     const auto next = call + 1;
-    if (index != file.second && next != reading.file_calls.end() && next->second == file &&
+    if (index != file.second && next != state.file_calls.end() && next->second == file &&
         next->first.rank == place.rank && next->first.event == place.event + 1) {
-      const Form& access = form_at(next->first);
-      const bool creates = access.verb == "write" &&
-                           std::ranges::count(access.settings, "shared", &Keys::value_type::first) == 0;
-      if (!access.amounts.empty() && verb == (creates ? "create" : "open"))
+      const EventType& access = type_at(next->first);
+      const bool creates = access.action == "write" &&
+                           std::ranges::count(access.settings, "shared", &KeyValues::value_type::first) == 0;
+      if (!access.amounts.empty() && action == (creates ? "create" : "open"))
         implied.emplace(place.rank, place.event);
     }
-    if (verb != "sync" && verb != "evict") index = verb == "close" || verb == "unlink" ? none : file.second;
+    if (action != "sync" && action != "evict")
+      index = action == "close" || action == "unlink" ? none : file.second;
   }
   return implied;
 }
@@ -301,29 +302,29 @@ std::set<std::pair<Rank, int>> implied_opens(const Reading& reading) {
 }  // namespace
 
 Run read_run(Program& program, Vocabulary& vocabulary) {
-  Reading reading{.vocabulary = vocabulary, .phases = program.facts().phases};
-  Run& run = reading.run;
-  run.courses.resize(program.facts().job.ranks);
+  RunState state{.vocabulary = vocabulary, .phases = program.facts().phases};
+  Run& run = state.run;
+  run.rank_traces.resize(program.facts().job.ranks);
   run.communicators.push_back(Communicator::world(run.ranks()));
   for (Rank rank = 0; rank < run.ranks(); ++rank) {
     auto threads = program.open(rank, 0);
-    RankReader(reading, rank).read(PlainStream(std::move(threads.front())));
-    if (threads.size() > 1) vocabulary.omissions.insert("the additional threads and processes of a rank");
+    RankReader(state, rank).read(PlainStream(std::move(threads.front())));
+    if (threads.size() > 1) vocabulary.left_out.insert("the additional threads and processes of a rank");
   }
-  for (const auto& [place, file] : reading.file_calls) {
-    int& number = run.courses[place.rank].events[place.event].form;
-    Form form = vocabulary.forms[number];
-    if (reading.users[file] == none || form.role == Role::collective)
-      form.settings.emplace_back("shared", "true");
-    number = vocabulary.forms.number_of(form);
+  for (const auto& [place, file] : state.file_calls) {
+    int& number = run.rank_traces[place.rank].events[place.event].type;
+    EventType type = vocabulary.event_types[number];
+    if (state.users[file] == none || type.role == Role::collective)
+      type.settings.emplace_back("shared", "true");
+    number = vocabulary.event_types.number_of(type);
   }
-  match(run, reading.sends, reading.receives, vocabulary);
-  const auto implied = implied_opens(reading);
-  drop_events(run, [&](Place place) {
+  match(run, state.sends, state.receives, vocabulary);
+  const auto implied = implied_opens(state);
+  drop_events(run, [&](EventRef place) {
     const Event& event = run.at(place);
-    const bool is_lone = vocabulary.forms[event.form].is_message() && event.partner.rank == none;
-    if (is_lone) vocabulary.omissions.insert("unmatched messages");
-    return is_lone || implied.contains({place.rank, place.event});
+    const bool is_unmatched = vocabulary.event_types[event.type].is_message() && event.partner.rank == none;
+    if (is_unmatched) vocabulary.left_out.insert("unmatched messages");
+    return is_unmatched || implied.contains({place.rank, place.event});
   });
   return std::move(run);
 }

@@ -6,15 +6,15 @@
 namespace forerun::scale {
 
 // These are the steps that an irregular segment can become. In a queue, one rank answers all the others.
-constexpr const char* queue_verb = "queue";
-constexpr const char* exchange_verb = "exchange";
+constexpr const char* queue_action = "queue";
+constexpr const char* exchange_action = "exchange";
 
 // Returns the hub of each channel that has one. A hub is a rank that sends or receives every message of the
 // channel.
 std::map<int, Rank> hubs_of(const Run& run);
 
 // Replaces each sequence of a rank's messages on these channels by one event.
-Runs with_bursts(Runs runs, const std::set<int>& channels, Vocabulary& vocabulary);
+Runs with_irregular_segments(Runs runs, const std::set<int>& channels, Vocabulary& vocabulary);
 
 // Returns the channels on which a hub answers the other ranks in order of arrival, and not in rank order.
 std::set<int> queue_channels(const Run& run, const Vocabulary& vocabulary);

@@ -1,4 +1,4 @@
-#include "scale/cover.hpp"
+#include "scale/peer_rules.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -28,15 +28,15 @@ std::tuple<Rule, bool, int> simplicity(const Peer& peer) {
   return {peer.rule, peer.is_on_line, length};
 }
 
-Cover::Cover(const Evidence& evidence, int run)
-    : evidence_(evidence), number_(run), run_(evidence.runs[run]) {
+PeerRules::PeerRules(const TraceSet& trace_set, int run)
+    : trace_set_(trace_set), number_(run), run_(trace_set.runs[run]) {
   for (Rank rank = 0; rank < run_.ranks(); ++rank) {
-    for (Place place{rank, 0}; place.event < std::ssize(run_.courses[rank].events); ++place.event) {
+    for (EventRef place{rank, 0}; place.event < std::ssize(run_.rank_traces[rank].events); ++place.event) {
       const Event& event = run_.at(place);
       if (event.channel == none) continue;
       const auto [link, is_new] = links_[kind_of(event)].try_emplace({rank, event.peer});
-      const auto blocks = [&](Place end) {
-        return !evidence.vocabulary.forms[run_.at(end).form].has_request;
+      const auto blocks = [&](EventRef end) {
+        return !trace_set.vocabulary.event_types[run_.at(end).type].has_request;
       };
       if (is_new)
         link->second = {is_exchange(place), blocks(place) && blocks(event.partner), rank, event.partner.rank};
@@ -45,32 +45,32 @@ Cover::Cover(const Evidence& evidence, int run)
   for (auto& [kind, links] : links_) choose_rules(std::get<2>(kind), links);
 }
 
-const std::vector<Peer>& Cover::rules_of(Place place) const {
+const std::vector<Peer>& PeerRules::rules_of(EventRef place) const {
   const Event& event = run_.at(place);
   return links_.at(kind_of(event)).at({place.rank, event.peer}).rules;
 }
 
-Cover::Kind Cover::kind_of(const Event& event) const {
-  return {event.channel, event.form, evidence_.splits.of(number_, event.communicator)};
+PeerRules::Kind PeerRules::kind_of(const Event& event) const {
+  return {event.channel, event.type, trace_set_.splits.of(number_, event.communicator)};
 }
 
 // Returns whether both ranks send and receive in the same order, which a request and its reply do not.
-bool Cover::is_exchange(Place place) const {
-  const auto has_reverse = [&](Place one, int side) {
-    const auto& events = run_.courses[one.rank].events;
-    const auto role_at = [&](int at) { return evidence_.vocabulary.forms[events[at].form].role; };
+bool PeerRules::is_exchange(EventRef place) const {
+  const auto has_reverse = [&](EventRef one, int side) {
+    const auto& events = run_.rank_traces[one.rank].events;
+    const auto role_at = [&](int at) { return trace_set_.vocabulary.event_types[events[at].type].role; };
     const int next = one.event + side;
     return next >= 0 && events[next].partner.rank == events[one.event].partner.rank &&
            role_at(next) != role_at(one.event);
   };
-  const Place partner = run_.at(place).partner;
+  const EventRef partner = run_.at(place).partner;
   return (has_reverse(place, 1) && has_reverse(partner, -1)) ||
          (has_reverse(place, -1) && has_reverse(partner, 1));
 }
 
 // Returns whether the links form rings, in which each peer has such a link too. A request and its reply do
 // not count as a ring of two.
-bool Cover::goes_round(const std::vector<Link*>& links) {
+bool PeerRules::forms_rings(const std::vector<Link*>& links) {
   std::map<Rank, Rank> next;
   for (const Link* link : links) next[link->from] = link->to;
   return std::ranges::all_of(links, [&](const Link* link) {
@@ -78,50 +78,50 @@ bool Cover::goes_round(const std::vector<Link*>& links) {
   });
 }
 
-std::set<int> Cover::tangled_channels() const {
+std::set<int> PeerRules::irregular_channels() const {
   // The largest numbers of rules and of peers, by channel.
-  std::map<int, std::pair<std::size_t, std::size_t>> most;
+  std::map<int, std::pair<std::size_t, std::size_t>> maxima;
   for (const auto& [kind, links] : links_) {
     std::set<Peer> rules;
     std::map<Rank, std::size_t> peers;
-    auto& [most_rules, most_peers] = most[std::get<0>(kind)];
+    auto& [max_rules, max_peers] = maxima[std::get<0>(kind)];
     for (const auto& [ends, link] : links) {
       rules.insert(link.rules.front());
-      most_peers = std::max(most_peers, ++peers[link.from]);
+      max_peers = std::max(max_peers, ++peers[link.from]);
     }
-    most_rules = std::max(most_rules, rules.size());
+    max_rules = std::max(max_rules, rules.size());
   }
-  std::set<int> tangled;
-  for (const auto& [channel, counts] : most) {
-    if (counts.first > 4 + 2 * counts.second) tangled.insert(channel);
+  std::set<int> irregular;
+  for (const auto& [channel, counts] : maxima) {
+    if (counts.first > 4 + 2 * counts.second) irregular.insert(channel);
   }
-  return tangled;
+  return irregular;
 }
 
 // Selects rules greedily, by the number of unexplained links that each covers. Ties go to the simpler rule. A
 // butterfly's links count about half, because it covers both directions where a shift covers one.
-void Cover::choose_rules(int split, Links& links) const {
+void PeerRules::choose_rules(int split, Links& links) const {
   std::map<Peer, std::vector<Link*>> explained;
   for (auto& [ends, link] : links) {
-    for (const Peer& peer : rules_for(evidence_.asker(split, number_, ends.first), ends.second)) {
+    for (const Peer& peer : rules_for(trace_set_.peer_query(split, number_, ends.first), ends.second)) {
       if (peer.rule != Rule::flip || link.is_exchange) explained[peer].push_back(&link);
     }
   }
-  const auto rank_of = [&](const Peer& peer) {
+  const auto sort_key = [&](const Peer& peer) {
     const auto left =
         std::ranges::count_if(explained[peer], [](const Link* link) { return link->rules.empty(); });
     return std::tuple(-left * (peer.rule == Rule::flip ? 51 : 100), simplicity(peer), peer);
   };
-  std::set<decltype(rank_of({}))> ranking;
+  std::set<decltype(sort_key({}))> ranking;
   for (const auto& [peer, own] : explained) {
     const bool is_ring = peer.rule == Rule::wrap || peer.rule == Rule::opposite;
-    if (is_plausible(peer, static_cast<int>(own.size()), run_.ranks()) && (!is_ring || goes_round(own)))
-      ranking.insert(rank_of(peer));
+    if (is_plausible(peer, static_cast<int>(own.size()), run_.ranks()) && (!is_ring || forms_rings(own)))
+      ranking.insert(sort_key(peer));
   }
   while (!ranking.empty()) {
     const auto best = ranking.extract(ranking.begin()).value();
     const Peer& peer = std::get<2>(best);
-    if (const auto now = rank_of(peer); now == best) {
+    if (const auto now = sort_key(peer); now == best) {
       for (Link* link : explained[peer]) link->rules.push_back(peer);
     } else if (std::get<0>(now) < 0) {
       ranking.insert(now);

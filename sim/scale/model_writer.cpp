@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "scale/bursts.hpp"
+#include "scale/irregular.hpp"
 #include "scale/step.hpp"
 
 namespace forerun::scale {
@@ -25,7 +25,7 @@ std::string in_quotes_if_needed(const std::string& text) {
   return quoted + "'";
 }
 
-std::string flow_of(const Keys& keys) {
+std::string flow_of(const KeyValues& keys) {
   std::string text;
   for (const auto& [key, value] : keys)
     text += fmt::format("{}{}: {}", text.empty() ? "" : ", ", key, in_quotes_if_needed(value));
@@ -34,15 +34,16 @@ std::string flow_of(const Keys& keys) {
 
 class Writer {
  public:
-  explicit Writer(bool is_rehearsal) : is_rehearsal_(is_rehearsal) {}
+  explicit Writer(bool is_dry_run) : is_dry_run_(is_dry_run) {}
 
-  Script write(Draft& draft) && {
-    line("# " + draft.remark);
+  ModelText write(Draft& draft) && {
+    line("# " + draft.header_comment);
     for (const auto& [key, value] : draft.settings) line(fmt::format("{}: {}", key, value));
     write_map("params", draft.params, in_quotes_if_needed);
     write_map("needs", draft.needs, in_quotes_if_needed);
     write_map("groups", draft.groups, flow_of);
-    write_map("files", draft.files, [](const Keys& keys) { return "{ stripe: " + flow_of(keys) + " }"; });
+    write_map("files", draft.files,
+              [](const KeyValues& keys) { return "{ stripe: " + flow_of(keys) + " }"; });
     if (!draft.notes.empty()) line("notes:");
     for (const auto& note : draft.notes) line("  - " + in_quotes_if_needed(note));
     line("steps:");
@@ -65,10 +66,10 @@ class Writer {
 
   // Message sizes are set to 0 for a dry run, because they do not affect it and expressions are slow to
   // compile.
-  Keys keys_of(const Step& step) const {
+  KeyValues keys_of(const Step& step) const {
     auto keys = step.keys;
     for (auto& [key, value] : keys) {
-      if (is_rehearsal_ && key == "bytes" && !step.channels.empty()) value = "0";
+      if (is_dry_run_ && key == "bytes" && !step.channels.empty()) value = "0";
     }
     return keys;
   }
@@ -80,31 +81,31 @@ class Writer {
         line(fmt::format("{}{}", std::exchange(lead, indent + "  "), text));
         script_.steps[lines_] = &step;
       };
-      if (is_rehearsal_ && (step.verb == "compute" || step.verb == exchange_verb)) {
-        add(step.verb == "compute" ? "sleep: { time: 0 }" : "barrier: {}");
+      if (is_dry_run_ && (step.action == "compute" || step.action == exchange_action)) {
+        add(step.action == "compute" ? "sleep: { time: 0 }" : "barrier: {}");
         continue;
       }
       if (!step.when.empty()) add("when: " + in_quotes_if_needed(step.when));
       if (!step.repeat.empty())
-        add("repeat: " + in_quotes_if_needed(is_rehearsal_ && step.is_plain_repeat ? "2" : step.repeat));
+        add("repeat: " + in_quotes_if_needed(is_dry_run_ && step.is_plain_repeat ? "2" : step.repeat));
       if (!step.counter.empty()) add("as: " + step.counter);
-      if (!step.verb.empty())
-        add(fmt::format("{}: {}", step.verb, step.keys.empty() ? "{}" : flow_of(keys_of(step))));
+      if (!step.action.empty())
+        add(fmt::format("{}: {}", step.action, step.keys.empty() ? "{}" : flow_of(keys_of(step))));
       if (step.body.empty()) continue;
       add("steps:");
       write_steps(step.body, indent + "    ");
     }
   }
 
-  bool is_rehearsal_;
-  Script script_;
+  bool is_dry_run_;
+  ModelText script_;
   int lines_ = 0;
 };
 
 }  // namespace
 
-Script write(Draft& draft, bool is_rehearsal) {
-  return Writer(is_rehearsal).write(draft);
+ModelText write(Draft& draft, bool is_dry_run) {
+  return Writer(is_dry_run).write(draft);
 }
 
 }  // namespace forerun::scale

@@ -1,31 +1,32 @@
-#include "scale/bursts.hpp"
+#include "scale/irregular.hpp"
 
 #include <algorithm>
 
 namespace forerun::scale {
 namespace {
 
-using Role = Form::Role;
+using Role = EventType::Role;
 
-class Gatherer {
+class SegmentCollector {
  public:
-  Gatherer(Run& run, const std::set<int>& channels, const std::map<int, Rank>& hubs, Vocabulary& vocabulary)
+  SegmentCollector(Run& run, const std::set<int>& channels, const std::map<int, Rank>& hubs,
+                   Vocabulary& vocabulary)
       : run_(run), channels_(channels), hubs_(hubs), vocabulary_(vocabulary), dropped_(run.ranks()) {}
 
-  void gather() {
+  void collect() {
     for (Rank rank = 0; rank < run_.ranks(); ++rank) {
-      auto& [events, work] = run_.courses[rank];
+      auto& [events, work] = run_.rank_traces[rank];
       dropped_[rank].resize(events.size());
       for (int at = 0; at < std::ssize(events); ++at) {
-        if (channels_.contains(events[at].channel)) at = gather_from({rank, at});
+        if (channels_.contains(events[at].channel)) at = collect_from({rank, at});
       }
       std::erase_if(work, [&](const Work& one) { return dropped_[rank][one.before]; });
     }
-    drop_events(run_, [&](Place place) { return dropped_[place.rank][place.event]; });
+    drop_events(run_, [&](EventRef place) { return dropped_[place.rank][place.event]; });
   }
 
  private:
-  Role role_of(const Event& event) const { return vocabulary_.forms[event.form].role; }
+  Role role_of(const Event& event) const { return vocabulary_.event_types[event.type].role; }
 
   // Returns the last event of the segment that begins at `first`. In a queue, a follower's file calls and
   // kernels belong to its jobs, and so to the segment.
@@ -43,35 +44,35 @@ class Gatherer {
   }
 
   // Collects one segment, and returns the index of its last event.
-  int gather_from(Place first) {
-    auto& [events, all_work] = run_.courses[first.rank];
+  int collect_from(EventRef first) {
+    auto& [events, all_work] = run_.rank_traces[first.rank];
     const int last = last_of(events, first.event);
-    Burst burst{.begins_with_send = role_of(events[first.event]) == Role::send, .work = {{}}};
+    IrregularSegment segment{.begins_with_send = role_of(events[first.event]) == Role::send, .work = {{}}};
     auto work = std::ranges::upper_bound(all_work, first.event, {}, &Work::before);
     int open_until = 0;
     double bytes = 0;
     for (int at = first.event; at <= last; ++at) {
       const Event& event = events[at];
-      for (; work != all_work.end() && work->before <= at; ++work) burst.work.back().add(*work);
+      for (; work != all_work.end() && work->before <= at; ++work) segment.work.back().add(*work);
       dropped_[first.rank][at] = at > first.event;
       // A round begins with a call of the same type as the first, at a point where no request is open.
-      if (at >= open_until && event.form == events[first.event].form) ++burst.rounds;
-      if (role_of(event) == Role::local) burst.locals.push_back(event);
-      if (role_of(event) == Role::receive) burst.senders.push_back(event.partner.rank);
+      if (at >= open_until && event.type == events[first.event].type) ++segment.rounds;
+      if (role_of(event) == Role::local) segment.locals.push_back(event);
+      if (role_of(event) == Role::receive) segment.senders.push_back(event.partner.rank);
       if (role_of(event) == Role::send) {
-        burst.sent.push_back({event.partner.rank, event.amounts[0], burst.rounds});
-        burst.work.emplace_back();
+        segment.sent.push_back({event.partner.rank, event.amounts[0], segment.rounds});
+        segment.work.emplace_back();
         bytes += event.amounts[0];
       }
       open_until = std::max(open_until, event.awaited_before);
     }
     Event& kept = events[first.event];
-    kept = {.form = vocabulary_.forms.number_of(
-                {Role::burst, hubs_.contains(kept.channel) ? queue_verb : exchange_verb}),
-            .peer = static_cast<int>(run_.bursts.size()),
+    kept = {.type = vocabulary_.event_types.number_of(
+                {Role::irregular, hubs_.contains(kept.channel) ? queue_action : exchange_action}),
+            .peer = static_cast<int>(run_.segments.size()),
             .partner = kept.partner,
             .amounts = {bytes}};
-    run_.bursts.push_back(std::move(burst));
+    run_.segments.push_back(std::move(segment));
     return last;
   }
 
@@ -88,7 +89,7 @@ std::map<int, Rank> hubs_of(const Run& run) {
   std::map<int, std::map<Rank, std::int64_t>> sides;
   std::map<int, std::int64_t> totals;
   for (Rank rank = 0; rank < run.ranks(); ++rank) {
-    for (const auto& event : run.courses[rank].events) {
+    for (const auto& event : run.rank_traces[rank].events) {
       if (event.channel == none) continue;
       ++sides[event.channel][rank];
       ++totals[event.channel];
@@ -103,10 +104,10 @@ std::map<int, Rank> hubs_of(const Run& run) {
   return hubs;
 }
 
-Runs with_bursts(Runs runs, const std::set<int>& channels, Vocabulary& vocabulary) {
+Runs with_irregular_segments(Runs runs, const std::set<int>& channels, Vocabulary& vocabulary) {
   const auto hubs = hubs_of(runs.back());
   for (auto& run : runs) {
-    if (!channels.empty()) Gatherer(run, channels, hubs, vocabulary).gather();
+    if (!channels.empty()) SegmentCollector(run, channels, hubs, vocabulary).collect();
   }
   return runs;
 }
@@ -114,19 +115,19 @@ Runs with_bursts(Runs runs, const std::set<int>& channels, Vocabulary& vocabular
 std::set<int> queue_channels(const Run& run, const Vocabulary& vocabulary) {
   std::set<int> channels;
   for (const auto& [channel, hub] : hubs_of(run)) {
-    const auto& events = run.courses[hub].events;
+    const auto& events = run.rank_traces[hub].events;
     int received = 0;
     int answered = 0;
     int out_of_turn = 0;
     Rank before = none;
     for (auto event = events.begin(); event != events.end(); ++event) {
-      if (event->channel != channel || vocabulary.forms[event->form].role != Role::receive) continue;
+      if (event->channel != channel || vocabulary.event_types[event->type].role != Role::receive) continue;
       const Rank sender = event->partner.rank;
       const auto next =
           std::find_if(event + 1, events.end(), [](const Event& one) { return one.channel != none; });
       ++received;
       answered += next != events.end() && next->partner.rank == sender &&
-                          vocabulary.forms[next->form].role == Role::send
+                          vocabulary.event_types[next->type].role == Role::send
                       ? 1
                       : 0;
       out_of_turn += sender != std::exchange(before, sender) + 1 && sender > 1 ? 1 : 0;
@@ -139,10 +140,10 @@ std::set<int> queue_channels(const Run& run, const Vocabulary& vocabulary) {
 std::set<int> with_whole_queues(std::set<int> channels, const Run& run) {
   const auto hubs = hubs_of(run);
   std::set<std::pair<int, int>> adjacent;
-  for (const auto& course : run.courses) {
-    for (std::size_t at = 1; at < course.events.size(); ++at) {
-      const int earlier = course.events[at - 1].channel;
-      const int later = course.events[at].channel;
+  for (const auto& trace : run.rank_traces) {
+    for (std::size_t at = 1; at < trace.events.size(); ++at) {
+      const int earlier = trace.events[at - 1].channel;
+      const int later = trace.events[at].channel;
       if (hubs.contains(earlier) && hubs.contains(later) && hubs.at(earlier) == hubs.at(later))
         adjacent.insert({{earlier, later}, {later, earlier}});
     }

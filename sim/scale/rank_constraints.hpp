@@ -2,13 +2,13 @@
 // awkward ones.
 #pragma once
 
-#include "scale/drafting.hpp"
+#include "scale/step_builder.hpp"
 
 namespace forerun::scale {
 
 // Writes the draft's `needs`, and makes a send buffered if it would otherwise deadlock. If no simple
 // constraint prevents all failures, the failing channels become irregular. If no channel fails, collectives
 // lose their conditions.
-void settle_needs(Drafted& drafted, const Evidence& evidence);
+void find_rank_constraints(DraftResult& result, const TraceSet& trace_set);
 
 }  // namespace forerun::scale

@@ -10,15 +10,15 @@ namespace forerun::scale {
 // One rank, in one round of the loops around a step.
 struct Point {
   int run = 0;
-  std::array<int, deepest_nest> round{};
-  std::array<int, deepest_nest> rounds{};
+  std::array<int, max_loop_depth> round{};
+  std::array<int, max_loop_depth> rounds{};
   Rank rank = 0;
 
   auto operator<=>(const Point&) const = default;
 };
 
 // The loops, the group and the grid axis that a step's expressions may refer to.
-struct Setting {
+struct StepContext {
   std::vector<bool> grows;  // for each enclosing loop, whether its length depends on the run
   int split = 0;
   int axis = none;  // the grid axis along which the step's messages go
@@ -37,26 +37,26 @@ std::string rounds_name(int depth);
 // Joins conditions as in "a and b". The result is empty if there are none.
 std::string all_of(const std::vector<std::string>& conditions);
 
-class Terms {
+class Evaluator {
  public:
-  explicit Terms(const Evidence& evidence);
-  Terms(const Terms&) = delete;
-  Terms& operator=(const Terms&) = delete;
+  explicit Evaluator(const TraceSet& trace_set);
+  Evaluator(const Evaluator&) = delete;
+  Evaluator& operator=(const Evaluator&) = delete;
 
-  const Evidence& evidence() const { return evidence_; }
+  const TraceSet& trace_set() const { return trace_set_; }
 
   void move_to(const Point& point, int split = 0);
   const Expression& operator[](const std::string& text);
 
  private:
-  const Evidence& evidence_;
+  const TraceSet& trace_set_;
   Scope scope_;
   std::map<std::string, Expression> compiled_;
   std::array<double, 4> own_{};  // the rank and the number of ranks, in the world and in the group
-  std::array<double, most_axes> place_{};
-  std::array<double, most_axes> extents_{};
-  std::array<double, deepest_nest> round_{};
-  std::array<double, deepest_nest> rounds_{};
+  std::array<double, max_axes> place_{};
+  std::array<double, max_axes> extents_{};
+  std::array<double, max_loop_depth> round_{};
+  std::array<double, max_loop_depth> rounds_{};
   std::map<std::string, double> params_;
 };
 

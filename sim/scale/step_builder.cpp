@@ -1,4 +1,4 @@
-#include "scale/drafting.hpp"
+#include "scale/step_builder.hpp"
 
 #include <fmt/core.h>
 
@@ -6,16 +6,16 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/pending/disjoint_sets.hpp>
 
-#include "scale/bursts.hpp"
+#include "scale/irregular.hpp"
 
 namespace forerun::scale {
 namespace {
 
-using Role = Form::Role;
+using Role = EventType::Role;
 
-struct Instance {
+struct ItemInstance {
   Point point;
-  const Item* item;
+  const LoopItem* item;
 };
 
 void replace_in(Step& step, const std::string& word, const std::string& with) {
@@ -29,37 +29,37 @@ void replace_in(Step& step, const std::string& word, const std::string& with) {
 bool mentions(const Step& step, const std::string& name) {
   const auto is_in = [&](const std::string& text) { return std::ranges::count(names_in(text), name) > 0; };
   return is_in(step.when) || is_in(step.repeat) ||
-         std::ranges::any_of(step.keys, is_in, &Keys::value_type::second) ||
+         std::ranges::any_of(step.keys, is_in, &KeyValues::value_type::second) ||
          std::ranges::any_of(step.body, [&](const Step& inner) { return mentions(inner, name); });
 }
 
 // Returns whether the peer expression of the step, or of any step within it, contains the text.
-bool says(const Step& step, const std::string& text) {
+bool peer_contains(const Step& step, const std::string& text) {
   return (!step.channels.empty() && step.keys.front().second.find(text) != std::string::npos) ||
-         std::ranges::any_of(step.body, [&](const Step& inner) { return says(inner, text); });
+         std::ranges::any_of(step.body, [&](const Step& inner) { return peer_contains(inner, text); });
 }
 
-class Drafter {
+class StepBuilder {
  public:
-  Drafter(const Columns& columns, const Evidence& evidence, bool is_anonymous)
+  StepBuilder(const Columns& columns, const TraceSet& trace_set, bool is_anonymous)
       : columns_(columns),
-        evidence_(evidence),
+        trace_set_(trace_set),
         is_anonymous_(is_anonymous),
-        terms_(evidence),
+        evaluator_(trace_set),
         tags_(columns.size()),
         requests_(columns.size()) {
-    for (const auto& run : evidence.runs) {
+    for (const auto& run : trace_set.runs) {
       for (Rank rank = 0; rank < run.ranks(); ++rank)
-        skips_self_ &= std::ranges::none_of(run.courses[rank].events, [&](const Event& event) {
+        skips_self_ &= std::ranges::none_of(run.rank_traces[rank].events, [&](const Event& event) {
           return event.channel != none && event.partner.rank == rank;
         });
     }
   }
 
-  Drafted draft() && {
-    for (const auto& item : fold(columns_, evidence_)) {
-      std::vector<Instance> instances;
-      for (int run = 0; run <= evidence_.largest(); ++run) instances.push_back({{run}, &item});
+  DraftResult draft() && {
+    for (const auto& item : fold(columns_, trace_set_)) {
+      std::vector<ItemInstance> instances;
+      for (int run = 0; run <= trace_set_.largest(); ++run) instances.push_back({{run}, &item});
       add(instances, {}, result_.draft.steps);
     }
     join_partners();
@@ -69,42 +69,42 @@ class Drafter {
 
  private:
   // Adds the steps for one item. An item that only smaller runs have is left out.
-  void add(const std::vector<Instance>& instances, const Setting& setting, std::vector<Step>& steps) {
-    const auto is_in_largest = [&](const Instance& one) {
-      return one.point.run == evidence_.largest() &&
+  void add(const std::vector<ItemInstance>& instances, const StepContext& context, std::vector<Step>& steps) {
+    const auto is_in_largest = [&](const ItemInstance& one) {
+      return one.point.run == trace_set_.largest() &&
              (one.item->runs >> static_cast<unsigned>(one.point.run)) != 0;
     };
     if (std::ranges::none_of(instances, is_in_largest)) return;
-    if (instances.back().item->column == none) return add_loop(instances, setting, steps);
-    Site site{{}, setting, terms_};
+    if (instances.back().item->column == none) return add_loop(instances, context, steps);
+    StepData data{{}, context, evaluator_};
     const int first = instances.back().item->column;
     for (const auto& [point, item] : instances) {
-      site.visits.push_back({point, &columns_[item->column]});
+      data.instances.push_back({point, &columns_[item->column]});
       tags_.union_set(first, item->column);
       requests_.union_set(first, item->column);
     }
-    site.setting.split = columns_[first].split;
-    auto own = work_steps(site, !is_anonymous_);
-    add_action(site, first, own);
+    data.context.split = columns_[first].split;
+    auto own = work_steps(data, !is_anonymous_);
+    add_action(data, first, own);
     for (auto& step : own) {
-      if (site.setting.split != 0) replace_in(step, "GROUP", group_name(site.setting.split));
+      if (data.context.split != 0) replace_in(step, "GROUP", group_name(data.context.split));
       steps.push_back(std::move(step));
     }
   }
 
-  void add_loop(const std::vector<Instance>& instances, Setting setting, std::vector<Step>& steps) {
-    const Item& model = *instances.back().item;
-    const auto depth = static_cast<int>(setting.grows.size());
-    std::vector<std::vector<Instance>> body(model.rounds.front().size());
+  void add_loop(const std::vector<ItemInstance>& instances, StepContext context, std::vector<Step>& steps) {
+    const LoopItem& model = *instances.back().item;
+    const auto depth = static_cast<int>(context.grows.size());
+    std::vector<std::vector<ItemInstance>> body(model.rounds.front().size());
     std::vector<Sample> counts;
     for (auto [point, item] : instances) {
       // A run that has left a loop may still join a part of the next round by chance, so a round of a growing
       // loop counts only if the run has more than half of its usual items there.
-      const auto presence = [run = static_cast<unsigned>(point.run)](const std::vector<Item>& round) {
-        return std::ranges::count_if(round, [&](const Item& one) { return (one.runs >> run & 1U) != 0; });
+      const auto presence = [run = static_cast<unsigned>(point.run)](const std::vector<LoopItem>& round) {
+        return std::ranges::count_if(round, [&](const LoopItem& one) { return (one.runs >> run & 1U) != 0; });
       };
       const auto usual = presence(*std::ranges::max_element(item->rounds, {}, presence));
-      const auto has_run = [&](const std::vector<Item>& round) {
+      const auto has_run = [&](const std::vector<LoopItem>& round) {
         return 2 * presence(round) > (model.grows ? usual : 0);
       };
       point.rounds[depth] = static_cast<int>(std::ranges::count_if(item->rounds, has_run));
@@ -116,19 +116,20 @@ class Drafter {
       }
     }
     Step loop{.repeat = std::to_string(model.rounds.size()), .is_plain_repeat = !model.grows};
-    setting.grows.push_back(model.grows);
-    for (const auto& inner : body) add(inner, setting, loop.body);
+    context.grows.push_back(model.grows);
+    for (const auto& inner : body) add(inner, context, loop.body);
     if (model.grows) {
       loop.repeat = param_for(fit_count(
           counts, {.axis = axis_of(model)},
-          says(loop, "2^" + counter_name(depth)) || says(loop, "2^(" + rounds_name(depth)), terms_));
+          peer_contains(loop, "2^" + counter_name(depth)) || peer_contains(loop, "2^(" + rounds_name(depth)),
+          evaluator_));
       replace_in(loop, rounds_name(depth), loop.repeat);
     }
     if (mentions(loop, counter_name(depth))) loop.counter = counter_name(depth);
     if (!loop.body.empty()) steps.push_back(std::move(loop));
   }
 
-  int axis_of(const Item& loop) const {
+  int axis_of(const LoopItem& loop) const {
     int axis = none;
     for (const int column : loop.columns) {
       for (const Peer& peer : columns_[column].peers) axis = std::max(axis, peer.axis());
@@ -143,39 +144,41 @@ class Drafter {
     return name;
   }
 
-  void add_action(const Site& site, int column, std::vector<Step>& steps) {
-    const Form& form = evidence_.form_of(columns_[column]);
-    if (form.role == Role::end) return;
-    if (form.role == Role::burst) {
-      const auto local_step = [&](const Form& local) { return with_settings({.verb = local.verb}, local); };
-      return void(std::ranges::move(burst_steps(site, column, local_step), std::back_inserter(steps)));
+  void add_action(const StepData& data, int column, std::vector<Step>& steps) {
+    const EventType& type = trace_set_.type_of(columns_[column]);
+    if (type.role == Role::end) return;
+    if (type.role == Role::irregular) {
+      const auto local_step = [&](const EventType& local) {
+        return with_settings({.action = local.action}, local);
+      };
+      return void(std::ranges::move(irregular_steps(data, column, local_step), std::back_inserter(steps)));
     }
     std::set<int> channels;
-    for (const auto& visit : site.visits) {
-      for (const int poster : visit.column->awaited) requests_.union_set(column, poster);
-      for (const Place place : visit.places()) {
-        if (form.is_message() && visit.point.run == evidence_.largest())
-          channels.insert(site.event(visit, place).channel);
+    for (const auto& instance : data.instances) {
+      for (const int poster : instance.column->awaited) requests_.union_set(column, poster);
+      for (const EventRef place : instance.places()) {
+        if (type.is_message() && instance.point.run == trace_set_.largest())
+          channels.insert(data.event(instance, place).channel);
       }
     }
-    auto step = form.is_message()         ? message_step(site, skips_self_)
-                : form.role == Role::wait ? Step{.verb = form.verb}
-                                          : call_step(site, result_.has_rough_ranks);
+    auto step = type.is_message()         ? message_step(data, skips_self_)
+                : type.role == Role::wait ? Step{.action = type.action}
+                                          : call_step(data, result_.has_approximate_ranks);
     if (!step) return result_.irregular.merge(channels);
-    result_.needs_square |= form.is_message() && step->keys.front().second.find("sqrt") != std::string::npos;
+    result_.needs_square |= type.is_message() && step->keys.front().second.find("sqrt") != std::string::npos;
     step->column = column;
     step->channels = channels;
-    if (site.setting.split != 0) step->keys.emplace_back("group", group_name(site.setting.split));
-    steps.push_back(with_settings(*step, form));
+    if (data.context.split != 0) step->keys.emplace_back("group", group_name(data.context.split));
+    steps.push_back(with_settings(*step, type));
   }
 
-  Step with_settings(Step step, const Form& form) {
-    step.keys.insert(step.keys.end(), form.settings.begin(), form.settings.end());
-    if (form.file.empty()) return step;
-    auto name = is_anonymous_ ? fmt::format("file{}", files_.number_of(form.file) + 1) : form.file;
+  Step with_settings(Step step, const EventType& type) {
+    step.keys.insert(step.keys.end(), type.settings.begin(), type.settings.end());
+    if (type.file.empty()) return step;
+    auto name = is_anonymous_ ? fmt::format("file{}", files_.number_of(type.file) + 1) : type.file;
     step.keys.emplace(step.keys.begin(), "file", name);
-    const FileSet& files = evidence_.vocabulary.files.at(form.file);
-    Keys stripes;
+    const FileSet& files = trace_set_.vocabulary.files.at(type.file);
+    KeyValues stripes;
     if (files.stripe_size > Bytes()) stripes.emplace_back("size", number_text(files.stripe_size.value()));
     if (files.stripe_count != 0) stripes.emplace_back("count", std::to_string(files.stripe_count));
     if (!stripes.empty()) result_.draft.files[name] = stripes;
@@ -184,16 +187,16 @@ class Drafter {
 
   std::string group_name(int split) {
     auto name = fmt::format("group{}", groups_.number_of(split) + 1);
-    result_.draft.groups[name] = evidence_.splits.keys(split);
+    result_.draft.groups[name] = trace_set_.splits.keys(split);
     return name;
   }
 
   void join_partners() {
-    const Run& run = evidence_.runs.back();
+    const Run& run = trace_set_.runs.back();
     std::vector<std::vector<int>> column_of(run.ranks());
     for (int at = 0; at < std::ssize(columns_); ++at) {
-      if (evidence_.form_of(columns_[at]).role == Role::wait) continue;
-      for (const Place place : columns_[at].places.back()) column_of[place.rank].push_back(at);
+      if (trace_set_.type_of(columns_[at]).role == Role::wait) continue;
+      for (const EventRef place : columns_[at].places.back()) column_of[place.rank].push_back(at);
     }
     for (Rank rank = 0; rank < run.ranks(); ++rank) {
       for (int at = 0; at < std::ssize(column_of[rank]); ++at) {
@@ -209,20 +212,20 @@ class Drafter {
     for (auto& step : steps) {
       name_tags_and_requests(step.body);
       if (step.column == none) continue;
-      const Form& form = evidence_.form_of(columns_[step.column]);
-      if (form.is_message() && !form.verb.starts_with("nccl"))
+      const EventType& type = trace_set_.type_of(columns_[step.column]);
+      if (type.is_message() && !type.action.starts_with("nccl"))
         step.keys.emplace_back("tag", std::to_string(tag_numbers_.number_of(tags_.find_set(step.column))));
-      if (form.has_request || form.role == Role::wait)
+      if (type.has_request || type.role == Role::wait)
         step.keys.emplace_back(
             "request", fmt::format("r{}", request_numbers_.number_of(requests_.find_set(step.column)) + 1));
     }
   }
 
   const Columns& columns_;
-  const Evidence& evidence_;
+  const TraceSet& trace_set_;
   bool is_anonymous_;
   bool skips_self_ = true;
-  Terms terms_;
+  Evaluator evaluator_;
   boost::disjoint_sets_with_storage<> tags_;
   boost::disjoint_sets_with_storage<> requests_;
   Numbering<std::size_t> tag_numbers_;
@@ -230,13 +233,13 @@ class Drafter {
   Numbering<int> groups_;
   Numbering<std::string> files_;
   Numbering<std::string> counts_;
-  Drafted result_;
+  DraftResult result_;
 };
 
 }  // namespace
 
-Drafted draft_steps(const Columns& columns, const Evidence& evidence, bool is_anonymous) {
-  return Drafter(columns, evidence, is_anonymous).draft();
+DraftResult build_steps(const Columns& columns, const TraceSet& trace_set, bool is_anonymous) {
+  return StepBuilder(columns, trace_set, is_anonymous).draft();
 }
 
 }  // namespace forerun::scale
