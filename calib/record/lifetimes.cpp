@@ -51,13 +51,13 @@ void create_thread(Call& call, Skip, Skip, void* (*body)(void*), void* argument)
 
 // The wait itself is not timed as a call: it is when helpers do their work.
 void record_join(Call& call) {
-  if (this_thread.is_in_library() || !this_thread.has_lane()) return;
+  if (this_thread.is_in_library() || !this_thread.has_number()) return;
   this_thread.stop_clock();
   call.write(Kind::join, {});
 }
 
 void join_thread(Call& call) {
-  if (call.forward() == 0 && process->lanes > 1) record_join(call);
+  if (call.forward() == 0 && process->thread_count > 1) record_join(call);
 }
 
 void reap_child(Call& call) {
@@ -68,7 +68,8 @@ void await_command(Call& call) {
   if (call.forward() >= 0) record_join(call);
 }
 
-// Nothing would follow such a program's start in the trace, so this is the place to say why.
+// Adds a warning if a program that is about to start cannot be recorded. The trace would otherwise hold no
+// sign of that program.
 void check_program(const char* path, char* const* environment) {
   if (this_thread.is_in_library() || path == nullptr || access(path, X_OK) != 0) return;
   const auto has = [&](std::string_view name) {
@@ -102,9 +103,9 @@ void exit_at_once(Call& /*call*/) {
   end_process();
 }
 
-// A thread without a lane does nothing but compute, and its sleep is waiting for work.
+// A thread without records only computes, and sleeps only to wait for work.
 void record_sleep(Call& call, std::chrono::nanoseconds asked) {
-  if (this_thread.is_in_library() || !this_thread.has_lane()) return;
+  if (this_thread.is_in_library() || !this_thread.has_number()) return;
   const Ticks start = wall_clock();
   call.forward_timed();
   const auto slept = std::min<std::chrono::nanoseconds>(asked, wall_clock() - start);
@@ -118,7 +119,7 @@ void sleep_for(Call& call, unsigned count) {
   record_sleep(call, Unit(count));
 }
 
-// The time that a sleep ends at is more than its length too.
+// The argument may be an absolute time. That exceeds the sleep's length, so the measured length is recorded.
 void sleep_exactly(Call& call, const timespec* time) {
   constexpr time_t years = 1L << 32;
   if (time != nullptr)

@@ -1,5 +1,5 @@
-// All that the recorder keeps for one process. A forked child leaves its parent's behind, locks and all, and
-// starts its own.
+// All that the recorder keeps for one process. A forked child abandons its parent's state, including the
+// locks, and starts its own.
 #pragma once
 
 #include <atomic>
@@ -20,14 +20,15 @@ struct Process {
   Sites sites{journal};
   Files files;
   Datasets datasets;
-  Helpers helpers;
+  HelperThreads helpers;
   Gpu gpu;
-  std::atomic<Field> lanes = 0;
+  std::atomic<Field> thread_count = 0;
   std::atomic<bool> has_ended = false;
   bool is_worker = false;  // a child that its parent may kill
 };
 
-// Null where nothing is recorded: without a trace to write, in a launcher, and until the library has loaded.
+// This is null when nothing is recorded: without a trace to write, in a launcher, and until the library has
+// loaded.
 extern Process* process;
 
 // Writes the last record.

@@ -52,24 +52,26 @@ double cost_of(const Shape& shape, const Run& run, const Pairs& pairs) {
   return cost;
 }
 
-// Pairs that seldom talk say little about the grid, and may be many, as when all report to one.
+// Returns the pairs of ranks that exchange messages often. Other pairs say little about the grid and may be
+// many, as when all ranks report to one.
 Pairs busy_pairs(const Run& run, const Vocabulary& vocabulary) {
   Pairs pairs;
   for (Rank rank = 0; rank < run.ranks(); ++rank) {
     std::map<Rank, int> counts;
-    int most = 0;
-    for (const auto& event : run.courses[rank].events) {
-      if (vocabulary.forms[event.form].role == Form::Role::send && event.partner.rank != rank)
-        most = std::max(most, ++counts[event.partner.rank]);
+    int maximum = 0;
+    for (const auto& event : run.rank_traces[rank].events) {
+      if (vocabulary.event_types[event.type].role == EventType::Role::send && event.partner.rank != rank)
+        maximum = std::max(maximum, ++counts[event.partner.rank]);
     }
     for (const auto& [to, count] : counts) {
-      if (20 * count > most) pairs.emplace(rank, to);
+      if (20 * count > maximum) pairs.emplace(rank, to);
     }
   }
   return pairs;
 }
 
-// Any pattern makes short steps on a grid with enough axes of two ranks.
+// Returns whether the grid explains the messages. A grid with many axes of two ranks does not count, because
+// any pattern has short distances on such a grid.
 bool is_convincing(const Grid& grid, const Run& run, const Vocabulary& vocabulary) {
   const Shape shape = grid.at(run.ranks());
   const auto pairs = busy_pairs(run, vocabulary);
@@ -134,8 +136,8 @@ std::string Grid::coordinate(int axis, bool is_named) const {
   return axis == 0 ? row : fmt::format("{} % {}", row, extent(axis, false));
 }
 
-Keys Grid::definitions() const {
-  Keys keys;
+KeyValues Grid::definitions() const {
+  KeyValues keys;
   for (int axis = 0; axis < axes() && axes() > 1; ++axis)
     keys.emplace_back(extent(axis), extent(axis, false));
   for (int axis = 0; axis < axes() && axes() > 1; ++axis) {
@@ -151,9 +153,8 @@ Keys Grid::definitions() const {
 
 std::string Grid::description() const {
   if (axes() == 1) return "a line";
-  if (width > 0)
-    return fmt::format("a 2-D grid with {} {}", width, order[0] == 0 ? "rows" : "ranks in a row");
-  return fmt::format("the most even {}-D grid", axes());
+  if (width > 0) return fmt::format("a 2-D grid with {} {}", width, order[0] == 0 ? "rows" : "ranks per row");
+  return fmt::format("a balanced {}-D grid", axes());
 }
 
 std::vector<Grid> possible_grids(const Runs& runs) {
@@ -178,9 +179,9 @@ std::vector<Grid> likely_grids(const Runs& runs, const Vocabulary& vocabulary) {
       costs[at] += run.ranks() * (cost_of(grids[at].at(run.ranks()), run, pairs) + simplicity);
     }
   }
-  const double least = std::ranges::min(costs);
+  const double minimum = std::ranges::min(costs);
   const Grid& best =
-      grids[std::ranges::find_if(costs, [&](double cost) { return cost < least + 1e-9; }) - costs.begin()];
+      grids[std::ranges::find_if(costs, [&](double cost) { return cost < minimum + 1e-9; }) - costs.begin()];
   if (best.axes() == 1) return {best};
   return is_convincing(best, runs.back(), vocabulary) ? std::vector{best, Grid()} : std::vector{Grid(), best};
 }

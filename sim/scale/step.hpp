@@ -1,4 +1,4 @@
-// A model before it is written out.
+// Holds a model before it is written as YAML, and declares the functions that build its steps.
 #pragma once
 
 #include "scale/amounts.hpp"
@@ -11,70 +11,73 @@ struct Step {
   std::string counter;
   bool is_plain_repeat = false;
   bool is_collective = false;
-  std::string verb;
-  Keys keys;
+  std::string action;
+  KeyValues keys;
   std::vector<Step> body;
 
-  int column = none;       // one of those that it stands for
-  std::set<int> channels;  // of its messages
+  int column = none;       // one of the columns that the step represents
+  std::set<int> channels;  // the channels of the step's messages
 };
 
 struct Draft {
-  std::string remark;
-  Keys settings;
-  Keys params;
-  Keys needs;
-  std::map<std::string, Keys> groups;
-  std::map<std::string, Keys> files;
+  std::string header_comment;
+  KeyValues settings;
+  KeyValues params;
+  KeyValues needs;
+  std::map<std::string, KeyValues> groups;
+  std::map<std::string, KeyValues> files;
   std::vector<std::string> notes;
   std::vector<Step> steps;
 };
 
-struct Script {
+struct ModelText {
   std::string text;
   std::map<int, Step*> steps;  // by line
 };
 
-// A rehearsal goes round each plain repeat twice only, and has no compute.
-Script write(Draft& draft, bool is_rehearsal = false);
+// The text for a dry run has only two rounds of each plain repeat, and no compute.
+ModelText write(Draft& draft, bool is_dry_run = false);
 
-// One round of the loops around a column, in one run.
-struct Visit {
+// One column in one run, with the rounds of the loops around it.
+struct StepInstance {
   Point point;
   const Column* column;
 
-  const std::vector<Place>& places() const { return column->places[point.run]; }
+  const std::vector<EventRef>& places() const { return column->places[point.run]; }
   Point at(Rank rank) const { return {point.run, point.round, point.rounds, rank}; }
 };
 
-// All that becomes one step. The visits are in the order of the runs.
-struct Site {
-  std::vector<Visit> visits;
-  Setting setting;
-  Terms& terms;
+// All the data from which one step is built. The instances are sorted by run.
+struct StepData {
+  std::vector<StepInstance> instances;
+  StepContext context;
+  Evaluator& evaluator;
 
-  const Evidence& evidence() const { return terms.evidence(); }
-  const Event& event(const Visit& visit, Place place) const {
-    return evidence().runs[visit.point.run].at(place);
+  const TraceSet& trace_set() const { return evaluator.trace_set(); }
+  const Event& event(const StepInstance& instance, EventRef place) const {
+    return trace_set().runs[instance.point.run].at(place);
   }
 
-  // Of one amount of all its events.
+  // Returns one amount of all the step's events.
   std::vector<Sample> samples(std::size_t amount) const;
 };
 
-// The compute before a column. Its phase is named unless that is to stay secret.
-std::vector<Step> work_steps(const Site& site, bool names_phase);
+// Builds the steps for the compute before a column. `names_phase` is false for an anonymous model.
+std::vector<Step> work_steps(const StepData& data, bool names_phase);
 
-// The keys of a compute step, or of a kernel, from samples of its time, flops and bytes.
-Keys work_keys(const std::array<std::vector<Sample>, 3>& samples, const Setting& setting, Terms& terms);
+// Fits the keys of a compute step, or of a kernel, from samples of its time, flops and bytes.
+KeyValues work_keys(const std::array<std::vector<Sample>, 3>& samples, const StepContext& context,
+                    Evaluator& evaluator);
 
-// Absent where the peers or the ranks follow no rule.
-std::optional<Step> message_step(const Site& site, bool skips_self);
+// Returns nothing if the peers, or the ranks that take part, follow no rule.
+std::optional<Step> message_step(const StepData& data, bool skips_self);
 
-// A collective, or a call that involves no other rank. `is_rough` is set where its ranks follow no rule.
-Step call_step(const Site& site, bool& is_rough);
+// Builds the step for a collective, or for a call that involves no other rank. Sets `is_approximate` if the
+// ranks that make the call follow no rule.
+Step call_step(const StepData& data, bool& is_approximate);
 
-// `local_step` gives the step of a form, without its amounts.
-std::vector<Step> burst_steps(const Site& site, int seed, const std::function<Step(const Form&)>& local_step);
+// `local_step` returns the step for an event type, without its amounts.
+std::vector<Step> irregular_steps(const StepData& data, int seed,
+                                  const std::function<Step(const EventType&)>& local_step);
 
 }  // namespace forerun::scale

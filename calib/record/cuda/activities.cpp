@@ -1,5 +1,5 @@
-// CUPTI's records only grow at their ends, so the oldest version that has what is needed reads all later
-// ones.
+// Records the GPU's activities. CUPTI's record types only grow at their ends, so the oldest version that has
+// the needed fields can read all later versions.
 #include <cstdlib>
 
 #include "tracing.hpp"
@@ -11,7 +11,7 @@ using traces::native::Work;
 
 constexpr std::size_t buffer_size = 1 << 20;
 
-// The clock of the trace's other records.
+// Returns the clock of the trace's other records.
 std::uint64_t CUPTIAPI nanoseconds() {
   return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
@@ -84,10 +84,10 @@ void take(const CUpti_Activity* record) {
   }
 }
 
-void CUPTIAPI lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_records) {
+void CUPTIAPI lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* max_records) {
   *buffer = static_cast<std::uint8_t*>(std::calloc(buffer_size, 1));
   *size = *buffer != nullptr ? buffer_size : 0;
-  *most_records = 0;  // as many as fit
+  *max_records = 0;  // as many as fit
 }
 
 void CUPTIAPI take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer,

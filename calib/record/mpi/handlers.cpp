@@ -9,14 +9,14 @@
 namespace forerun::record {
 namespace {
 
-// Processes that MPI_Comm_spawn starts have a world of their own, and are no ranks of this one.
+// Processes that MPI_Comm_spawn starts have a world of their own, and are not ranks of this job.
 void init(Call& call) {
   if (!succeeds(call)) return;
   MPI_Comm parent = MPI_COMM_NULL;
   PMPI_Comm_get_parent(&parent);
   if (parent != MPI_COMM_NULL) return process->journal.add_fact("spawned", "by MPI");
   const auto world = communicator_of(MPI_COMM_WORLD);
-  this_thread.become_own();
+  this_thread.become_main();
   process->is_worker = false;
   call.write(Kind::init, {world->own, std::ssize(world->peers)});
   process->journal.flush();

@@ -8,14 +8,14 @@ namespace forerun::traces::darshan {
 namespace {
 
 struct Gaps {
-  Seconds before;   // the rank's first call
-  Seconds between;  // its calls
-  Seconds after;    // its last call, or the whole run if it has none
+  Seconds before;   // before the rank's first call
+  Seconds between;  // between its calls
+  Seconds after;    // after its last call, or the whole run if it has none
 
   Seconds total() const { return before + between + after; }
 
-  // What is left when the gaps are cut to `compute` in all. A rank waits after its own I/O, so the last gap
-  // is cut first and the first gap last.
+  // Returns what is left when the gaps are cut to `compute` in all. A rank waits after its own I/O, so the
+  // last gap is cut first and the first gap last.
   Gaps cut_to(Seconds compute) const {
     const Seconds first = std::min(before, compute);
     const Seconds middle = std::min(between, compute - first);
@@ -31,14 +31,14 @@ class ThreadWriter {
 
   GapTimes write(std::optional<Seconds> recorded_io) {
     const auto gaps = measure_gaps();
-    const auto [least, most] = std::ranges::minmax(gaps, {}, &Gaps::total);
+    const auto [minimum, maximum] = std::ranges::minmax(gaps, {}, &Gaps::total);
     // Reconstructed calls may overlap where the real ones did not, so the recorded I/O time bounds the
     // compute too. An I/O time beyond the run time is a sum over threads, and bounds nothing.
     const Seconds outside_io = log_.run_time - recorded_io.value_or(Seconds());
     const Seconds compute = calls_.is_reconstructed && outside_io > Seconds()
-                                ? std::min(least.total(), outside_io)
-                                : least.total();
-    GapTimes times{.dropped = most.total() - compute, .recorded = most.total()};
+                                ? std::min(minimum.total(), outside_io)
+                                : minimum.total();
+    GapTimes times{.dropped = maximum.total() - compute, .recorded = maximum.total()};
     auto events = calls_.events.read();
     for (Rank rank = 0; rank < log_.ranks; ++rank)
       times.unexplained =
@@ -47,9 +47,9 @@ class ThreadWriter {
   }
 
  private:
-  // Goes through a rank's events. Before each event, and with null for the end of the run, `visit` gets the
-  // gap up to there in two parts. The second part is the rank's exchange time, which fills the first gaps
-  // after MPI-IO opened a file.
+  // Iterates over a rank's events. Before each event, and with null for the end of the run, `visit` gets the
+  // preceding gap in two parts. The second part is the rank's exchange time, which fills the first gaps after
+  // MPI-IO opened a file.
   void walk(Rank rank, ExternalSorter<Event>::Reader& event, const auto& visit) const {
     auto exchange = exchanges_.empty() ? ExchangeTime() : exchanges_[rank];
     Seconds clock;
@@ -83,7 +83,7 @@ class ThreadWriter {
   }
 
   // The `kept` part of the `recorded` gaps becomes compute. The exchange time becomes fixed delays, whose sum
-  // is returned. DXT has no opens, so a file's first use stands for one unless counters tell of them.
+  // is returned. DXT has no opens, so the first use of a file counts as an open unless the log has counters.
   Seconds write_rank(Rank rank, ExternalSorter<Event>::Reader& events, const Gaps& recorded,
                      const Gaps& kept) {
     std::set<std::pair<const FileSet*, std::int64_t>> opened;

@@ -16,7 +16,7 @@ namespace {
 
 using namespace dlio;
 
-// Hydra's own dumps hold it under one more key.
+// Returns the DLIO settings, which Hydra's own dumps nest under the key `workload`.
 const Node* settings_of(const Node& tree) {
   const Node* inner = tree.find("workload");
   return inner != nullptr && inner->is_map() ? inner : &tree;
@@ -25,7 +25,8 @@ const Node* settings_of(const Node& tree) {
 void refuse_what_is_not_modelled(const Settings& settings) {
   if (const auto storage = settings.word("storage.storage_type", "local_fs");
       storage != "local_fs" && storage != "parallel_fs")
-    settings.refuse("storage.storage_type", fmt::format("is {}, and forerun models no object store", storage),
+    settings.refuse("storage.storage_type",
+                    fmt::format("is {}, but forerun does not model an object store", storage),
                     "write local_fs to run the same workload on the platform's file system");
   for (const auto* path : {"reader.data_loader_classname", "reader.reader_classname",
                            "checkpoint.checkpoint_mechanism_classname"}) {
@@ -38,7 +39,7 @@ void refuse_what_is_not_modelled(const Settings& settings) {
 // Evaluations follow the epoch `eval_after_epoch`, and then every `epochs_between_evals` epochs.
 std::string evaluation(const Settings& settings, const Reader& reader, const Reader::Dataset& dataset,
                        Draft& draft) {
-  draft.note("Evaluation reads its samples without workers.");
+  draft.note("Evaluation is simulated without loader workers.");
   const auto position =
       fmt::format("rank * floor({} * per_file / ranks) + at * {} + one", dataset.files, dataset.batch);
   return fmt::format(
@@ -62,21 +63,21 @@ std::string training_step(const Settings& settings, Draft& draft) {
   return "[kernel: { time: step_time }, sleep: { time: step_lag }, barrier]";
 }
 
-// Each rank has an equal run of the dataset's samples. An epoch uses the start of that run, and is cut short
-// by `total_training_steps`.
+// Each rank has an equal contiguous range of the dataset's samples. An epoch uses the start of that range,
+// and is cut short by `total_training_steps`.
 std::string training(const Settings& settings, bool saves, Draft& draft) {
   const Reader reader(settings, draft);
   const Reader::Dataset train{"train", "files", "batch", fmt::format("{}", std::max(reader.workers(), 1.0))};
   draft.param("files", settings.number("dataset.num_files_train", 8, 1));
   draft.param("batch", settings.number("reader.batch_size", 1, 1));
   draft.param("epochs", settings.number("train.epochs", 1, 1));
-  const double most_steps = settings.number("train.total_training_steps", -1, -1);
-  draft.param("samples", most_steps > 0 ? fmt::format("min(files * per_file, {} * batch * ranks)", most_steps)
-                                        : "files * per_file");
+  const double max_steps = settings.number("train.total_training_steps", -1, -1);
+  draft.param("samples", max_steps > 0 ? fmt::format("min(files * per_file, {} * batch * ranks)", max_steps)
+                                       : "files * per_file");
   draft.param("epoch_steps", "floor(samples / batch / ranks)");
   draft.param("together", reader.is_streamed() ? "if(per_file >= batch, batch, 1)" : "1");
   std::string position = "sample * together";
-  if (most_steps > 0) {
+  if (max_steps > 0) {
     draft.param("unused_samples", "floor(files * per_file / ranks) - epoch_steps * batch");
     position += " + floor(sample * together / epoch_steps / batch) * unused_samples";
   }
@@ -126,7 +127,7 @@ std::string as_workload(const Node& tree) {
     throw InputError(tree.where, "this workflow neither trains nor saves checkpoints",
                      "generating data is not simulated");
   if (settings.flag("workflow.generate_data", false)) draft.note("Generating the data is not simulated.");
-  draft.note("The number of ranks is not in DLIO's file; --ranks N sets it.");
+  draft.note("A DLIO file does not give the number of ranks; set it with --ranks N.");
   const double ranks = default_ranks(settings);
   if (saves) size_checkpoints(settings, draft);
   const auto body = trains ? training(settings, saves, draft)

@@ -69,7 +69,7 @@ const Node* Settings::find(const std::string& path) const {
 
 std::string Settings::word(const std::string& path, const std::string& otherwise) const {
   const Node* given = find(path);
-  if (given != nullptr && !given->is_scalar()) refuse(path, "must be one word");
+  if (given != nullptr && !given->is_scalar()) refuse(path, "must be a single value");
   return given != nullptr ? lower_case(trimmed(given->text)) : otherwise;
 }
 
@@ -77,7 +77,7 @@ std::string Settings::choice(const std::string& path, const std::string& otherwi
                              const std::vector<std::string>& choices) const {
   auto given = word(path, otherwise);
   if (std::ranges::count(choices, given) == 0)
-    refuse(path, fmt::format("is {}, and forerun knows only {}", given, listed(choices)));
+    refuse(path, fmt::format("is {}, but forerun supports only {}", given, listed(choices)));
   return given;
 }
 
@@ -89,12 +89,12 @@ bool Settings::flag(const std::string& path, bool otherwise) const {
 }
 
 // YAML allows underscores between digits.
-double Settings::number(const std::string& path, double otherwise, double least) const {
+double Settings::number(const std::string& path, double otherwise, double minimum) const {
   if (!has(path)) return otherwise;
   auto digits = find(path)->text;
   std::erase(digits, '_');
   const auto value = parse_number(digits);
-  if (!value || *value < least) refuse(path, fmt::format("must be a number, and at least {}", least));
+  if (!value || *value < minimum) refuse(path, fmt::format("must be a number, and at least {}", minimum));
   return *value;
 }
 
@@ -119,9 +119,9 @@ Duration Settings::duration(const std::string& path, double otherwise) const {
   const auto type = choice(path + ".type", has(path + ".max") && !has(path + ".mean") ? "uniform" : "normal",
                            {"normal", "uniform", "gamma", "exponential", "poisson"});
   if (type == "uniform") {
-    const double least = number(path + ".min", 0);
-    return {(least + value("max")) / 2,
-            fmt::format("{} * (ranks - 1) / (ranks + 1)", std::abs(value("max") - least) / 2)};
+    const double minimum = number(path + ".min", 0);
+    return {(minimum + value("max")) / 2,
+            fmt::format("{} * (ranks - 1) / (ranks + 1)", std::abs(value("max") - minimum) / 2)};
   }
   // The longest of n exponential draws is the n-th harmonic number times the mean.
   if (type == "exponential")

@@ -13,15 +13,16 @@ namespace {
 
 using Sync = op::GpuSync::Action;
 
-// No call takes this long by itself while the GPU is busy, other than to set something up.
+// A call that takes longer than this while the GPU is busy was waiting for the GPU, unless it sets something
+// up.
 constexpr Seconds long_call{100e-6};
 // CUDA returns from a copy of pageable memory to the GPU at once, up to this size.
 constexpr Bytes largest_buffered{64 << 10};
-// So many steps of a stream can still be waited for. A rank cannot be half as far ahead of its GPU, so any
-// before them are done.
+// Only this many of a stream's latest steps can be waited for. A rank cannot be even half as far ahead of its
+// GPU, so all earlier steps are done.
 constexpr std::size_t look_back = 2048;
-// A polling loop has at least so many queries, with at most this pause between two of them.
-constexpr int fewest_polls = 4;
+// A polling loop has at least this many queries, with at most this pause between two of them.
+constexpr int min_polls = 4;
 constexpr Seconds longest_poll_interval{2e-3};
 
 bool is_named(const Call& call, std::string_view part) {
@@ -44,7 +45,7 @@ class Replay {
         launched_(launches.launched.read()),
         unlaunched_(launches.unlaunched.read()) {}
 
-  Guesses run() {
+  Inferences run() {
     for (auto activity = launches_.earlier.read(); activity; ++activity) launch(*activity, Seconds(), false);
     for (auto change = launches_.inherited.read(); change; ++change)
       add(Seconds(), op::GpuMemory{change->address, change->bytes * -1, 0, false, true}, change->where);
@@ -57,12 +58,12 @@ class Replay {
           op::GpuMemory{change->address, std::max(change->bytes, Bytes()), 0, change->bytes < Bytes(), true},
           change->where);
     const Queued* last = last_of_all();
-    guesses_.unexplained =
+    inferences_.unexplained =
         last != nullptr && last->done > launches_.host_end ? last->unexplained : host_unexplained_;
     for (const auto& [stream, queue] : streams_) {
       for (const auto& step : queue) steps_.add(step);
     }
-    return guesses_;
+    return inferences_;
   }
 
  private:
@@ -93,7 +94,8 @@ class Replay {
     return step.number;
   }
 
-  // Threads may return from their calls in another order than they made them, and a stream keeps the GPU's.
+  // Threads may return from their calls in a different order than they made them. A stream keeps the order of
+  // the GPU.
   Queued& enqueue(StreamNumber stream, Seconds time, const Operation& operation, std::int64_t correlation,
                   Seconds done) {
     auto& queue = streams_[stream];
@@ -127,7 +129,7 @@ class Replay {
                    [&](const Queued& step) { return step.correlation < sync.awaited_record; });
   }
 
-  // The step that ends last, of all that have been launched.
+  // Returns the step that ends last, of all that have been launched.
   const Queued* last_of_all() const {
     const Queued* latest = nullptr;
     for (const auto& [stream, queue] : streams_) {
@@ -136,7 +138,7 @@ class Replay {
     return latest;
   }
 
-  // The step that ends last, of those that have ended by the time.
+  // Returns the step that ends last, of those that have ended by the time.
   Queued* last_done_by(Seconds time) {
     Queued* latest = nullptr;
     for (const auto& [stream, queue] : streams_) {
@@ -147,7 +149,7 @@ class Replay {
     return latest;
   }
 
-  // When the stream can start work that is launched at the time.
+  // Returns when the stream can start work that is launched at the time.
   Seconds ready_at(StreamNumber stream, Seconds time) {
     const auto& queue = streams_[stream];
     return queue.empty() ? time : std::max(time, queue.back().done);
@@ -163,19 +165,19 @@ class Replay {
     if (is_critical) step.unexplained = unexplained;
   }
 
-  // Where the profile does not say what a stream waited for, it is the work of other streams that ended just
-  // before the activity started, and the last work that ended while the activity was held back.
-  void guess_dependencies(const Activity& activity, Seconds time, bool is_told_to_wait) {
+  // Infers what a stream waited for, where the profile does not say: the work of other streams that ended
+  // just before the activity started, and the last work that ended while the activity was delayed.
+  void infer_dependencies(const Activity& activity, Seconds time, bool is_told_to_wait) {
     const Seconds ready = ready_at(activity.stream, time);
-    if (activity.start <= ready + prompt && !is_told_to_wait) return;
+    if (activity.start <= ready + max_reaction_time && !is_told_to_wait) return;
     const Queued* latest = last_done_by(activity.start);
     for (const auto& [stream, queue] : streams_) {
       Queued* other = stream != activity.stream ? last_done(stream, activity.start) : nullptr;
-      if (other == nullptr || !(is_told_to_wait || other->done + prompt >= activity.start ||
+      if (other == nullptr || !(is_told_to_wait || other->done + max_reaction_time >= activity.start ||
                                 (other == latest && other->done > ready)))
         continue;
       follow(activity.stream, *other, time, activity.correlation, activity.where);
-      ++guesses_.dependencies;
+      ++inferences_.dependencies;
     }
   }
 
@@ -183,7 +185,7 @@ class Replay {
   // something outside the profile. The stream waits for that time on any GPU.
   void hold_back(const Activity& activity, Seconds time) {
     const Seconds ready = ready_at(activity.stream, time);
-    if (activity.start <= ready + prompt) return;
+    if (activity.start <= ready + max_reaction_time) return;
     // The step before it already includes the mean gap between activities.
     const Seconds delay = activity.start - ready - (ready > time ? launches_.gap : Seconds());
     const op::Kernel wait{.time = delay, .stream = activity.stream, .is_recorded = true, .is_fixed = true};
@@ -192,11 +194,11 @@ class Replay {
   }
 
   Queued& launch(const Activity& activity, Seconds time, bool is_told_to_wait) {
-    guess_dependencies(activity, time, is_told_to_wait);
+    infer_dependencies(activity, time, is_told_to_wait);
     hold_back(activity, time);
     Queued& step = enqueue(activity.stream, time, {action_of(activity, launches_.gap), activity.where},
                            activity.correlation, activity.end);
-    step.ticket = collectives_.note(rank_, activity, step.operation.action);
+    step.candidate = collectives_.note(rank_, activity, step.operation.action);
     return step;
   }
 
@@ -204,20 +206,21 @@ class Replay {
   void launch_unlaunched(Seconds until) {
     const auto launch_now = [&](const Activity& activity) {
       launch(activity, activity.start, false);
-      ++guesses_.launches;
+      ++inferences_.launches;
     };
     for (; !pending_.empty() && pending_.front().start <= until; pending_.pop_front())
       launch_now(pending_.front());
     for (; unlaunched_ && unlaunched_->start <= until; ++unlaunched_) launch_now(*unlaunched_);
   }
 
-  // Such an activity is launched sooner if it ran before an activity of its stream that is launched now.
+  // An activity without a call is launched earlier if it ran before an activity of its stream that is
+  // launched now.
   void launch_unlaunched_before(const Activity& next, Seconds now) {
     for (; unlaunched_ && unlaunched_->start <= next.start; ++unlaunched_) pending_.push_back(*unlaunched_);
     pending_.remove_if([&](const Activity& activity) {
       if (activity.stream != next.stream || activity.start > next.start) return false;
       launch(activity, std::min(activity.start, now), false);
-      ++guesses_.launches;
+      ++inferences_.launches;
       return true;
     });
   }
@@ -238,12 +241,13 @@ class Replay {
       wait(call, std::max(call.start, step->to), step, {Sync::for_event, 0, event_after(*step)});
   }
 
-  // Without a word on what it awaited: the work that ended last before it returned. If that was long before,
-  // work that ended just after counts too, as the clocks of the host and the GPU differ slightly.
+  // Infers what a call waited for, where the profile does not say: the work that ended last before the call
+  // returned. If that work ended long before, work that ended just after the return counts too, because the
+  // clocks of the host and the GPU differ slightly.
   Queued* last_before(const Call& call) {
     Queued* step = last_done_by(call.end);
     const Seconds since = step == nullptr ? call.start : std::max(call.start, step->done);
-    return call.end - since > long_call ? last_done_by(call.end + prompt) : step;
+    return call.end - since > long_call ? last_done_by(call.end + max_reaction_time) : step;
   }
 
   // A synchronisation that returns long after the work that it awaited was waiting for something outside the
@@ -272,11 +276,11 @@ class Replay {
     polling_.previous_start = std::exchange(polling_.last_start, call.start);
   }
 
-  // A loop was waiting for the work that ended during its last two queries.
+  // A polling loop was waiting for the work that ended during its last two queries.
   void end_polling() {
-    if (std::exchange(polling_.queries, 0) < fewest_polls || polling_.loop.length() <= long_call) return;
+    if (std::exchange(polling_.queries, 0) < min_polls || polling_.loop.length() <= long_call) return;
     if (Queued* step = last_done_by(polling_.loop.end);
-        step != nullptr && step->done + prompt >= polling_.previous_start)
+        step != nullptr && step->done + max_reaction_time >= polling_.previous_start)
       wait_for(polling_.loop, step);
   }
 
@@ -296,7 +300,8 @@ class Replay {
         launch(activity, is_held_up ? call.start : std::clamp(activity.start, call.start, call.end),
                is_told_to_wait);
     if (blocks) return wait_for(call, &step);
-    if (is_held_up) wait_for(call, last_done(activity.stream, call.end));  // for room in the queue
+    // The launch waited for room in the queue.
+    if (is_held_up) wait_for(call, last_done(activity.stream, call.end));
   }
 
   void take_synchronisation(const Call& call) {
@@ -317,11 +322,11 @@ class Replay {
     const Queued* last = last_of_all();
     return call.name == "cudaFree" || call.name == "hipFree" ||
            (last != nullptr && call.length() > long_call && last->done > call.start &&
-            last->done <= call.end && last->done + prompt >= call.end);
+            last->done <= call.end && last->done + max_reaction_time >= call.end);
   }
 
-  // A thread that has launched nothing, such as NCCL's watchdog, holds nothing up by its queries, and does
-  // not end another thread's polling.
+  // The queries of a thread that has launched nothing, such as NCCL's watchdog, delay nothing and do not end
+  // another thread's polling.
   void take(const Call& call) {
     const bool is_query = is_named(call, "EventQuery") || is_named(call, "StreamQuery");
     const auto is_launch = [&] { return launched_ && launched_->call == call.where.line; };
@@ -355,19 +360,20 @@ class Replay {
   InTimeOrder<Activity>::Reader unlaunched_;
   std::list<Activity> pending_;  // taken from `unlaunched_`, and not launched yet
   std::map<StreamNumber, std::deque<Queued>> streams_;
-  std::set<std::int64_t> told_to_wait_;  // threads
+  // Threads that have called cudaStreamWaitEvent since their last launch.
+  std::set<std::int64_t> told_to_wait_;
   std::set<std::int64_t> launching_threads_;
   Polling polling_;
   std::optional<Step> blocked_;
   Seconds waited_until_;      // the end of the host's latest wait for the GPU
   Seconds host_unexplained_;  // the fixed delays on the critical path up to the host's current call
   std::int64_t made_ = 0;
-  Guesses guesses_;
+  Inferences inferences_;
 };
 
 }  // namespace
 
-Guesses replay(Launches& launches, Rank rank, Collectives& collectives, Steps& steps) {
+Inferences replay(Launches& launches, Rank rank, Collectives& collectives, Steps& steps) {
   return Replay(launches, rank, collectives, steps).run();
 }
 

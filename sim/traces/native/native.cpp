@@ -18,7 +18,7 @@ bool is_native(const std::filesystem::path& path, std::string_view head) {
 
 bool is_recording(const std::filesystem::path& folder) {
   std::error_code unusable;
-  bool is_empty = true;  // in one pass, since ranks may be writing
+  bool is_empty = true;  // found in the same pass, because ranks may be writing
   for (const auto& entry : std::filesystem::directory_iterator(folder, unusable)) {
     if (entry.path().extension() == part_extension) return true;
     is_empty = false;
@@ -42,10 +42,10 @@ void write_native(Program& program, const ProgramFacts& facts, std::ostream& out
 
 void pack_recording(const std::vector<std::filesystem::path>& files, std::ostream& out) {
   const Archive archive(files);
-  const ProcessRankMap cast(archive);
+  const ProcessRankMap rank_map(archive);
   std::vector<const Archive::Part*> parts;
-  for (const auto& role : cast.ranks) {
-    for (const Process* process : role.processes) parts.push_back(process->part);
+  for (const auto& rank_processes : rank_map.ranks) {
+    for (const Process* process : rank_processes.processes) parts.push_back(process->part);
   }
   Archive::pack(parts, out);
 }

@@ -1,4 +1,4 @@
-// Works out the members of NCCL's communicators, of which each process knows only its own place, and turns
+// Works out the members of NCCL's communicators, of which each process knows only its own position, and turns
 // their recorded calls into operations.
 #pragma once
 
@@ -27,22 +27,23 @@ struct NcclRequest {
 
 class NcclGroups {
  public:
-  NcclGroups(const ProcessRankMap& cast, Recording& recording);
+  NcclGroups(const ProcessRankMap& rank_map, Recording& recording);
 
-  // What making it took the member that came last, and so waited for no other.
-  Seconds time_to_make(Field token) const;
+  // Returns how long creating the communicator took the member that arrived last, and so waited for no other
+  // member.
+  Seconds creation_time(Field token) const;
 
-  // False unless the trace has each of its members, each in a rank of its own.
+  // Returns whether the trace has all members of the call's communicator, each in a different rank.
   bool knows(const NcclRequest& call, Rank rank) const;
 
-  // Of a known group; each call is asked for once, in order. Empty for a message to oneself, and for a call
-  // whose other side the trace has lost.
+  // Returns the operation for a call on a known communicator. Each call must be passed once, in order. The
+  // result is empty for a message to the sender itself, and for a call whose other side the trace lacks.
   std::optional<Operation::Action> take(const NcclRequest& call, Rank rank, StreamNumber stream);
 
  private:
   struct Group {
     std::multimap<std::vector<Field>, Rank> by_order;
-    Ticks least_time = Ticks::max();
+    Ticks min_time = Ticks::max();
     const Communicator* members = nullptr;
   };
 

@@ -1,5 +1,6 @@
-// HDF5's cache of the chunks of one open dataset. A chunk has one slot that it may use, and evicts whatever
-// is there. To make room, chunks that were read or written in full go first, among the oldest three quarters.
+// Models HDF5's chunk cache for one open dataset. A chunk hashes to one slot, and evicts the chunk that is
+// there. When the cache is full, a chunk that was completely read or written is evicted first, if there is
+// one among the oldest three quarters.
 #pragma once
 
 #include <list>
@@ -13,17 +14,17 @@ class ChunkCache {
  public:
   explicit ChunkCache(const Dataset& dataset);
 
-  bool fits_a_chunk() const { return most_ > 0; }
+  bool fits_a_chunk() const { return capacity_ > 0; }
 
   struct Use {
     bool is_hit;
-    std::vector<std::int64_t> to_write;  // chunks that it evicted, and that had been changed
+    std::vector<std::int64_t> to_write;  // the dirty chunks that were evicted
   };
 
-  // `which` is the chunk's place in the grid, and `bytes` how much of it the selection takes.
+  // `which` is the chunk's position in the grid of chunks, and `bytes` is how much of the chunk is selected.
   Use use(const Extents& which, std::int64_t bytes, bool writes);
 
-  // The changed chunks, which then count as written.
+  // Returns the dirty chunks, and marks them clean.
   std::vector<std::int64_t> flush();
 
  private:
@@ -43,7 +44,7 @@ class ChunkCache {
   Extents grid_;
   std::int64_t chunk_bytes_;
   std::uint64_t slots_;
-  std::size_t most_;
+  std::size_t capacity_;
   std::list<Entry> entries_;  // the oldest first
   std::unordered_map<std::uint64_t, Place> by_slot_;
 };

@@ -1,6 +1,7 @@
-// A chunked HDF5 dataset. A chunk moves whole if it is filtered, or fits the cache; otherwise each run of the
-// selection is a call of its own. Finding a chunk reads the parts of the index that were not read before.
-// Chunks are taken to lie in the order of their grid, all of one size, as when a file is written in one go.
+// Models a chunked HDF5 dataset. A chunk is transferred whole if it is filtered or fits the cache. Otherwise
+// each contiguous run of the selection is a separate call. Looking up a chunk reads the index nodes that were
+// not read before. Chunks are assumed to have equal sizes and to lie in grid order, as in a file that was
+// written in one pass.
 #include <unordered_set>
 
 #include "core/arithmetic.hpp"
@@ -11,7 +12,7 @@ namespace forerun::workload {
 namespace {
 
 // A node of the B-tree holds 64 children, and is left with 57 when chunks are added in order.
-constexpr std::int64_t most_children = 64;
+constexpr std::int64_t max_children = 64;
 constexpr std::int64_t usual_children = 57;
 constexpr std::int64_t entries_in_page = 1024;
 
@@ -24,7 +25,7 @@ class Chunked : public OpenFile {
         stored_(stored_size(dataset, bytes_)),
         node_(dataset.has_latest_index
                   ? std::min(volume(grid_), entries_in_page) * 8 + 4
-                  : 24 + most_children * 8 + (most_children + 1) * (16 + 8 * std::ssize(grid_))),
+                  : 24 + max_children * 8 + (max_children + 1) * (16 + 8 * std::ssize(grid_))),
         per_leaf_(dataset.has_latest_index ? entries_in_page : usual_children),
         cache_(dataset) {}
 
@@ -34,7 +35,7 @@ class Chunked : public OpenFile {
 
   Actions transfer(Box box, bool writes) override {
     const auto& chunk = dataset().chunk;
-    // Other ranks may write the same chunk, so MPI-IO passes the cache by.
+    // Other ranks may write the same chunk, so a write through MPI-IO bypasses the cache.
     const bool is_cached = cache_.fits_a_chunk() && !(dataset().is_parallel && writes);
     for (auto chunks = points_of(chunks_under(box, chunk)); const Extents* which = chunks.next();) {
       const auto number = position_in(grid_, *which);
@@ -77,13 +78,14 @@ class Chunked : public OpenFile {
   }
   Run leaf_at(std::int64_t leaf) const { return {address_of(leaf * per_leaf_) - node_, node_}; }
 
-  // From the root down. The array of the latest format has two small headers and then pages.
+  // Returns the index nodes on the path to a chunk that have not been read, from the root down. The index of
+  // the latest file format is an array with two small headers and then pages.
   std::vector<Run> unread_nodes(std::int64_t chunk) {
     std::vector<Run> path;
     auto node = chunk;
     std::int64_t level = 0;
     for (std::int64_t count = volume(grid_), leaves = 1;; ++level, leaves *= per_leaf_) {
-      const bool is_root = dataset().has_latest_index ? level == 1 : count <= most_children;
+      const bool is_root = dataset().has_latest_index ? level == 1 : count <= max_children;
       node = is_root ? 0 : node / per_leaf_;
       if (!nodes_read_.insert(node * 16 + level).second) break;
       if (is_root && dataset().has_latest_index) {

@@ -8,15 +8,17 @@
 namespace forerun::workload::synthetic {
 namespace {
 
-constexpr Parameter<double> member_when{"when", "true", "Which ranks belong", any_sign};
+constexpr Parameter<double> member_when{"when", "true", "Condition that selects the ranks of the group",
+                                        any_sign};
 constexpr Parameter<int> color{"color", "0", "Ranks with the same color form one communicator", any_sign};
-constexpr Parameter<double> key{"key", "rank", "Their order within it", any_sign};
+constexpr Parameter<double> key{"key", "rank", "Sort key that orders the ranks within a communicator",
+                                any_sign};
 
 }  // namespace
 
 const Schema group_schema{"group",
                           "workload.groups.NAME",
-                          "Splits the ranks, and defines NAME.rank and NAME.size",
+                          "Splits the ranks into communicators, and defines NAME.rank and NAME.size",
                           {member_when, color, key}};
 
 Groups::Groups(const Section& groups, int ranks, double& rank_variable) {
@@ -39,7 +41,7 @@ void Groups::split(Group& group, const Section& rule, int ranks, double& rank_va
     if (belongs() != 0) by_color[color_of()].emplace_back(key_of(), rank);
   }
   group.of_rank_.resize(ranks);
-  for (auto& [shade, keyed] : by_color) {
+  for (auto& [color_value, keyed] : by_color) {
     std::ranges::sort(keyed);
     std::vector<Rank> members;
     for (const auto& [order, rank] : keyed) members.push_back(rank);

@@ -1,4 +1,4 @@
-// A halo exchange on a grid of ranks: all receives, then all sends, then one wait.
+// Defines the halo exchange on a grid of ranks: all receives, then all sends, then one wait.
 #include <fmt/core.h>
 
 #include <numeric>
@@ -10,13 +10,15 @@
 namespace forerun::workload::synthetic {
 namespace {
 
-constexpr int most_dimensions = 8;
+constexpr int max_dimensions = 8;
 constexpr int first_tag = 1 << 30;  // clear of the tags that a program is likely to use
 
-constexpr Parameter<int> dims{"dims", no_default, "Dimensions of a grid that is as even as possible",
-                              Range{1, most_dimensions}};
-constexpr Parameter<int> grid{"grid", no_default, "In place of dims, the extents; the last varies fastest",
-                              Range{1, max_ranks}};
+constexpr Parameter<int> dims{"dims", no_default,
+                              "Number of dimensions of a balanced grid, as MPI_Dims_create makes it",
+                              Range{1, max_dimensions}};
+constexpr Parameter<int> grid{"grid", no_default,
+                              "Extents of the grid, instead of dims; the last dimension varies fastest",
+                              Range{1, most_ranks}};
 constexpr Parameter<Bytes> bytes{"bytes", required,
                                  "Size of each face, or a list with one for each dimension"};
 constexpr Parameter<bool> periodic{"periodic", "true", "Whether the grid wraps around"};

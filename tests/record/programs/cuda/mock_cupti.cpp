@@ -13,7 +13,7 @@
 
 namespace {
 
-// Never destroyed, since the last flush comes at the exit.
+// This state is never destroyed, because the last flush happens at exit.
 struct Cupti {
   CUpti_CallbackFunc subscriber = nullptr;
   void* user_data = nullptr;
@@ -96,13 +96,13 @@ CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc requ
   return CUPTI_SUCCESS;
 }
 
-// One record in each buffer.
+// Each buffer holds one record.
 CUptiResult cuptiActivityFlushAll(std::uint32_t /*flag*/) {
   for (const auto& record : std::exchange(cupti.records, {})) {
     std::uint8_t* buffer = nullptr;
     std::size_t size = 0;
-    std::size_t most_records = 0;
-    cupti.request(&buffer, &size, &most_records);
+    std::size_t max_records = 0;
+    cupti.request(&buffer, &size, &max_records);
     record.copy(std::bit_cast<char*>(buffer), size);
     cupti.complete(nullptr, 0, buffer, size, record.size());
   }

@@ -1,0 +1,25 @@
+// Replaces the messages that follow no rule by segments that keep only their statistics.
+#pragma once
+
+#include "scale/run.hpp"
+
+namespace forerun::scale {
+
+// These are the steps that an irregular segment can become. In a queue, one rank answers all the others.
+constexpr const char* queue_action = "queue";
+constexpr const char* exchange_action = "exchange";
+
+// Returns the hub of each channel that has one. A hub is a rank that sends or receives every message of the
+// channel.
+std::map<int, Rank> hubs_of(const Run& run);
+
+// Replaces each sequence of a rank's messages on these channels by one event.
+Runs with_irregular_segments(Runs runs, const std::set<int>& channels, Vocabulary& vocabulary);
+
+// Returns the channels on which a hub answers the other ranks in order of arrival, and not in rank order.
+std::set<int> queue_channels(const Run& run, const Vocabulary& vocabulary);
+
+// Adds the channels that serve the same queue as one of the given channels.
+std::set<int> with_whole_queues(std::set<int> channels, const Run& run);
+
+}  // namespace forerun::scale

@@ -1,0 +1,14 @@
+// Finds the rank counts on which a draft works, by dry runs at many rank counts, including primes and other
+// awkward ones.
+#pragma once
+
+#include "scale/step_builder.hpp"
+
+namespace forerun::scale {
+
+// Writes the draft's `needs`, and makes a send buffered if it would otherwise deadlock. If no simple
+// constraint prevents all failures, the failing channels become irregular. If no channel fails, collectives
+// lose their conditions.
+void find_rank_constraints(DraftResult& result, const TraceSet& trace_set);
+
+}  // namespace forerun::scale
