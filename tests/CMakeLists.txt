@@ -14,9 +14,10 @@ set_source_files_properties(model/plans_test.cpp PROPERTIES SKIP_PRECOMPILE_HEAD
 add_dependencies(forerun_tests forerun)
 doctest_discover_tests(forerun_tests PROPERTIES TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED: ")
 
-# Ranks that spin in MPI measure nothing when another test takes their core.
+# Ranks that spin in MPI measure nothing when another test takes their core. Another test builds forerun again.
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/alone.cmake [[
 set_tests_properties("the MPI benchmark runs under either launcher, and its table can be predicted" PROPERTIES RUN_SERIAL ON)
+set_tests_properties("a new model and its operation need one file and one table row each" PROPERTIES TIMEOUT 1500 PROCESSORS 2)
 ]])
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/alone.cmake)
 

@@ -63,6 +63,8 @@ std::string digest_of(const Platform& platform, const Result& result,
 void add_job_notes(Result& result, const model::Machine& machine, const engine::Job& job) {
   const auto& facts = job.workload().program().facts();
   for (const auto& note : facts.notes) result.notes.push_back({note, weight_of_stated_notes});
+  for (const auto& omission : facts.omissions)
+    result.notes.push_back(omission_note(omission, weight_of_stated_notes));
   for (const auto& detail : facts.details) result.notes.push_back({detail});
   std::ranges::move(fast_forward_notes(machine, job), std::back_inserter(result.notes));
   if (job.host_memory() > Bytes() && !job.copies().front().first_node().memory)

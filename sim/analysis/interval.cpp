@@ -10,7 +10,7 @@ namespace {
 
 // A run gets no interval if a part of its time has no calibrated error, unless that part is at most this
 // share of the run. Such a small part is assumed to be right within a factor of two.
-constexpr double most_unknown_share = 0.05;
+constexpr double max_unknown_share = 0.05;
 
 // A part of the time, and the model whose calibration covers it.
 struct Part {
@@ -97,7 +97,7 @@ void add_interval(Result& result, const Platform& platform, const std::deque<eng
           category == Category::communication ? std::log1p(calibration->drift) * std::sqrt(doublings) : 0;
       width = std::hypot(std::log1p(error->second), drift);
       covered += time;
-    } else if (time > result.time * most_unknown_share &&
+    } else if (time > result.time * max_unknown_share &&
                std::ranges::count(result.left_out, name_of(category)) == 0) {
       result.left_out.emplace_back(name_of(category));
     }

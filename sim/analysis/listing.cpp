@@ -78,7 +78,7 @@ void Listing::capture() {
       simulation_->platform.name() + "; --platform names another");
   if (facts.loader_workers > 0)
     throw InputError({}, "a training run that reacts to what it receives cannot be listed");
-  auto recording = std::make_unique<traces::Recording>(traces::Pairing::Unpaired::stand);
+  auto recording = std::make_unique<traces::Recording>(traces::Pairing::Unpaired::keep);
   simulation_->jobs.front().tap = [&](Rank rank, std::unique_ptr<OperationStream> source) {
     return std::make_unique<Tap>(std::move(source), recording->spool, rank);
   };

@@ -49,7 +49,7 @@ std::map<std::string, std::vector<double>> read_params(const ScaleRequest& reque
   return all;
 }
 
-Run read_trace(const std::string& name, scale::Vocabulary& vocabulary, std::vector<std::string>& warnings) {
+Run read_trace(const std::string& name, scale::SymbolTable& symbols, std::vector<std::string>& warnings) {
   if (const auto tree = workload::load_workload(name, {});
       tree.find("trace") == nullptr && reacts_to_outcomes(tree))
     throw InputError({}, name + " reacts to what it receives, so its operations differ from run to run",
@@ -57,7 +57,7 @@ Run read_trace(const std::string& name, scale::Vocabulary& vocabulary, std::vect
   Listing listing({.workload = name});
   const auto facts = listing.facts();
   for (const auto& warning : facts.warnings) warnings.push_back(fmt::format("{}: {}", name, warning));
-  Run run = scale::read_run(listing.program(), vocabulary);
+  Run run = scale::read_run(listing.program(), symbols);
   run.name = name;
   run.settings = facts.settings;
   std::map<int, int> ranks_on;
@@ -105,7 +105,7 @@ class TemporaryModel {
       std::filesystem::temp_directory_path() / fmt::format("forerun-model-{}.yaml", getpid());
 };
 
-SelfCheck check_on_largest(Runs runs, scale::Vocabulary& vocabulary, const std::string& platform) {
+SelfCheck check_on_largest(Runs runs, scale::SymbolTable& symbols, const std::string& platform) {
   const auto [ranks, params] = size_of(runs.back());
   Scenario truth{.platform = platform, .workload = runs.back().name};
   while (size_of(runs.back()) == std::pair(ranks, params)) runs.pop_back();
@@ -114,7 +114,7 @@ SelfCheck check_on_largest(Runs runs, scale::Vocabulary& vocabulary, const std::
   for (const auto& [name, value] : params)
     truth.overrides.push_back({"workload.params." + name, Node::scalar(fmt::format("{}", value))});
   try {
-    const TemporaryModel model(scale::learn(runs, vocabulary, false).text);
+    const TemporaryModel model(scale::learn(runs, symbols, false).text);
     check.comparison = compare_workloads(truth, model.path);
   } catch (const InputError& error) {
     check.failure = error.cause();
@@ -143,29 +143,29 @@ std::optional<double> SelfCheck::reach(double limit) const {
 }
 
 Scaling learn_scaling(const ScaleRequest& request) {
-  if (request.traces.size() > scale::most_runs)
+  if (request.traces.size() > scale::max_runs)
     throw InputError(
-        {}, fmt::format("{} traces are more than the limit of {}", request.traces.size(), scale::most_runs),
+        {}, fmt::format("{} traces are more than the limit of {}", request.traces.size(), scale::max_runs),
         "name a trace of many files by its folder or its index");
   if (!request.platform.empty()) load_platform(request.platform, {});
   Scaling result{.is_anonymous = request.is_anonymous};
   const auto params = read_params(request);
-  scale::Vocabulary vocabulary;
+  scale::SymbolTable symbols;
   Runs runs;
   for (const auto& trace : request.traces) {
-    Run run = read_trace(trace, vocabulary, result.warnings);
+    Run run = read_trace(trace, symbols, result.warnings);
     for (const auto& [name, values] : params) run.params[name] = values[runs.size()];
     runs.push_back(std::move(run));
   }
   std::ranges::stable_sort(runs, {}, size_of);
   require_enough_sizes(runs);
-  scale::merge_counting_tags(runs, vocabulary);
-  scale::require_one_program(runs, vocabulary);
-  scale::gather_trifles(runs);
+  scale::merge_counting_tags(runs, symbols);
+  scale::require_one_program(runs, symbols);
+  scale::merge_short_compute(runs);
   for (const auto& run : runs) result.ranks.push_back(run.ranks());
   for (const auto& [name, values] : params) result.params.push_back(name);
-  result.model = scale::learn(runs, vocabulary, request.is_anonymous);
-  result.check = check_on_largest(std::move(runs), vocabulary, request.platform);
+  result.model = scale::learn(runs, symbols, request.is_anonymous);
+  result.check = check_on_largest(std::move(runs), symbols, request.platform);
   auto verdict = Node::map();
   verdict.set("self_check", Node::scalar(verdict_of(result.check, request.is_anonymous)));
   auto& text = result.model.text;

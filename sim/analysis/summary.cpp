@@ -11,6 +11,7 @@
 #include "core/text.hpp"
 #include "model/gpu/gpu_model.hpp"
 #include "model/nccl/nccl_model.hpp"
+#include "model/storage/file_system.hpp"
 #include "model/training/training_model.hpp"
 #include "platform/node_list.hpp"
 
@@ -191,6 +192,14 @@ void add_findings(Result& result, const std::vector<const model::Model*>& models
   }
 }
 
+void add_recipes(Result& result, const model::Machine& machine, const engine::Job& job) {
+  const auto* file_system = machine.find<model::FileSystem>();
+  const bool ignores_stripes = file_system != nullptr && !file_system->kind().layout.files_choose_stripes;
+  for (const auto& recipe : job.workload().program().facts().recipes) {
+    if (!recipe.sets_stripes || !ignores_stripes) result.recipes.push_back(recipe.text);
+  }
+}
+
 JobResult result_of(const engine::Job& job, Seconds alone) {
   const auto& workload = job.workload();
   const auto copies = static_cast<int>(job.copies().size());
@@ -227,7 +236,7 @@ Result summarise(engine::Simulation& simulation, const std::vector<Seconds>& alo
     }
     result.time = std::max(result.time, job.ended());
     result.host_memory = std::max(result.host_memory, job.host_memory());
-    append(result.recipes, job.workload().program().facts().recipes);
+    add_recipes(result, machine, job);
     if (!alone.empty()) result.jobs.push_back(result_of(job, alone[result.jobs.size()]));
   }
   if (const auto& facts = copies.front()->facts; simulation.jobs.size() == 1) {

@@ -64,6 +64,7 @@ std::error_code exec_command(std::vector<std::string> command);
 
 // Runs a command to its end, and returns its standard output and standard error.
 ChildResult output_of(std::vector<std::string> command);
+bool is_on_path(const std::string& program);
 
 // Returns the number of cores that this process may run on.
 int usable_cores();

@@ -5,7 +5,7 @@ namespace {
 
 // All ranks start at the same instant. The queue should not keep the capacity for a million of them
 // afterwards.
-constexpr std::size_t most_kept = 1U << 16U;
+constexpr std::size_t max_kept = 1U << 16U;
 
 }  // namespace
 
@@ -21,7 +21,7 @@ void EventQueue::run_due() {
 inline void EventQueue::run_all() {
   for (const auto& callback : running_) callback();
   running_.clear();
-  if (running_.capacity() > most_kept) running_.shrink_to_fit();
+  if (running_.capacity() > max_kept) running_.shrink_to_fit();
 }
 
 }  // namespace forerun::inline fabric

@@ -82,7 +82,7 @@ class SwitchedNetwork : public Network {
   SwitchedNetwork(const Platform& platform, Links& links)
       : section_(platform.top().child("network")),
         nodes_(read_nodes(platform.top())),
-        most_nics_(nodes_.max_nics()),
+        max_nics_(nodes_.max_nics()),
         memory_(nodes_, links),
         topology_(read_topology(platform, links)),
         adapters_(links.add_family("node links", link_resource(link_, "node link"))) {
@@ -183,7 +183,7 @@ class SwitchedNetwork : public Network {
   }
 
   std::size_t number_of(Port port, bool outbound) const {
-    return directed(static_cast<std::size_t>(port.host) * most_nics_ + port.nic, outbound);
+    return directed(static_cast<std::size_t>(port.host) * max_nics_ + port.nic, outbound);
   }
 
   LinkId adapter(Port port, bool outbound) {
@@ -192,7 +192,7 @@ class SwitchedNetwork : public Network {
 
   Section section_;
   Nodes nodes_;
-  int most_nics_;
+  int max_nics_;
   NodeMemory memory_;
   LinkSpec link_;
   std::vector<std::string> warnings_;

@@ -1,4 +1,5 @@
-// The parameters that `calibrate fit` may change. A model joins the fit through ModelType::add_free_parameters.
+// The parameters that `calibrate fit` may change. A model joins the fit through
+// ModelType::add_free_parameters.
 #pragma once
 
 #include <string>
@@ -14,7 +15,7 @@ struct FreeParameter {
   Dimension dimension;
   double value;                              // the value that the fit starts from
   bool (*may_move)(const Measurement& row);  // whether the parameter can affect the row's prediction
-  double most = 1e30;
+  double upper_bound = 1e30;
   bool is_flag = false;           // a threshold that is 0 or 1
   bool is_optional = false;       // The mechanism stays off unless it clearly improves the fit.
   bool moves_the_rest = false;    // a flag for which each value needs its own fit of the other parameters

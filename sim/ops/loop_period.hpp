@@ -28,8 +28,8 @@ struct FileAdvance {
 // A stream that also implements this interface can be fast-forwarded.
 class PeriodicStream {
  public:
-  static constexpr std::int64_t fewest_iterations = 48;
-  static constexpr std::int64_t fewest_periods = 5;
+  static constexpr std::int64_t min_iterations = 48;
+  static constexpr std::int64_t min_periods = 5;
 
   // Called before the first operation. Returns false if the stream has no loop that is worth reporting.
   virtual bool listen() = 0;

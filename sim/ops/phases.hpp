@@ -20,6 +20,12 @@ class Phases {
     return number_of("before " + call + (caller.empty() ? "" : " in " + caller));
   }
 
+  // Returns the calling function that `before` put in a phase's name, or nothing. Traces store only the name.
+  static std::string_view caller_of(std::string_view name) {
+    const auto in = name.starts_with("before ") ? name.find(" in ") : std::string_view::npos;
+    return in == std::string_view::npos ? std::string_view() : name.substr(in + 4);
+  }
+
   const std::vector<std::string>& names() const { return names_; }
 
  private:

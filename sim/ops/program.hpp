@@ -15,11 +15,18 @@
 
 namespace forerun::inline ops {
 
+// A command, or a line of code, that gives real files the settings of a workload.
+struct Recipe {
+  std::string text;
+  bool sets_stripes = false;  // It applies only to a file system on which files choose their stripes.
+};
+
 struct ProgramFacts {
   JobShape job;
   bool has_recorded_compute = false;
   std::vector<std::string> warnings;
   std::vector<std::string> notes;
+  std::vector<std::string> omissions;  // effects in the program that forerun does not model, as noun phrases
   std::vector<std::filesystem::path> read_from;  // the files and folders of a trace
   std::optional<Seconds> recorded_time;
   std::optional<RecordingSummary> recorded;     // set for a trace from forerun's own recorder
@@ -28,9 +35,9 @@ struct ProgramFacts {
   Phases phases;
   std::vector<const FileSet*> files;
   std::vector<const Dataset*> datasets;
-  std::vector<std::string> recipes;  // commands that give real files the workload's settings
-  bool is_changed = false;           // What-ifs have changed the trace that was read.
-  int loader_workers = 0;            // for each rank
+  std::vector<Recipe> recipes;
+  bool is_changed = false;  // What-ifs have changed the trace that was read.
+  int loader_workers = 0;   // for each rank
 
   std::vector<std::string> details;    // assumptions that cannot change the prediction
   std::string failed_self_check;       // the failure of a learned model's self-check, if any

@@ -108,7 +108,7 @@ class Writer {
 
 std::string to_perfetto(const Result& result, const Timeline& timeline) {
   Writer writer;
-  writer.name(Group::ranks, result.ranks > Timeline::most_ranks_shown
+  writer.name(Group::ranks, result.ranks > Timeline::max_ranks_shown
                                 ? "Ranks, a sample of " + with_commas(result.ranks)
                                 : "Ranks");
   writer.name(Group::gpus, "GPUs");

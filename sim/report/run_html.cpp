@@ -45,7 +45,7 @@ Chart activity_chart(const Result& result, const Timeline& timeline) {
 }
 
 Chart equipment_chart(const Result& result, const Timeline& timeline) {
-  constexpr std::size_t most_kinds = 6;
+  constexpr std::size_t max_kinds = 6;
   Chart chart{Chart::Kind::lines,
               "Mean utilisation of the links and storage targets in use",
               "Time",
@@ -53,7 +53,7 @@ Chart equipment_chart(const Result& result, const Timeline& timeline) {
               "s",
               "%"};
   for (const auto& [name, kind] : timeline.busiest_equipment()) {
-    if (chart.series.size() == most_kinds) break;
+    if (chart.series.size() == max_kinds) break;
     chart.series.push_back({name, "", dots_of(kind->all, result.time, static_cast<double>(kind->used))});
   }
   return chart;
@@ -90,8 +90,8 @@ Table bottlenecks_table(const Result& result) {
 
 std::string to_html(const Result& result, const Timeline& timeline, const std::string& inputs) {
   HtmlReport page(fmt::format("{} on {}", result.workload, result.platform),
-            fmt::format("{} on {}, with seed {}", counted(result.ranks, "rank"),
-                        counted(result.nodes.used, "node"), result.seed));
+                  fmt::format("{} on {}, with seed {}", counted(result.ranks, "rank"),
+                              counted(result.nodes.used, "node"), result.seed));
   std::vector<HtmlReport::Item> figures;
   for (const auto category : Breakdown::categories) {
     if (result.breakdown[category] > Seconds())

@@ -47,8 +47,8 @@ std::string bottleneck_lines(const Result& result) {
              "              That is a small part of the time of all jobs. Run one job alone to see its "
              "bottleneck.\n";
     return text +
-           "              No single resource dominates: the time is spread over several, or ranks wait for each other in turn.
-           ";
+           "              No single resource dominates: the time is spread over several, or ranks wait for "
+           "each other in turn.\n";
   }
   const auto remedy = remedy_for(result);
   return remedy.empty() ? text : text + fmt::format("  Try         {}\n", remedy);

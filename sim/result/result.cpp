@@ -4,6 +4,10 @@
 
 namespace forerun::inline result {
 
+Note omission_note(const std::string& omission, double weight, const std::string& detail) {
+  return {"Not modelled: " + omission + (detail.empty() ? "." : ". " + detail), weight, omission};
+}
+
 std::vector<std::string> texts_of(const std::vector<Note>& notes) {
   std::vector<std::string> texts;
   texts.reserve(notes.size());

@@ -66,8 +66,12 @@ struct Interval {
 // An assumption of the prediction.
 struct Note {
   std::string text;
-  double weight = 0;  // A rough estimate of the relative error of the time if the assumption is wrong.
+  double weight = 0;     // A rough estimate of the relative error of the time if the assumption is wrong.
+  std::string omission;  // Set if the note is about an effect that forerun does not model.
 };
+
+// Returns the note "Not modelled: OMISSION.", followed by the sentence `detail`.
+Note omission_note(const std::string& omission, double weight, const std::string& detail = {});
 
 std::vector<std::string> texts_of(const std::vector<Note>& notes);
 

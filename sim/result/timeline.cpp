@@ -72,7 +72,7 @@ std::vector<double> Load::shares(Seconds end, int count) const {
 }
 
 bool Timeline::shows(Rank rank) const {
-  return rank % divide_up(ranks_, most_ranks_shown) == 0;
+  return rank % divide_up(ranks_, max_ranks_shown) == 0;
 }
 
 void Timeline::add(Track& track, Category category, Slice slice) {
@@ -80,7 +80,7 @@ void Timeline::add(Track& track, Category category, Slice slice) {
   slice.times[category] = slice.to - slice.from;
   track.slices.push_back(slice);
   // The limit leaves room for one GPU track beside each thread's track.
-  const auto most = std::max<std::size_t>(most_slices / (2 * std::max<std::size_t>(threads_.size(), 1)), 8);
+  const auto most = std::max<std::size_t>(max_slices / (2 * std::max<std::size_t>(threads_.size(), 1)), 8);
   if (track.slices.size() > most) thin_out(track.slices, most);
 }
 
@@ -93,11 +93,11 @@ void Timeline::add_kernel(int node, int gpu, bool is_rank_shown, const Slice& sl
 
 // When levels are thinned out, the highest and the lowest of each group of close levels are kept.
 void Timeline::add_memory(Rank rank, const MemoryLevel& level) {
-  constexpr std::size_t most_levels = 2048;
-  if (!memory_.contains(rank) && std::ssize(memory_) >= most_ranks_shown) return;
+  constexpr std::size_t max_levels = 2048;
+  if (!memory_.contains(rank) && std::ssize(memory_) >= max_ranks_shown) return;
   auto& levels = memory_[rank];
-  if (levels.size() == most_levels) {
-    const Seconds grain = (level.time - levels.front().time) * 8 / most_levels;
+  if (levels.size() == max_levels) {
+    const Seconds grain = (level.time - levels.front().time) * 8 / max_levels;
     std::vector<MemoryLevel> kept;
     for (auto first = levels.begin(), next = first; first != levels.end(); first = next) {
       next = std::find_if(first, levels.end(),
@@ -131,7 +131,7 @@ void Timeline::add_load(const Resource& kind, std::size_t number, Seconds from, 
   if (number >= alike.is_used.size()) alike.is_used.resize(number + 1);
   if (!alike.is_used[number]) ++alike.used;
   alike.is_used[number] = true;
-  if (alike.first_used.size() < most_watched || alike.first_used.contains(number)) {
+  if (alike.first_used.size() < max_watched || alike.first_used.contains(number)) {
     alike.first_used[number].add(from, to, busy);
   }
 }

@@ -64,9 +64,9 @@ struct MemoryLevel {
 
 class Timeline {
  public:
-  static constexpr int most_ranks_shown = 64;
-  static constexpr std::size_t most_slices = 100'000;
-  static constexpr std::size_t most_watched = 256;  // for each kind of equipment
+  static constexpr int max_ranks_shown = 64;
+  static constexpr std::size_t max_slices = 100'000;
+  static constexpr std::size_t max_watched = 256;  // for each kind of equipment
 
   struct Track {
     std::string name;

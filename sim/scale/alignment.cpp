@@ -170,8 +170,8 @@ class Aligner {
 
 }  // namespace
 
-TraceSet::TraceSet(const Runs& all, Vocabulary& shared, Grid layout)
-    : runs(all), vocabulary(shared), grid(std::move(layout)), splits(all, grid) {
+TraceSet::TraceSet(const Runs& all, SymbolTable& shared, Grid layout)
+    : runs(all), symbols(shared), grid(std::move(layout)), splits(all, grid) {
   for (const auto& run : all) shapes.push_back(grid.at(run.ranks()));
 }
 
@@ -184,11 +184,11 @@ bool TraceSet::explains(const Peer& peer, const Column& column) const {
          });
 }
 
-Alignment align(const Runs& runs, Vocabulary& vocabulary) {
+Alignment align(const Runs& runs, SymbolTable& symbols) {
   std::optional<Alignment> best;
   std::size_t min_columns = std::numeric_limits<std::size_t>::max();
-  for (const Grid& grid : likely_grids(runs, vocabulary)) {
-    Alignment trial{{runs, vocabulary, grid}};
+  for (const Grid& grid : likely_grids(runs, symbols)) {
+    Alignment trial{{runs, symbols, grid}};
     const bool is_better = Aligner(trial).align(min_columns);
     if (is_better) min_columns = trial.columns.size();
     if (is_better || !best ||

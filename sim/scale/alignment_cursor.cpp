@@ -62,7 +62,7 @@ std::map<int, int> AlignmentCursor::drop_early(std::vector<EventRef>& places) co
 }
 
 bool AlignmentCursor::is_global_sync(const Event& event) const {
-  const Role role = trace_set_.vocabulary.event_types[event.type].role;
+  const Role role = trace_set_.symbols.event_types[event.type].role;
   return role == Role::end || (role == Role::collective && event.communicator == 0);
 }
 
@@ -93,7 +93,7 @@ std::vector<EventRef> AlignmentCursor::matching_events(const Choice& choice, con
       places.push_back(place);
   }
   drop_early(places);
-  const Role role = trace_set_.vocabulary.event_types[choice.type].role;
+  const Role role = trace_set_.symbols.event_types[choice.type].role;
   if (role != Role::collective && role != Role::end) return places;
   std::map<int, int> present;
   for (const EventRef place : places) ++present[run_.at(place).communicator];
@@ -110,7 +110,7 @@ void AlignmentCursor::advance(const std::vector<EventRef>& places, const Peer* p
   for (const EventRef place : places) {
     ++next_[place.rank];
     const Event& event = run_.at(place);
-    if (gathers && trace_set_.vocabulary.event_types[event.type].role == Role::send)
+    if (gathers && trace_set_.symbols.event_types[event.type].role == Role::send)
       many_to_one_.emplace(event.partner.rank, event.partner.event);
   }
 }
@@ -128,7 +128,7 @@ bool AlignmentCursor::waits_long(Rank rank) const {
   for (int depth = 0; depth < lookahead; ++depth) {
     const EventRef place{rank, next_[rank]};
     const Event& event = run_.at(place);
-    const EventType& type = trace_set_.vocabulary.event_types[event.type];
+    const EventType& type = trace_set_.symbols.event_types[event.type];
     const bool waits =
         !type.has_request || (event.awaited_before != none && event.awaited_before <= place.event + 2);
     if (type.role != Role::receive || !waits || lag_of(place) < 0) return false;
@@ -140,7 +140,7 @@ bool AlignmentCursor::waits_long(Rank rank) const {
 
 // Counts the ranks that would join the column if it came a little later.
 int AlignmentCursor::stragglers(Choice& choice) const {
-  const Role role = trace_set_.vocabulary.event_types[choice.type].role;
+  const Role role = trace_set_.symbols.event_types[choice.type].role;
   if (role == Role::irregular)
     return static_cast<int>(
         std::ranges::count_if(choice.places, [&](EventRef place) { return lag_of(place) > 0; }));
@@ -208,7 +208,7 @@ std::vector<AlignmentCursor::Choice> AlignmentCursor::candidates() const {
     const auto& [type, split, peer, follows_partner] = key;
     Choice choice{type, split, {}, std::move(places), {}, follows_partner};
     if (peer) choice.peers.push_back(*peer);
-    const Role role = trace_set_.vocabulary.event_types[type].role;
+    const Role role = trace_set_.symbols.event_types[type].role;
     if (role == Role::collective || role == Role::end) {
       auto whole = matching_events(choice, nullptr);
       if (whole.empty() && by_rule.size() > 1) continue;
@@ -247,7 +247,7 @@ AlignmentCursor::Choice AlignmentCursor::choose() {
       if (behind == 0) is_served[place.rank] = true;
     }
     const double share = behind / static_cast<double>(behind + choice.places.size());
-    const EventType& type = trace_set_.vocabulary.event_types[choice.type];
+    const EventType& type = trace_set_.symbols.event_types[choice.type];
     const bool precedes_send = type.role == Role::receive && !type.has_request && !choice.follows_partner;
     scored.push_back({{share, precedes_send, type.role == Role::local ? -2 : lag, type.role}, &choice});
   }

@@ -21,19 +21,19 @@ using Columns = std::vector<Column>;
 
 // The runs, with all that is known about them before their events are aligned.
 struct TraceSet {
-  TraceSet(const Runs& all, Vocabulary& shared, Grid layout);
+  TraceSet(const Runs& all, SymbolTable& shared, Grid layout);
 
   const Runs& runs;
-  Vocabulary& vocabulary;
+  SymbolTable& symbols;
   Grid grid;
   Splits splits;
   std::vector<Shape> shapes;  // the grid's shape in each run
 
   int largest() const { return static_cast<int>(runs.size()) - 1; }
-  const EventType& type_of(const Column& column) const { return vocabulary.event_types[column.type]; }
+  const EventType& type_of(const Column& column) const { return symbols.event_types[column.type]; }
 
   std::string_view caller_of(const Event& event) const {
-    return event.channel == none ? std::string_view() : vocabulary.channels[event.channel].second;
+    return event.channel == none ? std::string_view() : symbols.channels[event.channel].second;
   }
 
   PeerQuery peer_query(int split, int run, Rank rank) const {
@@ -54,7 +54,7 @@ struct Alignment {
 // Aligns the runs on each likely grid, and returns the alignment with the fewest columns. The largest run
 // sets the order of the columns, and each other run joins a column if its next events match. A loop that is
 // shorter on fewer ranks, or an axis that smaller runs lack, therefore needs no special case.
-Alignment align(const Runs& runs, Vocabulary& vocabulary);
+Alignment align(const Runs& runs, SymbolTable& symbols);
 
 // Adds a column for each wait, and then assigns every piece of compute to a column.
 Columns with_waits_and_work(Columns columns, const TraceSet& trace_set);

@@ -9,7 +9,7 @@
 namespace forerun::scale {
 namespace {
 
-constexpr std::int64_t most_operations = 50'000'000;
+constexpr std::int64_t max_operations = 50'000'000;
 
 struct Call {
   Rank rank;
@@ -68,8 +68,7 @@ class DryRunner {
       state.awaited.clear();
       Operation operation;
       state.has_ended = !state.stream->next(state.outcome, operation);
-      if (++result_.operations > most_operations)
-        throw InputError({}, "the model yields too many operations");
+      if (++result_.operations > max_operations) throw InputError({}, "the model yields too many operations");
       line_ = static_cast<int>(operation.where.line);
       if (!state.has_ended) std::visit([this](const auto& action) { run(action); }, operation.action);
     }
@@ -167,7 +166,7 @@ class DryRunner {
 
 }  // namespace
 
-DryRun rehearse(Node model, int ranks) {
+DryRun dry_run(Node model, int ranks) {
   model.set("ranks", Node::scalar(std::to_string(ranks)));
   traces::Recordings none_are_read;
   try {

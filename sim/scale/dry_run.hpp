@@ -15,6 +15,6 @@ struct DryRun {
   std::int64_t operations = 0;
 };
 
-DryRun rehearse(Node model, int ranks);
+DryRun dry_run(Node model, int ranks);
 
 }  // namespace forerun::scale

@@ -33,7 +33,7 @@ class GapFiller {
 
  private:
   void add_wait(const Column& next) {
-    Column wait{trace_set_.vocabulary.event_types.number_of({EventType::Role::wait, "wait"}), 0, next.leader};
+    Column wait{trace_set_.symbols.event_types.number_of({EventType::Role::wait, "wait"}), 0, next.leader};
     wait.places.resize(cursors_.size());
     for (int run = 0; run <= next.leader; ++run) {
       for (Rank rank = 0; rank < std::ssize(cursors_[run]); ++rank) {

@@ -54,13 +54,13 @@ double cost_of(const Shape& shape, const Run& run, const Pairs& pairs) {
 
 // Returns the pairs of ranks that exchange messages often. Other pairs say little about the grid and may be
 // many, as when all ranks report to one.
-Pairs busy_pairs(const Run& run, const Vocabulary& vocabulary) {
+Pairs busy_pairs(const Run& run, const SymbolTable& symbols) {
   Pairs pairs;
   for (Rank rank = 0; rank < run.ranks(); ++rank) {
     std::map<Rank, int> counts;
     int maximum = 0;
     for (const auto& event : run.rank_traces[rank].events) {
-      if (vocabulary.event_types[event.type].role == EventType::Role::send && event.partner.rank != rank)
+      if (symbols.event_types[event.type].role == EventType::Role::send && event.partner.rank != rank)
         maximum = std::max(maximum, ++counts[event.partner.rank]);
     }
     for (const auto& [to, count] : counts) {
@@ -72,9 +72,9 @@ Pairs busy_pairs(const Run& run, const Vocabulary& vocabulary) {
 
 // Returns whether the grid explains the messages. A grid with many axes of two ranks does not count, because
 // any pattern has short distances on such a grid.
-bool is_convincing(const Grid& grid, const Run& run, const Vocabulary& vocabulary) {
+bool is_convincing(const Grid& grid, const Run& run, const SymbolTable& symbols) {
   const Shape shape = grid.at(run.ranks());
-  const auto pairs = busy_pairs(run, vocabulary);
+  const auto pairs = busy_pairs(run, symbols);
   if (2 * std::ranges::count_if(
               pairs, [&](const auto& pair) { return is_transposed(shape, pair.first, pair.second); }) >
       run.ranks())
@@ -168,11 +168,11 @@ std::vector<Grid> possible_grids(const Runs& runs) {
   return grids;
 }
 
-std::vector<Grid> likely_grids(const Runs& runs, const Vocabulary& vocabulary) {
+std::vector<Grid> likely_grids(const Runs& runs, const SymbolTable& symbols) {
   const auto grids = possible_grids(runs);
   std::vector<double> costs(grids.size());
   for (const auto& run : runs) {
-    const auto pairs = busy_pairs(run, vocabulary);
+    const auto pairs = busy_pairs(run, symbols);
     for (std::size_t at = 0; at < grids.size(); ++at) {
       constexpr double for_an_axis = 0.004;
       const double simplicity = for_an_axis * (grids[at].axes() + (grids[at].width > 0 ? 0.5 : 0));
@@ -183,7 +183,7 @@ std::vector<Grid> likely_grids(const Runs& runs, const Vocabulary& vocabulary) {
   const Grid& best =
       grids[std::ranges::find_if(costs, [&](double cost) { return cost < minimum + 1e-9; }) - costs.begin()];
   if (best.axes() == 1) return {best};
-  return is_convincing(best, runs.back(), vocabulary) ? std::vector{best, Grid()} : std::vector{Grid(), best};
+  return is_convincing(best, runs.back(), symbols) ? std::vector{best, Grid()} : std::vector{Grid(), best};
 }
 
 }  // namespace forerun::scale

@@ -41,6 +41,6 @@ std::vector<Grid> possible_grids(const Runs& runs);
 
 // Returns the grid on which messages travel the shortest distances and communicators lie along the axes,
 // together with a line. The likelier of the two comes first.
-std::vector<Grid> likely_grids(const Runs& runs, const Vocabulary& vocabulary);
+std::vector<Grid> likely_grids(const Runs& runs, const SymbolTable& symbols);
 
 }  // namespace forerun::scale

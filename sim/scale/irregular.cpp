@@ -10,8 +10,8 @@ using Role = EventType::Role;
 class SegmentCollector {
  public:
   SegmentCollector(Run& run, const std::set<int>& channels, const std::map<int, Rank>& hubs,
-                   Vocabulary& vocabulary)
-      : run_(run), channels_(channels), hubs_(hubs), vocabulary_(vocabulary), dropped_(run.ranks()) {}
+                   SymbolTable& symbols)
+      : run_(run), channels_(channels), hubs_(hubs), symbols_(symbols), dropped_(run.ranks()) {}
 
   void collect() {
     for (Rank rank = 0; rank < run_.ranks(); ++rank) {
@@ -26,7 +26,7 @@ class SegmentCollector {
   }
 
  private:
-  Role role_of(const Event& event) const { return vocabulary_.event_types[event.type].role; }
+  Role role_of(const Event& event) const { return symbols_.event_types[event.type].role; }
 
   // Returns the last event of the segment that begins at `first`. In a queue, a follower's file calls and
   // kernels belong to its jobs, and so to the segment.
@@ -67,7 +67,7 @@ class SegmentCollector {
       open_until = std::max(open_until, event.awaited_before);
     }
     Event& kept = events[first.event];
-    kept = {.type = vocabulary_.event_types.number_of(
+    kept = {.type = symbols_.event_types.number_of(
                 {Role::irregular, hubs_.contains(kept.channel) ? queue_action : exchange_action}),
             .peer = static_cast<int>(run_.segments.size()),
             .partner = kept.partner,
@@ -79,7 +79,7 @@ class SegmentCollector {
   Run& run_;
   const std::set<int>& channels_;
   const std::map<int, Rank>& hubs_;
-  Vocabulary& vocabulary_;
+  SymbolTable& symbols_;
   std::vector<std::vector<bool>> dropped_;
 };
 
@@ -104,15 +104,15 @@ std::map<int, Rank> hubs_of(const Run& run) {
   return hubs;
 }
 
-Runs with_irregular_segments(Runs runs, const std::set<int>& channels, Vocabulary& vocabulary) {
+Runs with_irregular_segments(Runs runs, const std::set<int>& channels, SymbolTable& symbols) {
   const auto hubs = hubs_of(runs.back());
   for (auto& run : runs) {
-    if (!channels.empty()) SegmentCollector(run, channels, hubs, vocabulary).collect();
+    if (!channels.empty()) SegmentCollector(run, channels, hubs, symbols).collect();
   }
   return runs;
 }
 
-std::set<int> queue_channels(const Run& run, const Vocabulary& vocabulary) {
+std::set<int> queue_channels(const Run& run, const SymbolTable& symbols) {
   std::set<int> channels;
   for (const auto& [channel, hub] : hubs_of(run)) {
     const auto& events = run.rank_traces[hub].events;
@@ -121,13 +121,13 @@ std::set<int> queue_channels(const Run& run, const Vocabulary& vocabulary) {
     int out_of_turn = 0;
     Rank before = none;
     for (auto event = events.begin(); event != events.end(); ++event) {
-      if (event->channel != channel || vocabulary.event_types[event->type].role != Role::receive) continue;
+      if (event->channel != channel || symbols.event_types[event->type].role != Role::receive) continue;
       const Rank sender = event->partner.rank;
       const auto next =
           std::find_if(event + 1, events.end(), [](const Event& one) { return one.channel != none; });
       ++received;
       answered += next != events.end() && next->partner.rank == sender &&
-                          vocabulary.event_types[next->type].role == Role::send
+                          symbols.event_types[next->type].role == Role::send
                       ? 1
                       : 0;
       out_of_turn += sender != std::exchange(before, sender) + 1 && sender > 1 ? 1 : 0;

@@ -14,10 +14,10 @@ constexpr const char* exchange_action = "exchange";
 std::map<int, Rank> hubs_of(const Run& run);
 
 // Replaces each sequence of a rank's messages on these channels by one event.
-Runs with_irregular_segments(Runs runs, const std::set<int>& channels, Vocabulary& vocabulary);
+Runs with_irregular_segments(Runs runs, const std::set<int>& channels, SymbolTable& symbols);
 
 // Returns the channels on which a hub answers the other ranks in order of arrival, and not in rank order.
-std::set<int> queue_channels(const Run& run, const Vocabulary& vocabulary);
+std::set<int> queue_channels(const Run& run, const SymbolTable& symbols);
 
 // Adds the channels that serve the same queue as one of the given channels.
 std::set<int> with_whole_queues(std::set<int> channels, const Run& run);

@@ -240,7 +240,7 @@ class SegmentFitter {
       for (const auto& event : member.segment->locals) event_types.number_of(event.type);
     }
     for (int at = 0; at < event_types.size(); ++at) {
-      const EventType& type = data_.trace_set().vocabulary.event_types[event_types[at]];
+      const EventType& type = data_.trace_set().symbols.event_types[event_types[at]];
       const auto total = [&](const SegmentGroup& group, int amount) {
         return sum_of(group, [&](const IrregularSegment& segment) {
           double sum = 0;

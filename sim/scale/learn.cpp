@@ -53,7 +53,7 @@ void count_steps(const std::vector<Step>& steps, std::map<std::string, int>& cou
 }
 
 std::vector<Fallback> fallbacks_of(const std::set<int>& irregular, const Run& run,
-                                   const Vocabulary& vocabulary, bool has_queue, bool is_anonymous) {
+                                   const SymbolTable& symbols, bool has_queue, bool is_anonymous) {
   std::map<int, double> counts;
   double all = 0;
   for (const auto& trace : run.rank_traces) {
@@ -65,7 +65,7 @@ std::vector<Fallback> fallbacks_of(const std::set<int>& irregular, const Run& ru
   const auto hubs = hubs_of(run);
   std::vector<Fallback> fallbacks;
   for (const auto& [channel, count] : counts) {
-    const auto& [tag, caller] = vocabulary.channels[channel];
+    const auto& [tag, caller] = symbols.channels[channel];
     auto what = is_anonymous     ? fmt::format("part {}", fallbacks.size() + 1)
                 : tag == any_tag ? "several tags"
                 : tag < 0        ? "NCCL"
@@ -130,7 +130,7 @@ std::vector<std::string> cautions_of(const DraftResult& result, const TraceSet& 
     cautions.emplace_back(
         "For some communicators, no rule was found for their members, so blocks of consecutive ranks are "
         "used instead.");
-  const auto& left_out = trace_set.vocabulary.left_out;
+  const auto& left_out = trace_set.symbols.left_out;
   if (!left_out.empty())
     cautions.push_back(fmt::format("The model leaves out {}.", listed({left_out.begin(), left_out.end()})));
   return cautions;
@@ -151,11 +151,11 @@ void require_free_name(const std::string& name) {
 
 // Each attempt may find more irregular channels. The loop ends because at worst all channels are irregular,
 // and then nothing is left that can fail.
-Model learn(const Runs& runs, Vocabulary& vocabulary, bool is_anonymous) {
-  auto irregular = queue_channels(runs.back(), vocabulary);
+Model learn(const Runs& runs, SymbolTable& symbols, bool is_anonymous) {
+  auto irregular = queue_channels(runs.back(), symbols);
   while (true) {
-    const Runs condensed = with_irregular_segments(runs, irregular, vocabulary);
-    auto [trace_set, columns, more] = align(condensed, vocabulary);
+    const Runs condensed = with_irregular_segments(runs, irregular, symbols);
+    auto [trace_set, columns, more] = align(condensed, symbols);
     if (more.empty()) more = unconfirmed_channels(columns, trace_set);
     DraftResult result{.irregular = more};
     if (result.irregular.empty())
@@ -171,7 +171,7 @@ Model learn(const Runs& runs, Vocabulary& vocabulary, bool is_anonymous) {
     count_steps(result.draft.steps, model.steps);
     for (const auto& [need, condition] : result.draft.needs) model.needs.push_back(need);
     model.fallbacks =
-        fallbacks_of(irregular, runs.back(), vocabulary, model.steps.contains(queue_action), is_anonymous);
+        fallbacks_of(irregular, runs.back(), symbols, model.steps.contains(queue_action), is_anonymous);
     if (model.steps.contains(exchange_action))
       result.draft.notes.emplace_back(
           "Irregular messages are replaced by random ones with the same statistics.");

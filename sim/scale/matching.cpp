@@ -47,7 +47,7 @@ class Inbox {
 }  // namespace
 
 void match(Run& run, const std::vector<PostedMessage>& sends, const std::vector<PostedMessage>& receives,
-           Vocabulary& vocabulary) {
+           SymbolTable& symbols) {
   std::vector<Inbox> inboxes(run.ranks());
   for (const auto& send : sends) inboxes[send.peer].add(send);
   std::string_view caller;
@@ -61,20 +61,20 @@ void match(Run& run, const std::vector<PostedMessage>& sends, const std::vector<
     in.communicator = out.communicator;
     in.peer = run.communicators[in.communicator].member_of(send->place.rank);
     caller = !send->caller.empty() ? send->caller : !receive.caller.empty() ? receive.caller : caller;
-    in.channel = out.channel = vocabulary.channels.number_of({send->tag, std::string(caller)});
+    in.channel = out.channel = symbols.channels.number_of({send->tag, std::string(caller)});
   }
 }
 
-void merge_counting_tags(Runs& runs, Vocabulary& vocabulary) {
-  const int channels = vocabulary.channels.size();
+void merge_counting_tags(Runs& runs, SymbolTable& symbols) {
+  const int channels = symbols.channels.size();
   std::map<std::string, int> tags_of_caller;
-  for (int channel = 0; channel < channels; ++channel) ++tags_of_caller[vocabulary.channels[channel].second];
+  for (int channel = 0; channel < channels; ++channel) ++tags_of_caller[symbols.channels[channel].second];
   std::vector<std::array<std::set<Rank>, 2>> sides(channels);
   for (const auto& trace : runs.back().rank_traces) {
     for (const auto& event : trace.events) {
       if (event.channel != none)
         sides[event.channel]
-            .at(vocabulary.event_types[event.type].role == EventType::Role::send ? 1 : 0)
+            .at(symbols.event_types[event.type].role == EventType::Role::send ? 1 : 0)
             .insert(event.partner.rank);
     }
   }
@@ -83,15 +83,15 @@ void merge_counting_tags(Runs& runs, Vocabulary& vocabulary) {
   };
   std::map<std::string, int> wide_tags;
   for (int channel = 0; channel < channels; ++channel)
-    wide_tags[vocabulary.channels[channel].second] += is_wide(channel) ? 1 : 0;
+    wide_tags[symbols.channels[channel].second] += is_wide(channel) ? 1 : 0;
   std::vector<int> merged(channels);
   for (int channel = 0; channel < channels; ++channel) {
-    const auto& caller = vocabulary.channels[channel].second;
+    const auto& caller = symbols.channels[channel].second;
     const bool is_of_hub =
         2 * std::max(sides[channel][0].size(), sides[channel][1].size()) > runs.back().rank_traces.size();
     const bool counts = is_wide(channel) ? wide_tags[caller] > max_tags
                                          : !is_of_hub && tags_of_caller[caller] > max_narrow_tags;
-    merged[channel] = counts ? vocabulary.channels.number_of({any_tag, caller}) : channel;
+    merged[channel] = counts ? symbols.channels.number_of({any_tag, caller}) : channel;
   }
   for (auto& run : runs) {
     for (auto& trace : run.rank_traces) {

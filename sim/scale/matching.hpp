@@ -16,9 +16,9 @@ struct PostedMessage {
 // Sets the partner and the channel of each message that has a match. Both lists are sorted by rank, and then
 // by event.
 void match(Run& run, const std::vector<PostedMessage>& sends, const std::vector<PostedMessage>& receives,
-           Vocabulary& vocabulary);
+           SymbolTable& symbols);
 
 // Merges the channels whose tags only number jobs, ranks or steps.
-void merge_counting_tags(Runs& runs, Vocabulary& vocabulary);
+void merge_counting_tags(Runs& runs, SymbolTable& symbols);
 
 }  // namespace forerun::scale

@@ -36,7 +36,7 @@ PeerRules::PeerRules(const TraceSet& trace_set, int run)
       if (event.channel == none) continue;
       const auto [link, is_new] = links_[kind_of(event)].try_emplace({rank, event.peer});
       const auto blocks = [&](EventRef end) {
-        return !trace_set.vocabulary.event_types[run_.at(end).type].has_request;
+        return !trace_set.symbols.event_types[run_.at(end).type].has_request;
       };
       if (is_new)
         link->second = {is_exchange(place), blocks(place) && blocks(event.partner), rank, event.partner.rank};
@@ -58,7 +58,7 @@ PeerRules::Kind PeerRules::kind_of(const Event& event) const {
 bool PeerRules::is_exchange(EventRef place) const {
   const auto has_reverse = [&](EventRef one, int side) {
     const auto& events = run_.rank_traces[one.rank].events;
-    const auto role_at = [&](int at) { return trace_set_.vocabulary.event_types[events[at].type].role; };
+    const auto role_at = [&](int at) { return trace_set_.symbols.event_types[events[at].type].role; };
     const int next = one.event + side;
     return next >= 0 && events[next].partner.rank == events[one.event].partner.rank &&
            role_at(next) != role_at(one.event);

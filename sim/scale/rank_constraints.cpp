@@ -120,7 +120,7 @@ class ConstraintFinder {
 
  private:
   const DryRun& dry_run_at(int ranks) {
-    if (!dry_runs_.contains(ranks)) dry_runs_[ranks] = rehearse(tree_, ranks);
+    if (!dry_runs_.contains(ranks)) dry_runs_[ranks] = dry_run(tree_, ranks);
     return dry_runs_[ranks];
   }
 

@@ -36,7 +36,7 @@ struct EventType {
 };
 
 // The tables that all runs of one program share.
-struct Vocabulary {
+struct SymbolTable {
   Numbering<EventType> event_types;
   Numbering<std::pair<int, std::string>> channels;  // a tag and the function that uses it
   Numbering<std::string> phases;
@@ -112,10 +112,10 @@ struct Run {
 // Runs are sorted by their number of ranks, the smallest first.
 using Runs = std::vector<Run>;
 
-Run read_run(Program& program, Vocabulary& vocabulary);
+Run read_run(Program& program, SymbolTable& symbols);
 
 // Adds the compute of very short phases to the next longer phase.
-void gather_trifles(Runs& runs);
+void merge_short_compute(Runs& runs);
 
 // Removes events, and updates all references to events. A reference to a dropped partner moves to the event
 // before that partner.

@@ -18,7 +18,7 @@ constexpr int nccl_tag = -2;
 
 struct RunState {
   Run run;
-  Vocabulary& vocabulary;
+  SymbolTable& symbols;
   const Phases& phases;
   std::vector<PostedMessage> sends;
   std::vector<PostedMessage> receives;
@@ -70,7 +70,7 @@ class RankReader {
     has_waited_ = false;
     caller_ = {};
     return trace_.events.emplace_back(
-        Event{.type = state_.vocabulary.event_types.number_of(type), .amounts = amounts});
+        Event{.type = state_.symbols.event_types.number_of(type), .amounts = amounts});
   }
 
   void address(Event& event, const Communicator* among, int peer) {
@@ -84,12 +84,11 @@ class RankReader {
 
   void take(const op::Compute& work) {
     const std::string& phase = state_.phases.names().at(work.phase);
-    const auto in = phase.starts_with("before ") ? phase.find(" in ") : std::string::npos;
-    if (in != std::string::npos) caller_ = std::string_view(phase).substr(in + 4);
+    if (const auto caller = Phases::caller_of(phase); !caller.empty()) caller_ = caller;
     trace_.work.push_back({{work.time.value(), work.flops.value(), work.memory.value()},
                            position(),
                            has_waited_,
-                           work.phase == 0 ? none : state_.vocabulary.phases.number_of(phase)});
+                           work.phase == 0 ? none : state_.symbols.phases.number_of(phase)});
   }
 
   void take(const op::Delay& delay) {
@@ -163,8 +162,7 @@ class RankReader {
   void take(const op::Kernel& kernel) {
     KeyValues keys;
     if (kernel.precision != Precision::unstated) keys.emplace_back("precision", name_of(kernel.precision));
-    if (kernel.is_recorded)
-      state_.vocabulary.left_out.insert("the scaling of recorded kernels to another GPU");
+    if (kernel.is_recorded) state_.symbols.left_out.insert("the scaling of recorded kernels to another GPU");
     const double work = kernel.is_recorded ? 0 : 1;
     add({Role::local, "kernel", in_stream(kernel.stream, keys), {"time", "flops", "bytes"}},
         {kernel.time.value(), work * kernel.flops.value(), work * kernel.memory.value()});
@@ -212,7 +210,7 @@ class RankReader {
 
   Event& add_file_call(EventType type, File file, Amounts amounts = {}) {
     type.file = file.first->name;
-    state_.vocabulary.files.try_emplace(type.file, *file.first);
+    state_.symbols.files.try_emplace(type.file, *file.first);
     Rank& user = state_.users.try_emplace(file, rank_).first->second;
     if (user != rank_) user = none;
     state_.file_calls.emplace_back(EventRef{rank_, position()}, file);
@@ -231,7 +229,7 @@ class RankReader {
   void take(const op::ViewAccess& access) {
     const bool is_collective = access.communicator != nullptr;
     if (is_collective && position() > 0 &&
-        state_.vocabulary.event_types[trace_.events.back().type].action == "barrier") {
+        state_.symbols.event_types[trace_.events.back().type].action == "barrier") {
       trace_.events.pop_back();
       for (auto work = trace_.work.rbegin(); work != trace_.work.rend() && work->before > position(); ++work)
         work->before = position();
@@ -255,7 +253,7 @@ class RankReader {
 
   void take(const op::Mark& mark) {
     if (mark.what == op::Mark::Of::window_end)
-      state_.vocabulary.left_out.insert("the extrapolation from the window of simulated steps");
+      state_.symbols.left_out.insert("the extrapolation from the window of simulated steps");
   }
 
   template <class Other>
@@ -276,7 +274,7 @@ class RankReader {
 // first round of a loop is like the others.
 std::set<std::pair<Rank, int>> implied_opens(const RunState& state) {
   const auto type_at = [&](EventRef place) -> const EventType& {
-    return state.vocabulary.event_types[state.run.at(place).type];
+    return state.symbols.event_types[state.run.at(place).type];
   };
   std::map<std::pair<Rank, const FileSet*>, std::int64_t> open;
   std::set<std::pair<Rank, int>> implied;
@@ -301,29 +299,29 @@ std::set<std::pair<Rank, int>> implied_opens(const RunState& state) {
 
 }  // namespace
 
-Run read_run(Program& program, Vocabulary& vocabulary) {
-  RunState state{.vocabulary = vocabulary, .phases = program.facts().phases};
+Run read_run(Program& program, SymbolTable& symbols) {
+  RunState state{.symbols = symbols, .phases = program.facts().phases};
   Run& run = state.run;
   run.rank_traces.resize(program.facts().job.ranks);
   run.communicators.push_back(Communicator::world(run.ranks()));
   for (Rank rank = 0; rank < run.ranks(); ++rank) {
     auto threads = program.open(rank, 0);
     RankReader(state, rank).read(PlainStream(std::move(threads.front())));
-    if (threads.size() > 1) vocabulary.left_out.insert("the additional threads and processes of a rank");
+    if (threads.size() > 1) symbols.left_out.insert("the additional threads and processes of a rank");
   }
   for (const auto& [place, file] : state.file_calls) {
     int& number = run.rank_traces[place.rank].events[place.event].type;
-    EventType type = vocabulary.event_types[number];
+    EventType type = symbols.event_types[number];
     if (state.users[file] == none || type.role == Role::collective)
       type.settings.emplace_back("shared", "true");
-    number = vocabulary.event_types.number_of(type);
+    number = symbols.event_types.number_of(type);
   }
-  match(run, state.sends, state.receives, vocabulary);
+  match(run, state.sends, state.receives, symbols);
   const auto implied = implied_opens(state);
   drop_events(run, [&](EventRef place) {
     const Event& event = run.at(place);
-    const bool is_unmatched = vocabulary.event_types[event.type].is_message() && event.partner.rank == none;
-    if (is_unmatched) vocabulary.left_out.insert("unmatched messages");
+    const bool is_unmatched = symbols.event_types[event.type].is_message() && event.partner.rank == none;
+    if (is_unmatched) symbols.left_out.insert("unmatched messages");
     return is_unmatched || implied.contains({place.rank, place.event});
   });
   return std::move(run);

@@ -22,7 +22,7 @@ struct CallSet {
   Names phases;
 };
 
-CallSet call_set_of(const Run& run, const Vocabulary& vocabulary) {
+CallSet call_set_of(const Run& run, const SymbolTable& symbols) {
   std::set<int> event_types;
   std::set<int> phases;
   for (const auto& trace : run.rank_traces) {
@@ -31,11 +31,11 @@ CallSet call_set_of(const Run& run, const Vocabulary& vocabulary) {
   }
   CallSet call_set;
   for (const int type : event_types) {
-    if (vocabulary.event_types[type].role != EventType::Role::end)
-      call_set.calls.insert(vocabulary.event_types[type].action);
+    if (symbols.event_types[type].role != EventType::Role::end)
+      call_set.calls.insert(symbols.event_types[type].action);
   }
   for (const int phase : phases) {
-    if (phase != none) call_set.phases.insert(vocabulary.phases[phase]);
+    if (phase != none) call_set.phases.insert(symbols.phases[phase]);
   }
   return call_set;
 }
@@ -55,8 +55,8 @@ std::vector<std::string> differences(const Names& some, const Names& others) {
 }
 
 // If the largest run is regular, requires that the events of the other runs align with it.
-void require_similar_patterns(const Runs& runs, Vocabulary& vocabulary) {
-  const auto [trace_set, columns, irregular] = align(runs, vocabulary);
+void require_similar_patterns(const Runs& runs, SymbolTable& symbols) {
+  const auto [trace_set, columns, irregular] = align(runs, symbols);
   std::size_t longest = 0;
   for (const auto& trace : runs.back().rank_traces) longest = std::max(longest, trace.events.size());
   const auto own = std::ranges::count(columns, trace_set.largest(), &Column::leader);
@@ -78,18 +78,18 @@ void require_similar_patterns(const Runs& runs, Vocabulary& vocabulary) {
 
 }  // namespace
 
-void require_one_program(const Runs& runs, Vocabulary& vocabulary) {
-  const CallSet largest = call_set_of(runs.back(), vocabulary);
+void require_one_program(const Runs& runs, SymbolTable& symbols) {
+  const CallSet largest = call_set_of(runs.back(), symbols);
   for (const auto& run : runs) {
     if (run.ranks() < min_ranks) continue;
-    const CallSet own = call_set_of(run, vocabulary);
+    const CallSet own = call_set_of(run, symbols);
     if (const auto calls = differences(own.calls, largest.calls); !calls.empty())
       refuse(run, runs.back(), "only one of them has " + listed(calls));
     if (own.phases.size() > 3 && largest.phases.size() > 3 &&
         !differences(own.phases, largest.phases).empty())
       refuse(run, runs.back(), "their calls come from different functions");
   }
-  if (queue_channels(runs.back(), vocabulary).empty()) require_similar_patterns(runs, vocabulary);
+  if (queue_channels(runs.back(), symbols).empty()) require_similar_patterns(runs, symbols);
 }
 
 }  // namespace forerun::scale

@@ -6,7 +6,7 @@
 
 namespace forerun::scale {
 
-void gather_trifles(Runs& runs) {
+void merge_short_compute(Runs& runs) {
   constexpr double max_mean_seconds = 2e-5;  // the longest mean duration of a short phase, in seconds
   constexpr double max_share = 0.2;          // the limit on the short phases' share of all compute
   std::map<int, std::pair<double, double>> by_phase;  // the time, and the count

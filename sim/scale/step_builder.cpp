@@ -177,7 +177,7 @@ class StepBuilder {
     if (type.file.empty()) return step;
     auto name = is_anonymous_ ? fmt::format("file{}", files_.number_of(type.file) + 1) : type.file;
     step.keys.emplace(step.keys.begin(), "file", name);
-    const FileSet& files = trace_set_.vocabulary.files.at(type.file);
+    const FileSet& files = trace_set_.symbols.files.at(type.file);
     KeyValues stripes;
     if (files.stripe_size > Bytes()) stripes.emplace_back("size", number_text(files.stripe_size.value()));
     if (files.stripe_count != 0) stripes.emplace_back("count", std::to_string(files.stripe_count));

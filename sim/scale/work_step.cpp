@@ -56,7 +56,7 @@ std::vector<Step> steps_for(const Instances& instances, const StepData& data, bo
   std::vector<Step> steps;
   if (auto keys = work_keys(samples, data.context, data.evaluator); !keys.empty()) {
     if (names_phase && total.phase != none)
-      keys.emplace_back("name", data.trace_set().vocabulary.phases[total.phase]);
+      keys.emplace_back("name", data.trace_set().symbols.phases[total.phase]);
     steps.push_back({.when = guard, .action = "compute", .keys = keys});
   }
   if (total.amounts[Work::sleep] > 0)

@@ -91,7 +91,7 @@ class RecordedLoop final : public OperationStream, public PeriodicStream {
 
   bool listen() override {
     const auto length = spool_.size(thread_);
-    if (length < 2 * fewest_iterations) return false;
+    if (length < 2 * min_iterations) return false;
     std::vector<std::uint64_t> sample(std::min(length / 2, largest_sample));
     const auto start = (length - std::ssize(sample)) / 2;
     Hashes hashes(spool_, thread_);

@@ -68,7 +68,7 @@ void Recording::finish(ProgramFacts facts) {
   for (const auto& files : files_) facts_.files.push_back(&files);
   for (const auto& dataset : datasets_) facts_.datasets.push_back(&dataset);
   facts_.phases = std::move(phases);
-  std::ranges::move(omissions.warnings(), std::back_inserter(facts_.warnings));
+  std::ranges::move(trace_warnings.warnings(), std::back_inserter(facts_.warnings));
   std::ranges::move(pairing.finish_counting(), std::back_inserter(facts_.warnings));
 }
 

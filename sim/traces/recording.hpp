@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "ops/program.hpp"
-#include "traces/omissions.hpp"
+#include "traces/trace_warnings.hpp"
 #include "traces/pairing.hpp"
 #include "traces/spool.hpp"
 
@@ -34,7 +34,7 @@ class Recording : public Program {
 
   Spool spool;
   Pairing pairing;
-  Omissions omissions;
+  TraceWarnings trace_warnings;
   Phases phases;
 
  private:

@@ -43,13 +43,11 @@ class Workload {
   // Returns the placement, memory and model settings as plain values that a trace can store.
   std::map<std::string, std::string> settings();
 
-  
-
+  const std::optional<model::RecordedCpu>& recorded_cpu() const { return recorded_cpu_; }
   // The speed of one core of the recorded processor.
   std::optional<FlopRate> recorded_speed() const {
     return recorded_cpu_ ? std::optional(recorded_cpu_->speed) : std::nullopt;
   }
-  
 
  private:
   void read_steps(std::uint64_t seed, const Nodes* nodes);
@@ -66,7 +64,6 @@ class Workload {
   Formula<Bytes> host_memory_;
   Formula<Bytes> gpu_memory_;
   std::optional<model::RecordedCpu> recorded_cpu_;
-  
 };
 
 extern const Schema workload_schema;

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "audit/audit.hpp"
-#include "support/dice.hpp"
+#include "support/random_scenario.hpp"
 
 namespace forerun::test {
 namespace {
@@ -48,9 +48,9 @@ void compare(const std::string& subject, const std::string& platform, const std:
 TEST_CASE("audit: the default path, --exact and --report agree on random programs") {
   audit("agreement", [](Findings& findings) {
     for (int seed = 1; seed <= count_programs(40); ++seed) {
-      Dice dice(1000 + seed);
-      const auto platform = dice.platform();
-      compare(fmt::format("program {}", seed), platform, dice.workload(), {"--exact", "--report r.html"},
+      RandomScenario scenario(1000 + seed);
+      const auto platform = scenario.platform();
+      compare(fmt::format("program {}", seed), platform, scenario.workload(), {"--exact", "--report r.html"},
               findings);
     }
   });
@@ -59,9 +59,9 @@ TEST_CASE("audit: the default path, --exact and --report agree on random program
 TEST_CASE("audit: the default path, --exact and --report agree on long loops over files") {
   audit("agreement on files", [](Findings& findings) {
     for (int seed = 1; seed <= count_programs(40); ++seed) {
-      Dice dice(2000 + seed);
-      const auto platform = dice.storage_platform();
-      compare(fmt::format("loop {}", seed), platform, dice.file_loop(), {"--exact", "--report r.html"},
+      RandomScenario scenario(2000 + seed);
+      const auto platform = scenario.storage_platform();
+      compare(fmt::format("loop {}", seed), platform, scenario.file_loop(), {"--exact", "--report r.html"},
               findings);
     }
   });
@@ -70,9 +70,9 @@ TEST_CASE("audit: the default path, --exact and --report agree on long loops ove
 TEST_CASE("audit: any window agrees with the whole epochs") {
   audit("windows", [](Findings& findings) {
     for (int seed = 1; seed <= count_programs(40); ++seed) {
-      Dice dice(3000 + seed);
-      const auto platform = dice.storage_platform();
-      compare(fmt::format("training {}", seed), platform, dice.training(),
+      RandomScenario scenario(3000 + seed);
+      const auto platform = scenario.storage_platform();
+      compare(fmt::format("training {}", seed), platform, scenario.training(),
               {"--set workload.training.window=1", "--set workload.training.window=50"}, findings);
     }
   });

@@ -128,7 +128,7 @@ TEST_CASE("audit: faster hardware never makes a run clearly slower") {
 void follow_advice(const Bench& bench, const Probe& probe, const Result& before, Findings& findings) {
   // Any limit may be the tightest of another run, so each one's remedy has to be a valid option.
   for (const auto& limit : before.bottlenecks) {
-    const auto& remedy = limit.resource.remedy;
+    const auto remedy = limit.resource.remedy.options();
     if (!remedy.empty() && !remedy.starts_with("--set workload.") &&
         !(remedy.starts_with("--set platform.") && bench.accepts(remedy.substr(remedy.find(' ') + 1))))
       findings.fault(fmt::format("{} {}", bench.name(), probe.name), remedy + " is refused");

@@ -85,7 +85,7 @@ TEST_CASE("faulty jobs are refused with the place and the cause") {
                 {"other jobs leave", "node_list"});
   check_refused(run_jobs("  a: { workload: dump.yaml, node_list: 3-9 }"), {"jobs.yaml:2:", "9"});
   check_refused(run_jobs("  a: { workload: dump.yaml, strat: 1 s }"), {"jobs.yaml:2:29", "start"});
-  check_refused(run_jobs("  a: { workload: dump.yaml }\nranks: 2"), {"jobs.yaml:3:1", "beside jobs"});
+  check_refused(run_jobs("  a: { workload: dump.yaml }\nranks: 2"), {"jobs.yaml:3:1", "together with jobs"});
 }
 
 TEST_CASE("a study sweeps one job's start, and reports each job's slowdown") {

@@ -1,4 +1,4 @@
-#include "support/dice.hpp"
+#include "support/random_scenario.hpp"
 #include "support/sandbox.hpp"
 
 namespace forerun::test {
@@ -7,9 +7,9 @@ namespace {
 TEST_CASE("random programs end, repeat exactly, and agree between the two paths within 1%") {
   const char* wanted = std::getenv("FORERUN_RANDOM_PROGRAMS");
   for (int seed = 1; seed <= (wanted != nullptr ? std::atoi(wanted) : 100); ++seed) {
-    Dice dice(seed);
-    const auto platform = dice.platform();
-    const auto workload = dice.workload();
+    RandomScenario scenario(seed);
+    const auto platform = scenario.platform();
+    const auto workload = scenario.workload();
     INFO("seed ", seed, "\n", platform, workload);
     const auto fast = predict(platform, workload);
     const auto exact = predict(platform, workload, "--exact");

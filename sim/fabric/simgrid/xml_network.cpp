@@ -96,7 +96,7 @@ class XmlNetwork : public Network {
       return;
     }
     ask_simgrid(*hosts_[from.node], *hosts_[to.node], route);
-    if (routes_.size() == most_routes) routes_.clear();
+    if (routes_.size() == max_routes) routes_.clear();
     routes_.emplace(pair, route);
   }
 
@@ -110,7 +110,7 @@ class XmlNetwork : public Network {
   }
 
  private:
-  static constexpr std::size_t most_routes = 1U << 17U;
+  static constexpr std::size_t max_routes = 1U << 17U;
 
   void ask_simgrid(const sg::Host& from, const sg::Host& to, Route& route) {
     const auto no_route = [&] {

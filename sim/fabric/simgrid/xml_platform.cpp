@@ -17,8 +17,8 @@ namespace forerun::inline fabric {
 namespace {
 
 constexpr int deepest = 64;
-constexpr int most_tags = 4'000'000;
-constexpr double most_hosts = 1 << 20;
+constexpr int max_tags = 4'000'000;
+constexpr double max_hosts = 1 << 20;
 
 std::string escaped(std::string_view value) {
   std::string text;
@@ -83,7 +83,7 @@ std::string fault_of_cluster(const pugi::xml_node& cluster) {
 
 XmlPlatform::XmlPlatform(const std::filesystem::path& path)
     : source_(read_source(path)), text_(simgrid_prolog) {
-  if (std::ranges::count(source_->text, '<') > most_tags)
+  if (std::ranges::count(source_->text, '<') > max_tags)
     throw InputError({.source = source_}, "the file has more than the limit of 4 million tags");
   pugi::xml_document document;
   const auto parsed = document.load_buffer(source_->text.data(), source_->text.size(), pugi::parse_default,
@@ -145,7 +145,7 @@ void XmlPlatform::check(const pugi::xml_node& element) {
     throw refuse("Wi-Fi links are not modelled");
   }
   hosts_ += count_hosts(element.attribute("radical").value());
-  if (hosts_ > most_hosts) throw refuse("the platform has more than the limit of 1,048,576 hosts for XML");
+  if (hosts_ > max_hosts) throw refuse("the platform has more than the limit of 1,048,576 hosts for XML");
   if (element.name() == std::string_view("cluster")) {
     if (const auto fault = fault_of_cluster(element); !fault.empty()) throw refuse(fault);
   }

@@ -15,11 +15,11 @@ class EndedFlows {
   void add(std::uint64_t serial, Callback done) { flows_.push_back({serial, done}); }
 
   void report(EventQueue& events, Seconds now) {
-    constexpr std::size_t most_kept = 1U << 16U;
+    constexpr std::size_t max_kept = 1U << 16U;
     std::ranges::sort(flows_, {}, &Flow::serial);
     for (const auto& flow : flows_) events.at(now, flow.done);
     flows_.clear();
-    if (flows_.capacity() > most_kept) flows_.shrink_to_fit();
+    if (flows_.capacity() > max_kept) flows_.shrink_to_fit();
   }
 
  private:

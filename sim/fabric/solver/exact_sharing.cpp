@@ -68,7 +68,7 @@ class FlowZone : public NetZoneImpl {
 // SimGrid cannot charge a fraction of a flow to a link, but it charges a link as often as a route lists it. A
 // flow is therefore divided into equal parts, such that each hop carries a whole number of them.
 int count_parts(const Route& route) {
-  constexpr int most_parts = 1 << 16;
+  constexpr int max_parts = 1 << 16;
   const auto divides = [&](int parts) {
     return std::ranges::all_of(route.hops, [&](const Hop& hop) {
       const double times = static_cast<double>(hop.share) * parts;
@@ -76,7 +76,7 @@ int count_parts(const Route& route) {
     });
   };
   int parts = 1;
-  while (parts < most_parts && !divides(parts)) ++parts;
+  while (parts < max_parts && !divides(parts)) ++parts;
   return parts;
 }
 

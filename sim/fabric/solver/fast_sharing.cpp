@@ -21,7 +21,7 @@ constexpr double negligible_delay = 0.002;
 
 // Changes are solved at once as long as a change costs at most this many visits to bundles, on average.
 constexpr int visits_per_change = 1;
-constexpr std::int64_t most_credit = 1 << 17;  // a few milliseconds of solving
+constexpr std::int64_t max_credit = 1 << 17;  // a few milliseconds of solving
 
 class FastSharing : public Sharing {
  public:
@@ -143,14 +143,14 @@ class FastSharing : public Sharing {
   }
 
   void add_credit(int visits) {
-    credit_ = std::clamp(credit_ + visits - std::exchange(max_min_.visits, 0), -most_credit, most_credit);
+    credit_ = std::clamp(credit_ + visits - std::exchange(max_min_.visits, 0), -max_credit, max_credit);
     max_min_.tolerance = credit_ > 0 ? 0 : lazy_tolerance;
   }
 
   const Links& links_;
   EventQueue& events_;
   MaxMin max_min_;
-  std::int64_t credit_ = most_credit;
+  std::int64_t credit_ = max_credit;
   Bundles bundles_;
   std::uint64_t flows_added_ = 0;
   EndedFlows ended_;

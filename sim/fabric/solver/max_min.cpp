@@ -12,7 +12,7 @@ constexpr std::size_t cached_links = 1U << 12U;
 
 // A flow's latency counts towards its duration only up to this multiple of its transfer time. Otherwise a
 // flood of short flows would never trigger an update.
-constexpr double most_latency = 20;
+constexpr double max_latency = 20;
 
 // A link's error is relative to the bandwidth of the flows that it limits. These constants are lower bounds
 // for the number of those flows and for their share of the link.
@@ -150,7 +150,7 @@ void MaxMin::spread(const Bundle& bundle, Bandwidth more, const Change& change) 
     const double own = bundle.rate.value() * hop.share;
     const double at_stake = std::max({load.held > 0 ? load.level * load.held_demand : 0, own,
                                       std::min(own * peers, load.capacity * part_of_peers)});
-    const Seconds duration = change.transfer + std::min(change.latency, change.transfer * most_latency);
+    const Seconds duration = change.transfer + std::min(change.latency, change.transfer * max_latency);
     const double part = tolerance * at_stake / off;
     if (duration * part <= change.transfer) {
       request(hop.link, duration * part, change);

@@ -53,7 +53,7 @@ void Detours::add(const End& end, Bytes bytes, Seconds at) {
 // Bytes take a detour as long as the pool has been charged less than the cuts require. The result is a
 // multiple of the flow's bytes, and it is negative for a refund.
 double Detours::surcharge(const End& end, Bytes bytes, Seconds at) {
-  constexpr double most_drained = 0.1;
+  constexpr double max_drained = 0.1;
   constexpr double refund = 31.0 / 32;
   auto& pool = pools_.at(end.pool);
   if (!std::exchange(pool.is_owed_known, true)) {
@@ -67,7 +67,7 @@ double Detours::surcharge(const End& end, Bytes bytes, Seconds at) {
     }
     pool.owed = to_busiest * pool.factor;
   }
-  const bool is_queued = links_[end.pool].capacity * (at - pool.busy_since) < pool.charged * most_drained;
+  const bool is_queued = links_[end.pool].capacity * (at - pool.busy_since) < pool.charged * max_drained;
   const bool is_overcharged = pool.charged - bytes >= std::max(pool.owed, pool.total);
   const double part = pool.charged < pool.owed * (1 - 1e-9) ? pool.factor - 1
                       : is_queued && is_overcharged         ? -refund

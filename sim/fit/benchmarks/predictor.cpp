@@ -14,8 +14,8 @@
 #include "core/io/files.hpp"
 #include "core/process_pool.hpp"
 #include "core/text.hpp"
-#include "model/storage/file_benchmarks.hpp"
 #include "model/gpu/gpu_benchmarks.hpp"
+#include "model/storage/file_benchmarks.hpp"
 
 namespace forerun::fit {
 namespace {
@@ -66,8 +66,8 @@ std::vector<std::string> benchmark_names() {
     for (const bool is_first : {true, false})
       names.push_back(fmt::format("{}{}{}", prefix, name, buffer_suffix(is_first, !is_first)));
   }
-  std::ranges::move(file_benchmark_names(), std::back_inserter(names));
-  std::ranges::move(gpu_benchmark_names(), std::back_inserter(names));
+  std::ranges::move(model::file_benchmark_names(), std::back_inserter(names));
+  std::ranges::move(model::gpu_benchmark_names(), std::back_inserter(names));
   return names;
 }
 
@@ -104,8 +104,8 @@ Estimate predict(const Measurement& row, Scenario scenario, traces::Recordings& 
   };
   if (row.nodes) set("nodes", *row.nodes);
   if (row.ranks) set("ranks", *row.ranks);
-  if (const auto* benchmark = file_benchmark_of(row)) {
-    const auto run = run_for(*benchmark, row);
+  if (const auto* benchmark = model::file_benchmark_of(row)) {
+    const auto run = model::run_for(*benchmark, row);
     for (const auto& setting : run.settings) changes.push_back(Override::parse("workload." + setting));
     add_settings(changes, row.settings);
     for (const auto& setting : run.sample) changes.push_back(Override::parse("workload." + setting));
@@ -119,9 +119,10 @@ Estimate predict(const Measurement& row, Scenario scenario, traces::Recordings& 
     const auto result = analysis::predict(scenario, recordings);
     return estimate_of(result, result.time, row.startup);
   }
-  if (const auto* benchmark = gpu_benchmark_of(row)) {
+  if (const auto* benchmark = model::gpu_benchmark_of(row)) {
     if (benchmark->has_size && !row.bytes) throw InputError({}, "this benchmark needs bytes");
-    if (is_nccl_benchmark(row) && row.ranks.value_or(1) < 2) throw InputError({}, "this benchmark needs two ranks");
+    if (model::is_nccl_benchmark(row) && row.ranks.value_or(1) < 2)
+      throw InputError({}, "this benchmark needs two ranks");
     scenario.workload = shipped_folder("workloads") / "benchmarks" / "gpu.yaml";
     set("params.bytes", row.bytes.value_or(Bytes()).value());
     set("params.repeats", benchmark->repeats);

@@ -4,21 +4,21 @@
 
 #include <cmath>
 
-#include "model/storage/file_benchmarks.hpp"
 #include "fit/logs/job_size.hpp"
+#include "model/storage/file_benchmarks.hpp"
 
 namespace forerun::fit::logs {
 
 std::string CacheUse::settings(bool is_write) const {
   std::vector<std::string> all;
   const auto repeats = [&](double calls) {
-    all.push_back(fmt::format("{}{:.0f}", calls_setting, std::max(1.0, calls)));
+    all.push_back(fmt::format("{}{:.0f}", model::calls_setting, std::max(1.0, calls)));
   };
   if (is_direct) all.emplace_back("workload.files.data.cache=direct");
   if (is_write && writes_per_sync) {
     repeats(*writes_per_sync);
   } else if (is_write && !is_direct && !ends_with_sync) {
-    all.emplace_back(no_sync_setting);
+    all.emplace_back(model::no_sync_setting);
     if (calls_per_rank) repeats(*calls_per_rank);
   }
   return fmt::format("{}", fmt::join(all, " "));

@@ -31,7 +31,7 @@ class Fitter {
       : platform_(base.platform, base.overrides),
         rows_(rows),
         objective_(base, rows, on_progress),
-        parameters_(unknowns_of(base, rows)) {
+        parameters_(free_parameters_of(base, rows)) {
     drop_unobserved();
     require_similar_scale();
     for (const auto& threshold : parameters_.thresholds) apply(threshold);

@@ -7,8 +7,8 @@
 
 #include "core/arithmetic.hpp"
 #include "core/statistics.hpp"
-#include "model/storage/file_benchmarks.hpp"
 #include "model/gpu/gpu_benchmarks.hpp"
+#include "model/storage/file_benchmarks.hpp"
 
 namespace forerun::fit {
 namespace {
@@ -66,15 +66,15 @@ std::optional<double> drift_of(std::span<const Comparison> rows) {
 std::string operation_of(const Measurement& row) {
   const auto& name = row.benchmark;
   const auto has = [&](std::string_view word) { return name.find(word) != std::string::npos; };
-  if (const auto* files = file_benchmark_of(row)) {
-    using enum FileBenchmark::Kind;
+  if (const auto* files = model::file_benchmark_of(row)) {
+    using enum model::FileBenchmark::Kind;
     if (files->kind == metadata) return {};
     return fmt::format("io.{}{}", files->kind == array ? "mpiio_" : "", files->writes() ? "writes" : "reads");
   }
   if (name == "mpi.poll") return {};
-  if (is_nccl_benchmark(row)) return has("sendrecv") ? "nccl.messages" : name;
+  if (model::is_nccl_benchmark(row)) return has("sendrecv") ? "nccl.messages" : name;
   if (!row.workload.empty()) return {};
-  if (!is_cuda_benchmark(row)) {
+  if (!model::is_cuda_benchmark(row)) {
     const Measurement on_hosts{name.substr(0, name.find("_gpu"))};
     return collective_of(on_hosts) ? on_hosts.benchmark : "mpi.messages";
   }
@@ -89,13 +89,13 @@ void add_measured(std::map<std::string, MeasuredRange>& ranges, const Measuremen
   const auto operation = operation_of(row);
   if (operation.empty()) return;
   auto& range = ranges[operation];
-  const auto* files = file_benchmark_of(row);
-  const bool has_size = files != nullptr ? files->kind == FileBenchmark::Kind::calls
-                                         : !is_cuda_benchmark(row) || operation.ends_with("copies");
+  const auto* files = model::file_benchmark_of(row);
+  const bool has_size = files != nullptr ? files->kind == model::FileBenchmark::Kind::calls
+                                         : !model::is_cuda_benchmark(row) || operation.ends_with("copies");
   // OSU's size for a reduce-scatter is the whole vector, whereas a run's size is one rank's block.
   const double blocks = operation.starts_with("mpi.reduce_scatter") ? row.ranks.value_or(1) : 1;
   if (has_size && row.bytes) range.bytes.add(Bytes(std::ceil(row.bytes->value() / blocks)));
-  if (is_cuda_benchmark(row) || !row.nodes) return;
+  if (model::is_cuda_benchmark(row) || !row.nodes) return;
   range.nodes.add(*row.nodes);
   if (row.ranks) range.ranks_per_node.add(divide_up(*row.ranks, *row.nodes));
 }
@@ -106,9 +106,9 @@ Node calibration_section(std::span<const Comparison> all, std::size_t total_degr
   std::vector<Comparison> of_files;
   std::vector<Comparison> of_gpus;
   for (const auto& one : all)
-    (file_benchmark_of(one.row) != nullptr ? of_files
-     : is_cuda_benchmark(one.row)          ? of_gpus
-                                           : rows)
+    (model::file_benchmark_of(one.row) != nullptr ? of_files
+     : model::is_cuda_benchmark(one.row)          ? of_gpus
+                                                  : rows)
         .push_back(one);
   const auto degrees_of_freedom = total_degrees_of_freedom * rows.size() / all.size();
   auto section = Node::map();

@@ -7,8 +7,8 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "model/storage/file_benchmarks.hpp"
 #include "model/gpu/gpu_benchmarks.hpp"
+#include "model/storage/file_benchmarks.hpp"
 
 namespace forerun::fit {
 namespace {
@@ -21,16 +21,16 @@ double factor_of(const Comparison& one) {
 }
 
 std::string likely_cause(const Comparison& worst, const Platform& base) {
-  const auto* files = file_benchmark_of(worst.row);
+  const auto* files = model::file_benchmark_of(worst.row);
   const bool is_too_slow = worst.error() > 0;
   if (files != nullptr && is_too_slow && base.document().tree.find("storage.client.cache") == nullptr)
     return "the measured calls were served by a cache, and the platform has no storage.client.cache";
   if (!is_too_slow) return "the measurement was disturbed, or its time or size is in another unit";
   return fmt::format(
       "the platform's {} is slower than the measured machine's, or the row's time or size is in another unit",
-      files != nullptr               ? "storage"
-      : is_cuda_benchmark(worst.row) ? "GPU"
-                                     : "network or memory");
+      files != nullptr                      ? "storage"
+      : model::is_cuda_benchmark(worst.row) ? "GPU"
+                                            : "network or memory");
 }
 
 bool has_useless_interval(const Calibration& calibration) {

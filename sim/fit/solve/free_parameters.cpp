@@ -1,15 +1,13 @@
 #include "fit/solve/free_parameters.hpp"
 
-
 #include <cmath>
 
 #include "model/model.hpp"
 #include "model/table.hpp"
 
-
 namespace forerun::fit {
 
-FreeParameters unknowns_of(const Scenario& scenario, const Measurements& rows) {
+FreeParameters free_parameters_of(const Scenario& scenario, const Measurements& rows) {
   const Platform platform(scenario.platform, scenario.overrides);
   FreeParameters all;
   for (const auto* type : model::model_types()) {
@@ -23,7 +21,7 @@ LeastSquares problem_of(const std::vector<FreeParameter>& smooth,
   LeastSquares problem{.residuals = std::move(residuals), .prior_width = 1};
   for (const auto& parameter : smooth) {
     problem.prior.push_back(std::log(parameter.value));
-    problem.upper_bounds.push_back(std::log(parameter.most));
+    problem.upper_bounds.push_back(std::log(parameter.upper_bound));
   }
   return problem;
 }

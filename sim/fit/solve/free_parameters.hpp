@@ -12,7 +12,7 @@ using model::FreeParameter;
 using model::FreeParameters;
 
 // The values to start from are mostly the platform's own.
-FreeParameters unknowns_of(const Scenario& scenario, const Measurements& rows);
+FreeParameters free_parameters_of(const Scenario& scenario, const Measurements& rows);
 
 // The problem is stated in the logarithms of the values.
 LeastSquares problem_of(const std::vector<FreeParameter>& smooth,

@@ -107,10 +107,10 @@ void CpuModel::explain(const Result& result, Findings& findings) const {
   const double memory_per_core = node.memory_link.bandwidth.value() / node.cores;
   if (!recorded_) {
     if (job_.facts.has_recorded_compute)
-      findings.notes.push_back(
-          {"Recorded compute keeps its duration. To scale it, add --set "
-           "workload.recorded_on.cpu.speed=SPEED.",
-           share});
+      findings.notes.emplace_back() = {
+          "Recorded compute keeps its duration. To scale it, add --set "
+          "workload.recorded_on.cpu.speed=SPEED.",
+          share};
     findings.insensitive_times.push_back(
         {"their processors differ, and recorded or timed compute keeps its duration without "
          "workload.recorded_on",
@@ -132,10 +132,10 @@ void CpuModel::explain(const Result& result, Findings& findings) const {
   }
   findings.notes.push_back({note, share * error_of_scaled_work});
   if (assumes_memory_bound())
-    findings.notes.push_back(
-        {"Compute for which workload.memory_bound gives no share counts as 50% memory-bound. The "
-         "range of the time covers 0% to 100%.",
-         share * error_of_scaled_work});
+    findings.notes.emplace_back() = {
+        "Compute for which workload.memory_bound gives no share counts as 50% memory-bound. The range of the "
+        "time covers 0% to 100%.",
+        share * error_of_scaled_work};
 }
 
 }  // namespace forerun::model

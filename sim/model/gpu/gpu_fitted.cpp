@@ -20,7 +20,7 @@ void add_device(FreeParameters& all, const NodeType& type) {
   const auto add = [&](std::string_view key, Dimension dimension, double value, Test may_move) {
     all.smooth.push_back({type.path_of(key).substr(std::string_view("platform.").size()), dimension,
                           std::max(value, 5e-7), may_move});
-    if (key.find("efficiency") != std::string_view::npos) all.smooth.back().most = 1;
+    if (key.find("efficiency") != std::string_view::npos) all.smooth.back().upper_bound = 1;
   };
   add("gpu.launch_latency", time, gpu.launch_latency.value(),
       [](const Measurement& row) { return row.benchmark == "cuda.launch"; });
@@ -36,10 +36,10 @@ void add_device(FreeParameters& all, const NodeType& type) {
   });
   using enum Precision;
   for (const auto& [precision, test] : {std::pair<Precision, Test>(fp64, computes_at<fp64>),
-                                     {fp32, computes_at<fp32>},
-                                     {tf32, computes_at<tf32>},
-                                     {fp16, computes_at<fp16>},
-                                     {fp8, computes_at<fp8>}}) {
+                                        {fp32, computes_at<fp32>},
+                                        {tf32, computes_at<tf32>},
+                                        {fp16, computes_at<fp16>},
+                                        {fp8, computes_at<fp8>}}) {
     // Where the platform states no peak for a precision, the measured rate is all that can be known.
     const std::string name(name_of(precision));
     if (gpu.rates().multiple(precision) > 0 || precision == fp64) {

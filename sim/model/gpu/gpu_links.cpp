@@ -15,7 +15,7 @@ GpuLinks::GpuLinks(Links& links, Network& network, const Placement& placement)
     };
     const auto between =
         resource("gpu_link.bandwidth", "GPU link", type.gpu.peer_link.value_or(type.gpu.host_link).bandwidth);
-    most_gpus_ = std::max(most_gpus_, type.gpus);
+    max_gpus_ = std::max(max_gpus_, type.gpus);
     families_.push_back({links.add_family("host links of GPUs", resource("host_link.bandwidth", "host link",
                                                                          type.gpu.host_link.bandwidth)),
                          links.add_family("links between GPUs", between),
@@ -53,7 +53,7 @@ void GpuLinks::find_peer_copy(GpuAddress from, GpuAddress to, Route& route) {
   route.latency = gpu.peer_link ? gpu.peer_link->latency : gpu.host_link.latency * 2;
   if (const int peers = network_.nodes()[from.node].gpus - 1; gpu.peer_link && gpu.is_mesh && peers > 1)
     route.add(
-        families_of(from).pairs.at(number_of(from) * most_gpus_ + to.gpu, gpu.peer_link->bandwidth / peers),
+        families_of(from).pairs.at(number_of(from) * max_gpus_ + to.gpu, gpu.peer_link->bandwidth / peers),
         share);
 }
 

@@ -24,7 +24,7 @@ class GpuLinks {
   GpuAddress address_of(Rank rank) const { return {placement_.node_of(rank), placement_[rank].gpu}; }
   const GpuSpec& spec_of(GpuAddress at) const { return network_.nodes()[at.node].gpu; }
   // Numbers the GPUs of the job.
-  std::size_t number_of(GpuAddress at) const { return placement_.position_of(at.node) * most_gpus_ + at.gpu; }
+  std::size_t number_of(GpuAddress at) const { return placement_.position_of(at.node) * max_gpus_ + at.gpu; }
 
   // Each of these adds the fraction `share` of a flow to the route.
   void add_host_link(GpuAddress at, bool is_outbound, double share, Route& route);
@@ -46,7 +46,7 @@ class GpuLinks {
 
   Network& network_;
   const Placement& placement_;
-  int most_gpus_ = 0;
+  int max_gpus_ = 0;
   std::vector<Families> families_;  // for each type of node
 };
 

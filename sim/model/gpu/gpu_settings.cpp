@@ -23,20 +23,20 @@ constexpr Parameter<std::string> part{
 constexpr Parameter<FlopRate> speed{
     "recorded_on.gpu.speed", required,
     "FP64 speed of the GPU on which the kernels were recorded, in place of the part's value", positive};
-constexpr Parameter<Bandwidth> bandwidth{
+constexpr Parameter<Bandwidth> recorded_bandwidth{
     "recorded_on.gpu.memory.bandwidth", required,
     "Memory bandwidth of the GPU on which the kernels were recorded, in place of the part's value", positive};
 
 std::optional<GpuSpec> read_recorded_gpu(const Section& workload) {
   if (!workload.has(part)) {
-    if (!workload.has(speed) && !workload.has(bandwidth)) return std::nullopt;
-    return GpuSpec{.speed = workload.get(speed), .memory_bandwidth = workload.get(bandwidth)};
+    if (!workload.has(speed) && !workload.has(recorded_bandwidth)) return std::nullopt;
+    return GpuSpec{.speed = workload.get(speed), .memory_bandwidth = workload.get(recorded_bandwidth)};
   }
   Document figures{load_part(*workload.find(part)), Units::needed};
   const Scope no_names;
   auto gpu = read_gpu(Section(figures, no_names));
   gpu.speed = workload.get_if_given(speed).value_or(gpu.speed);
-  gpu.memory_bandwidth = workload.get_if_given(bandwidth).value_or(gpu.memory_bandwidth);
+  gpu.memory_bandwidth = workload.get_if_given(recorded_bandwidth).value_or(gpu.memory_bandwidth);
   return gpu;
 }
 
@@ -45,7 +45,7 @@ std::optional<GpuSpec> read_recorded_gpu(const Section& workload) {
 const Schema gpu_settings_schema{"gpu-settings",
                                  "workload",
                                  "The allocator of GPU memory, and the GPU that a trace was recorded on",
-                                 {allocator, reserve, sharers, part, speed, bandwidth}};
+                                 {allocator, reserve, sharers, part, speed, recorded_bandwidth}};
 
 GpuSettings read_gpu_settings(const Section& workload) {
   return {workload.has(allocator) ? workload.get(allocator) : std::string(allocator.fallback),

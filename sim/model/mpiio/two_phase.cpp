@@ -25,14 +25,14 @@ class TwoPhase::Owners {
   // Returns one rank for each of a few nodes, with that node's fraction of the window's bytes. If there are
   // very many ranks, it samples them.
   std::vector<std::pair<Rank, double>> of(Window window) const {
-    constexpr std::ptrdiff_t most_asked = 512;
-    constexpr std::size_t most_nodes = 8;
+    constexpr std::ptrdiff_t max_asked = 512;
+    constexpr std::size_t max_nodes = 8;
     const auto first = std::ranges::upper_bound(reached_, window.begin) - reached_.begin();
     const auto end = std::ranges::lower_bound(by_begin_, window.end, {},
                                               [](const Portion* portion) { return portion->view.begin(); }) -
                      by_begin_.begin();
     std::map<NodeIndex, std::pair<Rank, double>> nodes;
-    const auto step = (std::max<std::ptrdiff_t>(end - first, 1) / most_asked) | 1;
+    const auto step = (std::max<std::ptrdiff_t>(end - first, 1) / max_asked) | 1;
     for (auto at = first; at < end; at += step) {
       const auto& portion = *by_begin_[at];
       const auto held = portion.view.bytes_below(window.end) - portion.view.bytes_below(window.begin);
@@ -44,7 +44,7 @@ class TwoPhase::Owners {
 
     // If there are too many nodes, neighbours are grouped, and each window picks a different node to
     // represent a group.
-    const auto lump = divide_up(nodes.size(), most_nodes);
+    const auto lump = divide_up(nodes.size(), max_nodes);
     std::vector<std::pair<Rank, double>> lumps;
     double sum = 0;
     for (std::size_t at = 0; const auto& [node, own] : nodes) {

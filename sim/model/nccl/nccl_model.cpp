@@ -17,7 +17,8 @@ const ModelType NcclModel::type{
                      Category::communication,
                      {"nccl.", "network.", "node.nics", "node.gpu.part", "node.gpu_link.",
                       "node.host_link."}}},
-    .override_rules = nccl_override_rules, .add_free_parameters = add_nccl_parameters};
+    .override_rules = nccl_override_rules,
+    .add_free_parameters = add_nccl_parameters};
 
 NcclModel::NcclModel(JobContext& job)
     : job_(job),
@@ -155,8 +156,8 @@ void NcclModel::explain(const Result& result, Findings& findings) const {
         {"NCCL's latencies and efficiencies come from its own tuning tables, not from a calibration.",
          exposed * error_of_unmeasured_values});
   const double busy = std::max(result.share_of("platform.network"), result.share_of("platform.nccl"));
-  findings.notes.push_back({"Not modelled: NCCL takes SMs from the kernels that run beside it.",
-                            std::max(busy - exposed, 0.0) * error_of_shared_gpu});
+  findings.notes.push_back(omission_note("the SMs that NCCL takes from concurrent kernels",
+                                         std::max(busy - exposed, 0.0) * error_of_shared_gpu));
 }
 
 }  // namespace forerun::model

@@ -12,7 +12,7 @@ namespace forerun::model {
 namespace {
 
 // If there are more other nodes than this, an evenly spaced sample represents them.
-constexpr std::size_t most_partners = 32;
+constexpr std::size_t max_partners = 32;
 
 double size_of(const auto& group) {
   return static_cast<double>(group.size());
@@ -124,7 +124,7 @@ Route Patterns::alltoall(const NodeGroups& groups) {
   double gpus = 0;
   for (const auto& group : groups) gpus += size_of(group);
   const auto others = groups.size() - 1;
-  const auto partners = std::min(others, most_partners);
+  const auto partners = std::min(others, max_partners);
   Route route;
   for (const auto& group : groups) add_within(group, (size_of(group) - 1) / gpus, route);
   for (std::size_t partner = 0; partner < partners; ++partner) {

@@ -195,7 +195,7 @@ void FileSystem::explain(const Result& result, Findings& findings) const {
   const double share = result.share_of(Category::io);
   if (cache == Bytes()) {
     findings.notes.push_back(
-        {"Not modelled: file caches. Without storage.client.cache, every call goes to the servers.", share});
+        omission_note("file caches", share, "Without storage.client.cache, every call goes to the servers."));
     return;
   }
   std::set<std::string> fitting;

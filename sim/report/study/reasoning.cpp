@@ -278,13 +278,15 @@ class VerdictWriter {
 
   // Lists the effects that the models leave out, because they may be exactly what the study is about.
   std::string accuracy() const {
-    constexpr std::string_view omission = "Not modelled: ";
     if (best_ == nullptr) return {};
     std::string text = "These are predictions, and are only as accurate as their inputs.";
     std::vector<std::string> omitted;
-    for (const auto& [note, designs] : findings_.notes) {
-      if (note.starts_with(omission))
-        omitted.push_back(note.substr(omission.size(), note.find('.') - omission.size()));
+    for (const auto& row : findings_.rows) {
+      for (const auto& application : row.applications) {
+        for (const auto& omission : application.mean.omissions) {
+          if (std::ranges::count(omitted, omission) == 0) omitted.push_back(omission);
+        }
+      }
     }
     for (const auto& one : omitted) text += (&one == &omitted.front() ? " Not modelled: " : "; ") + one;
     if (!omitted.empty()) text += ".";

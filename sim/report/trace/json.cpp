@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "report/trace/outputs.hpp"
+#include "result/result.hpp"
 
 namespace forerun::report {
 namespace {
@@ -110,6 +111,7 @@ std::string to_json(const std::string& name, const ProgramFacts& facts,
   if (facts.recorded) add_recorded(json, *facts.recorded, facts.job.ranks);
   json["warnings"] = facts.warnings;
   json["notes"] = facts.notes;
+  for (const auto& omission : facts.omissions) json["notes"].push_back(omission_note(omission, 0).text);
   for (const auto& detail : facts.details) json["notes"].push_back(detail);
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }

@@ -36,6 +36,7 @@ void each_field(P& prediction, const Visit& visit) {
   visit("gpu_memory_bytes", prediction.gpu_memory);
   visit("warnings", prediction.warnings);
   visit("notes", prediction.notes);
+  visit("omissions", prediction.omissions);
 }
 
 template <class J, class Visit>

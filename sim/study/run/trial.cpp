@@ -13,10 +13,10 @@ namespace {
 
 // Shortens a message so that it fits in a table row.
 std::string in_one_line(std::string_view message) {
-  constexpr int most_lines = 3;
+  constexpr int max_lines = 3;
   constexpr std::size_t longest = 400;
   std::string text;
-  for (int line = 0; line < most_lines && !message.empty(); ++line) {
+  for (int line = 0; line < max_lines && !message.empty(); ++line) {
     const auto end = std::min(message.find('\n'), message.size());
     text += (text.empty() ? "" : "; ") + std::string(trimmed(message.substr(0, end)));
     message = trimmed(message.substr(end));
@@ -54,6 +54,9 @@ Prediction prediction_of(const Result& result) {
                         .data_metrics = statistic_columns_of(result),
                         .insensitive_times = result.insensitive_times};
   if (result.bottlenecks.empty()) return {Status::failed, "the workload takes no time"};
+  for (const auto& note : result.notes) {
+    if (!note.omission.empty()) prediction.omissions.push_back(note.omission);
+  }
   prediction.limited_by = result.bottlenecks.front().resource.parameter;
   prediction.cause = describe(result.bottlenecks.front(), result.time);
   return prediction;

@@ -48,6 +48,7 @@ struct Prediction {
   std::vector<JobResult> jobs;
   std::vector<std::string> warnings;
   std::vector<std::string> notes;
+  std::vector<std::string> omissions;  // the effects that the notes say are not modelled
   std::optional<Interval> interval;
   bool is_calibrated = false;
   std::vector<std::string> recipes;

@@ -94,7 +94,7 @@ std::unique_ptr<Program> read_allocation_table(const std::vector<std::filesystem
   if (files.size() > 1)
     throw InputError(Location::whole_file(files[1]),
                      "a table of allocations must be the only file of the trace");
-  auto recording = std::make_unique<Recording>(Pairing::Unpaired::stand);
+  auto recording = std::make_unique<Recording>(Pairing::Unpaired::keep);
   recording->world() = Communicator::world(1);
   std::ifstream lines(files.front());
   Table table(*recording);

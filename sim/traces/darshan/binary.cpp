@@ -81,7 +81,7 @@ void read_binary(Log& log, const fs::path& file, std::string_view head) {
       log.read(text, Source::keep({fmt::format("{} (through {})", file.string(), parser)}));
       continue;
     }
-    const bool is_missing = printed == std::make_error_code(std::errc::no_such_file_or_directory).message();
+    const bool is_missing = !is_on_path(parser);
     if (is_missing && parser == "darshan-dxt-parser") return;
     if (const auto fault = header_error(head, fs::file_size(file)); !fault.empty())
       throw InputError(

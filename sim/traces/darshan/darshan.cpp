@@ -122,9 +122,9 @@ std::unique_ptr<Program> read_darshan(const std::vector<fs::path>& files) {
   facts.recorded_io = io_time_of_slowest_rank(log);
   keep_hosts(log, facts);
 
-  auto recording = std::make_unique<Recording>(Pairing::Unpaired::stand);
+  auto recording = std::make_unique<Recording>(Pairing::Unpaired::keep);
   recording->world() = Communicator::world(log.ranks);
-  recording->omissions = log.omissions;
+  recording->trace_warnings = log.trace_warnings;
   Calls calls;
   gather_calls(log, *recording, calls);
   const auto gaps = write_threads(log, calls, facts.recorded_io, recording->spool);

@@ -59,7 +59,7 @@ class LineReader {
     } else if (std::ranges::count(modules_with_counters, module) > 0) {
       read_counter(module);
     } else if (words_.size() < 5 || !parse_number(words_[1])) {
-      return log_.omissions.add("a line", "is neither a comment nor a record of Darshan, and is skipped",
+      return log_.trace_warnings.add("a line", "is neither a comment nor a record of Darshan, and is skipped",
                                 here());
     }
     ++log_.lines_of_modules[module];

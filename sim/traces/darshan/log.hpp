@@ -8,7 +8,7 @@
 #include "core/containers/external_sorter.hpp"
 #include "core/location.hpp"
 #include "core/units.hpp"
-#include "traces/omissions.hpp"
+#include "traces/trace_warnings.hpp"
 
 namespace forerun::traces::darshan {
 
@@ -51,11 +51,11 @@ struct Log {
   std::set<std::string> listed_modules;                  // modules that the header lists with data
   std::map<std::string, Location> incomplete_modules;    // modules that ran out of memory for their records
   std::map<std::string, std::int64_t> lines_of_modules;  // DXT's modules are X_POSIX and X_MPIIO here
-  Omissions omissions;
+  TraceWarnings trace_warnings;
   std::map<int, std::string> hosts;
   std::map<std::tuple<std::string, int, std::string>, Counters> counters;  // by module, rank and record
   std::set<std::string> traced_paths;
-  ExternalSorter<Segment, AsAdded> segments;  // the POSIX calls that DXT traced
+  ExternalSorter<Segment, InsertionOrder> segments;  // the POSIX calls that DXT traced
   std::map<int, Seconds> traced_mpi_io;       // each rank's time in the MPI-IO calls that DXT traced
 };
 

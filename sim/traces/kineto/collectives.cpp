@@ -69,13 +69,13 @@ Collectives::Candidate Collectives::note(Rank rank, const Activity& activity, Op
     return {};
   std::get<op::Kernel>(action).is_fixed = true;
   if (!is_nccl) {
-    recording_.omissions.add("a kernel that communicates without NCCL",
+    recording_.trace_warnings.add("a kernel that communicates without NCCL",
                              "keeps its recorded duration on any network and GPU", activity.where);
     return {};
   }
   const auto& call = activity.communication;
   if (!is_usable(call, rank)) {
-    recording_.omissions.add("an NCCL kernel", lacks_metadata, activity.where);
+    recording_.trace_warnings.add("an NCCL kernel", lacks_metadata, activity.where);
     return {};
   }
   const auto& [group, members] = *call.group;
@@ -107,7 +107,7 @@ void Collectives::convert(Rank rank, const Candidate& candidate, Operation& oper
   const StreamNumber stream = kernel.stream;
   const bool sends = rank == key.sender;
   if (state.calls.at(rank)-- <= 0)
-    return recording_.omissions.add("an NCCL kernel", lacks_partner, operation.where);
+    return recording_.trace_warnings.add("an NCCL kernel", lacks_partner, operation.where);
   simulated_[rank] += kernel.time;
   if (key.sender != no_peer) {
     operation.action = op::GpuMessage{

@@ -43,11 +43,11 @@ struct Summary {
   Inferences inferences;
 };
 
-std::map<Rank, Summary> read_all(const std::vector<fs::path>& files, Omissions& omissions,
+std::map<Rank, Summary> read_all(const std::vector<fs::path>& files, TraceWarnings& trace_warnings,
                                  Collectives& collectives, Steps& steps) {
   std::map<Rank, Summary> all;
   for (const auto& file : files) {
-    Profile profile(file, omissions);
+    Profile profile(file, trace_warnings);
     const Rank rank = profile.rank.value_or(static_cast<Rank>(all.size()));
     if (all.contains(rank))
       throw InputError(
@@ -107,10 +107,10 @@ bool is_kineto(const fs::path& path, std::string_view /*head*/) {
 std::unique_ptr<Program> read_kineto(const std::vector<fs::path>& files) {
   ProgramFacts facts{.has_recorded_compute = true,
                      .read_from = fs::is_directory(files.front()) ? profiles_in(files.front()) : files};
-  auto recording = std::make_unique<Recording>(Pairing::Unpaired::stand);
+  auto recording = std::make_unique<Recording>(Pairing::Unpaired::keep);
   Collectives collectives(*recording);
   Steps steps;
-  const auto all = read_all(facts.read_from, recording->omissions, collectives, steps);
+  const auto all = read_all(facts.read_from, recording->trace_warnings, collectives, steps);
   const int in_groups = collectives.finish_counting();
   facts.job.ranks =
       in_groups > 0 ? std::max(in_groups, all.rbegin()->first + 1) : static_cast<int>(all.size());

@@ -80,7 +80,7 @@ std::int64_t int64_of(Value value, double otherwise = 0) {
 }
 
 int int_of(Value value, double otherwise = 0) {
-  return static_cast<int>(std::clamp<double>(number_of(value, otherwise), -1, most_ranks));
+  return static_cast<int>(std::clamp<double>(number_of(value, otherwise), -1, max_ranks));
 }
 
 std::vector<Value> items_of(Value value) {
@@ -131,10 +131,10 @@ struct GroupFacts {
 
 class Reader {
  public:
-  Reader(const std::filesystem::path& path, Profile& profile, Omissions& omissions)
+  Reader(const std::filesystem::path& path, Profile& profile, TraceWarnings& trace_warnings)
       : source_(Source::keep({.name = path.string(), .kind = Source::Kind::events})),
         profile_(profile),
-        omissions_(omissions) {}
+        trace_warnings_(trace_warnings) {}
 
   // Returns false if the text is not JSON.
   bool read_event(const std::string& text) {
@@ -157,10 +157,10 @@ class Reader {
     const auto categories = strings_under(text, "cat");
     const auto kind = categories.empty() ? EventKind::other : kind_of(categories.front());
     if (phases.size() == 1 && kind != EventKind::other && read_event(repaired(text))) {
-      omissions_.add(name_of(kind),
+      trace_warnings_.add(name_of(kind),
                      "is not valid JSON, and is read without its invalid characters and values", where);
     } else if (phases.size() == 1 && !is_replayed(kind)) {
-      omissions_.add("an event", "is not valid JSON, and is skipped; the replay does not need it", where);
+      trace_warnings_.add("an event", "is not valid JSON, and is skipped; the replay does not need it", where);
       ++events_;
     } else {
       throw InputError(where, fmt::format("the event that starts here is not JSON: {}",
@@ -203,7 +203,7 @@ class Reader {
     for (const auto& device : items_of(top["deviceProperties"]))
       profile_.devices[int64_of(device["id"])] = text_of(device["name"]);
     const Value job = top["distributedInfo"];
-    if (std::max(number_of(job["world_size"]), number_of(job["rank"]) + 1) > most_ranks)
+    if (std::max(number_of(job["world_size"]), number_of(job["rank"]) + 1) > max_ranks)
       throw InputError(profile_.where, "distributedInfo exceeds the limit of 16,777,216 ranks");
     if (const int rank = int_of(job["rank"], -1); rank >= 0) profile_.rank = rank;
     profile_.ranks = std::max(int_of(job["world_size"]), profile_.rank.value_or(0) + 1);
@@ -224,7 +224,7 @@ class Reader {
       if (!are_lost) {
         read_event(event, where);
       } else if (const auto kind = kind_of(text_of(event["cat"])); kind != EventKind::profiler_span) {
-        omissions_.add(name_of(kind), "has lost its time stamp, and is skipped", where);
+        trace_warnings_.add(name_of(kind), "has lost its time stamp, and is skipped", where);
       }
     }
   }
@@ -248,7 +248,7 @@ class Reader {
         (event["ts"].error() != simdjson::SUCCESS || event["dur"].error() != simdjson::SUCCESS))
       throw InputError(where, "this event has no start or no duration");
     if (number_of(event["ts"], HUGE_VAL) == HUGE_VAL || stamp.length < 0 || stamp.length > longest_event)
-      return omissions_.add(name_of(kind),
+      return trace_warnings_.add(name_of(kind),
                             "has no valid start or end, as when the profiler stops during it, and is skipped",
                             where);
 
@@ -321,14 +321,14 @@ class Reader {
     const std::int64_t first = is_world ? 0 : facts.first;
     const std::int64_t stride = is_world ? 1 : facts.stride;
     members.clear();
-    for (int at = 0; at < facts.size && first >= 0 && stride > 0 && first + at * stride < most_ranks; ++at)
+    for (int at = 0; at < facts.size && first >= 0 && stride > 0 && first + at * stride < max_ranks; ++at)
       members.push_back(static_cast<Rank>(first + at * stride));
     return members;
   }
 
   const Source* source_;
   Profile& profile_;
-  Omissions& omissions_;
+  TraceWarnings& trace_warnings_;
   simdjson::dom::parser parser_;
   std::uint32_t events_ = 0;
   bool has_kineto_events_ = false;
@@ -341,9 +341,9 @@ class Reader {
 
 }  // namespace
 
-Profile::Profile(const std::filesystem::path& path, Omissions& omissions)
+Profile::Profile(const std::filesystem::path& path, TraceWarnings& trace_warnings)
     : where(Location::whole_file(path)) {
-  Reader reader(path, *this, omissions);
+  Reader reader(path, *this, trace_warnings);
   reader.read_rest(split_events(
       path, {[&](const std::string& text) { return reader.read_event(text); },
              [&](const std::string& text, std::size_t line) { reader.read_damaged(text, line); }}));

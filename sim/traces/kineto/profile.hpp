@@ -10,7 +10,7 @@
 
 #include "core/containers/external_sorter.hpp"
 #include "traces/kineto/events.hpp"
-#include "traces/omissions.hpp"
+#include "traces/trace_warnings.hpp"
 
 namespace forerun::traces::kineto {
 
@@ -44,7 +44,7 @@ struct ByOperator {
 
 struct Profile {
   // Events that are skipped or repaired are counted in `omissions`.
-  Profile(const std::filesystem::path& path, Omissions& omissions);
+  Profile(const std::filesystem::path& path, TraceWarnings& trace_warnings);
 
   Period period_of(Stamp stamp) const {
     const Seconds start((stamp.start - origin) * 1e-6);

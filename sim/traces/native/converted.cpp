@@ -58,7 +58,9 @@ class ConvertedReader {
     if (name == "warning") facts_.warnings.push_back(value);
     if (name == "note") facts_.notes.push_back(value);
     if (name == "detail") facts_.details.push_back(value);
-    if (name == "recipe") facts_.recipes.push_back(value);
+    if (name == "omission") facts_.omissions.push_back(value);
+    // The format stores a recipe as a shell command, and lfs is the tool that sets stripes.
+    if (name == "recipe") facts_.recipes.push_back({value, value.starts_with("lfs ")});
     if (name == "phase") recording_->phases.number_of(value);
     if (name == "setting") facts_.settings.insert(split_fact(value));
     if (name == "recorded_io") facts_.recorded_io = seconds_in(value);
@@ -87,7 +89,7 @@ class ConvertedReader {
 
   std::string name_;
   ProgramFacts facts_;
-  std::unique_ptr<Recording> recording_ = std::make_unique<Recording>(Pairing::Unpaired::stand);
+  std::unique_ptr<Recording> recording_ = std::make_unique<Recording>(Pairing::Unpaired::keep);
   Definitions definitions_{*recording_};
   OperationReader operations_{definitions_};
   Rank rank_ = -1;
@@ -111,7 +113,8 @@ void write_converted(Program& program, const ProgramFacts& facts, const Sink& si
   for (const auto& warning : facts.warnings) sink({Kind::fact, {}, "warning=" + warning});
   for (const auto& note : facts.notes) sink({Kind::fact, {}, "note=" + note});
   for (const auto& detail : facts.details) sink({Kind::fact, {}, "detail=" + detail});
-  for (const auto& recipe : facts.recipes) sink({Kind::fact, {}, "recipe=" + recipe});
+  for (const auto& recipe : facts.recipes) sink({Kind::fact, {}, "recipe=" + recipe.text});
+  for (const auto& omission : facts.omissions) sink({Kind::fact, {}, "omission=" + omission});
   for (const auto& [key, value] : facts.settings)
     sink({Kind::fact, {}, fmt::format("setting={}={}", key, value)});
   for (const auto& phase : facts.phases.names()) sink({Kind::fact, {}, "phase=" + phase});

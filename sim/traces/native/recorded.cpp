@@ -94,7 +94,7 @@ class ProcessReader {
         rank_(rank),
         operations_(shared.definitions),
         stats_(shared.totals, shared.recording.phases, operations_),
-        gpu_(process, rank, shared.groups, shared.gpus, shared.recording.omissions) {
+        gpu_(process, rank, shared.groups, shared.gpus, shared.recording.trace_warnings) {
     for (const auto& [number, thread] : process.threads) {
       auto& state = threads_[number];
       state.clock = thread.start;
@@ -234,7 +234,7 @@ class ProcessReader {
     thread.add(op::Delay{to_seconds(record.timing.value().call),
                          is_mapping ? Category::io : Category::communication});
     if (record.site == 0) return;
-    shared_.recording.omissions.add(
+    shared_.recording.trace_warnings.add(
         stats_.function_of(record),
         is_mapping ? "maps a file into memory, and the reads and writes through that mapping are not recorded"
                    : "is not modelled, and keeps its recorded duration",

@@ -241,7 +241,7 @@ void RecordedGpu::wait_until(Backlog& backlog) {
 }
 
 void RecordedGpu::omit(std::string_view what, std::string_view handling) {
-  if (where_ != nullptr) omissions_.add(what, handling, *where_);
+  if (where_ != nullptr) trace_warnings_.add(what, handling, *where_);
 }
 
 }  // namespace forerun::traces::native

@@ -29,12 +29,12 @@ class RecordedGpu {
     std::vector<Operation::Action> actions;
   };
 
-  RecordedGpu(const Process& process, Rank rank, NcclGroups& groups, GpuUse& use, Omissions& omissions)
+  RecordedGpu(const Process& process, Rank rank, NcclGroups& groups, GpuUse& use, TraceWarnings& trace_warnings)
       : process_(process),
         rank_(rank),
         groups_(groups),
         use_(use),
-        omissions_(omissions),
+        trace_warnings_(trace_warnings),
         activities_(process) {}
 
   // Takes every timed record, with its action if it has one, and the time at which it returned. `where` is
@@ -80,7 +80,7 @@ class RecordedGpu {
   Rank rank_;
   NcclGroups& groups_;
   GpuUse& use_;
-  Omissions& omissions_;
+  TraceWarnings& trace_warnings_;
   GpuActivities activities_;
 
   std::map<Field, Stream> streams_;

@@ -64,9 +64,8 @@ void add_recording_notes(const ProcessRankMap& rank_map, const RecordingSummary&
   if (auto left_out = left_out_note(rank_map, totals, time); !left_out.empty())
     notes.push_back(std::move(left_out));
   if (!totals.mpi_files.empty())
-    notes.emplace_back(
-        "Not modelled: the data exchange between ranks in recorded MPI-IO. Only its file calls are "
-        "replayed.");
+    facts.omissions.emplace_back(
+        "the data exchange between ranks in recorded MPI-IO, of which only the file calls are replayed");
   if (!totals.datasets.empty())
     facts.details.emplace_back(
         "HDF5's recorded file calls are replayed, except where workload.datasets changes a layout.");

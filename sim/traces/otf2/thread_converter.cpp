@@ -85,7 +85,7 @@ Seconds ThreadConverter::finish() {
   }
   std::ranges::sort(unfinished, {}, [](const Operation* operation) { return operation->where.line; });
   for (const Operation* operation : unfinished) {
-    conversion_.recording.omissions.add("a request", "never completes in the archive, so it is left out",
+    conversion_.recording.trace_warnings.add("a request", "never completes in the archive, so it is left out",
                                         operation->where);
   }
   return between(start_, last_time_);
@@ -276,7 +276,7 @@ std::optional<ThreadConverter::OpenRequest> ThreadConverter::close(const Event& 
 }
 
 void ThreadConverter::omit(std::string_view what, std::string_view handling) {
-  conversion_.recording.omissions.add(what, handling, where_);
+  conversion_.recording.trace_warnings.add(what, handling, where_);
 }
 
 Seconds ThreadConverter::between(std::uint64_t from, std::uint64_t to) const {

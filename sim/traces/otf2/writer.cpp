@@ -12,7 +12,7 @@
 #include "core/io/staging_folder.hpp"
 #include "ops/plain_stream.hpp"
 #include "ops/strided.hpp"
-#include "traces/omissions.hpp"
+#include "traces/trace_warnings.hpp"
 #include "traces/otf2/message_matcher.hpp"
 #include "traces/otf2/writer_definitions.hpp"
 
@@ -76,7 +76,7 @@ class RankWriter {
   struct Shared {
     WriterDefinitions definitions;
     MessageMatcher matcher;
-    Omissions losses;
+    TraceWarnings losses;
     FlopRate speed;
   };
 

@@ -33,9 +33,9 @@ bool is_unsupported(std::string_view action) {
 
 Rank rank_of_line(const WordReader& reader) {
   const auto rank = parse_number(reader.words().front());
-  if (!rank || *rank < 0 || *rank >= most_ranks || *rank != std::floor(*rank)) {
+  if (!rank || *rank < 0 || *rank >= max_ranks || *rank != std::floor(*rank)) {
     reader.fail(0,
-                fmt::format("a line of a SimGrid trace must start with a rank from 0 to {}", most_ranks - 1),
+                fmt::format("a line of a SimGrid trace must start with a rank from 0 to {}", max_ranks - 1),
                 "if the program or its launcher printed this line, remove it");
   }
   return static_cast<Rank>(*rank);
@@ -46,7 +46,7 @@ void SimgridActions::convert(const WordReader& reader) {
   if (reader.words().size() < 2) reader.fail(1, "the line ends before its action", "is the trace cut short?");
   if (std::ssize(ranks_) <= rank_) ranks_.resize(rank_ + 1);
   auto& record = ranks_[rank_];
-  const SimgridLine line(reader, record.default_type, recording_.omissions);
+  const SimgridLine line(reader, record.default_type, recording_.trace_warnings);
   const auto action = lower_case(reader.words()[1]);
   record.last_line = line.where();
 

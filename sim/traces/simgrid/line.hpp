@@ -6,7 +6,7 @@
 
 #include "core/io/files.hpp"
 #include "ops/operation.hpp"
-#include "traces/omissions.hpp"
+#include "traces/trace_warnings.hpp"
 
 namespace forerun::traces {
 
@@ -20,8 +20,8 @@ constexpr int proc_null = -666;
 
 class SimgridLine {
  public:
-  SimgridLine(const WordReader& reader, Bytes default_type, Omissions& omissions)
-      : reader_(reader), default_type_(default_type), omissions_(omissions) {}
+  SimgridLine(const WordReader& reader, Bytes default_type, TraceWarnings& trace_warnings)
+      : reader_(reader), default_type_(default_type), trace_warnings_(trace_warnings) {}
 
   int arguments() const { return static_cast<int>(reader_.words().size()) - 2; }
   Location where() const { return reader_.location(1); }
@@ -31,7 +31,7 @@ class SimgridLine {
   void expect(int minimum, int maximum, std::string_view form) const;
   [[noreturn]] void fail(int argument, std::string_view cause, std::string_view hint = {}) const;
   void omit(std::string_view what, std::string_view handling) const {
-    omissions_.add(what, handling, where());
+    trace_warnings_.add(what, handling, where());
   }
 
   double number(int argument) const;
@@ -49,7 +49,7 @@ class SimgridLine {
 
   const WordReader& reader_;
   Bytes default_type_;
-  Omissions& omissions_;
+  TraceWarnings& trace_warnings_;
 };
 
 }  // namespace forerun::traces

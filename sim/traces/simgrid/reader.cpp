@@ -80,13 +80,13 @@ bool is_simgrid_trace(const fs::path& path, std::string_view head) {
   if (line.empty() || head.find('\0') != std::string_view::npos) return false;
   // A path is one word that neither YAML nor a table would start with, or else the name of a file.
   std::error_code unusable;
-  const bool is_word =
-      line.find_first_of(" \t:{[%`,;|<\"") == std::string_view::npos && !line.starts_with('-');
+  const bool is_word = line.find_first_of(" \t:{[%`,;|<\"") == std::string_view::npos &&
+                       !line.starts_with('-') && !line.starts_with('&');
   return is_action(line) || is_word || fs::is_regular_file(listed_file(path, line), unusable);
 }
 
 std::unique_ptr<Program> read_simgrid_trace(const std::vector<fs::path>& files) {
-  auto recording = std::make_unique<Recording>(Pairing::Unpaired::stand);
+  auto recording = std::make_unique<Recording>(Pairing::Unpaired::keep);
   const auto action_files = list_action_files(files);
   SimgridActions actions(*recording, [&, ranks = 0]() mutable {
     if (ranks > 0) return ranks;

@@ -12,7 +12,7 @@
 #include "core/io/files.hpp"
 #include "core/io/staging_folder.hpp"
 #include "ops/persistent_requests.hpp"
-#include "traces/omissions.hpp"
+#include "traces/trace_warnings.hpp"
 #include "traces/simgrid/line.hpp"
 
 namespace forerun::traces {
@@ -21,7 +21,7 @@ namespace {
 constexpr int byte_type = 6;  // MPI_BYTE
 
 // Receives do not state their size, and SMPI accepts any size that is large enough.
-Bytes largest_transfer(Program& program, Omissions& losses) {
+Bytes largest_transfer(Program& program, TraceWarnings& losses) {
   Bytes largest(1);
   for (Rank rank = 0; rank < program.facts().job.ranks; ++rank) {
     const auto threads = program.open(rank, 0);
@@ -50,7 +50,7 @@ struct Receives {
 
 // If a rank posts N more receives than it is sent messages, the unmatched receives are the last N that it
 // never waits for.
-std::set<std::int64_t> unanswered(const Receives& receives, Omissions& losses) {
+std::set<std::int64_t> unanswered(const Receives& receives, TraceWarnings& losses) {
   std::set<std::int64_t> numbers;
   for (const auto& [number, where] : receives.never_awaited | std::views::reverse) {
     if (std::ssize(numbers) >= receives.posted - receives.sent) break;
@@ -63,7 +63,7 @@ std::set<std::int64_t> unanswered(const Receives& receives, Omissions& losses) {
 class RankWriter {
  public:
   // `receives` has an entry for each rank.
-  RankWriter(std::ostream& out, Rank rank, std::vector<Receives>& receives, Bytes largest, Omissions& losses)
+  RankWriter(std::ostream& out, Rank rank, std::vector<Receives>& receives, Bytes largest, TraceWarnings& losses)
       : out_(out),
         rank_(rank),
         ranks_(static_cast<int>(receives.size())),
@@ -252,7 +252,7 @@ class RankWriter {
   int ranks_;
   std::vector<Receives>& receives_;
   Bytes largest_;
-  Omissions& losses_;
+  TraceWarnings& losses_;
   Location where_;
   std::list<Open> open_;
   PersistentRequests persistent_;
@@ -261,7 +261,7 @@ class RankWriter {
 }  // namespace
 
 std::vector<std::string> write_simgrid_trace(Program& program, const std::filesystem::path& index) {
-  Omissions losses;
+  TraceWarnings losses;
   const int ranks = program.facts().job.ranks;
   const Bytes largest = largest_transfer(program, losses);
   const std::filesystem::path folder = index.string() + "_files";
@@ -269,7 +269,7 @@ std::vector<std::string> write_simgrid_trace(Program& program, const std::filesy
   const auto draft = staging.path() / folder.filename();
   make_folder(draft);
   const auto file_of = [](Rank rank) { return fmt::format("rank-{}.txt", rank); };
-  const auto write_rank = [&](Rank rank, std::vector<Receives>& receives, Omissions& lost,
+  const auto write_rank = [&](Rank rank, std::vector<Receives>& receives, TraceWarnings& lost,
                               std::set<std::int64_t> left_out) {
     write_file(draft / file_of(rank), [&](std::ostream& out) {
       RankWriter writer(out, rank, receives, largest, lost);
@@ -286,7 +286,7 @@ std::vector<std::string> write_simgrid_trace(Program& program, const std::filesy
   // SimGrid waits for every request at the end, so a rank with unanswered receives is written again without
   // them.
   std::vector<Receives> recounted(ranks);
-  Omissions repeated;
+  TraceWarnings repeated;
   for (Rank rank = 0; rank < ranks; ++rank) {
     if (auto left_out = unanswered(receives[rank], losses); !left_out.empty())
       write_rank(rank, recounted, repeated, std::move(left_out));

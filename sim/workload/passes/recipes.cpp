@@ -62,8 +62,8 @@ std::string tiff_command(const Dataset& dataset, const std::string& file) {
 
 }  // namespace
 
-std::vector<std::string> recipes_for(const FileSet& files, const std::string& name) {
-  std::vector<std::string> lines;
+std::vector<Recipe> recipes_for(const FileSet& files, const std::string& name) {
+  std::vector<Recipe> lines;
   auto options = files.components.empty() ? stripe_options(files.stripe_size, files.stripe_count) : "";
   for (const auto& [end, size, count] : files.components)
     options += fmt::format(
@@ -72,43 +72,45 @@ std::vector<std::string> recipes_for(const FileSet& files, const std::string& na
   const auto folder = std::filesystem::path(name).parent_path();
   if (!options.empty())
     lines.push_back(
-        fmt::format("lfs setstripe{} {}    # before {} is written there; lfs migrate takes the same options",
-                    options, folder.empty() ? "." : quoted(folder), quoted(name)));
+        {fmt::format("lfs setstripe{} {}    # before {} is written there; lfs migrate takes the same options",
+                     options, folder.empty() ? "." : quoted(folder), quoted(name)),
+         true});
   if (const auto hints = hint_lines(files.hints); !hints.empty())
-    lines.push_back(fmt::format("printf '{}\\n' > hints; export ROMIO_HINTS=$PWD/hints", hints));
+    lines.push_back({fmt::format("printf '{}\\n' > hints; export ROMIO_HINTS=$PWD/hints", hints)});
   if (files.staging == FileSet::Staging::files)
     lines.push_back(
-        fmt::format("cp -r {} \"$TMPDIR\"    # once on each node, and read it from there", quoted(name)));
+        {fmt::format("cp -r {} \"$TMPDIR\"    # once on each node, and read it from there", quoted(name))});
   if (files.staging == FileSet::Staging::share)
     lines.push_back(
-        fmt::format("# copy each node's share of {} to its $TMPDIR, and read it from there", quoted(name)));
+        {fmt::format("# copy each node's share of {} to its $TMPDIR, and read it from there", quoted(name))});
   if (files.staging == FileSet::Staging::patches)
-    lines.push_back(fmt::format(
+    lines.push_back({fmt::format(
         "# append each patch of {} to a file in $TMPDIR when it is first read, and then read it from there",
-        quoted(name)));
+        quoted(name))});
   return lines;
 }
 
-std::vector<std::string> recipes_for(const Dataset& dataset, const std::string& file) {
+std::vector<Recipe> recipes_for(const Dataset& dataset, const std::string& file) {
   if (dataset.format == Dataset::Format::raw || dataset.shape.empty()) return {};
-  if (dataset.format == Dataset::Format::tiff) return {tiff_command(dataset, file)};
+  if (dataset.format == Dataset::Format::tiff) return {{tiff_command(dataset, file)}};
   const auto name = dataset.filter ? lower_case(dataset.filter->name) : "";
   const bool is_gzip = name == "gzip" || name == "deflate";
   const auto layout =
       dataset.chunk.empty() ? "CONTI" : fmt::format("CHUNK={}", fmt::join(dataset.chunk, "x"));
   const auto filter =
       !dataset.filter || is_gzip ? " -f " + quoted(dataset.name + (is_gzip ? ":GZIP=4" : ":NONE")) : "";
-  std::vector lines{fmt::format("h5repack{}{} -l {} {} new.h5{}", dataset.has_latest_index ? " --latest" : "",
-                                filter, quoted(dataset.name + ":" + layout), quoted(file),
-                                filter.empty() ? "    # and add the filter " + quoted(name) : "")};
+  std::vector<Recipe> lines{
+      {fmt::format("h5repack{}{} -l {} {} new.h5{}", dataset.has_latest_index ? " --latest" : "", filter,
+                   quoted(dataset.name + ":" + layout), quoted(file),
+                   filter.empty() ? "    # and add the filter " + quoted(name) : "")}};
   if (!dataset.chunk.empty()) {
-    lines.push_back(
-        fmt::format("# h5py: create_dataset(..., chunks=({}{}){}); File(..., rdcc_nbytes={}, rdcc_nslots={})",
-                    fmt::join(dataset.chunk, ", "), dataset.chunk.size() == 1 ? "," : "",
-                    dataset.filter ? ", compression=" + (is_gzip ? "'gzip'" : quoted(name)) : "",
-                    dataset.cache_bytes, dataset.cache_slots));
+    lines.push_back({fmt::format(
+        "# h5py: create_dataset(..., chunks=({}{}){}); File(..., rdcc_nbytes={}, rdcc_nslots={})",
+        fmt::join(dataset.chunk, ", "), dataset.chunk.size() == 1 ? "," : "",
+        dataset.filter ? ", compression=" + (is_gzip ? "'gzip'" : quoted(name)) : "", dataset.cache_bytes,
+        dataset.cache_slots)});
   } else if (dataset.sieve != Dataset().sieve) {
-    lines.push_back(fmt::format("# C: H5Pset_sieve_buf_size(file_access, {})", dataset.sieve));
+    lines.push_back({fmt::format("# C: H5Pset_sieve_buf_size(file_access, {})", dataset.sieve)});
   }
   return lines;
 }

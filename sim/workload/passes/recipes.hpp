@@ -4,12 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "ops/files.hpp"
+#include "ops/program.hpp"
 
 namespace forerun::workload {
 
 // `name` is the path of a file, or a placeholder for it.
-std::vector<std::string> recipes_for(const FileSet& files, const std::string& name);
-std::vector<std::string> recipes_for(const Dataset& dataset, const std::string& file);
+std::vector<Recipe> recipes_for(const FileSet& files, const std::string& name);
+std::vector<Recipe> recipes_for(const Dataset& dataset, const std::string& file);
 
 }  // namespace forerun::workload

@@ -147,10 +147,10 @@ void WhatIfs::change(const Section& entry,
               std::set(chosen.begin(), chosen.end()).size());
 }
 
-void WhatIfs::add_recipes(const std::vector<std::string>& lines, std::size_t files) {
+void WhatIfs::add_recipes(const std::vector<Recipe>& lines, std::size_t files) {
   std::ranges::copy(lines, std::back_inserter(recipes));
   if (!lines.empty() && files > 1)
-    recipes.push_back("# and likewise for " + counted(static_cast<std::int64_t>(files) - 1, "more file"));
+    recipes.push_back({"# and likewise for " + counted(static_cast<std::int64_t>(files) - 1, "more file")});
 }
 
 void WhatIfs::change_files(const Section& entry, const ProgramFacts& trace) {

@@ -31,11 +31,11 @@ class WhatIfs {
   std::vector<const FileSet*> all_files() const;
 
   double weight = 1;  // how many steps of a whole epoch each recorded step represents
-  std::vector<std::string> recipes;
+  std::vector<Recipe> recipes;
   std::vector<std::string> warnings;
 
  private:
-  void add_recipes(const std::vector<std::string>& lines, std::size_t files);
+  void add_recipes(const std::vector<Recipe>& lines, std::size_t files);
   void change_files(const Section& entry, const ProgramFacts& trace);
   void change_datasets(const Section& entry, const ProgramFacts& trace);
   void change(const Section& entry, const std::vector<std::pair<const FileSet*, std::int64_t>>& chosen);

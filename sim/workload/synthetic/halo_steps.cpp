@@ -18,7 +18,7 @@ constexpr Parameter<int> dims{"dims", no_default,
                               Range{1, max_dimensions}};
 constexpr Parameter<int> grid{"grid", no_default,
                               "Extents of the grid, instead of dims; the last dimension varies fastest",
-                              Range{1, most_ranks}};
+                              Range{1, max_ranks}};
 constexpr Parameter<Bytes> bytes{"bytes", required,
                                  "Size of each face, or a list with one for each dimension"};
 constexpr Parameter<bool> periodic{"periodic", "true", "Whether the grid wraps around"};

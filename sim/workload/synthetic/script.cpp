@@ -192,7 +192,7 @@ const std::vector<StepKind>& step_kinds() {
   static const auto kinds = [] {
     std::vector<StepKind> all;
     for (const auto& family : {work_steps, gpu_steps, nccl_steps, message_steps, request_steps, halo_steps,
-                               collective_steps, file_steps, patch_steps}) {
+                               collective_steps, file_steps, patch_steps, operation_steps}) {
       std::ranges::move(family(), std::back_inserter(all));
     }
     return all;

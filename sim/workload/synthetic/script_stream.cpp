@@ -91,7 +91,7 @@ bool ScriptStream::next_iteration(Frame& frame, Operation& operation) {
   frame.position = 0;
   counter_of(frame) = static_cast<double>(++frame.iteration);
   operation = {op::Iteration{frame.iteration, frame.loop->loops_around}, frame.loop->where};
-  if (reports_periods_ && frame.count >= fewest_iterations && !frame.has_drawn) note_period_start(frame);
+  if (reports_periods_ && frame.count >= min_iterations && !frame.has_drawn) note_period_start(frame);
   return true;
 }
 
@@ -100,7 +100,7 @@ void ScriptStream::note_period_start(const Frame& frame) {
   for (int within = 0; within < periodicity.levels(); ++within) {
     const auto range = periodicity.around(frame.iteration, within, frame.count);
     const auto [first, end, period] = range;
-    if (end - first < std::max(fewest_iterations, fewest_periods * period) ||
+    if (end - first < std::max(min_iterations, min_periods * period) ||
         (frame.iteration - first) % period != 0)
       continue;
     const int level = frame.loop->loops_around * LoopPeriodicity::max_levels + within;

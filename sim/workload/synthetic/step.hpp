@@ -108,6 +108,7 @@ std::vector<StepKind> halo_steps();
 std::vector<StepKind> collective_steps();
 std::vector<StepKind> file_steps();
 std::vector<StepKind> patch_steps();
+std::vector<StepKind> operation_steps();
 
 // Several kinds of step share these parameters.
 constexpr Parameter<std::string> in_group{

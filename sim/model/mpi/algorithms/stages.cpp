@@ -7,7 +7,7 @@ namespace forerun::model::collective {
 namespace {
 
 // About this many of a member's messages are routed as a sample.
-constexpr std::size_t most_samples = 128;
+constexpr std::size_t max_samples = 128;
 
 // All rounds of a ring are the same, and the rounds of a neighbour exchange alternate between two kinds.
 void add_round(std::vector<Stage>& rounds, Stage round) {
@@ -46,7 +46,7 @@ std::vector<Stage> stages_of(Plan plan, const std::function<Bytes(const Step&)>&
   }
   add_round(rounds, std::move(round));
 
-  const auto stride = static_cast<std::ptrdiff_t>(divide_up(rounds.size(), most_samples));
+  const auto stride = static_cast<std::ptrdiff_t>(divide_up(rounds.size(), max_samples));
   std::vector<Stage> stages;
   for (auto first = rounds.begin(); first != rounds.end();) {
     const auto end =
@@ -56,7 +56,7 @@ std::vector<Stage> stages_of(Plan plan, const std::function<Bytes(const Step&)>&
         });
     Stage& stage = stages.emplace_back(first[(end - first) / 2]);
     stage.rounds *= static_cast<int>(end - first);
-    stage.peers = sample(stage.peers, divide_up(most_samples, rounds.size()));
+    stage.peers = sample(stage.peers, divide_up(max_samples, rounds.size()));
     first = end;
   }
   return stages;

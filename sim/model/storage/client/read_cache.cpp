@@ -8,7 +8,7 @@ namespace forerun::model {
 namespace {
 
 // This limit is for all nodes together, and corresponds to about 250 MB of the simulator's memory.
-constexpr std::size_t most_segments = 1 << 20;
+constexpr std::size_t max_segments = 1 << 20;
 
 }  // namespace
 
@@ -41,7 +41,7 @@ void ReadCache::keep(const Client& client, CachedFile file, Pages pages) {
   auto& cache = cache_of(client).pages;
   segments_ -= cache.segments();
   cache.keep(file, pages, client.weight);
-  while (segments_ + cache.segments() > most_segments && cache.segments() > most_segments / nodes_.size()) {
+  while (segments_ + cache.segments() > max_segments && cache.segments() > max_segments / nodes_.size()) {
     cache.forget_oldest();
     has_overflowed_ = true;
   }

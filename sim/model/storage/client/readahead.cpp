@@ -53,7 +53,7 @@ Pages LinuxReadahead::on_marker(Page limit) {
 
 std::vector<Pages> StreamReadahead::after(Pages read, Page request, Page limit) {
   constexpr Page slack = 8;
-  constexpr int most_pieces = 32;
+  constexpr int max_pieces = 32;
   const Pages last = std::exchange(previous_, read);
   if (read.first == last.first && read.end == last.end) return {};
   if (last.end >= 0 && std::abs(read.first - last.end) <= slack) {
@@ -75,7 +75,7 @@ std::vector<Pages> StreamReadahead::after(Pages read, Page request, Page limit) 
                  ? repeats_ + 1
                  : 0;
   std::vector<Pages> ahead;
-  for (Page piece = 1; piece <= std::min<Page>({repeats_, most_pieces, limit / read.count()}); ++piece)
+  for (Page piece = 1; piece <= std::min<Page>({repeats_, max_pieces, limit / read.count()}); ++piece)
     ahead.push_back({read.first + piece * stride, read.end + piece * stride});
   return ahead;
 }

@@ -9,7 +9,7 @@
 namespace forerun::model {
 namespace {
 
-constexpr std::int64_t most_simulated = 64;
+constexpr std::int64_t max_simulated = 64;
 
 }  // namespace
 
@@ -21,7 +21,7 @@ Task Staging::copy(Client client, Call read) {
       read.file.tier == FileSet::Tier::file_system;
   const Bytes piece =
       goes_by_shards ? std::min(read.bytes, settings_.layout.front().stripe_size) : read.bytes;
-  const auto pieces = std::min<std::int64_t>(most_simulated, std::llround(std::ceil(read.bytes / piece)));
+  const auto pieces = std::min<std::int64_t>(max_simulated, std::llround(std::ceil(read.bytes / piece)));
   read.times *= read.bytes / piece / static_cast<double>(pieces);
   read.bytes = piece;
   for (std::int64_t at = 0; at < pieces; ++at, read.offset += piece) {
@@ -41,7 +41,7 @@ Task Staging::stage(Client client, File first, Location where) {
   const bool is_share = files.staging == FileSet::Staging::share;
   const auto count = is_share ? divide_up<std::int64_t>(files.count, client.nodes) : files.count;
   const Bytes all = files.size * static_cast<double>(files.count) / (is_share ? client.nodes : 1);
-  const auto simulated = std::min(count, most_simulated);
+  const auto simulated = std::min(count, max_simulated);
   Call read{.file = first,
             .bytes = Bytes(std::ceil(all.value() / static_cast<double>(count))),
             .follows_on = true,

@@ -1,4 +1,4 @@
-#include "traces/omissions.hpp"
+#include "traces/trace_warnings.hpp"
 
 #include <fmt/core.h>
 
@@ -8,19 +8,19 @@
 
 namespace forerun::traces {
 
-void Omissions::add(std::string_view what, std::string_view handling, const Location& where) {
+void TraceWarnings::add(std::string_view what, std::string_view handling, const Location& where) {
   const auto found = std::ranges::find_if(
       entries_, [&](const Entry& entry) { return entry.what == what && entry.handling == handling; });
   ++(found != entries_.end() ? *found : entries_.emplace_back(Entry{std::string(what), handling, where}))
         .count;
 }
 
-void Omissions::forget(std::string_view what, std::string_view handling) {
+void TraceWarnings::forget(std::string_view what, std::string_view handling) {
   std::erase_if(entries_,
                 [&](const Entry& entry) { return entry.what == what && entry.handling == handling; });
 }
 
-std::vector<std::string> Omissions::warnings() const {
+std::vector<std::string> TraceWarnings::warnings() const {
   std::vector<std::string> sentences;
   sentences.reserve(entries_.size());
   for (const auto& [what, handling, first, count] : entries_) {

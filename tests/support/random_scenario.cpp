@@ -1,13 +1,13 @@
-#include "support/dice.hpp"
+#include "support/random_scenario.hpp"
 
 #include <fmt/core.h>
 
-#include "support/sandbox.hpp"
 #include "ops/operation.hpp"
+#include "support/sandbox.hpp"
 
 namespace forerun::test {
 
-std::string Dice::platform() {
+std::string RandomScenario::platform() {
   const auto network = pick(
       {"topology: star", "topology: fat-tree, nodes_per_leaf: 3, oversubscription: 2",
        "topology: fat-tree, nodes_per_leaf: 2, rails: true, leaves_per_pod: 2",
@@ -22,7 +22,7 @@ std::string Dice::platform() {
       1 + random_.below(3), network, routing, library, storage, cache);
 }
 
-std::string Dice::workload() {
+std::string RandomScenario::workload() {
   std::string list = "compute: { time: 10 us, jitter: 0.2 }";
   for (int count = 3 + random_.below(6); count > 0; --count) list += ", " + step();
   const int ranks = 2 + random_.below(63);
@@ -32,11 +32,11 @@ std::string Dice::workload() {
                            1 + random_.below(4), placement));
 }
 
-std::string Dice::pick(const std::vector<std::string>& choices) {
+std::string RandomScenario::pick(const std::vector<std::string>& choices) {
   return choices[random_.below(static_cast<int>(choices.size()))];
 }
 
-std::string Dice::step() {
+std::string RandomScenario::step() {
   const auto bytes = static_cast<int>(std::pow(10, 6 * random_.uniform()));
   const int number = 1 + random_.below(3);
   const auto group = pick({"", ", group: part"});
@@ -82,7 +82,7 @@ std::string Dice::step() {
   }
 }
 
-std::string Dice::storage_platform() {
+std::string RandomScenario::storage_platform() {
   const std::vector<std::string> parts{
       pick({"model: lustre", "model: lustre", "model: gpfs", "model: sharded"}),
       pick({"", "", ", slow: { targets: [2], speed: 0.05 }"}), pick({"", ", client: { cache: 64 MiB }"}),
@@ -91,7 +91,7 @@ std::string Dice::storage_platform() {
                      parts[0], parts[1], parts[2], parts[3]);
 }
 
-std::string Dice::file_loop() {
+std::string RandomScenario::file_loop() {
   std::string list = pick({"compute: { time: 1 us }", "compute: { time: 1 ms }", "barrier"});
   for (int file = random_.below(2); file >= 0; --file) {
     const std::vector<std::string> parts{pick({"write", "write", "read"}), pick({"true", "false"}),
@@ -106,7 +106,7 @@ std::string Dice::file_loop() {
       "ranks_per_node: " + pick({"1", "4"}));
 }
 
-std::string Dice::training() {
+std::string RandomScenario::training() {
   const std::vector<std::string> parts{
       pick({"compute: { time: 5 ms }", "compute: { time: 1 ms, jitter: 0.3 }",
             "read: { file: data, index: sample, bytes: 2 MB }",

@@ -8,9 +8,9 @@
 
 namespace forerun::test {
 
-class Dice {
+class RandomScenario {
  public:
-  explicit Dice(std::uint64_t seed) : random_(seed) {}
+  explicit RandomScenario(std::uint64_t seed) : random_(seed) {}
 
   std::string platform();
   std::string workload();

@@ -10,7 +10,7 @@
 
 namespace forerun::traces {
 
-class Omissions {
+class TraceWarnings {
  public:
   // `what` is a name such as "MPI_Put". `handling` says what is wrong and what was done, and must be a
   // literal.
