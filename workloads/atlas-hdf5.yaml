@@ -1,5 +1,5 @@
-# A network that learns brain areas from random patches of scanned sections in HDF5, after Oden et al. (PDP 2019).
-# The paper gives the kind of program: random patches from a collection of large images. Every figure is an estimate.
+# Trains a neural network to recognise brain areas from scanned sections in HDF5, based on Oden et al. (PDP 2019).
+# The paper gives only the access pattern: random patches from a collection of large images. Every value is an estimate.
 name: atlas-hdf5
 ranks: 4
 ranks_per_gpu: 1
@@ -13,7 +13,7 @@ training:
   batch: 4
   epochs: 5
   workers: 4
-  shuffle: local                                 # a rank keeps its samples, as staging them needs
+  shuffle: local                                 # each rank keeps its samples, which staging requires
   window: 16
   load:
     - read_patch: { dataset: section, at: random, shape: [patch, patch] }

@@ -1,4 +1,4 @@
-# The same from TIFF images as a scanner writes them, with a strip for each row. Every figure is an estimate.
+# The atlas-hdf5 workload on TIFF images as a scanner writes them, with one strip per row. Every value is an estimate.
 extends: atlas-hdf5.yaml
 name: atlas-tiff
 datasets:

@@ -1,12 +1,12 @@
-# A checkpoint alone: every rank writes its state, one call after another.
+# A checkpoint with no computation: every rank writes its state in consecutive calls.
 name: checkpoint
 ranks: 512
 ranks_per_node: 8
 
 params:
-  state: 256 MiB                                 # of one rank
+  state: 256 MiB                                 # per rank
   call: 16 MiB
-  ranks_per_file: ranks                          # 1 for a file of each rank's own
+  ranks_per_file: ranks                          # 1 gives one file per rank
 
 steps:
   - write:

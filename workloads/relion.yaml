@@ -1,6 +1,6 @@
-# 3-D classification in RELION (Scheres, 2012), after its source: a leader hands out pools of particles, followers
-# compare them with every class, pass their sums along a chain and back, and reconstruct one class each.
-# The work on GPUs and its memory are illustrative. With on_gpu at 0, a particle takes particle_time on a core.
+# 3-D classification in RELION (Scheres, 2012), based on its source code. A leader hands out pools of particles. The
+# followers compare them with every class, pass their sums along a chain and back, and reconstruct one class each.
+# The GPU work and GPU memory are illustrative. With on_gpu set to 0, each particle takes particle_time on a core.
 ranks: 5
 nodes: 1
 gpu_allocator: arena
@@ -10,14 +10,14 @@ params:
   particles: 4000
   iterations: 25
   classes: 4
-  pool: 8                                        # particles in a job; on a GPU they are in memory together
-  box: 256                                       # pixels along an edge
+  pool: 8                                        # particles per job, which are in GPU memory together
+  box: 256                                       # pixels along one edge of an image
   on_gpu: 1
   reads: 1                                       # whether followers read their images from storage
 
-  # Two of the cures of Zhang et al. (ISBRA 2018). The third is gpu_allocator: pooled.
-  lean: 0                                        # weights without their indices
-  parallel_weights: 0                            # weights worked out on the GPU, and not on a core
+  # Two of the optimisations of Zhang et al. (ISBRA 2018). The third is gpu_allocator: pooled.
+  lean: 0                                        # 1 stores the weights without their indices
+  parallel_weights: 0                            # 1 computes the weights on the GPU instead of a core
 
   # Sampling gets finer as the map improves, and particles differ in how many orientations are likely.
   resolution: 0.4 + 0.6 * (iteration + 1) / iterations
@@ -29,10 +29,10 @@ params:
   projector: 2.3 * map
   sums: 3.45 * map * classes
   particle_time: 1 s
-  last_slowdown: 1                               # of the last follower, if it shares its core with the leader
+  last_slowdown: 1                               # slowdown of the last follower if it shares the leader's core
   setup_time: 0.2 s
   reconstruction_time: 2 s
-  pause: 1 s                                     # RELION sleeps at the start, and before each expectation
+  pause: 1 s                                     # RELION sleeps at the start and before each expectation step
 
 groups:
   followers: { when: rank > 0 }
@@ -45,7 +45,7 @@ steps:
       - { repeat: classes, as: class, bcast: { bytes: projector, root: class % (ranks - 1), group: followers } }
       - compute: { time: setup_time }
       - sleep: { time: pause }
-      - when: on_gpu                             # by itself, so that without it the workload needs no GPUs
+      - when: on_gpu                             # a separate condition, so that on_gpu = 0 needs no GPUs
         steps:
           - when: rank > 0
             steps:
@@ -62,7 +62,7 @@ steps:
           - when: on_gpu
             repeat: pool
             as: slot
-            steps:                               # a particle's weights stay until the next one takes its place
+            steps:                               # a particle's weights stay allocated until its slot is reused
               - gpu_free: { name: weights, index: slot }
               - gpu_alloc: { name: weights, index: slot, bytes: weights }
               - kernel: { name: differences, flops: 8000 * samples, bytes: weights, precision: fp32 }

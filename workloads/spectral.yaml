@@ -1,12 +1,12 @@
-# A pseudo-spectral solver on GPUs: 3-D transforms of a cube that is split into pencils. The cube keeps its size
-# as ranks are added, and their number must be a multiple of `row_size`.
+# A pseudo-spectral solver on GPUs: 3-D transforms of a cube that is split into pencils. It scales strongly: the size of
+# the cube is fixed. The number of ranks must be a multiple of `row_size`.
 name: spectral
 ranks: 64
 ranks_per_gpu: 1
 
 params:
   n: 2048                                        # cells along one edge of the whole cube
-  bytes: 16 * n^3 / ranks                        # of one rank's complex doubles
+  bytes: 16 * n^3 / ranks                        # size of one rank's complex doubles
   row_size: 8
   transforms: 20
 

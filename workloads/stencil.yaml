@@ -1,7 +1,7 @@
-# A 3-D Jacobi solver on GPUs, with a checkpoint. Each rank keeps its size as ranks are added.
+# A 3-D Jacobi solver on GPUs, with a checkpoint. It scales weakly: the problem size per rank is fixed.
 name: stencil
 ranks: 256
-ranks_per_node: 4                                # one for each GPU
+ranks_per_node: 4                                # one rank per GPU
 
 params:
   n: 512                                         # cells along one edge, on each rank

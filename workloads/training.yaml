@@ -1,5 +1,5 @@
-# Data-parallel training: each step reads a batch, computes gradients and sums them. The batch keeps its size as
-# ranks are added.
+# Data-parallel training: each step reads a batch, computes gradients and sums them. The global batch size does not
+# depend on the number of ranks.
 name: training
 ranks: 64
 ranks_per_gpu: 1

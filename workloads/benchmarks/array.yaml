@@ -1,4 +1,4 @@
-# Every rank holds a cube of doubles of one 3-D array, and all write or read it together, as benchio does.
+# Every rank holds one cube of a 3-D array of doubles. All ranks write or read the array together, as in benchio.
 params: { bytes: 8, repeats: 1, writes: 1, edge: 'max(1, floor((bytes / 8)^(1 / 3) + 0.5))' }
 datasets:
   data: { format: raw, shape: [edge, edge, edge], per_rank: true, element: 8 }

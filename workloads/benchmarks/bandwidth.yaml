@@ -1,4 +1,4 @@
-# Each rank of the first half streams 64 messages to its partner in the second, which then answers.
+# Each rank in the first half streams 64 messages to its partner in the second half, which then replies.
 params: { bytes: 8, repeats: 1, half: floor(ranks / 2) }
 steps:
   - repeat: repeats

@@ -1,4 +1,4 @@
-# One collective, back to back. Each benchmark puts its own in place of the barrier.
+# Repeats one collective back to back. Each benchmark replaces the barrier with its own collective.
 params: { bytes: 8, repeats: 1 }
 steps:
   - repeat: repeats

@@ -1,4 +1,4 @@
-# Every rank makes calls of one size: in a row or at random, on a file of its own or on one that all share.
+# Every rank reads or writes blocks of one size, sequentially or at random, in its own file or in a shared file.
 params: { bytes: 4096, repeats: 1, writes: 0, shared: 0, strided: 0, scattered: 0, syncs: 1 }
 steps:
   - repeat: repeats

@@ -1,4 +1,4 @@
-# Every rank makes, looks at or removes empty files: others than the rest do, or the same.
+# Every rank creates, stats or removes empty files. The ranks use different files, unless `same` is 1.
 params: { repeats: 1, creates: 0, removes: 0, same: 0 }
 files: { data: { directory: own } }
 steps:

@@ -1,4 +1,4 @@
-# nccl-tests, and the patterns of the CUDA benchmark: one step, or a few side by side. forerun sets them.
+# The template for nccl-tests and the CUDA benchmark. forerun substitutes one step, or a few concurrent steps.
 ranks: 1
 ranks_per_gpu: 1
 params: { bytes: 1 MiB, repeats: 1 }

@@ -1,5 +1,5 @@
-# Every rank has an HDF5 image of its own. It writes all of it, or opens it and reads square patches from a cold or
-# a warm cache.
+# Every rank has its own HDF5 image. The rank either writes the whole image, or opens it and reads square patches
+# with a cold or a warm cache.
 params: { bytes: 8, repeats: 1, writes: 0, edge: floor(sqrt(bytes / 2) + 0.5) }
 datasets:
   data: { shape: [4096, 4096], element: 2, count: ranks }

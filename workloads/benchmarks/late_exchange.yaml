@@ -1,4 +1,4 @@
-# Two ranks exchange messages, and the second has seen the first one's envelope before it starts.
+# Two ranks exchange messages. Rank 1 probes for the message from rank 0 before it starts its own send.
 params: { bytes: 8, repeats: 1 }
 steps:
   - repeat: repeats

@@ -1,4 +1,4 @@
-# The first rank sends and then pauses, and the last pauses and then receives. An eager send lets the pauses overlap.
+# The first rank sends and then pauses. The last rank pauses and then receives. An eager send lets the pauses overlap.
 params: { bytes: 8, repeats: 1 }
 steps:
   - repeat: repeats

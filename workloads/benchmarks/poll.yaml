@@ -1,4 +1,4 @@
-# Each rank polls for a message that does not come.
+# Each rank polls for a message that never arrives.
 params: { bytes: 0, repeats: 1 }
 steps:
   - repeat: repeats

@@ -1,4 +1,4 @@
-# Every rank sends to the next and receives from the one before.
+# Every rank sends to the next rank and receives from the previous rank.
 params: { bytes: 8, repeats: 1 }
 steps:
   - repeat: repeats

@@ -1,4 +1,4 @@
-# Every figure of the machine is an estimate: a shared file system on disks, and a flash disk in each node.
+# The machine has a shared file system on hard disks, and an SSD in each node. Every platform value is an estimate.
 title: Which layout keeps the GPUs of a brain atlas fed?
 platform: gpu-cluster
 
@@ -12,7 +12,7 @@ set:
 
 applications: { hdf5: atlas-hdf5, tiff: atlas-tiff }
 
-sweep:                                           # the first design is the images as they are
+sweep:                                           # the first design uses the images unchanged
   workload.datasets.section.chunk: [none, [64, 64], [256, 256], [1024, 1024], [2048, 2048], [16, 4096]]
   workload.datasets.section.stage: [none, patches, files]
   workload.datasets.section.stripe.count: [1, 8]

@@ -1,4 +1,4 @@
-# A tender with three offers. The vendors, their prices and their machines are made up: every figure is an estimate.
+# A tender with three offers. The vendors, prices and machines are invented, and every value is an estimate.
 title: Which offer gets the most work done for 20 million?
 
 applications:
@@ -7,7 +7,7 @@ applications:
     weight: 5
     nodes: 16
     ranks_per_gpu: 1
-    params: { n: cbrt(2048^3 / ranks), iterations: 100 }   # one cube, however many ranks share it
+    params: { n: cbrt(2048^3 / ranks), iterations: 100 }   # strong scaling of one cube
     memory: { gpu: 24 * cells }
   turbulence: { workload: spectral, weight: 3, nodes: 16, params: { transforms: 4 }, minimum: 1.5 }
   learning: { workload: training, weight: 2, nodes: 16, params: { iterations: 4 } }
@@ -23,7 +23,7 @@ offers:
   Vendor A:                                      # the most GPUs, on a tapered network
     params: { node_price: 105000 }
     set: { platform.nodes: 160, platform.network.oversubscription: 4 }
-  Vendor B:                                      # fewer, on a faster network
+  Vendor B:                                      # fewer GPUs, on a faster network
     params: { node_price: 135000 }
     set:
       platform.nodes: 128
@@ -39,7 +39,7 @@ offers:
       turbulence: { nodes: 8 }
       learning: { nodes: 8 }
 
-sweep:                                           # each vendor sells storage at the same price
+sweep:                                           # all vendors charge the same for storage
   platform.storage.servers: [16, 24, 32]
 
 currency: EUR

@@ -4,7 +4,7 @@ workload: checkpoint
 
 set:
   workload.node_type: cpu
-  workload.placement: random                     # a busy machine hands out nodes from all over
+  workload.placement: random                     # a busy machine allocates scattered nodes
 
 sweep:                                           # the first design is the site's default, with one shared file
   workload.params.ranks_per_file: [512, 8, 1]
