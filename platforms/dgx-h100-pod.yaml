@@ -1,6 +1,6 @@
-# NVIDIA's DGX H100 SuperPOD reference design: 4 units of 32 nodes with eight H100s each, on NDR InfiniBand. A built
-# one has 127 nodes, as the fabric manager takes the ports of one. Left out: the NVMe drives of each node, GPUDirect
-# Storage, collectives in the network's switches, and the 4:3 taper of the storage network.
+# NVIDIA's DGX H100 SuperPOD reference design: 4 units of 32 nodes with eight H100s each, on NDR InfiniBand. A real
+# installation has 127 nodes, because the fabric manager uses the ports of one node. Not modelled: node-local NVMe drives,
+# GPUDirect Storage, collectives in the network switches, and the 4:3 taper of the storage network.
 name: dgx-h100-pod
 nodes: 128
 
@@ -18,13 +18,13 @@ network:
   oversubscription: 1
   link: { bandwidth: 400 Gb/s, latency: 400 ns }
 
-# The design names no file system, only the rates that one should reach. This one meets the highest of its three levels.
+# The design specifies three levels of storage bandwidth, but no file system. This file system meets the highest level.
 storage:
   model: lustre
   network: separate
   servers: 8
   nics: 1
-  link: { bandwidth: 80 GB/s, latency: 400 ns }  # a node's two storage ports as one link
+  link: { bandwidth: 80 GB/s, latency: 400 ns }  # a node's two storage ports, modelled as one link
   targets_per_server: 4
   target: { read: 15.625 GB/s, write: 7.8125 GB/s, latency: 200 us }
   stripe: { size: 1 MiB, count: all }

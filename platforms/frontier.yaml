@@ -1,10 +1,10 @@
 # Frontier at Oak Ridge: HPE Cray EX nodes with four MI250Xs, Slingshot and the disk tier of the Orion file system.
-# Left out: the NVMe drives of each node, Orion's flash tiers, and its layouts that widen as a file grows.
+# Not modelled: node-local NVMe drives, Orion's flash tiers, and Orion's progressive file layouts.
 name: frontier
 nodes: 9856
 
 node:
-  cpu: { cores: 64, speed: 32 GFLOP/s }          # speed of one core; a job gets 56 of them unless it asks
+  cpu: { cores: 64, speed: 32 GFLOP/s }          # speed of one core; by default, a job gets 56 of the cores
   memory: { size: 512 GiB, bandwidth: 204.8 GB/s, latency: 300 ns }
   gpus: 8                                        # each of an MI250X's two dies (GCDs) is one GPU
   gpu: { part: mi250x }
@@ -25,7 +25,7 @@ storage:
   link: { bandwidth: 200 Gb/s, latency: 500 ns }
   targets_per_server: 2
   target: { read: 6.111 GB/s, write: 5.111 GB/s, latency: 1 ms }
-  stripe: { size: 1 MiB, count: 1 }              # Orion goes on to 8 targets past a file's first 128 GiB
+  stripe: { size: 1 MiB, count: 1 }              # Orion uses 8 targets after a file's first 128 GiB
   request_size: 4 MiB
   metadata: { servers: 40, rate: 40000 op/s, latency: 100 us }
 

@@ -1,4 +1,4 @@
-# A made-up cluster in the class of 2023's H100 machines. Start from it with `extends: gpu-cluster`.
+# A fictional cluster that is typical of H100 systems in 2023. Use it as a base with `extends: gpu-cluster`.
 name: gpu-cluster
 nodes: 64
 
@@ -12,7 +12,7 @@ node:
     launch_latency: 4 us
   host_link: { bandwidth: 55 GB/s, latency: 2 us }
   gpu_link: { bandwidth: 370 GB/s, latency: 1 us }
-  nics: 4                                        # each has one network link
+  nics: 4                                        # each adapter has one network link
 
 network:
   topology: fat-tree

@@ -1,6 +1,6 @@
 # JUWELS Booster at Jülich: nodes with four A100s, HDR InfiniBand, and the fifth generation of the JUST file system.
-# Left out: the Cluster module, JUST's flash tier and its other clients, the gateways to it, and the PCIe switches
-# that a node's GPUs share with its adapters.
+# Not modelled: the Cluster module, JUST's flash tier, its other clients and its gateways, and the PCIe switches that
+# a node's GPUs share with its network adapters.
 name: juwels-booster
 nodes: 936
 
@@ -12,9 +12,9 @@ node:
   gpu_link: { topology: mesh }
   nics: 4
 
-# The machine is a DragonFly+ of 20 cells, each an untapered tree of 10 leaves and 10 spines. One router stands in for
-# that tree. So nothing collides within a cell, and a route has 2 links there and 3 between cells, where the machine's
-# have 2 or 4, and 5.
+# The real network is a DragonFly+ of 20 cells, each an untapered tree of 10 leaves and 10 spines. This model replaces
+# each tree with one router, so there is no contention within a cell. A route has 2 links within a cell and 3 between
+# cells, whereas a real route has 2 or 4 links within a cell and 5 between cells.
 network:
   topology: dragonfly
   nodes_per_router: 48

@@ -1,8 +1,8 @@
-# Perlmutter at NERSC: HPE Cray EX nodes with four A100s or with CPUs alone, Slingshot 11 and an all-flash Lustre.
-# Left out: the other file systems, and NUMA domains. Pick a partition with the workload's `node_type`.
+# Perlmutter at NERSC: HPE Cray EX nodes with four A100s or with CPUs only, Slingshot 11 and an all-flash Lustre.
+# Not modelled: the other file systems, and NUMA domains. Select a partition with the workload's `node_type`.
 name: perlmutter
 
-node:                                            # what all types share
+node:                                            # shared by all node types
   cpu: { cores: 64, speed: 39.2 GFLOP/s }        # speed of one core
   memory: { size: 256 GiB, bandwidth: 204.8 GB/s, latency: 300 ns }
 
@@ -25,8 +25,9 @@ node_types:
     memory: { size: 512 GiB, bandwidth: 409.6 GB/s }
     nics: 1
 
-# The groups are those of the GPU nodes: 28 of 64 nodes. The machine's CPU nodes are in 12 groups of 256, with 16 on a
-# router. Here they make 48 groups of 64, so they cross more links than they should, and have more global bandwidth.
+# The group size is that of the GPU partition, which has 28 groups of 64 nodes. The real CPU partition has 12 groups of
+# 256 nodes, with 16 nodes per router. This model puts the CPU nodes in 48 groups of 64, so their routes have more links
+# and more global bandwidth than on the real system.
 network:
   topology: dragonfly
   nodes_per_router: 4

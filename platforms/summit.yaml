@@ -1,5 +1,5 @@
 # Summit at Oak Ridge (2018 to 2024): IBM AC922 nodes with six V100s, EDR InfiniBand and the Alpine file system.
-# Left out: the NVMe drive of each node, the bus between its two sockets, and collectives in the switches.
+# Not modelled: node-local NVMe drives, the bus between a node's two sockets, and collectives in the network switches.
 name: summit
 nodes: 4608
 
@@ -9,7 +9,7 @@ node:
   gpus: 6
   gpu: { part: v100 }
   host_link: { bandwidth: 50 GB/s, latency: 2 us }
-  gpu_link: { bandwidth: 50 GB/s, latency: 1 us }   # to one peer; on the machine, only within a socket
+  gpu_link: { bandwidth: 50 GB/s, latency: 1 us }   # to one peer; the real links exist only within a socket
   nics: 2
 
 network:

@@ -1,4 +1,4 @@
-# The smallest platform, with figures that make a result easy to work by hand.
+# The smallest platform, with round values that make results easy to check by hand.
 name: two-nodes
 nodes: 2
 node:

@@ -1,10 +1,10 @@
-# MPICH 4.0. The rules are its thresholds in maint/tuning/coll/mpir/generic.json, for commutative operations on
-# 8-byte elements. Its node-aware scan is replaced by the flat form, as are its large ibcast and ireduce. Left out:
-# its ch4 device puts a step within each node around allreduce, reduce and the smaller broadcasts.
+# MPICH 4.0. The rules use the thresholds in maint/tuning/coll/mpir/generic.json for commutative operations on 8-byte
+# elements. Flat algorithms replace MPICH's node-aware scan, large ibcast and large ireduce. Not modelled: the intra-node
+# step that the ch4 device adds around allreduce, reduce and the smaller broadcasts.
 eager_limit: 16 KiB                  # datasheet: the default of libfabric's rxm provider
 shared_memory_eager_limit: 16 KiB    # estimate
 overhead: 250 ns                     # estimate
-header: 0 B                          # estimate: left to the link's bandwidth
+header: 0 B                          # estimate: included in the link's bandwidth
 handshake: true
 charge_reductions: true
 lockstep_from: 2048

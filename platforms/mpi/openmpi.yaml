@@ -1,10 +1,10 @@
-# Open MPI 4.1. The rules are the thresholds of ompi/mca/coll/tuned/coll_tuned_decision_fixed.c, for commutative
-# operations on 8-byte elements, and those of coll/basic and coll/libnbc for the rest. These rules never cut a
-# message into segments, so its pipelines are chains, its linear_sync is linear, and its pairwise is a ring.
+# Open MPI 4.1. The rules use the thresholds in ompi/mca/coll/tuned/coll_tuned_decision_fixed.c for commutative
+# operations on 8-byte elements, and follow coll/basic and coll/libnbc for the other collectives. Messages are never
+# segmented, so Open MPI's pipeline algorithms are modelled as chains, linear_sync as linear, and pairwise as a ring.
 eager_limit: 12 KiB                  # datasheet: the openib transport's default; UCX picks its own at run time
 shared_memory_eager_limit: 4 KiB     # datasheet: the vader transport's default
 overhead: 250 ns                     # estimate
-header: 0 B                          # estimate: left to the link's bandwidth
+header: 0 B                          # estimate: included in the link's bandwidth
 handshake: true
 charge_reductions: true
 lockstep_from: 2048
@@ -52,7 +52,7 @@ collectives:
     - use: { 0: binomial, 16 B: binary, 32 B: binomial, 1 KiB: binary, 2 KiB: binomial, 8 KiB: binary,
              16 KiB: binomial }
   allreduce:
-    # Rabenseifner needs an element for each rank, and falls back to linear without.
+    # Rabenseifner's algorithm needs at least one element per rank, and otherwise falls back to linear.
     - { when: ranks >= 32 and ranks < 64 and bytes >= 128 and bytes < 256, use: linear }
     - { when: bytes >= 32 KiB and bytes < 8 * 2^floor(log2(ranks)), use: linear }
     - when: ranks < 4

@@ -1,13 +1,13 @@
-# SimGrid 3.32's own MPI, so that predictions can be held against `smpirun -replay`. The rules are those of its
-# default selector (src/smpi/colls), except for allreduce and alltoall, where they are smpi/allreduce:rdb and
-# smpi/alltoall:ring. Every figure is datasheet: read from src/smpi/internals/smpi_config.cpp and smpi_request.cpp.
+# SimGrid 3.32's SMPI, for comparing predictions with `smpirun -replay`. The rules follow SMPI's default selector
+# (src/smpi/colls), except that allreduce follows smpi/allreduce:rdb and alltoall follows smpi/alltoall:ring. Every value
+# counts as a datasheet value, and comes from src/smpi/internals/smpi_config.cpp or smpi_request.cpp.
 eager_limit: 64 KiB - 1
 shared_memory_eager_limit: 64 KiB - 1
 overhead: 0 s
 header: 16 B
 handshake: false
 charge_reductions: false
-lockstep_from: 2^30                  # never
+lockstep_from: 2^30                  # disables the lockstep model
 
 collectives:
   barrier: linear
