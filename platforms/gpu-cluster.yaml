@@ -29,6 +29,6 @@ storage:
   metadata: { servers: 1, rate: 40000 op/s }
 
 sources:
-  node: estimate, round figures for a node with four H100-class GPUs
-  network: estimate, round figures for HDR InfiniBand
-  storage: estimate, round figures for Lustre on flash
+  node: estimate, round values for a node with four H100-class GPUs
+  network: estimate, round values for HDR InfiniBand
+  storage: estimate, round values for Lustre on flash

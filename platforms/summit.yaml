@@ -60,6 +60,6 @@ sources:
   storage.target.latency: estimate, for disk arrays behind a cache
   storage.request_size: estimate, one block
   storage.metadata: >-
-    estimate, GPFS has no such servers; 52 of them turn the guide's lower figure of 50,000 accesses a second into its
+    estimate, GPFS has no such servers; 52 of them turn the guide's lower value of 50,000 accesses a second into its
     total of 2.6 million, and the latency is typical
   mpi: estimate, the nearest to IBM Spectrum MPI, which derives from Open MPI

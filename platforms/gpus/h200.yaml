@@ -15,7 +15,7 @@ sources:
     datasheet, NVIDIA H100 Tensor Core GPU Architecture, as tabled at https://glennklockwood.com/garden/processors/h100;
     FP64 and FP32 without tensor cores, the rest with them and without sparsity
   gpu.memory: >-
-    datasheet, NVIDIA's figures, as tabled in Stas Bekman's Machine Learning Engineering
+    datasheet, NVIDIA's values, as tabled in Stas Bekman's Machine Learning Engineering
     (https://github.com/stas00/ml-engineering, compute/accelerator/README.md)
   host_link: datasheet, 16 lanes of PCIe 5.0
   gpu_link: datasheet, the same paper; 900 GB/s / 2 ways, to the NVSwitches of an HGX board

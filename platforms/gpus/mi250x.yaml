@@ -13,7 +13,7 @@ gpu_link: { bandwidth: 350 GB/s, latency: 1 us, topology: mesh, reduces: false }
 sources:
   gpu: datasheet, Frontier User Guide (https://github.com/olcf/olcf-user-docs, systems/frontier_user_guide.rst)
   gpu.precisions: >-
-    datasheet, half of the figures in AMD's CDNA 2 white paper, as tabled by Glenn Lockwood
+    datasheet, half of the values in AMD's CDNA 2 white paper, as tabled by Glenn Lockwood
     (https://github.com/glennklockwood/limelead-quartz-content, processors/MI250X.md); FP32 without matrix cores,
     FP16 with
   host_link: datasheet, Frontier User Guide; Infinity Fabric to the processor

@@ -1,4 +1,4 @@
-# What `forerun validate` runs. The limits lie just beyond today's figures, to catch a regression; they are no goal.
+# The cases that `forerun validate` runs. Each limit lies just beyond the current error, to catch a regression; it is not a goal.
 cases:
   network-bed: { platform: bed/fitted.yaml, tables: [bed/runs.csv], limits: { median: 0.05, p90: 0.1, worst: 0.155 } }
   archer2: { platform: archer2/fitted.yaml, tables: [archer2/large.csv], limits: { median: 0.12, p90: 0.45, coverage: 0.8 } }

@@ -116,7 +116,7 @@ void count_links_in_turn(Bottlenecks& bottlenecks, Seconds time) {
   for (auto& [resource, busy, busy_in_turn] : bottlenecks) {
     if (busy_in_turn < std::max(busy * 2, time / 3)) continue;
     busy = std::min(busy_in_turn, time);
-    resource.cause += ", and others like it in turn";
+    resource.cause += ", and others like it are busy in turn";
     // Only a faster resource helps here. A remedy that adds more of them does not.
     if (!resource.remedy.sets(resource.parameter)) resource.remedy = {};
   }

@@ -46,12 +46,15 @@ void Job::start_alone() {
 
 void Job::start_copy(JobCopy& copy) {
   copy.began = began_ = machine_.engine.now();
+  copy.threads_before = machine_.threads;
   copy.on_thread_end = Callback::to<&Job::count_thread_end>(this, copy);
   for (Rank rank = 0; rank < copy.placement.ranks(); ++rank) {
     for (int number = 0; auto& stream : workload_.program().open(rank, copy.number)) {
       auto& thread = copy.threads.emplace_back(copy, rank, number++, static_cast<int>(copy.threads.size()),
                                                tap ? tap(rank, std::move(stream)) : std::move(stream));
       for (const auto& model : copy.models) model->add_thread(thread);
+      copy.thread_ranks.push_back(rank);
+      ++machine_.threads;
       ++running_threads_;
     }
   }

@@ -33,7 +33,11 @@ struct JobContext : ModelList {
   Placement placement;
   int number;        // the number of job copies that were placed before this one
   int ranks_before;  // the total number of their ranks
+
+  // These are set when the job starts.
   Seconds began;
+  int threads_before = 0;
+  std::vector<Rank> thread_ranks;  // by thread index
 };
 
 }  // namespace forerun::model

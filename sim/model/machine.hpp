@@ -20,6 +20,7 @@ struct Machine : ModelList {
   // Totals over all job copies that have been placed so far.
   int jobs = 0;
   int ranks = 0;
+  int threads = 0;  // only those that have started
 };
 
 }  // namespace forerun::model

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -64,7 +65,8 @@ class BusyTime {
   }
 
   const Resource& resource() const { return resource_; }
-  Bottleneck bottleneck() const;
+  // If the users are threads, `ranks` has the rank of each, and the cause names that rank.
+  Bottleneck bottleneck(std::span<const int> ranks = {}) const;
 
  private:
   Resource resource_;

@@ -44,10 +44,6 @@ class Workload {
   std::map<std::string, std::string> settings();
 
   const std::optional<model::RecordedCpu>& recorded_cpu() const { return recorded_cpu_; }
-  // The speed of one core of the recorded processor.
-  std::optional<FlopRate> recorded_speed() const {
-    return recorded_cpu_ ? std::optional(recorded_cpu_->speed) : std::nullopt;
-  }
 
  private:
   void read_steps(std::uint64_t seed, const Nodes* nodes);

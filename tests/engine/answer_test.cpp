@@ -63,12 +63,12 @@ TEST_CASE("the answer says where the platform's figures come from") {
     return predict(plain_platform(2, "topology: star", sources), steps(2, "barrier"), options).text("/notes");
   };
   const auto* stated = "sources: { node: datasheet, network: \"measured, by ping-pong\" }";
-  CHECK(notes("") == has("Figures for node and network have no stated source"));
+  CHECK(notes("") == has("Values for node and network have no stated source"));
   CHECK(notes("") == has("Assumed by default: node.memory.bandwidth 100 GB/s"));
-  CHECK(notes(stated) == has("Figures for node are datasheet values"));
+  CHECK(notes(stated) == has("Values for node are datasheet values"));
   CHECK(notes(stated) != has("for network"));
   CHECK(notes(stated, "--set platform.network.link.latency=2us") ==
-        has("Some figures for network have no stated source"));
+        has("Some values for network have no stated source"));
 }
 
 TEST_CASE("every figure of a shipped platform has its source") {
@@ -79,6 +79,19 @@ TEST_CASE("every figure of a shipped platform has its source") {
     CHECK(predict("extends: " + entry.path().stem().string(), workload).text("/notes") !=
           has("no stated source"));
   }
+}
+
+TEST_CASE("the threads of a rank run side by side, so their times do not add up to a bottleneck") {
+  // Four workers each load a batch in 20 ms, half of it computing and half waiting for storage. A step takes
+  // 8 ms.
+  const auto output = predict(
+      plain_platform(1, "topology: star",
+                     "storage: { servers: 1, target: { read: 1 GB/s, write: 1 GB/s, latency: 10 ms } }"),
+      "ranks: 1\ntraining: { samples: 400, batch: 1, workers: 4, step: [sleep: { time: 8 ms }], "
+      "load: [compute: { time: 10 ms }, read: { file: f, bytes: 1 }] }");
+  CHECK(output.time() == about(400 * 8e-3, 0.01));
+  CHECK(output.text("/limited_by") == "workload.delay");
+  CHECK(output.number("/limits/1/busy_s") == about(100 * 10e-3, 0.01));
 }
 
 }  // namespace

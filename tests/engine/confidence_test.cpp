@@ -49,8 +49,8 @@ TEST_CASE("a run is marked as outside the calibration for every model, and in bo
 TEST_CASE("the answer prints only the assumptions that matter, the most important first") {
   const Sandbox box;
   const auto brief = box.forerun("run gpu-cluster stencil").out;
-  CHECK(brief.find("Not modelled: file caches") < brief.find("Figures for"));
-  CHECK(brief.find("Figures for") != std::string::npos);
+  CHECK(brief.find("Not modelled: file caches") < brief.find("Values for"));
+  CHECK(brief.find("Values for") != std::string::npos);
   CHECK(brief != has("MPI follows"));
   CHECK(box.forerun("run gpu-cluster stencil --verbose").out == has("MPI follows"));
   CHECK(box.forerun("run gpu-cluster stencil --json --report r.html").text("/notes") == has("MPI follows"));

@@ -16,7 +16,7 @@ TEST_CASE("random programs end, repeat exactly, and agree between the two paths 
     CHECK(fast.out == predict(platform, workload).out);
     CHECK(fast.time() == about(exact.time(), 0.01));
     CHECK(fast.number("/bytes_sent") == exact.number("/bytes_sent"));
-    CHECK(fast.err != has("nothing received"));
+    CHECK(fast.err != has("never received"));
 
     double sum = 0;
     for (const std::string part : {"compute", "gpu", "communication", "io", "idle"}) {

@@ -41,7 +41,7 @@ TEST_CASE(
                                        "- rank, from: 1 - rank, bytes: 1000 }] }"));
   CHECK(output.time() == about(1e6));
   CHECK(output.number("/messages") == 2e9);
-  CHECK(output.out == has("A steady state stands for"));
+  CHECK(output.out == has("extrapolated from the steady state"));
 }
 
 TEST_CASE("a skipped loop agrees with --exact, with periodic checkpoints too") {

@@ -47,7 +47,8 @@ TEST_CASE("the bounds of an unknown share are a range, and no interval, on an un
   box.write("p.yaml", other_cpu);
   box.write("w.yaml", two_phases(4, 2) + "memory_bound: { solve: 0 }");
   CHECK(box.forerun("run p.yaml w.yaml --json").text("/interval_s") == "null");
-  CHECK(box.forerun("run p.yaml w.yaml").out == has("Range 3 s to 6 s from what the workload leaves open"));
+  CHECK(box.forerun("run p.yaml w.yaml").out ==
+        has("3 s to 6 s over the properties that the workload does not state"));
 }
 
 TEST_CASE("phases and their shares survive an export, and a recording names its phases") {

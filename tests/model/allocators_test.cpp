@@ -103,7 +103,7 @@ TEST_CASE(
   CHECK(under("pooled", holes).status == 0);
   const auto growing = under("direct", "{ repeat: 9, " + take("a", "300 MiB") + "}");
   CHECK(growing.err == has("in iteration 4"));
-  CHECK(growing.err == has("capacity: 124 MiB is free"));
+  CHECK(growing.err == has("capacity: 124 MiB is available"));
   CHECK(under("direct", take("a", "600 MiB"), "", 2).err == has("rank 1"));
   CHECK(under("direct", take("a", "600 MiB"), "--set workload.memory.gpu=500MiB").status == 1);
   check_refused(under("direct", give("a")), {"does not hold"});

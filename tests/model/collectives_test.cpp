@@ -137,7 +137,7 @@ TEST_CASE("every library runs every collective at any rank count") {
                                   fmt::format("--ranks-per-node 2 --set platform.mpi.library={}", library));
       CHECK((output.time() > 0) == (ranks > 1));
       CHECK(output.number("/messages") == 0);
-      CHECK(output.err != has("nothing received"));
+      CHECK(output.err != has("never received"));
     }
   }
 }

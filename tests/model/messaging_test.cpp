@@ -247,7 +247,7 @@ TEST_CASE("sends to nobody are free and not counted, and one that nobody receive
               real_mpi);
   CHECK(output.number("/messages") == 1);
   CHECK(output.number("/bytes_sent") == 5);
-  CHECK(output.err == has("nothing received 1 message; one is from rank 0 to rank 1, with tag 4"));
+  CHECK(output.err == has("1 message was never received; the first is from rank 0 to rank 1, with tag 4"));
 }
 
 }  // namespace

@@ -101,7 +101,7 @@ TEST_CASE("a rank that misses a collective file call is named in a deadlock") {
               steps(2, "{ when: rank == 0, write: { file: f, shared: true, bytes: 1, via: collective } }"));
   CHECK(output.status == 1);
   CHECK(output.err == has("deadlock"));
-  CHECK(output.err == has("rank 1"));
+  CHECK(output.err == has("rank 1 skipped the MPI-IO write at w.yaml:"));
 }
 
 }  // namespace

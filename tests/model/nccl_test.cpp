@@ -88,9 +88,9 @@ TEST_CASE("NCCL calls that cannot meet are a deadlock, and two ranks on one GPU 
     return output.err;
   };
   CHECK(fails("{ when: rank < 2, " + allreduce + " }") ==
-        has("the GPU of rank 0 and rank 1 waits in NCCL's allreduce at w.yaml:2"));
+        has("rank 2 skipped the NCCL allreduce at w.yaml:2"));
   CHECK(fails("{ when: rank < 2, " + allreduce + ", else: [nccl_allgather: { bytes: 8 }] }") ==
-        has("rank 2 waits in NCCL's allgather"));
+        has("and called NCCL allgather"));
   CHECK(fails("nccl_send: { to: (rank + 1) % 3, bytes: 8 }, nccl_recv: { from: (rank + 2) % 3 }") ==
         has("for rank 2"));
   check_refused(predict(gpu_platform(), steps(8, allreduce)), {"share a GPU", "ranks_per_gpu"});

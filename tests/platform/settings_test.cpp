@@ -149,7 +149,7 @@ TEST_CASE("a precision without a rate runs at the rate of the next wider precisi
   };
   const auto on_a100 = predict("extends: dgx-h100-pod", kernel("fp8"), with("node.gpu.part=a100"));
   CHECK(on_a100.time() == about(989.4 / 312));
-  CHECK(on_a100.text("/notes") == has("no rate for fp8, so that runs at the rate of fp16"));
+  CHECK(on_a100.text("/notes") == has("no rate for fp8, so fp8 kernels run at the rate of fp16"));
   CHECK(predict("extends: dgx-h100-pod", kernel("tf32"), with("node.gpu.part=v100")).time() ==
         about(989.4 / 15.7));
   CHECK(predict("extends: dgx-h100-pod", kernel("bf16")).text("/limits/0/cause") ==

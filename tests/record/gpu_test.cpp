@@ -38,7 +38,7 @@ TEST_CASE("the recorder sees a GPU's kernels, copies, allocations, events and po
   CHECK(shown.number("/gpu_allocations/bytes") == 2e6);
   CHECK(shown.number("/calls/cudaLaunchKernel/calls") == 3);
   CHECK(shown.text("/recorded_on/gpu") == "NVIDIA A100-SXM4-40GB");
-  CHECK(box.forerun("trace show t.trace").out == has("GPU copies   1 of 977 KiB in all"));
+  CHECK(box.forerun("trace show t.trace").out == has("GPU copies   1, 977 KiB in total"));
   const auto replay = box.replay("--set platform.node.gpu.part=a100");
   CHECK(replay.time() >= 0.6);
   CHECK(replay.number("/gpu_memory/peak_live_bytes") == 2e6);

@@ -182,14 +182,16 @@ TEST_CASE("an array that is too large for Slurm is refused with the limit's name
                 {"sbatch failed", "MaxArraySize"});
 }
 
-TEST_CASE("a stored prediction of format 1 still opens") {
-  const auto stored = study::decode(read_file(source_folder() / "tests/study/prediction-1.json"))
-                          .value_or(study::Prediction{study::Status::failed});
-  CHECK(stored.status == study::Status::ok);
-  CHECK(stored.time.value() == about(2, 1e-3));
-  CHECK(stored.breakdown[Category::io].value() == about(2, 1e-3));
-  CHECK(stored.limited_by == "platform.storage.target.write");
-  CHECK(stored.nodes.available == 4);
+// A prediction's name is a fingerprint that covers the build, so no build looks up those of another.
+TEST_CASE("a sweep leaves the predictions of another build in its folder as they are") {
+  const FinishedSweep box;
+  const auto rows = box.file("out/runs.csv");
+  const auto old = read_file(source_folder() / "tests/study/prediction-1.json");
+  const std::string name = "out/predictions/0123456789abcdef0123456789abcdef.json";
+  box.write(name, old);
+  CHECK(box.forerun("sweep s.yaml -o out").status == 0);
+  CHECK(box.file("out/runs.csv") == rows);
+  CHECK(box.file(name) == old);
 }
 
 }  // namespace

@@ -110,7 +110,7 @@ TEST_CASE("what-ifs change a recording's chunks, stripes, staging, size and leng
 
   const auto narrow = box.with("files: { '*.h5': { stripe: { count: 1, size: 4 MiB } } }");
   CHECK(narrow.text("/recipes/0") == has("lfs setstripe -c 1 -S 4M"));
-  CHECK(narrow.text("/limits") == has("of 4 are in use"));
+  CHECK(narrow.text("/limits") == has("of 4 targets in use"));
 
   CHECK(reads_of(box.with("datasets: { image: { stage: patches } }", with_scratch)) ==
         about(reads_of(flat) / 3, 0.1));

@@ -81,7 +81,7 @@ steps:
     steps: [recv: { from: any }, send: { to: last.source, bytes: 1 MB }]
     else: [compute: { time: (4 - rank) * 1 ms }, send: { to: 0, bytes: 8 }, recv: { from: 0 }]
 )");
-  CHECK(sandbox.forerun("trace export w.yaml -o w.trace").err == has("its choices on gpu-cluster"));
+  CHECK(sandbox.forerun("trace export w.yaml -o w.trace").err == has("in a run on gpu-cluster"));
   check_same_run(sandbox, "w.yaml", "w.trace");
   CHECK(sandbox.forerun("trace show w.trace --dump --rank 0").out == has("receive communicator=1 from=3"));
 }

@@ -117,7 +117,7 @@ TEST_CASE("the model of a random program never deadlocks, on any number of ranks
       const auto output = box.forerun(fmt::format("run p.yaml m.yaml --ranks {}", ranks));
       const bool is_refused = output.status == 2 && output.err == has("the nearest that work");
       ++(is_refused ? refusals : runs);
-      CHECK_MESSAGE((is_refused || (output.status == 0 && output.err != has("nothing received"))), ranks,
+      CHECK_MESSAGE((is_refused || (output.status == 0 && output.err != has("never received"))), ranks,
                     " ranks: ", output.err);
     }
   }

@@ -39,12 +39,12 @@ TEST_CASE("the self-check predicts the largest trace from the others, and says w
   CHECK(steady.number("/self_check/from_ranks") == 8);
   CHECK(steady.number("/self_check/ranks") == 16);
   CHECK(steady.number("/self_check/largest_difference") < 1e-3);
-  CHECK(learned(box, "4.trace 8.trace 16.trace", "").out == has("Nothing drifts"));
+  CHECK(learned(box, "4.trace 8.trace 16.trace", "").out == has("The self-check shows no error"));
 
   const auto traces =
       traced(box, steps(1, ring + ", compute: { time: 'if(ranks < 16, 1 ms, 1 s)' }"), {4, 8, 16});
   CHECK(learned(box, traces).number("/self_check/largest_difference") > 0.9);
-  CHECK(learned(box, traces, "").out == has("Beyond the traces, trust only"));
+  CHECK(learned(box, traces, "").out == has("Beyond the traced sizes, trust only"));
 }
 
 TEST_CASE("noise in measured compute is not taken for growth, and its spread is kept") {
@@ -90,7 +90,7 @@ TEST_CASE("irregular messages fall back to their statistics, and the regular one
   const auto all = differences(box.forerun("trace compare w.yaml m.yaml --ranks 1000 --json"));
   for (const char* metric : {"messages", "bytes_sent", "message_sizes"})
     CHECK(std::abs(all.at(metric)) < 0.05);
-  CHECK(learned(box, "32.trace 64.trace 128.trace", "").out == has("Fell back"));
+  CHECK(learned(box, "32.trace 64.trace 128.trace", "").out == has("Fallback"));
 }
 
 TEST_CASE("irregular messages stop multiplying when each holds one element") {

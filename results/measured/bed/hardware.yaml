@@ -1,4 +1,4 @@
-# The network bed of calib/testbed/network.sh, at the rate at which it is calibrated.
+# The network testbed of calib/testbed/network.sh, at the rate at which it is calibrated.
 nodes: 3
 node: { cpu: { cores: 1, speed: 10 GFLOP/s } }
 network: { topology: star, link: { bandwidth: 400 Mb/s, latency: 1 us } }

@@ -1,4 +1,4 @@
-# The bed of calib/testbed/files.sh, with four bricks behind links of 400 Mb/s.
+# The testbed of calib/testbed/files.sh, with four bricks behind links of 400 Mb/s.
 nodes: 1
 node: { cpu: { cores: 2, speed: 10 GFLOP/s } }
 network: { topology: star, link: { bandwidth: 100 Gb/s, latency: 1 us } }

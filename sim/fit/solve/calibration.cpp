@@ -241,12 +241,13 @@ class Fitter {
     for (const auto& threshold : parameters_.thresholds) {
       const auto [low, high] = ranges_.at(threshold.path);
       if (const bool is_determined = low > 0 || !std::isinf(high); threshold.is_flag) {
-        calibration.values.push_back({threshold.path, threshold.text(false), 0,
-                                      is_determined ? "clearly better" : "either value fits", is_determined});
+        calibration.values.push_back(
+            {threshold.path, threshold.text(false), 0,
+             is_determined ? "fits clearly better than the opposite" : "either value fits", is_determined});
         continue;
       }
       const auto bounds = std::isinf(high) ? fmt::format("{:.0f} B or more", low)
-                          : low == high    ? "exactly"
+                          : low == high    ? "no other size fits"
                                            : fmt::format("from {:.0f} B to {:.0f} B", low, high);
       calibration.values.push_back({threshold.path, threshold.text(false), 0, bounds, high < 4 * low});
     }

@@ -27,7 +27,7 @@ class CpuModel final : public Model {
   bool scales_times() const { return recorded_.has_value(); }
 
  private:
-  Seconds scaled(Rank rank, const op::Compute& work, const RecordedCpu& recorded);
+  Seconds scaled(const Thread& thread, const op::Compute& work, const RecordedCpu& recorded);
 
   JobContext& job_;
   const Nodes& nodes_;

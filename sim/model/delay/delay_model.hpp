@@ -15,6 +15,7 @@ class DelayModel final : public Model {
   void add_bottlenecks(Bottlenecks& bottlenecks) const override;
 
  private:
+  const JobContext& job_;
   Seconds poll_time_;
   BusyTime sleeps_{{"workload.delay", subsystem::delays,
                     "rank {} sleeps, or spends time that its trace does not explain"}};

@@ -42,7 +42,8 @@ const ModelType MpiModel::type{
                      "MPI",
                      Category::communication,
                      {"mpi.", "network.", "node.nics", "node.memory.bandwidth", "node.memory.latency"}}},
-    .override_rules = mpi_override_rules, .add_free_parameters = add_mpi_parameters};
+    .override_rules = mpi_override_rules,
+    .add_free_parameters = add_mpi_parameters};
 
 MpiModel::MpiModel(JobContext& job)
     : job_(job),
@@ -207,8 +208,9 @@ void MpiModel::explain(const Result& result, Findings& findings) const {
   if (const auto unreceived = messaging_.unreceived(); !unreceived.empty()) {
     const auto& first = unreceived.front();
     findings.warnings.push_back(
-        fmt::format("no rank received {}; the first is from rank {} to rank {}, with tag {}",
-                    counted(std::ssize(unreceived), "message"), first.source, first.destination, first.tag));
+        fmt::format("{} {} never received; the first is from rank {} to rank {}, with tag {}",
+                    counted(std::ssize(unreceived), "message"), unreceived.size() == 1 ? "was" : "were",
+                    first.source, first.destination, first.tag));
   }
   if (job_.has_run("mpi."))
     findings.notes.push_back(

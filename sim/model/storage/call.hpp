@@ -14,8 +14,8 @@ struct Client {
   Endpoint endpoint;
   int jobs_before = 0;
   int ranks_before = 0;
-  int nodes = 1;  // the number of nodes of the client's job
-  int thread = 0;
+  int nodes = 1;      // the number of nodes of the client's job
+  int thread = 0;     // numbered across all jobs
   double weight = 1;  // the number of calls that each of the client's calls counts as
   FlowOwner owner = no_owner;
 };

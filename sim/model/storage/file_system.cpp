@@ -100,11 +100,12 @@ Task FileSystem::carry_out(Client client, Call call, bool is_metadata) {
   }
   if (!call.writes && is_cached(call)) {
     co_await cache_.read(client, call);
-    client_time_.add(client.rank, client_settings.overhead + call.bytes / client_settings.cached_rate);
+    client_time_.add(client.thread, client_settings.overhead + call.bytes / client_settings.cached_rate);
     co_await Pause(engine_, call.bytes / client_settings.cached_rate);
     co_return;
   }
-  client_time_.add(client.rank, (client_settings.overhead + call.bytes / client_settings.rate) * call.times);
+  client_time_.add(client.thread,
+                   (client_settings.overhead + call.bytes / client_settings.rate) * call.times);
   auto plan = servers_.plan(client, call, true);
   if (call.writes) count_growth(client, call);
   if (!call.writes && call.file.tier != Tier::scratch) fetched_ += call.bytes * call.times * client.weight;

@@ -81,7 +81,8 @@ const ModelType StorageModel::type{
     .platform_schemas = {&file_system_schema, &storage_client_schema, &storage_tiers_schema},
     .make_shared = make_file_system,
     .calibration = {{"io", "file I/O", Category::io, {"storage.", "mpiio."}}},
-    .override_rules = storage_override_rules, .add_free_parameters = add_storage_parameters};
+    .override_rules = storage_override_rules,
+    .add_free_parameters = add_storage_parameters};
 
 StorageModel::StorageModel(JobContext& job) : job_(job), file_system_(job.machine.find<FileSystem>()) {}
 
@@ -91,7 +92,7 @@ Client StorageModel::client_of(const Thread& thread) const {
           job_.number,
           job_.ranks_before,
           static_cast<int>(job_.placement.nodes().size()),
-          thread.number(),
+          job_.threads_before + thread.index(),
           thread.weight(),
           job_.flow_owner()};
 }
@@ -146,7 +147,8 @@ void StorageModel::explain(const Result& result, Findings& findings) const {
                     counted(std::llround(all[calls_as_recorded]), "file call")));
   if (all[statistic::bytes_wanted] > 0)
     findings.summary_lines.push_back(
-        {"Reads", fmt::format("{} for the {} that is wanted ({:.3g} times), in {}; the targets send {}.",
+        {"Reads", fmt::format("{} is read to get the {} that the program asks for (a factor of {:.3g}), in "
+                              "{}; the targets send {}.",
                               bytes(statistic::data_bytes_read), bytes(statistic::bytes_wanted),
                               all[statistic::data_bytes_read] / all[statistic::bytes_wanted],
                               counted(std::llround(all[statistic::data_reads]), "call"),

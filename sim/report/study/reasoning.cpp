@@ -205,8 +205,10 @@ class VerdictWriter {
     if (verdict_.score_counts_cost) return stated + "It would win at a price below " + price + ".";
     return stated +
            (*second.cost < *verdict_.break_even
-                ? "On score per cost, it beats the best design up to a price of " + price + "."
-                : "On score per cost, it would beat the best design at a price below " + price + ".");
+                ? "On score per cost, it beats the best design as long as its own price is at most " + price +
+                      "."
+                : "On score per cost, it would beat the best design if its own price were below " + price +
+                      ".");
   }
 
   std::string value() const {

@@ -48,13 +48,15 @@ std::string summary_of(const fit::Accuracy& accuracy) {
       percent(accuracy.p90_error).text, percent(accuracy.worst_error).text,
       signed_percent(accuracy.bias).text);
   if (accuracy.intervals > 0)
-    text += fmt::format(
-        " The 90% intervals contain {} of {} measurements{}.", accuracy.covered, accuracy.intervals,
-        accuracy.outside > 0 ? fmt::format("; {} lie outside the calibrated range", accuracy.outside) : "");
+    text += fmt::format(" Of the {} with a 90% interval, the interval contains the measured time for {}.",
+                        counted(static_cast<std::int64_t>(accuracy.intervals), "point"), accuracy.covered);
+  if (accuracy.outside > 0)
+    text += fmt::format(" Points outside the calibrated range: {}.", accuracy.outside);
   if (accuracy.pairs == 0) return text;
   return text +
-         fmt::format(" Of {} of designs whose measured times differ, {} are predicted in the right order.",
-                     counted(static_cast<std::int64_t>(accuracy.pairs), "pair"), accuracy.pairs_in_order);
+         fmt::format(
+             " Of {} of designs whose measured times differ, the prediction has the right order for {}.",
+             counted(static_cast<std::int64_t>(accuracy.pairs), "pair"), accuracy.pairs_in_order);
 }
 
 Table groups_table(const fit::Validation& validation) {

@@ -12,9 +12,9 @@
 #include "core/io/staging_folder.hpp"
 #include "ops/plain_stream.hpp"
 #include "ops/strided.hpp"
-#include "traces/trace_warnings.hpp"
 #include "traces/otf2/message_matcher.hpp"
 #include "traces/otf2/writer_definitions.hpp"
+#include "traces/trace_warnings.hpp"
 
 namespace forerun::traces {
 namespace {
@@ -136,7 +136,8 @@ class RankWriter {
   }
 
   void write(const op::Kernel& kernel) {
-    lose("a GPU kernel", "is left out, but for a given duration, which the rank spends");
+    lose("a GPU kernel",
+         "is written as time that the rank spends if it has a duration, and is otherwise left out");
     spend("kernel", kernel.time);
   }
 

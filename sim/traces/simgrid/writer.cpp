@@ -12,8 +12,8 @@
 #include "core/io/files.hpp"
 #include "core/io/staging_folder.hpp"
 #include "ops/persistent_requests.hpp"
-#include "traces/trace_warnings.hpp"
 #include "traces/simgrid/line.hpp"
+#include "traces/trace_warnings.hpp"
 
 namespace forerun::traces {
 namespace {
@@ -63,7 +63,8 @@ std::set<std::int64_t> unanswered(const Receives& receives, TraceWarnings& losse
 class RankWriter {
  public:
   // `receives` has an entry for each rank.
-  RankWriter(std::ostream& out, Rank rank, std::vector<Receives>& receives, Bytes largest, TraceWarnings& losses)
+  RankWriter(std::ostream& out, Rank rank, std::vector<Receives>& receives, Bytes largest,
+             TraceWarnings& losses)
       : out_(out),
         rank_(rank),
         ranks_(static_cast<int>(receives.size())),
@@ -117,7 +118,7 @@ class RankWriter {
   }
 
   void write(const op::Kernel& kernel) {
-    lose("a GPU kernel", "is left out, but for a given duration, which is written as sleep");
+    lose("a GPU kernel", "is written as sleep if it has a duration, and is otherwise left out");
     sleep(kernel.time);
   }
 

@@ -122,7 +122,7 @@ void Layouts::refine_remedies(Bottlenecks& bottlenecks) const {
       if (may_form_convoys_) resource.remedy = faster_targets(resource.parameter);
       continue;
     }
-    resource.cause += fmt::format(" ({} of {} are in use)", used, usable_.size());
+    resource.cause += fmt::format(", with only {} of {} targets in use", used, usable_.size());
     resource.remedy = widen;
   }
 }

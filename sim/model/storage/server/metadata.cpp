@@ -26,7 +26,7 @@ Metadata::Metadata(const StorageSettings& settings, FlowEngine& engine)
       directories_(rate_resource("directory_rate", "a shared directory takes creates and removes at ",
                                  settings.metadata.directory_rate.value_or(Frequency()))),
       waits_({"platform.storage.metadata.latency", subsystem::storage,
-              "a rank waits for the latency of its metadata calls",
+              "a thread waits for the latency of its metadata calls",
               set_option("platform.storage.metadata.latency", settings.metadata.latency / 2)}) {}
 
 // Calls that arrive within about 1% of a service time are served in the order of their ranks. Otherwise
@@ -57,7 +57,7 @@ Seconds Metadata::book(const Request& request) {
   const Seconds service(times / rate.value() / settings_.targets.free_share);
   const auto server = (file.first + file.place) % busy_until_.size();
   (rate == settings.rate ? load_ : changes_).add(server, service);
-  waits_.add(client.rank, settings.latency * times);
+  waits_.add(client.thread, settings.latency * times);
   Seconds served = busy_until_[server] = std::max(busy_until_[server], arrived) + service;
   if (auto* timeline = engine_.timeline())
     timeline->add_load(load_.resource(), server, served - service, served, service);

@@ -55,7 +55,7 @@ Targets::Targets(const TargetSettings& own, const StorageSettings& storage, Flow
                                          client_resource(storage.client.bandwidth.value_or(Bandwidth())))),
       in_flight_(engine.links().add_family("requests in flight", in_flight_resource(storage))),
       latency_({own.path + "latency", subsystem::storage,
-                "a rank waits for the latency of its reads and writes",
+                "a thread waits for the latency of its reads and writes",
                 set_option(own.path + "latency", own.latency / 2)}),
       busy_(own.count) {}
 
@@ -147,7 +147,7 @@ Task Targets::move(Client client, Call call, Spread spread, bool waits) {
   count_calls(1);
   find_route(client, call, spread);
   route_.latency = std::max(Seconds(), route_.latency * call.times - (engine_.now() - asked_at));
-  if (waits) latency_.add(client.rank, route_.latency);
+  if (waits) latency_.add(client.thread, route_.latency);
   Bytes bytes = spread.bytes * static_cast<double>(spread.targets.size());
   if (connection != nullptr) bytes -= spend_tokens(*connection, bytes);
   Latch parts;
