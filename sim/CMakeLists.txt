@@ -43,6 +43,8 @@ function(add_objects name optimisation)
   target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:${optimisation}>)
   # These two warn of the joining of files, not of the code. The linter checks each file alone.
   target_compile_options(${name} PRIVATE "$<$<BOOL:${FORERUN_UNITY}>:-Wno-shadow;-Wno-subobject-linkage>")
+  # In a precompiled header without optimisation, fmt's pragmas leave __OPTIMIZE__ defined, which breaks Eigen.
+  target_compile_options(${name} PRIVATE "$<$<NOT:$<CONFIG:Release>>:-DFMT_GCC_PRAGMA(text)=>")
   if(FORERUN_SANITIZE)
     target_compile_options(${name} PRIVATE ${sanitizers} -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS)
   endif()

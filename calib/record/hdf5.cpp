@@ -73,11 +73,11 @@ void append(Numbers& to, const Numbers& more) {
 }
 
 void add_filters(Numbers& fields, const Library& library, Handle creation) {
-  for (int at = 0, count = library.ask("H5Pget_nfilters", creation); at < count; ++at) {
+  for (int i = 0, count = library.ask("H5Pget_nfilters", creation); i < count; ++i) {
     std::array<unsigned, 16> settings{};
     std::size_t used = settings.size();
     unsigned flags = 0;
-    fields.push_back(library.ask("H5Pget_filter2", creation, at, &flags, &used, settings.data(),
+    fields.push_back(library.ask("H5Pget_filter2", creation, i, &flags, &used, settings.data(),
                                  std::size_t{0}, nullptr, nullptr));
     used = std::min(used, settings.size());
     fields.push_back(static_cast<Field>(used));

@@ -33,8 +33,8 @@ void refill(int order) {
   const long address =
       syscall(SYS_mmap, 0, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (address == -1) throw std::bad_alloc();
-  for (std::size_t at = 0; at < length; at += size)
-    heap.free[order] = new (std::bit_cast<char*>(address) + at) Header{heap.free[order], order};
+  for (std::size_t i = 0; i < length; i += size)
+    heap.free[order] = new (std::bit_cast<char*>(address) + i) Header{heap.free[order], order};
 }
 
 }  // namespace

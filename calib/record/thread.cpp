@@ -17,13 +17,13 @@ using namespace std::chrono_literals;
 constexpr Ticks cpu_clock_period = 50us;
 
 // Less compute than this between two polls is the loop itself, and so is waiting.
-constexpr Ticks longest_spin = 1us;
+constexpr Ticks max_spin = 1us;
 
 // Up to this much compute around a far longer sleep is waiting too: it is the cost of waking, as in an
 // interpreter's event loop.
-constexpr Ticks longest_wake_up = 200us;
+constexpr Ticks max_wake_up = 200us;
 constexpr int min_sleep_ratio = 5;
-constexpr Ticks shortest_sleep = 20us;
+constexpr Ticks min_sleep = 20us;
 
 std::uint64_t bit_of(const void* asked) {
   constexpr std::uintptr_t bits = 61;
@@ -71,7 +71,7 @@ void Thread::stop_clock() {
   const Ticks elapsed = stopped_at_ - read_at_;
   last_gap_ = cpu_since_last_reading(stopped_at_);
   if (is_main_) last_gap_ += process->helpers.work_awaited(stopped_at_, last_gap_, elapsed - last_gap_);
-  if (is_polling() && last_gap_ < longest_spin) polls_.spinning += std::exchange(last_gap_, Ticks());
+  if (is_polling() && last_gap_ < max_spin) polls_.spinning += std::exchange(last_gap_, Ticks());
   compute_ += last_gap_;
 }
 
@@ -95,8 +95,7 @@ bool Thread::has_slept() {
 void Thread::end_gap_between_polls() {
   const Ticks work = compute_ - polls_.work_before - polls_.work_between;
   const Ticks pause = stopped_at_ - polls_.ended_at - work;
-  if (work > longest_wake_up || pause < std::max(min_sleep_ratio * work, shortest_sleep) || !has_slept())
-    return;
+  if (work > max_wake_up || pause < std::max(min_sleep_ratio * work, min_sleep) || !has_slept()) return;
   polls_.spinning += work;
   compute_ -= work;
   last_gap_ = {};

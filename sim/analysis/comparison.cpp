@@ -116,13 +116,14 @@ Contrast compare_workloads(Scenario reference, const std::string& other) {
   Side b(reference);
   const std::array sides{&a, &b};
   const std::size_t first = b.is_trace() && !a.is_trace() ? 1 : 0;
-  for (const std::size_t at : {first, 1 - first}) {
-    if (at != first && sides.at(first)->is_trace()) sides.at(at)->follow(result.ranks.at(first));
-    sides.at(at)->read(result.names.at(at), result.ranks.at(at), result.warnings);
+  for (const std::size_t i : {first, 1 - first}) {
+    if (i != first && sides.at(first)->is_trace()) sides.at(i)->follow(result.ranks.at(first));
+    sides.at(i)->read(result.names.at(i), result.ranks.at(i), result.warnings);
   }
   if (result.ranks[0] != result.ranks[1])
-    result.warnings.push_back(fmt::format("one has {} and the other {}", counted(result.ranks[0], "rank"),
-                                          with_commas(result.ranks[1])));
+    result.warnings.push_back(fmt::format("one has {} and the other {}",
+                                          format_count(result.ranks[0], "rank"),
+                                          format_integer(result.ranks[1])));
   // One node per rank is enough for any placement.
   for (Side* side : sides)
     side->run_on(result.platform, reference.platform.empty() ? std::ranges::max(result.ranks) : 0);

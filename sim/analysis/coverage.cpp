@@ -39,7 +39,7 @@ class CoverageGaps {
         continue;
       }
       const auto count = [](std::string_view noun) {
-        return [=](double value) { return counted(std::llround(value), noun); };
+        return [=](double value) { return format_count(std::llround(value), noun); };
       };
       auto measured_sizes = range->bytes;
       if (measured_sizes.low <= latency_bound_size) measured_sizes.low = Bytes();
@@ -55,7 +55,7 @@ class CoverageGaps {
     if (!calibration_.has_measured(scope_.name)) return {"it has no measurement of " + scope_.title};
     std::vector<std::string> all;
     for (const auto& [bound, kinds] : kinds_by_bound_) {
-      const auto names = fmt::format("{} ({})", scope_.title, listed({kinds.begin(), kinds.end()}));
+      const auto names = fmt::format("{} ({})", scope_.title, join_words({kinds.begin(), kinds.end()}));
       all.push_back(bound.empty() ? "it has no measurement of " + names
                                   : fmt::format("{} was measured {}", names, bound));
     }
@@ -103,7 +103,7 @@ std::vector<std::string> changes_since_fit(const model::CalibrationScope& scope,
         std::ranges::any_of(scope.parameters, [&](auto section) { return path.starts_with(section); });
     if (is_its && path != link_bandwidth.name) keys.push_back(path);
   }
-  if (!keys.empty()) clauses.push_back("it was measured before the change of " + listed(keys));
+  if (!keys.empty()) clauses.push_back("it was measured before the change of " + join_words(keys));
   return clauses;
 }
 

@@ -21,8 +21,8 @@ namespace {
 
 bool is_platform(const std::string& name, const Location& named_at = {}, int depth = 0) {
   const auto is_shipped = [&](std::string_view kind) {
-    std::error_code unusable;
-    return !std::filesystem::is_regular_file(resolve_path(name, named_at), unusable) &&
+    std::error_code error_code;
+    return !std::filesystem::is_regular_file(resolve_path(name, named_at), error_code) &&
            std::ranges::count(shipped_names(kind), name) > 0;
   };
   if (is_shipped("platforms") || is_shipped("workloads")) return is_shipped("platforms");
@@ -57,8 +57,8 @@ Inspection inspect_platform(const std::string& name, const std::vector<Override>
     cores += nodes[node].cores;
     gpus += nodes[node].gpus;
   }
-  return {fmt::format("platform {}: {}, {}, {}", platform.name(), counted(nodes.size(), "node"),
-                      counted(cores, "core"), counted(gpus, "GPU")),
+  return {fmt::format("platform {}: {}, {}, {}", platform.name(), format_count(nodes.size(), "node"),
+                      format_count(cores, "core"), format_count(gpus, "GPU")),
           platform.document().resolved(), machine.network->warnings()};
 }
 
@@ -77,9 +77,9 @@ Inspection inspect_workload(const std::string& name, const std::vector<Override>
   }
   const bool fills_nodes = all.resolved.find("ranks") == nullptr && all.resolved.find("trace") == nullptr;
   all.summary = fmt::format("workload {}: {}", all.resolved.find("name")->text,
-                            has_jobs      ? counted(std::ssize(jobs), "job")
+                            has_jobs      ? format_count(std::ssize(jobs), "job")
                             : fills_nodes ? "as many ranks as fill its nodes"
-                                          : counted(ranks, "rank"));
+                                          : format_count(ranks, "rank"));
   return all;
 }
 

@@ -73,7 +73,7 @@ void count_thread(OperationCounts& counts, Rank rank, OperationStream& stream,
           },
           [&](const op::ViewAccess& access) {
             for (auto* counts : counts_of(access))
-              (access.writes ? counts->writes : counts->reads).add(bytes_of(Strided(access.shape).bytes()));
+              (access.writes ? counts->writes : counts->reads).add(to_bytes(Strided(access.shape).bytes()));
           },
           [&](const op::FileAccess& access) {
             if (access.is_metadata) return;
@@ -109,8 +109,8 @@ OperationCounts::OperationCounts(Program& program) {
       busiest_flops = std::max(busiest_flops, flops - flops_before);
     }
   }
-  for (std::size_t at = 0; at < names.size(); ++at) {
-    if (by_phase[at] > Seconds()) phases[names[at]] = by_phase[at];
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (by_phase[i] > Seconds()) phases[names[i]] = by_phase[i];
   }
 }
 

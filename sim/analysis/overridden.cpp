@@ -93,7 +93,7 @@ void warn_of_unused_types(std::vector<std::string>& warnings, const Platform& pl
   if (!unused.empty())
     warnings.push_back(
         fmt::format("workload.node_type overrides {}, as the job runs only on nodes of type {}",
-                    listed(unused), listed({used.begin(), used.end()})));
+                    join_words(unused), join_words({used.begin(), used.end()})));
 }
 
 }  // namespace

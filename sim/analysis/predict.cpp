@@ -23,18 +23,18 @@ std::vector<std::string> run_in_children(Simulation& simulation, std::size_t cou
   std::vector<std::string> reports(count);
   ProcessPool children(simulation.scenario.processes);
   children.on_wait = [&] { simulation.listener.on_progress(simulation.progress(), {}); };
-  for (std::size_t at = 0; at < count; ++at) {
+  for (std::size_t i = 0; i < count; ++i) {
     const auto run_child = [&] {
       simulation.listener = {};
-      prepare(at);
+      prepare(i);
       simulation.run();
       return report();
     };
-    children.start(run_child, [&, at](const ChildResult& end) {
+    children.start(run_child, [&, i](const ChildResult& end) {
       using enum ChildResult::Cause;
       if (end.cause == out_of_memory) throw std::bad_alloc();
       if (end.cause == killed) throw std::runtime_error("a part of the simulation stopped: " + end.text);
-      if (end.cause == returned) reports[at] = end.text;
+      if (end.cause == returned) reports[i] = end.text;
     });
   }
   children.finish();

@@ -159,10 +159,9 @@ std::string Profile::packed() const {
 
 std::vector<Metric> Profile::differences_to(const Profile& other) const {
   std::vector<Metric> metrics;
-  for (std::size_t at = 0; at < totals.size(); ++at) {
-    const auto [a, b] = std::pair(totals_[at].second, other.totals_[at].second);
-    if (a != 0 || b != 0)
-      metrics.push_back(metric_of(totals[at].name, totals[at].title, totals[at].kind, a, b));
+  for (std::size_t i = 0; i < totals.size(); ++i) {
+    const auto [a, b] = std::pair(totals_[i].second, other.totals_[i].second);
+    if (a != 0 || b != 0) metrics.push_back(metric_of(totals[i].name, totals[i].title, totals[i].kind, a, b));
   }
   const auto add_distance = [&](const char* name, const char* title, Weights Profile::*weights,
                                 auto distance) {

@@ -22,7 +22,7 @@ namespace {
 using scale::Run;
 using scale::Runs;
 
-constexpr std::size_t fewest_sizes = 3;
+constexpr std::size_t min_sizes = 3;
 
 // Returns each parameter's value for each trace, by name. An anonymous model replaces the names with numbers.
 std::map<std::string, std::vector<double>> read_params(const ScaleRequest& request) {
@@ -77,21 +77,21 @@ void require_enough_sizes(const Runs& runs) {
     sizes.insert(size_of(run));
     ranks.insert(run.ranks());
   }
-  if (sizes.size() >= fewest_sizes && ranks.size() > 1) return;
+  if (sizes.size() >= min_sizes && ranks.size() > 1) return;
   std::vector<std::string> given;
   std::vector<std::string> more;
-  std::ranges::transform(ranks, std::back_inserter(given), with_commas);
+  std::ranges::transform(ranks, std::back_inserter(given), format_integer);
   // The suggested rank count is a square, or a power of two, if the traces' counts are.
   const int most = *ranks.rbegin();
   const bool are_squares =
       std::ranges::all_of(ranks, [](int count) { return std::fmod(std::sqrt(count), 1) == 0; });
-  for (std::int64_t next = most; more.size() + ranks.size() < fewest_sizes;)
-    more.push_back(with_commas(next *= are_squares ? 4 : 2));
+  for (std::int64_t next = most; more.size() + ranks.size() < min_sizes;)
+    more.push_back(format_integer(next *= are_squares ? 4 : 2));
   throw InputError(
       {},
       fmt::format("too few sizes: a model needs traces of at least {} sizes, and these have only {} ranks",
-                  fewest_sizes, listed(given)),
-      fmt::format("trace the program on {} ranks too", listed(more)));
+                  min_sizes, join_words(given)),
+      fmt::format("trace the program on {} ranks too", join_words(more)));
 }
 
 class TemporaryModel {
@@ -129,7 +129,7 @@ std::string verdict_of(const SelfCheck& check, bool is_anonymous) {
   const Metric& worst = check.comparison.worst();
   if (std::abs(worst.difference) <= SelfCheck::tolerance) return "passed";
   return fmt::format("it was {:.0f}% off{} at {}", 100 * std::abs(worst.difference),
-                     is_anonymous ? "" : " in " + lower_case(worst.title), counted(check.ranks, "rank"));
+                     is_anonymous ? "" : " in " + lower_case(worst.title), format_count(check.ranks, "rank"));
 }
 
 }  // namespace

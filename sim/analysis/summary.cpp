@@ -85,8 +85,8 @@ void add_epochs(Result& result, const Copies& copies) {
       if (stats.epochs.empty() || (threads > 0 && stats.epochs.size() != result.epochs.size())) continue;
       result.epochs.resize(stats.epochs.size());
       ++threads;
-      for (std::size_t at = 0; const auto& [time, data_stall, in_mpi] : stats.epochs) {
-        auto& mean = result.epochs[at++];
+      for (std::size_t i = 0; const auto& [time, data_stall, in_mpi] : stats.epochs) {
+        auto& mean = result.epochs[i++];
         mean = {mean.time + (time - mean.time) / threads,
                 mean.data_stall + (data_stall - mean.data_stall) / threads,
                 mean.in_mpi + (in_mpi - mean.in_mpi) / threads};
@@ -165,17 +165,17 @@ void add_usage(Result& result, const Nodes& nodes, const Copies& copies) {
 
   if (oversubscribed_nodes > 0)
     result.warnings.push_back(fmt::format("there are more threads than cores on {}; they share the cores",
-                                          counted(oversubscribed_nodes, "node")));
+                                          format_count(oversubscribed_nodes, "node")));
   if (const auto idle = result.gpus.held - result.gpus.used; idle > 0)
     result.warnings.push_back(fmt::format("{} of the {} in the job's nodes {} idle{}", idle,
-                                          counted(result.gpus.held, "GPU"), idle == 1 ? "is" : "are",
+                                          format_count(result.gpus.held, "GPU"), idle == 1 ? "is" : "are",
                                           result.gpus.used == 0 ? ": the workload runs nothing on them"
                                                                 : "; see ranks_per_node and ranks_per_gpu"));
   if (result.gpus.used > 0 && result.gpus.used == result.gpus.held && result.ranks > gpus_used &&
       result.jobs.empty())
-    result.notes.push_back(
-        {fmt::format("{} take turns on {}.", counted(result.ranks, "rank"), counted(result.gpus.used, "GPU")),
-         result.share_of(Category::gpu)});
+    result.notes.push_back({fmt::format("{} take turns on {}.", format_count(result.ranks, "rank"),
+                                        format_count(result.gpus.used, "GPU")),
+                            result.share_of(Category::gpu)});
 }
 
 void add_findings(Result& result, const std::vector<const model::Model*>& models) {
@@ -230,6 +230,7 @@ Result summarise(engine::Simulation& simulation, const std::vector<Seconds>& alo
   std::vector<const model::Model*> models;
   for (const auto& shared : machine.models) models.push_back(shared.get());
   for (const auto& job : simulation.jobs) {
+    if (!job.has_started()) throw std::logic_error("the scheduler never started " + job.workload().name());
     for (const auto& copy : job.copies()) {
       copies.push_back(&copy);
       for (const auto& own : copy.models) models.push_back(own.get());

@@ -11,6 +11,7 @@
 #include "core/text.hpp"
 #include "fit/solve/compute.hpp"
 #include "fit/table.hpp"
+#include "model/machine.hpp"
 #include "platform/platform.hpp"
 #include "report/progress.hpp"
 #include "report/validation/outputs.hpp"
@@ -61,7 +62,7 @@ void write_table(Measurements rows, const CalibrateRequest& request) {
   }
   write_file(request.output.path, fit::to_csv(rows));
   std::cerr << fmt::format("Wrote {}, with {}.\n", request.output.path.string(),
-                           counted(std::ssize(rows), "row"));
+                           format_count(std::ssize(rows), "row"));
 }
 
 void convert(const CalibrateRequest& request) {
@@ -76,7 +77,9 @@ void convert(const CalibrateRequest& request) {
 }
 
 void fit(const CalibrateRequest& request, const Scenario& scenario) {
-  auto fitted = Platform(scenario.platform, scenario.overrides).fitted_rows();
+  const Platform platform(scenario.platform, scenario.overrides);
+  model::check_platform_keys(platform);
+  auto fitted = platform.fitted_rows();
   const auto rows = rows_to_fit(request);
   const OutputClaim claim(request.output);
   const auto base = base_as_seen_from(scenario.platform, request.output.path);
@@ -118,7 +121,7 @@ void fit_compute(const OutputFile& output, const Scenario& scenario, const Compu
                                         : fit_to_runs(scenario, runs, options.params, [](int) {});
   warn_of_undetermined_values(calibration);
   write_file(output.path,
-             fit::to_workload(calibration, base, scenario.overrides, report::printable(listed(origins))));
+             fit::to_workload(calibration, base, scenario.overrides, report::printable(join_words(origins))));
   std::cout << report::to_text(calibration) << fmt::format("  Wrote {}.\n", output.path.string());
 }
 

@@ -109,11 +109,11 @@ class RunCommand {
     auto& command = *app.add_subcommand("run", "Predict the run time of a workload on a platform");
     command
         .add_option("PLATFORM", scenario_.platform,
-                    "The machine: a YAML file, a shipped name or a SimGrid XML file")
+                    "The machine: a YAML file, the name of a shipped file or a SimGrid XML file")
         ->required();
     command
         .add_option("WORKLOAD", workload_,
-                    "The program: a YAML file, a shipped name, or a trace or its files")
+                    "The program: a YAML file, the name of a shipped file, or a trace or its files")
         ->required();
     override_options_.add_to(command);
     add_seed_and_solver(command, scenario_.seed, scenario_.exact);
@@ -146,7 +146,8 @@ class SweepCommand {
  public:
   explicit SweepCommand(CLI::App& app)
       : command_(*app.add_subcommand("sweep", "Simulate the designs of a study, and rank them")) {
-    command_.add_option("STUDY", request_.study, "The study: a YAML file or a shipped name")->required();
+    command_.add_option("STUDY", request_.study, "The study: a YAML file or the name of a shipped file")
+        ->required();
     command_
         .add_option("-o,--output", folder_,
                     "Folder for runs.csv, report.html and the stored predictions that a rerun reuses")
@@ -269,7 +270,8 @@ class TraceCommands {
   void add_comparing() {
     auto& command = *trace_.add_subcommand("compare", "Report how much two workloads differ");
     command
-        .add_option("A", scenario_.workload, "The reference workload: a trace, a YAML file or a shipped name")
+        .add_option("A", scenario_.workload,
+                    "The reference workload: a trace, a YAML file or the name of a shipped file")
         ->required();
     command
         .add_option("B", other_,
@@ -288,7 +290,8 @@ class TraceCommands {
 
   CLI::App& add_reader(const std::string& name, const std::string& description) {
     auto& command = *trace_.add_subcommand(name, description);
-    command.add_option("WORKLOAD", words_, "A trace or its files, a YAML file or a shipped name")->required();
+    command.add_option("WORKLOAD", words_, "A trace or its files, a YAML file or the name of a shipped file")
+        ->required();
     override_options_.add_to(command);
     add_seed(command, scenario_.seed);
     command.add_option("--platform", scenario_.platform,
@@ -510,7 +513,8 @@ class CheckCommand {
   explicit CheckCommand(CLI::App& app) {
     auto& command = *app.add_subcommand(
         "check", "Check a platform, a workload or a study, and print it with all values resolved");
-    command.add_option("FILE", name_, "A YAML file, a shipped name, a SimGrid XML file or a trace")
+    command
+        .add_option("FILE", name_, "A YAML file, the name of a shipped file, a SimGrid XML file or a trace")
         ->required();
     override_options_.add_to(command);
     command.callback([this] { check(name_, override_options_.overrides()); });

@@ -63,8 +63,8 @@ class BenchmarkFolder {
   BenchmarkFolder(const BenchmarkFolder&) = delete;
   BenchmarkFolder& operator=(const BenchmarkFolder&) = delete;
   ~BenchmarkFolder() {
-    std::error_code unusable;
-    fs::remove_all(path_, unusable);
+    std::error_code error_code;
+    fs::remove_all(path_, error_code);
     std::signal(SIGINT, before_);
   }
 
@@ -90,8 +90,8 @@ std::string output_of(const MeasureOptions& options, const std::string& argument
 std::string measure_files(const MeasureOptions& options, const fs::path& parent, std::string_view tier,
                           double seconds) {
   const BenchmarkFolder folder(parent);
-  return output_of(
-      options, fmt::format("{} {} {:.0f} {}", seconds, shell_quoted(folder.path()), options.size.value(), tier));
+  return output_of(options, fmt::format("{} {} {:.0f} {}", seconds, shell_quoted(folder.path()),
+                                        options.size.value(), tier));
 }
 
 void measure_filter(const CalibrateRequest& request, const MeasureOptions& options) {

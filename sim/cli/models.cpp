@@ -23,8 +23,8 @@ void models(const std::string& name) {
               << fmt::format(
                      "\nShipped platforms: {}\nShipped workloads: {}\nShipped studies: {}\n\n"
                      "forerun models NAME lists a model's parameters.\n",
-                     listed(shipped_names("platforms")), listed(shipped_names("workloads")),
-                     listed(shipped_names(study::shipped_studies)));
+                     join_words(shipped_names("platforms")), join_words(shipped_names("workloads")),
+                     join_words(shipped_names(study::shipped_studies)));
     return;
   }
 
@@ -46,7 +46,7 @@ void models(const std::string& name) {
   if (wanted != "mpi" && wanted != "collective-rule") return;
   std::cout << "\nAlgorithms\n";
   for (const auto& [collective, names] : analysis::all_algorithms()) {
-    std::cout << fmt::format("  {:<26}{}\n", collective, listed(names, "or"));
+    std::cout << fmt::format("  {:<26}{}\n", collective, join_words(names, "or"));
   }
 }
 

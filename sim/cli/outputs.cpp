@@ -36,11 +36,11 @@ void require_replaceable(const OutputFile& output, const OutputClaim::Signature&
 }  // namespace
 
 OutputClaim::OutputClaim(const OutputFile& output, const Signature& is_own) {
-  std::error_code unusable;
-  if (fs::is_directory(output.path, unusable))
+  std::error_code error_code;
+  if (fs::is_directory(output.path, error_code))
     throw InputError({}, "cannot write " + output.path.string() + ": it is a folder");
-  if (fs::is_regular_file(output.path, unusable)) require_replaceable(output, is_own);
-  for (auto folder = output.path.parent_path(); folder.has_relative_path() && !fs::exists(folder, unusable);
+  if (fs::is_regular_file(output.path, error_code)) require_replaceable(output, is_own);
+  for (auto folder = output.path.parent_path(); folder.has_relative_path() && !fs::exists(folder, error_code);
        folder = folder.parent_path())
     made_.push_back(folder);
   if (output.path.has_parent_path()) make_folder(output.path.parent_path());
@@ -52,8 +52,8 @@ OutputClaim::~OutputClaim() {
 }
 
 void require_replaceable_folder(const OutputFile& folder, const std::string& own_names) {
-  std::error_code unusable;
-  if (!fs::exists(folder.path, unusable)) return;
+  std::error_code error_code;
+  if (!fs::exists(folder.path, error_code)) return;
   const std::regex pattern(own_names);
   const auto is_part = [&](const fs::directory_entry& entry) {
     return entry.is_regular_file() && std::regex_match(entry.path().filename().string(), pattern);
@@ -67,9 +67,9 @@ void require_replaceable_folder(const OutputFile& folder, const std::string& own
 
 void require_distinct(const fs::path& one, const fs::path& other) {
   if (one.empty() || other.empty()) return;
-  std::error_code unusable;
+  std::error_code error_code;
   const auto resolved = [&](const fs::path& path) {
-    return fs::weakly_canonical(fs::absolute(path), unusable);
+    return fs::weakly_canonical(fs::absolute(path), error_code);
   };
   if (resolved(one) == resolved(other))
     throw InputError({}, "cannot write " + one.string() + ": the command also names it as another output");

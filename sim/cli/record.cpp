@@ -31,11 +31,11 @@ std::string variable(const char* name) {
 // Returns the executable that `word` names, or an empty path.
 fs::path program_named(const std::string& word, const std::string& search_path) {
   std::istringstream folders(word.find('/') == std::string::npos ? search_path : ".");
-  std::error_code unusable;
+  std::error_code error_code;
   for (std::string folder; std::getline(folders, folder, ':');) {
     const auto path = fs::path(folder) / word;
-    if (fs::is_regular_file(path, unusable) && access(path.c_str(), X_OK) == 0)
-      return fs::canonical(path, unusable);
+    if (fs::is_regular_file(path, error_code) && access(path.c_str(), X_OK) == 0)
+      return fs::canonical(path, error_code);
   }
   return {};
 }
@@ -43,9 +43,9 @@ fs::path program_named(const std::string& word, const std::string& search_path) 
 // Returns the files of an earlier trace. Ranks that are wrapped one by one start in any order, so each rank
 // skips the files that may belong to another rank of the same job.
 std::vector<fs::path> old_files(const fs::path& trace) {
-  std::error_code unusable;
-  if (!fs::exists(trace, unusable)) return {};
-  if (!fs::is_directory(trace, unusable)) {
+  std::error_code error_code;
+  if (!fs::exists(trace, error_code)) return {};
+  if (!fs::is_directory(trace, error_code)) {
     if (!traces::is_native(trace, read_head(trace)))
       throw InputError({}, trace.string() + " exists, and is not a trace", "choose another name");
     return {trace};

@@ -29,7 +29,7 @@ void warn_of_invalid_designs(const study::Study& study, const study::Findings& f
   const auto first = std::ranges::find_if(findings.rows, cannot_run);
   if (first == findings.rows.end()) return;
   warn(report::printable(fmt::format("{} cannot run; for {}: {}",
-                                     counted(std::ranges::count_if(findings.rows, cannot_run), "design"),
+                                     format_count(std::ranges::count_if(findings.rows, cannot_run), "design"),
                                      name_of(study, first->point), first->reason)));
 }
 
@@ -45,7 +45,7 @@ void submit(const study::Study& study, const study::Findings& findings, const Sw
     return;
   }
   std::cout << fmt::format("Submitted job {}, an array of {}. Job {} follows it, and writes {}.\n",
-                           jobs.array, counted(tasks, "shard"), jobs.report,
+                           jobs.array, format_count(tasks, "shard"), jobs.report,
                            (request.folder / "report.html").string());
 }
 
@@ -63,8 +63,8 @@ void report(const study::Study& study, const study::Findings& findings, const Sw
   write_file(request.folder / "runs.csv", table);
   write_file(request.folder / "report.html", report::to_html(study, findings));
   constexpr std::size_t max_warnings = 5;
-  for (std::size_t at = 0; at < std::min(findings.warnings.size(), max_warnings); ++at)
-    warn(report::printable(report::to_string(findings.warnings[at], findings)));
+  for (std::size_t i = 0; i < std::min(findings.warnings.size(), max_warnings); ++i)
+    warn(report::printable(report::to_string(findings.warnings[i], findings)));
   if (findings.warnings.size() > max_warnings)
     warn(fmt::format("{} more warnings are in the report", findings.warnings.size() - max_warnings));
   if (request.as_json) {
@@ -124,10 +124,11 @@ void sweep(const SweepRequest& request) {
   const bool is_whole = sweep.run(store, shard);
   progress.clear();
   if (!is_reporting_rank) return;
-  std::cerr << fmt::format("Ran {}, and found {} already done{}.\n",
-                           counted(static_cast<std::int64_t>(findings.simulated), "simulation"),
-                           with_commas(static_cast<std::int64_t>(findings.simulations - findings.simulated)),
-                           rank.count > 1 ? " by other ranks or runs" : "");
+  std::cerr << fmt::format(
+      "Ran {}, and found {} already done{}.\n",
+      format_count(static_cast<std::int64_t>(findings.simulated), "simulation"),
+      format_integer(static_cast<std::int64_t>(findings.simulations - findings.simulated)),
+      rank.count > 1 ? " by other ranks or runs" : "");
   if (is_whole) return report(study, findings, request);
   std::cerr << "This shard is done. When all shards are done, run the study without --shard; add --merge DIR "
                "for shards in other folders.\n";

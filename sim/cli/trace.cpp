@@ -10,6 +10,7 @@
 #include "core/io/files.hpp"
 #include "core/io/input_files.hpp"
 #include "core/text.hpp"
+#include "model/machine.hpp"
 #include "report/table.hpp"
 #include "report/trace/outputs.hpp"
 #include "report/trace/scaling.hpp"
@@ -29,11 +30,13 @@ ProgramFacts facts_with_warnings(analysis::Listing& listing) {
 }
 
 void report_written(const OutputFile& output, const ProgramFacts& facts) {
-  std::cerr << fmt::format("Wrote {}, with {}.\n", output.path.string(), counted(facts.job.ranks, "rank"));
+  std::cerr << fmt::format("Wrote {}, with {}.\n", output.path.string(),
+                           format_count(facts.job.ranks, "rank"));
 }
 
 FlopRate core_speed_of(const Scenario& scenario) {
   const Platform platform(scenario.platform.empty() ? "gpu-cluster" : scenario.platform, scenario.overrides);
+  model::check_platform_keys(platform);
   if (platform.simgrid_xml())
     throw InputError({}, "an export to OTF2 needs a YAML platform, from which it takes the core speed");
   return read_nodes(platform.top())[0].core_speed;
@@ -53,7 +56,7 @@ void show_trace(const Scenario& scenario, const TraceView& view) {
   const auto facts = facts_with_warnings(listing);
   if (view.rank >= facts.job.ranks)
     throw InputError({}, fmt::format("there is no rank {}: the trace has {}", *view.rank,
-                                     counted(facts.job.ranks, "rank")));
+                                     format_count(facts.job.ranks, "rank")));
   if (view.as_dump) return report::dump(listing.program(), facts, view.rank, std::cout);
   const analysis::OperationCounts counts(listing.program());
   std::cout << (view.as_json ? report::to_json(listing.name(), facts, counts)

@@ -49,9 +49,9 @@ void validate(const ValidateRequest& request) {
   constexpr std::size_t max_named = 10;
   const auto failures = validation.failures();
   if (failures.empty()) return;
-  auto message = "the validation has " + counted(std::ssize(failures), "failure");
-  for (std::size_t at = 0; at < std::min(failures.size(), max_named); ++at)
-    message += "\n  " + report::printable(failures[at]);
+  auto message = "the validation has " + format_count(std::ssize(failures), "failure");
+  for (std::size_t i = 0; i < std::min(failures.size(), max_named); ++i)
+    message += "\n  " + report::printable(failures[i]);
   throw ProgramFailure(message);
 }
 

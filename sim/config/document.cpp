@@ -17,7 +17,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t max_extended = 256;
-constexpr int longest_path = 64;
+constexpr int max_path_length = 64;
 
 const Source* option_source(std::string name, std::string value) {
   return Source::keep({.name = std::move(name), .text = std::move(value), .kind = Source::Kind::option});
@@ -59,7 +59,8 @@ class Loader {
     extenders_.push_back(file);
     const Node* extends = tree.find("extends");
     for (const Node* base : extends != nullptr ? extends->items() : std::vector<const Node*>()) {
-      if (!base->is_scalar()) throw InputError(base->where, "extends takes a file or a shipped name");
+      if (!base->is_scalar())
+        throw InputError(base->where, "extends takes a file or the name of a shipped file");
       add(find_input(base->text, kind_.shipped, base->where), base->where);
     }
     extenders_.pop_back();
@@ -108,7 +109,7 @@ Override Override::parse(const std::string& assignment) {
   if (!path.starts_with("platform.") && !path.starts_with("workload.")) {
     throw InputError(where, "the path must start with platform. or workload.");
   }
-  if (std::ranges::count(path, '.') > longest_path)
+  if (std::ranges::count(path, '.') > max_path_length)
     throw InputError(where, "the path is nested deeper than the limit of 64");
   return {path, parse_yaml(where.source)};
 }

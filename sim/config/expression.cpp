@@ -18,8 +18,8 @@
 namespace forerun::inline config {
 namespace {
 
-constexpr std::size_t longest_expansion = 4000;
-constexpr std::size_t deepest_definition = 200;
+constexpr std::size_t max_expansion = 4000;
+constexpr std::size_t max_definition_depth = 200;
 
 double modulo(double a, double b) {
   return a - b * std::floor(a / b);
@@ -101,7 +101,7 @@ class Translator {
       } else {
         out += symbol(node, rest);
       }
-      if (out.size() > longest_expansion) {
+      if (out.size() > max_expansion) {
         throw InputError(node.where, "the expression expands to more than the limit of 4,000 characters");
       }
     }
@@ -178,9 +178,9 @@ class Translator {
     if (std::ranges::count(expanding_, &definition) > 0) {
       throw InputError(used_at, fmt::format("{} is defined in terms of itself", word));
     }
-    if (expanding_.size() > deepest_definition) {
-      throw InputError(
-          used_at, fmt::format("parameters use each other deeper than the limit of {}", deepest_definition));
+    if (expanding_.size() > max_definition_depth) {
+      throw InputError(used_at, fmt::format("parameters use each other deeper than the limit of {}",
+                                            max_definition_depth));
     }
     expanding_.push_back(&definition);
     const int units_before = units;

@@ -22,7 +22,7 @@ Node& child_for(Node& parent, std::string_view key, const Location& where) {
     if (!position || *position < 0 || *position >= static_cast<double>(parent.children.size())) {
       throw InputError(where,
                        fmt::format("{} is a list of {}, and has no item {}", parent.key,
-                                   counted(std::ssize(parent.children), "item"), key),
+                                   format_count(std::ssize(parent.children), "item"), key),
                        "items count from 0");
     }
     return parent.children[static_cast<std::size_t>(*position)];

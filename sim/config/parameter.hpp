@@ -72,10 +72,8 @@ struct Parameter : Declaration {
 
   // Narrows the range, so that a size fits a file offset and a whole number fits an int.
   static constexpr Range fitted(Range allowed) {
-    constexpr double largest_int = std::numeric_limits<int>::max();
-    const double largest = std::is_same_v<T, int>     ? largest_int
-                           : std::is_same_v<T, Bytes> ? 1e18
-                                                      : allowed.high;
+    constexpr double max_int = std::numeric_limits<int>::max();
+    const double largest = std::is_same_v<T, int> ? max_int : std::is_same_v<T, Bytes> ? 1e18 : allowed.high;
     if (allowed.high > largest) allowed.high = largest;
     if (std::is_same_v<T, int> && allowed.low < -largest) allowed.low = -largest;
     return allowed;

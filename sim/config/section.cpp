@@ -59,7 +59,7 @@ Section Section::child(std::string_view key) const {
   return section;
 }
 
-Section Section::detached(const Node& map, std::string label, const Scope& scope) const {
+Section Section::subsection(const Node& map, std::string label, const Scope& scope) const {
   Section section = reading(map);
   section.scope_ = &scope;
   section.path_ = std::move(label);

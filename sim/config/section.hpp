@@ -31,7 +31,7 @@ class Section {
 
   // Returns a section for a map that has no path in the document, such as a step. The defaults that the
   // section uses are not recorded.
-  Section detached(const Node& map, std::string label, const Scope& scope) const;
+  Section subsection(const Node& map, std::string label, const Scope& scope) const;
 
   // Returns a section with the same path that reads another map. The map must outlive the section.
   Section reading(const Node& map) const;

@@ -89,13 +89,13 @@ class Converter {
   void fill_map(Node& map, const YamlValue& yaml, int depth) {
     std::set<std::string> keys;
     Node inherited;
-    for (std::size_t at = 0; at + 1 < yaml.children.size(); at += 2) {
-      const YamlValue& name = *yaml.children[at];
-      const YamlValue& value = *yaml.children[at + 1];
+    for (std::size_t i = 0; i + 1 < yaml.children.size(); i += 2) {
+      const YamlValue& name = *yaml.children[i];
+      const YamlValue& value = *yaml.children[i + 1];
       if (name.kind != Node::Kind::scalar) throw InputError(name.where, "a key must be a plain name");
       const auto& key = text_of(name);
       if (yaml.is_flow && value.kind == Node::Kind::null && !map.children.empty()) {
-        if (!yaml.children[at - 1]->is_quoted && !name.is_quoted && is_cut_at_comma(map.children.back())) {
+        if (!yaml.children[i - 1]->is_quoted && !name.is_quoted && is_cut_at_comma(map.children.back())) {
           rejoin(map.children.back(), key);
           continue;
         }

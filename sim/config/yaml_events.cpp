@@ -23,11 +23,11 @@ Location locate(const Source* source, const YAML::Mark& mark, std::size_t length
 bool is_unclosed_quote(std::string_view rest) {
   if (!rest.starts_with('"') && !rest.starts_with('\'')) return false;
   const char quote = rest.front();
-  for (std::size_t at = 1; at < rest.size(); ++at) {
-    const bool is_escape = quote == '"' ? rest[at] == '\\' : rest.substr(at).starts_with("''");
+  for (std::size_t i = 1; i < rest.size(); ++i) {
+    const bool is_escape = quote == '"' ? rest[i] == '\\' : rest.substr(i).starts_with("''");
     if (is_escape) {
-      ++at;
-    } else if (rest[at] == quote) {
+      ++i;
+    } else if (rest[i] == quote) {
       return false;
     }
   }

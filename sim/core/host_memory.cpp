@@ -14,7 +14,7 @@ void prefer_huge_pages(Bytes size) {
   mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, -1);
   const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-  const auto length = static_cast<std::size_t>(count_of(size)) / page * page;
+  const auto length = static_cast<std::size_t>(byte_count(size)) / page * page;
   const std::unique_ptr<void, void (*)(void*)> block(std::aligned_alloc(page, length), std::free);
   if (block) madvise(block.get(), length, MADV_HUGEPAGE);
 }

@@ -115,14 +115,14 @@ void ProcessPool::wait_until(int running) {
     pipes.reserve(running_.size());
     for (const auto& child : running_) pipes.push_back({.fd = child.pipe, .events = POLLIN});
     poll(pipes.data(), pipes.size(), poll_timeout_ms);
-    for (auto at = std::ssize(pipes) - 1; at >= 0; --at) {
-      if (pipes[at].revents == 0) continue;
-      if (const auto count = read(pipes[at].fd, block.data(), block.size()); count != 0) {
-        running_[at].output.append(block.data(), std::max<ssize_t>(count, 0));
+    for (auto i = std::ssize(pipes) - 1; i >= 0; --i) {
+      if (pipes[i].revents == 0) continue;
+      if (const auto count = read(pipes[i].fd, block.data(), block.size()); count != 0) {
+        running_[i].output.append(block.data(), std::max<ssize_t>(count, 0));
         continue;
       }
-      const Child child = std::move(running_[at]);
-      running_.erase(running_.begin() + at);
+      const Child child = std::move(running_[i]);
+      running_.erase(running_.begin() + i);
       close(child.pipe);
       int status = 0;
       waitpid(child.id, &status, 0);

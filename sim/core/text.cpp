@@ -29,10 +29,10 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
-constexpr std::size_t longest_name = 100;
+constexpr std::size_t max_name_length = 100;
 
 std::size_t name_distance(std::string_view name, std::string_view other) {
-  return edit_distance(lower_case(name.substr(0, longest_name)), lower_case(other));
+  return edit_distance(lower_case(name.substr(0, max_name_length)), lower_case(other));
 }
 
 const std::string& nearest_name(std::string_view name, const std::vector<std::string>& known) {
@@ -56,10 +56,10 @@ std::string_view trimmed(std::string_view text) {
 
 void split_words(std::string_view line, std::vector<std::string_view>& words) {
   words.clear();
-  for (std::size_t at = 0; at < line.size(); ++at) {
-    const auto start = at;
-    while (at < line.size() && !is_blank(line[at])) ++at;
-    if (at > start) words.push_back(line.substr(start, at - start));
+  for (std::size_t k = 0; k < line.size(); ++k) {
+    const auto start = k;
+    while (k < line.size() && !is_blank(line[k])) ++k;
+    if (k > start) words.push_back(line.substr(start, k - start));
   }
 }
 
@@ -85,7 +85,7 @@ std::optional<double> parse_number(std::string_view text) {
   return value;
 }
 
-std::string listed(const std::vector<std::string>& items, std::string_view conjunction) {
+std::string join_words(const std::vector<std::string>& items, std::string_view conjunction) {
   std::string text;
   for (std::size_t i = 0; i < items.size(); ++i) {
     if (i > 0) text += i + 1 < items.size() ? ", " : fmt::format(" {} ", conjunction);
@@ -100,20 +100,20 @@ std::string shell_quoted(std::string_view word) {
   return text + "'";
 }
 
-std::string with_commas(std::int64_t count) {
+std::string format_integer(std::int64_t count) {
   auto digits = std::to_string(count);
-  for (auto at = std::ssize(digits) - 3; at > 0; at -= 3) digits.insert(at, ",");
+  for (auto k = std::ssize(digits) - 3; k > 0; k -= 3) digits.insert(k, ",");
   return digits;
 }
 
-std::string counted(std::int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
+std::string format_count(std::int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", format_integer(count), noun, count == 1 ? "" : "s");
 }
 
 std::optional<std::string> close_match(std::string_view name, const std::vector<std::string>& known) {
   if (known.empty()) return std::nullopt;
   const auto& nearest = nearest_name(name, known);
-  const auto limit = (std::min(name.size(), longest_name) + 2) / 3;
+  const auto limit = (std::min(name.size(), max_name_length) + 2) / 3;
   return name_distance(name, nearest) <= limit ? std::optional(nearest) : std::nullopt;
 }
 
@@ -122,7 +122,7 @@ std::string suggest(std::string_view name, const std::vector<std::string>& known
   if (known.empty()) return {};
   if (const auto match = close_match(name, known)) return fmt::format("did you mean {}?", *match);
   if (known.size() > max_choices) return "the nearest valid name is " + nearest_name(name, known);
-  return "expected " + listed(known, "or");
+  return "expected " + join_words(known, "or");
 }
 
 }  // namespace forerun::inline core

@@ -25,12 +25,12 @@ std::optional<double> parse_number(std::string_view text);
 std::string shell_quoted(std::string_view word);
 
 // Joins the items, as in "a, b and c".
-std::string listed(const std::vector<std::string>& items, std::string_view conjunction = "and");
+std::string join_words(const std::vector<std::string>& items, std::string_view conjunction = "and");
 
-std::string with_commas(std::int64_t count);
+std::string format_integer(std::int64_t count);
 
 // Formats a count with its noun, as in "1 rank" or "8,192 ranks".
-std::string counted(std::int64_t count, std::string_view noun);
+std::string format_count(std::int64_t count, std::string_view noun);
 
 // Returns the name among `known` of which `name` is probably a misspelling, if there is one.
 std::optional<std::string> close_match(std::string_view name, const std::vector<std::string>& known);

@@ -57,11 +57,11 @@ using Joules = Quantity<0, 0, 0, 1>;
 using Watts = Quantity<-1, 0, 0, 1>;
 
 // These conversions serve integer arithmetic on file offsets.
-constexpr Bytes bytes_of(std::int64_t count) {
+constexpr Bytes to_bytes(std::int64_t count) {
   return Bytes(static_cast<double>(count));
 }
 
-constexpr std::int64_t count_of(Bytes bytes) {
+constexpr std::int64_t byte_count(Bytes bytes) {
   return static_cast<std::int64_t>(bytes.value());
 }
 

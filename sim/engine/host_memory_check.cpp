@@ -56,7 +56,7 @@ Bytes need_of(OperationStream& stream, model::Machine& machine) {
   int open = 0;
   int most = 0;
   Operation operation;
-  for (int at = 0; at < sampled_operations && stream.next({}, operation); ++at) {
+  for (int i = 0; i < sampled_operations && stream.next({}, operation); ++i) {
     const auto& action = operation.action;
     if (const auto* send = std::get_if<op::Send>(&action)) open += send->request != blocking ? 1 : 0;
     if (const auto* receive = std::get_if<op::Receive>(&action)) open += receive->request != blocking ? 1 : 0;
@@ -72,9 +72,9 @@ Bytes need_of(OperationStream& stream, model::Machine& machine) {
 Bytes bytes_per_rank(Program& program, int ranks, model::Machine& machine) {
   std::array<Bytes, sampled_ranks> needs{};
   try {
-    for (std::int64_t at = 0; auto& need : needs) {
+    for (std::int64_t i = 0; auto& need : needs) {
       for (const auto& stream :
-           program.open(static_cast<Rank>(at++ * ranks / sampled_ranks), sampling_instance))
+           program.open(static_cast<Rank>(i++ * ranks / sampled_ranks), sampling_instance))
         need += need_of(*stream, machine);
     }
   } catch (const InputError&) {

@@ -1,5 +1,7 @@
 #include "engine/job.hpp"
 
+#include <numeric>
+
 #include "core/error.hpp"
 #include "engine/footprint.hpp"
 
@@ -35,12 +37,18 @@ void Job::check_memory() {
 }
 
 void Job::start() {
+  if (copies_.empty() || has_started()) throw std::logic_error("a job must be placed, and then started once");
   check_memory();
   for (auto& copy : copies_) start_copy(copy);
 }
 
 void Job::start_alone() {
   on_end = nullptr;
+  if (copies_.empty()) {
+    std::vector<NodeIndex> all_nodes(machine_.network->nodes().size());
+    std::iota(all_nodes.begin(), all_nodes.end(), 0);
+    place(all_nodes);
+  }
   start_copy(copies_.front());
 }
 
@@ -53,7 +61,6 @@ void Job::start_copy(JobCopy& copy) {
       auto& thread = copy.threads.emplace_back(copy, rank, number++, static_cast<int>(copy.threads.size()),
                                                tap ? tap(rank, std::move(stream)) : std::move(stream));
       for (const auto& model : copy.models) model->add_thread(thread);
-      copy.thread_ranks.push_back(rank);
       ++machine_.threads;
       ++running_threads_;
     }
@@ -86,7 +93,7 @@ Seconds Job::ended() const {
 
 double Job::progress() const {
   constexpr std::size_t samples = 16;
-  if (copies_.empty() || copies_.front().threads.empty()) return 0;
+  if (!has_started()) return 0;
   const auto& threads = copies_.front().threads;
   double sum = 0;
   for (std::size_t sample = 0; sample < samples; ++sample)

@@ -18,11 +18,11 @@ class Job {
   // Throws ProgramFailure if the declared memory of the ranks exceeds that of their nodes or GPUs. `start`
   // checks this too, so calling it earlier only makes the failure come sooner.
   void check_memory();
-  // Starts all copies of the job now.
+  // Starts all copies of the job now. Every job must be started exactly once.
   void start();
   // Starts only the first copy, for a run that measures the job on an otherwise empty machine.
   void start_alone();
-  // Stops the job's threads and flows now.
+  // Stops the job's threads and flows now. It has no effect on a job that is not running.
   void cancel();
 
   workload::Workload& workload() { return workload_; }
@@ -30,6 +30,7 @@ class Job {
   const std::deque<JobCopy>& copies() const { return copies_; }
   const std::vector<NodeIndex>& nodes() const { return nodes_; }
   Bytes host_memory() const { return host_memory_.value_or(Bytes()); }  // on the fullest node
+  bool has_started() const { return !copies_.empty() && !copies_.front().threads.empty(); }
   bool was_cancelled() const { return was_cancelled_; }
   Seconds began() const { return began_; }
   Seconds ended() const;

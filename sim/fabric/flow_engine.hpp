@@ -48,6 +48,7 @@ class FlowEngine {
   // Ends the owner's flows now, and its later flows as soon as they begin. Their callbacks still run, so that
   // models release what they hold. The links' busy times still include the bytes that were not moved.
   void cancel(FlowOwner owner) { sharing_->cancel(owner); }
+  bool is_cancelled(FlowOwner owner) const { return sharing_->is_cancelled(owner); }
 
   // Runs until no event or flow is left, and calls `now_and_then` every few hundred instants.
   void run(const std::function<void()>& now_and_then);

@@ -42,14 +42,14 @@ LinkId Links::Family::make(std::size_t number, Bandwidth capacity, bool is_share
   return ids_[number] = static_cast<LinkId>(id);
 }
 
-void Links::count_use(const Route& route, Bytes bytes, Seconds at) {
-  if (route.capped_by != Route::unnamed) links_[route.capped_by].busy.add(at, at + bytes / route.cap);
+void Links::count_use(const Route& route, Bytes bytes, Seconds when) {
+  if (route.capped_by != Route::unnamed) links_[route.capped_by].busy.add(when, when + bytes / route.cap);
   for (const auto& hop : route.hops) {
     auto& link = links_[hop.link];
     const Seconds needed = bytes * hop.share / link.capacity;
-    const Seconds start = link.is_shared ? std::max(at, link.busy.until) : at;
+    const Seconds start = link.is_shared ? std::max(when, link.busy.until) : when;
     link.busy.add(start, start + needed);
-    link.kind_busy->add(at, link.busy.until);
+    link.kind_busy->add(when, link.busy.until);
   }
 }
 

@@ -106,9 +106,9 @@ class Links {
   const Link& operator[](LinkId link) const { return links_[link]; }
 
   // A topology with adaptive routing sets this. It changes the route of each flow that is about to start.
-  std::function<void(Route& route, Bytes bytes, Seconds at)> adapt;
+  std::function<void(Route& route, Bytes bytes, Seconds when)> adapt;
 
-  void count_use(const Route& route, Bytes bytes, Seconds at);
+  void count_use(const Route& route, Bytes bytes, Seconds when);
 
   // Returns each resource with the busy time of its busiest link.
   Bottlenecks bottlenecks() const;

@@ -35,10 +35,10 @@ struct HeadingWithUnit {
 
 std::optional<HeadingWithUnit> split_unit(const std::string& heading) {
   const bool has_brackets = heading.ends_with(']') || heading.ends_with(')');
-  const auto at = has_brackets ? heading.find_last_of("[(") : heading.find_last_of("_ /");
-  if (at == std::string::npos) return std::nullopt;
-  const auto name = plain_name(heading.substr(0, at));
-  const std::string unit(trimmed(heading.substr(at + 1, heading.size() - at - (has_brackets ? 2 : 1))));
+  const auto pos = has_brackets ? heading.find_last_of("[(") : heading.find_last_of("_ /");
+  if (pos == std::string::npos) return std::nullopt;
+  const auto name = plain_name(heading.substr(0, pos));
+  const std::string unit(trimmed(heading.substr(pos + 1, heading.size() - pos - (has_brackets ? 2 : 1))));
   if (has_brackets && is_known(name)) return HeadingWithUnit{name, unit, name.ends_with("_s")};
   if (is_known(name + "_s") && find_unit(unit)) return HeadingWithUnit{name + "_s", unit};
   return std::nullopt;
@@ -60,18 +60,17 @@ std::optional<double> factor_of(const HeadingWithUnit& heading) {
 // A heading with a unit is taken only if no heading has the column's plain name.
 void add_columns_with_units(const CsvLine& header, Columns& columns, std::vector<std::string>& warnings) {
   const auto plain = columns;
-  for (std::size_t at = 0; at < header.size(); ++at) {
-    const auto heading = split_unit(header[at].text);
+  for (std::size_t i = 0; i < header.size(); ++i) {
+    const auto heading = split_unit(header[i].text);
     if (!heading || plain.contains(heading->column)) continue;
     const auto factor = factor_of(*heading);
     const auto cause = fmt::format("the column {} cannot have the unit {}", heading->column, heading->unit);
     if (!factor && heading->column == "time_s")
-      throw InputError(header[at].where, cause,
-                       "write the heading as time_s for seconds, or as in time [ms]");
+      throw InputError(header[i].where, cause, "write the heading as time_s for seconds, or as in time [ms]");
     if (!factor) {
-      warnings.push_back(fmt::format("{}: {}, and is ignored", to_string(header[at].where), cause));
-    } else if (!columns.emplace(heading->column, Column{at, *factor}).second) {
-      throw InputError(header[at].where, "the column " + heading->column + " appears twice");
+      warnings.push_back(fmt::format("{}: {}, and is ignored", to_string(header[i].where), cause));
+    } else if (!columns.emplace(heading->column, Column{i, *factor}).second) {
+      throw InputError(header[i].where, "the column " + heading->column + " appears twice");
     }
   }
 }
@@ -99,10 +98,10 @@ bool is_header(const CsvLine& line) {
 
 Columns columns_of(const CsvLine& header, std::vector<std::string>& warnings) {
   Columns columns;
-  for (std::size_t at = 0; at < header.size(); ++at) {
-    const auto name = plain_name(header[at].text);
-    if (is_known(name) && !columns.emplace(name, Column{at}).second)
-      throw InputError(header[at].where, "the column " + name + " appears twice");
+  for (std::size_t i = 0; i < header.size(); ++i) {
+    const auto name = plain_name(header[i].text);
+    if (is_known(name) && !columns.emplace(name, Column{i}).second)
+      throw InputError(header[i].where, "the column " + name + " appears twice");
   }
   add_columns_with_units(header, columns, warnings);
   for (const std::string name : {"benchmark", "time_s"}) {

@@ -48,6 +48,8 @@ class CollectiveMatcher {
   // Returns null if no collective is open.
   const Instance* oldest() const { return open_.empty() ? nullptr : &open_.begin()->second; }
 
+  const std::map<std::int64_t, Instance>& open() const { return open_; }
+
   // Reports the first collective that lacks a member, or in which the members' calls differ.
   void describe_deadlock(Deadlock& deadlock) const {
     for (const auto& [number, instance] : open_) {

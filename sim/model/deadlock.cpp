@@ -16,11 +16,11 @@ constexpr std::size_t max_collectives_named = 4;
 
 std::string name_ranks(const std::vector<Rank>& ranks) {
   std::vector<std::string> names;
-  for (std::size_t at = 0; at < std::min(ranks.size(), max_ranks_named); ++at)
-    names.push_back(fmt::format("rank {}", ranks[at]));
+  for (std::size_t i = 0; i < std::min(ranks.size(), max_ranks_named); ++i)
+    names.push_back(fmt::format("rank {}", ranks[i]));
   if (ranks.size() > max_ranks_named)
-    names.push_back(counted(static_cast<std::int64_t>(ranks.size() - max_ranks_named), "more rank"));
-  return listed(names);
+    names.push_back(format_count(static_cast<std::int64_t>(ranks.size() - max_ranks_named), "more rank"));
+  return join_words(names);
 }
 
 std::string call_text(const CollectiveEntry& entry) {

@@ -19,7 +19,7 @@ JobContext::JobContext(Machine& host, std::string job_name, const Section& keys,
       ranks_before(std::exchange(host.ranks, host.ranks + placement.ranks())) {
   if (host.ranks > max_ranks)
     throw InputError(workload.node().where,
-                     "the jobs together exceed the limit of " + counted(max_ranks, "rank"));
+                     "the jobs together exceed the limit of " + format_count(max_ranks, "rank"));
   for (const NodeIndex node : placement.nodes()) network.occupy(node);
   add_job_models(*this);
 }

@@ -37,7 +37,6 @@ struct JobContext : ModelList {
   // These are set when the job starts.
   Seconds began;
   int threads_before = 0;
-  std::vector<Rank> thread_ranks;  // by thread index
 };
 
 }  // namespace forerun::model

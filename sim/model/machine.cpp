@@ -11,8 +11,9 @@ Seconds resolution_of(const Platform& platform) {
   return Seconds(platform.simgrid_xml() ? 1e-9 : 1e-11);
 }
 
-// Refuses unknown sections, and unknown keys in the sections of the models.
-void check_sections(const Platform& platform) {
+}  // namespace
+
+void check_platform_keys(const Platform& platform) {
   constexpr std::string_view prefix = "platform.";
   std::map<std::string_view, Schema> sections{{"storage", storage_wiring_schema}};
   for (const ModelType* type : model_types()) {
@@ -28,11 +29,9 @@ void check_sections(const Platform& platform) {
   for (const auto& [name, keys] : sections) platform.top().child(name).expect({&keys});
 }
 
-}  // namespace
-
 Machine::Machine(const Platform& described, Solver solver)
     : platform(described), engine(solver, resolution_of(platform)) {
-  check_sections(platform);
+  check_platform_keys(platform);
   network = make_network(platform, engine.links());
   for (const ModelType* type : model_types()) {
     if (auto shared = type->make_shared != nullptr ? type->make_shared(*this) : nullptr)

@@ -6,6 +6,10 @@
 
 namespace forerun::model {
 
+// Refuses unknown sections, and unknown keys in the sections of the models. Code that uses a platform before
+// it builds a Machine calls this first, so that a misspelled key is reported at its own place.
+void check_platform_keys(const Platform& platform);
+
 // The constructor reads and checks every parameter of the platform.
 struct Machine : ModelList {
   Machine(const Platform& described, Solver solver);

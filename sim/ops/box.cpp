@@ -15,7 +15,7 @@ std::int64_t volume(const Extents& extents) {
 
 std::int64_t position_in(const Extents& array, const Extents& point) {
   std::int64_t position = 0;
-  for (std::size_t at = 0; at < array.size(); ++at) position = position * array[at] + point[at];
+  for (std::size_t i = 0; i < array.size(); ++i) position = position * array[i] + point[i];
   return position;
 }
 
@@ -29,19 +29,19 @@ Extents chunk_grid(const Dataset& dataset) {
 
 Box chunks_under(const Box& box, const Extents& chunk) {
   Box under = box;
-  for (std::size_t at = 0; at < chunk.size(); ++at) {
-    under.corner[at] /= chunk[at];
-    under.extents[at] = divide_up(box.corner[at] + box.extents[at], chunk[at]) - under.corner[at];
+  for (std::size_t i = 0; i < chunk.size(); ++i) {
+    under.corner[i] /= chunk[i];
+    under.extents[i] = divide_up(box.corner[i] + box.extents[i], chunk[i]) - under.corner[i];
   }
   return under;
 }
 
 Box part_in(const Box& box, const Extents& chunk, const Extents& which) {
   Box part = box;
-  for (std::size_t at = 0; at < chunk.size(); ++at) {
-    const auto first = box.corner[at] - which[at] * chunk[at];
-    part.corner[at] = std::max<std::int64_t>(first, 0);
-    part.extents[at] = std::min(first + box.extents[at], chunk[at]) - part.corner[at];
+  for (std::size_t i = 0; i < chunk.size(); ++i) {
+    const auto first = box.corner[i] - which[i] * chunk[i];
+    part.corner[i] = std::max<std::int64_t>(first, 0);
+    part.extents[i] = std::min(first + box.extents[i], chunk[i]) - part.corner[i];
   }
   return part;
 }
@@ -50,17 +50,17 @@ Generator<Extents> points_of(Box box) {
   Extents point = box.corner;
   for (auto left = volume(box.extents); left > 0; --left) {
     co_yield point;
-    for (auto at = point.size(); at-- > 0 && ++point[at] == box.corner[at] + box.extents[at];)
-      point[at] = box.corner[at];
+    for (auto i = point.size(); i-- > 0 && ++point[i] == box.corner[i] + box.extents[i];)
+      point[i] = box.corner[i];
   }
 }
 
 Generator<Run> runs_of(Extents array, Box box, Extents memory) {
   std::int64_t length = 1;
-  for (auto at = array.size(); at-- > 0;) {
-    const auto extent = std::exchange(box.extents[at], 1);
+  for (auto i = array.size(); i-- > 0;) {
+    const auto extent = std::exchange(box.extents[i], 1);
     length *= extent;
-    if (extent != array[at] || extent != memory[at]) break;
+    if (extent != array[i] || extent != memory[i]) break;
   }
   for (auto starts = points_of(box); const Extents* start = starts.next();) {
     const Run run{position_in(array, *start), length};
@@ -71,8 +71,8 @@ Generator<Run> runs_of(Extents array, Box box, Extents memory) {
 std::vector<std::int64_t> view_of(const Extents& array, const Box& box, std::int64_t element,
                                   std::int64_t address) {
   std::vector<std::int64_t> shape{address + position_in(array, box.corner) * element, element};
-  for (auto at = array.size(); at-- > 0; element *= array[at])
-    shape.insert(shape.end(), {box.extents[at], element});
+  for (auto i = array.size(); i-- > 0; element *= array[i])
+    shape.insert(shape.end(), {box.extents[i], element});
   return shape;
 }
 

@@ -19,11 +19,11 @@ constexpr Parameter<std::string> caches{
     "caches", no_default, "State of the nodes' file caches at the start of the run; cold by default",
     "cold warm"};
 
-constexpr Parameter<Bytes> stripe_size{"stripe.size", no_default,
-                                       "Stripe size of these files; the file system's by default", Range{1}};
+constexpr Parameter<Bytes> stripe_size{
+    "stripe.size", no_default, "Stripe size of these files; the default is the platform's value", Range{1}};
 constexpr Parameter<int> stripe_count{
     "stripe.count", no_default,
-    "Number of targets that each of these files is striped over, or all; the file system's by default",
+    "Number of targets that each of these files is striped over, or all; the default is the platform's value",
     positive};
 constexpr Parameter<std::string> tier{"tier", no_default,
                                       "Storage tier that holds these files; file_system by default",
@@ -114,7 +114,7 @@ std::vector<Component> read_components(const Section& section) {
   std::vector<Component> all;
   if (!section.has(progressive_layout)) return all;
   for (const Node* item : section.find(progressive_layout)->items()) {
-    const auto one = section.detached(*item, section.path_of(progressive_layout.name), section.scope())
+    const auto one = section.subsection(*item, section.path_of(progressive_layout.name), section.scope())
                          .expect({&component_schema});
     const Bytes begin = all.empty() ? Bytes() : all.back().end;
     auto& component = all.emplace_back();

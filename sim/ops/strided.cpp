@@ -5,9 +5,9 @@
 namespace forerun::inline ops {
 
 Strided::Strided(std::span<const std::int64_t> shape) : begin_(shape[0]), piece_(shape[1]), bytes_(piece_) {
-  for (std::size_t at = 2; at < shape.size(); at += 2) {
-    const auto count = shape[at];
-    const auto stride = shape[at + 1];
+  for (std::size_t i = 2; i < shape.size(); i += 2) {
+    const auto count = shape[i];
+    const auto stride = shape[i + 1];
     if (levels_.empty() && stride == piece_) {
       piece_ *= count;
     } else if (count > 1 && bytes_ > 0) {
@@ -20,10 +20,10 @@ Strided::Strided(std::span<const std::int64_t> shape) : begin_(shape[0]), piece_
 bool Strided::is_valid(std::span<const std::int64_t> shape) {
   if (shape.size() < 2 || shape.size() % 2 != 0 || std::ranges::min(shape) < 0) return false;
   auto reach = static_cast<double>(shape[1]);
-  for (std::size_t at = 2; at < shape.size(); at += 2) {
-    if (shape[at] < 2) continue;
-    if (static_cast<double>(shape[at + 1]) < reach) return false;
-    reach += static_cast<double>(shape[at] - 1) * static_cast<double>(shape[at + 1]);
+  for (std::size_t i = 2; i < shape.size(); i += 2) {
+    if (shape[i] < 2) continue;
+    if (static_cast<double>(shape[i + 1]) < reach) return false;
+    reach += static_cast<double>(shape[i] - 1) * static_cast<double>(shape[i + 1]);
   }
   return static_cast<double>(shape[0]) + reach <= 1e18;
 }

@@ -101,10 +101,10 @@ constexpr Parameter<std::string> peer_topology{
     "switch mesh"};
 constexpr Parameter<bool> peer_reduces{"gpu_link.reduces", "false",
                                        "Whether the switch between the GPUs can perform reductions"};
-constexpr Parameter<Bandwidth> peer_bandwidth{
-    "gpu_link.bandwidth", no_default,
-    "Total bandwidth from one GPU to its peers; without it, copies between GPUs go through the host",
-    positive};
+constexpr Parameter<Bandwidth> peer_bandwidth{"gpu_link.bandwidth", no_default,
+                                              "Total bandwidth from one GPU to the other GPUs of its node; "
+                                              "if it is not given, copies between GPUs go through the host",
+                                              positive};
 constexpr Parameter<Seconds> peer_latency{"gpu_link.latency", "1 us",
                                           "Latency of a copy between two GPUs of a node"};
 constexpr Parameter<int> nics{
@@ -156,12 +156,12 @@ GpuSpec read_gpu(const Section& section) {
       .allocation_time = section.get_if_given(allocation_time).value_or(Seconds(100e-6)),
       .pageable_rate = section.get_if_given(pageable_rate).value_or(Bandwidth(10e9)),
       .host_link_sharers = section.get_if_given(host_sharers).value_or(1)};
-  for (std::size_t at = 0; at < speeds.size(); ++at) {
-    gpu.multiples.at(at + 1) = section.get_if_given(speeds.at(at)).value_or(0);
+  for (std::size_t i = 0; i < speeds.size(); ++i) {
+    gpu.multiples.at(i + 1) = section.get_if_given(speeds.at(i)).value_or(0);
     // A precision without a rate runs at the rate and the efficiency of the next wider precision.
-    const bool is_own = at == 0 || gpu.multiples.at(at + 1) > 0;
-    gpu.arithmetic_efficiency.at(at + 1) =
-        section.get_if_given(efficiencies.at(at)).value_or(is_own ? 1 : gpu.arithmetic_efficiency.at(at));
+    const bool is_own = i == 0 || gpu.multiples.at(i + 1) > 0;
+    gpu.arithmetic_efficiency.at(i + 1) =
+        section.get_if_given(efficiencies.at(i)).value_or(is_own ? 1 : gpu.arithmetic_efficiency.at(i));
   }
   gpu.arithmetic_efficiency[0] = gpu.arithmetic_efficiency[1];
   gpu.memory_efficiency = section.get_if_given(memory_efficiency).value_or(1);

@@ -32,7 +32,7 @@ void add_part(Node& values, const Node& node, const std::string& path) {
 Node load_part(const Node& name) {
   const auto known = shipped_names(folder);
   if (std::ranges::count(known, lower_case(name.text)) == 0)
-    throw InputError(name.where, "there is no GPU part " + name.text, "the parts are " + listed(known));
+    throw InputError(name.where, "there is no GPU part " + name.text, "the parts are " + join_words(known));
   auto part = read_part(lower_case(name.text));
   part.erase("devices");
   return part;

@@ -75,7 +75,7 @@ class NodeAssigner {
     if (asked > std::ssize(eligible_)) {
       workload_.fail(node_count,
                      fmt::format("is {}, and {}", asked,
-                                 describe_capacity(counted(std::ssize(eligible_), "suitable node"))),
+                                 describe_capacity(format_count(std::ssize(eligible_), "suitable node"))),
                      remedy(asked));
     }
     eligible_.resize(asked);
@@ -102,13 +102,13 @@ class NodeAssigner {
     std::vector<NodeIndex> node_of_rank;
     if (how == "cyclic") {
       for (int round = 0; std::ssize(node_of_rank) < job_.ranks; ++round) {
-        for (std::size_t at = 0; at < rank_counts.size(); ++at) {
-          if (round < rank_counts[at]) node_of_rank.push_back(eligible_[at]);
+        for (std::size_t i = 0; i < rank_counts.size(); ++i) {
+          if (round < rank_counts[i]) node_of_rank.push_back(eligible_[i]);
         }
       }
     } else {
-      for (std::size_t at = 0; at < rank_counts.size(); ++at)
-        node_of_rank.insert(node_of_rank.end(), rank_counts[at], eligible_[at]);
+      for (std::size_t i = 0; i < rank_counts.size(); ++i)
+        node_of_rank.insert(node_of_rank.end(), rank_counts[i], eligible_[i]);
     }
     node_of_rank.resize(job_.ranks);
     if (how == "random") shuffle(node_of_rank, random);
@@ -141,9 +141,9 @@ class NodeAssigner {
       return &chosen == &threads_per_rank ? std::max(ranks, divide_up(job_.ranks, nodes_.size())) : ranks;
     }
     if (const auto needed = std::int64_t{std::min(ranks, job_.ranks)} * threads_; needed > type.cores) {
-      workload_.fail(chosen,
-                     fmt::format("needs {} in a node, which has {}", counted(needed, "core"), type.cores),
-                     "to share cores, --set workload.oversubscribe=true");
+      workload_.fail(
+          chosen, fmt::format("needs {} in a node, which has {}", format_count(needed, "core"), type.cores),
+          "to share cores, --set workload.oversubscribe=true");
     }
     return ranks;
   }
@@ -171,9 +171,9 @@ class NodeAssigner {
     }
     const Node* ranks = workload_.node().find("ranks");
     throw Conflict((ranks != nullptr ? *ranks : workload_.node()).where,
-                   fmt::format("{} do not fit: {}", counted(job_.ranks, "rank"),
+                   fmt::format("{} do not fit: {}", format_count(job_.ranks, "rank"),
                                describe_capacity(fmt::format("room for {} on {}", total,
-                                                             counted(std::ssize(eligible_), "node")))),
+                                                             format_count(std::ssize(eligible_), "node")))),
                    remedy(divide_up(job_.ranks, std::ranges::max(capacity_))));
   }
 
@@ -184,9 +184,9 @@ class NodeAssigner {
     }
     std::vector<int> rank_counts(eligible_.size());
     for (int left = job_.ranks; left > 0;) {
-      for (std::size_t at = 0; at < rank_counts.size() && left > 0; ++at) {
-        if (rank_counts[at] == capacity(eligible_[at])) continue;
-        ++rank_counts[at];
+      for (std::size_t i = 0; i < rank_counts.size() && left > 0; ++i) {
+        if (rank_counts[i] == capacity(eligible_[i])) continue;
+        ++rank_counts[i];
         --left;
       }
     }
@@ -294,7 +294,7 @@ std::optional<int> ranks_to_fill(const Nodes* nodes, const Section& workload, bo
           ? NodeAssigner(*nodes, job, workload, allowed_nodes(*nodes, workload)).keep_asked_nodes()
           : std::int64_t{workload.get(node_count)} * workload.get_if_given(per_node).value_or(1);
   if (ranks > max_ranks)
-    workload.fail(node_count, "holds more than the limit of " + counted(max_ranks, "rank"));
+    workload.fail(node_count, "holds more than the limit of " + format_count(max_ranks, "rank"));
   return static_cast<int>(ranks);
 }
 
@@ -319,8 +319,8 @@ Placement::Placement(const Nodes& nodes, const JobShape& job, const Section& wor
   for (const NodeIndex node : node_of_rank) {
     const auto& type = nodes[node];
     const auto slot = placed[position_of(node)]++;
-    const auto share = [&](std::int64_t at, int things) {
-      return static_cast<int>(at * things / ranks_on(node));
+    const auto share = [&](std::int64_t pos, int things) {
+      return static_cast<int>(pos * things / ranks_on(node));
     };
     const int first_nic = share(slot, type.nics);
     const int nics = std::max(1, share(slot + 1, type.nics) - first_nic);

@@ -14,7 +14,7 @@ namespace {
 constexpr Parameter<std::string> title{"name", no_default,
                                        "Name of the platform in reports; the file name by default"};
 constexpr Parameter<Node> extends{"extends", no_default,
-                                  "Platform files or shipped names to inherit values from"};
+                                  "Platform files or names of shipped files to inherit values from"};
 constexpr Parameter<Node> params{"params", no_default, "Named values for use in expressions"};
 constexpr Parameter<Node> network{"network", no_default, "Parameters of the interconnect"};
 constexpr Parameter<Node> storage{"storage", no_default, "Parameters of the parallel file system"};

@@ -53,7 +53,7 @@ void check_sources(const Document& platform) {
   if (!sources->is_map()) throw InputError(sources->place(), "sources takes paths, each with its source");
   for (const auto& source : sources->children) {
     if (std::ranges::count(bases, basis_of(source)) == 0) {
-      throw InputError(source.where, "a source starts with " + listed(bases, "or"),
+      throw InputError(source.where, "a source starts with " + join_words(bases, "or"),
                        "as in: datasheet, the vendor's product brief of 2024");
     }
   }
@@ -87,15 +87,16 @@ std::vector<SourceNote> describe_sources(const Document& platform, const std::ve
       const bool is_mixed = std::ranges::any_of(parts_by_basis, [&](const auto& other) {
         return other.first != basis && std::ranges::find_first_of(other.second, alike) != other.second.end();
       });
-      notes.push_back({fmt::format("{} for {} {}.", is_mixed ? "Some values" : "Values", listed(alike), text),
-                       paths_by_basis[basis]});
+      notes.push_back(
+          {fmt::format("{} for {} {}.", is_mixed ? "Some values" : "Values", join_words(alike), text),
+           paths_by_basis[basis]});
     }
   };
   note("", "have no stated source, so they count as estimates, not a calibration");
   note("estimate", "are estimates, not a calibration");
   note("datasheet", "are datasheet values, not a calibration");
   if (!defaults.empty())
-    notes.push_back({fmt::format("Assumed by default: {}.", listed(defaults)), default_paths});
+    notes.push_back({fmt::format("Assumed by default: {}.", join_words(defaults)), default_paths});
   return notes;
 }
 

@@ -53,11 +53,11 @@ std::string json_of(const Chart& chart) {
 }
 
 std::string html_of(const Cell& cell, bool is_numeric) {
-  constexpr std::size_t longest_unbroken = 50;
+  constexpr std::size_t max_unbroken = 50;
   auto attributes = cell.value ? fmt::format(" data-value=\"{}\"", *cell.value) : "";
   if (cell.heat) {
     attributes += fmt::format(" class=\"number heat\" style=\"--heat:{:.2f}\"", *cell.heat);
-  } else if (is_numeric || cell.text.size() > longest_unbroken) {
+  } else if (is_numeric || cell.text.size() > max_unbroken) {
     attributes += is_numeric ? " class=\"number\"" : " class=\"prose\"";
   }
   return element("td", cell.text, attributes);
@@ -70,7 +70,7 @@ HtmlReport::HtmlReport(std::string title, const std::string& subtitle)
       body_("<header>" + element("h1", title_) + element("p", subtitle) + "</header>\n") {}
 
 void HtmlReport::lead(const std::string& headline, const std::vector<Item>& results,
-                const std::vector<Item>& reasons, bool is_in_doubt) {
+                      const std::vector<Item>& reasons, bool is_in_doubt) {
   body_ +=
       fmt::format("<section class=\"lead{}\">{}\n{}{}</section>\n", is_in_doubt ? " doubt" : "",
                   element("h2", headline), definitions(results, "figures"), definitions(reasons, "reasons"));
@@ -95,12 +95,12 @@ void HtmlReport::table(const Table& content, const std::string& caption, bool is
   body_ +=
       fmt::format("<div class=\"scroll\"><table{}>\n<thead><tr>", is_sortable ? " class=\"sortable\"" : "");
   const auto is_numeric = content.numeric_columns();
-  for (std::size_t at = 0; at < content.head.size(); ++at)
-    body_ += element("th", content.head[at], is_numeric[at] ? " class=\"number\"" : "");
+  for (std::size_t i = 0; i < content.head.size(); ++i)
+    body_ += element("th", content.head[i], is_numeric[i] ? " class=\"number\"" : "");
   body_ += "</tr></thead>\n<tbody>\n";
   for (const auto& [cells, stands_out] : content.lines) {
     body_ += stands_out ? "<tr class=\"best\">" : "<tr>";
-    for (std::size_t at = 0; at < cells.size(); ++at) body_ += html_of(cells[at], is_numeric[at]);
+    for (std::size_t i = 0; i < cells.size(); ++i) body_ += html_of(cells[i], is_numeric[i]);
     body_ += "</tr>\n";
   }
   body_ += "</tbody></table></div>\n";

@@ -51,13 +51,13 @@ class Writer {
     auto shares = load.shares(end, periods);
     shares.push_back(0);
     double shown = -1;
-    for (int at = 0; at <= periods; ++at) {
-      const double percent = std::round(1000 * std::min(shares[at] / things, 1.0)) / 10;
+    for (int i = 0; i <= periods; ++i) {
+      const double percent = std::round(1000 * std::min(shares[i] / things, 1.0)) / 10;
       if (std::exchange(shown, percent) == percent) continue;
       add({{"ph", "C"},
            {"name", title},
            {"pid", group},
-           {"ts", microseconds(nanoseconds(end * at / periods))},
+           {"ts", microseconds(nanoseconds(end * i / periods))},
            {"args", {{"% busy", percent}}}});
     }
   }
@@ -109,7 +109,7 @@ class Writer {
 std::string to_perfetto(const Result& result, const Timeline& timeline) {
   Writer writer;
   writer.name(Group::ranks, result.ranks > Timeline::max_ranks_shown
-                                ? "Ranks, a sample of " + with_commas(result.ranks)
+                                ? "Ranks, a sample of " + format_integer(result.ranks)
                                 : "Ranks");
   writer.name(Group::gpus, "GPUs");
   writer.name(Group::links, "Links");
@@ -127,14 +127,14 @@ std::string to_perfetto(const Result& result, const Timeline& timeline) {
   }
   for (const auto& [name, kind] : timeline.busiest_equipment()) {
     const auto group = kind->subsystem.category == Category::io ? Group::storage : Group::links;
-    writer.counter(group, fmt::format("{}: mean of {}", name, with_commas(kind->used)), kind->all,
+    writer.counter(group, fmt::format("{}: mean of {}", name, format_integer(kind->used)), kind->all,
                    static_cast<double>(kind->used), result.time);
     std::vector<const Load*> loads;
     loads.reserve(kind->first_used.size());
     for (const auto& [number, load] : kind->first_used) loads.push_back(&load);
     std::ranges::stable_sort(loads, std::greater(), &Load::total);
-    for (std::size_t at = 0; at < std::min(loads.size(), busiest_shown) && kind->used > 1; ++at) {
-      writer.counter(group, fmt::format("{}: no. {} by load", name, at + 1), *loads[at], 1, result.time);
+    for (std::size_t i = 0; i < std::min(loads.size(), busiest_shown) && kind->used > 1; ++i) {
+      writer.counter(group, fmt::format("{}: no. {} by load", name, i + 1), *loads[i], 1, result.time);
     }
   }
   return writer.text();

@@ -15,7 +15,7 @@ std::string values_of(const Declaration& parameter) {
   if (!parameter.choices.empty()) {
     std::vector<std::string_view> choices;
     split_words(parameter.choices, choices);
-    return listed({choices.begin(), choices.end()}, "or");
+    return join_words({choices.begin(), choices.end()}, "or");
   }
   if (parameter.type == flag) return "true or false";
   if (parameter.type == text) return "text";

@@ -90,8 +90,8 @@ Table bottlenecks_table(const Result& result) {
 
 std::string to_html(const Result& result, const Timeline& timeline, const std::string& inputs) {
   HtmlReport page(fmt::format("{} on {}", result.workload, result.platform),
-                  fmt::format("{} on {}, with seed {}", counted(result.ranks, "rank"),
-                              counted(result.nodes.used, "node"), result.seed));
+                  fmt::format("{} on {}, with seed {}", format_count(result.ranks, "rank"),
+                              format_count(result.nodes.used, "node"), result.seed));
   std::vector<HtmlReport::Item> figures;
   for (const auto category : Breakdown::categories) {
     if (result.breakdown[category] > Seconds())

@@ -20,9 +20,9 @@ std::size_t width_of(std::string_view text) {
 std::vector<bool> Table::numeric_columns() const {
   std::vector<bool> is_numeric;
   is_numeric.reserve(head.size());
-  for (std::size_t at = 0; at < head.size(); ++at)
+  for (std::size_t i = 0; i < head.size(); ++i)
     is_numeric.push_back(
-        std::ranges::any_of(lines, [&](const Line& line) { return line.cells[at].value.has_value(); }));
+        std::ranges::any_of(lines, [&](const Line& line) { return line.cells[i].value.has_value(); }));
   return is_numeric;
 }
 
@@ -53,17 +53,17 @@ std::string to_text(const Table& table) {
   for (const auto& name : table.head) widths.push_back(width_of(name));
   const auto is_numeric = table.numeric_columns();
   for (const auto& line : table.lines) {
-    for (std::size_t at = 0; at < line.cells.size(); ++at) {
-      widths[at] = std::max(widths[at], width_of(line.cells[at].text));
+    for (std::size_t i = 0; i < line.cells.size(); ++i) {
+      widths[i] = std::max(widths[i], width_of(line.cells[i].text));
     }
   }
   std::string text;
   const auto add = [&](const Table::Line& line) {
     text += line.stands_out ? "*" : " ";
-    for (std::size_t at = 0; at < line.cells.size(); ++at) {
-      const auto& cell = line.cells[at].text;
-      const std::string padding(widths[at] - width_of(cell), ' ');
-      text += " " + (is_numeric[at] ? padding + printable(cell) : printable(cell) + padding) + " ";
+    for (std::size_t i = 0; i < line.cells.size(); ++i) {
+      const auto& cell = line.cells[i].text;
+      const std::string padding(widths[i] - width_of(cell), ' ');
+      text += " " + (is_numeric[i] ? padding + printable(cell) : printable(cell) + padding) + " ";
     }
     text.erase(text.find_last_not_of(' ') + 1) += '\n';
   };

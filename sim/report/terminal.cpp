@@ -20,7 +20,7 @@ std::string in_hours(Seconds time) {
 }
 
 std::string breakdown_lines(const Result& result) {
-  constexpr int longest_bar = 20;
+  constexpr int max_bar_length = 20;
   std::string text;
   for (const auto category : Breakdown::categories) {
     const Seconds time = result.breakdown[category];
@@ -28,7 +28,7 @@ std::string breakdown_lines(const Result& result) {
     const double share = time / result.time;
     if (category == Category::idle && share < 0.005) continue;
     text += fmt::format("  {:<14} {:>8}  {:3.0f}%  ", title_of(category), to_string(time), 100 * share);
-    for (auto cell = std::lround(share * longest_bar); cell > 0; --cell) text += "█";
+    for (auto cell = std::lround(share * max_bar_length); cell > 0; --cell) text += "█";
     text = std::string(text, 0, text.find_last_not_of(' ') + 1) + "\n";
   }
   return text;
@@ -56,11 +56,11 @@ std::string bottleneck_lines(const Result& result) {
 
 std::string usage_line(const Result& result) {
   const auto part = [](const Usage& usage, std::string_view noun) {
-    return fmt::format("{} of {}", with_commas(usage.used), counted(usage.available, noun));
+    return fmt::format("{} of {}", format_integer(usage.used), format_count(usage.available, noun));
   };
   std::vector<std::string> parts{part(result.nodes, "node"), part(result.cores, "core")};
   if (result.gpus.available > 0) parts.push_back(part(result.gpus, "GPU"));
-  return fmt::format("  Uses        {}.\n", listed(parts));
+  return fmt::format("  Uses        {}.\n", join_words(parts));
 }
 
 std::string parts_of_recorded_time(const Result& result) {
@@ -86,7 +86,7 @@ std::string note_lines(const Result& result, bool is_verbose) {
   return left_out == 0
              ? text
              : text + fmt::format("  More        --verbose lists {} with little effect on this prediction.\n",
-                                  counted(left_out, "more assumption"));
+                                  format_count(left_out, "more assumption"));
 }
 
 }  // namespace
@@ -95,7 +95,7 @@ std::string to_text(const Result& result, bool in_colour, bool is_verbose) {
   const auto headline = fmt::format("Predicted time {:>8}{}", to_string(result.time), in_hours(result.time));
   const auto interval = interval_of(result);
   auto text = fmt::format("{} on {}: {} on {}\n\n  {}\n", result.workload, result.platform,
-                          counted(result.ranks, "rank"), counted(result.nodes.used, "node"),
+                          format_count(result.ranks, "rank"), format_count(result.nodes.used, "node"),
                           highlighted(headline, in_colour) + (interval.empty() ? "" : "   " + interval));
   if (result.recorded_time)
     text += fmt::format("  Recorded time  {:>8}{}\n", to_string(*result.recorded_time),
@@ -136,7 +136,7 @@ std::string interval_of(const Result& result) {
     return fmt::format("90% interval {} to {}", to_string(interval->low), to_string(interval->high));
   return result.left_out.empty()
              ? ""
-             : "no interval, as the calibration does not cover the error of " + listed(result.left_out);
+             : "no interval, as the calibration does not cover the error of " + join_words(result.left_out);
 }
 
 std::string range_of(const Result& result) {
@@ -162,12 +162,12 @@ std::string highlighted(const std::string& text, bool in_colour) {
 }
 
 Table jobs_table(const Result& result) {
-  constexpr std::size_t longest_list = 24;
+  constexpr std::size_t max_list_length = 24;
   Table table{{"job", "nodes", "start", "waits", "time", "alone", "slowdown"}};
   for (const auto& job : result.jobs) {
     table.lines.push_back(
-        {{{job.copies > 1 ? fmt::format("{} ({} copies)", job.name, with_commas(job.copies)) : job.name},
-          {job.node_list.size() <= longest_list ? job.node_list : counted(job.nodes, "node")},
+        {{{job.copies > 1 ? fmt::format("{} ({} copies)", job.name, format_integer(job.copies)) : job.name},
+          {job.node_list.size() <= max_list_length ? job.node_list : format_count(job.nodes, "node")},
           cell_of(job.start),
           cell_of(job.wait),
           cell_of(job.time),

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -65,12 +64,38 @@ class BusyTime {
   }
 
   const Resource& resource() const { return resource_; }
-  // If the users are threads, `ranks` has the rank of each, and the cause names that rank.
-  Bottleneck bottleneck(std::span<const int> ranks = {}) const;
+  Bottleneck bottleneck() const;
 
  private:
   Resource resource_;
   std::vector<Seconds> times_;
+};
+
+// Adds up how long each rank's threads need a resource. The times of threads that run one after another, such
+// as the programs of a job script, add up. Those of threads that run side by side do not.
+class ThreadBusyTime {
+ public:
+  explicit ThreadBusyTime(Resource resource) : resource_(std::move(resource)) {}
+
+  void add(std::size_t thread, int rank, Seconds now, Seconds time) {
+    if (time == Seconds()) return;
+    if (thread >= threads_.size()) threads_.resize(thread + 1);
+    auto& use = threads_[thread];
+    use = {rank, use.total > Seconds() ? use.first : now, now, use.total + time};
+  }
+
+  Bottleneck bottleneck() const;
+
+ private:
+  struct Use {
+    int rank = 0;
+    Seconds first;  // when the thread's first use of the resource began
+    Seconds last;   // when its last use began
+    Seconds total;
+  };
+
+  Resource resource_;
+  std::vector<Use> threads_;
 };
 
 }  // namespace forerun::inline result

@@ -17,10 +17,11 @@ namespace forerun::inline result {
 std::string Measurement::name() const {
   auto text = benchmark;
   if (!workload.empty() && workload != benchmark) text += " of " + workload;
-  if (nodes) text += ", " + counted(*nodes, "node");
-  if (ranks) text += ", " + counted(*ranks, "rank");
-  if (bytes) text += ", " + with_commas(std::llround(bytes->value())) + " B";
-  if (stripe_count) text += *stripe_count < 0 ? ", all stripes" : ", " + counted(*stripe_count, "stripe");
+  if (nodes) text += ", " + format_count(*nodes, "node");
+  if (ranks) text += ", " + format_count(*ranks, "rank");
+  if (bytes) text += ", " + format_integer(std::llround(bytes->value())) + " B";
+  if (stripe_count)
+    text += *stripe_count < 0 ? ", all stripes" : ", " + format_count(*stripe_count, "stripe");
   if (has_unknown_stripes) text += ", unknown stripes";
   if (stripe_size) text += ", stripes of " + to_string(*stripe_size);
   return settings.empty() ? text : text + ", " + settings;
@@ -73,11 +74,11 @@ Measurements pooled(const Measurements& all) {
     auto& limit = rows[entry->second].limit;
     if (row.limit) limit = std::min(*row.limit, limit.value_or(*row.limit));
   }
-  for (std::size_t at = 0; at < rows.size(); ++at) {
-    if (times[at].size() == 1) continue;
-    rows[at].repeats = static_cast<int>(times[at].size());
-    rows[at].time = Seconds(quantile(times[at], 0.5));
-    rows[at].spread = standard_deviation(times[at]) / mean(times[at]);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (times[i].size() == 1) continue;
+    rows[i].repeats = static_cast<int>(times[i].size());
+    rows[i].time = Seconds(quantile(times[i], 0.5));
+    rows[i].spread = standard_deviation(times[i]) / mean(times[i]);
   }
   return rows;
 }

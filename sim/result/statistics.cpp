@@ -34,7 +34,7 @@ double Statistics::operator[](const Statistic& statistic) const {
 
 std::string value_text(const Statistics::Entry& entry) {
   switch (entry.statistic->unit) {
-    case Statistic::Unit::count: return with_commas(std::llround(entry.value));
+    case Statistic::Unit::count: return format_integer(std::llround(entry.value));
     case Statistic::Unit::bytes: return to_string(Bytes(entry.value));
     case Statistic::Unit::seconds: return to_string(Seconds(entry.value));
     case Statistic::Unit::ratio: return fmt::format("{:.3g}", entry.value);

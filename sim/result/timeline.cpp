@@ -63,9 +63,9 @@ std::vector<double> Load::shares(Seconds end, int count) const {
     const Seconds from = width_ * static_cast<double>(bin);
     const Seconds to = std::min(from + width_, end);
     if (to <= from) break;
-    for (auto at = static_cast<int>(from / period); at < count && period * at < to; ++at) {
-      const Seconds common = std::min(to, period * (at + 1)) - std::max(from, period * at);
-      all[at] += std::max(0.0, busy[bin] / (to - from) * (common / period));
+    for (auto i = static_cast<int>(from / period); i < count && period * i < to; ++i) {
+      const Seconds common = std::min(to, period * (i + 1)) - std::max(from, period * i);
+      all[i] += std::max(0.0, busy[bin] / (to - from) * (common / period));
     }
   }
   return all;

@@ -18,8 +18,8 @@ AlignmentCursor::AlignmentCursor(const TraceSet& trace_set, int run)
     : trace_set_(trace_set), number_(run), run_(trace_set.runs[run]), next_(run_.ranks()) {
   for (const auto& trace : run_.rank_traces) {
     auto& own = global_syncs_.emplace_back();
-    for (int at = 0; at < std::ssize(trace.events); ++at) {
-      if (is_global_sync(trace.events[at])) own.push_back(at);
+    for (int i = 0; i < std::ssize(trace.events); ++i) {
+      if (is_global_sync(trace.events[i])) own.push_back(i);
     }
   }
   for (Rank rank = 0; rank < run_.ranks(); ++rank) count_occurrences(rank);
@@ -28,13 +28,14 @@ AlignmentCursor::AlignmentCursor(const TraceSet& trace_set, int run)
 void AlignmentCursor::count_occurrences(Rank rank) {
   const auto& events = run_.rank_traces[rank].events;
   auto& occurrences = occurrences_.emplace_back(events.size());
-  int at = 0;
+  int pos = 0;
   for (const int sync : global_syncs_[rank]) {
     std::map<std::tuple<int, int, Rank>, std::vector<int>> by_kind;
-    for (; at < sync; ++at) {
-      const Event& event = events[at];
+    for (; pos < sync; ++pos) {
+      const Event& event = events[pos];
       if (!is_global_sync(event))
-        by_kind[{event.channel, event.type, event.channel == none ? none : event.partner.rank}].push_back(at);
+        by_kind[{event.channel, event.type, event.channel == none ? none : event.partner.rank}].push_back(
+            pos);
     }
     for (const auto& [kind, all] : by_kind) {
       for (int number = 0; const int event : all)
@@ -156,11 +157,10 @@ int AlignmentCursor::stragglers(Choice& choice) const {
     const auto& events = run_.rank_traces[rank].events;
     const bool is_any = peer == nullptr || peer->rule == Rule::anyone;
     const int wanted = is_any ? none : peer->of(trace_set_.peer_query(choice.split, number_, rank));
-    for (int at = next_[rank]; at < next_[rank] + lookahead && !is_global_sync(events[at]); ++at) {
-      if ((!is_any && events[at].peer != wanted) ||
-          !event_matches({rank, at}, choice.type, choice.split, peer))
+    for (int i = next_[rank]; i < next_[rank] + lookahead && !is_global_sync(events[i]); ++i) {
+      if ((!is_any && events[i].peer != wanted) || !event_matches({rank, i}, choice.type, choice.split, peer))
         continue;
-      const auto [number, of] = occurrence_of({rank, at});
+      const auto [number, of] = occurrence_of({rank, i});
       const bool is_early = occurrences.contains(of) && number > occurrences.at(of);
       count += is_early || waits_long(rank) ? 0 : 1;
       break;

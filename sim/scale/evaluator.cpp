@@ -40,7 +40,7 @@ Point StepContext::without_repeats(Point point) const {
 Evaluator::Evaluator(const TraceSet& trace_set)
     : trace_set_(trace_set), params_(trace_set.runs.back().params) {
   const std::array<std::string, 4> names{"rank", "ranks", group_rank, group_size};
-  for (std::size_t at = 0; at < names.size(); ++at) scope_.define(names[at], &own_[at]);
+  for (std::size_t i = 0; i < names.size(); ++i) scope_.define(names[i], &own_[i]);
   for (int axis = 0; axis < trace_set.grid.axes() && trace_set.grid.axes() > 1; ++axis) {
     scope_.define(trace_set.grid.coordinate(axis), &place_[axis]);
     scope_.define(trace_set.grid.extent(axis), &extents_[axis]);

@@ -36,8 +36,8 @@ bool lies_along_axes(const Shape& shape, const Communicator& members) {
   int spanned = 1;
   for (int axis = 0; axis < shape.axes; ++axis) {
     bool varies = false;
-    for (int at = 1; at < members.size() && !varies; ++at)
-      varies = shape.place_of(members.rank_at(at))[axis] != shape.place_of(members.rank_at(0))[axis];
+    for (int i = 1; i < members.size() && !varies; ++i)
+      varies = shape.place_of(members.rank_at(i))[axis] != shape.place_of(members.rank_at(0))[axis];
     if (varies) spanned *= shape.extents[axis];
   }
   return spanned == members.size();
@@ -173,10 +173,10 @@ std::vector<Grid> likely_grids(const Runs& runs, const SymbolTable& symbols) {
   std::vector<double> costs(grids.size());
   for (const auto& run : runs) {
     const auto pairs = busy_pairs(run, symbols);
-    for (std::size_t at = 0; at < grids.size(); ++at) {
+    for (std::size_t i = 0; i < grids.size(); ++i) {
       constexpr double for_an_axis = 0.004;
-      const double simplicity = for_an_axis * (grids[at].axes() + (grids[at].width > 0 ? 0.5 : 0));
-      costs[at] += run.ranks() * (cost_of(grids[at].at(run.ranks()), run, pairs) + simplicity);
+      const double simplicity = for_an_axis * (grids[i].axes() + (grids[i].width > 0 ? 0.5 : 0));
+      costs[i] += run.ranks() * (cost_of(grids[i].at(run.ranks()), run, pairs) + simplicity);
     }
   }
   const double minimum = std::ranges::min(costs);

@@ -96,10 +96,10 @@ std::optional<std::string> conjunction(const std::vector<Point>& in, std::vector
   std::vector<std::string> chosen;
   while (std::ranges::count(out, largest, &Point::run) > 0) {
     std::vector<std::pair<int, int>> ruled_out(candidates.size());  // in the largest run, and in the others
-    for (std::size_t at = 0, step = 1 + out.size() / max_points * 2; at < out.size(); at += step) {
-      evaluator.move_to(out[at], context.split);
+    for (std::size_t i = 0, step = 1 + out.size() / max_points * 2; i < out.size(); i += step) {
+      evaluator.move_to(out[i], context.split);
       for (std::size_t one = 0; one < candidates.size(); ++one)
-        (out[at].run == largest ? ruled_out[one].first : ruled_out[one].second) +=
+        (out[i].run == largest ? ruled_out[one].first : ruled_out[one].second) +=
             (*candidates[one].holds)() == 0 ? 1 : 0;
     }
     const auto merit = [&](const Candidate& one) {

@@ -17,8 +17,8 @@ class SegmentCollector {
     for (Rank rank = 0; rank < run_.ranks(); ++rank) {
       auto& [events, work] = run_.rank_traces[rank];
       dropped_[rank].resize(events.size());
-      for (int at = 0; at < std::ssize(events); ++at) {
-        if (channels_.contains(events[at].channel)) at = collect_from({rank, at});
+      for (int i = 0; i < std::ssize(events); ++i) {
+        if (channels_.contains(events[i].channel)) i = collect_from({rank, i});
       }
       std::erase_if(work, [&](const Work& one) { return dropped_[rank][one.before]; });
     }
@@ -33,10 +33,10 @@ class SegmentCollector {
   int last_of(const std::vector<Event>& events, int first) const {
     const bool is_queue = hubs_.contains(events[first].channel);
     int last = first;
-    for (int at = first + 1; at < std::ssize(events); ++at) {
-      if (channels_.contains(events[at].channel) && hubs_.contains(events[at].channel) == is_queue) {
-        last = at;
-      } else if (!is_queue || role_of(events[at]) != Role::local) {
+    for (int i = first + 1; i < std::ssize(events); ++i) {
+      if (channels_.contains(events[i].channel) && hubs_.contains(events[i].channel) == is_queue) {
+        last = i;
+      } else if (!is_queue || role_of(events[i]) != Role::local) {
         break;
       }
     }
@@ -51,12 +51,12 @@ class SegmentCollector {
     auto work = std::ranges::upper_bound(all_work, first.event, {}, &Work::before);
     int open_until = 0;
     double bytes = 0;
-    for (int at = first.event; at <= last; ++at) {
-      const Event& event = events[at];
-      for (; work != all_work.end() && work->before <= at; ++work) segment.work.back().add(*work);
-      dropped_[first.rank][at] = at > first.event;
+    for (int i = first.event; i <= last; ++i) {
+      const Event& event = events[i];
+      for (; work != all_work.end() && work->before <= i; ++work) segment.work.back().add(*work);
+      dropped_[first.rank][i] = i > first.event;
       // A round begins with a call of the same type as the first, at a point where no request is open.
-      if (at >= open_until && event.type == events[first.event].type) ++segment.rounds;
+      if (i >= open_until && event.type == events[first.event].type) ++segment.rounds;
       if (role_of(event) == Role::local) segment.locals.push_back(event);
       if (role_of(event) == Role::receive) segment.senders.push_back(event.partner.rank);
       if (role_of(event) == Role::send) {
@@ -141,9 +141,9 @@ std::set<int> with_whole_queues(std::set<int> channels, const Run& run) {
   const auto hubs = hubs_of(run);
   std::set<std::pair<int, int>> adjacent;
   for (const auto& trace : run.rank_traces) {
-    for (std::size_t at = 1; at < trace.events.size(); ++at) {
-      const int earlier = trace.events[at - 1].channel;
-      const int later = trace.events[at].channel;
+    for (std::size_t i = 1; i < trace.events.size(); ++i) {
+      const int earlier = trace.events[i - 1].channel;
+      const int later = trace.events[i].channel;
       if (hubs.contains(earlier) && hubs.contains(later) && hubs.at(earlier) == hubs.at(later))
         adjacent.insert({{earlier, later}, {later, earlier}});
     }

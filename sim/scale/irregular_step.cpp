@@ -39,7 +39,7 @@ class SegmentFitter {
       return fit_statistic(
           [&](const SegmentGroup& group) { return sum_of(group, amount_of) / ranks_of(group); });
     };
-    const auto bytes = per_rank(bytes_of);
+    const auto bytes = per_rank(total_bytes);
     auto messages = per_rank([](const IrregularSegment& segment) { return segment.sent.size(); });
     // Data that is divided among ever more ranks ends as one element per message, and further peers get no
     // message.
@@ -99,11 +99,11 @@ class SegmentFitter {
                  {"first", leader.begins_with_send ? "leader" : "follower"},
                  {"request", fit_statistic([](const SegmentGroup& group) {
                     const IrregularSegment& own = *group.front().segment;
-                    return (sum_of(group, bytes_of) - bytes_of(own)) /
+                    return (sum_of(group, total_bytes) - total_bytes(own)) /
                            std::max(1.0, static_cast<double>(own.senders.size()));
                   })},
                  {"reply", fit_statistic([&](const SegmentGroup& group) {
-                    return (bytes_of(*group.front().segment) - stop_of(group)) / jobs_of(group);
+                    return (total_bytes(*group.front().segment) - stop_of(group)) / jobs_of(group);
                   })},
                  {"stop", fit_statistic([&](const SegmentGroup& group) {
                     return stop_of(group) / followers_of(group);
@@ -136,7 +136,7 @@ class SegmentFitter {
   }
 
  private:
-  static double bytes_of(const IrregularSegment& segment) {
+  static double total_bytes(const IrregularSegment& segment) {
     return std::accumulate(segment.sent.begin(), segment.sent.end(), 0.0,
                            [](double sum, const auto& one) { return sum + one.bytes; });
   }
@@ -174,8 +174,8 @@ class SegmentFitter {
     for (const auto& group : groups) {
       for (const auto& member : group) {
         for (const auto& work : pieces_of(member)) {
-          for (std::size_t at = 0; at < samples.size(); ++at)
-            samples[at].push_back({member.point, work.amounts[at]});
+          for (std::size_t i = 0; i < samples.size(); ++i)
+            samples[i].push_back({member.point, work.amounts[i]});
         }
       }
     }
@@ -215,7 +215,7 @@ class SegmentFitter {
     }
     double elements = 0;
     for (const auto& [round, own] : all) elements += own.second / static_cast<double>(own.first);
-    return all.empty() ? 0 : sum_of(groups_.back(), bytes_of) / elements;
+    return all.empty() ? 0 : sum_of(groups_.back(), total_bytes) / elements;
   }
 
   double spread_of_sizes() const {
@@ -227,7 +227,7 @@ class SegmentFitter {
         squares += message.bytes * message.bytes;
       }
     }
-    const double sum = sum_of(groups_.back(), bytes_of);
+    const double sum = sum_of(groups_.back(), total_bytes);
     return sum > 0 ? std::min(3.0, std::sqrt(std::max(0.0, squares * count / (sum * sum) - 1))) : 0;
   }
 
@@ -239,13 +239,13 @@ class SegmentFitter {
     for (const auto& member : groups_.back()) {
       for (const auto& event : member.segment->locals) event_types.number_of(event.type);
     }
-    for (int at = 0; at < event_types.size(); ++at) {
-      const EventType& type = data_.trace_set().symbols.event_types[event_types[at]];
+    for (int i = 0; i < event_types.size(); ++i) {
+      const EventType& type = data_.trace_set().symbols.event_types[event_types[i]];
       const auto total = [&](const SegmentGroup& group, int amount) {
         return sum_of(group, [&](const IrregularSegment& segment) {
           double sum = 0;
           for (const auto& event : segment.locals)
-            sum += event.type != event_types[at] ? 0 : amount == none ? 1 : event.amounts.at(amount);
+            sum += event.type != event_types[i] ? 0 : amount == none ? 1 : event.amounts.at(amount);
           return sum;
         });
       };

@@ -52,8 +52,8 @@ void count_steps(const std::vector<Step>& steps, std::map<std::string, int>& cou
   }
 }
 
-std::vector<Fallback> fallbacks_of(const std::set<int>& irregular, const Run& run,
-                                   const SymbolTable& symbols, bool has_queue, bool is_anonymous) {
+std::vector<Fallback> fallbacks_of(const std::set<int>& irregular, const Run& run, const SymbolTable& symbols,
+                                   bool has_queue, bool is_anonymous) {
   std::map<int, double> counts;
   double all = 0;
   for (const auto& trace : run.rank_traces) {
@@ -103,10 +103,10 @@ KeyValues settings_of(const TraceSet& trace_set) {
 
 void add_header(Draft& draft, const TraceSet& trace_set) {
   std::vector<std::string> sizes;
-  for (const auto& run : trace_set.runs) sizes.push_back(with_commas(run.ranks()));
+  for (const auto& run : trace_set.runs) sizes.push_back(format_integer(run.ranks()));
   draft.header_comment =
       "Written by forerun trace scale. Use --ranks to run this model on another number of ranks.";
-  draft.notes = {fmt::format("This model was learned from traces of {} ranks.", listed(sizes))};
+  draft.notes = {fmt::format("This model was learned from traces of {} ranks.", join_words(sizes))};
   draft.settings = settings_of(trace_set);
   auto params = trace_set.grid.definitions();
   for (const auto& [name, value] : trace_set.runs.back().params)
@@ -132,7 +132,8 @@ std::vector<std::string> cautions_of(const DraftResult& result, const TraceSet& 
         "used instead.");
   const auto& left_out = trace_set.symbols.left_out;
   if (!left_out.empty())
-    cautions.push_back(fmt::format("The model leaves out {}.", listed({left_out.begin(), left_out.end()})));
+    cautions.push_back(
+        fmt::format("The model leaves out {}.", join_words({left_out.begin(), left_out.end()})));
   return cautions;
 }
 

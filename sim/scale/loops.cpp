@@ -150,16 +150,16 @@ class LoopFolder {
       auto now = columns_in(start, period, round);
 
       bool moves = false;
-      for (std::size_t at = 0; at < now.size(); ++at) {
-        if (round == 1) trends.emplace_back(columns_[first[at]], growing);
-        if (!trends[at].continues(columns_[now[at]], round, trace_set_))
+      for (std::size_t i = 0; i < now.size(); ++i) {
+        if (round == 1) trends.emplace_back(columns_[first[i]], growing);
+        if (!trends[i].continues(columns_[now[i]], round, trace_set_))
           return accepted_rounds(round, is_steady);
-        const double ratio = ratio_of(summaries_[now[at]], summaries_[before[at]]);
+        const double ratio = ratio_of(summaries_[now[i]], summaries_[before[i]]);
         if (round == 1) ratios.push_back(ratio);
-        moves |= trends[at].moves();
-        keeps_ratio &= is_near_one(ratio / ratios[at]);
-        is_same &= is_near_one(ratio_of(summaries_[now[at]], summaries_[first[at]])) &&
-                   (growing || summaries_[now[at]].ranks == summaries_[first[at]].ranks);
+        moves |= trends[i].moves();
+        keeps_ratio &= is_near_one(ratio / ratios[i]);
+        is_same &= is_near_one(ratio_of(summaries_[now[i]], summaries_[first[i]])) &&
+                   (growing || summaries_[now[i]].ranks == summaries_[first[i]].ranks);
         if (!is_same && !growing) break;
       }
       if (growing
@@ -210,8 +210,8 @@ class LoopFolder {
   // Finds the loops within a range of items whose structure repeats with the given period.
   void find_loops(int start, int end, int period, bool growing, std::vector<Found>& found) const {
     int last_change = growing ? none : end;
-    for (int at = start; growing && at + period < end; ++at) {
-      if (items_[at].runs != items_[at + period].runs) last_change = at;
+    for (int i = start; growing && i + period < end; ++i) {
+      if (items_[i].runs != items_[i + period].runs) last_change = i;
     }
     while (start + 2 * period <= end && start <= last_change && comparisons_ < max_comparisons) {
       Found best{start, count_rounds(start, end, period, growing)};
@@ -239,11 +239,11 @@ class LoopFolder {
   bool fold_all(int period, bool growing) {
     std::vector<Found> found;
     int taken = 0;
-    for (int start = 0, at = 0; at + period <= std::ssize(items_); ++at) {
-      if (at + period < std::ssize(items_) && items_[at].structure == items_[at + period].structure) continue;
-      if (at - start >= period) find_loops(std::max(start, taken), at + period, period, growing, found);
+    for (int start = 0, i = 0; i + period <= std::ssize(items_); ++i) {
+      if (i + period < std::ssize(items_) && items_[i].structure == items_[i + period].structure) continue;
+      if (i - start >= period) find_loops(std::max(start, taken), i + period, period, growing, found);
       if (!found.empty()) taken = found.back().start + found.back().count * period;
-      start = at + 1;
+      start = i + 1;
     }
     if (found.empty()) return false;
     std::vector<LoopItem> folded;

@@ -21,8 +21,8 @@ class Inbox {
              (receive.context == none || receive.context == send->context);
     };
     Sender* best = receive.peer == any_source ? nullptr : &senders_[receive.peer];
-    for (auto at = senders_.begin(); receive.peer == any_source && at != senders_.end(); ++at) {
-      Sender& sender = at->second;
+    for (auto i = senders_.begin(); receive.peer == any_source && i != senders_.end(); ++i) {
+      Sender& sender = i->second;
       if ((best == nullptr || sender.served < best->served) && std::ranges::any_of(sender.waiting, suits))
         best = &sender;
     }

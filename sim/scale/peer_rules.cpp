@@ -58,7 +58,7 @@ PeerRules::Kind PeerRules::kind_of(const Event& event) const {
 bool PeerRules::is_exchange(EventRef place) const {
   const auto has_reverse = [&](EventRef one, int side) {
     const auto& events = run_.rank_traces[one.rank].events;
-    const auto role_at = [&](int at) { return trace_set_.symbols.event_types[events[at].type].role; };
+    const auto role_at = [&](int pos) { return trace_set_.symbols.event_types[events[pos].type].role; };
     const int next = one.event + side;
     return next >= 0 && events[next].partner.rank == events[one.event].partner.rank &&
            role_at(next) != role_at(one.event);

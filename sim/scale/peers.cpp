@@ -41,8 +41,8 @@ void add_moves(const Shape& shape, bool is_on_line, int member, int peer, std::v
   }
   std::vector<Peer> wraps{{Rule::wrap, is_on_line, shift.by}};
   for (int axis = 0; axis < shape.axes; ++axis) {  // both directions round the axis
-    for (std::size_t at = 0, count = wraps.size(); at < count && shift.by[axis] != 0; ++at) {
-      wraps.push_back(wraps[at]);
+    for (std::size_t i = 0, count = wraps.size(); i < count && shift.by[axis] != 0; ++i) {
+      wraps.push_back(wraps[i]);
       wraps.back().by[axis] -= shift.by[axis] > 0 ? shape.extents[axis] : -shape.extents[axis];
     }
   }

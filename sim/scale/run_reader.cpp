@@ -30,7 +30,7 @@ struct RunState {
     if (communicator == nullptr) return 0;
     const auto [entry, is_new] = communicators.try_emplace(communicator, 0);
     bool is_world = communicator->size() == run.ranks();
-    for (int at = 0; is_new && is_world && at < run.ranks(); ++at) is_world = communicator->rank_at(at) == at;
+    for (int i = 0; is_new && is_world && i < run.ranks(); ++i) is_world = communicator->rank_at(i) == i;
     if (is_new && !is_world) {
       entry->second = static_cast<int>(run.communicators.size());
       run.communicators.push_back(*communicator);

@@ -84,7 +84,7 @@ void require_one_program(const Runs& runs, SymbolTable& symbols) {
     if (run.ranks() < min_ranks) continue;
     const CallSet own = call_set_of(run, symbols);
     if (const auto calls = differences(own.calls, largest.calls); !calls.empty())
-      refuse(run, runs.back(), "only one of them has " + listed(calls));
+      refuse(run, runs.back(), "only one of them has " + join_words(calls));
     if (own.phases.size() > 3 && largest.phases.size() > 3 &&
         !differences(own.phases, largest.phases).empty())
       refuse(run, runs.back(), "their calls come from different functions");

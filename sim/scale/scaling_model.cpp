@@ -110,13 +110,13 @@ class LineFitter {
     double y = 0;
     double xx = 0;
     double xy = 0;
-    for (std::size_t at = 0; at < term.size(); ++at) {
-      const double weight = samples_[at].point.run == left_out ? 0 : weights_[at];
+    for (std::size_t i = 0; i < term.size(); ++i) {
+      const double weight = samples_[i].point.run == left_out ? 0 : weights_[i];
       w += weight;
-      x += weight * term[at];
-      y += weight * samples_[at].value;
-      xx += weight * term[at] * term[at];
-      xy += weight * term[at] * samples_[at].value;
+      x += weight * term[i];
+      y += weight * samples_[i].value;
+      xx += weight * term[i] * term[i];
+      xy += weight * term[i] * samples_[i].value;
     }
     if (!has_constant) return {0, xy / xx};
     if (w * xx - x * x < 1e-9 * w * xx) return {infinity, infinity};
@@ -128,10 +128,10 @@ class LineFitter {
   double error(const std::vector<double>& term, Line line, int only = none) const {
     double sum = 0;
     double total = 0;
-    for (std::size_t at = 0; at < term.size(); ++at) {
-      if (only != none && samples_[at].point.run != only) continue;
-      sum += weights_[at] * std::pow(line.constant + line.slope * term[at] - samples_[at].value, 2);
-      total += weights_[at] * std::pow(samples_[at].value, 2);
+    for (std::size_t i = 0; i < term.size(); ++i) {
+      if (only != none && samples_[i].point.run != only) continue;
+      sum += weights_[i] * std::pow(line.constant + line.slope * term[i] - samples_[i].value, 2);
+      total += weights_[i] * std::pow(samples_[i].value, 2);
     }
     return sum == 0 ? 0 : std::isfinite(sum / total) ? std::sqrt(sum / total) : infinity;
   }
@@ -197,8 +197,8 @@ class ModelSelector {
       const auto squared_error = [&](double number) {
         auto term = values_at(number);
         const Line line = fitter_.fit(term, false, run);
-        for (std::size_t at = 0; at < term.size(); ++at) {
-          if (samples_[at].point.run == run) term[at] = samples_[at].value / line.slope;
+        for (std::size_t i = 0; i < term.size(); ++i) {
+          if (samples_[i].point.run == run) term[i] = samples_[i].value / line.slope;
         }
         return std::pow(fitter_.error(term, line), 2);
       };
@@ -259,8 +259,8 @@ void try_ghost_layers(ModelSelector& selector, const Grid& grid, int across) {
     const auto values_at = [&](double layer) {
       std::vector<double> values(edges.front().size(), 1);
       for (int axis = 0; axis < grid.axes(); ++axis) {
-        for (std::size_t at = 0; at < values.size() && kinds[axis] > 0; ++at)
-          values[at] *= edges[axis][at] + (kinds[axis] == 2 ? layer : 0);
+        for (std::size_t i = 0; i < values.size() && kinds[axis] > 0; ++i)
+          values[i] *= edges[axis][i] + (kinds[axis] == 2 ? layer : 0);
       }
       return values;
     };

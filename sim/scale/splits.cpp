@@ -8,7 +8,7 @@ Splits::Splits(const Runs& runs, const Grid& grid) {
   add(runs, {}, [](Rank, int) { return 0; });
   std::set<int> sizes;
   for (const auto& run : runs) {
-    for (std::size_t at = 1; at < run.communicators.size(); ++at) sizes.insert(run.communicators[at].size());
+    for (std::size_t i = 1; i < run.communicators.size(); ++i) sizes.insert(run.communicators[i].size());
   }
   if (!sizes.empty()) {
     add_slices(runs, grid, true);
@@ -88,9 +88,9 @@ void Splits::add(const Runs& runs, KeyValues keys, const std::function<int(Rank,
     for (const auto& members : run.communicators) {
       const CommunicatorPosition& first = positions[members.rank_at(0)];
       bool is_same = first.size == members.size();
-      for (int at = 0; at < members.size() && is_same; ++at)
-        is_same = positions[members.rank_at(at)].color == first.color &&
-                  positions[members.rank_at(at)].member == at;
+      for (int i = 0; i < members.size() && is_same; ++i)
+        is_same =
+            positions[members.rank_at(i)].color == first.color && positions[members.rank_at(i)].member == i;
       if (is_same && (!yielded.empty() || run.communicators.size() == 1)) rule.support += members.size();
       yielded.push_back(is_same);
     }

@@ -111,7 +111,7 @@ class StepBuilder {
       counts.push_back({point, static_cast<double>(point.rounds[depth])});
       for (const auto& round : item->rounds) {
         if (!has_run(round)) continue;
-        for (std::size_t at = 0; at < body.size(); ++at) body[at].push_back({point, &round[at]});
+        for (std::size_t i = 0; i < body.size(); ++i) body[i].push_back({point, &round[i]});
         ++point.round[depth];
       }
     }
@@ -194,15 +194,15 @@ class StepBuilder {
   void join_partners() {
     const Run& run = trace_set_.runs.back();
     std::vector<std::vector<int>> column_of(run.ranks());
-    for (int at = 0; at < std::ssize(columns_); ++at) {
-      if (trace_set_.type_of(columns_[at]).role == Role::wait) continue;
-      for (const EventRef place : columns_[at].places.back()) column_of[place.rank].push_back(at);
+    for (int i = 0; i < std::ssize(columns_); ++i) {
+      if (trace_set_.type_of(columns_[i]).role == Role::wait) continue;
+      for (const EventRef place : columns_[i].places.back()) column_of[place.rank].push_back(i);
     }
     for (Rank rank = 0; rank < run.ranks(); ++rank) {
-      for (int at = 0; at < std::ssize(column_of[rank]); ++at) {
-        const Event& event = run.at({rank, at});
+      for (int i = 0; i < std::ssize(column_of[rank]); ++i) {
+        const Event& event = run.at({rank, i});
         if (event.channel != none)
-          tags_.union_set(column_of[rank][at], column_of[event.partner.rank][event.partner.event]);
+          tags_.union_set(column_of[rank][i], column_of[event.partner.rank][event.partner.event]);
       }
     }
   }

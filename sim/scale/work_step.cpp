@@ -47,8 +47,8 @@ std::vector<Step> steps_for(const Instances& instances, const StepData& data, bo
       if (holds() == 0 ||
           (!guard.empty() && work.weight() == 0 && instance->point.run < data.trace_set().largest()))
         continue;
-      for (std::size_t at = 0; at < samples.size(); ++at)
-        samples[at].push_back({instance->at(rank), work.amounts[at]});
+      for (std::size_t i = 0; i < samples.size(); ++i)
+        samples[i].push_back({instance->at(rank), work.amounts[i]});
       sleeps.push_back({instance->at(rank), work.amounts[Work::sleep]});
       total.add(work);
     }
@@ -109,11 +109,11 @@ KeyValues work_keys(const std::array<std::vector<Sample>, 3>& samples, const Ste
   constexpr double max_jitter = 3;
   KeyValues keys;
   double jitter = 0;
-  for (std::size_t at = 0; at < names.size(); ++at) {
-    if (std::ranges::all_of(samples[at], [](const Sample& sample) { return sample.value == 0; })) continue;
-    const auto amount = fit_amount(samples[at], context,
-                                   at == Work::time ? RankSpread::measured : RankSpread::kept, evaluator);
-    keys.emplace_back(names[at], amount.text);
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (std::ranges::all_of(samples[i], [](const Sample& sample) { return sample.value == 0; })) continue;
+    const auto amount =
+        fit_amount(samples[i], context, i == Work::time ? RankSpread::measured : RankSpread::kept, evaluator);
+    keys.emplace_back(names[i], amount.text);
     jitter = std::max(jitter, std::min(amount.jitter, max_jitter));
   }
   if (jitter > 0) keys.emplace_back("jitter", fmt::format("{:.2g}", jitter));

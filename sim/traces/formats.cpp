@@ -58,8 +58,8 @@ void refuse_leading_output(const fs::path& path, std::string_view head) {
 }
 
 const Format* format_of(const fs::path& path, const Location& named_at) {
-  std::error_code unusable;
-  const auto head = fs::is_directory(path, unusable) ? "" : read_head(path, named_at);
+  std::error_code error_code;
+  const auto head = fs::is_directory(path, error_code) ? "" : read_head(path, named_at);
   const auto* found =
       std::ranges::find_if(formats, [&](const Format& format) { return format.recognises(path, head); });
   if (found == formats.end() || found->is_only_text) refuse_foreign_file(path, head);
@@ -71,10 +71,10 @@ const Format* format_of(const fs::path& path, const Location& named_at) {
 // Returns the file to read for a path. A folder from Score-P stands for the one archive in it. Any other
 // folder must be a recording, or hold PyTorch profiles.
 fs::path main_file(const fs::path& path, const Location& named_at) {
-  std::error_code unusable;
-  if (!fs::is_directory(path, unusable)) return path;
+  std::error_code error_code;
+  if (!fs::is_directory(path, error_code)) return path;
   std::vector<fs::path> anchors;
-  for (const auto& entry : fs::directory_iterator(path, unusable)) {
+  for (const auto& entry : fs::directory_iterator(path, error_code)) {
     if (entry.path().extension() == ".otf2") anchors.push_back(entry.path());
   }
   if (anchors.empty() && format_of(path, named_at) != nullptr) return path;
@@ -103,7 +103,7 @@ std::unique_ptr<Program> read_trace(const std::vector<fs::path>& files, const Lo
     std::ranges::transform(formats, std::back_inserter(known),
                            [](const Format& one) { return std::string(one.files); });
     throw InputError(Location::whole_file(named.front()), "this is empty, or not a trace in a known format",
-                     "forerun reads " + listed(known));
+                     "forerun reads " + join_words(known));
   }
   return format->read(named);
 }

@@ -10,7 +10,7 @@
 namespace forerun::traces {
 namespace {
 
-constexpr std::int64_t largest_sample = 1 << 16;  // in operations; a period is at most half as long
+constexpr std::int64_t max_sample = 1 << 16;  // in operations; a period is at most half as long
 
 template <class T>
 std::uint64_t bits_of(const T& value) {
@@ -66,9 +66,9 @@ class Hashes {
 // Uses the failure function of Knuth, Morris and Pratt.
 std::size_t shortest_period(const std::vector<std::uint64_t>& sample) {
   std::vector<std::size_t> border(sample.size());
-  for (std::size_t at = 1, length = 0; at < sample.size(); border[at++] = length) {
-    while (length > 0 && sample[at] != sample[length]) length = border[length - 1];
-    if (sample[at] == sample[length]) ++length;
+  for (std::size_t i = 1, length = 0; i < sample.size(); border[i++] = length) {
+    while (length > 0 && sample[i] != sample[length]) length = border[length - 1];
+    if (sample[i] == sample[length]) ++length;
   }
   return sample.size() - border.back();
 }
@@ -92,10 +92,10 @@ class RecordedLoop final : public OperationStream, public PeriodicStream {
   bool listen() override {
     const auto length = spool_.size(thread_);
     if (length < 2 * min_iterations) return false;
-    std::vector<std::uint64_t> sample(std::min(length / 2, largest_sample));
+    std::vector<std::uint64_t> sample(std::min(length / 2, max_sample));
     const auto start = (length - std::ssize(sample)) / 2;
     Hashes hashes(spool_, thread_);
-    for (std::int64_t at = 0; at < start; ++at) hashes.next();
+    for (std::int64_t i = 0; i < start; ++i) hashes.next();
     for (auto& one : sample) one = hashes.next().value();
     period_ = static_cast<std::int64_t>(shortest_period(sample));
     if (2 * period_ > std::ssize(sample)) return false;
@@ -121,14 +121,14 @@ class RecordedLoop final : public OperationStream, public PeriodicStream {
   // Each file call in the period may advance by its own distance. `start` lies within the repeating part.
   void find_advances(std::int64_t start) {
     Hashes hashes(spool_, thread_);
-    for (std::int64_t at = 0; at < start; ++at) hashes.next();
+    for (std::int64_t i = 0; i < start; ++i) hashes.next();
     std::vector<Bytes> earlier(period_);
     std::set<std::pair<const FileSet*, Bytes>> paces;
-    for (std::int64_t at = 0; at < 2 * period_ && hashes.next(); ++at) {
+    for (std::int64_t i = 0; i < 2 * period_ && hashes.next(); ++i) {
       const auto* access = std::get_if<op::FileAccess>(&hashes.latest().action);
       if (access == nullptr) continue;
-      const Bytes before = std::exchange(earlier[at % period_], access->offset);
-      if (at >= period_ && access->offset != before)
+      const Bytes before = std::exchange(earlier[i % period_], access->offset);
+      if (i >= period_ && access->offset != before)
         paces.emplace(access->files, std::max(access->offset - before, before - access->offset));
     }
     for (const auto& [files, bytes] : paces) advances_.push_back({files, bytes});
@@ -137,10 +137,10 @@ class RecordedLoop final : public OperationStream, public PeriodicStream {
   void find_extent(const std::vector<std::uint64_t>& sample, std::int64_t start) {
     end_ = start;
     Hashes hashes(spool_, thread_);
-    for (std::int64_t at = 0; const auto one = hashes.next(); ++at) {
-      const bool recurs = *one == sample[((at - start) % period_ + period_) % period_];
-      if (!recurs && at < start) first_ = at + 1;
-      if (recurs && at == end_) ++end_;
+    for (std::int64_t i = 0; const auto one = hashes.next(); ++i) {
+      const bool recurs = *one == sample[((i - start) % period_ + period_) % period_];
+      if (!recurs && i < start) first_ = i + 1;
+      if (recurs && i == end_) ++end_;
     }
     next_period_start_ = first_;
     reads_ = hashes.has_read;

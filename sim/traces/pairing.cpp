@@ -72,7 +72,7 @@ std::vector<std::string> Pairing::finish_counting() {
       warnings.push_back(
           fmt::format("the trace writes MPI_ANY_SOURCE and MPI_PROC_NULL alike; {} that no message is "
                       "left for count as MPI_PROC_NULL",
-                      counted(unmatched, "receive")));
+                      format_count(unmatched, "receive")));
     }
     return warnings;
   }
@@ -80,12 +80,12 @@ std::vector<std::string> Pairing::finish_counting() {
     warnings.push_back(
         fmt::format("the trace is missing the receive of {}; repaired by letting those senders go on "
                     "without waiting",
-                    counted(unreceived, "message")));
+                    format_count(unreceived, "message")));
   }
   if (unsent > 0) {
     warnings.push_back(
         fmt::format("the trace is missing the send of {}; repaired by skipping as many receives",
-                    counted(unsent, "received message")));
+                    format_count(unsent, "received message")));
   }
   return warnings;
 }

@@ -24,8 +24,8 @@ std::vector<std::string> TraceWarnings::warnings() const {
   std::vector<std::string> sentences;
   sentences.reserve(entries_.size());
   for (const auto& [what, handling, first, count] : entries_) {
-    sentences.push_back(
-        fmt::format("{} ({}, first at {}) {}", what, counted(count, "time"), to_string(first), handling));
+    sentences.push_back(fmt::format("{} ({}, first at {}) {}", what, format_count(count, "time"),
+                                    to_string(first), handling));
   }
   return sentences;
 }

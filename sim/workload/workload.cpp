@@ -8,12 +8,12 @@
 #include "config/yaml.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "ops/file_settings.hpp"
-#include "workload/passes/lowered.hpp"
-#include "workload/synthetic/synthetic.hpp"
 #include "model/gpu/gpu_settings.hpp"
 #include "model/model.hpp"
 #include "model/table.hpp"
+#include "ops/file_settings.hpp"
+#include "workload/passes/lowered.hpp"
+#include "workload/synthetic/synthetic.hpp"
 
 namespace forerun::workload {
 namespace {
@@ -42,7 +42,8 @@ constexpr Parameter<int> copy_count{
 
 std::vector<const Schema*> model_schemas() {
   std::vector<const Schema*> all;
-  for (const auto* type : model::model_types()) std::ranges::copy(type->workload_schemas, std::back_inserter(all));
+  for (const auto* type : model::model_types())
+    std::ranges::copy(type->workload_schemas, std::back_inserter(all));
   return all;
 }
 
@@ -53,7 +54,7 @@ std::shared_ptr<Program> read_trace_of(const Section& top, traces::Recordings& r
   auto program = recordings.read(*top.find(trace));
   if (const int recorded = program->facts().job.ranks;
       top.get_if_given(ranks).value_or(recorded) != recorded) {
-    top.fail(ranks, fmt::format("cannot differ from the trace's {}", counted(recorded, "rank")));
+    top.fail(ranks, fmt::format("cannot differ from the trace's {}", format_count(recorded, "rank")));
   }
   return program;
 }
@@ -95,7 +96,8 @@ Workload::Workload(Node tree, std::uint64_t seed, traces::Recordings& recordings
     throw InputError(platform->place(), "this is a study, where a workload is expected",
                      "run it with forerun sweep");
   auto schemas = model_schemas();
-  schemas.insert(schemas.end(), {&workload_schema, &placement_schema, &synthetic_schema, &files_schema, &window_schema});
+  schemas.insert(schemas.end(),
+                 {&workload_schema, &placement_schema, &synthetic_schema, &files_schema, &window_schema});
   top_.expect(schemas);
   scope_.define("rank", &rank_);
   scope_.define("ranks", &rank_count_);

@@ -48,7 +48,7 @@ TEST_CASE("jitter has mean 1 and the deviation asked for") {
 TEST_CASE("a wrong name gets the nearest right one, or else the choices") {
   CHECK(suggest("bandwith", {"latency", "bandwidth"}) == "did you mean bandwidth?");
   CHECK(suggest("x", {"latency", "bandwidth"}) == "expected latency or bandwidth");
-  CHECK(counted(8192, "rank") == "8,192 ranks");
+  CHECK(format_count(8192, "rank") == "8,192 ranks");
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/simulate.hpp"
+#include "result/bottleneck.hpp"
 #include "support/sandbox.hpp"
 
 namespace forerun::test {
@@ -92,6 +93,20 @@ TEST_CASE("the threads of a rank run side by side, so their times do not add up 
   CHECK(output.time() == about(400 * 8e-3, 0.01));
   CHECK(output.text("/limited_by") == "workload.delay");
   CHECK(output.number("/limits/1/busy_s") == about(100 * 10e-3, 0.01));
+}
+
+TEST_CASE("the times of a rank's threads add up where the threads run one after another") {
+  ThreadBusyTime computing({"workload.compute", subsystem::compute, "rank {} computes"});
+  const auto use = [&](std::size_t thread, Rank rank, int first_second, int last_second) {
+    for (int second = first_second; second <= last_second; ++second)
+      computing.add(thread, rank, Seconds(second), Seconds(1));
+  };
+  use(0, 0, 0, 5);
+  use(1, 1, 0, 3);
+  use(2, 1, 2, 6);  // This overlaps both the thread before and the thread after.
+  use(3, 1, 5, 8);
+  CHECK(computing.bottleneck().busy == Seconds(8));
+  CHECK(computing.bottleneck().resource.cause == "rank 1 computes");
 }
 
 }  // namespace

@@ -101,5 +101,18 @@ TEST_CASE("a cancelled job starts no more of its collective's rounds on the link
   }
 }
 
+TEST_CASE("a cancelled job stops staging its files, and leaves the metadata server to other jobs") {
+  const std::string platform = plain_platform(
+      1, "topology: star",
+      "storage: { servers: 1, target: { read: 1 GB/s, write: 1 GB/s }, metadata: { rate: 1000 op/s }, "
+      "scratch: { size: 1 TB, read: 1 GB/s, write: 1 GB/s } }");
+  const std::string staging =
+      "  first: { ranks: 1, files: { f: { count: 20000, size: 1 MB, stage: files } }, "
+      "steps: [read: { file: f, index: 0, bytes: 1 MB }] }\n";
+  const auto creating = job("second", 1, "0.5 s", "{ repeat: 2000, as: i, create: { file: g, index: i } }");
+  CHECK(ends_with_preemption(platform, staging + creating, false).at(1) ==
+        about(ends_with_preemption(platform, creating, false).at(0), 0.15));
+}
+
 }  // namespace
 }  // namespace forerun::test

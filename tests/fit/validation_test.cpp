@@ -58,6 +58,14 @@ TEST_CASE("validate fails on a missed limit, on a row that cannot run, and when 
         has("mpi.allreduce"));
 }
 
+TEST_CASE("a misspelled section of the platform is bad input at its own place, not a failed validation") {
+  const StudyBox box;
+  box.write("p.yaml", "extends: gpu-cluster\nstorge: { servers: 2 }\n");
+  box.write("t.csv", "benchmark,nodes,ranks,bytes,time_s\nmpi.pingpong,2,2,1000,1\n");
+  for (const auto* command : {"validate p.yaml t.csv", "calibrate fit p.yaml t.csv -o f.yaml"})
+    check_refused(box.forerun(command), {"p.yaml:2:1", "did you mean storage"});
+}
+
 TEST_CASE("JUnit XML has a test for each row, and the HTML report plots the rows") {
   const StudyBox box;
   validate(box,

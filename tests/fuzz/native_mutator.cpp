@@ -44,7 +44,7 @@ std::string mutated_native_trace(std::string trace, unsigned seed) {
   if (blocks.empty()) return {};
   const auto at = blocks[random() % blocks.size()];
   std::memcpy(&header, &trace[at], sizeof header);
-  if (header.own_checksum != header.sum() || header.records_size > traces::native::largest_block) return {};
+  if (header.own_checksum != header.sum() || header.records_size > traces::native::max_block) return {};
 
   const auto old = trace.substr(at + sizeof header, header.packed_size);
   std::string records(std::size_t{header.records_size} + header.timings_size, '\0');

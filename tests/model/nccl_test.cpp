@@ -89,6 +89,8 @@ TEST_CASE("NCCL calls that cannot meet are a deadlock, and two ranks on one GPU 
   };
   CHECK(fails("{ when: rank < 2, " + allreduce + " }") ==
         has("rank 2 skipped the NCCL allreduce at w.yaml:2"));
+  CHECK(fails("{ when: rank < 2, " + allreduce + " }") ==
+        has("rank 0 and rank 1 wait in the NCCL allreduce at w.yaml:2"));
   CHECK(fails("{ when: rank < 2, " + allreduce + ", else: [nccl_allgather: { bytes: 8 }] }") ==
         has("and called NCCL allgather"));
   CHECK(fails("nccl_send: { to: (rank + 1) % 3, bytes: 8 }, nccl_recv: { from: (rank + 2) % 3 }") ==

@@ -25,8 +25,8 @@ constexpr int samples = 5;
 constexpr int max_repeats = 200;  // a stream queues this many without blocking the host
 constexpr int max_rows = 128;
 constexpr std::size_t smallest = 1 << 10;
-constexpr std::size_t largest_copy = 256 << 20;
-constexpr std::size_t largest_buffer = 1 << 30;
+constexpr std::size_t max_copy = 256 << 20;
+constexpr std::size_t max_buffer = 1 << 30;
 constexpr int overlap_traffic = 32;
 
 void check(cudaError_t status, const char* call) {
@@ -92,8 +92,8 @@ class Bench {
     std::size_t total = 0;
     CHECK(cudaMemGetInfo(&free, &total));
     while (buffer_ > free / 4) buffer_ /= 2;
-    if (buffer_ < largest_buffer) waive("the largest sizes", "too little of the GPU's memory is free");
-    copied_ = std::min(largest_copy, buffer_ / 4);
+    if (buffer_ < max_buffer) waive("the largest sizes", "too little of the GPU's memory is free");
+    copied_ = std::min(max_copy, buffer_ / 4);
     in_ = on_gpu(buffer_, 1);
     out_ = on_gpu(buffer_, 0);
     host_in_ = pinned(copied_, 1);
@@ -306,7 +306,7 @@ class Bench {
 
   double for_each_row_;
   cudaDeviceProp device_{};
-  std::size_t buffer_ = largest_buffer;
+  std::size_t buffer_ = max_buffer;
   std::size_t copied_ = 0;
   char* in_ = nullptr;
   char* out_ = nullptr;

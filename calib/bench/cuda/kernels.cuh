@@ -18,10 +18,10 @@ __global__ void hold_stream(long long cycles) {
 }
 
 __global__ void increment(const uint4* __restrict__ in, uint4* __restrict__ out, std::size_t count) {
-  const std::size_t at = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
-  if (at >= count) return;
-  const uint4 value = in[at];
-  out[at] = make_uint4(value.x + 1, value.y + 1, value.z + 1, value.w + 1);
+  const std::size_t pos = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (pos >= count) return;
+  const uint4 value = in[pos];
+  out[pos] = make_uint4(value.x + 1, value.y + 1, value.z + 1, value.w + 1);
 }
 
 // Each round adds 1 to each chain.
@@ -57,7 +57,7 @@ __device__ void multiply_tiles(float* out, int rounds, Stored one) {
 #pragma unroll
   for (const auto& sum : sums) {
     float of_tile = 0;
-    for (int at = 0; at < sum.num_elements; ++at) of_tile += sum.x[at];
+    for (int i = 0; i < sum.num_elements; ++i) of_tile += sum.x[i];
     total += of_tile / sum.num_elements;
   }
   out[blockIdx.x * blockDim.x + threadIdx.x] = total;

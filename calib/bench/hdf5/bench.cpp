@@ -25,8 +25,8 @@ class Image {
  public:
   explicit Image(const std::string& folder) : path_(folder + "/image.h5"), pixels_(image_edge * image_edge) {
     // The image is a smooth field with noise in its low bits, like a scan.
-    for (std::size_t at = 0; at < pixels_.size(); ++at)
-      pixels_[at] = static_cast<std::uint16_t>(at / image_edge + at % image_edge / 4 + random_() % 16);
+    for (std::size_t i = 0; i < pixels_.size(); ++i)
+      pixels_[i] = static_cast<std::uint16_t>(i / image_edge + i % image_edge / 4 + random_() % 16);
   }
 
   void measure(const Layout& layout) {
@@ -161,8 +161,8 @@ int main(int argc, char** argv) {
     const double end = MPI_Wtime() + seconds * 3 / 4;
     const std::vector<Layout> layouts{{},         {{256, 256}},   {{256, 256}, true},
                                       {{32, 32}}, {{1024, 1024}}, {{1, 4096}}};
-    for (std::size_t at = 0; at < layouts.size(); ++at) {
-      if (at < 3 || MPI_Wtime() < end) image.measure(layouts[at]);
+    for (std::size_t i = 0; i < layouts.size(); ++i) {
+      if (i < 3 || MPI_Wtime() < end) image.measure(layouts[i]);
     }
     if (MPI_Wtime() >= end)
       std::puts("Some layouts may have been skipped for lack of time; raise --time to measure them.");

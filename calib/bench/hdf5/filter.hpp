@@ -54,8 +54,8 @@ inline herr_t note_dataset(hid_t group, const char* name, const H5L_info_t* link
 inline Extents shrunk(Extents box, const Extents& minimum, double element, double limit) {
   while (std::accumulate(box.begin(), box.end(), element, std::multiplies<>()) > limit) {
     std::size_t longest = 0;
-    for (std::size_t at = 0; at < box.size(); ++at)
-      longest = box[at] / minimum[at] > box[longest] / minimum[longest] ? at : longest;
+    for (std::size_t i = 0; i < box.size(); ++i)
+      longest = box[i] / minimum[i] > box[longest] / minimum[longest] ? i : longest;
     if (box[longest] < 2 * minimum[longest]) break;
     box[longest] = box[longest] / minimum[longest] / 2 * minimum[longest];
   }
@@ -79,7 +79,7 @@ inline void print_sample(const char* path) {
   H5Sget_simple_extent_dims(space, shape.data(), nullptr);
   Extents chunk = shrunk(shape, Extents(dimensions, 1), element, 128 << 10);
   if (H5Pget_layout(creation) == H5D_CHUNKED) H5Pget_chunk(creation, dimensions, chunk.data());
-  for (int at = 0; at < dimensions; ++at) chunk[at] = std::min(chunk[at], shape[at]);
+  for (int i = 0; i < dimensions; ++i) chunk[i] = std::min(chunk[i], shape[i]);
   H5Pset_chunk(creation, dimensions, chunk.data());
   const int filters = H5Pget_nfilters(creation);
   if (filters == 0) H5Pset_deflate(creation, 4);
@@ -89,9 +89,9 @@ inline void print_sample(const char* path) {
 
   auto box = shrunk(shape, chunk, element, 64 << 20);
   Extents corner(dimensions);
-  for (int at = 0; at < dimensions; ++at) {
-    box[at] -= box[at] % chunk[at];
-    corner[at] = (shape[at] - box[at]) / 2 / chunk[at] * chunk[at];
+  for (int i = 0; i < dimensions; ++i) {
+    box[i] -= box[i] % chunk[i];
+    corner[i] = (shape[i] - box[i]) / 2 / chunk[i] * chunk[i];
   }
   std::vector<char> data(
       static_cast<std::size_t>(std::accumulate(box.begin(), box.end(), element, std::multiplies<>())));

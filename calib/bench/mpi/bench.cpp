@@ -66,10 +66,10 @@ void stream(const RankGroup& group, int bytes, bool goes_both_ways) {
   const int partner = (group.rank + half) % group.size;
   const bool is_first = group.rank < half;
   std::vector<MPI_Request> requests;
-  for (int at = 0; at < window && (goes_both_ways || !is_first); ++at)
-    MPI_Irecv(&in[std::size_t{1} * at * bytes], bytes, MPI_BYTE, partner, 0, group.ranks,
+  for (int i = 0; i < window && (goes_both_ways || !is_first); ++i)
+    MPI_Irecv(&in[std::size_t{1} * i * bytes], bytes, MPI_BYTE, partner, 0, group.ranks,
               &requests.emplace_back());
-  for (int at = 0; at < window && (goes_both_ways || is_first); ++at)
+  for (int i = 0; i < window && (goes_both_ways || is_first); ++i)
     MPI_Isend(out.data(), bytes, MPI_BYTE, partner, 0, group.ranks, &requests.emplace_back());
   MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
   if (!goes_both_ways && is_first)

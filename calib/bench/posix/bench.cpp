@@ -119,9 +119,8 @@ class Series {
       times.reserve(calls.size());
       for (const auto& call : calls) {
         times.push_back(group_.time([&] {
-          for (int at = 0; at < count; ++at)
-            check(call((directory + "/" + std::to_string(at * group_.size + group_.rank)).c_str()),
-                  directory);
+          for (int i = 0; i < count; ++i)
+            check(call((directory + "/" + std::to_string(i * group_.size + group_.rank)).c_str()), directory);
         }) / count);
       }
       return times;

@@ -196,10 +196,10 @@ const Function& look_up(std::string_view name) {
 
 const Function& function_of(CUpti_CallbackDomain domain, CUpti_CallbackId id, const char* name) {
   static constinit std::array<std::atomic<const Function*>, 4096> known{};
-  const std::size_t at = 2 * std::size_t{id} + (domain == CUPTI_CB_DOMAIN_DRIVER_API ? 1 : 0);
-  if (at >= known.size()) return look_up(name);
-  if (known[at] == nullptr) known[at] = &look_up(name);
-  return *known[at];
+  const std::size_t pos = 2 * std::size_t{id} + (domain == CUPTI_CB_DOMAIN_DRIVER_API ? 1 : 0);
+  if (pos >= known.size()) return look_up(name);
+  if (known[pos] == nullptr) known[pos] = &look_up(name);
+  return *known[pos];
 }
 
 constinit thread_local int depth = 0;

@@ -126,8 +126,8 @@ template <class Count>
 void record_alltoallw(Call& call, const void* buffer, const Count* sent, Skip, const MPI_Datatype* sent_types,
                       Skip, const Count* received, Skip, const MPI_Datatype* types) {
   if (Collective made{call, alltoallv, 8}) {
-    made.record_blocks([&](std::size_t at) {
-      return is_in_place(buffer) ? size_of(received[at], types[at]) : size_of(sent[at], sent_types[at]);
+    made.record_blocks([&](std::size_t pos) {
+      return is_in_place(buffer) ? size_of(received[pos], types[pos]) : size_of(sent[pos], sent_types[pos]);
     });
   }
 }

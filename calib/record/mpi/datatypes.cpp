@@ -37,9 +37,9 @@ struct Envelope {
 void rename_constants(int constructor, std::vector<int>& integers) {
   if (constructor != MPI_COMBINER_SUBARRAY && constructor != MPI_COMBINER_DARRAY) return;
   integers.back() = integers.back() == MPI_ORDER_C ? 0 : 1;
-  for (int at = 0, dimensions = integers[2]; constructor == MPI_COMBINER_DARRAY && at < dimensions; ++at) {
-    int& distribution = integers[3 + dimensions + at];
-    int& block = integers[3 + 2 * dimensions + at];
+  for (int i = 0, dimensions = integers[2]; constructor == MPI_COMBINER_DARRAY && i < dimensions; ++i) {
+    int& distribution = integers[3 + dimensions + i];
+    int& block = integers[3 + 2 * dimensions + i];
     distribution = distribution == MPI_DISTRIBUTE_BLOCK ? 0 : distribution == MPI_DISTRIBUTE_CYCLIC ? 1 : 2;
     if (block == MPI_DISTRIBUTE_DFLT_DARG) block = -1;
   }

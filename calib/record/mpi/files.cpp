@@ -28,11 +28,11 @@ std::string text_of(MPI_Info hints) {
   std::string text;
   int count = 0;
   if (hints != MPI_INFO_NULL) PMPI_Info_get_nkeys(hints, &count);
-  for (int at = 0; at < count; ++at) {
+  for (int i = 0; i < count; ++i) {
     std::array<char, MPI_MAX_INFO_KEY + 1> key{};
     std::array<char, MPI_MAX_INFO_VAL + 1> value{};
     int is_set = 0;
-    PMPI_Info_get_nthkey(hints, at, key.data());
+    PMPI_Info_get_nthkey(hints, i, key.data());
     PMPI_Info_get(hints, key.data(), MPI_MAX_INFO_VAL, value.data(), &is_set);
     text.append(key.data()).append("=").append(value.data()).append("\n");
   }

@@ -52,9 +52,9 @@ class Completion {
   // `indices` says which are complete, in the order of their statuses; null for the first `count`.
   void record(int count, const int* indices = nullptr) {
     fields_.assign({0, 1});
-    for (int at = 0; at < count; ++at) {
-      if (const int index = indices != nullptr ? indices[at] : at; index >= 0)
-        close(before_[index], statuses_[at]);
+    for (int i = 0; i < count; ++i) {
+      if (const int index = indices != nullptr ? indices[i] : i; index >= 0)
+        close(before_[index], statuses_[i]);
     }
     if (fields_.size() > 2) call_.write(Kind::wait, fields_);
   }
@@ -130,17 +130,17 @@ void wait_some(Call& call, int count, const MPI_Request* handles, const int* fou
 void start_all(Call& call, int count, const MPI_Request* handles) {
   const std::vector<MPI_Request> before(handles, handles + std::max(count, 0));
   if (!succeeds(call)) return;
-  for (int at = 0; at < count; ++at) {
-    const auto message = persistent.find(before[at]);
+  for (int i = 0; i < count; ++i) {
+    const auto message = persistent.find(before[i]);
     if (!message) {
       record_unmodelled(call);
       continue;
     }
-    if (handles[at] != before[at]) {  // Open MPI replaces a request that is still in use
-      persistent.erase(before[at]);
-      persistent.put(handles[at], *message);
+    if (handles[i] != before[i]) {  // Open MPI replaces a request that is still in use
+      persistent.erase(before[i]);
+      persistent.put(handles[i], *message);
     }
-    record_message(call, *message, open_request(handles[at], *message));
+    record_message(call, *message, open_request(handles[i], *message));
   }
 }
 

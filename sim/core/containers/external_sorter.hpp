@@ -65,8 +65,8 @@ class ExternalSorter {
 
   Generator<Record> from_disk(std::size_t run) const {
     std::vector<Record> page(page_length);
-    for (auto at = run * run_length; at < (run + 1) * run_length; at += page_length) {
-      file_.read(at * sizeof(Record), std::as_writable_bytes(std::span(page)));
+    for (auto i = run * run_length; i < (run + 1) * run_length; i += page_length) {
+      file_.read(i * sizeof(Record), std::as_writable_bytes(std::span(page)));
       for (const auto& record : page) co_yield record;
     }
   }

@@ -29,21 +29,21 @@ class MatchQueue {
     return items_.size() == items_.capacity() && 2 * std::size_t{live_} < items_.size();
   }
 
-  const Item& operator[](Position at) const { return items_[at]; }
+  const Item& operator[](Position position) const { return items_[position]; }
 
   Position push(const Item& item) {
     if (items_.size() == items_.capacity()) grow_or_compact();
-    const auto at = static_cast<Position>(items_.size());
+    const auto pos = static_cast<Position>(items_.size());
     items_.push_back(item);
-    if (index_) add_to_index(at);
+    if (index_) add_to_index(pos);
     ++live_;
-    return at;
+    return pos;
   }
 
-  Item take(Position at) {
-    const Item item = std::exchange(items_[at], {});
+  Item take(Position position) {
+    const Item item = std::exchange(items_[position], {});
     if (index_) {
-      for (const Key key : item.keys()) index_->erase({key, at});
+      for (const Key key : item.keys()) index_->erase({key, position});
     }
     if (--live_ == 0) clear();
     while (live_ > 0 && !items_[first_]) ++first_;
@@ -55,8 +55,9 @@ class MatchQueue {
 
   Position find(Key key, const auto& fits) {
     const auto scanned = std::min(items_.size(), first_ + max_scanned);
-    const auto found = scan(
-        scanned, [&](Position at) { return std::ranges::count(items_[at].keys(), key) > 0 && fits(at); });
+    const auto found = scan(scanned, [&](Position position) {
+      return std::ranges::count(items_[position].keys(), key) > 0 && fits(position);
+    });
     if (found != none || scanned == items_.size()) return found;
     if (!index_) make_index();
     for (auto entry = index_->lower_bound({key, scanned}); entry != index_->end() && entry->first == key;
@@ -72,22 +73,22 @@ class MatchQueue {
   static constexpr std::size_t burst_capacity = 6;
 
   Position scan(std::size_t end, const auto& fits) const {
-    for (Position at = first_; at < end; ++at) {
-      if (items_[at] && fits(at)) return at;
+    for (Position position = first_; position < end; ++position) {
+      if (items_[position] && fits(position)) return position;
     }
     return none;
   }
 
   void make_index() {
     index_ = std::make_unique<Index>();
-    find([&](Position at) {
-      add_to_index(at);
+    find([&](Position position) {
+      add_to_index(position);
       return false;
     });
   }
 
-  void add_to_index(Position at) {
-    for (const Key key : items_[at].keys()) index_->emplace(key, at);
+  void add_to_index(Position position) {
+    for (const Key key : items_[position].keys()) index_->emplace(key, position);
   }
 
   void grow_or_compact() {

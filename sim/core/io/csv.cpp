@@ -18,14 +18,14 @@ void each_csv_line(std::istream& lines, const Source* source, char separator,
   std::string line;
   for (std::size_t number = 1; read_line(lines, line, source, number); ++number) {
     CsvLine cells;
-    for (std::size_t at = 0; at <= line.size(); ++at) {
-      const auto start = at;
+    for (std::size_t i = 0; i <= line.size(); ++i) {
+      const auto start = i;
       std::string text;
-      for (bool is_quoted = false; at < line.size() && (is_quoted || line[at] != separator); ++at) {
-        if (line[at] != '"' || (!is_quoted && at > start && line[at - 1] == '"')) text += line[at];
-        is_quoted ^= line[at] == '"';
+      for (bool is_quoted = false; i < line.size() && (is_quoted || line[i] != separator); ++i) {
+        if (line[i] != '"' || (!is_quoted && i > start && line[i - 1] == '"')) text += line[i];
+        is_quoted ^= line[i] == '"';
       }
-      cells.push_back({std::string(trimmed(text)), Location::at(source, number, start + 1, at - start)});
+      cells.push_back({std::string(trimmed(text)), Location::at(source, number, start + 1, i - start)});
     }
     if (std::ranges::any_of(cells, [](const CsvCell& cell) { return !cell.text.empty(); })) visit(cells);
   }

@@ -21,8 +21,8 @@ inline bool is_statically_linked(const char* program) {
   bool is_static =
       read_at(0, header) && std::memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_entry != 0;
   Elf64_Phdr segment{};
-  for (int at = 0;
-       is_static && at < header.e_phnum && read_at(header.e_phoff + at * header.e_phentsize, segment); ++at)
+  for (int i = 0;
+       is_static && i < header.e_phnum && read_at(header.e_phoff + i * header.e_phentsize, segment); ++i)
     is_static = segment.p_type != PT_INTERP;
   close(file);
   return is_static;

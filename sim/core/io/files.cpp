@@ -44,8 +44,8 @@ const Source* read_source(const fs::path& path, const Location& named_at) {
   const auto refuse = [&](std::string_view cause) { return InputError(Location::whole_file(path), cause); };
   refuse_foreign_file(path, text);
   if (fs::file_size(path) > largest) throw refuse("the file is larger than the limit of 64 MiB");
-  if (const auto at = text.find('\0'); at != std::string::npos)
-    throw refuse(fmt::format("the file is damaged, or not text: it holds a NUL at byte {}", at));
+  if (const auto pos = text.find('\0'); pos != std::string::npos)
+    throw refuse(fmt::format("the file is damaged, or not text: it holds a NUL at byte {}", pos));
   const Source* source = Source::keep({.name = path, .text = std::move(text)});
   require_first_line_feed(source->text, source);
   return source;
@@ -118,17 +118,17 @@ std::vector<std::string> shipped_names(std::string_view kind) {
 fs::path find_input(std::string_view name, std::string_view kind, const Location& where) {
   auto path = resolve_path(name, where);
   auto shipped = shipped_folder(kind) / fmt::format("{}.yaml", name);
-  std::error_code unusable;
-  if (fs::is_regular_file(path, unusable)) return path;
-  if (name.find('/') == std::string_view::npos && fs::exists(shipped, unusable)) return shipped;
-  if (fs::exists(path, unusable)) return path;
-  if (!fs::exists(shipped_folder(kind), unusable)) {
+  std::error_code error_code;
+  if (fs::is_regular_file(path, error_code)) return path;
+  if (name.find('/') == std::string_view::npos && fs::exists(shipped, error_code)) return shipped;
+  if (fs::exists(path, error_code)) return path;
+  if (!fs::exists(shipped_folder(kind), error_code)) {
     throw InputError(
         where, fmt::format("there is no {}, and {} is missing", path.string(), shipped_folder(kind).string()),
         "create a symbolic link to the forerun executable instead of copying it");
   }
   throw InputError(where, fmt::format("{} is neither a file nor one of the shipped {}", path.string(), kind),
-                   fmt::format("the shipped {} are {}", kind, listed(shipped_names(kind))));
+                   fmt::format("the shipped {} are {}", kind, join_words(shipped_names(kind))));
 }
 
 WordReader::WordReader(const fs::path& path, const Location& named_at)

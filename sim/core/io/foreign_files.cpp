@@ -118,8 +118,8 @@ bool has_control_characters(std::string_view text) {
 bool is_utf16(std::string_view head) {
   constexpr std::size_t length = 16;
   if (head.size() < length) return false;
-  for (std::size_t at = 0; at < length; at += 2) {
-    if ((head[at] == 0) != (head[0] == 0) || (head[at + 1] == 0) == (head[0] == 0)) return false;
+  for (std::size_t i = 0; i < length; i += 2) {
+    if ((head[i] == 0) != (head[0] == 0) || (head[i + 1] == 0) == (head[0] == 0)) return false;
   }
   return true;
 }

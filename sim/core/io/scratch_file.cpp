@@ -23,21 +23,21 @@ ScratchFile::~ScratchFile() {
   if (descriptor_ >= 0) close(descriptor_);
 }
 
-void ScratchFile::write(std::size_t at, std::span<const std::byte> bytes) {
+void ScratchFile::write(std::size_t pos, std::span<const std::byte> bytes) {
   if (descriptor_ < 0) {
-    std::error_code unusable;
-    const auto folder = std::filesystem::temp_directory_path(unusable);
-    errno = unusable.value();
+    std::error_code error_code;
+    const auto folder = std::filesystem::temp_directory_path(error_code);
+    errno = error_code.value();
     std::string name = folder / "forerun-XXXXXX";
-    if (unusable || (descriptor_ = mkstemp(name.data())) < 0) fail();
+    if (error_code || (descriptor_ = mkstemp(name.data())) < 0) fail();
     unlink(name.c_str());
   }
   errno = ENOSPC;  // A short write does not set errno.
-  if (pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(at)) != std::ssize(bytes)) fail();
+  if (pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(pos)) != std::ssize(bytes)) fail();
 }
 
-void ScratchFile::read(std::size_t at, std::span<std::byte> bytes) const {
-  if (pread(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(at)) != std::ssize(bytes)) fail();
+void ScratchFile::read(std::size_t pos, std::span<std::byte> bytes) const {
+  if (pread(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(pos)) != std::ssize(bytes)) fail();
 }
 
 }  // namespace forerun::inline core

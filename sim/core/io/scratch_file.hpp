@@ -13,8 +13,8 @@ class ScratchFile {
   ScratchFile& operator=(const ScratchFile&) = delete;
   ~ScratchFile();
 
-  void write(std::size_t at, std::span<const std::byte> bytes);
-  void read(std::size_t at, std::span<std::byte> bytes) const;
+  void write(std::size_t pos, std::span<const std::byte> bytes);
+  void read(std::size_t pos, std::span<std::byte> bytes) const;
 
  private:
   int descriptor_ = -1;

@@ -20,8 +20,8 @@ StagingFolder::StagingFolder(fs::path index) : index_(std::move(index)) {
 }
 
 StagingFolder::~StagingFolder() {
-  std::error_code unusable;
-  fs::remove_all(path_, unusable);
+  std::error_code error_code;
+  fs::remove_all(path_, error_code);
 }
 
 void StagingFolder::commit() const {

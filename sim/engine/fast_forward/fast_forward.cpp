@@ -33,8 +33,8 @@ void FastForward::watch_loops() {
 
 void FastForward::on_period_starts(RankThread& thread) {
   auto& starts = thread.periodic_stream().period_starts;
-  for (std::size_t at = 0; steady_state_ && at < starts.size(); ++at) {
-    if (steady_state_->on_period_start(starts[at], thread)) break;
+  for (std::size_t i = 0; steady_state_ && i < starts.size(); ++i) {
+    if (steady_state_->on_period_start(starts[i], thread)) break;
   }
   starts.clear();
 }

@@ -121,7 +121,7 @@ std::vector<Note> fast_forward_notes(const model::Machine& machine, const Job& j
   if (const EpochWindow* window = job.workload().program().window(); window != nullptr && !window->is_whole())
     notes.push_back({fmt::format("{} of each epoch's {} are simulated, with caches scaled down in "
                                  "proportion; times and counts are extrapolated.",
-                                 with_commas(window->simulated()), counted(window->steps, "step")),
+                                 format_integer(window->simulated()), format_count(window->steps, "step")),
                      errors_of(job).correlated});
   return notes;
 }

@@ -43,8 +43,8 @@ class Crossings {
   const Crossing* begin() const { return size_ > few ? many_ : few_.data(); }
   Crossing* end() { return begin() + size_; }
   const Crossing* end() const { return begin() + size_; }
-  Crossing& operator[](std::size_t at) { return begin()[at]; }
-  const Crossing& operator[](std::size_t at) const { return begin()[at]; }
+  Crossing& operator[](std::size_t pos) { return begin()[pos]; }
+  const Crossing& operator[](std::size_t pos) const { return begin()[pos]; }
 
  private:
   static constexpr std::size_t few = 4;

@@ -91,7 +91,7 @@ class MaxMin {
 
   // A change of a bundle's rate or members.
   struct Change {
-    Seconds at;
+    Seconds when;
     Seconds now;
     Seconds transfer;  // the duration of the flow that changed
     Seconds latency;   // the latency that preceded that flow

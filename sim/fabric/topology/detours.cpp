@@ -35,12 +35,12 @@ void Detours::mark(std::int64_t from, LinkId out, std::int64_t to, LinkId in, do
     pools_.try_emplace(pool, Pool{factor(from), static_cast<std::size_t>(far_side(from))});
 }
 
-void Detours::add(const End& end, Bytes bytes, Seconds at) {
+void Detours::add(const End& end, Bytes bytes, Seconds when) {
   auto& pool = pools_.at(end.pool);
-  if (std::exchange(pool.flow, flows_) != flows_ && links_[end.pool].busy.until <= at) {
+  if (std::exchange(pool.flow, flows_) != flows_ && links_[end.pool].busy.until <= when) {
     pool.by_peer.clear();
     pool.total = pool.charged = {};
-    pool.busy_since = at;
+    pool.busy_since = when;
   }
   auto known = std::ranges::find(pool.by_peer, end.peer, [](const auto& entry) { return entry.first; });
   if (known == pool.by_peer.end()) known = pool.by_peer.insert(known, {end.peer, {}});
@@ -52,7 +52,7 @@ void Detours::add(const End& end, Bytes bytes, Seconds at) {
 
 // Bytes take a detour as long as the pool has been charged less than the cuts require. The result is a
 // multiple of the flow's bytes, and it is negative for a refund.
-double Detours::surcharge(const End& end, Bytes bytes, Seconds at) {
+double Detours::surcharge(const End& end, Bytes bytes, Seconds when) {
   constexpr double max_drained = 0.1;
   constexpr double refund = 31.0 / 32;
   auto& pool = pools_.at(end.pool);
@@ -67,7 +67,7 @@ double Detours::surcharge(const End& end, Bytes bytes, Seconds at) {
     }
     pool.owed = to_busiest * pool.factor;
   }
-  const bool is_queued = links_[end.pool].capacity * (at - pool.busy_since) < pool.charged * max_drained;
+  const bool is_queued = links_[end.pool].capacity * (when - pool.busy_since) < pool.charged * max_drained;
   const bool is_overcharged = pool.charged - bytes >= std::max(pool.owed, pool.total);
   const double part = pool.charged < pool.owed * (1 - 1e-9) ? pool.factor - 1
                       : is_queued && is_overcharged         ? -refund
@@ -77,7 +77,7 @@ double Detours::surcharge(const End& end, Bytes bytes, Seconds at) {
 }
 
 // A collective that is simulated as one flow has many marks. All of them are counted before any is charged.
-void Detours::charge(Route& route, Bytes bytes, Seconds at) {
+void Detours::charge(Route& route, Bytes bytes, Seconds when) {
   const auto is_mark = [&](const Hop& hop) {
     return !links_[hop.link].is_shared && ends_.contains(hop.link);
   };
@@ -87,11 +87,12 @@ void Detours::charge(Route& route, Bytes bytes, Seconds at) {
   std::erase_if(route.hops, is_mark);
   ++flows_;
   for (const auto& [mark, share] : marked_) {
-    for (const auto& end : ends_.at(mark)) add(end, bytes * share, at);
+    for (const auto& end : ends_.at(mark)) add(end, bytes * share, when);
   }
   for (const auto& [mark, share] : marked_) {
     for (const auto& end : ends_.at(mark)) {
-      if (const double part = surcharge(end, bytes * share, at); part != 0) route.add(end.pool, share * part);
+      if (const double part = surcharge(end, bytes * share, when); part != 0)
+        route.add(end.pool, share * part);
     }
   }
   route.merge_repeated_links();

@@ -31,7 +31,7 @@ class Detours {
   void mark(std::int64_t from, LinkId out, std::int64_t to, LinkId in, double share, Route& route);
 
   // Replaces the route's marks with the extra load that they cause.
-  void charge(Route& route, Bytes bytes, Seconds at);
+  void charge(Route& route, Bytes bytes, Seconds when);
 
  private:
   // The traffic through one pool since it was last idle.
@@ -54,8 +54,8 @@ class Detours {
 
   std::int64_t far_side(std::int64_t number) const;
   double factor(std::int64_t number) const;
-  void add(const End& end, Bytes bytes, Seconds at);
-  double surcharge(const End& end, Bytes bytes, Seconds at);
+  void add(const End& end, Bytes bytes, Seconds when);
+  double surcharge(const End& end, Bytes bytes, Seconds when);
 
   Links& links_;
   Links::Family& marks_;

@@ -50,9 +50,9 @@ class Dragonfly : public Topology {
         global_detours_(plan.links, compute_groups_,
                         oversupply(compute_groups_, global_width_, per_router_ * routers_)) {
     if (!spreads_) return;
-    plan.links.adapt = [this](Route& route, Bytes bytes, Seconds at) {
-      local_detours_.charge(route, bytes, at);
-      global_detours_.charge(route, bytes, at);
+    plan.links.adapt = [this](Route& route, Bytes bytes, Seconds when) {
+      local_detours_.charge(route, bytes, when);
+      global_detours_.charge(route, bytes, when);
     };
   }
 
@@ -80,11 +80,11 @@ class Dragonfly : public Topology {
     // Links to storage groups have their own pools. Otherwise detours through them would add to the compute
     // network.
     const bool to_storage = std::max(group, other) >= compute_groups_;
-    const auto pool = [&](std::int64_t at, bool out) {
-      const auto peers = !to_storage            ? compute_groups_ - 1
-                         : at < compute_groups_ ? groups_ - compute_groups_
-                                                : compute_groups_;
-      return global_.at(4 * at + (to_storage ? 2 : 0) + (out ? 0 : 1),
+    const auto pool = [&](std::int64_t pos, bool out) {
+      const auto peers = !to_storage             ? compute_groups_ - 1
+                         : pos < compute_groups_ ? groups_ - compute_groups_
+                                                 : compute_groups_;
+      return global_.at(4 * pos + (to_storage ? 2 : 0) + (out ? 0 : 1),
                         bandwidth_ * static_cast<double>(peers * global_width_));
     };
     const LinkId out = pool(group, true);

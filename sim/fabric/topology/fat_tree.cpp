@@ -27,7 +27,7 @@ constexpr Parameter<bool> rails{
     "Whether the tree is rail-optimised: the Nth adapter of each node connects to a leaf of the Nth rail"};
 constexpr Parameter<int> leaves_per_pod{
     "leaves_per_pod", no_default,
-    "Number of leaf switches in one pod, counted on one rail; giving it adds a third level to the tree",
+    "Number of leaf switches in one pod, counted on one rail; if it is given, the tree has a third level",
     fan_out};
 constexpr Parameter<double> pod_taper{
     "core_oversubscription", "1",
@@ -63,10 +63,10 @@ class Level {
 
   const std::vector<double>& widths() const { return widths_; }
 
-  void add(std::size_t at, std::size_t destination, bool up, double share, Route& route) const {
-    const auto links = spreads_ ? 1 : static_cast<std::size_t>(std::ceil(widths_[at]));
-    const auto number = 2 * (at * stride_ + destination % links) + (up ? 0 : 1);
-    route.add(family_->at(number, bandwidth_ * widths_[at] / static_cast<double>(links)), share);
+  void add(std::size_t pos, std::size_t destination, bool up, double share, Route& route) const {
+    const auto links = spreads_ ? 1 : static_cast<std::size_t>(std::ceil(widths_[pos]));
+    const auto number = 2 * (pos * stride_ + destination % links) + (up ? 0 : 1);
+    route.add(family_->at(number, bandwidth_ * widths_[pos] / static_cast<double>(links)), share);
   }
 
  private:

@@ -73,11 +73,11 @@ class Torus : public Topology {
     int crossed = 0;
     for (std::size_t first = 0; first < orders; ++first) {
       crossed = 0;
-      int at = source;
+      int pos = source;
       for (std::size_t turn = 0; turn < axes_.size(); ++turn) {
         const auto axis = axes_[(first + turn) % axes_.size()];
-        crossed += add_leg(at, axis, coordinate(target, axis), share / static_cast<double>(orders), route);
-        at += (coordinate(target, axis) - coordinate(at, axis)) * strides_[axis];
+        crossed += add_leg(pos, axis, coordinate(target, axis), share / static_cast<double>(orders), route);
+        pos += (coordinate(target, axis) - coordinate(pos, axis)) * strides_[axis];
       }
     }
     return crossed;

@@ -231,17 +231,17 @@ std::vector<Estimate> Predictor::operator()(std::span<const Measurement* const> 
   for (std::size_t first = 0; first < batches; ++first) {
     const auto body = [&] {
       std::string lines;
-      for (auto at = first; at < rows.size(); at += batches)
-        lines += predict_in_line(*rows[at], scenario, recordings_);
+      for (auto i = first; i < rows.size(); i += batches)
+        lines += predict_in_line(*rows[i], scenario, recordings_);
       return lines;
     };
     pool.start(body, [&, first](const ChildResult& end) {
       std::istringstream lines(end.text);
       std::string line;
-      for (auto at = first; at < rows.size(); at += batches, ++done) {
-        estimates[at] = end.cause == ChildResult::Cause::returned && std::getline(lines, line)
-                            ? read_line(line)
-                            : Estimate{.failure = end.text.substr(0, end.text.find('\n'))};
+      for (auto i = first; i < rows.size(); i += batches, ++done) {
+        estimates[i] = end.cause == ChildResult::Cause::returned && std::getline(lines, line)
+                           ? read_line(line)
+                           : Estimate{.failure = end.text.substr(0, end.text.find('\n'))};
       }
     });
   }

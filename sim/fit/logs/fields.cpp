@@ -9,8 +9,8 @@
 namespace forerun::fit::logs {
 
 Fields::Fields(const std::vector<std::string>& header, const std::vector<std::string>& cells) {
-  for (std::size_t at = 0; at < std::min(header.size(), cells.size()); ++at)
-    values_.emplace(header[at], cells[at]);
+  for (std::size_t i = 0; i < std::min(header.size(), cells.size()); ++i)
+    values_.emplace(header[i], cells[i]);
 }
 
 std::optional<double> Fields::number(const std::string& name) const {
@@ -22,9 +22,9 @@ std::optional<int> Fields::count(const std::string& name) const {
 }
 
 std::optional<std::string> first_non_number(const std::vector<std::string>& cells, std::size_t count) {
-  for (std::size_t at = 0; at < count; ++at) {
-    if (at >= cells.size()) return "";
-    if (!parse_number(cells[at])) return cells[at];
+  for (std::size_t i = 0; i < count; ++i) {
+    if (i >= cells.size()) return "";
+    if (!parse_number(cells[i])) return cells[i];
   }
   return std::nullopt;
 }

@@ -57,7 +57,7 @@ Setup setup_beside(const Source* summary) {
         "ior_hard_read.txt", "ior-hard-write.txt", "ior_hard_write.txt", "ior-rnd4K-easy-read.txt",
         "ior-easy-read.txt", "ior_easy_read.txt", "ior-easy-write.txt", "ior_easy_write.txt"}) {
     const auto file = std::filesystem::path(summary->name).replace_filename(name);
-    if (std::error_code unusable; !std::filesystem::is_regular_file(file, unusable)) continue;
+    if (std::error_code error_code; !std::filesystem::is_regular_file(file, error_code)) continue;
     auto phase = with_dashes(lower_case(file.stem().string()));
     for (LogLines lines(without_prefixes(read_source(file))); lines.next();) setup.read(lines, phase);
   }

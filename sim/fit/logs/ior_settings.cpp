@@ -88,10 +88,10 @@ std::string reason_to_omit(const IorTest& test) {
 // A node that reads back its own data may find it in its cache, which IOR does not report. The signs are a
 // rate far above that of the write, or calls that are too quick to have left the node.
 bool was_read_from_cache(const IorTest& test, const Measurement& row, Bandwidth rate, Bandwidth write_rate) {
-  constexpr Bytes largest_cache = gibibyte * 256;
+  constexpr Bytes max_cache = gibibyte * 256;
   constexpr Bandwidth memory_copy(4e9);
   const double ranks = row.ranks.value_or(1);
-  if (test.block && *test.block * test.segments * ranks / row.nodes.value_or(1) > largest_cache) return false;
+  if (test.block && *test.block * test.segments * ranks / row.nodes.value_or(1) > max_cache) return false;
   return rate > write_rate * 2 || rate / ranks > memory_copy;
 }
 

@@ -18,7 +18,7 @@ std::string only_json_lines(const std::string& text) {
   static const std::regex json_start(
       R"(["{}\],:]|\[\s{0,99}(["{\[\]]|$)|\[?(-?[\d.]{1,40}|true|false|null)(,|\]?$))");
   static const std::regex not_finite(R"(: ?-?(nan|inf)\b)");
-  constexpr std::size_t longest_checked = 200;
+  constexpr std::size_t max_checked = 200;
   std::istringstream lines(text);
   std::string kept;
   for (std::string whole; std::getline(lines, whole); kept += '\n') {
@@ -26,8 +26,8 @@ std::string only_json_lines(const std::string& text) {
     // IOR 3 opens an array without ending the line, so a message may follow the bracket.
     if (line.starts_with("[ ") && line.find_first_of("{\"]") == std::string::npos) line = "[";
     if (!std::regex_search(line, json_start, std::regex_constants::match_continuous)) continue;
-    const bool may_be_not_finite = line.size() <= longest_checked && (line.find("nan") != std::string::npos ||
-                                                                      line.find("inf") != std::string::npos);
+    const bool may_be_not_finite = line.size() <= max_checked && (line.find("nan") != std::string::npos ||
+                                                                  line.find("inf") != std::string::npos);
     kept += may_be_not_finite ? std::regex_replace(line, not_finite, ":null") : line;
   }
   return kept;

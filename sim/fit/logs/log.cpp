@@ -36,7 +36,7 @@ std::vector<std::string> Log::messages() const {
   all.reserve(warnings_.size() + omissions_.size());
   for (const auto& warning : warnings_) all.push_back(fmt::format("{}: {}", source->name, warning));
   for (const auto& [reason, first, count] : omissions_)
-    all.push_back(fmt::format("{}: left out {}: {}", to_string(first), counted(count, "row"), reason));
+    all.push_back(fmt::format("{}: left out {}: {}", to_string(first), format_count(count, "row"), reason));
   return all;
 }
 
@@ -44,7 +44,7 @@ std::string Log::why_empty() const {
   std::vector<std::string> reasons;
   reasons.reserve(omissions_.size());
   for (const auto& omission : omissions_)
-    reasons.push_back(fmt::format("left out {}: {}", counted(omission.count, "row"), omission.reason));
+    reasons.push_back(fmt::format("left out {}: {}", format_count(omission.count, "row"), omission.reason));
   if (reasons.empty()) return warnings_.empty() ? "did the job finish?" : *warnings_.begin();
   return fmt::format("{}", fmt::join(reasons, "\n        "));
 }

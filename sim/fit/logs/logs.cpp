@@ -69,7 +69,7 @@ void skip_unmodelled(Measurements& rows, std::vector<std::string>& warnings) {
   const auto skip = [&](bool (*is_unmodelled)(const Measurement&), std::string_view cause) {
     if (const auto count = std::erase_if(rows, is_unmodelled); count > 0)
       warnings.push_back(
-          fmt::format("skipped {} {}", counted(static_cast<std::int64_t>(count), "row"), cause));
+          fmt::format("skipped {} {}", format_count(static_cast<std::int64_t>(count), "row"), cause));
   };
   skip([](const Measurement& row) { return row.benchmark.starts_with(nvbandwidth_prefix); },
        "of nvbandwidth: forerun has no model of copies by kernels, or between one GPU and all others");

@@ -171,8 +171,8 @@ class RunConverter {
     throw InputError(
         run.results.front().where,
         "the log does not say which collective this is" +
-            (names.empty() ? ", and its rates fit none on " + counted(ranks, "GPU")
-                           : ": it may be " + listed(names, "or")),
+            (names.empty() ? ", and its rates fit none on " + format_count(ranks, "GPU")
+                           : ": it may be " + join_words(names, "or")),
         "put its program's name, such as all_gather_perf, on a line above it or in the file's name");
   }
 

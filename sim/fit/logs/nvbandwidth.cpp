@@ -87,7 +87,7 @@ void read_nvbandwidth(Log& log) {
   }
   if (!others.empty())
     log.warn("these tests of nvbandwidth have no counterpart in forerun, and are left out: " +
-             listed(others));
+             join_words(others));
 }
 
 }  // namespace forerun::fit::logs

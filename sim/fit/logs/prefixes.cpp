@@ -11,7 +11,7 @@
 namespace forerun::fit::logs {
 namespace {
 
-constexpr std::size_t longest_prefix = 200;
+constexpr std::size_t max_prefix_length = 200;
 
 // Removes the labels of srun --label, Open MPI's --tag-output, MPICH's -prepend-rank and kubectl's --prefix,
 // and the timestamps of kubectl, docker and CI runners, alone or in combination.
@@ -31,11 +31,11 @@ std::string_view text_before_first_words(std::string_view line) {
       "# OSU ",  "# Benchmarking ", "# nThread ",        "# Using devices", "IOR-",          "mdtest-",
       "[RESULT", "\"fio version\"", "Run status group ", "IO500 version",   "-- started at "};
   for (const auto words : first_words) {
-    const auto at = line.substr(0, longest_prefix).find(words);
+    const auto pos = line.substr(0, max_prefix_length).find(words);
     const bool needs_banner = words.ends_with('-');
     const bool is_banner = line.find("Coordinated Test") != std::string_view::npos ||
                            line.find("was launched") != std::string_view::npos;
-    if (at != std::string_view::npos && (!needs_banner || is_banner)) return trimmed(line.substr(0, at));
+    if (pos != std::string_view::npos && (!needs_banner || is_banner)) return trimmed(line.substr(0, pos));
   }
   return {};
 }
@@ -66,10 +66,10 @@ std::size_t length_of_similar(std::string_view prefix, std::string_view line) {
 // Any other prefix, such as pdsh's host name, is learned from a line whose own start is known. It counts as
 // a prefix only if the next line has it too.
 std::string learned_prefix(const std::vector<std::string>& lines) {
-  for (std::size_t at = 0; at + 1 < lines.size(); ++at) {
-    const auto prefix = text_before_first_words(lines[at]);
+  for (std::size_t i = 0; i + 1 < lines.size(); ++i) {
+    const auto prefix = text_before_first_words(lines[i]);
     if (prefix.empty() || prefix == "{" || prefix.ends_with('"')) continue;
-    if (length_of_similar(prefix, lines[at + 1]) > 0) return std::string(prefix);
+    if (length_of_similar(prefix, lines[i + 1]) > 0) return std::string(prefix);
   }
   return {};
 }

@@ -24,13 +24,13 @@ Fields read_options(std::string command_line, std::string_view with_value) {
   std::erase_if(command_line, [](char letter) { return letter == '\'' || letter == '"'; });
   const auto words = words_of(command_line);
   Fields options;
-  for (std::size_t at = 0; at < words.size(); ++at) {
-    const auto& word = words[at];
-    const bool has_next = at + 1 < words.size();
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const auto& word = words[i];
+    const bool has_next = i + 1 < words.size();
     if (word.starts_with("--")) {
       const bool takes_next = word.find('=') == std::string::npos && has_next &&
-                              (!words[at + 1].starts_with('-') || parse_number(words[at + 1]));
-      add_assignments(word.substr(2) + (takes_next ? "=" + words[++at] : ""), options);
+                              (!words[i + 1].starts_with('-') || parse_number(words[i + 1]));
+      add_assignments(word.substr(2) + (takes_next ? "=" + words[++i] : ""), options);
       continue;
     }
     // As with getopt, several flags may share a dash, and a value may follow its letter without a space.
@@ -42,7 +42,7 @@ Fields read_options(std::string command_line, std::string_view with_value) {
       }
       auto value = word.substr(letter + 1);
       if (value.starts_with('=')) value.erase(0, 1);
-      if (value.empty() && has_next) value = words[++at];
+      if (value.empty() && has_next) value = words[++i];
       if (name == "-O") add_assignments(value, options);
       options.set(name, value);
       break;

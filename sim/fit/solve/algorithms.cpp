@@ -22,8 +22,8 @@ struct RowModel {
 
   double log_error_after(const Vector& steps) const {
     double time = 1;
-    for (std::size_t at = 0; at < slopes.size(); ++at) {
-      if (slopes[at] != 0) time += std::abs(slopes[at]) * std::expm1(slopes[at] > 0 ? steps[at] : -steps[at]);
+    for (std::size_t i = 0; i < slopes.size(); ++i) {
+      if (slopes[i] != 0) time += std::abs(slopes[i]) * std::expm1(slopes[i] > 0 ? steps[i] : -steps[i]);
     }
     return log_error + std::log(std::max(time, 0.01));
   }
@@ -60,7 +60,7 @@ class AlgorithmSurrogate {
   Vector residuals(const Vector& x) const {
     const auto steps = steps_to(x);
     Vector all;
-    for (std::size_t at = 0; at < rows_.size(); ++at) all.push_back(residual(at, chosen_[at], steps));
+    for (std::size_t i = 0; i < rows_.size(); ++i) all.push_back(residual(i, chosen_[i], steps));
     return all;
   }
 
@@ -75,10 +75,10 @@ class AlgorithmSurrogate {
         choice = std::move(other);
       const auto& bands = choice.bands.bands;
       for (const auto& band : bands) penalty += band.choice == 0 ? 0 : penalty_;
-      for (std::size_t at = 0; at < rows_.size(); ++at) {
-        if (kinds_[at] == kind)
-          chosen_[at] =
-              std::ranges::lower_bound(bands, choice.size_of(rows_[at]), {}, &Bands::Band::largest)->choice;
+      for (std::size_t i = 0; i < rows_.size(); ++i) {
+        if (kinds_[i] == kind)
+          chosen_[i] =
+              std::ranges::lower_bound(bands, choice.size_of(rows_[i]), {}, &Bands::Band::largest)->choice;
       }
     }
     return penalty;
@@ -107,9 +107,8 @@ class AlgorithmSurrogate {
       return choice <= (kind ? model::collective::algorithms_for(*kind).size() : 0);
     };
     const auto here = objective.residuals(has_choice);
-    for (std::size_t at = 0; at < rows_.size(); ++at) {
-      if (has_choice(rows_[at]))
-        models_[at].insert(models_[at].begin(), {here[at] * tolerance_of(rows_[at])});
+    for (std::size_t i = 0; i < rows_.size(); ++i) {
+      if (has_choice(rows_[i])) models_[i].insert(models_[i].begin(), {here[i] * tolerance_of(rows_[i])});
     }
     for (auto parameter : parameters) {
       const auto is_moved = [&](const Measurement& row) {
@@ -121,15 +120,15 @@ class AlgorithmSurrogate {
       objective.set("platform." + parameter.path, Node::scalar(parameter.text(false)));
       const auto there = objective.residuals(is_moved, here);
       objective.set("platform." + parameter.path, before);
-      for (std::size_t at = 0; at < rows_.size(); ++at) {
-        if (has_choice(rows_[at]))
-          models_[at].front().slopes.push_back((here[at] - there[at]) * tolerance_of(rows_[at]) / step);
+      for (std::size_t i = 0; i < rows_.size(); ++i) {
+        if (has_choice(rows_[i]))
+          models_[i].front().slopes.push_back((here[i] - there[i]) * tolerance_of(rows_[i]) / step);
       }
     }
   }
 
   Vector steps_to(Vector x) const {
-    for (std::size_t at = 0; at < x.size(); ++at) x[at] -= origin_[at];
+    for (std::size_t i = 0; i < x.size(); ++i) x[i] -= origin_[i];
     return x;
   }
 
@@ -140,12 +139,12 @@ class AlgorithmSurrogate {
   Choice best_choice(CollectiveKind kind, bool uses_total_size, const Vector& steps) const {
     Choice best{.uses_total_size = uses_total_size};
     std::map<double, Vector> losses;
-    for (std::size_t at = 0; at < rows_.size(); ++at) {
-      if (kinds_[at] != kind) continue;
-      auto& by_choice = losses[best.size_of(rows_[at])];
-      by_choice.resize(models_[at].size());
+    for (std::size_t i = 0; i < rows_.size(); ++i) {
+      if (kinds_[i] != kind) continue;
+      auto& by_choice = losses[best.size_of(rows_[i])];
+      by_choice.resize(models_[i].size());
       for (std::size_t choice = 0; choice < by_choice.size(); ++choice)
-        by_choice[choice] += loss_of({residual(at, choice, steps)});
+        by_choice[choice] += loss_of({residual(i, choice, steps)});
     }
     best.bands = best_bands(losses, penalty_);
     return best;
@@ -153,21 +152,21 @@ class AlgorithmSurrogate {
 
   std::vector<Node> rules_of(CollectiveKind kind, const Choice& choice) const {
     int min_ranks = max_ranks;
-    for (std::size_t at = 0; at < rows_.size(); ++at) {
-      if (kinds_[at] == kind) min_ranks = std::min(min_ranks, rows_[at].ranks.value());
+    for (std::size_t i = 0; i < rows_.size(); ++i) {
+      if (kinds_[i] == kind) min_ranks = std::min(min_ranks, rows_[i].ranks.value());
     }
     const auto& bands = choice.bands.bands;
     const auto* size = choice.uses_total_size ? "ranks * bytes" : "bytes";
     std::vector<Node> rules;
-    for (std::size_t at = 0; at < bands.size(); ++at) {
-      if (bands[at].choice == 0) continue;
+    for (std::size_t i = 0; i < bands.size(); ++i) {
+      if (bands[i].choice == 0) continue;
       auto when = fmt::format("ranks >= {}", min_ranks);
-      if (at > 0) when += fmt::format(" and {} > {}", size, bands[at - 1].largest);
-      if (at + 1 < bands.size()) when += fmt::format(" and {} <= {}", size, bands[at].largest);
+      if (i > 0) when += fmt::format(" and {} > {}", size, bands[i - 1].largest);
+      if (i + 1 < bands.size()) when += fmt::format(" and {} <= {}", size, bands[i].largest);
       auto& rule = rules.emplace_back(Node::map());
       rule.set("when", Node::scalar(when));
       rule.set("use",
-               Node::scalar(std::string(model::collective::algorithms_for(kind)[bands[at].choice - 1].name)));
+               Node::scalar(std::string(model::collective::algorithms_for(kind)[bands[i].choice - 1].name)));
     }
     return rules;
   }
@@ -206,8 +205,8 @@ Proposal propose_algorithms(Objective& objective, const std::vector<FreeParamete
   double least = HUGE_VAL;
   for (int start = 0; start < starts; ++start) {
     auto x = surrogate.origin();
-    for (std::size_t at = 0; at < x.size() && start > 0; ++at)
-      x[at] = std::min(x[at] + std::log(random.factor(0.6)), problem.upper_bounds[at]);
+    for (std::size_t i = 0; i < x.size() && start > 0; ++i)
+      x[i] = std::min(x[i] + std::log(random.factor(0.6)), problem.upper_bounds[i]);
     for (int turn = 0; turn < turns; ++turn) {
       surrogate.choose(x);
       x = problem.solve(x).x;

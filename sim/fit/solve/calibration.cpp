@@ -82,9 +82,9 @@ class Fitter {
   }
 
   void move_to(const Vector& x) {
-    for (std::size_t at = 0; at < x.size(); ++at) {
-      parameters_.smooth[at].value = std::exp(x[at]);
-      apply(parameters_.smooth[at]);
+    for (std::size_t i = 0; i < x.size(); ++i) {
+      parameters_.smooth[i].value = std::exp(x[i]);
+      apply(parameters_.smooth[i]);
     }
   }
 
@@ -231,12 +231,12 @@ class Fitter {
   Calibration result_of(const LeastSquares::Solution& solution) {
     move_to(solution.x);
     Calibration calibration;
-    for (std::size_t at = 0; at < solution.x.size(); ++at) {
-      const auto& parameter = parameters_.smooth[at];
+    for (std::size_t i = 0; i < solution.x.size(); ++i) {
+      const auto& parameter = parameters_.smooth[i];
       calibration.values.push_back(parameter.is_optional &&
                                            can_do_without(parameter, significant_gain(solution))
                                        ? Calibration::Value{parameter.path, "", 0, "no row needs it", false}
-                                       : value_of(parameter, solution.errors[at]));
+                                       : value_of(parameter, solution.errors[i]));
     }
     for (const auto& threshold : parameters_.thresholds) {
       const auto [low, high] = ranges_.at(threshold.path);
@@ -308,7 +308,7 @@ std::string to_platform(const Calibration& calibration, const std::string& base,
   for (const auto& fingerprint : fingerprints) list += (list.empty() ? "" : " ") + fingerprint;
   tree.set("fitted_rows", Node::scalar(list));
   return fmt::format("# Fitted to {} by forerun calibrate fit. Uncertainties are one standard deviation.\n{}",
-                     counted(std::ssize(calibration.rows), "point"), to_yaml(tree));
+                     format_count(std::ssize(calibration.rows), "point"), to_yaml(tree));
 }
 
 }  // namespace forerun::fit

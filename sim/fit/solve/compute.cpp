@@ -33,8 +33,8 @@ void require_processor(const Node& tree) {
 FreeParameter param_of(const Node& tree, const std::string& name) {
   std::vector<std::string> known;
   const Node* params = tree.find("params");
-  for (std::size_t at = 0; params != nullptr && at < params->children.size(); ++at)
-    known.push_back(params->children[at].key);
+  for (std::size_t i = 0; params != nullptr && i < params->children.size(); ++i)
+    known.push_back(params->children[i].key);
   const Node* given = tree.find("params." + name);
   if (given == nullptr)
     throw InputError(tree.where, "the workload has no parameter " + name, suggest(name, known));
@@ -87,9 +87,9 @@ Calibration fit_to_runs(const Scenario& scenario, const std::vector<RunsOn>& run
   const auto residuals = [&](const Vector& x, int /*varied*/) {
     Vector all;
     for (auto& objective : objectives) {
-      for (std::size_t at = 0; at < x.size(); ++at) {
-        parameters[at].value = std::exp(x[at]);
-        objective.set("workload." + parameters[at].path, Node::scalar(parameters[at].text(false)));
+      for (std::size_t i = 0; i < x.size(); ++i) {
+        parameters[i].value = std::exp(x[i]);
+        objective.set("workload." + parameters[i].path, Node::scalar(parameters[i].text(false)));
       }
       std::ranges::copy(objective.residuals(), std::back_inserter(all));
     }
@@ -100,12 +100,12 @@ Calibration fit_to_runs(const Scenario& scenario, const std::vector<RunsOn>& run
   if (!solution.has_converged)
     throw ProgramFailure("the fit does not converge: its parameters keep changing");
   residuals(solution.x, -1);
-  for (std::size_t at = 0; at < parameters.size(); ++at)
-    calibration.values.push_back(value_of(parameters[at], solution.errors[at]));
+  for (std::size_t i = 0; i < parameters.size(); ++i)
+    calibration.values.push_back(value_of(parameters[i], solution.errors[i]));
   for (auto& objective : objectives) {
     const auto estimates = objective.estimates(addresses_of(objective.rows()));
-    for (std::size_t at = 0; at < estimates.size(); ++at)
-      calibration.rows.push_back({"", objective.rows()[at], estimates[at]});
+    for (std::size_t i = 0; i < estimates.size(); ++i)
+      calibration.rows.push_back({"", objective.rows()[i], estimates[i]});
   }
   return calibration;
 }
@@ -118,7 +118,7 @@ Calibration fit_to_recording(const Scenario& scenario, const std::string& other)
   const auto place = Location::whole_file(other);
   if (here.ranks != there.ranks)
     throw InputError(place, fmt::format("this run has {}, but the first run has {}",
-                                        counted(there.ranks, "rank"), here.ranks));
+                                        format_count(there.ranks, "rank"), here.ranks));
   const double in_core = here.speed / there.speed;
   const double in_memory = here.bandwidth / there.bandwidth;
   if (std::abs(std::log(in_memory / in_core)) < 0.1)

@@ -13,7 +13,7 @@ using Vector = LeastSquares::Vector;
 
 constexpr double huber_threshold = 1.5;
 constexpr double difference_step = 0.02;
-constexpr double longest_step = 1.5;
+constexpr double max_step = 1.5;
 constexpr int max_iterations = 40;
 
 VectorXd to_eigen(const Vector& values) {
@@ -60,8 +60,8 @@ LeastSquares::Solution LeastSquares::solve(Vector start) const {
     VectorXd gradient = slopes.transpose() * weights.cwiseProduct(now) +
                         prior_precision * (to_eigen(best.x) - to_eigen(prior));
     MatrixXd curvature = information + prior_precision * MatrixXd::Identity(size, size);
-    for (int at = 0; at < size; ++at) {  // A parameter that pushes against its bound is left out of the step.
-      if (best.x[at] >= upper_bounds[at] && gradient[at] < 0) curvature(at, at) = 1e12;
+    for (int i = 0; i < size; ++i) {  // A parameter that pushes against its bound is left out of the step.
+      if (best.x[i] >= upper_bounds[i] && gradient[i] < 0) curvature(i, i) = 1e12;
     }
 
     // The fit has converged when no step reduces the cost noticeably.
@@ -69,7 +69,7 @@ LeastSquares::Solution LeastSquares::solve(Vector start) const {
     best.has_converged = true;
     for (int attempt = 0; attempt < 6; ++attempt, damping *= 10) {
       const MatrixXd damped = curvature + damping * MatrixXd(curvature.diagonal().asDiagonal());
-      const VectorXd step = damped.llt().solve(-gradient).cwiseMax(-longest_step).cwiseMin(longest_step);
+      const VectorXd step = damped.llt().solve(-gradient).cwiseMax(-max_step).cwiseMin(max_step);
       auto x = to_vector((to_eigen(best.x) + step).cwiseMin(to_eigen(upper_bounds)));
       auto at_x = residuals(x, -1);
       const double gain = before - cost(x, at_x);

@@ -32,10 +32,9 @@ std::vector<Estimate> Objective::estimates(std::span<const Measurement* const> r
   for (const auto& [path, value] : changes_) changes.push_back({path, value});
   auto found = predict_(rows, changes);
   simulations_ += static_cast<int>(rows.size());
-  for (std::size_t at = 0; at < rows.size(); ++at) {
-    if (!found[at].time)
-      throw InputError(rows[at]->where,
-                       fmt::format("{} cannot run: {}", rows[at]->name(), found[at].failure));
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (!found[i].time)
+      throw InputError(rows[i]->where, fmt::format("{} cannot run: {}", rows[i]->name(), found[i].failure));
   }
   return found;
 }
@@ -47,9 +46,8 @@ std::vector<double> Objective::residuals(const Filter& wanted, std::vector<doubl
     if (!wanted || wanted(row)) some.push_back(&row);
   }
   const auto found = estimates(some);
-  for (std::size_t at = 0; at < some.size(); ++at)
-    known[some[at] - rows_.data()] =
-        std::log(found[at].time.value() / some[at]->time) / tolerance_of(*some[at]);
+  for (std::size_t i = 0; i < some.size(); ++i)
+    known[some[i] - rows_.data()] = std::log(found[i].time.value() / some[i]->time) / tolerance_of(*some[i]);
   return known;
 }
 

@@ -13,6 +13,7 @@
 #include "core/error.hpp"
 #include "core/io/files.hpp"
 #include "core/statistics.hpp"
+#include "model/machine.hpp"
 #include "platform/platform.hpp"
 #include "workload/jobs.hpp"
 
@@ -20,7 +21,7 @@ namespace forerun::fit {
 namespace {
 
 constexpr Parameter<std::string> platform{"platform", required,
-                                          "Platform to validate: a file or a shipped name"};
+                                          "Platform to validate: a file or the name of a shipped file"};
 constexpr Parameter<Node> tables{"tables", required, "Measurement tables or benchmark logs"};
 constexpr Parameter<std::string> machine{
     "machine", no_default, "Name of the machine whose rows are used, if the tables cover several machines"};
@@ -59,7 +60,9 @@ Measurements measurements_of(const Case& asked, const ValidationOptions& options
   for (const auto& table : asked.tables)
     std::ranges::move(read_measurements(table, options.job, warnings), std::back_inserter(all));
   skip_unmodelled(all, warnings);
-  const auto fitted = Platform(asked.platform, options.scenario.overrides).fitted_rows();
+  const Platform platform(asked.platform, options.scenario.overrides);
+  model::check_platform_keys(platform);
+  const auto fitted = platform.fitted_rows();
   for (auto& row : all) {
     row.is_fitted |= fitted.contains(row.fingerprint()) || was_fitted_to_its_workload(row);
     if (!row.limit) row.limit = options.row_limit;
@@ -104,7 +107,7 @@ std::vector<Case> read_cases(const std::string& name) {
   std::vector<Case> cases;
   for (const auto& entry : list->children) {
     const auto section =
-        Section(document, scope).detached(entry, "cases." + entry.key, scope).expect({&case_schema});
+        Section(document, scope).subsection(entry, "cases." + entry.key, scope).expect({&case_schema});
     auto& one =
         cases.emplace_back(Case{entry.key,
                                 find_input(section.get(platform), "platforms", section.get(tables).where),
@@ -202,21 +205,21 @@ Validation validate(const std::vector<Case>& cases, const ValidationOptions& opt
       measured.emplace_back();
     }
   }
-  for (std::size_t at = 0; at < cases.size(); ++at) {
-    if (!faults[at].empty()) {
-      validation.cases.push_back({cases[at], Accuracy({}), {faults[at]}});
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    if (!faults[i].empty()) {
+      validation.cases.push_back({cases[i], Accuracy({}), {faults[i]}});
       continue;
     }
     auto scenario = options.scenario;
-    scenario.platform = cases[at].platform;
+    scenario.platform = cases[i].platform;
     Predictor predict(scenario);
     predict.on_progress = options.on_progress;
     const auto first = validation.rows.size();
-    for (auto& estimate : predict(addresses_of(measured[at])))
+    for (auto& estimate : predict(addresses_of(measured[i])))
       validation.rows.push_back(
-          {cases[at].name, measured[at][validation.rows.size() - first], std::move(estimate)});
+          {cases[i].name, measured[i][validation.rows.size() - first], std::move(estimate)});
     const Accuracy accuracy(std::span(validation.rows).subspan(first));
-    validation.cases.push_back({cases[at], accuracy, failures_of(cases[at], accuracy)});
+    validation.cases.push_back({cases[i], accuracy, failures_of(cases[i], accuracy)});
   }
   return validation;
 }

@@ -56,8 +56,8 @@ Seconds CpuModel::scaled(const Thread& thread, const op::Compute& work, const Re
                                       (recorded.sharers.empty() ? sharers : recorded.sharers[rank]);
   const Seconds in_memory = work.time * share * (recorded_per_rank / (node.memory_link.bandwidth / sharers));
   const Seconds in_core = work.time * (1 - share) * (recorded.speed / node.core_speed);
-  memory_[nodes_.type_index(index)].add(thread.index(), in_memory);
-  arithmetic_[nodes_.type_index(index)].add(thread.index(), in_core);
+  memory_[nodes_.type_index(index)].add(thread.index(), thread.rank(), thread.clock(), in_memory);
+  arithmetic_[nodes_.type_index(index)].add(thread.index(), thread.rank(), thread.clock(), in_core);
   return in_core + in_memory;
 }
 
@@ -70,8 +70,8 @@ bool CpuModel::run(Thread& thread, const op::Compute& work) {
   const Seconds now = job_.engine.now();
   const Seconds given = recorded_ ? scaled(thread, work, *recorded_) : work.time;
   const Seconds arithmetic = work.flops / (node.core_speed * threads);
-  arithmetic_[nodes_.type_index(index)].add(thread.index(), arithmetic);
-  if (!recorded_) given_time_.add(thread.index(), given);
+  arithmetic_[nodes_.type_index(index)].add(thread.index(), thread.rank(), thread.clock(), arithmetic);
+  if (!recorded_) given_time_.add(thread.index(), thread.rank(), thread.clock(), given);
   has_work_ |= work.flops > Flops() || work.memory > Bytes();
 
   Callback done = thread.wake(Category::compute);
@@ -93,9 +93,9 @@ bool CpuModel::run(Thread& thread, const op::Compute& work) {
 }
 
 void CpuModel::add_bottlenecks(Bottlenecks& bottlenecks) const {
-  bottlenecks.push_back(given_time_.bottleneck(job_.thread_ranks));
-  for (const auto& time : arithmetic_) bottlenecks.push_back(time.bottleneck(job_.thread_ranks));
-  for (const auto& time : memory_) bottlenecks.push_back(time.bottleneck(job_.thread_ranks));
+  bottlenecks.push_back(given_time_.bottleneck());
+  for (const auto& time : arithmetic_) bottlenecks.push_back(time.bottleneck());
+  for (const auto& time : memory_) bottlenecks.push_back(time.bottleneck());
 }
 
 void CpuModel::add_activity(Activity& activity) const {

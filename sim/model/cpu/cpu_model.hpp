@@ -33,9 +33,9 @@ class CpuModel final : public Model {
   const Nodes& nodes_;
   std::optional<RecordedCpu> recorded_;
   Links::Family& shared_cores_;
-  std::vector<BusyTime> arithmetic_;  // by node type
-  std::vector<BusyTime> memory_;      // by node type
-  BusyTime given_time_;
+  std::vector<ThreadBusyTime> arithmetic_;  // by node type
+  std::vector<ThreadBusyTime> memory_;      // by node type
+  ThreadBusyTime given_time_;
   bool has_work_ = false;  // Some compute gave flops or bytes.
   LatchPool latches_;
   Route route_;

@@ -48,10 +48,10 @@ std::vector<std::optional<double>> shares_of(const Section& workload,
   for (const auto& entry : given->children) {
     const double value = workload.formula(share, entry)();
     bool has_matched = false;
-    for (std::size_t at = 0; at < phases.size(); ++at) {
-      if (!matches(entry.key, phases[at])) continue;
+    for (std::size_t i = 0; i < phases.size(); ++i) {
+      if (!matches(entry.key, phases[i])) continue;
       has_matched = true;
-      if (!shares[at] || entry.key == phases[at]) shares[at] = value;
+      if (!shares[i] || entry.key == phases[i]) shares[i] = value;
     }
     if (!has_matched)
       throw InputError(entry.place(), "no phase matches " + entry.key, "forerun trace show lists the phases");

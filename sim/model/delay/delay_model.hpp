@@ -15,13 +15,13 @@ class DelayModel final : public Model {
   void add_bottlenecks(Bottlenecks& bottlenecks) const override;
 
  private:
-  const JobContext& job_;
   Seconds poll_time_;
-  BusyTime sleeps_{{"workload.delay", subsystem::delays,
-                    "rank {} sleeps, or spends time that its trace does not explain"}};
-  BusyTime unmodelled_{
+  ThreadBusyTime sleeps_{{"workload.delay", subsystem::delays,
+                          "rank {} sleeps, or spends time that its trace does not explain"}};
+  ThreadBusyTime unmodelled_{
       {"workload.trace", subsystem::delays, "rank {} is in recorded calls that are not modelled"}};
-  BusyTime polls_{{"platform.mpi.poll_time", subsystem::mpi, "rank {} polls between its pieces of work"}};
+  ThreadBusyTime polls_{
+      {"platform.mpi.poll_time", subsystem::mpi, "rank {} polls between its pieces of work"}};
 };
 
 }  // namespace forerun::model

@@ -60,9 +60,9 @@ Interval Gpus::run(Rank rank, const op::Kernel& kernel, Callback done) {
 Interval Gpus::run_from(Seconds start, Rank rank, const op::Kernel& kernel, Callback done) {
   const auto& gpu = spec_of(rank);
   const bool is_scaled = kernel.is_recorded && !kernel.is_fixed && recorded_on_;
-  const auto time = is_scaled ? scaled_time_of(kernel, recorded_on_->rates(), gpu.rates(),
-                                               job_.machine.assumed_memory_bound)
-                              : time_of(kernel, gpu);
+  const auto time = is_scaled ? rescale_kernel_time(kernel, recorded_on_->rates(), gpu.rates(),
+                                                    job_.machine.assumed_memory_bound)
+                              : predict_kernel_time(kernel, gpu);
   const auto number = number_of(rank);
   auto& busy = busy_times_of(rank);
   busy.arithmetic.add(number, time.arithmetic);
@@ -91,7 +91,7 @@ void Gpus::copy(Rank rank, const op::Copy& copy, const Location& where, Callback
   const auto& type = nodes_[own.node];
   if (copy.peer >= type.gpus) {
     throw InputError(where, fmt::format("rank {} copies to GPU {}, and its node has {}", rank, copy.peer,
-                                        counted(type.gpus, "GPU")));
+                                        format_count(type.gpus, "GPU")));
   }
   count_use(rank);
   if (copy.to == To::peer && copy.peer == own.gpu) {

@@ -23,25 +23,26 @@ GpuLinks::GpuLinks(Links& links, Network& network, const Placement& placement)
   }
 }
 
-void GpuLinks::add_host_link(GpuAddress at, bool is_outbound, double share, Route& route) {
-  const auto& gpu = spec_of(at);
-  const auto link = number_of({at.node, at.gpu / gpu.host_link_sharers});
-  route.add(families_of(at).host.at(2 * link + (is_outbound ? 0 : 1), gpu.host_link.bandwidth), share);
+void GpuLinks::add_host_link(GpuAddress address, bool is_outbound, double share, Route& route) {
+  const auto& gpu = spec_of(address);
+  const auto link = number_of({address.node, address.gpu / gpu.host_link_sharers});
+  route.add(families_of(address).host.at(2 * link + (is_outbound ? 0 : 1), gpu.host_link.bandwidth), share);
 }
 
-void GpuLinks::add_port(GpuAddress at, bool is_outbound, double share, Route& route) {
-  if (const auto& link = spec_of(at).peer_link)
-    return route.add(families_of(at).ports.at(2 * number_of(at) + (is_outbound ? 0 : 1), link->bandwidth),
-                     share);
-  add_host_link(at, is_outbound, share, route);
-  if (is_outbound) route.add(network_.memory(at.node), share);
+void GpuLinks::add_port(GpuAddress address, bool is_outbound, double share, Route& route) {
+  if (const auto& link = spec_of(address).peer_link)
+    return route.add(
+        families_of(address).ports.at(2 * number_of(address) + (is_outbound ? 0 : 1), link->bandwidth),
+        share);
+  add_host_link(address, is_outbound, share, route);
+  if (is_outbound) route.add(network_.memory(address.node), share);
 }
 
-void GpuLinks::find_host_copy(GpuAddress at, bool is_outbound, Route& route) {
+void GpuLinks::find_host_copy(GpuAddress address, bool is_outbound, Route& route) {
   route.clear();
-  add_host_link(at, is_outbound, 1 / spec_of(at).host_link_efficiency, route);
-  route.add(network_.memory(at.node));
-  route.latency = spec_of(at).host_link.latency;
+  add_host_link(address, is_outbound, 1 / spec_of(address).host_link_efficiency, route);
+  route.add(network_.memory(address.node));
+  route.latency = spec_of(address).host_link.latency;
 }
 
 void GpuLinks::find_peer_copy(GpuAddress from, GpuAddress to, Route& route) {

@@ -22,17 +22,19 @@ class GpuLinks {
   GpuLinks(Links& links, Network& network, const Placement& placement);
 
   GpuAddress address_of(Rank rank) const { return {placement_.node_of(rank), placement_[rank].gpu}; }
-  const GpuSpec& spec_of(GpuAddress at) const { return network_.nodes()[at.node].gpu; }
+  const GpuSpec& spec_of(GpuAddress address) const { return network_.nodes()[address.node].gpu; }
   // Numbers the GPUs of the job.
-  std::size_t number_of(GpuAddress at) const { return placement_.position_of(at.node) * max_gpus_ + at.gpu; }
+  std::size_t number_of(GpuAddress address) const {
+    return placement_.position_of(address.node) * max_gpus_ + address.gpu;
+  }
 
   // Each of these adds the fraction `share` of a flow to the route.
-  void add_host_link(GpuAddress at, bool is_outbound, double share, Route& route);
+  void add_host_link(GpuAddress address, bool is_outbound, double share, Route& route);
   // A port is all of a GPU's links to its peers together, or its host link if it has none.
-  void add_port(GpuAddress at, bool is_outbound, double share, Route& route);
+  void add_port(GpuAddress address, bool is_outbound, double share, Route& route);
 
   // Each of these replaces the route.
-  void find_host_copy(GpuAddress at, bool is_outbound, Route& route);
+  void find_host_copy(GpuAddress address, bool is_outbound, Route& route);
   void find_peer_copy(GpuAddress from, GpuAddress to, Route& route);
 
  private:
@@ -42,7 +44,7 @@ class GpuLinks {
     Links::Family& pairs;
   };
 
-  Families& families_of(GpuAddress at) { return families_[network_.nodes().type_index(at.node)]; }
+  Families& families_of(GpuAddress address) { return families_[network_.nodes().type_index(address.node)]; }
 
   Network& network_;
   const Placement& placement_;

@@ -25,14 +25,14 @@ std::int64_t GpuMemory::arena_size(Rank rank, std::int64_t free) {
   if (ranks_on_gpu_.empty()) {
     for (Rank any = 0; any < placement_.ranks(); ++any) ++ranks_on_gpu_[gpus_.number_of(any)];
   }
-  const Bytes share = bytes_of(free) / settings_.arena_sharers.value_or(ranks_on_gpu_[gpus_.number_of(rank)]);
+  const Bytes share = to_bytes(free) / settings_.arena_sharers.value_or(ranks_on_gpu_[gpus_.number_of(rank)]);
   const Bytes reserve = settings_.arena_reserve + for_each_thread * placement_.threads();
-  return count_of(reserve < share ? share - reserve : share * without_reserve);
+  return byte_count(reserve < share ? share - reserve : share * without_reserve);
 }
 
 GpuMemory::RankState& GpuMemory::state_for(Rank rank, Device& device) {
   if (const auto known = ranks_.find(rank); known != ranks_.end()) return known->second;
-  const auto free = count_of(gpus_.spec_of(rank).memory) - device.set_aside;
+  const auto free = byte_count(gpus_.spec_of(rank).memory) - device.set_aside;
   if (!device.driver) device.driver = {.free = free};
   gpus_.count_use(rank);
   return ranks_
@@ -53,7 +53,7 @@ Seconds GpuMemory::serve(Rank rank, const op::GpuMemory& call, const Location& w
       own.allocator.free(held.mapped().block);
       own.live -= held.mapped().asked;
     }
-  } else if (const auto block = own.allocator.allocate(count_of(call.bytes), call.stream)) {
+  } else if (const auto block = own.allocator.allocate(byte_count(call.bytes), call.stream)) {
     own.blocks.emplace(call.block, Held{*block, call.bytes});
     own.live += call.bytes;
   } else {
@@ -73,8 +73,8 @@ Seconds GpuMemory::serve(Rank rank, const op::GpuMemory& call, const Location& w
 }
 
 std::string GpuMemory::explain(Rank rank, const RankState& own, Bytes asked) const {
-  const Bytes free = bytes_of(own.allocator.free_bytes());
-  const Bytes hole = bytes_of(own.allocator.largest_hole());
+  const Bytes free = to_bytes(own.allocator.free_bytes());
+  const Bytes hole = to_bytes(own.allocator.largest_hole());
   // If the request fits the largest hole, it failed because of rounding or because that hole belongs to
   // another pool.
   const auto cause =
@@ -83,20 +83,20 @@ std::string GpuMemory::explain(Rank rank, const RankState& own, Bytes asked) con
           : fmt::format("fragmentation: {} is available to the rank, but the largest hole is {}",
                         to_string(free), to_string(hole));
   return fmt::format("The cause is {}. It has {} live, and its {} allocator holds {} of the GPU's {}.", cause,
-                     to_string(own.live), settings_.allocator, to_string(bytes_of(own.allocator.reserved())),
+                     to_string(own.live), settings_.allocator, to_string(to_bytes(own.allocator.reserved())),
                      to_string(gpus_.spec_of(rank).memory));
 }
 
 void GpuMemory::observe(Rank rank, const RankState& own, Device& device) {
-  const Bytes aside = bytes_of(device.set_aside);
-  const Bytes hole = bytes_of(own.allocator.largest_hole());
+  const Bytes aside = to_bytes(device.set_aside);
+  const Bytes hole = to_bytes(own.allocator.largest_hole());
 
   device.peak_live = std::max(device.peak_live, aside + device.live);
-  device.peak_reserved = std::max(device.peak_reserved, aside + bytes_of(device.driver.value().given));
-  if (const Bytes free = bytes_of(own.allocator.free_bytes()); free > Bytes())
+  device.peak_reserved = std::max(device.peak_reserved, aside + to_bytes(device.driver.value().given));
+  if (const Bytes free = to_bytes(own.allocator.free_bytes()); free > Bytes())
     device.fragmentation = std::max(device.fragmentation, 1 - hole / free);
   if (Timeline* timeline = engine_.timeline())
-    timeline->add_memory(rank, {engine_.now(), own.live, bytes_of(own.allocator.reserved()), hole});
+    timeline->add_memory(rank, {engine_.now(), own.live, to_bytes(own.allocator.reserved()), hole});
 }
 
 std::uint64_t GpuMemory::state_of(Rank rank) const {
@@ -108,7 +108,7 @@ std::uint64_t GpuMemory::state_of(Rank rank) const {
     for (const auto& [label, held] : blocks)
       places += key_of(label, held.block.region.address, held.block.region.size);
   }
-  return key_of(places, count_of(live), allocator.reserved());
+  return key_of(places, byte_count(live), allocator.reserved());
 }
 
 // A GPU without allocations holds only the workload's declared footprint.

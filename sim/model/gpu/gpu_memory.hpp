@@ -42,7 +42,7 @@ class GpuMemory {
   GpuMemory(FlowEngine& engine, Gpus& gpus, const Placement& placement, const GpuSettings& settings);
 
   // Reserves the workload's declared footprint, before any allocation.
-  void set_aside(std::size_t gpu, Bytes size) { devices_[gpu].set_aside = count_of(size); }
+  void set_aside(std::size_t gpu, Bytes size) { devices_[gpu].set_aside = byte_count(size); }
 
   // Returns the rank's time in the driver. Throws OutOfGpuMemory.
   Seconds serve(Rank rank, const op::GpuMemory& call, const Location& where,

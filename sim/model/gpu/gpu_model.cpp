@@ -34,7 +34,8 @@ std::vector<OverrideRule> gpu_override_rules() {
 const ModelType GpuModel::type{
     .workload_schemas = {&gpu_settings_schema},
     .calibration = {{"gpu", "GPU work", Category::gpu, {"node.gpu.", "node.gpu_link.", "node.host_link."}}},
-    .override_rules = gpu_override_rules, .add_free_parameters = add_gpu_parameters};
+    .override_rules = gpu_override_rules,
+    .add_free_parameters = add_gpu_parameters};
 
 GpuModel::GpuModel(JobContext& job)
     : settings(read_gpu_settings(job.workload)),
@@ -162,8 +163,8 @@ void GpuModel::add_activity(Activity& activity) const {
   if (!host_copies_.is_empty()) activity["gpu.host_copies"] = host_copies_;
   if (!peer_copies_.is_empty()) activity["gpu.peer_copies"] = peer_copies_;
   if (has_memory_traffic_) activity["gpu.memory"];
-  for (std::size_t at = 0; at < has_arithmetic_.size(); ++at) {
-    if (has_arithmetic_.at(at)) activity[fmt::format("gpu.{}", name_of(static_cast<Precision>(at)))];
+  for (std::size_t i = 0; i < has_arithmetic_.size(); ++i) {
+    if (has_arithmetic_.at(i)) activity[fmt::format("gpu.{}", name_of(static_cast<Precision>(i)))];
   }
 }
 
@@ -213,7 +214,7 @@ void GpuModel::explain(const Result& result, Findings& findings) const {
            "The fullest GPU has at most {} live and {} reserved; the {} allocator ends with {} in {}.",
            bytes(statistic::gpu_peak_live), bytes(statistic::gpu_peak_reserved), settings.allocator,
            bytes(statistic::gpu_reserved),
-           counted(std::llround(result.statistics[statistic::gpu_segments]), "segment"))});
+           format_count(std::llround(result.statistics[statistic::gpu_segments]), "segment"))});
 }
 
 }  // namespace forerun::model

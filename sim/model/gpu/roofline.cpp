@@ -7,16 +7,17 @@ namespace {
 
 // A GPU that lacks a precision uses the next wider one. If either GPU has no rates by precision, only their
 // base speeds are compared.
-double slowdown_of_arithmetic(Precision stated, const GpuRates& then, const GpuRates& now) {
+double slowdown_of_arithmetic(Precision stated, const GpuRates& recorded_gpu, const GpuRates& target_gpu) {
   const auto precision = stated == Precision::unstated ? Precision::fp32 : stated;
-  if (then.rated(precision) == Precision::unstated || now.rated(precision) == Precision::unstated)
-    return then.speed / now.speed;
-  return then.speed_at(precision) / now.speed_at(precision);
+  if (recorded_gpu.rated(precision) == Precision::unstated ||
+      target_gpu.rated(precision) == Precision::unstated)
+    return recorded_gpu.speed / target_gpu.speed;
+  return recorded_gpu.speed_at(precision) / target_gpu.speed_at(precision);
 }
 
 }  // namespace
 
-KernelTime time_of(const op::Kernel& kernel, const GpuSpec& gpu) {
+KernelTime predict_kernel_time(const op::Kernel& kernel, const GpuSpec& gpu) {
   if (kernel.is_recorded) return {.given = kernel.time, .busy = kernel.time};
   const Seconds arithmetic = kernel.flops / gpu.rates().speed_at(kernel.precision) /
                              gpu.arithmetic_efficiency.at(static_cast<std::size_t>(kernel.precision));
@@ -25,12 +26,12 @@ KernelTime time_of(const op::Kernel& kernel, const GpuSpec& gpu) {
           kernel.time + std::max(arithmetic, memory)};
 }
 
-KernelTime scaled_time_of(const op::Kernel& kernel, const GpuRates& then, const GpuRates& now,
-                          double memory_share) {
-  const Seconds ramp = std::min(kernel.time, then.ramp);
+KernelTime rescale_kernel_time(const op::Kernel& kernel, const GpuRates& recorded_gpu,
+                               const GpuRates& target_gpu, double memory_share) {
+  const Seconds ramp = std::min(kernel.time, recorded_gpu.ramp);
   const Seconds work = kernel.time - ramp;
-  const double arithmetic = slowdown_of_arithmetic(kernel.precision, then, now);
-  const double memory = then.memory_bandwidth / now.memory_bandwidth;
+  const double arithmetic = slowdown_of_arithmetic(kernel.precision, recorded_gpu, target_gpu);
+  const double memory = recorded_gpu.memory_bandwidth / target_gpu.memory_bandwidth;
   if (!has_known_work(kernel)) {
     KernelTime time{.ramp = ramp,
                     .arithmetic = work * (1 - memory_share) * arithmetic,
@@ -38,8 +39,8 @@ KernelTime scaled_time_of(const op::Kernel& kernel, const GpuRates& then, const 
     time.busy = time.arithmetic + time.memory;
     return time;
   }
-  const Seconds in_cores = kernel.flops / then.speed_at(kernel.precision);
-  const Seconds in_memory = kernel.memory / then.memory_bandwidth;
+  const Seconds in_cores = kernel.flops / recorded_gpu.speed_at(kernel.precision);
+  const Seconds in_memory = kernel.memory / recorded_gpu.memory_bandwidth;
   const double inefficiency = work / std::max(in_cores, in_memory);
   KernelTime time{.ramp = ramp,
                   .arithmetic = in_cores * arithmetic * inefficiency,

@@ -19,13 +19,13 @@ struct KernelTime {
   Seconds busy;  // the time after the ramp
 };
 
-KernelTime time_of(const op::Kernel& kernel, const GpuSpec& gpu);
+KernelTime predict_kernel_time(const op::Kernel& kernel, const GpuSpec& gpu);
 
 inline bool has_known_work(const op::Kernel& kernel) {
   return kernel.flops > Flops() || kernel.memory > Bytes();
 }
 
-KernelTime scaled_time_of(const op::Kernel& kernel, const GpuRates& then, const GpuRates& now,
-                          double memory_share);
+KernelTime rescale_kernel_time(const op::Kernel& kernel, const GpuRates& recorded_gpu,
+                               const GpuRates& target_gpu, double memory_share);
 
 }  // namespace forerun::model

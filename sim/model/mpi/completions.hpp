@@ -26,7 +26,7 @@ class Completions final : public Waiter {
   Completions(const Completions&) = delete;
   Completions& operator=(const Completions&) = delete;
 
-  void add(Request& request, Label label, Position at);
+  void add(Request& request, Label label, Position position);
   void remove(Request& request);
 
   // Returns the groups of the labels that have open requests. Without labels, it returns the group of all
@@ -38,7 +38,7 @@ class Completions final : public Waiter {
  private:
   struct Place {
     Label label;
-    Position at;
+    Position position;
   };
 
   void add_done(const Request& request, Place place);

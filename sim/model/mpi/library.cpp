@@ -15,13 +15,13 @@ constexpr Parameter<std::string> library{
     "openmpi mpich smpi"};
 constexpr Parameter<Bytes> eager_limit{"eager_limit", no_default,
                                        "Largest message between nodes that is sent eagerly, without waiting "
-                                       "for the receive; the library's by default"};
+                                       "for the receive; the default depends on mpi.library"};
 constexpr Parameter<Bytes> local_eager_limit{
     "shared_memory_eager_limit", no_default,
-    "Largest message within a node that is sent eagerly; the library's by default"};
+    "Largest message within a node that is sent eagerly; the default depends on mpi.library"};
 constexpr Parameter<Seconds> overhead{
     "overhead", no_default,
-    "CPU time of a rank for each send and each receive between nodes; the library's by default"};
+    "CPU time of a rank for each send and each receive between nodes; the default depends on mpi.library"};
 constexpr Parameter<Seconds> local_overhead{
     "shared_memory_overhead", no_default,
     "CPU time of a rank for each send and each receive within a node; equal to overhead by default"};

@@ -18,31 +18,31 @@ void Mailbox::add(Message& message) {
   messages_.push({&message, {message.envelope.source, message.envelope.tag}});
 }
 
-Request& Mailbox::take_receive(Position at) {
-  Request& receive = *receives_.take(at).item;
+Request& Mailbox::take_receive(Position position) {
+  Request& receive = *receives_.take(position).item;
   receive.is_posted = false;
   count_wildcards(receive.envelope, -1);
   return receive;
 }
 
-Message& Mailbox::take_message(Position at) {
-  Message& message = *messages_.take(at).item;
+Message& Mailbox::take_message(Position position) {
+  Message& message = *messages_.take(position).item;
   message.is_queued = false;
   return message;
 }
 
 void Mailbox::remove(Request& receive) {
   take_receive(receives_.find({receive.envelope.source, receive.envelope.tag},
-                              [&](Position at) { return receives_[at].item == &receive; }));
+                              [&](Position position) { return receives_[position].item == &receive; }));
 }
 
 void Mailbox::remove(Message& message) {
   take_message(messages_.find({message.envelope.source, message.envelope.tag},
-                              [&](Position at) { return messages_[at].item == &message; }));
+                              [&](Position position) { return messages_[position].item == &message; }));
 }
 
 Request* Mailbox::take_receive_of(const Envelope& sent) {
-  const auto accepts = [&](Position at) { return receives_[at].item->envelope.accepts(sent); };
+  const auto accepts = [&](Position position) { return receives_[position].item->envelope.accepts(sent); };
   auto first = receives_.find({sent.source, sent.tag}, accepts);
   const auto consider = [&](bool may_exist, Pattern wanted) {
     if (may_exist) first = std::min(first, receives_.find(wanted, accepts));
@@ -55,7 +55,9 @@ Request* Mailbox::take_receive_of(const Envelope& sent) {
 }
 
 Mailbox::Position Mailbox::find_message(const Envelope& wanted) {
-  const auto is_wanted = [&](Position at) { return wanted.accepts(messages_[at].item->envelope); };
+  const auto is_wanted = [&](Position position) {
+    return wanted.accepts(messages_[position].item->envelope);
+  };
   if (wanted.source == any_source && wanted.tag == any_tag) return messages_.find(is_wanted);
   return messages_.find({wanted.source, wanted.tag}, is_wanted);
 }
@@ -71,8 +73,8 @@ const Message* Mailbox::first_message_for(const Envelope& wanted) {
 }
 
 void Mailbox::list_unexpected(std::vector<Envelope>& into) const {
-  messages_.find([&](Position at) {
-    into.push_back(messages_[at].item->envelope);
+  messages_.find([&](Position position) {
+    into.push_back(messages_[position].item->envelope);
     return false;
   });
 }
@@ -83,8 +85,9 @@ std::size_t Mailbox::count_unmatched_from(Seconds time) const {
     count += since <= time ? 1 : 0;
     return since > time;
   };
-  messages_.find([&](Position at) { return count_until_later(Seconds(messages_[at].item->announced_at)); });
-  receives_.find([&](Position at) { return count_until_later(receives_[at].item->done_at); });
+  messages_.find(
+      [&](Position position) { return count_until_later(Seconds(messages_[position].item->announced_at)); });
+  receives_.find([&](Position position) { return count_until_later(receives_[position].item->done_at); });
   return count;
 }
 

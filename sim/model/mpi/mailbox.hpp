@@ -55,8 +55,8 @@ class Mailbox {
 
   void count_wildcards(const Envelope& wanted, int change);
   Position find_message(const Envelope& wanted);
-  Request& take_receive(Position at);
-  Message& take_message(Position at);
+  Request& take_receive(Position position);
+  Message& take_message(Position position);
 
   MatchQueue<Posted> receives_;
   MatchQueue<Unexpected> messages_;

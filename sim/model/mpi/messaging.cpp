@@ -223,9 +223,9 @@ void Messaging::deliver(Message& message) {
   messages_.drop(message);
 }
 
-void Messaging::complete(Request& request, Seconds at) {
+void Messaging::complete(Request& request, Seconds when) {
   request.is_done = true;
-  request.done_at = at;
+  request.done_at = when;
   if (request.is_abandoned) return requests_.drop(request);
   if (request.waiter != nullptr) request.waiter->request_done(request);
 }

@@ -29,7 +29,7 @@ class Messaging {
   Request& probe(const Envelope& envelope);
   Request& new_request(Request::Kind kind, const Envelope& envelope);
 
-  void complete(Request& request, Seconds at);
+  void complete(Request& request, Seconds when);
   void release(Request& request);
 
   // Gives up an incomplete request that has a waiter. The request may then be freed while its message flows,

@@ -57,7 +57,7 @@ void MpiModel::describe_deadlock(Deadlock& deadlock) const {
     }
     if (awaited.size() > max_requests_named)
       parts.push_back(fmt::format("{} more", awaited.size() - max_requests_named));
-    deadlock.add_wait(*thread, listed(parts), awaited.front()->kind == Request::Kind::collective);
+    deadlock.add_wait(*thread, join_words(parts), awaited.front()->kind == Request::Kind::collective);
   }
 }
 

@@ -199,7 +199,7 @@ void MpiModel::explain(const Result& result, Findings& findings) const {
   if (waits_without_request_ > 0)
     findings.warnings.push_back(
         fmt::format("a wait ({}, first at {}) names no open request, and returns at once",
-                    counted(std::llround(result.statistics[waits_without_request]), "time"),
+                    format_count(std::llround(result.statistics[waits_without_request]), "time"),
                     to_string(first_wait_without_request_)));
   if (const auto where = collectives_.first_size_mismatch())
     findings.warnings.push_back(
@@ -209,7 +209,7 @@ void MpiModel::explain(const Result& result, Findings& findings) const {
     const auto& first = unreceived.front();
     findings.warnings.push_back(
         fmt::format("{} {} never received; the first is from rank {} to rank {}, with tag {}",
-                    counted(std::ssize(unreceived), "message"), unreceived.size() == 1 ? "was" : "were",
+                    format_count(std::ssize(unreceived), "message"), unreceived.size() == 1 ? "was" : "were",
                     first.source, first.destination, first.tag));
   }
   if (job_.has_run("mpi."))

@@ -26,13 +26,13 @@ OpenRequests::Selection::Selection(OpenRequests& owner)
 void OpenRequests::add(Label label, Request& request) {
   request.where = thread_.where();
   const bool moves = selection_ && open_.next_push_compacts();
-  const Position at = open_.push({label, &request});
+  const Position position = open_.push({label, &request});
   if (moves) return index_completions();
-  if (selection_) selection_->completions.add(request, label, at);
+  if (selection_) selection_->completions.add(request, label, position);
 }
 
-Request& OpenRequests::take(Position at) {
-  Request& request = *open_.take(at).request;
+Request& OpenRequests::take(Position position) {
+  Request& request = *open_.take(position).request;
   if (!selection_) return request;
   selection_->completions.remove(request);
   if (open_.empty()) selection_.reset();
@@ -41,8 +41,8 @@ Request& OpenRequests::take(Position at) {
 
 void OpenRequests::index_completions() {
   selection_ = std::make_unique<Selection>(*this);
-  open_.find([&](Position at) {
-    selection_->completions.add(*open_[at].request, open_[at].label, at);
+  open_.find([&](Position position) {
+    selection_->completions.add(*open_[position].request, open_[position].label, position);
     return false;
   });
 }
@@ -54,16 +54,16 @@ bool OpenRequests::names(Label label) const {
 std::vector<const Request*> OpenRequests::candidates() const {
   std::vector<const Request*> all;
   if (!selection_ || !selection_->is_under_way) return all;
-  open_.find([&](Position at) {
-    if (names(open_[at].label)) all.push_back(open_[at].request);
+  open_.find([&](Position position) {
+    if (names(open_[position].label)) all.push_back(open_[position].request);
     return false;
   });
   return all;
 }
 
 void OpenRequests::cancel(Label label) {
-  open_.find(label, [&](Position at) {
-    messaging_.cancel(*open_[at].request);
+  open_.find(label, [&](Position position) {
+    messaging_.cancel(*open_[position].request);
     return false;
   });
 }
@@ -142,8 +142,8 @@ void OpenRequests::take_each(const op::Wait& wait, const auto& visit) {
     if (wait_mode_ == Mode::oldest) return;
   }
   for (const Label label : wait.requests) {
-    for (auto at = open_.find(label, any); at != none; at = open_.find(label, any)) {
-      visit(take(at));
+    for (auto i = open_.find(label, any); i != none; i = open_.find(label, any)) {
+      visit(take(i));
       if (wait_mode_ == Mode::oldest) return;
     }
   }
@@ -198,9 +198,9 @@ void OpenRequests::end_wait() {
 std::vector<OpenRequests::Position> OpenRequests::chosen() {
   const auto& labels = selection_->labels;
   if (wait_mode_ == Mode::oldest) {
-    const Position at = labels.empty() ? open_.find(any) : open_.find(labels.front(), any);
-    const Request& request = *open_[at].request;
-    return request.is_done && engine().has_reached(request.done_at) ? std::vector{at}
+    const Position position = labels.empty() ? open_.find(any) : open_.find(labels.front(), any);
+    const Request& request = *open_[position].request;
+    return request.is_done && engine().has_reached(request.done_at) ? std::vector{position}
                                                                     : std::vector<Position>();
   }
   const auto groups = selection_->completions.groups(labels);
@@ -219,7 +219,7 @@ std::vector<OpenRequests::Position> OpenRequests::chosen() {
   if (wait_mode_ == Mode::any && !done.empty()) return {std::ranges::min(done).second};
   std::vector<Position> positions;
   positions.reserve(done.size());
-  for (const auto& [time, at] : done) positions.push_back(at);
+  for (const auto& [time, position] : done) positions.push_back(position);
   std::ranges::sort(positions);
   return positions;
 }
@@ -227,8 +227,8 @@ std::vector<OpenRequests::Position> OpenRequests::chosen() {
 void OpenRequests::settle_selected() {
   const auto positions = chosen();
   thread_.outcome.done = !positions.empty();
-  for (const Position at : positions) {
-    Request& request = take(at);
+  for (const Position position : positions) {
+    Request& request = take(position);
     request.sets_outcome = finds_message(request);
     account_for(request);
   }

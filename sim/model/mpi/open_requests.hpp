@@ -56,7 +56,7 @@ class OpenRequests final : public Waiter {
   void end_wait();
   void wake_at(Seconds time) { engine().at(time, Callback::to<&OpenRequests::resume>(this)); }
   void resume();
-  Request& take(Position at);
+  Request& take(Position position);
   void index_completions();
   bool names(Label label) const;
   Seconds select(const op::Wait& wait);

@@ -92,7 +92,7 @@ Rules::Rule Rules::read_rule(const Node& node, CollectiveKind kind) const {
   Node spelled_out = Node::map(node.where);
   if (node.is_scalar()) spelled_out.set(use.name, node);
   const auto section =
-      table_.detached(node.is_scalar() ? spelled_out : node, table_.path_of(name_of(kind)), scope_)
+      table_.subsection(node.is_scalar() ? spelled_out : node, table_.path_of(name_of(kind)), scope_)
           .expect({&rule_schema});
 
   Rule rule{section.formula(when)};

@@ -140,14 +140,14 @@ Task MpiIoModel::run_independently(Portion portion) {
   const bool sieves =
       view.piece() < view.bytes() && (writes ? hints.sieves_writes : hints.sieves_reads) != Use::disable;
   const Bytes hinted = writes ? hints.write_sieve : hints.read_sieve;
-  const auto sieve = hinted > Bytes() ? count_of(hinted) : writes ? 512 << 10 : 4 << 20;
+  const auto sieve = hinted > Bytes() ? byte_count(hinted) : writes ? 512 << 10 : 4 << 20;
   if (view.bytes() == 0) co_await Pause(engine_, {});
   for (std::int64_t done = 0; done < view.bytes();) {
     const auto begin = view.place_of(done);
     const auto end = sieves ? std::min(begin + sieve, view.end()) : begin + view.piece();
     const auto own = view.bytes_below(end) - done;
-    call.offset = bytes_of(begin);
-    call.bytes = bytes_of(end - begin);
+    call.offset = to_bytes(begin);
+    call.bytes = to_bytes(end - begin);
     call.writes = false;
     if (!writes || own < end - begin) co_await file_system_->carry_out(portion.client, call);
     call.writes = true;

@@ -33,8 +33,8 @@ class TwoPhase::Owners {
                      by_begin_.begin();
     std::map<NodeIndex, std::pair<Rank, double>> nodes;
     const auto step = (std::max<std::ptrdiff_t>(end - first, 1) / max_asked) | 1;
-    for (auto at = first; at < end; at += step) {
-      const auto& portion = *by_begin_[at];
+    for (auto i = first; i < end; i += step) {
+      const auto& portion = *by_begin_[i];
       const auto held = portion.view.bytes_below(window.end) - portion.view.bytes_below(window.begin);
       if (held > 0)
         nodes.try_emplace(portion.client.endpoint.node, portion.rank, 0).first->second.second +=
@@ -47,9 +47,9 @@ class TwoPhase::Owners {
     const auto lump = divide_up(nodes.size(), max_nodes);
     std::vector<std::pair<Rank, double>> lumps;
     double sum = 0;
-    for (std::size_t at = 0; const auto& [node, own] : nodes) {
-      if (at % lump == 0) lumps.emplace_back(own.first, 0);
-      if (at++ % lump == mix(window.begin) % lump) lumps.back().first = own.first;
+    for (std::size_t i = 0; const auto& [node, own] : nodes) {
+      if (i % lump == 0) lumps.emplace_back(own.first, 0);
+      if (i++ % lump == mix(window.begin) % lump) lumps.back().first = own.first;
       lumps.back().second += own.second;
       sum += own.second;
     }
@@ -110,8 +110,8 @@ Task TwoPhase::aggregate(const Portion* aggregator, const Owners* owners, Window
   const auto sources = owners->of(window);
   if (sources.empty()) co_return;
   Call call = aggregator->call;
-  call.offset = bytes_of(window.begin);
-  call.bytes = bytes_of(window.end - window.begin);
+  call.offset = to_bytes(window.begin);
+  call.bytes = to_bytes(window.end - window.begin);
   call.times = times;
   call.follows_on = follows_on;
   const double density = std::min(
@@ -147,9 +147,9 @@ Task TwoPhase::run(std::span<const Portion> portions) {
   const auto aggregators = choose_aggregators(portions, layout);
   const Bytes hinted = call.file.set->hints.buffer;
   const Domains domains{owners.whole, static_cast<int>(aggregators.size()),
-                        count_of(settings_.is_by_stripe ? layout.size
-                                 : hinted > Bytes()     ? hinted
-                                                        : settings_.buffer),
+                        byte_count(settings_.is_by_stripe ? layout.size
+                                   : hinted > Bytes()     ? hinted
+                                                          : settings_.buffer),
                         settings_.is_by_stripe};
 
   transport_.find_path(portions.front().rank, portions.back().rank, path_);
@@ -163,8 +163,9 @@ Task TwoPhase::run(std::span<const Portion> portions) {
   const bool is_smeared = call.writes && !domains.is_by_stripe &&
                           settings_.writes_behind.value_or(file_system_.caches_writes(call.file));
   const auto sample = std::min<std::int64_t>(rounds, std::clamp(4096 / domains.aggregators, 4, 32));
-  for (std::int64_t at = 0, round = 0; at < sample; ++at) {
-    const auto end = at + 1 == sample ? rounds : at == 0 ? 1 : 1 + (rounds - 2) * at / (sample - 2);
+  const FlowOwner owner = portions.front().client.owner;
+  for (std::int64_t i = 0, round = 0; i < sample && !engine_.is_cancelled(owner); ++i) {
+    const auto end = i + 1 == sample ? rounds : i == 0 ? 1 : 1 + (rounds - 2) * i / (sample - 2);
     const auto times = static_cast<double>(end - round);
     co_await Pause(engine_, agreement * times);
     Latch all;

@@ -13,9 +13,9 @@ NcclCommunicator::NcclCommunicator(std::vector<GpuAddress> gpus, Patterns& patte
       settings_(settings),
       may_reduce_in_switch_(may_reduce_in_switch) {
   std::ranges::sort(gpus);
-  for (const auto& at : gpus) {
-    if (groups_.empty() || groups_.back().front().node != at.node) groups_.emplace_back();
-    groups_.back().push_back(at);
+  for (const auto& i : gpus) {
+    if (groups_.empty() || groups_.back().front().node != i.node) groups_.emplace_back();
+    groups_.back().push_back(i);
   }
 }
 
@@ -73,9 +73,9 @@ bool NcclCommunicator::allows(Algorithm algorithm, Bytes piece) const {
 
 bool NcclCommunicator::allows(std::size_t protocol, Bytes piece) const {
   if (settings_.forced_protocol) return protocol == settings_.forced_protocol;
-  for (std::size_t at = 0; at <= protocol; ++at) {
-    const auto& limit = settings_.protocols.at(at).limit;
-    if (limit && piece <= *limit) return at == protocol;
+  for (std::size_t i = 0; i <= protocol; ++i) {
+    const auto& limit = settings_.protocols.at(i).limit;
+    if (limit && piece <= *limit) return i == protocol;
   }
   return !settings_.protocols.at(protocol).limit;
 }

@@ -52,8 +52,7 @@ Seconds hop_to_start_from(Seconds own, const Measurements& rows, Bytes above, By
   return least < Seconds::infinite() ? least : own;
 }
 
-void add_nccl(FreeParameters& all, const NcclSettings& nccl, const GpuSpec& gpu,
-              const Measurements& rows) {
+void add_nccl(FreeParameters& all, const NcclSettings& nccl, const GpuSpec& gpu, const Measurements& rows) {
   const auto add = [&](const std::string& key, Seconds value, Test may_move) {
     all.smooth.push_back({"nccl." + key, time, std::max(value.value(), 1e-8), may_move});
   };
@@ -85,12 +84,12 @@ void add_nccl(FreeParameters& all, const NcclSettings& nccl, const GpuSpec& gpu,
   // NCCL chooses by its own tables, not by what is fastest here. The tables switch at about these sizes.
   const std::array limits{Bytes(), nccl.protocols[0].limit.value_or(Bytes(32 << 10)),
                           nccl.protocols[1].limit.value_or(Bytes(512 << 10)), Bytes::infinite()};
-  for (std::size_t at = 0; at < nccl.protocols.size(); ++at) {
-    const auto& protocol = nccl.protocols.at(at);
+  for (std::size_t i = 0; i < nccl.protocols.size(); ++i) {
+    const auto& protocol = nccl.protocols.at(i);
     const std::string name(protocol.name);
     add_local(name + ".latency", protocol.base, is_collective);
     add_local(name + ".hop", protocol.hop, is_collective);
-    add(name + ".ring_hop", hop_to_start_from(protocol.ring_hop, rows, limits.at(at), limits.at(at + 1)),
+    add(name + ".ring_hop", hop_to_start_from(protocol.ring_hop, rows, limits.at(i), limits.at(i + 1)),
         between_nodes<is_collective>);
     add(name + ".tree_hop", protocol.tree_hop, between_nodes<is_allreduce>);
   }

@@ -74,7 +74,7 @@ void NcclModel::start(Rank rank, const op::GpuCollective& call, const Location& 
   auto& [gpus, matcher] = communicator_of(members, where);
   auto& instance =
       matcher.enter(members.member_of(rank), entry_of(rank, "NCCL ", call.kind, call.root, where));
-  instance.callers.push_back({rank, call.bytes, done});
+  instance.callers.push_back({rank, call.bytes, done, call.kind, where});
   if (instance.entered < (call.callers > 0 ? call.callers : members.size()) || !instance.mismatched.empty())
     return;
   has_absent_members_ |= instance.entered < members.size();
@@ -125,7 +125,14 @@ void NcclModel::start(Rank rank, const op::GpuMessage& call, const Location& whe
 }
 
 void NcclModel::describe_deadlock(Deadlock& deadlock) const {
-  for (const auto& [id, state] : communicators_) state.matcher.describe_deadlock(deadlock);
+  for (const auto& [id, state] : communicators_) {
+    state.matcher.describe_deadlock(deadlock);
+    for (const auto& [number, instance] : state.matcher.open()) {
+      for (const auto& caller : instance.callers)
+        deadlock.add_wait(caller.rank,
+                          fmt::format("in the NCCL {} at {}", name_of(caller.kind), to_string(caller.where)));
+    }
+  }
   for (const auto& [key, queue] : unmatched_) {
     const auto& [id, sender, receiver] = key;
     const auto& [call, where, done] = queue.front();

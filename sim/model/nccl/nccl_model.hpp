@@ -39,6 +39,8 @@ class NcclModel final : public Model {
     Rank rank;
     Bytes bytes;
     Callback done;
+    CollectiveKind kind{};
+    Location where;
   };
   struct Collective {
     std::vector<Caller> callers;

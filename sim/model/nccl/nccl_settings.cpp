@@ -134,8 +134,8 @@ NcclSettings read_nccl(const Section& nccl) {
       .messages = {nccl.get(message_latency), nccl.get(overhead),
                    nccl.get_if_given(small_overhead).value_or(nccl.get(overhead)), nccl.get(small_limit),
                    nccl.get_if_given(message_efficiency).value_or(nccl.get(link_efficiency))}};
-  for (std::size_t at = 0; at < settings.protocols.size(); ++at) {
-    if (settings.protocols.at(at).name == nccl.get(protocol)) settings.forced_protocol = at;
+  for (std::size_t i = 0; i < settings.protocols.size(); ++i) {
+    if (settings.protocols.at(i).name == nccl.get(protocol)) settings.forced_protocol = i;
   }
   if (const auto name = nccl.get(algorithm); name != "auto")
     settings.forced_algorithm = name == "ring" ? ring : name == "tree" ? tree : in_switch;

@@ -31,10 +31,10 @@ Patterns::Patterns(Links& all, Network& network, GpuLinks& links, const NcclSett
   for (const auto& type : network.nodes().types()) {
     const Bandwidth rate = settings.channel_rate(type.gpu);
     channels_.push_back(&all.add_family(
-        "NCCL channels",
-        {path, "NCCL",
-         fmt::format("a GPU sends on {} of {} each", counted(settings.channels, "channel"), to_string(rate)),
-         set_option(path, rate * 2)}));
+        "NCCL channels", {path, "NCCL",
+                          fmt::format("a GPU sends on {} of {} each",
+                                      format_count(settings.channels, "channel"), to_string(rate)),
+                          set_option(path, rate * 2)}));
   }
 }
 
@@ -60,9 +60,9 @@ void Patterns::add_within(NodeGroup group, double share, Route& route) {
   if (group.size() == 1) return;
   const auto& type = network_.nodes()[group.front().node];
   const double usable = type.gpu.is_mesh ? (size_of(group) - 1) / (type.gpus - 1) : 1;
-  for (const auto& at : group) {
+  for (const auto& i : group) {
     for (const bool is_outbound : {true, false})
-      links_.add_port(at, is_outbound, share / usable / settings_.gpu_link_efficiency, route);
+      links_.add_port(i, is_outbound, share / usable / settings_.gpu_link_efficiency, route);
   }
 }
 
@@ -77,17 +77,17 @@ void Patterns::add_between(NodeGroup from, NodeGroup to, double share, double ef
       route.add(hop.link, hop.share * share / static_cast<double>(stripes) / efficiency);
     route.latency = std::max(route.latency, one_.latency);
   }
-  for (const auto& at : from) links_.add_host_link(at, true, share / size_of(from), route);
-  for (const auto& at : to) links_.add_host_link(at, false, share / size_of(to), route);
+  for (const auto& i : from) links_.add_host_link(i, true, share / size_of(from), route);
+  for (const auto& i : to) links_.add_host_link(i, false, share / size_of(to), route);
 }
 
 Route Patterns::ring(const NodeGroups& groups) {
   Route route;
-  for (std::size_t at = 0; at < groups.size(); ++at) {
-    const auto& group = groups[at];
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    const auto& group = groups[i];
     add_within(group, groups.size() == 1 ? 1 : 1 - 1 / size_of(group), route);
     if (groups.size() > 1)
-      add_between(group, groups[(at + 1) % groups.size()], 1, settings_.link_efficiency, route);
+      add_between(group, groups[(i + 1) % groups.size()], 1, settings_.link_efficiency, route);
   }
   return merged(std::move(route));
 }
@@ -130,9 +130,9 @@ Route Patterns::alltoall(const NodeGroups& groups) {
   for (std::size_t partner = 0; partner < partners; ++partner) {
     const auto distance = 1 + (2 * partner + 1) * others / (2 * partners);
     const double stands_for = static_cast<double>(others) / static_cast<double>(partners);
-    for (std::size_t at = 0; at < groups.size(); ++at) {
-      const auto& other = groups[(at + distance) % groups.size()];
-      add_between(groups[at], other, stands_for * size_of(groups[at]) * size_of(other) / gpus,
+    for (std::size_t i = 0; i < groups.size(); ++i) {
+      const auto& other = groups[(i + distance) % groups.size()];
+      add_between(groups[i], other, stands_for * size_of(groups[i]) * size_of(other) / gpus,
                   settings_.messages.link_efficiency, route);
     }
     route.merge_repeated_links();

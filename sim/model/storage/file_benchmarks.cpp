@@ -68,9 +68,9 @@ double repeats_for(const FileBenchmark& benchmark, const Measurement& row) {
 }
 
 std::optional<double> stated_calls(const Measurement& row) {
-  const auto at = row.settings.rfind(calls_setting);
-  if (at == std::string::npos) return std::nullopt;
-  const auto rest = std::string_view(row.settings).substr(at + calls_setting.size());
+  const auto pos = row.settings.rfind(calls_setting);
+  if (pos == std::string::npos) return std::nullopt;
+  const auto rest = std::string_view(row.settings).substr(pos + calls_setting.size());
   const auto calls = parse_number(rest.substr(0, rest.find_first_of(" ;")));
   return calls >= 1.0 ? calls : std::nullopt;
 }

@@ -100,11 +100,12 @@ Task FileSystem::carry_out(Client client, Call call, bool is_metadata) {
   }
   if (!call.writes && is_cached(call)) {
     co_await cache_.read(client, call);
-    client_time_.add(client.thread, client_settings.overhead + call.bytes / client_settings.cached_rate);
+    client_time_.add(client.thread, client.rank, engine_.now(),
+                     client_settings.overhead + call.bytes / client_settings.cached_rate);
     co_await Pause(engine_, call.bytes / client_settings.cached_rate);
     co_return;
   }
-  client_time_.add(client.thread,
+  client_time_.add(client.thread, client.rank, engine_.now(),
                    (client_settings.overhead + call.bytes / client_settings.rate) * call.times);
   auto plan = servers_.plan(client, call, true);
   if (call.writes) count_growth(client, call);
@@ -215,7 +216,7 @@ void FileSystem::explain(const Result& result, Findings& findings) const {
     findings.warnings.push_back(
         fmt::format("all of {} fits in a node's cache of {}, so repeated reads do not reach the servers; a "
                     "larger data set would be slower{}",
-                    listed({fitting.begin(), fitting.end()}), to_string(cache),
+                    join_words({fitting.begin(), fitting.end()}), to_string(cache),
                     has_weights_ ? ". A sampled window has fewer cache hits than the whole run would" : ""));
   if (reads_ > 0)
     findings.notes.push_back({is_any_warm

@@ -57,7 +57,7 @@ class FileSystem final : public Model {
   LruCache<Bytes> positions_{1 << 18};                // where each thread's last call on each file ended
   std::unordered_map<std::uint64_t, Bytes> lengths_;  // of the files on tiers with a limited capacity
 
-  BusyTime client_time_;
+  ThreadBusyTime client_time_;
   double reads_ = 0;
   double writes_ = 0;
   double metadata_calls_ = 0;

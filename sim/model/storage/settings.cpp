@@ -188,7 +188,7 @@ std::vector<Component> read_layout(const Section& storage, const FileSystemKind&
     if (!has_own_count) component.stripe_count = count;
     if (component.stripe_count > targets)
       storage.fail(has_own_count ? Declaration(progressive_layout) : Declaration(stripe_count),
-                   fmt::format("is more than the {}", counted(targets, "target")), "write all");
+                   fmt::format("is more than the {}", format_count(targets, "target")), "write all");
   }
   return layout;
 }

@@ -144,14 +144,14 @@ void StorageModel::explain(const Result& result, Findings& findings) const {
   if (calls_as_recorded_ > 0)
     findings.warnings.push_back(
         fmt::format("the platform has no storage, so the recorded time is used for {}",
-                    counted(std::llround(all[calls_as_recorded]), "file call")));
+                    format_count(std::llround(all[calls_as_recorded]), "file call")));
   if (all[statistic::bytes_wanted] > 0)
     findings.summary_lines.push_back(
         {"Reads", fmt::format("{} is read to get the {} that the program asks for (a factor of {:.3g}), in "
                               "{}; the targets send {}.",
                               bytes(statistic::data_bytes_read), bytes(statistic::bytes_wanted),
                               all[statistic::data_bytes_read] / all[statistic::bytes_wanted],
-                              counted(std::llround(all[statistic::data_reads]), "call"),
+                              format_count(std::llround(all[statistic::data_reads]), "call"),
                               bytes(statistic::bytes_fetched))});
   if (all[statistic::bytes_staged] > 0)
     findings.summary_lines.push_back(

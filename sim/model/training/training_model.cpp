@@ -44,7 +44,7 @@ void TrainingModel::explain(const Result& /*result*/, Findings& findings) const 
   if (workers > job_.first_node().cores)
     findings.warnings.push_back(
         fmt::format("a node has {} and {}; each worker is simulated as if it had a core of its own",
-                    counted(workers, "loader worker"), counted(job_.first_node().cores, "core")));
+                    format_count(workers, "loader worker"), format_count(job_.first_node().cores, "core")));
 }
 
 }  // namespace forerun::model

@@ -26,7 +26,7 @@ void add_scoring(std::vector<std::string>& lines, const study::Study& study,
                               work.is_null() ? "" : ", work " + work.text));
   }
   if (mix.size() > 1)
-    lines.push_back("The mix is " + listed(mix) +
+    lines.push_back("The mix is " + join_words(mix) +
                     ". A design's time is the weighted sum of the applications' times.");
   lines.push_back(
       fmt::format("Scores within {} of each other are too close to call. That margin is {}, not a measured "
@@ -35,7 +35,7 @@ void add_scoring(std::vector<std::string>& lines, const study::Study& study,
                   study.tree.find("uncertainty") != nullptr ? "set by the study" : "a default estimate"));
   lines.push_back(
       study.seeds.size() > 1
-          ? fmt::format("Times are means over {}.", counted(std::ssize(study.seeds), "seed"))
+          ? fmt::format("Times are means over {}.", format_count(std::ssize(study.seeds), "seed"))
           : "Each design ran with one seed, so the spread from jitter and random placement is unknown.");
   if (findings.has_throughput) {
     lines.emplace_back(
@@ -51,7 +51,7 @@ void add_prices(std::vector<std::string>& lines, const study::Offer& offer, cons
     parts.reserve(entries->children.size());
     for (const auto& entry : entries->children)
       parts.push_back(entries->children.size() == 1 ? entry.text : entry.key + " = " + entry.text);
-    if (!parts.empty()) lines.push_back(fmt::format("{}{}: {}.", what, owner, listed(parts)));
+    if (!parts.empty()) lines.push_back(fmt::format("{}{}: {}.", what, owner, join_words(parts)));
   }
 }
 
@@ -60,9 +60,9 @@ void add_prices(std::vector<std::string>& lines, const study::Offer& offer, cons
 std::string to_string(const study::CountedNote& remark, const study::Findings& findings) {
   const auto designs = static_cast<std::int64_t>(remark.designs);
   const auto all = std::ranges::count_if(findings.rows, &study::Row::has_run);
-  return designs >= all
-             ? remark.text
-             : fmt::format("{} ({} of {})", remark.text, with_commas(designs), counted(all, "design"));
+  return designs >= all ? remark.text
+                        : fmt::format("{} ({} of {})", remark.text, format_integer(designs),
+                                      format_count(all, "design"));
 }
 
 std::vector<std::string> assumptions_of(const study::Study& study, const study::Findings& findings) {

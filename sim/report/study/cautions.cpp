@@ -13,17 +13,17 @@ namespace {
 void add_sizes(std::vector<std::string>& cautions, const study::Study& study,
                const study::Findings& findings) {
   std::vector<std::string> uneven;
-  for (std::size_t at = 0; at < study.applications.size(); ++at) {
+  for (std::size_t i = 0; i < study.applications.size(); ++i) {
     std::set<int> ranks;
     for (const auto& row : findings.rows) {
-      if (row.has_run()) ranks.insert(row.applications[at].mean.ranks);
+      if (row.has_run()) ranks.insert(row.applications[i].mean.ranks);
     }
-    if (ranks.size() < 2 || !study.applications[at].work.is_null()) continue;
-    uneven.push_back(fmt::format("{} runs on {} to {} ranks", study.applications[at].name, *ranks.begin(),
+    if (ranks.size() < 2 || !study.applications[i].work.is_null()) continue;
+    uneven.push_back(fmt::format("{} runs on {} to {} ranks", study.applications[i].name, *ranks.begin(),
                                  *ranks.rbegin()));
   }
   if (uneven.empty()) return;
-  cautions.push_back("Every run counts as the same amount of work, but " + listed(uneven) +
+  cautions.push_back("Every run counts as the same amount of work, but " + join_words(uneven) +
                      ". If the problem grows with the ranks, the smallest run looks best; in that case set "
                      "work: ranks for the application. If the problem size is fixed, set work: 1.");
 }

@@ -38,10 +38,10 @@ std::vector<Chart::Series> design_dots(const study::Study& study, const study::F
   std::vector<Chart::Series> series{
       {"Best", "best"}, {"Designs", "design"}, {"Outside the limits", "excluded"}};
   const auto stride = divide_up(findings.rows.size(), max_dots);
-  for (std::size_t at = 0; at < findings.rows.size(); ++at) {
-    const study::Row& row = findings.rows[at];
-    const bool is_best = at == findings.verdict.best;
-    if (!is_charted(row) || (mix(at) % stride != 0 && !is_best && !row.is_on_front)) continue;
+  for (std::size_t i = 0; i < findings.rows.size(); ++i) {
+    const study::Row& row = findings.rows[i];
+    const bool is_best = i == findings.verdict.best;
+    if (!is_charted(row) || (mix(i) % stride != 0 && !is_best && !row.is_on_front)) continue;
     series[is_best                           ? 0
            : row.status == study::Status::ok ? 1
                                              : 2]
@@ -98,19 +98,19 @@ std::vector<Chart> price_charts(const study::Study& study, const study::Findings
 std::vector<Chart> axis_charts(const study::Study& study, const study::Findings& findings) {
   const Measure measure{ranks_by_time(study, findings)};
   std::vector<Chart> charts;
-  for (std::size_t at = 0; at < study.axes.size(); ++at) {
-    const auto& axis = study.axes[at];
+  for (std::size_t i = 0; i < study.axes.size(); ++i) {
+    const auto& axis = study.axes[i];
     if (axis.steps.size() < 2) continue;
     Chart chart{Chart::Kind::points, measure.title() + " by " + name_of(study, axis), "", measure.title(), "",
                 measure.unit()};
     for (std::size_t step = 0; step < axis.steps.size(); ++step) chart.labels.push_back(axis.label(step));
     chart.series = design_dots(study, findings, measure, [&](const study::Row& row) {
-      return static_cast<double>(row.point.steps[at]);
+      return static_cast<double>(row.point.steps[i]);
     });
     std::map<std::size_t, double> best;
     for (const auto& row : findings.rows) {
       if (row.status != study::Status::ok || !is_charted(row)) continue;
-      auto& value = best.try_emplace(row.point.steps[at], measure.of(row)).first->second;
+      auto& value = best.try_emplace(row.point.steps[i], measure.of(row)).first->second;
       if (measure.prefers(measure.of(row), value)) value = measure.of(row);
     }
     Chart::Series line{"Best at each value", "line"};
@@ -124,17 +124,17 @@ std::vector<Chart> axis_charts(const study::Study& study, const study::Findings&
 std::vector<Chart> breakdown_charts(const study::Study& study, const study::Findings& findings) {
   constexpr std::size_t max_bars = 12;
   auto rows = study.applications.size() > 1 ? contenders(study, findings) : rows_to_show(findings, max_bars);
-  std::erase_if(rows, [&](std::size_t at) { return !findings.rows[at].has_run(); });
+  std::erase_if(rows, [&](std::size_t pos) { return !findings.rows[pos].has_run(); });
   std::vector<Chart> charts;
   for (std::size_t application = 0; application < study.applications.size(); ++application) {
     Chart chart{
         Chart::Kind::stacked_bars, study.applications[application].name, "", "Mean time per rank", "", "s"};
-    for (const auto at : rows) chart.labels.push_back(name_of(study, findings.rows[at].point));
+    for (const auto i : rows) chart.labels.push_back(name_of(study, findings.rows[i].point));
     for (const auto category : Breakdown::categories) {
       Chart::Series series{title_of(category), std::string(name_of(category))};
-      for (const auto at : rows)
+      for (const auto i : rows)
         series.dots.push_back(
-            {0, findings.rows[at].applications[application].mean.breakdown[category].value()});
+            {0, findings.rows[i].applications[application].mean.breakdown[category].value()});
       if (std::ranges::any_of(series.dots, [](const Chart::Dot& dot) { return dot.y > 0; }))
         chart.series.push_back(series);
     }
@@ -185,11 +185,11 @@ Table heat_map(const study::Study& study, const study::Findings& findings, std::
   constexpr std::size_t max_cells = 12;  // per side; further values share cells
   const Measure measure{ranks_by_time(study, findings)};
   const auto stride = [&](std::size_t axis) { return divide_up(study.axes[axis].steps.size(), max_cells); };
-  const auto labels = [&](std::size_t at) {
-    const auto& axis = study.axes[at];
+  const auto labels = [&](std::size_t pos) {
+    const auto& axis = study.axes[pos];
     std::vector<std::string> all;
-    for (std::size_t first = 0; first < axis.steps.size(); first += stride(at)) {
-      const auto last = std::min(first + stride(at), axis.steps.size()) - 1;
+    for (std::size_t first = 0; first < axis.steps.size(); first += stride(pos)) {
+      const auto last = std::min(first + stride(pos), axis.steps.size()) - 1;
       all.push_back(axis.label(first) + (last > first ? " to " + axis.label(last) : ""));
     }
     return all;

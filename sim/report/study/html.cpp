@@ -66,18 +66,18 @@ void add_sensitivities(HtmlReport& page, const study::Findings& findings) {
   if (const auto others = findings.sensitivities.size() - idle.size(); others > 0)
     page.table(sensitivity_table(findings, others));
   if (!idle.empty())
-    page.list(
-        {"These parameters change the time by less than 0.1%, or cannot be changed: " + listed(idle) + "."});
+    page.list({"These parameters change the time by less than 0.1%, or cannot be changed: " +
+               join_words(idle) + "."});
 }
 
 void add_jobs(HtmlReport& page, const study::Study& study, const study::Findings& findings) {
   if (!findings.verdict.best) return;
   Table table{{"job", "wait", "time", "alone", "slowdown"}};
   const auto& applications = findings.rows[*findings.verdict.best].applications;
-  for (std::size_t at = 0; at < applications.size(); ++at) {
-    for (const auto& job : applications[at].mean.jobs) {
+  for (std::size_t i = 0; i < applications.size(); ++i) {
+    for (const auto& job : applications[i].mean.jobs) {
       table.lines.push_back(
-          {{{applications.size() > 1 ? study.applications[at].name + ": " + job.name : job.name},
+          {{{applications.size() > 1 ? study.applications[i].name + ": " + job.name : job.name},
             cell_of(job.wait),
             cell_of(job.time),
             cell_of(job.alone),
@@ -124,7 +124,7 @@ std::string to_html(const study::Study& study, const study::Findings& findings) 
       "All designs",
       findings.rows.size() > max_rows
           ? fmt::format("The best {} of {} designs; runs.csv lists all of them. Select a heading to sort.",
-                        with_commas(max_rows), with_commas(std::ssize(findings.rows)))
+                        format_integer(max_rows), format_integer(std::ssize(findings.rows)))
           : "Select a heading to sort.");
   page.table(designs_table(study, findings, rows_to_show(findings, max_rows), true), "", true);
 
@@ -141,10 +141,10 @@ std::string to_html(const study::Study& study, const study::Findings& findings) 
   for (const auto& [path, value] : study.options.overrides) changes.children.emplace_back(value).key = path;
   page.listing("The study file", to_yaml(study.tree));
   if (!changes.children.empty()) page.listing("Changes from the command line", to_yaml(changes));
-  for (std::size_t at = 0; at < findings.best_inputs.size(); ++at) {
+  for (std::size_t i = 0; i < findings.best_inputs.size(); ++i) {
     page.listing(
-        "The best design's inputs for " + study.applications[at].name + ", with every default and source",
-        findings.best_inputs[at]);
+        "The best design's inputs for " + study.applications[i].name + ", with every default and source",
+        findings.best_inputs[i]);
   }
   page.recipes(recipes_of_best(findings));
   return page.html();

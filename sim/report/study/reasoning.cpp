@@ -75,7 +75,7 @@ class VerdictWriter {
                                                                                            : text;
   }
 
-  const study::Row& row(std::size_t at) const { return findings_.rows[at]; }
+  const study::Row& row(std::size_t pos) const { return findings_.rows[pos]; }
   static double score(const study::Row& row) { return row.score.value_or(0); }
   std::string behind(const study::Row& other) const {
     return percent(score(*best_) > 0 ? std::max(1 - score(other) / score(*best_), 0.0) : 0).text;
@@ -100,18 +100,18 @@ class VerdictWriter {
       limits.push_back("draws " + to_string(*best_->power) +
                        (study_.power_cap ? " (cap " + to_string(*study_.power_cap) + ")" : ""));
     limits.insert(limits.begin(), text);
-    text = listed(limits) + ".";
+    text = join_words(limits) + ".";
     if (&reference == best_)
       return text + (verdict_.runner_up ? " It is the baseline, and no other design beats it." : "");
 
     std::vector<std::string> gains;
     gains.reserve(best_->applications.size());
-    for (std::size_t at = 0; at < best_->applications.size(); ++at) {
-      gains.push_back(fmt::format("{} {}", study_.applications[at].name,
-                                  times(best_->applications[at].improvement).text));
+    for (std::size_t i = 0; i < best_->applications.size(); ++i) {
+      gains.push_back(
+          fmt::format("{} {}", study_.applications[i].name, times(best_->applications[i].improvement).text));
     }
     text += fmt::format(" {} over the {}: {}.", findings_.scores_throughput ? "Throughput" : "Speedup",
-                        study_.reference ? "reference" : "baseline", listed(gains));
+                        study_.reference ? "reference" : "baseline", join_words(gains));
     const auto saved = [&](Category category) {
       return reference.breakdown[category] - best_->breakdown[category];
     };
@@ -131,13 +131,13 @@ class VerdictWriter {
   // Describes the bottleneck of the application that takes the largest part of the mix's time.
   std::string bottleneck() const {
     std::size_t longest = 0;
-    const auto time = [&](std::size_t at) {
-      const auto& own = best_->applications[at];
+    const auto time = [&](std::size_t pos) {
+      const auto& own = best_->applications[pos];
       return (findings_.scores_throughput ? own.times_when_full.front() : own.mean.time) *
-             study_.applications[at].weight;
+             study_.applications[pos].weight;
     };
-    for (std::size_t at = 1; at < best_->applications.size(); ++at) {
-      if (time(at) > time(longest)) longest = at;
+    for (std::size_t i = 1; i < best_->applications.size(); ++i) {
+      if (time(i) > time(longest)) longest = i;
     }
     const auto& own = best_->applications[longest];
     const auto subject = study_.applications.size() > 1
@@ -174,10 +174,11 @@ class VerdictWriter {
     const study::Row& rival = row(verdict_.too_close.front());
     const auto others = std::ssize(verdict_.too_close);
     const bool has_intervals =
-        best_->interval ||
-        std::ranges::any_of(verdict_.too_close, [&](std::size_t at) { return row(at).interval.has_value(); });
+        best_->interval || std::ranges::any_of(verdict_.too_close, [&](std::size_t pos) {
+          return row(pos).interval.has_value();
+        });
     auto text = fmt::format(
-        "{} {} within {}the study's uncertainty of {}{}. ", counted(others, "other design"),
+        "{} {} within {}the study's uncertainty of {}{}. ", format_count(others, "other design"),
         others == 1 ? "is" : "are", has_intervals ? "the predictions' intervals or " : "",
         percent(study_.uncertainty).text, study_.seeds.size() > 1 ? ", or the noise between seeds" : "");
     text += fmt::format("{} scores {} less", name(rival), behind(rival));
@@ -226,11 +227,11 @@ class VerdictWriter {
       return verdict_.formulas_tried == 0
                  ? ""
                  : "The winner is the same under " +
-                       counted(verdict_.formulas_tried, "other scoring formula") + ".";
+                       format_count(verdict_.formulas_tried, "other scoring formula") + ".";
     }
     std::string text = "The winner depends on the scoring formula.";
-    for (const auto& [other, at, margin] : verdict_.other_winners)
-      text += fmt::format(" By {}, {} wins by {}.", other, name(row(at)), percent(margin).text);
+    for (const auto& [other, pos, margin] : verdict_.other_winners)
+      text += fmt::format(" By {}, {} wins by {}.", other, name(row(pos)), percent(margin).text);
     return text;
   }
 
@@ -271,10 +272,10 @@ class VerdictWriter {
     const auto cut_short =
         count_designs(findings_, [](const study::Row& row) { return row.status >= study::Status::failed; });
     return fmt::format(
-        "{}{}: {}{}{}", missing > 1 ? counted(missing, "design") + ", the first of which is " : "",
+        "{}{}: {}{}{}", missing > 1 ? format_count(missing, "design") + ", the first of which is " : "",
         name(*first), first->reason, first->reason.ends_with('.') ? "" : ".",
         cut_short > 0 && best_ != nullptr
-            ? fmt::format(" {} that did not finish might have won.", counted(cut_short, "design"))
+            ? fmt::format(" {} that did not finish might have won.", format_count(cut_short, "design"))
             : "");
   }
 
@@ -309,15 +310,16 @@ VerdictText explain_verdict(const study::Study& study, const study::Findings& fi
 }
 
 std::string scope_of(const study::Study& study, const study::Findings& findings) {
-  auto text = counted(count_designs(findings, [](const study::Row&) { return true; }), "design");
+  auto text = format_count(count_designs(findings, [](const study::Row&) { return true; }), "design");
   if (study.search)
-    text += " searched out of " + with_commas(static_cast<std::int64_t>(study.combinations()));
+    text += " searched out of " + format_integer(static_cast<std::int64_t>(study.combinations()));
   if (findings.dropped > 0)
     text += fmt::format(" ({} more dropped by constraints)",
-                        with_commas(static_cast<std::int64_t>(findings.dropped)));
+                        format_integer(static_cast<std::int64_t>(findings.dropped)));
   if (study.reference) text += " and a reference";
-  if (study.applications.size() > 1) text += ", " + counted(std::ssize(study.applications), "application");
-  if (study.seeds.size() > 1) text += ", " + counted(std::ssize(study.seeds), "seed");
+  if (study.applications.size() > 1)
+    text += ", " + format_count(std::ssize(study.applications), "application");
+  if (study.seeds.size() > 1) text += ", " + format_count(std::ssize(study.seeds), "seed");
   return text;
 }
 

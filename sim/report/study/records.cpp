@@ -62,9 +62,9 @@ Json record_of(const study::Study& study, const study::Row& row) {
   record["energy_j"] = row.power ? once_run(row.energy.value()) : Json();
   for (const auto category : Breakdown::categories)
     record[fmt::format("{}_s", name_of(category))] = once_run(row.breakdown[category].value());
-  for (std::size_t at = 0; at < row.applications.size() && row.has_run(); ++at) {
-    add_application(record, row.applications.size() > 1 ? "app." + study.applications[at].name + "." : "",
-                    row.applications[at], row);
+  for (std::size_t i = 0; i < row.applications.size() && row.has_run(); ++i) {
+    add_application(record, row.applications.size() > 1 ? "app." + study.applications[i].name + "." : "",
+                    row.applications[i], row);
   }
   if (row.interval) {
     record["time_low_s"] = row.interval->low.value();

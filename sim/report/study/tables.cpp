@@ -22,9 +22,9 @@ struct Column {
 // Returns a sort key that puts the winner first, then the rows that meet the limits, each group by descending
 // score.
 auto by_merit(const study::Findings& findings) {
-  return [&findings](std::size_t at) {
-    const study::Row& row = findings.rows[at];
-    return std::tuple(at != findings.verdict.best, row.status != study::Status::ok, -row.score.value_or(-1));
+  return [&findings](std::size_t pos) {
+    const study::Row& row = findings.rows[pos];
+    return std::tuple(pos != findings.verdict.best, row.status != study::Status::ok, -row.score.value_or(-1));
   };
 }
 
@@ -80,8 +80,8 @@ Cell status_cell(const study::Row& row) {
 std::vector<std::string> labels_of(const study::Study& study, const study::Point& point) {
   std::vector<std::string> labels;
   for (std::size_t axis = 0; axis < study.axes.size(); ++axis) {
-    for (std::size_t at = 0; at < study.axes[axis].paths.size(); ++at) {
-      labels.push_back(!point.is_reference ? study::label_of(study.axes[axis].steps[point.steps[axis]][at])
+    for (std::size_t i = 0; i < study.axes[axis].paths.size(); ++i) {
+      labels.push_back(!point.is_reference ? study::label_of(study.axes[axis].steps[point.steps[axis]][i])
                        : axis == 0 && study.has_offers() ? "reference"
                                                          : "");
     }
@@ -93,11 +93,11 @@ std::vector<std::size_t> rows_to_show(const study::Findings& findings, std::size
   auto order = best_first(findings);
   std::size_t on_front = 0;
   std::vector<bool> goes_first(order.size());
-  for (const auto at : order) {
-    goes_first[at] = at == findings.verdict.reference || at == findings.verdict.best ||
-                     (findings.rows[at].is_on_front && ++on_front < max_count / 2);
+  for (const auto i : order) {
+    goes_first[i] = i == findings.verdict.reference || i == findings.verdict.best ||
+                    (findings.rows[i].is_on_front && ++on_front < max_count / 2);
   }
-  std::stable_partition(order.begin(), order.end(), [&](std::size_t at) { return goes_first[at]; });
+  std::stable_partition(order.begin(), order.end(), [&](std::size_t pos) { return goes_first[pos]; });
   order.resize(std::min(order.size(), max_count));
   std::ranges::sort(order);
   return order;
@@ -108,11 +108,11 @@ std::vector<std::size_t> contenders(const study::Study& study, const study::Find
   constexpr std::size_t max_others = 4;
   std::vector<std::size_t> chosen;
   std::set<std::size_t> offers;
-  for (const auto at : best_first(findings)) {
-    const study::Row& row = findings.rows[at];
+  for (const auto i : best_first(findings)) {
+    const study::Row& row = findings.rows[i];
     if (row.point.is_reference || chosen.size() == (study.has_offers() ? max_offers : max_others)) continue;
     if (study.has_offers() ? offers.insert(row.point.steps.front()).second : row.has_run())
-      chosen.push_back(at);
+      chosen.push_back(i);
   }
   if (const auto reference = findings.verdict.reference;
       reference && std::ranges::count(chosen, *reference) == 0)
@@ -134,7 +134,7 @@ Table designs_table(const study::Study& study, const study::Findings& findings,
   }
   columns.push_back({"status", status_cell, false});
   if (is_full &&
-      std::ranges::any_of(rows, [&](std::size_t at) { return !findings.rows[at].reason.empty(); })) {
+      std::ranges::any_of(rows, [&](std::size_t pos) { return !findings.rows[pos].reason.empty(); })) {
     columns.push_back({"reason", [](const study::Row& row) { return Cell{row.reason}; }, false});
   }
   std::erase_if(columns, [&](const Column& column) { return column.needs_run && !has_run; });
@@ -146,44 +146,44 @@ Table designs_table(const study::Study& study, const study::Findings& findings,
     is_ordered.resize(table.head.size(), axis.is_ordered());
   }
   for (const auto& column : columns) table.head.push_back(column.name);
-  for (const auto at : rows) {
+  for (const auto i : rows) {
     auto& [cells, stands_out] = table.lines.emplace_back();
-    stands_out = at == findings.verdict.best;
-    for (const auto& label : labels_of(study, findings.rows[at].point))
+    stands_out = i == findings.verdict.best;
+    for (const auto& label : labels_of(study, findings.rows[i].point))
       cells.push_back(swept_cell(label, is_ordered[cells.size()]));
-    for (const auto& column : columns) cells.push_back(cell_in(column, findings.rows[at]));
+    for (const auto& column : columns) cells.push_back(cell_in(column, findings.rows[i]));
   }
   return table;
 }
 
 Table applications_table(const study::Study& study, const study::Findings& findings) {
   std::vector<Column> lines;
-  for (std::size_t at = 0; at < study.applications.size(); ++at) {
-    lines.push_back({study.applications[at].name, [at](const study::Row& row) {
-                       const auto& mean = row.applications[at].mean;
-                       return Cell{
-                           fmt::format("{} on {}", to_string(mean.time), counted(mean.nodes.used, "node")),
-                           mean.time.value()};
-                     }});
+  for (std::size_t i = 0; i < study.applications.size(); ++i) {
+    lines.push_back(
+        {study.applications[i].name, [i](const study::Row& row) {
+           const auto& mean = row.applications[i].mean;
+           return Cell{fmt::format("{} on {}", to_string(mean.time), format_count(mean.nodes.used, "node")),
+                       mean.time.value()};
+         }});
     if (findings.has_throughput) {
-      lines.push_back({"  machine full", [at](const study::Row& row) {
-                         const auto& own = row.applications[at];
+      lines.push_back({"  machine full", [i](const study::Row& row) {
+                         const auto& own = row.applications[i];
                          return Cell{
-                             fmt::format("{} in {}", with_commas(own.copies),
+                             fmt::format("{} in {}", format_integer(own.copies),
                                          to_string(Seconds(own.copies * own.work / own.throughput({})))),
                              own.throughput({})};
                        }});
     }
     lines.push_back(
-        {findings.scores_throughput ? "  throughput gain" : "  speedup", [at](const study::Row& row) {
-           return row.applications[at].improvement > 0 ? times(row.applications[at].improvement) : Cell();
+        {findings.scores_throughput ? "  throughput gain" : "  speedup", [i](const study::Row& row) {
+           return row.applications[i].improvement > 0 ? times(row.applications[i].improvement) : Cell();
          }});
   }
   std::ranges::move(result_columns(study, findings), std::back_inserter(lines));
   lines.push_back({"status",
                    [&](const study::Row& row) {
-                     const auto at = static_cast<std::size_t>(&row - findings.rows.data());
-                     return Cell{at == findings.verdict.best       ? "best"
+                     const auto pos = static_cast<std::size_t>(&row - findings.rows.data());
+                     return Cell{pos == findings.verdict.best      ? "best"
                                  : row.status == study::Status::ok ? ""
                                                                    : std::string(name_of(row.status)),
                                  0};
@@ -192,8 +192,8 @@ Table applications_table(const study::Study& study, const study::Findings& findi
 
   const auto rows = contenders(study, findings);
   Table table{{""}};
-  for (const auto at : rows) {
-    const auto& point = findings.rows[at].point;
+  for (const auto i : rows) {
+    const auto& point = findings.rows[i].point;
     auto labels = labels_of(study, point);
     std::erase(labels, "");
     std::string name;
@@ -203,7 +203,7 @@ Table applications_table(const study::Study& study, const study::Findings& findi
   for (const auto& line : lines) {
     auto& cells = table.lines.emplace_back().cells;
     cells.push_back({line.name});
-    for (const auto at : rows) cells.push_back(cell_in(line, findings.rows[at]));
+    for (const auto i : rows) cells.push_back(cell_in(line, findings.rows[i]));
   }
   return table;
 }

@@ -14,11 +14,11 @@ namespace forerun::report {
 std::string plan_to_text(const study::Study& study, const study::Findings& findings) {
   if (study.search) {
     auto text = fmt::format("{}\nA search of up to {} among {}\n\n", printable(study.title),
-                            counted(static_cast<std::int64_t>(study.search->runs), "design"),
-                            counted(static_cast<std::int64_t>(study.combinations()), "combination"));
+                            format_count(static_cast<std::int64_t>(study.search->runs), "design"),
+                            format_count(static_cast<std::int64_t>(study.combinations()), "combination"));
     Table table{{"axis", "values", "from", "to"}};
     for (const auto& axis : study.axes) {
-      table.lines.push_back({{{listed(axis.paths, "with")},
+      table.lines.push_back({{{join_words(axis.paths, "with")},
                               {std::to_string(axis.steps.size()), axis.steps.size()},
                               {axis.label(0)},
                               {axis.label(axis.steps.size() - 1)}}});
@@ -28,7 +28,7 @@ std::string plan_to_text(const study::Study& study, const study::Findings& findi
   std::vector<std::size_t> all(findings.rows.size());
   std::iota(all.begin(), all.end(), 0);
   return fmt::format("{}\n{}: {}\n\n{}", printable(study.title), scope_of(study, findings),
-                     counted(static_cast<std::int64_t>(findings.simulations), "simulation"),
+                     format_count(static_cast<std::int64_t>(findings.simulations), "simulation"),
                      to_text(designs_table(study, findings, all, true)));
 }
 
@@ -45,7 +45,7 @@ std::string to_text(const study::Study& study, const study::Findings& findings, 
   if (!has_mix || contenders(study, findings).size() < findings.rows.size()) {
     text += "\n" + to_text(designs_table(study, findings, rows_to_show(findings, max_rows), false));
     if (findings.rows.size() > max_rows)
-      text += fmt::format("  and {} more\n", with_commas(std::ssize(findings.rows) - max_rows));
+      text += fmt::format("  and {} more\n", format_integer(std::ssize(findings.rows) - max_rows));
   }
   if (!findings.sensitivities.empty()) text += "\n" + to_text(sensitivity_table(findings, max_parameters));
   return text + recipe_lines(recipes_of_best(findings));

@@ -27,10 +27,9 @@ std::string line_of(const Record& record) {
   auto [name, fields, required_fields, ends_in_list] = *layout_of(static_cast<Field>(record.kind));
   if (!ends_in_list) fields.push_back({"more", false});  // fields that a later release has added
   std::string line(name);
-  for (std::size_t at = 0; at < record.fields.size(); ++at) {
-    const auto& field = fields[std::min(at, fields.size() - 1)];
-    line +=
-        (at < fields.size() ? fmt::format(" {}=", field.name) : ",") + field_text(field, record.fields[at]);
+  for (std::size_t i = 0; i < record.fields.size(); ++i) {
+    const auto& field = fields[std::min(i, fields.size() - 1)];
+    line += (i < fields.size() ? fmt::format(" {}=", field.name) : ",") + field_text(field, record.fields[i]);
   }
   if (!record.text.empty()) line += " \"" + printable(std::string(record.text)) + "\"";
   if (record.site != 0) line += fmt::format(" site={}", record.site);

@@ -15,7 +15,7 @@ constexpr double close_enough = analysis::SelfCheck::tolerance;
 Cell metric_cell(const analysis::Metric& metric, double value) {
   switch (metric.kind) {
     using enum analysis::Metric::Kind;
-    case count: return {with_commas(std::llround(value)), value};
+    case count: return {format_integer(std::llround(value)), value};
     case bytes: return cell_of(Bytes(value));
     case seconds: return cell_of(Seconds(value));
     case flops: {
@@ -48,15 +48,15 @@ std::string table_of(const analysis::Contrast& comparison, const std::string& a,
 std::string ranks_text(std::vector<int> ranks) {
   ranks.erase(std::ranges::unique(ranks).begin(), ranks.end());
   std::vector<std::string> counts(ranks.size());
-  std::ranges::transform(ranks, counts.begin(), with_commas);
-  return listed(counts) + " ranks";
+  std::ranges::transform(ranks, counts.begin(), format_integer);
+  return join_words(counts) + " ranks";
 }
 
 std::string steps_text(const scale::Model& model) {
   std::vector<std::string> kinds;
   kinds.reserve(model.steps.size());
   for (const auto& [verb, count] : model.steps) kinds.push_back(fmt::format("{} {}", count, verb));
-  return listed(kinds);
+  return join_words(kinds);
 }
 
 std::string fallbacks_text(std::vector<scale::Fallback> parts) {
@@ -90,7 +90,7 @@ std::string trust_in(const analysis::SelfCheck& check) {
   const double unit = std::pow(10, std::max(0.0, std::floor(std::log10(*reach)) - 1));
   return error +
          fmt::format(" If the error keeps growing at this rate, it stays within 5% up to about {} ranks.",
-                     with_commas(std::llround(std::round(*reach / unit) * unit)));
+                     format_integer(std::llround(std::round(*reach / unit) * unit)));
 }
 
 }  // namespace
@@ -121,7 +121,7 @@ std::vector<std::string> what_remains(const analysis::Scaling& scaling) {
         "The sizes and precisions of kernels, copies and allocations. Streams and blocks are numbered.");
   if (!scaling.params.empty())
     all.push_back(fmt::format("The largest trace's value of each --param, in their order, as {}.",
-                              listed(scaling.params)));
+                              join_words(scaling.params)));
   all.emplace_back("The ranks per node and the memory per rank, if the traces have them.");
   return all;
 }
@@ -131,11 +131,11 @@ std::string to_text(const analysis::Scaling& scaling, const std::string& path) {
   auto text = fmt::format("Wrote {}, learned from {}.\n\n", printable(path), ranks_text(scaling.ranks));
   text += wrapped("  Layout     ", model.grid);
   text += wrapped("  Steps      ", steps_text(model));
-  if (!model.needs.empty()) text += wrapped("  Needs      ", listed(model.needs));
+  if (!model.needs.empty()) text += wrapped("  Needs      ", join_words(model.needs));
   text += fallbacks_text(model.fallbacks);
   for (const auto& caution : model.cautions) text += wrapped("  Caution    ", caution);
   text += fmt::format("\nSelf-check: {} ranks, predicted from the traces of up to {}\n\n",
-                      with_commas(check.ranks), with_commas(check.from_ranks));
+                      format_integer(check.ranks), format_integer(check.from_ranks));
   text +=
       check.failure.empty()
           ? table_of(check.comparison, "Trace", "Model") + "\n" + wrapped("  Accuracy   ", trust_in(check))

@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t max_lines = 10;
 
 Cell count_cell(std::int64_t count) {
-  return {with_commas(count), count};
+  return {format_integer(count), count};
 }
 
 std::vector<Cell> cells_of(std::string name, const FileTraffic& traffic) {
@@ -39,13 +39,13 @@ std::string heaviest(Table table, const Map& map, const Weight& weight_of, const
   auto entries = addresses_of(map);
   std::ranges::stable_sort(entries, std::greater(),
                            [&](const auto* entry) { return weight_of(entry->second); });
-  for (std::size_t at = 0; at < std::min(entries.size(), max_lines); ++at)
-    add_lines(table.lines, entries[at]->first, entries[at]->second);
+  for (std::size_t i = 0; i < std::min(entries.size(), max_lines); ++i)
+    add_lines(table.lines, entries[i]->first, entries[i]->second);
   if (entries.empty()) return {};
   return "\n" + to_text(table) +
          (entries.size() > max_lines
               ? fmt::format("  and {} more\n",
-                            with_commas(static_cast<std::int64_t>(entries.size() - max_lines)))
+                            format_integer(static_cast<std::int64_t>(entries.size() - max_lines)))
               : "");
 }
 
@@ -139,37 +139,38 @@ std::string overview(const ProgramFacts& facts, const analysis::OperationCounts&
       return recorded->facts.contains(name) ? before + recorded->facts.at(name) : "";
     };
     add("Command", fact("command"));
-    add("Machine", fmt::format("{} of {}, {} cores{}{}{}", counted(recorded->hosts, "host"), fact("cpu"),
+    add("Machine", fmt::format("{} of {}, {} cores{}{}{}", format_count(recorded->hosts, "host"), fact("cpu"),
                                fact("cores"), fact("gpu", "; "), fact("mpi", "; "), fact("hdf5", "; HDF5 ")));
   }
   add("Operations",
-      with_commas(counts.operations) +
-          (counts.threads > facts.job.ranks ? ", in " + counted(counts.threads, "concurrent stream") : "") +
+      format_integer(counts.operations) +
+          (counts.threads > facts.job.ranks ? ", in " + format_count(counts.threads, "concurrent stream")
+                                            : "") +
           (facts.recorded ? fmt::format(", stored in {}", to_string(facts.recorded->size)) : ""));
   if (counts.compute_time > Seconds())
     add("Compute", to_string(counts.compute_time / facts.job.ranks) + " per rank on average");
   if (counts.flops > Flops())
     add("Arithmetic",
         fmt::format("{:.3g} flops per rank on average", counts.flops.value() / facts.job.ranks));
-  if (counts.kernels > 0) add("Kernels", with_commas(counts.kernels));
+  if (counts.kernels > 0) add("Kernels", format_integer(counts.kernels));
   for (const auto& [label, traffic] :
        {std::pair("GPU copies", counts.gpu_copies), {"Allocations", counts.gpu_allocations}}) {
     if (traffic.count > 0)
-      add(label, fmt::format("{}, {} in total", with_commas(traffic.count), to_string(traffic.bytes)));
+      add(label, fmt::format("{}, {} in total", format_integer(traffic.count), to_string(traffic.bytes)));
   }
-  add("Messages",
-      fmt::format("{}, {} in total, between {}", with_commas(counts.messages.count),
-                  to_string(counts.messages.bytes), counted(std::ssize(counts.by_pair), "ordered pair")));
-  add("Files",
-      fmt::format("{} read, {} written, {}", to_string(counts.io.reads.bytes),
-                  to_string(counts.io.writes.bytes), counted(counts.io.metadata_calls, "metadata call")));
+  add("Messages", fmt::format("{}, {} in total, between {}", format_integer(counts.messages.count),
+                              to_string(counts.messages.bytes),
+                              format_count(std::ssize(counts.by_pair), "ordered pair")));
+  add("Files", fmt::format("{} read, {} written, {}", to_string(counts.io.reads.bytes),
+                           to_string(counts.io.writes.bytes),
+                           format_count(counts.io.metadata_calls, "metadata call")));
   if (!facts.recorded) return text;
   if (const auto polls = facts.recorded->failed_polls; polls > 0)
-    add("Polls", with_commas(polls) + " unsuccessful polls are merged");
+    add("Polls", format_integer(polls) + " unsuccessful polls are merged");
   std::vector<std::string> unmodelled;
   for (const auto& [name, count] : facts.recorded->unmodelled)
-    unmodelled.push_back(fmt::format("{} ({})", name, with_commas(count)));
-  add("Not modelled", unmodelled.empty() ? "nothing" : listed(unmodelled));
+    unmodelled.push_back(fmt::format("{} ({})", name, format_integer(count)));
+  add("Not modelled", unmodelled.empty() ? "nothing" : join_words(unmodelled));
   return text;
 }
 
@@ -178,7 +179,7 @@ std::string overview(const ProgramFacts& facts, const analysis::OperationCounts&
 std::string to_text(const std::string& name, const ProgramFacts& facts,
                     const analysis::OperationCounts& counts) {
   const auto& recorded = facts.recorded;
-  return fmt::format("{}: {}{}\n\n", printable(name), counted(facts.job.ranks, "rank"),
+  return fmt::format("{}: {}{}\n\n", printable(name), format_count(facts.job.ranks, "rank"),
                      recorded && recorded->is_partial ? ", partial" : "") +
          overview(facts, counts) + (recorded ? on_time(*recorded, facts.job.ranks) : "") + on_phases(counts) +
          on_messages(counts) + files_table("file", counts.files) +

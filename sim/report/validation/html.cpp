@@ -37,13 +37,13 @@ std::string to_html(const fit::Validation& validation) {
   constexpr std::size_t max_failures = 10;
   constexpr std::size_t max_rows = 5000;
   const auto failures = validation.failures();
-  HtmlReport page(
-      "Validation of predictions against measurements",
-      counted(std::ssize(validation.cases), "case") + ", " + counted(std::ssize(validation.rows), "row"));
+  HtmlReport page("Validation of predictions against measurements",
+                  format_count(std::ssize(validation.cases), "case") + ", " +
+                      format_count(std::ssize(validation.rows), "row"));
   std::vector<HtmlReport::Item> reasons{{"Accuracy", summary_of(fit::Accuracy(validation.rows))}};
-  for (std::size_t at = 0; at < std::min(failures.size(), max_failures); ++at)
-    reasons.push_back({"Failed", failures[at]});
-  page.lead(failures.empty() ? "All error limits are met" : counted(std::ssize(failures), "failure"), {},
+  for (std::size_t i = 0; i < std::min(failures.size(), max_failures); ++i)
+    reasons.push_back({"Failed", failures[i]});
+  page.lead(failures.empty() ? "All error limits are met" : format_count(std::ssize(failures), "failure"), {},
             reasons, !failures.empty());
   page.section("Predicted against measured");
   std::vector<Chart> charts;

@@ -24,7 +24,7 @@ std::string on_baseline(const fit::Validation& validation) {
   if (counts[no_baseline] == std::ssize(validation.rows)) return {};
   return wrapped("  Baseline  ", fmt::format("The prediction changed in {}, the measurement in {} and both "
                                              "in {}; {} are unchanged, and {} are new.",
-                                             counted(counts[prediction], "row"), counts[measurement],
+                                             format_count(counts[prediction], "row"), counts[measurement],
                                              counts[both], counts[neither], counts[no_baseline]));
 }
 
@@ -44,19 +44,20 @@ std::string summary_of(const fit::Accuracy& accuracy) {
   if (accuracy.points == 0) return "No row was scored.";
   auto text = fmt::format(
       "Over {}, the median error is {}, the 90th percentile is {} and the worst is {}. The bias is {}.",
-      counted(static_cast<std::int64_t>(accuracy.points), "point"), percent(accuracy.median_error).text,
+      format_count(static_cast<std::int64_t>(accuracy.points), "point"), percent(accuracy.median_error).text,
       percent(accuracy.p90_error).text, percent(accuracy.worst_error).text,
       signed_percent(accuracy.bias).text);
   if (accuracy.intervals > 0)
-    text += fmt::format(" Of the {} with a 90% interval, the interval contains the measured time for {}.",
-                        counted(static_cast<std::int64_t>(accuracy.intervals), "point"), accuracy.covered);
+    text +=
+        fmt::format(" Of the {} with a 90% interval, the interval contains the measured time for {}.",
+                    format_count(static_cast<std::int64_t>(accuracy.intervals), "point"), accuracy.covered);
   if (accuracy.outside > 0)
     text += fmt::format(" Points outside the calibrated range: {}.", accuracy.outside);
   if (accuracy.pairs == 0) return text;
   return text +
          fmt::format(
              " Of {} of designs whose measured times differ, the prediction has the right order for {}.",
-             counted(static_cast<std::int64_t>(accuracy.pairs), "pair"), accuracy.pairs_in_order);
+             format_count(static_cast<std::int64_t>(accuracy.pairs), "pair"), accuracy.pairs_in_order);
 }
 
 Table groups_table(const fit::Validation& validation) {
@@ -137,7 +138,7 @@ std::string to_text(const fit::Calibration& calibration) {
          wrapped("  ",
                  fmt::format("On the {} used in the fit, the median error is {} and the 90th percentile is "
                              "{}. These errors are optimistic: validate the fit on other measurements.",
-                             counted(static_cast<std::int64_t>(accuracy.points), "point"),
+                             format_count(static_cast<std::int64_t>(accuracy.points), "point"),
                              percent(accuracy.median_error).text, percent(accuracy.p90_error).text));
 }
 

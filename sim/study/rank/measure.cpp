@@ -36,9 +36,9 @@ Prediction mean_of(const std::vector<Prediction>& repeats) {
 void add_up(Row& row, const Study& study) {
   std::vector<double> by_seed(row.applications.front().times.size());
   Interval ends;
-  for (std::size_t at = 0; at < row.applications.size(); ++at) {
-    const auto& own = row.applications[at];
-    const double weight = study.applications[at].weight;
+  for (std::size_t i = 0; i < row.applications.size(); ++i) {
+    const auto& own = row.applications[i];
+    const double weight = study.applications[i].weight;
     row.time += own.mean.time * weight;
     const auto [low, high] = own.mean.interval.value_or(Interval{own.mean.time, own.mean.time});
     ends = {ends.low + low * weight, ends.high + high * weight};
@@ -57,14 +57,14 @@ void add_up(Row& row, const Study& study) {
 }  // namespace
 
 void measure(Row& row, const std::vector<Predictions>& applications, const Study& study, Designs& designs) {
-  for (std::size_t at = 0; at < applications.size(); ++at) {
-    const auto& [alone, when_full] = applications[at];
+  for (std::size_t i = 0; i < applications.size(); ++i) {
+    const auto& [alone, when_full] = applications[i];
     for (const auto* repeats : {&alone, &when_full}) {
       const auto failure =
           std::ranges::find_if(*repeats, [](const Prediction& one) { return one.status != Status::ok; });
-      if (failure != repeats->end()) return mark_failed(row, *failure, study, at);
+      if (failure != repeats->end()) return mark_failed(row, *failure, study, i);
     }
-    auto& own = row.applications[at];
+    auto& own = row.applications[i];
     own.mean = mean_of(alone);
     for (const auto& repeat : alone) own.times.push_back(repeat.time);
     for (const auto& repeat : when_full) own.times_when_full.push_back(repeat.time);
@@ -72,7 +72,7 @@ void measure(Row& row, const std::vector<Predictions>& applications, const Study
       own.copies = when_full.front().jobs.front().copies;
       own.cause_when_full = when_full.front().cause;
     }
-    own.work = work_of(study, designs, row.point, at, own.mean);
+    own.work = work_of(study, designs, row.point, i, own.mean);
     const double share =
         static_cast<double>(own.mean.nodes.used) / static_cast<double>(own.mean.nodes.available);
     own.energy = row.power.value_or(Watts()) * own.mean.time * share;

@@ -30,8 +30,8 @@ double outlay_of(const Row& row) {
 template <class Passes, class Merit>
 std::vector<std::size_t> ranked(std::span<const Row> rows, Passes passes, Merit merit) {
   std::vector<std::tuple<float, double, std::size_t>> order;
-  for (std::size_t at = 0; at < rows.size(); ++at) {
-    if (rows[at].score && passes(rows[at])) order.emplace_back(-merit(rows[at]), outlay_of(rows[at]), at);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (rows[i].score && passes(rows[i])) order.emplace_back(-merit(rows[i]), outlay_of(rows[i]), i);
   }
   std::ranges::sort(order);
   std::vector<std::size_t> positions;
@@ -51,8 +51,8 @@ void mark_front(std::span<Row> rows, Merit merit) {
   const auto has_price = [](const Row& row) {
     return (is_eligible(row) || row.status == Status::over_budget) && (row.cost || row.power);
   };
-  for (const auto at : ranked(rows, has_price, merit)) {
-    auto& row = rows[at];
+  for (const auto i : ranked(rows, has_price, merit)) {
+    auto& row = rows[i];
     const bool is_tie = latest != nullptr && outlay_of(row) == outlay_of(*latest) &&
                         merit(row) >= merit(*latest) * (1 - rounding_margin);
     row.is_on_front = latest == nullptr || outlay_of(row) < outlay_of(*latest) || is_tie;
@@ -134,12 +134,12 @@ void Ranker::score_rows(std::span<Row> rows, const Row& reference) {
 
 void Ranker::score_rows(Row& row, const Row& reference) {
   std::tie(row.status, row.reason) = exclusion(row).value_or(std::pair(Status::ok, ""));
-  for (std::size_t at = 0; at < row.applications.size(); ++at) {
-    auto& own = row.applications[at];
-    const auto& base = reference.applications[at];
+  for (std::size_t i = 0; i < row.applications.size(); ++i) {
+    auto& own = row.applications[i];
+    const auto& base = reference.applications[i];
     own.speedup = own.work / base.work * (base.time({}) / own.time({}));
     own.improvement = score().needs_throughput() ? own.throughput({}) / base.throughput({}) : own.speedup;
-    const auto& [name, weight, minimum, work] = study_.applications[at];
+    const auto& [name, weight, minimum, work] = study_.applications[i];
     const bool is_out = row.status != Status::ok && row.status != Status::over_budget;
     if (is_out || own.improvement >= minimum.value_or(0) * (1 - rounding_margin)) continue;
     row.status = Status::below_minimum;
@@ -186,16 +186,16 @@ std::optional<double> Ranker::break_even(const Row& best, Row runner_up, const R
 
 void Ranker::try_other_formulas(std::span<const Row> rows, Verdict& verdict) {
   const auto& reference = rows[verdict.reference.value()];
-  for (std::size_t at = 1; at < scores_.size(); ++at) {
+  for (std::size_t i = 1; i < scores_.size(); ++i) {
     const auto merit = [&](const Row& row) {
-      const double value = scores_[at](row, reference);
+      const double value = scores_[i](row, reference);
       if (std::isfinite(value) && value >= 0) return value;
-      throw InputError(scores_[at].where(), fmt::format("this score of {} is negative or not a finite number",
-                                                        name_of(study_, row.point)));
+      throw InputError(scores_[i].where(), fmt::format("this score of {} is negative or not a finite number",
+                                                       name_of(study_, row.point)));
     };
     const auto winner = ranked(rows, is_eligible, merit).front();
     const double margin = merit(rows[winner]) / merit(rows[verdict.best.value()]) - 1;
-    if (margin > 1e-3) verdict.other_winners.push_back({scores_[at].name(), winner, margin});
+    if (margin > 1e-3) verdict.other_winners.push_back({scores_[i].name(), winner, margin});
     ++verdict.formulas_tried;
   }
 }
@@ -260,16 +260,16 @@ Verdict Ranker::decide(std::span<Row> rows) {
 double mean_improvement(const Row& row, const Study& study) {
   double logarithms = 0;
   double weights = 0;
-  for (std::size_t at = 0; at < row.applications.size(); ++at) {
-    logarithms += study.applications[at].weight * std::log(row.applications[at].improvement);
-    weights += study.applications[at].weight;
+  for (std::size_t i = 0; i < row.applications.size(); ++i) {
+    logarithms += study.applications[i].weight * std::log(row.applications[i].improvement);
+    weights += study.applications[i].weight;
   }
   return std::exp(logarithms / weights);
 }
 
 std::string money(double amount, const Study& study) {
   const auto number = std::abs(amount) >= 1000 && std::abs(amount) < 1e18
-                          ? (amount < 0 ? "-" : "") + with_commas(std::llround(std::abs(amount)))
+                          ? (amount < 0 ? "-" : "") + format_integer(std::llround(std::abs(amount)))
                           : fmt::format("{:.4g}", amount);
   return study.currency.empty() ? number : number + " " + study.currency;
 }

@@ -96,8 +96,8 @@ std::vector<Sensitivity> sensitivities_of(std::span<const Row> probes, const Row
     return row.has_run() ? std::optional(row.time / base.time_of_first_seed) : std::nullopt;
   };
   std::vector<Sensitivity> all;
-  for (std::size_t at = 0; at + 1 < probes.size(); at += 2) {
-    all.push_back({probes[at].point.changes.front().path, ratio(probes[at]), ratio(probes[at + 1])});
+  for (std::size_t i = 0; i + 1 < probes.size(); i += 2) {
+    all.push_back({probes[i].point.changes.front().path, ratio(probes[i]), ratio(probes[i + 1])});
   }
   std::ranges::stable_sort(all, std::greater(), &Sensitivity::swing);
   return all;

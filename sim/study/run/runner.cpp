@@ -128,9 +128,9 @@ bool Runner::run(std::span<const Row> rows, const Store& store, Share shard) {
   const auto tasks = tasks_of(rows);
   const auto is_missing = [&](const Task& task) { return !known(task.key, store); };
   std::vector<const Task*> waiting;
-  for (std::size_t at = shard.index; at < tasks.size(); at += shard.count) {
-    needed_.insert(tasks[at].key);
-    if (is_missing(tasks[at])) waiting.push_back(&tasks[at]);
+  for (std::size_t i = shard.index; i < tasks.size(); i += shard.count) {
+    needed_.insert(tasks[i].key);
+    if (is_missing(tasks[i])) waiting.push_back(&tasks[i]);
   }
   // Each rank starts at a different task, so that ranks rarely duplicate work even where file locks do not
   // work.

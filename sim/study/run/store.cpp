@@ -100,7 +100,7 @@ bool lock(int file, const std::string& key, short kind) {
 Store::Store(const fs::path& folder, std::vector<fs::path> others)
     : folder_(folder), others_(std::move(others)) {
   for (const auto& other : others_) {
-    if (std::error_code unusable; !fs::is_directory(other / subfolder, unusable)) {
+    if (std::error_code error_code; !fs::is_directory(other / subfolder, error_code)) {
       throw InputError({}, other.string() + " is not the folder of a sweep");
     }
   }

@@ -39,8 +39,8 @@ Sweep::Sweep(const Study& study, RunnerOptions options)
   findings_.score = ranker_->score().expression();
   findings_.scores_throughput = ranker_->score().needs_throughput();
   findings_.has_throughput = ranker_->needs_throughput();
-  for (std::size_t at = 0; at < study.applications.size(); ++at) {
-    work_of(study, designs_, sample, at, {.ranks = 1, .nodes = {1}});
+  for (std::size_t i = 0; i < study.applications.size(); ++i) {
+    work_of(study, designs_, sample, i, {.ranks = 1, .nodes = {1}});
   }
   probes_of(study, designs_.inputs(sample), {});
 
@@ -150,9 +150,9 @@ void Sweep::collect(std::span<Row> rows, const Store& store) {
 
 void Sweep::predict_anchors(const Store& store) {
   runner_->run(anchor_rows_, store);
-  for (std::size_t at = 0; at < anchor_rows_.size(); ++at) {
-    auto& anchor = findings_.anchors[at];
-    const Row& row = anchor_rows_[at];
+  for (std::size_t i = 0; i < anchor_rows_.size(); ++i) {
+    auto& anchor = findings_.anchors[i];
+    const Row& row = anchor_rows_[i];
     const auto fail = [&](const std::string& reason) {
       throw ProgramFailure(fmt::format("{} has an anchor, but cannot run without the swept values: {}",
                                        name_of(study_, row.point), reason));
@@ -200,8 +200,8 @@ void Sweep::search(const Store& store) {
 }
 
 void Sweep::probe(const Row& best, const Store& store) {
-  for (std::size_t at = 0; at < study_.applications.size(); ++at)
-    findings_.best_inputs.push_back(runner_->resolved(best.point, at));
+  for (std::size_t i = 0; i < study_.applications.size(); ++i)
+    findings_.best_inputs.push_back(runner_->resolved(best.point, i));
   const auto resolved = parse_yaml(Source::keep({.text = findings_.best_inputs.front()}));
   std::vector<Row> probes;
   for (const auto& change : probes_of(study_, designs_.inputs(best.point), resolved)) {

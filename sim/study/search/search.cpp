@@ -29,8 +29,8 @@ std::vector<Sample> samples_of(const std::vector<Search::Outcome>& outcomes) {
   std::ranges::stable_sort(samples, std::greater(), &Sample::merit);
   if (samples.size() <= max_samples) return samples;
   const auto half = max_samples / 2;
-  for (std::size_t at = 0; at < half; ++at)
-    samples[half + at] = Sample(samples[half + at * (samples.size() - half) / half]);
+  for (std::size_t i = 0; i < half; ++i)
+    samples[half + i] = Sample(samples[half + i * (samples.size() - half) / half]);
   samples.resize(max_samples);
   return samples;
 }
@@ -104,8 +104,8 @@ std::vector<Steps> Search::next(const std::vector<Outcome>& so_far) {
   }
   const auto open = candidates(samples);
   std::vector<Steps> chosen;
-  for (const auto at : surrogate_.pick(samples, samples.front().merit, open, std::min(left, batch)))
-    chosen.push_back(open[at]);
+  for (const auto i : surrogate_.pick(samples, samples.front().merit, open, std::min(left, batch)))
+    chosen.push_back(open[i]);
   return chosen;
 }
 

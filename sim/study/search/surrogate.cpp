@@ -74,7 +74,7 @@ void Surrogate::tune(const std::vector<Sample>& samples) {
   std::vector<Sample> some;
   const auto count = std::min(samples.size(), max_for_tuning);
   some.reserve(count);
-  for (std::size_t at = 0; at < count; ++at) some.push_back(samples[at * samples.size() / count]);
+  for (std::size_t i = 0; i < count; ++i) some.push_back(samples[i * samples.size() / count]);
   double best = Fit(*this, some).log_likelihood();
   for (auto& scale : scales_) {
     const bool is_noise = &scale == &scales_.back();

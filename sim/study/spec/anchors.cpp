@@ -4,15 +4,15 @@ namespace forerun::study {
 
 std::vector<Anchor> anchors_of(const Study& study) {
   std::vector<Anchor> anchors;
-  for (std::size_t at = 0; at < study.applications.size(); ++at) {
-    auto stated = study.common.setups[at].anchor;
-    if (study.reference && study.reference->setups[at].anchor) stated = study.reference->setups[at].anchor;
+  for (std::size_t i = 0; i < study.applications.size(); ++i) {
+    auto stated = study.common.setups[i].anchor;
+    if (study.reference && study.reference->setups[i].anchor) stated = study.reference->setups[i].anchor;
     const Point base = study.reference ? Point{.is_reference = true}
                                        : Point{std::vector<std::size_t>(study.has_offers() ? 1 : 0)};
-    if (stated) anchors.push_back({base, at, false, *stated});
+    if (stated) anchors.push_back({base, i, false, *stated});
     for (std::size_t offer = 0; offer < study.offers.size(); ++offer) {
-      if (const auto own = study.offers[offer].setups[at].anchor)
-        anchors.push_back({{{offer}}, at, true, *own});
+      if (const auto own = study.offers[offer].setups[i].anchor)
+        anchors.push_back({{{offer}}, i, true, *own});
     }
   }
   return anchors;

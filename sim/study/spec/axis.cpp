@@ -64,11 +64,11 @@ class RangeReader {
     }
     if (strides >= max_designs) {
       throw InputError(range_.node().place(),
-                       "this range has more than the limit of " + counted(max_designs, "value"));
+                       "this range has more than the limit of " + format_count(max_designs, "value"));
     }
     std::vector<Node> all;
-    for (int at = 0; at <= strides; ++at) {
-      double value = is_geometric ? first_ * std::exp(at * stride) : first_ + at * stride;
+    for (int i = 0; i <= strides; ++i) {
+      double value = is_geometric ? first_ * std::exp(i * stride) : first_ + i * stride;
       if (!is_geometric && std::abs(value) < std::abs(stride) * 1e-9) value = 0;
       all.push_back(Node::scalar(fmt::format("{:.12g}{}{}", value, unit_.empty() ? "" : " ", unit_),
                                  range_.find(from)->where));
@@ -96,7 +96,7 @@ class RangeReader {
 std::vector<Node> values_of(const Section& sweep, const Node& entry) {
   std::vector<Node> values;
   if (entry.is_map()) {
-    values = RangeReader(sweep.detached(entry, entry.key, sweep.scope()).expect({&range_schema})).values();
+    values = RangeReader(sweep.subsection(entry, entry.key, sweep.scope()).expect({&range_schema})).values();
   } else if (!entry.is_null()) {
     for (const Node* item : entry.items()) {
       if (item->is_blank)
@@ -118,11 +118,11 @@ Axis read_axis(const Section& sweep, const std::vector<Node>& entries) {
     if (axis.paths.empty()) axis.steps.resize(values.size());
     if (values.size() != axis.steps.size()) {
       throw InputError(entry.place(), fmt::format("{} has {}, and is zipped with the {} of {}", entry.key,
-                                                  counted(std::ssize(values), "value"), axis.steps.size(),
-                                                  axis.paths.front()));
+                                                  format_count(std::ssize(values), "value"),
+                                                  axis.steps.size(), axis.paths.front()));
     }
     axis.paths.push_back(entry.key);
-    for (std::size_t at = 0; at < values.size(); ++at) axis.steps[at].push_back(values[at]);
+    for (std::size_t i = 0; i < values.size(); ++i) axis.steps[i].push_back(values[i]);
   }
   return axis;
 }
@@ -138,12 +138,12 @@ void add_paths(const Node& value, const std::string& path, std::set<std::string>
 void require_distinct(const std::vector<Axis>& axes) {
   std::set<std::string> seen;
   for (const auto& axis : axes) {
-    for (std::size_t at = 0; at < axis.paths.size(); ++at) {
-      std::set<std::string> own{axis.paths[at]};
-      for (const auto& values : axis.steps) add_paths(values[at], axis.paths[at], own);
+    for (std::size_t i = 0; i < axis.paths.size(); ++i) {
+      std::set<std::string> own{axis.paths[i]};
+      for (const auto& values : axis.steps) add_paths(values[i], axis.paths[i], own);
       for (const auto& path : own) {
         if (!seen.insert(path).second)
-          throw InputError(axis.steps.front()[at].place(), path + " is swept twice");
+          throw InputError(axis.steps.front()[i].place(), path + " is swept twice");
       }
     }
   }

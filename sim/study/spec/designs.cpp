@@ -94,8 +94,8 @@ Designs::Choice Designs::choose(const Point& point, std::optional<std::size_t> a
   drop_platform_changes(own_changes);
   for (auto axis = study_.has_offers() ? 1U : 0U; axis < point.steps.size(); ++axis) {
     const auto& [paths, steps] = study_.axes[axis];
-    for (std::size_t at = 0; at < paths.size(); ++at)
-      choose_swept(choice, paths[at], steps[point.steps[axis]][at], application);
+    for (std::size_t i = 0; i < paths.size(); ++i)
+      choose_swept(choice, paths[i], steps[point.steps[axis]][i], application);
   }
   for (const auto& [path, value] : point.changes) choose_swept(choice, path, value, application);
 
@@ -229,10 +229,10 @@ std::string name_of(const Study& study, const Point& point) {
   std::string name;
   for (std::size_t axis = 0; axis < point.steps.size(); ++axis) {
     const auto& [paths, steps] = study.axes[axis];
-    for (std::size_t at = 0; at < paths.size(); ++at) {
-      const bool is_name = paths[at] == "offer" || paths[at] == "platform" || paths[at] == "workload";
-      name += fmt::format("{}{}{}{}", name.empty() ? "" : ", ", is_name ? "" : short_name(study, paths[at]),
-                          is_name ? "" : " ", label_of(steps[point.steps[axis]][at]));
+    for (std::size_t i = 0; i < paths.size(); ++i) {
+      const bool is_name = paths[i] == "offer" || paths[i] == "platform" || paths[i] == "workload";
+      name += fmt::format("{}{}{}{}", name.empty() ? "" : ", ", is_name ? "" : short_name(study, paths[i]),
+                          is_name ? "" : " ", label_of(steps[point.steps[axis]][i]));
     }
   }
   return !name.empty() ? name : study.axes.empty() ? "the only design" : "the platform before the sweep";
@@ -242,7 +242,7 @@ std::string name_of(const Study& study, const Axis& axis) {
   std::vector<std::string> names;
   names.reserve(axis.paths.size());
   for (const auto& path : axis.paths) names.emplace_back(short_name(study, path));
-  return listed(names, "with");
+  return join_words(names, "with");
 }
 
 }  // namespace forerun::study

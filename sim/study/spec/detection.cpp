@@ -14,8 +14,8 @@ namespace forerun::study {
 
 // A file without any key that is specific to studies is a study if the first file that it extends is a study.
 bool is_study(const std::string& name) {
-  std::error_code unusable;
-  if (!std::filesystem::is_regular_file(name, unusable))
+  std::error_code error_code;
+  if (!std::filesystem::is_regular_file(name, error_code))
     return std::ranges::count(shipped_names(shipped_studies), name) > 0;
   std::set<std::filesystem::path> seen;
   for (std::filesystem::path file = name; seen.insert(std::filesystem::canonical(file)).second;) {
@@ -30,7 +30,7 @@ bool is_study(const std::string& name) {
     if (bases == nullptr || bases->items().empty()) return false;
     const Node& base = *bases->items().front();
     file = resolve_path(base.text, base.where);
-    if (!std::filesystem::is_regular_file(file, unusable))
+    if (!std::filesystem::is_regular_file(file, error_code))
       return std::ranges::count(shipped_names(shipped_studies), base.text) > 0 &&
              std::ranges::count(shipped_names("workloads"), base.text) == 0;
   }

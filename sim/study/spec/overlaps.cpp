@@ -27,13 +27,13 @@ Paths paths_of(const Offer& offer, const Study& study) {
   add_paths(paths, offer.changes);
   if (!offer.platform.is_null()) paths.insert("platform");
   for (const auto& param : offer.params.children) paths.insert("params." + param.key);
-  for (std::size_t at = 0; at < offer.setups.size(); ++at) {
+  for (std::size_t i = 0; i < offer.setups.size(); ++i) {
     Paths own;
-    add_paths(own, offer.setups[at].changes);
-    if (!offer.setups[at].workload.is_null()) own.insert({"workload", "workload.workload"});
+    add_paths(own, offer.setups[i].changes);
+    if (!offer.setups[i].workload.is_null()) own.insert({"workload", "workload.workload"});
     for (const auto& path : own) {
       paths.insert(path);
-      paths.insert("applications." + study.applications[at].name +
+      paths.insert("applications." + study.applications[i].name +
                    path.substr(std::string_view("workload").size()));
     }
   }
@@ -45,7 +45,7 @@ std::vector<Override> swept_changes(const Study& study) {
   std::vector<Override> changes;
   for (const auto& axis : study.axes) {
     for (const auto& values : axis.steps) {
-      for (std::size_t at = 0; at < axis.paths.size(); ++at) changes.push_back({axis.paths[at], values[at]});
+      for (std::size_t i = 0; i < axis.paths.size(); ++i) changes.push_back({axis.paths[i], values[i]});
     }
   }
   return changes;
@@ -121,7 +121,7 @@ std::vector<std::string> overridden_settings(const Study& study) {
   std::vector<std::string> sentences;
   sentences.reserve(overridden.size());
   for (const auto& [winner, names] : overridden)
-    sentences.push_back(fmt::format("{} overrides the value from {}.", winner, listed(names)));
+    sentences.push_back(fmt::format("{} overrides the value from {}.", winner, join_words(names)));
   return sentences;
 }
 

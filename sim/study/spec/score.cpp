@@ -44,9 +44,9 @@ const std::map<std::string_view, double (*)(Values, Values)> combinations{
 
 std::size_t closing_parenthesis(const Node& formula, std::size_t opening) {
   int depth = 0;
-  for (auto at = opening; at < formula.text.size(); ++at) {
-    depth += formula.text[at] == '(' ? 1 : formula.text[at] == ')' ? -1 : 0;
-    if (depth == 0) return at;
+  for (auto i = opening; i < formula.text.size(); ++i) {
+    depth += formula.text[i] == '(' ? 1 : formula.text[i] == ')' ? -1 : 0;
+    if (depth == 0) return i;
   }
   throw InputError(formula.where, "cannot read this expression: a parenthesis is not closed");
 }
@@ -88,9 +88,9 @@ Score::Score(const Node& formula, const Study& study, const Row& sample)
   // right column.
   auto rest = formula_;
   for (const auto name : names_in(formula_.text)) {
-    const auto at = static_cast<std::size_t>(name.data() - formula_.text.data());
-    if (!combinations.contains(name) || rest.text[at] == ' ') continue;
-    const auto opening = formula_.text.find_first_not_of(' ', at + name.size());
+    const auto pos = static_cast<std::size_t>(name.data() - formula_.text.data());
+    if (!combinations.contains(name) || rest.text[pos] == ' ') continue;
+    const auto opening = formula_.text.find_first_not_of(' ', pos + name.size());
     if (opening == std::string::npos || formula_.text[opening] != '(') continue;
     const auto closing = closing_parenthesis(formula_, opening);
     auto each = formula_;
@@ -98,7 +98,7 @@ Score::Score(const Node& formula, const Study& study, const Row& sample)
     const auto variable = fmt::format("_{}", aggregates_.size());
     aggregates_.push_back({combinations.at(name), Expression(each, inner), &variables_[variable]});
     outer.define(variable, &variables_[variable]);
-    rest.text.replace(at, closing + 1 - at, fmt::format("{:<{}}", variable, closing + 1 - at));
+    rest.text.replace(pos, closing + 1 - pos, fmt::format("{:<{}}", variable, closing + 1 - pos));
   }
   if (aggregates_.empty()) {
     aggregates_.push_back({combinations.at("geomean"), Expression(formula_, inner), &variables_["_0"]});
@@ -147,11 +147,11 @@ void Score::set_whole(const Row& row, const Row& reference, std::optional<std::s
   for (const auto& [name, value] : row.input_values) variables_[name] = value;
   set_design("", row);
   set_design("reference.", reference);
-  for (std::size_t at = 0; at < weights_.size(); ++at) {
-    const auto prefix = study_.applications[at].name + ".";
+  for (std::size_t i = 0; i < weights_.size(); ++i) {
+    const auto prefix = study_.applications[i].name + ".";
     if (formula_.text.find(prefix) == std::string::npos) continue;
-    set_application(prefix, row.applications[at], reference.applications[at], seed);
-    set_application("reference." + prefix, reference.applications[at], reference.applications[at], seed);
+    set_application(prefix, row.applications[i], reference.applications[i], seed);
+    set_application("reference." + prefix, reference.applications[i], reference.applications[i], seed);
   }
 }
 
@@ -167,9 +167,9 @@ double Score::operator()(const Row& row, const Row& reference, std::optional<std
   set_whole(row, reference, seed);
   std::vector<double> values(weights_.size());
   for (const auto& aggregate : aggregates_) {
-    for (std::size_t at = 0; at < values.size(); ++at) {
-      set_each(at, row, reference, seed);
-      values[at] = aggregate.each();
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      set_each(i, row, reference, seed);
+      values[i] = aggregate.each();
     }
     *aggregate.result = aggregate.combine(values, weights_);
   }

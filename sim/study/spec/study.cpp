@@ -29,9 +29,9 @@ constexpr Parameter<std::string> name{"name", no_default, "Name of the study; th
 constexpr Parameter<std::string> title{"title", no_default,
                                        "Title of the report; the study's name by default"};
 constexpr Parameter<Node> extends{"extends", no_default,
-                                  "Study files or shipped names to inherit values from"};
+                                  "Study files or names of shipped files to inherit values from"};
 constexpr Parameter<std::string> workload{"workload", no_default,
-                                          "Workload to run: a file or a shipped name"};
+                                          "Workload to run: a file or the name of a shipped file"};
 constexpr Parameter<Node> offers{"offers", no_default,
                                  "Named designs, each of which is combined with every point of the sweep"};
 constexpr Parameter<Node> reference{
@@ -71,7 +71,7 @@ constexpr Parameter<Bytes> memory_limit{"limits.memory", no_default,
                                         "Memory limit of one simulation; unlimited by default", positive};
 
 constexpr Parameter<std::string> platform{"platform", no_default,
-                                          "Platform to run on: a file or a shipped name"};
+                                          "Platform to run on: a file or the name of a shipped file"};
 constexpr Parameter<std::string> efficiencies_of{
     "efficiencies_of", no_default,
     "Calibrated platform whose mpi, nccl and calibration sections are copied to this design"};
@@ -150,7 +150,7 @@ Section entry_of(const Section& list, Node& entry, const Declaration& file) {
         std::exchange(entry, Node{.key = entry.key, .where = entry.where, .key_where = entry.key_where});
     entry.set(file.name, value);
   }
-  return list.detached(entry, list.path_of(entry.key), list.scope());
+  return list.subsection(entry, list.path_of(entry.key), list.scope());
 }
 
 Setup read_setup(const Section& entry, const Schema& schema) {
@@ -271,8 +271,8 @@ void read_designs(const Section& top, Study& study) {
     study.reference = read_offer(top, *reference, study);
   }
   for (auto& axis : read_axes(top.child(key::sweep.name))) {
-    for (std::size_t at = 0; at < axis.paths.size(); ++at) {
-      check_swept_path(study, axis.paths[at], axis.steps.front()[at].place());
+    for (std::size_t i = 0; i < axis.paths.size(); ++i) {
+      check_swept_path(study, axis.paths[i], axis.steps.front()[i].place());
     }
     study.axes.push_back(std::move(axis));
   }
@@ -287,8 +287,8 @@ std::vector<std::uint64_t> read_seeds(const Section& top, std::uint64_t first) {
   const auto count = is_list ? std::ssize(numbers) : numbers.front();
   if (count < 1 || count > max_seeds) top.refuse(key::seeds, "takes from 1 to 1,000 repeats");
   std::vector<std::uint64_t> seeds;
-  for (int at = 0; at < count; ++at) {
-    const std::uint64_t seed = is_list ? numbers[at] : first + at;
+  for (int i = 0; i < count; ++i) {
+    const std::uint64_t seed = is_list ? numbers[i] : first + i;
     if (std::ranges::count(seeds, seed) > 0) top.refuse(key::seeds, fmt::format("lists {} twice", seed));
     seeds.push_back(seed);
   }
@@ -346,7 +346,7 @@ void require_listable(const Section& top, const Study& study) {
     throw InputError(
         where,
         fmt::format("the sweep has {}, past the limit of {}",
-                    counted(std::llround(combinations), "combination"), with_commas(max_designs)),
+                    format_count(std::llround(combinations), "combination"), format_integer(max_designs)),
         "sweep fewer values, or add search: { runs: 500 }");
   }
   const double designs = study.search ? static_cast<double>(study.search->runs) : combinations;
@@ -356,7 +356,7 @@ void require_listable(const Section& top, const Study& study) {
       simulations > max_simulations) {
     throw InputError(where,
                      fmt::format("with its applications and seeds the study has {}, past the limit of {}",
-                                 counted(simulations, "simulation"), with_commas(max_simulations)));
+                                 format_count(simulations, "simulation"), format_integer(max_simulations)));
   }
 }
 
@@ -402,10 +402,10 @@ double Study::combinations() const {
 
 std::optional<std::pair<std::size_t, std::string>> Study::split_application_path(
     std::string_view path) const {
-  for (std::size_t at = 0; at < applications.size(); ++at) {
-    const auto prefix = "applications." + applications[at].name + ".";
+  for (std::size_t i = 0; i < applications.size(); ++i) {
+    const auto prefix = "applications." + applications[i].name + ".";
     if (path.starts_with(prefix) && path != prefix)
-      return std::pair(at, std::string(path.substr(prefix.size())));
+      return std::pair(i, std::string(path.substr(prefix.size())));
   }
   return std::nullopt;
 }

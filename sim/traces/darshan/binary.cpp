@@ -17,10 +17,10 @@ namespace fs = std::filesystem;
 constexpr std::uint64_t magic_number = 6567223;
 constexpr std::size_t word = 8;  // the size of the version, of the magic number, and of an offset or length
 
-std::uint64_t number_at(std::string_view head, std::size_t at, bool is_big_endian) {
+std::uint64_t number_at(std::string_view head, std::size_t pos, bool is_big_endian) {
   std::uint64_t number = 0;
   for (std::size_t byte = 0; byte < word; ++byte)
-    number = number << 8U | static_cast<unsigned char>(head[at + (is_big_endian ? byte : word - 1 - byte)]);
+    number = number << 8U | static_cast<unsigned char>(head[pos + (is_big_endian ? byte : word - 1 - byte)]);
   return number;
 }
 
@@ -35,9 +35,9 @@ std::string header_error(std::string_view head, std::uint64_t file_size) {
   const std::size_t end = first + (is_wide ? 65 : 17) * 2 * word;
   if (head.size() < end) return "is cut short: it ends within its header";
   const bool is_big_endian = number_at(head, word, true) == magic_number;
-  for (std::size_t at = first; at < end; at += 2 * word) {
-    const auto offset = number_at(head, at, is_big_endian);
-    const auto length = number_at(head, at + word, is_big_endian);
+  for (std::size_t i = first; i < end; i += 2 * word) {
+    const auto offset = number_at(head, i, is_big_endian);
+    const auto length = number_at(head, i + word, is_big_endian);
     if (length > 0 && (offset > file_size || length > file_size - offset))
       return fmt::format("is cut short or damaged: its header lists data past its end at byte {}", file_size);
   }
@@ -51,9 +51,9 @@ std::string header_error(std::string_view head, std::uint64_t file_size) {
 
 // The parsers print "Error:" for a record that they cannot read, and may then go on and exit with status 0.
 std::string first_error(const std::string& printed) {
-  const auto at = printed.starts_with("Error: ") ? 0 : printed.find("\nError: ");
-  if (at == std::string::npos) return {};
-  return std::string(trimmed(std::string_view(printed).substr(at, printed.find('\n', at + 1) - at)));
+  const auto pos = printed.starts_with("Error: ") ? 0 : printed.find("\nError: ");
+  if (pos == std::string::npos) return {};
+  return std::string(trimmed(std::string_view(printed).substr(pos, printed.find('\n', pos + 1) - pos)));
 }
 
 // Old versions of the parsers lack the option, and print their usage instead.

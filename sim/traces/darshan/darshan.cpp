@@ -70,13 +70,13 @@ void describe_modules(const Log& log, const Calls& calls, ProgramFacts& facts) {
   std::vector<std::string> others;
   for (const auto& [module, lines] : log.lines_of_modules) {
     if (!calls.modules.contains(module))
-      others.push_back(fmt::format("{} ({})", module, counted(lines, "line")));
+      others.push_back(fmt::format("{} ({})", module, format_count(lines, "line")));
   }
   if (!others.empty())
     facts.details.push_back(
         fmt::format("These Darshan modules are not replayed, because they describe the same I/O at another "
                     "layer or describe no file calls: {}.",
-                    listed(others)));
+                    join_words(others)));
 }
 
 void describe(const Log& log, const Calls& calls, Seconds dropped, ProgramFacts& facts) {
@@ -100,8 +100,8 @@ void describe(const Log& log, const Calls& calls, Seconds dropped, ProgramFacts&
                     to_string(dropped)));
   for (const auto& [module, moved] : calls.totals)
     facts.details.push_back(fmt::format("{} read {} B and wrote {} B of file data.", module,
-                                        with_commas(count_of(moved.first)),
-                                        with_commas(count_of(moved.second))));
+                                        format_integer(byte_count(moved.first)),
+                                        format_integer(byte_count(moved.second))));
 }
 
 }  // namespace

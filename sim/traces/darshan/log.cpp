@@ -28,7 +28,7 @@ std::string common_name(std::string name) {
   for (const std::string_view kind : {"INDEP_", "COLL_", "SPLIT_"}) {
     if (name.starts_with(kind)) name.erase(0, kind.size());
   }
-  if (const auto at = name.find("_AGG_"); at != std::string::npos) name.erase(at, 4);
+  if (const auto pos = name.find("_AGG_"); pos != std::string::npos) name.erase(pos, 4);
   if (name == "READXS") return "READS";
   if (name == "WRITEXS") return "WRITES";
   return name == "F_OPEN_TIMESTAMP" ? "F_OPEN_START_TIMESTAMP" : name;
@@ -60,7 +60,7 @@ class LineReader {
       read_counter(module);
     } else if (words_.size() < 5 || !parse_number(words_[1])) {
       return log_.trace_warnings.add("a line", "is neither a comment nor a record of Darshan, and is skipped",
-                                here());
+                                     here());
     }
     ++log_.lines_of_modules[module];
   }
@@ -76,14 +76,15 @@ class LineReader {
 
   int rank_in(std::string_view word, int minimum) const {
     if (log_.ranks == 0) fail("the log has no nprocs line before this record");
-    return static_cast<int>(number(word, fmt::format("in a log of {}, a rank", counted(log_.ranks, "rank")),
+    return static_cast<int>(number(word,
+                                   fmt::format("in a log of {}, a rank", format_count(log_.ranks, "rank")),
                                    minimum, log_.ranks - 1));
   }
 
   // Returns the text after the label, or an empty string if the line lacks the label.
   std::string_view after(std::string_view label) const {
-    const auto at = lower_case(line_).find(label);
-    return at == std::string_view::npos ? std::string_view() : trimmed(line_.substr(at + label.size()));
+    const auto pos = lower_case(line_).find(label);
+    return pos == std::string_view::npos ? std::string_view() : trimmed(line_.substr(pos + label.size()));
   }
 
   void read_comment() {

@@ -133,7 +133,7 @@ std::string as_workload(const Node& tree) {
   const auto body = trains ? training(settings, saves, draft)
                            : "fills: gpus\nsteps:\n" + steps_of_checkpoints_alone(settings, draft);
   if (const auto unused = settings.unused(); !unused.empty())
-    draft.note(fmt::format("These keys do not change the prediction: {}.", listed(unused)));
+    draft.note(fmt::format("These keys do not change the prediction: {}.", join_words(unused)));
   return fmt::format("ranks: {}\nparams:\n{}{}{}notes:\n{}{}", ranks, draft.params,
                      draft.needs.empty() ? "" : "needs:\n", draft.needs, draft.notes, body);
 }

@@ -77,7 +77,7 @@ std::string Settings::choice(const std::string& path, const std::string& otherwi
                              const std::vector<std::string>& choices) const {
   auto given = word(path, otherwise);
   if (std::ranges::count(choices, given) == 0)
-    refuse(path, fmt::format("is {}, but forerun supports only {}", given, listed(choices)));
+    refuse(path, fmt::format("is {}, but forerun supports only {}", given, join_words(choices)));
   return given;
 }
 

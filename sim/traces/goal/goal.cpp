@@ -240,7 +240,7 @@ std::unique_ptr<Program> read_goal(const std::vector<std::filesystem::path>& fil
   Tokens tokens(files.front());
   tokens.expect("num_ranks");
   const auto ranks = static_cast<int>(
-      tokens.number(fmt::format("a number of ranks, up to {}", with_commas(max_ranks)), 1, max_ranks));
+      tokens.number(fmt::format("a number of ranks, up to {}", format_integer(max_ranks)), 1, max_ranks));
   auto recording = std::make_unique<Recording>(Pairing::Unpaired::keep);
   recording->world() = Communicator::world(ranks);
   std::vector<bool> is_read(ranks);

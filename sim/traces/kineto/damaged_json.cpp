@@ -14,8 +14,8 @@ constexpr auto nowhere = std::string_view::npos;
 // Returns the position of the first character of the next string that is a value of the key.
 std::size_t find_string_under(std::string_view text, std::string_view key, std::size_t from) {
   const auto label = fmt::format("\"{}\":", key);
-  for (auto at = text.find(label, from); at != nowhere; at = text.find(label, at + 1)) {
-    const auto quote = text.find_first_not_of(' ', at + label.size());
+  for (auto i = text.find(label, from); i != nowhere; i = text.find(label, i + 1)) {
+    const auto quote = text.find_first_not_of(' ', i + label.size());
     if (quote != nowhere && text[quote] == '"') return quote + 1;
   }
   return nowhere;
@@ -34,20 +34,20 @@ void repair_name(std::string& text) {
 }
 
 void repair_characters(std::string& text) {
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const auto letter = static_cast<unsigned char>(text[at]);
-    if (letter < ' ') text[at] = ' ';
-    if (letter > '~' || (letter == '\\' && text[at + 1] != '"')) text[at] = '?';
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const auto letter = static_cast<unsigned char>(text[i]);
+    if (letter < ' ') text[i] = ' ';
+    if (letter > '~' || (letter == '\\' && text[i + 1] != '"')) text[i] = '?';
   }
 }
 
 std::string with_nulls(std::string_view text) {
-  constexpr std::size_t longest_value = 32;
+  constexpr std::size_t max_value_length = 32;
   std::string out;
   for (auto colon = text.find("\":"); colon != nowhere; colon = text.find("\":")) {
     out += text.substr(0, colon + 2);
     text.remove_prefix(colon + 2);
-    const auto end = text.substr(0, longest_value).find_first_of(",}");
+    const auto end = text.substr(0, max_value_length).find_first_of(",}");
     const auto value = trimmed(text.substr(0, end));
     if (end == nowhere ||
         !(value.empty() || value == "inf" || value == "-inf" || value == "nan" || value == "-nan"))
@@ -62,8 +62,8 @@ std::string with_nulls(std::string_view text) {
 
 std::vector<std::string_view> strings_under(std::string_view text, std::string_view key) {
   std::vector<std::string_view> strings;
-  for (auto at = find_string_under(text, key, 0); at != nowhere; at = find_string_under(text, key, at))
-    strings.push_back(text.substr(at, text.find('"', at) - at));
+  for (auto i = find_string_under(text, key, 0); i != nowhere; i = find_string_under(text, key, i))
+    strings.push_back(text.substr(i, text.find('"', i) - i));
   return strings;
 }
 

@@ -18,8 +18,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr unsigned block_size = 1U << 16U;
-constexpr std::size_t longest_preamble = 4U << 20U;
-constexpr std::size_t largest_piece = 64U << 20U;
+constexpr std::size_t max_preamble_bytes = 4U << 20U;
+constexpr std::size_t max_value_bytes = 64U << 20U;
 constexpr z_off_t max_expansion = 200;  // real profiles reach about 20
 constexpr z_off_t free_expansion = 4 << 20;
 constexpr std::string_view blanks = " \t\r\n";
@@ -48,23 +48,23 @@ class Unread {
   explicit Unread(const fs::path& path) : file_(Location::whole_file(path)), blocks_(blocks_of(path)) {}
 
   // Returns false past the end of the file.
-  bool has(std::size_t at) { return start_ + at < buffer_.size() || read_up_to(at); }
-  char operator[](std::size_t at) const { return buffer_[start_ + at]; }
+  bool has(std::size_t pos) { return start_ + pos < buffer_.size() || read_up_to(pos); }
+  char operator[](std::size_t pos) const { return buffer_[start_ + pos]; }
 
-  std::size_t skip_blanks(std::size_t at) {
-    while (has(at) && blanks.find((*this)[at]) != std::string_view::npos) ++at;
-    return at;
+  std::size_t skip_blanks(std::size_t pos) {
+    while (has(pos) && blanks.find((*this)[pos]) != std::string_view::npos) ++pos;
+    return pos;
   }
 
-  // Returns the position after the tokens, if the text at `at` is those tokens with any blanks before each.
-  std::optional<std::size_t> after(std::size_t at, std::initializer_list<std::string_view> tokens) {
+  // Returns the position after the tokens, if the text at `i` is those tokens with any blanks before each.
+  std::optional<std::size_t> after(std::size_t pos, std::initializer_list<std::string_view> tokens) {
     for (const auto token : tokens) {
-      at = skip_blanks(at);
+      pos = skip_blanks(pos);
       for (const char letter : token) {
-        if (!has(at) || (*this)[at++] != letter) return std::nullopt;
+        if (!has(pos) || (*this)[pos++] != letter) return std::nullopt;
       }
     }
-    return at;
+    return pos;
   }
 
   std::string_view first(std::size_t length) const {
@@ -80,18 +80,18 @@ class Unread {
   std::size_t line() const { return line_; }
 
  private:
-  bool read_up_to(std::size_t at) {
-    if (at > largest_piece)
+  bool read_up_to(std::size_t pos) {
+    if (pos > max_value_bytes)
       throw InputError(where(),
                        "the event or the metadata that starts here is larger than the limit of 64 MiB",
                        "forerun reads what torch.profiler's export_chrome_trace writes");
     buffer_.erase(0, std::exchange(start_, 0));
-    while (at >= buffer_.size() && !has_ended_) {
+    while (pos >= buffer_.size() && !has_ended_) {
       const auto* block = blocks_.next();
       has_ended_ = block == nullptr;
       if (!has_ended_) buffer_ += *block;
     }
-    return at < buffer_.size();
+    return pos < buffer_.size();
   }
 
   Location file_;
@@ -107,14 +107,14 @@ class Unread {
 std::optional<std::size_t> length_of_value(Unread& text) {
   constexpr std::string_view after_string = ",:]} \t\r\n";
   std::int64_t depth = 0;
-  for (std::size_t at = 0; text.has(at); ++at) {
-    const char letter = text[at];
-    if (depth == 0 && (letter == ',' || letter == ']')) return at;
+  for (std::size_t i = 0; text.has(i); ++i) {
+    const char letter = text[i];
+    if (depth == 0 && (letter == ',' || letter == ']')) return i;
     if (letter == '{' || letter == '[') ++depth;
     if (letter == '}' || letter == ']') --depth;
     if (letter != '"') continue;
-    for (++at; text.has(at) && text[at] != '"';) at += text[at] == '\\' ? 2 : 1;
-    if (!text.has(at + 1) || after_string.find(text[at + 1]) == std::string_view::npos) break;
+    for (++i; text.has(i) && text[i] != '"';) i += text[i] == '\\' ? 2 : 1;
+    if (!text.has(i + 1) || after_string.find(text[i + 1]) == std::string_view::npos) break;
   }
   return std::nullopt;
 }
@@ -122,18 +122,16 @@ std::optional<std::size_t> length_of_value(Unread& text) {
 // Brackets and quotes mean nothing in a damaged event, so it ends at the first closing brace that is followed
 // by the start of another event or by the end of the list.
 std::size_t length_of_damaged_event(Unread& text) {
-  const auto ends_file = [&](std::optional<std::size_t> at) {
-    return at && !text.has(text.skip_blanks(*at));
-  };
-  for (std::size_t at = 1; text.has(at); ++at) {
-    if (text[at - 1] != '}') continue;
+  const auto ends_file = [&](std::optional<std::size_t> i) { return i && !text.has(text.skip_blanks(*i)); };
+  for (std::size_t i = 1; text.has(i); ++i) {
+    if (text[i - 1] != '}') continue;
     const auto starts_event = [&](std::string_view key) {
-      return text.after(at, {",", "{", key, ":"}).has_value();
+      return text.after(i, {",", "{", key, ":"}).has_value();
     };
     if (starts_event("\"ph\"") || starts_event("\"name\"") || starts_event("\"cat\"") ||
-        text.after(at, {"]", ",", "\""}) || ends_file(text.after(at, {"]", "}"})) ||
-        ends_file(text.after(at, {"]"})))
-      return at;
+        text.after(i, {"]", ",", "\""}) || ends_file(text.after(i, {"]", "}"})) ||
+        ends_file(text.after(i, {"]"})))
+      return i;
   }
   throw InputError(text.where(),
                    "the profile is cut short, or the event that starts here lacks a bracket or a quote");
@@ -161,12 +159,12 @@ void read_events(Unread& text, const EventReader& reader) {
 
 // Takes the text up to and including the bracket that opens `traceEvents`, or all of it if there is none.
 std::string take_preamble(Unread& text) {
-  std::size_t at = 0;
+  std::size_t pos = 0;
   std::optional<std::size_t> end;
-  for (; !end && text.has(at); ++at) {
-    if (text[at] == '"') end = text.after(at, {"\"traceEvents\"", ":", "["});
+  for (; !end && text.has(pos); ++pos) {
+    if (text[pos] == '"') end = text.after(pos, {"\"traceEvents\"", ":", "["});
   }
-  std::string preamble(text.first(end.value_or(at)));
+  std::string preamble(text.first(end.value_or(pos)));
   text.drop(preamble.size());
   return preamble;
 }
@@ -174,16 +172,16 @@ std::string take_preamble(Unread& text) {
 }  // namespace
 
 bool has_key(const fs::path& path, std::initializer_list<std::string_view> keys) {
-  constexpr std::size_t longest_key = 64;
+  constexpr std::size_t max_key_length = 64;
   auto blocks = blocks_of(path);
   std::string window;
-  for (std::size_t seen = 0; seen < longest_preamble; seen += block_size) {
+  for (std::size_t seen = 0; seen < max_preamble_bytes; seen += block_size) {
     const auto* block = blocks.next();
     if (block == nullptr) break;
     if (seen == 0 &&
         !block->substr(std::min(block->find_first_not_of(blanks), block->size())).starts_with('{'))
       break;
-    window.erase(0, window.size() - std::min(window.size(), longest_key));
+    window.erase(0, window.size() - std::min(window.size(), max_key_length));
     window += *block;
     for (const auto key : keys) {
       if (window.find(fmt::format("\"{}\"", key)) != std::string::npos) return true;
@@ -209,7 +207,7 @@ std::string split_events(const fs::path& path, const EventReader& reader) {
   }
   auto rest = take_preamble(text);
   if (text.has(0)) read_events(text, reader);
-  for (std::size_t at = 0; text.has(at); ++at) rest += text[at];
+  for (std::size_t i = 0; text.has(i); ++i) rest += text[i];
   return rest;
 }
 

@@ -19,8 +19,8 @@ using namespace kineto;
 
 std::vector<fs::path> profiles_in(const fs::path& folder) {
   std::vector<fs::path> files;
-  std::error_code unusable;
-  for (const auto& entry : fs::directory_iterator(folder, unusable)) {
+  std::error_code error_code;
+  for (const auto& entry : fs::directory_iterator(folder, error_code)) {
     const auto name = entry.path().filename().string();
     if ((name.ends_with(".json") || name.ends_with(".json.gz")) &&
         (has_key(entry, {"traceEvents", "schemaVersion"}) || is_event_list(entry)))
@@ -92,7 +92,7 @@ void describe_devices(const std::map<Rank, Summary>& all, ProgramFacts& facts) {
   } else if (!names.empty()) {
     facts.notes.push_back(
         fmt::format("The profile was recorded on {}, which is not one of the shipped parts.",
-                    listed({names.begin(), names.end()})));
+                    join_words({names.begin(), names.end()})));
   }
 }
 
@@ -100,7 +100,7 @@ void describe_devices(const std::map<Rank, Summary>& all, ProgramFacts& facts) {
 
 // An execution trace counts too, so that its reader can say what is wrong with it.
 bool is_kineto(const fs::path& path, std::string_view /*head*/) {
-  if (std::error_code unusable; fs::is_directory(path, unusable)) return !profiles_in(path).empty();
+  if (std::error_code error_code; fs::is_directory(path, error_code)) return !profiles_in(path).empty();
   return has_key(path, {"traceEvents", "schemaVersion", "start_ts"}) || is_event_list(path);
 }
 
@@ -142,16 +142,16 @@ std::unique_ptr<Program> read_kineto(const std::vector<fs::path>& files) {
     facts.notes.push_back(
         fmt::format("The profiles cover {} of {}. The other ranks are assumed to join each collective on "
                     "time, and to send nothing else.",
-                    all.size(), counted(ranks, "rank")));
+                    all.size(), format_count(ranks, "rank")));
   if (inferences.dependencies > 0)
     facts.notes.push_back(
         fmt::format("The profile does not say what its streams wait for, so the order of its work was used "
                     "to infer {}; set enable_cuda_sync_events in the profiler to record the waits.",
-                    counted(inferences.dependencies, "such wait")));
+                    format_count(inferences.dependencies, "such wait")));
   if (inferences.launches > 0)
     facts.warnings.push_back(
         fmt::format("the profile lacks the launch call of {}; each is launched at its recorded start time",
-                    counted(inferences.launches, "GPU operation")));
+                    format_count(inferences.launches, "GPU operation")));
   recording->finish(std::move(facts));
   return recording;
 }

@@ -17,10 +17,10 @@ namespace {
 
 using Value = simdjson::simdjson_result<simdjson::dom::element>;
 
-constexpr double largest_number = 0x1p62;
+constexpr double max_number = 0x1p62;
 // This is eleven days in microseconds. A longer duration is the difference to a time stamp that was never
 // set.
-constexpr double longest_event = 1e12;
+constexpr double max_event_length = 1e12;
 // A profile whose other events start within this many microseconds of 0 counts its time from its start.
 constexpr double near_zero = 5e5;
 constexpr std::string_view expected_source = "forerun reads what torch.profiler's export_chrome_trace writes";
@@ -72,7 +72,7 @@ std::string text_of(Value value) {
 double number_of(Value value, double otherwise = 0) {
   double number = 0;
   if (value.get(number) != simdjson::SUCCESS) number = parse_number(text_of(value)).value_or(HUGE_VAL);
-  return std::abs(number) < largest_number ? number : otherwise;
+  return std::abs(number) < max_number ? number : otherwise;
 }
 
 std::int64_t int64_of(Value value, double otherwise = 0) {
@@ -104,8 +104,8 @@ std::vector<Rank> listed_ranks(std::string text, int size) {
   split_words(text, words);
   const auto shown = static_cast<std::size_t>(std::ranges::find(words, "...") - words.begin());
   std::vector<Rank> ranks;
-  for (std::size_t at = 0; at < shown; ++at) {
-    const auto number = parse_number(words[at]);
+  for (std::size_t i = 0; i < shown; ++i) {
+    const auto number = parse_number(words[i]);
     if (!number || std::abs(*number) > max_ranks) return {};
     ranks.push_back(static_cast<Rank>(*number));
   }
@@ -158,9 +158,10 @@ class Reader {
     const auto kind = categories.empty() ? EventKind::other : kind_of(categories.front());
     if (phases.size() == 1 && kind != EventKind::other && read_event(repaired(text))) {
       trace_warnings_.add(name_of(kind),
-                     "is not valid JSON, and is read without its invalid characters and values", where);
+                          "is not valid JSON, and is read without its invalid characters and values", where);
     } else if (phases.size() == 1 && !is_replayed(kind)) {
-      trace_warnings_.add("an event", "is not valid JSON, and is skipped; the replay does not need it", where);
+      trace_warnings_.add("an event", "is not valid JSON, and is skipped; the replay does not need it",
+                          where);
       ++events_;
     } else {
       throw InputError(where, fmt::format("the event that starts here is not JSON: {}",
@@ -247,10 +248,10 @@ class Reader {
     if (is_replayed(kind) &&
         (event["ts"].error() != simdjson::SUCCESS || event["dur"].error() != simdjson::SUCCESS))
       throw InputError(where, "this event has no start or no duration");
-    if (number_of(event["ts"], HUGE_VAL) == HUGE_VAL || stamp.length < 0 || stamp.length > longest_event)
-      return trace_warnings_.add(name_of(kind),
-                            "has no valid start or end, as when the profiler stops during it, and is skipped",
-                            where);
+    if (number_of(event["ts"], HUGE_VAL) == HUGE_VAL || stamp.length < 0 || stamp.length > max_event_length)
+      return trace_warnings_.add(
+          name_of(kind), "has no valid start or end, as when the profiler stops during it, and is skipped",
+          where);
 
     const auto correlation = int64_of(args["correlation"]);
     profile_.origin = std::min(profile_.origin, stamp.start);
@@ -321,8 +322,8 @@ class Reader {
     const std::int64_t first = is_world ? 0 : facts.first;
     const std::int64_t stride = is_world ? 1 : facts.stride;
     members.clear();
-    for (int at = 0; at < facts.size && first >= 0 && stride > 0 && first + at * stride < max_ranks; ++at)
-      members.push_back(static_cast<Rank>(first + at * stride));
+    for (int i = 0; i < facts.size && first >= 0 && stride > 0 && first + i * stride < max_ranks; ++i)
+      members.push_back(static_cast<Rank>(first + i * stride));
     return members;
   }
 

@@ -17,13 +17,13 @@ using Sync = op::GpuSync::Action;
 // up.
 constexpr Seconds long_call{100e-6};
 // CUDA returns from a copy of pageable memory to the GPU at once, up to this size.
-constexpr Bytes largest_buffered{64 << 10};
+constexpr Bytes max_buffered{64 << 10};
 // Only this many of a stream's latest steps can be waited for. A rank cannot be even half as far ahead of its
 // GPU, so all earlier steps are done.
 constexpr std::size_t look_back = 2048;
 // A polling loop has at least this many queries, with at most this pause between two of them.
 constexpr int min_polls = 4;
-constexpr Seconds longest_poll_interval{2e-3};
+constexpr Seconds max_poll_interval{2e-3};
 
 bool is_named(const Call& call, std::string_view part) {
   return call.name.find(part) != std::string::npos;
@@ -269,7 +269,7 @@ class Replay {
   }
 
   void poll(const Call& call) {
-    if (call.thread != polling_.loop.thread || call.start > polling_.loop.end + longest_poll_interval)
+    if (call.thread != polling_.loop.thread || call.start > polling_.loop.end + max_poll_interval)
       end_polling();
     if (polling_.queries++ == 0) polling_.loop = call;
     polling_.loop.end = call.end;
@@ -292,7 +292,7 @@ class Replay {
     const auto action = activity.kind == Activity::Kind::copy ? action_of(activity, {}) : Operation::Action();
     const auto* copy = std::get_if<op::Copy>(&action);
     const bool blocks = copy != nullptr && activity.start < call.end &&
-                        (copy->is_pageable ? copy->to == op::Copy::To::host || copy->bytes > largest_buffered
+                        (copy->is_pageable ? copy->to == op::Copy::To::host || copy->bytes > max_buffered
                                            : !is_named(call, "Async"));
     const bool is_held_up =
         backlog > call.start && (blocks || (call.length() > long_call && backlog > call.end));

@@ -24,7 +24,7 @@ namespace fs = std::filesystem;
 [[noreturn]] void refuse_block(const fs::path& file, std::streamoff offset, std::string_view cause) {
   throw InputError(
       Location::whole_file(file),
-      fmt::format("the trace is damaged in the block at byte {}: {}", with_commas(offset), cause),
+      fmt::format("the trace is damaged in the block at byte {}: {}", format_integer(offset), cause),
       "copy it again, or record it again");
 }
 
@@ -48,7 +48,7 @@ void check(const BlockHeader& header, const fs::path& file, std::streamoff offse
         "read it with a newer forerun; if no newer forerun wrote it, the trace is damaged");
   }
   if (header.own_checksum != header.sum()) refuse_block(file, offset, "its header's checksum is wrong");
-  if (std::max({header.packed_size, header.records_size, header.timings_size}) > largest_block)
+  if (std::max({header.packed_size, header.records_size, header.timings_size}) > max_block)
     refuse_block(file, offset, "it is larger than the limit of 256 MiB");
 }
 
@@ -78,8 +78,8 @@ bool starts_like_block(std::string_view head) {
 
 std::vector<fs::path> parts_in(const fs::path& folder) {
   std::vector<fs::path> files;
-  std::error_code unusable;
-  for (const auto& entry : fs::directory_iterator(folder, unusable)) {
+  std::error_code error_code;
+  for (const auto& entry : fs::directory_iterator(folder, error_code)) {
     if (entry.path().extension() == part_extension) files.push_back(entry.path());
   }
   std::ranges::sort(files);

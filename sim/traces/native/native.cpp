@@ -12,14 +12,14 @@ namespace forerun::traces {
 using namespace native;
 
 bool is_native(const std::filesystem::path& path, std::string_view head) {
-  std::error_code unusable;
-  return std::filesystem::is_directory(path, unusable) ? is_recording(path) : starts_like_block(head);
+  std::error_code error_code;
+  return std::filesystem::is_directory(path, error_code) ? is_recording(path) : starts_like_block(head);
 }
 
 bool is_recording(const std::filesystem::path& folder) {
-  std::error_code unusable;
+  std::error_code error_code;
   bool is_empty = true;  // found in the same pass, because ranks may be writing
-  for (const auto& entry : std::filesystem::directory_iterator(folder, unusable)) {
+  for (const auto& entry : std::filesystem::directory_iterator(folder, error_code)) {
     if (entry.path().extension() == part_extension) return true;
     is_empty = false;
   }

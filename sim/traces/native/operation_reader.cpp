@@ -10,10 +10,10 @@ namespace {
 
 std::vector<Rank> members_of(const std::vector<Field>& runs, int ranks) {
   std::vector<Rank> members;
-  for (std::size_t at = 0; at + 2 < runs.size(); at += 3) {
-    const Field first = within(runs[at], 0, ranks);
-    const Field stride = within(runs[at + 1], -ranks, ranks);
-    for (Field step = 0, count = within(runs[at + 2], 1, ranks - std::ssize(members)); step < count; ++step)
+  for (std::size_t i = 0; i + 2 < runs.size(); i += 3) {
+    const Field first = within(runs[i], 0, ranks);
+    const Field stride = within(runs[i + 1], -ranks, ranks);
+    for (Field step = 0, count = within(runs[i + 2], 1, ranks - std::ssize(members)); step < count; ++step)
       members.push_back(static_cast<Rank>(within(first + step * stride, 0, ranks - 1)));
   }
   if (members.empty()) throw Malformed("a communicator has no members");
@@ -36,9 +36,9 @@ void read_settings(Fields f, FileSet& files) {
                  choice(f[12], Use::disable),
                  choice(f[13], Use::disable),
                  choice(f[14], Use::disable)};
-  for (std::size_t at = 15; at + 2 < f.size(); at += 3)
-    files.components.push_back({f[at] == 0 ? Bytes::infinite() : amount<Bytes>(f[at]),
-                                amount<Bytes>(f[at + 1]), integer(f[at + 2], -1)});
+  for (std::size_t i = 15; i + 2 < f.size(); i += 3)
+    files.components.push_back({f[i] == 0 ? Bytes::infinite() : amount<Bytes>(f[i]), amount<Bytes>(f[i + 1]),
+                                integer(f[i + 2], -1)});
 }
 
 }  // namespace
@@ -69,8 +69,8 @@ Dataset* Definitions::dataset(Dataset described) {
   Dataset*& known = datasets_[{described.files, described.index, described.name, described.shape.size(),
                                described.chunk, described.cache_bytes}];
   if (known == nullptr || described.name.empty()) known = &recording_.add_dataset(described);
-  for (std::size_t at = 0; at < described.shape.size(); ++at)
-    known->shape[at] = std::max(known->shape[at], described.shape[at]);
+  for (std::size_t i = 0; i < described.shape.size(); ++i)
+    known->shape[i] = std::max(known->shape[i], described.shape[i]);
   return known;
 }
 
@@ -163,8 +163,8 @@ std::optional<Operation::Action> OperationReader::selection(Fields fields) {
   if (dataset == nullptr) return std::nullopt;
   boxes_ = boxes_of(fields.subspan(4), shape);
   double covered = 0;
-  for (auto at = boxes_.begin(); at != boxes_.end(); at += 2 * std::ssize(shape))
-    covered += static_cast<double>(volume({at + std::ssize(shape), at + 2 * std::ssize(shape)}));
+  for (auto i = boxes_.begin(); i != boxes_.end(); i += 2 * std::ssize(shape))
+    covered += static_cast<double>(volume({i + std::ssize(shape), i + 2 * std::ssize(shape)}));
   return op::Selection{dataset,
                        dataset->index,
                        fields[2] != 0 ? &shared_.world() : nullptr,
@@ -192,7 +192,7 @@ std::optional<Operation::Action> OperationReader::read(const Record& record, Ran
       described.index = index;
       if (!set->paths.empty() && described.chunk.empty())
         set->sizes[index] = std::max(
-            set->sizes[index], bytes_of(described.address + volume(described.shape) * described.element));
+            set->sizes[index], to_bytes(described.address + volume(described.shape) * described.element));
       datasets_[f[0]] = {described.shape.empty() ? nullptr : shared_.dataset(described), described.shape};
       return std::nullopt;
     }

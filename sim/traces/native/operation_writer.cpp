@@ -36,7 +36,7 @@ Field OperationWriter::id_of(const Communicator* communicator) {
   if (communicator == nullptr) return none;
   if (communicators_.insert(communicator->id()).second) {
     std::vector<int> members(communicator->size());
-    for (int at = 0; at < communicator->size(); ++at) members[at] = communicator->rank_at(at);
+    for (int i = 0; i < communicator->size(); ++i) members[i] = communicator->rank_at(i);
     std::vector<Field> runs;
     append_runs(runs, members);
     put(Kind::communicator, {communicator->id() + 1, none}, runs);

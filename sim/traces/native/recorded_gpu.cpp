@@ -16,18 +16,18 @@ using Action = op::GpuSync::Action;
 static_assert(static_cast<int>(Action::for_device) == static_cast<int>(Sync::for_device));
 
 // Work that starts this soon after it became ready was delayed only by its dispatch.
-constexpr Seconds longest_dispatch{30e-6};
+constexpr Seconds max_dispatch{30e-6};
 // A launch that takes longer than this while its stream is busy was waiting for the stream.
-constexpr Seconds longest_launch{100e-6};
+constexpr Seconds max_launch{100e-6};
 // CUDA returns from a copy of pageable memory to the GPU at once, up to this size.
-constexpr Bytes largest_buffered{64 << 10};
+constexpr Bytes max_buffered{64 << 10};
 
 constexpr std::string_view keeps_duration =
     "belongs to no call on a known communicator, so it keeps its recorded duration on any network";
 
 bool blocks_host(const GpuActivity& activity, Launch call) {
   if (activity.what != Work::to_gpu && activity.what != Work::to_host) return false;
-  return activity.is_pageable ? activity.what == Work::to_host || activity.bytes > largest_buffered
+  return activity.is_pageable ? activity.what == Work::to_host || activity.bytes > max_buffered
                               : call == Launch::blocking_copy;
 }
 
@@ -47,9 +47,9 @@ void GpuUse::describe(ProgramFacts& facts, RecordingSummary& totals) const {
   if (unlaunched_kernels > 0)
     facts.warnings.push_back(fmt::format(
         "the trace lacks the launch of {}, as when MPI launches its own kernels; that work is left out",
-        counted(unlaunched_kernels, "kernel")));
+        format_count(unlaunched_kernels, "kernel")));
   if (names.empty()) return;
-  const auto& all = totals.facts["gpu"] = listed({names.begin(), names.end()});
+  const auto& all = totals.facts["gpu"] = join_words({names.begin(), names.end()});
   if (const auto part = names.size() == 1 ? part_of_device(all) : std::nullopt) {
     facts.settings["recorded_on.gpu.part"] = *part;
   } else {
@@ -159,14 +159,14 @@ void RecordedGpu::enqueue(const GpuActivity& activity, Field stream_id) {
   work_until(activity.start);
   // Work that overlaps the preceding work counts from the end of the preceding work.
   const Seconds ready = stream.done < Seconds::infinite() ? std::max(stream.done, now_) : activity.start;
-  const Seconds from = activity.start - ready < longest_dispatch ? ready : activity.start;
+  const Seconds from = activity.start - ready < max_dispatch ? ready : activity.start;
   replay_.actions.push_back(activity.action(stream.number, std::max(activity.end - from, Seconds())));
   stream.done = std::max(activity.end, ready);
 }
 
 // Removes the time that a launch waited for a full stream, because the GPU model simulates that wait itself.
 void RecordedGpu::make_room(const Stream& stream) {
-  if (end_ - now_ <= longest_launch || stream.done <= now_) return;
+  if (end_ - now_ <= max_launch || stream.done <= now_) return;
   if (stream.done <= end_) replay_.actions.emplace_back(op::GpuSync{Action::for_stream, stream.number});
   now_ = std::min(stream.done, end_);
 }

@@ -124,7 +124,7 @@ void RecordedThread::follow(RecordedThread& other) {
 void RecordedThread::wait_for(RecordedThread& other, Label request) {
   const Label semaphore = other.new_semaphore();
   const auto count = static_cast<int>(other.open_.count(request));
-  for (int at = 0; at < count; ++at) other.emit(op::Signal{{&semaphore, 1}, request});
+  for (int i = 0; i < count; ++i) other.emit(op::Signal{{&semaphore, 1}, request});
   other.close({&request, 1});
   emit(op::Await{semaphore, count, Category::communication});
 }

@@ -29,10 +29,10 @@ std::string left_out_note(const ProcessRankMap& rank_map, const RecordingSummary
   if (moved > Bytes()) parts.push_back(to_string(moved) + " of file I/O");
   if (compute > std::max(time * min_reported_share, Seconds(0.01)))
     parts.push_back(to_string(compute) + " of the mean rank's compute");
-  if (!parts.empty()) parts = {listed(parts) + " before MPI_Init or after MPI_Finalize"};
+  if (!parts.empty()) parts = {join_words(parts) + " before MPI_Init or after MPI_Finalize"};
   if (others > std::max(time * min_reported_share, Seconds(0.01)))
     parts.push_back(to_string(others) + " of work in processes that belong to no rank");
-  return parts.empty() ? "" : "Left out: " + listed(parts, "and also") + ".";
+  return parts.empty() ? "" : "Left out: " + join_words(parts, "and also") + ".";
 }
 
 }  // namespace
@@ -42,7 +42,7 @@ void add_recording_notes(const ProcessRankMap& rank_map, const RecordingSummary&
   const Seconds all = time * static_cast<double>(rank_map.ranks.size());
   auto& notes = facts.notes;
   facts.details.push_back(fmt::format("The recorded run took {} on {} ({}).", to_string(time),
-                                      counted(totals.hosts, "host"),
+                                      format_count(totals.hosts, "host"),
                                       totals.facts.contains("cpu") ? totals.facts.at("cpu") : "unknown CPU"));
   if (const double share = totals.times.off_cpu / all; share > min_reported_share) {
     notes.push_back(

@@ -229,7 +229,7 @@ class RankWriter {
 
   void write(const op::FileAccess& call) { access(*call.files, call.index, call.bytes, call.writes); }
   void write(const op::ViewAccess& call) {
-    access(*call.files, call.index, bytes_of(Strided(call.shape).bytes()), call.writes);
+    access(*call.files, call.index, to_bytes(Strided(call.shape).bytes()), call.writes);
   }
   void write(const op::FileMetadata& /*call*/) { lose("a call on a file's metadata"); }
   void write(const op::Probe& /*probe*/) { lose("a probe"); }

@@ -67,7 +67,7 @@ int SimgridActions::finish(const Location& trace) {
   if (unknown_) {
     throw InputError(
         unknown_->first,
-        fmt::format("unknown action {} ({})", unknown_->action, counted(unknown_->count, "time")), {},
+        fmt::format("unknown action {} ({})", unknown_->action, format_count(unknown_->count, "time")), {},
         unknown_->line);
   }
   const auto ranks = static_cast<int>(ranks_.size());
@@ -84,7 +84,7 @@ int SimgridActions::finish(const Location& trace) {
   if (highest_mentioned_ >= ranks) {
     throw InputError(
         mentioned_at_,
-        fmt::format("there is no rank {}: the trace has {}", highest_mentioned_, counted(ranks, "rank")),
+        fmt::format("there is no rank {}: the trace has {}", highest_mentioned_, format_count(ranks, "rank")),
         name_all_files);
   }
   recording_.world() = Communicator::world(ranks);

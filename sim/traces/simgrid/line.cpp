@@ -16,7 +16,7 @@ constexpr std::array type_sizes{8, 4,  1, 2,  8,  4, 1,  8,  1, 1,  2,  4,  8,  
                                 8, 1,  2, 4,  8,  8, 16, 32, 8, 8,  8,  16, 16, 8,  8,  8, 16, 16, 4, 4,
                                 8, 16, 8, 16, 16, 4, 2,  4,  8, 16, 32, 1,  8,  16, 32, 0, 0,  1,  8, 8};
 constexpr int derived_type = -1;
-constexpr double largest_amount = 1e30;
+constexpr double max_amount = 1e30;
 
 }  // namespace
 
@@ -41,7 +41,7 @@ double SimgridLine::number(int argument) const {
 
 double SimgridLine::amount(int argument) const {
   const double value = number(argument);
-  if (value < 0 || value > largest_amount) fail(argument, "this amount must be from 0 to 1e30");
+  if (value < 0 || value > max_amount) fail(argument, "this amount must be from 0 to 1e30");
   return value;
 }
 

@@ -28,9 +28,9 @@ fs::path listed_file(const fs::path& index, std::string_view entry) {
   const fs::path written(entry);
   auto beside = index.parent_path() / written;
   const auto moved = index.parent_path() / written.parent_path().filename() / written.filename();
-  std::error_code unusable;
+  std::error_code error_code;
   for (const auto& candidate : {beside, moved, written}) {
-    if (fs::exists(candidate, unusable)) return candidate;
+    if (fs::exists(candidate, error_code)) return candidate;
   }
   return beside;
 }
@@ -53,7 +53,7 @@ std::vector<ActionFile> list_action_files(const std::vector<fs::path>& files) {
       const std::string_view entry(index.words().front().begin(), index.words().back().end());
       if (!seen.emplace(entry).second) continue;
       all.push_back({listed_file(file, entry), index.location()});
-      if (std::error_code unusable; !fs::exists(all.back().path, unusable))
+      if (std::error_code error_code; !fs::exists(all.back().path, error_code))
         throw InputError(index.location(),
                          "cannot read " + all.back().path.string() + ": there is no such file",
                          "a file whose lines are single words is read as the index of a SimGrid trace");
@@ -79,10 +79,10 @@ bool is_simgrid_trace(const fs::path& path, std::string_view head) {
   const auto line = first_line(head);
   if (line.empty() || head.find('\0') != std::string_view::npos) return false;
   // A path is one word that neither YAML nor a table would start with, or else the name of a file.
-  std::error_code unusable;
+  std::error_code error_code;
   const bool is_word = line.find_first_of(" \t:{[%`,;|<\"") == std::string_view::npos &&
                        !line.starts_with('-') && !line.starts_with('&');
-  return is_action(line) || is_word || fs::is_regular_file(listed_file(path, line), unusable);
+  return is_action(line) || is_word || fs::is_regular_file(listed_file(path, line), error_code);
 }
 
 std::unique_ptr<Program> read_simgrid_trace(const std::vector<fs::path>& files) {

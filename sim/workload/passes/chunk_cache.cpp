@@ -15,9 +15,8 @@ ChunkCache::ChunkCache(const Dataset& dataset)
 
 std::uint64_t ChunkCache::slot_of(const Extents& which) const {
   std::uint64_t bits = 0;
-  for (std::size_t at = 0; at < which.size(); ++at)
-    bits =
-        bits * std::bit_ceil(static_cast<std::uint64_t>(grid_[at])) ^ static_cast<std::uint64_t>(which[at]);
+  for (std::size_t i = 0; i < which.size(); ++i)
+    bits = bits * std::bit_ceil(static_cast<std::uint64_t>(grid_[i])) ^ static_cast<std::uint64_t>(which[i]);
   return bits % slots_;
 }
 

@@ -38,8 +38,8 @@ std::int64_t stored_size(const Dataset& dataset, std::int64_t bytes) {
 }
 
 Bytes stored_size(const Dataset& dataset) {
-  if (dataset.chunk.empty()) return bytes_of(volume(dataset.shape) * dataset.element);
-  return bytes_of(stored_size(dataset, volume(dataset.chunk) * dataset.element)) *
+  if (dataset.chunk.empty()) return to_bytes(volume(dataset.shape) * dataset.element);
+  return to_bytes(stored_size(dataset, volume(dataset.chunk) * dataset.element)) *
          static_cast<double>(volume(chunk_grid(dataset)));
 }
 
@@ -49,7 +49,7 @@ op::Compute filtering(const Dataset& dataset, std::int64_t bytes, bool writes) {
     throw InputError(dataset.where,
                      dataset.name + " is written through a filter, and filter.encode is missing",
                      "measure it with forerun calibrate measure hdf5 --sample FILE");
-  return {.time = bytes_of(bytes) / (writes ? filter.encode : filter.decode)};
+  return {.time = to_bytes(bytes) / (writes ? filter.encode : filter.decode)};
 }
 
 std::vector<Run> hdf5_headers(const Dataset& dataset) {
@@ -58,7 +58,7 @@ std::vector<Run> hdf5_headers(const Dataset& dataset) {
   const std::int64_t length = dataset.has_latest_index ? 216 : 314;
   std::vector<Run> reads;
   reads.reserve(count);
-  for (std::int64_t at = 0; at < count; ++at) reads.push_back({at * 200, length});
+  for (std::int64_t i = 0; i < count; ++i) reads.push_back({i * 200, length});
   return reads;
 }
 

@@ -30,15 +30,15 @@ struct Shared {
 // Scales the position of a patch, so that the patch keeps its relative position in a resized array.
 Box moved(Box box, const Extents& from, const Dataset& dataset) {
   const auto& to = dataset.shape;
-  for (std::size_t at = 0; at < from.size(); ++at) {
-    if (box.extents[at] > to[at])
+  for (std::size_t i = 0; i < from.size(); ++i) {
+    if (box.extents[i] > to[i])
       throw Conflict(dataset.where, fmt::format("a recorded patch of {} lies outside {}, which is {}",
                                                 to_string(box.extents), dataset.name, to_string(to)));
-    const auto room = from[at] - box.extents[at];
-    if (room > 0 && from[at] != to[at])
-      box.corner[at] = std::llround(static_cast<double>(box.corner[at]) / static_cast<double>(room) *
-                                    static_cast<double>(to[at] - box.extents[at]));
-    box.corner[at] = std::min(box.corner[at], to[at] - box.extents[at]);
+    const auto room = from[i] - box.extents[i];
+    if (room > 0 && from[i] != to[i])
+      box.corner[i] = std::llround(static_cast<double>(box.corner[i]) / static_cast<double>(room) *
+                                   static_cast<double>(to[i] - box.extents[i]));
+    box.corner[i] = std::min(box.corner[i], to[i] - box.extents[i]);
   }
   return box;
 }
@@ -117,15 +117,15 @@ class LoweredStream : public OperationStream {
   // dataset whose layout a what-if has changed. An unfiltered chunk is recognised by its size, and other data
   // by being larger than a header.
   bool is_stale_flush(const Operation::Action& action) const {
-    constexpr Bytes largest_header{4096};
+    constexpr Bytes max_header{4096};
     const auto* access = std::get_if<op::FileAccess>(&action);
     return access != nullptr && access->writes &&
            std::ranges::any_of(rewritten_, [&](const Dataset* recorded) {
              if (recorded->index != access->index || recorded->files->name != access->files->name)
                return false;
              return recorded->chunk.empty() || recorded->filter
-                        ? access->bytes > largest_header
-                        : access->bytes == bytes_of(volume(recorded->chunk) * recorded->element);
+                        ? access->bytes > max_header
+                        : access->bytes == to_bytes(volume(recorded->chunk) * recorded->element);
            });
   }
 
@@ -135,11 +135,11 @@ class LoweredStream : public OperationStream {
     const auto dimensions = std::ssize(dataset.shape);
     std::vector<Box> boxes;
     Bytes wanted;
-    for (auto at = selection.boxes.begin(); at != selection.boxes.end(); at += 2 * dimensions) {
-      boxes.push_back(moved({{at, at + dimensions}, {at + dimensions, at + 2 * dimensions}},
+    for (auto i = selection.boxes.begin(); i != selection.boxes.end(); i += 2 * dimensions) {
+      boxes.push_back(moved({{i, i + dimensions}, {i + dimensions, i + 2 * dimensions}},
                             selection.dataset->shape, dataset));
       wanted += Bytes(
-          std::round(bytes_of(volume(boxes.back().extents) * dataset.element).value() * selection.density));
+          std::round(to_bytes(volume(boxes.back().extents) * dataset.element).value() * selection.density));
     }
     if (!selection.writes) co_yield op::Mark{Of::wanted, wanted.value()};
 
@@ -175,10 +175,10 @@ class LoweredStream : public OperationStream {
   static Box bounding_box(const std::vector<Box>& boxes) {
     Box hull = boxes.front();
     for (const auto& box : boxes) {
-      for (std::size_t at = 0; at < box.corner.size(); ++at) {
-        const auto end = std::max(hull.corner[at] + hull.extents[at], box.corner[at] + box.extents[at]);
-        hull.corner[at] = std::min(hull.corner[at], box.corner[at]);
-        hull.extents[at] = end - hull.corner[at];
+      for (std::size_t i = 0; i < box.corner.size(); ++i) {
+        const auto end = std::max(hull.corner[i] + hull.extents[i], box.corner[i] + box.extents[i]);
+        hull.corner[i] = std::min(hull.corner[i], box.corner[i]);
+        hull.extents[i] = end - hull.corner[i];
       }
     }
     return hull;

@@ -22,7 +22,7 @@ class OpenFile {
 
  protected:
   op::FileAccess data(Run bytes, bool writes) const {
-    return {dataset_.files, index_, bytes_of(bytes.offset), bytes_of(bytes.length), writes};
+    return {dataset_.files, index_, to_bytes(bytes.offset), to_bytes(bytes.length), writes};
   }
 
   op::FileAccess header(Run bytes, bool writes) const {

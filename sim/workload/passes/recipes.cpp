@@ -11,7 +11,7 @@ namespace forerun::workload {
 namespace {
 
 std::string in_lfs_units(Bytes size) {
-  auto count = count_of(size);
+  auto count = byte_count(size);
   std::string unit;
   for (const char* larger : {"K", "M", "G", "T"}) {
     if (count % 1024 != 0) break;
@@ -32,7 +32,7 @@ std::string hint_lines(const IoHints& hints) {
   for (const auto& [key, size] : {std::pair("cb_buffer_size", hints.buffer),
                                   {"ind_rd_buffer_size", hints.read_sieve},
                                   {"ind_wr_buffer_size", hints.write_sieve}}) {
-    if (size > Bytes()) lines.push_back(fmt::format("{} {}", key, count_of(size)));
+    if (size > Bytes()) lines.push_back(fmt::format("{} {}", key, byte_count(size)));
   }
   for (const auto& [key, use] : {std::pair("cb_read", hints.gathers_reads),
                                  {"cb_write", hints.gathers_writes},

@@ -25,13 +25,15 @@ constexpr Parameter<bool> per_rank{
     "per_rank", no_default,
     "Whether shape is the block of one rank, with the ranks arranged in a grid; false by default"};
 constexpr Parameter<Bytes> element{"element", no_default, "Size of one array element", Range{1, 1e9}};
-constexpr Parameter<double> chunk{"chunk", no_default, "Extents of an HDF5 chunk or a TIFF tile, or none",
+constexpr Parameter<double> chunk{"chunk", no_default,
+                                  "Extents of an HDF5 chunk or a TIFF tile, or none for a contiguous layout",
                                   extent_range};
 constexpr Parameter<double> strip{
     "rows_per_strip", no_default,
     "Rows in one strip of a TIFF without tiles; by default a strip holds about 8 KiB", extent_range};
-constexpr Parameter<Node> filter{"filter", no_default,
-                                 "Compression filter as { name, ratio, decode, encode }, or none"};
+constexpr Parameter<Node> filter{
+    "filter", no_default,
+    "Compression filter as { name, ratio, decode, encode }, or none for uncompressed data"};
 constexpr Parameter<std::string> version{
     "version", no_default, "Version of the HDF5 library; 1.10 by default. From 2.0 the chunk cache is larger",
     "1.8 1.10 1.12 1.14 2.0 2"};
@@ -80,16 +82,16 @@ void read_shape(const Section& section, int ranks, Dataset& dataset) {
     if (!dataset.name.empty() && before.size() != dataset.shape.size())
       section.fail(shape, fmt::format("must have as many extents as the recorded {}", to_string(before)));
   }
-  if (section.has(element) || dataset.name.empty()) dataset.element = count_of(section.get(element));
-  if (section.has(element) && section.get(element) != bytes_of(dataset.element))
+  if (section.has(element) || dataset.name.empty()) dataset.element = byte_count(section.get(element));
+  if (section.has(element) && section.get(element) != to_bytes(dataset.element))
     section.refuse(element, "must be a whole number of bytes");
   const auto grid =
       rank_grid(section.get_if_given(per_rank).value_or(false) ? ranks : 1, dataset.shape.size());
   auto bytes = static_cast<double>(dataset.element);
-  for (std::size_t at = 0; at < grid.size(); ++at) {
-    bytes *= static_cast<double>(dataset.shape[at]) * static_cast<double>(grid[at]);
+  for (std::size_t i = 0; i < grid.size(); ++i) {
+    bytes *= static_cast<double>(dataset.shape[i]) * static_cast<double>(grid[i]);
     if (bytes > 1e17) section.fail(shape, "makes a file larger than the limit of 100 PB");
-    dataset.shape[at] *= grid[at];
+    dataset.shape[i] *= grid[i];
   }
 }
 
@@ -97,13 +99,13 @@ void read_chunk(const Section& section, Dataset& dataset) {
   if (section.has(chunk))
     dataset.chunk = section.is_word(chunk, "none") ? Extents() : read_extents(section, chunk);
   if (!dataset.chunk.empty() && dataset.chunk.size() != dataset.shape.size())
-    section.fail(chunk,
-                 fmt::format("has {}, and the shape {} has {}", counted(std::ssize(dataset.chunk), "extent"),
-                             to_string(dataset.shape), dataset.shape.size()));
+    section.fail(chunk, fmt::format("has {}, and the shape {} has {}",
+                                    format_count(std::ssize(dataset.chunk), "extent"),
+                                    to_string(dataset.shape), dataset.shape.size()));
   auto bytes = static_cast<double>(dataset.element);
-  for (std::size_t at = 0; at < dataset.chunk.size(); ++at) {
-    bytes *= static_cast<double>(dataset.chunk[at]);
-    if (section.has(chunk) && dataset.format == Format::hdf5 && dataset.chunk[at] > dataset.shape[at])
+  for (std::size_t i = 0; i < dataset.chunk.size(); ++i) {
+    bytes *= static_cast<double>(dataset.chunk[i]);
+    if (section.has(chunk) && dataset.format == Format::hdf5 && dataset.chunk[i] > dataset.shape[i])
       section.fail(chunk, "is larger than the shape " + to_string(dataset.shape));
     if (bytes >= 0x1p32) section.fail(chunk, "is 4 GiB or more, which the file format does not allow");
   }
@@ -148,9 +150,9 @@ void read_library(const Section& section, Dataset& dataset) {
     dataset.cache_bytes = is_second ? 8 << 20 : 1 << 20;
     dataset.cache_slots = is_second ? 8191 : 521;
   }
-  if (section.has(cache_bytes)) dataset.cache_bytes = count_of(section.get(cache_bytes));
+  if (section.has(cache_bytes)) dataset.cache_bytes = byte_count(section.get(cache_bytes));
   if (section.has(cache_slots)) dataset.cache_slots = section.get(cache_slots);
-  if (section.has(sieve)) dataset.sieve = count_of(section.get(sieve));
+  if (section.has(sieve)) dataset.sieve = byte_count(section.get(sieve));
   if (section.has(libver)) dataset.has_latest_index = section.get(libver) == "latest";
   dataset.is_parallel = section.get_if_given(parallel).value_or(dataset.is_parallel);
   dataset.exists = section.get_if_given(exists).value_or(dataset.exists);

@@ -76,7 +76,7 @@ WhatIfs::WhatIfs(const Section& workload, const ProgramFacts& trace) {
     const auto entries = workload.child(kind);
     for (const auto& node : entries.node().children) {
       if (node.is_null()) continue;
-      const auto entry = entries.detached(node, entries.path_of(node.key), entries.scope());
+      const auto entry = entries.subsection(node, entries.path_of(node.key), entries.scope());
       kind == std::string_view("files") ? change_files(entry, trace) : change_datasets(entry, trace);
     }
   }
@@ -130,8 +130,8 @@ void WhatIfs::change(const Section& entry,
     all.resize(paths_in(*recorded));
     all[index] = own;
   }
-  for (auto at = first; at < files_.size(); ++at) {
-    auto& own = files_[at];
+  for (auto i = first; i < files_.size(); ++i) {
+    auto& own = files_[i];
     const auto recorded = own.count;
     read_file_settings(entry, own);
     if (own.count < recorded && !own.paths.empty())
@@ -150,7 +150,8 @@ void WhatIfs::change(const Section& entry,
 void WhatIfs::add_recipes(const std::vector<Recipe>& lines, std::size_t files) {
   std::ranges::copy(lines, std::back_inserter(recipes));
   if (!lines.empty() && files > 1)
-    recipes.push_back({"# and likewise for " + counted(static_cast<std::int64_t>(files) - 1, "more file")});
+    recipes.push_back(
+        {"# and likewise for " + format_count(static_cast<std::int64_t>(files) - 1, "more file")});
 }
 
 void WhatIfs::change_files(const Section& entry, const ProgramFacts& trace) {
@@ -201,7 +202,7 @@ void WhatIfs::change_datasets(const Section& entry, const ProgramFacts& trace) {
     read_dataset(entry, 1, dataset);
     auto& size = files.sizes[recorded->index];
     size = std::max(size + (before > Bytes() ? stored_size(dataset) - before : Bytes()),
-                    bytes_of(dataset.address) + stored_size(dataset));
+                    to_bytes(dataset.address) + stored_size(dataset));
     by_name[dataset.name].push_back(recorded);
   }
   for (const auto& [name, alike] : by_name)

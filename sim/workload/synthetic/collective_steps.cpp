@@ -55,7 +55,7 @@ class CollectiveStep {
     if (kind == CollectiveKind::barrier) return;
     Scope scope = step.scope();
     if (has_blocks(kind)) scope.define("peer", &context.peer, step.node().place());
-    bytes_ = step.detached(step.node(), std::string(name_of(kind)), scope).formula(bytes);
+    bytes_ = step.subsection(step.node(), std::string(name_of(kind)), scope).formula(bytes);
   }
 
   bool operator()(RankState& state, std::int64_t part, Operation::Action& action) const {

@@ -124,14 +124,14 @@ class Access {
       action = op::Collective{among};
       return true;
     }
-    const auto all = count_of(std::exchange(cursor.left, Bytes(-1)));
-    state.numbers = {count_of(cursor.next_call), all};
+    const auto all = byte_count(std::exchange(cursor.left, Bytes(-1)));
+    state.numbers = {byte_count(cursor.next_call), all};
     if (stride_) {
-      const auto piece = std::max<std::int64_t>(1, count_of((*call_size_)()));
+      const auto piece = std::max<std::int64_t>(1, byte_count((*call_size_)()));
       if (all % piece != 0)
         throw InputError(bytes_.where(),
                          "through MPI-IO with a stride, bytes must be a multiple of call_size");
-      state.numbers = {count_of(cursor.next_call), piece, all / piece, count_of((*stride_)())};
+      state.numbers = {byte_count(cursor.next_call), piece, all / piece, byte_count((*stride_)())};
     }
     action = op::ViewAccess{choice_.files(), cursor.open_index, among, state.numbers, writes_};
     return true;
@@ -188,14 +188,14 @@ void read_datasets(const Section& workload, Context& context) {
   const auto all = workload.child("datasets");
   for (const auto& entry : all.node().children) {
     if (entry.is_null()) continue;
-    const auto section = all.detached(entry, all.path_of(entry.key), all.scope())
+    const auto section = all.subsection(entry, all.path_of(entry.key), all.scope())
                              .expect({&dataset_schema, &file_settings_schema});
     auto& dataset = context.datasets.emplace_back();
     read_dataset(section, context.ranks, dataset);
     auto& set = context.files[context.file(dataset.name = entry.key)];
     set.is_shared = true;
     set.caching = usual_caching(workload);
-    set.size = bytes_of(dataset.address) + stored_size(dataset);
+    set.size = to_bytes(dataset.address) + stored_size(dataset);
     read_file_settings(section, set);
     dataset.files = &set;
   }
@@ -210,7 +210,7 @@ void finish_files(const Section& workload, Context& context, ProgramFacts& facts
   const auto all = workload.child("files");
   for (const auto& entry : all.node().children) {
     const auto section =
-        all.detached(entry, all.path_of(entry.key), all.scope()).expect({&file_settings_schema});
+        all.subsection(entry, all.path_of(entry.key), all.scope()).expect({&file_settings_schema});
     const auto is_meant = [&](const std::string& name) { return matches(entry.key, name); };
     if (std::ranges::none_of(used, is_meant))
       throw InputError(entry.place(), fmt::format("no step uses a file named {}", entry.key),

@@ -60,8 +60,8 @@ const Schema free_schema{
 Precision read_precision(const Section& step) {
   if (!step.has(precision)) return Precision::unstated;
   const auto word = step.get(precision);
-  for (int at = 0; at < precisions; ++at) {
-    if (name_of(static_cast<Precision>(at)) == word) return static_cast<Precision>(at);
+  for (int i = 0; i < precisions; ++i) {
+    if (name_of(static_cast<Precision>(i)) == word) return static_cast<Precision>(i);
   }
   return Precision::fp16;
 }

@@ -7,9 +7,12 @@
 namespace forerun::workload::synthetic {
 namespace {
 
-constexpr Parameter<int> to{"to", required, "Rank of the receiver within the group, or none", any_sign};
-constexpr Parameter<int> from{"from", required, "Rank of the sender within the group, any, or none",
-                              any_sign};
+constexpr Parameter<int> to{
+    "to", required, "Rank of the receiver within the group, or none to skip the send, like MPI_PROC_NULL",
+    any_sign};
+constexpr Parameter<int> from{
+    "from", required,
+    "Rank of the sender within the group, any for MPI_ANY_SOURCE, or none to skip the receive", any_sign};
 constexpr Parameter<Bytes> bytes{"bytes", required, "Size of the message"};
 constexpr Parameter<Bytes> buffer{"bytes", no_default,
                                   "Size of the message, for documentation only; the sender sets the size"};

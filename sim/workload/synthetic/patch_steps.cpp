@@ -81,8 +81,8 @@ class Patch {
     if (!step.has(list)) return all;
     for (const Node* item : step.find(list)->items()) all.push_back(step.formula(list, *item));
     if (all.size() != dataset_.shape.size())
-      step.fail(list, fmt::format("has {}, and {} is {}", counted(std::ssize(all), "number"), dataset_.name,
-                                  to_string(dataset_.shape)));
+      step.fail(list, fmt::format("has {}, and {} is {}", format_count(std::ssize(all), "number"),
+                                  dataset_.name, to_string(dataset_.shape)));
     return all;
   }
 

@@ -39,10 +39,10 @@ void require_rank_constraints(const Node& needs, const Node* params, int ranks) 
   }
   throw Conflict(
       unmet->place(),
-      fmt::format("the workload needs {}, and cannot run on {}", unmet->key, counted(ranks, "rank")),
+      fmt::format("the workload needs {}, and cannot run on {}", unmet->key, format_count(ranks, "rank")),
       nearest.empty() ? "no number of ranks meets all its needs"
                       : fmt::format("the nearest that {} {}", nearest.size() == 1 ? "works is" : "work are",
-                                    listed(nearest)));
+                                    join_words(nearest)));
 }
 
 }  // namespace forerun::workload::synthetic

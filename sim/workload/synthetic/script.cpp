@@ -73,7 +73,7 @@ class Compiler {
     }
     if (!item.is_map()) throw InputError(item.where, "expected a step, such as compute: { time: 1 ms }");
     const Node* action = find_action(item);
-    const auto step = workload_.detached(item, "", scope);
+    const auto step = workload_.subsection(item, "", scope);
 
     Statement statement{.where = action != nullptr ? action->place() : item.where, .loops_around = loops};
     if (step.has(when)) statement.when = step.formula(when);
@@ -115,7 +115,7 @@ class Compiler {
       if (step.has(counter)) {
         scope.define(step.get(counter), &variables_.counters.at(loops), step.find(counter)->where);
       }
-      if (step.has(until)) statement.until = workload_.detached(step.node(), "", scope).formula(until);
+      if (step.has(until)) statement.until = workload_.subsection(step.node(), "", scope).formula(until);
       ++loops;
     } else if (step.has(counter) || step.has(until)) {
       step.fail(repeat, "is missing", "as and until can be used only in a loop");
@@ -127,7 +127,7 @@ class Compiler {
     }
     const auto& kind = *std::ranges::find(step_kinds(), action->key, &StepKind::name);
     auto compiled =
-        kind.compile(workload_.detached(*action, kind.name, scope).expect({kind.schema}), context_);
+        kind.compile(workload_.subsection(*action, kind.name, scope).expect({kind.schema}), context_);
     if (statement.repeat) {
       statement.body.push_back(
           {.where = statement.where, .loops_around = loops, .action = std::move(compiled)});
@@ -144,7 +144,7 @@ class Compiler {
     Scope scope = around;
     scope.define("job", &variables_.job, step.find(queue)->place());
     statement.body =
-        compile_queue(workload_.detached(*step.find(queue), "queue", around),
+        compile_queue(workload_.subsection(*step.find(queue), "queue", around),
                       compile_list(*step.find(nested_steps), scope, loops + 1), loops, context_, variables_);
     is_in_queue_ = false;
   }

@@ -35,12 +35,12 @@ bool ScriptStream::next(const Outcome& latest, Operation& operation) {
 double ScriptStream::progress() const {
   if (frames_.empty()) return 1;
   double done = 1;
-  for (auto at = frames_.size(); at-- > 0;) {
-    const auto& frame = frames_[at];
+  for (auto i = frames_.size(); i-- > 0;) {
+    const auto& frame = frames_[i];
     const auto passed = std::span(*frame.list).first(frame.position);
     // A frame's position is already past the statement that the next frame runs.
     const double unfinished =
-        at + 1 < frames_.size() && !passed.empty() ? passed.back().actions * (1 - done) : 0;
+        i + 1 < frames_.size() && !passed.empty() ? passed.back().actions * (1 - done) : 0;
     const double all = actions_in(*frame.list);
     const double within = all > 0 ? (actions_in(passed) - unfinished) / all : 1;
     done = std::clamp((static_cast<double>(frame.iteration) + within) /
@@ -152,11 +152,11 @@ std::size_t ScriptStream::frame_of(const LoopPeriod& loop_period) const {
 }
 
 std::int64_t ScriptStream::periods_left(const LoopPeriod& loop_period) const {
-  const auto at = frame_of(loop_period);
-  if (at == frames_.size() || frames_[at].has_drawn) return 0;
+  const auto pos = frame_of(loop_period);
+  if (pos == frames_.size() || frames_[pos].has_drawn) return 0;
   const auto [first, end, period] =
       std::ranges::find(latest_, loop_period.level, &LatestPeriod::level)->range;
-  const auto iteration = frames_[at].iteration;
+  const auto iteration = frames_[pos].iteration;
   return iteration < first || iteration >= end ? 0 : (end - 1 - iteration) / period;
 }
 

@@ -104,18 +104,18 @@ class Training::Stream : public OperationStream {
   using Actions = Generator<Operation::Action>;
 
   // Selects a script, which runs when the returned action is yielded.
-  Operation::Action run(const std::vector<Statement>& script, int epoch, std::int64_t at,
+  Operation::Action run(const std::vector<Statement>& script, int epoch, std::int64_t pos,
                         std::int64_t sample = 0) {
     script_.restart(script,
-                    {static_cast<double>(epoch), static_cast<double>(at), static_cast<double>(sample)});
+                    {static_cast<double>(epoch), static_cast<double>(pos), static_cast<double>(sample)});
     runs_script_ = true;
     return {};
   }
 
-  Operation::Action load_one(int epoch, std::int64_t at, int member) {
-    const auto sample = plan_.sample_at(rank_, at * plan_.batch_ + member, epoch, seed_);
+  Operation::Action load_one(int epoch, std::int64_t pos, int member) {
+    const auto sample = plan_.sample_at(rank_, pos * plan_.batch_ + member, epoch, seed_);
     script_.reseed(key_of(seed_, sample, plan_.resamples_ ? epoch : 0));
-    return run(plan_.load_, epoch, at, sample);
+    return run(plan_.load_, epoch, pos, sample);
   }
 
   op::Signal signal(int worker, Semaphore semaphore) {
@@ -134,22 +134,22 @@ class Training::Stream : public OperationStream {
     for (int epoch = 0; epoch < plan_.epochs_; ++epoch) {
       co_yield op::Mark{Of::weight, plan_.weight_at(0)};
       for (int worker = 0; worker < loaders; ++worker) co_yield signal(worker, epoch_start);
-      for (std::int64_t at = 0; at < count; ++at) {
-        progress_ = (epoch + static_cast<double>(at) / static_cast<double>(count)) / plan_.epochs_;
-        if (count < steps && at == warm_up) co_yield op::Mark{Of::weight, plan_.weight_at(at)};
-        if (count < steps && at >= warm_up && (at - warm_up) % round == 0)
-          co_yield op::Mark{at == warm_up ? Of::window_start : Of::window_round};
+      for (std::int64_t i = 0; i < count; ++i) {
+        progress_ = (epoch + static_cast<double>(i) / static_cast<double>(count)) / plan_.epochs_;
+        if (count < steps && i == warm_up) co_yield op::Mark{Of::weight, plan_.weight_at(i)};
+        if (count < steps && i >= warm_up && (i - warm_up) % round == 0)
+          co_yield op::Mark{i == warm_up ? Of::window_start : Of::window_round};
         co_yield op::Mark{Of::data_stall_begin};
         for (int member = 0; loaders == 0 && member < plan_.batch_; ++member)
-          co_yield load_one(epoch, at, member);
+          co_yield load_one(epoch, i, member);
         if (loaders > 0) {
-          const auto worker = static_cast<int>(at % loaders);
+          const auto worker = static_cast<int>(i % loaders);
           co_yield op::Await{semaphore_of(worker, batch_ready), 1, Category::io};
-          if (at + std::int64_t{loaders} * plan_.prefetch_ < count) co_yield signal(worker, queue_slot);
+          if (i + std::int64_t{loaders} * plan_.prefetch_ < count) co_yield signal(worker, queue_slot);
         }
         co_yield op::Mark{Of::data_stall_end};
-        script_.reseed(key_of(seed_, rank_, epoch, at));
-        co_yield run(plan_.step_, epoch, at);
+        script_.reseed(key_of(seed_, rank_, epoch, i));
+        co_yield run(plan_.step_, epoch, i);
       }
       if (count < steps) {
         co_yield op::Mark{Of::window_round};
@@ -167,11 +167,11 @@ class Training::Stream : public OperationStream {
     double weight = 0;
     for (int epoch = 0; epoch < plan_.epochs_; ++epoch) {
       co_yield op::Await{semaphore_of(worker, epoch_start)};
-      for (std::int64_t at = worker; at < count; at += plan_.workers_) {
-        progress_ = (epoch + static_cast<double>(at) / static_cast<double>(count)) / plan_.epochs_;
-        if (weight != plan_.weight_at(at)) co_yield op::Mark{Of::weight, weight = plan_.weight_at(at)};
-        if (at / plan_.workers_ >= plan_.prefetch_) co_yield op::Await{semaphore_of(worker, queue_slot)};
-        for (int member = 0; member < plan_.batch_; ++member) co_yield load_one(epoch, at, member);
+      for (std::int64_t i = worker; i < count; i += plan_.workers_) {
+        progress_ = (epoch + static_cast<double>(i) / static_cast<double>(count)) / plan_.epochs_;
+        if (weight != plan_.weight_at(i)) co_yield op::Mark{Of::weight, weight = plan_.weight_at(i)};
+        if (i / plan_.workers_ >= plan_.prefetch_) co_yield op::Await{semaphore_of(worker, queue_slot)};
+        for (int member = 0; member < plan_.batch_; ++member) co_yield load_one(epoch, i, member);
         co_yield signal(worker, batch_ready);
       }
     }
@@ -203,13 +203,13 @@ Training::Training(const Section& workload, Context& context, Variables& variabl
   window.steps = samples_ / batch_ / context.ranks;
   if (window.steps == 0)
     section.fail(samples, fmt::format("is less than one batch of {} on each of {}", batch_,
-                                      counted(context.ranks, "rank")));
+                                      format_count(context.ranks, "rank")));
 
   Scope scope = workload.scope();
   scope.define("epoch", &variables.training.epoch, where_);
   scope.define("step", &variables.training.step, where_);
   const auto compile = [&](const Parameter<Node>& list) {
-    return compile_script(workload.detached(workload.node(), "", scope), section.get(list), context,
+    return compile_script(workload.subsection(workload.node(), "", scope), section.get(list), context,
                           variables);
   };
   step_ = compile(step);
@@ -261,9 +261,9 @@ void Training::plan_window(const Section& section, const Scope& scope) {
 
 // Returns how many calls each call of this step represents. Periodic steps are counted exactly. Otherwise all
 // steps have the same weight, so that a sample takes the same space in a cache whenever it is read.
-double Training::weight_at(std::int64_t at) const {
+double Training::weight_at(std::int64_t pos) const {
   const auto exact = has_periodic_steps_ && !window.is_whole() ? window.warm_up : 0;
-  return at < exact
+  return pos < exact
              ? 1
              : static_cast<double>(window.steps - exact) / static_cast<double>(window.simulated() - exact);
 }

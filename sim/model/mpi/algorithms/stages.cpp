@@ -26,8 +26,7 @@ void add_round(std::vector<Stage>& rounds, Stage round) {
 // Takes the middle item of each of several equal parts.
 std::vector<int> sample(const std::vector<int>& all, std::size_t most) {
   std::vector<int> some(std::min(all.size(), most));
-  for (std::size_t at = 0; at < some.size(); ++at)
-    some[at] = all[(2 * at + 1) * all.size() / (2 * some.size())];
+  for (std::size_t i = 0; i < some.size(); ++i) some[i] = all[(2 * i + 1) * all.size() / (2 * some.size())];
   return some;
 }
 

@@ -8,7 +8,7 @@
 namespace forerun::model {
 
 Pages pages_of(Bytes offset, Bytes bytes) {
-  return {count_of(offset) / page_size, divide_up(count_of(offset + bytes), page_size)};
+  return {byte_count(offset) / page_size, divide_up(byte_count(offset + bytes), page_size)};
 }
 
 Page PageCache::first_that(bool is_held, CachedFile file, Pages pages) {
@@ -32,14 +32,14 @@ Page PageCache::first_that(bool is_held, CachedFile file, Pages pages) {
 
 void PageCache::keep(CachedFile file, Pages pages, double weight) {
   // If the pages exceed the capacity, only the last ones would stay in the cache.
-  pages.first = std::max(pages.first, pages.end - count_of(capacity_) / page_size);
+  pages.first = std::max(pages.first, pages.end - byte_count(capacity_) / page_size);
   for (Page page = pages.first; page < pages.end;) {
     const Page base = page / segment_pages * segment_pages;
     const Page end = std::min(pages.end, base + segment_pages);
     auto& segment = segments_.use(key_of(file.key, base));
     const auto added =
         (~decltype(segment.pages)() >> (segment_pages - (end - page)) << (page - base)) & ~segment.pages;
-    const Bytes room = bytes_of(page_size) * static_cast<double>(added.count()) * weight;
+    const Bytes room = to_bytes(page_size) * static_cast<double>(added.count()) * weight;
     segment.pages |= added;
     segment.room += room;
     for (used_ += room; used_ > capacity_ && segments() > 1;) forget_oldest();

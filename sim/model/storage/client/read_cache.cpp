@@ -61,8 +61,8 @@ Task ReadCache::fetch(Client client, Call call, CachedFile file, Pages pages, bo
   own->file = file.key;
   own->pages = pages;
   const Callback arrive = own->arrival.hold();
-  call.offset = bytes_of(pages.first * page_size);
-  call.bytes = bytes_of(pages.count() * page_size);
+  call.offset = to_bytes(pages.first * page_size);
+  call.bytes = to_bytes(pages.count() * page_size);
   call.follows_on |= !is_asked_for;
   if (call.file.tier != FileSet::Tier::scratch) fetched_ += call.bytes * client.weight;
   co_await servers_.move(client, call, is_asked_for);
@@ -125,7 +125,7 @@ Task ReadCache::read(Client client, Call call) {
 
   const bool is_local = call.file.tier == FileSet::Tier::scratch;
   const Page limit =
-      count_of(is_local ? settings_.client.scratch_readahead : settings_.client.readahead) / page_size;
+      byte_count(is_local ? settings_.client.scratch_readahead : settings_.client.readahead) / page_size;
   const bool is_linux =
       is_local || settings_.kind.readahead.algorithm == ReadaheadPolicy::Algorithm::linux_windows;
   // A long read from a local disk is fetched at once. Reading it window by window would cost many events for
@@ -137,7 +137,7 @@ Task ReadCache::read(Client client, Call call) {
   }
   fetch_missing(client, call, file, pages, true);
   if (!is_linux && limit > 0) {
-    const Page request = std::max<Page>(1, count_of(settings_.request_size) / page_size);
+    const Page request = std::max<Page>(1, byte_count(settings_.request_size) / page_size);
     for (const Pages ahead : reader_of(client, file).stream.after(pages, request, limit))
       fetch_missing(client, call, file, ahead, false);
   }

@@ -24,7 +24,7 @@ Task Staging::copy(Client client, Call read) {
   const auto pieces = std::min<std::int64_t>(max_simulated, std::llround(std::ceil(read.bytes / piece)));
   read.times *= read.bytes / piece / static_cast<double>(pieces);
   read.bytes = piece;
-  for (std::int64_t at = 0; at < pieces; ++at, read.offset += piece) {
+  for (std::int64_t i = 0; i < pieces; ++i, read.offset += piece) {
     Call write = read;
     write.file.tier = FileSet::Tier::scratch;
     write.writes = true;
@@ -57,7 +57,7 @@ Task Staging::stage(Client client, File first, Location where) {
     bytes_ += all;
   }
   const Callback end = job.copied.hold();
-  while (job.next < simulated) {
+  while (job.next < simulated && !engine_.is_cancelled(client.owner)) {
     const auto index = (node * simulated + job.next++) % files.count;
     read.file.place = first.place + index;
     read.file.id = key_of(first.id, index);

@@ -37,9 +37,9 @@ void place_shards(std::vector<Spread>& spreads, const Call& call, StripeLayout l
                   std::span<const int> targets) {
   if (call.bytes >= layout.size * (16.0 * layout.count)) return place_blocks(spreads, call, layout, targets);
   for (Bytes offset = call.offset; offset < call.end(); offset += spreads.back().bytes) {
-    const auto shard = count_of(offset) / count_of(layout.size);
+    const auto shard = byte_count(offset) / byte_count(layout.size);
     spreads.push_back({{targets[key_of(call.file.id, shard) % targets.size()]},
-                       std::min(call.end(), bytes_of((shard + 1) * count_of(layout.size))) - offset,
+                       std::min(call.end(), to_bytes((shard + 1) * byte_count(layout.size))) - offset,
                        layout});
   }
 }

@@ -43,8 +43,8 @@ struct LockPolicy {
   std::optional<Bytes> reach;
 };
 
-constexpr Bytes widest_lock{32 << 20};
-constexpr LockPolicy extent_locks{widest_lock};
+constexpr Bytes max_lock_reach{32 << 20};
+constexpr LockPolicy extent_locks{max_lock_reach};
 constexpr LockPolicy block_tokens{Bytes()};
 constexpr LockPolicy no_locks{};
 

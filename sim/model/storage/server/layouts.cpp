@@ -43,7 +43,7 @@ std::vector<Component> Layouts::components_of(const FileSet& files, const Locati
     if (count > std::ssize(usable_))
       throw Conflict(files.where.source != nullptr ? files.where : where,
                      fmt::format("{} has {} stripes, and the file system has {}", files.title(), count,
-                                 counted(std::ssize(usable_), "target")));
+                                 format_count(std::ssize(usable_), "target")));
   }
   return all;
 }

@@ -23,7 +23,7 @@ Locks::Locks(const StorageSettings& settings, FlowEngine& engine)
 // A lock handover is negligible beside the transfer of a very large write.
 bool Locks::has_locks(const Call& call, const Spread& spread) const {
   return settings_.kind.locking.reach && call.file.tier == FileSet::Tier::file_system &&
-         spread.bytes < widest_lock;
+         spread.bytes < max_lock_reach;
 }
 
 std::vector<bool> Locks::conflicts(const Client& client, const Call& call,
@@ -32,12 +32,12 @@ std::vector<bool> Locks::conflicts(const Client& client, const Call& call,
   auto& [offset, stride, has_conflicted] = patterns_.use(key_of(call.file.id, client.rank, client.thread));
   const Bytes step = call.offset - std::exchange(offset, call.offset);
   const bool continues = std::exchange(stride, step) == step && has_conflicted;
-  for (std::size_t at = 0; at < spreads.size(); ++at) {
-    if (!has_locks(call, spreads[at])) continue;
-    const bool is_contended = meets_other_node(client.endpoint.node, call, spreads[at]) || continues;
+  for (std::size_t i = 0; i < spreads.size(); ++i) {
+    if (!has_locks(call, spreads[i])) continue;
+    const bool is_contended = meets_other_node(client.endpoint.node, call, spreads[i]) || continues;
     if (!is_contended || call.follows_on) continue;
     contended.resize(spreads.size());
-    contended[at] = true;
+    contended[i] = true;
   }
   has_conflicted = !contended.empty();
   return contended;

@@ -57,7 +57,7 @@ Seconds Metadata::book(const Request& request) {
   const Seconds service(times / rate.value() / settings_.targets.free_share);
   const auto server = (file.first + file.place) % busy_until_.size();
   (rate == settings.rate ? load_ : changes_).add(server, service);
-  waits_.add(client.thread, settings.latency * times);
+  waits_.add(client.thread, client.rank, engine_.now(), settings.latency * times);
   Seconds served = busy_until_[server] = std::max(busy_until_[server], arrived) + service;
   if (auto* timeline = engine_.timeline())
     timeline->add_load(load_.resource(), server, served - service, served, service);

@@ -20,8 +20,8 @@ class Metadata {
   Task ask(Client client, File file, FileAction action, double times = 1);
 
   void add_bottlenecks(Bottlenecks& bottlenecks) const {
-    for (const auto* time : {&load_, &changes_, &directories_, &waits_})
-      bottlenecks.push_back(time->bottleneck());
+    for (const auto* time : {&load_, &changes_, &directories_}) bottlenecks.push_back(time->bottleneck());
+    bottlenecks.push_back(waits_.bottleneck());
   }
 
  private:
@@ -50,7 +50,7 @@ class Metadata {
   BusyTime load_;
   BusyTime changes_;
   BusyTime directories_;
-  BusyTime waits_;
+  ThreadBusyTime waits_;
 };
 
 }  // namespace forerun::model

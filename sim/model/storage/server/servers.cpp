@@ -31,10 +31,10 @@ Servers::Plan Servers::plan(const Client& client, const Call& call, bool takes_l
 Task Servers::move(Client client, Call call, Plan plan, bool waits) {
   auto& targets = tier_of(call.file, call.where);
   Latch parts;
-  for (std::size_t at = 0; at < plan.spreads.size(); ++at) {
-    if (!plan.is_contended.empty() && plan.is_contended[at])
-      locks_.queue_for_lock(call, plan.spreads[at], parts.hold(), client.owner);
-    targets.move(client, call, std::move(plan.spreads[at]), waits && at == 0).start(parts.hold());
+  for (std::size_t i = 0; i < plan.spreads.size(); ++i) {
+    if (!plan.is_contended.empty() && plan.is_contended[i])
+      locks_.queue_for_lock(call, plan.spreads[i], parts.hold(), client.owner);
+    targets.move(client, call, std::move(plan.spreads[i]), waits && i == 0).start(parts.hold());
   }
   co_await parts;
 }

@@ -27,7 +27,7 @@ Resource in_flight_resource(const StorageSettings& storage) {
   const std::string path = "platform.storage.client.in_flight";
   return {path, subsystem::storage,
           fmt::format("a call has only {} of {} in flight to a target",
-                      counted(storage.client.in_flight, "request"), to_string(storage.request_size)),
+                      format_count(storage.client.in_flight, "request"), to_string(storage.request_size)),
           set_option(path, 2 * storage.client.in_flight)};
 }
 

@@ -18,7 +18,7 @@ constexpr std::string_view magic{
     "forerun",
     8};
 constexpr std::uint32_t format_version = 1;
-constexpr std::uint32_t largest_block = 1U << 28U;
+constexpr std::uint32_t max_block = 1U << 28U;
 
 inline std::uint32_t checksum(const void* data, std::size_t size) {
   return XXH32(data, size, 0);
