@@ -119,7 +119,7 @@ inline void MaxMin::hold(const Bundle& bundle, double members, int by) {
 // Update times are rounded, so that many links are due at once and can be visited in memory order.
 inline void MaxMin::request(LinkId link, Seconds wait, const Change& change) {
   Seconds& due = loads_[link].due;
-  Seconds wanted = change.at + wait;
+  Seconds wanted = change.when + wait;
   // An update that would be only slightly sooner is not worth another request.
   if (due <= change.now || wanted - change.now >= (due - change.now) / 2) return;
   if (wanted > change.now) {
@@ -145,7 +145,7 @@ void MaxMin::spread(const Bundle& bundle, Bandwidth more, const Change& change) 
       continue;
     }
     const double older = std::exchange(load.excess, excess) / excess;
-    load.onset = older > 0 ? change.at + (load.onset - change.at) * older : change.at;
+    load.onset = older > 0 ? change.when + (load.onset - change.when) * older : change.when;
 
     const double own = bundle.rate.value() * hop.share;
     const double at_stake = std::max({load.held > 0 ? load.level * load.held_demand : 0, own,
