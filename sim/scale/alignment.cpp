@@ -33,12 +33,13 @@ class Aligner {
   bool align(std::size_t limit) {
     result_.irregular = PeerRules(trace_set_, trace_set_.largest()).irregular_channels();
     while (!cursors_.back().has_ended() && result_.irregular.empty() && result_.columns.size() < limit)
-      lead(trace_set_.largest());
+      add_column_led_by(trace_set_.largest());
     return cursors_.back().has_ended() && result_.columns.size() < limit;
   }
 
  private:
-  void lead(int leader) {
+  // Adds the column that the run `leader` chooses next. Smaller runs join the column if their events match.
+  void add_column_led_by(int leader) {
     auto choice = cursors_[leader].choose();
     choose_direction(choice, leader);
     keep_to_butterfly(choice, leader);
@@ -46,62 +47,63 @@ class Aligner {
     if (!prefer_trend(choice, earlier, later)) prefer_rule_of_smaller_runs(choice, leader);
     if (!choice.peers.empty()) earlier = std::exchange(later, choice.peers.front());
     const Peer* peer = choice.peers.empty() ? nullptr : choice.peers.data();
-    const Peer* joining =
+    const Peer* joining_rule =
         !choice.peers.empty() && choice.peers.back().rule == Peer::Rule::anyone ? &choice.peers.back() : peer;
     // A run that cannot join the column, and has more events left than the leader, is in a loop that is
     // longer on fewer ranks. That run leads until it has caught up.
     for (int run = leader - 1; run >= 0; --run) {
       const auto is_behind = [&] {
-        if (!cursors_[run].matching_events(choice, joining).empty()) return false;
-        const auto own = cursors_[run].remaining();
-        return own > cursors_[leader].remaining() && own != std::pair(1, 0);
+        if (!cursors_[run].matching_events(choice, joining_rule).empty()) return false;
+        const auto left_in_run = cursors_[run].remaining_syncs_and_events();
+        return left_in_run > cursors_[leader].remaining_syncs_and_events() && left_in_run != std::pair(1, 0);
       };
-      while (result_.irregular.empty() && is_behind()) lead(run);
+      while (result_.irregular.empty() && is_behind()) add_column_led_by(run);
     }
     Column column{choice.type, choice.split, leader, choice.peers};
-    column.places.resize(cursors_.size());
-    column.places[leader] = choice.places;
+    column.event_refs.resize(cursors_.size());
+    column.event_refs[leader] = choice.event_refs;
     for (int run = 0; run <= leader; ++run) {
-      if (run < leader) column.places[run] = cursors_[run].matching_events(choice, joining);
-      if (run < leader && has_left_loop(column, run)) column.places[run].clear();
-      cursors_[run].advance(column.places[run], peer);
+      if (run < leader) column.event_refs[run] = cursors_[run].matching_events(choice, joining_rule);
+      if (run < leader && has_left_loop(column, run)) column.event_refs[run].clear();
+      cursors_[run].advance(column.event_refs[run], peer);
     }
-    for (const EventRef place : choice.places)
+    for (const EventRef place : choice.event_refs)
       column_of_[leader][place.rank].resize(place.event + 1, static_cast<int>(result_.columns.size()));
     if (peer != nullptr) {
-      const int channel = trace_set_.runs[leader].at(choice.places.front()).channel;
-      if (budgets_[{leader, channel}].overflows_with(choice.places)) result_.irregular.insert(channel);
+      const int channel = trace_set_.runs[leader].at(choice.event_refs.front()).channel;
+      if (budgets_[{leader, channel}].overflows_with(choice.event_refs)) result_.irregular.insert(channel);
     }
     result_.columns.push_back(std::move(column));
   }
 
   const Column* column_at(int run, EventRef place) const {
-    const auto& known = column_of_[run][place.rank];
-    return place.event >= 0 && place.event < std::ssize(known) ? &result_.columns[known[place.event]]
-                                                               : nullptr;
+    const auto& column_indices = column_of_[run][place.rank];
+    return place.event >= 0 && place.event < std::ssize(column_indices)
+               ? &result_.columns[column_indices[place.event]]
+               : nullptr;
   }
 
   // Returns whether a smaller run has left a loop that the leader is still in. Without this test, a write
   // after the loop would join the column of a write within the loop.
   bool has_left_loop(const Column& column, int run) const {
-    if (column.places[run].empty() || !column.peers.empty() || column.leader != trace_set_.largest())
+    if (column.event_refs[run].empty() || !column.peers.empty() || column.leader != trace_set_.largest())
       return false;
-    const EventRef own = column.places[column.leader].front();
-    const Column* before = column_at(column.leader, {own.rank, own.event - 1});
-    return before != nullptr && before->places[run].empty() &&
-           cursors_[run].similar_events_left(column.places[run].front()) <
-               cursors_[column.leader].similar_events_left(own);
+    const EventRef leader_event = column.event_refs[column.leader].front();
+    const Column* before = column_at(column.leader, {leader_event.rank, leader_event.event - 1});
+    return before != nullptr && before->event_refs[run].empty() &&
+           cursors_[run].similar_events_left(column.event_refs[run].front()) <
+               cursors_[column.leader].similar_events_left(leader_event);
   }
 
   // On a periodic axis of two ranks, both directions lead to the same peer. Successive messages alternate
   // between the directions, and the other side of a message takes the opposite direction.
   void choose_direction(AlignmentCursor::Choice& choice, int leader) const {
     auto& peers = choice.peers;
-    const auto directions = std::ranges::count_if(peers, [&](const Peer& one) {
-      return one.rule == Peer::Rule::wrap && simplicity(one) == simplicity(peers.front());
+    const auto directions = std::ranges::count_if(peers, [&](const Peer& candidate) {
+      return candidate.rule == Peer::Rule::wrap && simplicity_key(candidate) == simplicity_key(peers.front());
     });
     if (directions < 2 || leader != trace_set_.largest()) return;
-    const EventRef place = choice.places.front();
+    const EventRef place = choice.event_refs.front();
     auto chosen = peers.begin() + cursors_[leader].occurrence_number(place) % directions;
     if (const Column* other = column_at(leader, trace_set_.runs[leader].at(place).partner)) {
       Peer back = other->peers.front();
@@ -111,14 +113,15 @@ class Aligner {
     if (chosen != peers.end()) std::rotate(peers.begin(), chosen, chosen + 1);
   }
 
-  // A butterfly's widest step goes halfway round the ring at every size. This removes the rule `opposite`
-  // from such a step, because the widest step of a smaller run belongs to another round of the leader's loop.
+  // A butterfly's widest step goes halfway around the ring at every size. This removes the rule `opposite`
+  // from such a step, because the widest step of a smaller run belongs to another iteration of the leader's
+  // loop.
   void keep_to_butterfly(AlignmentCursor::Choice& choice, int leader) const {
     const auto opposite = std::ranges::find(choice.peers, Peer::Rule::opposite, &Peer::rule);
     if (opposite == choice.peers.end() ||
         std::ranges::count(choice.peers, Peer::Rule::flip, &Peer::rule) == 0)
       return;
-    const EventRef place = choice.places.front();
+    const EventRef place = choice.event_refs.front();
     const Run& run = trace_set_.runs[leader];
     const PeerQuery peer_query = trace_set_.peer_query(choice.split, leader, place.rank);
     const auto is_half_as_wide = [&](const Event& event) {
@@ -148,9 +151,9 @@ class Aligner {
     std::size_t limit = 0;
     for (auto peer = choice.peers.begin(); peer != choice.peers.end() && choice.peers.size() > 1; ++peer) {
       const bool is_for_all =
-          choice.places.size() > 1 && peer->rule > Peer::Rule::flip && peer->rule != Peer::Rule::anyone;
-      const bool is_leaders = choice.places.size() == 1 && peer->rule == Peer::Rule::fixed;
-      if (peer->rule != choice.peers.front().rule && !is_for_all && !is_leaders) continue;
+          choice.event_refs.size() > 1 && peer->rule > Peer::Rule::flip && peer->rule != Peer::Rule::anyone;
+      const bool is_single_fixed_peer = choice.event_refs.size() == 1 && peer->rule == Peer::Rule::fixed;
+      if (peer->rule != choice.peers.front().rule && !is_for_all && !is_single_fixed_peer) continue;
       std::size_t count = 0;
       for (int run = 0; run < leader; ++run) count += cursors_[run].matching_events(choice, &*peer).size();
       if (count <= limit) continue;
@@ -170,15 +173,15 @@ class Aligner {
 
 }  // namespace
 
-TraceSet::TraceSet(const Runs& all, SymbolTable& shared, Grid layout)
-    : runs(all), symbols(shared), grid(std::move(layout)), splits(all, grid) {
-  for (const auto& run : all) shapes.push_back(grid.at(run.ranks()));
+TraceSet::TraceSet(const Runs& all_runs, SymbolTable& shared_symbols, Grid layout)
+    : runs(all_runs), symbols(shared_symbols), grid(std::move(layout)), splits(all_runs, grid) {
+  for (const auto& run : all_runs) shapes.push_back(grid.at(run.ranks()));
 }
 
 bool TraceSet::explains(const Peer& peer, const Column& column) const {
   if (std::ranges::count(column.peers, peer) > 0) return true;
   return peer.rule != Peer::Rule::anyone &&
-         std::ranges::all_of(column.places[column.leader], [&](EventRef place) {
+         std::ranges::all_of(column.event_refs[column.leader], [&](EventRef place) {
            return peer.gives(peer_query(column.split, column.leader, place.rank),
                              runs[column.leader].at(place).peer);
          });

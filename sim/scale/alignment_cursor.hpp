@@ -11,7 +11,7 @@ class AlignmentCursor {
     int type = 0;
     int split = 0;
     std::vector<Peer> peers;
-    std::vector<EventRef> places;
+    std::vector<EventRef> event_refs;
     std::string_view caller;       // the function that sends the messages, if the trace names it
     bool follows_partner = false;  // the other side of the messages already has a column
   };
@@ -23,7 +23,7 @@ class AlignmentCursor {
 
   // Returns the ranks' next events that match another run's choice.
   std::vector<EventRef> matching_events(const Choice& choice, const Peer* peer) const;
-  void advance(const std::vector<EventRef>& places, const Peer* peer);
+  void advance(const std::vector<EventRef>& event_refs, const Peer* peer);
 
   // Returns how many events like this one the rank has from here to the next global synchronisation.
   int similar_events_left(EventRef place) const;
@@ -31,28 +31,28 @@ class AlignmentCursor {
 
   // Returns the number of global synchronisations that remain, and the largest number of events that any rank
   // has before the next one. A global synchronisation is a collective of all ranks, or the end of the trace.
-  std::pair<int, int> remaining() const;
+  std::pair<int, int> remaining_syncs_and_events() const;
 
  private:
   // The index of an event among the similar events between two global synchronisations, and their count.
   struct Occurrence {
     int number = 0;
-    int of = 0;
+    int total = 0;
   };
 
   void count_occurrences(Rank rank);
   Occurrence occurrence_of(EventRef place) const { return occurrences_[place.rank][place.event]; }
-  std::map<int, int> drop_early(std::vector<EventRef>& places) const;
+  std::map<int, int> drop_later_iterations(std::vector<EventRef>& event_refs) const;
   std::vector<Peer> rules_of(const Choice& choice) const;
   bool event_matches(EventRef place, int type, int split, const Peer* peer) const;
   bool is_global_sync(const Event& event) const;
   int lag_of(EventRef place) const;
   bool waits_long(Rank rank) const;
-  int stragglers(Choice& choice) const;
+  int count_late_ranks(Choice& choice) const;
   std::vector<Choice> candidates() const;
 
   const TraceSet& trace_set_;
-  int number_;
+  int run_index_;
   const Run& run_;
   std::vector<int> next_;
   std::optional<PeerRules> peer_rules_;  // computed when the run first leads

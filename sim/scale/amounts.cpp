@@ -46,46 +46,49 @@ std::vector<std::string> classes_of_ranks(const Grid& grid) {
   return classes;
 }
 
-class AmountFitter {
+class QuantityFitter {
  public:
-  AmountFitter(const std::vector<Sample>& samples, const StepContext& context, RankSpread spread,
-               Evaluator& evaluator)
+  QuantityFitter(const std::vector<Sample>& samples, const StepContext& context, RankSpread spread,
+                 Evaluator& evaluator)
       : samples_(samples), context_(context), spread_(spread), evaluator_(evaluator) {
-    for (const auto& [point, value] : samples) by_round_[round_of(point)].add(value);
+    for (const auto& [point, value] : samples) by_iteration_[iteration_point(point)].add(value);
     for (const auto& [point, value] : samples) {
-      const double mean = by_round_[round_of(point)].mean();
+      const double mean = by_iteration_[iteration_point(point)].mean();
       if (point.run == samples.back().point.run && mean > 0) by_rank_[point.rank].add(value / mean);
     }
-    for (const auto& [rank, own] : by_rank_) between_.add(own.mean());
+    for (const auto& [rank, rank_moments] : by_rank_) between_.add(rank_moments.mean());
   }
 
-  Amount fit(int classes_left) const {
-    double within = 0;
-    double rounds = 0;
-    for (const auto& [rank, own] : by_rank_) {
-      within += own.count > 1 ? own.scatter() / (own.count - 1) / between_.count : 0;
-      rounds += own.count / between_.count;
+  FittedQuantity fit(int classes_left) const {
+    double variance_within_ranks = 0;
+    double iterations = 0;
+    for (const auto& [rank, rank_moments] : by_rank_) {
+      variance_within_ranks +=
+          rank_moments.count > 1 ? rank_moments.scatter() / (rank_moments.count - 1) / between_.count : 0;
+      iterations += rank_moments.count / between_.count;
     }
-    const bool differs = spread_ != RankSpread::ignored && std::sqrt(between_.variance()) > min_spread;
-    if (const auto test = differs && classes_left > 0 ? dividing_class() : std::nullopt)
-      return divided(*test, classes_left - 1);
+    const bool ranks_differ = spread_ != RankSpread::ignored && std::sqrt(between_.variance()) > min_spread;
+    if (const auto condition = ranks_differ && classes_left > 0 ? find_separating_condition() : std::nullopt)
+      return fit_per_class(*condition, classes_left - 1);
 
-    Amount amount{fit_mean(classes_left)};
-    if (spread_ == RankSpread::ignored || amount.text == "0") return amount;
-    // With only one round, a rank that is always slow cannot be told from random noise.
-    double lasting = rounds > 1 ? std::max(0.0, between_.variance() - within / rounds) : 0;
-    amount.jitter = std::sqrt(rounds > 1 ? within : between_.variance());
-    if (const auto ramp = differs ? gradient() : std::nullopt) {
-      amount = {amount.text + *ramp, std::sqrt(within)};
-      lasting = 0;
+    FittedQuantity quantity{fit_mean(classes_left)};
+    if (spread_ == RankSpread::ignored || quantity.text == "0") return quantity;
+    // With only one iteration, a rank that is always slow cannot be told from random noise.
+    double persistent_variance =
+        iterations > 1 ? std::max(0.0, between_.variance() - variance_within_ranks / iterations) : 0;
+    quantity.jitter = std::sqrt(iterations > 1 ? variance_within_ranks : between_.variance());
+    if (const auto ramp = ranks_differ ? fit_linear_gradient() : std::nullopt) {
+      quantity = {quantity.text + *ramp, std::sqrt(variance_within_ranks)};
+      persistent_variance = 0;
     }
-    if (std::sqrt(lasting) > min_spread) amount.text += factor_text(std::sqrt(lasting), "hash(rank)");
-    if (amount.jitter < min_spread) amount.jitter = 0;
-    return amount;
+    if (std::sqrt(persistent_variance) > min_spread)
+      quantity.text += factor_text(std::sqrt(persistent_variance), "hash(rank)");
+    if (quantity.jitter < min_spread) quantity.jitter = 0;
+    return quantity;
   }
 
  private:
-  Point round_of(Point point) const {
+  Point iteration_point(Point point) const {
     point.rank = 0;
     return context_.without_repeats(point);
   }
@@ -95,73 +98,78 @@ class AmountFitter {
     return evaluator_[text]();
   }
 
-  std::optional<std::string> dividing_class() const {
+  // Returns the condition on the rank that best splits the ranks into two classes with different means.
+  std::optional<std::string> find_separating_condition() const {
     std::optional<std::string> best;
     double minimum = between_.scatter();
-    for (const auto& test : classes_of_ranks(evaluator_.trace_set().grid)) {
+    for (const auto& condition : classes_of_ranks(evaluator_.trace_set().grid)) {
       std::array<Moments, 2> parts;
-      for (const auto& [rank, own] : by_rank_) parts.at(value_at(test, rank) != 0 ? 1 : 0).add(own.mean());
-      const double left = parts[0].scatter() + parts[1].scatter();
-      const bool stands_out =
-          parts[0].count * parts[1].count > 0 &&
-          std::abs(parts[0].mean() - parts[1].mean()) > min_class_distance * std::sqrt(left / between_.count);
-      if (left < minimum - 1e-12 &&
-          (stands_out || left < (1 - min_explained_variance) * between_.scatter())) {
-        minimum = left;
-        best = test;
+      for (const auto& [rank, rank_moments] : by_rank_)
+        parts.at(value_at(condition, rank) != 0 ? 1 : 0).add(rank_moments.mean());
+      const double residual = parts[0].scatter() + parts[1].scatter();
+      const bool stands_out = parts[0].count * parts[1].count > 0 &&
+                              std::abs(parts[0].mean() - parts[1].mean()) >
+                                  min_class_distance * std::sqrt(residual / between_.count);
+      if (residual < minimum - 1e-12 &&
+          (stands_out || residual < (1 - min_explained_variance) * between_.scatter())) {
+        minimum = residual;
+        best = condition;
       }
     }
     return best;
   }
 
-  Amount divided(const std::string& test, int classes_left) const {
+  FittedQuantity fit_per_class(const std::string& condition, int classes_left) const {
     std::array<std::vector<Sample>, 2> parts;
-    const Expression& holds = evaluator_[test];
+    const Expression& holds = evaluator_[condition];
     for (const auto& sample : samples_) {
       evaluator_.move_to(sample.point);
       parts.at(holds() != 0 ? 0 : 1).push_back(sample);
     }
-    const auto [in, out] = std::pair(AmountFitter(parts[0], context_, spread_, evaluator_).fit(classes_left),
-                                     AmountFitter(parts[1], context_, spread_, evaluator_).fit(classes_left));
+    const auto [in, out] =
+        std::pair(QuantityFitter(parts[0], context_, spread_, evaluator_).fit(classes_left),
+                  QuantityFitter(parts[1], context_, spread_, evaluator_).fit(classes_left));
     if (in.text == out.text) return in;
-    return {fmt::format("if({}, {}, {})", test, in.text, out.text),
+    return {fmt::format("if({}, {}, {})", condition, in.text, out.text),
             parts[0].size() > parts[1].size() ? in.jitter : out.jitter};
   }
 
-  std::optional<std::string> gradient() const {
+  // Returns a factor for values that rise or fall linearly with the rank or along a grid axis, if they do.
+  std::optional<std::string> fit_linear_gradient() const {
     const Grid& grid = evaluator_.trace_set().grid;
     for (int axis = none; axis < grid.axes() && between_.count > 3; ++axis) {
       const auto place = axis == none
                              ? "(rank + 0.5) / ranks"
                              : fmt::format("({} + 0.5) / {}", grid.coordinate(axis), grid.extent(axis));
-      Moments along;
-      double together = 0;
-      for (const auto& [rank, own] : by_rank_) {
-        along.add(value_at(place, rank));
-        together += value_at(place, rank) * (own.mean() - between_.mean());
+      Moments position_moments;
+      double covariance = 0;
+      for (const auto& [rank, rank_moments] : by_rank_) {
+        position_moments.add(value_at(place, rank));
+        covariance += value_at(place, rank) * (rank_moments.mean() - between_.mean());
       }
-      if (together * together > min_explained_variance * along.scatter() * between_.scatter() &&
-          along.scatter() > 0)
-        return fmt::format(" * (1 + {:.3g} * ({} - 0.5))", std::clamp(together / along.scatter(), -2.0, 2.0),
-                           place);
+      if (covariance * covariance >
+              min_explained_variance * position_moments.scatter() * between_.scatter() &&
+          position_moments.scatter() > 0)
+        return fmt::format(" * (1 + {:.3g} * ({} - 0.5))",
+                           std::clamp(covariance / position_moments.scatter(), -2.0, 2.0), place);
     }
     return std::nullopt;
   }
 
-  // Fits the mean over the ranks. The first or the last round of a loop gets a separate model if that fits
-  // much better.
+  // Fits the mean over the ranks. The first or the last iteration of a loop gets a separate model if that
+  // fits much better.
   std::string fit_mean(int classes_left) const {
     std::vector<Sample> means;
     Moments errors;
-    for (const auto& [point, all] : by_round_) {
-      means.push_back({point, all.mean()});
-      if (all.mean() > 0) errors.add(std::sqrt(all.variance() / all.count) / all.mean());
+    for (const auto& [point, moments] : by_iteration_) {
+      means.push_back({point, moments.mean()});
+      if (moments.mean() > 0) errors.add(std::sqrt(moments.variance() / moments.count) / moments.mean());
     }
     const double noise = errors.mean() + (spread_ == RankSpread::measured ? run_to_run_noise : 0);
-    const ScalingModel whole = fit_scaling_model(means, context_, noise, evaluator_);
-    if (whole.error < 0.02 + noise) return whole.text;
-    const ScalingModel shared = share_of_total(means, noise);
-    const bool is_shared = 2 * shared.error < whole.error;
+    const ScalingModel single_model = fit_scaling_model(means, context_, noise, evaluator_);
+    if (single_model.error < 0.02 + noise) return single_model.text;
+    const ScalingModel shared = fit_share_of_total(means, noise);
+    const bool is_shared = 2 * shared.error < single_model.error;
     for (const auto& counter : context_.counters()) {
       if (classes_left == 0) break;
       std::array<std::vector<Sample>, 2> parts;
@@ -170,24 +178,25 @@ class AmountFitter {
         parts.at(evaluator_[counter]() == 0 ? 0 : 1).push_back(mean);
       }
       if (parts[1].empty()) continue;
-      const auto [odd, rest] =
+      const auto [boundary_model, interior_model] =
           std::pair(fit_scaling_model(parts[0], {.axis = context_.axis}, noise, evaluator_),
                     fit_scaling_model(parts[1], context_, noise, evaluator_));
-      if (is_shared ? odd.is_exact() && rest.is_exact() : 3 * std::max(odd.error, rest.error) < whole.error)
-        return fmt::format("if({} == 0, {}, {})", counter, odd.text, rest.text);
+      if (is_shared ? boundary_model.is_exact() && interior_model.is_exact()
+                    : 3 * std::max(boundary_model.error, interior_model.error) < single_model.error)
+        return fmt::format("if({} == 0, {}, {})", counter, boundary_model.text, interior_model.text);
     }
-    return is_shared ? shared.text : whole.text;
+    return is_shared ? shared.text : single_model.text;
   }
 
-  // Fits the sum over the rounds of a loop, and divides it evenly. The sum may follow a scaling model even if
-  // the single rounds do not.
-  ScalingModel share_of_total(const std::vector<Sample>& means, double noise) const {
+  // Fits the sum over the iterations of a loop, and divides it evenly. The sum may follow a scaling model
+  // even if the single iterations do not.
+  ScalingModel fit_share_of_total(const std::vector<Sample>& means, double noise) const {
     if (context_.grows.empty() || !context_.grows.back())
       return {"", std::numeric_limits<double>::infinity()};
     const auto depth = static_cast<int>(context_.grows.size()) - 1;
     std::map<Point, double> sums;
     for (auto [point, value] : means) {
-      point.round[depth] = 0;
+      point.iteration[depth] = 0;
       sums[point] += value;
     }
     std::vector<Sample> totals;
@@ -196,27 +205,28 @@ class AmountFitter {
     StepContext outer = context_;
     outer.grows.back() = false;
     const ScalingModel total = fit_scaling_model(totals, outer, noise, evaluator_);
-    return {fmt::format("{} / {}", total.text, rounds_name(depth)), total.error};
+    return {fmt::format("{} / {}", total.text, iteration_count_name(depth)), total.error};
   }
 
   const std::vector<Sample>& samples_;
   const StepContext& context_;
   RankSpread spread_;
   Evaluator& evaluator_;
-  std::map<Point, Moments> by_round_;
-  std::map<Rank, Moments> by_rank_;  // values of the largest run, relative to the mean of their round
+  std::map<Point, Moments> by_iteration_;
+  std::map<Rank, Moments> by_rank_;  // values of the largest run, relative to the mean of their iteration
   Moments between_;
 };
 
 }  // namespace
 
-std::string Amount::jittered() const {
+std::string FittedQuantity::jittered() const {
   return jitter > 0 ? text + factor_text(jitter, "random") : text;
 }
 
-Amount fit_amount(const std::vector<Sample>& samples, const StepContext& context, RankSpread spread,
-                  Evaluator& evaluator) {
-  return samples.empty() ? Amount{"0"} : AmountFitter(samples, context, spread, evaluator).fit(max_classes);
+FittedQuantity fit_quantity(const std::vector<Sample>& samples, const StepContext& context, RankSpread spread,
+                            Evaluator& evaluator) {
+  return samples.empty() ? FittedQuantity{"0"}
+                         : QuantityFitter(samples, context, spread, evaluator).fit(max_classes);
 }
 
 }  // namespace forerun::scale

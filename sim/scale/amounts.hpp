@@ -1,5 +1,5 @@
-// Fits an amount, such as a message size, over all ranks and rounds: a scaling model for its mean, and terms
-// for how the ranks differ from the mean.
+// Fits a quantity, such as a message size, over all ranks and iterations: a scaling model for its mean, and
+// terms for how the ranks differ from the mean.
 #pragma once
 
 #include "scale/scaling_model.hpp"
@@ -12,7 +12,7 @@ enum class RankSpread : std::uint8_t {
   measured,  // like `kept`, and the mean of each run is noisy too
 };
 
-struct Amount {
+struct FittedQuantity {
   std::string text;
   double jitter = 0;  // the relative standard deviation that `text` does not explain
 
@@ -20,7 +20,7 @@ struct Amount {
   std::string jittered() const;
 };
 
-Amount fit_amount(const std::vector<Sample>& samples, const StepContext& context, RankSpread spread,
-                  Evaluator& evaluator);
+FittedQuantity fit_quantity(const std::vector<Sample>& samples, const StepContext& context, RankSpread spread,
+                            Evaluator& evaluator);
 
 }  // namespace forerun::scale

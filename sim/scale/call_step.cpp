@@ -15,9 +15,9 @@ Membership calling_ranks(const StepData& data) {
   Membership ranks;
   for (const auto& instance : data.instances) {
     if (data.context.without_repeats(instance.point) != instance.point) continue;
-    auto place = instance.places().begin();
+    auto place = instance.event_refs().begin();
     for (Rank rank = 0; rank < data.trace_set().runs[instance.point.run].ranks(); ++rank) {
-      const bool is_in = place != instance.places().end() && place->rank == rank;
+      const bool is_in = place != instance.event_refs().end() && place->rank == rank;
       if (is_in) ++place;
       if (data.trace_set().splits.position(data.context.split, instance.point.run, rank).member != none)
         (is_in ? ranks.in : ranks.out).push_back(instance.at(rank));
@@ -35,44 +35,45 @@ bool reproduces(const std::string& text, const std::vector<Sample>& samples, con
   });
 }
 
-// Fits a number that grows linearly with the counter of each enclosing loop, and perhaps with the rank. Each
-// increment is written as a multiple of the expression `unit`, and of `ranks`, where it is one.
+// Fits a number that grows linearly with the counter of each enclosing loop, and perhaps with the rank. An
+// increment that is a multiple of the expression `unit`, or of `unit` times `ranks`, is written as that
+// multiple.
 std::optional<std::string> fit_progression(const std::vector<Sample>& samples, const std::string& unit,
                                            const StepData& data) {
   const int ranks = data.trace_set().runs[samples.back().point.run].ranks();
-  const auto first =
-      std::ranges::find(samples, samples.back().point.run, [](const Sample& one) { return one.point.run; });
+  const auto first = std::ranges::find(samples, samples.back().point.run,
+                                       [](const Sample& sample) { return sample.point.run; });
   data.evaluator.move_to(first->point);
   const double size = data.evaluator[unit]();
   std::string text;
-  const auto add = [&](double amount, const std::string& factor) {
-    if (amount == 0) return;
-    const bool is_in_units = !unit.empty() && size > 0 && std::fmod(amount, size) == 0;
-    if (is_in_units) amount /= size;
-    const bool is_for_all = is_in_units && std::fmod(amount, ranks) == 0;
-    std::string product = is_for_all ? " * ranks" : "";
+  const auto add = [&](double quantity, const std::string& factor) {
+    if (quantity == 0) return;
+    const bool is_in_units = !unit.empty() && size > 0 && std::fmod(quantity, size) == 0;
+    if (is_in_units) quantity /= size;
+    const bool scales_with_ranks = is_in_units && std::fmod(quantity, ranks) == 0;
+    std::string product = scales_with_ranks ? " * ranks" : "";
     if (is_in_units) product += parse_number(unit) ? " * " + unit : " * round(" + unit + ")";
-    product = number_text(is_for_all ? amount / ranks : amount) + product + factor;
+    product = number_text(scales_with_ranks ? quantity / ranks : quantity) + product + factor;
     text += (text.empty() ? "" : " + ") + product.substr(product.starts_with("1 * ") ? 4 : 0);
   };
   double start = first->value;
   for (int depth = none; depth < std::ssize(data.context.grows); ++depth) {
     Point next = first->point;
-    const int from = (depth == none ? next.rank : next.round[depth])++;
-    const auto found = std::ranges::find(first, samples.end(), next, &Sample::point);
-    if (found == samples.end()) continue;
-    add(found->value - first->value, " * " + (depth == none ? "rank" : counter_name(depth)));
-    start -= from * (found->value - first->value);
+    const int from = (depth == none ? next.rank : next.iteration[depth])++;
+    const auto next_sample = std::ranges::find(first, samples.end(), next, &Sample::point);
+    if (next_sample == samples.end()) continue;
+    add(next_sample->value - first->value, " * " + (depth == none ? "rank" : counter_name(depth)));
+    start -= from * (next_sample->value - first->value);
   }
   add(start, "");
   if (text.empty()) text = "0";
   return reproduces(text, samples, data) ? std::optional(text) : std::nullopt;
 }
 
-std::string root_of(const StepData& data) {
+std::string fit_root(const StepData& data) {
   std::vector<Sample> roots;
   for (const auto& instance : data.instances) {
-    for (const EventRef place : instance.places())
+    for (const EventRef place : instance.event_refs())
       roots.push_back({instance.at(place.rank), static_cast<double>(data.event(instance, place).peer)});
   }
   const std::string size = data.context.split == 0 ? "ranks" : group_size;
@@ -95,17 +96,19 @@ void add_file_keys(const StepData& data, const EventType& type, KeyValues& keys)
   const auto number = fit_progression(numbers, "", data).value_or(number_text(numbers.back().value));
   if (number != "0")
     keys.emplace_back("index", is_shared ? number : fmt::format("({}) * ranks + rank", number));
-  if (type.amounts.empty()) return;
+  if (type.quantities.empty()) return;
   const auto bytes = keys.front().second;
-  const auto pieces = data.samples(file_piece);
-  if (pieces.back().value > 0 && pieces.back().value < data.samples(file_bytes).back().value) {
-    const auto piece = fmt::format(
-        "max(1, round({}))", fit_amount(pieces, data.context, RankSpread::ignored, data.evaluator).text);
+  const auto call_sizes = data.samples(file_call_size);
+  if (call_sizes.back().value > 0 && call_sizes.back().value < data.samples(file_bytes).back().value) {
+    const auto call_size =
+        fmt::format("max(1, round({}))",
+                    fit_quantity(call_sizes, data.context, RankSpread::ignored, data.evaluator).text);
     keys.front().second = fmt::format(
         "round({0} / {1}) * {1}",
-        fit_amount(data.samples(file_bytes), data.context, RankSpread::ignored, data.evaluator).text, piece);
-    keys.insert(keys.end(),
-                {{"call_size", piece}, {"stride", is_shared ? "ranks * " + piece : "2 * " + piece}});
+        fit_quantity(data.samples(file_bytes), data.context, RankSpread::ignored, data.evaluator).text,
+        call_size);
+    keys.insert(keys.end(), {{"call_size", call_size},
+                             {"stride", is_shared ? "ranks * " + call_size : "2 * " + call_size}});
   } else if (bytes.find("random") == std::string::npos) {
     if (const auto offset = fit_progression(data.samples(file_offset), bytes, data))
       keys.emplace_back("offset",
@@ -115,26 +118,26 @@ void add_file_keys(const StepData& data, const EventType& type, KeyValues& keys)
 
 // Returns the expression for the blocks of an alltoallv. If a rank has blocks for only some members, the
 // model sends them to the members that follow the rank.
-std::string blocks_of(const StepData& data, const std::string& block) {
+std::string fit_alltoallv_blocks(const StepData& data, const std::string& block) {
   const auto counts = data.samples(1);
   const std::string size = data.context.split == 0 ? "ranks" : group_size;
   if (reproduces(size, counts, data)) return block;
   const auto count = reproduces(size + " - 1", counts, data)
                          ? size + " - 1"
-                         : fit_amount(counts, data.context, RankSpread::ignored, data.evaluator).text;
+                         : fit_quantity(counts, data.context, RankSpread::ignored, data.evaluator).text;
   return fmt::format("if((peer - {} - 1) % {} + hash(rank, peer) < {}, {}, 0)",
                      data.context.split == 0 ? "rank" : group_rank, size, count, block);
 }
 
 }  // namespace
 
-std::vector<Sample> StepData::samples(std::size_t amount) const {
-  std::vector<Sample> all;
+std::vector<Sample> StepData::samples(std::size_t quantity) const {
+  std::vector<Sample> values;
   for (const auto& instance : instances) {
-    for (const EventRef place : instance.places())
-      all.push_back({instance.at(place.rank), event(instance, place).amounts.at(amount)});
+    for (const EventRef place : instance.event_refs())
+      values.push_back({instance.at(place.rank), event(instance, place).quantities.at(quantity)});
   }
-  return all;
+  return values;
 }
 
 Step call_step(const StepData& data, bool& is_approximate) {
@@ -153,18 +156,18 @@ Step call_step(const StepData& data, bool& is_approximate) {
     if (step.keys.empty()) step.keys = {{"time", "0"}};
     return step;
   }
-  if (!type.amounts.empty()) {
+  if (!type.quantities.empty()) {
     const auto spread = is_collective && type.file.empty() ? RankSpread::ignored : RankSpread::kept;
     step.keys.emplace_back("bytes",
-                           fit_amount(data.samples(0), data.context, spread, data.evaluator).jittered());
+                           fit_quantity(data.samples(0), data.context, spread, data.evaluator).jittered());
   }
-  if (type.amounts.size() > 1) {  // the peer GPU of a copy, which depends on the rank's own GPU
+  if (type.quantities.size() > 1) {  // the peer GPU of a copy, which depends on the rank's own GPU
     const double gpus = std::ranges::max(data.samples(1), {}, &Sample::value).value + 1;
     const Sample last = data.samples(1).back();
     step.keys.emplace_back("gpu", fmt::format("(rank + {}) % {}", last.value - last.point.rank, gpus));
   }
-  if (type.has_blocks) step.keys.front().second = blocks_of(data, step.keys.front().second);
-  if (const auto root = type.has_root ? root_of(data) : "0"; root != "0")
+  if (type.has_blocks) step.keys.front().second = fit_alltoallv_blocks(data, step.keys.front().second);
+  if (const auto root = type.has_root ? fit_root(data) : "0"; root != "0")
     step.keys.emplace_back("root", root);
   if (!type.file.empty()) add_file_keys(data, type, step.keys);
   return step;

@@ -10,18 +10,18 @@ namespace forerun::scale {
 struct Column {
   int type = 0;
   int split = 0;
-  int leader = 0;                             // the largest run in the column
-  std::vector<Peer> peers;                    // the rules that give the leader's peers, the likeliest first
-  std::vector<std::vector<EventRef>> places;  // by run
+  int leader = 0;           // the largest run in the column
+  std::vector<Peer> peers;  // the rules that give the leader's peers, the likeliest first
+  std::vector<std::vector<EventRef>> event_refs;         // by run
   std::vector<std::vector<std::pair<Rank, Work>>> work;  // the compute before the column, by run
   std::vector<int> awaited;                              // for a wait, the columns that posted its requests
 };
 
 using Columns = std::vector<Column>;
 
-// The runs, with all that is known about them before their events are aligned.
+// The runs, with their grid and communicator rules, which are known before the events are aligned.
 struct TraceSet {
-  TraceSet(const Runs& all, SymbolTable& shared, Grid layout);
+  TraceSet(const Runs& all_runs, SymbolTable& shared_symbols, Grid layout);
 
   const Runs& runs;
   SymbolTable& symbols;
@@ -56,7 +56,7 @@ struct Alignment {
 // shorter on fewer ranks, or an axis that smaller runs lack, therefore needs no special case.
 Alignment align(const Runs& runs, SymbolTable& symbols);
 
-// Adds a column for each wait, and then assigns every piece of compute to a column.
+// Adds a column for each wait, and then assigns every compute interval to a column.
 Columns with_waits_and_work(Columns columns, const TraceSet& trace_set);
 
 }  // namespace forerun::scale

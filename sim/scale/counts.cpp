@@ -16,13 +16,13 @@ std::vector<std::string> count_terms(const TraceSet& trace_set, int preferred_ax
     sizes.insert(axis == preferred_axis ? sizes.begin() : sizes.end(), trace_set.grid.extent(axis));
   for (const auto& [name, value] : trace_set.runs.back().params)
     sizes.insert(sizes.end(), {name, name + " / ranks"});
-  std::vector<std::string> all;
+  std::vector<std::string> terms;
   for (const char* pattern :
        {"{}", "ceil(log2({}))", "floor(log2({}))", "ceil(log2({}) / 2)", "floor(log2({}) / 2)",
         "ceil(log2({}) / 3)", "floor(log2({}) / 3)", "ceil(sqrt({}))", "1 / {}"}) {
-    for (const auto& size : sizes) all.push_back(fmt::format(fmt::runtime(pattern), size));
+    for (const auto& size : sizes) terms.push_back(fmt::format(fmt::runtime(pattern), size));
   }
-  return all;
+  return terms;
 }
 
 bool is_whole(double value) {
@@ -78,16 +78,18 @@ std::string exact_count_model(const std::vector<Sample>& samples, const StepCont
 // exact.
 std::string fit_count(const std::vector<Sample>& samples, const StepContext& context, bool doubles,
                       Evaluator& evaluator) {
-  for (auto rest = samples; !rest.empty();) {
-    if (auto model = exact_count_model(rest, context, doubles, evaluator); !model.empty()) return model;
-    std::erase_if(
-        rest, [smallest = rest.front().point.run](const Sample& one) { return one.point.run == smallest; });
+  for (auto kept_samples = samples; !kept_samples.empty();) {
+    if (auto model = exact_count_model(kept_samples, context, doubles, evaluator); !model.empty())
+      return model;
+    std::erase_if(kept_samples, [smallest = kept_samples.front().point.run](const Sample& candidate) {
+      return candidate.point.run == smallest;
+    });
   }
-  auto present = samples;
-  std::erase_if(present, [](const Sample& sample) { return sample.value == 0; });
-  const double rounding = 0.3 / present.back().value;
+  auto nonzero_samples = samples;
+  std::erase_if(nonzero_samples, [](const Sample& sample) { return sample.value == 0; });
+  const double rounding = 0.3 / nonzero_samples.back().value;
   return fmt::format("max(1, round({}))",
-                     fit_scaling_model(present, {.axis = context.axis}, rounding, evaluator).text);
+                     fit_scaling_model(nonzero_samples, {.axis = context.axis}, rounding, evaluator).text);
 }
 
 }  // namespace forerun::scale

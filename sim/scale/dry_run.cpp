@@ -74,6 +74,7 @@ class DryRunner {
     }
   }
 
+  // Completes every blocked send as if it were buffered, and returns whether any rank can continue.
   bool release_sends() {
     for (const auto& state : ranks_) {
       for (const auto& call : state.awaited) {
@@ -98,18 +99,19 @@ class DryRunner {
 
   void post(const Handle& call) {
     RankState& receiver = ranks_[call->is_send ? call->peer : rank_];
-    auto& others = call->is_send ? receiver.posted : receiver.arrived;
-    const auto found = std::ranges::find_if(others, [&](const Handle& other) {
+    auto& unmatched_calls = call->is_send ? receiver.posted : receiver.arrived;
+    const auto partner = std::ranges::find_if(unmatched_calls, [&](const Handle& other) {
       const auto& [send, receive] = call->is_send ? std::tie(*call, *other) : std::tie(*other, *call);
       return send.context == receive.context && (receive.peer == any_source || receive.peer == send.rank) &&
              (receive.tag == any_tag || receive.tag == send.tag);
     });
-    if (found == others.end()) return (call->is_send ? receiver.arrived : receiver.posted).push_back(call);
-    const Call& send = call->is_send ? *call : **found;
-    if ((call->is_send ? **found : *call).label == blocking) receiver.outcome = {true, send.rank, send.tag};
+    if (partner == unmatched_calls.end())
+      return (call->is_send ? receiver.arrived : receiver.posted).push_back(call);
+    const Call& send = call->is_send ? *call : **partner;
+    if ((call->is_send ? **partner : *call).label == blocking) receiver.outcome = {true, send.rank, send.tag};
     finish(*call);
-    finish(**found);
-    others.erase(found);
+    finish(**partner);
+    unmatched_calls.erase(partner);
   }
 
   void run(const op::Send& send) {
@@ -147,9 +149,9 @@ class DryRunner {
   void run(const op::Wait& wait) {
     RankState& state = ranks_[rank_];
     std::erase_if(state.open, [&](const Handle& call) {
-      const bool is_meant = std::ranges::count(wait.requests, call->label) > 0;
-      if (is_meant) state.awaited.push_back(call);
-      return is_meant;
+      const bool is_awaited = std::ranges::count(wait.requests, call->label) > 0;
+      if (is_awaited) state.awaited.push_back(call);
+      return is_awaited;
     });
   }
 
@@ -168,9 +170,9 @@ class DryRunner {
 
 DryRun dry_run(Node model, int ranks) {
   model.set("ranks", Node::scalar(std::to_string(ranks)));
-  traces::Recordings none_are_read;
+  traces::Recordings unused_recordings;
   try {
-    const workload::Workload workload(std::move(model), 1, none_are_read, nullptr);
+    const workload::Workload workload(std::move(model), 1, unused_recordings, nullptr);
     return DryRunner(workload.program()).run_all();
   } catch (const InputError&) {  // A peer is not a rank, or a queue has no worker.
     return {.failures = {0}};

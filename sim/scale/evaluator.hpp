@@ -7,11 +7,11 @@
 
 namespace forerun::scale {
 
-// One rank, in one round of the loops around a step.
+// One rank, in one iteration of the loops around a step.
 struct Point {
   int run = 0;
-  std::array<int, max_loop_depth> round{};
-  std::array<int, max_loop_depth> rounds{};
+  std::array<int, max_loop_depth> iteration{};
+  std::array<int, max_loop_depth> iterations{};
   Rank rank = 0;
 
   auto operator<=>(const Point&) const = default;
@@ -27,15 +27,15 @@ struct StepContext {
   // first.
   std::vector<std::string> counters() const;
 
-  // Returns the point with round 0 for each plain repeat.
+  // Returns the point with iteration 0 for each plain repeat.
   Point without_repeats(Point point) const;
 };
 
 std::string counter_name(int depth);
-std::string rounds_name(int depth);
+std::string iteration_count_name(int depth);
 
 // Joins conditions as in "a and b". The result is empty if there are none.
-std::string all_of(const std::vector<std::string>& conditions);
+std::string join_conditions(const std::vector<std::string>& conditions);
 
 class Evaluator {
  public:
@@ -52,11 +52,11 @@ class Evaluator {
   const TraceSet& trace_set_;
   Scope scope_;
   std::map<std::string, Expression> compiled_;
-  std::array<double, 4> own_{};  // the rank and the number of ranks, in the world and in the group
-  std::array<double, max_axes> place_{};
+  std::array<double, 4> rank_variables_{};  // the rank and the number of ranks, in the world and in the group
+  std::array<double, max_axes> coordinates_{};
   std::array<double, max_axes> extents_{};
-  std::array<double, max_loop_depth> round_{};
-  std::array<double, max_loop_depth> rounds_{};
+  std::array<double, max_loop_depth> iteration_{};
+  std::array<double, max_loop_depth> iteration_counts_{};
   std::map<std::string, double> params_;
 };
 

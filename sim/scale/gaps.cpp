@@ -1,6 +1,6 @@
 // Assigns waits and compute to columns. A rank that skips some columns, such as a rank on an edge of the
-// grid, could wait or compute anywhere between two of its own columns. Its waits and compute are put where
-// the ranks without that choice have theirs.
+// grid, could wait or compute anywhere between two of its own columns. Such a rank waits and computes at the
+// same columns as the ranks that skip nothing.
 #include <algorithm>
 
 #include "scale/columns.hpp"
@@ -25,7 +25,7 @@ class GapFiller {
   Columns fill(Columns columns) && {
     for (auto& column : columns) {
       const auto must_wait = [&](EventRef place) { return cursors_[column.leader][place.rank].must_wait(); };
-      if (std::ranges::any_of(column.places[column.leader], must_wait)) add_wait(column);
+      if (std::ranges::any_of(column.event_refs[column.leader], must_wait)) add_wait(column);
       add(std::move(column));
     }
     return std::move(filled_);
@@ -34,15 +34,16 @@ class GapFiller {
  private:
   void add_wait(const Column& next) {
     Column wait{trace_set_.symbols.event_types.number_of({EventType::Role::wait, "wait"}), 0, next.leader};
-    wait.places.resize(cursors_.size());
+    wait.event_refs.resize(cursors_.size());
     for (int run = 0; run <= next.leader; ++run) {
       for (Rank rank = 0; rank < std::ssize(cursors_[run]); ++rank) {
-        if (cursors_[run][rank].must_wait()) wait.places[run].push_back({rank, cursors_[run][rank].event});
+        if (cursors_[run][rank].must_wait())
+          wait.event_refs[run].push_back({rank, cursors_[run][rank].event});
       }
     }
     assign_work(wait, true);
     for (int run = 0; run <= next.leader; ++run) {
-      for (const EventRef place : wait.places[run]) {
+      for (const EventRef place : wait.event_refs[run]) {
         Cursor& cursor = cursors_[run][place.rank];
         for (; cursor.must_wait(); cursor.posted.erase(cursor.posted.begin())) {
           const int poster = cursor.posted.begin()->second;
@@ -57,7 +58,7 @@ class GapFiller {
   void add(Column column) {
     assign_work(column, false);
     for (std::size_t run = 0; run < cursors_.size(); ++run) {
-      for (const EventRef place : column.places[run]) {
+      for (const EventRef place : column.event_refs[run]) {
         Cursor& cursor = cursors_[run][place.rank];
         cursor.posted.erase(cursor.posted.begin(), cursor.posted.upper_bound(cursor.event++));
         if (const int before = trace_set_.runs[run].at(place).awaited_before; before != none)
@@ -68,12 +69,12 @@ class GapFiller {
   }
 
   // Takes the compute that a rank has left before its next wait or event, up to a limit on its weight.
-  Work take(std::size_t run, Rank rank, bool stops_at_wait, double limit) {
+  Work take_compute(std::size_t run, Rank rank, bool stops_at_wait, double limit) {
     Cursor& cursor = cursors_[run][rank];
-    const auto& all = trace_set_.runs[run].rank_traces[rank].work;
+    const auto& intervals = trace_set_.runs[run].rank_traces[rank].work;
     Work taken;
-    for (; cursor.work < all.size(); taken.add(all[cursor.work++])) {
-      const Work& work = all[cursor.work];
+    for (; cursor.work < intervals.size(); taken.add(intervals[cursor.work++])) {
+      const Work& work = intervals[cursor.work];
       if (work.before > cursor.event || (stops_at_wait && work.follows_wait && cursor.must_wait()) ||
           taken.weight() + work.weight() > limit)
         break;
@@ -84,18 +85,18 @@ class GapFiller {
   void assign_work(Column& column, bool is_wait) {
     column.work.resize(cursors_.size());
     for (std::size_t run = 0; run < cursors_.size(); ++run) {
-      if (column.places[run].empty()) continue;
+      if (column.event_refs[run].empty()) continue;
       std::vector<Work> by_rank(cursors_[run].size());
       std::vector<double> weights;
-      for (const EventRef place : column.places[run]) {
-        by_rank[place.rank] = take(run, place.rank, is_wait, std::numeric_limits<double>::infinity());
+      for (const EventRef place : column.event_refs[run]) {
+        by_rank[place.rank] = take_compute(run, place.rank, is_wait, std::numeric_limits<double>::infinity());
         weights.push_back(by_rank[place.rank].weight());
       }
       const auto median = weights.begin() + std::ssize(weights) / 2;
       std::ranges::nth_element(weights, median);
       for (Rank rank = 0; rank < std::ssize(by_rank); ++rank) {
         constexpr double similar_ratio = 1.6;
-        by_rank[rank].add(take(run, rank, true, similar_ratio * *median));
+        by_rank[rank].add(take_compute(run, rank, true, similar_ratio * *median));
         if (by_rank[rank].weight() > 0) column.work[run].emplace_back(rank, by_rank[rank]);
       }
     }

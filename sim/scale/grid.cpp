@@ -15,18 +15,18 @@ constexpr std::string_view axis_names = "xyzw";
 using Pairs = std::set<std::pair<Rank, Rank>>;
 
 bool is_transposed(const Shape& shape, Rank from, Rank to) {
-  const auto here = shape.place_of(from);
+  const auto here = shape.coordinates_of(from);
   return shape.axes == 2 && shape.extents[0] == shape.extents[1] && shape.member_at({here[1], here[0]}) == to;
 }
 
-double cost_of_step(const Shape& shape, Rank from, Rank to) {
-  const auto here = shape.place_of(from);
-  const auto there = shape.place_of(to);
+double distance_cost(const Shape& shape, Rank from, Rank to) {
+  const auto here = shape.coordinates_of(from);
+  const auto there = shape.coordinates_of(to);
   if (is_transposed(shape, from, to)) return 1;
   double cost = 0;
   for (int axis = 0; axis < shape.axes; ++axis) {
-    const int apart = std::abs(here[axis] - there[axis]);
-    const int shortest = std::min(apart, shape.extents[axis] - apart);
+    const int separation = std::abs(here[axis] - there[axis]);
+    const int shortest = std::min(separation, shape.extents[axis] - separation);
     cost += shortest == 0 ? 0 : shortest == 1 ? 1 : 2.5;
   }
   return cost;
@@ -37,16 +37,18 @@ bool lies_along_axes(const Shape& shape, const Communicator& members) {
   for (int axis = 0; axis < shape.axes; ++axis) {
     bool varies = false;
     for (int i = 1; i < members.size() && !varies; ++i)
-      varies = shape.place_of(members.rank_at(i))[axis] != shape.place_of(members.rank_at(0))[axis];
+      varies =
+          shape.coordinates_of(members.rank_at(i))[axis] != shape.coordinates_of(members.rank_at(0))[axis];
     if (varies) spanned *= shape.extents[axis];
   }
   return spanned == members.size();
 }
 
-double cost_of(const Shape& shape, const Run& run, const Pairs& pairs) {
+// Scores how badly a shape fits a run: long message distances and communicators across the axes cost more.
+double layout_cost(const Shape& shape, const Run& run, const Pairs& pairs) {
   double cost = 0;
   for (const auto& [from, to] : pairs)
-    cost += cost_of_step(shape, from, to) / static_cast<double>(pairs.size());
+    cost += distance_cost(shape, from, to) / static_cast<double>(pairs.size());
   for (const auto& members : run.communicators)
     cost += lies_along_axes(shape, members) ? 0 : 1.0 / static_cast<double>(run.communicators.size());
   return cost;
@@ -72,7 +74,7 @@ Pairs busy_pairs(const Run& run, const SymbolTable& symbols) {
 
 // Returns whether the grid explains the messages. A grid with many axes of two ranks does not count, because
 // any pattern has short distances on such a grid.
-bool is_convincing(const Grid& grid, const Run& run, const SymbolTable& symbols) {
+bool explains_messages(const Grid& grid, const Run& run, const SymbolTable& symbols) {
   const Shape shape = grid.at(run.ranks());
   const auto pairs = busy_pairs(run, symbols);
   if (2 * std::ranges::count_if(
@@ -81,8 +83,9 @@ bool is_convincing(const Grid& grid, const Run& run, const SymbolTable& symbols)
     return true;
   const auto is_short = [&](const auto& pair) {
     for (int axis = 0; axis < shape.axes; ++axis) {
-      const int apart = std::abs(shape.place_of(pair.first)[axis] - shape.place_of(pair.second)[axis]);
-      if (std::min(apart, shape.extents[axis] - apart) > 1) return false;
+      const int separation =
+          std::abs(shape.coordinates_of(pair.first)[axis] - shape.coordinates_of(pair.second)[axis]);
+      if (std::min(separation, shape.extents[axis] - separation) > 1) return false;
     }
     return true;
   };
@@ -92,7 +95,7 @@ bool is_convincing(const Grid& grid, const Run& run, const SymbolTable& symbols)
 
 }  // namespace
 
-Coordinates Shape::place_of(int member) const {
+Coordinates Shape::coordinates_of(int member) const {
   Coordinates place{};
   for (int axis = axes - 1; axis >= 0; member /= extents[axis--]) place[axis] = member % extents[axis];
   return place;
@@ -174,16 +177,17 @@ std::vector<Grid> likely_grids(const Runs& runs, const SymbolTable& symbols) {
   for (const auto& run : runs) {
     const auto pairs = busy_pairs(run, symbols);
     for (std::size_t i = 0; i < grids.size(); ++i) {
-      constexpr double for_an_axis = 0.004;
-      const double simplicity = for_an_axis * (grids[i].axes() + (grids[i].width > 0 ? 0.5 : 0));
-      costs[i] += run.ranks() * (cost_of(grids[i].at(run.ranks()), run, pairs) + simplicity);
+      constexpr double cost_per_axis = 0.004;
+      const double simplicity_key = cost_per_axis * (grids[i].axes() + (grids[i].width > 0 ? 0.5 : 0));
+      costs[i] += run.ranks() * (layout_cost(grids[i].at(run.ranks()), run, pairs) + simplicity_key);
     }
   }
   const double minimum = std::ranges::min(costs);
   const Grid& best =
       grids[std::ranges::find_if(costs, [&](double cost) { return cost < minimum + 1e-9; }) - costs.begin()];
   if (best.axes() == 1) return {best};
-  return is_convincing(best, runs.back(), symbols) ? std::vector{best, Grid()} : std::vector{Grid(), best};
+  return explains_messages(best, runs.back(), symbols) ? std::vector{best, Grid()}
+                                                       : std::vector{Grid(), best};
 }
 
 }  // namespace forerun::scale

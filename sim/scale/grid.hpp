@@ -14,7 +14,7 @@ struct Shape {
   Coordinates extents{};
 
   static Shape line(int size) { return {1, {size}}; }
-  Coordinates place_of(int member) const;
+  Coordinates coordinates_of(int member) const;
   int member_at(const Coordinates& place) const;
 };
 

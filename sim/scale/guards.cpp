@@ -12,7 +12,7 @@ constexpr std::size_t max_conditions = 6;
 constexpr std::size_t max_points = 40'000;
 
 // Returns each coordinate, with its extent.
-KeyValues subjects_of(const StepContext& context, const Grid& grid) {
+KeyValues coordinates_with_extents(const StepContext& context, const Grid& grid) {
   KeyValues subjects;
   if (context.split != 0) subjects.emplace_back(group_rank, group_size);
   for (int axis = 0; axis < grid.axes() && grid.axes() > 1; ++axis)
@@ -23,16 +23,16 @@ KeyValues subjects_of(const StepContext& context, const Grid& grid) {
 
 // Returns the candidate conditions, the likeliest first. Constants in a condition come from the ranks that
 // take part.
-std::vector<std::string> conditions_for(const std::vector<Point>& in, const StepContext& context,
-                                        int distance, Evaluator& evaluator) {
+std::vector<std::string> candidate_conditions(const std::vector<Point>& in, const StepContext& context,
+                                              int distance, Evaluator& evaluator) {
   const Grid& grid = evaluator.trace_set().grid;
-  const auto subjects = subjects_of(context, grid);
-  std::vector<std::string> all;
+  const auto subjects = coordinates_with_extents(context, grid);
+  std::vector<std::string> conditions;
   const auto for_each_subject = [&](std::initializer_list<const char*> patterns,
                                     const std::string& value = "", const std::string& other = "") {
     for (const char* pattern : patterns) {
       for (const auto& [subject, extent] : subjects)
-        all.push_back(fmt::format(fmt::runtime(pattern), subject, extent, value, other));
+        conditions.push_back(fmt::format(fmt::runtime(pattern), subject, extent, value, other));
     }
   };
   for_each_subject({"{0} == 0", "{0} > 0", "{0} == {1} - 1", "{0} < {1} - 1"});
@@ -51,8 +51,8 @@ std::vector<std::string> conditions_for(const std::vector<Point>& in, const Step
   }
   if (grid.axes() > 1) {
     const std::string sum = grid.axes() == 2 ? "x + y" : grid.axes() == 3 ? "x + y + z" : "x + y + z + w";
-    all.insert(all.end(),
-               {"x == y", "x != y", "x < y", "x > y", "(" + sum + ") % 2 == 0", "(" + sum + ") % 2 == 1"});
+    conditions.insert(conditions.end(), {"x == y", "x != y", "x < y", "x > y", "(" + sum + ") % 2 == 0",
+                                         "(" + sum + ") % 2 == 1"});
   }
   for_each_subject({"{0} < {1} / 2", "{0} >= {1} / 2", "{0} < {1} / 4", "{0} >= {1} / 4"});
   for (const auto& [subject, extent] : subjects) {
@@ -63,15 +63,15 @@ std::vector<std::string> conditions_for(const std::vector<Point>& in, const Step
     }
     const auto minimum = static_cast<int>(*values.begin());
     for (const int modulus : {2, 3, 4, 6, 8, 16, 32}) {
-      all.push_back(fmt::format("{} % {} == {}", subject, modulus, minimum % modulus));
-      all.push_back(fmt::format("{} % {} != 0", subject, modulus));
-      all.push_back(fmt::format("{} % {} != {}", subject, modulus, modulus - 1));
+      conditions.push_back(fmt::format("{} % {} == {}", subject, modulus, minimum % modulus));
+      conditions.push_back(fmt::format("{} % {} != 0", subject, modulus));
+      conditions.push_back(fmt::format("{} % {} != {}", subject, modulus, modulus - 1));
     }
-    all.push_back(fmt::format("{} == {}", subject, minimum));
-    all.push_back(fmt::format("{} >= {}", subject, minimum));
-    all.push_back(fmt::format("{} <= {}", subject, *values.rbegin()));
+    conditions.push_back(fmt::format("{} == {}", subject, minimum));
+    conditions.push_back(fmt::format("{} >= {}", subject, minimum));
+    conditions.push_back(fmt::format("{} <= {}", subject, *values.rbegin()));
   }
-  return all;
+  return conditions;
 }
 
 struct Candidate {
@@ -82,29 +82,30 @@ struct Candidate {
 
 // Among the conditions that hold for all ranks that take part, repeatedly adds the condition that excludes
 // most other ranks, until no other rank is left.
-std::optional<std::string> conjunction(const std::vector<Point>& in, std::vector<Point> out,
-                                       const StepContext& context, int distance, Evaluator& evaluator) {
+std::optional<std::string> fit_conjunction(const std::vector<Point>& in, std::vector<Point> out,
+                                           const StepContext& context, int distance, Evaluator& evaluator) {
   const int largest = evaluator.trace_set().largest();
   std::vector<Candidate> candidates;
-  for (auto& text : conditions_for(in, context, distance, evaluator))
+  for (auto& text : candidate_conditions(in, context, distance, evaluator))
     candidates.push_back({text, &evaluator[text]});
   for (const Point& point : std::views::reverse(in)) {
     evaluator.move_to(point, context.split);
-    for (auto& one : candidates) one.misses += (*one.holds)() == 0 ? 1 : 0;
-    if (point.run == largest) std::erase_if(candidates, [](const Candidate& one) { return one.misses > 0; });
+    for (auto& candidate : candidates) candidate.misses += (*candidate.holds)() == 0 ? 1 : 0;
+    if (point.run == largest)
+      std::erase_if(candidates, [](const Candidate& candidate) { return candidate.misses > 0; });
   }
   std::vector<std::string> chosen;
   while (std::ranges::count(out, largest, &Point::run) > 0) {
     std::vector<std::pair<int, int>> ruled_out(candidates.size());  // in the largest run, and in the others
     for (std::size_t i = 0, step = 1 + out.size() / max_points * 2; i < out.size(); i += step) {
       evaluator.move_to(out[i], context.split);
-      for (std::size_t one = 0; one < candidates.size(); ++one)
-        (out[i].run == largest ? ruled_out[one].first : ruled_out[one].second) +=
-            (*candidates[one].holds)() == 0 ? 1 : 0;
+      for (std::size_t j = 0; j < candidates.size(); ++j)
+        (out[i].run == largest ? ruled_out[j].first : ruled_out[j].second) +=
+            (*candidates[j].holds)() == 0 ? 1 : 0;
     }
-    const auto merit = [&](const Candidate& one) {
-      const auto [here, elsewhere] = ruled_out[&one - candidates.data()];
-      return std::tuple(here > 0, here + (elsewhere - 4.0 * one.misses) / 4);
+    const auto merit = [&](const Candidate& candidate) {
+      const auto [here, elsewhere] = ruled_out[&candidate - candidates.data()];
+      return std::tuple(here > 0, here + (elsewhere - 4.0 * candidate.misses) / 4);
     };
     const auto best = std::ranges::max_element(candidates, {}, merit);
     if (best == candidates.end() || !std::get<0>(merit(*best)) || chosen.size() == max_conditions)
@@ -115,7 +116,7 @@ std::optional<std::string> conjunction(const std::vector<Point>& in, std::vector
       return (*best->holds)() == 0;
     });
   }
-  return all_of(chosen);
+  return join_conditions(chosen);
 }
 
 }  // namespace
@@ -125,8 +126,8 @@ std::optional<std::string> fit_guard(const Membership& ranks, const StepContext&
   const int largest = evaluator.trace_set().largest();
   if (std::ranges::count(ranks.out, largest, &Point::run) == 0) return "";
   if (std::ranges::count(ranks.in, largest, &Point::run) == 0) return std::nullopt;
-  if (auto guard = conjunction(ranks.in, ranks.out, context, distance, evaluator)) return guard;
-  const auto opposite = conjunction(ranks.out, ranks.in, context, distance, evaluator);
+  if (auto guard = fit_conjunction(ranks.in, ranks.out, context, distance, evaluator)) return guard;
+  const auto opposite = fit_conjunction(ranks.out, ranks.in, context, distance, evaluator);
   return opposite ? std::optional("not(" + *opposite + ")") : std::nullopt;
 }
 

@@ -18,9 +18,9 @@ class SegmentCollector {
       auto& [events, work] = run_.rank_traces[rank];
       dropped_[rank].resize(events.size());
       for (int i = 0; i < std::ssize(events); ++i) {
-        if (channels_.contains(events[i].channel)) i = collect_from({rank, i});
+        if (channels_.contains(events[i].channel)) i = collect_segment({rank, i});
       }
-      std::erase_if(work, [&](const Work& one) { return dropped_[rank][one.before]; });
+      std::erase_if(work, [&](const Work& interval) { return dropped_[rank][interval.before]; });
     }
     drop_events(run_, [&](EventRef place) { return dropped_[place.rank][place.event]; });
   }
@@ -30,7 +30,7 @@ class SegmentCollector {
 
   // Returns the last event of the segment that begins at `first`. In a queue, a follower's file calls and
   // kernels belong to its jobs, and so to the segment.
-  int last_of(const std::vector<Event>& events, int first) const {
+  int last_event_of_segment(const std::vector<Event>& events, int first) const {
     const bool is_queue = hubs_.contains(events[first].channel);
     int last = first;
     for (int i = first + 1; i < std::ssize(events); ++i) {
@@ -44,9 +44,9 @@ class SegmentCollector {
   }
 
   // Collects one segment, and returns the index of its last event.
-  int collect_from(EventRef first) {
+  int collect_segment(EventRef first) {
     auto& [events, all_work] = run_.rank_traces[first.rank];
-    const int last = last_of(events, first.event);
+    const int last = last_event_of_segment(events, first.event);
     IrregularSegment segment{.begins_with_send = role_of(events[first.event]) == Role::send, .work = {{}}};
     auto work = std::ranges::upper_bound(all_work, first.event, {}, &Work::before);
     int open_until = 0;
@@ -55,14 +55,14 @@ class SegmentCollector {
       const Event& event = events[i];
       for (; work != all_work.end() && work->before <= i; ++work) segment.work.back().add(*work);
       dropped_[first.rank][i] = i > first.event;
-      // A round begins with a call of the same type as the first, at a point where no request is open.
-      if (i >= open_until && event.type == events[first.event].type) ++segment.rounds;
+      // An iteration begins with a call of the same type as the first, at a point where no request is open.
+      if (i >= open_until && event.type == events[first.event].type) ++segment.iterations;
       if (role_of(event) == Role::local) segment.locals.push_back(event);
       if (role_of(event) == Role::receive) segment.senders.push_back(event.partner.rank);
       if (role_of(event) == Role::send) {
-        segment.sent.push_back({event.partner.rank, event.amounts[0], segment.rounds});
+        segment.sent.push_back({event.partner.rank, event.quantities[0], segment.iterations});
         segment.work.emplace_back();
-        bytes += event.amounts[0];
+        bytes += event.quantities[0];
       }
       open_until = std::max(open_until, event.awaited_before);
     }
@@ -71,7 +71,7 @@ class SegmentCollector {
                 {Role::irregular, hubs_.contains(kept.channel) ? queue_action : exchange_action}),
             .peer = static_cast<int>(run_.segments.size()),
             .partner = kept.partner,
-            .amounts = {bytes}};
+            .quantities = {bytes}};
     run_.segments.push_back(std::move(segment));
     return last;
   }
@@ -85,7 +85,7 @@ class SegmentCollector {
 
 }  // namespace
 
-std::map<int, Rank> hubs_of(const Run& run) {
+std::map<int, Rank> find_hubs(const Run& run) {
   std::map<int, std::map<Rank, std::int64_t>> sides;
   std::map<int, std::int64_t> totals;
   for (Rank rank = 0; rank < run.ranks(); ++rank) {
@@ -105,7 +105,7 @@ std::map<int, Rank> hubs_of(const Run& run) {
 }
 
 Runs with_irregular_segments(Runs runs, const std::set<int>& channels, SymbolTable& symbols) {
-  const auto hubs = hubs_of(runs.back());
+  const auto hubs = find_hubs(runs.back());
   for (auto& run : runs) {
     if (!channels.empty()) SegmentCollector(run, channels, hubs, symbols).collect();
   }
@@ -114,7 +114,7 @@ Runs with_irregular_segments(Runs runs, const std::set<int>& channels, SymbolTab
 
 std::set<int> queue_channels(const Run& run, const SymbolTable& symbols) {
   std::set<int> channels;
-  for (const auto& [channel, hub] : hubs_of(run)) {
+  for (const auto& [channel, hub] : find_hubs(run)) {
     const auto& events = run.rank_traces[hub].events;
     int received = 0;
     int answered = 0;
@@ -138,7 +138,7 @@ std::set<int> queue_channels(const Run& run, const SymbolTable& symbols) {
 }
 
 std::set<int> with_whole_queues(std::set<int> channels, const Run& run) {
-  const auto hubs = hubs_of(run);
+  const auto hubs = find_hubs(run);
   std::set<std::pair<int, int>> adjacent;
   for (const auto& trace : run.rank_traces) {
     for (std::size_t i = 1; i < trace.events.size(); ++i) {
@@ -148,8 +148,8 @@ std::set<int> with_whole_queues(std::set<int> channels, const Run& run) {
         adjacent.insert({{earlier, later}, {later, earlier}});
     }
   }
-  for (std::size_t known = 0; known != channels.size();) {
-    known = channels.size();
+  for (std::size_t previous_size = 0; previous_size != channels.size();) {
+    previous_size = channels.size();
     for (const auto& [one, other] : adjacent) {
       if (channels.contains(one)) channels.insert(other);
     }

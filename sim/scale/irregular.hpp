@@ -11,7 +11,7 @@ constexpr const char* exchange_action = "exchange";
 
 // Returns the hub of each channel that has one. A hub is a rank that sends or receives every message of the
 // channel.
-std::map<int, Rank> hubs_of(const Run& run);
+std::map<int, Rank> find_hubs(const Run& run);
 
 // Replaces each sequence of a rank's messages on these channels by one event.
 Runs with_irregular_segments(Runs runs, const std::set<int>& channels, SymbolTable& symbols);

@@ -26,7 +26,7 @@ class SegmentFitter {
   explicit SegmentFitter(const StepData& data) : data_(data) {
     for (const auto& instance : data.instances) {
       SegmentGroup group;
-      for (const EventRef place : instance.places())
+      for (const EventRef place : instance.event_refs())
         group.push_back(
             {instance.at(place.rank),
              &data.trace_set().runs[instance.point.run].segments[data.event(instance, place).peer]});
@@ -35,9 +35,9 @@ class SegmentFitter {
   }
 
   std::vector<Step> exchange(int seed) const {
-    const auto per_rank = [&](auto amount_of) {
+    const auto per_rank = [&](auto quantity_of) {
       return fit_statistic(
-          [&](const SegmentGroup& group) { return sum_of(group, amount_of) / ranks_of(group); });
+          [&](const SegmentGroup& group) { return sum_of(group, quantity_of) / rank_count(group); });
     };
     const auto bytes = per_rank(total_bytes);
     auto messages = per_rank([](const IrregularSegment& segment) { return segment.sent.size(); });
@@ -45,21 +45,21 @@ class SegmentFitter {
     // message.
     if (const double element = element_size(); element > 0)
       messages = fmt::format("min({}, {} / {:.3g})", messages, bytes, element);
-    const auto mean_rounds = per_rank([](const IrregularSegment& segment) { return segment.rounds; });
-    const auto constant = parse_number(mean_rounds);
-    const auto rounds = constant ? number_text(std::max(1.0, std::round(*constant)))
-                                 : fmt::format("max(1, round({}))", mean_rounds);
+    const auto mean_iterations = per_rank([](const IrregularSegment& segment) { return segment.iterations; });
+    const auto constant = parse_number(mean_iterations);
+    const auto iterations = constant ? number_text(std::max(1.0, std::round(*constant)))
+                                     : fmt::format("max(1, round({}))", mean_iterations);
     const auto distance = [&](double part) {
       return fit_statistic([&](const SegmentGroup& group) { return distance_quantile(part, group); });
     };
-    Step loop{.repeat = rounds};
-    if (const auto keys = work_of(
+    Step loop{.repeat = iterations};
+    if (const auto keys = fit_work_keys(
             groups_, [&](const RankSegment& member) { return std::vector{total_work(*member.segment)}; },
-            rounds);
+            iterations);
         !keys.empty())
       loop.body.push_back({.action = "compute", .keys = keys});
     loop.body.push_back({.action = exchange_action,
-                         .keys = {{"degree", fmt::format("{} / {}", messages, rounds)},
+                         .keys = {{"degree", fmt::format("{} / {}", messages, iterations)},
                                   {"bytes", fmt::format("{} / max(1e-9, {})", bytes, messages)},
                                   {"spread", fmt::format("{:.2g}", spread_of_sizes())},
                                   {"near", distance(0.1)},
@@ -77,48 +77,50 @@ class SegmentFitter {
     }
     const IrregularSegment& leader = *groups_.back().front().segment;
     // A follower's last message from the leader tells it to stop.
-    const auto jobs_of = [](const SegmentGroup& group) {
+    const auto count_jobs = [](const SegmentGroup& group) {
       return std::max(1.0,
                       static_cast<double>(std::ssize(group.front().segment->sent) - std::ssize(group) + 1));
     };
-    const auto stop_of = [](const SegmentGroup& group) {
+    const auto stop_bytes = [](const SegmentGroup& group) {
       std::map<Rank, double> last;
       for (const auto& message : group.front().segment->sent) last[message.to] = message.bytes;
       return std::accumulate(last.begin(), last.end(), 0.0,
                              [](double sum, const auto& one) { return sum + one.second; });
     };
-    const auto followers_of = [](const SegmentGroup& group) {
+    const auto count_followers = [](const SegmentGroup& group) {
       return std::max(1.0, static_cast<double>(group.size() - 1));
     };
     const Rank rank = groups_.back().front().point.rank;
     Step step{.action = queue_action};
-    step.keys = {{"jobs", fit_statistic(jobs_of)},
-                 {"leader", rank == 0                              ? "0"
-                            : rank + 1 == ranks_of(groups_.back()) ? "ranks - 1"
-                                                                   : fmt::format("{} % ranks", rank)},
+    step.keys = {{"jobs", fit_statistic(count_jobs)},
+                 {"leader", rank == 0                                ? "0"
+                            : rank + 1 == rank_count(groups_.back()) ? "ranks - 1"
+                                                                     : fmt::format("{} % ranks", rank)},
                  {"first", leader.begins_with_send ? "leader" : "follower"},
                  {"request", fit_statistic([](const SegmentGroup& group) {
-                    const IrregularSegment& own = *group.front().segment;
-                    return (sum_of(group, total_bytes) - total_bytes(own)) /
-                           std::max(1.0, static_cast<double>(own.senders.size()));
+                    const IrregularSegment& leader_segment = *group.front().segment;
+                    return (sum_of(group, total_bytes) - total_bytes(leader_segment)) /
+                           std::max(1.0, static_cast<double>(leader_segment.senders.size()));
                   })},
                  {"reply", fit_statistic([&](const SegmentGroup& group) {
-                    return (total_bytes(*group.front().segment) - stop_of(group)) / jobs_of(group);
+                    return (total_bytes(*group.front().segment) - stop_bytes(group)) / count_jobs(group);
                   })},
                  {"stop", fit_statistic([&](const SegmentGroup& group) {
-                    return stop_of(group) / followers_of(group);
+                    return stop_bytes(group) / count_followers(group);
                   })}};
-    for (const auto amount : {Work::time, Work::flops}) {
-      const auto each = fit_statistic([&](const SegmentGroup& group) {
-        const IrregularSegment& own = *group.front().segment;
-        return total_work(own).amounts[amount] / std::max(1.0, static_cast<double>(own.senders.size()));
+    for (const auto quantity : {Work::time, Work::flops}) {
+      const auto per_request = fit_statistic([&](const SegmentGroup& group) {
+        const IrregularSegment& leader_segment = *group.front().segment;
+        return total_work(leader_segment).quantities[quantity] /
+               std::max(1.0, static_cast<double>(leader_segment.senders.size()));
       });
-      if (each != "0") step.keys.emplace_back(amount == Work::time ? "leader_time" : "leader_flops", each);
+      if (per_request != "0")
+        step.keys.emplace_back(quantity == Work::time ? "leader_time" : "leader_flops", per_request);
     }
-    add_locals(step.body, jobs_of, local_step);
+    add_locals(step.body, count_jobs, local_step);
     auto followers = groups_;
     for (auto& group : followers) group.erase(group.begin());
-    auto keys = work_of(followers, [](const RankSegment& member) {
+    auto keys = fit_work_keys(followers, [](const RankSegment& member) {
       auto jobs = member.segment->work;  // the compute after the last message is added to the last job
       if (jobs.size() > 1) jobs[jobs.size() - 2].add(jobs.back());
       return std::vector(jobs.begin() + (member.segment->begins_with_send ? 1 : 0),
@@ -147,14 +149,14 @@ class SegmentFitter {
     return total;
   }
 
-  template <class AmountOf>
-  static double sum_of(const SegmentGroup& group, AmountOf amount_of) {
+  template <class QuantityOf>
+  static double sum_of(const SegmentGroup& group, QuantityOf quantity_of) {
     double sum = 0;
-    for (const auto& member : group) sum += static_cast<double>(amount_of(*member.segment));
+    for (const auto& member : group) sum += static_cast<double>(quantity_of(*member.segment));
     return sum;
   }
 
-  int ranks_of(const SegmentGroup& group) const {
+  int rank_count(const SegmentGroup& group) const {
     return data_.trace_set().runs[group.front().point.run].ranks();
   }
 
@@ -162,20 +164,21 @@ class SegmentFitter {
     std::vector<Sample> samples;
     samples.reserve(groups_.size());
     for (const auto& group : groups_) samples.push_back({group.front().point, statistic(group)});
-    StepContext alike = data_.context;  // the rounds differ by chance, which must not be fitted as a trend
-    alike.grows.assign(alike.grows.size(), false);
-    return fit_amount(samples, alike, RankSpread::ignored, data_.evaluator).text;
+    StepContext without_trend =
+        data_.context;  // the iterations differ by chance, which must not be fitted as a trend
+    without_trend.grows.assign(without_trend.grows.size(), false);
+    return fit_quantity(samples, without_trend, RankSpread::ignored, data_.evaluator).text;
   }
 
-  KeyValues work_of(const std::vector<SegmentGroup>& groups,
-                    const std::function<std::vector<Work>(const RankSegment&)>& pieces_of,
-                    const std::string& divisor = "") const {
+  KeyValues fit_work_keys(const std::vector<SegmentGroup>& groups,
+                          const std::function<std::vector<Work>(const RankSegment&)>& intervals_of,
+                          const std::string& divisor = "") const {
     std::array<std::vector<Sample>, 3> samples;
     for (const auto& group : groups) {
       for (const auto& member : group) {
-        for (const auto& work : pieces_of(member)) {
+        for (const auto& work : intervals_of(member)) {
           for (std::size_t i = 0; i < samples.size(); ++i)
-            samples[i].push_back({member.point, work.amounts[i]});
+            samples[i].push_back({member.point, work.quantities[i]});
         }
       }
     }
@@ -186,36 +189,39 @@ class SegmentFitter {
     return keys;
   }
 
-  // Returns the given quantile of the distances between senders and receivers, measured round the ring of
+  // Returns the given quantile of the distances between senders and receivers, measured around the ring of
   // ranks.
   double distance_quantile(double part, const SegmentGroup& group) const {
     std::vector<int> distances{1};
     for (const auto& [point, segment] : group) {
       for (const auto& message : segment->sent) {
         const int apart = std::abs(message.to - point.rank);
-        distances.push_back(std::max(1, std::min(apart, ranks_of(group) - apart)));
+        distances.push_back(std::max(1, std::min(apart, rank_count(group) - apart)));
       }
     }
     std::ranges::sort(distances);
     return distances[static_cast<std::size_t>(part * static_cast<double>(distances.size()))];
   }
 
-  // Estimates the mean size of one data element. The element size of a round is the largest number that
+  // Estimates the mean size of one data element. The element size of an iteration is the largest number that
   // divides all of its message sizes. Returns 0 for a program that also sends empty messages.
   double element_size() const {
-    constexpr std::int64_t widest = 16;                  // the size of a complex double
-    std::map<int, std::pair<std::int64_t, double>> all;  // by round: the common divisor, and the bytes
+    constexpr std::int64_t max_element_bytes = 16;  // the size of a complex double
+    std::map<int, std::pair<std::int64_t, double>>
+        by_iteration;  // by iteration: the common divisor, and the bytes
     for (const auto& member : groups_.back()) {
       for (const auto& message : member.segment->sent) {
         if (message.bytes < 1) return 0;
-        auto& [divisor, bytes] = all.try_emplace(message.round, widest, 0).first->second;
+        auto& [divisor, bytes] =
+            by_iteration.try_emplace(message.iteration, max_element_bytes, 0).first->second;
         divisor = std::gcd(divisor, std::llround(message.bytes));
         bytes += message.bytes;
       }
     }
     double elements = 0;
-    for (const auto& [round, own] : all) elements += own.second / static_cast<double>(own.first);
-    return all.empty() ? 0 : sum_of(groups_.back(), total_bytes) / elements;
+    for (const auto& [iteration, sums] : by_iteration)
+      elements += sums.second / static_cast<double>(sums.first);
+    return by_iteration.empty() ? 0 : sum_of(groups_.back(), total_bytes) / elements;
   }
 
   double spread_of_sizes() const {
@@ -233,7 +239,7 @@ class SegmentFitter {
 
   // Adds a step for each type of local call that followers make, with its mean count per job and its mean
   // size.
-  void add_locals(std::vector<Step>& body, const std::function<double(const SegmentGroup&)>& jobs_of,
+  void add_locals(std::vector<Step>& body, const std::function<double(const SegmentGroup&)>& count_jobs,
                   const std::function<Step(const EventType&)>& local_step) const {
     Numbering<int> event_types;
     for (const auto& member : groups_.back()) {
@@ -241,24 +247,24 @@ class SegmentFitter {
     }
     for (int i = 0; i < event_types.size(); ++i) {
       const EventType& type = data_.trace_set().symbols.event_types[event_types[i]];
-      const auto total = [&](const SegmentGroup& group, int amount) {
+      const auto total = [&](const SegmentGroup& group, int quantity) {
         return sum_of(group, [&](const IrregularSegment& segment) {
           double sum = 0;
           for (const auto& event : segment.locals)
-            sum += event.type != event_types[i] ? 0 : amount == none ? 1 : event.amounts.at(amount);
+            sum += event.type != event_types[i] ? 0 : quantity == none ? 1 : event.quantities.at(quantity);
           return sum;
         });
       };
       Step step = local_step(type);
       step.repeat =
-          fit_statistic([&](const SegmentGroup& group) { return total(group, none) / jobs_of(group); }) +
+          fit_statistic([&](const SegmentGroup& group) { return total(group, none) / count_jobs(group); }) +
           " + random";
-      for (int amount = 0; amount < std::ssize(type.amounts); ++amount) {
+      for (int quantity = 0; quantity < std::ssize(type.quantities); ++quantity) {
         const auto mean = fit_statistic([&](const SegmentGroup& group) {
-          return total(group, amount) / std::max(1.0, total(group, none));
+          return total(group, quantity) / std::max(1.0, total(group, none));
         });
-        step.keys.emplace_back(type.amounts[amount],
-                               type.amounts[amount] == "gpu" ? "round(" + mean + ")" : mean);
+        step.keys.emplace_back(type.quantities[quantity],
+                               type.quantities[quantity] == "gpu" ? "round(" + mean + ")" : mean);
       }
       body.push_back(std::move(step));
     }

@@ -20,23 +20,23 @@ std::set<int> unconfirmed_channels(const Columns& columns, const TraceSet& trace
   // Events that joined the largest run's columns, and all events.
   std::map<int, std::pair<double, double>> counts;
   for (const auto& column : columns) {
-    for (const EventRef place : column.places[run]) {
-      auto& [joined, all] = counts[trace_set.runs[run].at(place).channel];
+    for (const EventRef place : column.event_refs[run]) {
+      auto& [joined, total] = counts[trace_set.runs[run].at(place).channel];
       joined += column.leader == trace_set.largest() ? 1 : 0;
-      ++all;
+      ++total;
     }
   }
   // A loop that is longer on fewer ranks leaves events of the smaller run unmatched. The channel is still
   // regular if nearly all columns of the largest run have a match.
   std::set<int> unconfirmed;
-  std::map<int, std::pair<double, double>> own;
+  std::map<int, std::pair<double, double>> column_counts;
   for (const auto& column : columns) {
-    if (column.places.back().empty()) continue;
-    auto& [joined, all] = own[trace_set.runs.back().at(column.places.back().front()).channel];
-    joined += column.places[run].empty() ? 0 : 1;
-    ++all;
+    if (column.event_refs.back().empty()) continue;
+    auto& [joined, total] = column_counts[trace_set.runs.back().at(column.event_refs.back().front()).channel];
+    joined += column.event_refs[run].empty() ? 0 : 1;
+    ++total;
   }
-  for (const auto& [channel, count] : own) {
+  for (const auto& [channel, count] : column_counts) {
     if (channel != none && count.first < 0.9 * count.second &&
         counts[channel].first < 0.8 * counts[channel].second)
       unconfirmed.insert(channel);
@@ -52,46 +52,46 @@ void count_steps(const std::vector<Step>& steps, std::map<std::string, int>& cou
   }
 }
 
-std::vector<Fallback> fallbacks_of(const std::set<int>& irregular, const Run& run, const SymbolTable& symbols,
-                                   bool has_queue, bool is_anonymous) {
+std::vector<Fallback> describe_fallbacks(const std::set<int>& irregular, const Run& run,
+                                         const SymbolTable& symbols, bool has_queue, bool is_anonymous) {
   std::map<int, double> counts;
-  double all = 0;
+  double total = 0;
   for (const auto& trace : run.rank_traces) {
     for (const auto& event : trace.events) {
-      all += event.channel != none ? 1 : 0;
+      total += event.channel != none ? 1 : 0;
       if (irregular.contains(event.channel)) ++counts[event.channel];
     }
   }
-  const auto hubs = hubs_of(run);
+  const auto hubs = find_hubs(run);
   std::vector<Fallback> fallbacks;
   for (const auto& [channel, count] : counts) {
     const auto& [tag, caller] = symbols.channels[channel];
-    auto what = is_anonymous     ? fmt::format("part {}", fallbacks.size() + 1)
-                : tag == any_tag ? "several tags"
-                : tag < 0        ? "NCCL"
-                                 : fmt::format("tag {}", tag);
-    if (!is_anonymous && !caller.empty()) what += " in " + caller;
-    fallbacks.push_back({what, has_queue && hubs.contains(channel), count / all});
+    auto label = is_anonymous     ? fmt::format("part {}", fallbacks.size() + 1)
+                 : tag == any_tag ? "several tags"
+                 : tag < 0        ? "NCCL"
+                                  : fmt::format("tag {}", tag);
+    if (!is_anonymous && !caller.empty()) label += " in " + caller;
+    fallbacks.push_back({label, has_queue && hubs.contains(channel), count / total});
   }
   return fallbacks;
 }
 
 // Returns the keys that give the placement of the ranks and the memory that they need.
-KeyValues settings_of(const TraceSet& trace_set) {
+KeyValues fit_settings(const TraceSet& trace_set) {
   const Run& largest = trace_set.runs.back();
   KeyValues settings{{"ranks", std::to_string(largest.ranks())}};
   for (const char* key : {"ranks_per_node", "ranks_per_gpu", "threads_per_rank"}) {
-    const auto found = largest.settings.find(key);
-    if (found != largest.settings.end() && parse_number(found->second)) settings.emplace_back(*found);
+    const auto setting = largest.settings.find(key);
+    if (setting != largest.settings.end() && parse_number(setting->second)) settings.emplace_back(*setting);
   }
   Evaluator evaluator(trace_set);
   std::string memory;
   for (const std::string kind : {"host", "gpu"}) {
     std::vector<Sample> samples;
     for (int run = 0; run <= trace_set.largest(); ++run) {
-      const auto& given = trace_set.runs[run].settings;
-      if (const auto found = given.find("memory." + kind); found != given.end())
-        samples.push_back({{run}, parse_number(found->second).value_or(0)});
+      const auto& run_settings = trace_set.runs[run].settings;
+      if (const auto setting = run_settings.find("memory." + kind); setting != run_settings.end())
+        samples.push_back({{run}, parse_number(setting->second).value_or(0)});
     }
     if (!samples.empty())
       memory += fmt::format("{}{}: '{}'", memory.empty() ? "" : ", ", kind,
@@ -101,13 +101,13 @@ KeyValues settings_of(const TraceSet& trace_set) {
   return settings;
 }
 
-void add_header(Draft& draft, const TraceSet& trace_set) {
+void add_header(ModelDescription& draft, const TraceSet& trace_set) {
   std::vector<std::string> sizes;
   for (const auto& run : trace_set.runs) sizes.push_back(format_integer(run.ranks()));
   draft.header_comment =
       "Written by forerun trace scale. Use --ranks to run this model on another number of ranks.";
   draft.notes = {fmt::format("This model was learned from traces of {} ranks.", join_words(sizes))};
-  draft.settings = settings_of(trace_set);
+  draft.settings = fit_settings(trace_set);
   auto params = trace_set.grid.definitions();
   for (const auto& [name, value] : trace_set.runs.back().params)
     params.emplace(params.begin(), name, fmt::format("{}", value));
@@ -115,7 +115,7 @@ void add_header(Draft& draft, const TraceSet& trace_set) {
   if (draft.steps.empty()) draft.steps.push_back({.action = "sleep", .keys = {{"time", "0"}}});
 }
 
-std::vector<std::string> cautions_of(const DraftResult& result, const TraceSet& trace_set) {
+std::vector<std::string> collect_cautions(const BuildResult& result, const TraceSet& trace_set) {
   std::vector<std::string> cautions;
   const Shape& shape = trace_set.shapes.back();
   if (trace_set.grid.width == 0 &&
@@ -156,9 +156,9 @@ Model learn(const Runs& runs, SymbolTable& symbols, bool is_anonymous) {
   auto irregular = queue_channels(runs.back(), symbols);
   while (true) {
     const Runs condensed = with_irregular_segments(runs, irregular, symbols);
-    auto [trace_set, columns, more] = align(condensed, symbols);
-    if (more.empty()) more = unconfirmed_channels(columns, trace_set);
-    DraftResult result{.irregular = more};
+    auto [trace_set, columns, new_irregular] = align(condensed, symbols);
+    if (new_irregular.empty()) new_irregular = unconfirmed_channels(columns, trace_set);
+    BuildResult result{.irregular = new_irregular};
     if (result.irregular.empty())
       result = build_steps(with_waits_and_work(std::move(columns), trace_set), trace_set, is_anonymous);
     add_header(result.draft, trace_set);
@@ -168,11 +168,11 @@ Model learn(const Runs& runs, SymbolTable& symbols, bool is_anonymous) {
       irregular = with_whole_queues(irregular, runs.back());
       continue;
     }
-    Model model{.grid = trace_set.grid.description(), .cautions = cautions_of(result, trace_set)};
+    Model model{.grid = trace_set.grid.description(), .cautions = collect_cautions(result, trace_set)};
     count_steps(result.draft.steps, model.steps);
     for (const auto& [need, condition] : result.draft.needs) model.needs.push_back(need);
     model.fallbacks =
-        fallbacks_of(irregular, runs.back(), symbols, model.steps.contains(queue_action), is_anonymous);
+        describe_fallbacks(irregular, runs.back(), symbols, model.steps.contains(queue_action), is_anonymous);
     if (model.steps.contains(exchange_action))
       result.draft.notes.emplace_back(
           "Irregular messages are replaced by random ones with the same statistics.");

@@ -16,21 +16,21 @@ class Inbox {
 
   // A wildcard receive takes the sender that wildcards have taken least often. Ties go to the lowest rank.
   const PostedMessage* take(const PostedMessage& receive) {
-    const auto suits = [&](const PostedMessage* send) {
+    const auto matches = [&](const PostedMessage* send) {
       return (receive.tag == any_tag || receive.tag == send->tag) &&
              (receive.context == none || receive.context == send->context);
     };
     Sender* best = receive.peer == any_source ? nullptr : &senders_[receive.peer];
     for (auto i = senders_.begin(); receive.peer == any_source && i != senders_.end(); ++i) {
       Sender& sender = i->second;
-      if ((best == nullptr || sender.served < best->served) && std::ranges::any_of(sender.waiting, suits))
+      if ((best == nullptr || sender.served < best->served) && std::ranges::any_of(sender.waiting, matches))
         best = &sender;
     }
     if (best == nullptr) return nullptr;
-    const auto found = std::ranges::find_if(best->waiting, suits);
-    if (found == best->waiting.end()) return nullptr;
-    const PostedMessage* send = *found;
-    best->waiting.erase(found);
+    const auto matching_send = std::ranges::find_if(best->waiting, matches);
+    if (matching_send == best->waiting.end()) return nullptr;
+    const PostedMessage* send = *matching_send;
+    best->waiting.erase(matching_send);
     best->served += receive.peer == any_source ? 1 : 0;
     return send;
   }
@@ -89,9 +89,9 @@ void merge_counting_tags(Runs& runs, SymbolTable& symbols) {
     const auto& caller = symbols.channels[channel].second;
     const bool is_of_hub =
         2 * std::max(sides[channel][0].size(), sides[channel][1].size()) > runs.back().rank_traces.size();
-    const bool counts = is_wide(channel) ? wide_tags[caller] > max_tags
-                                         : !is_of_hub && tags_of_caller[caller] > max_narrow_tags;
-    merged[channel] = counts ? symbols.channels.number_of({any_tag, caller}) : channel;
+    const bool is_counter = is_wide(channel) ? wide_tags[caller] > max_tags
+                                             : !is_of_hub && tags_of_caller[caller] > max_narrow_tags;
+    merged[channel] = is_counter ? symbols.channels.number_of({any_tag, caller}) : channel;
   }
   for (auto& run : runs) {
     for (auto& trace : run.rank_traces) {

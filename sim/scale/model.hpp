@@ -1,4 +1,4 @@
-// A learned model, and the facts that the report gives about it.
+// A learned model, and what the report says about the model.
 #pragma once
 
 #include <map>

@@ -1,4 +1,4 @@
-// Writes a draft as YAML.
+// Writes a model as YAML.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -25,7 +25,7 @@ std::string in_quotes_if_needed(const std::string& text) {
   return quoted + "'";
 }
 
-std::string flow_of(const KeyValues& keys) {
+std::string yaml_flow_map(const KeyValues& keys) {
   std::string text;
   for (const auto& [key, value] : keys)
     text += fmt::format("{}{}: {}", text.empty() ? "" : ", ", key, in_quotes_if_needed(value));
@@ -36,14 +36,14 @@ class Writer {
  public:
   explicit Writer(bool is_dry_run) : is_dry_run_(is_dry_run) {}
 
-  ModelText write(Draft& draft) && {
+  ModelText write(ModelDescription& draft) && {
     line("# " + draft.header_comment);
     for (const auto& [key, value] : draft.settings) line(fmt::format("{}: {}", key, value));
     write_map("params", draft.params, in_quotes_if_needed);
     write_map("needs", draft.needs, in_quotes_if_needed);
-    write_map("groups", draft.groups, flow_of);
+    write_map("groups", draft.groups, yaml_flow_map);
     write_map("files", draft.files,
-              [](const KeyValues& keys) { return "{ stripe: " + flow_of(keys) + " }"; });
+              [](const KeyValues& keys) { return "{ stripe: " + yaml_flow_map(keys) + " }"; });
     if (!draft.notes.empty()) line("notes:");
     for (const auto& note : draft.notes) line("  - " + in_quotes_if_needed(note));
     line("steps:");
@@ -66,7 +66,7 @@ class Writer {
 
   // Message sizes are set to 0 for a dry run, because they do not affect it and expressions are slow to
   // compile.
-  KeyValues keys_of(const Step& step) const {
+  KeyValues keys_to_write(const Step& step) const {
     auto keys = step.keys;
     for (auto& [key, value] : keys) {
       if (is_dry_run_ && key == "bytes" && !step.channels.empty()) value = "0";
@@ -76,9 +76,9 @@ class Writer {
 
   void write_steps(std::vector<Step>& steps, const std::string& indent) {
     for (auto& step : steps) {
-      std::string lead = indent + "- ";
+      std::string prefix = indent + "- ";
       const auto add = [&](const std::string& text) {
-        line(fmt::format("{}{}", std::exchange(lead, indent + "  "), text));
+        line(fmt::format("{}{}", std::exchange(prefix, indent + "  "), text));
         script_.steps[lines_] = &step;
       };
       if (is_dry_run_ && (step.action == "compute" || step.action == exchange_action)) {
@@ -90,7 +90,8 @@ class Writer {
         add("repeat: " + in_quotes_if_needed(is_dry_run_ && step.is_plain_repeat ? "2" : step.repeat));
       if (!step.counter.empty()) add("as: " + step.counter);
       if (!step.action.empty())
-        add(fmt::format("{}: {}", step.action, step.keys.empty() ? "{}" : flow_of(keys_of(step))));
+        add(fmt::format("{}: {}", step.action,
+                        step.keys.empty() ? "{}" : yaml_flow_map(keys_to_write(step))));
       if (step.body.empty()) continue;
       add("steps:");
       write_steps(step.body, indent + "    ");
@@ -104,7 +105,7 @@ class Writer {
 
 }  // namespace
 
-ModelText write(Draft& draft, bool is_dry_run) {
+ModelText write(ModelDescription& draft, bool is_dry_run) {
   return Writer(is_dry_run).write(draft);
 }
 

@@ -22,14 +22,14 @@ bool is_plausible(const Peer& peer, int count, int ranks) {
   }
 }
 
-std::tuple<Rule, bool, int> simplicity(const Peer& peer) {
+std::tuple<Rule, bool, int> simplicity_key(const Peer& peer) {
   int length = 0;
   for (const int distance : peer.by) length += std::abs(distance);
   return {peer.rule, peer.is_on_line, length};
 }
 
 PeerRules::PeerRules(const TraceSet& trace_set, int run)
-    : trace_set_(trace_set), number_(run), run_(trace_set.runs[run]) {
+    : trace_set_(trace_set), run_index_(run), run_(trace_set.runs[run]) {
   for (Rank rank = 0; rank < run_.ranks(); ++rank) {
     for (EventRef place{rank, 0}; place.event < std::ssize(run_.rank_traces[rank].events); ++place.event) {
       const Event& event = run_.at(place);
@@ -51,17 +51,17 @@ const std::vector<Peer>& PeerRules::rules_of(EventRef place) const {
 }
 
 PeerRules::Kind PeerRules::kind_of(const Event& event) const {
-  return {event.channel, event.type, trace_set_.splits.of(number_, event.communicator)};
+  return {event.channel, event.type, trace_set_.splits.of(run_index_, event.communicator)};
 }
 
 // Returns whether both ranks send and receive in the same order, which a request and its reply do not.
 bool PeerRules::is_exchange(EventRef place) const {
-  const auto has_reverse = [&](EventRef one, int side) {
-    const auto& events = run_.rank_traces[one.rank].events;
+  const auto has_reverse = [&](EventRef end, int side) {
+    const auto& events = run_.rank_traces[end.rank].events;
     const auto role_at = [&](int pos) { return trace_set_.symbols.event_types[events[pos].type].role; };
-    const int next = one.event + side;
-    return next >= 0 && events[next].partner.rank == events[one.event].partner.rank &&
-           role_at(next) != role_at(one.event);
+    const int next = end.event + side;
+    return next >= 0 && events[next].partner.rank == events[end.event].partner.rank &&
+           role_at(next) != role_at(end.event);
   };
   const EventRef partner = run_.at(place).partner;
   return (has_reverse(place, 1) && has_reverse(partner, -1)) ||
@@ -103,28 +103,29 @@ std::set<int> PeerRules::irregular_channels() const {
 void PeerRules::choose_rules(int split, Links& links) const {
   std::map<Peer, std::vector<Link*>> explained;
   for (auto& [ends, link] : links) {
-    for (const Peer& peer : rules_for(trace_set_.peer_query(split, number_, ends.first), ends.second)) {
+    for (const Peer& peer : rules_for(trace_set_.peer_query(split, run_index_, ends.first), ends.second)) {
       if (peer.rule != Rule::flip || link.is_exchange) explained[peer].push_back(&link);
     }
   }
   const auto sort_key = [&](const Peer& peer) {
-    const auto left =
+    const auto unexplained =
         std::ranges::count_if(explained[peer], [](const Link* link) { return link->rules.empty(); });
-    return std::tuple(-left * (peer.rule == Rule::flip ? 51 : 100), simplicity(peer), peer);
+    return std::tuple(-unexplained * (peer.rule == Rule::flip ? 51 : 100), simplicity_key(peer), peer);
   };
   std::set<decltype(sort_key({}))> ranking;
-  for (const auto& [peer, own] : explained) {
+  for (const auto& [peer, covered_links] : explained) {
     const bool is_ring = peer.rule == Rule::wrap || peer.rule == Rule::opposite;
-    if (is_plausible(peer, static_cast<int>(own.size()), run_.ranks()) && (!is_ring || forms_rings(own)))
+    if (is_plausible(peer, static_cast<int>(covered_links.size()), run_.ranks()) &&
+        (!is_ring || forms_rings(covered_links)))
       ranking.insert(sort_key(peer));
   }
   while (!ranking.empty()) {
     const auto best = ranking.extract(ranking.begin()).value();
     const Peer& peer = std::get<2>(best);
-    if (const auto now = sort_key(peer); now == best) {
+    if (const auto current_key = sort_key(peer); current_key == best) {
       for (Link* link : explained[peer]) link->rules.push_back(peer);
-    } else if (std::get<0>(now) < 0) {
-      ranking.insert(now);
+    } else if (std::get<0>(current_key) < 0) {
+      ranking.insert(current_key);
     }
   }
 }

@@ -11,7 +11,7 @@ namespace forerun::scale {
 bool is_plausible(const Peer& peer, int count, int ranks);
 
 // Returns a key that sorts the likelier of two rules first.
-std::tuple<Peer::Rule, bool, int> simplicity(const Peer& peer);
+std::tuple<Peer::Rule, bool, int> simplicity_key(const Peer& peer);
 
 class PeerRules {
  public:
@@ -32,7 +32,7 @@ class PeerRules {
     Rank to = 0;
     std::vector<Peer> rules;
   };
-  using Kind = std::tuple<int, int, int>;              // a channel, a form and a split
+  using Kind = std::tuple<int, int, int>;              // a channel, an event type and a split
   using Links = std::map<std::pair<Rank, int>, Link>;  // by the rank and its peer
 
   Kind kind_of(const Event& event) const;
@@ -41,7 +41,7 @@ class PeerRules {
   void choose_rules(int split, Links& links) const;
 
   const TraceSet& trace_set_;
-  int number_;
+  int run_index_;
   const Run& run_;
   std::map<Kind, Links> links_;
 };

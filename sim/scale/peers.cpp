@@ -14,13 +14,13 @@ using Rule = Peer::Rule;
 
 constexpr int max_tree_degree = 4;
 
-int side_of(int size) {
+int square_side(int size) {
   const auto side = static_cast<int>(std::lround(std::sqrt(size)));
   return side * side == size ? side : none;
 }
 
-int moved(const Peer& peer, const Shape& shape, int member) {
-  auto place = shape.place_of(member);
+int apply_offset(const Peer& peer, const Shape& shape, int member) {
+  auto place = shape.coordinates_of(member);
   for (int axis = 0; axis < shape.axes; ++axis) {
     const int by = peer.by[axis];
     if (peer.rule == Rule::wrap && std::abs(by) >= std::max(2, shape.extents[axis])) return none;
@@ -30,9 +30,9 @@ int moved(const Peer& peer, const Shape& shape, int member) {
   return shape.member_at(place);
 }
 
-void add_moves(const Shape& shape, bool is_on_line, int member, int peer, std::vector<Peer>& rules) {
-  const auto here = shape.place_of(member);
-  const auto there = shape.place_of(peer);
+void add_offset_rules(const Shape& shape, bool is_on_line, int member, int peer, std::vector<Peer>& rules) {
+  const auto here = shape.coordinates_of(member);
+  const auto there = shape.coordinates_of(peer);
   Peer shift{Rule::shift, is_on_line};
   Peer flip{Rule::flip, is_on_line};
   for (int axis = 0; axis < shape.axes; ++axis) {
@@ -40,7 +40,7 @@ void add_moves(const Shape& shape, bool is_on_line, int member, int peer, std::v
     flip.by[axis] = there[axis] ^ here[axis];
   }
   std::vector<Peer> wraps{{Rule::wrap, is_on_line, shift.by}};
-  for (int axis = 0; axis < shape.axes; ++axis) {  // both directions round the axis
+  for (int axis = 0; axis < shape.axes; ++axis) {  // both directions around the axis
     for (std::size_t i = 0, count = wraps.size(); i < count && shift.by[axis] != 0; ++i) {
       wraps.push_back(wraps[i]);
       wraps.back().by[axis] -= shift.by[axis] > 0 ? shape.extents[axis] : -shape.extents[axis];
@@ -50,11 +50,11 @@ void add_moves(const Shape& shape, bool is_on_line, int member, int peer, std::v
   rules.insert(rules.end(), wraps.begin(), wraps.end());
 }
 
-std::string distance_text(int start, Progression progression, const std::string& round) {
+std::string distance_text(int start, Progression progression, const std::string& iteration) {
   if (progression == Progression::constant) return std::to_string(start);
   if (progression == Progression::counting)
-    return start == 0 ? round : fmt::format("({} + {})", round, start);
-  return start == 1 ? "2^" + round : fmt::format("({} * 2^{})", start, round);
+    return start == 0 ? iteration : fmt::format("({} + {})", iteration, start);
+  return start == 1 ? "2^" + iteration : fmt::format("({} * 2^{})", start, iteration);
 }
 
 }  // namespace
@@ -68,31 +68,33 @@ int Peer::of(const PeerQuery& peer_query) const {
     case Rule::opposite: return size % 2 == 0 ? (member + size / 2) % size : none;
     case Rule::mirror: return size - 1 - member;
     case Rule::transpose:
-      return side_of(size) == none ? none : member % side_of(size) * side_of(size) + member / side_of(size);
+      return square_side(size) == none
+                 ? none
+                 : member % square_side(size) * square_side(size) + member / square_side(size);
     case Rule::parent: return member > 0 ? (member - 1) / by[0] : none;
     case Rule::child: return within(by[0] * member + by[1]);
     case Rule::anyone: return none;
     default:
-      return is_on_line        ? moved(*this, Shape::line(size), member)
-             : grid != nullptr ? moved(*this, *grid, member)
+      return is_on_line        ? apply_offset(*this, Shape::line(size), member)
+             : grid != nullptr ? apply_offset(*this, *grid, member)
                                : none;
   }
 }
 
-std::optional<Peer> Peer::after(Progression progression, int rounds) const {
+std::optional<Peer> Peer::after(Progression progression, int iterations) const {
   if (progression == Progression::constant) return *this;
-  if (rule > Rule::fixed || (progression == Progression::doubling && std::abs(rounds) > 20))
+  if (rule > Rule::fixed || (progression == Progression::doubling && std::abs(iterations) > 20))
     return std::nullopt;
   Peer later = *this;
   for (int& distance : later.by) {
     if (distance == 0 && (!is_on_line || &distance != later.by.data())) continue;
     const int sign = distance < 0 ? -1 : 1;
-    const double exact =
-        progression == Progression::doubling ? std::ldexp(sign * distance, rounds) : sign * distance + rounds;
+    const double exact = progression == Progression::doubling ? std::ldexp(sign * distance, iterations)
+                                                              : sign * distance + iterations;
     if (exact < 0 || exact > 1e9 || exact != std::floor(exact)) return std::nullopt;
     distance = sign * static_cast<int>(exact);
   }
-  return rounds != 0 && later == *this ? std::nullopt : std::optional(later);
+  return iterations != 0 && later == *this ? std::nullopt : std::optional(later);
 }
 
 int Peer::axis() const {
@@ -101,39 +103,39 @@ int Peer::axis() const {
 }
 
 PeerText Peer::text(const Grid& grid, bool is_in_group, bool skips_self, Progression progression,
-                    const std::string& round) const {
-  const std::string own = is_in_group ? group_rank : "rank";
+                    const std::string& iteration) const {
+  const std::string own_rank = is_in_group ? group_rank : "rank";
   const std::string size = is_in_group ? group_size : "ranks";
-  const auto other = [&](const std::string& peer, std::vector<std::string> conditions = {}) {
-    if (skips_self) conditions.push_back(fmt::format("{} != {}", own, peer));
+  const auto peer_text = [&](const std::string& peer, std::vector<std::string> conditions = {}) {
+    if (skips_self) conditions.push_back(fmt::format("{} != {}", own_rank, peer));
     return PeerText{peer, conditions};
   };
   switch (rule) {
     case Rule::fixed: {
-      const auto peer = distance_text(by[0], progression, round);
-      return peer == "0" ? other(peer) : other(peer, {fmt::format("{} < {}", peer, size)});
+      const auto peer = distance_text(by[0], progression, iteration);
+      return peer == "0" ? peer_text(peer) : peer_text(peer, {fmt::format("{} < {}", peer, size)});
     }
-    case Rule::last: return other(size + " - 1");
-    case Rule::opposite: return {fmt::format("({0} + {1} / 2) % {1}", own, size), {size + " % 2 == 0"}};
-    case Rule::mirror: return other(fmt::format("{} - 1 - {}", size, own));
+    case Rule::last: return peer_text(size + " - 1");
+    case Rule::opposite: return {fmt::format("({0} + {1} / 2) % {1}", own_rank, size), {size + " % 2 == 0"}};
+    case Rule::mirror: return peer_text(fmt::format("{} - 1 - {}", size, own_rank));
     case Rule::transpose:
-      return other(fmt::format("{0} % sqrt({1}) * sqrt({1}) + floor({0} / sqrt({1}))", own, size));
-    case Rule::parent: return {fmt::format("floor(({} - 1) / {})", own, by[0]), {own + " > 0"}};
+      return peer_text(fmt::format("{0} % sqrt({1}) * sqrt({1}) + floor({0} / sqrt({1}))", own_rank, size));
+    case Rule::parent: return {fmt::format("floor(({} - 1) / {})", own_rank, by[0]), {own_rank + " > 0"}};
     case Rule::child: {
-      const auto peer = fmt::format("{} * {} + {}", by[0], own, by[1]);
+      const auto peer = fmt::format("{} * {} + {}", by[0], own_rank, by[1]);
       return {peer, {fmt::format("{} < {}", peer, size)}};
     }
     case Rule::anyone: return {"any"};
     default: break;
   }
-  PeerText result{own};
-  std::string is_another;
+  PeerText result{own_rank};
+  std::string not_self_condition;
   for (int axis = 0; axis < (is_on_line ? 1 : grid.axes()); ++axis) {
     if (by[axis] == 0 && (!is_on_line || progression == Progression::constant)) continue;
-    const auto here = is_on_line ? own : grid.coordinate(axis);
+    const auto here = is_on_line ? own_rank : grid.coordinate(axis);
     const auto extent = is_on_line ? size : grid.extent(axis);
     const auto stride = is_on_line || grid.stride(axis).empty() ? "" : " * " + grid.stride(axis);
-    const auto distance = distance_text(std::abs(by[axis]), progression, round);
+    const auto distance = distance_text(std::abs(by[axis]), progression, iteration);
     const char sign = by[axis] < 0 ? '-' : '+';
     if (rule == Rule::shift) {
       result.peer += fmt::format(" {} {}", sign,
@@ -147,21 +149,23 @@ PeerText Peer::text(const Grid& grid, bool is_in_group, bool skips_self, Progres
     result.peer = is_on_line ? there : fmt::format("{} + ({} - {}){}", result.peer, there, here, stride);
     if (rule == Rule::flip) result.conditions.push_back(fmt::format("{} < {}", there, extent));
     if (rule == Rule::wrap)
-      is_another += fmt::format("{}{} > {}", is_another.empty() ? "" : " or ", extent, distance);
+      not_self_condition +=
+          fmt::format("{}{} > {}", not_self_condition.empty() ? "" : " or ", extent, distance);
   }
-  if (skips_self && !is_another.empty())
-    result.conditions.push_back(is_another.find(" or ") == std::string::npos ? is_another
-                                                                             : "(" + is_another + ")");
+  if (skips_self && !not_self_condition.empty())
+    result.conditions.push_back(not_self_condition.find(" or ") == std::string::npos
+                                    ? not_self_condition
+                                    : "(" + not_self_condition + ")");
   return result;
 }
 
 std::vector<Peer> rules_for(const PeerQuery& peer_query, int peer) {
   std::vector<Peer> rules{{Rule::fixed, true, {peer}}};
   if (peer_query.grid != nullptr && peer_query.grid->axes > 1)
-    add_moves(*peer_query.grid, false, peer_query.member, peer, rules);
-  add_moves(Shape::line(peer_query.size), true, peer_query.member, peer, rules);
-  const auto add_if_right = [&](const Peer& one) {
-    if (one.gives(peer_query, peer)) rules.push_back(one);
+    add_offset_rules(*peer_query.grid, false, peer_query.member, peer, rules);
+  add_offset_rules(Shape::line(peer_query.size), true, peer_query.member, peer, rules);
+  const auto add_if_right = [&](const Peer& candidate) {
+    if (candidate.gives(peer_query, peer)) rules.push_back(candidate);
   };
   for (const Rule rule : {Rule::last, Rule::opposite, Rule::mirror, Rule::transpose}) add_if_right({rule});
   for (int width = 2; width <= max_tree_degree; ++width) {

@@ -7,7 +7,7 @@
 
 namespace forerun::scale {
 
-// How a peer's distance changes from one round of a loop to the next.
+// How a peer's distance changes from one iteration of a loop to the next.
 enum class Progression : std::uint8_t { constant, doubling, counting };
 
 // The rank whose peer is wanted: its position in its communicator, and the grid if the communicator is the
@@ -31,7 +31,7 @@ struct Peer {
     flip,       // an exclusive or, as in a butterfly
     fixed,      // the same peer for all ranks
     last,       // the last rank
-    opposite,   // halfway round the ring
+    opposite,   // halfway around the ring
     mirror,     // as far from the last rank as this rank is from the first
     transpose,  // the transposed position on a square grid
     parent,     // in a tree that is stored as a heap
@@ -51,16 +51,16 @@ struct Peer {
     return rule == Rule::anyone || of(peer_query) == peer;
   }
 
-  // Returns the rule as it is that many rounds later, or earlier if `rounds` is negative.
-  std::optional<Peer> after(Progression progression, int rounds) const;
+  // Returns the rule as it is that many iterations later, or earlier if `iterations` is negative.
+  std::optional<Peer> after(Progression progression, int iterations) const;
 
   // Returns the only grid axis along which the offset lies, or `none`.
   int axis() const;
 
-  // Returns the rule as expressions. `round` is the expression that counts the progression. In a group, the
-  // group's variables replace `rank` and `ranks`.
+  // Returns the rule as expressions. `iteration` is the expression that counts the progression. In a group,
+  // the group's variables replace `rank` and `ranks`.
   PeerText text(const Grid& grid, bool is_in_group, bool skips_self, Progression progression,
-                const std::string& round) const;
+                const std::string& iteration) const;
 };
 
 // Returns all rules that give this peer, except `anyone`.

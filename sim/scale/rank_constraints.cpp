@@ -23,23 +23,25 @@ constexpr std::int64_t max_dry_run_operations =
 using Constraint = KeyValues::value_type;
 
 // Returns the candidate constraints, the weakest first.
-KeyValues possible_constraints(const DraftResult& result, const Grid& grid) {
+KeyValues possible_constraints(const BuildResult& result, const Grid& grid) {
   const Constraint square{"a square number of ranks", "sqrt(ranks) % 1 == 0"};
   const Constraint power_of_four{"a number of ranks that is a power of 4", "log2(ranks) % 2 == 0"};
-  const auto multiple = [](int of) {
-    return Constraint{fmt::format("a multiple of {} ranks", of), fmt::format("ranks % {} == 0", of)};
+  const auto multiple = [](int divisor) {
+    return Constraint{fmt::format("a multiple of {} ranks", divisor),
+                      fmt::format("ranks % {} == 0", divisor)};
   };
   if (result.needs_square) return {square, power_of_four};
-  KeyValues all{{"", "1"}};
-  if (grid.width > 0) all = {multiple(grid.width)};
-  for (const int of : {2, 3, 4, 8}) {
-    if (grid.width == 0 || of % grid.width == 0) all.push_back(multiple(of));
+  KeyValues constraints{{"", "1"}};
+  if (grid.width > 0) constraints = {multiple(grid.width)};
+  for (const int divisor : {2, 3, 4, 8}) {
+    if (grid.width == 0 || divisor % grid.width == 0) constraints.push_back(multiple(divisor));
   }
-  all.insert(all.end(), {square,
-                         {"a number of ranks that is a power of 2", "log2(ranks) % 1 == 0"},
-                         {"a number of ranks that is a cube", "round(cbrt(ranks))^3 == ranks"},
-                         power_of_four});
-  return all;
+  constraints.insert(constraints.end(),
+                     {square,
+                      {"a number of ranks that is a power of 2", "log2(ranks) % 1 == 0"},
+                      {"a number of ranks that is a cube", "round(cbrt(ranks))^3 == ranks"},
+                      power_of_four});
+  return constraints;
 }
 
 bool allows(const Constraint& constraint, double ranks) {
@@ -50,7 +52,7 @@ bool allows(const Constraint& constraint, double ranks) {
 
 class ConstraintFinder {
  public:
-  ConstraintFinder(DraftResult& result, const TraceSet& trace_set)
+  ConstraintFinder(BuildResult& result, const TraceSet& trace_set)
       : result_(result),
         trace_set_(trace_set),
         text_(write(result.draft, true)),
@@ -60,7 +62,7 @@ class ConstraintFinder {
     for (const auto& run : trace_set.runs) sizes_.insert(run.ranks());
   }
 
-  // Applies the weakest constraint under which the draft works, and returns false if there is none. Small
+  // Applies the weakest constraint under which the model works, and returns false if there is none. Small
   // rank counts may fail, if all counts from some minimum upwards work.
   bool find_constraint() {
     const int smallest = std::max(trace_set_.runs.front().ranks(), trace_set_.runs.back().ranks() / 4);
@@ -72,10 +74,11 @@ class ConstraintFinder {
       std::ranges::copy_if(sizes_, std::back_inserter(allowed),
                            [&](int ranks) { return allows(constraint, ranks); });
       for (const int ranks : large_sizes) {
-        const auto& before = dry_run_at(allowed.back());
-        const bool is_affordable =
-            before.operations < max_dry_run_operations || allowed.back() < 4 * trace_set_.runs.back().ranks();
-        if (ranks > allowed.back() && allows(constraint, ranks) && before.failures.empty() && is_affordable)
+        const auto& previous_run = dry_run_at(allowed.back());
+        const bool is_affordable = previous_run.operations < max_dry_run_operations ||
+                                   allowed.back() < 4 * trace_set_.runs.back().ranks();
+        if (ranks > allowed.back() && allows(constraint, ranks) && previous_run.failures.empty() &&
+            is_affordable)
           allowed.push_back(ranks);
       }
       const auto failing = std::find_if(allowed.rbegin(), allowed.rend(),
@@ -95,9 +98,9 @@ class ConstraintFinder {
     return false;
   }
 
-  // Simplifies the draft after no constraint was found. Returns true if its steps have changed, and false if
+  // Simplifies the model after no constraint was found. Returns true if its steps have changed, and false if
   // channels became irregular.
-  bool simplify_draft() {
+  bool simplify_model() {
     bool has_changed = false;
     for (const int line : dry_run_at(failing_ranks_).failures) {
       if (text_.steps.contains(line))
@@ -133,7 +136,7 @@ class ConstraintFinder {
     }
   }
 
-  DraftResult& result_;
+  BuildResult& result_;
   const TraceSet& trace_set_;
   ModelText text_;
   Node tree_;
@@ -144,10 +147,10 @@ class ConstraintFinder {
 
 }  // namespace
 
-void find_rank_constraints(DraftResult& result, const TraceSet& trace_set) {
+void find_rank_constraints(BuildResult& result, const TraceSet& trace_set) {
   for (bool retries = true; retries;) {
     ConstraintFinder finder(result, trace_set);
-    retries = !finder.find_constraint() && finder.simplify_draft();
+    retries = !finder.find_constraint() && finder.simplify_model();
   }
 }
 

@@ -1,4 +1,4 @@
-// Finds the rank counts on which a draft works, by dry runs at many rank counts, including primes and other
+// Finds the rank counts on which a model works, by dry runs at many rank counts, including primes and other
 // awkward ones.
 #pragma once
 
@@ -6,9 +6,9 @@
 
 namespace forerun::scale {
 
-// Writes the draft's `needs`, and makes a send buffered if it would otherwise deadlock. If no simple
+// Writes the model's `needs`, and makes a send buffered if it would otherwise deadlock. If no simple
 // constraint prevents all failures, the failing channels become irregular. If no channel fails, collectives
 // lose their conditions.
-void find_rank_constraints(DraftResult& result, const TraceSet& trace_set);
+void find_rank_constraints(BuildResult& result, const TraceSet& trace_set);
 
 }  // namespace forerun::scale

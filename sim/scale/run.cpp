@@ -4,7 +4,7 @@ namespace forerun::scale {
 
 void Work::add(const Work& other) {
   if (other.weight() > weight()) phase = other.phase;
-  for (std::size_t i = 0; i < amounts.size(); ++i) amounts[i] += other.amounts[i];
+  for (std::size_t i = 0; i < quantities.size(); ++i) quantities[i] += other.quantities[i];
 }
 
 void drop_events(Run& run, const std::function<bool(EventRef)>& is_dropped) {

@@ -25,7 +25,7 @@ struct EventType {
   Role role = Role::local;
   std::string action;
   KeyValues settings;
-  std::vector<std::string> amounts;  // the keys of an event's amounts
+  std::vector<std::string> quantities;  // the keys of an event's quantities
   bool has_request = false;
   bool has_root = false;
   bool has_blocks = false;
@@ -49,10 +49,10 @@ struct EventRef {
   int event = none;
 };
 
-// The indices of a file access's amounts. A collective with blocks has two amounts: the mean block size and
-// the number of blocks.
-enum FileAmount : std::uint8_t { file_bytes, file_offset, file_number, file_piece };
-using Amounts = std::array<double, 4>;
+// The indices of a file access's quantities. A collective with blocks has two quantities: the mean block size
+// and the number of blocks.
+enum FileQuantity : std::uint8_t { file_bytes, file_offset, file_number, file_call_size };
+using Quantities = std::array<double, 4>;
 
 struct Event {
   int type = 0;
@@ -61,19 +61,21 @@ struct Event {
   int channel = none;
   int awaited_before = none;  // the index of the event that follows the wait for this one
   EventRef partner;
-  Amounts amounts{};
+  Quantities quantities{};
 };
 
 struct Work {
-  enum Amount : std::uint8_t { time, flops, memory, sleep };
+  enum WorkKind : std::uint8_t { time, flops, memory, sleep };
 
-  Amounts amounts{};
+  Quantities quantities{};
   int before = 0;  // the index of the event that follows
   bool follows_wait = false;
   int phase = none;
 
   // Returns a rough duration in seconds, which serves only to tell large from small.
-  double weight() const { return amounts[time] + amounts[sleep] + (amounts[flops] + amounts[memory]) / 1e9; }
+  double weight() const {
+    return quantities[time] + quantities[sleep] + (quantities[flops] + quantities[memory]) / 1e9;
+  }
   void add(const Work& other);
 };
 
@@ -81,13 +83,13 @@ struct IrregularSegment {
   struct Message {
     Rank to;
     double bytes;
-    int round;
+    int iteration;
   };
 
   std::vector<Message> sent;
   std::vector<Rank> senders;
   bool begins_with_send = false;
-  int rounds = 0;
+  int iterations = 0;
   std::vector<Work> work;     // before each send
   std::vector<Event> locals;  // the local calls within a follower's jobs
 };

@@ -54,14 +54,14 @@ class RankReader {
 
   void read(PlainStream stream) {
     for (Operation operation; stream.next(operation);)
-      std::visit([this](const auto& action) { take(action); }, operation.action);
+      std::visit([this](const auto& action) { add_operation(action); }, operation.action);
     add({Role::end});
   }
 
  private:
   int position() const { return static_cast<int>(trace_.events.size()); }
 
-  Event& add(EventType type, Amounts amounts = {}, Label request = blocking) {
+  Event& add(EventType type, Quantities quantities = {}, Label request = blocking) {
     if (request != blocking) {
       type.has_request = true;
       type.action = "i" + type.action;
@@ -70,19 +70,19 @@ class RankReader {
     has_waited_ = false;
     caller_ = {};
     return trace_.events.emplace_back(
-        Event{.type = state_.symbols.event_types.number_of(type), .amounts = amounts});
+        Event{.type = state_.symbols.event_types.number_of(type), .quantities = quantities});
   }
 
-  void address(Event& event, const Communicator* among, int peer) {
-    event.communicator = state_.number_of(among);
+  void set_peer(Event& event, const Communicator* communicator, int peer) {
+    event.communicator = state_.number_of(communicator);
     event.peer = peer;
   }
 
-  PostedMessage posted_message(const Communicator* among, Rank peer, int tag) const {
-    return {{rank_, position()}, peer, among == nullptr ? none : among->id(), tag, caller_};
+  PostedMessage posted_message(const Communicator* communicator, Rank peer, int tag) const {
+    return {{rank_, position()}, peer, communicator == nullptr ? none : communicator->id(), tag, caller_};
   }
 
-  void take(const op::Compute& work) {
+  void add_operation(const op::Compute& work) {
     const std::string& phase = state_.phases.names().at(work.phase);
     if (const auto caller = Phases::caller_of(phase); !caller.empty()) caller_ = caller;
     trace_.work.push_back({{work.time.value(), work.flops.value(), work.memory.value()},
@@ -91,36 +91,36 @@ class RankReader {
                            work.phase == 0 ? none : state_.symbols.phases.number_of(phase)});
   }
 
-  void take(const op::Delay& delay) {
+  void add_operation(const op::Delay& delay) {
     trace_.work.push_back({{0, 0, 0, delay.time.value()}, position(), has_waited_});
   }
 
-  void take(const op::Send& send) {
+  void add_operation(const op::Send& send) {
     state_.sends.push_back(posted_message(send.communicator, send.to, send.tag));
     auto keys = with_buffer(send.is_on_gpu);
     if (send.mode == SendMode::synchronous) keys.emplace_back("mode", "synchronous");
     if (send.mode == SendMode::buffered) keys.emplace_back("mode", "buffered");
-    address(add({Role::send, "send", keys, {"bytes"}}, {send.bytes.value()}, send.request), send.communicator,
-            send.communicator->member_of(send.to));
+    set_peer(add({Role::send, "send", keys, {"bytes"}}, {send.bytes.value()}, send.request),
+             send.communicator, send.communicator->member_of(send.to));
   }
 
-  void take(const op::Receive& receive) {
+  void add_operation(const op::Receive& receive) {
     state_.receives.push_back(posted_message(receive.communicator, receive.from, receive.tag));
     add({Role::receive, "recv"}, {}, receive.request);
   }
 
-  void take(const op::GpuMessage& message) {
+  void add_operation(const op::GpuMessage& message) {
     (message.sends ? state_.sends : state_.receives)
         .push_back(posted_message(message.communicator, message.peer, nccl_tag));
     const auto keys =
         in_stream(message.stream, message.joins_next ? KeyValues{{"with_next", "true"}} : KeyValues());
-    address(add({message.sends ? Role::send : Role::receive, message.sends ? "nccl_send" : "nccl_recv", keys,
-                 std::vector<std::string>(message.sends ? 1 : 0, "bytes")},
-                {message.bytes.value()}),
-            message.communicator, message.communicator->member_of(message.peer));
+    set_peer(add({message.sends ? Role::send : Role::receive, message.sends ? "nccl_send" : "nccl_recv", keys,
+                  std::vector<std::string>(message.sends ? 1 : 0, "bytes")},
+                 {message.bytes.value()}),
+             message.communicator, message.communicator->member_of(message.peer));
   }
 
-  void take(const op::Wait& wait) {
+  void add_operation(const op::Wait& wait) {
     const bool takes_one = wait.wait_mode == op::Wait::Mode::any || wait.wait_mode == op::Wait::Mode::oldest;
     bool has_taken = false;
     std::erase_if(open_, [&](const auto& open) {
@@ -132,34 +132,34 @@ class RankReader {
     });
   }
 
-  void take(const op::Control& control) {
+  void add_operation(const op::Control& control) {
     if (control.action != op::Control::Action::free) return;
     std::erase_if(open_,
                   [&](const auto& open) { return std::ranges::count(control.requests, open.first) > 0; });
   }
 
-  void take(const op::Collective& call) {
+  void add_operation(const op::Collective& call) {
     EventType type{Role::collective, std::string(name_of(call.kind)), with_buffer(call.is_on_gpu), {"bytes"}};
-    if (call.kind == CollectiveKind::barrier) type.amounts.clear();
+    if (call.kind == CollectiveKind::barrier) type.quantities.clear();
     type.has_root = has_root(call.kind);
     type.has_blocks = call.kind == CollectiveKind::alltoallv;
     const auto blocks = call.blocks.empty() ? std::span(&call.bytes, 1) : call.blocks;
     const double total = std::accumulate(blocks.begin(), blocks.end(), Bytes()).value();
     const auto count =
         static_cast<double>(std::ssize(blocks) - (type.has_blocks ? std::ranges::count(blocks, Bytes()) : 0));
-    const Amounts amounts{total / std::max(count, 1.0),
-                          call.blocks.empty() ? call.communicator->size() : count};
-    address(add(type, amounts, call.request), call.communicator, call.root);
+    const Quantities quantities{total / std::max(count, 1.0),
+                                call.blocks.empty() ? call.communicator->size() : count};
+    set_peer(add(type, quantities, call.request), call.communicator, call.root);
   }
 
-  void take(const op::GpuCollective& call) {
+  void add_operation(const op::GpuCollective& call) {
     EventType type{
         Role::collective, fmt::format("nccl_{}", name_of(call.kind)), in_stream(call.stream), {"bytes"}};
     type.has_root = has_root(call.kind);
-    address(add(type, {call.bytes.value()}), call.communicator, call.root);
+    set_peer(add(type, {call.bytes.value()}), call.communicator, call.root);
   }
 
-  void take(const op::Kernel& kernel) {
+  void add_operation(const op::Kernel& kernel) {
     KeyValues keys;
     if (kernel.precision != Precision::unstated) keys.emplace_back("precision", name_of(kernel.precision));
     if (kernel.is_recorded) state_.symbols.left_out.insert("the scaling of recorded kernels to another GPU");
@@ -168,18 +168,18 @@ class RankReader {
         {kernel.time.value(), work * kernel.flops.value(), work * kernel.memory.value()});
   }
 
-  void take(const op::Copy& copy) {
+  void add_operation(const op::Copy& copy) {
     KeyValues keys{{"to", std::array{"gpu", "host", "peer"}.at(static_cast<std::size_t>(copy.to))}};
     if (copy.is_pageable) keys.emplace_back("memory", "pageable");
-    std::vector<std::string> amounts{"bytes"};
-    if (copy.to == op::Copy::To::peer) amounts.emplace_back("gpu");
-    add({Role::local, "copy", in_stream(copy.stream, keys), amounts},
+    std::vector<std::string> quantities{"bytes"};
+    if (copy.to == op::Copy::To::peer) quantities.emplace_back("gpu");
+    add({Role::local, "copy", in_stream(copy.stream, keys), quantities},
         {copy.bytes.value(), static_cast<double>(copy.peer)});
   }
 
   // A profile gives every CUDA event a new number. Here an event is named after its stream, so that
   // iterations look alike.
-  void take(const op::GpuSync& sync) {
+  void add_operation(const op::GpuSync& sync) {
     using enum op::GpuSync::Action;
     if (sync.action == record) events_[sync.event] = fmt::format("event{}", sync.stream % 1'000'000);
     KeyValues keys;
@@ -196,7 +196,7 @@ class RankReader {
   }
 
   // A block of GPU memory is named after the first free slot, so that iterations look alike.
-  void take(const op::GpuMemory& call) {
+  void add_operation(const op::GpuMemory& call) {
     auto slot = std::ranges::find(blocks_, call.block);
     if (slot == blocks_.end() && call.frees) return;
     if (slot == blocks_.end()) slot = std::ranges::find(blocks_, none);
@@ -208,25 +208,25 @@ class RankReader {
         {call.bytes.value()});
   }
 
-  Event& add_file_call(EventType type, File file, Amounts amounts = {}) {
+  Event& add_file_call(EventType type, File file, Quantities quantities = {}) {
     type.file = file.first->name;
     state_.symbols.files.try_emplace(type.file, *file.first);
     Rank& user = state_.users.try_emplace(file, rank_).first->second;
     if (user != rank_) user = none;
     state_.file_calls.emplace_back(EventRef{rank_, position()}, file);
     auto& numbers = files_[file.first];
-    amounts[file_number] = numbers.number_of(file.second);
-    return add(std::move(type), amounts);
+    quantities[file_number] = numbers.number_of(file.second);
+    return add(std::move(type), quantities);
   }
 
-  void take(const op::FileAccess& access) {
+  void add_operation(const op::FileAccess& access) {
     add_file_call({Role::local, access.writes ? "write" : "read", {}, {"bytes"}},
                   {access.files, access.index}, {access.bytes.value(), access.offset.value()});
   }
 
   // A collective file access in a synthetic workload includes its own barrier, so the barrier that precedes
   // the access in the trace is dropped.
-  void take(const op::ViewAccess& access) {
+  void add_operation(const op::ViewAccess& access) {
     const bool is_collective = access.communicator != nullptr;
     if (is_collective && position() > 0 &&
         state_.symbols.event_types[trace_.events.back().type].action == "barrier") {
@@ -239,25 +239,25 @@ class RankReader {
                          access.writes ? "write" : "read",
                          {{"via", is_collective ? "collective" : "mpiio"}},
                          {"bytes"}};
-    const auto amount = [](std::int64_t bytes) { return static_cast<double>(bytes); };
-    address(add_file_call(type, {access.files, access.index},
-                          {amount(view.bytes()), amount(view.begin()), 0, amount(view.piece())}),
-            access.communicator, 0);
+    const auto quantity = [](std::int64_t bytes) { return static_cast<double>(bytes); };
+    set_peer(add_file_call(type, {access.files, access.index},
+                           {quantity(view.bytes()), quantity(view.begin()), 0, quantity(view.piece())}),
+             access.communicator, 0);
   }
 
-  void take(const op::FileMetadata& call) {
+  void add_operation(const op::FileMetadata& call) {
     if (call.action == FileAction::stage) return;
     constexpr std::array actions{"open", "create", "unlink", "close", "sync", "evict"};
     add_file_call({Role::local, actions.at(static_cast<std::size_t>(call.action))}, {call.files, call.index});
   }
 
-  void take(const op::Mark& mark) {
+  void add_operation(const op::Mark& mark) {
     if (mark.what == op::Mark::Of::window_end)
       state_.symbols.left_out.insert("the extrapolation from the window of simulated steps");
   }
 
   template <class Other>
-  void take(const Other& /*without_a_step*/) {}
+  void add_operation(const Other& /*without_a_step*/) {}
 
   RunState& state_;
   Rank rank_;
@@ -271,7 +271,7 @@ class RankReader {
 };
 
 // Returns the opens that need no step, because a read or write step opens its file itself. Without them, the
-// first round of a loop is like the others.
+// first iteration of a loop is like the others.
 std::set<std::pair<Rank, int>> implied_opens(const RunState& state) {
   const auto type_at = [&](EventRef place) -> const EventType& {
     return state.symbols.event_types[state.run.at(place).type];
@@ -288,7 +288,7 @@ std::set<std::pair<Rank, int>> implied_opens(const RunState& state) {
       const EventType& access = type_at(next->first);
       const bool creates = access.action == "write" &&
                            std::ranges::count(access.settings, "shared", &KeyValues::value_type::first) == 0;
-      if (!access.amounts.empty() && action == (creates ? "create" : "open"))
+      if (!access.quantities.empty() && action == (creates ? "create" : "open"))
         implied.emplace(place.rank, place.event);
     }
     if (action != "sync" && action != "evict")

@@ -13,77 +13,85 @@ namespace {
 constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr std::size_t max_samples = 48;
 
-// The text that follows a coefficient, as in " / ranks". Each unit of `cost` must reduce the error by a
-// third.
+// A candidate term of a scaling model. `text` follows the coefficient, as in " / ranks". `cost` penalises
+// complexity: to be chosen, a term must reduce the error by a third for each extra unit of cost.
 struct Factor {
   std::string text;
   double cost = 0;
-  bool is_steep = false;  // such a factor is tried only on an amount without noise
+  bool is_steep = false;  // a steep factor is tried only on samples without noise
 };
 
+// Returns the candidate factors in the number of ranks and in the extents of the grid.
 std::vector<Factor> size_factors(const Grid& grid, int axis) {
-  std::vector<Factor> all{{"", 0},
-                          {" / ranks", 0.8},
-                          {" * ranks", 1},
-                          {" / sqrt(ranks)", 1},
-                          {" / ranks^(2/3)", 1},
-                          {" / cbrt(ranks)", 1.2},
-                          {" / ranks^2", 1.2},
-                          {" * log2(2 * ranks)", 1.6},
-                          {" * log2(ranks)", 1.4},
-                          {" * sqrt(ranks)", 1.4},
-                          {" * cbrt(ranks)", 1.6},
-                          {" * ranks^(2/3)", 1.8},
-                          {" / ranks^1.5", 1.4},
-                          {" / ranks^(4/3)", 2},
-                          {" / ranks^(1/4)", 2},
-                          {" / ranks^(3/4)", 2},
-                          {" * (ranks - 1)", 1.4},
-                          {" / max(1, ranks - 1)", 1.4},
-                          {" * log2(ranks) / ranks", 2},
-                          {" * ranks * log2(ranks)", 2.5, true},
-                          {" * ranks^2", 2.5, true}};
-  for (int one = 0; one < grid.axes() && grid.axes() > 1; ++one) {
-    const auto extent = grid.extent(one);
+  std::vector<Factor> candidates{{"", 0},
+                                 {" / ranks", 0.8},
+                                 {" * ranks", 1},
+                                 {" / sqrt(ranks)", 1},
+                                 {" / ranks^(2/3)", 1},
+                                 {" / cbrt(ranks)", 1.2},
+                                 {" / ranks^2", 1.2},
+                                 {" * log2(2 * ranks)", 1.6},
+                                 {" * log2(ranks)", 1.4},
+                                 {" * sqrt(ranks)", 1.4},
+                                 {" * cbrt(ranks)", 1.6},
+                                 {" * ranks^(2/3)", 1.8},
+                                 {" / ranks^1.5", 1.4},
+                                 {" / ranks^(4/3)", 2},
+                                 {" / ranks^(1/4)", 2},
+                                 {" / ranks^(3/4)", 2},
+                                 {" * (ranks - 1)", 1.4},
+                                 {" / max(1, ranks - 1)", 1.4},
+                                 {" * log2(ranks) / ranks", 2},
+                                 {" * ranks * log2(ranks)", 2.5, true},
+                                 {" * ranks^2", 2.5, true}};
+  for (int grid_axis = 0; grid_axis < grid.axes() && grid.axes() > 1; ++grid_axis) {
+    const auto extent = grid.extent(grid_axis);
     // The area of a face across that axis.
-    all.push_back({" * " + extent + " / ranks", one == axis ? 0.7 : 1.3});
-    all.push_back({" / " + extent, 1.3});
-    all.push_back({" * " + extent, 1.5});
-    all.push_back({" / ranks / " + extent, 1.3});
+    candidates.push_back({" * " + extent + " / ranks", grid_axis == axis ? 0.7 : 1.3});
+    candidates.push_back({" / " + extent, 1.3});
+    candidates.push_back({" * " + extent, 1.5});
+    candidates.push_back({" / ranks / " + extent, 1.3});
   }
-  return all;
+  return candidates;
 }
 
-std::vector<Factor> times(const std::vector<Factor>& some, const std::vector<Factor>& others) {
-  std::vector<Factor> all = some;
-  for (const auto& other : others) {
-    for (const auto& one : some) all.push_back({one.text + other.text, one.cost + other.cost, one.is_steep});
+// Returns the left factors, followed by the product of each left factor with each right factor.
+std::vector<Factor> with_products(const std::vector<Factor>& left, const std::vector<Factor>& right) {
+  std::vector<Factor> candidates = left;
+  for (const auto& right_factor : right) {
+    for (const auto& left_factor : left)
+      candidates.push_back(
+          {left_factor.text + right_factor.text, left_factor.cost + right_factor.cost, left_factor.is_steep});
   }
-  return all;
+  return candidates;
 }
 
-std::vector<Factor> round_factors(const StepContext& context) {
-  std::vector<Factor> all;
+// Returns the candidate factors in the counters of the enclosing loops.
+std::vector<Factor> iteration_factors(const StepContext& context) {
+  std::vector<Factor> candidates;
   for (const auto& counter : context.counters()) {
     for (const int base : {2, 4, 8})
-      all.insert(all.end(),
-                 {{fmt::format(" / {}^{}", base, counter), 1}, {fmt::format(" * {}^{}", base, counter), 1}});
-    all.push_back({fmt::format(" * ({} + 1)", counter), 1.5});
+      candidates.insert(candidates.end(), {{fmt::format(" / {}^{}", base, counter), 1},
+                                           {fmt::format(" * {}^{}", base, counter), 1}});
+    candidates.push_back({fmt::format(" * ({} + 1)", counter), 1.5});
   }
-  return all;
+  return candidates;
 }
 
+// Returns the candidate factors in the parameters that give the problem size.
 std::vector<Factor> problem_factors(const Run& run) {
-  std::vector<Factor> all;
+  std::vector<Factor> candidates;
   for (const auto& [name, value] : run.params) {
-    std::vector<Factor> own;
+    std::vector<Factor> param_factors;
     for (const char* pattern : {" * {0}", " * {0}^2", " * {0}^3", " * sqrt({0})", " * {0}^(2/3)",
                                 " * {0} * log2({0})", " * {0}^2 * log2({0})", " * {0}^3 * log2({0})"})
-      own.push_back({fmt::format(fmt::runtime(pattern), name), 0.3 + 0.1 * static_cast<double>(own.size())});
-    all = all.empty() ? own : times(all, own);
-    if (all.size() > own.size()) all.insert(all.end(), own.begin(), own.end());
+      param_factors.push_back(
+          {fmt::format(fmt::runtime(pattern), name), 0.3 + 0.1 * static_cast<double>(param_factors.size())});
+    candidates = candidates.empty() ? param_factors : with_products(candidates, param_factors);
+    if (candidates.size() > param_factors.size())
+      candidates.insert(candidates.end(), param_factors.begin(), param_factors.end());
   }
-  return all;
+  return candidates;
 }
 
 struct Line {
@@ -105,38 +113,39 @@ class LineFitter {
   int runs() const { return static_cast<int>(runs_.size()); }
 
   Line fit(const std::vector<double>& term, bool has_constant, int left_out = none) const {
-    double w = 0;
-    double x = 0;
-    double y = 0;
-    double xx = 0;
-    double xy = 0;
+    double sum_w = 0;
+    double sum_x = 0;
+    double sum_y = 0;
+    double sum_xx = 0;
+    double sum_xy = 0;
     for (std::size_t i = 0; i < term.size(); ++i) {
       const double weight = samples_[i].point.run == left_out ? 0 : weights_[i];
-      w += weight;
-      x += weight * term[i];
-      y += weight * samples_[i].value;
-      xx += weight * term[i] * term[i];
-      xy += weight * term[i] * samples_[i].value;
+      sum_w += weight;
+      sum_x += weight * term[i];
+      sum_y += weight * samples_[i].value;
+      sum_xx += weight * term[i] * term[i];
+      sum_xy += weight * term[i] * samples_[i].value;
     }
-    if (!has_constant) return {0, xy / xx};
-    if (w * xx - x * x < 1e-9 * w * xx) return {infinity, infinity};
-    const double slope = (w * xy - x * y) / (w * xx - x * x);
-    return {(y - slope * x) / w, slope};
+    if (!has_constant) return {0, sum_xy / sum_xx};
+    if (sum_w * sum_xx - sum_x * sum_x < 1e-9 * sum_w * sum_xx) return {infinity, infinity};
+    const double slope = (sum_w * sum_xy - sum_x * sum_y) / (sum_w * sum_xx - sum_x * sum_x);
+    return {(sum_y - slope * sum_x) / sum_w, slope};
   }
 
   // Returns the root-mean-square error over one run, or over all runs.
-  double error(const std::vector<double>& term, Line line, int only = none) const {
+  double error(const std::vector<double>& term, Line line, int only_run = none) const {
     double sum = 0;
     double total = 0;
     for (std::size_t i = 0; i < term.size(); ++i) {
-      if (only != none && samples_[i].point.run != only) continue;
+      if (only_run != none && samples_[i].point.run != only_run) continue;
       sum += weights_[i] * std::pow(line.constant + line.slope * term[i] - samples_[i].value, 2);
       total += weights_[i] * std::pow(samples_[i].value, 2);
     }
     return sum == 0 ? 0 : std::isfinite(sum / total) ? std::sqrt(sum / total) : infinity;
   }
 
-  // `error_on` takes the run to leave out and to score on. A single run can only be scored on itself.
+  // Returns the root-mean-square error of leave-one-run-out cross-validation. `error_on(run)` fits without
+  // that run and returns the error on that run. If there is only one run, it is used for both.
   template <class ErrorOn>
   double cross_validate(ErrorOn error_on) const {
     if (runs() == 1) return error_on(none);
@@ -151,6 +160,7 @@ class LineFitter {
   std::set<int> runs_;
 };
 
+// Tries candidate models on the samples, and keeps the model with the lowest score.
 class ModelSelector {
  public:
   ModelSelector(const std::vector<Sample>& samples, double noise, Evaluator& evaluator)
@@ -162,7 +172,7 @@ class ModelSelector {
   const ScalingModel& best() const { return best_; }
   bool can_fit_two_parameters() const { return fitter_.runs() > 2; }
 
-  std::vector<double> values_of(const std::string& text) {
+  std::vector<double> evaluate_at_samples(const std::string& text) {
     const Expression& expression = evaluator_[text];
     std::vector<double> values;
     for (const auto& sample : samples_) {
@@ -175,62 +185,73 @@ class ModelSelector {
   void try_factor(const Factor& factor, bool has_constant) {
     double cost = factor.cost + (has_constant ? second_parameter_cost : 0);
     if (!can_improve(0, cost)) return;
-    const auto term = values_of("1" + factor.text);
+    const auto term = evaluate_at_samples("1" + factor.text);
     if (noise_ > 0 && factor.is_steep) return;
     if (noise_ > 0 && grows(term)) cost += growth_cost;
     const double error = fitter_.cross_validate(
         [&](int run) { return fitter_.error(term, fitter_.fit(term, has_constant, run), run); });
     const auto [constant, slope] = fitter_.fit(term, has_constant);
-    // Only an exact model may have a negative part, because that could take it below 0 on more ranks.
+    // Only an exact model may have a negative constant or slope, because such a model could predict a
+    // negative value on more ranks.
     if (!can_improve(error, cost) || ((constant < 0 || slope < 0) && !ScalingModel{"", error}.is_exact()))
       return;
     const auto product = number_text(std::abs(slope)) + factor.text;
     const auto sum = fmt::format("({} {} {})", number_text(constant), slope < 0 ? '-' : '+', product);
-    take({!has_constant ? product : constant < 0 || slope < 0 ? "max(0, " + sum + ")" : sum, error}, cost);
+    set_best({!has_constant               ? product
+              : constant < 0 || slope < 0 ? "max(0, " + sum + ")"
+                                          : sum,
+              error},
+             cost);
   }
 
   // Tries a term with one nonlinear parameter, which is searched for between two bounds.
   template <class Values, class Text>
   void try_nonlinear(Values values_at, Text text_at, std::pair<double, double> bounds, double cost) {
     if (!can_improve(0, cost += second_parameter_cost)) return;
-    const auto best_without = [&](int run) {
-      const auto squared_error = [&](double number) {
-        auto term = values_at(number);
+    const auto fit_without_run = [&](int run) {
+      const auto squared_error = [&](double parameter) {
+        auto term = values_at(parameter);
         const Line line = fitter_.fit(term, false, run);
         for (std::size_t i = 0; i < term.size(); ++i) {
           if (samples_[i].point.run == run) term[i] = samples_[i].value / line.slope;
         }
         return std::pow(fitter_.error(term, line), 2);
       };
-      return boost::math::tools::brent_find_minima(squared_error, bounds.first, bounds.second, 26).first;
+      constexpr int precision_bits = 26;
+      return boost::math::tools::brent_find_minima(squared_error, bounds.first, bounds.second, precision_bits)
+          .first;
     };
     const double error = fitter_.cross_validate([&](int run) {
-      const auto term = values_at(best_without(run));
+      const auto term = values_at(fit_without_run(run));
       return fitter_.error(term, fitter_.fit(term, false, run), run);
     });
-    const double number = best_without(none);
-    if (noise_ > 0 && grows(values_at(number))) cost += growth_cost;
+    const double parameter = fit_without_run(none);
+    if (noise_ > 0 && grows(values_at(parameter))) cost += growth_cost;
     if (can_improve(error, cost))
-      take({number_text(fitter_.fit(values_at(number), false).slope) + text_at(number), error}, cost);
+      set_best({number_text(fitter_.fit(values_at(parameter), false).slope) + text_at(parameter), error},
+               cost);
   }
 
  private:
+  static constexpr double penalty_per_cost = 1.5;  // each unit of cost multiplies the score by this
   static constexpr double second_parameter_cost = 2.5;
-  // Extra cost of a growing term for a noisy amount, which would dominate a large run.
+  // The extra cost of a growing term when the samples are noisy. A wrongly chosen growing term would dominate
+  // the prediction for a large run.
   static constexpr double growth_cost = 1.5;
 
   bool grows(const std::vector<double>& term) const {
-    return term.back() > term.front() && samples_.back().point.round == samples_.front().point.round;
+    return term.back() > term.front() && samples_.back().point.iteration == samples_.front().point.iteration;
   }
 
   double score_of(double error, double cost) const {
     constexpr double rounding = 0.003;  // the error from cells that do not divide evenly among ranks
-    return (ScalingModel{"", error}.is_exact() ? 1e-7 : error + noise_ + rounding) * std::pow(1.5, cost);
+    return (ScalingModel{"", error}.is_exact() ? 1e-7 : error + noise_ + rounding) *
+           std::pow(penalty_per_cost, cost);
   }
 
   bool can_improve(double error, double cost) const { return score_of(error, cost) < score_ * (1 - 1e-9); }
 
-  void take(ScalingModel model, double cost) {
+  void set_best(ScalingModel model, double cost) {
     score_ = score_of(model.error, cost);
     best_ = std::move(model);
   }
@@ -243,32 +264,38 @@ class ModelSelector {
   double score_ = infinity;
 };
 
+// The factor that one grid axis contributes to the size of a part of a block.
+enum AxisFactor : std::uint8_t { no_factor, edge_only, edge_with_ghosts, axis_factor_count };
+
 // Tries the sizes of parts of a block with ghost cells. Along each axis, the size has no factor, the block's
 // edge length, or the edge length plus the ghost layer.
-void try_ghost_layers(ModelSelector& selector, const Grid& grid, int across) {
+void try_ghost_layers(ModelSelector& selector, const Grid& grid, int message_axis) {
   std::vector<std::vector<double>> edges;
   edges.reserve(grid.axes());
   for (int axis = 0; axis < grid.axes(); ++axis)
-    edges.push_back(selector.values_of("1 / " + grid.extent(axis)));
-  for (int code = 0; code < std::pow(3, grid.axes()); ++code) {
-    std::vector<int> kinds;
-    for (int rest = code; std::ssize(kinds) < grid.axes(); rest /= 3) kinds.push_back(rest % 3);
-    const bool is_face = across != none && kinds[across] == 0 && std::ranges::count(kinds, 0) == 1;
-    if (std::ranges::count(kinds, 2) == 0 || (!is_face && std::ranges::count(kinds, 2) < grid.axes()))
-      continue;
+    edges.push_back(selector.evaluate_at_samples("1 / " + grid.extent(axis)));
+  for (int combination = 0; combination < std::pow(int{axis_factor_count}, grid.axes()); ++combination) {
+    std::vector<int> axis_factors;
+    for (int rest = combination; std::ssize(axis_factors) < grid.axes(); rest /= axis_factor_count)
+      axis_factors.push_back(rest % axis_factor_count);
+    const bool is_face = message_axis != none && axis_factors[message_axis] == no_factor &&
+                         std::ranges::count(axis_factors, int{no_factor}) == 1;
+    const auto axes_with_ghosts = std::ranges::count(axis_factors, int{edge_with_ghosts});
+    if (axes_with_ghosts == 0 || (!is_face && axes_with_ghosts < grid.axes())) continue;
     const auto values_at = [&](double layer) {
       std::vector<double> values(edges.front().size(), 1);
       for (int axis = 0; axis < grid.axes(); ++axis) {
-        for (std::size_t i = 0; i < values.size() && kinds[axis] > 0; ++i)
-          values[i] *= edges[axis][i] + (kinds[axis] == 2 ? layer : 0);
+        for (std::size_t i = 0; i < values.size() && axis_factors[axis] != no_factor; ++i)
+          values[i] *= edges[axis][i] + (axis_factors[axis] == edge_with_ghosts ? layer : 0);
       }
       return values;
     };
     const auto text_at = [&](double layer) {
       std::string text;
       for (int axis = 0; axis < grid.axes(); ++axis) {
-        if (kinds[axis] == 1) text += " / " + grid.extent(axis);
-        if (kinds[axis] == 2) text += fmt::format(" * (1 / {} + {})", grid.extent(axis), number_text(layer));
+        if (axis_factors[axis] == edge_only) text += " / " + grid.extent(axis);
+        if (axis_factors[axis] == edge_with_ghosts)
+          text += fmt::format(" * (1 / {} + {})", grid.extent(axis), number_text(layer));
       }
       return text;
     };
@@ -290,19 +317,20 @@ ScalingModel fit_scaling_model(std::vector<Sample> samples, const StepContext& c
   if (std::ranges::all_of(samples, [](const Sample& sample) { return sample.value == 0; })) return {"0"};
   const std::size_t step = 1 + samples.size() / max_samples;
   std::erase_if(samples, [&](const Sample& sample) {
-    return sample.point.round != samples.front().point.round && (&sample - samples.data()) % step != 0;
+    return sample.point.iteration != samples.front().point.iteration &&
+           (&sample - samples.data()) % step != 0;
   });
 
   const TraceSet& trace_set = evaluator.trace_set();
   ModelSelector selector(samples, noise, evaluator);
   const auto sizes =
-      times(size_factors(trace_set.grid, context.axis), problem_factors(trace_set.runs.back()));
-  const auto factors = times(sizes, round_factors(context));
+      with_products(size_factors(trace_set.grid, context.axis), problem_factors(trace_set.runs.back()));
+  const auto factors = with_products(sizes, iteration_factors(context));
   for (const auto& factor : factors) selector.try_factor(factor, false);
   if (!selector.can_fit_two_parameters()) return selector.best();
   for (const auto& factor : factors) selector.try_factor(factor, true);
   if (trace_set.grid.axes() > 1) try_ghost_layers(selector, trace_set.grid, context.axis);
-  const auto powers_at = [ranks = selector.values_of("ranks")](double exponent) {
+  const auto powers_at = [ranks = selector.evaluate_at_samples("ranks")](double exponent) {
     auto powers = ranks;
     for (double& power : powers) power = std::pow(power, exponent);
     return powers;

@@ -1,6 +1,6 @@
-// Fits scaling models in the number of ranks, the grid, the round of a loop and the problem size. Candidates
-// are scored by leave-one-run-out cross-validation, and a more complex model must score clearly better than a
-// simpler one.
+// Fits scaling models in the number of ranks, the grid, the iteration of a loop and the problem size.
+// Candidates are scored by leave-one-run-out cross-validation, and a more complex model must score clearly
+// better than a simpler one.
 #pragma once
 
 #include "scale/evaluator.hpp"
@@ -23,8 +23,8 @@ struct ScalingModel {
 ScalingModel fit_scaling_model(std::vector<Sample> samples, const StepContext& context, double noise,
                                Evaluator& evaluator);
 
-// Fits the number of rounds of a loop, with an integer model if one is exact. Between models that fit
-// equally, a logarithm is preferred only if the distances to peers double in each round.
+// Fits the number of iterations of a loop, with an integer model if one is exact. Between models that fit
+// equally, a logarithm is preferred only if the distances to peers double in each iteration.
 std::string fit_count(const std::vector<Sample>& samples, const StepContext& context, bool doubles,
                       Evaluator& evaluator);
 

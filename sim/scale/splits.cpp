@@ -40,11 +40,11 @@ Splits::Splits(const Runs& runs, const Grid& grid) {
 }
 
 void Splits::add_slices(const Runs& runs, const Grid& grid, bool is_named) {
-  for (unsigned kept = 1; kept + 1 < 1U << static_cast<unsigned>(grid.axes()); ++kept) {
+  for (unsigned axis_mask = 1; axis_mask + 1 < 1U << static_cast<unsigned>(grid.axes()); ++axis_mask) {
     std::vector<int> axes;
     std::string color;
     for (int axis = 0; axis < grid.axes(); ++axis) {
-      if ((kept >> static_cast<unsigned>(axis) & 1U) == 0) continue;
+      if ((axis_mask >> static_cast<unsigned>(axis) & 1U) == 0) continue;
       if (!color.empty())
         color = fmt::format("{} * {} + ", axes.size() > 1 ? fmt::format("({})", color) : color,
                             grid.extent(axis, is_named));
@@ -56,7 +56,7 @@ void Splits::add_slices(const Runs& runs, const Grid& grid, bool is_named) {
     add(runs, {{"color", color}}, [&](Rank rank, int ranks) {
       int color_number = 0;
       for (const int axis : axes)
-        color_number = color_number * shapes[ranks].extents[axis] + shapes[ranks].place_of(rank)[axis];
+        color_number = color_number * shapes[ranks].extents[axis] + shapes[ranks].coordinates_of(rank)[axis];
       return color_number;
     });
   }
@@ -82,7 +82,7 @@ void Splits::add(const Runs& runs, KeyValues keys, const std::function<int(Rank,
       const int color = color_of(rank, run.ranks());
       positions[rank] = {color, color == none ? none : sizes[color]++};
     }
-    for (auto& one : positions) one.size = one.color == none ? 0 : sizes[one.color];
+    for (auto& entry : positions) entry.size = entry.color == none ? 0 : sizes[entry.color];
     auto& yielded = rule.yields.emplace_back();
 
     for (const auto& members : run.communicators) {

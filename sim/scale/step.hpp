@@ -19,7 +19,7 @@ struct Step {
   std::set<int> channels;  // the channels of the step's messages
 };
 
-struct Draft {
+struct ModelDescription {
   std::string header_comment;
   KeyValues settings;
   KeyValues params;
@@ -35,16 +35,16 @@ struct ModelText {
   std::map<int, Step*> steps;  // by line
 };
 
-// The text for a dry run has only two rounds of each plain repeat, and no compute.
-ModelText write(Draft& draft, bool is_dry_run = false);
+// The text for a dry run has only two iterations of each plain repeat, and no compute.
+ModelText write(ModelDescription& draft, bool is_dry_run = false);
 
-// One column in one run, with the rounds of the loops around it.
+// One column in one run, with the iterations of the loops around it.
 struct StepInstance {
   Point point;
   const Column* column;
 
-  const std::vector<EventRef>& places() const { return column->places[point.run]; }
-  Point at(Rank rank) const { return {point.run, point.round, point.rounds, rank}; }
+  const std::vector<EventRef>& event_refs() const { return column->event_refs[point.run]; }
+  Point at(Rank rank) const { return {point.run, point.iteration, point.iterations, rank}; }
 };
 
 // All the data from which one step is built. The instances are sorted by run.
@@ -58,8 +58,8 @@ struct StepData {
     return trace_set().runs[instance.point.run].at(place);
   }
 
-  // Returns one amount of all the step's events.
-  std::vector<Sample> samples(std::size_t amount) const;
+  // Returns one quantity of all the step's events.
+  std::vector<Sample> samples(std::size_t quantity) const;
 };
 
 // Builds the steps for the compute before a column. `names_phase` is false for an anonymous model.
@@ -76,7 +76,7 @@ std::optional<Step> message_step(const StepData& data, bool skips_self);
 // ranks that make the call follow no rule.
 Step call_step(const StepData& data, bool& is_approximate);
 
-// `local_step` returns the step for an event type, without its amounts.
+// `local_step` returns the step for an event type, without its quantities.
 std::vector<Step> irregular_steps(const StepData& data, int seed,
                                   const std::function<Step(const EventType&)>& local_step);
 

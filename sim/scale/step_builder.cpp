@@ -56,7 +56,7 @@ class StepBuilder {
     }
   }
 
-  DraftResult draft() && {
+  BuildResult draft() && {
     for (const auto& item : fold(columns_, trace_set_)) {
       std::vector<ItemInstance> instances;
       for (int run = 0; run <= trace_set_.largest(); ++run) instances.push_back({{run}, &item});
@@ -70,9 +70,9 @@ class StepBuilder {
  private:
   // Adds the steps for one item. An item that only smaller runs have is left out.
   void add(const std::vector<ItemInstance>& instances, const StepContext& context, std::vector<Step>& steps) {
-    const auto is_in_largest = [&](const ItemInstance& one) {
-      return one.point.run == trace_set_.largest() &&
-             (one.item->runs >> static_cast<unsigned>(one.point.run)) != 0;
+    const auto is_in_largest = [&](const ItemInstance& entry) {
+      return entry.point.run == trace_set_.largest() &&
+             (entry.item->runs >> static_cast<unsigned>(entry.point.run)) != 0;
     };
     if (std::ranges::none_of(instances, is_in_largest)) return;
     if (instances.back().item->column == none) return add_loop(instances, context, steps);
@@ -84,9 +84,9 @@ class StepBuilder {
       requests_.union_set(first, item->column);
     }
     data.context.split = columns_[first].split;
-    auto own = work_steps(data, !is_anonymous_);
-    add_action(data, first, own);
-    for (auto& step : own) {
+    auto item_steps = work_steps(data, !is_anonymous_);
+    add_action(data, first, item_steps);
+    for (auto& step : item_steps) {
       if (data.context.split != 0) replace_in(step, "GROUP", group_name(data.context.split));
       steps.push_back(std::move(step));
     }
@@ -95,35 +95,38 @@ class StepBuilder {
   void add_loop(const std::vector<ItemInstance>& instances, StepContext context, std::vector<Step>& steps) {
     const LoopItem& model = *instances.back().item;
     const auto depth = static_cast<int>(context.grows.size());
-    std::vector<std::vector<ItemInstance>> body(model.rounds.front().size());
+    std::vector<std::vector<ItemInstance>> body(model.iterations.front().size());
     std::vector<Sample> counts;
     for (auto [point, item] : instances) {
-      // A run that has left a loop may still join a part of the next round by chance, so a round of a growing
-      // loop counts only if the run has more than half of its usual items there.
-      const auto presence = [run = static_cast<unsigned>(point.run)](const std::vector<LoopItem>& round) {
-        return std::ranges::count_if(round, [&](const LoopItem& one) { return (one.runs >> run & 1U) != 0; });
+      // A run that has left a loop may still join a part of the next iteration by chance, so an iteration of
+      // a growing loop counts only if the run has more than half of its usual items there.
+      const auto count_items_of_run =
+          [run = static_cast<unsigned>(point.run)](const std::vector<LoopItem>& iteration) {
+            return std::ranges::count_if(
+                iteration, [&](const LoopItem& entry) { return (entry.runs >> run & 1U) != 0; });
+          };
+      const auto usual =
+          count_items_of_run(*std::ranges::max_element(item->iterations, {}, count_items_of_run));
+      const auto has_run = [&](const std::vector<LoopItem>& iteration) {
+        return 2 * count_items_of_run(iteration) > (model.grows ? usual : 0);
       };
-      const auto usual = presence(*std::ranges::max_element(item->rounds, {}, presence));
-      const auto has_run = [&](const std::vector<LoopItem>& round) {
-        return 2 * presence(round) > (model.grows ? usual : 0);
-      };
-      point.rounds[depth] = static_cast<int>(std::ranges::count_if(item->rounds, has_run));
-      counts.push_back({point, static_cast<double>(point.rounds[depth])});
-      for (const auto& round : item->rounds) {
-        if (!has_run(round)) continue;
-        for (std::size_t i = 0; i < body.size(); ++i) body[i].push_back({point, &round[i]});
-        ++point.round[depth];
+      point.iterations[depth] = static_cast<int>(std::ranges::count_if(item->iterations, has_run));
+      counts.push_back({point, static_cast<double>(point.iterations[depth])});
+      for (const auto& iteration : item->iterations) {
+        if (!has_run(iteration)) continue;
+        for (std::size_t i = 0; i < body.size(); ++i) body[i].push_back({point, &iteration[i]});
+        ++point.iteration[depth];
       }
     }
-    Step loop{.repeat = std::to_string(model.rounds.size()), .is_plain_repeat = !model.grows};
+    Step loop{.repeat = std::to_string(model.iterations.size()), .is_plain_repeat = !model.grows};
     context.grows.push_back(model.grows);
     for (const auto& inner : body) add(inner, context, loop.body);
     if (model.grows) {
-      loop.repeat = param_for(fit_count(
-          counts, {.axis = axis_of(model)},
-          peer_contains(loop, "2^" + counter_name(depth)) || peer_contains(loop, "2^(" + rounds_name(depth)),
-          evaluator_));
-      replace_in(loop, rounds_name(depth), loop.repeat);
+      loop.repeat = define_count_param(fit_count(counts, {.axis = axis_of(model)},
+                                                 peer_contains(loop, "2^" + counter_name(depth)) ||
+                                                     peer_contains(loop, "2^(" + iteration_count_name(depth)),
+                                                 evaluator_));
+      replace_in(loop, iteration_count_name(depth), loop.repeat);
     }
     if (mentions(loop, counter_name(depth))) loop.counter = counter_name(depth);
     if (!loop.body.empty()) steps.push_back(std::move(loop));
@@ -137,10 +140,10 @@ class StepBuilder {
     return axis;
   }
 
-  std::string param_for(const std::string& count) {
-    const int known = counts_.size();
+  std::string define_count_param(const std::string& count) {
+    const int previous_count = counts_.size();
     auto name = fmt::format("rounds{}", counts_.number_of(count) + 1);
-    if (counts_.size() > known) result_.draft.params.emplace_back(name, count);
+    if (counts_.size() > previous_count) result_.draft.params.emplace_back(name, count);
     return name;
   }
 
@@ -156,7 +159,7 @@ class StepBuilder {
     std::set<int> channels;
     for (const auto& instance : data.instances) {
       for (const int poster : instance.column->awaited) requests_.union_set(column, poster);
-      for (const EventRef place : instance.places()) {
+      for (const EventRef place : instance.event_refs()) {
         if (type.is_message() && instance.point.run == trace_set_.largest())
           channels.insert(data.event(instance, place).channel);
       }
@@ -196,7 +199,7 @@ class StepBuilder {
     std::vector<std::vector<int>> column_of(run.ranks());
     for (int i = 0; i < std::ssize(columns_); ++i) {
       if (trace_set_.type_of(columns_[i]).role == Role::wait) continue;
-      for (const EventRef place : columns_[i].places.back()) column_of[place.rank].push_back(i);
+      for (const EventRef place : columns_[i].event_refs.back()) column_of[place.rank].push_back(i);
     }
     for (Rank rank = 0; rank < run.ranks(); ++rank) {
       for (int i = 0; i < std::ssize(column_of[rank]); ++i) {
@@ -233,12 +236,12 @@ class StepBuilder {
   Numbering<int> groups_;
   Numbering<std::string> files_;
   Numbering<std::string> counts_;
-  DraftResult result_;
+  BuildResult result_;
 };
 
 }  // namespace
 
-DraftResult build_steps(const Columns& columns, const TraceSet& trace_set, bool is_anonymous) {
+BuildResult build_steps(const Columns& columns, const TraceSet& trace_set, bool is_anonymous) {
   return StepBuilder(columns, trace_set, is_anonymous).draft();
 }
 

@@ -5,14 +5,14 @@
 
 namespace forerun::scale {
 
-struct DraftResult {
-  Draft draft;
-  std::set<int> irregular;  // channels that follow no rule; the draft lacks their messages
+struct BuildResult {
+  ModelDescription draft;
+  std::set<int> irregular;  // channels that follow no rule; the model lacks their messages
   bool has_approximate_ranks = false;
   bool needs_square = false;
 };
 
-// An anonymous draft has numbers in place of file names, and no phase names.
-DraftResult build_steps(const Columns& columns, const TraceSet& trace_set, bool is_anonymous);
+// An anonymous model has numbers in place of file names, and no phase names.
+BuildResult build_steps(const Columns& columns, const TraceSet& trace_set, bool is_anonymous);
 
 }  // namespace forerun::scale

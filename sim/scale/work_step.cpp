@@ -12,22 +12,22 @@ namespace {
 using Instances = std::vector<const StepInstance*>;
 
 Membership computing_ranks(const Instances& instances, const StepData& data) {
-  std::map<Point, std::vector<bool>> by_round;
+  std::map<Point, std::vector<bool>> by_iteration;
   for (const StepInstance* instance : instances) {
-    auto& works = by_round[data.context.without_repeats(instance->point)];
+    auto& works = by_iteration[data.context.without_repeats(instance->point)];
     works.resize(data.trace_set().runs[instance->point.run].ranks());
     for (const auto& [rank, work] : instance->column->work[instance->point.run]) works[rank] = true;
   }
   Membership ranks;
-  for (const auto& [round, works] : by_round) {
-    for (Point point = round; point.rank < std::ssize(works); ++point.rank)
+  for (const auto& [iteration, works] : by_iteration) {
+    for (Point point = iteration; point.rank < std::ssize(works); ++point.rank)
       (works[point.rank] ? ranks.in : ranks.out).push_back(point);
   }
   return ranks;
 }
 
 // If no condition selects the ranks that compute, the compute is spread over all ranks.
-std::vector<Step> steps_for(const Instances& instances, const StepData& data, bool names_phase) {
+std::vector<Step> build_work_steps(const Instances& instances, const StepData& data, bool names_phase) {
   const auto ranks = computing_ranks(instances, data);
   if (ranks.in.empty() || ranks.in.back().run != data.trace_set().largest()) return {};
   auto guard = fit_guard(ranks, data.context, 0, data.evaluator).value_or("");
@@ -38,18 +38,19 @@ std::vector<Step> steps_for(const Instances& instances, const StepData& data, bo
   std::vector<Sample> sleeps;
   Work total;
   for (const StepInstance* instance : instances) {
-    const auto& all = instance->column->work[instance->point.run];
-    auto next = all.begin();
+    const auto& work_by_rank = instance->column->work[instance->point.run];
+    auto next = work_by_rank.begin();
     for (Rank rank = 0;
-         rank < data.trace_set().runs[instance->point.run].ranks() && !instance->places().empty(); ++rank) {
-      const Work work = next != all.end() && next->first == rank ? next++->second : Work();
+         rank < data.trace_set().runs[instance->point.run].ranks() && !instance->event_refs().empty();
+         ++rank) {
+      const Work work = next != work_by_rank.end() && next->first == rank ? next++->second : Work();
       data.evaluator.move_to(instance->at(rank), data.context.split);
       if (holds() == 0 ||
           (!guard.empty() && work.weight() == 0 && instance->point.run < data.trace_set().largest()))
         continue;
       for (std::size_t i = 0; i < samples.size(); ++i)
-        samples[i].push_back({instance->at(rank), work.amounts[i]});
-      sleeps.push_back({instance->at(rank), work.amounts[Work::sleep]});
+        samples[i].push_back({instance->at(rank), work.quantities[i]});
+      sleeps.push_back({instance->at(rank), work.quantities[Work::sleep]});
       total.add(work);
     }
   }
@@ -59,25 +60,25 @@ std::vector<Step> steps_for(const Instances& instances, const StepData& data, bo
       keys.emplace_back("name", data.trace_set().symbols.phases[total.phase]);
     steps.push_back({.when = guard, .action = "compute", .keys = keys});
   }
-  if (total.amounts[Work::sleep] > 0)
+  if (total.quantities[Work::sleep] > 0)
     steps.push_back(
         {.when = guard,
          .action = "sleep",
          .keys = {
-             {"time", fit_amount(sleeps, data.context, RankSpread::measured, data.evaluator).jittered()}}});
+             {"time", fit_quantity(sleeps, data.context, RankSpread::measured, data.evaluator).jittered()}}});
   return steps;
 }
 
-// Gives the first round of a loop separate steps if its compute differs. That round has the compute from
-// before the loop, where the others have the compute from the end of the previous round.
-std::vector<Step> steps_by_round(const Instances& instances, const StepData& data, int depth,
-                                 bool names_phase) {
-  if (depth < 0) return steps_for(instances, data, names_phase);
+// Gives the first iteration of a loop separate steps if its compute differs. That iteration has the compute
+// from before the loop, where the others have the compute from the end of the previous iteration.
+std::vector<Step> steps_by_iteration(const Instances& instances, const StepData& data, int depth,
+                                     bool names_phase) {
+  if (depth < 0) return build_work_steps(instances, data, names_phase);
   std::array<Instances, 2> parts;
   std::array<double, 2> weights{};
   std::array<double, 2> counts{};
   for (const StepInstance* instance : instances) {
-    const std::size_t part = instance->point.round[depth] > 0 ? 1 : 0;
+    const std::size_t part = instance->point.iteration[depth] > 0 ? 1 : 0;
     parts.at(part).push_back(instance);
     if (instance->point.run != data.trace_set().largest()) continue;
     ++counts.at(part);
@@ -88,14 +89,14 @@ std::vector<Step> steps_by_round(const Instances& instances, const StepData& dat
   const double later = weights[1] / counts[1];
   if (counts[0] * counts[1] == 0 ||
       std::abs(first - later) <= (data.context.grows[depth] ? 1e-6 : 0.2) * later)
-    return steps_for(instances, data, names_phase);
+    return build_work_steps(instances, data, names_phase);
 
   StepData start = data;
   start.context.grows[depth] = false;
-  auto steps = steps_by_round(parts[0], start, depth - 1, names_phase);
-  for (auto& step : steps) step.when = all_of({counter_name(depth) + " == 0", step.when});
-  for (auto& step : steps_for(parts[1], data, names_phase)) {
-    step.when = all_of({counter_name(depth) + " > 0", step.when});
+  auto steps = steps_by_iteration(parts[0], start, depth - 1, names_phase);
+  for (auto& step : steps) step.when = join_conditions({counter_name(depth) + " == 0", step.when});
+  for (auto& step : build_work_steps(parts[1], data, names_phase)) {
+    step.when = join_conditions({counter_name(depth) + " > 0", step.when});
     steps.push_back(std::move(step));
   }
   return steps;
@@ -111,20 +112,20 @@ KeyValues work_keys(const std::array<std::vector<Sample>, 3>& samples, const Ste
   double jitter = 0;
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (std::ranges::all_of(samples[i], [](const Sample& sample) { return sample.value == 0; })) continue;
-    const auto amount =
-        fit_amount(samples[i], context, i == Work::time ? RankSpread::measured : RankSpread::kept, evaluator);
-    keys.emplace_back(names[i], amount.text);
-    jitter = std::max(jitter, std::min(amount.jitter, max_jitter));
+    const auto quantity = fit_quantity(samples[i], context,
+                                       i == Work::time ? RankSpread::measured : RankSpread::kept, evaluator);
+    keys.emplace_back(names[i], quantity.text);
+    jitter = std::max(jitter, std::min(quantity.jitter, max_jitter));
   }
   if (jitter > 0) keys.emplace_back("jitter", fmt::format("{:.2g}", jitter));
   return keys;
 }
 
 std::vector<Step> work_steps(const StepData& data, bool names_phase) {
-  Instances all;
-  for (const auto& instance : data.instances) all.push_back(&instance);
-  return steps_by_round(all, {{}, data.context, data.evaluator},
-                        static_cast<int>(data.context.grows.size()) - 1, names_phase);
+  Instances instances;
+  for (const auto& instance : data.instances) instances.push_back(&instance);
+  return steps_by_iteration(instances, {{}, data.context, data.evaluator},
+                            static_cast<int>(data.context.grows.size()) - 1, names_phase);
 }
 
 }  // namespace forerun::scale
