@@ -57,13 +57,13 @@ void refuse_leading_output(const fs::path& path, std::string_view head) {
   }
 }
 
-const Format* format_of(const fs::path& path, const Location& named_at) {
+const Format* detect_format(const fs::path& path, const Location& named_at) {
   std::error_code error_code;
   const auto head = fs::is_directory(path, error_code) ? "" : read_head(path, named_at);
-  const auto* found =
+  const auto* match =
       std::ranges::find_if(formats, [&](const Format& format) { return format.recognises(path, head); });
-  if (found == formats.end() || found->is_only_text) refuse_foreign_file(path, head);
-  if (found != formats.end()) return found;
+  if (match == formats.end() || match->is_only_text) refuse_foreign_file(path, head);
+  if (match != formats.end()) return match;
   refuse_leading_output(path, head);
   return nullptr;
 }
@@ -77,7 +77,7 @@ fs::path main_file(const fs::path& path, const Location& named_at) {
   for (const auto& entry : fs::directory_iterator(path, error_code)) {
     if (entry.path().extension() == ".otf2") anchors.push_back(entry.path());
   }
-  if (anchors.empty() && format_of(path, named_at) != nullptr) return path;
+  if (anchors.empty() && detect_format(path, named_at) != nullptr) return path;
   if (anchors.size() != 1) {
     throw InputError(
         named_at,
@@ -91,21 +91,21 @@ fs::path main_file(const fs::path& path, const Location& named_at) {
 }  // namespace
 
 bool is_trace(const fs::path& path, const Location& named_at) {
-  return format_of(main_file(path, named_at), named_at) != nullptr;
+  return detect_format(main_file(path, named_at), named_at) != nullptr;
 }
 
 std::unique_ptr<Program> read_trace(const std::vector<fs::path>& files, const Location& named_at) {
-  auto named = files;
-  named.front() = main_file(named.front(), named_at);
-  const Format* format = format_of(named.front(), named_at);
+  auto paths = files;
+  paths.front() = main_file(paths.front(), named_at);
+  const Format* format = detect_format(paths.front(), named_at);
   if (format == nullptr) {
-    std::vector<std::string> known;
-    std::ranges::transform(formats, std::back_inserter(known),
-                           [](const Format& one) { return std::string(one.files); });
-    throw InputError(Location::whole_file(named.front()), "this is empty, or not a trace in a known format",
-                     "forerun reads " + join_words(known));
+    std::vector<std::string> format_names;
+    std::ranges::transform(formats, std::back_inserter(format_names),
+                           [](const Format& entry) { return std::string(entry.files); });
+    throw InputError(Location::whole_file(paths.front()), "this is empty, or not a trace in a known format",
+                     "forerun reads " + join_words(format_names));
   }
-  return format->read(named);
+  return format->read(paths);
 }
 
 }  // namespace forerun::traces

@@ -23,9 +23,9 @@ std::uint64_t bits_of(const T& value) {
   } else if constexpr (requires { value.value(); }) {
     return std::bit_cast<std::uint64_t>(value.value());
   } else if constexpr (std::ranges::range<T>) {
-    std::uint64_t all = 0;
-    for (const auto& item : value) all = key_of(all, bits_of(item));
-    return all;
+    std::uint64_t combined = 0;
+    for (const auto& item : value) combined = key_of(combined, bits_of(item));
+    return combined;
   } else {
     return static_cast<std::uint64_t>(value);
   }
@@ -33,9 +33,9 @@ std::uint64_t bits_of(const T& value) {
 
 // Yields a hash of each operation, without its position in a file or a loop. An operation that must not be
 // fast-forwarded gets a hash that no other has.
-class Hashes {
+class OperationHasher {
  public:
-  Hashes(const Spool& spool, int thread) : stream_(spool.open(thread)) {}
+  OperationHasher(const Spool& spool, int thread) : stream_(spool.open(thread)) {}
 
   std::optional<std::uint64_t> next() {
     if (!stream_->next({}, operation_)) return std::nullopt;
@@ -79,11 +79,12 @@ class RecordedLoop final : public OperationStream, public PeriodicStream {
       : spool_(spool), thread_(thread), stream_(spool.open(thread)) {}
 
   bool next(const Outcome& latest, Operation& operation) override {
-    if (at_ == next_period_start_ && at_ < end_) {
-      period_starts.push_back({.periods_done = (at_ - first_) / period_, .advances_reads = reads_});
+    if (position_ == next_period_start_ && position_ < loop_end_) {
+      period_starts.push_back(
+          {.periods_done = (position_ - loop_begin_) / period_, .advances_reads = reads_});
       next_period_start_ += period_;
     }
-    ++at_;
+    ++position_;
     return stream_->next(latest, operation);
   }
 
@@ -94,24 +95,24 @@ class RecordedLoop final : public OperationStream, public PeriodicStream {
     if (length < 2 * min_iterations) return false;
     std::vector<std::uint64_t> sample(std::min(length / 2, max_sample));
     const auto start = (length - std::ssize(sample)) / 2;
-    Hashes hashes(spool_, thread_);
+    OperationHasher hashes(spool_, thread_);
     for (std::int64_t i = 0; i < start; ++i) hashes.next();
-    for (auto& one : sample) one = hashes.next().value();
+    for (auto& operation_hash : sample) operation_hash = hashes.next().value();
     period_ = static_cast<std::int64_t>(shortest_period(sample));
     if (2 * period_ > std::ssize(sample)) return false;
-    find_extent(sample, start);
+    find_loop_bounds(sample, start);
     find_advances(start);
     return true;
   }
 
   std::int64_t periods_left(const LoopPeriod& /*loop_period*/) const override {
-    return at_ <= first_ || at_ >= end_ ? 0 : (end_ - at_) / period_;
+    return position_ <= loop_begin_ || position_ >= loop_end_ ? 0 : (loop_end_ - position_) / period_;
   }
 
   void skip(const LoopPeriod& /*loop_period*/, std::int64_t periods) override {
     Operation operation;
     for (auto left = periods * period_; left > 0; --left) stream_->next({}, operation);
-    at_ += periods * period_;
+    position_ += periods * period_;
     next_period_start_ += periods * period_;
   }
 
@@ -120,29 +121,29 @@ class RecordedLoop final : public OperationStream, public PeriodicStream {
  private:
   // Each file call in the period may advance by its own distance. `start` lies within the repeating part.
   void find_advances(std::int64_t start) {
-    Hashes hashes(spool_, thread_);
+    OperationHasher hashes(spool_, thread_);
     for (std::int64_t i = 0; i < start; ++i) hashes.next();
     std::vector<Bytes> earlier(period_);
-    std::set<std::pair<const FileSet*, Bytes>> paces;
+    std::set<std::pair<const FileSet*, Bytes>> strides;
     for (std::int64_t i = 0; i < 2 * period_ && hashes.next(); ++i) {
       const auto* access = std::get_if<op::FileAccess>(&hashes.latest().action);
       if (access == nullptr) continue;
       const Bytes before = std::exchange(earlier[i % period_], access->offset);
       if (i >= period_ && access->offset != before)
-        paces.emplace(access->files, std::max(access->offset - before, before - access->offset));
+        strides.emplace(access->files, std::max(access->offset - before, before - access->offset));
     }
-    for (const auto& [files, bytes] : paces) advances_.push_back({files, bytes});
+    for (const auto& [files, bytes] : strides) advances_.push_back({files, bytes});
   }
 
-  void find_extent(const std::vector<std::uint64_t>& sample, std::int64_t start) {
-    end_ = start;
-    Hashes hashes(spool_, thread_);
-    for (std::int64_t i = 0; const auto one = hashes.next(); ++i) {
-      const bool recurs = *one == sample[((i - start) % period_ + period_) % period_];
-      if (!recurs && i < start) first_ = i + 1;
-      if (recurs && i == end_) ++end_;
+  void find_loop_bounds(const std::vector<std::uint64_t>& sample, std::int64_t start) {
+    loop_end_ = start;
+    OperationHasher hashes(spool_, thread_);
+    for (std::int64_t i = 0; const auto operation_hash = hashes.next(); ++i) {
+      const bool recurs = *operation_hash == sample[((i - start) % period_ + period_) % period_];
+      if (!recurs && i < start) loop_begin_ = i + 1;
+      if (recurs && i == loop_end_) ++loop_end_;
     }
-    next_period_start_ = first_;
+    next_period_start_ = loop_begin_;
     reads_ = hashes.has_read;
   }
 
@@ -151,9 +152,9 @@ class RecordedLoop final : public OperationStream, public PeriodicStream {
   bool reads_ = false;
   std::vector<FileAdvance> advances_;
   std::unique_ptr<OperationStream> stream_;
-  std::int64_t at_ = 0;  // This and the following members count operations.
-  std::int64_t first_ = 0;
-  std::int64_t end_ = 0;
+  std::int64_t position_ = 0;  // This and the following members count operations.
+  std::int64_t loop_begin_ = 0;
+  std::int64_t loop_end_ = 0;
   std::int64_t period_ = 1;
   std::int64_t next_period_start_ = -1;
 };

@@ -10,7 +10,7 @@
 namespace forerun::traces {
 namespace {
 
-int folded(int tag) {
+int tag_bucket(int tag) {
   constexpr int distinct_tags = 127;
   return tag == any_tag ? any_tag : tag % distinct_tags;
 }
@@ -22,7 +22,7 @@ std::size_t Pairing::Hash::operator()(const Channel& channel) const {
 }
 
 Pairing::Channel Pairing::channel(Rank from, Rank to, int tag, const Communicator& communicator) const {
-  return {to, folded(tag), repairs_ ? from : any_source, communicator.id()};
+  return {to, tag_bucket(tag), repairs_ ? from : any_source, communicator.id()};
 }
 
 void Pairing::count(Rank rank, const op::Send& send) {
@@ -100,13 +100,13 @@ void Pairing::repair(Rank rank, op::Send& send) {
 
 void Pairing::repair(Rank rank, op::Receive& receive) {
   if (receive.may_be_unmatched) {
-    auto& in_all = spare_messages_[{rank, any_tag}];
-    auto& with_tag = spare_messages_[{rank, folded(receive.tag)}];
-    if (in_all <= 0 || with_tag <= 0) {
+    auto& with_any_tag = spare_messages_[{rank, any_tag}];
+    auto& with_tag = spare_messages_[{rank, tag_bucket(receive.tag)}];
+    if (with_any_tag <= 0 || with_tag <= 0) {
       receive.from = no_peer;
       return;
     }
-    --in_all;
+    --with_any_tag;
     if (receive.tag != any_tag) --with_tag;
   } else if (receive.from != no_peer) {
     const auto found = channels_.find(channel(receive.from, rank, receive.tag, *receive.communicator));

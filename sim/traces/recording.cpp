@@ -30,7 +30,8 @@ class RepairedStream : public OperationStream {
   Rank rank_;
 };
 
-std::string pattern_of(std::string_view path) {
+// Returns the path with each run of digits replaced by '#'.
+std::string path_pattern(std::string_view path) {
   std::string pattern;
   for (const unsigned char letter : path) {
     if (std::isdigit(letter) == 0 || !pattern.ends_with('#'))
@@ -55,8 +56,8 @@ FileSet& Recording::add_files(FileSet files) {
 
 std::pair<FileSet*, std::int64_t> Recording::file_at(const std::string& path) {
   if (const auto found = by_path_.find(path); found != by_path_.end()) return found->second;
-  FileSet*& set = by_pattern_[pattern_of(path)];
-  if (set == nullptr) set = &add_files({.name = pattern_of(path), .is_shared = true});
+  FileSet*& set = by_pattern_[path_pattern(path)];
+  if (set == nullptr) set = &add_files({.name = path_pattern(path), .is_shared = true});
   set->paths.push_back(path);
   set->sizes.emplace_back();
   set->count = std::ssize(set->paths);
@@ -79,8 +80,9 @@ std::vector<std::unique_ptr<OperationStream>> Recording::open(Rank rank, int ins
     streams.push_back(spool.open(thread->second));
   }
   if (pairing.has_work()) {
-    auto& own = pairings_.try_emplace(instance, pairing).first->second;
-    for (auto& stream : streams) stream = std::make_unique<RepairedStream>(std::move(stream), own, rank);
+    auto& instance_pairing = pairings_.try_emplace(instance, pairing).first->second;
+    for (auto& stream : streams)
+      stream = std::make_unique<RepairedStream>(std::move(stream), instance_pairing, rank);
   }
   return streams;
 }

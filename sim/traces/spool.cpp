@@ -18,7 +18,7 @@ std::span<const std::byte> as_bytes_of(const T& value) {
 }
 
 // Calls `visit` on each field of the operation that is a span.
-void with_span(auto& operation, const auto& visit) {
+void for_each_span(auto& operation, const auto& visit) {
   const auto if_span = [&](const OperationField& /*field*/, auto& member) {
     if constexpr (std::ranges::range<decltype(member)>) visit(member);
   };
@@ -36,11 +36,11 @@ class Spool::Reader : public OperationStream {
   bool next(const Outcome& /*latest*/, Operation& operation) override {
     if (yielded_ == thread_.operations) return false;
     ++yielded_;
-    take(operation);
-    with_span(operation, [this]<class T>(std::span<const T>& span) {
+    read_value(operation);
+    for_each_span(operation, [this]<class T>(std::span<const T>& span) {
       auto& items = std::get<std::vector<T>>(items_);
       items.resize(span.size());
-      for (auto& item : items) take(item);
+      for (auto& item : items) read_value(item);
       span = items;
     });
     return true;
@@ -62,11 +62,11 @@ class Spool::Reader : public OperationStream {
   }
 
   template <class T>
-  void take(T& value) {
+  void read_value(T& value) {
     if (offset_ + sizeof(T) > payload_size) {
-      std::int64_t following = 0;
-      std::memcpy(&following, data_ + payload_size, sizeof following);
-      load(following);
+      std::int64_t next_block = 0;
+      std::memcpy(&next_block, data_ + payload_size, sizeof next_block);
+      load(next_block);
     }
     std::memcpy(&value, data_ + offset_, sizeof(T));
     offset_ += sizeof(T);
@@ -82,19 +82,19 @@ class Spool::Reader : public OperationStream {
 };
 
 Spool::Position Spool::append(int thread, const Operation& operation) {
-  auto& into = thread_at(thread);
-  ++into.operations;
-  const auto position = put(into, as_bytes_of(operation));
-  with_span(operation, [&](const auto& span) {
-    for (const auto& item : span) put(into, as_bytes_of(item));
+  auto& target = thread_at(thread);
+  ++target.operations;
+  const auto position = put(target, as_bytes_of(operation));
+  for_each_span(operation, [&](const auto& span) {
+    for (const auto& item : span) put(target, as_bytes_of(item));
   });
   return position;
 }
 
 void Spool::rewrite(int thread, Position position, const Operation& operation) {
-  auto& into = thread_at(thread);
-  if (position.block == into.tail_block) {
-    std::memcpy(into.tail.data() + position.offset, &operation, sizeof operation);
+  auto& target = thread_at(thread);
+  if (position.block == target.tail_block) {
+    std::memcpy(target.tail.data() + position.offset, &operation, sizeof operation);
   } else {
     file_.write(position.block * block_size + position.offset, as_bytes_of(operation));
   }
@@ -115,13 +115,13 @@ Spool::Thread& Spool::thread_at(int thread) {
 // A value never straddles two blocks.
 Spool::Position Spool::put(Thread& thread, std::span<const std::byte> bytes) {
   if (thread.tail.size() + bytes.size() > payload_size) {
-    const auto following = blocks_++;
+    const auto next_block = blocks_++;
     thread.tail.reserve(block_size);
     thread.tail.resize(block_size);
-    std::memcpy(thread.tail.data() + payload_size, &following, sizeof following);
+    std::memcpy(thread.tail.data() + payload_size, &next_block, sizeof next_block);
     file_.write(thread.tail_block * block_size, thread.tail);
     thread.tail.clear();
-    thread.tail_block = following;
+    thread.tail_block = next_block;
   }
   const Position position{thread.tail_block, thread.tail.size()};
   thread.tail.insert(thread.tail.end(), bytes.begin(), bytes.end());

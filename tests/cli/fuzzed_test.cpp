@@ -18,7 +18,7 @@ TEST_CASE("a GOAL label that consists only of digits is refused") {
 TEST_CASE("a recorded selection whose stride overflows lies outside its dataset") {
   // The fields are the regular form's tag, start, stride, count and block.
   const std::vector<traces::native::Field> three_blocks{1, 0, 0x7FFF'FFFF'FFFF'FFFF, 3, 2};
-  CHECK(traces::native::boxes_of(three_blocks, {10}) == std::vector<std::int64_t>{0, 2, 10, 0, 10, 0});
+  CHECK(traces::native::decode_boxes(three_blocks, {10}) == std::vector<std::int64_t>{0, 2, 10, 0, 10, 0});
 }
 
 TEST_CASE("a recorded process with the largest possible start time is refused") {

@@ -17,23 +17,23 @@ namespace {
 constexpr std::array<std::string_view, 3> columns{"action", "id", "bytes"};
 
 // Returns the separator of the first line that names all the columns, or all but one.
-std::optional<char> separator_of(std::string_view head) {
+std::optional<char> detect_separator(std::string_view head) {
   std::istringstream lines(lower_case(head));
   for (std::string line; std::getline(lines, line);) {
     std::erase_if(line, [](char letter) { return letter == '"' || letter == ' ' || letter == '\r'; });
     for (const char separator : {',', ';', '\t'}) {
-      const auto holds = [&](std::string_view name) {
+      const auto has_column = [&](std::string_view name) {
         return (separator + line + separator).find(separator + std::string(name) + separator) !=
                std::string::npos;
       };
-      if (std::ranges::count_if(columns, holds) >= 2) return separator;
+      if (std::ranges::count_if(columns, has_column) >= 2) return separator;
     }
   }
   return std::nullopt;
 }
 
 // A size that ends in ".000" is refused, because "512.000" means 512,000 in some countries.
-Bytes size_in(const CsvCell& cell) {
+Bytes parse_size(const CsvCell& cell) {
   const auto size = parse_number(cell.text).value_or(-1);
   const bool is_grouped = cell.text.ends_with(".000");
   if (size < 0 || size > 1e18 || size != std::floor(size) || is_grouped)
@@ -46,48 +46,49 @@ class Table {
   explicit Table(Recording& recording) : recording_(recording) {}
 
   void read(const CsvLine& line) {
-    if (!places_) return find_columns(line);
+    if (!column_indices_) return find_columns(line);
     const auto cell = [&](std::size_t column) {
-      return places_->at(column) < line.size() ? line[places_->at(column)] : CsvCell{"", line.back().where};
+      return column_indices_->at(column) < line.size() ? line[column_indices_->at(column)]
+                                                       : CsvCell{"", line.back().where};
     };
     const auto action = lower_case(cell(0).text);
     const bool frees = action == "free";
     if (!frees && action != "alloc") throw InputError(cell(0).where, "the action must be alloc or free");
-    const Bytes size = frees ? Bytes() : size_in(cell(2));
-    const auto [block, is_new] = live_.try_emplace(cell(1).text, ++labels_);
+    const Bytes size = frees ? Bytes() : parse_size(cell(2));
+    const auto [block, is_new] = allocated_blocks_.try_emplace(cell(1).text, ++labels_);
     if (is_new == frees)
       throw InputError(cell(1).where,
                        frees ? "this block is not allocated" : "this block is already allocated");
     recording_.spool.append(0, {op::GpuMemory{block->second, size, 0, frees}, line.front().where});
-    if (frees) live_.erase(block);
+    if (frees) allocated_blocks_.erase(block);
   }
 
   bool is_empty() const { return labels_ == 0; }
 
  private:
   void find_columns(const CsvLine& line) {
-    std::array<std::size_t, columns.size()> places{};
-    std::ranges::transform(columns, places.begin(), [&](std::string_view name) {
+    std::array<std::size_t, columns.size()> indices{};
+    std::ranges::transform(columns, indices.begin(), [&](std::string_view name) {
       return std::ranges::find(line, name, [](const CsvCell& cell) { return lower_case(cell.text); }) -
              line.begin();
     });
-    if (std::ranges::count(places, line.size()) > 1) return;
-    if (const auto* lacking = std::ranges::find(places, line.size()); lacking != places.end())
+    if (std::ranges::count(indices, line.size()) > 1) return;
+    if (const auto* missing = std::ranges::find(indices, line.size()); missing != indices.end())
       throw InputError(line.front().where, "a table of allocations needs the column " +
-                                               std::string(columns.at(lacking - places.begin())));
-    places_ = places;
+                                               std::string(columns.at(missing - indices.begin())));
+    column_indices_ = indices;
   }
 
   Recording& recording_;
-  std::optional<std::array<std::size_t, columns.size()>> places_;
-  std::map<std::string, Label> live_;
+  std::optional<std::array<std::size_t, columns.size()>> column_indices_;
+  std::map<std::string, Label> allocated_blocks_;
   Label labels_ = 0;
 };
 
 }  // namespace
 
 bool is_allocation_table(const std::filesystem::path& /*path*/, std::string_view head) {
-  return separator_of(head).has_value();
+  return detect_separator(head).has_value();
 }
 
 std::unique_ptr<Program> read_allocation_table(const std::vector<std::filesystem::path>& files) {
@@ -98,7 +99,8 @@ std::unique_ptr<Program> read_allocation_table(const std::vector<std::filesystem
   recording->world() = Communicator::world(1);
   std::ifstream lines(files.front());
   Table table(*recording);
-  each_csv_line(lines, Source::keep({.name = files.front()}), separator_of(read_head(files.front())).value(),
+  each_csv_line(lines, Source::keep({.name = files.front()}),
+                detect_separator(read_head(files.front())).value(),
                 [&](const CsvLine& line) { table.read(line); });
   if (table.is_empty()) throw InputError(Location::whole_file(files.front()), "the table has no rows");
   recording->finish({.job = {1, true}, .read_from = files});

@@ -15,36 +15,38 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::uint64_t magic_number = 6567223;
-constexpr std::size_t word = 8;  // the size of the version, of the magic number, and of an offset or length
+constexpr std::size_t word_bytes =
+    8;  // the size of the version, of the magic number, and of an offset or length
 
-std::uint64_t number_at(std::string_view head, std::size_t pos, bool is_big_endian) {
+std::uint64_t read_uint64(std::string_view head, std::size_t pos, bool is_big_endian) {
   std::uint64_t number = 0;
-  for (std::size_t byte = 0; byte < word; ++byte)
-    number = number << 8U | static_cast<unsigned char>(head[pos + (is_big_endian ? byte : word - 1 - byte)]);
+  for (std::size_t byte = 0; byte < word_bytes; ++byte)
+    number =
+        number << 8U | static_cast<unsigned char>(head[pos + (is_big_endian ? byte : word_bytes - 1 - byte)]);
   return number;
 }
 
 // Returns what the header shows to be wrong with the file, or an empty string. The header lists an offset and
 // a length for the table of names and for each module: 16 modules up to format 3.21, and 64 since.
 std::string header_error(std::string_view head, std::uint64_t file_size) {
-  const auto version = parse_number(head.substr(0, std::min(word, head.find('\0'))));
+  const auto version = parse_number(head.substr(0, std::min(word_bytes, head.find('\0'))));
   if (!version) return "is damaged: its header has no version";
   if (*version < 3) return "was written by Darshan 2, and forerun reads the logs of Darshan 3";
-  const bool is_wide = *version > 3.21;
-  const std::size_t first = (is_wide ? 4 : 3) * word;
-  const std::size_t end = first + (is_wide ? 65 : 17) * 2 * word;
+  const bool has_64_modules = *version > 3.21;
+  const std::size_t table_start = (has_64_modules ? 4 : 3) * word_bytes;
+  const std::size_t end = table_start + (has_64_modules ? 65 : 17) * 2 * word_bytes;
   if (head.size() < end) return "is cut short: it ends within its header";
-  const bool is_big_endian = number_at(head, word, true) == magic_number;
-  for (std::size_t i = first; i < end; i += 2 * word) {
-    const auto offset = number_at(head, i, is_big_endian);
-    const auto length = number_at(head, i + word, is_big_endian);
+  const bool is_big_endian = read_uint64(head, word_bytes, true) == magic_number;
+  for (std::size_t i = table_start; i < end; i += 2 * word_bytes) {
+    const auto offset = read_uint64(head, i, is_big_endian);
+    const auto length = read_uint64(head, i + word_bytes, is_big_endian);
     if (length > 0 && (offset > file_size || length > file_size - offset))
       return fmt::format("is cut short or damaged: its header lists data past its end at byte {}", file_size);
   }
   // The job's record follows the header and the modules' versions. It is a zlib stream, unless the byte after
   // the magic number says otherwise.
-  const std::size_t job = end + (is_wide ? 64 : 16) * word / 2;
-  if (head.size() <= job || (head[2 * word] == 0 && head[job] != '\x78'))
+  const std::size_t job_record_start = end + (has_64_modules ? 64 : 16) * word_bytes / 2;
+  if (head.size() <= job_record_start || (head[2 * word_bytes] == 0 && head[job_record_start] != '\x78'))
     return "is damaged: no compressed data follows its header";
   return {};
 }
@@ -67,8 +69,8 @@ ChildResult run_parser(const std::string& parser, const fs::path& file) {
 }  // namespace
 
 bool is_binary(std::string_view head) {
-  return head.size() >= 2 * word &&
-         (number_at(head, word, false) == magic_number || number_at(head, word, true) == magic_number);
+  return head.size() >= 2 * word_bytes && (read_uint64(head, word_bytes, false) == magic_number ||
+                                           read_uint64(head, word_bytes, true) == magic_number);
 }
 
 void read_binary(Log& log, const fs::path& file, std::string_view head) {

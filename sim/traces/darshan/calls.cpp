@@ -76,7 +76,8 @@ class CallBuilder {
                    });
     double calls = 0;
     for (const auto& counters : records)
-      calls += untraced(counters, false).calls + untraced(counters, true).calls + metadata_calls(counters);
+      calls += untraced_transfers(counters, false).calls + untraced_transfers(counters, true).calls +
+               metadata_calls(counters);
     calls_.kept = std::min(1.0, max_calls / std::max(calls, 1.0));
     for (const auto& counters : records) {
       add_metadata(counters);
@@ -97,20 +98,20 @@ class CallBuilder {
     }
   }
 
-  Transfers traced(const Counters& counters, int rank, bool writes) const {
+  Transfers traced_transfers(const Counters& counters, int rank, bool writes) const {
     const auto found =
         counters.module == "POSIX" ? traced_.find({counters.path, rank, writes}) : traced_.end();
     return found == traced_.end() ? Transfers() : found->second;
   }
 
   // Returns what a record counts beyond the calls that DXT traced. DXT stops when its memory is full.
-  Transfers untraced(const Counters& counters, bool writes) const {
+  Transfers untraced_transfers(const Counters& counters, bool writes) const {
     const std::string direction = writes ? "WRITE" : "READ";
-    const auto known = traced(counters, counters.rank, writes);
-    const Bytes bytes = Bytes(counters[writes ? "BYTES_WRITTEN" : "BYTES_READ"]) - known.bytes;
-    if (known.calls > 0 && bytes <= Bytes()) return {};
-    return {std::max(counters[direction + "S"] - known.calls, 0.0), bytes,
-            std::max(Seconds(counters["F_" + direction + "_TIME"]) - known.time, Seconds()),
+    const auto traced_part = traced_transfers(counters, counters.rank, writes);
+    const Bytes bytes = Bytes(counters[writes ? "BYTES_WRITTEN" : "BYTES_READ"]) - traced_part.bytes;
+    if (traced_part.calls > 0 && bytes <= Bytes()) return {};
+    return {std::max(counters[direction + "S"] - traced_part.calls, 0.0), bytes,
+            std::max(Seconds(counters["F_" + direction + "_TIME"]) - traced_part.time, Seconds()),
             Seconds(counters["F_" + direction + "_END_TIMESTAMP"])};
   }
 
@@ -124,17 +125,20 @@ class CallBuilder {
     calls_.events.add(event);
   }
 
-  int sharers_of(const Counters& counters) const { return counters.rank == all_ranks ? log_.ranks : 1; }
+  int count_sharing_ranks(const Counters& counters) const {
+    return counters.rank == all_ranks ? log_.ranks : 1;
+  }
 
   // A record of all ranks is divided evenly among them.
   void add_metadata(const Counters& counters) {
-    const int sharers = sharers_of(counters);
+    const int sharers = count_sharing_ranks(counters);
     const auto [set, index] = recording_.file_at(counters.path);
     const Seconds opened(counters["F_OPEN_START_TIMESTAMP"]);
-    const double all = metadata_calls(counters);
+    const double record_total = metadata_calls(counters);
     for (int member = 0; member < sharers; ++member) {
-      const double own = std::floor(all * (member + 1) / sharers) - std::floor(all * member / sharers);
-      for (std::int64_t call = 0; call < std::llround(std::ceil(own * calls_.kept)); ++call)
+      const double rank_calls =
+          std::floor(record_total * (member + 1) / sharers) - std::floor(record_total * member / sharers);
+      for (std::int64_t call = 0; call < std::llround(std::ceil(rank_calls * calls_.kept)); ++call)
         calls_.events.add({opened,
                            opened + Seconds(counters["F_META_TIME"] / sharers),
                            {op::FileMetadata{set, index}, counters.where},
@@ -145,19 +149,21 @@ class CallBuilder {
   // A record of all ranks is divided in proportion to how far each rank's traced calls fall short of the
   // rank's share.
   void add_untraced(const Counters& counters, bool writes) {
-    const auto rest = untraced(counters, writes);
-    if (rest.calls == 0 && rest.bytes == Bytes()) return;
-    const int sharers = sharers_of(counters);
+    const auto untraced_part = untraced_transfers(counters, writes);
+    if (untraced_part.calls == 0 && untraced_part.bytes == Bytes()) return;
+    const int sharers = count_sharing_ranks(counters);
     const Rank first = std::max(counters.rank, 0);
-    const Bytes all(counters[writes ? "BYTES_WRITTEN" : "BYTES_READ"]);
-    const bool is_untraced = traced(counters, counters.rank, writes).calls == 0;
+    const Bytes record_total(counters[writes ? "BYTES_WRITTEN" : "BYTES_READ"]);
+    const bool is_untraced = traced_transfers(counters, counters.rank, writes).calls == 0;
     const auto shares = weights_of_ranks(counters, log_.ranks);
     const double all_shares = std::accumulate(shares.begin(), shares.end(), 0.0);
     std::vector<double> weights{0};  // cumulative, over the ranks before each index
     for (int member = 0; member < sharers; ++member) {
-      const Bytes lacking = std::max(
-          all * shares[member] / all_shares - traced(counters, first + member, writes).bytes, Bytes());
-      weights.push_back(weights.back() + (is_untraced ? shares[member] : std::max(lacking.value(), 1e-6)));
+      const Bytes missing_bytes = std::max(record_total * shares[member] / all_shares -
+                                               traced_transfers(counters, first + member, writes).bytes,
+                                           Bytes());
+      weights.push_back(weights.back() +
+                        (is_untraced ? shares[member] : std::max(missing_bytes.value(), 1e-6)));
     }
     double earlier_shares = 0;
     for (int member = 0; member < sharers; earlier_shares += shares[member++]) {
@@ -168,21 +174,23 @@ class CallBuilder {
         };
         return up_to(member + 1) - up_to(member);
       };
-      const auto known = traced(counters, first + member, writes);
-      const Bytes bytes(part(rest.bytes.value()));
+      const auto traced_part = traced_transfers(counters, first + member, writes);
+      const Bytes bytes(part(untraced_part.bytes.value()));
       add_calls(counters, first + member, writes,
-                {std::max(bytes > Bytes() ? 1.0 : 0, std::ceil(part(rest.calls) * calls_.kept)), bytes,
-                 rest.time * ((weights[member + 1] - weights[member]) / weights.back()), rest.end},
-                Bytes(std::floor(all.value() * earlier_shares / all_shares)) + known.bytes, known.end);
+                {std::max(bytes > Bytes() ? 1.0 : 0, std::ceil(part(untraced_part.calls) * calls_.kept)),
+                 bytes, untraced_part.time * ((weights[member + 1] - weights[member]) / weights.back()),
+                 untraced_part.end},
+                Bytes(std::floor(record_total.value() * earlier_shares / all_shares)) + traced_part.bytes,
+                traced_part.end);
     }
   }
 
   // The calls start at the offset `first`, and not before the time `after`.
-  void add_calls(const Counters& counters, Rank rank, bool writes, const Transfers& own, Bytes first,
+  void add_calls(const Counters& counters, Rank rank, bool writes, const Transfers& rank_calls, Bytes first,
                  Seconds after) {
     const std::string direction = writes ? "WRITE" : "READ";
-    const double calls = own.calls;
-    const Bytes bytes = own.bytes;
+    const double calls = rank_calls.calls;
+    const Bytes bytes = rank_calls.bytes;
     const auto sizes = histogram_of(counters, direction);
     double counted_calls = 0;
     double weight = 0;
@@ -190,7 +198,7 @@ class CallBuilder {
       counted_calls += count;
       weight += count * size;
     }
-    const auto moved_by = [&](double done) {
+    const auto bytes_after_calls = [&](double done) {
       double left = done / calls * counted_calls;
       double sum = 0;
       for (const auto& [count, size] : sizes)
@@ -203,18 +211,18 @@ class CallBuilder {
     const bool is_random =
         counters.module == "POSIX" && 2 * counters["SEQ_" + direction + "S"] + 2 < counters[direction + "S"];
     const Seconds start = std::max(after, Seconds(counters["F_" + direction + "_START_TIMESTAMP"]));
-    const Seconds step = std::max(own.end - start, Seconds()) / calls;
-    const Seconds each = std::min(step, own.time / calls);
+    const Seconds step = std::max(rank_calls.end - start, Seconds()) / calls;
+    const Seconds call_duration = std::min(step, rank_calls.time / calls);
     Random random(counters.where.line, rank);
     for (std::int64_t call = 0; call < std::llround(calls); ++call) {
       const auto done = static_cast<double>(call);
-      const Bytes size = moved_by(done + 1) - moved_by(done);
-      const Bytes offset(is_random
-                             ? std::floor(random.uniform() * std::max(length - size, Bytes()).value())
-                             : std::fmod((first + moved_by(done)).value(), std::max(length, size).value()));
+      const Bytes size = bytes_after_calls(done + 1) - bytes_after_calls(done);
+      const Bytes offset(
+          is_random ? std::floor(random.uniform() * std::max(length - size, Bytes()).value())
+                    : std::fmod((first + bytes_after_calls(done)).value(), std::max(length, size).value()));
       add_access(counters.path,
                  {start + step * done,
-                  start + step * done + each,
+                  start + step * done + call_duration,
                   {op::FileAccess{.offset = offset, .bytes = size, .writes = writes}, counters.where},
                   rank},
                  counters.module);

@@ -43,7 +43,7 @@ void require_totals(const Log& log, const Location& where) {
             : "run darshan-parser with --show-incomplete, and without --total, --file or --perf");
 }
 
-void keep_hosts(const Log& log, ProgramFacts& facts) {
+void store_recorded_hosts(const Log& log, ProgramFacts& facts) {
   std::map<std::string, int> hosts;
   for (const auto& [rank, host] : log.hosts) {
     if (std::ssize(log.hosts) == log.ranks)
@@ -67,19 +67,19 @@ void describe_modules(const Log& log, const Calls& calls, ProgramFacts& facts) {
   }
   if (log.lines_of_modules.contains("DAOS") && !log.lines_of_modules.contains("DFS"))
     facts.warnings.emplace_back("the log's DAOS objects are not files, so their calls are missing");
-  std::vector<std::string> others;
+  std::vector<std::string> skipped_modules;
   for (const auto& [module, lines] : log.lines_of_modules) {
     if (!calls.modules.contains(module))
-      others.push_back(fmt::format("{} ({})", module, format_count(lines, "line")));
+      skipped_modules.push_back(fmt::format("{} ({})", module, format_count(lines, "line")));
   }
-  if (!others.empty())
+  if (!skipped_modules.empty())
     facts.details.push_back(
         fmt::format("These Darshan modules are not replayed, because they describe the same I/O at another "
                     "layer or describe no file calls: {}.",
-                    join_words(others)));
+                    join_words(skipped_modules)));
 }
 
-void describe(const Log& log, const Calls& calls, Seconds dropped, ProgramFacts& facts) {
+void add_notes_and_warnings(const Log& log, const Calls& calls, Seconds dropped, ProgramFacts& facts) {
   if (calls.is_reconstructed)
     facts.warnings.emplace_back(
         "the log has only counters for some or all calls, so their pattern is a reconstruction: the totals "
@@ -120,7 +120,7 @@ std::unique_ptr<Program> read_darshan(const std::vector<fs::path>& files) {
   ProgramFacts facts{.job = {log.ranks}, .has_recorded_compute = true, .read_from = files};
   if (log.run_time > Seconds()) facts.recorded_time = log.run_time;
   facts.recorded_io = io_time_of_slowest_rank(log);
-  keep_hosts(log, facts);
+  store_recorded_hosts(log, facts);
 
   auto recording = std::make_unique<Recording>(Pairing::Unpaired::keep);
   recording->world() = Communicator::world(log.ranks);
@@ -130,7 +130,7 @@ std::unique_ptr<Program> read_darshan(const std::vector<fs::path>& files) {
   const auto gaps = write_threads(log, calls, facts.recorded_io, recording->spool);
   facts.unexplained_time = gaps.unexplained;
   facts.longest_gaps = gaps.recorded;
-  describe(log, calls, gaps.dropped, facts);
+  add_notes_and_warnings(log, calls, gaps.dropped, facts);
   recording->finish(std::move(facts));
   return recording;
 }

@@ -14,8 +14,8 @@ struct Gaps {
 
   Seconds total() const { return before + between + after; }
 
-  // Returns what is left when the gaps are cut to `compute` in all. A rank waits after its own I/O, so the
-  // last gap is cut first and the first gap last.
+  // Returns the gaps shortened to a total of `compute`. A rank waits after its own I/O, so the last gap is
+  // shortened first and the first gap last.
   Gaps cut_to(Seconds compute) const {
     const Seconds first = std::min(before, compute);
     const Seconds middle = std::min(between, compute - first);
@@ -50,36 +50,36 @@ class ThreadWriter {
   // Iterates over a rank's events. Before each event, and with null for the end of the run, `visit` gets the
   // preceding gap in two parts. The second part is the rank's exchange time, which fills the first gaps after
   // MPI-IO opened a file.
-  void walk(Rank rank, ExternalSorter<Event>::Reader& event, const auto& visit) const {
+  void for_each_gap(Rank rank, ExternalSorter<Event>::Reader& event, const auto& visit) const {
     auto exchange = exchanges_.empty() ? ExchangeTime() : exchanges_[rank];
     Seconds clock;
-    const auto reach = [&](Seconds time, const Event* next) {
+    const auto visit_gap_until = [&](Seconds time, const Event* next) {
       const Seconds delay =
           std::max(std::min(time - std::max(clock, exchange.from), exchange.length), Seconds());
       exchange.length -= delay;
       visit(std::max(time - clock - delay, Seconds()), delay, next);
     };
     for (; event && event->rank == rank; ++event) {
-      reach(event->start, &*event);
+      visit_gap_until(event->start, &*event);
       clock = std::max({clock, event->start, event->end});
     }
-    reach(log_.run_time, nullptr);
+    visit_gap_until(log_.run_time, nullptr);
   }
 
-  static Seconds Gaps::*place_of_gap(const Event* next, bool is_first) {
+  static Seconds Gaps::*gap_member(const Event* next, bool is_first) {
     return next == nullptr ? &Gaps::after : is_first ? &Gaps::before : &Gaps::between;
   }
 
   std::vector<Gaps> measure_gaps() {
-    std::vector<Gaps> all(log_.ranks);
+    std::vector<Gaps> gaps_by_rank(log_.ranks);
     auto events = calls_.events.read();
     for (Rank rank = 0; rank < log_.ranks; ++rank) {
       bool is_first = true;
-      walk(rank, events, [&](Seconds gap, Seconds /*delay*/, const Event* next) {
-        all[rank].*place_of_gap(next, std::exchange(is_first, false)) += gap;
+      for_each_gap(rank, events, [&](Seconds gap, Seconds /*delay*/, const Event* next) {
+        gaps_by_rank[rank].*gap_member(next, std::exchange(is_first, false)) += gap;
       });
     }
-    return all;
+    return gaps_by_rank;
   }
 
   // The `kept` part of the `recorded` gaps becomes compute. The exchange time becomes fixed delays, whose sum
@@ -89,8 +89,8 @@ class ThreadWriter {
     std::set<std::pair<const FileSet*, std::int64_t>> opened;
     Seconds delayed;
     bool is_first = true;
-    walk(rank, events, [&](Seconds gap, Seconds delay, const Event* next) {
-      const auto place = place_of_gap(next, std::exchange(is_first, false));
+    for_each_gap(rank, events, [&](Seconds gap, Seconds delay, const Event* next) {
+      const auto place = gap_member(next, std::exchange(is_first, false));
       const auto where = next != nullptr ? next->operation.where : Location();
       if (gap > Seconds() && kept.*place > Seconds())
         spool_.append(rank, {op::Compute{.time = gap * (kept.*place / recorded.*place)}, where});

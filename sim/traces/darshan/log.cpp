@@ -24,7 +24,7 @@ std::string upper_case(std::string_view text) {
 constexpr std::array modules_with_counters{"POSIX", "STDIO", "MPI-IO", "DFS", "DAOS"};
 
 // Returns the name of the POSIX counter that means the same. Several kinds of calls add up under one name.
-std::string common_name(std::string name) {
+std::string posix_counter_name(std::string name) {
   for (const std::string_view kind : {"INDEP_", "COLL_", "SPLIT_"}) {
     if (name.starts_with(kind)) name.erase(0, kind.size());
   }
@@ -39,7 +39,7 @@ class LineReader {
   LineReader(Log& log, const Source* source) : log_(log), source_(source) {}
 
   void read(std::istream& text) {
-    for (std::string line; read_line(text, line, source_, ++number_);) read(line);
+    for (std::string line; read_line(text, line, source_, ++line_number_);) read(line);
   }
 
  private:
@@ -60,13 +60,15 @@ class LineReader {
       read_counter(module);
     } else if (words_.size() < 5 || !parse_number(words_[1])) {
       return log_.trace_warnings.add("a line", "is neither a comment nor a record of Darshan, and is skipped",
-                                     here());
+                                     current_location());
     }
     ++log_.lines_of_modules[module];
   }
 
-  Location here() const { return Location::at(source_, number_, 0); }
-  [[noreturn]] void fail(std::string_view cause) const { throw InputError(here(), cause, {}, line_); }
+  Location current_location() const { return Location::at(source_, line_number_, 0); }
+  [[noreturn]] void fail(std::string_view cause) const {
+    throw InputError(current_location(), cause, {}, line_);
+  }
 
   double number(std::string_view word, std::string_view what, double minimum, double maximum = 1e18) const {
     const auto value = parse_number(word);
@@ -74,7 +76,7 @@ class LineReader {
     return *value;
   }
 
-  int rank_in(std::string_view word, int minimum) const {
+  int parse_rank(std::string_view word, int minimum) const {
     if (log_.ranks == 0) fail("the log has no nprocs line before this record");
     return static_cast<int>(number(word,
                                    fmt::format("in a log of {}, a rank", format_count(log_.ranks, "rank")),
@@ -82,7 +84,7 @@ class LineReader {
   }
 
   // Returns the text after the label, or an empty string if the line lacks the label.
-  std::string_view after(std::string_view label) const {
+  std::string_view text_after(std::string_view label) const {
     const auto pos = lower_case(line_).find(label);
     return pos == std::string_view::npos ? std::string_view() : trimmed(line_.substr(pos + label.size()));
   }
@@ -92,30 +94,31 @@ class LineReader {
     if (lower.starts_with("# darshan log version: 2."))
       fail("this log was written by Darshan 2, and forerun reads the logs of Darshan 3");
     if (lower.starts_with("# nprocs:"))
-      log_.ranks = static_cast<int>(number(after(":"), "nprocs", std::max(log_.ranks, 1), max_ranks));
-    if (lower.starts_with("# run time:")) log_.run_time = Seconds(number(after(":"), "the run time", 0));
+      log_.ranks = static_cast<int>(number(text_after(":"), "nprocs", std::max(log_.ranks, 1), max_ranks));
+    if (lower.starts_with("# run time:")) log_.run_time = Seconds(number(text_after(":"), "the run time", 0));
     if (lower.starts_with("# start_time:")) {
-      if (!log_.job.empty() && log_.job != after(":"))
+      if (!log_.job.empty() && log_.job != text_after(":"))
         fail("this log belongs to a different job than the previous log");
-      log_.job = after(":");
+      log_.job = text_after(":");
     }
     if (words_.size() > 3 && words_[2] == "module:" && parse_number(words_[3]) > 0.0)
       log_.listed_modules.insert(upper_case(words_[1]));
     if (lower.find("module contains incomplete data") != std::string_view::npos) read_incomplete_module();
-    if (lower.starts_with("# dxt, file_id:")) path_ = after("file_name:");
+    if (lower.starts_with("# dxt, file_id:")) path_ = text_after("file_name:");
     if (lower.starts_with("# dxt, rank:"))
-      log_.hosts[rank_in(after("rank:").substr(0, after("rank:").find(',')), 0)] = after("hostname:");
+      log_.hosts[parse_rank(text_after("rank:").substr(0, text_after("rank:").find(',')), 0)] =
+          text_after("hostname:");
   }
 
   // Reads a line such as "# *WARNING*: The POSIX module contains incomplete data!". After *ERROR*, Darshan's
   // parser has stopped.
   void read_incomplete_module() {
-    const auto module = upper_case(after("the ").substr(0, after("the ").find(' ')));
-    if (!after("*error*").empty())
-      throw InputError(here(),
+    const auto module = upper_case(text_after("the ").substr(0, text_after("the ").find(' ')));
+    if (!text_after("*error*").empty())
+      throw InputError(current_location(),
                        fmt::format("Darshan's parser stopped here, as the {} module is incomplete", module),
                        "run the parser again with --show-incomplete", line_);
-    log_.incomplete_modules.emplace(module, here());
+    log_.incomplete_modules.emplace(module, current_location());
   }
 
   void read_segment(std::string_view module) {
@@ -128,13 +131,13 @@ class LineReader {
     if (words_[2] != "write" && words_[2] != "read") fail("expected read or write");
     if (module == "X_MPIIO") {
       const Seconds length(number(words_[7], "a time", 0) - number(words_[6], "a time", 0));
-      log_.traced_mpi_io[rank_in(words_[1], 0)] += std::max(length, Seconds());
+      log_.traced_mpi_io[parse_rank(words_[1], 0)] += std::max(length, Seconds());
       return;
     }
-    log_.segments.add({&*log_.traced_paths.insert(path_).first, rank_in(words_[1], 0), words_[2] == "write",
-                       Bytes(std::max(0.0, number(words_[4], "an offset", -1))),
+    log_.segments.add({&*log_.traced_paths.insert(path_).first, parse_rank(words_[1], 0),
+                       words_[2] == "write", Bytes(std::max(0.0, number(words_[4], "an offset", -1))),
                        Bytes(number(words_[5], "a length", 0)), Seconds(number(words_[6], "a time", 0)),
-                       Seconds(number(words_[7], "a time", 0)), here()});
+                       Seconds(number(words_[7], "a time", 0)), current_location()});
   }
 
   // The mount point and its type follow the file name, which may contain spaces.
@@ -144,23 +147,25 @@ class LineReader {
     if (words_.size() > 8 && words_[5].size() == 3 && parse_number(words_[5]))
       fail("the value has spaces between its digits, which Darshan does not write");
     const auto last = words_[words_.size() < 8 ? 5 : words_.size() - 3];
-    const int rank = rank_in(words_[1], all_ranks);
-    auto& counters = log_.counters
-                         .try_emplace({module, rank, std::string(words_[2])},
-                                      Counters{module, {words_[5].begin(), last.end()}, rank, here()})
-                         .first->second;
+    const int rank = parse_rank(words_[1], all_ranks);
+    auto& counters =
+        log_.counters
+            .try_emplace({module, rank, std::string(words_[2])},
+                         Counters{module, {words_[5].begin(), last.end()}, rank, current_location()})
+            .first->second;
     const auto name = upper_case(words_[3].substr(words_[3].find('_') + 1));
     if (name.starts_with("F_VARIANCE") || name == "RENAMED_FROM") return;
     const double value = number(words_[4], words_[3], -1e19);
     if (value <= 0) return;
-    const auto common = module == "MPI-IO" && name.starts_with("NB_") ? name.substr(3) : common_name(name);
+    const auto common =
+        module == "MPI-IO" && name.starts_with("NB_") ? name.substr(3) : posix_counter_name(name);
     if (common != name && counters.values.emplace(name, value).second) counters.values[common] += value;
     if (common == name) counters.values[name] = value;
   }
 
   Log& log_;
   const Source* source_;
-  std::size_t number_ = 0;
+  std::size_t line_number_ = 0;
   std::string text_;
   std::string_view line_;
   std::vector<std::string_view> words_;
@@ -174,25 +179,25 @@ double Counters::operator[](std::string_view name) const {
   return found == values.end() ? 0 : found->second;
 }
 
-// A shared record names the bytes of only its slowest and its fastest rank. If the fastest moved nothing,
-// then evenly spaced ranks moved as much as the slowest, as aggregators do. Otherwise the others share the
-// rest.
+// A shared record gives the bytes of only its slowest and its fastest rank. If the fastest rank transferred
+// nothing, evenly spaced ranks are assumed to have transferred as much as the slowest, as aggregators do.
+// Otherwise the other ranks share the remaining bytes evenly.
 std::vector<double> weights_of_ranks(const Counters& counters, int ranks) {
   if (counters.rank != all_ranks) return {1};
   std::vector<double> weights(ranks, 1);
-  const double all = counters["BYTES_READ"] + counters["BYTES_WRITTEN"];
-  const double maximum = std::min(counters["SLOWEST_RANK_BYTES"], all);
-  if (maximum * ranks <= all) return weights;
+  const double total_bytes = counters["BYTES_READ"] + counters["BYTES_WRITTEN"];
+  const double maximum = std::min(counters["SLOWEST_RANK_BYTES"], total_bytes);
+  if (maximum * ranks <= total_bytes) return weights;
   const auto slowest = static_cast<std::int64_t>(std::clamp(counters["SLOWEST_RANK"], 0.0, ranks - 1.0));
   if (counters["FASTEST_RANK_BYTES"] > 0) {
-    std::ranges::fill(weights, (all - maximum) / (ranks - 1));
+    std::ranges::fill(weights, (total_bytes - maximum) / (ranks - 1));
     weights[slowest] = maximum;
     return weights;
   }
   std::ranges::fill(weights, 0);
-  const auto movers = std::llround(all / maximum);
-  for (std::int64_t mover = 0; mover < movers; ++mover)
-    weights[(slowest + mover * ranks / movers) % ranks] = 1;
+  const auto active_ranks = std::llround(total_bytes / maximum);
+  for (std::int64_t active_rank = 0; active_rank < active_ranks; ++active_rank)
+    weights[(slowest + active_rank * ranks / active_ranks) % ranks] = 1;
   return weights;
 }
 

@@ -27,7 +27,7 @@ struct Counters {
   double operator[](std::string_view name) const;
 };
 
-// Returns the relative amounts that the ranks of a record moved. A record of one rank has one weight.
+// Returns each rank's relative share of the bytes of a record. A record of one rank has one weight.
 std::vector<double> weights_of_ranks(const Counters& counters, int ranks);
 
 struct Segment {
@@ -56,7 +56,7 @@ struct Log {
   std::map<std::tuple<std::string, int, std::string>, Counters> counters;  // by module, rank and record
   std::set<std::string> traced_paths;
   ExternalSorter<Segment, InsertionOrder> segments;  // the POSIX calls that DXT traced
-  std::map<int, Seconds> traced_mpi_io;       // each rank's time in the MPI-IO calls that DXT traced
+  std::map<int, Seconds> traced_mpi_io;              // each rank's time in the MPI-IO calls that DXT traced
 };
 
 }  // namespace forerun::traces::darshan

@@ -9,12 +9,12 @@ namespace forerun::traces::dlio {
 double default_ranks(const Settings& settings);
 
 // Defines the parameter `checkpoint_bytes`, which the steps below write and read.
-void size_checkpoints(const Settings& settings, Draft& draft);
+void define_checkpoint_size(const Settings& settings, WorkloadYaml& yaml);
 
 // Returns the steps of a run that does not train, as items of a YAML list.
-std::string steps_of_checkpoints_alone(const Settings& settings, Draft& draft);
+std::string checkpoint_only_steps(const Settings& settings, WorkloadYaml& yaml);
 
 // Returns the step that follows each epoch of training. It uses the parameter `epoch_steps`.
-std::string checkpoints_after_epoch(const Settings& settings, Draft& draft);
+std::string checkpoints_after_epoch(const Settings& settings, WorkloadYaml& yaml);
 
 }  // namespace forerun::traces::dlio

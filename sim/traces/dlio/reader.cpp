@@ -11,8 +11,8 @@
 namespace forerun::traces::dlio {
 namespace {
 
-// DLIO's samples are random bytes. As CSV, one has 2.57 digits and a comma on average. As a grey JPEG image
-// at Pillow's default quality, one takes 0.56 B.
+// DLIO's samples are random bytes. In CSV, a byte takes 2.57 digits and a comma on average. In a grey JPEG
+// image at Pillow's default quality, a pixel takes 0.56 B.
 constexpr double csv_bytes_per_value = 3.57;
 constexpr double jpeg_bytes_per_pixel = 0.56;
 constexpr double tfrecord_buffer = 262144;  // TensorFlow's default
@@ -39,7 +39,7 @@ bool shuffles(const Settings& settings, const std::string& path) {
 
 }  // namespace
 
-Reader::Reader(const Settings& settings, Draft& draft)
+Reader::Reader(const Settings& settings, WorkloadYaml& yaml)
     : settings_(settings),
       format_(settings.choice("dataset.format", "tfrecord",
                               {"tfrecord", "hdf5", "csv", "npz", "npy", "jpeg", "png", "indexed_binary",
@@ -53,18 +53,18 @@ Reader::Reader(const Settings& settings, Draft& draft)
       is_direct_(settings.flag("reader.odirect", false)) {
   if (is_direct_ && format_ != "npz" && format_ != "npy")
     settings.refuse("reader.odirect", "is for the formats npz and npy; DLIO refuses it for " + format_);
-  draft.param("per_file", settings.number("dataset.num_samples_per_file", 1, 1));
-  draft.param("record", std::max(std::round(record_size(draft)), 1.0));
+  yaml.add_param("per_file", settings.number("dataset.num_samples_per_file", 1, 1));
+  yaml.add_param("record", std::max(std::round(record_size(yaml)), 1.0));
 }
 
 // Without `record_dims`, DLIO makes `record_length_bytes` elements, whatever their type.
-double Reader::record_size(Draft& draft) const {
+double Reader::record_size(WorkloadYaml& yaml) const {
   const auto dimensions = settings_.numbers("dataset.record_dims");
   const double elements = dimensions.empty()
                               ? settings_.number("dataset.record_length_bytes", 65536, 1)
                               : std::accumulate(dimensions.begin(), dimensions.end(), 1.0, std::multiplies());
   if (settings_.number("dataset.record_length_bytes_stdev", 0) > 0)
-    draft.note("Every sample is simulated with the mean size; record_length_bytes_stdev is ignored.");
+    yaml.add_note("Every sample is simulated with the mean size; record_length_bytes_stdev is ignored.");
   if (format_ == "hdf5" || format_ == "csv" || format_ == "npz") {
     const auto compression = settings_.word("dataset.compression", "none");
     if (compression != "none" && (format_ != "npz" || compression == "zip"))
@@ -72,7 +72,7 @@ double Reader::record_size(Draft& draft) const {
                        "describe the samples as a dataset with a filter");
   }
   if (format_ == "jpeg") {
-    draft.note(
+    yaml.add_note(
         fmt::format("A JPEG file of DLIO's random pixels takes {} B for each pixel.", jpeg_bytes_per_pixel));
     return elements * jpeg_bytes_per_pixel;
   }
@@ -81,7 +81,7 @@ double Reader::record_size(Draft& draft) const {
   if (settings_.word("dataset.record_element_type", "uint8") != "uint8")
     settings_.refuse("dataset.record_element_type",
                      "must be uint8 for CSV files, because forerun knows the text length of no other type");
-  draft.note(
+  yaml.add_note(
       fmt::format("A CSV file of DLIO's random bytes takes {} B for each value.", csv_bytes_per_value));
   return elements * csv_bytes_per_value;
 }
@@ -142,7 +142,7 @@ double Reader::workers() const {
   return std::max(settings_.number("reader.read_threads", 1), loader_ == "pytorch" ? 0.0 : 1.0);
 }
 
-// PyTorch's loader divides `prefetch_size` among its workers, and takes 0 for its own default of 2.
+// PyTorch's loader divides `prefetch_size` among its workers. A value of 0 selects PyTorch's default of 2.
 double Reader::prefetched_batches() const {
   const double size = settings_.number("reader.prefetch_size", 2);
   if (loader_ != "pytorch") return std::max(size, 1.0);

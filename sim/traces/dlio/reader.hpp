@@ -8,7 +8,7 @@ namespace forerun::traces::dlio {
 class Reader {
  public:
   // Defines the parameters `record`, which is a sample's size in its file, and `per_file`.
-  Reader(const Settings& settings, Draft& draft);
+  Reader(const Settings& settings, WorkloadYaml& yaml);
 
   // One dataset, as expressions of the synthetic language.
   struct Dataset {
@@ -33,7 +33,7 @@ class Reader {
   bool is_shuffled() const;
 
  private:
-  double record_size(Draft& draft) const;
+  double record_size(WorkloadYaml& yaml) const;
   std::string samples_read(const Dataset& dataset) const;
   bool is_image() const { return format_ == "jpeg" || format_ == "png"; }
   bool loads_whole_files() const {

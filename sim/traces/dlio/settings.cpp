@@ -34,11 +34,11 @@ const std::multimap<std::string, std::string> earlier_names{
 constexpr std::string_view largest_normal =
     "4.91 * (((ranks - 0.375) / (ranks + 0.25)) ^ 0.14 - (0.625 / (ranks + 0.25)) ^ 0.14)";
 
-Duration nearly_normal(double mean, double deviation) {
+Duration normal_duration(double mean, double deviation) {
   return {mean, deviation > 0 ? fmt::format("{} * max(0, {})", deviation, largest_normal) : ""};
 }
 
-bool never_matters(const std::string& path) {
+bool is_irrelevant_key(const std::string& path) {
   static const std::set<std::string> paths{"model.name",
                                            "dataset.file_prefix",
                                            "dataset.keep_files",
@@ -67,30 +67,30 @@ const Node* Settings::find(const std::string& path) const {
   return node;
 }
 
-std::string Settings::word(const std::string& path, const std::string& otherwise) const {
-  const Node* given = find(path);
-  if (given != nullptr && !given->is_scalar()) refuse(path, "must be a single value");
-  return given != nullptr ? lower_case(trimmed(given->text)) : otherwise;
+std::string Settings::word(const std::string& path, const std::string& default_value) const {
+  const Node* setting = find(path);
+  if (setting != nullptr && !setting->is_scalar()) refuse(path, "must be a single value");
+  return setting != nullptr ? lower_case(trimmed(setting->text)) : default_value;
 }
 
-std::string Settings::choice(const std::string& path, const std::string& otherwise,
+std::string Settings::choice(const std::string& path, const std::string& default_value,
                              const std::vector<std::string>& choices) const {
-  auto given = word(path, otherwise);
-  if (std::ranges::count(choices, given) == 0)
-    refuse(path, fmt::format("is {}, but forerun supports only {}", given, join_words(choices)));
-  return given;
+  auto setting = word(path, default_value);
+  if (std::ranges::count(choices, setting) == 0)
+    refuse(path, fmt::format("is {}, but forerun supports only {}", setting, join_words(choices)));
+  return setting;
 }
 
-bool Settings::flag(const std::string& path, bool otherwise) const {
-  const auto given = word(path, otherwise ? "true" : "false");
-  if (given == "true" || given == "yes" || given == "on") return true;
-  if (given != "false" && given != "no" && given != "off") refuse(path, "must be true or false");
+bool Settings::flag(const std::string& path, bool default_value) const {
+  const auto setting = word(path, default_value ? "true" : "false");
+  if (setting == "true" || setting == "yes" || setting == "on") return true;
+  if (setting != "false" && setting != "no" && setting != "off") refuse(path, "must be true or false");
   return false;
 }
 
 // YAML allows underscores between digits.
-double Settings::number(const std::string& path, double otherwise, double minimum) const {
-  if (!has(path)) return otherwise;
+double Settings::number(const std::string& path, double default_value, double minimum) const {
+  if (!has(path)) return default_value;
   auto digits = find(path)->text;
   std::erase(digits, '_');
   const auto value = parse_number(digits);
@@ -109,9 +109,9 @@ std::vector<double> Settings::numbers(const std::string& path) const {
 }
 
 // DLIO sleeps for the absolute value of a time.
-Duration Settings::duration(const std::string& path, double otherwise) const {
+Duration Settings::duration(const std::string& path, double default_value) const {
   if (!has(path) || !find(path)->is_map())
-    return nearly_normal(std::abs(number(path, otherwise, -1e9)), number(path + "_stdev", 0));
+    return normal_duration(std::abs(number(path, default_value, -1e9)), number(path + "_stdev", 0));
   const auto value = [&](const char* key) {
     if (!has(path + "." + key)) refuse(path, fmt::format("needs a {}", key));
     return number(path + "." + key, 0);
@@ -127,9 +127,9 @@ Duration Settings::duration(const std::string& path, double otherwise) const {
   if (type == "exponential")
     return {value("scale"), fmt::format("{} * (ranks > 1) * (ln(ranks + 0.5) + 0.5772 - 1)", value("scale"))};
   if (type == "gamma")
-    return nearly_normal(value("shape") * value("scale"), std::sqrt(value("shape")) * value("scale"));
-  if (type == "poisson") return nearly_normal(value("lam"), std::sqrt(value("lam")));
-  return nearly_normal(value("mean"), number(path + "_stdev", number(path + ".stdev", 0)));
+    return normal_duration(value("shape") * value("scale"), std::sqrt(value("shape")) * value("scale"));
+  if (type == "poisson") return normal_duration(value("lam"), std::sqrt(value("lam")));
+  return normal_duration(value("mean"), number(path + "_stdev", number(path + ".stdev", 0)));
 }
 
 bool Settings::is_for_old_version() const {
@@ -147,7 +147,7 @@ std::vector<std::string> Settings::unused() const {
 }
 
 void Settings::add_unused(const Node& node, const std::string& path, std::vector<std::string>& paths) const {
-  if (node.is_null() || never_matters(path)) return;
+  if (node.is_null() || is_irrelevant_key(path)) return;
   if (!node.is_map() && !used_.contains(&node)) paths.push_back(path);
   if (!node.is_map()) return;
   for (const auto& child : node.children) add_unused(child, path + "." + child.key, paths);
@@ -157,20 +157,21 @@ void Settings::refuse(const std::string& path, std::string_view cause, std::stri
   throw InputError(has(path) ? find(path)->where : tree_.where, fmt::format("{} {}", path, cause), hint);
 }
 
-void Draft::param(std::string_view name, std::string_view expression) {
+void WorkloadYaml::add_param(std::string_view name, std::string_view expression) {
   params += fmt::format("  {}: {}\n", name, expression);
 }
 
-void Draft::param(std::string_view name, double value) {
-  param(name, fmt::format("{}", value));
+void WorkloadYaml::add_param(std::string_view name, double value) {
+  add_param(name, fmt::format("{}", value));
 }
 
-void Draft::need(std::string_view description, std::string_view condition) {
+void WorkloadYaml::add_constraint(std::string_view description, std::string_view condition) {
   needs += fmt::format("  {}: {}\n", description, condition);
 }
 
-// A note may hold the user's keys, so it is written as a block, in which only a line end has a meaning.
-void Draft::note(std::string_view sentence) {
+// A note may contain the user's keys, so it is written as a YAML block scalar, in which only a line end is
+// special.
+void WorkloadYaml::add_note(std::string_view sentence) {
   std::string line(sentence);
   std::ranges::replace_if(
       line, [](unsigned char letter) { return std::iscntrl(letter) != 0; }, ' ');

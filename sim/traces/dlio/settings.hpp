@@ -27,13 +27,13 @@ class Settings {
   bool has(const std::string& path) const { return find(path) != nullptr; }
 
   // Returns the value in lower case. A value that is not among the choices is refused.
-  std::string choice(const std::string& path, const std::string& otherwise,
+  std::string choice(const std::string& path, const std::string& default_value,
                      const std::vector<std::string>& choices) const;
-  std::string word(const std::string& path, const std::string& otherwise = {}) const;
-  bool flag(const std::string& path, bool otherwise) const;
-  double number(const std::string& path, double otherwise, double minimum = 0) const;
+  std::string word(const std::string& path, const std::string& default_value = {}) const;
+  bool flag(const std::string& path, bool default_value) const;
+  double number(const std::string& path, double default_value, double minimum = 0) const;
   std::vector<double> numbers(const std::string& path) const;
-  Duration duration(const std::string& path, double otherwise = 0) const;
+  Duration duration(const std::string& path, double default_value = 0) const;
 
   // Returns whether the file is for DLIO 2.0.0 or earlier, where `model` is only a name.
   bool is_for_old_version() const;
@@ -50,12 +50,12 @@ class Settings {
   mutable std::set<const Node*> used_;
 };
 
-// The sections of the synthetic workload that are being built, as YAML.
-struct Draft {
-  void param(std::string_view name, std::string_view expression);
-  void param(std::string_view name, double value);
-  void need(std::string_view description, std::string_view condition);
-  void note(std::string_view sentence);
+// Accumulates the `params`, `needs` and `notes` sections of the generated synthetic workload, as YAML text.
+struct WorkloadYaml {
+  void add_param(std::string_view name, std::string_view expression);
+  void add_param(std::string_view name, double value);
+  void add_constraint(std::string_view description, std::string_view condition);
+  void add_note(std::string_view sentence);
 
   std::string params;
   std::string needs;

@@ -99,15 +99,15 @@ class Tokens {
 };
 
 // A label of any length, stored in a fixed size so that it can be sorted on disk.
-struct Name {
-  Name() = default;
-  explicit Name(std::string_view label) : hash(std::hash<std::string_view>()(label)) {
+struct TaskLabel {
+  TaskLabel() = default;
+  explicit TaskLabel(std::string_view label) : hash(std::hash<std::string_view>()(label)) {
     label.copy(start.data(), start.size() - 1);
     const auto digits = label.substr(label.find_last_not_of("0123456789") + 1);
     std::from_chars(digits.data(), digits.data() + digits.size(), number);
   }
 
-  auto operator<=>(const Name&) const = default;  // NOLINT(modernize-use-nullptr)
+  auto operator<=>(const TaskLabel&) const = default;  // NOLINT(modernize-use-nullptr)
 
   std::size_t number = 0;  // the number that ends the label; labels count up, so they arrive nearly sorted
   std::size_t hash = 0;
@@ -123,11 +123,11 @@ class ScheduleReader {
   TaskGraph& read() {
     for (tokens_.expect("{"); !tokens_.accept("}");) read_statement();
     ExternalSorter<Dependency, ByField<&Dependency::on>> of_known_tasks;
-    look_up(dependencies_, &Dependency::name, [&](Dependency dependency, TaskNumber task) {
+    resolve_labels(dependencies_, &Dependency::name, [&](Dependency dependency, TaskNumber task) {
       dependency.task = task;
       of_known_tasks.add(dependency);
     });
-    look_up(of_known_tasks, &Dependency::on, [&](const Dependency& dependency, TaskNumber on) {
+    resolve_labels(of_known_tasks, &Dependency::on, [&](const Dependency& dependency, TaskNumber on) {
       graph_.require(dependency.task, {on, dependency.waits_for_end});
     });
     return graph_;
@@ -135,14 +135,14 @@ class ScheduleReader {
 
  private:
   struct Definition {
-    Name name;
+    TaskLabel name;
     TaskNumber task;
     Location where;
   };
 
   struct Dependency {
-    Name name;
-    Name on;
+    TaskLabel name;
+    TaskLabel on;
     bool waits_for_end;
     Location where;
     TaskNumber task = 0;
@@ -154,7 +154,7 @@ class ScheduleReader {
     if (read_task()) return;
     const auto where = tokens_.where();
     if (std::isalpha(static_cast<unsigned char>(tokens_.current()[0])) == 0) tokens_.fail("a label or }");
-    const Name label(tokens_.take());
+    const TaskLabel label(tokens_.take());
     if (tokens_.accept(":")) {
       definitions_.add({label, graph_.size(), where});
       if (!read_task()) tokens_.fail("send, recv or calc");
@@ -163,7 +163,7 @@ class ScheduleReader {
     const bool waits_for_end = tokens_.accept("requires");
     if (!waits_for_end && !tokens_.accept("irequires")) tokens_.fail("a colon, requires or irequires");
     if (tokens_.current().empty()) tokens_.fail("a label");
-    dependencies_.add({label, Name(tokens_.take()), waits_for_end, where});
+    dependencies_.add({label, TaskLabel(tokens_.take()), waits_for_end, where});
   }
 
   bool read_task() {
@@ -193,10 +193,10 @@ class ScheduleReader {
   int read_options(Task& task, int min_tag) {
     for (int tag = 0;;) {
       if (tokens_.accept("tag")) {
-        const double given = tokens_.number("a tag", min_tag, std::numeric_limits<std::uint32_t>::max());
-        tag = given == 2 * max_int + 1 && min_tag == any_tag
+        const double raw_tag = tokens_.number("a tag", min_tag, std::numeric_limits<std::uint32_t>::max());
+        tag = raw_tag == 2 * max_int + 1 && min_tag == any_tag
                   ? any_tag
-                  : static_cast<int>(std::fmod(given, max_int + 1));
+                  : static_cast<int>(std::fmod(raw_tag, max_int + 1));
       } else if (tokens_.accept("cpu")) {
         task.cpu = static_cast<int>(tokens_.number("a CPU's number", 0, max_int));
       } else if (tokens_.accept("nic")) {
@@ -207,13 +207,16 @@ class ScheduleReader {
     }
   }
 
-  void look_up(auto& dependencies, Name Dependency::*label, const auto& visit) {
+  // Calls `visit` with each dependency and the task that its `label` names. Both lists are sorted by label.
+  void resolve_labels(auto& dependencies, TaskLabel Dependency::*label, const auto& visit) {
     auto dependency = dependencies.read();
-    std::optional<Name> latest;
-    for (auto known = definitions_.read(); known; latest = known->name, ++known) {
-      if (known->name == latest)
-        throw InputError(known->where, fmt::format("{} is defined twice", known->name.start.data()));
-      for (; dependency && (*dependency).*label == known->name; ++dependency) visit(*dependency, known->task);
+    std::optional<TaskLabel> latest;
+    for (auto definition = definitions_.read(); definition; latest = definition->name, ++definition) {
+      if (definition->name == latest)
+        throw InputError(definition->where,
+                         fmt::format("{} is defined twice", definition->name.start.data()));
+      for (; dependency && (*dependency).*label == definition->name; ++dependency)
+        visit(*dependency, definition->task);
     }
     if (dependency)
       throw InputError(dependency->where,
@@ -235,8 +238,8 @@ bool is_goal(const std::filesystem::path& /*path*/, std::string_view head) {
 }
 
 std::unique_ptr<Program> read_goal(const std::vector<std::filesystem::path>& files) {
-  const auto whole = Location::whole_file(files.front());
-  if (files.size() > 1) throw InputError(whole, "a GOAL schedule must be a single file");
+  const auto file_location = Location::whole_file(files.front());
+  if (files.size() > 1) throw InputError(file_location, "a GOAL schedule must be a single file");
   Tokens tokens(files.front());
   tokens.expect("num_ranks");
   const auto ranks = static_cast<int>(
@@ -258,9 +261,10 @@ std::unique_ptr<Program> read_goal(const std::vector<std::filesystem::path>& fil
   }
   if (const auto missing = std::find(is_read.begin(), is_read.end(), false); missing != is_read.end())
     throw InputError(
-        whole, fmt::format("the schedule is missing rank {} of its {}", missing - is_read.begin(), ranks),
+        file_location,
+        fmt::format("the schedule is missing rank {} of its {}", missing - is_read.begin(), ranks),
         "is it cut short?");
-  if (!has_tasks) throw InputError(whole, "the schedule is empty");
+  if (!has_tasks) throw InputError(file_location, "the schedule is empty");
   recording->finish({.job = {ranks}, .has_recorded_compute = true, .read_from = files});
   return recording;
 }

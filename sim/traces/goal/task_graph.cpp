@@ -57,24 +57,25 @@ std::size_t TaskGraph::lay_out(const TaskLayout::Visit& visit) {
 // Which threads share a CPU is known only at the end, so the graph is laid out twice.
 void TaskGraph::write(Recording& recording, Rank rank) {
   if (size_ == 0) return;
-  std::map<int, std::set<std::size_t>> users;
+  std::map<int, std::set<std::size_t>> threads_by_cpu;
   const auto threads = lay_out([&](const PlacedTask& task) {
-    if (task.is_compute()) users[task.cpu].insert(task.thread);
+    if (task.is_compute()) threads_by_cpu[task.cpu].insert(task.thread);
   });
-  std::erase_if(users, [](const auto& entry) { return entry.second.size() < 2; });
+  std::erase_if(threads_by_cpu, [](const auto& entry) { return entry.second.size() < 2; });
 
-  std::vector<int> numbers{rank};
-  while (numbers.size() < threads) numbers.push_back(recording.add_thread(rank, recording.world().size()));
-  std::vector<Location> places(threads);
+  std::vector<int> spool_threads{rank};
+  while (spool_threads.size() < threads)
+    spool_threads.push_back(recording.add_thread(rank, recording.world().size()));
+  std::vector<Location> locations(threads);
   const auto writer_of = [&](std::size_t thread) {
     return [&, thread](const Operation::Action& action) {
-      recording.spool.append(numbers[thread], {action, places[thread]});
+      recording.spool.append(spool_threads[thread], {action, locations[thread]});
     };
   };
-  for (const auto& [cpu, sharers] : users) writer_of(0)(op::Signal{std::array{cpu_semaphore(cpu)}});
+  for (const auto& [cpu, sharers] : threads_by_cpu) writer_of(0)(op::Signal{std::array{cpu_semaphore(cpu)}});
   lay_out([&](PlacedTask& task) {
-    places[task.thread] = task.operation.where;
-    write_task(task, task.is_compute() && users.contains(task.cpu), writer_of(task.thread));
+    locations[task.thread] = task.operation.where;
+    write_task(task, task.is_compute() && threads_by_cpu.contains(task.cpu), writer_of(task.thread));
   });
   for (std::size_t thread = 0; thread < threads; ++thread) {
     writer_of(thread)(op::Wait{});

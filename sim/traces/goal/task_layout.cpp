@@ -64,9 +64,10 @@ std::size_t TaskLayout::choose_thread(const Node& node) {
 void TaskLayout::place(Node& node) {
   auto& siblings = node.dependencies.empty() ? roots_ : nodes_.at(node.dependencies.front().task).siblings;
   const auto [sibling, is_first] = siblings.try_emplace(node.dependencies);
-  const Thread* beside = is_first ? nullptr : &threads_[sibling->second.thread];
-  const bool leads_group = is_first || beside->last != sibling->second.number || beside->ends_in_compute ||
-                           beside->open_from == beside->size;
+  const Thread* sibling_thread = is_first ? nullptr : &threads_[sibling->second.thread];
+  const bool leads_group = is_first || sibling_thread->last != sibling->second.number ||
+                           sibling_thread->ends_in_compute ||
+                           sibling_thread->open_from == sibling_thread->size;
   node.thread = leads_group ? choose_thread(node) : sibling->second.thread;
   sibling->second = {node.number, node.thread};
 
@@ -80,10 +81,11 @@ void TaskLayout::place(Node& node) {
   thread.last = node.number;
   for (const auto& dependency : node.dependencies) enforce(node, dependency, leads_group);
 
-  std::vector<std::size_t> touched{node.thread};
-  for (const auto& dependency : node.dependencies) touched.push_back(nodes_.at(dependency.task).thread);
+  std::vector<std::size_t> affected_threads{node.thread};
+  for (const auto& dependency : node.dependencies)
+    affected_threads.push_back(nodes_.at(dependency.task).thread);
   thread.unvisited.push_back(&node);
-  for (const auto one : touched) visit_ready(threads_[one]);
+  for (const auto thread_index : affected_threads) visit_ready(threads_[thread_index]);
 }
 
 void TaskLayout::enforce(Node& node, const Task::Dependency& dependency, bool leads_group) {

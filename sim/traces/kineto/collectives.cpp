@@ -17,9 +17,9 @@ constexpr std::string_view lacks_partner =
     "has no matching call in the other profiles, so it keeps its recorded duration on any network";
 
 // A barrier is an allreduce of a few bytes.
-std::optional<CollectiveKind> collective_kind_of(std::string_view written) {
+std::optional<CollectiveKind> collective_kind_of(std::string_view call_name) {
   using enum CollectiveKind;
-  std::string name(written);
+  std::string name(call_name);
   std::erase(name, '_');
   for (const auto& [word, kind] : {std::pair("allreduce", allreduce),
                                    {"barrier", allreduce},
@@ -62,7 +62,8 @@ bool communicates_without_nccl(std::string_view kernel) {
 
 }  // namespace
 
-Collectives::Candidate Collectives::note(Rank rank, const Activity& activity, Operation::Action& action) {
+Collectives::Candidate Collectives::register_kernel(Rank rank, const Activity& activity,
+                                                    Operation::Action& action) {
   const auto prefix = lower_case(activity.name.substr(0, 4));
   const bool is_nccl = prefix == "nccl" || prefix == "rccl";
   if (activity.kind != Activity::Kind::kernel || !(is_nccl || communicates_without_nccl(activity.name)))
@@ -70,7 +71,7 @@ Collectives::Candidate Collectives::note(Rank rank, const Activity& activity, Op
   std::get<op::Kernel>(action).is_fixed = true;
   if (!is_nccl) {
     recording_.trace_warnings.add("a kernel that communicates without NCCL",
-                             "keeps its recorded duration on any network and GPU", activity.where);
+                                  "keeps its recorded duration on any network and GPU", activity.where);
     return {};
   }
   const auto& call = activity.communication;
@@ -91,9 +92,9 @@ int Collectives::finish_counting() {
   int ranks = 0;
   for (auto& [key, state] : sequences_) {
     const bool is_alone = key.sender != no_peer && state.calls.size() < 2;
-    const auto common = is_alone ? 0 : std::ranges::min(state.calls | std::views::values);
-    for (auto& [rank, calls] : state.calls) calls = common;
-    if (common == 0) continue;
+    const auto common_calls = is_alone ? 0 : std::ranges::min(state.calls | std::views::values);
+    for (auto& [rank, calls] : state.calls) calls = common_calls;
+    if (common_calls == 0) continue;
     state.members = &recording_.add_communicator(key.members);
     ranks = std::max(ranks, std::ranges::max(key.members) + 1);
   }

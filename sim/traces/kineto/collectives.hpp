@@ -1,6 +1,6 @@
 // Turns NCCL kernels into NCCL calls, where the profiles state their size and group. Other kernels keep their
-// durations. The kernels of all ranks are noted first, because a kernel becomes a call only if every profiled
-// member has it.
+// durations. The kernels of all ranks are registered first, because a kernel becomes a call only if every
+// profiled member has a matching kernel.
 #pragma once
 
 #include <map>
@@ -23,7 +23,7 @@ class Collectives {
   };
 
   struct SequenceState {
-    // The calls noted; after `finish_counting`, the calls left to convert.
+    // The number of registered calls; after `finish_counting`, the number of calls left to convert.
     std::map<Rank, std::int64_t> calls;
     const Communicator* members = nullptr;
   };
@@ -38,7 +38,7 @@ class Collectives {
 
   explicit Collectives(Recording& recording) : recording_(recording) {}
 
-  Candidate note(Rank rank, const Activity& activity, Operation::Action& action);
+  Candidate register_kernel(Rank rank, const Activity& activity, Operation::Action& action);
 
   // Returns the number of ranks that the groups need, or 0 if no kernel can be turned into a call.
   int finish_counting();

@@ -10,9 +10,9 @@
 namespace forerun::traces::kineto {
 
 // Returns the string after each occurrence of the key, up to the next quote.
-std::vector<std::string_view> strings_under(std::string_view text, std::string_view key);
+std::vector<std::string_view> find_string_values(std::string_view text, std::string_view key);
 
 // Replaces the characters that JSON forbids, and writes null for each value that is missing or not finite.
-std::string repaired(std::string text);
+std::string repair_json(std::string text);
 
 }  // namespace forerun::traces::kineto

@@ -20,59 +20,61 @@ namespace fs = std::filesystem;
 constexpr unsigned block_size = 1U << 16U;
 constexpr std::size_t max_preamble_bytes = 4U << 20U;
 constexpr std::size_t max_value_bytes = 64U << 20U;
-constexpr z_off_t max_expansion = 200;  // real profiles reach about 20
-constexpr z_off_t free_expansion = 4 << 20;
-constexpr std::string_view blanks = " \t\r\n";
+constexpr z_off_t max_compression_ratio = 200;  // real profiles reach about 20
+constexpr z_off_t always_allowed_bytes = 4 << 20;
+constexpr std::string_view json_whitespace = " \t\r\n";
 
-Generator<std::string_view> blocks_of(fs::path path) {
+Generator<std::string_view> read_blocks(fs::path path) {
   const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rb"), gzclose);
   if (!file) throw InputError(Location::whole_file(path), "cannot read this file");
   std::string block(block_size, ' ');
   for (bool is_first = true;; is_first = false) {
-    const int got = gzread(file.get(), block.data(), block_size);
-    if (got < 0) throw InputError(Location::whole_file(path), "the gzip data is damaged");
-    if (got == 0) break;
-    if (gztell(file.get()) > free_expansion && gztell(file.get()) > max_expansion * gzoffset(file.get()))
+    const int bytes_read = gzread(file.get(), block.data(), block_size);
+    if (bytes_read < 0) throw InputError(Location::whole_file(path), "the gzip data is damaged");
+    if (bytes_read == 0) break;
+    if (gztell(file.get()) > always_allowed_bytes &&
+        gztell(file.get()) > max_compression_ratio * gzoffset(file.get()))
       throw InputError(Location::whole_file(path),
                        "the file unpacks to more than the limit of 200 times its size",
                        "if it is a real profile, unpack it with gunzip");
-    const auto text = std::string_view(block).substr(0, got);
+    const auto text = std::string_view(block).substr(0, bytes_read);
     co_yield is_first ? without_bom(text) : text;
   }
 }
 
-// The part of the file that has not been consumed yet. Positions count from its start, and blocks are read as
-// they are needed.
-class Unread {
+// Buffers the part of the file that has not been consumed yet. Positions count from the first unconsumed
+// byte, and blocks are read on demand.
+class InputBuffer {
  public:
-  explicit Unread(const fs::path& path) : file_(Location::whole_file(path)), blocks_(blocks_of(path)) {}
+  explicit InputBuffer(const fs::path& path)
+      : file_(Location::whole_file(path)), blocks_(read_blocks(path)) {}
 
-  // Returns false past the end of the file.
-  bool has(std::size_t pos) { return start_ + pos < buffer_.size() || read_up_to(pos); }
+  // Reads blocks until the position is in the buffer. Returns false if the position is past the end of the
+  // file.
+  bool fill_to(std::size_t pos) { return start_ + pos < buffer_.size() || read_up_to(pos); }
   char operator[](std::size_t pos) const { return buffer_[start_ + pos]; }
 
-  std::size_t skip_blanks(std::size_t pos) {
-    while (has(pos) && blanks.find((*this)[pos]) != std::string_view::npos) ++pos;
+  std::size_t skip_whitespace(std::size_t pos) {
+    while (fill_to(pos) && json_whitespace.find((*this)[pos]) != std::string_view::npos) ++pos;
     return pos;
   }
 
-  // Returns the position after the tokens, if the text at `i` is those tokens with any blanks before each.
-  std::optional<std::size_t> after(std::size_t pos, std::initializer_list<std::string_view> tokens) {
+  // Returns the position after the tokens if the text at `pos` consists of them. Whitespace may precede each
+  // token.
+  std::optional<std::size_t> match_tokens(std::size_t pos, std::initializer_list<std::string_view> tokens) {
     for (const auto token : tokens) {
-      pos = skip_blanks(pos);
-      for (const char letter : token) {
-        if (!has(pos) || (*this)[pos++] != letter) return std::nullopt;
+      pos = skip_whitespace(pos);
+      for (const char character : token) {
+        if (!fill_to(pos) || (*this)[pos++] != character) return std::nullopt;
       }
     }
     return pos;
   }
 
-  std::string_view first(std::size_t length) const {
-    return std::string_view(buffer_).substr(start_, length);
-  }
+  std::string_view peek(std::size_t length) const { return std::string_view(buffer_).substr(start_, length); }
 
-  void drop(std::size_t length) {
-    line_ += std::ranges::count(first(length), '\n');
+  void consume(std::size_t length) {
+    line_ += std::ranges::count(peek(length), '\n');
     start_ += length;
   }
 
@@ -102,35 +104,38 @@ class Unread {
   bool has_ended_ = false;
 };
 
-// Returns the length of the JSON value at the start of the text, by its brackets and quotes. There is none if
-// a string is followed by something that JSON does not allow, which is how a stray quote shows.
-std::optional<std::size_t> length_of_value(Unread& text) {
+// Returns the length of the JSON value at the start of the text, found by matching brackets and quotes.
+// Returns nothing if a string is followed by a character that JSON does not allow there, which indicates a
+// stray quote.
+std::optional<std::size_t> length_of_value(InputBuffer& text) {
   constexpr std::string_view after_string = ",:]} \t\r\n";
   std::int64_t depth = 0;
-  for (std::size_t i = 0; text.has(i); ++i) {
-    const char letter = text[i];
-    if (depth == 0 && (letter == ',' || letter == ']')) return i;
-    if (letter == '{' || letter == '[') ++depth;
-    if (letter == '}' || letter == ']') --depth;
-    if (letter != '"') continue;
-    for (++i; text.has(i) && text[i] != '"';) i += text[i] == '\\' ? 2 : 1;
-    if (!text.has(i + 1) || after_string.find(text[i + 1]) == std::string_view::npos) break;
+  for (std::size_t i = 0; text.fill_to(i); ++i) {
+    const char character = text[i];
+    if (depth == 0 && (character == ',' || character == ']')) return i;
+    if (character == '{' || character == '[') ++depth;
+    if (character == '}' || character == ']') --depth;
+    if (character != '"') continue;
+    for (++i; text.fill_to(i) && text[i] != '"';) i += text[i] == '\\' ? 2 : 1;
+    if (!text.fill_to(i + 1) || after_string.find(text[i + 1]) == std::string_view::npos) break;
   }
   return std::nullopt;
 }
 
-// Brackets and quotes mean nothing in a damaged event, so it ends at the first closing brace that is followed
-// by the start of another event or by the end of the list.
-std::size_t length_of_damaged_event(Unread& text) {
-  const auto ends_file = [&](std::optional<std::size_t> i) { return i && !text.has(text.skip_blanks(*i)); };
-  for (std::size_t i = 1; text.has(i); ++i) {
+// Returns the length of a damaged event. Its brackets and quotes cannot be trusted, so the event is taken to
+// end at the first closing brace that is followed by the start of another event or by the end of the list.
+std::size_t length_of_damaged_event(InputBuffer& text) {
+  const auto ends_file = [&](std::optional<std::size_t> i) {
+    return i && !text.fill_to(text.skip_whitespace(*i));
+  };
+  for (std::size_t i = 1; text.fill_to(i); ++i) {
     if (text[i - 1] != '}') continue;
     const auto starts_event = [&](std::string_view key) {
-      return text.after(i, {",", "{", key, ":"}).has_value();
+      return text.match_tokens(i, {",", "{", key, ":"}).has_value();
     };
     if (starts_event("\"ph\"") || starts_event("\"name\"") || starts_event("\"cat\"") ||
-        text.after(i, {"]", ",", "\""}) || ends_file(text.after(i, {"]", "}"})) ||
-        ends_file(text.after(i, {"]"})))
+        text.match_tokens(i, {"]", ",", "\""}) || ends_file(text.match_tokens(i, {"]", "}"})) ||
+        ends_file(text.match_tokens(i, {"]"})))
       return i;
   }
   throw InputError(text.where(),
@@ -138,34 +143,35 @@ std::size_t length_of_damaged_event(Unread& text) {
 }
 
 // Reads up to the bracket that closes the list.
-void read_events(Unread& text, const EventReader& reader) {
+void read_events(InputBuffer& text, const EventReader& reader) {
   std::string event;
   while (true) {
-    text.drop(text.skip_blanks(0));
-    if (text.has(0) && text[0] == ']') return;
-    if (text.has(0) && text[0] == ',') {
-      text.drop(1);
+    text.consume(text.skip_whitespace(0));
+    if (text.fill_to(0) && text[0] == ']') return;
+    if (text.fill_to(0) && text[0] == ',') {
+      text.consume(1);
       continue;
     }
     const auto length = length_of_value(text);
-    event = text.first(length.value_or(0));
+    event = text.peek(length.value_or(0));
     if (!length || !reader.read(event)) {
-      event = text.first(length_of_damaged_event(text));
+      event = text.peek(length_of_damaged_event(text));
       reader.read_damaged(event, text.line());
     }
-    text.drop(event.size());
+    text.consume(event.size());
   }
 }
 
-// Takes the text up to and including the bracket that opens `traceEvents`, or all of it if there is none.
-std::string take_preamble(Unread& text) {
+// Consumes and returns the text up to and including the bracket that opens `traceEvents`, or the whole file
+// if there is no such bracket.
+std::string take_preamble(InputBuffer& text) {
   std::size_t pos = 0;
   std::optional<std::size_t> end;
-  for (; !end && text.has(pos); ++pos) {
-    if (text[pos] == '"') end = text.after(pos, {"\"traceEvents\"", ":", "["});
+  for (; !end && text.fill_to(pos); ++pos) {
+    if (text[pos] == '"') end = text.match_tokens(pos, {"\"traceEvents\"", ":", "["});
   }
-  std::string preamble(text.first(end.value_or(pos)));
-  text.drop(preamble.size());
+  std::string preamble(text.peek(end.value_or(pos)));
+  text.consume(preamble.size());
   return preamble;
 }
 
@@ -173,13 +179,13 @@ std::string take_preamble(Unread& text) {
 
 bool has_key(const fs::path& path, std::initializer_list<std::string_view> keys) {
   constexpr std::size_t max_key_length = 64;
-  auto blocks = blocks_of(path);
+  auto blocks = read_blocks(path);
   std::string window;
-  for (std::size_t seen = 0; seen < max_preamble_bytes; seen += block_size) {
+  for (std::size_t bytes_scanned = 0; bytes_scanned < max_preamble_bytes; bytes_scanned += block_size) {
     const auto* block = blocks.next();
     if (block == nullptr) break;
-    if (seen == 0 &&
-        !block->substr(std::min(block->find_first_not_of(blanks), block->size())).starts_with('{'))
+    if (bytes_scanned == 0 &&
+        !block->substr(std::min(block->find_first_not_of(json_whitespace), block->size())).starts_with('{'))
       break;
     window.erase(0, window.size() - std::min(window.size(), max_key_length));
     window += *block;
@@ -191,7 +197,7 @@ bool has_key(const fs::path& path, std::initializer_list<std::string_view> keys)
 }
 
 bool is_event_list(const fs::path& path) {
-  auto blocks = blocks_of(path);
+  auto blocks = read_blocks(path);
   const auto* block = blocks.next();
   return block != nullptr && trimmed(*block).starts_with('[') &&
          trimmed(trimmed(*block).substr(1)).starts_with('{') &&
@@ -199,16 +205,16 @@ bool is_event_list(const fs::path& path) {
 }
 
 std::string split_events(const fs::path& path, const EventReader& reader) {
-  Unread text(path);
-  if (const auto opened = text.after(0, {"["})) {
-    text.drop(*opened);
+  InputBuffer text(path);
+  if (const auto list_start = text.match_tokens(0, {"["})) {
+    text.consume(*list_start);
     read_events(text, reader);
     return "{}";
   }
-  auto rest = take_preamble(text);
-  if (text.has(0)) read_events(text, reader);
-  for (std::size_t i = 0; text.has(i); ++i) rest += text[i];
-  return rest;
+  auto metadata = take_preamble(text);
+  if (text.fill_to(0)) read_events(text, reader);
+  for (std::size_t i = 0; text.fill_to(i); ++i) metadata += text[i];
+  return metadata;
 }
 
 }  // namespace forerun::traces::kineto

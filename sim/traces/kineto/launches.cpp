@@ -21,13 +21,13 @@ class Lookup {
 
   // Keys must not decrease from call to call. A missing record is returned as a default one.
   Record at(std::int64_t key) {
-    for (; reader_ && (*reader_).*Field <= key; ++reader_) found_ = *reader_;
-    return found_.*Field == key ? found_ : Record();
+    for (; reader_ && (*reader_).*Field <= key; ++reader_) last_record_ = *reader_;
+    return last_record_.*Field == key ? last_record_ : Record();
   }
 
  private:
   typename Records::Reader reader_;
-  Record found_;
+  Record last_record_;
 };
 
 // An operator's work is assigned to its longest kernel. Its other kernels only prepare or clean up.
@@ -35,7 +35,7 @@ void join_operators(Profile& profile, ByCorrelation& activities) {
   Lookup<&Operator::operation, decltype(profile.operators)> operators(profile.operators);
   std::optional<std::int64_t> previous;
   for (auto stamped = profile.activities.read(); stamped; ++stamped) {
-    Activity activity = profile.timed(*stamped);
+    Activity activity = profile.with_times(*stamped);
     const auto owner = operators.at(activity.operation);
     if (std::exchange(previous, activity.operation) != activity.operation &&
         activity.kind == Activity::Kind::kernel)
@@ -46,10 +46,11 @@ void join_operators(Profile& profile, ByCorrelation& activities) {
 }
 
 void join_synchronisations(Profile& profile, Launches& launches) {
-  Lookup<&Synchronisation::correlation, decltype(profile.synchronisations)> stated(profile.synchronisations);
+  Lookup<&Synchronisation::correlation, decltype(profile.synchronisations)> synchronisations(
+      profile.synchronisations);
   for (auto stamped = profile.calls.read(); stamped; ++stamped) {
-    Call call = profile.timed(*stamped);
-    call.synchronisation = stated.at(call.correlation);
+    Call call = profile.with_times(*stamped);
+    call.synchronisation = synchronisations.at(call.correlation);
     launches.calls.add(call);
   }
 }
@@ -65,16 +66,16 @@ void join_calls(Profile& profile, ByCorrelation& activities, Launches& launches,
   ExternalSorter<Activity, InsertionOrder> without_call;
   for (auto activity = activities.read(); activity; ++activity) {
     while (call && call->correlation < activity->correlation) ++call;
-    Period calling;
+    Period call_period;
     if (call && call->correlation == activity->correlation) {
-      calling = profile.period_of(call->stamp);
-      launches.launched.add({*activity, calling.start, call->where.line});
+      call_period = profile.period_of(call->stamp);
+      launches.launched.add({*activity, call_period.start, call->where.line});
       Seconds& start = first_starts.try_emplace(activity->stream, activity->start).first->second;
       start = std::min(start, activity->start);
     } else {
       without_call.add(*activity);
     }
-    queues.add({*activity, activity->stream, calling.end, activity->where});
+    queues.add({*activity, activity->stream, call_period.end, activity->where});
   }
   for (auto activity = without_call.read(); activity; ++activity) {
     const auto start = first_starts.find(activity->stream);
@@ -101,7 +102,7 @@ void order_memory(Profile& profile, Launches& launches) {
   std::optional<std::int64_t> previous;
   Bytes resident;
   for (auto stamped = profile.memory.read(); stamped; ++stamped) {
-    const MemoryChange change = profile.timed(*stamped);
+    const MemoryChange change = profile.with_times(*stamped);
     launches.memory.add(change);
     if (std::exchange(previous, change.address) == change.address || change.bytes >= Bytes()) continue;
     launches.inherited.add(change);

@@ -38,9 +38,9 @@ enum class EventKind : std::uint8_t {
 };
 
 // The categories of Kineto's first versions are "Kernel", "Memcpy", "Memset", "Runtime" and "Operator".
-EventKind kind_of(std::string_view written) {
+EventKind parse_category(std::string_view category_name) {
   using enum EventKind;
-  const auto category = lower_case(written);
+  const auto category = lower_case(category_name);
   if (category == "kernel") return kernel;
   if (category.ends_with("memcpy")) return copy;
   if (category.ends_with("memset")) return fill;
@@ -69,21 +69,21 @@ std::string text_of(Value value) {
 }
 
 // Some versions write numbers in quotes.
-double number_of(Value value, double otherwise = 0) {
+double number_of(Value value, double default_value = 0) {
   double number = 0;
   if (value.get(number) != simdjson::SUCCESS) number = parse_number(text_of(value)).value_or(HUGE_VAL);
-  return std::abs(number) < max_number ? number : otherwise;
+  return std::abs(number) < max_number ? number : default_value;
 }
 
-std::int64_t int64_of(Value value, double otherwise = 0) {
-  return static_cast<std::int64_t>(number_of(value, otherwise));
+std::int64_t int64_of(Value value, double default_value = 0) {
+  return static_cast<std::int64_t>(number_of(value, default_value));
 }
 
-int int_of(Value value, double otherwise = 0) {
-  return static_cast<int>(std::clamp<double>(number_of(value, otherwise), -1, max_ranks));
+int int_of(Value value, double default_value = 0) {
+  return static_cast<int>(std::clamp<double>(number_of(value, default_value), -1, max_ranks));
 }
 
-std::vector<Value> items_of(Value value) {
+std::vector<Value> list_items(Value value) {
   std::vector<Value> items;
   if (simdjson::dom::array list; value.get(list) == simdjson::SUCCESS) {
     for (auto item : list) items.emplace_back(simdjson::dom::element(item));
@@ -91,13 +91,13 @@ std::vector<Value> items_of(Value value) {
   return items;
 }
 
-std::int64_t operator_of(Value args) {
+std::int64_t operator_id(Value args) {
   return int64_of(args["External id"], number_of(args["external id"]));
 }
 
 // Parses a list such as "[0, 4, 8]". PyTorch shortens a long list to its first ranks, "..." and in newer
 // versions its last rank. Such a list is continued to `size` ranks if all that it shows is evenly spaced.
-std::vector<Rank> listed_ranks(std::string text, int size) {
+std::vector<Rank> parse_rank_list(std::string text, int size) {
   std::ranges::replace_if(
       text, [](char letter) { return letter == '[' || letter == ']' || letter == ','; }, ' ');
   std::vector<std::string_view> words;
@@ -118,15 +118,15 @@ std::vector<Rank> listed_ranks(std::string text, int size) {
   return ranks;
 }
 
-// The facts that an event gives about its process group. Further facts may follow the events in the file.
-struct GroupFacts {
+// The metadata that an event gives about its process group. More metadata may follow the events in the file.
+struct GroupMetadata {
   std::string name;
   std::string listed;
   int size = 0;
   int first = 0;
   int stride = 0;
 
-  auto operator<=>(const GroupFacts&) const = default;
+  auto operator<=>(const GroupMetadata&) const = default;
 };
 
 class Reader {
@@ -153,10 +153,10 @@ class Reader {
   // or GPU operation is beyond repair, or if the text does not show what kind of event it is.
   void read_damaged(const std::string& text, std::size_t line) {
     const auto where = Location::at(profile_.where.source, line, 0);
-    const auto phases = strings_under(text, "ph");
-    const auto categories = strings_under(text, "cat");
-    const auto kind = categories.empty() ? EventKind::other : kind_of(categories.front());
-    if (phases.size() == 1 && kind != EventKind::other && read_event(repaired(text))) {
+    const auto phases = find_string_values(text, "ph");
+    const auto categories = find_string_values(text, "cat");
+    const auto kind = categories.empty() ? EventKind::other : parse_category(categories.front());
+    if (phases.size() == 1 && kind != EventKind::other && read_event(repair_json(text))) {
       trace_warnings_.add(name_of(kind),
                           "is not valid JSON, and is read without its invalid characters and values", where);
     } else if (phases.size() == 1 && !is_replayed(kind)) {
@@ -169,26 +169,26 @@ class Reader {
     }
   }
 
-  void read_rest(const std::string& text) {
+  void finish_reading(const std::string& text) {
     read_events_at_zero();
-    Value top = parser_.parse(text);
-    if (top.error() != simdjson::SUCCESS) top = parser_.parse(repaired(text));
-    if (top.error() != simdjson::SUCCESS)
+    Value root = parser_.parse(text);
+    if (root.error() != simdjson::SUCCESS) root = parser_.parse(repair_json(text));
+    if (root.error() != simdjson::SUCCESS)
       throw InputError(profile_.where,
                        fmt::format("the profile is cut short, or not JSON outside of its events: {}",
-                                   simdjson::error_message(top.error())));
-    if (!last_ && top["nodes"].error() == simdjson::SUCCESS)
+                                   simdjson::error_message(root.error())));
+    if (!last_ && root["nodes"].error() == simdjson::SUCCESS)
       throw InputError(profile_.where, "this is an execution trace of PyTorch, which holds no times",
                        expected_source);
-    if (events_ > 0 && !has_kineto_events_ && top["schemaVersion"].error() != simdjson::SUCCESS)
+    if (events_ > 0 && !has_kineto_events_ && root["schemaVersion"].error() != simdjson::SUCCESS)
       throw InputError(
           profile_.where,
           "this is a Chrome trace with none of Kineto's events, as from another profiler or from "
           "PyTorch's legacy autograd profiler",
           expected_source);
     if (!last_) throw InputError(profile_.where, "the profile has no events", expected_source);
-    read_metadata(top);
-    for (const auto& [facts, group] : groups_) group->members = members_of(facts);
+    read_metadata(root);
+    for (const auto& [metadata, group] : groups_) group->members = resolve_members(metadata);
     profile_.end = profile_.period_of(*last_).end;
     if (last_on_host_) profile_.host_end = profile_.period_of(*last_on_host_).end;
   }
@@ -198,20 +198,21 @@ class Reader {
     if (!last || stamp.start - last->start > last->length - stamp.length) last = stamp;
   }
 
-  std::string_view kept(const std::string& name) { return *profile_.names.insert(name).first; }
+  // Stores the name in the profile, and returns a view that lives as long as the profile.
+  std::string_view intern(const std::string& name) { return *profile_.names.insert(name).first; }
 
-  void read_metadata(Value top) {
-    for (const auto& device : items_of(top["deviceProperties"]))
+  void read_metadata(Value root) {
+    for (const auto& device : list_items(root["deviceProperties"]))
       profile_.devices[int64_of(device["id"])] = text_of(device["name"]);
-    const Value job = top["distributedInfo"];
+    const Value job = root["distributedInfo"];
     if (std::max(number_of(job["world_size"]), number_of(job["rank"]) + 1) > max_ranks)
       throw InputError(profile_.where, "distributedInfo exceeds the limit of 16,777,216 ranks");
     if (const int rank = int_of(job["rank"], -1); rank >= 0) profile_.rank = rank;
     profile_.ranks = std::max(int_of(job["world_size"]), profile_.rank.value_or(0) + 1);
-    for (const auto& group : items_of(job["pg_config"])) {
-      auto& members = stated_members_[text_of(group["pg_name"])];
-      members = listed_ranks(text_of(group["ranks"]), int_of(group["pg_size"]));
-      for (const auto& member : items_of(group["ranks"])) members.push_back(int_of(member));
+    for (const auto& group : list_items(job["pg_config"])) {
+      auto& members = configured_members_[text_of(group["pg_name"])];
+      members = parse_rank_list(text_of(group["ranks"]), int_of(group["pg_size"]));
+      for (const auto& member : list_items(group["ranks"])) members.push_back(int_of(member));
     }
   }
 
@@ -224,18 +225,19 @@ class Reader {
       const Value event = parser_.parse(text);
       if (!are_lost) {
         read_event(event, where);
-      } else if (const auto kind = kind_of(text_of(event["cat"])); kind != EventKind::profiler_span) {
+      } else if (const auto kind = parse_category(text_of(event["cat"])); kind != EventKind::profiler_span) {
         trace_warnings_.add(name_of(kind), "has lost its time stamp, and is skipped", where);
       }
     }
   }
 
   void read_event(Value event, const Location& where) {
-    const auto kind = kind_of(text_of(event["cat"]));
+    const auto kind = parse_category(text_of(event["cat"]));
     const Value args = event["args"];
     const Stamp stamp{number_of(event["ts"]), number_of(event["dur"], -1)};
     const auto name = text_of(event["name"]);
-    if (name == "[memory]" && int64_of(args["Device Type"]) == 1)
+    constexpr std::int64_t cuda_device_type = 1;
+    if (name == "[memory]" && int64_of(args["Device Type"]) == cuda_device_type)
       profile_.memory.add({{{},
                             int64_of(args["Addr"]),
                             Bytes(number_of(args["Bytes"])),
@@ -263,11 +265,11 @@ class Reader {
                                 : kind == EventKind::copy ? Activity::Kind::copy
                                                           : Activity::Kind::fill,
                                 std::max(int_of(args["stream"]), 0),
-                                kept(name),
+                                intern(name),
                                 correlation,
-                                operator_of(args),
+                                operator_id(args),
                                 Bytes(std::max(number_of(args["bytes"]), 0.0)),
-                                communication_of(args),
+                                parse_communication(args),
                                 where},
                                stamp});
     } else if (kind == EventKind::synchronisation) {
@@ -277,52 +279,52 @@ class Reader {
     } else if (kind != EventKind::gpu_annotation) {
       keep_later(last_on_host_, stamp);
       if (kind == EventKind::call)
-        profile_.calls.add({{{}, kept(name), int64_of(event["tid"]), correlation, where}, stamp});
+        profile_.calls.add({{{}, intern(name), int64_of(event["tid"]), correlation, where}, stamp});
       if (kind == EventKind::host_operator) add_operator(name, args);
     }
   }
 
   void add_operator(const std::string& name, Value args) {
     std::vector<Input> inputs;
-    const auto types = items_of(args["Input type"]);
-    for (const auto& shape : items_of(args["Input Dims"])) {
+    const auto types = list_items(args["Input type"]);
+    for (const auto& shape : list_items(args["Input Dims"])) {
       Input input{.type = inputs.size() < types.size() ? text_of(types[inputs.size()]) : ""};
-      for (const auto& extent : items_of(shape))
+      for (const auto& extent : list_items(shape))
         input.shape.push_back(std::clamp(number_of(extent), 0.0, 1e12));
       inputs.push_back(std::move(input));
     }
-    const auto communication = communication_of(args);
+    const auto communication = parse_communication(args);
     if (!inputs.empty() || communication.group != nullptr)
-      profile_.operators.add({operator_of(args),
-                              work_of(name, inputs, Flops(std::max(number_of(args["flops"]), 0.0))),
+      profile_.operators.add({operator_id(args),
+                              estimate_work(name, inputs, Flops(std::max(number_of(args["flops"]), 0.0))),
                               communication});
   }
 
-  Communication communication_of(Value args) {
+  Communication parse_communication(Value args) {
     const auto name = text_of(args["Collective name"]);
     if (name.empty()) return {};
-    const GroupFacts facts{text_of(args["Process Group Name"]), text_of(args["Process Group Ranks"]),
-                           int_of(args["Group size"]), int_of(args["Global rank start"], -1),
-                           int_of(args["Global rank stride"])};
-    Group*& group = groups_[facts];
-    if (group == nullptr) group = &profile_.groups.emplace_back(Group{facts.name});
+    const GroupMetadata metadata{text_of(args["Process Group Name"]), text_of(args["Process Group Ranks"]),
+                                 int_of(args["Group size"]), int_of(args["Global rank start"], -1),
+                                 int_of(args["Global rank stride"])};
+    Group*& group = groups_[metadata];
+    if (group == nullptr) group = &profile_.groups.emplace_back(Group{metadata.name});
     const double elements =
         std::max({number_of(args["In msg nelems"]), number_of(args["Out msg nelems"]), 0.0});
-    return {group, kept(name), size_of_type(text_of(args["dtype"])) * elements,
+    return {group, intern(name), size_of_type(text_of(args["dtype"])) * elements,
             std::max(int_of(args["Dst Rank"], -1), int_of(args["Src Rank"], -1))};
   }
 
-  std::vector<Rank> members_of(const GroupFacts& facts) const {
-    auto members = listed_ranks(facts.listed, facts.size);
-    if (const auto known = stated_members_.find(facts.name);
-        std::ssize(members) != facts.size && known != stated_members_.end())
-      members = known->second;
-    if (std::ssize(members) == facts.size) return members;
-    const bool is_world = facts.size == profile_.ranks;
-    const std::int64_t first = is_world ? 0 : facts.first;
-    const std::int64_t stride = is_world ? 1 : facts.stride;
+  std::vector<Rank> resolve_members(const GroupMetadata& metadata) const {
+    auto members = parse_rank_list(metadata.listed, metadata.size);
+    if (const auto configured = configured_members_.find(metadata.name);
+        std::ssize(members) != metadata.size && configured != configured_members_.end())
+      members = configured->second;
+    if (std::ssize(members) == metadata.size) return members;
+    const bool is_world = metadata.size == profile_.ranks;
+    const std::int64_t first = is_world ? 0 : metadata.first;
+    const std::int64_t stride = is_world ? 1 : metadata.stride;
     members.clear();
-    for (int i = 0; i < facts.size && first >= 0 && stride > 0 && first + i * stride < max_ranks; ++i)
+    for (int i = 0; i < metadata.size && first >= 0 && stride > 0 && first + i * stride < max_ranks; ++i)
       members.push_back(static_cast<Rank>(first + i * stride));
     return members;
   }
@@ -336,8 +338,8 @@ class Reader {
   std::vector<std::pair<std::string, Location>> at_zero_;  // events that start at 0, which are read last
   std::optional<Stamp> last_;                              // the event that ends last
   std::optional<Stamp> last_on_host_;
-  std::map<GroupFacts, Group*> groups_;
-  std::map<std::string, std::vector<Rank>> stated_members_;
+  std::map<GroupMetadata, Group*> groups_;
+  std::map<std::string, std::vector<Rank>> configured_members_;
 };
 
 }  // namespace
@@ -345,7 +347,7 @@ class Reader {
 Profile::Profile(const std::filesystem::path& path, TraceWarnings& trace_warnings)
     : where(Location::whole_file(path)) {
   Reader reader(path, *this, trace_warnings);
-  reader.read_rest(split_events(
+  reader.finish_reading(split_events(
       path, {[&](const std::string& text) { return reader.read_event(text); },
              [&](const std::string& text, std::size_t line) { reader.read_damaged(text, line); }}));
 }

@@ -43,7 +43,7 @@ struct ByOperator {
 };
 
 struct Profile {
-  // Events that are skipped or repaired are counted in `omissions`.
+  // Events that are skipped or repaired are counted in `trace_warnings`.
   Profile(const std::filesystem::path& path, TraceWarnings& trace_warnings);
 
   Period period_of(Stamp stamp) const {
@@ -52,7 +52,7 @@ struct Profile {
   }
 
   template <class Event>
-  Event timed(Stamped<Event> event) const {
+  Event with_times(Stamped<Event> event) const {
     static_cast<Period&>(event) = period_of(event.stamp);
     return event;
   }

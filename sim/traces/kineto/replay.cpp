@@ -20,19 +20,19 @@ constexpr Seconds long_call{100e-6};
 constexpr Bytes max_buffered{64 << 10};
 // Only this many of a stream's latest steps can be waited for. A rank cannot be even half as far ahead of its
 // GPU, so all earlier steps are done.
-constexpr std::size_t look_back = 2048;
+constexpr std::size_t max_queued_steps = 2048;
 // A polling loop has at least this many queries, with at most this pause between two of them.
 constexpr int min_polls = 4;
 constexpr Seconds max_poll_interval{2e-3};
 
-bool is_named(const Call& call, std::string_view part) {
+bool name_contains(const Call& call, std::string_view part) {
   return call.name.find(part) != std::string::npos;
 }
 
 // PyTorch makes these calls around any other, so they do not end a polling loop.
 bool is_bookkeeping(const Call& call) {
-  return is_named(call, "Get") || is_named(call, "SetDevice") || is_named(call, "Captur") ||
-         is_named(call, "LastError");
+  return name_contains(call, "Get") || name_contains(call, "SetDevice") || name_contains(call, "Captur") ||
+         name_contains(call, "LastError");
 }
 
 class Replay {
@@ -49,7 +49,7 @@ class Replay {
     for (auto activity = launches_.earlier.read(); activity; ++activity) launch(*activity, Seconds(), false);
     for (auto change = launches_.inherited.read(); change; ++change)
       add(Seconds(), op::GpuMemory{change->address, change->bytes * -1, 0, false, true}, change->where);
-    for (auto call = launches_.calls.read(); call; ++call) take(*call);
+    for (auto call = launches_.calls.read(); call; ++call) replay_call(*call);
     end_polling();
     end_blocked_call(Seconds::infinite());
     launch_unlaunched(Seconds::infinite());
@@ -57,7 +57,7 @@ class Replay {
       add(change->start,
           op::GpuMemory{change->address, std::max(change->bytes, Bytes()), 0, change->bytes < Bytes(), true},
           change->where);
-    const Queued* last = last_of_all();
+    const QueuedStep* last = last_launched_step();
     inferences_.unexplained =
         last != nullptr && last->done > launches_.host_end ? last->unexplained : host_unexplained_;
     for (const auto& [stream, queue] : streams_) {
@@ -67,7 +67,7 @@ class Replay {
   }
 
  private:
-  struct Queued : Step {
+  struct QueuedStep : Step {
     std::int64_t correlation = 0;
     Seconds done;
     Seconds unexplained;  // the fixed delays on the critical path up to the end of this step
@@ -82,22 +82,23 @@ class Replay {
   };
 
   Step step_at(Seconds time, const Operation& operation) {
-    return {.rank = rank_, .number = ++made_, .from = time, .to = time, .operation = operation};
+    return {.rank = rank_, .number = ++step_count_, .from = time, .to = time, .operation = operation};
   }
 
   void add(Seconds time, const Operation::Action& action, const Location& where) {
     steps_.add(step_at(time, {action, where}));
   }
 
-  static Label event_after(Step& step) {
+  // Counts one more wait for the step, and returns the event that will be recorded after the step.
+  static Label add_waiter(Step& step) {
     ++step.waiters;
     return step.number;
   }
 
   // Threads may return from their calls in a different order than they made them. A stream keeps the order of
   // the GPU.
-  Queued& enqueue(StreamNumber stream, Seconds time, const Operation& operation, std::int64_t correlation,
-                  Seconds done) {
+  QueuedStep& enqueue(StreamNumber stream, Seconds time, const Operation& operation, std::int64_t correlation,
+                      Seconds done) {
     auto& queue = streams_[stream];
     const Seconds unexplained =
         !queue.empty() && queue.back().done > time ? queue.back().unexplained : host_unexplained_;
@@ -105,7 +106,7 @@ class Replay {
       time = std::max(time, queue.back().to);
       done = std::max(done, queue.back().done);
     }
-    if (queue.size() == look_back) {
+    if (queue.size() == max_queued_steps) {
       steps_.add(queue.front());
       queue.pop_front();
     }
@@ -114,24 +115,24 @@ class Replay {
     return queue.back();
   }
 
-  Queued* last_of(StreamNumber stream, const auto& holds) {
+  QueuedStep* last_step_where(StreamNumber stream, const auto& holds) {
     auto& queue = streams_[stream];
     const auto end = std::ranges::partition_point(queue, holds);
     return end == queue.begin() ? nullptr : &*(end - 1);
   }
 
-  Queued* last_done(StreamNumber stream, Seconds by) {
-    return last_of(stream, [&](const Queued& step) { return step.done <= by; });
+  QueuedStep* last_done(StreamNumber stream, Seconds by) {
+    return last_step_where(stream, [&](const QueuedStep& step) { return step.done <= by; });
   }
 
-  Queued* awaited_by(const Synchronisation& sync) {
-    return last_of(sync.awaited_stream,
-                   [&](const Queued& step) { return step.correlation < sync.awaited_record; });
+  QueuedStep* awaited_by(const Synchronisation& sync) {
+    return last_step_where(sync.awaited_stream,
+                           [&](const QueuedStep& step) { return step.correlation < sync.awaited_record; });
   }
 
   // Returns the step that ends last, of all that have been launched.
-  const Queued* last_of_all() const {
-    const Queued* latest = nullptr;
+  const QueuedStep* last_launched_step() const {
+    const QueuedStep* latest = nullptr;
     for (const auto& [stream, queue] : streams_) {
       if (!queue.empty() && (latest == nullptr || queue.back().done > latest->done)) latest = &queue.back();
     }
@@ -139,10 +140,10 @@ class Replay {
   }
 
   // Returns the step that ends last, of those that have ended by the time.
-  Queued* last_done_by(Seconds time) {
-    Queued* latest = nullptr;
+  QueuedStep* last_done_by(Seconds time) {
+    QueuedStep* latest = nullptr;
     for (const auto& [stream, queue] : streams_) {
-      if (Queued* step = last_done(stream, time);
+      if (QueuedStep* step = last_done(stream, time);
           step != nullptr && (latest == nullptr || step->done > latest->done))
         latest = step;
     }
@@ -155,13 +156,13 @@ class Replay {
     return queue.empty() ? time : std::max(time, queue.back().done);
   }
 
-  void follow(StreamNumber stream, Queued& other, Seconds time, std::int64_t correlation,
+  void follow(StreamNumber stream, QueuedStep& other, Seconds time, std::int64_t correlation,
               const Location& where) {
     const bool is_critical = other.done > ready_at(stream, time);
     const Seconds unexplained = other.unexplained;
-    Queued& step =
+    QueuedStep& step =
         enqueue(stream, std::max(time, other.to),
-                {op::GpuSync{Sync::follow, stream, event_after(other)}, where}, correlation, other.done);
+                {op::GpuSync{Sync::follow, stream, add_waiter(other)}, where}, correlation, other.done);
     if (is_critical) step.unexplained = unexplained;
   }
 
@@ -170,9 +171,9 @@ class Replay {
   void infer_dependencies(const Activity& activity, Seconds time, bool is_told_to_wait) {
     const Seconds ready = ready_at(activity.stream, time);
     if (activity.start <= ready + max_reaction_time && !is_told_to_wait) return;
-    const Queued* latest = last_done_by(activity.start);
+    const QueuedStep* latest = last_done_by(activity.start);
     for (const auto& [stream, queue] : streams_) {
-      Queued* other = stream != activity.stream ? last_done(stream, activity.start) : nullptr;
+      QueuedStep* other = stream != activity.stream ? last_done(stream, activity.start) : nullptr;
       if (other == nullptr || !(is_told_to_wait || other->done + max_reaction_time >= activity.start ||
                                 (other == latest && other->done > ready)))
         continue;
@@ -183,7 +184,7 @@ class Replay {
 
   // An activity that starts later than its launch, its stream and its dependencies allow was held back by
   // something outside the profile. The stream waits for that time on any GPU.
-  void hold_back(const Activity& activity, Seconds time) {
+  void add_unexplained_delay(const Activity& activity, Seconds time) {
     const Seconds ready = ready_at(activity.stream, time);
     if (activity.start <= ready + max_reaction_time) return;
     // The step before it already includes the mean gap between activities.
@@ -193,12 +194,12 @@ class Replay {
         .unexplained += delay;
   }
 
-  Queued& launch(const Activity& activity, Seconds time, bool is_told_to_wait) {
+  QueuedStep& launch(const Activity& activity, Seconds time, bool is_told_to_wait) {
     infer_dependencies(activity, time, is_told_to_wait);
-    hold_back(activity, time);
-    Queued& step = enqueue(activity.stream, time, {action_of(activity, launches_.gap), activity.where},
-                           activity.correlation, activity.end);
-    step.candidate = collectives_.note(rank_, activity, step.operation.action);
+    add_unexplained_delay(activity, time);
+    QueuedStep& step = enqueue(activity.stream, time, {to_action(activity, launches_.gap), activity.where},
+                               activity.correlation, activity.end);
+    step.candidate = collectives_.register_kernel(rank_, activity, step.operation.action);
     return step;
   }
 
@@ -226,7 +227,7 @@ class Replay {
   }
 
   // `awaited` is the last step that the call waits for, if there is any.
-  void wait(const Call& call, Seconds from, const Queued* awaited, const op::GpuSync& sync) {
+  void wait(const Call& call, Seconds from, const QueuedStep* awaited, const op::GpuSync& sync) {
     Step step = step_at(from, {sync, call.where});
     if (awaited != nullptr && awaited->done > from) {
       step.to = std::max(from, std::min(awaited->done, call.end));
@@ -236,16 +237,16 @@ class Replay {
     steps_.add(step);
   }
 
-  void wait_for(const Call& call, Queued* step) {
+  void wait_for(const Call& call, QueuedStep* step) {
     if (step != nullptr)
-      wait(call, std::max(call.start, step->to), step, {Sync::for_event, 0, event_after(*step)});
+      wait(call, std::max(call.start, step->to), step, {Sync::for_event, 0, add_waiter(*step)});
   }
 
   // Infers what a call waited for, where the profile does not say: the work that ended last before the call
   // returned. If that work ended long before, work that ended just after the return counts too, because the
   // clocks of the host and the GPU differ slightly.
-  Queued* last_before(const Call& call) {
-    Queued* step = last_done_by(call.end);
+  QueuedStep* infer_awaited_step(const Call& call) {
+    QueuedStep* step = last_done_by(call.end);
     const Seconds since = step == nullptr ? call.start : std::max(call.start, step->done);
     return call.end - since > long_call ? last_done_by(call.end + max_reaction_time) : step;
   }
@@ -279,24 +280,24 @@ class Replay {
   // A polling loop was waiting for the work that ended during its last two queries.
   void end_polling() {
     if (std::exchange(polling_.queries, 0) < min_polls || polling_.loop.length() <= long_call) return;
-    if (Queued* step = last_done_by(polling_.loop.end);
+    if (QueuedStep* step = last_done_by(polling_.loop.end);
         step != nullptr && step->done + max_reaction_time >= polling_.previous_start)
       wait_for(polling_.loop, step);
   }
 
-  void take_launch(const Call& call, const Activity& activity) {
+  void replay_launch(const Call& call, const Activity& activity) {
     launch_unlaunched_before(activity, call.start);
     const auto& queue = streams_[activity.stream];
     const bool is_told_to_wait = told_to_wait_.erase(call.thread) > 0;
     const Seconds backlog = queue.empty() ? Seconds() : queue.back().done;
-    const auto action = activity.kind == Activity::Kind::copy ? action_of(activity, {}) : Operation::Action();
+    const auto action = activity.kind == Activity::Kind::copy ? to_action(activity, {}) : Operation::Action();
     const auto* copy = std::get_if<op::Copy>(&action);
     const bool blocks = copy != nullptr && activity.start < call.end &&
                         (copy->is_pageable ? copy->to == op::Copy::To::host || copy->bytes > max_buffered
-                                           : !is_named(call, "Async"));
+                                           : !name_contains(call, "Async"));
     const bool is_held_up =
         backlog > call.start && (blocks || (call.length() > long_call && backlog > call.end));
-    Queued& step =
+    QueuedStep& step =
         launch(activity, is_held_up ? call.start : std::clamp(activity.start, call.start, call.end),
                is_told_to_wait);
     if (blocks) return wait_for(call, &step);
@@ -304,22 +305,22 @@ class Replay {
     if (is_held_up) wait_for(call, last_done(activity.stream, call.end));
   }
 
-  void take_synchronisation(const Call& call) {
+  void replay_synchronisation(const Call& call) {
     const auto& sync = call.synchronisation;
     waited_until_ = call.start;
-    if (is_named(call, "StreamSynchronize") && sync.stream >= 0) {
+    if (name_contains(call, "StreamSynchronize") && sync.stream >= 0) {
       wait_for(call, last_done(sync.stream, Seconds::infinite()));
-    } else if (is_named(call, "StreamSynchronize") || is_named(call, "EventSynchronize")) {
-      wait_for(call, sync.awaited_record >= 0 ? awaited_by(sync) : last_before(call));
+    } else if (name_contains(call, "StreamSynchronize") || name_contains(call, "EventSynchronize")) {
+      wait_for(call, sync.awaited_record >= 0 ? awaited_by(sync) : infer_awaited_step(call));
     } else {
-      wait(call, call.start, last_of_all(), {Sync::for_device});
+      wait(call, call.start, last_launched_step(), {Sync::for_device});
     }
     note_blocked_call(call);
   }
 
   // Freeing memory waits for the GPU, and so did any long call that returned just as the GPU became idle.
   bool waits_for_device(const Call& call) const {
-    const Queued* last = last_of_all();
+    const QueuedStep* last = last_launched_step();
     return call.name == "cudaFree" || call.name == "hipFree" ||
            (last != nullptr && call.length() > long_call && last->done > call.start &&
             last->done <= call.end && last->done + max_reaction_time >= call.end);
@@ -327,8 +328,8 @@ class Replay {
 
   // The queries of a thread that has launched nothing, such as NCCL's watchdog, delay nothing and do not end
   // another thread's polling.
-  void take(const Call& call) {
-    const bool is_query = is_named(call, "EventQuery") || is_named(call, "StreamQuery");
+  void replay_call(const Call& call) {
+    const bool is_query = name_contains(call, "EventQuery") || name_contains(call, "StreamQuery");
     const auto is_launch = [&] { return launched_ && launched_->call == call.where.line; };
     const bool drives_gpu = is_launch() || launching_threads_.contains(call.thread);
     if (is_query && !drives_gpu) return;
@@ -338,17 +339,17 @@ class Replay {
     const auto& sync = call.synchronisation;
     if (is_launch()) {
       launching_threads_.insert(call.thread);
-      for (; is_launch(); ++launched_) take_launch(call, *launched_);
+      for (; is_launch(); ++launched_) replay_launch(call, *launched_);
     } else if (is_query) {
       poll(call);
-    } else if (is_named(call, "StreamWaitEvent")) {
+    } else if (name_contains(call, "StreamWaitEvent")) {
       if (!launches_.states_synchronisations) told_to_wait_.insert(call.thread);
-      if (Queued* other = awaited_by(sync); other != nullptr && sync.stream >= 0)
+      if (QueuedStep* other = awaited_by(sync); other != nullptr && sync.stream >= 0)
         follow(sync.stream, *other, call.end, call.correlation, call.where);
-    } else if (is_named(call, "Synchronize")) {
-      take_synchronisation(call);
+    } else if (name_contains(call, "Synchronize")) {
+      replay_synchronisation(call);
     } else if (waits_for_device(call)) {
-      wait(call, call.start, last_of_all(), {Sync::for_device});
+      wait(call, call.start, last_launched_step(), {Sync::for_device});
     }
   }
 
@@ -359,7 +360,7 @@ class Replay {
   decltype(Launches::launched)::Reader launched_;
   InTimeOrder<Activity>::Reader unlaunched_;
   std::list<Activity> pending_;  // taken from `unlaunched_`, and not launched yet
-  std::map<StreamNumber, std::deque<Queued>> streams_;
+  std::map<StreamNumber, std::deque<QueuedStep>> streams_;
   // Threads that have called cudaStreamWaitEvent since their last launch.
   std::set<std::int64_t> told_to_wait_;
   std::set<std::int64_t> launching_threads_;
@@ -367,7 +368,7 @@ class Replay {
   std::optional<Step> blocked_;
   Seconds waited_until_;      // the end of the host's latest wait for the GPU
   Seconds host_unexplained_;  // the fixed delays on the critical path up to the host's current call
-  std::int64_t made_ = 0;
+  std::int64_t step_count_ = 0;
   Inferences inferences_;
 };
 

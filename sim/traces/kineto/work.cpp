@@ -35,7 +35,7 @@ Precision precision_of(const Input& input) {
                      : Precision::fp32;
 }
 
-Operation::Action copy_of(const Activity& activity, Seconds time) {
+Operation::Action copy_action(const Activity& activity, Seconds time) {
   using To = op::Copy::To;
   if (!mentions(activity.name, {"HtoD", "DtoH"}))
     return op::Kernel{time,
@@ -63,8 +63,8 @@ Bytes size_of_type(const std::string& type) {
   return Bytes(mentions(name, {"float", "int"}) ? 4 : 0);
 }
 
-Work work_of(const std::string& name, const std::vector<Input>& inputs, Flops stated) {
-  Work work{.flops = stated, .is_known = stated > Flops()};
+Work estimate_work(const std::string& name, const std::vector<Input>& inputs, Flops reported_flops) {
+  Work work{.flops = reported_flops, .is_known = reported_flops > Flops()};
   for (const auto& [type, shape] : inputs) work.memory += size_of_type(type) * volume(shape);
   if (!inputs.empty() && name.ends_with("mm")) work.precision = precision_of(inputs.front());
   const std::size_t first = mentions(name, {"addmm", "baddbmm"}) ? 1 : 0;
@@ -84,9 +84,9 @@ Work work_of(const std::string& name, const std::vector<Input>& inputs, Flops st
   return work;
 }
 
-Operation::Action action_of(const Activity& activity, Seconds gap) {
+Operation::Action to_action(const Activity& activity, Seconds gap) {
   const Seconds time = activity.length() + gap;
-  if (activity.kind == Activity::Kind::copy) return copy_of(activity, time);
+  if (activity.kind == Activity::Kind::copy) return copy_action(activity, time);
   op::Kernel kernel{time, {}, activity.bytes, activity.stream, precision_of(activity), true};
   if (const Work& work = activity.work;
       work.is_known || (work.memory > Bytes() &&

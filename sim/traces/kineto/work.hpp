@@ -15,9 +15,9 @@ struct Input {
 };
 
 // Returns the work of the operator of that name.
-Work work_of(const std::string& name, const std::vector<Input>& inputs, Flops stated);
+Work estimate_work(const std::string& name, const std::vector<Input>& inputs, Flops reported_flops);
 
 // Returns the activity as an operation, with `gap` added to its time.
-Operation::Action action_of(const Activity& activity, Seconds gap);
+Operation::Action to_action(const Activity& activity, Seconds gap);
 
 }  // namespace forerun::traces::kineto

@@ -38,7 +38,7 @@ bool read_header(std::istream& stream, std::streamoff offset, BlockHeader& heade
   return static_cast<bool>(stream.seekg(offset).read(reinterpret_cast<char*>(&header), sizeof header));
 }
 
-void check(const BlockHeader& header, const fs::path& file, std::streamoff offset) {
+void check_header(const BlockHeader& header, const fs::path& file, std::streamoff offset) {
   if (std::string_view(header.mark, magic.size()) == magic && header.version > format_version &&
       offset == 0) {
     throw InputError(
@@ -52,13 +52,14 @@ void check(const BlockHeader& header, const fs::path& file, std::streamoff offse
     refuse_block(file, offset, "it is larger than the limit of 256 MiB");
 }
 
-void each_block(const Archive::Part& part, const std::function<void(BlockHeader&, std::string_view)>& visit) {
+void for_each_block(const Archive::Part& part,
+                    const std::function<void(BlockHeader&, std::string_view)>& visit) {
   auto stream = open(part.file);
   std::string packed;
   for (const auto offset : part.blocks) {
     BlockHeader header{};
     read_header(stream, offset, header);
-    check(header, part.file, offset);
+    check_header(header, part.file, offset);
     packed.resize(header.packed_size);
     stream.read(packed.data(), std::ssize(packed));
     try {
@@ -86,8 +87,8 @@ std::vector<fs::path> parts_in(const fs::path& folder) {
   return files;
 }
 
-Archive::Archive(const std::vector<fs::path>& named) : name_(named.front()) {
-  for (const auto& path : named) {
+Archive::Archive(const std::vector<fs::path>& paths) : name_(paths.front()) {
+  for (const auto& path : paths) {
     for (const auto& file : fs::is_directory(path) ? parts_in(path) : std::vector{path}) add_file(file);
   }
 }
@@ -100,7 +101,7 @@ void Archive::add_file(const fs::path& file) {
   bool is_whole = file.extension() == part_extension;
   BlockHeader header{};
   for (std::streamoff offset = 0; read_header(stream, offset, header);) {
-    check(header, file, offset);
+    check_header(header, file, offset);
     const std::streamoff next = offset + sizeof header + header.packed_size;
     is_whole = (header.flags & BlockHeader::whole_trace) == 0 ||
                ((header.flags & BlockHeader::last) != 0 && next <= end);
@@ -117,7 +118,7 @@ void Archive::add_file(const fs::path& file) {
 }
 
 void Archive::read(const Part& part, const std::function<void(const Record&)>& visit) {
-  each_block(part, [&](const BlockHeader& header, std::string_view packed) {
+  for_each_block(part, [&](const BlockHeader& header, std::string_view packed) {
     Decoder decoder(header, packed);
     for (Record record{}; decoder.next(record);) visit(record);
   });
@@ -125,7 +126,7 @@ void Archive::read(const Part& part, const std::function<void(const Record&)>& v
 
 void Archive::pack(const std::vector<const Part*>& parts, std::ostream& out) {
   for (const Part* part : parts) {
-    each_block(*part, [&](BlockHeader& header, std::string_view packed) {
+    for_each_block(*part, [&](BlockHeader& header, std::string_view packed) {
       const bool is_last = part == parts.back() && header.number + 1 == part->blocks.size();
       header.flags = BlockHeader::whole_trace | (is_last ? BlockHeader::last : 0U);
       header.own_checksum = header.sum();

@@ -19,7 +19,7 @@ class Archive {
   };
 
   // Checks every block's header. A file of a recording may end within a block, which is then left out.
-  explicit Archive(const std::vector<std::filesystem::path>& named);
+  explicit Archive(const std::vector<std::filesystem::path>& paths);
 
   const std::filesystem::path& name() const { return name_; }
   const std::vector<Part>& parts() const { return parts_; }

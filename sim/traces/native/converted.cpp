@@ -63,12 +63,12 @@ class ConvertedReader {
     if (name == "recipe") facts_.recipes.push_back({value, value.starts_with("lfs ")});
     if (name == "phase") recording_->phases.number_of(value);
     if (name == "setting") facts_.settings.insert(split_fact(value));
-    if (name == "recorded_io") facts_.recorded_io = seconds_in(value);
-    if (name == "longest_gaps") facts_.longest_gaps = seconds_in(value);
-    if (name == "unexplained_time") facts_.unexplained_time = seconds_in(value);
+    if (name == "recorded_io") facts_.recorded_io = parse_seconds(value);
+    if (name == "longest_gaps") facts_.longest_gaps = parse_seconds(value);
+    if (name == "unexplained_time") facts_.unexplained_time = parse_seconds(value);
   }
 
-  static Seconds seconds_in(std::string_view text) {
+  static Seconds parse_seconds(std::string_view text) {
     const auto number = parse_number(text);
     if (!number || *number < 0) throw Malformed("a recorded time is not a number of seconds");
     return Seconds(*number);

@@ -7,22 +7,22 @@
 
 namespace forerun::traces::native {
 
-inline Field within(Field field, Field low, Field high) {
+inline Field checked_range(Field field, Field low, Field high) {
   if (field < low || field > high) throw Malformed("a field is out of range");
   return field;
 }
 
-inline int integer(Field field, int low = 0) {
-  return static_cast<int>(within(field, low, std::numeric_limits<int>::max()));
+inline int checked_int(Field field, int low = 0) {
+  return static_cast<int>(checked_range(field, low, std::numeric_limits<int>::max()));
 }
 
 template <class Choice>
-Choice choice(Field field, Choice last) {
-  return static_cast<Choice>(within(field, 0, static_cast<Field>(last)));
+Choice checked_enum(Field field, Choice last) {
+  return static_cast<Choice>(checked_range(field, 0, static_cast<Field>(last)));
 }
 
 template <class Quantity>
-Quantity amount(Field field) {
+Quantity checked_quantity(Field field) {
   const double value = to_amount(field);
   if (!(value >= 0 && value <= 1e40)) throw Malformed("an amount is out of range");
   return Quantity(value);

@@ -8,7 +8,7 @@ namespace forerun::traces::native {
 namespace {
 
 Seconds nanoseconds(Field field) {
-  return Seconds(static_cast<double>(within(field, 0, Field{1} << 62U)) / 1e9);
+  return Seconds(static_cast<double>(checked_range(field, 0, Field{1} << 62U)) / 1e9);
 }
 
 }  // namespace
@@ -32,9 +32,9 @@ GpuActivities::GpuActivities(const Process& process) {
     if (record.kind == Kind::gpu_stream) (f[1] != 0 ? default_streams : blocking_streams).insert(f[0]);
     if (record.kind != Kind::gpu_activity) return;
     devices.insert(f[2]);
-    by_correlation_.emplace(f[0], GpuActivity{choice(f[1], Work::to_peer), f[3], nanoseconds(f[4]),
-                                              nanoseconds(f[4]) + nanoseconds(f[5]), amount<Bytes>(f[6]),
-                                              f[7] != 0, integer(f[8])});
+    by_correlation_.emplace(f[0], GpuActivity{checked_enum(f[1], Work::to_peer), f[3], nanoseconds(f[4]),
+                                              nanoseconds(f[4]) + nanoseconds(f[5]),
+                                              checked_quantity<Bytes>(f[6]), f[7] != 0, checked_int(f[8])});
   });
 }
 

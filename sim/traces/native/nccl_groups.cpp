@@ -9,8 +9,8 @@
 namespace forerun::traces::native {
 namespace {
 
-void read_all(const ProcessRankMap& rank_map, Kind kind,
-              const std::function<void(const Record&, Rank)>& visit) {
+void for_each_gpu_record(const ProcessRankMap& rank_map, Kind kind,
+                         const std::function<void(const Record&, Rank)>& visit) {
   for (Rank rank = 0; rank < std::ssize(rank_map.ranks); ++rank) {
     for (const Process* process : rank_map.ranks[rank].processes) {
       if (!process->has_gpu()) continue;
@@ -21,7 +21,8 @@ void read_all(const ProcessRankMap& rank_map, Kind kind,
   }
 }
 
-op::GpuCollective collective_of(const NcclRequest& call, const Communicator* members, StreamNumber stream) {
+op::GpuCollective to_gpu_collective(const NcclRequest& call, const Communicator* members,
+                                    StreamNumber stream) {
   using enum CollectiveKind;
   constexpr std::array kinds{allreduce, allgather, reduce_scatter, bcast, reduce, alltoall};
   const auto kind = kinds.at(static_cast<std::size_t>(call.what));
@@ -32,15 +33,15 @@ op::GpuCollective collective_of(const NcclRequest& call, const Communicator* mem
 }  // namespace
 
 NcclRequest::NcclRequest(Fields fields)
-    : what(choice(fields[0], NcclCall::receive)),
+    : what(checked_enum(fields[0], NcclCall::receive)),
       token(fields[1]),
-      members(integer(fields[2])),
+      members(checked_int(fields[2])),
       stream(fields[3]),
-      peer(integer(fields[4])),
-      bytes(amount<Bytes>(fields[5])) {}
+      peer(checked_int(fields[4])),
+      bytes(checked_quantity<Bytes>(fields[5])) {}
 
 NcclGroups::NcclGroups(const ProcessRankMap& rank_map, Recording& recording) {
-  read_all(rank_map, Kind::nccl_group, [&](const Record& record, Rank rank) {
+  for_each_gpu_record(rank_map, Kind::nccl_group, [&](const Record& record, Rank rank) {
     auto& group = groups_[record.fields[0]];
     group.by_order.emplace(std::vector(record.fields.begin() + 1, record.fields.end()), rank);
     group.min_time = std::min(group.min_time, record.timing.value_or(Timing()).call);
@@ -52,10 +53,11 @@ NcclGroups::NcclGroups(const ProcessRankMap& rank_map, Recording& recording) {
     if (std::set(members.begin(), members.end()).size() == members.size())
       group.members = &recording.add_communicator(members);
   }
-  read_all(rank_map, Kind::nccl_call, [&](const Record& record, Rank rank) {
-    if (const NcclRequest call(record.fields); knows(call, rank)) ++left_[sequence_of(call, rank)][rank];
+  for_each_gpu_record(rank_map, Kind::nccl_call, [&](const Record& record, Rank rank) {
+    if (const NcclRequest call(record.fields); has_communicator(call, rank))
+      ++calls_left_[sequence_of(call, rank)][rank];
   });
-  for (auto& [sequence, counts] : left_) {
+  for (auto& [sequence, counts] : calls_left_) {
     const auto [token, sender, receiver] = sequence;
     auto common = counts.begin()->second;
     for (const auto& [rank, count] : counts) common = std::min(common, count);
@@ -65,12 +67,12 @@ NcclGroups::NcclGroups(const ProcessRankMap& rank_map, Recording& recording) {
 }
 
 Seconds NcclGroups::creation_time(Field token) const {
-  return to_seconds(defined(groups_, token).min_time);
+  return to_seconds(find_definition(groups_, token).min_time);
 }
 
-bool NcclGroups::knows(const NcclRequest& call, Rank rank) const {
-  const auto found = groups_.find(call.token);
-  const Communicator* members = found != groups_.end() ? found->second.members : nullptr;
+bool NcclGroups::has_communicator(const NcclRequest& call, Rank rank) const {
+  const auto group_entry = groups_.find(call.token);
+  const Communicator* members = group_entry != groups_.end() ? group_entry->second.members : nullptr;
   return members != nullptr && members->size() == call.members && call.peer < call.members &&
          members->member_of(rank) != Communicator::not_a_member;
 }
@@ -82,9 +84,9 @@ NcclGroups::Sequence NcclGroups::sequence_of(const NcclRequest& call, Rank rank)
 }
 
 std::optional<Operation::Action> NcclGroups::take(const NcclRequest& call, Rank rank, StreamNumber stream) {
-  if (left_[sequence_of(call, rank)][rank]-- <= 0) return std::nullopt;
+  if (calls_left_[sequence_of(call, rank)][rank]-- <= 0) return std::nullopt;
   const Communicator* members = groups_.at(call.token).members;
-  if (!call.is_message()) return collective_of(call, members, stream);
+  if (!call.is_message()) return to_gpu_collective(call, members, stream);
   return op::GpuMessage{members, call.bytes, members->rank_at(call.peer), stream, call.what == NcclCall::send,
                         false,   true};
 }

@@ -34,7 +34,7 @@ class NcclGroups {
   Seconds creation_time(Field token) const;
 
   // Returns whether the trace has all members of the call's communicator, each in a different rank.
-  bool knows(const NcclRequest& call, Rank rank) const;
+  bool has_communicator(const NcclRequest& call, Rank rank) const;
 
   // Returns the operation for a call on a known communicator. Each call must be passed once, in order. The
   // result is empty for a message to the sender itself, and for a call whose other side the trace lacks.
@@ -53,7 +53,7 @@ class NcclGroups {
   Sequence sequence_of(const NcclRequest& call, Rank rank) const;
 
   std::map<Field, Group> groups_;
-  std::map<Sequence, std::map<Rank, std::int64_t>> left_;
+  std::map<Sequence, std::map<Rank, std::int64_t>> calls_left_;
 };
 
 }  // namespace forerun::traces::native

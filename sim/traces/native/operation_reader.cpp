@@ -8,13 +8,14 @@
 namespace forerun::traces::native {
 namespace {
 
-std::vector<Rank> members_of(const std::vector<Field>& runs, int ranks) {
+std::vector<Rank> decode_members(const std::vector<Field>& runs, int ranks) {
   std::vector<Rank> members;
   for (std::size_t i = 0; i + 2 < runs.size(); i += 3) {
-    const Field first = within(runs[i], 0, ranks);
-    const Field stride = within(runs[i + 1], -ranks, ranks);
-    for (Field step = 0, count = within(runs[i + 2], 1, ranks - std::ssize(members)); step < count; ++step)
-      members.push_back(static_cast<Rank>(within(first + step * stride, 0, ranks - 1)));
+    const Field first = checked_range(runs[i], 0, ranks);
+    const Field stride = checked_range(runs[i + 1], -ranks, ranks);
+    for (Field step = 0, count = checked_range(runs[i + 2], 1, ranks - std::ssize(members)); step < count;
+         ++step)
+      members.push_back(static_cast<Rank>(checked_range(first + step * stride, 0, ranks - 1)));
   }
   if (members.empty()) throw Malformed("a communicator has no members");
   return members;
@@ -22,23 +23,23 @@ std::vector<Rank> members_of(const std::vector<Field>& runs, int ranks) {
 
 void read_settings(Fields f, FileSet& files) {
   using Use = IoHints::Use;
-  files.tier = choice(f[1], FileSet::Tier::burst_buffer);
-  files.caching = choice(f[2], FileSet::Caching::direct);
-  files.staging = choice(f[3], FileSet::Staging::share);
+  files.tier = checked_enum(f[1], FileSet::Tier::burst_buffer);
+  files.caching = checked_enum(f[2], FileSet::Caching::direct);
+  files.staging = checked_enum(f[3], FileSet::Staging::share);
   files.has_own_directories = f[4] != 0;
-  files.count = within(f[5], 1, Field{1} << 62U);
-  files.size = amount<Bytes>(f[6]);
-  files.hints = {integer(f[7]),
-                 amount<Bytes>(f[8]),
-                 amount<Bytes>(f[9]),
-                 amount<Bytes>(f[10]),
-                 choice(f[11], Use::disable),
-                 choice(f[12], Use::disable),
-                 choice(f[13], Use::disable),
-                 choice(f[14], Use::disable)};
+  files.count = checked_range(f[5], 1, Field{1} << 62U);
+  files.size = checked_quantity<Bytes>(f[6]);
+  files.hints = {checked_int(f[7]),
+                 checked_quantity<Bytes>(f[8]),
+                 checked_quantity<Bytes>(f[9]),
+                 checked_quantity<Bytes>(f[10]),
+                 checked_enum(f[11], Use::disable),
+                 checked_enum(f[12], Use::disable),
+                 checked_enum(f[13], Use::disable),
+                 checked_enum(f[14], Use::disable)};
   for (std::size_t i = 15; i + 2 < f.size(); i += 3)
-    files.components.push_back({f[i] == 0 ? Bytes::infinite() : amount<Bytes>(f[i]), amount<Bytes>(f[i + 1]),
-                                integer(f[i + 2], -1)});
+    files.components.push_back({f[i] == 0 ? Bytes::infinite() : checked_quantity<Bytes>(f[i]),
+                                checked_quantity<Bytes>(f[i + 1]), checked_int(f[i + 2], -1)});
 }
 
 }  // namespace
@@ -48,58 +49,61 @@ Seconds to_seconds(Ticks time) {
 }
 
 const Communicator& Definitions::communicator(const Origin& origin, int earlier) {
-  const Communicator*& known = communicators_[{origin, earlier}];
-  if (known != nullptr) return *known;
+  const Communicator*& cached = communicators_[{origin, earlier}];
+  if (cached != nullptr) return *cached;
   const bool is_world = earlier == 0 && origin == Origin{nullptr, {0, 1, ranks()}};
-  known = is_world ? &recording_.world() : &recording_.add_communicator(members_of(origin.second, ranks()));
-  return *known;
+  cached =
+      is_world ? &recording_.world() : &recording_.add_communicator(decode_members(origin.second, ranks()));
+  return *cached;
 }
 
 Definitions::File Definitions::file(const Record& definition) {
   const auto& fields = definition.fields;
   const std::string name(definition.text);
   if (fields[1] != 0)
-    return {&recording_.add_files({name, amount<Bytes>(fields[2]), integer(fields[3], -1), fields[4] != 0}),
+    return {&recording_.add_files(
+                {name, checked_quantity<Bytes>(fields[2]), checked_int(fields[3], -1), fields[4] != 0}),
             0};
   const auto [set, index] = recording_.file_at(name);
   return {set, index};
 }
 
 Dataset* Definitions::dataset(Dataset described) {
-  Dataset*& known = datasets_[{described.files, described.index, described.name, described.shape.size(),
-                               described.chunk, described.cache_bytes}];
-  if (known == nullptr || described.name.empty()) known = &recording_.add_dataset(described);
+  Dataset*& cached = datasets_[{described.files, described.index, described.name, described.shape.size(),
+                                described.chunk, described.cache_bytes}];
+  if (cached == nullptr || described.name.empty()) cached = &recording_.add_dataset(described);
   for (std::size_t i = 0; i < described.shape.size(); ++i)
-    known->shape[i] = std::max(known->shape[i], described.shape[i]);
-  return known;
+    cached->shape[i] = std::max(cached->shape[i], described.shape[i]);
+  return cached;
 }
 
 const std::string& OperationReader::path_of(Field file) const {
-  const auto [set, index] = defined(files_, file);
+  const auto [set, index] = find_definition(files_, file);
   return set->paths.empty() ? set->name : set->paths[index];
 }
 
 Rank OperationReader::peer(Field field) const {
-  return static_cast<Rank>(within(field, no_peer, shared_.ranks() - 1));
+  return static_cast<Rank>(checked_range(field, no_peer, shared_.ranks() - 1));
 }
 
 template <class T>
 void OperationReader::read_field(const OperationField& field, Field value, T& member) {
   if constexpr (std::is_same_v<T, const Communicator*>) {
-    member = value == none && field.low == none ? nullptr : defined(communicators_, value);
+    member = value == none && field.low == none ? nullptr : find_definition(communicators_, value);
   } else if constexpr (std::is_same_v<T, const FileSet*>) {
-    file_ = defined(files_, value);
+    file_ = find_definition(files_, value);
     member = file_.set;
   } else if constexpr (std::is_same_v<T, bool>) {
     member = value != 0;
   } else if constexpr (std::is_enum_v<T>) {
-    member = static_cast<T>(within(value, 0, field.high));
+    member = static_cast<T>(checked_range(value, 0, field.high));
   } else if constexpr (std::is_integral_v<T>) {
     if (field.role == OperationField::Role::file_index && !file_.set->paths.empty()) value = file_.index;
     const Field high = field.role == OperationField::Role::peer ? shared_.ranks() - 1 : field.high;
-    member = static_cast<T>(within(value, field.low, std::min<Field>(high, std::numeric_limits<T>::max())));
+    member =
+        static_cast<T>(checked_range(value, field.low, std::min<Field>(high, std::numeric_limits<T>::max())));
   } else if constexpr (!std::is_same_v<T, RecorderOnly>) {
-    member = amount<T>(value);
+    member = checked_quantity<T>(value);
   }
 }
 
@@ -112,7 +116,7 @@ std::optional<Operation::Action> OperationReader::read_operation(const Record& r
   for_each_field(operation, [&]<class T>(const OperationField& field, T& member) {
     if constexpr (std::is_same_v<T, std::span<const Bytes>>) {
       blocks_.clear();
-      for (const Field block : rest) blocks_.push_back(amount<Bytes>(block));
+      for (const Field block : rest) blocks_.push_back(checked_quantity<Bytes>(block));
       member = blocks_;
     } else if constexpr (std::is_same_v<T, Fields>) {
       member = rest;
@@ -159,9 +163,9 @@ std::optional<Operation::Action> OperationReader::read_any_operation(const Recor
 }
 
 std::optional<Operation::Action> OperationReader::selection(Fields fields) {
-  const auto& [dataset, shape] = defined(datasets_, fields[0]);
+  const auto& [dataset, shape] = find_definition(datasets_, fields[0]);
   if (dataset == nullptr) return std::nullopt;
-  boxes_ = boxes_of(fields.subspan(4), shape);
+  boxes_ = decode_boxes(fields.subspan(4), shape);
   double covered = 0;
   for (auto i = boxes_.begin(); i != boxes_.end(); i += 2 * std::ssize(shape))
     covered += static_cast<double>(volume({i + std::ssize(shape), i + 2 * std::ssize(shape)}));
@@ -178,16 +182,16 @@ std::optional<Operation::Action> OperationReader::read(const Record& record, Ran
   const auto& f = record.fields;
   switch (record.kind) {
     case Kind::communicator: {
-      const Definitions::Origin origin{f[1] == none ? nullptr : defined(communicators_, f[1]),
+      const Definitions::Origin origin{f[1] == none ? nullptr : find_definition(communicators_, f[1]),
                                        {f.begin() + 2, f.end()}};
       communicators_[f[0]] = &shared_.communicator(origin, origins_[origin]++);
       return std::nullopt;
     }
     case Kind::file: files_[f[0]] = shared_.file(record); return std::nullopt;
-    case Kind::file_settings: read_settings(f, *defined(files_, f[0]).set); return std::nullopt;
+    case Kind::file_settings: read_settings(f, *find_definition(files_, f[0]).set); return std::nullopt;
     case Kind::dataset: {
-      auto described = dataset_of(record);
-      const auto [set, index] = defined(files_, f[1]);
+      auto described = decode_dataset(record);
+      const auto [set, index] = find_definition(files_, f[1]);
       described.files = set;
       described.index = index;
       if (!set->paths.empty() && described.chunk.empty())
@@ -197,7 +201,7 @@ std::optional<Operation::Action> OperationReader::read(const Record& record, Ran
       return std::nullopt;
     }
     case Kind::link:
-      if (Dataset* unnamed = defined(datasets_, f[0]).first) unnamed->name = record.text;
+      if (Dataset* unnamed = find_definition(datasets_, f[0]).first) unnamed->name = record.text;
       return std::nullopt;
     case Kind::selection: return selection(f);
     default: return read_any_operation(record, rank);

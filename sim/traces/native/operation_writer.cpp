@@ -7,7 +7,7 @@ namespace forerun::traces::native {
 namespace {
 
 template <class Value>
-Field encoded(Value value) {
+Field encode_field(Value value) {
   if constexpr (requires { value.value(); }) {
     return to_field(value.value());
   } else if constexpr (std::is_same_v<Value, double>) {
@@ -47,19 +47,20 @@ Field OperationWriter::id_of(const Communicator* communicator) {
 Field OperationWriter::id_of(const FileSet* files) {
   const auto [entry, is_new] = files_.try_emplace(files, std::ssize(files_) + 1);
   if (!is_new) return entry->second;
-  put(Kind::file, {entry->second, 1, encoded(files->stripe_size), files->stripe_count, files->is_shared}, {},
-      files->name);
+  put(Kind::file, {entry->second, 1, encode_field(files->stripe_size), files->stripe_count, files->is_shared},
+      {}, files->name);
   std::vector<Field> components;
   for (const auto& [end, size, count] : files->components)
-    components.insert(components.end(), {end < Bytes::infinite() ? encoded(end) : 0, encoded(size), count});
+    components.insert(components.end(),
+                      {end < Bytes::infinite() ? encode_field(end) : 0, encode_field(size), count});
   const auto& hints = files->hints;
   put(Kind::file_settings,
-      {entry->second, encoded(files->tier), encoded(files->caching),
-       encoded(files->is_copied_whole() ? files->staging : FileSet::Staging::none),
-       files->has_own_directories, files->count, encoded(files->size), hints.aggregators,
-       encoded(hints.buffer), encoded(hints.read_sieve), encoded(hints.write_sieve),
-       encoded(hints.gathers_reads), encoded(hints.gathers_writes), encoded(hints.sieves_reads),
-       encoded(hints.sieves_writes)},
+      {entry->second, encode_field(files->tier), encode_field(files->caching),
+       encode_field(files->is_copied_whole() ? files->staging : FileSet::Staging::none),
+       files->has_own_directories, files->count, encode_field(files->size), hints.aggregators,
+       encode_field(hints.buffer), encode_field(hints.read_sieve), encode_field(hints.write_sieve),
+       encode_field(hints.gathers_reads), encode_field(hints.gathers_writes),
+       encode_field(hints.sieves_reads), encode_field(hints.sieves_writes)},
       components);
   return entry->second;
 }
@@ -75,13 +76,13 @@ void OperationWriter::write_fields(const Op& operation) {
     if constexpr (std::is_pointer_v<T>) {
       fields_.push_back(id_of(member));
     } else if constexpr (std::ranges::range<T>) {
-      for (const auto item : member) fields_.push_back(encoded(item));
+      for (const auto item : member) fields_.push_back(encode_field(item));
     } else if (field.role == next_record) {
-      kind += encoded(member);
+      kind += encode_field(member);
     } else if (field.role == gpu_flag) {
-      flag = encoded(member) * kind_on_gpu;
+      flag = encode_field(member) * kind_on_gpu;
     } else if (field.role != call_time) {
-      fields_.push_back(encoded(member) + std::exchange(flag, 0));
+      fields_.push_back(encode_field(member) + std::exchange(flag, 0));
     }
   });
   sink_({static_cast<Kind>(kind), fields_});

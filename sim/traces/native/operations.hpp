@@ -97,7 +97,7 @@ class OperationReader {
 
 // Throws Malformed for an id that nothing has defined.
 template <class Map>
-auto& defined(Map& definitions, Field id) {
+auto& find_definition(Map& definitions, Field id) {
   const auto found = definitions.find(id);
   if (found == definitions.end()) throw Malformed("a record refers to something that is not defined");
   return found->second;

@@ -6,7 +6,7 @@
 namespace forerun::traces::native {
 namespace {
 
-constexpr int min_rounds = 3;
+constexpr int min_loop_iterations = 3;
 
 // More compute than this between two calls is work, and ends the loop.
 constexpr std::chrono::microseconds longest_gap{200};
@@ -30,28 +30,29 @@ std::vector<Operation::Action> PollingLoop::release_before(const Record& record,
                                                            const RecordingStats& stats) {
   const bool follows_work = record.timing.value().compute > longest_gap;
   const bool is_of_loop = record.kind == Kind::polls || record.kind == Kind::delay || looks_for_file(record);
-  if (!follows_work && rounds_ >= min_rounds && watches_files() && is_successful_poll(record, stats))
+  if (!follows_work && iterations_ >= min_loop_iterations && watches_files() &&
+      is_successful_poll(record, stats))
     held_.clear();
   auto released = follows_work || !is_of_loop ? release() : std::vector<Operation::Action>();
-  if (record.kind == Kind::polls) ++rounds_;
-  if (rounds_ > 0 && looks_for_file(record)) ++calls_by_file_[{record.fields[0], record.fields[1]}];
+  if (record.kind == Kind::polls) ++iterations_;
+  if (iterations_ > 0 && looks_for_file(record)) ++calls_by_file_[{record.fields[0], record.fields[1]}];
   return released;
 }
 
 // A program that goes from one file to the next is working, however often it polls.
 bool PollingLoop::watches_files() const {
   return !calls_by_file_.empty() && std::ranges::all_of(calls_by_file_, [&](const auto& entry) {
-    return entry.second >= std::min(rounds_ - 1, min_rounds);
+    return entry.second >= std::min(iterations_ - 1, min_loop_iterations);
   });
 }
 
 bool PollingLoop::hold(const Operation::Action& action) {
-  if (rounds_ > 0) held_.push_back(action);
-  return rounds_ > 0;
+  if (iterations_ > 0) held_.push_back(action);
+  return iterations_ > 0;
 }
 
 std::vector<Operation::Action> PollingLoop::release() {
-  rounds_ = 0;
+  iterations_ = 0;
   calls_by_file_.clear();
   return std::exchange(held_, {});
 }

@@ -1,6 +1,6 @@
-// Drops the file checks of a polling loop. A loop that waits for a message may also look for a file, such as
-// one that tells the program to stop. The recorder then writes each round separately. This class holds those
-// rounds back, and drops them if a poll succeeds.
+// Drops the file checks of a polling loop. A loop that waits for a message may also check for a file, such as
+// a file that tells the program to stop. The recorder then writes each iteration separately. This class
+// buffers those iterations, and drops them if a poll succeeds.
 #pragma once
 
 #include <map>
@@ -24,7 +24,7 @@ class PollingLoop {
  private:
   bool watches_files() const;
 
-  int rounds_ = 0;
+  int iterations_ = 0;
   std::map<std::pair<Field, Field>, int> calls_by_file_;
   std::vector<Operation::Action> held_;
 };

@@ -20,7 +20,7 @@ constexpr std::string_view why_unrecorded =
     "a statically linked program cannot be recorded, and each node must have access to the trace folder and "
     "the recorder library";
 
-std::optional<Share> share_of(Field index, Field count) {
+std::optional<Share> decode_rank(Field index, Field count) {
   if (index == none) return std::nullopt;
   if (index < 0 || index >= count || count > max_ranks) throw Malformed("a rank is out of range");
   return Share{static_cast<int>(index), static_cast<int>(count)};
@@ -38,7 +38,7 @@ void link_parents(std::vector<Process>& processes) {
 }
 
 // Returns the member that holds the rank numbers, or null for a program with one rank.
-RankOf numbering_of(const std::vector<Process>& processes) {
+RankOf choose_rank_source(const std::vector<Process>& processes) {
   for (const RankOf rank : {&Process::mpi_rank, &Process::torchrun_rank, &Process::launcher_rank}) {
     if (std::ranges::any_of(processes, [&](const Process& process) { return (process.*rank).has_value(); }))
       return rank;
@@ -50,11 +50,11 @@ void set_run_period(ProcessRankMap::RankProcesses& rank_processes) {
   const Process& first = *rank_processes.processes.front();
   rank_processes.begin = first.mpi_rank ? first.init : first.start();
   rank_processes.end = first.finalize.value_or(Ticks::max());
-  rank_processes.is_complete = first.mpi_rank
-                                   ? first.finalize.has_value()
-                                   : std::ranges::any_of(rank_processes.processes, [&](const Process* one) {
-                                       return one->id == first.id && one->has_ended;
-                                     });
+  rank_processes.is_complete =
+      first.mpi_rank ? first.finalize.has_value()
+                     : std::ranges::any_of(rank_processes.processes, [&](const Process* process) {
+                         return process->id == first.id && process->has_ended;
+                       });
 }
 
 void require_all_ranks(const std::vector<ProcessRankMap::RankProcesses>& ranks, const Location& trace) {
@@ -72,8 +72,8 @@ void require_all_ranks(const std::vector<ProcessRankMap::RankProcesses>& ranks, 
 
 // Requires a time within 3,000 years of the clock's zero, so that sums and differences cannot overflow.
 Ticks checked_time(Field field) {
-  constexpr Field far = Field{1} << 60U;
-  return Ticks(within(field, -far, far));
+  constexpr Field max_ticks = Field{1} << 60U;
+  return Ticks(checked_range(field, -max_ticks, max_ticks));
 }
 
 }  // namespace
@@ -101,13 +101,13 @@ Process::Process(const Archive::Part& from) : part(&from) {
         id = fields[0];
         parent_id = fields[1];
         thread.start = thread.end = checked_time(fields[2]);
-        launcher_rank = share_of(fields[3], fields[4]);
-        torchrun_rank = share_of(fields[5], fields[6]);
+        launcher_rank = decode_rank(fields[3], fields[4]);
+        torchrun_rank = decode_rank(fields[5], fields[6]);
         break;
       case Kind::thread: thread.start = thread.end = checked_time(fields[0]); break;
       case Kind::fact: facts.insert(split_fact(record.text)); break;
       case Kind::init:
-        mpi_rank = share_of(fields[0], fields[1]);
+        mpi_rank = decode_rank(fields[0], fields[1]);
         main_thread = recorded_thread;
         init = thread.end;
         break;
@@ -129,25 +129,26 @@ ProcessRankMap::ProcessRankMap(const Archive& archive) {
     throw InputError(trace, "the trace is empty: no process was recorded", why_unrecorded);
   link_parents(processes);
 
-  const RankOf numbering = numbering_of(processes);
+  const RankOf numbering = choose_rank_source(processes);
   std::map<const Process*, int> rank_of;
   std::set<std::string> unique_warnings;
   for (const auto& process : processes) {
     if (process.facts.contains("error")) throw InputError(trace, process.facts.at("error"));
     if (process.facts.contains("warning")) unique_warnings.insert(process.facts.at("warning"));
     if (process.facts.contains("spawned")) continue;
-    const auto own = numbering != nullptr ? process.*numbering : Share();
+    const auto own_rank = numbering != nullptr ? process.*numbering : Share();
     const auto inherited = rank_of.find(process.parent);
     if (inherited != rank_of.end() && !process.mpi_rank) {
       rank_of[&process] = inherited->second;
-    } else if (own) {
-      if (ranks.empty()) ranks.resize(own->count);
-      if (own->count != std::ssize(ranks) || (numbering != nullptr && !ranks[own->index].processes.empty())) {
+    } else if (own_rank) {
+      if (ranks.empty()) ranks.resize(own_rank->count);
+      if (own_rank->count != std::ssize(ranks) ||
+          (numbering != nullptr && !ranks[own_rank->index].processes.empty())) {
         unique_warnings.insert(
             "the trace holds more than one job, and only the first is used; record each job separately");
         continue;
       }
-      rank_of[&process] = own->index;
+      rank_of[&process] = own_rank->index;
     } else {
       continue;
     }

@@ -7,7 +7,7 @@ namespace forerun::traces::native {
 namespace {
 
 // A loop that only waits does not compute for this long between two polls.
-constexpr std::chrono::microseconds min_piece_of_work{10};
+constexpr std::chrono::microseconds min_work_between_polls{10};
 
 // Some recordings do not give the work between polls. Their gaps also hold the cost of waking from a sleep.
 constexpr std::chrono::microseconds min_work_with_wake_up{200};
@@ -38,7 +38,7 @@ void ProgressTests::classify_site(const Record& test, const Polls& polls) {
   const Ticks last_gap = test.timing.value().compute;
   const Ticks gap =
       polls.is_exact ? (polls.work + last_gap) / polls.count : std::min(last_gap, polls.work / polls.count);
-  if (gap < (polls.is_exact ? min_piece_of_work : min_work_with_wake_up)) {
+  if (gap < (polls.is_exact ? min_work_between_polls : min_work_with_wake_up)) {
     possible_waiting_ += gap * polls.count;
     sites_.erase(test.site);
   } else if (polls.count > 1) {

@@ -21,7 +21,7 @@ using ThreadId = std::pair<const Process*, Field>;
 
 // Returns the process that waits for this process's end. Programs that this process replaced by exec are
 // skipped.
-const Process* reaper_of(const Process* process) {
+const Process* waiting_parent(const Process* process) {
   while (process->parent != nullptr && process->parent->id == process->id) process = process->parent;
   return process->parent;
 }
@@ -32,7 +32,7 @@ ThreadId main_thread_of(const ProcessRankMap::RankProcesses& rank_processes) {
   const Process* first = rank_processes.processes.front();
   if (first->mpi_rank) return {first, first->main_thread};
   return {std::ranges::max(rank_processes.processes, {},
-                           [](const Process* one) { return one->threads.at(0).busy; }),
+                           [](const Process* entry) { return entry->threads.at(0).busy; }),
           0};
 }
 
@@ -42,13 +42,14 @@ std::map<ThreadId, RankThreadPlan> plan_rank_threads(const ProcessRankMap::RankP
                                                      Rank rank, Recording& recording) {
   std::map<ThreadId, RankThreadPlan> plans;
   std::vector<ThreadId> order;
-  const auto own = main_thread_of(rank_processes);
+  const auto main_id = main_thread_of(rank_processes);
   for (const Process* process : rank_processes.processes) {
     for (const auto& [number, thread] : process->threads) {
       const ThreadId id{process, number};
-      if (id != own && (thread.end <= rank_processes.begin || thread.start >= rank_processes.end)) continue;
+      if (id != main_id && (thread.end <= rank_processes.begin || thread.start >= rank_processes.end))
+        continue;
       plans[id] = {.thread = thread,
-                   .rank_thread = id == own ? rank : recording.add_thread(rank, recording.world().size()),
+                   .rank_thread = id == main_id ? rank : recording.add_thread(rank, recording.world().size()),
                    .keeps_sleeps = number == process->main_thread || thread.calls_mpi};
       order.push_back(id);
     }
@@ -65,12 +66,13 @@ std::map<ThreadId, RankThreadPlan> plan_rank_threads(const ProcessRankMap::RankP
       plan.is_started_by_another = true;
       starter->starts.push_back(&plan);
     }
-    if (auto* joiner = main_plan_of(is_process ? reaper_of(process) : process))
+    if (auto* joiner = main_plan_of(is_process ? waiting_parent(process) : process))
       joiner->joins.push_back(&plan);
   }
   for (auto& [id, plan] : plans) {
-    std::ranges::stable_sort(plan.starts, {}, [](const RankThreadPlan* one) { return one->thread.start; });
-    std::ranges::stable_sort(plan.joins, {}, [](const RankThreadPlan* one) { return one->thread.end; });
+    std::ranges::stable_sort(plan.starts, {},
+                             [](const RankThreadPlan* entry) { return entry->thread.start; });
+    std::ranges::stable_sort(plan.joins, {}, [](const RankThreadPlan* entry) { return entry->thread.end; });
   }
   return plans;
 }
@@ -129,13 +131,14 @@ class ProcessReader {
     PollingLoop loop;
   };
 
-  using Queue = std::tuple<std::size_t, const Communicator*, Rank, int>;
+  using MatchKey = std::tuple<std::size_t, const Communicator*, Rank, int>;
 
   void read(const Record& record) {
     if (record.kind == Kind::lane) recorded_thread_ = record.fields[0];
     auto action = operations_.read(record, rank_);
     if (!record.timing) return stats_.define(record);
-    auto& [clock, is_main_thread, thread, failed_polls, layers, loop] = defined(threads_, recorded_thread_);
+    auto& [clock, is_main_thread, thread, failed_polls, layers, loop] =
+        find_definition(threads_, recorded_thread_);
     const Ticks from = std::exchange(clock, clock + record.timing->total());
     const bool is_outside = !thread || clock <= rank_processes_.begin || from >= rank_processes_.end;
     const auto on_gpu =
@@ -149,7 +152,8 @@ class ProcessReader {
     const bool is_progress_test = tests_.is_progress_test(record, stats_);
     if (is_gpu_call(record)) return add_gpu_call(record, on_gpu, threads_[recorded_thread_]);
     if (record.kind == Kind::polls) failed_polls = record.fields[0];
-    // The recorded time of failed polls holds waiting, and time in which the library gave its core away.
+    // The recorded time of failed polls includes waiting and time in which the MPI library yielded its core,
+    // so only the number of polls is replayed.
     if (is_time_of_failed_polls(record))
       action = op::Delay{.category = Category::communication, .failed_polls = failed_polls};
     if (action && loop.hold(*action)) return;
@@ -167,24 +171,24 @@ class ProcessReader {
     }
     if (record.kind == Kind::join) thread->join(clock);
     if (record.kind == Kind::outcome)
-      poster_of(record.fields[0], *thread)
+      thread_that_posted(record.fields[0], *thread)
           .add_outcome(record.fields[0], operations_.peer(record.fields[1]),
                        static_cast<int>(record.fields[2]));
     if (record.kind == Kind::unmodelled) add_unmodelled(record, *thread);
   }
 
-  RecordedThread& poster_of(Label request, RecordedThread& own) {
-    if (own.has_open(request)) return own;
+  RecordedThread& thread_that_posted(Label request, RecordedThread& caller) {
+    if (caller.has_open(request)) return caller;
     for (auto& [number, state] : threads_) {
       if (state.operations && state.operations->has_open(request)) return *state.operations;
     }
-    return own;
+    return caller;
   }
 
   // MPI matches collectives, and messages with the same envelope, in the order of their calls, whichever
   // threads make them.
   void keep_order(const Operation::Action& action, ThreadState& state, Ticks called_at) {
-    std::optional<Queue> queue;
+    std::optional<MatchKey> queue;
     if (const auto* call = std::get_if<op::Collective>(&action))
       queue = {action.index(), call->communicator, 0, 0};
     if (const auto* send = std::get_if<op::Send>(&action))
@@ -204,29 +208,30 @@ class ProcessReader {
     for (const Field other : replay.follows) {
       if (auto& earlier = threads_[other]; earlier.operations) follow(&earlier, state, state.clock - length);
     }
-    Seconds working;
+    Seconds compute_time;
     for (auto action : replay.actions) {
       if (auto* work = std::get_if<op::Compute>(&action)) {
         work->phase = stats_.phase_of(record);
-        working += work->time;
+        compute_time += work->time;
       }
       state.operations->add(action);
     }
     if (!state.is_main_thread) return;
-    shared_.totals.times.compute += working;
-    shared_.totals.times.polling += std::max(to_seconds(length) - working, Seconds());
+    shared_.totals.times.compute += compute_time;
+    shared_.totals.times.polling += std::max(to_seconds(length) - compute_time, Seconds());
   }
 
   void add(const Operation::Action& action, ThreadState& state, Ticks called_at) {
-    auto& own = state.operations.value();
-    if (threads_.size() == 1) return own.add(action);
+    auto& caller = state.operations.value();
+    if (threads_.size() == 1) return caller.add(action);
     keep_order(action, state, called_at);
     if (const auto* wait = std::get_if<op::Wait>(&action)) {
       for (const Label request : wait->requests) {
-        if (auto& poster = poster_of(request, own); &poster != &own) own.wait_for(poster, request);
+        if (auto& poster = thread_that_posted(request, caller); &poster != &caller)
+          caller.wait_for(poster, request);
       }
     }
-    own.add(action);
+    caller.add(action);
   }
 
   void add_unmodelled(const Record& record, RecordedThread& thread) {
@@ -249,11 +254,11 @@ class ProcessReader {
   RecordedGpu gpu_;
   ProgressTests tests_;
   std::map<Field, ThreadState> threads_;  // by the recorded thread's number in its process
-  std::map<Queue, ThreadState*> latest_in_;
+  std::map<MatchKey, ThreadState*> latest_in_;
   Field recorded_thread_ = 0;
 };
 
-Ticks length_of(const ProcessRankMap::RankProcesses& rank_processes) {
+Ticks run_duration(const ProcessRankMap::RankProcesses& rank_processes) {
   Ticks last = rank_processes.begin;
   for (const Process* process : rank_processes.processes) {
     for (const auto& [number, thread] : process->threads) last = std::max(last, thread.end);
@@ -267,36 +272,37 @@ std::unique_ptr<Program> read_recorded(const Archive& archive) {
   const ProcessRankMap rank_map(archive);
   const auto ranks = static_cast<int>(rank_map.ranks.size());
   ProgramFacts facts{.job = {ranks}, .has_recorded_compute = true, .warnings = rank_map.warnings};
-  std::vector<NodeIndex> cut_off;
+  std::vector<NodeIndex> truncated_ranks;
   std::map<std::string, int> hosts;
   Ticks length{};
   for (Rank rank = 0; rank < ranks; ++rank) {
     const auto& rank_processes = rank_map.ranks[rank];
-    if (!rank_processes.is_complete) cut_off.push_back(rank);
+    if (!rank_processes.is_complete) truncated_ranks.push_back(rank);
     facts.job.recorded_hosts.push_back(
         hosts.try_emplace(rank_processes.processes.front()->host, static_cast<int>(hosts.size()))
             .first->second);
-    length = std::max(length, length_of(rank_processes));
+    length = std::max(length, run_duration(rank_processes));
     for (const Process* process : rank_processes.processes) facts.read_from.push_back(process->part->file);
   }
   facts.read_from.erase(std::unique(facts.read_from.begin(), facts.read_from.end()), facts.read_from.end());
   if (length == Ticks())
     throw InputError(Location::whole_file(archive.name()),
                      "the trace is partial, and ends before anything happens");
-  if (!cut_off.empty()) {
-    facts.warnings.push_back(
-        fmt::format("the trace is partial: it stops before the end of rank{} {}, and covers the first {}",
-                    cut_off.size() > 1 ? "s" : "", to_node_list(cut_off), to_string(to_seconds(length))));
+  if (!truncated_ranks.empty()) {
+    facts.warnings.push_back(fmt::format(
+        "the trace is partial: it stops before the end of rank{} {}, and covers the first {}",
+        truncated_ranks.size() > 1 ? "s" : "", to_node_list(truncated_ranks), to_string(to_seconds(length))));
   }
 
   auto recording = std::make_unique<Recording>(Pairing::Unpaired::repair);
   recording->world() = Communicator::world(ranks);
-  SharedState shared{
-      archive.name(),
-      *recording,
-      Definitions(*recording),
-      {.hosts = static_cast<int>(hosts.size()), .is_partial = !cut_off.empty(), .size = archive.size()},
-      NcclGroups(rank_map, *recording)};
+  SharedState shared{archive.name(),
+                     *recording,
+                     Definitions(*recording),
+                     {.hosts = static_cast<int>(hosts.size()),
+                      .is_partial = !truncated_ranks.empty(),
+                      .size = archive.size()},
+                     NcclGroups(rank_map, *recording)};
   shared.totals.facts = main_thread_of(rank_map.ranks.front()).first->facts;
   for (Rank rank = 0; rank < ranks; ++rank) {
     const auto plans = plan_rank_threads(rank_map.ranks[rank], rank, *recording);

@@ -49,12 +49,12 @@ void GpuUse::describe(ProgramFacts& facts, RecordingSummary& totals) const {
         "the trace lacks the launch of {}, as when MPI launches its own kernels; that work is left out",
         format_count(unlaunched_kernels, "kernel")));
   if (names.empty()) return;
-  const auto& all = totals.facts["gpu"] = join_words({names.begin(), names.end()});
-  if (const auto part = names.size() == 1 ? part_of_device(all) : std::nullopt) {
+  const auto& gpu_names = totals.facts["gpu"] = join_words({names.begin(), names.end()});
+  if (const auto part = names.size() == 1 ? part_of_device(gpu_names) : std::nullopt) {
     facts.settings["recorded_on.gpu.part"] = *part;
   } else {
     facts.notes.push_back(
-        fmt::format("The trace was recorded on {}, which is not one of the shipped parts.", all));
+        fmt::format("The trace was recorded on {}, which is not one of the shipped parts.", gpu_names));
   }
 }
 
@@ -67,7 +67,7 @@ RecordedGpu::Replay RecordedGpu::read(const Record& record, const std::optional<
   where_ = where;
   if (record.kind == Kind::gpu_launch) launch(record.fields);
   if (record.kind == Kind::gpu_sync) synchronise(std::get<op::GpuSync>(action.value()));
-  if (record.kind == Kind::gpu_memory) manage(std::get<op::GpuMemory>(action.value()));
+  if (record.kind == Kind::gpu_memory) add_memory_call(std::get<op::GpuMemory>(action.value()));
   if (record.kind == Kind::nccl_call) requests_[recorded_thread].emplace_back(record.fields);
   if (record.kind == Kind::nccl_group) {
     replay_.actions.emplace_back(op::Delay{groups_.creation_time(record.fields[0]), Category::communication});
@@ -104,7 +104,8 @@ RecordedGpu::Stream& RecordedGpu::use_stream(Field id) {
   auto& stream = stream_of(id);
   if (activities_.default_streams.contains(id)) {
     for (const Field other : std::exchange(ahead_of_default_, {})) follow(stream, stream_of(other));
-    for (auto& [other, one] : streams_) one.is_behind_default = activities_.blocking_streams.contains(other);
+    for (auto& [other, item] : streams_)
+      item.is_behind_default = activities_.blocking_streams.contains(other);
   } else if (activities_.blocking_streams.contains(id)) {
     ahead_of_default_.insert(id);
     if (std::exchange(stream.is_behind_default, false)) {
@@ -131,31 +132,31 @@ void RecordedGpu::follow(Stream& stream, const Stream& other) {
 }
 
 void RecordedGpu::launch(Fields fields) {
-  const auto what = choice(fields[0], Launch::nccl);
-  const auto all = activities_.take(fields.subspan(2));
-  if (what == Launch::nccl) return launch_nccl(all);
-  if (what == Launch::kernel || !all.empty()) lacks_activity_ = all.empty();
-  if (what == Launch::kernel && all.empty())
-    omit("a launch",
+  const auto what = checked_enum(fields[0], Launch::nccl);
+  const auto launched = activities_.take(fields.subspan(2));
+  if (what == Launch::nccl) return launch_nccl(launched);
+  if (what == Launch::kernel || !launched.empty()) lacks_activity_ = launched.empty();
+  if (what == Launch::kernel && launched.empty())
+    warn("a launch",
          "has no record of what the GPU did, as happens for a host function or a killed process, and is left "
          "out");
   // A graph's work runs in the driver's internal streams, and replays in the stream that the graph was
   // launched into.
-  const auto stream_id_of = [&](const GpuActivity& one) {
-    return fields[1] != none ? fields[1] : one.stream;
+  const auto stream_id_of = [&](const GpuActivity& item) {
+    return fields[1] != none ? fields[1] : item.stream;
   };
-  for (const auto& activity : all) enqueue(activity, stream_id_of(activity));
-  if (all.empty() && what == Launch::blocking_copy) now_ = end_;
-  if (all.empty() || !blocks_host(all.back(), what)) return;
-  auto& stream = stream_of(stream_id_of(all.back()));
+  for (const auto& activity : launched) enqueue(activity, stream_id_of(activity));
+  if (launched.empty() && what == Launch::blocking_copy) now_ = end_;
+  if (launched.empty() || !blocks_host(launched.back(), what)) return;
+  auto& stream = stream_of(stream_id_of(launched.back()));
   replay_.actions.emplace_back(op::GpuSync{Action::for_stream, stream.number});
   wait_until(stream);
 }
 
 void RecordedGpu::enqueue(const GpuActivity& activity, Field stream_id) {
-  if (activity.what == Work::nccl_kernel) omit("an NCCL kernel", keeps_duration);
+  if (activity.what == Work::nccl_kernel) warn("an NCCL kernel", keeps_duration);
   auto& stream = use_stream(stream_id);
-  make_room(stream);
+  skip_wait_for_full_stream(stream);
   work_until(activity.start);
   // Work that overlaps the preceding work counts from the end of the preceding work.
   const Seconds ready = stream.done < Seconds::infinite() ? std::max(stream.done, now_) : activity.start;
@@ -165,7 +166,7 @@ void RecordedGpu::enqueue(const GpuActivity& activity, Field stream_id) {
 }
 
 // Removes the time that a launch waited for a full stream, because the GPU model simulates that wait itself.
-void RecordedGpu::make_room(const Stream& stream) {
+void RecordedGpu::skip_wait_for_full_stream(const Stream& stream) {
   if (end_ - now_ <= max_launch || stream.done <= now_) return;
   if (stream.done <= end_) replay_.actions.emplace_back(op::GpuSync{Action::for_stream, stream.number});
   now_ = std::min(stream.done, end_);
@@ -174,19 +175,19 @@ void RecordedGpu::make_room(const Stream& stream) {
 void RecordedGpu::launch_nccl(const std::vector<GpuActivity>& kernels) {
   auto calls = std::exchange(requests_[recorded_thread_], {});
   const auto unknown =
-      std::erase_if(calls, [&](const NcclRequest& call) { return !groups_.knows(call, rank_); });
+      std::erase_if(calls, [&](const NcclRequest& call) { return !groups_.has_communicator(call, rank_); });
   if (calls.empty()) {
     for (const auto& kernel : kernels) enqueue(kernel, kernel.stream);
     return;
   }
   if (unknown > 0)
-    omit("an NCCL call",
+    warn("an NCCL call",
          "is on an unknown communicator but was launched together with known ones, and is left out");
   // The messages of a stream run concurrently, after its collectives.
   std::ranges::stable_sort(calls, {}, [](const NcclRequest& call) {
     return call.is_message() ? std::pair(1, call.stream) : std::pair(0, Field());
   });
-  for (const auto& call : calls) make_room(use_stream(call.stream));
+  for (const auto& call : calls) skip_wait_for_full_stream(use_stream(call.stream));
   if (!kernels.empty()) work_until(kernels.front().start);
   const std::size_t first = replay_.actions.size();
   for (const auto& call : calls) {
@@ -205,11 +206,11 @@ void RecordedGpu::launch_nccl(const std::vector<GpuActivity>& kernels) {
 void RecordedGpu::synchronise(op::GpuSync sync) {
   const bool has_stream = sync.action != Action::for_event && sync.action != Action::for_device;
   const bool has_event = sync.action != Action::for_stream && sync.action != Action::for_device;
-  const bool only_looks =
+  const bool adds_no_dependency =
       sync.action == Action::for_stream && !activities_.default_streams.contains(sync.stream);
-  Stream* const stream = only_looks   ? &stream_of(sync.stream)
-                         : has_stream ? &use_stream(sync.stream)
-                                      : nullptr;
+  Stream* const stream = adds_no_dependency ? &stream_of(sync.stream)
+                         : has_stream       ? &use_stream(sync.stream)
+                                            : nullptr;
   Marker* const event = has_event ? &marker_of(events_, sync.event) : nullptr;
   replay_.actions.emplace_back(
       op::GpuSync{sync.action, stream != nullptr ? stream->number : 0, event != nullptr ? event->label : 0});
@@ -219,11 +220,11 @@ void RecordedGpu::synchronise(op::GpuSync sync) {
     case Action::for_event: wait_until(*event); break;
     case Action::for_stream: wait_until(*stream); break;
     case Action::for_device:
-      for (auto& [id, one] : streams_) wait_until(stream_of(id));
+      for (auto& [id, item] : streams_) wait_until(stream_of(id));
   }
 }
 
-void RecordedGpu::manage(op::GpuMemory call) {
+void RecordedGpu::add_memory_call(op::GpuMemory call) {
   auto& block = marker_of(blocks_, call.block);
   call.block = block.label;
   block.recorded_thread = recorded_thread_;
@@ -240,7 +241,7 @@ void RecordedGpu::wait_until(Backlog& backlog) {
   now_ = lacks_activity_ ? end_ : std::max(now_, backlog.done);
 }
 
-void RecordedGpu::omit(std::string_view what, std::string_view handling) {
+void RecordedGpu::warn(std::string_view what, std::string_view handling) {
   if (where_ != nullptr) trace_warnings_.add(what, handling, *where_);
 }
 

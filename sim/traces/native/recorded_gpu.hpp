@@ -29,7 +29,8 @@ class RecordedGpu {
     std::vector<Operation::Action> actions;
   };
 
-  RecordedGpu(const Process& process, Rank rank, NcclGroups& groups, GpuUse& use, TraceWarnings& trace_warnings)
+  RecordedGpu(const Process& process, Rank rank, NcclGroups& groups, GpuUse& use,
+              TraceWarnings& trace_warnings)
       : process_(process),
         rank_(rank),
         groups_(groups),
@@ -68,13 +69,13 @@ class RecordedGpu {
   void launch(Fields fields);
   void launch_nccl(const std::vector<GpuActivity>& kernels);
   void enqueue(const GpuActivity& activity, Field stream_id);
-  void make_room(const Stream& stream);
+  void skip_wait_for_full_stream(const Stream& stream);
   void synchronise(op::GpuSync sync);
-  void manage(op::GpuMemory call);
+  void add_memory_call(op::GpuMemory call);
 
   void work_until(Seconds time);
   void wait_until(Backlog& backlog);
-  void omit(std::string_view what, std::string_view handling);
+  void warn(std::string_view what, std::string_view handling);
 
   const Process& process_;
   Rank rank_;

@@ -15,8 +15,8 @@ Label end_semaphore(const RankThreadPlan& plan) {
 
 Label request_of(const Operation::Action& action) {
   return std::visit(
-      [](const auto& one) {
-        if constexpr (requires { one.communicator, one.request; }) return one.request;
+      [](const auto& operation) {
+        if constexpr (requires { operation.communicator, operation.request; }) return operation.request;
         return blocking;
       },
       action);
@@ -77,9 +77,9 @@ void RecordedThread::add_deferred_wait() {
 void RecordedThread::count(const Operation::Action& action) {
   if (!is_partial_) return;
   std::visit(
-      [&](const auto& one) {
-        if constexpr (requires { recording_.pairing.count(rank_, one); }) {
-          if (one.communicator != nullptr) recording_.pairing.count(rank_, one);
+      [&](const auto& operation) {
+        if constexpr (requires { recording_.pairing.count(rank_, operation); }) {
+          if (operation.communicator != nullptr) recording_.pairing.count(rank_, operation);
         }
       },
       action);
@@ -138,12 +138,12 @@ void RecordedThread::join(Ticks now) {
 void RecordedThread::finish() {
   advance(Ticks(), Ticks(), Ticks::max());
   add_deferred_wait();
-  std::vector<Label> left;
+  std::vector<Label> open_requests;
   for (const auto& [request, open] : open_) {
-    if (left.empty() || left.back() != request) left.push_back(request);
+    if (open_requests.empty() || open_requests.back() != request) open_requests.push_back(request);
   }
-  close(left);
-  if (!left.empty()) emit(op::Control{left, op::Control::Action::free});
+  close(open_requests);
+  if (!open_requests.empty()) emit(op::Control{open_requests, op::Control::Action::free});
   const Label semaphore = end_semaphore(plan_);
   emit(op::Signal{{&semaphore, 1}});
 }

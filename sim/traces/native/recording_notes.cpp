@@ -13,25 +13,28 @@ namespace {
 // A time below this share of the run gets no note.
 constexpr double min_reported_share = 0.1;
 
+// Returns a note on the recorded I/O and compute that the replay omits, or an empty string if there is
+// little.
 std::string left_out_note(const ProcessRankMap& rank_map, const RecordingSummary& totals, Seconds time) {
-  std::set<const Process*> members;
+  std::set<const Process*> rank_process_set;
   for (const auto& rank_processes : rank_map.ranks)
-    members.insert(rank_processes.processes.begin(), rank_processes.processes.end());
-  Seconds others;
+    rank_process_set.insert(rank_processes.processes.begin(), rank_processes.processes.end());
+  Seconds non_rank_time;
   for (const auto& process : rank_map.processes) {
-    if (!members.contains(&process)) others += to_seconds(process.threads.at(0).busy);
+    if (!rank_process_set.contains(&process)) non_rank_time += to_seconds(process.threads.at(0).busy);
   }
-  Bytes moved;
-  for (const auto& [path, traffic] : totals.outside_run) moved += traffic.reads.bytes + traffic.writes.bytes;
+  Bytes io_bytes;
+  for (const auto& [path, traffic] : totals.outside_run)
+    io_bytes += traffic.reads.bytes + traffic.writes.bytes;
   const Seconds compute = totals.compute_outside / static_cast<double>(rank_map.ranks.size());
 
   std::vector<std::string> parts;
-  if (moved > Bytes()) parts.push_back(to_string(moved) + " of file I/O");
+  if (io_bytes > Bytes()) parts.push_back(to_string(io_bytes) + " of file I/O");
   if (compute > std::max(time * min_reported_share, Seconds(0.01)))
     parts.push_back(to_string(compute) + " of the mean rank's compute");
   if (!parts.empty()) parts = {join_words(parts) + " before MPI_Init or after MPI_Finalize"};
-  if (others > std::max(time * min_reported_share, Seconds(0.01)))
-    parts.push_back(to_string(others) + " of work in processes that belong to no rank");
+  if (non_rank_time > std::max(time * min_reported_share, Seconds(0.01)))
+    parts.push_back(to_string(non_rank_time) + " of work in processes that belong to no rank");
   return parts.empty() ? "" : "Left out: " + join_words(parts, "and also") + ".";
 }
 
@@ -39,12 +42,12 @@ std::string left_out_note(const ProcessRankMap& rank_map, const RecordingSummary
 
 void add_recording_notes(const ProcessRankMap& rank_map, const RecordingSummary& totals, Seconds time,
                          ProgramFacts& facts) {
-  const Seconds all = time * static_cast<double>(rank_map.ranks.size());
+  const Seconds total_rank_time = time * static_cast<double>(rank_map.ranks.size());
   auto& notes = facts.notes;
   facts.details.push_back(fmt::format("The recorded run took {} on {} ({}).", to_string(time),
                                       format_count(totals.hosts, "host"),
                                       totals.facts.contains("cpu") ? totals.facts.at("cpu") : "unknown CPU"));
-  if (const double share = totals.times.off_cpu / all; share > min_reported_share) {
+  if (const double share = totals.times.off_cpu / total_rank_time; share > min_reported_share) {
     notes.push_back(
         fmt::format("Between calls, the ranks were off the CPU for {:.0f}% of the recording, and that time "
                     "is left out. This is correct if they waited for a core. If they waited for a worker "
@@ -75,11 +78,11 @@ std::string spinning_threads_warning(const ProcessRankMap& rank_map) {
   std::map<std::string, double> threads;
   for (const auto& rank_processes : rank_map.ranks) {
     const Process& process = *rank_processes.processes.front();
-    const auto number = [&](const char* fact) {
-      return process.facts.contains(fact) ? parse_number(process.facts.at(fact)).value_or(0) : 0;
+    const auto numeric_property = [&](const char* key) {
+      return process.facts.contains(key) ? parse_number(process.facts.at(key)).value_or(0) : 0;
     };
-    if (number("spinning_threads") < 2 ||
-        (threads[process.host] += number("spinning_threads")) <= number("cores"))
+    if (numeric_property("spinning_threads") < 2 ||
+        (threads[process.host] += numeric_property("spinning_threads")) <= numeric_property("cores"))
       continue;
     return fmt::format(
         "OpenMP threads outnumbered the cores of {}, so their spinning may count as compute; record with "

@@ -35,7 +35,7 @@ void RecordingStats::define(const Record& record) {
   if (record.kind == Kind::mpi_file) mpi_files_[record.fields[0]] = record.fields[1];
   if (record.kind == Kind::dataset) define_dataset(record);
   if (record.kind != Kind::link) return;
-  if (auto entry = totals_.datasets.extract(defined(datasets_, record.fields[0]))) {
+  if (auto entry = totals_.datasets.extract(find_definition(datasets_, record.fields[0]))) {
     entry.key().second = record.text;
     datasets_[record.fields[0]] = entry.key();
     // An existing entry of that name may replace this one.
@@ -67,17 +67,17 @@ void RecordingStats::define_dataset(const Record& record) {
   dataset.layout = layout < kinds.size() ? kinds.at(layout) : "unknown";
 
   auto rest = record.fields.subspan(7);
-  const auto take = [&](Field count) {
+  const auto take_fields = [&](Field count) {
     if (count < 0 || count > std::ssize(rest)) throw Malformed("a dataset lacks fields");
     const auto taken = std::exchange(rest, rest.subspan(count)).first(count);
     return std::vector(taken.begin(), taken.end());
   };
-  const Field dimensions = take(1).front();
-  dataset.extents = take(dimensions);
-  dataset.chunk = take(dimensions);
+  const Field dimensions = take_fields(1).front();
+  dataset.extents = take_fields(dimensions);
+  dataset.chunk = take_fields(dimensions);
   if (layout != chunked) dataset.chunk.clear();
-  for (dataset.filters.clear(); !rest.empty(); take(take(1).front()))
-    dataset.filters.push_back(name_of_filter(take(1).front()));
+  for (dataset.filters.clear(); !rest.empty(); take_fields(take_fields(1).front()))
+    dataset.filters.push_back(name_of_filter(take_fields(1).front()));
 }
 
 void RecordingStats::add_outside(const Record& record) {
@@ -99,10 +99,10 @@ void RecordingStats::add(const Record& record, Field recorded_thread, bool is_ma
   if (is_main_thread) add_time(record);
 
   if (record.kind == Kind::mpi_access) {
-    layers.push_back(&totals_.mpi_files[operations_.path_of(defined(mpi_files_, fields[0]))]);
+    layers.push_back(&totals_.mpi_files[operations_.path_of(find_definition(mpi_files_, fields[0]))]);
     add_to(layers.back()->asked, fields[1] != 0, Bytes(to_amount(fields[4])));
   } else if (record.kind == Kind::selection) {
-    auto* dataset = &totals_.datasets[defined(datasets_, fields[0])];
+    auto* dataset = &totals_.datasets[find_definition(datasets_, fields[0])];
     layers.push_back(dataset);
     add_to(dataset->asked, fields[1] != 0, dataset->element_size * to_amount(fields[3]));
   } else if (record.kind == Kind::done && !layers.empty()) {

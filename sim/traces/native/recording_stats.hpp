@@ -19,11 +19,13 @@ class RecordingStats {
   void add(const Record& record, Field recorded_thread, bool is_main_thread);
 
   // Returns the function that was called, for a record that has a call site.
-  const std::string& function_of(const Record& record) const { return defined(sites_, record.site).function; }
+  const std::string& function_of(const Record& record) const {
+    return find_definition(sites_, record.site).function;
+  }
 
   // Returns the phase of the compute before a record.
   int phase_of(const Record& record) const {
-    return record.site == 0 ? 0 : defined(sites_, record.site).phase;
+    return record.site == 0 ? 0 : find_definition(sites_, record.site).phase;
   }
 
  private:

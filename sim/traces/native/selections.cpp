@@ -12,11 +12,11 @@ namespace {
 
 enum Form : Field { whole, regular, blocks, points, bounds, empty };
 
-class Numbers {
+class FieldCursor {
  public:
-  explicit Numbers(Fields fields) : rest_(fields) {}
+  explicit FieldCursor(Fields fields) : rest_(fields) {}
 
-  bool are_left() const { return !rest_.empty(); }
+  bool has_more() const { return !rest_.empty(); }
 
   Extents take(Field count) {
     if (count < 0 || count > std::ssize(rest_)) throw Malformed("a dataset or a selection lacks fields");
@@ -29,30 +29,32 @@ class Numbers {
 };
 
 // Returns from + steps * stride, clamped because a call that failed may have recorded any numbers.
-Field stepped(Field from, Field steps, Field stride) {
-  constexpr double far = 1e18;
-  return static_cast<Field>(std::clamp(
-      static_cast<double>(from) + static_cast<double>(steps) * static_cast<double>(stride), -far, far));
+Field clamped_offset(Field from, Field steps, Field stride) {
+  constexpr double max_offset = 1e18;
+  return static_cast<Field>(
+      std::clamp(static_cast<double>(from) + static_cast<double>(steps) * static_cast<double>(stride),
+                 -max_offset, max_offset));
 }
 
 // Blocks that touch along a dimension are merged along that dimension.
-std::vector<Box> regular_boxes(Numbers& numbers, Field dimensions) {
+std::vector<Box> regular_boxes(FieldCursor& cursor, Field dimensions) {
   constexpr double max_boxes = 4096;
-  const auto start = numbers.take(dimensions);
-  const auto stride = numbers.take(dimensions);
-  auto count = numbers.take(dimensions);
-  auto block = numbers.take(dimensions);
-  double all = 1;
+  const auto start = cursor.take(dimensions);
+  const auto stride = cursor.take(dimensions);
+  auto count = cursor.take(dimensions);
+  auto block = cursor.take(dimensions);
+  double box_count = 1;
   for (Field at = 0; at < dimensions; ++at)
-    all *= stride[at] == block[at] ? 1 : static_cast<double>(count[at]);
+    box_count *= stride[at] == block[at] ? 1 : static_cast<double>(count[at]);
   for (Field at = 0; at < dimensions; ++at) {
-    if (count[at] > 1 && (stride[at] == block[at] || all > max_boxes))
-      block[at] = stepped(block[at], std::exchange(count[at], 1) - 1, stride[at]);
+    if (count[at] > 1 && (stride[at] == block[at] || box_count > max_boxes))
+      block[at] = clamped_offset(block[at], std::exchange(count[at], 1) - 1, stride[at]);
   }
   std::vector<Box> boxes;
   for (auto repeats = points_of({Extents(dimensions), count}); const Extents* repeat = repeats.next();) {
     auto& box = boxes.emplace_back(Box{start, block});
-    for (Field at = 0; at < dimensions; ++at) box.corner[at] = stepped(start[at], (*repeat)[at], stride[at]);
+    for (Field at = 0; at < dimensions; ++at)
+      box.corner[at] = clamped_offset(start[at], (*repeat)[at], stride[at]);
   }
   return boxes;
 }
@@ -66,23 +68,23 @@ std::string name_of_filter(Field number) {
   return names.contains(number) ? names.at(number) : fmt::format("filter {}", number);
 }
 
-Dataset dataset_of(const Record& definition) {
+Dataset decode_dataset(const Record& definition) {
   constexpr Field contiguous = 1;
   constexpr Field chunked = 2;
   const auto& fields = definition.fields;
   Dataset dataset{.name = std::string(definition.text), .element = fields[2], .exists = false};
-  Numbers numbers(fields.subspan(7));
-  const Field dimensions = numbers.take(1).front();
-  dataset.shape = numbers.take(dimensions);
-  const auto chunk = numbers.take(dimensions);
+  FieldCursor cursor(fields.subspan(7));
+  const Field dimensions = cursor.take(1).front();
+  dataset.shape = cursor.take(dimensions);
+  const auto chunk = cursor.take(dimensions);
   if (fields[3] == chunked) {
     dataset.chunk = chunk;
     dataset.cache_bytes = std::max<Field>(fields[5], 0);
     dataset.cache_slots = std::max<Field>(fields[6], 0);
   }
   if (fields[4] > 0) dataset.address = fields[4];
-  for (; numbers.are_left(); numbers.take(numbers.take(1).front()))
-    dataset.filter = {name_of_filter(numbers.take(1).front())};
+  for (; cursor.has_more(); cursor.take(cursor.take(1).front()))
+    dataset.filter = {name_of_filter(cursor.take(1).front())};
 
   auto bytes = static_cast<double>(dataset.element);
   for (const auto extent : dataset.shape) bytes *= static_cast<double>(std::max<Field>(extent, 0));
@@ -92,18 +94,18 @@ Dataset dataset_of(const Record& definition) {
   return dataset;
 }
 
-std::vector<std::int64_t> boxes_of(Fields form, const Extents& array) {
+std::vector<std::int64_t> decode_boxes(Fields form, const Extents& array) {
   const auto dimensions = std::ssize(array);
-  Numbers numbers(form.subspan(1));
+  FieldCursor cursor(form.subspan(1));
   std::vector<Box> boxes;
   if (form[0] == whole || form[0] == empty)
     boxes.push_back({Extents(dimensions), form[0] == whole ? array : Extents(dimensions)});
-  if (form[0] == regular) boxes = regular_boxes(numbers, dimensions);
-  while ((form[0] == blocks || form[0] == points || form[0] == bounds) && numbers.are_left()) {
-    auto& box = boxes.emplace_back(Box{numbers.take(dimensions)});
-    box.extents = form[0] == points ? box.corner : numbers.take(dimensions);
+  if (form[0] == regular) boxes = regular_boxes(cursor, dimensions);
+  while ((form[0] == blocks || form[0] == points || form[0] == bounds) && cursor.has_more()) {
+    auto& box = boxes.emplace_back(Box{cursor.take(dimensions)});
+    box.extents = form[0] == points ? box.corner : cursor.take(dimensions);
     for (Field at = 0; at < dimensions; ++at)
-      box.extents[at] = stepped(box.extents[at], -1, box.corner[at]) + 1;
+      box.extents[at] = clamped_offset(box.extents[at], -1, box.corner[at]) + 1;
   }
   // A call that failed may have asked for more than there is.
   std::vector<std::int64_t> flat;

@@ -8,11 +8,11 @@ namespace forerun::traces::native {
 
 // Returns the dataset without its file. A dataset that no what-if can change, such as a scalar or virtual
 // one, has no shape.
-Dataset dataset_of(const Record& definition);
+Dataset decode_dataset(const Record& definition);
 
 // Returns the boxes of a selection. `form` starts with the number of the selection's form. Very many boxes
 // are replaced by their bounding box.
-std::vector<std::int64_t> boxes_of(Fields form, const Extents& array);
+std::vector<std::int64_t> decode_boxes(Fields form, const Extents& array);
 
 std::string name_of_filter(Field number);
 

@@ -18,9 +18,9 @@ std::string& first_error() {
   return text;
 }
 
-OTF2_ErrorCode keep_error(void* /*user*/, const char* /*file*/, std::uint64_t /*line*/,
-                          const char* /*function*/, OTF2_ErrorCode code, const char* format,
-                          va_list arguments) {
+OTF2_ErrorCode store_first_error(void* /*user*/, const char* /*file*/, std::uint64_t /*line*/,
+                                 const char* /*function*/, OTF2_ErrorCode code, const char* format,
+                                 va_list arguments) {
   std::array<char, 512> detail{};
   if (format != nullptr) std::vsnprintf(detail.data(), detail.size(), format, arguments);
   if (first_error().empty()) {
@@ -133,7 +133,7 @@ OTF2_CallbackCode deliver(OTF2_LocationRef /*location*/, OTF2_TimeStamp time, st
 using Kind = Event::Kind;
 
 template <Kind Which>
-constexpr auto bare = [](auto... /*ignored*/) { return Event{.kind = Which}; };
+constexpr auto event_without_fields = [](auto... /*ignored*/) { return Event{.kind = Which}; };
 
 template <Kind Which>
 constexpr auto in_region = [](OTF2_RegionRef region) { return Event{.kind = Which, .region = region}; };
@@ -164,32 +164,34 @@ constexpr auto measurement = [](OTF2_MeasurementMode mode) {
   return Event{.kind = mode == OTF2_MEASUREMENT_OFF ? Kind::measurement_off : Kind::measurement_on};
 };
 
-void subscribe(OTF2_EvtReaderCallbacks* to) {
-  OTF2_EvtReaderCallbacks_SetEnterCallback(to, deliver<in_region<Kind::enter>>);
-  OTF2_EvtReaderCallbacks_SetLeaveCallback(to, deliver<in_region<Kind::leave>>);
-  OTF2_EvtReaderCallbacks_SetMpiSendCallback(to, deliver<message<Kind::send>>);
-  OTF2_EvtReaderCallbacks_SetMpiIsendCallback(to, deliver<message<Kind::send>>);
-  OTF2_EvtReaderCallbacks_SetMpiRecvCallback(to, deliver<message<Kind::receive>>);
-  OTF2_EvtReaderCallbacks_SetMpiIrecvCallback(to, deliver<message<Kind::receive>>);
-  OTF2_EvtReaderCallbacks_SetMpiIrecvRequestCallback(to, deliver<on_request<Kind::receive_posted>>);
-  OTF2_EvtReaderCallbacks_SetMpiIsendCompleteCallback(to, deliver<on_request<Kind::send_done>>);
-  OTF2_EvtReaderCallbacks_SetMpiRequestCancelledCallback(to, deliver<on_request<Kind::cancelled>>);
-  OTF2_EvtReaderCallbacks_SetMpiCollectiveBeginCallback(to, deliver<bare<Kind::collective_begun>>);
-  OTF2_EvtReaderCallbacks_SetMpiCollectiveEndCallback(to, deliver<collective>);
+void subscribe(OTF2_EvtReaderCallbacks* callbacks) {
+  OTF2_EvtReaderCallbacks_SetEnterCallback(callbacks, deliver<in_region<Kind::enter>>);
+  OTF2_EvtReaderCallbacks_SetLeaveCallback(callbacks, deliver<in_region<Kind::leave>>);
+  OTF2_EvtReaderCallbacks_SetMpiSendCallback(callbacks, deliver<message<Kind::send>>);
+  OTF2_EvtReaderCallbacks_SetMpiIsendCallback(callbacks, deliver<message<Kind::send>>);
+  OTF2_EvtReaderCallbacks_SetMpiRecvCallback(callbacks, deliver<message<Kind::receive>>);
+  OTF2_EvtReaderCallbacks_SetMpiIrecvCallback(callbacks, deliver<message<Kind::receive>>);
+  OTF2_EvtReaderCallbacks_SetMpiIrecvRequestCallback(callbacks, deliver<on_request<Kind::receive_posted>>);
+  OTF2_EvtReaderCallbacks_SetMpiIsendCompleteCallback(callbacks, deliver<on_request<Kind::send_done>>);
+  OTF2_EvtReaderCallbacks_SetMpiRequestCancelledCallback(callbacks, deliver<on_request<Kind::cancelled>>);
+  OTF2_EvtReaderCallbacks_SetMpiCollectiveBeginCallback(
+      callbacks, deliver<event_without_fields<Kind::collective_begun>>);
+  OTF2_EvtReaderCallbacks_SetMpiCollectiveEndCallback(callbacks, deliver<collective>);
   OTF2_EvtReaderCallbacks_SetNonBlockingCollectiveRequestCallback(
-      to, deliver<on_request<Kind::collective_posted>>);
-  OTF2_EvtReaderCallbacks_SetNonBlockingCollectiveCompleteCallback(to, deliver<collective>);
-  OTF2_EvtReaderCallbacks_SetBufferFlushCallback(to, deliver<flush>);
-  OTF2_EvtReaderCallbacks_SetMeasurementOnOffCallback(to, deliver<measurement>);
-  OTF2_EvtReaderCallbacks_SetIoOperationBeginCallback(to, deliver<bare<Kind::file_io>>);
-  OTF2_EvtReaderCallbacks_SetUnknownCallback(to, deliver<bare<Kind::unknown>>);
+      callbacks, deliver<on_request<Kind::collective_posted>>);
+  OTF2_EvtReaderCallbacks_SetNonBlockingCollectiveCompleteCallback(callbacks, deliver<collective>);
+  OTF2_EvtReaderCallbacks_SetBufferFlushCallback(callbacks, deliver<flush>);
+  OTF2_EvtReaderCallbacks_SetMeasurementOnOffCallback(callbacks, deliver<measurement>);
+  OTF2_EvtReaderCallbacks_SetIoOperationBeginCallback(callbacks,
+                                                      deliver<event_without_fields<Kind::file_io>>);
+  OTF2_EvtReaderCallbacks_SetUnknownCallback(callbacks, deliver<event_without_fields<Kind::unknown>>);
 }
 
 }  // namespace
 
 Archive::Archive(std::filesystem::path anchor)
     : path_(std::move(anchor)), reader_(nullptr, [](OTF2_Reader* reader) { OTF2_Reader_Close(reader); }) {
-  OTF2_Error_RegisterCallback(keep_error, nullptr);
+  OTF2_Error_RegisterCallback(store_first_error, nullptr);
   first_error().clear();
   reader_.reset(OTF2_Reader_Open(path_.c_str()));
   check(reader_ != nullptr, "the anchor file");
@@ -244,23 +246,24 @@ void Archive::read_definitions() {
 void Archive::read_local_definitions() {
   for (const auto& thread : definitions_.threads) OTF2_Reader_SelectLocation(reader_.get(), thread.id);
   if (OTF2_Reader_OpenDefFiles(reader_.get()) != OTF2_SUCCESS) return;
-  bool has_some = false;
-  std::optional<std::uint64_t> lacking;
+  bool has_local_definitions = false;
+  std::optional<std::uint64_t> thread_without_definitions;
   for (const auto& thread : definitions_.threads) {
     if (auto* source = OTF2_Reader_GetDefReader(reader_.get(), thread.id)) {
       std::uint64_t read = 0;
       check(OTF2_Reader_ReadAllLocalDefinitions(reader_.get(), source, &read) == OTF2_SUCCESS,
             fmt::format("the definitions of location {}", thread.id));
       OTF2_Reader_CloseDefReader(reader_.get(), source);
-      has_some = true;
+      has_local_definitions = true;
     } else if (thread.events > 0) {
-      lacking = thread.id;
+      thread_without_definitions = thread.id;
     }
     first_error().clear();
   }
   OTF2_Reader_CloseDefFiles(reader_.get());
-  check(!has_some || !lacking,
-        fmt::format("{}.def, without which its events would be misread", lacking.value_or(0)));
+  check(!has_local_definitions || !thread_without_definitions,
+        fmt::format("{}.def, without which its events would be misread",
+                    thread_without_definitions.value_or(0)));
 }
 
 void Archive::read_events(const Thread& thread, const std::function<void(const Event&)>& visit) {

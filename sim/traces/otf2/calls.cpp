@@ -76,14 +76,14 @@ Call::Kind kind_of(std::string_view call) {
 
 // With MPI_IN_PLACE, Score-P leaves the caller out of the peers. A total that fits both ways is taken to
 // count the caller.
-std::uint64_t for_one_peer(std::uint64_t total, std::uint64_t members) {
+std::uint64_t bytes_per_peer(std::uint64_t total, std::uint64_t members) {
   if (total % members == 0) return total / members;
   return total % (members - 1) == 0 ? total / (members - 1) : total;
 }
 
-// A root that moves nothing to itself has worked in place.
-std::uint64_t for_one_leaf(std::uint64_t total, std::uint64_t members) {
-  return members > 1 && total % (members - 1) == 0 ? total / (members - 1) : for_one_peer(total, members);
+// If the total divides evenly among the other members, the root is assumed to have used MPI_IN_PLACE.
+std::uint64_t bytes_per_non_root(std::uint64_t total, std::uint64_t members) {
+  return members > 1 && total % (members - 1) == 0 ? total / (members - 1) : bytes_per_peer(total, members);
 }
 
 // In a scan, a member sends a block to each later member, and receives a block from each earlier member.
@@ -96,9 +96,9 @@ std::uint64_t block_of_scan(Traffic traffic, std::uint64_t members) {
   return counts_itself || members == 1 ? block : total / (members - 1);
 }
 
-// A root may count its buffer once, once for each leaf, or once for each member. The leaves' total tells
-// which.
-std::uint64_t copies_counted(Traffic broadcasts, std::uint64_t members) {
+// Returns how many times the root of a broadcast counts its buffer: once, once for each other member, or once
+// for each member. Comparing the totals sent and received shows which.
+std::uint64_t broadcast_copies_counted(Traffic broadcasts, std::uint64_t members) {
   if (broadcasts.received == 0 || broadcasts.sent < broadcasts.received || members == 1) return 1;
   return broadcasts.sent == broadcasts.received ? members - 1 : members;
 }
@@ -108,11 +108,11 @@ std::uint64_t size_per_peer(CollectiveKind kind, Traffic traffic, std::uint64_t 
   switch (kind) {
     using enum CollectiveKind;
     case reduce:
-    case gather: return sent > 0 ? sent : for_one_leaf(received, members);
-    case scatter: return received > 0 ? received : for_one_leaf(sent, members);
+    case gather: return sent > 0 ? sent : bytes_per_non_root(received, members);
+    case scatter: return received > 0 ? received : bytes_per_non_root(sent, members);
     case scan: return block_of_scan(traffic, members);
     case exscan: return members > 1 ? (sent + received) / (members - 1) : 0;
-    default: return for_one_peer(std::max(sent, received), members);
+    default: return bytes_per_peer(std::max(sent, received), members);
   }
 }
 
@@ -139,7 +139,8 @@ Bytes collective_size(CollectiveKind kind, Traffic traffic, int members, bool is
     switch (kind) {
       using enum CollectiveKind;
       case barrier: return 0;
-      case bcast: return received > 0 ? received : sent / copies_counted(counting.broadcasts, count);
+      case bcast:
+        return received > 0 ? received : sent / broadcast_copies_counted(counting.broadcasts, count);
       case gatherv: return sent;
       case scatterv: return is_root ? sent / count : received;
       case allgatherv: return received / count;

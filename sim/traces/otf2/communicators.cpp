@@ -7,7 +7,7 @@
 namespace forerun::traces::otf2 {
 namespace {
 
-// These are keys of `made_`. A rank as the key stands for that rank's MPI_COMM_SELF.
+// These are keys of `communicators_`. A rank as the key stands for that rank's MPI_COMM_SELF.
 constexpr int first_side = -1;
 constexpr int second_side = -2;
 constexpr int both_sides = -3;
@@ -35,20 +35,22 @@ Comms::View Comms::find(std::uint32_t comm, Rank rank, const Location& where) {
   }
 
   const auto& group = group_of(defined->second.group);
-  const auto& own = group.is_self ? made(comm, rank, {static_cast<std::uint64_t>(rank)}, where)
-                                  : made(comm, first_side, group.ranks, where);
-  const bool is_member = own.member_of(rank) != Communicator::not_a_member;
+  const auto& first_group = group.is_self
+                                ? find_or_create(comm, rank, {static_cast<std::uint64_t>(rank)}, where)
+                                : find_or_create(comm, first_side, group.ranks, where);
+  const bool is_member = first_group.member_of(rank) != Communicator::not_a_member;
   if (!defined->second.other_group) {
     if (!is_member) throw InputError(where, fmt::format("this rank is not in communicator {}", comm));
-    return {&own, group.has_global_peers ? &recording_.world() : &own, false};
+    return {&first_group, group.has_global_peers ? &recording_.world() : &first_group, false};
   }
-  const auto& other = made(comm, second_side, group_of(*defined->second.other_group).ranks, where);
-  return {&made(comm, both_sides, {}, where), is_member ? &other : &own, true};
+  const auto& second_group =
+      find_or_create(comm, second_side, group_of(*defined->second.other_group).ranks, where);
+  return {&find_or_create(comm, both_sides, {}, where), is_member ? &second_group : &first_group, true};
 }
 
-const Communicator& Comms::made(std::uint32_t comm, int side, const std::vector<std::uint64_t>& ranks,
-                                const Location& where) {
-  auto& communicator = made_[{comm, side}];
+const Communicator& Comms::find_or_create(std::uint32_t comm, int side,
+                                          const std::vector<std::uint64_t>& ranks, const Location& where) {
+  auto& communicator = communicators_[{comm, side}];
   if (communicator != nullptr) return *communicator;
   std::vector<Rank> members;
   for (const auto rank : ranks) {

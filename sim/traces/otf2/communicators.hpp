@@ -25,12 +25,12 @@ class Comms {
   View find(std::uint32_t comm, Rank rank, const Location& where);
 
  private:
-  const Communicator& made(std::uint32_t comm, int side, const std::vector<std::uint64_t>& ranks,
-                           const Location& where);
+  const Communicator& find_or_create(std::uint32_t comm, int side, const std::vector<std::uint64_t>& ranks,
+                                     const Location& where);
 
   const Definitions& definitions_;
   Recording& recording_;
-  std::map<std::pair<std::uint32_t, int>, const Communicator*> made_;
+  std::map<std::pair<std::uint32_t, int>, const Communicator*> communicators_;
 };
 
 }  // namespace forerun::traces::otf2

@@ -68,10 +68,10 @@ void ThreadConverter::add(const Event& event) {
       accounted_to_ = std::max(accounted_to_, event.end_time);  // the recorder's time, not the program's
       return;
     case Kind::measurement_off:
-      return omit("a pause in the recording", "hides the calls made during it, and counts as compute");
+      return warn("a pause in the recording", "hides the calls made during it, and counts as compute");
     case Kind::measurement_on: return;
-    case Kind::file_io: return omit("file I/O", "is not modelled from OTF2, and keeps its recorded duration");
-    case Kind::unknown: return omit("a record from a newer OTF2 version", "cannot be read, and is skipped");
+    case Kind::file_io: return warn("file I/O", "is not modelled from OTF2, and keeps its recorded duration");
+    case Kind::unknown: return warn("a record from a newer OTF2 version", "cannot be read, and is skipped");
     default: return record(event);
   }
 }
@@ -86,9 +86,9 @@ Seconds ThreadConverter::finish() {
   std::ranges::sort(unfinished, {}, [](const Operation* operation) { return operation->where.line; });
   for (const Operation* operation : unfinished) {
     conversion_.recording.trace_warnings.add("a request", "never completes in the archive, so it is left out",
-                                        operation->where);
+                                             operation->where);
   }
-  return between(start_, last_time_);
+  return seconds_between(start_, last_time_);
 }
 
 void ThreadConverter::enter(const Event& event) {
@@ -108,7 +108,7 @@ void ThreadConverter::leave(const Event& event) {
   if (call_has_records_) {
     conversion_.calls_with_records.insert(call_->name);
   } else {
-    leave_without_records(between(accounted_to_, event.time));
+    leave_without_records(seconds_between(accounted_to_, event.time));
   }
   wait_for_completed();
   accounted_to_ = std::max(accounted_to_, event.time);
@@ -121,7 +121,7 @@ void ThreadConverter::leave_without_records(Seconds duration) {
   const bool waits = call_->kind == wait_one || call_->kind == wait_all;
   if (!waits || never_completed_.empty()) {
     emit(op::Delay{duration, call_->kind == file ? Category::io : Category::communication});
-    if (!waits) omit(call_->name, without_records);
+    if (!waits) warn(call_->name, without_records);
     return;
   }
   do {
@@ -160,7 +160,7 @@ void ThreadConverter::send(const Event& event) {
   }
   if (event.request) {
     message.request = never_completed_.emplace_back(next_label_++);
-    omit("MPI_Isend",
+    warn("MPI_Isend",
          "is missing its completion; repaired by letting each wait take the oldest open request");
   } else if (call_ != nullptr && call_->kind == Call::Kind::exchange) {
     message.request = completed_.emplace_back(next_label_++);
@@ -190,7 +190,7 @@ void ThreadConverter::post_receive(const Event& event) {
                             .may_be_unmatched = true};
   conversion_.recording.pairing.count(rank_, message);
   emit(message);
-  omit("MPI_Irecv",
+  warn("MPI_Irecv",
        "is missing its completion, and with it the sender; repaired by taking the next message from any "
        "rank, and letting each wait take the oldest open request");
 }
@@ -202,7 +202,7 @@ void ThreadConverter::collective(const Event& event) {
     return;
   }
   const auto comm = conversion_.comms.find(event.comm, rank_, where_);
-  if (comm.is_inter) return omit("a collective on an intercommunicator", "is not modelled");
+  if (comm.is_inter) return warn("a collective on an intercommunicator", "is not modelled");
 
   using enum CollectiveKind;
   op::Collective call{.communicator = comm.all, .kind = *event.collective};
@@ -213,7 +213,7 @@ void ThreadConverter::collective(const Event& event) {
   call.bytes = collective_size(call.kind, {event.sent, event.received}, comm.all->size(),
                                comm.all->rank_at(call.root) == rank_, conversion_.counting);
   if (has_blocks(call.kind) && call.kind != gatherv) {
-    omit(name_of(call.kind), "has only its totals in OTF2, so they are spread evenly over the ranks");
+    warn(name_of(call.kind), "has only its totals in OTF2, so they are spread evenly over the ranks");
   }
   if (posted) {
     call.request = posted->label;
@@ -244,7 +244,7 @@ int ThreadConverter::phase_before(const Call& call) {
 
 void ThreadConverter::compute_until(std::uint64_t time, int phase) {
   if (time <= accounted_to_) return;
-  emit(op::Compute{.time = between(accounted_to_, time), .phase = phase});
+  emit(op::Compute{.time = seconds_between(accounted_to_, time), .phase = phase});
   accounted_to_ = time;
 }
 
@@ -275,11 +275,11 @@ std::optional<ThreadConverter::OpenRequest> ThreadConverter::close(const Event& 
   return entry.mapped();
 }
 
-void ThreadConverter::omit(std::string_view what, std::string_view handling) {
+void ThreadConverter::warn(std::string_view what, std::string_view handling) {
   conversion_.recording.trace_warnings.add(what, handling, where_);
 }
 
-Seconds ThreadConverter::between(std::uint64_t from, std::uint64_t to) const {
+Seconds ThreadConverter::seconds_between(std::uint64_t from, std::uint64_t to) const {
   return Seconds(to > from ? static_cast<double>(to - from) / conversion_.ticks_per_second : 0);
 }
 

@@ -72,8 +72,8 @@ class ThreadConverter {
   Spool::Position emit(const Operation::Action& action);
   void open(const Event& event, const Operation::Action& action);
   std::optional<OpenRequest> close(const Event& event);
-  void omit(std::string_view what, std::string_view handling);
-  Seconds between(std::uint64_t from, std::uint64_t to) const;
+  void warn(std::string_view what, std::string_view handling);
+  Seconds seconds_between(std::uint64_t from, std::uint64_t to) const;
 
   Conversion& conversion_;
   Rank rank_;

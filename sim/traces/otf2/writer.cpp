@@ -22,7 +22,7 @@ namespace {
 namespace fs = std::filesystem;
 using namespace otf2;
 
-std::uint64_t whole(Bytes bytes) {
+std::uint64_t whole_bytes(Bytes bytes) {
   return static_cast<std::uint64_t>(bytes.value());
 }
 
@@ -40,28 +40,28 @@ OTF2_CollectiveOp operation_of(CollectiveKind kind) {
 }
 
 // The bytes sent and received, counted once for each peer.
-std::pair<std::uint64_t, std::uint64_t> traffic_of(const op::Collective& call, int member) {
+std::pair<std::uint64_t, std::uint64_t> collective_traffic(const op::Collective& call, int member) {
   const auto members = static_cast<std::uint64_t>(call.communicator->size());
-  const auto before = static_cast<std::uint64_t>(member);
-  const auto own = whole(call.blocks.empty() ? call.bytes : call.blocks[member]);
-  const auto all = call.blocks.empty()
-                       ? own * members
-                       : whole(std::accumulate(call.blocks.begin(), call.blocks.end(), Bytes()));
-  const auto at_root = member == call.root ? all : 0;
+  const auto earlier_members = static_cast<std::uint64_t>(member);
+  const auto own_bytes = whole_bytes(call.blocks.empty() ? call.bytes : call.blocks[member]);
+  const auto total_bytes =
+      call.blocks.empty() ? own_bytes * members
+                          : whole_bytes(std::accumulate(call.blocks.begin(), call.blocks.end(), Bytes()));
+  const auto at_root = member == call.root ? total_bytes : 0;
   switch (call.kind) {
     using enum CollectiveKind;
     case barrier: return {0, 0};
     case bcast:
     case scatter:
-    case scatterv: return {at_root, own};
+    case scatterv: return {at_root, own_bytes};
     case reduce:
     case gather:
-    case gatherv: return {own, at_root};
-    case allgatherv: return {own * members, all};
-    case reduce_scatter: return {all, own * members};
-    case scan: return {own * (members - before), own * (before + 1)};
-    case exscan: return {own * (members - before - 1), own * before};
-    default: return {all, all};
+    case gatherv: return {own_bytes, at_root};
+    case allgatherv: return {own_bytes * members, total_bytes};
+    case reduce_scatter: return {total_bytes, own_bytes * members};
+    case scan: return {own_bytes * (members - earlier_members), own_bytes * (earlier_members + 1)};
+    case exscan: return {own_bytes * (members - earlier_members - 1), own_bytes * earlier_members};
+    default: return {total_bytes, total_bytes};
   }
 }
 
@@ -83,40 +83,40 @@ class RankWriter {
   RankWriter(OTF2_EvtWriter* out, Rank rank, Shared& shared) : out_(out), rank_(rank), shared_(shared) {}
 
   void write_all(PlainStream stream) {
-    within("MPI_Init", [] {});
+    write_region("MPI_Init", [] {});
     for (Operation operation; stream.next(operation);) {
       where_ = operation.where;
       std::visit([this](const auto& action) { write(action); }, operation.action);
     }
     write(op::Wait{});
-    within("MPI_Finalize", [] {});
+    write_region("MPI_Finalize", [] {});
     shared_.definitions.end = std::max(shared_.definitions.end, now_);
   }
 
  private:
   using Completion = std::function<void(std::uint64_t request)>;
 
-  struct Open {
+  struct OpenRequest {
     Label label;
     std::uint64_t request;
     Completion complete;
   };
 
   template <class Records>
-  void within(const std::string& name, Records records) {
+  void write_region(const std::string& name, Records records) {
     const auto region = shared_.definitions.regions.number_of(name);
     OTF2_EvtWriter_Enter(out_, nullptr, now_, region);
     records();
     OTF2_EvtWriter_Leave(out_, nullptr, now_, region);
   }
 
-  void spend(const std::string& region, Seconds time) {
+  void write_timed_region(const std::string& region, Seconds time) {
     if (time > Seconds())
-      within(region,
-             [&] { now_ += static_cast<std::uint64_t>(std::round(time.value() * ticks_per_second)); });
+      write_region(region,
+                   [&] { now_ += static_cast<std::uint64_t>(std::round(time.value() * ticks_per_second)); });
   }
 
-  void lose(std::string_view what, std::string_view handling = "is left out") {
+  void warn_of_loss(std::string_view what, std::string_view handling = "is left out") {
     shared_.losses.add(what, handling, where_);
   }
 
@@ -130,45 +130,49 @@ class RankWriter {
   }
 
   void write(const op::Compute& work) {
-    if (work.flops > Flops()) lose("compute in flops", "is written as its time on a core of the platform");
-    if (work.memory > Bytes()) lose("memory traffic");
-    spend("compute", work.time + work.flops / shared_.speed);
+    if (work.flops > Flops())
+      warn_of_loss("compute in flops", "is written as its time on a core of the platform");
+    if (work.memory > Bytes()) warn_of_loss("memory traffic");
+    write_timed_region("compute", work.time + work.flops / shared_.speed);
   }
 
   void write(const op::Kernel& kernel) {
-    lose("a GPU kernel",
-         "is written as time that the rank spends if it has a duration, and is otherwise left out");
-    spend("kernel", kernel.time);
+    warn_of_loss("a GPU kernel",
+                 "is written as time that the rank spends if it has a duration, and is otherwise left out");
+    write_timed_region("kernel", kernel.time);
   }
 
-  void write(const op::Delay& delay) { spend("sleep", delay.time); }
+  void write(const op::Delay& delay) { write_timed_region("sleep", delay.time); }
 
   void write(const op::Send& send) {
     const auto comm = reference_to(send.communicator);
     const auto to = send.communicator->member_of(send.to);
     constexpr std::array verbs{"send", "ssend", "bsend", "rsend"};
-    within(call_name(verbs.at(static_cast<std::size_t>(send.mode)), send.request), [&] {
+    write_region(call_name(verbs.at(static_cast<std::size_t>(send.mode)), send.request), [&] {
       if (send.request == blocking)
-        return OTF2_EvtWriter_MpiSend(out_, nullptr, now_, to, comm, send.tag, whole(send.bytes));
+        return OTF2_EvtWriter_MpiSend(out_, nullptr, now_, to, comm, send.tag, whole_bytes(send.bytes));
       const auto request = open(send.request, [this](std::uint64_t id) {
         OTF2_EvtWriter_MpiIsendComplete(out_, nullptr, now_, id);
       });
-      return OTF2_EvtWriter_MpiIsend(out_, nullptr, now_, to, comm, send.tag, whole(send.bytes), request);
+      return OTF2_EvtWriter_MpiIsend(out_, nullptr, now_, to, comm, send.tag, whole_bytes(send.bytes),
+                                     request);
     });
   }
 
   void write(const op::Receive& receive) {
     const auto message = shared_.matcher.take(rank_, receive);
-    if (!message) return lose("a receive without its send");
-    if (receive.from == any_source) lose("a receive from any rank", "takes its senders in turn");
+    if (!message) return warn_of_loss("a receive without its send");
+    if (receive.from == any_source) warn_of_loss("a receive from any rank", "takes its senders in turn");
     const auto comm = reference_to(message->communicator);
     const auto from = message->communicator->member_of(message->from);
-    within(call_name("recv", receive.request), [&] {
+    write_region(call_name("recv", receive.request), [&] {
       if (receive.request == blocking)
-        return OTF2_EvtWriter_MpiRecv(out_, nullptr, now_, from, comm, message->tag, whole(message->bytes));
+        return OTF2_EvtWriter_MpiRecv(out_, nullptr, now_, from, comm, message->tag,
+                                      whole_bytes(message->bytes));
       return OTF2_EvtWriter_MpiIrecvRequest(
           out_, nullptr, now_, open(receive.request, [=, this](std::uint64_t id) {
-            OTF2_EvtWriter_MpiIrecv(out_, nullptr, now_, from, comm, message->tag, whole(message->bytes), id);
+            OTF2_EvtWriter_MpiIrecv(out_, nullptr, now_, from, comm, message->tag,
+                                    whole_bytes(message->bytes), id);
           }));
     });
   }
@@ -176,10 +180,10 @@ class RankWriter {
   void write(const op::Collective& call) {
     const auto comm = reference_to(call.communicator);
     const auto kind = operation_of(call.kind);
-    const auto traffic = traffic_of(call, call.communicator->member_of(rank_));
+    const auto traffic = collective_traffic(call, call.communicator->member_of(rank_));
     const auto root = has_root(call.kind) ? static_cast<std::uint32_t>(call.root) : OTF2_UNDEFINED_UINT32;
-    if (!call.blocks.empty()) lose("a collective whose blocks differ", "keeps only their sum");
-    within(call_name(name_of(call.kind), call.request), [&] {
+    if (!call.blocks.empty()) warn_of_loss("a collective whose blocks differ", "keeps only their sum");
+    write_region(call_name(name_of(call.kind), call.request), [&] {
       if (call.request != blocking) {
         return OTF2_EvtWriter_NonBlockingCollectiveRequest(
             out_, nullptr, now_, open(call.request, [=, this](std::uint64_t id) {
@@ -195,35 +199,35 @@ class RankWriter {
 
   void write(const op::Wait& wait) {
     using enum op::Wait::Mode;
-    if (!wait.blocks) return lose("a test");
+    if (!wait.blocks) return warn_of_loss("a test");
     if (wait.wait_mode == any || wait.wait_mode == some)
-      lose("a wait for any or some", "waits for the oldest request");
-    std::vector<Open> done;
-    std::erase_if(open_, [&](const Open& one) {
-      const bool is_meant = (done.empty() || wait.wait_mode == all) &&
-                            (wait.requests.empty() || std::ranges::count(wait.requests, one.label) > 0);
-      if (is_meant) done.push_back(one);
-      return is_meant;
+      warn_of_loss("a wait for any or some", "waits for the oldest request");
+    std::vector<OpenRequest> done;
+    std::erase_if(open_, [&](const OpenRequest& pending) {
+      const bool is_awaited = (done.empty() || wait.wait_mode == all) &&
+                              (wait.requests.empty() || std::ranges::count(wait.requests, pending.label) > 0);
+      if (is_awaited) done.push_back(pending);
+      return is_awaited;
     });
     if (done.empty()) return;
-    within(done.size() == 1 ? "MPI_Wait" : "MPI_Waitall", [&] {
-      for (const auto& one : done) one.complete(one.request);
+    write_region(done.size() == 1 ? "MPI_Wait" : "MPI_Waitall", [&] {
+      for (const auto& pending : done) pending.complete(pending.request);
     });
   }
 
   void write(const op::Control& control) {
-    if (control.action == op::Control::Action::cancel) lose("a cancellation");
+    if (control.action == op::Control::Action::cancel) warn_of_loss("a cancellation");
   }
 
   void access(const FileSet& files, std::int64_t index, Bytes bytes, bool writes) {
     const auto name =
         index < std::ssize(files.paths) ? files.paths[index] : fmt::format("{}.{}", files.name, index);
     const auto handle = shared_.definitions.files.number_of(name);
-    within(writes ? "write" : "read", [&] {
+    write_region(writes ? "write" : "read", [&] {
       OTF2_EvtWriter_IoOperationBegin(out_, nullptr, now_, handle,
                                       writes ? OTF2_IO_OPERATION_MODE_WRITE : OTF2_IO_OPERATION_MODE_READ,
-                                      OTF2_IO_OPERATION_FLAG_NONE, whole(bytes), ++requests_);
-      OTF2_EvtWriter_IoOperationComplete(out_, nullptr, now_, handle, whole(bytes), requests_);
+                                      OTF2_IO_OPERATION_FLAG_NONE, whole_bytes(bytes), ++requests_);
+      OTF2_EvtWriter_IoOperationComplete(out_, nullptr, now_, handle, whole_bytes(bytes), requests_);
     });
   }
 
@@ -231,28 +235,28 @@ class RankWriter {
   void write(const op::ViewAccess& call) {
     access(*call.files, call.index, to_bytes(Strided(call.shape).bytes()), call.writes);
   }
-  void write(const op::FileMetadata& /*call*/) { lose("a call on a file's metadata"); }
-  void write(const op::Probe& /*probe*/) { lose("a probe"); }
-  void write(const op::Copy& /*copy*/) { lose("a GPU copy"); }
-  void write(const op::GpuCollective& /*call*/) { lose("an NCCL call"); }
-  void write(const op::GpuMessage& /*call*/) { lose("an NCCL call"); }
-  void write(const op::Await& /*await*/) { lose("a wait for another thread or process"); }
+  void write(const op::FileMetadata& /*call*/) { warn_of_loss("a call on a file's metadata"); }
+  void write(const op::Probe& /*probe*/) { warn_of_loss("a probe"); }
+  void write(const op::Copy& /*copy*/) { warn_of_loss("a GPU copy"); }
+  void write(const op::GpuCollective& /*call*/) { warn_of_loss("an NCCL call"); }
+  void write(const op::GpuMessage& /*call*/) { warn_of_loss("an NCCL call"); }
+  void write(const op::Await& /*await*/) { warn_of_loss("a wait for another thread or process"); }
   void write(const op::Mark& mark) {
-    if (mark.what == op::Mark::Of::window_end) lose("the steps that a window stands for");
+    if (mark.what == op::Mark::Of::window_end) warn_of_loss("the steps that a window stands for");
   }
 
   void write(const op::GpuSync& /*sync*/) {}
   void write(const op::GpuMemory& /*call*/) {}
   void write(const op::Iteration& /*top*/) {}
   void write(const op::Signal& /*signal*/) {}
-  void write(const auto& other) { lose(fmt::format("the operation {}", other.type.title)); }
+  void write(const auto& other) { warn_of_loss(fmt::format("the operation {}", other.type.title)); }
 
   OTF2_EvtWriter* out_;
   Rank rank_;
   Shared& shared_;
   OTF2_TimeStamp now_ = 0;
   Location where_;
-  std::list<Open> open_;
+  std::list<OpenRequest> open_;
   std::uint64_t requests_ = 0;
 };
 

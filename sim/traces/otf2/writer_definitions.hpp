@@ -19,6 +19,7 @@ struct WriterDefinitions {
   std::uint64_t end = 0;
 };
 
-void write_definitions(const WriterDefinitions& all, const JobShape& job, OTF2_GlobalDefWriter_struct* out);
+void write_definitions(const WriterDefinitions& definitions, const JobShape& job,
+                       OTF2_GlobalDefWriter_struct* out);
 
 }  // namespace forerun::traces::otf2

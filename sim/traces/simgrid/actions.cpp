@@ -18,7 +18,7 @@ constexpr Label collective_label = 1;
 constexpr std::string_view name_all_files = "give the files of all ranks, or their index file";
 
 // A wait names its request by peer and tag, so those make the label.
-Label label_of(bool receives, Rank peer, int tag) {
+Label request_label(bool receives, Rank peer, int tag) {
   return (Label{peer - no_peer + 1} << 33) + ((Label{tag} - any_tag) << 1) + (receives ? 1 : 0);
 }
 
@@ -58,7 +58,7 @@ void SimgridActions::convert(const WordReader& reader) {
       convert_collective(action, line)) {
     return;
   }
-  if (is_unsupported(action)) return line.omit(reader.words()[1], "is not modelled, and takes no time");
+  if (is_unsupported(action)) return line.warn(reader.words()[1], "is not modelled, and takes no time");
   if (!unknown_) unknown_ = {std::string(reader.words()[1]), std::string(reader.line()), line.where()};
   if (unknown_->action == reader.words()[1]) ++unknown_->count;
 }
@@ -94,17 +94,17 @@ int SimgridActions::finish(const Location& trace) {
 bool SimgridActions::convert_local(std::string_view action, const SimgridLine& line) {
   if (action == "compute") {
     line.expect(1, 1, "FLOPS");
-    emit(op::Compute{.flops = Flops(line.amount(0))});
+    emit(op::Compute{.flops = Flops(line.non_negative_number(0))});
   } else if (action == "sleep") {
     line.expect(1, 1, "SECONDS");
-    emit(op::Delay{Seconds(line.amount(0))});
+    emit(op::Delay{Seconds(line.non_negative_number(0))});
   } else if (action == "init") {
     ranks_[rank_].default_type = Bytes(line.arguments() > 0 ? sizeof(double) : 1);
   } else if (action == "finalize") {
     emit(op::Wait{});  // the engine would wait too, but without this line's location
     ranks_[rank_].has_finalized = true;
   } else if (action == "comm_split" || action == "comm_dup") {
-    line.omit(action, "has no members in this format, so every collective runs on all ranks");
+    line.warn(action, "has no members in this format, so every collective runs on all ranks");
   } else {
     return action == "comm_size" || action == "location";
   }
@@ -120,12 +120,13 @@ bool SimgridActions::convert_message(std::string_view action, const SimgridLine&
     const auto mode = verb == "ssend"   ? SendMode::synchronous
                       : verb == "bsend" ? SendMode::buffered
                                         : SendMode::standard;
-    send(to, line.tag(1), line.size(2, 3), is_immediate ? label_of(false, to, line.tag(1)) : blocking, mode);
+    send(to, line.tag(1), line.size(2, 3), is_immediate ? request_label(false, to, line.tag(1)) : blocking,
+         mode);
   } else if (verb == "recv") {
     line.expect(3, 4, "FROM TAG COUNT [TYPE]");
     line.number(2);
     const Rank from = peer(line, 0, any_source);
-    receive(from, line.tag(1), is_immediate ? label_of(true, from, line.tag(1)) : blocking,
+    receive(from, line.tag(1), is_immediate ? request_label(true, from, line.tag(1)) : blocking,
             is_immediate && line.integer(0) == smpi::undefined);
   } else if (action == "sendrecv") {
     line.expect(4, 6, "SEND_COUNT TO RECEIVE_COUNT FROM [TYPE TYPE]");
@@ -136,9 +137,9 @@ bool SimgridActions::convert_message(std::string_view action, const SimgridLine&
     // The tracer gives a persistent request's receiver and its size in bytes, whichever side it is.
     line.expect(3, 4, "RECEIVER TAG BYTES [TYPE]");
     if (const Rank to = peer(line, 0, no_peer); to == rank_) {
-      receive(any_source, line.tag(1), label_of(true, any_source, line.tag(1)), true);
+      receive(any_source, line.tag(1), request_label(true, any_source, line.tag(1)), true);
     } else {
-      send(to, line.tag(1), Bytes(line.amount(2)), label_of(false, to, line.tag(1)));
+      send(to, line.tag(1), Bytes(line.non_negative_number(2)), request_label(false, to, line.tag(1)));
     }
   } else {
     return false;
@@ -167,8 +168,8 @@ bool SimgridActions::convert_wait(std::string_view action, const SimgridLine& li
     line.fail(0, fmt::format("rank {} is neither the sender nor the receiver", rank_));
   }
   const int tag = line.tag(2);
-  const std::array labels{label_of(false, to, tag), label_of(true, from, tag),
-                          label_of(true, any_source, tag)};
+  const std::array labels{request_label(false, to, tag), request_label(true, from, tag),
+                          request_label(true, any_source, tag)};
   const std::size_t first = from == rank_ ? 0 : 1;
   emit(op::Wait{std::span(labels).subspan(first, to == rank_ ? labels.size() - first : 1), oldest, blocks});
   return true;
@@ -180,7 +181,7 @@ bool SimgridActions::convert_collective(std::string_view action, const SimgridLi
   if (!read) return false;
   read->call.communicator = &recording_.world();
   read->call.request = is_immediate ? collective_label : blocking;
-  mention(read->call.root, line.where());
+  track_highest_rank(read->call.root, line.where());
   emit(read->call);
   if (read->flops > Flops()) emit(op::Compute{.flops = read->flops});
   return true;
@@ -211,11 +212,11 @@ Rank SimgridActions::peer(const SimgridLine& line, int argument, Rank if_undefin
   if (value == smpi::proc_null) return no_peer;
   if (value == smpi::any_source || value == any_source) return any_source;
   if (value < 0 || value >= max_ranks) line.fail(argument, fmt::format("there is no rank {}", value));
-  mention(value, line.where(argument));
+  track_highest_rank(value, line.where(argument));
   return value;
 }
 
-void SimgridActions::mention(Rank rank, const Location& where) {
+void SimgridActions::track_highest_rank(Rank rank, const Location& where) {
   if (rank <= highest_mentioned_) return;
   highest_mentioned_ = rank;
   mentioned_at_ = where;

@@ -50,7 +50,7 @@ class SimgridActions {
   void send(Rank to, int tag, Bytes bytes, Label request, SendMode mode = SendMode::standard);
   void receive(Rank from, int tag, Label request, bool may_be_unmatched = false);
   Rank peer(const SimgridLine& line, int argument, Rank if_undefined);
-  void mention(Rank rank, const Location& where);
+  void track_highest_rank(Rank rank, const Location& where);
 
   Recording& recording_;
   std::function<int()> count_ranks_;

@@ -39,7 +39,7 @@ double SimgridLine::number(int argument) const {
   return *value;
 }
 
-double SimgridLine::amount(int argument) const {
+double SimgridLine::non_negative_number(int argument) const {
   const double value = number(argument);
   if (value < 0 || value > max_amount) fail(argument, "this amount must be from 0 to 1e30");
   return value;
@@ -61,20 +61,21 @@ int SimgridLine::tag(int argument) const {
 }
 
 Bytes SimgridLine::size(int count_argument, int type_argument) const {
-  return type_size(type_argument) * std::floor(amount(count_argument));
+  return type_size(type_argument) * std::floor(non_negative_number(count_argument));
 }
 
-void SimgridLine::sizes(int first_argument, int count, int type_argument, std::vector<Bytes>& into) const {
+void SimgridLine::sizes(int first_argument, int count, int type_argument, std::vector<Bytes>& result) const {
   const Bytes element = type_size(type_argument);
-  into.clear();
-  for (int i = 0; i < count; ++i) into.push_back(element * std::floor(amount(first_argument + i)));
+  result.clear();
+  for (int i = 0; i < count; ++i)
+    result.push_back(element * std::floor(non_negative_number(first_argument + i)));
 }
 
 Bytes SimgridLine::type_size(int argument) const {
   if (argument >= arguments()) return default_type_;
   const int type = integer(argument);
   if (type == derived_type) {
-    omit("a derived datatype", "has no size in this format, so each element counts as one byte");
+    warn("a derived datatype", "has no size in this format, so each element counts as one byte");
     return Bytes(1);
   }
   if (type < 0 || type >= std::ssize(type_sizes)) {

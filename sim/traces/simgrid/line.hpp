@@ -30,19 +30,19 @@ class SimgridLine {
   // `form` shows the arguments, for the error.
   void expect(int minimum, int maximum, std::string_view form) const;
   [[noreturn]] void fail(int argument, std::string_view cause, std::string_view hint = {}) const;
-  void omit(std::string_view what, std::string_view handling) const {
+  void warn(std::string_view what, std::string_view handling) const {
     trace_warnings_.add(what, handling, where());
   }
 
   double number(int argument) const;
-  double amount(int argument) const;
+  double non_negative_number(int argument) const;
   int integer(int argument) const;
   int tag(int argument) const;
 
   // Returns the size of a count of elements of the type at `type_argument`, which may be past the end of the
   // line.
   Bytes size(int count_argument, int type_argument) const;
-  void sizes(int first_argument, int count, int type_argument, std::vector<Bytes>& into) const;
+  void sizes(int first_argument, int count, int type_argument, std::vector<Bytes>& result) const;
 
  private:
   Bytes type_size(int argument) const;

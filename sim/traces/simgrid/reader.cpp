@@ -24,15 +24,16 @@ bool is_action(std::string_view line) {
 }
 
 // smpirun writes an index's paths relative to where it ran, which need not be where the index is.
-fs::path listed_file(const fs::path& index, std::string_view entry) {
-  const fs::path written(entry);
-  auto beside = index.parent_path() / written;
-  const auto moved = index.parent_path() / written.parent_path().filename() / written.filename();
+fs::path resolve_listed_file(const fs::path& index, std::string_view entry) {
+  const fs::path listed_path(entry);
+  auto beside_index = index.parent_path() / listed_path;
+  const auto in_moved_folder =
+      index.parent_path() / listed_path.parent_path().filename() / listed_path.filename();
   std::error_code error_code;
-  for (const auto& candidate : {beside, moved, written}) {
+  for (const auto& candidate : {beside_index, in_moved_folder, listed_path}) {
     if (fs::exists(candidate, error_code)) return candidate;
   }
-  return beside;
+  return beside_index;
 }
 
 struct ActionFile {
@@ -41,29 +42,29 @@ struct ActionFile {
 };
 
 std::vector<ActionFile> list_action_files(const std::vector<fs::path>& files) {
-  std::vector<ActionFile> all;
+  std::vector<ActionFile> action_files;
   std::set<std::string> seen;  // an index may list one file for every rank
   for (const auto& file : files) {
     WordReader index(file);
     if (!index.next_line() || is_action(index.line())) {
-      all.push_back({file});
+      action_files.push_back({file});
       continue;
     }
     do {
       const std::string_view entry(index.words().front().begin(), index.words().back().end());
       if (!seen.emplace(entry).second) continue;
-      all.push_back({listed_file(file, entry), index.location()});
-      if (std::error_code error_code; !fs::exists(all.back().path, error_code))
+      action_files.push_back({resolve_listed_file(file, entry), index.location()});
+      if (std::error_code error_code; !fs::exists(action_files.back().path, error_code))
         throw InputError(index.location(),
-                         "cannot read " + all.back().path.string() + ": there is no such file",
+                         "cannot read " + action_files.back().path.string() + ": there is no such file",
                          "a file whose lines are single words is read as the index of a SimGrid trace");
     } while (index.next_line());
   }
-  return all;
+  return action_files;
 }
 
 template <class Visit>
-void each_line(const std::vector<ActionFile>& files, const Visit& visit) {
+void for_each_line(const std::vector<ActionFile>& files, const Visit& visit) {
   for (const auto& [path, named_at] : files) {
     WordReader reader(path, named_at);
     if (!reader.next_line()) throw InputError(Location::whole_file(path), "the trace file is empty");
@@ -82,7 +83,7 @@ bool is_simgrid_trace(const fs::path& path, std::string_view head) {
   std::error_code error_code;
   const bool is_word = line.find_first_of(" \t:{[%`,;|<\"") == std::string_view::npos &&
                        !line.starts_with('-') && !line.starts_with('&');
-  return is_action(line) || is_word || fs::is_regular_file(listed_file(path, line), error_code);
+  return is_action(line) || is_word || fs::is_regular_file(resolve_listed_file(path, line), error_code);
 }
 
 std::unique_ptr<Program> read_simgrid_trace(const std::vector<fs::path>& files) {
@@ -90,10 +91,11 @@ std::unique_ptr<Program> read_simgrid_trace(const std::vector<fs::path>& files) 
   const auto action_files = list_action_files(files);
   SimgridActions actions(*recording, [&, ranks = 0]() mutable {
     if (ranks > 0) return ranks;
-    each_line(action_files, [&](const WordReader& line) { ranks = std::max(ranks, rank_of_line(line) + 1); });
+    for_each_line(action_files,
+                  [&](const WordReader& line) { ranks = std::max(ranks, rank_of_line(line) + 1); });
     return ranks;
   });
-  each_line(action_files, [&](const WordReader& line) { actions.convert(line); });
+  for_each_line(action_files, [&](const WordReader& line) { actions.convert(line); });
   std::vector<fs::path> read_from;
   read_from.reserve(action_files.size());
   for (const auto& file : action_files) read_from.push_back(file.path);

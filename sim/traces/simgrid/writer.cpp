@@ -50,7 +50,7 @@ struct Receives {
 
 // If a rank posts N more receives than it is sent messages, the unmatched receives are the last N that it
 // never waits for.
-std::set<std::int64_t> unanswered(const Receives& receives, TraceWarnings& losses) {
+std::set<std::int64_t> find_unmatched_receives(const Receives& receives, TraceWarnings& losses) {
   std::set<std::int64_t> numbers;
   for (const auto& [number, where] : receives.never_awaited | std::views::reverse) {
     if (std::ssize(numbers) >= receives.posted - receives.sent) break;
@@ -80,20 +80,20 @@ class RankWriter {
       where_ = operation.where;
       std::visit([this](const auto& action) { write(action); }, operation.action);
     }
-    for (const auto& open : open_) abandon(open);
+    for (const auto& open : open_) mark_never_awaited(open);
     write(op::Wait{});
     line("finalize");
   }
 
  private:
-  struct Open {
+  struct OpenRequest {
     Label request;
     std::string name;      // the text by which a wait names the request
     std::int64_t receive;  // the receive's number, or -1 for a send
     Location where;
   };
 
-  void abandon(const Open& open) {
+  void mark_never_awaited(const OpenRequest& open) {
     if (open.receive >= 0) receives_[rank_].never_awaited.emplace(open.receive, open.where);
   }
 
@@ -102,7 +102,7 @@ class RankWriter {
     out_ << rank_ << ' ' << fmt::format(format, std::forward<Values>(values)...) << '\n';
   }
 
-  void lose(std::string_view what, std::string_view handling = "is left out") {
+  void warn_of_loss(std::string_view what, std::string_view handling = "is left out") {
     losses_.add(what, handling, where_);
   }
 
@@ -111,40 +111,40 @@ class RankWriter {
   }
 
   void write(const op::Compute& work) {
-    if (work.time > Seconds()) lose("compute of a given duration", "is written as sleep");
-    if (work.memory > Bytes()) lose("memory traffic");
+    if (work.time > Seconds()) warn_of_loss("compute of a given duration", "is written as sleep");
+    if (work.memory > Bytes()) warn_of_loss("memory traffic");
     sleep(work.time);
     if (work.flops > Flops()) line("compute {}", work.flops.value());
   }
 
   void write(const op::Kernel& kernel) {
-    lose("a GPU kernel", "is written as sleep if it has a duration, and is otherwise left out");
+    warn_of_loss("a GPU kernel", "is written as sleep if it has a duration, and is otherwise left out");
     sleep(kernel.time);
   }
 
   void write(const op::Delay& delay) { sleep(delay.time); }
-  void write(const op::Probe& /*probe*/) { lose("a probe"); }
-  void write(const op::Copy& /*copy*/) { lose("a GPU copy"); }
+  void write(const op::Probe& /*probe*/) { warn_of_loss("a probe"); }
+  void write(const op::Copy& /*copy*/) { warn_of_loss("a GPU copy"); }
   void write(const op::GpuSync& /*sync*/) {}
   void write(const op::GpuMemory& /*call*/) {}
-  void write(const op::GpuCollective& /*call*/) { lose("an NCCL call"); }
-  void write(const op::GpuMessage& /*call*/) { lose("an NCCL call"); }
-  void write(const op::FileAccess& /*access*/) { lose("file I/O"); }
-  void write(const op::FileMetadata& /*call*/) { lose("file I/O"); }
-  void write(const op::ViewAccess& /*access*/) { lose("file I/O"); }
-  void write(const op::Selection& /*selection*/) { lose("file I/O"); }
+  void write(const op::GpuCollective& /*call*/) { warn_of_loss("an NCCL call"); }
+  void write(const op::GpuMessage& /*call*/) { warn_of_loss("an NCCL call"); }
+  void write(const op::FileAccess& /*access*/) { warn_of_loss("file I/O"); }
+  void write(const op::FileMetadata& /*call*/) { warn_of_loss("file I/O"); }
+  void write(const op::ViewAccess& /*access*/) { warn_of_loss("file I/O"); }
+  void write(const op::Selection& /*selection*/) { warn_of_loss("file I/O"); }
   void write(const op::Mark& mark) {
-    if (mark.what == op::Mark::Of::window_end) lose("the steps that a window stands for");
+    if (mark.what == op::Mark::Of::window_end) warn_of_loss("the steps that a window stands for");
   }
   void write(const op::Iteration& /*top*/) {}
-  void write(const op::Await& /*await*/) { lose("a wait for another thread or process"); }
+  void write(const op::Await& /*await*/) { warn_of_loss("a wait for another thread or process"); }
   void write(const op::Signal& /*signal*/) {}
-  void write(const auto& other) { lose(fmt::format("the operation {}", other.type.title)); }
+  void write(const auto& other) { warn_of_loss(fmt::format("the operation {}", other.type.title)); }
 
   void write(const op::Send& send) {
     if (send.persistent) return persistent_.define(send);
     if (send.mode == SendMode::synchronous || send.mode == SendMode::buffered)
-      lose("a synchronous or buffered send", "is written as a standard one");
+      warn_of_loss("a synchronous or buffered send", "is written as a standard one");
     if (send.to != no_peer) post(true, send.communicator, send.request, rank_, send.to, send.tag, send.bytes);
   }
 
@@ -156,12 +156,13 @@ class RankWriter {
          receive.tag == any_tag ? smpi::any_tag : receive.tag, largest_);
   }
 
-  void post(bool sends, const Communicator* among, Label request, Rank from, Rank to, int tag, Bytes bytes) {
+  void post(bool sends, const Communicator* communicator, Label request, Rank from, Rank to, int tag,
+            Bytes bytes) {
     const auto receive = sends ? -1 : receives_[to].posted++;
     if (left_out.contains(receive)) return;
     if (receive < 0) ++receives_[to].sent;
-    if (among != nullptr && among->id() != 0)
-      lose("a message on another communicator", "is written as one on the world");
+    if (communicator != nullptr && communicator->id() != 0)
+      warn_of_loss("a message on another communicator", "is written as one on the world");
     line("{}{} {} {} {:.0f} {}", request == blocking ? "" : "i", sends ? "send" : "recv", sends ? to : from,
          tag, bytes.value(), byte_type);
     if (request != blocking)
@@ -170,10 +171,10 @@ class RankWriter {
 
   void write(const op::Control& control) {
     for (const Label request : control.requests) {
-      if (control.action == op::Control::Action::cancel) lose("a cancellation");
+      if (control.action == op::Control::Action::cancel) warn_of_loss("a cancellation");
       if (control.action != op::Control::Action::start) {
-        std::erase_if(open_, [&](const Open& open) {
-          if (open.request == request) abandon(open);
+        std::erase_if(open_, [&](const OpenRequest& open) {
+          if (open.request == request) mark_never_awaited(open);
           return open.request == request;
         });
         continue;
@@ -184,9 +185,9 @@ class RankWriter {
 
   void write(const op::Wait& wait) {
     using enum op::Wait::Mode;
-    if (!wait.blocks) return lose("a test");
+    if (!wait.blocks) return warn_of_loss("a test");
     if (wait.wait_mode == any || wait.wait_mode == some)
-      lose("a wait for any or some", "waits for the oldest request");
+      warn_of_loss("a wait for any or some", "waits for the oldest request");
     bool has_waited = false;
     std::erase_if(open_, [&](const auto& open) {
       if ((has_waited && wait.wait_mode != all) ||
@@ -199,13 +200,13 @@ class RankWriter {
 
   void write(const op::Collective& call) {
     if (call.communicator->size() != ranks_) {
-      if (call.communicator->size() > 1) lose("a collective of only some ranks");
+      if (call.communicator->size() > 1) warn_of_loss("a collective of only some ranks");
       return;
     }
-    if (call.request != blocking) lose("a non-blocking collective", "is written as a blocking one");
+    if (call.request != blocking) warn_of_loss("a non-blocking collective", "is written as a blocking one");
     if (call.kind == CollectiveKind::reduce_scatter_block)
-      lose("a reduce_scatter_block",
-           "is written as a reduce_scatter, for which MPI may choose another algorithm");
+      warn_of_loss("a reduce_scatter_block",
+                   "is written as a reduce_scatter, for which MPI may choose another algorithm");
     line("{}", collective(call));
   }
 
@@ -218,15 +219,15 @@ class RankWriter {
       return call.blocks.empty() ? call.bytes : call.blocks[call.communicator->member_of(rank)];
     };
     std::string blocks;
-    std::string room;
+    std::string buffer_sizes;
     Bytes total;
     for (Rank rank = 0; rank < ranks_ && (has_blocks(call.kind) || call.kind == reduce_scatter_block);
          ++rank) {
       blocks += fmt::format(" {:.0f}", block_of(rank).value());
-      room += fmt::format(" {:.0f}", largest_.value());
+      buffer_sizes += fmt::format(" {:.0f}", largest_.value());
       total += block_of(rank);
     }
-    const double own = block_of(rank_).value();
+    const double own_bytes = block_of(rank_).value();
     switch (call.kind) {
       case barrier: return "barrier";
       case bcast: return fmt::format("bcast {} {} {}", size, root, byte_type);
@@ -235,13 +236,14 @@ class RankWriter {
       case scatter: return fmt::format("{0} {1} {1} {2} {3} {3}", name, size, root, byte_type);
       case allgather:
       case alltoall: return fmt::format("{0} {1} {1} {2} {2}", name, size, byte_type);
-      case gatherv: return fmt::format("gatherv {0:.0f}{1} {2} {3} {3}", own, room, root, byte_type);
+      case gatherv:
+        return fmt::format("gatherv {0:.0f}{1} {2} {3} {3}", own_bytes, buffer_sizes, root, byte_type);
       case scatterv:
         return fmt::format("scatterv{0} {1:.0f} {2} {3} {3}", blocks, largest_.value(), root, byte_type);
-      case allgatherv: return fmt::format("allgatherv {0:.0f}{1} {2} {2}", own, blocks, byte_type);
+      case allgatherv: return fmt::format("allgatherv {0:.0f}{1} {2} {2}", own_bytes, blocks, byte_type);
       case alltoallv:
         return fmt::format("alltoallv {0:.0f}{1} {2:.0f}{3} {4} {4}", total.value(), blocks,
-                           largest_.value() * ranks_, room, byte_type);
+                           largest_.value() * ranks_, buffer_sizes, byte_type);
       case reduce_scatter:
       case reduce_scatter_block: return fmt::format("reducescatter{} 0 {}", blocks, byte_type);
       default: return fmt::format("{} {} 0 {}", name, size, byte_type);
@@ -255,7 +257,7 @@ class RankWriter {
   Bytes largest_;
   TraceWarnings& losses_;
   Location where_;
-  std::list<Open> open_;
+  std::list<OpenRequest> open_;
   PersistentRequests persistent_;
 };
 
@@ -267,13 +269,13 @@ std::vector<std::string> write_simgrid_trace(Program& program, const std::filesy
   const Bytes largest = largest_transfer(program, losses);
   const std::filesystem::path folder = index.string() + "_files";
   const StagingFolder staging(index);
-  const auto draft = staging.path() / folder.filename();
-  make_folder(draft);
+  const auto staged_folder = staging.path() / folder.filename();
+  make_folder(staged_folder);
   const auto file_of = [](Rank rank) { return fmt::format("rank-{}.txt", rank); };
-  const auto write_rank = [&](Rank rank, std::vector<Receives>& receives, TraceWarnings& lost,
+  const auto write_rank = [&](Rank rank, std::vector<Receives>& receives, TraceWarnings& rank_losses,
                               std::set<std::int64_t> left_out) {
-    write_file(draft / file_of(rank), [&](std::ostream& out) {
-      RankWriter writer(out, rank, receives, largest, lost);
+    write_file(staged_folder / file_of(rank), [&](std::ostream& out) {
+      RankWriter writer(out, rank, receives, largest, rank_losses);
       writer.left_out = std::move(left_out);
       writer.write_all(*program.open(rank, 0).front());
     });
@@ -287,10 +289,10 @@ std::vector<std::string> write_simgrid_trace(Program& program, const std::filesy
   // SimGrid waits for every request at the end, so a rank with unanswered receives is written again without
   // them.
   std::vector<Receives> recounted(ranks);
-  TraceWarnings repeated;
+  TraceWarnings duplicate_warnings;
   for (Rank rank = 0; rank < ranks; ++rank) {
-    if (auto left_out = unanswered(receives[rank], losses); !left_out.empty())
-      write_rank(rank, recounted, repeated, std::move(left_out));
+    if (auto left_out = find_unmatched_receives(receives[rank], losses); !left_out.empty())
+      write_rank(rank, recounted, duplicate_warnings, std::move(left_out));
   }
   write_file(staging.path() / index.filename(), names);
   staging.commit();

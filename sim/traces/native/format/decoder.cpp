@@ -10,7 +10,7 @@
 namespace forerun::traces::native {
 namespace {
 
-Field take(std::string_view& bytes) {
+Field read_varint(std::string_view& bytes) {
   std::uint64_t value = 0;
   for (unsigned shift = 0; shift < 64 && !bytes.empty(); shift += 7) {
     const auto byte = static_cast<unsigned char>(bytes.front());
@@ -21,8 +21,8 @@ Field take(std::string_view& bytes) {
   throw Malformed("a number is truncated or too long");
 }
 
-Field take_below(std::string_view& bytes, std::size_t bound, const char* message) {
-  const Field value = take(bytes);
+Field read_varint_below(std::string_view& bytes, std::size_t bound, const char* message) {
+  const Field value = read_varint(bytes);
   if (static_cast<std::size_t>(value) >= bound) throw Malformed(message);
   return value;
 }
@@ -41,22 +41,25 @@ Decoder::Decoder(const BlockHeader& header, std::string_view packed) {
 
 bool Decoder::next(Record& record) {
   if (records_.empty()) return false;
-  const Field kind = take(records_);
+  const Field kind = read_varint(records_);
   const RecordLayout* layout = layout_of(kind);
   if (layout == nullptr) throw Malformed("a record is of an unknown kind");
-  record = {.kind = static_cast<Kind>(kind), .site = take(records_)};
-  const Field shape = take_below(records_, 4 * records_.size(), "a record is longer than its block");
+  record = {.kind = static_cast<Kind>(kind), .site = read_varint(records_)};
+  // `shape` is four times the number of fields, plus 2 if the record has a text, plus 1 if it has a timing.
+  const Field shape = read_varint_below(records_, 4 * records_.size(), "a record is longer than its block");
   fields_.resize(shape / 4);
   if (fields_.size() < layout->required_fields) throw Malformed("a record lacks fields");
-  for (auto& field : fields_) field = take(records_);
+  for (auto& field : fields_) field = read_varint(records_);
   record.fields = fields_;
   if (shape / 2 % 2 == 1) {
-    const Field length = take_below(records_, records_.size(), "a text is longer than its block");
+    const Field length = read_varint_below(records_, records_.size(), "a text is longer than its block");
     record.text = records_.substr(0, length);
     records_.remove_prefix(record.text.size());
   }
   if (shape % 2 == 1) {
-    const auto time = [&] { return Ticks(take_below(timings_, 1ULL << 50U, "a time is out of range")); };
+    const auto time = [&] {
+      return Ticks(read_varint_below(timings_, 1ULL << 50U, "a time is out of range"));
+    };
     record.timing = {time(), time(), time()};
   }
   return true;

@@ -13,11 +13,11 @@ namespace {
 constexpr std::size_t block_target = 128U << 10U;
 
 // The recorder must not use the program's malloc.
-constexpr ZSTD_customMem by_new{[](void*, std::size_t size) { return operator new(size); },
-                                [](void*, void* block) { operator delete(block); }, nullptr};
+constexpr ZSTD_customMem operator_new_allocator{[](void*, std::size_t size) { return operator new(size); },
+                                                [](void*, void* block) { operator delete(block); }, nullptr};
 
 // Writes a zigzag varint: seven bits per byte, the lowest first, with the sign in the lowest bit.
-void put(std::string& bytes, Field value) {
+void append_varint(std::string& bytes, Field value) {
   auto rest = (static_cast<std::uint64_t>(value) << 1U) ^ static_cast<std::uint64_t>(value >> 63U);
   for (; rest >= 0x80; rest >>= 7U) bytes.push_back(static_cast<char>(rest | 0x80U));
   bytes.push_back(static_cast<char>(rest));
@@ -26,20 +26,21 @@ void put(std::string& bytes, Field value) {
 }  // namespace
 
 Encoder::Encoder(std::uint64_t process)
-    : process_(process), compressor_(ZSTD_createCCtx_advanced(by_new), ZSTD_freeCCtx) {}
+    : process_(process), compressor_(ZSTD_createCCtx_advanced(operator_new_allocator), ZSTD_freeCCtx) {}
 
 void Encoder::add(const Record& record) {
-  put(records_, static_cast<Field>(record.kind));
-  put(records_, record.site);
-  put(records_, std::ssize(record.fields) * 4 + (record.text.empty() ? 0 : 2) + (record.timing ? 1 : 0));
-  for (const Field field : record.fields) put(records_, field);
+  append_varint(records_, static_cast<Field>(record.kind));
+  append_varint(records_, record.site);
+  append_varint(records_,
+                std::ssize(record.fields) * 4 + (record.text.empty() ? 0 : 2) + (record.timing ? 1 : 0));
+  for (const Field field : record.fields) append_varint(records_, field);
   if (!record.text.empty()) {
-    put(records_, std::ssize(record.text));
+    append_varint(records_, std::ssize(record.text));
     records_ += record.text;
   }
   if (!record.timing) return;
   for (const Ticks part : {record.timing->compute, record.timing->off_cpu, record.timing->call})
-    put(timings_, part.count());
+    append_varint(timings_, part.count());
 }
 
 bool Encoder::is_full() const {

@@ -97,11 +97,11 @@ void add_operation(Layouts& layouts, const Op& operation) {
 
 const RecordLayout* layout_of(Field kind) {
   static const auto layouts = [] {
-    Layouts all;
+    Layouts by_kind;
     for (const auto& [number, text] : other_records)
-      add_layout(all, static_cast<int>(number), parse_layout(text));
-    for_each_operation_type([&](const auto& operation) { add_operation(all, operation); });
-    return all;
+      add_layout(by_kind, static_cast<int>(number), parse_layout(text));
+    for_each_operation_type([&](const auto& operation) { add_operation(by_kind, operation); });
+    return by_kind;
   }();
   return kind >= 0 && kind < std::ssize(layouts) && !layouts[kind].name.empty() ? &layouts[kind] : nullptr;
 }
