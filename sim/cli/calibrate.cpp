@@ -22,20 +22,20 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Measurements read_all(const CalibrateRequest& request) {
-  Measurements all;
+Measurements read_all_measurements(const CalibrateRequest& request) {
+  Measurements rows;
   std::vector<std::string> warnings;
   for (const auto& file : request.files)
-    std::ranges::move(fit::read_measurements(file, request.job, warnings), std::back_inserter(all));
+    std::ranges::move(fit::read_measurements(file, request.job, warnings), std::back_inserter(rows));
   for (const auto& warning : warnings) warn(report::printable(warning));
-  for (const auto& row : all) {
+  for (const auto& row : rows) {
     if (!row.workload.empty()) register_input(resolve_path(row.workload, row.where));
   }
-  return all;
+  return rows;
 }
 
 Measurements rows_to_fit(const CalibrateRequest& request) {
-  auto rows = of_one_machine(read_all(request), request.machine);
+  auto rows = of_one_machine(read_all_measurements(request), request.machine);
   std::vector<std::string> warnings;
   fit::skip_unmodelled(rows, warnings);
   for (const auto& warning : warnings) warn(warning);
@@ -66,7 +66,7 @@ void write_table(Measurements rows, const CalibrateRequest& request) {
 }
 
 void convert(const CalibrateRequest& request) {
-  auto rows = read_all(request);
+  auto rows = read_all_measurements(request);
   const OutputClaim claim(request.output);
   for (auto& row : rows) {
     const auto file = resolve_path(row.workload, row.where);
@@ -90,7 +90,7 @@ void fit(const CalibrateRequest& request, const Scenario& scenario) {
   warn_of_undetermined_values(calibration);
   if (calibration.settings.find("calibration.error") == nullptr)
     warn("there are too few rows to estimate the error of the fit, so predictions will have no interval");
-  const auto is_far_faster = [](const fit::Comparison& one) { return one.error() > 1; };
+  const auto is_far_faster = [](const fit::Comparison& comparison) { return comparison.error() > 1; };
   if (4 * std::ranges::count_if(calibration.rows, is_far_faster) > std::ssize(calibration.rows))
     warn(
         "many measurements are more than twice as fast as the platform allows; check its link and memory "
@@ -111,7 +111,7 @@ void fit_compute(const OutputFile& output, const Scenario& scenario, const Compu
   std::vector<fit::RunsOn> runs;
   std::vector<std::string> origins;
   for (const auto& [platform, table] : options.runs) {
-    runs.push_back({platform, of_one_machine(read_all({{table}}), "")});
+    runs.push_back({platform, of_one_machine(read_all_measurements({{table}}), "")});
     origins.push_back(fs::path(table).filename());
   }
   if (runs.empty()) origins.push_back(fs::path(options.recording).filename());

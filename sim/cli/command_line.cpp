@@ -28,17 +28,18 @@ class OverrideOptions {
   }
 
   std::vector<Override> overrides() const {
-    std::vector<Override> all;
+    std::vector<Override> values;
     for (const auto& shortcut : shortcuts_) {
-      if (shortcut.value && shortcut.replaces_ranks_per_node) all.push_back({"workload.ranks_per_node", {}});
+      if (shortcut.value && shortcut.replaces_ranks_per_node)
+        values.push_back({"workload.ranks_per_node", {}});
     }
-    for (const auto& assignment : assignments_) all.push_back(Override::parse(assignment));
+    for (const auto& assignment : assignments_) values.push_back(Override::parse(assignment));
     for (const auto& shortcut : shortcuts_) {
       if (shortcut.value) {
-        all.push_back(Override::from_option(shortcut.path, shortcut.option, *shortcut.value));
+        values.push_back(Override::from_option(shortcut.path, shortcut.option, *shortcut.value));
       }
     }
-    return all;
+    return values;
   }
 
  private:
@@ -66,7 +67,7 @@ class OverrideOptions {
 };
 
 // Several files, such as one trace file per rank, are treated as a workload that lists them under `trace`.
-void name_workload(Scenario& scenario, const std::vector<std::string>& files) {
+void set_workload_files(Scenario& scenario, const std::vector<std::string>& files) {
   scenario.workload = files.front();
   if (files.size() == 1) return;
   Node list{.kind = Node::Kind::list};
@@ -130,7 +131,7 @@ class RunCommand {
     add_force(command, options_.may_replace);
     command.callback([this] {
       scenario_.overrides = override_options_.overrides();
-      name_workload(scenario_, workload_);
+      set_workload_files(scenario_, workload_);
       run(scenario_, options_);
     });
   }
@@ -185,16 +186,17 @@ class SweepCommand {
 
  private:
   SweepRequest request() const {
-    auto whole = request_;
-    whole.options.overrides = override_options_.overrides();
-    whole.folder = folder_;
-    whole.merged = {merged_.begin(), merged_.end()};
-    whole.arguments = {"sweep", whole.study};
+    auto result = request_;
+    result.options.overrides = override_options_.overrides();
+    result.folder = folder_;
+    result.merged = {merged_.begin(), merged_.end()};
+    result.arguments = {"sweep", result.study};
     for (const CLI::Option* option : repeated_) {
       if (option->get_positional()) continue;
-      for (const auto& value : option->results()) whole.arguments.push_back(option->get_name() + "=" + value);
+      for (const auto& value : option->results())
+        result.arguments.push_back(option->get_name() + "=" + value);
     }
-    return whole;
+    return result;
   }
 
   CLI::App& command_;
@@ -300,10 +302,10 @@ class TraceCommands {
   }
 
   Scenario scenario() const {
-    auto whole = scenario_;
-    whole.overrides = override_options_.overrides();
-    name_workload(whole, words_);
-    return whole;
+    auto result = scenario_;
+    result.overrides = override_options_.overrides();
+    set_workload_files(result, words_);
+    return result;
   }
 
   CLI::App& trace_;
@@ -348,8 +350,8 @@ void add_simulation_options(CLI::App& command, Scenario& scenario) {
   command
       .add_option_function<std::vector<std::string>>(
           "--set",
-          [&](const auto& all) {
-            std::ranges::transform(all, std::back_inserter(scenario.overrides), Override::parse);
+          [&](const auto& values) {
+            std::ranges::transform(values, std::back_inserter(scenario.overrides), Override::parse);
           },
           "Override an input value, as in platform.network.link.bandwidth=400Gb/s")
       ->type_name("PATH=VALUE")

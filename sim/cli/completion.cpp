@@ -10,24 +10,25 @@
 namespace forerun::cli {
 namespace {
 
-std::string spaced(const std::vector<std::string>& words) {
+std::string join_with_spaces(const std::vector<std::string>& words) {
   return fmt::to_string(fmt::join(words, " "));
 }
 
 // Returns the words, other than file names, that can complete an argument's value.
-std::string words_for(const Argument& argument) {
+std::string completion_words(const Argument& argument) {
   if (auto choices = argument.value; choices.starts_with('{')) {
     std::ranges::replace(choices, ',', ' ');
     return choices.substr(1, choices.size() - 2);
   }
   const auto& name = argument.names.back();
-  if (name.starts_with("PLATFORM") || name == "--platform") return spaced(shipped_names("platforms"));
-  if (name == "WORKLOAD") return spaced(shipped_names("workloads"));
-  return name == "STUDY" ? spaced(shipped_names(study::shipped_studies)) : "";
+  if (name.starts_with("PLATFORM") || name == "--platform")
+    return join_with_spaces(shipped_names("platforms"));
+  if (name == "WORKLOAD") return join_with_spaces(shipped_names("workloads"));
+  return name == "STUDY" ? join_with_spaces(shipped_names(study::shipped_studies)) : "";
 }
 
 // Returns the branch of the script's `case` statement that sets the variables for one command.
-std::string case_of(const Usage& usage, const std::vector<Usage>& commands) {
+std::string case_branch(const Usage& usage, const std::vector<Usage>& commands) {
   std::vector<std::string> members;
   for (const auto& other : commands) {
     const auto blank = other.command.rfind(' ');
@@ -39,24 +40,24 @@ std::string case_of(const Usage& usage, const std::vector<Usage>& commands) {
   std::string operands;
   for (const auto& argument : usage.arguments) {
     if (!argument.is_option()) {
-      operands += fmt::format(" '{}'", words_for(argument));
+      operands += fmt::format(" '{}'", completion_words(argument));
       continue;
     }
     for (const auto& name : argument.names) {
       options += " " + name;
-      if (!argument.value.empty()) values += fmt::format(" [{}]='{}'", name, words_for(argument));
+      if (!argument.value.empty()) values += fmt::format(" [{}]='{}'", name, completion_words(argument));
     }
   }
   return fmt::format(
       "    '{}')\n      members='{}' options='{}'\n      values=({} )\n      operands=({} ) ;;\n",
-      usage.command, spaced(members), options, values, operands);
+      usage.command, join_with_spaces(members), options, values, operands);
 }
 
 }  // namespace
 
 std::string to_bash_completion(const std::vector<Usage>& commands) {
   std::string cases;
-  for (const auto& usage : commands) cases += case_of(usage, commands);
+  for (const auto& usage : commands) cases += case_branch(usage, commands);
   return "# Completion for bash, written by `forerun generate bash`.\n_forerun_usage() {\n  case $1 in\n" +
          cases + R"(  esac
 }

@@ -28,8 +28,8 @@ int run_command_line(int argc, const char* const* argv) {
     return ProgramFailure::exit_status;
   } catch (const InputError& error) {
     std::cerr << error.what() << '\n';
-  } catch (const HostMemoryExceeded& lack) {
-    std::cerr << "forerun: error: this simulation needs more memory than is available: " << lack.what()
+  } catch (const HostMemoryExceeded& shortage) {
+    std::cerr << "forerun: error: this simulation needs more memory than is available: " << shortage.what()
               << '\n';
   } catch (const std::bad_alloc&) {
     std::cerr << "forerun: error: this simulation needs more memory than is available\n";

@@ -9,36 +9,36 @@ namespace {
 
 // The result starts with a zero-width character, because roff reads a line that starts with a dot or a quote
 // as a request.
-std::string for_roff(std::string_view text) {
+std::string escape_roff(std::string_view text) {
   std::string escaped = "\\&";
   for (const char letter : text)
     escaped += letter == '-' ? "\\-" : letter == '\\' ? "\\e" : std::string(1, letter);
   return escaped;
 }
 
-std::string written(const Argument& argument, const std::string& name) {
+std::string format_argument(const Argument& argument, const std::string& name) {
   const auto text = argument.is_option() && !argument.value.empty() ? name + " " + argument.value : name;
   return text + (argument.takes_several ? "..." : "");
 }
 
-std::string synopsis_of(const Usage& usage) {
+std::string format_synopsis(const Usage& usage) {
   std::string options;
   std::string operands;
   for (const auto& argument : usage.arguments) {
-    const auto text = written(argument, argument.names.front());
+    const auto text = format_argument(argument, argument.names.front());
     if (argument.is_required) (argument.is_option() ? options : operands) += " " + text;
     if (!argument.is_required && !argument.is_option()) operands += " [" + text + "]";
   }
   return usage.command + options + operands;
 }
 
-std::string section_of(const Usage& usage) {
-  auto text = fmt::format(".SS \"{}\"\n{}\n", for_roff(synopsis_of(usage)), for_roff(usage.help));
+std::string format_section(const Usage& usage) {
+  auto text = fmt::format(".SS \"{}\"\n{}\n", escape_roff(format_synopsis(usage)), escape_roff(usage.help));
   for (const auto& argument : usage.arguments) {
-    auto head = written(argument, fmt::to_string(fmt::join(argument.names, ", ")));
+    auto head = format_argument(argument, fmt::to_string(fmt::join(argument.names, ", ")));
     if (!argument.is_option() && argument.value.starts_with('{')) head += " " + argument.value;
     if (argument.names.back() != "--help")
-      text += fmt::format(".TP\n\\fB{}\\fR\n{}\n", for_roff(head), for_roff(argument.help));
+      text += fmt::format(".TP\n\\fB{}\\fR\n{}\n", escape_roff(head), escape_roff(argument.help));
   }
   return text;
 }
@@ -47,7 +47,7 @@ std::string section_of(const Usage& usage) {
 
 std::string to_man_page(const std::vector<Usage>& commands) {
   std::string sections;
-  for (const auto& usage : commands) sections += section_of(usage);
+  for (const auto& usage : commands) sections += format_section(usage);
   return fmt::format(R"(.TH FORERUN 1 "" "forerun {}"
 .SH NAME
 forerun \- predict how long a program would take on an HPC machine, and why

@@ -34,7 +34,7 @@ fs::path cuda_benchmark() {
 
 // Picks the benchmark that was built for the launcher's MPI. srun does not reveal its MPI, and gets the build
 // for Open MPI.
-fs::path benchmark_for(const MeasureOptions& options) {
+fs::path find_benchmark(const MeasureOptions& options) {
   if (!options.program.empty()) return fs::absolute(options.program);
   if (options.kind == "cuda") return cuda_benchmark();
   const auto& launcher = options.launcher;
@@ -55,7 +55,7 @@ fs::path benchmark_for(const MeasureOptions& options) {
 class BenchmarkFolder {
  public:
   explicit BenchmarkFolder(const fs::path& parent)
-      : path_(fs::absolute(parent) / "forerun-XXXXXX"), before_(std::signal(SIGINT, [](int) {})) {
+      : path_(fs::absolute(parent) / "forerun-XXXXXX"), previous_handler_(std::signal(SIGINT, [](int) {})) {
     if (mkdtemp(path_.data()) == nullptr)
       throw InputError({},
                        fmt::format("cannot make a folder in {}: {}", parent.string(), std::strerror(errno)));
@@ -65,19 +65,19 @@ class BenchmarkFolder {
   ~BenchmarkFolder() {
     std::error_code error_code;
     fs::remove_all(path_, error_code);
-    std::signal(SIGINT, before_);
+    std::signal(SIGINT, previous_handler_);
   }
 
   const std::string& path() const { return path_; }
 
  private:
   std::string path_;
-  void (*before_)(int);
+  void (*previous_handler_)(int);
 };
 
-std::string output_of(const MeasureOptions& options, const std::string& arguments) {
+std::string run_benchmark(const MeasureOptions& options, const std::string& arguments) {
   const auto [cause, printed] =
-      launch(options.launcher, shell_quoted(benchmark_for(options).string()) + " " + arguments);
+      launch(options.launcher, shell_quoted(find_benchmark(options).string()) + " " + arguments);
   if (cause != ChildResult::Cause::returned)
     throw InputError(
         {}, "the benchmark failed: " +
@@ -90,13 +90,14 @@ std::string output_of(const MeasureOptions& options, const std::string& argument
 std::string measure_files(const MeasureOptions& options, const fs::path& parent, std::string_view tier,
                           double seconds) {
   const BenchmarkFolder folder(parent);
-  return output_of(options, fmt::format("{} {} {:.0f} {}", seconds, shell_quoted(folder.path()),
-                                        options.size.value(), tier));
+  return run_benchmark(options, fmt::format("{} {} {:.0f} {}", seconds, shell_quoted(folder.path()),
+                                            options.size.value(), tier));
 }
 
 void measure_filter(const CalibrateRequest& request, const MeasureOptions& options) {
   read_head(options.sample);
-  const auto printed = output_of(options, "--sample " + shell_quoted(fs::absolute(options.sample).string()));
+  const auto printed =
+      run_benchmark(options, "--sample " + shell_quoted(fs::absolute(options.sample).string()));
   std::cout << printed;
   if (!request.output.path.empty()) write_file(request.output.path, printed);
 }
@@ -114,11 +115,12 @@ void measure(const CalibrateRequest& request, const MeasureOptions& options) {
   const OutputClaim claim(request.output);
   if (!options.sample.empty()) return measure_filter(request, options);
   std::cerr << fmt::format("Measuring for up to about {:g} s.\n", options.seconds);
-  const double for_scratch = options.scratch.empty() ? 0 : options.seconds / 5;
-  auto printed = options.kind == "mpi" || options.kind == "cuda"
-                     ? output_of(options, fmt::format("{}", options.seconds))
-                     : measure_files(options, options.folder, options.kind, options.seconds - for_scratch);
-  if (for_scratch > 0) printed += measure_files(options, options.scratch, "scratch", for_scratch);
+  const double scratch_seconds = options.scratch.empty() ? 0 : options.seconds / 5;
+  auto printed =
+      options.kind == "mpi" || options.kind == "cuda"
+          ? run_benchmark(options, fmt::format("{}", options.seconds))
+          : measure_files(options, options.folder, options.kind, options.seconds - scratch_seconds);
+  if (scratch_seconds > 0) printed += measure_files(options, options.scratch, "scratch", scratch_seconds);
   std::string table;
   std::istringstream lines(printed);
   for (std::string line; std::getline(lines, line);) {

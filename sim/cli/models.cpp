@@ -30,20 +30,21 @@ void models(const std::string& name) {
 
   // A model is found by its own name, by the name of its section, or by the name of any step that it
   // describes.
-  const auto wanted = lower_case(name);
-  const bool is_model = std::ranges::count(schemas, wanted, &Schema::name) > 0;
-  std::vector<std::string> known;
+  const auto lower_name = lower_case(name);
+  const bool is_model = std::ranges::count(schemas, lower_name, &Schema::name) > 0;
+  std::vector<std::string> model_names;
   std::string text;
   for (const Schema* schema : schemas) {
-    known.emplace_back(schema->name);
-    const bool is_within =
-        !is_model && (schema->place.ends_with("." + wanted) || schema == workload::schema_of_step(wanted));
-    if (schema->name == wanted || is_within)
+    model_names.emplace_back(schema->name);
+    const bool is_within = !is_model && (schema->place.ends_with("." + lower_name) ||
+                                         schema == workload::schema_of_step(lower_name));
+    if (schema->name == lower_name || is_within)
       text += (text.empty() ? "" : "\n") + report::describe_model(*schema);
   }
-  if (text.empty()) throw InputError({}, fmt::format("there is no model {}", name), suggest(name, known));
+  if (text.empty())
+    throw InputError({}, fmt::format("there is no model {}", name), suggest(name, model_names));
   std::cout << text;
-  if (wanted != "mpi" && wanted != "collective-rule") return;
+  if (lower_name != "mpi" && lower_name != "collective-rule") return;
   std::cout << "\nAlgorithms\n";
   for (const auto& [collective, names] : analysis::all_algorithms()) {
     std::cout << fmt::format("  {:<26}{}\n", collective, join_words(names, "or"));

@@ -16,39 +16,41 @@ namespace {
 namespace fs = std::filesystem;
 
 // This function bypasses core/io/files.hpp, which would register the file as an input.
-std::string start_of(const fs::path& path) {
+std::string read_file_start(const fs::path& path) {
   constexpr std::uintmax_t max_bytes = 64U << 20U;
   std::string text(std::min(fs::file_size(path), max_bytes), '\0');
   std::ifstream(path, std::ios::binary).read(text.data(), std::ssize(text));
   return text;
 }
 
-void require_replaceable(const OutputFile& output, const OutputClaim::Signature& is_own) {
+void require_replaceable(const OutputFile& output, const OutputClaim::Signature& is_own_output) {
   const auto& path = output.path;
   require_not_input(path);
-  if (output.may_replace || fs::is_empty(path) || (is_own != nullptr && is_own(start_of(path)))) return;
-  throw InputError(
-      {},
-      path.string() + " already exists" + (is_own != nullptr ? ", and this command did not write it" : ""),
-      "add --force to replace it");
+  if (output.may_replace || fs::is_empty(path) ||
+      (is_own_output != nullptr && is_own_output(read_file_start(path))))
+    return;
+  throw InputError({},
+                   path.string() + " already exists" +
+                       (is_own_output != nullptr ? ", and this command did not write it" : ""),
+                   "add --force to replace it");
 }
 
 }  // namespace
 
-OutputClaim::OutputClaim(const OutputFile& output, const Signature& is_own) {
+OutputClaim::OutputClaim(const OutputFile& output, const Signature& is_own_output) {
   std::error_code error_code;
   if (fs::is_directory(output.path, error_code))
     throw InputError({}, "cannot write " + output.path.string() + ": it is a folder");
-  if (fs::is_regular_file(output.path, error_code)) require_replaceable(output, is_own);
+  if (fs::is_regular_file(output.path, error_code)) require_replaceable(output, is_own_output);
   for (auto folder = output.path.parent_path(); folder.has_relative_path() && !fs::exists(folder, error_code);
        folder = folder.parent_path())
-    made_.push_back(folder);
+    created_folders_.push_back(folder);
   if (output.path.has_parent_path()) make_folder(output.path.parent_path());
 }
 
 OutputClaim::~OutputClaim() {
   std::error_code not_empty;
-  for (const auto& folder : made_) fs::remove(folder, not_empty);
+  for (const auto& folder : created_folders_) fs::remove(folder, not_empty);
 }
 
 void require_replaceable_folder(const OutputFile& folder, const std::string& own_names) {
@@ -65,14 +67,15 @@ void require_replaceable_folder(const OutputFile& folder, const std::string& own
   require_replaceable(folder, nullptr);
 }
 
-void require_distinct(const fs::path& one, const fs::path& other) {
-  if (one.empty() || other.empty()) return;
+void require_distinct(const fs::path& first_path, const fs::path& second_path) {
+  if (first_path.empty() || second_path.empty()) return;
   std::error_code error_code;
   const auto resolved = [&](const fs::path& path) {
     return fs::weakly_canonical(fs::absolute(path), error_code);
   };
-  if (resolved(one) == resolved(other))
-    throw InputError({}, "cannot write " + one.string() + ": the command also names it as another output");
+  if (resolved(first_path) == resolved(second_path))
+    throw InputError({},
+                     "cannot write " + first_path.string() + ": the command also names it as another output");
 }
 
 }  // namespace forerun::cli

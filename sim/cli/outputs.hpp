@@ -21,7 +21,7 @@ class OutputClaim {
 
   // Throws InputError if the file may not be written, and otherwise creates its folder. An empty path claims
   // nothing.
-  explicit OutputClaim(const OutputFile& output, const Signature& is_own = nullptr);
+  explicit OutputClaim(const OutputFile& output, const Signature& is_own_output = nullptr);
   OutputClaim(const OutputClaim&) = delete;
   OutputClaim& operator=(const OutputClaim&) = delete;
 
@@ -29,7 +29,7 @@ class OutputClaim {
   ~OutputClaim();
 
  private:
-  std::vector<std::filesystem::path> made_;  // innermost folder first
+  std::vector<std::filesystem::path> created_folders_;  // innermost folder first
 };
 
 // Checks a folder that an export will fill. --force replaces the folder only if the names of all its files
@@ -37,6 +37,6 @@ class OutputClaim {
 void require_replaceable_folder(const OutputFile& folder, const std::string& own_names);
 
 // Rejects two outputs of one command that are the same file.
-void require_distinct(const std::filesystem::path& one, const std::filesystem::path& other);
+void require_distinct(const std::filesystem::path& first_path, const std::filesystem::path& second_path);
 
 }  // namespace forerun::cli

@@ -23,13 +23,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string variable(const char* name) {
+std::string environment_value(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
 }
 
 // Returns the executable that `word` names, or an empty path.
-fs::path program_named(const std::string& word, const std::string& search_path) {
+fs::path find_executable(const std::string& word, const std::string& search_path) {
   std::istringstream folders(word.find('/') == std::string::npos ? search_path : ".");
   std::error_code error_code;
   for (std::string folder; std::getline(folders, folder, ':');) {
@@ -63,7 +63,8 @@ std::vector<fs::path> old_files(const fs::path& trace) {
   return files;
 }
 
-bool prepare(const OutputFile& output) {
+// Removes an earlier trace and creates the folder. Warns and returns false if the folder cannot be written.
+bool prepare_trace_folder(const OutputFile& output) {
   const auto old = old_files(output.path);
   if (!old.empty() && !output.may_replace)
     throw InputError({}, output.path.string() + " already holds a trace", "add --force to replace it");
@@ -77,16 +78,16 @@ bool prepare(const OutputFile& output) {
   return !error;
 }
 
-void append(const char* name, char separator, const std::string& more) {
-  const auto before = variable(name);
-  setenv(name, (before.empty() ? more : before + separator + more).c_str(), 1);
+void append_to_variable(const char* name, char separator, const std::string& addition) {
+  const auto before = environment_value(name);
+  setenv(name, (before.empty() ? addition : before + separator + addition).c_str(), 1);
 }
 
-void switch_on(const fs::path& trace, const fs::path& recorder) {
-  append("LD_PRELOAD", ':', recorder);
-  constexpr const char* for_sanitizer =
+void enable_recorder(const fs::path& trace, const fs::path& recorder) {
+  append_to_variable("LD_PRELOAD", ':', recorder);
+  constexpr const char* asan_options =
       "verify_asan_link_order=0";  // AddressSanitizer otherwise aborts at start.
-  append("ASAN_OPTIONS", ':', for_sanitizer);
+  append_to_variable("ASAN_OPTIONS", ':', asan_options);
   for (const std::string prefix : {"", traces::native::forwarded_prefix}) {
     setenv((prefix + traces::native::folder_variable).c_str(), fs::absolute(trace).c_str(), 1);
     setenv((prefix + traces::native::base_variable).c_str(), fs::current_path().c_str(), 1);
@@ -96,8 +97,8 @@ void switch_on(const fs::path& trace, const fs::path& recorder) {
   // inherit it.
   constexpr const char* agent = "OMPI_MCA_orte_launch_agent";
   setenv(agent,
-         fmt::format("env LD_PRELOAD={} ASAN_OPTIONS={} {}", recorder.string(), for_sanitizer,
-                     variable(agent).empty() ? "orted" : variable(agent))
+         fmt::format("env LD_PRELOAD={} ASAN_OPTIONS={} {}", recorder.string(), asan_options,
+                     environment_value(agent).empty() ? "orted" : environment_value(agent))
              .c_str(),
          1);
 }
@@ -113,21 +114,21 @@ void record(std::vector<std::string> command, const OutputFile& output) {
     throw InputError(
         {}, "the loader cannot preload a path that contains a space or a colon: " + recorder.string(),
         "move forerun to another folder");
-  if (const auto& first = command.front(); program_named(first, variable("PATH")).empty()) {
+  if (const auto& first = command.front(); find_executable(first, environment_value("PATH")).empty()) {
     throw InputError({}, "there is no program " + first,
                      first.find('=') != std::string::npos ? "to set a variable, put env in front of it"
                      : fs::exists(first)                  ? "write ./" + first
                                                           : "");
   }
-  if (prepare(output)) {
+  if (prepare_trace_folder(output)) {
     for (const auto& word : command) {
       if (launcher_rank().value_or(Share()).index == 0 &&
-          is_statically_linked(program_named(word, variable("PATH") + ":.").c_str()))
+          is_statically_linked(find_executable(word, environment_value("PATH") + ":.").c_str()))
         warn(word +
              " is statically linked, so no library can be preloaded into it and its calls will not be "
              "recorded; link it dynamically");
     }
-    switch_on(output.path, recorder);
+    enable_recorder(output.path, recorder);
   }
   const auto failure = exec_command(command);
   throw InputError({}, fmt::format("cannot run {}: {}", command.front(), failure.message()));

@@ -51,13 +51,13 @@ void submit(const study::Study& study, const study::Findings& findings, const Sw
 
 // Returns the path of an empty marker file. If the marker exists, a sweep wrote this table and nobody has
 // edited it since.
-std::filesystem::path marker_of(std::string_view table, const std::filesystem::path& folder) {
+std::filesystem::path marker_path(std::string_view table, const std::filesystem::path& folder) {
   return folder / ".tables" / Digest().add(table).hex();
 }
 
 void report(const study::Study& study, const study::Findings& findings, const SweepRequest& request) {
   const auto table = report::to_csv(study, findings);
-  const auto marker = marker_of(table, request.folder);
+  const auto marker = marker_path(table, request.folder);
   make_folder(marker.parent_path());
   write_file(marker, "");
   write_file(request.folder / "runs.csv", table);
@@ -106,7 +106,7 @@ void sweep(const SweepRequest& request) {
     return OutputFile{request.folder / name, request.may_replace};
   };
   const OutputClaim table_file(in_folder("runs.csv"), [&](std::string_view table) {
-    const auto marker = marker_of(table, request.folder);
+    const auto marker = marker_path(table, request.folder);
     return std::filesystem::exists(marker.parent_path()) ? std::filesystem::exists(marker)
                                                          : report::is_study_table(table);
   });

@@ -23,7 +23,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-ProgramFacts facts_with_warnings(analysis::Listing& listing) {
+ProgramFacts read_facts_and_warn(analysis::Listing& listing) {
   auto facts = listing.facts();
   for (const auto& warning : facts.warnings) warn(report::printable(warning));
   return facts;
@@ -43,7 +43,7 @@ FlopRate core_speed_of(const Scenario& scenario) {
 }
 
 // OTF2 writes the definitions and the folder of events beside the anchor file.
-void require_room_for_otf2(const OutputFile& anchor) {
+void require_replaceable_otf2_files(const OutputFile& anchor) {
   const OutputClaim definitions({fs::path(anchor.path).replace_extension(".def"), anchor.may_replace});
   require_replaceable_folder({fs::path(anchor.path).replace_extension(), anchor.may_replace},
                              R"(\d+\.(evt|def))");
@@ -53,7 +53,7 @@ void require_room_for_otf2(const OutputFile& anchor) {
 
 void show_trace(const Scenario& scenario, const TraceView& view) {
   analysis::Listing listing(scenario);
-  const auto facts = facts_with_warnings(listing);
+  const auto facts = read_facts_and_warn(listing);
   if (view.rank >= facts.job.ranks)
     throw InputError({}, fmt::format("there is no rank {}: the trace has {}", *view.rank,
                                      format_count(facts.job.ranks, "rank")));
@@ -67,7 +67,7 @@ void import_trace(const Scenario& scenario, const OutputFile& output) {
   register_input(scenario.workload);
   const OutputClaim claim(output);
   analysis::Listing listing(scenario);
-  const auto facts = facts_with_warnings(listing);
+  const auto facts = read_facts_and_warn(listing);
   // A trace cannot extend its window of simulated batches later, when work queues up on the GPU streams of
   // some platform. Such a workload is therefore written in full.
   if (EpochWindow* window = listing.program().window(); window != nullptr && window->uses_streams)
@@ -93,12 +93,12 @@ void export_trace(const Scenario& scenario, const OutputFile& output, std::strin
   register_input(scenario.workload);
   const OutputClaim claim(index);
   if (is_otf2) {
-    require_room_for_otf2(index);
+    require_replaceable_otf2_files(index);
   } else {
     require_replaceable_folder({index.path.string() + "_files", index.may_replace}, R"(rank-\d+\.txt)");
   }
   analysis::Listing listing(scenario);
-  const auto facts = facts_with_warnings(listing);
+  const auto facts = read_facts_and_warn(listing);
   const std::string title = is_otf2 ? "OTF2" : "SimGrid's format";
   for (const auto& loss : is_otf2 ? traces::write_otf2(listing.program(), core_speed_of(scenario), index.path)
                                   : traces::write_simgrid_trace(listing.program(), index.path))

@@ -20,15 +20,15 @@ void validate(const ValidateRequest& request) {
                                  : std::vector{fit::Case{std::filesystem::path(inputs.front()).stem(),
                                                          inputs.front(),
                                                          {inputs.begin() + 1, inputs.end()}}};
-  for (auto& one : cases) {
-    if (!request.machine.empty()) one.machine = request.machine;
-    if (request.median_limit) one.median_limit = request.median_limit;
-    if (request.p90_limit) one.p90_limit = request.p90_limit;
+  for (auto& validation_case : cases) {
+    if (!request.machine.empty()) validation_case.machine = request.machine;
+    if (request.median_limit) validation_case.median_limit = request.median_limit;
+    if (request.p90_limit) validation_case.p90_limit = request.p90_limit;
   }
   register_input(request.baseline);
-  for (const auto& one : cases) {
-    register_input(one.platform);
-    for (const auto& table : one.tables) register_input(table);
+  for (const auto& validation_case : cases) {
+    register_input(validation_case.platform);
+    for (const auto& table : validation_case.tables) register_input(table);
   }
   require_distinct(request.junit, request.report);
   const OutputClaim junit_file({request.junit, request.may_replace}, report::is_validation_junit);
@@ -36,7 +36,9 @@ void validate(const ValidateRequest& request) {
 
   report::PhaseProgress progress;
   auto options = request.options;
-  options.on_progress = [&](std::size_t done, std::size_t all) { progress.update("simulated", done, all); };
+  options.on_progress = [&](std::size_t done, std::size_t total) {
+    progress.update("simulated", done, total);
+  };
   auto validation = fit::validate(cases, options);
   progress.clear();
   if (!request.baseline.empty()) fit::add_baseline(validation, request.baseline);

@@ -49,21 +49,21 @@ class Loader {
   void add(const fs::path& path, const Location& named_at) {
     auto tree = kind_.wrap_foreign(path, named_at);
     const auto file = fs::weakly_canonical(path);
-    if (std::ranges::count(extenders_, file) > 0)
+    if (std::ranges::count(extends_chain_, file) > 0)
       throw InputError(named_at, fmt::format("{} extends itself", path.string()));
     if (!seen_.insert(file).second) return;
     if (seen_.size() > max_extended + 1)
       throw InputError(named_at, "extends leads to more than the limit of 256 files");
     if (tree.is_null()) tree = read_layer(path, named_at);
-    if (extenders_.empty()) merged_ = Node::map(tree.where);
-    extenders_.push_back(file);
+    if (extends_chain_.empty()) merged_ = Node::map(tree.where);
+    extends_chain_.push_back(file);
     const Node* extends = tree.find("extends");
     for (const Node* base : extends != nullptr ? extends->items() : std::vector<const Node*>()) {
       if (!base->is_scalar())
         throw InputError(base->where, "extends takes a file or the name of a shipped file");
       add(find_input(base->text, kind_.shipped, base->where), base->where);
     }
-    extenders_.pop_back();
+    extends_chain_.pop_back();
     merged_.erase("name");
     tree.erase("extends");
     drop_blanks(tree, merged_);
@@ -81,7 +81,7 @@ class Loader {
   }
 
   const DocumentKind& kind_;
-  std::vector<fs::path> extenders_;
+  std::vector<fs::path> extends_chain_;
   std::set<fs::path> seen_;
   Node merged_;
 };
@@ -90,12 +90,12 @@ class Loader {
 void require_known_param(const Node& tree, std::string_view path, const Location& where) {
   constexpr std::string_view prefix = "params.";
   if (!path.starts_with(prefix) || tree.find(path) != nullptr) return;
-  std::vector<std::string> known;
+  std::vector<std::string> param_names;
   if (const Node* params = tree.find("params")) {
-    for (const auto& param : params->children) known.push_back(param.key);
+    for (const auto& param : params->children) param_names.push_back(param.key);
   }
   const auto name = path.substr(prefix.size());
-  throw InputError(where, fmt::format("there is no parameter {}", name), suggest(name, known));
+  throw InputError(where, fmt::format("there is no parameter {}", name), suggest(name, param_names));
 }
 
 }  // namespace

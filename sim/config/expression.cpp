@@ -38,11 +38,11 @@ double exclusive_or(double a, double b) {
 
 // Every rank asks for the same few grids, so the latest grid is cached.
 double grid_extent(double count, double dimensions, double axis) {
-  static std::pair<double, double> asked;
+  static std::pair<double, double> cached_arguments;
   static std::vector<int> extents;
   if (!(count >= 1 && count <= 1e9 && dimensions <= 8 && axis >= 0 && std::floor(axis) + 1 <= dimensions))
     return std::nan("");
-  if (std::exchange(asked, {count, dimensions}) != std::pair(count, dimensions))
+  if (std::exchange(cached_arguments, {count, dimensions}) != std::pair(count, dimensions))
     extents = balanced_grid(static_cast<int>(count), static_cast<int>(dimensions));
   return extents[static_cast<std::size_t>(axis)];
 }
@@ -158,19 +158,19 @@ class Translator {
       rest = trimmed(rest);
       return std::string(word);
     }
-    const auto found = scope_.names().find(word);
-    if (found == scope_.names().end()) {
-      std::vector<std::string> known;
-      for (const auto& [other, binding] : scope_.names()) known.push_back(other);
+    const auto entry = scope_.names().find(word);
+    if (entry == scope_.names().end()) {
+      std::vector<std::string> defined_names;
+      for (const auto& [other, binding] : scope_.names()) defined_names.push_back(other);
       throw InputError(locate(node, word), fmt::format("{} is not defined here", word),
-                       word == "not" ? "write not(...)" : suggest(word, known));
+                       word == "not" ? "write not(...)" : suggest(word, defined_names));
     }
-    if (const auto* const* definition = std::get_if<const Node*>(&found->second)) {
+    if (const auto* const* definition = std::get_if<const Node*>(&entry->second)) {
       return expand(**definition, locate(node, word), word);
     }
     changes_dimension = true;
-    auto alias = fmt::format("v{}", std::distance(scope_.names().begin(), found));
-    variables[alias] = std::get<double*>(found->second);
+    auto alias = fmt::format("v{}", std::distance(scope_.names().begin(), entry));
+    variables[alias] = std::get<double*>(entry->second);
     return alias + " ";
   }
 

@@ -12,23 +12,27 @@ namespace forerun::inline config {
 CheckedExpression::CheckedExpression(const Node& node, const Declaration& declaration, std::string path,
                                      const Scope& scope, Units units)
     : expression_(node, scope), declaration_(declaration), path_(std::move(path)), where_(node.where) {
-  const auto wanted = declaration.dimension;
-  const auto& found = expression_.dimensions();
+  const auto expected_dimension = declaration.dimension;
+  const auto& unit_dimensions = expression_.dimensions();
   // A rate of operations and a zero are unambiguous without a unit.
-  const bool is_unambiguous =
-      wanted == Dimension::none || wanted == Dimension::frequency || (is_constant() && expression_() == 0);
-  if (units == Units::needed && found.empty() && !is_unambiguous) {
+  const bool is_unambiguous = expected_dimension == Dimension::none ||
+                              expected_dimension == Dimension::frequency ||
+                              (is_constant() && expression_() == 0);
+  if (units == Units::needed && unit_dimensions.empty() && !is_unambiguous) {
     throw InputError(where_, path_ + " needs a unit",
-                     unit_hint(wanted, parse_number(node.text) ? node.text : "1"));
+                     unit_hint(expected_dimension, parse_number(node.text) ? node.text : "1"));
   }
-  const bool has_own_dimension = expression_.is_scaled_unit() ||
-                                 (units == Units::needed && wanted != Dimension::none && found.size() == 1);
+  const bool has_own_dimension =
+      expression_.is_scaled_unit() ||
+      (units == Units::needed && expected_dimension != Dimension::none && unit_dimensions.size() == 1);
   // People write GFLOPS for an amount of work as well as for a speed.
-  const bool is_flops = wanted == Dimension::work && found.contains(Dimension::flop_rate);
-  if (has_own_dimension && !found.contains(wanted) && !is_flops) {
-    throw InputError(
-        where_, fmt::format("{} takes {}, and this is {}", path_, describe(wanted), describe(*found.begin())),
-        unit_hint(wanted, "1"));
+  const bool is_flops =
+      expected_dimension == Dimension::work && unit_dimensions.contains(Dimension::flop_rate);
+  if (has_own_dimension && !unit_dimensions.contains(expected_dimension) && !is_flops) {
+    throw InputError(where_,
+                     fmt::format("{} takes {}, and this is {}", path_, describe(expected_dimension),
+                                 describe(*unit_dimensions.begin())),
+                     unit_hint(expected_dimension, "1"));
   }
   if (is_constant()) expression_ = Expression(checked(expression_()));
 }

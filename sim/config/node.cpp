@@ -16,7 +16,7 @@ std::string_view take_key(std::string_view& path) {
   return key;
 }
 
-Node& child_for(Node& parent, std::string_view key, const Location& where) {
+Node& find_or_add_child(Node& parent, std::string_view key, const Location& where) {
   if (parent.is_list()) {
     const auto position = parse_number(key);
     if (!position || *position < 0 || *position >= static_cast<double>(parent.children.size())) {
@@ -58,21 +58,21 @@ const Node* Node::find(std::string_view path) const {
 
 std::vector<const Node*> Node::items() const {
   if (!is_list()) return {this};
-  std::vector<const Node*> all;
-  all.reserve(children.size());
-  for (const auto& child : children) all.push_back(&child);
-  return all;
+  std::vector<const Node*> list_items;
+  list_items.reserve(children.size());
+  for (const auto& child : children) list_items.push_back(&child);
+  return list_items;
 }
 
 void Node::set(std::string_view path, const Node& value) {
   Node* node = this;
-  while (!path.empty()) node = &child_for(*node, take_key(path), value.place());
+  while (!path.empty()) node = &find_or_add_child(*node, take_key(path), value.place());
   node->merge(value);
 }
 
 void Node::merge(const Node& value) {
   if (is_map() && value.is_map()) {
-    for (const auto& child : value.children) child_for(*this, child.key, child.place()).merge(child);
+    for (const auto& child : value.children) find_or_add_child(*this, child.key, child.place()).merge(child);
     return;
   }
   kind = value.kind;

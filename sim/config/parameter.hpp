@@ -46,7 +46,7 @@ template <class T>
 struct Parameter : Declaration {
   constexpr Parameter(std::string_view key, std::string_view default_text, std::string_view meaning,
                       Range allowed = {})
-      : Declaration{key, default_text, meaning, type_of(), dimension_of(), fitted(allowed), {}} {}
+      : Declaration{key, default_text, meaning, type_of(), dimension_of(), narrow_to_type(allowed), {}} {}
 
   constexpr Parameter(std::string_view key, std::string_view default_text, std::string_view meaning,
                       std::string_view one_of)
@@ -71,7 +71,7 @@ struct Parameter : Declaration {
   }
 
   // Narrows the range, so that a size fits a file offset and a whole number fits an int.
-  static constexpr Range fitted(Range allowed) {
+  static constexpr Range narrow_to_type(Range allowed) {
     constexpr double max_int = std::numeric_limits<int>::max();
     const double largest = std::is_same_v<T, int> ? max_int : std::is_same_v<T, Bytes> ? 1e18 : allowed.high;
     if (allowed.high > largest) allowed.high = largest;

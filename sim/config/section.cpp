@@ -10,7 +10,7 @@
 namespace forerun::inline config {
 namespace {
 
-const Node absent;
+const Node absent_node;
 
 void require_map(const Node& node, std::string_view path) {
   if (!node.is_map() && !node.is_null()) {
@@ -21,29 +21,29 @@ void require_map(const Node& node, std::string_view path) {
 // `names` are the declared names below `map`, and `prefix` is the map's path with a final dot.
 void check_keys(const Node& map, const std::string& prefix, const std::vector<std::string_view>& names) {
   for (const auto& child : map.children) {
-    std::vector<std::string> known;
-    std::vector<std::string_view> below;
+    std::vector<std::string> valid_keys;
+    std::vector<std::string_view> nested_names;
     for (const auto name : names) {
       const auto head = name.substr(0, name.find('.'));
-      if (std::ranges::count(known, head) == 0) known.emplace_back(head);
-      if (head == child.key && head != name) below.push_back(name.substr(head.size() + 1));
+      if (std::ranges::count(valid_keys, head) == 0) valid_keys.emplace_back(head);
+      if (head == child.key && head != name) nested_names.push_back(name.substr(head.size() + 1));
     }
-    if (std::ranges::count(known, child.key) == 0) {
+    if (std::ranges::count(valid_keys, child.key) == 0) {
       throw InputError(child.key_where, fmt::format("unknown key {}{}", prefix, child.key),
-                       suggest(child.key, known));
+                       suggest(child.key, valid_keys));
     }
-    if (below.empty()) continue;
+    if (nested_names.empty()) continue;
     require_map(child, prefix + child.key);
-    check_keys(child, prefix + child.key + ".", below);
+    check_keys(child, prefix + child.key + ".", nested_names);
   }
 }
 
 }  // namespace
 
 Node Document::resolved() const {
-  Node all = tree;
-  all.merge(defaults);
-  return all;
+  Node merged = tree;
+  merged.merge(defaults);
+  return merged;
 }
 
 Section::Section(Document& document, const Scope& scope)
@@ -52,7 +52,7 @@ Section::Section(Document& document, const Scope& scope)
 Section Section::child(std::string_view key) const {
   Section section = *this;
   const Node* found = node_->find(key);
-  section.node_ = found != nullptr ? found : &absent;
+  section.node_ = found != nullptr ? found : &absent_node;
   section.path_ = path_of(key);
   if (found != nullptr) section.place_ = found->place();
   require_map(*section.node_, section.path_);
@@ -85,8 +85,8 @@ Section Section::expect(const std::vector<const Schema*>& schemas) const {
 }
 
 bool Section::is_word(const Declaration& parameter, std::string_view word) const {
-  const Node* given = find(parameter);
-  return (given != nullptr ? lower_case(given->text) : parameter.fallback) == word;
+  const Node* value_node = find(parameter);
+  return (value_node != nullptr ? lower_case(value_node->text) : parameter.fallback) == word;
 }
 
 std::string Section::path_of(std::string_view name) const {
@@ -102,8 +102,8 @@ void Section::refuse(const Declaration& parameter, std::string_view cause, std::
 }
 
 const Location& Section::place_of(const Declaration& parameter) const {
-  const Node* given = find(parameter);
-  return given != nullptr ? given->where : place_;
+  const Node* value_node = find(parameter);
+  return value_node != nullptr ? value_node->where : place_;
 }
 
 void Section::require_constant(const CheckedExpression& expression) {
@@ -113,7 +113,7 @@ void Section::require_constant(const CheckedExpression& expression) {
 }
 
 Node Section::value_of(const Declaration& parameter) const {
-  if (const Node* given = find(parameter)) return *given;
+  if (const Node* value_node = find(parameter)) return *value_node;
   if (parameter.fallback == required || parameter.fallback == no_default) {
     refuse(parameter, "is missing", parameter.help);
   }
@@ -127,14 +127,14 @@ std::string Section::text(const Declaration& parameter) const {
   if (!value.is_scalar()) refuse(parameter, "takes a single value");
   if (parameter.choices.empty()) return value.text;
 
-  const auto normal = [](std::string_view word) {
+  const auto normalize = [](std::string_view word) {
     auto letters = lower_case(word);
     std::erase_if(letters, [](char c) { return c == '-' || c == '_' || c == ' '; });
     return letters;
   };
   std::vector<std::string_view> choices;
   split_words(parameter.choices, choices);
-  const auto found = std::ranges::find(choices, normal(value.text), normal);
+  const auto found = std::ranges::find(choices, normalize(value.text), normalize);
   if (found == choices.end()) {
     refuse(parameter, "cannot be " + value.text, suggest(value.text, {choices.begin(), choices.end()}));
   }

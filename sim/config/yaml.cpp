@@ -44,7 +44,7 @@ bool is_split_number(std::string_view value, std::string_view next_key) {
          next_key.find_first_of(digits) == 0;
 }
 
-void rejoin(Node& node, const std::string& rest) {
+void append_after_comma(Node& node, const std::string& rest) {
   node.text += ", " + rest;
   node.where = Location::at(node.where.source, node.where.line, node.where.column, node.text.size());
 }
@@ -59,7 +59,7 @@ class Converter {
     if (++values_ > max_values) {
       throw InputError({.source = source_}, "the file expands to more than the limit of a million values");
     }
-    if (node.is_scalar()) node.text = text_of(yaml);
+    if (node.is_scalar()) node.text = counted_text(yaml);
     if (node.is_list()) fill_list(node, yaml, depth);
     if (node.is_map()) fill_map(node, yaml, depth);
     return node;
@@ -67,8 +67,8 @@ class Converter {
 
  private:
   // Every use of an alias copies the text, so every use counts towards the limit.
-  const std::string& text_of(const YamlValue& value) {
-    if (text_ += value.text.size(); text_ > max_text)
+  const std::string& counted_text(const YamlValue& value) {
+    if (text_bytes_ += value.text.size(); text_bytes_ > max_text)
       throw InputError({.source = source_}, "the file expands to more than the limit of 64 MiB");
     return value.text;
   }
@@ -79,7 +79,7 @@ class Converter {
       const bool is_plain = item->kind == Node::Kind::scalar && !item->is_quoted;
       if (std::exchange(follows_plain, is_plain) && is_plain && yaml.is_flow &&
           is_cut_at_comma(list.children.back())) {
-        rejoin(list.children.back(), text_of(*item));
+        append_after_comma(list.children.back(), counted_text(*item));
       } else {
         list.children.push_back(convert(*item, depth + 1));
       }
@@ -93,10 +93,10 @@ class Converter {
       const YamlValue& name = *yaml.children[i];
       const YamlValue& value = *yaml.children[i + 1];
       if (name.kind != Node::Kind::scalar) throw InputError(name.where, "a key must be a plain name");
-      const auto& key = text_of(name);
+      const auto& key = counted_text(name);
       if (yaml.is_flow && value.kind == Node::Kind::null && !map.children.empty()) {
         if (!yaml.children[i - 1]->is_quoted && !name.is_quoted && is_cut_at_comma(map.children.back())) {
-          rejoin(map.children.back(), key);
+          append_after_comma(map.children.back(), key);
           continue;
         }
         if (value.is_blank && is_split_number(map.children.back().text, key))
@@ -121,7 +121,7 @@ class Converter {
 
   const Source* source_;
   int values_ = 0;
-  std::size_t text_ = 0;
+  std::size_t text_bytes_ = 0;
 };
 
 void emit(YAML::Emitter& out, const Node& node) {
@@ -162,14 +162,14 @@ std::map<std::string, ParsedFile> parsed_files;  // keyed by file name
 // longer than a small simulation.
 Node parse_yaml(const Source* source) {
   if (source->kind != Source::Kind::file) return parse_uncached(source);
-  const auto known = parsed_files.find(source->name);
-  if (known != parsed_files.end() && known->second.text == source->text) return known->second.tree;
+  const auto cached = parsed_files.find(source->name);
+  if (cached != parsed_files.end() && cached->second.text == source->text) return cached->second.tree;
   return (parsed_files[source->name] = {source->text, parse_uncached(source)}).tree;
 }
 
 const Node* parsed_before(const std::string& file) {
-  const auto known = parsed_files.find(file);
-  return known == parsed_files.end() ? nullptr : &known->second.tree;
+  const auto cached = parsed_files.find(file);
+  return cached == parsed_files.end() ? nullptr : &cached->second.tree;
 }
 
 std::string to_yaml(const Node& node) {

@@ -40,10 +40,10 @@ class EventReader : YAML::EventHandler {
   EventReader(const Source* source, std::deque<YamlValue>& values) : source_(source), values_(values) {
     std::istringstream text(source->text);
     for (YAML::Parser parser(text); parser.HandleNextDocument(*this);) continue;
-    std::erase_if(all_.children, [](const YamlValue* root) { return root->kind == Node::Kind::null; });
+    std::erase_if(root_.children, [](const YamlValue* root) { return root->kind == Node::Kind::null; });
   }
 
-  const std::vector<const YamlValue*>& roots() const { return all_.children; }
+  const std::vector<const YamlValue*>& roots() const { return root_.children; }
 
  private:
   using Mark = const YAML::Mark&;
@@ -96,9 +96,9 @@ class EventReader : YAML::EventHandler {
   void OnMapEnd() override { open_.pop_back(); }
 
   const Source* source_;
-  YamlValue all_{};
+  YamlValue root_{};
   std::deque<YamlValue>& values_;
-  std::vector<YamlValue*> open_{&all_};
+  std::vector<YamlValue*> open_{&root_};
   std::map<YAML::anchor_t, YamlValue*> anchors_;
   int last_start_ = -1;
 };
@@ -126,7 +126,8 @@ std::vector<const YamlValue*> read_yaml_documents(const Source* source, std::deq
 }
 
 void require_depth_within_limit(std::ptrdiff_t depth, const Location& where) {
-  if (depth > 64) throw InputError(where, "values are nested deeper than the limit of 64");
+  constexpr std::ptrdiff_t max_depth = 64;
+  if (depth > max_depth) throw InputError(where, "values are nested deeper than the limit of 64");
 }
 
 }  // namespace forerun::inline config

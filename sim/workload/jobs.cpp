@@ -31,7 +31,7 @@ Node wrap_trace(const std::filesystem::path& path, const Location& named_at) {
   return tree;
 }
 
-Node tree_of_job(const Node& job) {
+Node load_job(const Node& job) {
   if (!job.is_map())
     throw InputError(job.place(), "a job must be a map of keys, as in { workload: stencil, start: 2 s }");
   const Node* name = job.find(base.name);
@@ -62,8 +62,8 @@ Node load_workload(std::string_view name, const std::vector<Override>& overrides
 // replaces the file's `ranks_per_node`, unless the file gives both.
 void change_workload(Node& tree, const std::vector<Override>& overrides) {
   const auto changes = [&](std::string_view path) {
-    return std::ranges::any_of(overrides,
-                               [&](const Override& one) { return one.path == path && !one.value.is_null(); });
+    return std::ranges::any_of(
+        overrides, [&](const Override& change) { return change.path == path && !change.value.is_null(); });
   };
   const auto drop_replaced_keys = [&](Node& job, const std::string& prefix) {
     if (changes(prefix + "nodes")) job.erase("ranks");
@@ -79,7 +79,7 @@ void change_workload(Node& tree, const std::vector<Override>& overrides) {
   apply_overrides(tree, "workload", overrides);
 }
 
-std::vector<Override> workload_changes(const Node& map, const Schema& own) {
+std::vector<Override> workload_changes(const Node& map, const Schema& own_schema) {
   std::vector<Override> changes;
   const auto replaces = [&](std::string_view old, std::string_view by) {
     if (map.find(by) != nullptr) changes.push_back({"workload." + std::string(old), {}});
@@ -89,7 +89,7 @@ std::vector<Override> workload_changes(const Node& map, const Schema& own) {
   replaces("ranks", "nodes");
   replaces("nodes", "ranks");
   for (const auto& child : map.children) {
-    if (std::ranges::count(own.parameters, child.key, &Declaration::name) > 0) continue;
+    if (std::ranges::count(own_schema.parameters, child.key, &Declaration::name) > 0) continue;
     if (child.key != "params" || !child.is_map()) {
       changes.push_back({"workload." + child.key, child});
       continue;
@@ -113,7 +113,7 @@ std::vector<Node> jobs_of(const Node& tree) {
   if (!list->is_map()) throw InputError(list->place(), "jobs must be a map from job names to their keys");
   std::vector<Node> trees;
   for (const auto& job : list->children) {
-    if (!job.is_null()) trees.push_back(tree_of_job(job));
+    if (!job.is_null()) trees.push_back(load_job(job));
   }
   if (trees.empty()) throw InputError(list->place(), "jobs is empty");
   return trees;

@@ -14,8 +14,8 @@ Node load_workload(std::string_view name, const std::vector<Override>& overrides
                    const Location& named_at = {});
 void change_workload(Node& tree, const std::vector<Override>& overrides);
 
-// Returns the keys of `map`, except those that `own` declares, as overrides of a workload.
-std::vector<Override> workload_changes(const Node& map, const Schema& own);
+// Returns the keys of `map`, except those that `own_schema` declares, as overrides of a workload.
+std::vector<Override> workload_changes(const Node& map, const Schema& own_schema);
 
 // Returns the tree of each job under `jobs`, with the job's name. A workload without `jobs` is returned as
 // the only job.

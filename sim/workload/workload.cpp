@@ -41,13 +41,13 @@ constexpr Parameter<int> copy_count{
     Range{1, Nodes::max_size}};
 
 std::vector<const Schema*> model_schemas() {
-  std::vector<const Schema*> all;
+  std::vector<const Schema*> schemas;
   for (const auto* type : model::model_types())
-    std::ranges::copy(type->workload_schemas, std::back_inserter(all));
-  return all;
+    std::ranges::copy(type->workload_schemas, std::back_inserter(schemas));
+  return schemas;
 }
 
-std::shared_ptr<Program> read_trace_of(const Section& top, traces::Recordings& recordings) {
+std::shared_ptr<Program> read_trace_program(const Section& top, traces::Recordings& recordings) {
   for (const auto& parameter : synthetic_schema.parameters) {
     if (top.has(parameter)) top.refuse(parameter, "cannot be combined with a trace");
   }
@@ -105,7 +105,7 @@ Workload::Workload(Node tree, std::uint64_t seed, traces::Recordings& recordings
   if (top_.has(ranks)) rank_count_ = *top_.find(ranks);
 
   if (top_.has(trace)) {
-    const auto recorded = read_trace_of(top_, recordings);
+    const auto recorded = read_trace_program(top_, recordings);
     program_ = lowered(recorded, std::make_unique<WhatIfs>(top_, recorded->facts()));
   } else {
     if (top_.child("window").exists())
@@ -130,8 +130,8 @@ Workload::Workload(Node tree, std::uint64_t seed, traces::Recordings& recordings
 // therefore be read twice.
 void Workload::read_steps(std::uint64_t seed, const Nodes* nodes) {
   const auto read_for = [&](bool uses_gpus) {
-    const auto filling = top_.has(ranks) ? std::nullopt : ranks_to_fill(nodes, top_, uses_gpus);
-    const int count = filling ? *filling : top_.get(ranks);
+    const auto ranks_that_fill = top_.has(ranks) ? std::nullopt : ranks_to_fill(nodes, top_, uses_gpus);
+    const int count = ranks_that_fill ? *ranks_that_fill : top_.get(ranks);
     if (program_ && program_->facts().job.ranks == count) return;
     rank_count_ = Node::scalar(std::to_string(count));
     program_ = read_synthetic(top_, count, rank_, seed);
@@ -146,22 +146,22 @@ std::string Workload::name() const {
 }
 
 std::map<std::string, std::string> Workload::settings() {
-  auto all = placement_settings(top_);
-  all.merge(model::gpu_settings_of(top_));
+  auto values = placement_settings(top_);
+  values.merge(model::gpu_settings_of(top_));
   Footprint max_size;
   for (Rank rank = 0; rank < job_.ranks; ++rank) {
     const auto [host, gpu] = footprint(rank);
     max_size = {std::max(max_size.host, host), std::max(max_size.gpu, gpu)};
   }
-  if (max_size.host > Bytes()) all.emplace(host_memory.name, fmt::format("{}", max_size.host.value()));
-  if (max_size.gpu > Bytes()) all.emplace(gpu_memory.name, fmt::format("{}", max_size.gpu.value()));
+  if (max_size.host > Bytes()) values.emplace(host_memory.name, fmt::format("{}", max_size.host.value()));
+  if (max_size.gpu > Bytes()) values.emplace(gpu_memory.name, fmt::format("{}", max_size.gpu.value()));
   for (const auto& key : model::recorded_cpu_schema.parameters) {
-    const Node* given = top_.find(key);
-    if (given == nullptr) continue;
-    all.emplace(key.name,
-                given->is_map() ? to_yaml(*given) : fmt::format("{}", Expression(*given, scope_)()));
+    const Node* value_node = top_.find(key);
+    if (value_node == nullptr) continue;
+    values.emplace(key.name, value_node->is_map() ? to_yaml(*value_node)
+                                                  : fmt::format("{}", Expression(*value_node, scope_)()));
   }
-  return all;
+  return values;
 }
 
 Footprint Workload::footprint(Rank rank) {

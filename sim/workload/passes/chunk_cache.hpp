@@ -21,8 +21,9 @@ class ChunkCache {
     std::vector<std::int64_t> to_write;  // the dirty chunks that were evicted
   };
 
-  // `which` is the chunk's position in the grid of chunks, and `bytes` is how much of the chunk is selected.
-  Use use(const Extents& which, std::int64_t bytes, bool writes);
+  // `chunk_coordinates` is the chunk's position in the grid of chunks, and `bytes` is how much of the chunk
+  // is selected.
+  Use use(const Extents& chunk_coordinates, std::int64_t bytes, bool writes);
 
   // Returns the dirty chunks, and marks them clean.
   std::vector<std::int64_t> flush();
@@ -35,18 +36,18 @@ class ChunkCache {
     std::int64_t unwritten;
     bool is_dirty = false;
   };
-  using Place = std::list<Entry>::iterator;
+  using EntryIterator = std::list<Entry>::iterator;
 
-  std::uint64_t slot_of(const Extents& which) const;
-  Place choose_victim();
-  void evict(Place entry, Use& use);
+  std::uint64_t slot_of(const Extents& chunk_coordinates) const;
+  EntryIterator choose_victim();
+  void evict(EntryIterator entry, Use& use);
 
   Extents grid_;
   std::int64_t chunk_bytes_;
   std::uint64_t slots_;
   std::size_t capacity_;
   std::list<Entry> entries_;  // the oldest first
-  std::unordered_map<std::uint64_t, Place> by_slot_;
+  std::unordered_map<std::uint64_t, EntryIterator> by_slot_;
 };
 
 }  // namespace forerun::workload

@@ -15,18 +15,22 @@ namespace {
 constexpr std::int64_t max_children = 64;
 constexpr std::int64_t usual_children = 57;
 constexpr std::int64_t entries_in_page = 1024;
+constexpr std::int64_t address_bytes = 8;
+constexpr std::int64_t checksum_bytes = 4;
+constexpr std::int64_t node_header_bytes = 24;
 
 class Chunked : public OpenFile {
  public:
   Chunked(const Dataset& dataset, std::int64_t index)
       : OpenFile(dataset, index),
         grid_(chunk_grid(dataset)),
-        bytes_(volume(dataset.chunk) * dataset.element),
-        stored_(stored_size(dataset, bytes_)),
-        node_(dataset.has_latest_index
-                  ? std::min(volume(grid_), entries_in_page) * 8 + 4
-                  : 24 + max_children * 8 + (max_children + 1) * (16 + 8 * std::ssize(grid_))),
-        per_leaf_(dataset.has_latest_index ? entries_in_page : usual_children),
+        chunk_bytes_(volume(dataset.chunk) * dataset.element),
+        stored_chunk_bytes_(stored_size(dataset, chunk_bytes_)),
+        node_bytes_(dataset.has_latest_index
+                        ? std::min(volume(grid_), entries_in_page) * address_bytes + checksum_bytes
+                        : node_header_bytes + max_children * address_bytes +
+                              (max_children + 1) * (16 + 8 * std::ssize(grid_))),
+        chunks_per_leaf_(dataset.has_latest_index ? entries_in_page : usual_children),
         cache_(dataset) {}
 
   Actions open() override {
@@ -37,9 +41,10 @@ class Chunked : public OpenFile {
     const auto& chunk = dataset().chunk;
     // Other ranks may write the same chunk, so a write through MPI-IO bypasses the cache.
     const bool is_cached = cache_.fits_a_chunk() && !(dataset().is_parallel && writes);
-    for (auto chunks = points_of(chunks_under(box, chunk)); const Extents* which = chunks.next();) {
-      const auto number = position_in(grid_, *which);
-      const auto part = part_in(box, chunk, *which);
+    for (auto chunks = points_of(chunks_under(box, chunk));
+         const Extents* chunk_coordinates = chunks.next();) {
+      const auto number = position_in(grid_, *chunk_coordinates);
+      const auto part = part_in(box, chunk, *chunk_coordinates);
       const bool exists = !writes || dataset().exists || written_.contains(number);
       for (const Run node : unread_nodes(number)) {
         if (exists) co_yield header(node, false);
@@ -52,12 +57,12 @@ class Chunked : public OpenFile {
         if (writes) written_.insert(number);
         continue;
       }
-      const auto taken = volume(part.extents) * dataset().element;
-      auto use = is_cached ? cache_.use(*which, taken, writes) : ChunkCache::Use{};
+      const auto selected_bytes = volume(part.extents) * dataset().element;
+      auto use = is_cached ? cache_.use(*chunk_coordinates, selected_bytes, writes) : ChunkCache::Use{};
       if (!is_cached && writes) use.to_write.push_back(number);
-      if (!use.is_hit && exists && !(writes && taken == bytes_)) {
-        co_yield data({address_of(number), stored_}, false);
-        if (dataset().filter) co_yield filtering(dataset(), bytes_, false);
+      if (!use.is_hit && exists && !(writes && selected_bytes == chunk_bytes_)) {
+        co_yield data({address_of(number), stored_chunk_bytes_}, false);
+        if (dataset().filter) co_yield filter_compute(dataset(), chunk_bytes_, false);
       }
       if (use.to_write.empty()) continue;
       for (auto calls = write(use.to_write); const auto* call = calls.next();) co_yield *call;
@@ -67,16 +72,18 @@ class Chunked : public OpenFile {
   Actions flush() override {
     for (auto calls = write(cache_.flush()); const auto* call = calls.next();) co_yield *call;
     if (dataset().exists || dataset().is_parallel) co_return;
-    for (std::int64_t leaf = 0; leaf < divide_up(std::ssize(written_), per_leaf_); ++leaf)
+    for (std::int64_t leaf = 0; leaf < divide_up(std::ssize(written_), chunks_per_leaf_); ++leaf)
       co_yield header(leaf_at(leaf), true);
   }
 
  private:
   // Each leaf of the index lies in front of its chunks.
   std::int64_t address_of(std::int64_t chunk) const {
-    return dataset().address + chunk * stored_ + (chunk / per_leaf_ + 1) * node_;
+    return dataset().address + chunk * stored_chunk_bytes_ + (chunk / chunks_per_leaf_ + 1) * node_bytes_;
   }
-  Run leaf_at(std::int64_t leaf) const { return {address_of(leaf * per_leaf_) - node_, node_}; }
+  Run leaf_at(std::int64_t leaf) const {
+    return {address_of(leaf * chunks_per_leaf_) - node_bytes_, node_bytes_};
+  }
 
   // Returns the index nodes on the path to a chunk that have not been read, from the root down. The index of
   // the latest file format is an array with two small headers and then pages.
@@ -84,9 +91,9 @@ class Chunked : public OpenFile {
     std::vector<Run> path;
     auto node = chunk;
     std::int64_t level = 0;
-    for (std::int64_t count = volume(grid_), leaves = 1;; ++level, leaves *= per_leaf_) {
+    for (std::int64_t count = volume(grid_), leaves = 1;; ++level, leaves *= chunks_per_leaf_) {
       const bool is_root = dataset().has_latest_index ? level == 1 : count <= max_children;
-      node = is_root ? 0 : node / per_leaf_;
+      node = is_root ? 0 : node / chunks_per_leaf_;
       if (!nodes_read_.insert(node * 16 + level).second) break;
       if (is_root && dataset().has_latest_index) {
         path.insert(path.begin(), {{dataset().address - 48, 28}, {dataset().address - 20, 20}});
@@ -94,7 +101,7 @@ class Chunked : public OpenFile {
         path.insert(path.begin(), leaf_at(node * leaves));
       }
       if (is_root) break;
-      count = divide_up(count, per_leaf_);
+      count = divide_up(count, chunks_per_leaf_);
     }
     return path;
   }
@@ -102,16 +109,16 @@ class Chunked : public OpenFile {
   Actions write(std::vector<std::int64_t> chunks) {
     for (const auto number : chunks) {
       written_.insert(number);
-      if (dataset().filter) co_yield filtering(dataset(), bytes_, true);
-      co_yield data({address_of(number), stored_}, true);
+      if (dataset().filter) co_yield filter_compute(dataset(), chunk_bytes_, true);
+      co_yield data({address_of(number), stored_chunk_bytes_}, true);
     }
   }
 
   Extents grid_;
-  std::int64_t bytes_;
-  std::int64_t stored_;
-  std::int64_t node_;
-  std::int64_t per_leaf_;
+  std::int64_t chunk_bytes_;
+  std::int64_t stored_chunk_bytes_;
+  std::int64_t node_bytes_;
+  std::int64_t chunks_per_leaf_;
   ChunkCache cache_;
   std::unordered_set<std::int64_t> nodes_read_;
   std::unordered_set<std::int64_t> written_;

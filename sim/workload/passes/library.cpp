@@ -17,16 +17,17 @@ std::unique_ptr<OpenFile> open_file(const Dataset& dataset, std::int64_t index) 
 }
 
 // MPI-IO sees a chunked dataset as an array of chunks, and each chunk that a rank touches counts in full.
-Actions through_mpi_io(const Dataset& dataset, std::int64_t index, Box box, op::Selection how) {
+Actions mpi_io_calls(const Dataset& dataset, std::int64_t index, Box box, op::Selection selection) {
   const auto chunk = volume(dataset.chunk) * dataset.element;
   if (!dataset.chunk.empty()) box = chunks_under(box, dataset.chunk);
   const auto shape = dataset.chunk.empty()
                          ? view_of(dataset.shape, box, dataset.element, dataset.address)
                          : view_of(chunk_grid(dataset), box, stored_size(dataset, chunk), dataset.address);
-  if (dataset.filter && how.writes) co_yield filtering(dataset, chunk * volume(box.extents), true);
-  if (how.communicator != nullptr) co_yield op::Collective{how.communicator};
-  co_yield op::ViewAccess{dataset.files, index, how.communicator, shape, how.writes};
-  if (dataset.filter && !how.writes) co_yield filtering(dataset, chunk * volume(box.extents), false);
+  if (dataset.filter && selection.writes) co_yield filter_compute(dataset, chunk * volume(box.extents), true);
+  if (selection.communicator != nullptr) co_yield op::Collective{selection.communicator};
+  co_yield op::ViewAccess{dataset.files, index, selection.communicator, shape, selection.writes};
+  if (dataset.filter && !selection.writes)
+    co_yield filter_compute(dataset, chunk * volume(box.extents), false);
 }
 
 }  // namespace
@@ -43,7 +44,7 @@ Bytes stored_size(const Dataset& dataset) {
          static_cast<double>(volume(chunk_grid(dataset)));
 }
 
-op::Compute filtering(const Dataset& dataset, std::int64_t bytes, bool writes) {
+op::Compute filter_compute(const Dataset& dataset, std::int64_t bytes, bool writes) {
   const auto& filter = dataset.filter.value();
   if (writes && filter.encode == Bandwidth())
     throw InputError(dataset.where,
@@ -62,11 +63,11 @@ std::vector<Run> hdf5_headers(const Dataset& dataset) {
   return reads;
 }
 
-Actions Library::transfer(const Dataset& dataset, std::int64_t index, Box box, const op::Selection& how,
+Actions Library::transfer(const Dataset& dataset, std::int64_t index, Box box, const op::Selection& selection,
                           bool opens) {
-  const auto is_of_dataset = [&](const Handle& one) { return one.dataset == &dataset; };
+  const auto is_of_dataset = [&](const Handle& entry) { return entry.dataset == &dataset; };
   auto handle = std::ranges::find_if(
-      handles_, [&](const Handle& one) { return is_of_dataset(one) && one.index == index; });
+      handles_, [&](const Handle& entry) { return is_of_dataset(entry) && entry.index == index; });
   if (handle == handles_.end()) {
     if (std::ranges::count_if(handles_, is_of_dataset) >= dataset.open_files) {
       for (auto calls = close(std::ranges::find_if(handles_, is_of_dataset));
@@ -74,11 +75,11 @@ Actions Library::transfer(const Dataset& dataset, std::int64_t index, Box box, c
         co_yield *call;
     }
     handle = handles_.insert(handles_.end(), {&dataset, index, opens, open_file(dataset, index)});
-    const bool is_new = how.writes && !dataset.exists;
+    const bool is_new = selection.writes && !dataset.exists;
     if (opens)
       co_yield op::FileMetadata{.files = dataset.files,
                                 .index = index,
-                                .action = is_new && !dataset.is_parallel && how.communicator == nullptr
+                                .action = is_new && !dataset.is_parallel && selection.communicator == nullptr
                                               ? FileAction::create
                                               : FileAction::lookup};
     if (opens && !is_new) {
@@ -86,10 +87,11 @@ Actions Library::transfer(const Dataset& dataset, std::int64_t index, Box box, c
     }
   }
   handles_.splice(handles_.end(), handles_, handle);
-  const bool is_view = how.communicator != nullptr || (dataset.is_parallel && dataset.format == Format::raw);
+  const bool is_view =
+      selection.communicator != nullptr || (dataset.is_parallel && dataset.format == Format::raw);
   if (!is_view && volume(box.extents) == 0) co_return;
-  for (auto calls = is_view ? through_mpi_io(dataset, index, box, how)
-                            : handle->file->transfer(box, how.writes);
+  for (auto calls = is_view ? mpi_io_calls(dataset, index, box, selection)
+                            : handle->file->transfer(box, selection.writes);
        const auto* call = calls.next();)
     co_yield *call;
 }

@@ -12,7 +12,8 @@ class Library {
  public:
   // With `opens`, the calls include opening the file and reading its headers. A recording already holds those
   // calls.
-  Actions transfer(const Dataset& dataset, std::int64_t index, Box box, const op::Selection& how, bool opens);
+  Actions transfer(const Dataset& dataset, std::int64_t index, Box box, const op::Selection& selection,
+                   bool opens);
 
   // Writes the data that the caches hold.
   Actions flush_all();

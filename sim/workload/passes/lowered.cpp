@@ -16,8 +16,8 @@ namespace {
 using Of = op::Mark::Of;
 
 // The patches that a rank has staged on its scratch disk. All threads of the rank share them.
-struct Staged {
-  std::unordered_map<std::uint64_t, Bytes> places;
+struct StagedPatches {
+  std::unordered_map<std::uint64_t, Bytes> offsets;
   Bytes end;
 };
 
@@ -28,15 +28,15 @@ struct Shared {
 };
 
 // Scales the position of a patch, so that the patch keeps its relative position in a resized array.
-Box moved(Box box, const Extents& from, const Dataset& dataset) {
+Box rescale_position(Box box, const Extents& from, const Dataset& dataset) {
   const auto& to = dataset.shape;
   for (std::size_t i = 0; i < from.size(); ++i) {
     if (box.extents[i] > to[i])
       throw Conflict(dataset.where, fmt::format("a recorded patch of {} lies outside {}, which is {}",
                                                 to_string(box.extents), dataset.name, to_string(to)));
-    const auto room = from[i] - box.extents[i];
-    if (room > 0 && from[i] != to[i])
-      box.corner[i] = std::llround(static_cast<double>(box.corner[i]) / static_cast<double>(room) *
+    const auto slack = from[i] - box.extents[i];
+    if (slack > 0 && from[i] != to[i])
+      box.corner[i] = std::llround(static_cast<double>(box.corner[i]) / static_cast<double>(slack) *
                                    static_cast<double>(to[i] - box.extents[i]));
     box.corner[i] = std::min(box.corner[i], to[i] - box.extents[i]);
   }
@@ -52,8 +52,8 @@ std::uint64_t patch_key(const std::string& dataset_and_files, const op::Selectio
 
 class LoweredStream : public OperationStream {
  public:
-  LoweredStream(std::unique_ptr<OperationStream> source, const Shared& shared, std::shared_ptr<Staged> staged,
-                Rank rank, bool is_main_thread)
+  LoweredStream(std::unique_ptr<OperationStream> source, const Shared& shared,
+                std::shared_ptr<StagedPatches> staged, Rank rank, bool is_main_thread)
       : source_(std::move(source)),
         shared_(shared),
         changes_(*shared.changes),
@@ -73,7 +73,7 @@ class LoweredStream : public OperationStream {
   double progress() const override { return source_->progress(); }
 
  private:
-  bool pull() {
+  bool read_next_operation() {
     if (!source_->next(latest_, current_)) return false;
     std::visit(
         [this](auto& action) {
@@ -93,7 +93,7 @@ class LoweredStream : public OperationStream {
     if (changes_.weight > 1) co_yield op::Mark{Of::weight, changes_.weight};
     if (has_window) co_yield op::Mark{Of::window_start};
     bool has_selected = false;
-    while (pull()) {
+    while (read_next_operation()) {
       const auto* selection = std::get_if<op::Selection>(&current_.action);
       if (selection == nullptr && is_stale_flush(current_.action)) {
         for (auto calls = library_.flush_all(); const auto* call = calls.next();) co_yield *call;
@@ -105,7 +105,7 @@ class LoweredStream : public OperationStream {
       }
       // The operations before the first selection and after the last run once, however long the epoch is.
       if (has_window && !std::exchange(has_selected, true)) co_yield op::Mark{Of::window_start};
-      for (auto calls = select(*selection); const auto* call = calls.next();) co_yield *call;
+      for (auto calls = lower_selection(*selection); const auto* call = calls.next();) co_yield *call;
       if (has_window) co_yield op::Mark{Of::window_reach};
     }
     if (has_window) co_yield op::GpuSync{};
@@ -129,19 +129,19 @@ class LoweredStream : public OperationStream {
            });
   }
 
-  Actions select(op::Selection selection) {
+  Actions lower_selection(op::Selection selection) {
     const Dataset& dataset = *changes_.dataset_for(selection.dataset);
     const FileSet* files = changes_.files_for(selection.dataset->files, selection.index);
     const auto dimensions = std::ssize(dataset.shape);
     std::vector<Box> boxes;
-    Bytes wanted;
+    Bytes selected_bytes;
     for (auto i = selection.boxes.begin(); i != selection.boxes.end(); i += 2 * dimensions) {
-      boxes.push_back(moved({{i, i + dimensions}, {i + dimensions, i + 2 * dimensions}},
-                            selection.dataset->shape, dataset));
-      wanted += Bytes(
+      boxes.push_back(rescale_position({{i, i + dimensions}, {i + dimensions, i + 2 * dimensions}},
+                                       selection.dataset->shape, dataset));
+      selected_bytes += Bytes(
           std::round(to_bytes(volume(boxes.back().extents) * dataset.element).value() * selection.density));
     }
-    if (!selection.writes) co_yield op::Mark{Of::wanted, wanted.value()};
+    if (!selection.writes) co_yield op::Mark{Of::wanted, selected_bytes.value()};
 
     const bool may_stage = !selection.writes && selection.communicator == nullptr &&
                            (!selection.is_recorded || changes_.stages_patches(selection.dataset));
@@ -149,7 +149,7 @@ class LoweredStream : public OperationStream {
     const bool stages = patches != shared_.patch_files.end();
     const bool is_multiplied = selection.is_recorded && files->count > std::ssize(files->paths);
     const auto key = stages || is_multiplied ? patch_key(dataset.name + files->name, selection) : 0;
-    const bool is_staged = stages && staged_->places.contains(key);
+    const bool is_staged = stages && staged_->offsets.contains(key);
     const bool is_replayed = selection.is_recorded && &dataset == selection.dataset && !is_staged;
     for (auto calls = recorded_calls(selection, is_replayed, !is_staged); const auto* call = calls.next();)
       co_yield *call;
@@ -167,27 +167,28 @@ class LoweredStream : public OperationStream {
         co_yield *call;
     }
     if (!stages) co_return;
-    const auto [place, is_new] = staged_->places.try_emplace(key, staged_->end);
-    if (is_new) staged_->end += wanted;
-    if (is_new || is_staged) co_yield op::FileAccess{&patches->second, rank_, place->second, wanted, is_new};
+    const auto [place, is_new] = staged_->offsets.try_emplace(key, staged_->end);
+    if (is_new) staged_->end += selected_bytes;
+    if (is_new || is_staged)
+      co_yield op::FileAccess{&patches->second, rank_, place->second, selected_bytes, is_new};
   }
 
   static Box bounding_box(const std::vector<Box>& boxes) {
-    Box hull = boxes.front();
+    Box bounds = boxes.front();
     for (const auto& box : boxes) {
       for (std::size_t i = 0; i < box.corner.size(); ++i) {
-        const auto end = std::max(hull.corner[i] + hull.extents[i], box.corner[i] + box.extents[i]);
-        hull.corner[i] = std::min(hull.corner[i], box.corner[i]);
-        hull.extents[i] = end - hull.corner[i];
+        const auto end = std::max(bounds.corner[i] + bounds.extents[i], box.corner[i] + box.extents[i]);
+        bounds.corner[i] = std::min(bounds.corner[i], box.corner[i]);
+        bounds.extents[i] = end - bounds.corner[i];
       }
     }
-    return hull;
+    return bounds;
   }
 
   // Consumes the calls that were recorded beneath a selection. If modelled calls replace them, the library's
   // own compute is kept, unless the recorded dataset had a filter.
   Actions recorded_calls(op::Selection selection, bool is_replayed, bool uses_library) {
-    while (selection.is_recorded && pull()) {
+    while (selection.is_recorded && read_next_operation()) {
       const auto& action = current_.action;
       if (const auto* mark = std::get_if<op::Mark>(&action);
           mark != nullptr && mark->what == Of::selection_end)
@@ -203,7 +204,7 @@ class LoweredStream : public OperationStream {
   std::unique_ptr<OperationStream> source_;
   const Shared& shared_;
   const WhatIfs& changes_;
-  std::shared_ptr<Staged> staged_;
+  std::shared_ptr<StagedPatches> staged_;
   Rank rank_;
   bool is_main_thread_;
   bool has_ended_ = false;
@@ -242,7 +243,7 @@ class LoweredProgram : public Program {
 
   std::vector<std::unique_ptr<OperationStream>> open(Rank rank, int instance) override {
     auto threads = source_->open(rank, instance);
-    const auto staged = shared_.patch_files.empty() ? nullptr : std::make_shared<Staged>();
+    const auto staged = shared_.patch_files.empty() ? nullptr : std::make_shared<StagedPatches>();
     for (auto& thread : threads)
       thread = std::make_unique<LoweredStream>(std::move(thread), shared_, staged, rank,
                                                &thread == threads.data());
@@ -259,8 +260,8 @@ class LoweredProgram : public Program {
 }  // namespace
 
 std::shared_ptr<Program> lowered(const std::shared_ptr<Program>& program, std::unique_ptr<WhatIfs> changes) {
-  auto own = std::make_shared<LoweredProgram>(program, std::move(changes));
-  return own->has_work() ? own : program;
+  auto lowered_program = std::make_shared<LoweredProgram>(program, std::move(changes));
+  return lowered_program->has_work() ? lowered_program : program;
 }
 
 }  // namespace forerun::workload

@@ -41,7 +41,7 @@ class OpenFile {
 // These return the size in the file of that many bytes of a chunk, and the compute that the filter needs for
 // them.
 std::int64_t stored_size(const Dataset& dataset, std::int64_t bytes);
-op::Compute filtering(const Dataset& dataset, std::int64_t bytes, bool writes);
+op::Compute filter_compute(const Dataset& dataset, std::int64_t bytes, bool writes);
 
 std::unique_ptr<OpenFile> open_contiguous(const Dataset& dataset, std::int64_t index);
 std::unique_ptr<OpenFile> open_chunked(const Dataset& dataset, std::int64_t index);

@@ -45,7 +45,7 @@ std::string hint_lines(const IoHints& hints) {
 }
 
 // Quotes a name for the shell, and replaces control characters, which could end a comment or a command.
-std::string quoted(std::string name) {
+std::string safely_quoted(std::string name) {
   std::ranges::replace_if(
       name, [](unsigned char letter) { return letter < ' '; }, '?');
   return shell_quoted(name);
@@ -57,7 +57,7 @@ std::string tiff_command(const Dataset& dataset, const std::string& file) {
                                                        dataset.chunk.at(dataset.chunk.size() > 1 ? 1 : 0));
   const auto name = dataset.filter ? lower_case(dataset.filter->name) : "none";
   return fmt::format("tiffcp {} -c {} {} new.tif", layout,
-                     name == "gzip" || name == "deflate" ? "zip" : quoted(name), quoted(file));
+                     name == "gzip" || name == "deflate" ? "zip" : safely_quoted(name), safely_quoted(file));
 }
 
 }  // namespace
@@ -73,20 +73,20 @@ std::vector<Recipe> recipes_for(const FileSet& files, const std::string& name) {
   if (!options.empty())
     lines.push_back(
         {fmt::format("lfs setstripe{} {}    # before {} is written there; lfs migrate takes the same options",
-                     options, folder.empty() ? "." : quoted(folder), quoted(name)),
+                     options, folder.empty() ? "." : safely_quoted(folder), safely_quoted(name)),
          true});
   if (const auto hints = hint_lines(files.hints); !hints.empty())
     lines.push_back({fmt::format("printf '{}\\n' > hints; export ROMIO_HINTS=$PWD/hints", hints)});
   if (files.staging == FileSet::Staging::files)
-    lines.push_back(
-        {fmt::format("cp -r {} \"$TMPDIR\"    # once on each node, and read it from there", quoted(name))});
+    lines.push_back({fmt::format("cp -r {} \"$TMPDIR\"    # once on each node, and read it from there",
+                                 safely_quoted(name))});
   if (files.staging == FileSet::Staging::share)
-    lines.push_back(
-        {fmt::format("# copy each node's share of {} to its $TMPDIR, and read it from there", quoted(name))});
+    lines.push_back({fmt::format("# copy each node's share of {} to its $TMPDIR, and read it from there",
+                                 safely_quoted(name))});
   if (files.staging == FileSet::Staging::patches)
     lines.push_back({fmt::format(
         "# append each patch of {} to a file in $TMPDIR when it is first read, and then read it from there",
-        quoted(name))});
+        safely_quoted(name))});
   return lines;
 }
 
@@ -97,18 +97,19 @@ std::vector<Recipe> recipes_for(const Dataset& dataset, const std::string& file)
   const bool is_gzip = name == "gzip" || name == "deflate";
   const auto layout =
       dataset.chunk.empty() ? "CONTI" : fmt::format("CHUNK={}", fmt::join(dataset.chunk, "x"));
-  const auto filter =
-      !dataset.filter || is_gzip ? " -f " + quoted(dataset.name + (is_gzip ? ":GZIP=4" : ":NONE")) : "";
+  const auto filter = !dataset.filter || is_gzip
+                          ? " -f " + safely_quoted(dataset.name + (is_gzip ? ":GZIP=4" : ":NONE"))
+                          : "";
   std::vector<Recipe> lines{
       {fmt::format("h5repack{}{} -l {} {} new.h5{}", dataset.has_latest_index ? " --latest" : "", filter,
-                   quoted(dataset.name + ":" + layout), quoted(file),
-                   filter.empty() ? "    # and add the filter " + quoted(name) : "")}};
+                   safely_quoted(dataset.name + ":" + layout), safely_quoted(file),
+                   filter.empty() ? "    # and add the filter " + safely_quoted(name) : "")}};
   if (!dataset.chunk.empty()) {
     lines.push_back({fmt::format(
         "# h5py: create_dataset(..., chunks=({}{}){}); File(..., rdcc_nbytes={}, rdcc_nslots={})",
         fmt::join(dataset.chunk, ", "), dataset.chunk.size() == 1 ? "," : "",
-        dataset.filter ? ", compression=" + (is_gzip ? "'gzip'" : quoted(name)) : "", dataset.cache_bytes,
-        dataset.cache_slots)});
+        dataset.filter ? ", compression=" + (is_gzip ? "'gzip'" : safely_quoted(name)) : "",
+        dataset.cache_bytes, dataset.cache_slots)});
   } else if (dataset.sieve != Dataset().sieve) {
     lines.push_back({fmt::format("# C: H5Pset_sieve_buf_size(file_access, {})", dataset.sieve)});
   }

@@ -78,9 +78,10 @@ Extents read_extents(const Section& section, const Parameter<double>& parameter)
 
 void read_shape(const Section& section, int ranks, Dataset& dataset) {
   if (section.has(shape) || dataset.name.empty()) {
-    const auto before = std::exchange(dataset.shape, read_extents(section, shape));
-    if (!dataset.name.empty() && before.size() != dataset.shape.size())
-      section.fail(shape, fmt::format("must have as many extents as the recorded {}", to_string(before)));
+    const auto recorded_shape = std::exchange(dataset.shape, read_extents(section, shape));
+    if (!dataset.name.empty() && recorded_shape.size() != dataset.shape.size())
+      section.fail(shape,
+                   fmt::format("must have as many extents as the recorded {}", to_string(recorded_shape)));
   }
   if (section.has(element) || dataset.name.empty()) dataset.element = byte_count(section.get(element));
   if (section.has(element) && section.get(element) != to_bytes(dataset.element))
@@ -116,27 +117,29 @@ void read_chunk(const Section& section, Dataset& dataset) {
   if (!dataset.has_strips) return;
   dataset.chunk = dataset.shape;
   const auto rows = std::max<std::int64_t>(dataset.shape[0], 1);
-  const auto usual = std::max<std::int64_t>(
-      1, 8192 / std::max<std::int64_t>(1, volume(dataset.shape) / rows * dataset.element));
+  constexpr std::int64_t default_strip_bytes = 8192;
+  const auto default_rows = std::max<std::int64_t>(
+      1, default_strip_bytes / std::max<std::int64_t>(1, volume(dataset.shape) / rows * dataset.element));
   // libtiff splits an image that is one uncompressed strip into strips of the default size.
-  const auto given = section.has(strip) ? std::llround(section.get(strip)) : usual;
-  dataset.chunk[0] = std::min<std::int64_t>(rows, given >= rows && !dataset.filter ? usual : given);
+  const auto requested_rows = section.has(strip) ? std::llround(section.get(strip)) : default_rows;
+  dataset.chunk[0] =
+      std::min<std::int64_t>(rows, requested_rows >= rows && !dataset.filter ? default_rows : requested_rows);
 }
 
 void read_filter(const Section& section, Dataset& dataset) {
-  const Node* given = section.find(filter);
+  const Node* filter_node = section.find(filter);
   if (section.is_word(filter, "none")) dataset.filter.reset();
-  if (given != nullptr && !section.is_word(filter, "none")) {
-    auto& own = dataset.filter ? *dataset.filter : dataset.filter.emplace(Dataset::Filter{"gzip"});
-    if (given->is_scalar())
+  if (filter_node != nullptr && !section.is_word(filter, "none")) {
+    auto& dataset_filter = dataset.filter ? *dataset.filter : dataset.filter.emplace(Dataset::Filter{"gzip"});
+    if (filter_node->is_scalar())
       section.refuse(filter,
                      "needs a ratio and a decode rate, as in { name: gzip, ratio: 2, decode: 300 MB/s }",
                      sample_hint);
     const auto filter_section = section.child(filter.name).expect({&filter_schema});
-    own = {filter_section.get_if_given(filter_name).value_or(own.name),
-           filter_section.get_if_given(ratio).value_or(own.ratio),
-           filter_section.get_if_given(decode).value_or(own.decode),
-           filter_section.get_if_given(encode).value_or(own.encode)};
+    dataset_filter = {filter_section.get_if_given(filter_name).value_or(dataset_filter.name),
+                      filter_section.get_if_given(ratio).value_or(dataset_filter.ratio),
+                      filter_section.get_if_given(decode).value_or(dataset_filter.decode),
+                      filter_section.get_if_given(encode).value_or(dataset_filter.encode)};
   }
   if (dataset.filter && (dataset.filter->ratio == 0 || dataset.filter->decode == Bandwidth()))
     section.refuse(filter,
@@ -146,9 +149,9 @@ void read_filter(const Section& section, Dataset& dataset) {
 
 void read_library(const Section& section, Dataset& dataset) {
   if (section.has(version)) {
-    const bool is_second = section.get(version).starts_with('2');
-    dataset.cache_bytes = is_second ? 8 << 20 : 1 << 20;
-    dataset.cache_slots = is_second ? 8191 : 521;
+    const bool is_version_2 = section.get(version).starts_with('2');
+    dataset.cache_bytes = is_version_2 ? 8 << 20 : 1 << 20;
+    dataset.cache_slots = is_version_2 ? 8191 : 521;
   }
   if (section.has(cache_bytes)) dataset.cache_bytes = byte_count(section.get(cache_bytes));
   if (section.has(cache_slots)) dataset.cache_slots = section.get(cache_slots);

@@ -23,7 +23,7 @@ constexpr Parameter<double> window_steps{"window.steps", required, "Number of st
 constexpr Parameter<double> window_of{"window.of", required, "Number of steps to extrapolate the trace to",
                                       positive};
 
-std::int64_t paths_in(const FileSet& files) {
+std::int64_t path_count(const FileSet& files) {
   return std::max<std::int64_t>(std::ssize(files.paths), 1);
 }
 
@@ -40,13 +40,14 @@ bool matches_path(const std::string& pattern, const std::string& path) {
 }
 
 [[noreturn]] void refuse_pattern(const Section& entry, std::string_view kind,
-                                 const std::set<std::string>& known) {
+                                 const std::set<std::string>& known_names) {
   constexpr std::size_t max_suggestions = 200;
-  std::vector<std::string> some(known.begin(), known.end());
-  some.resize(std::min(some.size(), max_suggestions));
-  throw InputError(
-      entry.node().place(), fmt::format("{} matches no {} of the trace", pattern_of(entry), kind),
-      some.empty() ? fmt::format("the trace has no {}s", kind) : suggest(pattern_of(entry), some));
+  std::vector<std::string> suggestions(known_names.begin(), known_names.end());
+  suggestions.resize(std::min(suggestions.size(), max_suggestions));
+  throw InputError(entry.node().place(),
+                   fmt::format("{} matches no {} of the trace", pattern_of(entry), kind),
+                   suggestions.empty() ? fmt::format("the trace has no {}s", kind)
+                                       : suggest(pattern_of(entry), suggestions));
 }
 
 bool changes_layout(const Section& entry) {
@@ -67,9 +68,9 @@ const Schema window_schema{
 WhatIfs::WhatIfs(const Section& workload, const ProgramFacts& trace) {
   if (const auto caching = usual_caching(workload); caching != FileSet::Caching::cold) {
     for (const FileSet* recorded : trace.files) {
-      auto& own = files_.emplace_back(*recorded);
-      own.caching = caching;
-      by_index_[recorded].assign(paths_in(own), &own);
+      auto& changed_files = files_.emplace_back(*recorded);
+      changed_files.caching = caching;
+      by_index_[recorded].assign(path_count(changed_files), &changed_files);
     }
   }
   for (const auto* kind : {"files", "datasets"}) {
@@ -81,9 +82,11 @@ WhatIfs::WhatIfs(const Section& workload, const ProgramFacts& trace) {
     }
   }
   for (auto& [recorded, dataset] : datasets_) dataset.files = files_for(recorded->files, recorded->index);
-  for (auto& own : files_) {
-    const bool needs_one_size = own.is_copied_whole() || own.count > std::ssize(own.paths);
-    if (needs_one_size && own.size == Bytes() && !own.sizes.empty()) own.size = std::ranges::max(own.sizes);
+  for (auto& changed_files : files_) {
+    const bool needs_one_size =
+        changed_files.is_copied_whole() || changed_files.count > std::ssize(changed_files.paths);
+    if (needs_one_size && changed_files.size == Bytes() && !changed_files.sizes.empty())
+      changed_files.size = std::ranges::max(changed_files.sizes);
   }
   if (workload.child("window").exists()) {
     weight = workload.get(window_of) / workload.get(window_steps);
@@ -93,9 +96,9 @@ WhatIfs::WhatIfs(const Section& workload, const ProgramFacts& trace) {
 
 const FileSet* WhatIfs::files_for(const FileSet* recorded, std::int64_t index) const {
   const auto found = by_index_.find(recorded);
-  const FileSet* own =
+  const FileSet* changed_files =
       found == by_index_.end() ? nullptr : found->second[recorded->paths.empty() ? 0 : index];
-  return own != nullptr ? own : recorded;
+  return changed_files != nullptr ? changed_files : recorded;
 }
 
 const Dataset* WhatIfs::dataset_for(const Dataset* recorded) const {
@@ -105,46 +108,48 @@ const Dataset* WhatIfs::dataset_for(const Dataset* recorded) const {
 
 std::vector<const FileSet*> WhatIfs::all_files() const {
   std::set<const FileSet*> in_use;
-  for (const auto& [recorded, own] : by_index_) in_use.insert(own.begin(), own.end());
-  std::vector<const FileSet*> all;
+  for (const auto& [recorded, changed_files] : by_index_)
+    in_use.insert(changed_files.begin(), changed_files.end());
+  std::vector<const FileSet*> file_sets;
   for (const auto& files : files_) {
-    if (in_use.contains(&files)) all.push_back(&files);
+    if (in_use.contains(&files)) file_sets.push_back(&files);
   }
-  return all;
+  return file_sets;
 }
 
 // Files that had the same settings get one new set, to which the entry's count and size apply.
-void WhatIfs::change(const Section& entry,
-                     const std::vector<std::pair<const FileSet*, std::int64_t>>& chosen) {
+void WhatIfs::apply_file_settings(const Section& entry,
+                                  const std::vector<std::pair<const FileSet*, std::int64_t>>& matched) {
   std::map<const FileSet*, FileSet*> successors;
   const auto first = files_.size();
-  for (const auto& [recorded, index] : std::set(chosen.begin(), chosen.end())) {
+  for (const auto& [recorded, index] : std::set(matched.begin(), matched.end())) {
     const FileSet* before = files_for(recorded, index);
-    FileSet*& own = successors[before];
-    if (own == nullptr) {
-      own = &files_.emplace_back(*before);
-      if (!own->paths.empty()) own->count = 0;
+    FileSet*& changed_files = successors[before];
+    if (changed_files == nullptr) {
+      changed_files = &files_.emplace_back(*before);
+      if (!changed_files->paths.empty()) changed_files->count = 0;
     }
-    own->count += own->paths.empty() ? 0 : 1;
-    auto& all = by_index_[recorded];
-    all.resize(paths_in(*recorded));
-    all[index] = own;
+    changed_files->count += changed_files->paths.empty() ? 0 : 1;
+    auto& file_sets = by_index_[recorded];
+    file_sets.resize(path_count(*recorded));
+    file_sets[index] = changed_files;
   }
   for (auto i = first; i < files_.size(); ++i) {
-    auto& own = files_[i];
-    const auto recorded = own.count;
-    read_file_settings(entry, own);
-    if (own.count < recorded && !own.paths.empty())
+    auto& changed_files = files_[i];
+    const auto recorded = changed_files.count;
+    read_file_settings(entry, changed_files);
+    if (changed_files.count < recorded && !changed_files.paths.empty())
       throw InputError(entry.node().find("count")->where,
                        fmt::format("count cannot be less than the recorded {}", recorded));
   }
-  if (entry.node().find("hints") != nullptr && !chosen.front().first->paths.empty() && !changes_layout(entry))
+  if (entry.node().find("hints") != nullptr && !matched.front().first->paths.empty() &&
+      !changes_layout(entry))
     warnings.push_back(
         fmt::format("hints do not change the recorded calls of {}; only striping hints have an effect",
                     pattern_of(entry)));
-  const auto& [recorded, index] = chosen.front();
+  const auto& [recorded, index] = matched.front();
   add_recipes(recipes_for(*files_for(recorded, index), path_of(*recorded, index)),
-              std::set(chosen.begin(), chosen.end()).size());
+              std::set(matched.begin(), matched.end()).size());
 }
 
 void WhatIfs::add_recipes(const std::vector<Recipe>& lines, std::size_t files) {
@@ -157,18 +162,18 @@ void WhatIfs::add_recipes(const std::vector<Recipe>& lines, std::size_t files) {
 void WhatIfs::change_files(const Section& entry, const ProgramFacts& trace) {
   entry.expect({&what_if_schema, &file_settings_schema});
   const auto pattern = pattern_of(entry);
-  std::vector<std::pair<const FileSet*, std::int64_t>> chosen;
-  std::set<std::string> known;
+  std::vector<std::pair<const FileSet*, std::int64_t>> matched;
+  std::set<std::string> known_names;
   for (const FileSet* recorded : trace.files) {
-    for (std::int64_t index = 0; index < paths_in(*recorded); ++index) {
-      if (matches_path(pattern, path_of(*recorded, index))) chosen.emplace_back(recorded, index);
-      if (chosen.empty()) known.insert(path_of(*recorded, index));
+    for (std::int64_t index = 0; index < path_count(*recorded); ++index) {
+      if (matches_path(pattern, path_of(*recorded, index))) matched.emplace_back(recorded, index);
+      if (matched.empty()) known_names.insert(path_of(*recorded, index));
     }
   }
-  if (chosen.empty()) refuse_pattern(entry, "file", known);
-  change(entry, chosen);
+  if (matched.empty()) refuse_pattern(entry, "file", known_names);
+  apply_file_settings(entry, matched);
   if (files_.back().staging == FileSet::Staging::patches ||
-      (entry.node().find("count") != nullptr && !chosen.front().first->paths.empty()))
+      (entry.node().find("count") != nullptr && !matched.front().first->paths.empty()))
     throw InputError(entry.node().place(), "stage: patches and count apply only to a dataset",
                      "move this entry under datasets");
 }
@@ -176,23 +181,23 @@ void WhatIfs::change_files(const Section& entry, const ProgramFacts& trace) {
 void WhatIfs::change_datasets(const Section& entry, const ProgramFacts& trace) {
   entry.expect({&what_if_schema, &dataset_schema, &file_settings_schema});
   const auto pattern = pattern_of(entry);
-  std::vector<const Dataset*> chosen;
-  std::vector<std::pair<const FileSet*, std::int64_t>> their_files;
-  std::set<std::string> known;
+  std::vector<const Dataset*> matched;
+  std::vector<std::pair<const FileSet*, std::int64_t>> dataset_files;
+  std::set<std::string> known_names;
   for (const Dataset* recorded : trace.datasets) {
     const auto& path = path_of(*recorded->files, recorded->index);
     const auto colon = pattern.rfind(':');
-    known.insert(recorded->name);
+    known_names.insert(recorded->name);
     if (!matches_path(pattern.substr(colon + 1), recorded->name) ||
         (colon != std::string::npos && !matches_path(pattern.substr(0, colon), path)))
       continue;
-    chosen.push_back(recorded);
-    their_files.emplace_back(recorded->files, recorded->index);
+    matched.push_back(recorded);
+    dataset_files.emplace_back(recorded->files, recorded->index);
   }
-  if (chosen.empty()) refuse_pattern(entry, "dataset", known);
-  change(entry, their_files);
+  if (matched.empty()) refuse_pattern(entry, "dataset", known_names);
+  apply_file_settings(entry, dataset_files);
   std::map<std::string, std::vector<const Dataset*>> by_name;
-  for (const Dataset* recorded : chosen) {
+  for (const Dataset* recorded : matched) {
     FileSet& files = *by_index_.at(recorded->files)[recorded->index];
     if (entry.node().find("stage") != nullptr && files.staging == FileSet::Staging::patches)
       staged_.insert(recorded);
@@ -205,10 +210,10 @@ void WhatIfs::change_datasets(const Section& entry, const ProgramFacts& trace) {
                     to_bytes(dataset.address) + stored_size(dataset));
     by_name[dataset.name].push_back(recorded);
   }
-  for (const auto& [name, alike] : by_name)
-    add_recipes(
-        recipes_for(datasets_.at(alike.front()), path_of(*alike.front()->files, alike.front()->index)),
-        alike.size());
+  for (const auto& [name, same_name] : by_name)
+    add_recipes(recipes_for(datasets_.at(same_name.front()),
+                            path_of(*same_name.front()->files, same_name.front()->index)),
+                same_name.size());
 }
 
 }  // namespace forerun::workload

@@ -38,7 +38,8 @@ class WhatIfs {
   void add_recipes(const std::vector<Recipe>& lines, std::size_t files);
   void change_files(const Section& entry, const ProgramFacts& trace);
   void change_datasets(const Section& entry, const ProgramFacts& trace);
-  void change(const Section& entry, const std::vector<std::pair<const FileSet*, std::int64_t>>& chosen);
+  void apply_file_settings(const Section& entry,
+                           const std::vector<std::pair<const FileSet*, std::int64_t>>& matched);
 
   std::deque<FileSet> files_;
   std::map<const FileSet*, std::vector<FileSet*>> by_index_;  // one entry for a set without paths

@@ -70,14 +70,14 @@ class CollectiveStep {
       throw InputError(root_.where(),
                        fmt::format("the root is {}, outside 0 to {}", call.root, members->size() - 1));
     }
-    const int own = members->member_of(state.rank);
+    const int own_member = members->member_of(state.rank);
     const bool needs_own_block_only =
-        kind_ == CollectiveKind::gatherv || (kind_ == CollectiveKind::scatterv && own != call.root);
+        kind_ == CollectiveKind::gatherv || (kind_ == CollectiveKind::scatterv && own_member != call.root);
     if (has_blocks(kind_) && !bytes_.is_constant() && !needs_own_block_only) {
       list_blocks(*members, state);
       call.blocks = state.blocks;
     }
-    context_->peer = own;
+    context_->peer = own_member;
     call.bytes = bytes_();
     action = call;
     return true;
@@ -87,17 +87,17 @@ class CollectiveStep {
   // Every member must compute the same blocks, so `rank` is the block's owner while a block is evaluated. In
   // alltoallv each rank has its own blocks, and `rank` stays the sender.
   void list_blocks(const Communicator& members, RankState& state) const {
-    const auto become = [&](Rank rank) {
+    const auto switch_to_rank = [&](Rank rank) {
       context_->rank = rank;
       context_->groups.enter(rank);
     };
     state.blocks.resize(members.size());
     for (int member = 0; member < members.size(); ++member) {
-      if (kind_ != CollectiveKind::alltoallv) become(members.rank_at(member));
+      if (kind_ != CollectiveKind::alltoallv) switch_to_rank(members.rank_at(member));
       context_->peer = member;
       state.blocks[member] = bytes_();
     }
-    become(state.rank);
+    switch_to_rank(state.rank);
   }
 
   CollectiveKind kind_;

@@ -1,5 +1,5 @@
-// An exchange has a few slots, each with a distance round the ring of ranks. In each slot, a hash of the
-// rank's number decides whether the rank sends. The receiver computes the same hash, so every send has a
+// An exchange has a few message slots, each with a distance around the ring of ranks. In each slot, a hash of
+// the rank's number decides whether the rank sends. The receiver computes the same hash, so every send has a
 // receive and no rank needs a table.
 #include "workload/synthetic/exchange_step.hpp"
 
@@ -56,12 +56,13 @@ class Exchange {
     }
     const bool sends = part >= slots;
     const auto slot = part % slots;
-    const int own = members->member_of(state.rank);
-    const int apart = distance_of(slot, slots, members->size());
-    const int other = wrap(own + (sends ? apart : -apart), members->size());
-    const bool is_used =
-        Random(key_of(seed_(), slot, sends ? own : other)).uniform() * static_cast<double>(slots) < mean;
-    const Rank peer = is_used ? members->rank_at(other) : no_peer;
+    const int own_member = members->member_of(state.rank);
+    const int distance = draw_distance(slot, slots, members->size());
+    const int peer_member = wrap(own_member + (sends ? distance : -distance), members->size());
+    const bool is_used = Random(key_of(seed_(), slot, sends ? own_member : peer_member)).uniform() *
+                             static_cast<double>(slots) <
+                         mean;
+    const Rank peer = is_used ? members->rank_at(peer_member) : no_peer;
 
     if (sends) {
       action =
@@ -76,7 +77,7 @@ class Exchange {
  private:
   // Each pair of slots samples one stratum of the distribution of distances, with one slot for each
   // direction.
-  int distance_of(std::int64_t slot, std::int64_t slots, int size) const {
+  int draw_distance(std::int64_t slot, std::int64_t slots, int size) const {
     const double half = std::floor(size / 2.0);
     const double low = std::clamp(near_(), 1.0, half);
     const double high = std::clamp(far_ ? (*far_)() : half, low, half);

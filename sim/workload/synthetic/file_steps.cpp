@@ -97,17 +97,17 @@ class Access {
     auto& cursor = choice_.cursor(state);
     if (part == 0) {
       if (group_ != nullptr && group_->of(state.rank) == nullptr) return false;
-      const auto picked = choice_.pick(state);
-      const bool opens = picked != cursor.open_index;
-      if (opens) cursor = {.open_index = picked};
-      plan(state, cursor);
+      const auto file_index = choice_.pick(state);
+      const bool opens = file_index != cursor.open_index;
+      if (opens) cursor = {.open_index = file_index};
+      plan_calls(state, cursor);
       action = op::FileMetadata{
           .files = choice_.files(),
-          .index = picked,
+          .index = file_index,
           .action = writes_ && !choice_.is_shared() ? FileAction::create : FileAction::lookup};
       if (opens) return true;
     }
-    if (is_view_) return through_view(state, cursor, action);
+    if (is_view_) return next_view_access(state, cursor, action);
     if (cursor.left == Bytes()) return false;
     const Bytes size = call_size_ ? std::min((*call_size_)(), cursor.left) : cursor.left;
     action = op::FileAccess{choice_.files(), cursor.open_index, cursor.next_call, size, writes_};
@@ -117,38 +117,41 @@ class Access {
   }
 
  private:
-  bool through_view(RankState& state, FileCursor& cursor, Operation::Action& action) const {
-    const Communicator* among = group_ != nullptr ? group_->of(state.rank) : nullptr;
+  bool next_view_access(RankState& state, FileCursor& cursor, Operation::Action& action) const {
+    const Communicator* communicator = group_ != nullptr ? group_->of(state.rank) : nullptr;
     if (cursor.left < Bytes()) return false;
-    if (among != nullptr && !std::exchange(cursor.has_synchronised, true)) {
-      action = op::Collective{among};
+    if (communicator != nullptr && !std::exchange(cursor.has_synchronised, true)) {
+      action = op::Collective{communicator};
       return true;
     }
-    const auto all = byte_count(std::exchange(cursor.left, Bytes(-1)));
-    state.numbers = {byte_count(cursor.next_call), all};
+    const auto total_bytes = byte_count(std::exchange(cursor.left, Bytes(-1)));
+    state.numbers = {byte_count(cursor.next_call), total_bytes};
     if (stride_) {
-      const auto piece = std::max<std::int64_t>(1, byte_count((*call_size_)()));
-      if (all % piece != 0)
+      const auto call_bytes = std::max<std::int64_t>(1, byte_count((*call_size_)()));
+      if (total_bytes % call_bytes != 0)
         throw InputError(bytes_.where(),
                          "through MPI-IO with a stride, bytes must be a multiple of call_size");
-      state.numbers = {byte_count(cursor.next_call), piece, all / piece, byte_count((*stride_)())};
+      state.numbers = {byte_count(cursor.next_call), call_bytes, total_bytes / call_bytes,
+                       byte_count((*stride_)())};
     }
-    action = op::ViewAccess{choice_.files(), cursor.open_index, among, state.numbers, writes_};
+    action = op::ViewAccess{choice_.files(), cursor.open_index, communicator, state.numbers, writes_};
     return true;
   }
 
-  void plan(const RankState& state, FileCursor& cursor) const {
-    auto& reached = writes_ ? cursor.written_to : cursor.read_to;
+  // Sets the cursor to the step's first call, and advances the file's position past the whole access.
+  void plan_calls(const RankState& state, FileCursor& cursor) const {
+    auto& end_offset = writes_ ? cursor.written_to : cursor.read_to;
     const bool side_by_side = choice_.is_shared() && !offset_;
-    if (offset_) reached = (*offset_)();
+    if (offset_) end_offset = (*offset_)();
     cursor.left = bytes_();
     cursor.has_synchronised = false;
-    const Bytes own = stride_ ? (*call_size_)() : cursor.left;
-    if (stride_ && (*stride_)() < own) throw InputError(stride_->where(), "stride is smaller than call_size");
-    cursor.next_call = reached + own * (side_by_side ? state.rank : 0);
-    reached +=
-        stride_ ? (*stride_)() * std::ceil(cursor.left / own) : cursor.left * (side_by_side ? ranks_ : 1);
-    if (std::max(reached, cursor.next_call) > Bytes(bytes.range.high)) {
+    const Bytes contiguous_bytes = stride_ ? (*call_size_)() : cursor.left;
+    if (stride_ && (*stride_)() < contiguous_bytes)
+      throw InputError(stride_->where(), "stride is smaller than call_size");
+    cursor.next_call = end_offset + contiguous_bytes * (side_by_side ? state.rank : 0);
+    end_offset += stride_ ? (*stride_)() * std::ceil(cursor.left / contiguous_bytes)
+                          : cursor.left * (side_by_side ? ranks_ : 1);
+    if (std::max(end_offset, cursor.next_call) > Bytes(bytes.range.high)) {
       throw InputError(bytes_.where(), "the file grows past the limit of 1 EB");
     }
   }
@@ -164,16 +167,16 @@ class Access {
   const Group* group_ = nullptr;
 };
 
-enum class Leaves : std::uint8_t { open, closed, as_it_was };
+enum class StateAfter : std::uint8_t { open, closed, unchanged };
 
-template <Leaves After, FileAction Action>
+template <StateAfter After, FileAction Action>
 Step compile_metadata(const Section& step, Context& context) {
   return single([choice = FileChoice(step, context)](RankState& state) {
-    const auto picked = choice.pick(state);
-    if (After != Leaves::as_it_was) {
-      choice.cursor(state) = {.open_index = After == Leaves::open ? picked : FileCursor::closed};
+    const auto file_index = choice.pick(state);
+    if (After != StateAfter::unchanged) {
+      choice.cursor(state) = {.open_index = After == StateAfter::open ? file_index : FileCursor::closed};
     }
-    return op::FileMetadata{.files = choice.files(), .index = picked, .action = Action};
+    return op::FileMetadata{.files = choice.files(), .index = file_index, .action = Action};
   });
 }
 
@@ -185,10 +188,10 @@ Step compile_access(const Section& step, Context& context) {
 }  // namespace
 
 void read_datasets(const Section& workload, Context& context) {
-  const auto all = workload.child("datasets");
-  for (const auto& entry : all.node().children) {
+  const auto entries = workload.child("datasets");
+  for (const auto& entry : entries.node().children) {
     if (entry.is_null()) continue;
-    const auto section = all.subsection(entry, all.path_of(entry.key), all.scope())
+    const auto section = entries.subsection(entry, entries.path_of(entry.key), entries.scope())
                              .expect({&dataset_schema, &file_settings_schema});
     auto& dataset = context.datasets.emplace_back();
     read_dataset(section, context.ranks, dataset);
@@ -207,16 +210,16 @@ void finish_files(const Section& workload, Context& context, ProgramFacts& facts
     if (used.size() >= context.datasets.size()) set.caching = usual_caching(workload);
     used.push_back(set.name);
   }
-  const auto all = workload.child("files");
-  for (const auto& entry : all.node().children) {
-    const auto section =
-        all.subsection(entry, all.path_of(entry.key), all.scope()).expect({&file_settings_schema});
-    const auto is_meant = [&](const std::string& name) { return matches(entry.key, name); };
-    if (std::ranges::none_of(used, is_meant))
+  const auto entries = workload.child("files");
+  for (const auto& entry : entries.node().children) {
+    const auto section = entries.subsection(entry, entries.path_of(entry.key), entries.scope())
+                             .expect({&file_settings_schema});
+    const auto matches_entry = [&](const std::string& name) { return matches(entry.key, name); };
+    if (std::ranges::none_of(used, matches_entry))
       throw InputError(entry.place(), fmt::format("no step uses a file named {}", entry.key),
                        suggest(entry.key, used));
     for (auto& set : context.files) {
-      if (is_meant(set.name)) read_file_settings(section, set);
+      if (matches_entry(set.name)) read_file_settings(section, set);
     }
   }
   for (const auto& set : context.files) {
@@ -240,13 +243,13 @@ void finish_files(const Section& workload, Context& context, ProgramFacts& facts
 std::vector<StepKind> file_steps() {
   return {{"write", &access_schema, compile_access<true>},
           {"read", &access_schema, compile_access<false>},
-          {"open", &metadata_schema, compile_metadata<Leaves::open, FileAction::lookup>},
-          {"create", &metadata_schema, compile_metadata<Leaves::open, FileAction::create>},
-          {"close", &metadata_schema, compile_metadata<Leaves::closed, FileAction::close>},
-          {"stat", &metadata_schema, compile_metadata<Leaves::as_it_was, FileAction::lookup>},
-          {"sync", &metadata_schema, compile_metadata<Leaves::as_it_was, FileAction::sync>},
-          {"evict", &metadata_schema, compile_metadata<Leaves::as_it_was, FileAction::evict>},
-          {"unlink", &metadata_schema, compile_metadata<Leaves::closed, FileAction::remove>}};
+          {"open", &metadata_schema, compile_metadata<StateAfter::open, FileAction::lookup>},
+          {"create", &metadata_schema, compile_metadata<StateAfter::open, FileAction::create>},
+          {"close", &metadata_schema, compile_metadata<StateAfter::closed, FileAction::close>},
+          {"stat", &metadata_schema, compile_metadata<StateAfter::unchanged, FileAction::lookup>},
+          {"sync", &metadata_schema, compile_metadata<StateAfter::unchanged, FileAction::sync>},
+          {"evict", &metadata_schema, compile_metadata<StateAfter::unchanged, FileAction::evict>},
+          {"unlink", &metadata_schema, compile_metadata<StateAfter::closed, FileAction::remove>}};
 }
 
 }  // namespace forerun::workload::synthetic

@@ -25,10 +25,10 @@ constexpr Parameter<std::string> host_memory{
     "pinned pageable"};
 constexpr Parameter<int> stream{"stream", required, "Name or number of the GPU stream", in_stream.range};
 constexpr Parameter<int> event{"event", required, "Name or number of the GPU event", in_stream.range};
-constexpr Parameter<int> some_stream{"stream", no_default, "Stream to wait for, instead of all work",
-                                     in_stream.range};
-constexpr Parameter<int> some_event{"event", no_default, "Event to wait for, instead of all work",
-                                    in_stream.range};
+constexpr Parameter<int> optional_stream{"stream", no_default, "Stream to wait for, instead of all work",
+                                         in_stream.range};
+constexpr Parameter<int> optional_event{"event", no_default, "Event to wait for, instead of all work",
+                                        in_stream.range};
 constexpr Parameter<std::string> block_name{
     "name", required, "Name of the memory block; blocks with the same name and index are freed together"};
 constexpr Parameter<int> block_index{"index", "0", "Number that distinguishes blocks of the same name"};
@@ -49,7 +49,7 @@ const Schema event_schema{
     "gpu_record records an event in a stream; gpu_wait makes a stream wait for an event",
     {event, stream}};
 const Schema sync_schema{
-    "gpu_sync", "step", "Make the rank wait for its work on the GPU", {some_stream, some_event}};
+    "gpu_sync", "step", "Make the rank wait for its work on the GPU", {optional_stream, optional_event}};
 const Schema allocate_schema{"gpu_alloc",
                              "step",
                              "Allocate GPU memory from the rank's allocator",
@@ -67,9 +67,9 @@ Precision read_precision(const Section& step) {
 }
 
 Step compile_kernel(const Section& step, Context& context) {
-  return single([work = Work(step), queue = NameOrNumber(step, in_stream, context),
+  return single([work = Work(step), stream_number = NameOrNumber(step, in_stream, context),
                  kernel_precision = read_precision(step)](RankState& state) {
-    return work.draw(op::Kernel{.stream = queue(), .precision = kernel_precision}, state);
+    return work.draw(op::Kernel{.stream = stream_number(), .precision = kernel_precision}, state);
   });
 }
 
@@ -81,29 +81,29 @@ Step compile_copy(const Section& step, Context& context) {
   if (to == To::peer && step.has(host_memory)) step.fail(host_memory, "cannot be used with to: peer");
   return single([bytes = step.formula(size), to,
                  gpu = to == To::peer ? step.formula(peer_gpu) : Formula<int>(),
-                 queue = NameOrNumber(step, in_stream, context),
+                 stream_number = NameOrNumber(step, in_stream, context),
                  is_pageable = step.get(host_memory) == "pageable"](RankState&) {
-    return op::Copy{bytes(), to, gpu(), queue(), is_pageable};
+    return op::Copy{bytes(), to, gpu(), stream_number(), is_pageable};
   });
 }
 
 template <Sync Action>
 Step compile_event(const Section& step, Context& context) {
-  return single(
-      [queue = NameOrNumber(step, stream, context), mark = NameOrNumber(step, event, context)](RankState&) {
-        return op::GpuSync{Action, queue(), mark()};
-      });
+  return single([stream_number = NameOrNumber(step, stream, context),
+                 event_number = NameOrNumber(step, event, context)](RankState&) {
+    return op::GpuSync{Action, stream_number(), event_number()};
+  });
 }
 
 Step compile_sync(const Section& step, Context& context) {
-  if (step.has(some_stream) && step.has(some_event))
-    step.fail(some_event, "cannot be used together with stream");
-  const auto action = step.has(some_stream)  ? Sync::for_stream
-                      : step.has(some_event) ? Sync::for_event
-                                             : Sync::for_device;
-  return single([action, queue = NameOrNumber(step, some_stream, context, 0),
-                 mark = NameOrNumber(step, some_event, context, 0)](RankState&) {
-    return op::GpuSync{action, queue(), mark()};
+  if (step.has(optional_stream) && step.has(optional_event))
+    step.fail(optional_event, "cannot be used together with stream");
+  const auto action = step.has(optional_stream)  ? Sync::for_stream
+                      : step.has(optional_event) ? Sync::for_event
+                                                 : Sync::for_device;
+  return single([action, stream_number = NameOrNumber(step, optional_stream, context, 0),
+                 event_number = NameOrNumber(step, optional_event, context, 0)](RankState&) {
+    return op::GpuSync{action, stream_number(), event_number()};
   });
 }
 
@@ -111,28 +111,28 @@ template <bool Frees>
 Step compile_memory(const Section& step, Context& context) {
   return single([name = Label{context.number_of(step.get(block_name))}, index = step.formula(block_index),
                  bytes = Frees ? Formula<Bytes>() : step.formula(size),
-                 queue = NameOrNumber(step, block_stream, context, 0)](RankState&) {
-    return op::GpuMemory{(name << 32U) + index(), Bytes(std::ceil(bytes().value())), queue(), Frees};
+                 stream_number = NameOrNumber(step, block_stream, context, 0)](RankState&) {
+    return op::GpuMemory{(name << 32U) + index(), Bytes(std::ceil(bytes().value())), stream_number(), Frees};
   });
 }
 
 }  // namespace
 
 NameOrNumber::NameOrNumber(const Section& step, const Parameter<int>& parameter, Context& context,
-                           int otherwise)
-    : fixed_(otherwise) {
+                           int default_number)
+    : fixed_(default_number) {
   context.uses_gpus = true;
-  const Node* given = step.find(parameter);
-  if (given == nullptr && parameter.fallback != required) return;
-  const auto text = given != nullptr ? given->text : "";
-  const auto known = step.scope().names().find(text);
+  const Node* value_node = step.find(parameter);
+  if (value_node == nullptr && parameter.fallback != required) return;
+  const auto text = value_node != nullptr ? value_node->text : "";
+  const auto binding = step.scope().names().find(text);
   const bool is_variable =
-      known != step.scope().names().end() && std::holds_alternative<double*>(known->second);
+      binding != step.scope().names().end() && std::holds_alternative<double*>(binding->second);
   const auto is_of_word = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
   if (!text.empty() && std::isdigit(text.front()) == 0 && std::ranges::all_of(text, is_of_word) &&
       !is_variable) {
     fixed_ = max_numbered + context.number_of(text);
-    context.mention(step.path_of(parameter.name), *given);
+    context.mention(step.path_of(parameter.name), *value_node);
   } else {
     number_ = step.formula(parameter);
   }

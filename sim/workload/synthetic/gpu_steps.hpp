@@ -16,7 +16,7 @@ constexpr Parameter<int> in_stream{
 class NameOrNumber {
  public:
   NameOrNumber(const Section& step, const Parameter<int>& parameter, Context& context,
-               int otherwise = no_stream);
+               int default_number = no_stream);
 
   int operator()() const { return number_ ? (*number_)() : fixed_; }
 

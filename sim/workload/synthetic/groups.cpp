@@ -45,20 +45,20 @@ void Groups::split(Group& group, const Section& rule, int ranks, double& rank_va
     std::ranges::sort(keyed);
     std::vector<Rank> members;
     for (const auto& [order, rank] : keyed) members.push_back(rank);
-    const auto& made = communicators_.emplace_back(static_cast<int>(communicators_.size()), members);
-    for (const Rank rank : members) group.of_rank_[rank] = &made;
+    const auto& communicator = communicators_.emplace_back(static_cast<int>(communicators_.size()), members);
+    for (const Rank rank : members) group.of_rank_[rank] = &communicator;
   }
 }
 
 const Group& Groups::find(const Section& step, const Parameter<std::string>& parameter) const {
   if (!step.has(parameter)) return world_;
   const auto name = step.get(parameter);
-  std::vector<std::string> known;
+  std::vector<std::string> group_names;
   for (const auto& group : named_) {
     if (group.name_ == name) return group;
-    known.push_back(group.name_);
+    group_names.push_back(group.name_);
   }
-  step.fail(parameter, "is not among the workload's groups", suggest(name, known));
+  step.fail(parameter, "is not among the workload's groups", suggest(name, group_names));
 }
 
 const Group& Groups::duplicate(const Group& group) {
@@ -69,8 +69,8 @@ const Group& Groups::duplicate(const Group& group) {
     if (original == nullptr || copy.of_rank_[rank] != nullptr) continue;
     std::vector<Rank> members(original->size());
     for (int member = 0; member < original->size(); ++member) members[member] = original->rank_at(member);
-    const auto& made = communicators_.emplace_back(static_cast<int>(communicators_.size()), members);
-    for (const Rank member : members) copy.of_rank_[member] = &made;
+    const auto& communicator = communicators_.emplace_back(static_cast<int>(communicators_.size()), members);
+    for (const Rank member : members) copy.of_rank_[member] = &communicator;
   }
   return copy;
 }
@@ -84,9 +84,10 @@ void Groups::define_variables(Scope& scope) {
 
 void Groups::enter(Rank rank) {
   for (auto& group : named_) {
-    const Communicator* own = group.of(rank);
-    group.member_variable_ = own != nullptr ? own->member_of(rank) : Communicator::not_a_member;
-    group.size_variable_ = own != nullptr ? own->size() : 0;
+    const Communicator* rank_communicator = group.of(rank);
+    group.member_variable_ =
+        rank_communicator != nullptr ? rank_communicator->member_of(rank) : Communicator::not_a_member;
+    group.size_variable_ = rank_communicator != nullptr ? rank_communicator->size() : 0;
   }
 }
 

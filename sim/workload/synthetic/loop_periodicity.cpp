@@ -17,8 +17,8 @@ constexpr std::int64_t max_period = std::int64_t{1} << 31;
 constexpr std::int64_t no_period = 0;
 
 std::int64_t common_period(std::int64_t one, std::int64_t other) {
-  const auto both = std::lcm(one, other);
-  return both > max_period ? no_period : both;
+  const auto multiple = std::lcm(one, other);
+  return multiple > max_period ? no_period : multiple;
 }
 
 bool any_node(const Node& node, const auto& holds) {
@@ -33,11 +33,11 @@ bool has_key(const Node& steps, std::string_view key) {
   return any_node(steps, [&](const Node& node) { return node.key == key; });
 }
 
-// Returns whether a function is discontinuous. With such a function, a random draw may make a step very long
-// on rare occasions.
+// Returns whether a function is discontinuous. A rare random draw passed through such a function can make a
+// step very long.
 bool is_discontinuous(std::string_view function) {
-  constexpr std::array<std::string_view, 7> all{"floor", "ceil", "round", "min", "max", "if", "not"};
-  return std::ranges::count(all, function) > 0;
+  constexpr std::array<std::string_view, 7> functions{"floor", "ceil", "round", "min", "max", "if", "not"};
+  return std::ranges::count(functions, function) > 0;
 }
 
 class PeriodFinder {
@@ -85,9 +85,9 @@ class PeriodFinder {
   }
 
   const Node* definition_of(std::string_view name) const {
-    const auto found = scope_.names().find(name);
+    const auto binding = scope_.names().find(name);
     const auto* definition =
-        found == scope_.names().end() ? nullptr : std::get_if<const Node*>(&found->second);
+        binding == scope_.names().end() ? nullptr : std::get_if<const Node*>(&binding->second);
     return definition == nullptr ? nullptr : *definition;
   }
 

@@ -81,7 +81,7 @@ class Address {
 
 // `make` takes the address and the state. A rank outside the group skips the step.
 template <class Make>
-Step addressed(Address address, Make make) {
+Step make_addressed_step(Address address, Make make) {
   return [address = std::move(address), make = std::move(make)](RankState& state, std::int64_t part,
                                                                 Operation::Action& action) {
     if (part > 0 || address.communicator(state) == nullptr) return false;
@@ -95,25 +95,33 @@ bool read_persistent(const Section& step) {
   return step.get(persistent);
 }
 
-Step sending(const Section& step, Context& context, Label request) {
+Step compile_send(const Section& step, Context& context, Label request) {
   const auto word = step.get(mode);
-  const auto how = word == "synchronous" ? SendMode::synchronous
-                   : word == "buffered"  ? SendMode::buffered
-                   : word == "ready"     ? SendMode::ready
-                                         : SendMode::standard;
-  return addressed(
-      {step, to, context}, [size = step.formula(bytes), request, how, is_on_gpu = read_buffers(step, context),
-                            keeps = read_persistent(step)](const Address& at, const RankState& state) {
-        return op::Send{
-            at.communicator(state), at.peer(state), at.message_tag(), size(), request, how, keeps, is_on_gpu};
+  const auto send_mode = word == "synchronous" ? SendMode::synchronous
+                         : word == "buffered"  ? SendMode::buffered
+                         : word == "ready"     ? SendMode::ready
+                                               : SendMode::standard;
+  return make_addressed_step(
+      {step, to, context},
+      [size = step.formula(bytes), request, send_mode, is_on_gpu = read_buffers(step, context),
+       is_persistent = read_persistent(step)](const Address& endpoint, const RankState& state) {
+        return op::Send{endpoint.communicator(state),
+                        endpoint.peer(state),
+                        endpoint.message_tag(),
+                        size(),
+                        request,
+                        send_mode,
+                        is_persistent,
+                        is_on_gpu};
       });
 }
 
-Step receiving(const Section& step, const Context& context, Label request) {
+Step compile_receive(const Section& step, const Context& context, Label request) {
   if (step.has(buffer)) step.formula(buffer);
-  return addressed({step, from, context}, [request, keeps = read_persistent(step)](const Address& at,
-                                                                                   const RankState& state) {
-    return op::Receive{at.communicator(state), at.peer(state), at.message_tag(), request, keeps};
+  return make_addressed_step({step, from, context}, [request, is_persistent = read_persistent(step)](
+                                                        const Address& endpoint, const RankState& state) {
+    return op::Receive{endpoint.communicator(state), endpoint.peer(state), endpoint.message_tag(), request,
+                       is_persistent};
   });
 }
 
@@ -123,9 +131,9 @@ Step compile_message(const Section& step, Context& context) {
 }
 
 Step compile_sendrecv(const Section& step, Context& context) {
-  return [receive = receiving(step, context, Context::own_label),
-          send = sending(step, context, Context::own_label)](RankState& state, std::int64_t part,
-                                                             Operation::Action& action) {
+  return [receive = compile_receive(step, context, Context::own_label),
+          send = compile_send(step, context, Context::own_label)](RankState& state, std::int64_t part,
+                                                                  Operation::Action& action) {
     if (part < 2) return (part == 0 ? receive : send)(state, 0, action);
     action = op::Wait{.requests = {&Context::own_label, 1}};
     return part == 2;
@@ -134,18 +142,18 @@ Step compile_sendrecv(const Section& step, Context& context) {
 
 template <bool Blocks>
 Step compile_probe(const Section& step, Context& context) {
-  return addressed({step, from, context}, [](const Address& at, const RankState& state) {
-    return op::Probe{at.communicator(state), at.peer(state), at.message_tag(), Blocks};
+  return make_addressed_step({step, from, context}, [](const Address& endpoint, const RankState& state) {
+    return op::Probe{endpoint.communicator(state), endpoint.peer(state), endpoint.message_tag(), Blocks};
   });
 }
 
 }  // namespace
 
 std::vector<StepKind> message_steps() {
-  return {{"send", &send_schema, compile_message<sending, false>},
-          {"isend", &send_schema, compile_message<sending, true>},
-          {"recv", &recv_schema, compile_message<receiving, false>},
-          {"irecv", &recv_schema, compile_message<receiving, true>},
+  return {{"send", &send_schema, compile_message<compile_send, false>},
+          {"isend", &send_schema, compile_message<compile_send, true>},
+          {"recv", &recv_schema, compile_message<compile_receive, false>},
+          {"irecv", &recv_schema, compile_message<compile_receive, true>},
           {"sendrecv", &sendrecv_schema, compile_sendrecv},
           {"probe", &probe_schema, compile_probe<true>},
           {"iprobe", &probe_schema, compile_probe<false>}};

@@ -7,8 +7,8 @@
 namespace forerun::workload::synthetic {
 namespace {
 
-constexpr Parameter<Bytes> whole{"bytes", required,
-                                 "Size of the larger of a rank's two buffers, as nccl-tests reports it"};
+constexpr Parameter<Bytes> buffer_bytes{
+    "bytes", required, "Size of the larger of a rank's two buffers, as nccl-tests reports it"};
 constexpr Parameter<Bytes> bytes{"bytes", required, "Size of the message"};
 constexpr Parameter<int> root{"root", "0", "Rank of the root within the group"};
 constexpr Parameter<int> to{"to", required, "Rank of the receiver within the group"};
@@ -23,11 +23,11 @@ const Schema rootless_schema{
     "nccl_allreduce",
     "step",
     "NCCL collectives without a root: nccl_allreduce, nccl_allgather, nccl_reduce_scatter and nccl_alltoall",
-    {whole, in_group, in_stream}};
+    {buffer_bytes, in_group, in_stream}};
 const Schema rooted_schema{"nccl_bcast",
                            "step",
                            "NCCL collectives with a root: nccl_bcast and nccl_reduce",
-                           {whole, root, in_group, in_stream}};
+                           {buffer_bytes, root, in_group, in_stream}};
 const Schema send_schema{
     "nccl_send", "step", "Send an NCCL message from GPU to GPU", {to, bytes, with_next, in_group, in_stream}};
 const Schema receive_schema{"nccl_recv",
@@ -39,7 +39,7 @@ const Schema exchange_schema{"nccl_sendrecv",
                              "Send one NCCL message and receive another at the same time",
                              {to, from, bytes, in_group, in_stream}};
 
-int member_at(const Formula<int>& formula, const Communicator& members, Rank rank) {
+int evaluate_member(const Formula<int>& formula, const Communicator& members, Rank rank) {
   const int member = formula();
   if (member >= members.size())
     throw InputError(formula.where(), fmt::format("on rank {} this peer or root is {}, outside 0 to {}", rank,
@@ -48,15 +48,15 @@ int member_at(const Formula<int>& formula, const Communicator& members, Rank ran
 }
 
 Step compile_collective(CollectiveKind kind, const Section& step, Context& context) {
-  return [kind, group = &context.groups.find(step, in_group), size = step.formula(whole),
-          first = step.formula(root), queue = NameOrNumber(step, in_stream, context)](
+  return [kind, group = &context.groups.find(step, in_group), size = step.formula(buffer_bytes),
+          root_member = step.formula(root), stream_number = NameOrNumber(step, in_stream, context)](
              RankState& state, std::int64_t part, Operation::Action& action) {
     const Communicator* members = group->of(state.rank);
     if (part > 0 || members == nullptr) return false;
     action = op::GpuCollective{.communicator = members,
                                .bytes = size(),
-                               .stream = queue(),
-                               .root = member_at(first, *members, state.rank),
+                               .stream = stream_number(),
+                               .root = evaluate_member(root_member, *members, state.rank),
                                .kind = kind};
     return true;
   };
@@ -67,12 +67,13 @@ Step compile_message(const Section& step, Context& context) {
   return [group = &context.groups.find(step, in_group),
           size = Sends || step.has(bytes) ? step.formula(bytes) : Formula<Bytes>(),
           peer = step.formula(Sends ? to : from), joins_next = JoinsNext || step.get(with_next),
-          queue = NameOrNumber(step, in_stream, context)](RankState& state, std::int64_t part,
-                                                          Operation::Action& action) {
+          stream_number = NameOrNumber(step, in_stream, context)](RankState& state, std::int64_t part,
+                                                                  Operation::Action& action) {
     const Communicator* members = group->of(state.rank);
     if (part > 0 || members == nullptr) return false;
-    action = op::GpuMessage{members, size(), members->rank_at(member_at(peer, *members, state.rank)),
-                            queue(), Sends,  joins_next};
+    action =
+        op::GpuMessage{members,         size(), members->rank_at(evaluate_member(peer, *members, state.rank)),
+                       stream_number(), Sends,  joins_next};
     return true;
   };
 }

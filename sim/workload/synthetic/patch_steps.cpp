@@ -13,7 +13,7 @@
 namespace forerun::workload::synthetic {
 namespace {
 
-constexpr Parameter<std::string> of{"dataset", required, "Name of one of the workload's datasets"};
+constexpr Parameter<std::string> dataset_name{"dataset", required, "Name of one of the workload's datasets"};
 constexpr Parameter<double> at{
     "at", no_default,
     "First corner of the patch; the origin by default. random picks any corner. own and own_fortran pick the "
@@ -32,58 +32,58 @@ constexpr Parameter<bool> collective{"collective", "false",
 const Schema patch_schema{"read_patch",
                           "step",
                           "Access a box within a dataset: read_patch and write_patch",
-                          {of, at, shape, index, collective, in_group}};
+                          {dataset_name, at, shape, index, collective, in_group}};
 
-const Dataset& dataset_of(const Section& step, const Context& context) {
-  const auto name = step.get(of);
-  std::vector<std::string> known;
+const Dataset& find_dataset(const Section& step, const Context& context) {
+  const auto name = step.get(dataset_name);
+  std::vector<std::string> dataset_names;
   for (const auto& dataset : context.datasets) {
     if (dataset.name == name) return dataset;
-    known.push_back(dataset.name);
+    dataset_names.push_back(dataset.name);
   }
-  step.refuse(of, "names " + name + ", which is not under datasets",
-              known.empty() ? "" : suggest(name, known));
+  step.refuse(dataset_name, "names " + name + ", which is not under datasets",
+              dataset_names.empty() ? "" : suggest(name, dataset_names));
 }
 
 class Patch {
  public:
   Patch(const Section& step, Context& context, bool writes)
-      : dataset_(dataset_of(step, context)),
+      : dataset_(find_dataset(step, context)),
         writes_(writes),
         is_random_(step.is_word(at, "random")),
         is_fortran_(step.is_word(at, "own_fortran")),
         where_(step.has(at) ? step.find(at)->where : step.node().place()) {
     if (step.is_word(at, "own") || is_fortran_) grid_ = rank_grid(context.ranks, dataset_.shape.size());
-    if (!is_random_ && grid_.empty()) corner_ = formulas(step, at);
-    extents_ = formulas(step, shape);
+    if (!is_random_ && grid_.empty()) corner_ = read_formulas(step, at);
+    extents_ = read_formulas(step, shape);
     if (step.has(index)) index_ = step.formula(index);
     if (step.get(collective)) group_ = &context.groups.find(step, in_group);
     if (group_ == nullptr && step.has(in_group)) step.refuse(in_group, "needs collective: true");
     if (group_ != nullptr && dataset_.format == Dataset::Format::tiff)
       step.fail(collective, "needs the format hdf5 or raw");
-    const auto is_constant = [](const Formula<double>& one) { return one.is_constant(); };
+    const auto is_constant = [](const Formula<double>& formula) { return formula.is_constant(); };
     if (RankState first{0, Random(0)};
         std::ranges::all_of(corner_, is_constant) && std::ranges::all_of(extents_, is_constant))
       place(first);
   }
 
   bool operator()(RankState& state, std::int64_t part, Operation::Action& action) const {
-    const Communicator* among = group_ != nullptr ? group_->of(state.rank) : nullptr;
-    if (part > 0 || (group_ != nullptr && among == nullptr)) return false;
+    const Communicator* communicator = group_ != nullptr ? group_->of(state.rank) : nullptr;
+    if (part > 0 || (group_ != nullptr && communicator == nullptr)) return false;
     place(state);
-    action = op::Selection{&dataset_, pick_file(state), among, state.numbers, writes_};
+    action = op::Selection{&dataset_, pick_file(state), communicator, state.numbers, writes_};
     return true;
   }
 
  private:
-  std::vector<Formula<double>> formulas(const Section& step, const Parameter<double>& list) const {
-    std::vector<Formula<double>> all;
-    if (!step.has(list)) return all;
-    for (const Node* item : step.find(list)->items()) all.push_back(step.formula(list, *item));
-    if (all.size() != dataset_.shape.size())
-      step.fail(list, fmt::format("has {}, and {} is {}", format_count(std::ssize(all), "number"),
+  std::vector<Formula<double>> read_formulas(const Section& step, const Parameter<double>& list) const {
+    std::vector<Formula<double>> result;
+    if (!step.has(list)) return result;
+    for (const Node* item : step.find(list)->items()) result.push_back(step.formula(list, *item));
+    if (result.size() != dataset_.shape.size())
+      step.fail(list, fmt::format("has {}, and {} is {}", format_count(std::ssize(result), "number"),
                                   dataset_.name, to_string(dataset_.shape)));
-    return all;
+    return result;
   }
 
   std::int64_t pick_file(RankState& state) const {
@@ -108,13 +108,13 @@ class Patch {
     const auto extents = std::span(state.numbers).last(array.size());
     bool fits = true;
     std::int64_t rest = state.rank;
-    for (std::size_t turn = 0; turn < array.size(); ++turn) {
-      const auto axis = is_fortran_ ? turn : array.size() - 1 - turn;
+    for (std::size_t dimension = 0; dimension < array.size(); ++dimension) {
+      const auto axis = is_fortran_ ? dimension : array.size() - 1 - dimension;
       extents[axis] = array[axis];
       if (!grid_.empty()) {
         const auto block = std::exchange(rest, rest / grid_[axis]) % grid_[axis];
-        const auto edge = [&](std::int64_t one) {
-          return array[axis] / grid_[axis] * one + std::min(one, array[axis] % grid_[axis]);
+        const auto edge = [&](std::int64_t block_number) {
+          return array[axis] / grid_[axis] * block_number + std::min(block_number, array[axis] % grid_[axis]);
         };
         corner[axis] = edge(block);
         extents[axis] = edge(block + 1) - corner[axis];

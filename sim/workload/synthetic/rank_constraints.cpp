@@ -23,19 +23,21 @@ void require_rank_constraints(const Node& needs, const Node* params, int ranks) 
   for (const auto& need : needs.children) {
     if (!need.is_null()) conditions.emplace_back(&need, Expression(need, scope));
   }
-  const auto unmet_by = [&](int some) -> const Node* {
-    count = some;
-    const auto unmet = std::ranges::find_if(conditions, [](const auto& one) { return one.second() == 0; });
+  const auto first_unmet_constraint = [&](int rank_count) -> const Node* {
+    count = rank_count;
+    const auto unmet =
+        std::ranges::find_if(conditions, [](const auto& condition) { return condition.second() == 0; });
     return unmet == conditions.end() ? nullptr : unmet->first;
   };
-  const Node* unmet = unmet_by(ranks);
+  const Node* unmet = first_unmet_constraint(ranks);
   if (unmet == nullptr) return;
 
   std::vector<std::string> nearest;
   for (const int step : {-1, 1}) {
-    int other = ranks + step;
-    while (other >= 1 && other <= max_ranks && unmet_by(other) != nullptr) other += step;
-    if (other >= 1 && other <= max_ranks) nearest.push_back(std::to_string(other));
+    int candidate = ranks + step;
+    while (candidate >= 1 && candidate <= max_ranks && first_unmet_constraint(candidate) != nullptr)
+      candidate += step;
+    if (candidate >= 1 && candidate <= max_ranks) nearest.push_back(std::to_string(candidate));
   }
   throw Conflict(
       unmet->place(),

@@ -6,7 +6,7 @@
 namespace forerun::workload::synthetic {
 namespace {
 
-constexpr Parameter<Node> some_requests{
+constexpr Parameter<Node> optional_requests{
     "request", no_default, "Name of a request, or a list of names; every open request by default"};
 constexpr Parameter<Node> named_requests{"request", required, "Name of a request, or a list of names"};
 
@@ -14,7 +14,7 @@ const Schema wait_schema{
     "wait",
     "step",
     "Complete requests: wait, waitall, waitany, waitsome, test, testall, testany and testsome",
-    {some_requests}};
+    {optional_requests}};
 const Schema control_schema{
     "start",
     "step",
@@ -31,15 +31,15 @@ std::vector<Label> read_labels(const Node& names, Context& context) {
   return labels;
 }
 
-StepKind waiting(std::string name, op::Wait::Mode wait_mode, bool blocks) {
+StepKind wait_step_kind(std::string name, op::Wait::Mode wait_mode, bool blocks) {
   return {std::move(name), &wait_schema, [=](const Section& step, Context& context) {
-            auto labels = step.has(some_requests) ? read_labels(step.get(some_requests), context)
-                                                  : std::vector<Label>();
+            auto labels = step.has(optional_requests) ? read_labels(step.get(optional_requests), context)
+                                                      : std::vector<Label>();
             return single([=](RankState&) { return op::Wait{labels, wait_mode, blocks}; });
           }};
 }
 
-StepKind controlling(std::string name, op::Control::Action action) {
+StepKind control_step_kind(std::string name, op::Control::Action action) {
   return {std::move(name), &control_schema, [=](const Section& step, Context& context) {
             auto labels = read_labels(step.get(named_requests), context);
             return single([=](RankState&) { return op::Control{labels, action}; });
@@ -54,11 +54,13 @@ std::vector<StepKind> request_steps() {
   std::vector<StepKind> kinds;
   for (const std::string verb : {"wait", "test"}) {
     const bool blocks = verb == "wait";
-    kinds.insert(kinds.end(), {waiting(verb, all, blocks), waiting(verb + "all", all, blocks),
-                               waiting(verb + "any", any, blocks), waiting(verb + "some", some, blocks)});
+    kinds.insert(kinds.end(),
+                 {wait_step_kind(verb, all, blocks), wait_step_kind(verb + "all", all, blocks),
+                  wait_step_kind(verb + "any", any, blocks), wait_step_kind(verb + "some", some, blocks)});
   }
-  kinds.insert(kinds.end(), {controlling("start", Action::start), controlling("cancel", Action::cancel),
-                             controlling("free", Action::free)});
+  kinds.insert(kinds.end(),
+               {control_step_kind("start", Action::start), control_step_kind("cancel", Action::cancel),
+                control_step_kind("free", Action::free)});
   return kinds;
 }
 

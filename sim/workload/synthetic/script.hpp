@@ -48,7 +48,7 @@ struct Statement {
   double actions = 1;  // the estimated number of actions that it runs, for showing progress
 };
 
-double actions_in(std::span<const Statement> list);
+double sum_estimated_actions(std::span<const Statement> list);
 
 std::vector<Statement> compile_script(const Section& workload, const Node& steps, Context& context,
                                       Variables& variables);

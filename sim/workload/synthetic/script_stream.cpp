@@ -19,7 +19,7 @@ bool ScriptStream::next(const Outcome& latest, Operation& operation) {
     const Random before = state_.random;
     if (statement.action(state_, part_++, operation.action)) {
       if (state_.random != before) {
-        for (auto& around : frames_) around.has_drawn = true;
+        for (auto& enclosing : frames_) enclosing.has_drawn = true;
       }
       operation.where = statement.where;
       return true;
@@ -41,9 +41,10 @@ double ScriptStream::progress() const {
     // A frame's position is already past the statement that the next frame runs.
     const double unfinished =
         i + 1 < frames_.size() && !passed.empty() ? passed.back().actions * (1 - done) : 0;
-    const double all = actions_in(*frame.list);
-    const double within = all > 0 ? (actions_in(passed) - unfinished) / all : 1;
-    done = std::clamp((static_cast<double>(frame.iteration) + within) /
+    const double total_actions = sum_estimated_actions(*frame.list);
+    const double finished_share =
+        total_actions > 0 ? (sum_estimated_actions(passed) - unfinished) / total_actions : 1;
+    done = std::clamp((static_cast<double>(frame.iteration) + finished_share) /
                           static_cast<double>(std::max<std::int64_t>(frame.count, 1)),
                       0.0, 1.0);
   }
@@ -91,64 +92,65 @@ bool ScriptStream::next_iteration(Frame& frame, Operation& operation) {
   frame.position = 0;
   counter_of(frame) = static_cast<double>(++frame.iteration);
   operation = {op::Iteration{frame.iteration, frame.loop->loops_around}, frame.loop->where};
-  if (reports_periods_ && frame.count >= min_iterations && !frame.has_drawn) note_period_start(frame);
+  if (reports_periods_ && frame.count >= min_iterations && !frame.has_drawn) record_period_start(frame);
   return true;
 }
 
-void ScriptStream::note_period_start(const Frame& frame) {
+void ScriptStream::record_period_start(const Frame& frame) {
   const auto& periodicity = frame.loop->periodicity;
-  for (int within = 0; within < periodicity.levels(); ++within) {
-    const auto range = periodicity.around(frame.iteration, within, frame.count);
+  for (int level_in_loop = 0; level_in_loop < periodicity.levels(); ++level_in_loop) {
+    const auto range = periodicity.around(frame.iteration, level_in_loop, frame.count);
     const auto [first, end, period] = range;
     if (end - first < std::max(min_iterations, min_periods * period) ||
         (frame.iteration - first) % period != 0)
       continue;
-    const int level = frame.loop->loops_around * LoopPeriodicity::max_levels + within;
-    auto own = std::ranges::find(latest_, level, &LatestPeriod::level);
-    if (own == latest_.end())
-      own = latest_.insert(own, {level, 0, nullptr, {}, state_.random, state_.random});
-    *own = {level,
-            own->serial + (frame.iteration == first ? 1 : 0),
-            frame.loop,
-            range,
-            state_.random,
-            own->at_latest,
-            std::move(own->offsets),
-            std::move(own->moved)};
-    note_offsets(*own, frame.iteration > first);
+    const int level = frame.loop->loops_around * LoopPeriodicity::max_levels + level_in_loop;
+    auto level_state = std::ranges::find(latest_, level, &LatestPeriod::level);
+    if (level_state == latest_.end())
+      level_state = latest_.insert(level_state, {level, 0, nullptr, {}, state_.random, state_.random});
+    *level_state = {level,
+                    level_state->serial + (frame.iteration == first ? 1 : 0),
+                    frame.loop,
+                    range,
+                    state_.random,
+                    level_state->at_latest,
+                    std::move(level_state->offsets),
+                    std::move(level_state->moved)};
+    record_offsets(*level_state, frame.iteration > first);
     period_starts.push_back(
-        {level, own->serial, (frame.iteration - first) / period, period, periodicity.advances_reads});
+        {level, level_state->serial, (frame.iteration - first) / period, period, periodicity.advances_reads});
   }
 }
 
-void ScriptStream::note_offsets(LatestPeriod& latest, bool follows_another) const {
+void ScriptStream::record_offsets(LatestPeriod& latest, bool follows_another) const {
   latest.offsets.resize(state_.files.size());
   latest.moved.resize(state_.files.size());
   for (std::size_t file = 0; file < state_.files.size(); ++file) {
     const std::array now{state_.files[file].read_to, state_.files[file].written_to};
-    for (std::size_t way = 0; way < now.size(); ++way)
-      latest.moved[file][way] = follows_another ? now[way] - latest.offsets[file][way] : Bytes();
+    for (std::size_t direction = 0; direction < now.size(); ++direction)
+      latest.moved[file][direction] =
+          follows_another ? now[direction] - latest.offsets[file][direction] : Bytes();
     latest.offsets[file] = now;
   }
 }
 
 std::vector<FileAdvance> ScriptStream::advances(const LoopPeriod& loop_period) const {
-  std::vector<FileAdvance> all;
-  if (frame_of(loop_period) == frames_.size()) return all;
+  std::vector<FileAdvance> file_advances;
+  if (frame_of(loop_period) == frames_.size()) return file_advances;
   const auto& moved = std::ranges::find(latest_, loop_period.level, &LatestPeriod::level)->moved;
   for (std::size_t file = 0; file < moved.size(); ++file) {
     for (const Bytes bytes : moved[file]) {
-      if (bytes > Bytes()) all.push_back({&context_.files[file], bytes});
+      if (bytes > Bytes()) file_advances.push_back({&context_.files[file], bytes});
     }
   }
-  return all;
+  return file_advances;
 }
 
 // Returns the index of the loop's frame, or the number of frames if the periodic range is over.
 std::size_t ScriptStream::frame_of(const LoopPeriod& loop_period) const {
-  const auto own = std::ranges::find(latest_, loop_period.level, &LatestPeriod::level);
-  if (own == latest_.end() || own->serial != loop_period.serial) return frames_.size();
-  return std::ranges::find(frames_, own->loop, &Frame::loop) - frames_.begin();
+  const auto level_state = std::ranges::find(latest_, loop_period.level, &LatestPeriod::level);
+  if (level_state == latest_.end() || level_state->serial != loop_period.serial) return frames_.size();
+  return std::ranges::find(frames_, level_state->loop, &Frame::loop) - frames_.begin();
 }
 
 std::int64_t ScriptStream::periods_left(const LoopPeriod& loop_period) const {
@@ -163,11 +165,12 @@ std::int64_t ScriptStream::periods_left(const LoopPeriod& loop_period) const {
 // The random numbers and the file offsets advance too, so that they have the same values after the loop as
 // without skipping.
 void ScriptStream::skip(const LoopPeriod& loop_period, std::int64_t periods) {
-  const auto own = std::ranges::find(latest_, loop_period.level, &LatestPeriod::level);
-  const auto drawn = own->at_latest.distance_from(own->at_previous) * static_cast<std::uint64_t>(periods);
-  frames_[frame_of(loop_period)].iteration += own->range.period * periods;
-  state_.random.advance(drawn);
-  auto passed = own->moved;
+  const auto level_state = std::ranges::find(latest_, loop_period.level, &LatestPeriod::level);
+  const auto skipped_draws =
+      level_state->at_latest.distance_from(level_state->at_previous) * static_cast<std::uint64_t>(periods);
+  frames_[frame_of(loop_period)].iteration += level_state->range.period * periods;
+  state_.random.advance(skipped_draws);
+  auto passed = level_state->moved;
   for (std::size_t file = 0; file < passed.size(); ++file) {
     auto& [read, written] = passed[file];
     read = read * static_cast<double>(periods);
@@ -177,15 +180,15 @@ void ScriptStream::skip(const LoopPeriod& loop_period, std::int64_t periods) {
   }
   for (auto& inner : latest_) {
     if (inner.level < loop_period.level) continue;
-    inner.at_latest.advance(drawn);
-    inner.at_previous.advance(drawn);
+    inner.at_latest.advance(skipped_draws);
+    inner.at_previous.advance(skipped_draws);
     for (std::size_t file = 0; file < std::min(passed.size(), inner.offsets.size()); ++file) {
       inner.offsets[file][0] += passed[file][0];
       inner.offsets[file][1] += passed[file][1];
     }
-    if (inner.level > loop_period.level && inner.loop == own->loop) {
-      inner.range.first += own->range.period * periods;
-      inner.range.end += own->range.period * periods;
+    if (inner.level > loop_period.level && inner.loop == level_state->loop) {
+      inner.range.first += level_state->range.period * periods;
+      inner.range.end += level_state->range.period * periods;
     }
   }
 }

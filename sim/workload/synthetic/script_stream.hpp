@@ -60,8 +60,8 @@ class ScriptStream final : public OperationStream, public PeriodicStream {
   double& counter_of(const Frame& frame) { return variables_.counters[frame.loop->loops_around]; }
   bool begin(const Statement& statement);
   bool next_iteration(Frame& frame, Operation& operation);
-  void note_offsets(LatestPeriod& latest, bool follows_another) const;
-  void note_period_start(const Frame& frame);
+  void record_offsets(LatestPeriod& latest, bool follows_another) const;
+  void record_period_start(const Frame& frame);
   std::size_t frame_of(const LoopPeriod& loop_period) const;
 
   Context& context_;

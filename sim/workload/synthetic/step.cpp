@@ -33,15 +33,15 @@ void Context::check_requests() const {
   };
   for (const auto& [key, name] : mentions_) {
     const auto noun = key.substr(key.find('.') + 1);
-    std::vector<std::string> known;
+    std::vector<std::string> defined_names;
     for (const auto& [other_key, other] : mentions_) {
-      if (!only_waits(other_key) && other_key.ends_with(noun)) known.push_back(other.text);
+      if (!only_waits(other_key) && other_key.ends_with(noun)) defined_names.push_back(other.text);
     }
-    if (std::ranges::count(known, name.text) == 0)
+    if (std::ranges::count(defined_names, name.text) == 0)
       throw InputError(name.where,
                        fmt::format("no step {} named {}",
                                    noun == "event" ? "records an event" : "uses a stream", name.text),
-                       suggest(name.text, known));
+                       suggest(name.text, defined_names));
   }
   for (const auto& request : used_) {
     if (std::ranges::count(posted_, request.text) == 0) {

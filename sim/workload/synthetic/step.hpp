@@ -34,7 +34,7 @@ struct RankState {
   std::vector<FileCursor> files;
   std::vector<Bytes> blocks;          // storage for the span of the latest collective
   std::vector<std::int64_t> numbers;  // storage for the span of the latest view or selection
-  std::vector<int> rounds;            // the current round of each work queue
+  std::vector<int> queue_passes;      // how many times the rank has entered each work queue
   int job = -1;                       // the current job of the latest work queue
 };
 

@@ -45,16 +45,17 @@ constexpr Parameter<Node> step{"step", required, "Steps that process one batch; 
 constexpr Parameter<Node> after_epoch{"after_epoch", no_default,
                                       "Steps that run after each epoch, such as a checkpoint"};
 
-// Each worker has three semaphores.
+// The semaphores of one loader worker.
 enum Semaphore : Label { epoch_start, batch_ready, queue_slot };
+constexpr Label semaphores_per_worker = 3;
 
 Label semaphore_of(int worker, Semaphore semaphore) {
-  return 3 * Label{worker} + semaphore;
+  return semaphores_per_worker * Label{worker} + semaphore;
 }
 
 // Returns one element of a permutation of 0 to count - 1, without a table. A Feistel network is applied until
 // the result is in range.
-std::int64_t shuffled(std::int64_t position, std::int64_t count, std::uint64_t key) {
+std::int64_t permute_index(std::int64_t position, std::int64_t count, std::uint64_t key) {
   const auto half = (static_cast<unsigned>(std::bit_width(static_cast<std::uint64_t>(count))) + 1) / 2;
   const auto mask = (std::uint64_t{1} << half) - 1;
   auto value = static_cast<std::uint64_t>(position);
@@ -83,7 +84,7 @@ class Training::Stream : public OperationStream {
         rank_(rank),
         seed_(seed),
         script_(before, plan.context_, plan.variables_, rank, seed),
-        operations_(worker == trainer ? train() : work(worker)) {}
+        operations_(worker == trainer ? train() : run_loader(worker)) {}
 
   bool next(const Outcome& latest, Operation& operation) override {
     while (!has_ended_) {
@@ -112,7 +113,7 @@ class Training::Stream : public OperationStream {
     return {};
   }
 
-  Operation::Action load_one(int epoch, std::int64_t pos, int member) {
+  Operation::Action load_sample(int epoch, std::int64_t pos, int member) {
     const auto sample = plan_.sample_at(rank_, pos * plan_.batch_ + member, epoch, seed_);
     script_.reseed(key_of(seed_, sample, plan_.resamples_ ? epoch : 0));
     return run(plan_.load_, epoch, pos, sample);
@@ -141,7 +142,7 @@ class Training::Stream : public OperationStream {
           co_yield op::Mark{i == warm_up ? Of::window_start : Of::window_round};
         co_yield op::Mark{Of::data_stall_begin};
         for (int member = 0; loaders == 0 && member < plan_.batch_; ++member)
-          co_yield load_one(epoch, i, member);
+          co_yield load_sample(epoch, i, member);
         if (loaders > 0) {
           const auto worker = static_cast<int>(i % loaders);
           co_yield op::Await{semaphore_of(worker, batch_ready), 1, Category::io};
@@ -162,7 +163,7 @@ class Training::Stream : public OperationStream {
     }
   }
 
-  Actions work(int worker) {
+  Actions run_loader(int worker) {
     const auto count = plan_.window.simulated();
     double weight = 0;
     for (int epoch = 0; epoch < plan_.epochs_; ++epoch) {
@@ -171,7 +172,7 @@ class Training::Stream : public OperationStream {
         progress_ = (epoch + static_cast<double>(i) / static_cast<double>(count)) / plan_.epochs_;
         if (weight != plan_.weight_at(i)) co_yield op::Mark{Of::weight, weight = plan_.weight_at(i)};
         if (i / plan_.workers_ >= plan_.prefetch_) co_yield op::Await{semaphore_of(worker, queue_slot)};
-        for (int member = 0; member < plan_.batch_; ++member) co_yield load_one(epoch, i, member);
+        for (int member = 0; member < plan_.batch_; ++member) co_yield load_sample(epoch, i, member);
         co_yield signal(worker, batch_ready);
       }
     }
@@ -237,26 +238,26 @@ Training::Training(const Section& workload, Context& context, Variables& variabl
 void Training::plan_window(const Section& section, const Scope& scope) {
   window.make_whole();
   if (!section.has(min_window)) return;
-  const std::int64_t asked = std::llround(section.get(min_window));
-  const Node loading = section.get(load);
-  const Node stepping = section.get(step);
+  const std::int64_t requested_steps = std::llround(section.get(min_window));
+  const Node load_steps = section.get(load);
+  const Node batch_steps = section.get(step);
   const auto period =
-      std::lcm(period_of_work(loading, scope, "step"), period_of_work(stepping, scope, "step"));
-  if (period == 0 || period > window.steps || period_of_work(loading, scope, "sample") != 1) return;
+      std::lcm(period_of_work(load_steps, scope, "step"), period_of_work(batch_steps, scope, "step"));
+  if (period == 0 || period > window.steps || period_of_work(load_steps, scope, "sample") != 1) return;
   const std::int64_t loaders = std::max(workers_, 1);
   has_periodic_steps_ = period > 1;
-  window.appends = appends_to_files(loading) || appends_to_files(stepping);
-  window.loads_overlap = may_read_again(loading);
+  window.appends = appends_to_files(load_steps) || appends_to_files(batch_steps);
+  window.loads_overlap = may_read_again(load_steps);
   window.steps_overlap =
-      may_read_again(stepping) || (section.has(after_epoch) && may_read_again(section.get(after_epoch)));
-  window.allocates = allocates_gpu_memory(loading) || allocates_gpu_memory(stepping);
-  window.uses_streams = uses_streams(stepping);
+      may_read_again(batch_steps) || (section.has(after_epoch) && may_read_again(section.get(after_epoch)));
+  window.allocates = allocates_gpu_memory(load_steps) || allocates_gpu_memory(batch_steps);
+  window.uses_streams = uses_streams(batch_steps);
   window.round = std::lcm(period, loaders);
   // The warm-up covers the first batches, which come late because the workers start together. The window must
   // also be long enough to drain the prefetch queue.
   window.warm_up = workers_ + (has_periodic_steps_ ? wrap(window.steps - workers_, window.round) : 0);
   window.rounds = std::max<std::int64_t>(
-      2, divide_up(std::max(asked, (prefetch_ + 2) * loaders) - workers_, window.round));
+      2, divide_up(std::max(requested_steps, (prefetch_ + 2) * loaders) - workers_, window.round));
 }
 
 // Returns how many calls each call of this step represents. Periodic steps are counted exactly. Otherwise all
@@ -270,19 +271,20 @@ double Training::weight_at(std::int64_t pos) const {
 
 // The samples of a window are runs of one batch, spread over the whole dataset.
 std::int64_t Training::sample_at(Rank rank, std::int64_t position, int epoch, std::uint64_t seed) const {
-  const auto own = window.simulated() * batch_;
-  const auto all = window.is_whole() ? samples_ : own * context_.ranks;
-  const auto drawn =
+  const auto samples_per_rank = window.simulated() * batch_;
+  const auto sample_count = window.is_whole() ? samples_ : samples_per_rank * context_.ranks;
+  const auto sample_index =
       shuffle_ == Shuffle::global
-          ? shuffled(rank * own + position, all, key_of(seed, epoch))
-          : rank * own +
-                (shuffle_ == Shuffle::local ? shuffled(position, own, key_of(seed, epoch, rank)) : position);
-  if (window.is_whole()) return drawn;
-  const auto run = shuffle_ == Shuffle::none ? own : batch_;
-  const auto stride = samples_ / (all / run);
+          ? permute_index(rank * samples_per_rank + position, sample_count, key_of(seed, epoch))
+          : rank * samples_per_rank + (shuffle_ == Shuffle::local ? permute_index(position, samples_per_rank,
+                                                                                  key_of(seed, epoch, rank))
+                                                                  : position);
+  if (window.is_whole()) return sample_index;
+  const auto run = shuffle_ == Shuffle::none ? samples_per_rank : batch_;
+  const auto stride = samples_ / (sample_count / run);
   // Each run is shifted at random, because evenly spaced runs could all fall on the same few storage targets.
-  const auto shift = static_cast<std::int64_t>(key_of(seed, drawn / run) % (stride / run)) * run;
-  return drawn / run * stride + shift + drawn % run;
+  const auto shift = static_cast<std::int64_t>(key_of(seed, sample_index / run) % (stride / run)) * run;
+  return sample_index / run * stride + shift + sample_index % run;
 }
 
 std::vector<std::unique_ptr<OperationStream>> Training::open(const std::vector<Statement>& before, Rank rank,

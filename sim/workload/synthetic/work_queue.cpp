@@ -40,8 +40,8 @@ class Queue {
     context.has_timed_compute |= queue.has(leader_time);
   }
 
-  // Every member calls this, but only the leader stays, until it has told all followers to stop. For each
-  // request the leader receives, computes and replies.
+  // Runs the leader's side of the queue, and returns false at once on any other rank. For each request, the
+  // leader receives, computes and replies, until it has told all followers to stop.
   bool lead(RankState& state, std::int64_t part, Operation::Action& action) const {
     const Communicator* members = group_->of(state.rank);
     if (part == 0) begin(state, members);
@@ -50,12 +50,12 @@ class Queue {
     const std::int64_t initial_sends = leader_begins_ ? members->size() - 1 : 0;
     const int parts = has_leader_work_ ? 3 : 2;
     const auto job = part < initial_sends ? part : initial_sends + (part - initial_sends) / parts;
-    const auto within = part < initial_sends ? parts - 1 : (part - initial_sends) % parts;
+    const auto stage = part < initial_sends ? parts - 1 : (part - initial_sends) % parts;
     if (job == count + members->size() - 1) return false;
-    if (within == 0) {
-      action = op::Receive{members, any_source, state.rounds[number_]};
-    } else if (within < parts - 1) {
-      // Saved here, because the compute's outcome overwrites it.
+    if (stage == 0) {
+      action = op::Receive{members, any_source, state.queue_passes[number_]};
+    } else if (stage < parts - 1) {
+      // The sender is saved here, because the outcome of the compute overwrites `source`.
       state.job = static_cast<int>(variables_->source);
       action = op::Compute{leader_time_(), leader_flops_()};
     } else {
@@ -78,7 +78,7 @@ class Queue {
       variables_->job = state.job = follows ? static_cast<int>(variables_->tag) - 1 : -1;
       return false;
     }
-    if (part == 0) action = op::Send{members, leader_of(*members), state.rounds[number_], request_()};
+    if (part == 0) action = op::Send{members, leader_of(*members), state.queue_passes[number_], request_()};
     if (part == 1) action = op::Receive{members, leader_of(*members), any_tag};
     return true;
   }
@@ -89,8 +89,8 @@ class Queue {
       throw Conflict(jobs_.where(), members->size() < 2
                                         ? "a queue needs a leader and a follower, and this one has one rank"
                                         : "the queue's leader is not in its group");
-    if (std::ssize(state.rounds) <= number_) state.rounds.resize(number_ + 1);
-    ++state.rounds[number_];
+    if (std::ssize(state.queue_passes) <= number_) state.queue_passes.resize(number_ + 1);
+    ++state.queue_passes[number_];
     state.job = -1;
   }
 
@@ -128,16 +128,16 @@ std::vector<Statement> compile_queue(const Section& queue, std::vector<Statement
     return Formula<double>(Node::scalar(text, where), Parameter<double>("", no_default, ""), "", scope,
                            Units::optional);
   };
-  Statement following{
+  Statement follower_loop{
       .where = where, .loops_around = loops_around, .repeat = formula("1e15"), .until = formula("job < 0")};
-  following.body = {
+  follower_loop.body = {
       {.where = where, .loops_around = loops_around + 1, .action = std::bind_front(&Queue::ask, shared)},
       {.where = where,
        .loops_around = loops_around + 1,
        .when = formula("job >= 0"),
        .body = std::move(body)}};
   return {{.where = where, .loops_around = loops_around, .action = std::bind_front(&Queue::lead, shared)},
-          std::move(following)};
+          std::move(follower_loop)};
 }
 
 }  // namespace forerun::workload::synthetic

@@ -1,7 +1,7 @@
 // Defines the work queue. A leader hands out jobs to whichever follower asks next, and tells each follower to
-// stop once no job is left. The ranks use a separate communicator. The tag of a request is the round, so that
-// a follower that is already in the next round waits for the leader. The tag of a reply is the job number
-// plus 1, or 0 to stop.
+// stop once no job is left. The ranks use a separate communicator. The tag of a request counts the passes
+// through the queue, so that a follower that is already in the next pass waits for the leader. The tag of a
+// reply is the job number plus 1, or 0 to stop.
 #pragma once
 
 #include "workload/synthetic/script.hpp"
