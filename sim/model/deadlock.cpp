@@ -66,37 +66,41 @@ void Deadlock::add_incomplete_collective(std::int64_t number, const CollectiveEn
                                          const std::vector<Rank>& present, const std::vector<Rank>& absent) {
   if (++incomplete_collectives_ > max_collectives_named) return;
   // The majority decides which call was meant, since the ranks that came first may be the ones in error.
-  const CollectiveEntry meant = 2 * mismatched.size() > present.size() ? mismatched.front() : first;
+  const CollectiveEntry intended_call = 2 * mismatched.size() > present.size() ? mismatched.front() : first;
   std::map<Rank, const CollectiveEntry*> calls;
   for (const Rank rank : present) calls[rank] = &first;
   for (const auto& entry : mismatched) calls[entry.rank] = &entry;
   std::map<std::string, std::vector<Rank>> by_other_call;
   for (const auto& [rank, call] : calls) {
-    if (!call->matches(meant)) by_other_call[call_text(*call)].push_back(rank);
+    if (!call->matches(intended_call)) by_other_call[call_text(*call)].push_back(rank);
   }
   std::vector<Rank> finished;
   std::vector<Rank> blocked;
   for (const Rank rank : absent) (is_blocked_[rank] ? blocked : finished).push_back(rank);
 
-  const auto which = fmt::format("the {} (collective {} of its communicator)", call_text(meant), number + 1);
+  const auto collective_name =
+      fmt::format("the {} (collective {} of its communicator)", call_text(intended_call), number + 1);
   auto& text = collective_lines_;
-  if (!finished.empty()) text += fmt::format("\n  {} skipped {}, and finished", name_ranks(finished), which);
+  if (!finished.empty())
+    text += fmt::format("\n  {} skipped {}, and finished", name_ranks(finished), collective_name);
   for (const auto& [call, ranks] : by_other_call)
-    text += fmt::format("\n  {} skipped {}, and called {}", name_ranks(ranks), which, call);
-  if (!blocked.empty()) text += fmt::format("\n  {} skipped or never reached {}", name_ranks(blocked), which);
+    text += fmt::format("\n  {} skipped {}, and called {}", name_ranks(ranks), collective_name, call);
+  if (!blocked.empty())
+    text += fmt::format("\n  {} skipped or never reached {}", name_ranks(blocked), collective_name);
 }
 
 std::string Deadlock::details() const {
   auto waits = waits_;
   std::ranges::stable_partition(waits, [](const Wait& wait) { return !wait.is_in_collective; });
   std::vector<std::pair<std::string, std::vector<Rank>>> lines;
-  std::vector<Rank> others;
+  std::vector<Rank> unlisted_ranks;
   for (const auto& wait : waits) {
-    auto same = std::ranges::find(lines, wait.what, [](const auto& line) { return line.first; });
-    if (same == lines.end() && lines.size() < max_wait_lines) same = lines.insert(same, {wait.what, {}});
-    (same != lines.end() ? same->second : others).push_back(wait.rank);
+    auto matching_line = std::ranges::find(lines, wait.what, [](const auto& line) { return line.first; });
+    if (matching_line == lines.end() && lines.size() < max_wait_lines)
+      matching_line = lines.insert(matching_line, {wait.what, {}});
+    (matching_line != lines.end() ? matching_line->second : unlisted_ranks).push_back(wait.rank);
   }
-  if (!others.empty()) lines.emplace_back("as well", others);
+  if (!unlisted_ranks.empty()) lines.emplace_back("as well", unlisted_ranks);
 
   auto text = collective_lines_;
   for (const auto& [what, ranks] : lines)

@@ -30,10 +30,10 @@ struct FreeParameters {
   std::vector<FreeParameter> thresholds;  // sizes and flags at which the behaviour jumps
 };
 
-void add_gpu_parameters(FreeParameters& all, const Platform& platform, const Measurements& rows);
-void add_nccl_parameters(FreeParameters& all, const Platform& platform, const Measurements& rows);
-void add_mpi_parameters(FreeParameters& all, const Platform& platform, const Measurements& rows);
+void add_gpu_parameters(FreeParameters& parameters, const Platform& platform, const Measurements& rows);
+void add_nccl_parameters(FreeParameters& parameters, const Platform& platform, const Measurements& rows);
+void add_mpi_parameters(FreeParameters& parameters, const Platform& platform, const Measurements& rows);
 // This includes the parameters of MPI-IO.
-void add_storage_parameters(FreeParameters& all, const Platform& platform, const Measurements& rows);
+void add_storage_parameters(FreeParameters& parameters, const Platform& platform, const Measurements& rows);
 
 }  // namespace forerun::model

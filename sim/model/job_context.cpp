@@ -25,9 +25,9 @@ JobContext::JobContext(Machine& host, std::string job_name, const Section& keys,
 }
 
 Activity JobContext::activity() const {
-  Activity all;
-  for (const auto& model : models) model->add_activity(all);
-  return all;
+  Activity combined;
+  for (const auto& model : models) model->add_activity(combined);
+  return combined;
 }
 
 bool JobContext::has_run(std::string_view prefix) const {

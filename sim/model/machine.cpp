@@ -29,8 +29,8 @@ void check_platform_keys(const Platform& platform) {
   for (const auto& [name, keys] : sections) platform.top().child(name).expect({&keys});
 }
 
-Machine::Machine(const Platform& described, Solver solver)
-    : platform(described), engine(solver, resolution_of(platform)) {
+Machine::Machine(const Platform& description, Solver solver)
+    : platform(description), engine(solver, resolution_of(platform)) {
   check_platform_keys(platform);
   network = make_network(platform, engine.links());
   for (const ModelType* type : model_types()) {

@@ -12,7 +12,7 @@ void check_platform_keys(const Platform& platform);
 
 // The constructor reads and checks every parameter of the platform.
 struct Machine : ModelList {
-  Machine(const Platform& described, Solver solver);
+  Machine(const Platform& description, Solver solver);
 
   const Platform& platform;
   FlowEngine engine;

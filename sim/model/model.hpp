@@ -15,12 +15,12 @@
 #include <vector>
 
 #include "config/parameter.hpp"
+#include "model/free_parameters.hpp"
 #include "model/overrides.hpp"
 #include "model/thread.hpp"
 #include "ops/epoch_window.hpp"
 #include "ops/loop_period.hpp"
 #include "platform/calibrated.hpp"
-#include "model/free_parameters.hpp"
 
 namespace forerun::model {
 
@@ -136,8 +136,9 @@ struct ModelType {
   std::unique_ptr<Model> (*make_shared)(Machine& machine) = nullptr;
   std::optional<CalibrationScope> calibration;
   std::vector<OverrideRule> (*override_rules)() = nullptr;
-// Adds the parameters that `calibrate fit` may change, with the values to start from.
-void (*add_free_parameters)(FreeParameters& all, const Platform& platform, const Measurements& rows) = nullptr;
+  // Adds the parameters that `calibrate fit` may change, with the values to start from.
+  void (*add_free_parameters)(FreeParameters& parameters, const Platform& platform,
+                              const Measurements& rows) = nullptr;
 };
 
 // For a shared part that consists of settings.
@@ -152,18 +153,18 @@ struct ModelList {
   std::vector<std::unique_ptr<Model>> models;
 
   // Returns null if there is no model of this class.
-  template <class Wanted>
-  Wanted* find() const {
+  template <class ModelClass>
+  ModelClass* find() const {
     for (const auto& model : models) {
-      if (auto* found = dynamic_cast<Wanted*>(model.get())) return found;
+      if (auto* found = dynamic_cast<ModelClass*>(model.get())) return found;
     }
     return nullptr;
   }
 
   // A model's constructor can only get models that precede it in the table.
-  template <class Wanted>
-  Wanted& get() const {
-    return *find<Wanted>();
+  template <class ModelClass>
+  ModelClass& get() const {
+    return *find<ModelClass>();
   }
 };
 

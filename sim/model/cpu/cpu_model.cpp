@@ -44,7 +44,8 @@ CpuModel::CpuModel(JobContext& job)
   }
 }
 
-Seconds CpuModel::scaled(const Thread& thread, const op::Compute& work, const RecordedCpu& recorded) {
+Seconds CpuModel::scale_recorded_time(const Thread& thread, const op::Compute& work,
+                                      const RecordedCpu& recorded) {
   const Rank rank = thread.rank();
   const NodeIndex index = job_.placement.node_of(rank);
   const auto& node = nodes_[index];
@@ -68,10 +69,10 @@ bool CpuModel::run(Thread& thread, const op::Compute& work) {
   const auto& node = nodes_[index];
   const int threads = placement.threads();
   const Seconds now = job_.engine.now();
-  const Seconds given = recorded_ ? scaled(thread, work, *recorded_) : work.time;
+  const Seconds fixed_time = recorded_ ? scale_recorded_time(thread, work, *recorded_) : work.time;
   const Seconds arithmetic = work.flops / (node.core_speed * threads);
   arithmetic_[nodes_.type_index(index)].add(thread.index(), thread.rank(), thread.clock(), arithmetic);
-  if (!recorded_) given_time_.add(thread.index(), thread.rank(), thread.clock(), given);
+  if (!recorded_) given_time_.add(thread.index(), thread.rank(), thread.clock(), fixed_time);
   has_work_ |= work.flops > Flops() || work.memory > Bytes();
 
   Callback done = thread.wake(Category::compute);
@@ -79,16 +80,16 @@ bool CpuModel::run(Thread& thread, const op::Compute& work) {
     done = latches_.after(2, done);
     route_.clear();
     route_.add(job_.network.memory(index));
-    job_.transfer(now + given, route_, work.memory, done);
+    job_.transfer(now + fixed_time, route_, work.memory, done);
   }
   if (std::int64_t{placement.ranks_on(index)} * threads <= node.cores) {
-    job_.engine.at(now + given + arithmetic, done);
+    job_.engine.at(now + fixed_time + arithmetic, done);
     return false;
   }
   route_.clear();
   route_.add(shared_cores_.at(placement.position_of(index), one_core * node.cores));
   route_.cap = one_core * threads;
-  job_.transfer(now, route_, route_.cap * (given + arithmetic), done);
+  job_.transfer(now, route_, route_.cap * (fixed_time + arithmetic), done);
   return false;
 }
 

@@ -27,7 +27,8 @@ class CpuModel final : public Model {
   bool scales_times() const { return recorded_.has_value(); }
 
  private:
-  Seconds scaled(const Thread& thread, const op::Compute& work, const RecordedCpu& recorded);
+  // Converts a recorded time to this platform's processor, and adds it to the busy times for the bottlenecks.
+  Seconds scale_recorded_time(const Thread& thread, const op::Compute& work, const RecordedCpu& recorded);
 
   JobContext& job_;
   const Nodes& nodes_;

@@ -26,7 +26,7 @@ constexpr Parameter<Node> memory_bound{
     "Memory-bound share of the compute times, from 0 to 1, or a map from patterns of phase names to shares"};
 constexpr Parameter<double> share{"memory_bound", no_default, "", Range{0, 1}};
 
-std::vector<int> sharers_of(const Section& workload, const ProgramFacts& facts) {
+std::vector<int> read_ranks_per_node(const Section& workload, const ProgramFacts& facts) {
   std::vector<int> sharers;
   if (workload.has(ranks_per_node)) {
     sharers.assign(facts.job.ranks, workload.get(ranks_per_node));
@@ -39,13 +39,13 @@ std::vector<int> sharers_of(const Section& workload, const ProgramFacts& facts) 
 }
 
 // An entry with the phase's exact name wins. Otherwise the first pattern that matches the phase does.
-std::vector<std::optional<double>> shares_of(const Section& workload,
-                                             const std::vector<std::string>& phases) {
+std::vector<std::optional<double>> read_memory_bound_shares(const Section& workload,
+                                                            const std::vector<std::string>& phases) {
   std::vector<std::optional<double>> shares(phases.size());
-  const Node* given = workload.find(memory_bound);
-  if (given == nullptr) return shares;
-  if (!given->is_map()) shares.assign(phases.size(), workload.get(share));
-  for (const auto& entry : given->children) {
+  const Node* setting = workload.find(memory_bound);
+  if (setting == nullptr) return shares;
+  if (!setting->is_map()) shares.assign(phases.size(), workload.get(share));
+  for (const auto& entry : setting->children) {
     const double value = workload.formula(share, entry)();
     bool has_matched = false;
     for (std::size_t i = 0; i < phases.size(); ++i) {
@@ -79,8 +79,9 @@ std::optional<RecordedCpu> read_recorded_cpu(const Section& workload, const Prog
                   "applies only to a workload that gives compute as time");
   if (workload.has(memory_bound) && !workload.has(bandwidth))
     workload.refuse(memory_bound, "needs recorded_on.memory.bandwidth");
-  return RecordedCpu{workload.get(speed), workload.get_if_given(bandwidth), sharers_of(workload, facts),
-                     shares_of(workload, facts.phases.names())};
+  return RecordedCpu{workload.get(speed), workload.get_if_given(bandwidth),
+                     read_ranks_per_node(workload, facts),
+                     read_memory_bound_shares(workload, facts.phases.names())};
 }
 
 }  // namespace forerun::model

@@ -11,7 +11,7 @@ namespace forerun::model {
 struct RecordedCpu {
   FlopRate speed;
   std::optional<Bandwidth> memory_bandwidth;  // per node; without it, no compute is memory-bound
-  std::vector<int> sharers;  // for each rank, the ranks on its recorded node; empty if as many as now
+  std::vector<int> sharers;  // ranks on each rank's recorded node; empty if the same as in this run
   std::vector<std::optional<double>> memory_bound;  // for each phase
 
   bool has_unknown_share() const;

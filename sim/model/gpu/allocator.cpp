@@ -22,7 +22,7 @@ struct Plan {
   std::int64_t heap;
   std::int64_t block;
   std::int64_t segment;  // the size to get from the driver if no hole fits, or 0
-  std::int64_t min_rest = alignment;
+  std::int64_t min_remainder = alignment;
 };
 
 Plan plan_direct(std::int64_t size, StreamNumber /*stream*/) {
@@ -73,9 +73,9 @@ Allocator::Allocator(std::string_view name, Driver& driver, std::int64_t arena)
 std::optional<Allocator::Block> Allocator::allocate(std::int64_t size, StreamNumber stream) {
   const auto plan = policy_.plan(round_up(std::max<std::int64_t>(size, 1), alignment), stream);
   auto& heap = heaps_[plan.heap];
-  auto region = heap.take(plan.block, policy_.fit, plan.min_rest);
+  auto region = heap.take(plan.block, policy_.fit, plan.min_remainder);
   if (!region && plan.segment > 0 && add_segment(heap, plan.segment))
-    region = heap.take(plan.block, policy_.fit, plan.min_rest);
+    region = heap.take(plan.block, policy_.fit, plan.min_remainder);
   if (!region) return std::nullopt;
   in_blocks_ += region->size;
   return Block{*region, &heap};

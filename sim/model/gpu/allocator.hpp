@@ -20,7 +20,7 @@ class Allocator {
   // The memory that the driver of one GPU has left, and that it has given out.
   struct Driver {
     std::int64_t free = 0;
-    std::int64_t given = 0;
+    std::int64_t given = 0;  // the bytes that allocators hold
     std::int64_t segments = 0;
     std::int64_t calls = 0;
   };

@@ -9,11 +9,13 @@
 namespace forerun::model {
 namespace {
 
+// Describes a GPU parameter as a possible bottleneck. The remedy multiplies it by `improvement_factor`.
 template <class Value>
 Resource resource(const NodeType& type, std::string_view name, const std::string& subject, Value value,
-                  double better) {
+                  double improvement_factor) {
   const auto path = type.path_of(name);
-  return {path, subsystem::gpus, subject + " " + to_string(value), set_option(path, value * better)};
+  return {path, subsystem::gpus, subject + " " + to_string(value),
+          set_option(path, value * improvement_factor)};
 }
 
 }  // namespace
@@ -76,8 +78,8 @@ Interval Gpus::run_from(Seconds start, Rank rank, const op::Kernel& kernel, Call
   const bool needs_rate = kernel.precision != Precision::unstated && (is_scaled || !kernel.is_recorded);
   if (needs_rate && gpu.rates().multiple(kernel.precision) == 0) unrated_.insert(kernel.precision);
 
-  auto& device = use(number);
-  const bool overlaps = std::exchange(device.user, rank) == rank && kernel.is_recorded;
+  auto& device = mark_used(number);
+  const bool overlaps = std::exchange(device.last_rank, rank) == rank && kernel.is_recorded;
   const Seconds begins = overlaps ? start : std::max(start, device.busy_until - time.ramp);
   const Seconds ends = begins + time.ramp + time.busy;
   device.busy_until = std::max(device.busy_until, ends);
@@ -87,21 +89,21 @@ Interval Gpus::run_from(Seconds start, Rank rank, const op::Kernel& kernel, Call
 
 void Gpus::copy(Rank rank, const op::Copy& copy, const Location& where, Callback done) {
   using To = op::Copy::To;
-  const auto own = links_.address_of(rank);
-  const auto& type = nodes_[own.node];
+  const auto address = links_.address_of(rank);
+  const auto& type = nodes_[address.node];
   if (copy.peer >= type.gpus) {
     throw InputError(where, fmt::format("rank {} copies to GPU {}, and its node has {}", rank, copy.peer,
                                         format_count(type.gpus, "GPU")));
   }
   count_use(rank);
-  if (copy.to == To::peer && copy.peer == own.gpu) {
+  if (copy.to == To::peer && copy.peer == address.gpu) {
     run(rank, {.memory = copy.bytes * 2}, done);
     return;
   }
   if (copy.to == To::peer) {
-    links_.find_peer_copy(own, {own.node, copy.peer}, route_);
+    links_.find_peer_copy(address, {address.node, copy.peer}, route_);
   } else {
-    links_.find_host_copy(own, copy.to == To::host, route_);
+    links_.find_host_copy(address, copy.to == To::host, route_);
   }
   if (copy.recorded > Seconds()) {
     pace_as_recorded(copy, type.gpu);
@@ -114,8 +116,9 @@ void Gpus::copy(Rank rank, const op::Copy& copy, const Location& where, Callback
 // A recorded copy keeps its fraction of the link's bandwidth. A pageable copy keeps its rate, because the
 // host limits it.
 void Gpus::pace_as_recorded(const op::Copy& copy, const GpuSpec& gpu) {
-  const auto link_of = [&](const GpuSpec& one) {
-    return (copy.to == op::Copy::To::peer ? one.peer_link.value_or(one.host_link) : one.host_link).bandwidth;
+  const auto link_of = [&](const GpuSpec& spec) {
+    return (copy.to == op::Copy::To::peer ? spec.peer_link.value_or(spec.host_link) : spec.host_link)
+        .bandwidth;
   };
   for (auto& hop : route_.hops) hop.share = 1;
   const bool scales = recorded_on_ && link_of(*recorded_on_) > Bandwidth() && !copy.is_pageable;

@@ -16,13 +16,14 @@ class Gpus {
  public:
   Gpus(JobContext& job, const std::optional<GpuSpec>& recorded_on);
 
-  // Both return when the kernel occupies the GPU. `run` adds the latency of a launch that the rank makes now.
+  // Both return the interval in which the kernel occupies the GPU. `run` adds the latency of a launch that
+  // the rank makes now.
   Interval run(Rank rank, const op::Kernel& kernel, Callback done);
   Interval run_from(Seconds start, Rank rank, const op::Kernel& kernel, Callback done);
   void copy(Rank rank, const op::Copy& copy, const Location& where, Callback done);
 
   void count_launch(Rank rank, Seconds time);
-  void count_use(Rank rank) { use(number_of(rank)); }
+  void count_use(Rank rank) { mark_used(number_of(rank)); }
 
   GpuLinks& links() { return links_; }
   const GpuSpec& spec_of(Rank rank) const { return links_.spec_of(links_.address_of(rank)); }
@@ -39,6 +40,7 @@ class Gpus {
   bool scales_kernels() const;
   // The precisions that kernels used, and for which their GPU has no rate.
   const std::set<Precision>& unrated() const { return unrated_; }
+  // The number of GPUs that the job has used.
   std::int64_t used() const;
   void add_bottlenecks(Bottlenecks& bottlenecks) const;
 
@@ -55,11 +57,11 @@ class Gpus {
 
   struct Device {
     Seconds busy_until;
-    Rank user = no_peer;
+    Rank last_rank = no_peer;
     bool is_used = false;
   };
 
-  Device& use(std::size_t number);
+  Device& mark_used(std::size_t number);
   BusyTimes& busy_times_of(Rank rank) { return types_[nodes_.type_index(placement_.node_of(rank))]; }
   Bottleneck arithmetic_bottleneck(std::size_t type) const;
   void pace_as_recorded(const op::Copy& copy, const GpuSpec& gpu);

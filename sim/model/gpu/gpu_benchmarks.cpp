@@ -1,23 +1,23 @@
 #include "model/gpu/gpu_benchmarks.hpp"
 
-#include <map>
 #include <algorithm>
+#include <map>
 
 namespace forerun::model {
 namespace {
 
 // This many queued kernels make the latency of the first launch negligible.
-constexpr int back_to_back = 200;
+constexpr int queued_kernels = 200;
 
 const std::map<std::string, GpuBenchmark, std::less<>>& all_gpu_benchmarks() {
   static const auto table = [] {
     const auto copy = [](const std::string& rest) { return "{ copy: { bytes: bytes, to: " + rest + " } }"; };
     const auto kernel = [](const std::string& work) { return "{ kernel: { " + work + " } }"; };
-    std::map<std::string, GpuBenchmark, std::less<>> all{
+    std::map<std::string, GpuBenchmark, std::less<>> benchmarks{
         {"nccl.sendrecv",
          {"nccl_sendrecv: { to: (rank + 1) % ranks, from: (rank + ranks - 1) % ranks, bytes: bytes }"}},
         {"cuda.launch", {kernel("bytes: 1"), 1, false}},
-        {"cuda.launch_queued", {kernel("time: 0, stream: 0"), back_to_back, false}},
+        {"cuda.launch_queued", {kernel("time: 0, stream: 0"), queued_kernels, false}},
         {"cuda.copy_to_gpu", {copy("gpu")}},
         {"cuda.copy_to_host", {copy("host")}},
         {"cuda.copy_to_gpu_pageable", {copy("gpu, memory: pageable")}},
@@ -26,15 +26,16 @@ const std::map<std::string, GpuBenchmark, std::less<>>& all_gpu_benchmarks() {
         {"cuda.copy_peer", {copy("peer, gpu: (rank + 1) % max(ranks, 2)")}},
         // Each direction has its own link, so the time equals that of one direction.
         {"cuda.copy_peer_both_ways", {copy("peer, gpu: (rank + 1) % max(ranks, 2)")}},
-        {"cuda.copy_within", {kernel("bytes: 2 * bytes, stream: 0"), back_to_back}},
-        {"cuda.memory", {kernel("bytes: bytes, stream: 0"), back_to_back}},
+        {"cuda.copy_within", {kernel("bytes: 2 * bytes, stream: 0"), queued_kernels}},
+        {"cuda.memory", {kernel("bytes: bytes, stream: 0"), queued_kernels}},
         {"cuda.allocate", {"{ gpu_alloc: { name: one, bytes: bytes } }, { gpu_free: { name: one } }"}},
         {"cuda.overlap", {kernel("bytes: 32 * bytes, stream: 0") + ", " + copy("gpu")}}};
     for (const std::string name : {"allreduce", "allgather", "reduce_scatter", "alltoall", "bcast", "reduce"})
-      all["nccl." + name] = {"nccl_" + name + ": { bytes: bytes }"};
+      benchmarks["nccl." + name] = {"nccl_" + name + ": { bytes: bytes }"};
     for (const std::string name : {"fp64", "fp32", "tf32", "fp16", "fp8"})
-      all["cuda.arithmetic_" + name] = {kernel("flops: bytes, stream: 0, precision: " + name), back_to_back};
-    return all;
+      benchmarks["cuda.arithmetic_" + name] = {kernel("flops: bytes, stream: 0, precision: " + name),
+                                               queued_kernels};
+    return benchmarks;
   }();
   return table;
 }

@@ -15,12 +15,12 @@ bool computes_at(const Measurement& row) {
   return mentions(row, {name_of(Format)});
 }
 
-void add_device(FreeParameters& all, const NodeType& type) {
+void add_device(FreeParameters& parameters, const NodeType& type) {
   const auto& gpu = type.gpu;
   const auto add = [&](std::string_view key, Dimension dimension, double value, Test may_move) {
-    all.smooth.push_back({type.path_of(key).substr(std::string_view("platform.").size()), dimension,
-                          std::max(value, 5e-7), may_move});
-    if (key.find("efficiency") != std::string_view::npos) all.smooth.back().upper_bound = 1;
+    parameters.smooth.push_back({type.path_of(key).substr(std::string_view("platform.").size()), dimension,
+                                 std::max(value, 5e-7), may_move});
+    if (key.find("efficiency") != std::string_view::npos) parameters.smooth.back().upper_bound = 1;
   };
   add("gpu.launch_latency", time, gpu.launch_latency.value(),
       [](const Measurement& row) { return row.benchmark == "cuda.launch"; });
@@ -50,26 +50,27 @@ void add_device(FreeParameters& all, const NodeType& type) {
     }
   }
 
-  const Test of_host = [](const Measurement& row) {
+  const Test is_host_copy = [](const Measurement& row) {
     return mentions(row, {"copy_to", "copy_both", "overlap"});
   };
-  const Test of_peers = [](const Measurement& row) { return mentions(row, {"peer"}); };
-  add("host_link.efficiency", none, gpu.host_link_efficiency, of_host);
-  add("host_link.latency", time, gpu.host_link.latency.value(), of_host);
+  const Test is_peer_copy = [](const Measurement& row) { return mentions(row, {"peer"}); };
+  add("host_link.efficiency", none, gpu.host_link_efficiency, is_host_copy);
+  add("host_link.latency", time, gpu.host_link.latency.value(), is_host_copy);
   add("host_link.pageable", bandwidth, gpu.pageable_rate.value(),
       [](const Measurement& row) { return mentions(row, {"pageable"}); });
   if (!gpu.peer_link) return;
-  add("gpu_link.efficiency", none, gpu.peer_link_efficiency, of_peers);
-  add("gpu_link.latency", time, gpu.peer_link->latency.value(), of_peers);
+  add("gpu_link.efficiency", none, gpu.peer_link_efficiency, is_peer_copy);
+  add("gpu_link.latency", time, gpu.peer_link->latency.value(), is_peer_copy);
 }
 
 }  // namespace
 
-void add_gpu_parameters(FreeParameters& all, const Platform& platform, const Measurements& /*rows*/) {
+void add_gpu_parameters(FreeParameters& parameters, const Platform& platform, const Measurements& /*rows*/) {
   if (platform.simgrid_xml()) return;
   const auto nodes = read_nodes(platform.top());
-  const auto type = std::ranges::find_if(nodes.types(), [](const NodeType& one) { return one.gpus > 0; });
-  if (type != nodes.types().end()) add_device(all, *type);
+  const auto type =
+      std::ranges::find_if(nodes.types(), [](const NodeType& candidate) { return candidate.gpus > 0; });
+  if (type != nodes.types().end()) add_device(parameters, *type);
 }
 
 }  // namespace forerun::model

@@ -20,17 +20,18 @@ GpuMemory::GpuMemory(FlowEngine& engine, Gpus& gpus, const Placement& placement,
            settings_.allocator == "direct" ? set_option("workload.gpu_allocator", "caching") : Remedy()}) {}
 
 std::int64_t GpuMemory::arena_size(Rank rank, std::int64_t free) {
-  constexpr Bytes for_each_thread{200e6};
-  constexpr double without_reserve = 0.7;
+  constexpr Bytes reserve_per_thread{200e6};
+  constexpr double share_without_reserve = 0.7;
   if (ranks_on_gpu_.empty()) {
-    for (Rank any = 0; any < placement_.ranks(); ++any) ++ranks_on_gpu_[gpus_.number_of(any)];
+    for (Rank other_rank = 0; other_rank < placement_.ranks(); ++other_rank)
+      ++ranks_on_gpu_[gpus_.number_of(other_rank)];
   }
   const Bytes share = to_bytes(free) / settings_.arena_sharers.value_or(ranks_on_gpu_[gpus_.number_of(rank)]);
-  const Bytes reserve = settings_.arena_reserve + for_each_thread * placement_.threads();
-  return byte_count(reserve < share ? share - reserve : share * without_reserve);
+  const Bytes reserve = settings_.arena_reserve + reserve_per_thread * placement_.threads();
+  return byte_count(reserve < share ? share - reserve : share * share_without_reserve);
 }
 
-GpuMemory::RankState& GpuMemory::state_for(Rank rank, Device& device) {
+GpuMemory::RankState& GpuMemory::find_or_create_state(Rank rank, Device& device) {
   if (const auto known = ranks_.find(rank); known != ranks_.end()) return known->second;
   const auto free = byte_count(gpus_.spec_of(rank).memory) - device.set_aside;
   if (!device.driver) device.driver = {.free = free};
@@ -44,18 +45,18 @@ Seconds GpuMemory::serve(Rank rank, const op::GpuMemory& call, const Location& w
                          std::optional<std::int64_t> iteration) {
   auto& device = devices_[gpus_.number_of(rank)];
   const auto calls_before = device.driver ? device.driver->calls : 0;
-  auto& own = state_for(rank, device);
-  const Bytes live_before = own.live;
+  auto& rank_state = find_or_create_state(rank, device);
+  const Bytes live_before = rank_state.live;
   if (call.frees) {
-    if (!own.blocks.contains(call.block) && !call.is_recorded)
+    if (!rank_state.blocks.contains(call.block) && !call.is_recorded)
       throw InputError(where, fmt::format("rank {} frees GPU memory that it does not hold", rank));
-    while (const auto held = own.blocks.extract(call.block)) {
-      own.allocator.free(held.mapped().block);
-      own.live -= held.mapped().asked;
+    while (const auto allocation = rank_state.blocks.extract(call.block)) {
+      rank_state.allocator.free(allocation.mapped().block);
+      rank_state.live -= allocation.mapped().requested;
     }
-  } else if (const auto block = own.allocator.allocate(byte_count(call.bytes), call.stream)) {
-    own.blocks.emplace(call.block, Held{*block, call.bytes});
-    own.live += call.bytes;
+  } else if (const auto block = rank_state.allocator.allocate(byte_count(call.bytes), call.stream)) {
+    rank_state.blocks.emplace(call.block, Allocation{*block, call.bytes});
+    rank_state.live += call.bytes;
   } else {
     // The location omits the folder, which for a shipped workload would tie a study's results to one
     // installation.
@@ -63,52 +64,54 @@ Seconds GpuMemory::serve(Rank rank, const op::GpuMemory& call, const Location& w
     throw OutOfGpuMemory(fmt::format("out of GPU memory after {}{}: rank {} asks for {} at {}\n  {}",
                                      to_string(engine_.elapsed()),
                                      iteration ? fmt::format(", in iteration {}", *iteration + 1) : "", rank,
-                                     to_string(call.bytes), place, explain(rank, own, call.bytes)));
+                                     to_string(call.bytes), place, explain(rank, rank_state, call.bytes)));
   }
-  device.live += own.live - live_before;
-  observe(rank, own, device);
+  device.live += rank_state.live - live_before;
+  update_peaks(rank, rank_state, device);
   const auto calls = static_cast<double>(call.is_recorded ? 0 : device.driver.value().calls - calls_before);
   in_driver_.add(rank, gpus_.spec_of(rank).allocation_time * calls);
   return gpus_.spec_of(rank).allocation_time * calls;
 }
 
-std::string GpuMemory::explain(Rank rank, const RankState& own, Bytes asked) const {
-  const Bytes free = to_bytes(own.allocator.free_bytes());
-  const Bytes hole = to_bytes(own.allocator.largest_hole());
+std::string GpuMemory::explain(Rank rank, const RankState& rank_state, Bytes requested) const {
+  const Bytes free = to_bytes(rank_state.allocator.free_bytes());
+  const Bytes hole = to_bytes(rank_state.allocator.largest_hole());
   // If the request fits the largest hole, it failed because of rounding or because that hole belongs to
   // another pool.
   const auto cause =
-      free <= asked || hole == free
+      free <= requested || hole == free
           ? fmt::format("capacity: {} is available to the rank", to_string(free))
           : fmt::format("fragmentation: {} is available to the rank, but the largest hole is {}",
                         to_string(free), to_string(hole));
   return fmt::format("The cause is {}. It has {} live, and its {} allocator holds {} of the GPU's {}.", cause,
-                     to_string(own.live), settings_.allocator, to_string(to_bytes(own.allocator.reserved())),
+                     to_string(rank_state.live), settings_.allocator,
+                     to_string(to_bytes(rank_state.allocator.reserved())),
                      to_string(gpus_.spec_of(rank).memory));
 }
 
-void GpuMemory::observe(Rank rank, const RankState& own, Device& device) {
+void GpuMemory::update_peaks(Rank rank, const RankState& rank_state, Device& device) {
   const Bytes aside = to_bytes(device.set_aside);
-  const Bytes hole = to_bytes(own.allocator.largest_hole());
+  const Bytes hole = to_bytes(rank_state.allocator.largest_hole());
 
   device.peak_live = std::max(device.peak_live, aside + device.live);
   device.peak_reserved = std::max(device.peak_reserved, aside + to_bytes(device.driver.value().given));
-  if (const Bytes free = to_bytes(own.allocator.free_bytes()); free > Bytes())
+  if (const Bytes free = to_bytes(rank_state.allocator.free_bytes()); free > Bytes())
     device.fragmentation = std::max(device.fragmentation, 1 - hole / free);
   if (Timeline* timeline = engine_.timeline())
-    timeline->add_memory(rank, {engine_.now(), own.live, to_bytes(own.allocator.reserved()), hole});
+    timeline->add_memory(rank,
+                         {engine_.now(), rank_state.live, to_bytes(rank_state.allocator.reserved()), hole});
 }
 
 std::uint64_t GpuMemory::state_of(Rank rank) const {
   const auto found = ranks_.find(rank);
   if (found == ranks_.end()) return 0;
   const auto& [allocator, blocks, live] = found->second;
-  std::uint64_t places = 0;
+  std::uint64_t layout_hash = 0;
   if (settings_.allocator != "direct") {  // That allocator never reuses an address.
-    for (const auto& [label, held] : blocks)
-      places += key_of(label, held.block.region.address, held.block.region.size);
+    for (const auto& [label, allocation] : blocks)
+      layout_hash += key_of(label, allocation.block.region.address, allocation.block.region.size);
   }
-  return key_of(places, byte_count(live), allocator.reserved());
+  return key_of(layout_hash, byte_count(live), allocator.reserved());
 }
 
 // A GPU without allocations holds only the workload's declared footprint.

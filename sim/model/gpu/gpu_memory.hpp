@@ -13,7 +13,7 @@
 namespace forerun::model {
 
 namespace statistic {
-// Each is the maximum over all GPUs.
+// Each of these statistics is the maximum over all GPUs.
 constexpr Statistic on_fullest_gpu(std::string_view name, Statistic::Unit unit, std::string_view column = {},
                                    bool is_counter = false) {
   return {name, unit, is_counter, column, {}, Statistic::Combination::maximum};
@@ -70,21 +70,21 @@ class GpuMemory {
     double fragmentation = 0;
   };
 
-  struct Held {
+  struct Allocation {
     Allocator::Block block;
-    Bytes asked;
+    Bytes requested;
   };
 
   struct RankState {
     Allocator allocator;
-    std::unordered_multimap<Label, Held> blocks;
+    std::unordered_multimap<Label, Allocation> blocks;
     Bytes live;
   };
 
-  RankState& state_for(Rank rank, Device& device);
+  RankState& find_or_create_state(Rank rank, Device& device);
   std::int64_t arena_size(Rank rank, std::int64_t free);
-  std::string explain(Rank rank, const RankState& own, Bytes asked) const;
-  void observe(Rank rank, const RankState& own, Device& device);
+  std::string explain(Rank rank, const RankState& rank_state, Bytes requested) const;
+  void update_peaks(Rank rank, const RankState& rank_state, Device& device);
 
   FlowEngine& engine_;
   Gpus& gpus_;

@@ -18,15 +18,15 @@ std::vector<OverrideRule> gpu_override_rules() {
   const auto keeps_stated_times = [=](const RunFacts& run) {
     return run.spends_time_on("workload.kernel") && !replays_kernels(run);
   };
-  constexpr std::string_view until_named = "unless workload.recorded_on.gpu is given";
+  constexpr std::string_view unless_gpu_named = "unless workload.recorded_on.gpu is given";
   return {{"node.gpu.", "platform.node.gpus", "in a node without GPUs", lacks_gpus},
           {"node.gpu_link.", "platform.node.gpus", "in a node without GPUs", lacks_gpus},
           {"node.host_link.", "platform.node.gpus", "in a node without GPUs", lacks_gpus},
           {"node.gpu.efficiency.", "workload.trace", "for recorded kernels, which keep their own efficiency",
            replays_kernels},
-          {"node.gpu.", "the kernels' recorded duration", until_named, keeps_recorded_times},
-          {"node.gpu.part", "the kernels' stated duration", until_named, keeps_stated_times},
-          {"node.gpu.speed", "the kernels' stated duration", until_named, keeps_stated_times}};
+          {"node.gpu.", "the kernels' recorded duration", unless_gpu_named, keeps_recorded_times},
+          {"node.gpu.part", "the kernels' stated duration", unless_gpu_named, keeps_stated_times},
+          {"node.gpu.speed", "the kernels' stated duration", unless_gpu_named, keeps_stated_times}};
 }
 
 }  // namespace
@@ -80,17 +80,17 @@ bool GpuModel::run(Thread& thread, const op::GpuMemory& call) {
 }
 
 // Only kernels pay the launch latency. NCCL's latency includes its launch, and a copy has its link's latency.
-bool GpuModel::launch(Thread& thread, const Operation::Action& action, StreamNumber stream, bool is_free,
-                      bool waits) {
+bool GpuModel::launch(Thread& thread, const Operation::Action& action, StreamNumber stream,
+                      bool has_no_launch_cost, bool waits) {
   const Rank rank = thread.rank();
   const auto& gpu = devices.spec_of(rank);
   const auto queue = stream == no_stream ? no_stream - thread.number() : stream;
-  const bool has_latency = std::holds_alternative<op::Kernel>(action) && !is_free;
+  const bool has_latency = std::holds_alternative<op::Kernel>(action) && !has_no_launch_cost;
   streams.enqueue(rank, queue, {action, thread.where()},
                   thread.clock() + (has_latency ? gpu.launch_latency : Seconds()));
   if (waits) return run(thread, op::GpuSync{op::GpuSync::Action::for_stream, queue});
   if (!streams.wait_for_room(rank, queue, wake_from_gpu(thread))) return false;
-  if (is_free) return true;
+  if (has_no_launch_cost) return true;
   devices.count_launch(rank, gpu.launch_overhead);
   return gpu.launch_overhead == Seconds() ||
          thread.sleep_until(job_.engine.now() + gpu.launch_overhead, Category::gpu);
@@ -117,17 +117,18 @@ void GpuModel::add_thread(Thread& /*thread*/) {
 
 Callback GpuModel::wake_from_gpu(Thread& thread) {
   thread.charge_to(Category::gpu);
-  nccl_before_wait_[thread.index()] = streams.only_communicating(thread.rank());
+  nccl_before_wait_[thread.index()] = streams.nccl_only_time(thread.rank());
   return Callback::to<&GpuModel::resume_from_gpu>(this, thread);
 }
 
 // The time in which the GPU ran only NCCL counts as communication. A timeline shows the wait as one slice,
-// so the thread wakes with the category of the larger part, and the smaller part is moved in its account.
+// so the thread wakes with the category of the larger part, and its account is then corrected by the smaller
+// part.
 void GpuModel::resume_from_gpu(Thread& thread) {
   if (thread.has_finished()) return;
   const Seconds waited = job_.engine.now() - thread.clock();
   const Seconds in_nccl =
-      std::min(streams.only_communicating(thread.rank()) - nccl_before_wait_[thread.index()], waited);
+      std::min(streams.nccl_only_time(thread.rank()) - nccl_before_wait_[thread.index()], waited);
   const bool is_mostly_nccl = in_nccl > waited / 2;
   const auto larger = is_mostly_nccl ? Category::communication : Category::gpu;
   const Seconds smaller_part = is_mostly_nccl ? waited - in_nccl : in_nccl;
@@ -139,10 +140,10 @@ void GpuModel::resume_from_gpu(Thread& thread) {
 }
 
 double GpuModel::completed_share(const Thread& thread) const {
-  GpuStreams::Queue all;
+  GpuStreams::Queue total;
   for (const auto& [number, queue] : streams.queues(thread.rank()))
-    all = {all.enqueued + queue.enqueued, all.done + queue.done};
-  return static_cast<double>(all.done + 1) / static_cast<double>(all.enqueued + 1);
+    total = {total.enqueued + queue.enqueued, total.done + queue.done};
+  return static_cast<double>(total.done + 1) / static_cast<double>(total.enqueued + 1);
 }
 
 void GpuModel::add_backlogs(Backlogs& backlogs, Seconds /*since*/, const Statistics& /*so_far*/) const {
@@ -169,19 +170,19 @@ void GpuModel::add_activity(Activity& activity) const {
 }
 
 void GpuModel::add_kernel_notes(const Result& result, Findings& findings) const {
-  const auto [all, with_known_work] = devices.replayed();
+  const auto [recorded_time, with_known_work] = devices.replayed();
   const double share = std::max(result.share_of("workload.kernel"), result.share_of("platform.node.gpu"));
-  if (all > Seconds() && !settings.recorded_on) {
+  if (recorded_time > Seconds() && !settings.recorded_on) {
     findings.notes.push_back(
         {"Recorded kernels keep their duration. To scale them, add --set workload.recorded_on.gpu.part=NAME.",
          share});
-  } else if (all > Seconds() && devices.scales_kernels()) {
+  } else if (recorded_time > Seconds() && devices.scales_kernels()) {
     findings.notes.push_back(
         {fmt::format("Recorded kernels are scaled from the {} to this GPU. For {:.0f}% of their time the "
                      "flops or bytes "
                      "are known; the rest is scaled between the compute-bound and the memory-bound case.",
                      settings.recorded_name.empty() ? "stated rates" : settings.recorded_name,
-                     100 * (with_known_work / all)),
+                     100 * (with_known_work / recorded_time)),
          share * error_of_scaled_work});
   }
   for (const auto precision : devices.unrated()) {

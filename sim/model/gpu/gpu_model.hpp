@@ -17,9 +17,11 @@ class GpuModel final : public Model {
   bool run(Thread& thread, const op::GpuSync& sync);
   bool run(Thread& thread, const op::GpuMemory& call);
 
-  // Puts an operation in a stream. The launch takes no host time if that is included elsewhere, as it is for
-  // recorded operations. With `waits`, the thread also waits for the operation to complete.
-  bool launch(Thread& thread, const Operation::Action& action, StreamNumber stream, bool is_free, bool waits);
+  // Puts an operation in a stream. With `has_no_launch_cost`, the launch takes no host time, because
+  // that time is counted elsewhere, as for recorded operations. With `waits`, the thread also waits for the
+  // operation to complete.
+  bool launch(Thread& thread, const Operation::Action& action, StreamNumber stream, bool has_no_launch_cost,
+              bool waits);
 
   void add_thread(Thread& thread) override;
   bool finish(Thread& thread) override { return !thread.is_main() || run(thread, op::GpuSync{}); }

@@ -32,9 +32,9 @@ std::optional<GpuSpec> read_recorded_gpu(const Section& workload) {
     if (!workload.has(speed) && !workload.has(recorded_bandwidth)) return std::nullopt;
     return GpuSpec{.speed = workload.get(speed), .memory_bandwidth = workload.get(recorded_bandwidth)};
   }
-  Document figures{load_part(*workload.find(part)), Units::needed};
+  Document part_document{load_part(*workload.find(part)), Units::needed};
   const Scope no_names;
-  auto gpu = read_gpu(Section(figures, no_names));
+  auto gpu = read_gpu(Section(part_document, no_names));
   gpu.speed = workload.get_if_given(speed).value_or(gpu.speed);
   gpu.memory_bandwidth = workload.get_if_given(recorded_bandwidth).value_or(gpu.memory_bandwidth);
   return gpu;
@@ -54,14 +54,14 @@ GpuSettings read_gpu_settings(const Section& workload) {
 }
 
 std::map<std::string, std::string> gpu_settings_of(const Section& workload) {
-  std::map<std::string, std::string> all;
+  std::map<std::string, std::string> values;
   for (const auto& key : gpu_settings_schema.parameters) {
-    if (const Node* given = workload.find(key))
-      all.emplace(key.name, key.type == Declaration::Type::text
-                                ? given->text
-                                : fmt::format("{}", Expression(*given, workload.scope())()));
+    if (const Node* setting = workload.find(key))
+      values.emplace(key.name, key.type == Declaration::Type::text
+                                   ? setting->text
+                                   : fmt::format("{}", Expression(*setting, workload.scope())()));
   }
-  return all;
+  return values;
 }
 
 }  // namespace forerun::model

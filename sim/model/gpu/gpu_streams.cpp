@@ -23,7 +23,7 @@ void GpuStreams::push(Stream& stream, const Item& item) {
   advance(stream);
 }
 
-// Returns true if the point has already passed. Otherwise `wake` is called when it does.
+// Returns true if the stream has already reached the point. Otherwise `wake` is called when it gets there.
 bool GpuStreams::watch(Point point, Callback wake) {
   if (point.stream == nullptr || point.stream->done >= point.count) return true;
   point.stream->watchers.emplace(point.count, wake);
@@ -34,8 +34,8 @@ bool GpuStreams::wait_for_device(RankState& owner, Callback wake) {
   const auto is_busy = [](const auto& entry) { return entry.second.done < entry.second.enqueued; };
   const auto busy = static_cast<int>(std::ranges::count_if(owner.streams, is_busy));
   if (busy == 0) return true;
-  const Callback one = joins_.after(busy, wake);
-  for (auto& [number, stream] : owner.streams) watch({&stream, stream.enqueued}, one);
+  const Callback stream_done = latches_.after(busy, wake);
+  for (auto& [number, stream] : owner.streams) watch({&stream, stream.enqueued}, stream_done);
   return false;
 }
 
@@ -52,11 +52,11 @@ bool GpuStreams::synchronise(Rank rank, const op::GpuSync& sync, Callback wake) 
 }
 
 bool GpuStreams::wait_for_room(Rank rank, StreamNumber stream, Callback wake) {
-  auto& own = stream_of(rank, stream);
+  auto& state = stream_of(rank, stream);
   const auto* next =
-      own.waiting.empty() ? nullptr : std::get_if<op::GpuMessage>(&own.waiting.back().operation.action);
+      state.waiting.empty() ? nullptr : std::get_if<op::GpuMessage>(&state.waiting.back().operation.action);
   const bool is_in_group = next != nullptr && next->joins_next;
-  return is_in_group || std::ssize(own.waiting) < max_queue_depth || watch({&own, own.done + 1}, wake);
+  return is_in_group || std::ssize(state.waiting) < max_queue_depth || watch({&state, state.done + 1}, wake);
 }
 
 void GpuStreams::hold_until(Rank rank, Seconds time) {
@@ -124,25 +124,25 @@ void GpuStreams::finish(Stream& stream) {
 }
 
 void GpuStreams::count(RankState& owner, int RankState::*counter, int change) {
-  owner.only_communicating = only_communicating(owner);
+  owner.nccl_only_time = nccl_only_time(owner);
   owner.busy = busy(owner);
   owner.counted_until = engine_.now();
   owner.*counter += change;
 }
 
-Seconds GpuStreams::only_communicating(const RankState& owner) const {
-  const bool is_now = owner.communicating > 0 && owner.computing == 0;
-  return owner.only_communicating + (is_now ? engine_.now() - owner.counted_until : Seconds());
+Seconds GpuStreams::nccl_only_time(const RankState& owner) const {
+  const bool is_counting = owner.communicating > 0 && owner.computing == 0;
+  return owner.nccl_only_time + (is_counting ? engine_.now() - owner.counted_until : Seconds());
 }
 
-Seconds GpuStreams::only_communicating(Rank rank) const {
+Seconds GpuStreams::nccl_only_time(Rank rank) const {
   const auto found = ranks_.find(rank);
-  return found == ranks_.end() ? Seconds() : only_communicating(found->second);
+  return found == ranks_.end() ? Seconds() : nccl_only_time(found->second);
 }
 
 Seconds GpuStreams::busy(const RankState& owner) const {
-  const bool is_now = owner.communicating + owner.computing > 0;
-  return owner.busy + (is_now ? engine_.now() - owner.counted_until : Seconds());
+  const bool is_counting = owner.communicating + owner.computing > 0;
+  return owner.busy + (is_counting ? engine_.now() - owner.counted_until : Seconds());
 }
 
 Seconds GpuStreams::busy(Rank rank) const {
@@ -151,11 +151,12 @@ Seconds GpuStreams::busy(Rank rank) const {
 }
 
 std::map<StreamNumber, GpuStreams::Queue> GpuStreams::queues(Rank rank) const {
-  std::map<StreamNumber, Queue> all;
+  std::map<StreamNumber, Queue> by_stream;
   if (const auto found = ranks_.find(rank); found != ranks_.end()) {
-    for (const auto& [number, stream] : found->second.streams) all[number] = {stream.enqueued, stream.done};
+    for (const auto& [number, stream] : found->second.streams)
+      by_stream[number] = {stream.enqueued, stream.done};
   }
-  return all;
+  return by_stream;
 }
 
 }  // namespace forerun::model

@@ -36,7 +36,7 @@ class GpuStreams {
   void drop_queued_work();
 
   // The total time so far in which the rank's streams ran only NCCL.
-  Seconds only_communicating(Rank rank) const;
+  Seconds nccl_only_time(Rank rank) const;
 
   // The total time so far in which the rank's streams ran any work.
   Seconds busy(Rank rank) const;
@@ -84,7 +84,7 @@ class GpuStreams {
     std::unordered_map<Label, Point> events;
     int computing = 0;
     int communicating = 0;
-    Seconds only_communicating;
+    Seconds nccl_only_time;
     Seconds busy;
     Seconds counted_until;
   };
@@ -99,13 +99,13 @@ class GpuStreams {
   template <int RankState::*Counter>
   void finish_counted(Stream& stream);
   void finish(Stream& stream);
-  Seconds only_communicating(const RankState& owner) const;
+  Seconds nccl_only_time(const RankState& owner) const;
   Seconds busy(const RankState& owner) const;
   void count(RankState& owner, int RankState::*counter, int change);
 
   FlowEngine& engine_;
   Executor execute_;
-  LatchPool joins_;
+  LatchPool latches_;
   std::int64_t backlog_ = 0;
   std::unordered_map<Rank, RankState> ranks_;
 };

@@ -9,12 +9,12 @@ void Heap::add_segment(Region segment) {
   add_hole(segment);
 }
 
-std::optional<Region> Heap::take(std::int64_t size, Fit fit, std::int64_t min_rest) {
+std::optional<Region> Heap::take(std::int64_t size, Fit fit, std::int64_t min_remainder) {
   const auto needed = fit == Fit::first_larger ? size + 1 : size;
   if (needed > largest_hole()) return std::nullopt;
   const auto hole = remove_hole(
       holes_.find(fit == Fit::best ? by_size_.lower_bound({needed, 0})->second : first_fit(needed)));
-  if (hole.size - size < min_rest) return hole;
+  if (hole.size - size < min_remainder) return hole;
   add_hole({hole.address + size, hole.size - size});
   return Region{hole.address, size};
 }

@@ -22,8 +22,9 @@ class Heap {
   // Segments must not be adjacent.
   void add_segment(Region segment);
 
-  // Takes a block from the low end of a hole. It takes the whole hole if less than `min_rest` would remain.
-  std::optional<Region> take(std::int64_t size, Fit fit, std::int64_t min_rest);
+  // Takes a block from the low end of a hole. It takes the whole hole if less than `min_remainder` would
+  // remain.
+  std::optional<Region> take(std::int64_t size, Fit fit, std::int64_t min_remainder);
   void release(Region block);
 
   // Removes one segment that holds no block, and returns its size.

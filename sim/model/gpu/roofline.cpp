@@ -5,10 +5,12 @@
 namespace forerun::model {
 namespace {
 
+// Returns the time of arithmetic on the target GPU divided by its time on the recorded GPU.
 // A GPU that lacks a precision uses the next wider one. If either GPU has no rates by precision, only their
 // base speeds are compared.
-double slowdown_of_arithmetic(Precision stated, const GpuRates& recorded_gpu, const GpuRates& target_gpu) {
-  const auto precision = stated == Precision::unstated ? Precision::fp32 : stated;
+double arithmetic_time_ratio(Precision kernel_precision, const GpuRates& recorded_gpu,
+                             const GpuRates& target_gpu) {
+  const auto precision = kernel_precision == Precision::unstated ? Precision::fp32 : kernel_precision;
   if (recorded_gpu.rated(precision) == Precision::unstated ||
       target_gpu.rated(precision) == Precision::unstated)
     return recorded_gpu.speed / target_gpu.speed;
@@ -27,24 +29,24 @@ KernelTime predict_kernel_time(const op::Kernel& kernel, const GpuSpec& gpu) {
 }
 
 KernelTime rescale_kernel_time(const op::Kernel& kernel, const GpuRates& recorded_gpu,
-                               const GpuRates& target_gpu, double memory_share) {
+                               const GpuRates& target_gpu, double memory_bound_share) {
   const Seconds ramp = std::min(kernel.time, recorded_gpu.ramp);
-  const Seconds work = kernel.time - ramp;
-  const double arithmetic = slowdown_of_arithmetic(kernel.precision, recorded_gpu, target_gpu);
-  const double memory = recorded_gpu.memory_bandwidth / target_gpu.memory_bandwidth;
+  const Seconds time_after_ramp = kernel.time - ramp;
+  const double arithmetic_slowdown = arithmetic_time_ratio(kernel.precision, recorded_gpu, target_gpu);
+  const double memory_slowdown = recorded_gpu.memory_bandwidth / target_gpu.memory_bandwidth;
   if (!has_known_work(kernel)) {
     KernelTime time{.ramp = ramp,
-                    .arithmetic = work * (1 - memory_share) * arithmetic,
-                    .memory = work * memory_share * memory};
+                    .arithmetic = time_after_ramp * (1 - memory_bound_share) * arithmetic_slowdown,
+                    .memory = time_after_ramp * memory_bound_share * memory_slowdown};
     time.busy = time.arithmetic + time.memory;
     return time;
   }
-  const Seconds in_cores = kernel.flops / recorded_gpu.speed_at(kernel.precision);
-  const Seconds in_memory = kernel.memory / recorded_gpu.memory_bandwidth;
-  const double inefficiency = work / std::max(in_cores, in_memory);
+  const Seconds recorded_arithmetic = kernel.flops / recorded_gpu.speed_at(kernel.precision);
+  const Seconds recorded_memory = kernel.memory / recorded_gpu.memory_bandwidth;
+  const double inefficiency = time_after_ramp / std::max(recorded_arithmetic, recorded_memory);
   KernelTime time{.ramp = ramp,
-                  .arithmetic = in_cores * arithmetic * inefficiency,
-                  .memory = in_memory * memory * inefficiency};
+                  .arithmetic = recorded_arithmetic * arithmetic_slowdown * inefficiency,
+                  .memory = recorded_memory * memory_slowdown * inefficiency};
   time.busy = std::max(time.arithmetic, time.memory);
   return time;
 }

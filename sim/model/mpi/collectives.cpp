@@ -14,7 +14,7 @@ constexpr Bytes reduced_by_one_flop{sizeof(double)};
 // In a communicator of at least this size, a member that waits early in its plan frees the plan, and
 // recreates it when it continues. A plan takes more memory than everything else that a waiting rank holds.
 constexpr int large_communicator = 1 << 14;
-constexpr int few_steps = 12;
+constexpr int max_replayed_steps = 12;
 
 // A bcast or a scatter uses the root's size, whatever size the other members give.
 bool is_from_root(CollectiveKind kind) {
@@ -52,7 +52,7 @@ Request& Collectives::start(Rank rank, const op::Collective& call, const Locatio
   Request& request = messaging_.new_request(Request::Kind::collective, {.tag = static_cast<int>(call.kind)});
   if (!entry.matches(instance.first)) return request;  // The request never completes.
 
-  if (instance.algorithm == nullptr) choose_for(instance, call);
+  if (instance.algorithm == nullptr) choose_algorithm(instance, call);
   if (!first_size_mismatch_ && call.bytes != instance.first_bytes && !is_from_root(call.kind) &&
       !has_blocks(call.kind)) {
     first_size_mismatch_ = where;
@@ -73,7 +73,7 @@ Request& Collectives::start(Rank rank, const op::Collective& call, const Locatio
   run.steps = 0;
   run.has_ended = false;
   plan(run, is_lockstep ? 0 : member);
-  is_lockstep ? go_in_lockstep(run) : advance(run);
+  is_lockstep ? start_in_lockstep(run) : advance(run);
   return request;
 }
 
@@ -87,7 +87,7 @@ void Collectives::plan(Run& run, int member) {
 
 // The first member chooses the algorithm for all, so that different sizes in a trace cannot lead to different
 // algorithms.
-void Collectives::choose_for(CollectiveInstance& instance, const op::Collective& call) {
+void Collectives::choose_algorithm(CollectiveInstance& instance, const op::Collective& call) {
   const int size = call.communicator->size();
   const bool is_uneven = std::ranges::adjacent_find(call.blocks, std::not_equal_to()) != call.blocks.end();
   instance.first_bytes = call.bytes;
@@ -101,10 +101,10 @@ void Collectives::choose_for(CollectiveInstance& instance, const op::Collective&
     instance.symmetry = instance.algorithm->symmetry(size);
 }
 
-void Collectives::go_in_lockstep(Run& run) {
-  auto stages =
-      collective::stages_of(std::move(run.plan), [&](const Step& step) { return count_work(run, step); });
-  lockstep_.run(*run.call.communicator, run.instance->symmetry, std::move(stages), take_work(run),
+void Collectives::start_in_lockstep(Run& run) {
+  auto stages = collective::stages_of(std::move(run.plan),
+                                      [&](const Step& step) { return add_compute_time(run, step); });
+  lockstep_.run(*run.call.communicator, run.instance->symmetry, std::move(stages), take_compute_time(run),
                 Callback::to<&Collectives::finish_in_lockstep>(this, run), run.call.is_on_gpu);
 }
 
@@ -117,7 +117,7 @@ void Collectives::finish_in_lockstep(Run& run) {
 }
 
 // Adds the step's reduction and packing time to the run, and returns the size of the step's message.
-Bytes Collectives::count_work(Run& run, const Step& step) const {
+Bytes Collectives::add_compute_time(Run& run, const Step& step) const {
   const auto& call = run.call;
   const auto& protocol = library_.protocol();
   const Bytes size = collective::size_of(
@@ -129,7 +129,7 @@ Bytes Collectives::count_work(Run& run, const Step& step) const {
   return size;
 }
 
-Seconds Collectives::take_work(Run& run) {
+Seconds Collectives::take_compute_time(Run& run) {
   reductions_.add(run.rank, run.reducing);
   transport_.count_packing(run.rank, run.packing);
   return std::exchange(run.reducing, {}) + std::exchange(run.packing, {});
@@ -145,7 +145,7 @@ void Collectives::advance(Run& run) {
     if (!run.has_ended && step->kind != Step::Kind::wait) {
       post(run, *step);
     } else if (!run.round.empty()) {
-      run.is_planned = members.size() < large_communicator || run.steps > few_steps;
+      run.is_planned = members.size() < large_communicator || run.steps > max_replayed_steps;
       if (!run.is_planned) run.plan = {};
       messaging_.make_progress(run.rank);
       run.round_began = engine_.now();
@@ -166,7 +166,7 @@ void Collectives::post(Run& run, const Step& step) {
   const Rank peer = call.communicator->rank_at(step.peer);
   const int context = Envelope::context_of(call.communicator, true);
   const auto tag = static_cast<int>(run.instance->number % std::numeric_limits<int>::max());
-  const Bytes size = count_work(run, step);
+  const Bytes size = add_compute_time(run, step);
   if (step.kind == Step::Kind::send) {
     run.round.push_back(
         &messaging_.send({run.rank, peer, context, tag, call.is_on_gpu}, size, SendMode::standard));
@@ -185,7 +185,7 @@ void Collectives::part_done(Run& run) {
   for (Request* request : run.round) messaging_.release(*request);
   run.round.clear();
 
-  engine_.at(ended + take_work(run), Callback::to<&Collectives::advance>(this, run));
+  engine_.at(ended + take_compute_time(run), Callback::to<&Collectives::advance>(this, run));
 }
 
 void Collectives::finish(Run& run) {

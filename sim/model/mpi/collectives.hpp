@@ -69,11 +69,11 @@ class Collectives {
   };
 
   CommunicatorState& state_of(const Communicator& communicator);
-  void choose_for(CollectiveInstance& instance, const op::Collective& call);
+  void choose_algorithm(CollectiveInstance& instance, const op::Collective& call);
   void plan(Run& run, int member);
-  Bytes count_work(Run& run, const collective::Step& step) const;
-  Seconds take_work(Run& run);
-  void go_in_lockstep(Run& run);
+  Bytes add_compute_time(Run& run, const collective::Step& step) const;
+  Seconds take_compute_time(Run& run);
+  void start_in_lockstep(Run& run);
   void finish_in_lockstep(Run& run);
   void advance(Run& run);
   void post(Run& run, const collective::Step& step);

@@ -2,12 +2,12 @@
 
 namespace forerun::model {
 
-void Completions::add(Request& request, Label label, Position at) {
+void Completions::add(Request& request, Label label, Position position) {
   request.waiter = this;
-  places_[&request] = {label, at};
+  places_[&request] = {label, position};
   ++by_label_[label].open;
   ++all_.open;
-  if (request.is_done) add_done(request, {label, at});
+  if (request.is_done) add_done(request, {label, position});
 }
 
 void Completions::remove(Request& request) {
@@ -22,11 +22,12 @@ void Completions::remove(Request& request) {
 
 std::vector<const Completions::Group*> Completions::groups(std::span<const Label> labels) const {
   if (labels.empty()) return {&all_};
-  std::vector<const Group*> found;
+  std::vector<const Group*> matching_groups;
   for (const Label label : labels) {
-    if (const auto group = by_label_.find(label); group != by_label_.end()) found.push_back(&group->second);
+    if (const auto group = by_label_.find(label); group != by_label_.end())
+      matching_groups.push_back(&group->second);
   }
-  return found;
+  return matching_groups;
 }
 
 void Completions::request_done(Request& request) {

@@ -83,8 +83,8 @@ const Schema mpi_schema{
      poll_time,         collectives}};
 
 MpiLibrary::MpiLibrary(const Platform& platform)
-    : own_(platform.top().child("mpi").expect({&mpi_schema})),
-      name_(library_name(platform, own_)),
+    : overrides_(platform.top().child("mpi").expect({&mpi_schema})),
+      name_(library_name(platform, overrides_)),
       document_{parse_yaml(read_source(shipped_folder("platforms") / "mpi" / (name_ + ".yaml"))),
                 Units::needed},
       shipped_(document_, no_names_),
@@ -95,20 +95,20 @@ MpiLibrary::MpiLibrary(const Platform& platform)
                 get(handshake),
                 get(reductions),
                 get(poll_time),
-                own_.get_if_given(local_overhead).value_or(get(overhead)),
+                overrides_.get_if_given(local_overhead).value_or(get(overhead)),
                 get(link_efficiency),
                 get(memory_efficiency),
-                own_.get_if_given(copy_rate).value_or(Bandwidth::infinite()),
+                overrides_.get_if_given(copy_rate).value_or(Bandwidth::infinite()),
                 get(one_stream),
                 get(rails),
                 get(block_overhead),
-                own_.get_if_given(pack_rate).value_or(Bandwidth::infinite()),
+                overrides_.get_if_given(pack_rate).value_or(Bandwidth::infinite()),
                 get(lockstep_from),
                 get(burst),
                 get(gpu_direct)},
-      own_rules_(own_.child(collectives.name)),
+      override_rules_(overrides_.child(collectives.name)),
       shipped_rules_(shipped_.child(collectives.name)) {
-  own_rules_.check();
+  override_rules_.check();
 }
 
 const collective::Algorithm& MpiLibrary::choose(const CollectiveCall& call) {
@@ -117,7 +117,7 @@ const collective::Algorithm& MpiLibrary::choose(const CollectiveCall& call) {
 
   // A non-blocking collective without rules of its own uses the rules of the blocking form.
   for (const bool is_immediate : {call.is_immediate, false}) {
-    for (Rules* rules : {&own_rules_, &shipped_rules_}) {
+    for (Rules* rules : {&override_rules_, &shipped_rules_}) {
       if (const auto* algorithm =
               rules->choose({call.kind, is_immediate, call.ranks, call.bytes, call.is_uneven})) {
         return *latest.emplace(call, algorithm).second;
@@ -129,7 +129,7 @@ const collective::Algorithm& MpiLibrary::choose(const CollectiveCall& call) {
 }
 
 bool MpiLibrary::has_estimated_overhead() const {
-  return !own_.has(overhead) && protocol_.overhead > Seconds();
+  return !overrides_.has(overhead) && protocol_.overhead > Seconds();
 }
 
 std::string MpiLibrary::describe() const {

@@ -46,16 +46,16 @@ class MpiLibrary final : public Model {
  private:
   template <class T>
   T get(const Parameter<T>& parameter) const {
-    return (own_.has(parameter) ? own_ : shipped_).get(parameter);
+    return (overrides_.has(parameter) ? overrides_ : shipped_).get(parameter);
   }
 
-  Section own_;
+  Section overrides_;
   std::string name_;
   Document document_;
   Scope no_names_;
   Section shipped_;
   Protocol protocol_;
-  Rules own_rules_;
+  Rules override_rules_;
   Rules shipped_rules_;
   std::array<std::optional<std::pair<CollectiveCall, const collective::Algorithm*>>, collective_kinds>
       latest_;

@@ -7,12 +7,13 @@ namespace {
 
 using collective::Stage;
 
-void add_times(Route& sum, const Route& one, int times) {
-  for (const auto& hop : one.hops) sum.add(hop.link, static_cast<double>(hop.share) * times);
-  sum.latency = std::max(sum.latency, one.latency);
-  if (one.cap >= sum.cap) return;
-  sum.cap = one.cap;
-  sum.capped_by = one.capped_by;
+// Adds `times` copies of a route to `sum`, which keeps the highest latency and the lowest rate cap.
+void add_times(Route& sum, const Route& route, int times) {
+  for (const auto& hop : route.hops) sum.add(hop.link, static_cast<double>(hop.share) * times);
+  sum.latency = std::max(sum.latency, route.latency);
+  if (route.cap >= sum.cap) return;
+  sum.cap = route.cap;
+  sum.capped_by = route.capped_by;
 }
 
 }  // namespace
@@ -24,15 +25,15 @@ void Lockstep::run(const Communicator& members, collective::Symmetry symmetry, s
 }
 
 void Lockstep::add(Rank from, Rank to, int messages, bool is_on_gpu) {
-  transport_.find_path(from, to, one_, is_on_gpu);
-  auto& group = groups_.at(one_.is_local ? 0 : 1);
-  add_times(group.path.data, one_.data, messages);
-  add_times(group.path.adapters, one_.adapters, messages);
-  add_times(group.path.to_host, one_.to_host, messages);
-  add_times(group.path.to_gpu, one_.to_gpu, messages);
-  group.path.is_local = one_.is_local;
+  transport_.find_path(from, to, message_path_, is_on_gpu);
+  auto& group = groups_.at(message_path_.is_local ? 0 : 1);
+  add_times(group.path.data, message_path_.data, messages);
+  add_times(group.path.adapters, message_path_.adapters, messages);
+  add_times(group.path.to_host, message_path_.to_host, messages);
+  add_times(group.path.to_gpu, message_path_.to_gpu, messages);
+  group.path.is_local = message_path_.is_local;
   group.messages += messages;
-  group.latencies += one_.data.latency * messages;
+  group.latencies += message_path_.data.latency * messages;
 }
 
 // Neighbouring members mostly share their adapters, and so do their peers, so one route serves them all.
@@ -73,36 +74,39 @@ void Lockstep::advance(Run& run) {
     return group.messages == 0 || stage.bytes <= transport_.eager_limit(group.path.is_local);
   };
   const auto& [local, remote] = groups_;
-  const double all = local.messages + remote.messages;
+  const double total_messages = local.messages + remote.messages;
   const Seconds mean_overhead =
-      (transport_.overhead(true) * local.messages + transport_.overhead(false) * remote.messages) / all;
-  const Seconds mean_latency = (local.latencies + remote.latencies) / all;
+      (transport_.overhead(true) * local.messages + transport_.overhead(false) * remote.messages) /
+      total_messages;
+  const Seconds mean_latency = (local.latencies + remote.latencies) / total_messages;
   const bool is_pipeline = stage.messages == 1 && run.symmetry == collective::Symmetry::shift &&
                            is_eager(local) && is_eager(remote);
-  const double stands_for = stage.messages / static_cast<double>(stage.peers.size());
+  const double messages_per_sample = stage.messages / static_cast<double>(stage.peers.size());
   const Rank first = run.members->rank_at(0);
 
-  const auto used = std::ranges::count_if(groups_, [](const Group& group) { return group.messages > 0; });
-  const Callback done = joins_.after(1 + static_cast<int>(used), Callback::to<&Lockstep::advance>(this, run));
+  const auto used_groups =
+      std::ranges::count_if(groups_, [](const Group& group) { return group.messages > 0; });
+  const Callback done =
+      latches_.after(1 + static_cast<int>(used_groups), Callback::to<&Lockstep::advance>(this, run));
   const Seconds posting = mean_overhead * (2.0 * stage.messages * stage.rounds);
   engine_.at(engine_.now() + posting + (is_pipeline ? mean_latency * stage.rounds : Seconds()), done);
   for (auto& group : groups_) {
     if (group.messages == 0) continue;
     auto& path = group.path;
-    transport_.count_overhead(
-        first, path.is_local,
-        transport_.overhead(path.is_local) * (2.0 * stage.messages * stage.rounds * group.messages / all));
+    transport_.count_overhead(first, path.is_local,
+                              transport_.overhead(path.is_local) *
+                                  (2.0 * stage.messages * stage.rounds * group.messages / total_messages));
     const int crossings = transport_.protocol().has_handshake && !is_eager(group) ? 3 : 1;
     const Seconds latency = (is_pipeline ? mean_latency : path.data.latency * crossings) * stage.rounds;
     const Seconds overhead =
         (is_pipeline ? mean_overhead : transport_.overhead(path.is_local)) * (2.0 * stage.rounds);
     // In a pipeline, the few local or remote messages move while the many of the other kind wait.
-    const Seconds lead = (latency + overhead) * (is_pipeline ? group.messages / all : 1);
+    const Seconds start_delay = (latency + overhead) * (is_pipeline ? group.messages / total_messages : 1);
     if (&group == &remote || remote.messages == 0) transport_.count_latency(first, path.is_local, latency);
     path.data.latency = {};
-    path.data.priority = path.adapters.priority = stands_for;
-    path.data.cap = path.data.cap * stands_for;
-    transport_.move(engine_.now() + lead, path, stage.bytes, done, stands_for * stage.rounds);
+    path.data.priority = path.adapters.priority = messages_per_sample;
+    path.data.cap = path.data.cap * messages_per_sample;
+    transport_.move(engine_.now() + start_delay, path, stage.bytes, done, messages_per_sample * stage.rounds);
   }
 }
 

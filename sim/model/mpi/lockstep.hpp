@@ -45,9 +45,9 @@ class Lockstep {
   FlowEngine& engine_;
   Transport& transport_;
   Pool<Run> runs_;
-  LatchPool joins_;
+  LatchPool latches_;
   std::array<Group, 2> groups_;
-  Path one_;
+  Path message_path_;
 };
 
 }  // namespace forerun::model

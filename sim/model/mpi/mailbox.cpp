@@ -2,9 +2,9 @@
 
 namespace forerun::model {
 
-void Mailbox::count_wildcards(const Envelope& wanted, int change) {
-  if (wanted.source == any_source) any_sources_ += change;
-  if (wanted.tag == any_tag) any_tags_ += change;
+void Mailbox::count_wildcards(const Envelope& pattern, int change) {
+  if (pattern.source == any_source) any_sources_ += change;
+  if (pattern.tag == any_tag) any_tags_ += change;
 }
 
 void Mailbox::add(Request& receive) {
@@ -44,8 +44,8 @@ void Mailbox::remove(Message& message) {
 Request* Mailbox::take_receive_of(const Envelope& sent) {
   const auto accepts = [&](Position position) { return receives_[position].item->envelope.accepts(sent); };
   auto first = receives_.find({sent.source, sent.tag}, accepts);
-  const auto consider = [&](bool may_exist, Pattern wanted) {
-    if (may_exist) first = std::min(first, receives_.find(wanted, accepts));
+  const auto consider = [&](bool may_exist, Pattern pattern) {
+    if (may_exist) first = std::min(first, receives_.find(pattern, accepts));
   };
   const bool may_take_any_source = any_sources_ > 0 && !sent.is_of_collective();
   consider(any_tags_ > 0, {sent.source, any_tag});
@@ -54,21 +54,21 @@ Request* Mailbox::take_receive_of(const Envelope& sent) {
   return first == decltype(receives_)::none ? nullptr : &take_receive(first);
 }
 
-Mailbox::Position Mailbox::find_message(const Envelope& wanted) {
-  const auto is_wanted = [&](Position position) {
-    return wanted.accepts(messages_[position].item->envelope);
+Mailbox::Position Mailbox::find_message(const Envelope& pattern) {
+  const auto is_match = [&](Position position) {
+    return pattern.accepts(messages_[position].item->envelope);
   };
-  if (wanted.source == any_source && wanted.tag == any_tag) return messages_.find(is_wanted);
-  return messages_.find({wanted.source, wanted.tag}, is_wanted);
+  if (pattern.source == any_source && pattern.tag == any_tag) return messages_.find(is_match);
+  return messages_.find({pattern.source, pattern.tag}, is_match);
 }
 
-Message* Mailbox::take_message_for(const Envelope& wanted) {
-  const auto first = find_message(wanted);
+Message* Mailbox::take_message_for(const Envelope& pattern) {
+  const auto first = find_message(pattern);
   return first == decltype(messages_)::none ? nullptr : &take_message(first);
 }
 
-const Message* Mailbox::first_message_for(const Envelope& wanted) {
-  const auto first = find_message(wanted);
+const Message* Mailbox::first_message_for(const Envelope& pattern) {
+  const auto first = find_message(pattern);
   return first == decltype(messages_)::none ? nullptr : messages_[first].item;
 }
 

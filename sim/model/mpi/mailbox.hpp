@@ -18,8 +18,8 @@ class Mailbox {
 
   // Each returns null if nothing matches.
   Request* take_receive_of(const Envelope& sent);
-  Message* take_message_for(const Envelope& wanted);
-  const Message* first_message_for(const Envelope& wanted);
+  Message* take_message_for(const Envelope& pattern);
+  const Message* first_message_for(const Envelope& pattern);
 
   void list_unexpected(std::vector<Envelope>& into) const;
   std::size_t count_unmatched_from(Seconds time) const;
@@ -37,10 +37,10 @@ class Mailbox {
   // message.
   struct Posted {
     Request* item = nullptr;
-    Pattern wanted;
+    Pattern pattern;
 
     explicit operator bool() const { return item != nullptr; }
-    std::array<Pattern, 1> keys() const { return {wanted}; }
+    std::array<Pattern, 1> keys() const { return {pattern}; }
   };
 
   struct Unexpected {
@@ -53,8 +53,8 @@ class Mailbox {
 
   using Position = std::uint32_t;
 
-  void count_wildcards(const Envelope& wanted, int change);
-  Position find_message(const Envelope& wanted);
+  void count_wildcards(const Envelope& pattern, int change);
+  Position find_message(const Envelope& pattern);
   Request& take_receive(Position position);
   Message& take_message(Position position);
 

@@ -133,7 +133,7 @@ void Messaging::match(Request& receive, Message& message) {
   message.is_matched = true;
   if (message.has_arrived) return deliver(message);
   for (Request* end : {message.sender.request, &receive}) {
-    if (end != nullptr && end->is_detached) fold(*end);
+    if (end != nullptr && end->is_detached) free_request_early(*end);
   }
   if (message.is_eager) return;
   if (is_in_stream(message.envelope)) {
@@ -150,25 +150,25 @@ void Messaging::match(Request& receive, Message& message) {
 
 void Messaging::detach(Request& request) {
   request.is_detached = true;
-  if (request.message != nullptr && request.message->is_matched) fold(request);
+  if (request.message != nullptr && request.message->is_matched) free_request_early(request);
 }
 
 // A matched message cannot be part of a deadlock, and it holds everything else that its requests hold. The
 // request can therefore be freed.
-void Messaging::fold(Request& request) {
+void Messaging::free_request_early(Request& request) {
   Message& message = *request.message;
   if (request.kind == Request::Kind::send) {
     message.sender.waiter = request.waiter;
-    message.has_folded_sender = true;
+    message.is_sender_freed = true;
   } else {
     message.receiver.waiter = request.waiter;
-    message.has_folded_receiver = true;
+    message.is_receiver_freed = true;
     message.sets_outcome = request.sets_outcome;
   }
   requests_.drop(request);
 }
 
-Request& Messaging::unfold(Message& message, Request::Kind kind) {
+Request& Messaging::recreate_request(Message& message, Request::Kind kind) {
   const bool is_send = kind == Request::Kind::send;
   Request& request = new_request(kind, message.envelope);
   request.waiter = (is_send ? message.sender : message.receiver).waiter;
@@ -203,10 +203,10 @@ void Messaging::arrive(Message& message) {
 
 void Messaging::complete_send(Message& message, Seconds latency) {
   Request* sender =
-      message.has_folded_sender ? &unfold(message, Request::Kind::send) : message.sender.request;
+      message.is_sender_freed ? &recreate_request(message, Request::Kind::send) : message.sender.request;
   if (sender == nullptr) return;
   message.sender.request = nullptr;
-  message.has_folded_sender = false;
+  message.is_sender_freed = false;
   sender->message = nullptr;
   sender->latency = static_cast<float>(latency.value());
   complete(*sender, engine_.now());
@@ -215,8 +215,8 @@ void Messaging::complete_send(Message& message, Seconds latency) {
 void Messaging::deliver(Message& message) {
   const Seconds latency = message.latency * (protocol_.has_handshake && !message.is_eager ? 3 : 1);
   complete_send(message, latency);
-  Request& receive =
-      message.has_folded_receiver ? unfold(message, Request::Kind::receive) : *message.receiver.request;
+  Request& receive = message.is_receiver_freed ? recreate_request(message, Request::Kind::receive)
+                                               : *message.receiver.request;
   receive.bytes = message.bytes.value();
   receive.latency = static_cast<float>(latency.value());
   complete(receive, pay_overhead(message.envelope.destination, message.envelope));
@@ -280,11 +280,11 @@ std::size_t Messaging::count_unmatched_from(Seconds time) const {
 }
 
 std::multimap<const Waiter*, const Request*> Messaging::awaited() const {
-  std::multimap<const Waiter*, const Request*> all;
+  std::multimap<const Waiter*, const Request*> by_waiter;
   requests_.each([&](const Request& request) {
-    if (!request.is_done) all.emplace(request.waiter, &request);
+    if (!request.is_done) by_waiter.emplace(request.waiter, &request);
   });
-  return all;
+  return by_waiter;
 }
 
 }  // namespace forerun::model

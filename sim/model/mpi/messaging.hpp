@@ -74,8 +74,8 @@ class Messaging {
  private:
   Request& post(Request& request);
 
-  void fold(Request& request);
-  Request& unfold(Message& message, Request::Kind kind);
+  void free_request_early(Request& request);
+  Request& recreate_request(Message& message, Request::Kind kind);
   void announce(Message& message);
   void match(Request& receive, Message& message);
   void answer_probe(Request& probe, const Message& message);

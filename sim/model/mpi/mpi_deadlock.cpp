@@ -37,9 +37,9 @@ void MpiModel::describe_deadlock(Deadlock& deadlock) const {
   const auto unreceived = messaging_.unreceived();
   const auto by_waiter = messaging_.awaited();
   for (const Thread* thread : deadlock.unfinished()) {
-    const auto& own = requests_[thread->index()];
-    auto awaited = own.candidates();
-    for (auto [entry, end] = by_waiter.equal_range(&own); entry != end; ++entry)
+    const auto& open_requests = requests_[thread->index()];
+    auto awaited = open_requests.candidates();
+    for (auto [entry, end] = by_waiter.equal_range(&open_requests); entry != end; ++entry)
       awaited.push_back(entry->second);
     if (awaited.empty() && thread->is_main()) awaited = semaphores_.awaited(thread->rank());
     if (awaited.empty()) continue;

@@ -9,31 +9,31 @@
 namespace forerun::model {
 namespace {
 
-bool is_of_polls(const Measurement& row) {
+bool is_poll_benchmark(const Measurement& row) {
   return row.benchmark == "mpi.poll";
 }
 
-bool is_of_mpi(const Measurement& row) {
-  return !is_of_polls(row) && file_benchmark_of(row) == nullptr && gpu_benchmark_of(row) == nullptr;
+bool is_message_benchmark(const Measurement& row) {
+  return !is_poll_benchmark(row) && file_benchmark_of(row) == nullptr && gpu_benchmark_of(row) == nullptr;
 }
 
 bool crosses_nodes(const Measurement& row) {
-  return is_of_mpi(row) && row.nodes != 1;
+  return is_message_benchmark(row) && row.nodes != 1;
 }
 
 // On two nodes, the two sides of a streaming or ping-pong benchmark are on different nodes.
 bool stays_in_a_node(const Measurement& row) {
-  const bool is_of_pairs = row.benchmark.ends_with("bandwidth") || row.benchmark == "mpi.pingpong" ||
+  const bool is_pairwise = row.benchmark.ends_with("bandwidth") || row.benchmark == "mpi.pingpong" ||
                            row.benchmark.starts_with("mpi.late_");
-  return is_of_mpi(row) && (is_of_pairs ? row.nodes == 1 : !row.nodes || row.nodes != row.ranks);
+  return is_message_benchmark(row) && (is_pairwise ? row.nodes == 1 : !row.nodes || row.nodes != row.ranks);
 }
 
 bool shares_adapters(const Measurement& row) {
-  return is_of_mpi(row) && row.nodes > 1 && row.ranks > row.nodes;
+  return is_message_benchmark(row) && row.nodes > 1 && row.ranks > row.nodes;
 }
 
 bool is_pair_between_nodes(const Measurement& row) {
-  return is_of_mpi(row) && row.nodes == 2 && row.ranks == 2;
+  return is_message_benchmark(row) && row.nodes == 2 && row.ranks == 2;
 }
 
 bool may_pack(const Measurement& row) {
@@ -49,64 +49,69 @@ decltype(FreeParameter::may_move) rows_for_eager_limit(const Measurements& rows)
   return std::ranges::any_of(rows, is_direct) ? +is_direct : IsOnPath;
 }
 
-// A stream of messages is limited either by the overhead or by the link, and a fit that starts with the wrong
-// one as the limit stays there. The fastest single stream of small messages bounds the overhead.
-Seconds overhead_in(const Measurements& rows, int nodes, Seconds otherwise) {
-  Seconds least = Seconds::infinite();
+// A stream of messages is limited either by the overhead or by the link, and a fit that starts from the
+// wrong bottleneck never leaves it. The fastest single stream of small messages bounds the overhead.
+Seconds initial_overhead(const Measurements& rows, int nodes, Seconds fallback) {
+  Seconds minimum = Seconds::infinite();
   for (const auto& row : rows) {
     if (row.benchmark == "mpi.bandwidth" && row.nodes == nodes && row.ranks == 2 && row.bytes <= Bytes(64))
-      least = std::min(least, row.time);
+      minimum = std::min(minimum, row.time);
   }
-  return least < Seconds::infinite() ? least : otherwise;
+  return minimum < Seconds::infinite() ? minimum : fallback;
 }
 
 }  // namespace
 
-void add_mpi_parameters(FreeParameters& all, const Platform& platform, const Measurements& rows) {
+void add_mpi_parameters(FreeParameters& parameters, const Platform& platform, const Measurements& rows) {
   using enum Dimension;
-  
+
   const auto mpi = MpiLibrary(platform).protocol();
-  const auto at_least = [](auto value, double least) { return std::max(value.value(), least); };
-  all.smooth.insert(all.smooth.end(), {{"mpi.overhead", time, at_least(overhead_in(rows, 2, mpi.overhead), 1e-8), crosses_nodes},
+  const auto at_least = [](auto value, double minimum) { return std::max(value.value(), minimum); };
+  parameters.smooth.insert(
+      parameters.smooth.end(),
+      {{"mpi.overhead", time, at_least(initial_overhead(rows, 2, mpi.overhead), 1e-8), crosses_nodes},
        {"mpi.link_efficiency", none, mpi.link_efficiency, crosses_nodes, 1}});
-all.thresholds.insert(all.thresholds.end(), {{"mpi.eager_limit", data, mpi.eager_limit.value(), rows_for_eager_limit<crosses_nodes>(rows)},
+  parameters.thresholds.insert(
+      parameters.thresholds.end(),
+      {{"mpi.eager_limit", data, mpi.eager_limit.value(), rows_for_eager_limit<crosses_nodes>(rows)},
        {"mpi.shared_memory_eager_limit", data, mpi.shared_memory_eager_limit.value(),
         rows_for_eager_limit<stays_in_a_node>(rows)}});
-  all.thresholds.push_back({"mpi.one_stream", none, mpi.has_one_stream ? 1.0 : 0, crosses_nodes, 1, true});
-  all.smooth.push_back({"mpi.header", data, at_least(mpi.header, 64), crosses_nodes});
-  all.smooth.push_back({"mpi.shared_memory_overhead", time,
-                        at_least(overhead_in(rows, 1, mpi.shared_memory_overhead), 1e-8), stays_in_a_node});
-  all.smooth.push_back({"mpi.poll_time", time, mpi.poll_time.value(), is_of_polls});
+  parameters.thresholds.push_back(
+      {"mpi.one_stream", none, mpi.has_one_stream ? 1.0 : 0, crosses_nodes, 1, true});
+  parameters.smooth.push_back({"mpi.header", data, at_least(mpi.header, 64), crosses_nodes});
+  parameters.smooth.push_back({"mpi.shared_memory_overhead", time,
+                               at_least(initial_overhead(rows, 1, mpi.shared_memory_overhead), 1e-8),
+                               stays_in_a_node});
+  parameters.smooth.push_back({"mpi.poll_time", time, mpi.poll_time.value(), is_poll_benchmark});
   if (platform.simgrid_xml()) return;
 
   const auto node = read_nodes(platform.top())[0];
   const auto& memory = node.memory_link;
-  const auto optional = [&](const char* path, Dimension dimension, double start,
-                            bool (*may_move)(const Measurement&)) {
-    const Node* given = platform.document().tree.find(path);
-    const double own = given == nullptr ? 0 : Expression(*given, platform.top().scope())();
+  const auto optional_parameter = [&](const char* path, Dimension dimension, double start,
+                                      bool (*may_move)(const Measurement&)) {
+    const Node* setting = platform.document().tree.find(path);
+    const double platform_value = setting == nullptr ? 0 : Expression(*setting, platform.top().scope())();
     return FreeParameter{.path = path,
                          .dimension = dimension,
-                         .value = own > 0 ? own : start,
+                         .value = platform_value > 0 ? platform_value : start,
                          .may_move = may_move,
-                         .is_optional = own == 0};
+                         .is_optional = platform_value == 0};
   };
-  all.smooth.insert(
-      all.smooth.end(),
+  parameters.smooth.insert(
+      parameters.smooth.end(),
       {{"node.memory.latency", time, at_least(memory.latency, 1e-8), stays_in_a_node},
        {"mpi.memory_efficiency", none, std::min(mpi.memory_efficiency, 0.5), stays_in_a_node, 1},
-       optional("mpi.copy_rate", bandwidth, 1e10, stays_in_a_node),
-       optional("mpi.burst", data, 2000, is_pair_between_nodes),
-       optional("mpi.block_overhead", time, 2e-8, may_pack),
-       optional("mpi.pack_rate", bandwidth, 5e9, may_pack),
-       optional("network.message_rate", frequency, 1e7, shares_adapters)});
+       optional_parameter("mpi.copy_rate", bandwidth, 1e10, stays_in_a_node),
+       optional_parameter("mpi.burst", data, 2000, is_pair_between_nodes),
+       optional_parameter("mpi.block_overhead", time, 2e-8, may_pack),
+       optional_parameter("mpi.pack_rate", bandwidth, 5e9, may_pack),
+       optional_parameter("network.message_rate", frequency, 1e7, shares_adapters)});
   if (node.sockets > 1)
-    all.smooth.push_back(
-        optional("node.memory.between_sockets", bandwidth, memory.bandwidth.value() / 5, stays_in_a_node));
+    parameters.smooth.push_back(optional_parameter("node.memory.between_sockets", bandwidth,
+                                                   memory.bandwidth.value() / 5, stays_in_a_node));
   constexpr Parameter<Seconds> latency{"network.link.latency", no_default, ""};
-  if (const auto given = platform.top().get_if_given(latency))
-    all.smooth.push_back({std::string(latency.name), time, at_least(*given, 1e-8), crosses_nodes});
-  
+  if (const auto setting = platform.top().get_if_given(latency))
+    parameters.smooth.push_back({std::string(latency.name), time, at_least(*setting, 1e-8), crosses_nodes});
 }
 
 }  // namespace forerun::model

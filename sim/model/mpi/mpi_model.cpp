@@ -110,8 +110,9 @@ bool MpiModel::run(Thread& thread, const op::Control& control) {
     if (control.action == op::Control::Action::cancel) requests_of(thread).cancel(label);
     if (control.action == free) {
       requests_of(thread).free(label);
-      if (const auto own = persistent_.find(thread.index()); own != persistent_.end())
-        own->second.free(label);
+      if (const auto persistent_requests = persistent_.find(thread.index());
+          persistent_requests != persistent_.end())
+        persistent_requests->second.free(label);
     }
     if (control.action == start && !persistent_[thread.index()].start(
                                        label, [&](const auto& call, const Location&) { post(thread, call); }))
@@ -125,7 +126,7 @@ bool MpiModel::run(Thread& thread, const op::Control& control) {
 bool MpiModel::run(Thread& thread, const op::Wait& wait) {
   auto& requests = requests_of(thread);
   messaging_.make_progress(thread.rank());
-  if (wait.blocks && wait.wait_mode == op::Wait::Mode::oldest && requests.names_none_of_them(wait) &&
+  if (wait.blocks && wait.wait_mode == op::Wait::Mode::oldest && requests.names_no_open_request(wait) &&
       waits_without_request_++ == 0)
     first_wait_without_request_ = thread.where();
   return requests.wait(wait) && (thread.outcome.done || pause_after_failed_poll(thread));

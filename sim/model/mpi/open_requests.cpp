@@ -8,7 +8,7 @@ namespace {
 using Mode = op::Wait::Mode;
 
 constexpr auto any = [](auto /*position*/) { return true; };
-constexpr Seconds before_all{-1};
+constexpr Seconds no_completion{-1};
 
 bool finds_message(const Request& request) {
   return request.kind == Request::Kind::receive || request.kind == Request::Kind::probe;
@@ -25,9 +25,9 @@ OpenRequests::Selection::Selection(OpenRequests& owner)
 
 void OpenRequests::add(Label label, Request& request) {
   request.where = thread_.where();
-  const bool moves = selection_ && open_.next_push_compacts();
+  const bool positions_change = selection_ && open_.next_push_compacts();
   const Position position = open_.push({label, &request});
-  if (moves) return index_completions();
+  if (positions_change) return index_completions();
   if (selection_) selection_->completions.add(request, label, position);
 }
 
@@ -52,13 +52,13 @@ bool OpenRequests::names(Label label) const {
 }
 
 std::vector<const Request*> OpenRequests::candidates() const {
-  std::vector<const Request*> all;
-  if (!selection_ || !selection_->is_under_way) return all;
+  std::vector<const Request*> requests;
+  if (!selection_ || !selection_->is_under_way) return requests;
   open_.find([&](Position position) {
-    if (names(open_[position].label)) all.push_back(open_[position].request);
+    if (is_selected(open_[position].label)) requests.push_back(open_[position].request);
     return false;
   });
-  return all;
+  return requests;
 }
 
 void OpenRequests::cancel(Label label) {
@@ -77,7 +77,7 @@ Request* OpenRequests::hand_over(Label label) {
   return first == none ? nullptr : &take(first);
 }
 
-bool OpenRequests::names_none_of_them(const op::Wait& wait) {
+bool OpenRequests::names_no_open_request(const op::Wait& wait) {
   return !open_.empty() && !wait.requests.empty() &&
          std::ranges::all_of(wait.requests, [&](Label label) { return open_.find(label, any) == none; });
 }
@@ -97,7 +97,7 @@ void OpenRequests::resume() {
 bool OpenRequests::begin_wait(const op::Wait& wait) {
   wait_mode_ = wait.wait_mode;
   began_ = engine().now();
-  last_done_ = before_all;
+  last_done_ = no_completion;
   missing_ = 0;
 
   Seconds ends_at;
@@ -151,23 +151,23 @@ void OpenRequests::take_each(const op::Wait& wait, const auto& visit) {
 
 // The receive that was posted last determines the outcome, whenever it completes.
 void OpenRequests::await_all(const op::Wait& wait) {
-  Request* deciding = nullptr;
+  Request* last_receive = nullptr;
   const auto await = [&](Request& request) {
     if (finds_message(request)) {
-      if (deciding != nullptr) {
-        deciding->sets_outcome = false;
-        messaging_.detach(*deciding);
+      if (last_receive != nullptr) {
+        last_receive->sets_outcome = false;
+        messaging_.detach(*last_receive);
       }
-      deciding = request.is_done ? nullptr : &request;
+      last_receive = request.is_done ? nullptr : &request;
       request.sets_outcome = true;
     }
     if (request.is_done) return account_for(request);
     request.waiter = this;
     ++missing_;
-    if (&request != deciding) messaging_.detach(request);
+    if (&request != last_receive) messaging_.detach(request);
   };
   take_each(wait, await);
-  if (deciding != nullptr) messaging_.detach(*deciding);
+  if (last_receive != nullptr) messaging_.detach(*last_receive);
 }
 
 void OpenRequests::request_done(Request& request) {
@@ -188,8 +188,8 @@ void OpenRequests::account_for(Request& request) {
 
 void OpenRequests::end_wait() {
   thread_.outcome.done = true;
-  if (selection_ && std::exchange(selection_->is_under_way, false)) settle_selected();
-  if (last_done_ > before_all)
+  if (selection_ && std::exchange(selection_->is_under_way, false)) complete_selected();
+  if (last_done_ > no_completion)
     messaging_.count_wait(thread_.rank(), std::min(engine().now() - began_, last_latency_), is_last_local_);
 }
 
@@ -210,9 +210,9 @@ std::vector<OpenRequests::Position> OpenRequests::chosen() {
   if (wait_mode_ == Mode::all && !std::ranges::all_of(groups, is_complete)) return {};
   std::vector<std::pair<Seconds, Position>> done;
   for (const auto* group : groups) {
-    for (const auto& one : group->done) {
-      if (!engine().has_reached(one.first)) break;
-      done.push_back(one);
+    for (const auto& completion : group->done) {
+      if (!engine().has_reached(completion.first)) break;
+      done.push_back(completion);
       if (wait_mode_ == Mode::any) break;
     }
   }
@@ -224,8 +224,8 @@ std::vector<OpenRequests::Position> OpenRequests::chosen() {
   return positions;
 }
 
-void OpenRequests::settle_selected() {
-  const auto positions = chosen();
+void OpenRequests::complete_selected() {
+  const auto positions = selected_positions();
   thread_.outcome.done = !positions.empty();
   for (const Position position : positions) {
     Request& request = take(position);

@@ -23,7 +23,7 @@ class OpenRequests final : public Waiter {
   Request* hand_over(Label label);
 
   // Whether some requests are open, but the wait names none of them.
-  bool names_none_of_them(const op::Wait& wait);
+  bool names_no_open_request(const op::Wait& wait);
 
   // Waits or tests, and sets the thread's outcome. Returns false if the thread has to block.
   bool wait(const op::Wait& wait);
@@ -58,14 +58,14 @@ class OpenRequests final : public Waiter {
   void resume();
   Request& take(Position position);
   void index_completions();
-  bool names(Label label) const;
+  bool is_selected(Label label) const;
   Seconds select(const op::Wait& wait);
-  std::vector<Position> chosen();
+  std::vector<Position> selected_positions();
   void take_each(const op::Wait& wait, const auto& visit);
   void await_all(const op::Wait& wait);
   void request_done(Request& request) override;
   void account_for(Request& request);
-  void settle_selected();
+  void complete_selected();
   FlowEngine& engine() const { return messaging_.engine(); }
 
   Messaging& messaging_;

@@ -77,8 +77,8 @@ struct Message {
   bool has_arrived : 1 = false;
   bool is_withdrawn : 1 = false;
   bool is_matched : 1 = false;
-  bool has_folded_sender : 1 = false;
-  bool has_folded_receiver : 1 = false;
+  bool is_sender_freed : 1 = false;
+  bool is_receiver_freed : 1 = false;
   bool sets_outcome : 1 = false;  // copied from the receive request when that is freed
   Bytes bytes;
   Seconds latency;  // one way

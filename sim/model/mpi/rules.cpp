@@ -82,8 +82,8 @@ const std::vector<Rules::Rule>& Rules::rules_for(CollectiveKind kind, bool is_im
   auto& rules = compiled_.at(2 * static_cast<std::size_t>(kind) + (is_immediate ? 1 : 0));
   if (rules) return *rules;
   rules.emplace();
-  if (const Node* given = table_.node().find(key_of(kind, is_immediate))) {
-    for (const Node* rule : given->items()) rules->push_back(read_rule(*rule, kind));
+  if (const Node* setting = table_.node().find(key_of(kind, is_immediate))) {
+    for (const Node* rule : setting->items()) rules->push_back(read_rule(*rule, kind));
   }
   return *rules;
 }

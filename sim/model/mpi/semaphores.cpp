@@ -16,20 +16,20 @@ void Semaphores::signal(Rank rank, std::span<const Label> semaphores) {
 }
 
 void Semaphores::signal_after(Rank rank, std::span<const Label> semaphores, Request& request) {
-  promises_[&request] = {rank, {semaphores.begin(), semaphores.end()}, &request};
+  pending_signals_[&request] = {rank, {semaphores.begin(), semaphores.end()}, &request};
   if (request.is_done) return request_done(request);
   request.waiter = this;
 }
 
 void Semaphores::request_done(Request& request) {
   engine_.at(std::max(request.done_at, engine_.now()),
-             Callback::to<&Semaphores::keep>(this, promises_.at(&request)));
+             Callback::to<&Semaphores::deliver_signal>(this, pending_signals_.at(&request)));
 }
 
-void Semaphores::keep(Promise& promise) {
-  signal(promise.rank, promise.semaphores);
-  Request* const request = promise.request;
-  promises_.erase(request);
+void Semaphores::deliver_signal(PendingSignal& pending) {
+  signal(pending.rank, pending.semaphores);
+  Request* const request = pending.request;
+  pending_signals_.erase(request);
   messaging_.release(*request);
 }
 
@@ -45,8 +45,8 @@ bool Semaphores::pass(Rank rank, const op::Await& await, Callback wake) {
 
 std::vector<const Request*> Semaphores::awaited(Rank rank) const {
   std::vector<const Request*> open;
-  for (const auto& [request, promise] : promises_) {
-    if (promise.rank == rank) open.push_back(request);
+  for (const auto& [request, pending] : pending_signals_) {
+    if (pending.rank == rank) open.push_back(request);
   }
   return open;
 }

@@ -28,19 +28,19 @@ class Semaphores final : Waiter {
     std::list<std::pair<int, Callback>> queue;
   };
 
-  struct Promise {
+  struct PendingSignal {
     Rank rank;
     std::vector<Label> semaphores;
     Request* request;
   };
 
   void request_done(Request& request) override;
-  void keep(Promise& promise);
+  void deliver_signal(PendingSignal& pending);
 
   FlowEngine& engine_;
   Messaging& messaging_;
   std::map<std::pair<Rank, Label>, Semaphore> semaphores_;  // only those that are in use
-  std::map<const Request*, Promise> promises_;
+  std::map<const Request*, PendingSignal> pending_signals_;
 };
 
 }  // namespace forerun::model

@@ -11,7 +11,7 @@ constexpr Bytes packet{9000};  // a jumbo frame
 // The relative spread of transfer times. Because of it, the halves of a large exchange end more than a packet
 // apart, and then start to take turns. It was measured on the network testbed, from how often that happens at
 // each size.
-constexpr double unevenness = 0.01;
+constexpr double transfer_time_spread = 0.01;
 
 }  // namespace
 
@@ -30,24 +30,24 @@ void TcpConnections::join(Segment& segment) {
   stream.segments.push_back(segment);
   stream.backlog += segment.bytes;
   unwritten_.release(segment);
-  if (stream.segments.size() == 1) move_first(stream);
+  if (stream.segments.size() == 1) send_first_segment(stream);
 }
 
-void TcpConnections::move_first(Stream& stream) {
+void TcpConnections::send_first_segment(Stream& stream) {
   stream.first_began = engine_.now();
   const auto& protocol = transport_.protocol();
   const Hop adapter = stream.path.data.hops.front();
   const Bandwidth rate = engine_.links()[adapter.link].capacity / adapter.share;
   const Bytes bytes = stream.segments.front().bytes;
-  const Bytes all = bytes + protocol.header;
-  const Bytes at_once = stream.shaper.spend(all, engine_.now(), rate, protocol.burst);
-  const double part = at_once == all ? 0 : 1 - at_once / all;
-  transport_.move(engine_.now(), stream.path, bytes,
-                  Callback::to<&TcpConnections::first_has_left>(this, stream),
-                  part * (bytes > protocol.eager_limit ? random_.factor(unevenness) : 1));
+  const Bytes wire_bytes = bytes + protocol.header;
+  const Bytes burst_bytes = stream.shaper.spend(wire_bytes, engine_.now(), rate, protocol.burst);
+  const double shaped_fraction = burst_bytes == wire_bytes ? 0 : 1 - burst_bytes / wire_bytes;
+  transport_.move(
+      engine_.now(), stream.path, bytes, Callback::to<&TcpConnections::on_first_segment_sent>(this, stream),
+      shaped_fraction * (bytes > protocol.eager_limit ? random_.factor(transfer_time_spread) : 1));
 }
 
-void TcpConnections::first_has_left(Stream& stream) {
+void TcpConnections::on_first_segment_sent(Stream& stream) {
   const Segment& first = stream.segments.front();
   const Seconds now = engine_.now();
   const bool is_own_packet = first.bytes == Bytes() && first.joined >= stream.last_packet_began;
@@ -59,7 +59,7 @@ void TcpConnections::first_has_left(Stream& stream) {
   stream.backlog -= first.bytes;
   stream.shaper.become_idle(now);
   stream.segments.pop_front();
-  if (!stream.segments.empty()) move_first(stream);
+  if (!stream.segments.empty()) send_first_segment(stream);
 }
 
 }  // namespace forerun::model

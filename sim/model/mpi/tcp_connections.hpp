@@ -46,8 +46,8 @@ class TcpConnections {
   };
 
   void join(Segment& segment);
-  void move_first(Stream& stream);
-  void first_has_left(Stream& stream);
+  void send_first_segment(Stream& stream);
+  void on_first_segment_sent(Stream& stream);
 
   FlowEngine& engine_;
   Transport& transport_;

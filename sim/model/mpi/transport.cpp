@@ -96,7 +96,7 @@ Task Transport::move_through_hosts(Seconds start, Path path, Bytes bytes, double
 void Transport::move(Seconds start, const Path& path, Bytes bytes, Callback done, double times) {
   if (!path.to_host.hops.empty()) return move_through_hosts(start, path, bytes, times).start(done);
   if (!path.adapters.hops.empty()) {
-    done = joins_.after(2, done);
+    done = latches_.after(2, done);
     job_.transfer(start + path.data.latency, path.adapters, Bytes(times), done);
   }
   const double efficiency = path.is_local ? protocol_.memory_efficiency : protocol_.link_efficiency;

@@ -66,7 +66,7 @@ class Transport {
   const Placement& placement_;
   Protocol protocol_;
   GpuLinks& gpus_;
-  LatchPool joins_;
+  LatchPool latches_;
   Links::Family& copies_;
   BusyTime overhead_;
   BusyTime memory_overhead_;

@@ -36,11 +36,12 @@ constexpr Parameter<bool> write_behind{
     "write_behind", no_default,
     "Whether a round's data is written during the next round; by default true if the client caches writes"};
 
+// Sorts the portions by rank, and returns whether any of them begins before the previous one ends.
 bool interleave(std::vector<Portion>& portions) {
   std::ranges::stable_sort(portions, {}, &Portion::rank);
-  std::int64_t reached = 0;
+  std::int64_t previous_end = 0;
   return std::ranges::any_of(portions, [&](const Portion& portion) {
-    return portion.view.bytes() > 0 && portion.view.begin() < std::exchange(reached, portion.view.end());
+    return portion.view.bytes() > 0 && portion.view.begin() < std::exchange(previous_end, portion.view.end());
   });
 }
 
@@ -139,28 +140,32 @@ Task MpiIoModel::run_independently(Portion portion) {
   const auto& hints = call.file.set->hints;
   const bool sieves =
       view.piece() < view.bytes() && (writes ? hints.sieves_writes : hints.sieves_reads) != Use::disable;
-  const Bytes hinted = writes ? hints.write_sieve : hints.read_sieve;
-  const auto sieve = hinted > Bytes() ? byte_count(hinted) : writes ? 512 << 10 : 4 << 20;
+  const Bytes hinted_sieve = writes ? hints.write_sieve : hints.read_sieve;
+  constexpr int default_write_sieve = 512 << 10;
+  constexpr int default_read_sieve = 4 << 20;
+  const auto sieve = hinted_sieve > Bytes() ? byte_count(hinted_sieve)
+                     : writes               ? default_write_sieve
+                                            : default_read_sieve;
   if (view.bytes() == 0) co_await Pause(engine_, {});
   for (std::int64_t done = 0; done < view.bytes();) {
     const auto begin = view.place_of(done);
     const auto end = sieves ? std::min(begin + sieve, view.end()) : begin + view.piece();
-    const auto own = view.bytes_below(end) - done;
+    const auto useful_bytes = view.bytes_below(end) - done;
     call.offset = to_bytes(begin);
     call.bytes = to_bytes(end - begin);
     call.writes = false;
-    if (!writes || own < end - begin) co_await file_system_->carry_out(portion.client, call);
+    if (!writes || useful_bytes < end - begin) co_await file_system_->perform_call(portion.client, call);
     call.writes = true;
-    if (writes) co_await file_system_->carry_out(portion.client, call);
-    done += own;
+    if (writes) co_await file_system_->perform_call(portion.client, call);
+    done += useful_bytes;
   }
 }
 
 Task MpiIoModel::run_collectively(std::vector<Portion> portions) {
   const auto& hints = portions.front().call.file.set->hints;
   const Use gathers = portions.front().call.writes ? hints.gathers_writes : hints.gathers_reads;
-  if (const bool is_mixed = interleave(portions);
-      gathers == Use::disable || (gathers == Use::automatic && !is_mixed)) {
+  if (const bool is_interleaved = interleave(portions);
+      gathers == Use::disable || (gathers == Use::automatic && !is_interleaved)) {
     for (const auto& portion : portions) run_independently(portion).start(portion.done);
     co_return;
   }

@@ -24,37 +24,38 @@ class TwoPhase::Owners {
 
   // Returns one rank for each of a few nodes, with that node's fraction of the window's bytes. If there are
   // very many ranks, it samples them.
-  std::vector<std::pair<Rank, double>> of(Window window) const {
-    constexpr std::ptrdiff_t max_asked = 512;
+  std::vector<std::pair<Rank, double>> ranks_in(Window window) const {
+    constexpr std::ptrdiff_t max_sampled_ranks = 512;
     constexpr std::size_t max_nodes = 8;
     const auto first = std::ranges::upper_bound(reached_, window.begin) - reached_.begin();
     const auto end = std::ranges::lower_bound(by_begin_, window.end, {},
                                               [](const Portion* portion) { return portion->view.begin(); }) -
                      by_begin_.begin();
     std::map<NodeIndex, std::pair<Rank, double>> nodes;
-    const auto step = (std::max<std::ptrdiff_t>(end - first, 1) / max_asked) | 1;
+    const auto step = (std::max<std::ptrdiff_t>(end - first, 1) / max_sampled_ranks) | 1;
     for (auto i = first; i < end; i += step) {
       const auto& portion = *by_begin_[i];
-      const auto held = portion.view.bytes_below(window.end) - portion.view.bytes_below(window.begin);
-      if (held > 0)
+      const auto bytes_in_window =
+          portion.view.bytes_below(window.end) - portion.view.bytes_below(window.begin);
+      if (bytes_in_window > 0)
         nodes.try_emplace(portion.client.endpoint.node, portion.rank, 0).first->second.second +=
-            static_cast<double>(held);
+            static_cast<double>(bytes_in_window);
     }
     if (nodes.empty() && step > 1) return {{by_begin_[first + window.begin % (end - first)]->rank, 1}};
 
     // If there are too many nodes, neighbours are grouped, and each window picks a different node to
     // represent a group.
-    const auto lump = divide_up(nodes.size(), max_nodes);
-    std::vector<std::pair<Rank, double>> lumps;
+    const auto group_size = divide_up(nodes.size(), max_nodes);
+    std::vector<std::pair<Rank, double>> groups;
     double sum = 0;
-    for (std::size_t i = 0; const auto& [node, own] : nodes) {
-      if (i % lump == 0) lumps.emplace_back(own.first, 0);
-      if (i++ % lump == mix(window.begin) % lump) lumps.back().first = own.first;
-      lumps.back().second += own.second;
-      sum += own.second;
+    for (std::size_t i = 0; const auto& [node, node_share] : nodes) {
+      if (i % group_size == 0) groups.emplace_back(node_share.first, 0);
+      if (i++ % group_size == mix(window.begin) % group_size) groups.back().first = node_share.first;
+      groups.back().second += node_share.second;
+      sum += node_share.second;
     }
-    for (auto& [rank, part] : lumps) part /= sum;
-    return lumps;
+    for (auto& [rank, part] : groups) part /= sum;
+    return groups;
   }
 
   Window whole;
@@ -89,17 +90,18 @@ std::vector<const Portion*> TwoPhase::choose_aggregators(std::span<const Portion
   count = std::min(count, static_cast<int>(portions.size()));
   while (settings_.is_by_stripe && count % layout.count != 0 && layout.count % count != 0) --count;
 
-  std::vector<const Portion*> dealt;
-  for (std::size_t slot = 0; std::ssize(dealt) < count; ++slot) {
+  std::vector<const Portion*> aggregators;
+  for (std::size_t slot = 0; std::ssize(aggregators) < count; ++slot) {
     for (const auto& [node, members] : on_node) {
-      if (slot < members.size()) dealt.push_back(members[slot]);
+      if (slot < members.size()) aggregators.push_back(members[slot]);
     }
   }
-  dealt.resize(count);
-  return dealt;
+  aggregators.resize(count);
+  return aggregators;
 }
 
-// A round that represents only itself goes through the client's cache, if there is one.
+// Whether the write overlaps the exchange. If the simulated round represents a single round and the client
+// caches writes, the cache provides the overlap instead.
 bool TwoPhase::writes_behind(const Call& call) const {
   const bool is_cached = file_system_.caches_writes(call.file);
   return call.writes && settings_.writes_behind.value_or(is_cached) && (call.times > 1 || !is_cached);
@@ -107,7 +109,7 @@ bool TwoPhase::writes_behind(const Call& call) const {
 
 Task TwoPhase::aggregate(const Portion* aggregator, const Owners* owners, Window window, double times,
                          bool follows_on) {
-  const auto sources = owners->of(window);
+  const auto sources = owners->ranks_in(window);
   if (sources.empty()) co_return;
   Call call = aggregator->call;
   call.offset = to_bytes(window.begin);
@@ -117,10 +119,10 @@ Task TwoPhase::aggregate(const Portion* aggregator, const Owners* owners, Window
   const double density = std::min(
       1.0, static_cast<double>(owners->bytes) / static_cast<double>(owners->whole.end - owners->whole.begin));
 
-  if (!call.writes) co_await file_system_.carry_out(aggregator->client, call);
+  if (!call.writes) co_await file_system_.perform_call(aggregator->client, call);
   const bool is_behind = writes_behind(call);
   Latch written;
-  if (is_behind) file_system_.carry_out(aggregator->client, call).start(written.hold());
+  if (is_behind) file_system_.perform_call(aggregator->client, call).start(written.hold());
   Latch exchange;
   double remote = 0;
   for (const auto& [rank, part] : sources) {
@@ -135,7 +137,7 @@ Task TwoPhase::aggregate(const Portion* aggregator, const Owners* owners, Window
   const Seconds copying = bytes / settings_.copy_rate + bytes * remote / settings_.pack_rate;
   copying_.add(aggregator->rank, copying);
   co_await Pause(engine_, copying + (is_behind ? bytes / file_system_.thread_rate() : Seconds()));
-  if (call.writes && !is_behind) co_await file_system_.carry_out(aggregator->client, call);
+  if (call.writes && !is_behind) co_await file_system_.perform_call(aggregator->client, call);
   co_await written;
 }
 
@@ -160,24 +162,28 @@ Task TwoPhase::run(std::span<const Portion> portions) {
 
   // The first and the last round may be short, so each of them is simulated individually.
   const auto rounds = domains.rounds();
-  const bool is_smeared = call.writes && !domains.is_by_stripe &&
-                          settings_.writes_behind.value_or(file_system_.caches_writes(call.file));
-  const auto sample = std::min<std::int64_t>(rounds, std::clamp(4096 / domains.aggregators, 4, 32));
+  const bool is_staggered = call.writes && !domains.is_by_stripe &&
+                            settings_.writes_behind.value_or(file_system_.caches_writes(call.file));
+  constexpr int window_budget = 4096;  // for all aggregators together
+  const auto simulated_rounds =
+      std::min<std::int64_t>(rounds, std::clamp(window_budget / domains.aggregators, 4, 32));
   const FlowOwner owner = portions.front().client.owner;
-  for (std::int64_t i = 0, round = 0; i < sample && !engine_.is_cancelled(owner); ++i) {
-    const auto end = i + 1 == sample ? rounds : i == 0 ? 1 : 1 + (rounds - 2) * i / (sample - 2);
+  for (std::int64_t i = 0, round = 0; i < simulated_rounds && !engine_.is_cancelled(owner); ++i) {
+    const auto end = i + 1 == simulated_rounds ? rounds
+                     : i == 0                  ? 1
+                                               : 1 + (rounds - 2) * i / (simulated_rounds - 2);
     const auto times = static_cast<double>(end - round);
     co_await Pause(engine_, agreement * times);
-    Latch all;
-    for (int one = 0; one < domains.aggregators; ++one) {
+    Latch round_done;
+    for (int index = 0; index < domains.aggregators; ++index) {
       // With write-behind the aggregators' rounds drift apart, so they do not all reach the same targets at
       // once.
-      const auto window = domains.window(one, round + (is_smeared ? one % (end - round) : 0));
+      const auto window = domains.window(index, round + (is_staggered ? index % (end - round) : 0));
       if (window.end > window.begin)
-        aggregate(aggregators[one], &owners, window, times, round > 0 && !domains.is_by_stripe)
-            .start(all.hold());
+        aggregate(aggregators[index], &owners, window, times, round > 0 && !domains.is_by_stripe)
+            .start(round_done.hold());
     }
-    co_await all;
+    co_await round_done;
     round = end;
   }
 }

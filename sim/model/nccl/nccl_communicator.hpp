@@ -18,9 +18,9 @@ class NcclCommunicator {
  public:
   struct Schedule {
     const Route* route;
-    Bytes bytes;    // the size of the flow
-    Seconds lead;   // the time before the flow starts
-    Seconds least;  // the minimum time after that, however small the flow is
+    Bytes bytes;           // the size of the flow
+    Seconds startup;       // the time before the flow starts
+    Seconds min_duration;  // the minimum time after that, however small the flow is
   };
 
   NcclCommunicator(std::vector<GpuAddress> gpus, Patterns& patterns, const Links& links,
@@ -31,20 +31,21 @@ class NcclCommunicator {
  private:
   using Algorithm = NcclSettings::Algorithm;
 
-  // A route without its latency, with that latency and the route's rate on an idle machine.
+  // The traffic of one algorithm. The route's latency is kept apart in `path`, and `rate` is the route's
+  // bandwidth on an idle machine.
   struct Pattern {
     Route route;
     Seconds path;
     Bandwidth rate;
   };
 
-  const Pattern& pattern(Route (Patterns::*make)(const NodeGroups&), std::optional<Pattern>& kept,
+  const Pattern& pattern(Route (Patterns::*make)(const NodeGroups&), std::optional<Pattern>& cached,
                          double sent_by_a_gpu);
   std::pair<Schedule, Seconds> schedule_of(Algorithm algorithm, const NcclSettings::Protocol& protocol,
                                            CollectiveKind kind, Bytes bytes);
   Schedule alltoall(Bytes bytes);
-  bool allows(Algorithm algorithm, Bytes piece) const;
-  bool allows(std::size_t protocol, Bytes piece) const;
+  bool allows(Algorithm algorithm, Bytes bytes_per_rank) const;
+  bool allows(std::size_t protocol, Bytes bytes_per_rank) const;
 
   NodeGroups groups_;
   double gpus_;

@@ -86,10 +86,11 @@ void NcclModel::start(Rank rank, const op::GpuCollective& call, const Location& 
     first_size_mismatch_ = where;
 
   const auto schedule = gpus.choose(call.kind, largest.bytes);
-  const Seconds flow_start = job_.engine.now() + schedule.lead;
+  const Seconds flow_start = job_.engine.now() + schedule.startup;
   const Callback part_done = latches_.after(2, Callback::to<&NcclModel::end>(this, collective));
-  for (const auto& caller : collective.callers) latency_.add(caller.rank, schedule.lead + schedule.least);
-  job_.engine.at(flow_start + schedule.least, part_done);
+  for (const auto& caller : collective.callers)
+    latency_.add(caller.rank, schedule.startup + schedule.min_duration);
+  job_.engine.at(flow_start + schedule.min_duration, part_done);
   job_.transfer(flow_start, *schedule.route, schedule.bytes, part_done);
 }
 

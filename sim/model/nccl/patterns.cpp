@@ -18,19 +18,19 @@ double size_of(const auto& group) {
   return static_cast<double>(group.size());
 }
 
-Route merged(Route route) {
+Route with_merged_links(Route route) {
   route.merge_repeated_links();
   return route;
 }
 
 }  // namespace
 
-Patterns::Patterns(Links& all, Network& network, GpuLinks& links, const NcclSettings& settings)
+Patterns::Patterns(Links& fabric_links, Network& network, GpuLinks& links, const NcclSettings& settings)
     : network_(network), links_(links), settings_(settings) {
   const std::string path = "platform.nccl.channel_rate";
   for (const auto& type : network.nodes().types()) {
     const Bandwidth rate = settings.channel_rate(type.gpu);
-    channels_.push_back(&all.add_family(
+    channels_.push_back(&fabric_links.add_family(
         "NCCL channels", {path, "NCCL",
                           fmt::format("a GPU sends on {} of {} each",
                                       format_count(settings.channels, "channel"), to_string(rate)),
@@ -72,10 +72,10 @@ void Patterns::add_between(NodeGroup from, NodeGroup to, double share, double ef
   const auto stripes = std::lcm(out.size(), in.size());
   for (std::size_t stripe = 0; stripe < stripes; ++stripe) {
     network_.route({from.front().node, out[stripe % out.size()]}, {to.front().node, in[stripe % in.size()]},
-                   one_);
-    for (const auto& hop : one_.hops)
+                   stripe_route_);
+    for (const auto& hop : stripe_route_.hops)
       route.add(hop.link, hop.share * share / static_cast<double>(stripes) / efficiency);
-    route.latency = std::max(route.latency, one_.latency);
+    route.latency = std::max(route.latency, stripe_route_.latency);
   }
   for (const auto& i : from) links_.add_host_link(i, true, share / size_of(from), route);
   for (const auto& i : to) links_.add_host_link(i, false, share / size_of(to), route);
@@ -89,7 +89,7 @@ Route Patterns::ring(const NodeGroups& groups) {
     if (groups.size() > 1)
       add_between(group, groups[(i + 1) % groups.size()], 1, settings_.link_efficiency, route);
   }
-  return merged(std::move(route));
+  return with_merged_links(std::move(route));
 }
 
 // A node that has children in one of the two trees is a leaf in the other.
@@ -109,7 +109,7 @@ Route Patterns::tree(const NodeGroups& groups) {
   // The inner GPUs of a chain send both up and down.
   for (const auto& group : groups) add_within(group, group.size() > 2 ? 2 : 1, route);
   add_trees(groups, route);
-  return merged(std::move(route));
+  return with_merged_links(std::move(route));
 }
 
 Route Patterns::in_switch(const NodeGroups& groups) {
@@ -117,27 +117,27 @@ Route Patterns::in_switch(const NodeGroups& groups) {
   for (const auto& group : groups)
     add_within(group, (1 + 1 / size_of(group)) / settings_.switch_efficiency, route);
   add_trees(groups, route);
-  return merged(std::move(route));
+  return with_merged_links(std::move(route));
 }
 
 Route Patterns::alltoall(const NodeGroups& groups) {
   double gpus = 0;
   for (const auto& group : groups) gpus += size_of(group);
-  const auto others = groups.size() - 1;
-  const auto partners = std::min(others, max_partners);
+  const auto other_nodes = groups.size() - 1;
+  const auto partners = std::min(other_nodes, max_partners);
   Route route;
   for (const auto& group : groups) add_within(group, (size_of(group) - 1) / gpus, route);
   for (std::size_t partner = 0; partner < partners; ++partner) {
-    const auto distance = 1 + (2 * partner + 1) * others / (2 * partners);
-    const double stands_for = static_cast<double>(others) / static_cast<double>(partners);
+    const auto distance = 1 + (2 * partner + 1) * other_nodes / (2 * partners);
+    const double nodes_per_partner = static_cast<double>(other_nodes) / static_cast<double>(partners);
     for (std::size_t i = 0; i < groups.size(); ++i) {
       const auto& other = groups[(i + distance) % groups.size()];
-      add_between(groups[i], other, stands_for * size_of(groups[i]) * size_of(other) / gpus,
+      add_between(groups[i], other, nodes_per_partner * size_of(groups[i]) * size_of(other) / gpus,
                   settings_.messages.link_efficiency, route);
     }
     route.merge_repeated_links();
   }
-  return merged(std::move(route));
+  return with_merged_links(std::move(route));
 }
 
 Route Patterns::message(GpuAddress from, GpuAddress to) {
@@ -149,7 +149,7 @@ Route Patterns::message(GpuAddress from, GpuAddress to) {
     for (auto& hop : route.hops) hop.share = static_cast<float>(1 / settings_.gpu_link_efficiency);
     route.latency = {};
   }
-  return merged(std::move(route));
+  return with_merged_links(std::move(route));
 }
 
 }  // namespace forerun::model

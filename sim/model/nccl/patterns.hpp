@@ -19,7 +19,7 @@ using NodeGroups = std::vector<std::vector<GpuAddress>>;
 
 class Patterns {
  public:
-  Patterns(Links& all, Network& network, GpuLinks& links, const NcclSettings& settings);
+  Patterns(Links& fabric_links, Network& network, GpuLinks& links, const NcclSettings& settings);
 
   // The latency of each route is the latency of its longest path between nodes.
   Route ring(const NodeGroups& groups);
@@ -44,7 +44,7 @@ class Patterns {
   GpuLinks& links_;
   const NcclSettings& settings_;
   std::vector<Links::Family*> channels_;  // by node type
-  Route one_;
+  Route stripe_route_;
 };
 
 }  // namespace forerun::model

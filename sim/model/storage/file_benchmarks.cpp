@@ -18,12 +18,12 @@ using Trait = FileBenchmark::Trait;
 
 const std::map<std::string, FileBenchmark, std::less<>>& all_benchmarks() {
   static const auto table = [] {
-    std::map<std::string, FileBenchmark, std::less<>> all;
+    std::map<std::string, FileBenchmark, std::less<>> benchmarks;
     using enum Trait;
     std::set<Trait> common;
     const auto add = [&](const std::string& name, Kind kind, std::set<Trait> traits = {}) {
       traits.insert(common.begin(), common.end());
-      all.emplace(name, FileBenchmark{kind, std::move(traits)});
+      benchmarks.emplace(name, FileBenchmark{kind, std::move(traits)});
     };
     add("posix.read_cached", Kind::calls, {cached});
     add("posix.write_file", Kind::calls, {writes, no_sync});
@@ -49,7 +49,7 @@ const std::map<std::string, FileBenchmark, std::less<>>& all_benchmarks() {
       add("posix." + verb + "_shared", Kind::metadata, {shared_directory});
       add("posix." + verb + "_same", Kind::metadata, {shared_directory, same_file});
     }
-    return all;
+    return benchmarks;
   }();
   return table;
 }
@@ -67,7 +67,7 @@ double repeats_for(const FileBenchmark& benchmark, const Measurement& row) {
                  benchmark.kind == Kind::metadata || benchmark.has(Trait::random) ? 256.0 : 2048.0));
 }
 
-std::optional<double> stated_calls(const Measurement& row) {
+std::optional<double> read_call_count(const Measurement& row) {
   const auto pos = row.settings.rfind(calls_setting);
   if (pos == std::string::npos) return std::nullopt;
   const auto rest = std::string_view(row.settings).substr(pos + calls_setting.size());
@@ -79,7 +79,7 @@ std::optional<double> stated_calls(const Measurement& row) {
 // sequential run is therefore simulated with all of its data, in fewer and larger calls, which the cache
 // would join anyway. Any other long run, or one of over 16 GiB on each rank, is simulated as the usual
 // sample, which ends with a sync.
-void follow_stated_calls(const FileBenchmark& benchmark, const Measurement& row, double calls, FileRun& run) {
+void apply_call_count(const FileBenchmark& benchmark, const Measurement& row, double calls, FileRun& run) {
   const double max_calls = std::clamp(std::floor(16384.0 / row.ranks.value_or(1)), 8.0, 2048.0);
   constexpr Bytes far_beyond_caches(16.0 * (1 << 30));
   const bool outlasts_cache = row.bytes.value() * calls > far_beyond_caches;
@@ -88,10 +88,10 @@ void follow_stated_calls(const FileBenchmark& benchmark, const Measurement& row,
   } else if (outlasts_cache || benchmark.has(Trait::strided) || benchmark.has(Trait::random)) {
     run.sample = {fmt::format("params.repeats={}", run.repeats), "params.syncs=1"};
   } else {
-    const double joined = std::ceil(calls / max_calls);
-    run.repeats = std::round(calls / joined) * joined;
-    run.sample = {fmt::format("params.repeats={}", run.repeats / joined),
-                  fmt::format("params.bytes={}", (row.bytes.value() * joined).value())};
+    const double calls_per_merged_call = std::ceil(calls / max_calls);
+    run.repeats = std::round(calls / calls_per_merged_call) * calls_per_merged_call;
+    run.sample = {fmt::format("params.repeats={}", run.repeats / calls_per_merged_call),
+                  fmt::format("params.bytes={}", (row.bytes.value() * calls_per_merged_call).value())};
   }
 }
 
@@ -106,10 +106,10 @@ std::vector<std::string> FileBenchmark::settings() const {
       {Trait::open_only, "params.edge=0"},     {Trait::creates, "params.creates=1"},
       {Trait::removes, "params.removes=1"},    {Trait::shared_directory, "files.data.directory=shared"},
       {Trait::same_file, "params.same=1"}};
-  std::vector<std::string> all;
-  if (kind != Kind::metadata && !writes()) all.emplace_back("params.writes=0");
-  for (const Trait trait : traits) all.push_back(setting_of.at(trait));
-  return all;
+  std::vector<std::string> overrides;
+  if (kind != Kind::metadata && !writes()) overrides.emplace_back("params.writes=0");
+  for (const Trait trait : traits) overrides.push_back(setting_of.at(trait));
+  return overrides;
 }
 
 std::vector<std::string> file_benchmark_names() {
@@ -135,8 +135,8 @@ FileRun run_for(const FileBenchmark& benchmark, const Measurement& row) {
     run.settings.push_back(fmt::format("files.data.stripe.count={}", *row.stripe_count));
   if (row.stripe_size > Bytes())
     run.settings.push_back(fmt::format("files.data.stripe.size={}", row.stripe_size.value().value()));
-  if (const auto calls = stated_calls(row); calls && benchmark.kind == Kind::calls)
-    follow_stated_calls(benchmark, row, *calls, run);
+  if (const auto calls = read_call_count(row); calls && benchmark.kind == Kind::calls)
+    apply_call_count(benchmark, row, *calls, run);
   return run;
 }
 

@@ -87,16 +87,16 @@ void FileSystem::count_growth(const Client& client, const Call& call) {
             files.where.source != nullptr ? files.where : call.where, files.title());
 }
 
-Task FileSystem::carry_out(Client client, Call call, bool is_metadata) {
+Task FileSystem::perform_call(Client client, Call call, bool is_metadata) {
   if (!is_metadata) count_call(client, call);
   if (call.file.set->is_copied_whole()) co_await stage(client, *call.file.set, call.where);
   const auto& client_settings = settings_.client;
   if (client_settings.overhead > Seconds() || call.bytes == Bytes())
     co_await Pause(engine_, client_settings.overhead * call.times);
   if (call.writes || settings_.targets.seek > Seconds()) {
-    const Bytes reached =
+    const Bytes previous_end =
         std::exchange(positions_.use(key_of(call.file.id, client.rank, client.thread)), call.end());
-    call.follows_on |= reached == call.offset && reached > Bytes();
+    call.follows_on |= previous_end == call.offset && previous_end > Bytes();
   }
   if (!call.writes && is_cached(call)) {
     co_await cache_.read(client, call);
@@ -125,7 +125,7 @@ void FileSystem::access(Client client, const op::FileAccess& access, const Locat
                   .bytes = access.bytes,
                   .writes = access.writes,
                   .where = where};
-  carry_out(client, call, access.is_metadata).start(done);
+  perform_call(client, call, access.is_metadata).start(done);
 }
 
 Task FileSystem::access_metadata(Client client, op::FileMetadata call, Location where) {
@@ -163,7 +163,7 @@ void FileSystem::add_thread_backlogs(Backlogs& backlogs, const Thread& /*thread*
 }
 
 bool FileSystem::is_representative(const LoopSample& sample) const {
-  return has_met_all_targets(sample, settings_, servers_.layouts());
+  return has_representative_targets(sample, settings_, servers_.layouts());
 }
 
 // A window does not see the steps that reach a slow target, or a later component of a progressive layout.
@@ -200,34 +200,37 @@ void FileSystem::explain(const Result& result, Findings& findings) const {
         omission_note("file caches", share, "Without storage.client.cache, every call goes to the servers."));
     return;
   }
-  std::set<std::string> fitting;
+  std::set<std::string> sets_that_fit;
   bool is_any_warm = false;
   for (const auto& [files, read] : read_of_set_) {
     is_any_warm |= files->caching == FileSet::Caching::warm;
     // A recording reads many small files just once. Those fit in the cache too, but need no warning.
-    const bool is_stated = files->size > Bytes();
-    const Bytes whole = is_stated ? files->size * static_cast<double>(files->count)
-                                  : std::accumulate(files->sizes.begin(), files->sizes.end(), Bytes());
-    if (whole <= cache && (is_stated || read > whole || files->caching == FileSet::Caching::warm))
-      fitting.insert(fmt::format("{}{} ({})", files->title(),
-                                 files->paths.size() > 1 ? " and similar files" : "", to_string(whole)));
+    const bool has_declared_size = files->size > Bytes();
+    const Bytes set_size = has_declared_size
+                               ? files->size * static_cast<double>(files->count)
+                               : std::accumulate(files->sizes.begin(), files->sizes.end(), Bytes());
+    if (set_size <= cache &&
+        (has_declared_size || read > set_size || files->caching == FileSet::Caching::warm))
+      sets_that_fit.insert(fmt::format("{}{} ({})", files->title(),
+                                       files->paths.size() > 1 ? " and similar files" : "",
+                                       to_string(set_size)));
   }
-  if (!fitting.empty())
+  if (!sets_that_fit.empty())
     findings.warnings.push_back(
         fmt::format("all of {} fits in a node's cache of {}, so repeated reads do not reach the servers; a "
                     "larger data set would be slower{}",
-                    join_words({fitting.begin(), fitting.end()}), to_string(cache),
+                    join_words({sets_that_fit.begin(), sets_that_fit.end()}), to_string(cache),
                     has_weights_ ? ". A sampled window has fewer cache hits than the whole run would" : ""));
   if (reads_ > 0)
     findings.notes.push_back({is_any_warm
                                   ? "File caches start warm, with as much of the data as fits."
                                   : "File caches start cold; --set workload.caches=warm fills them first.",
-                              fitting.empty() && !is_any_warm ? share / 4 : share});
-  if (const Seconds late = write_back_.drained_at() - result.time; late > result.time * 0.01)
+                              sets_that_fit.empty() && !is_any_warm ? share / 4 : share});
+  if (const Seconds drain_time = write_back_.drained_at() - result.time; drain_time > result.time * 0.01)
     findings.notes.push_back({fmt::format("The nodes' caches take another {} to write their dirty data to "
                                           "the servers; a sync step would wait for that.",
-                                          to_string(late)),
-                              late / result.time});
+                                          to_string(drain_time)),
+                              drain_time / result.time});
   if (cache_.has_overflowed())
     findings.notes.push_back(
         {"The caches hold more segments than the simulation can track, so some were evicted early.", share});

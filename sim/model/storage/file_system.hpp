@@ -20,7 +20,7 @@ class FileSystem final : public Model {
   // These serve MPI-IO.
   File file_of(const Client& client, const FileSet& files, std::int64_t index) const;
   // The statistics count the call as data unless it `is_metadata` of the file format.
-  Task carry_out(Client client, Call call, bool is_metadata = false);
+  Task perform_call(Client client, Call call, bool is_metadata = false);
   StripeLayout layout_of(const File& file, const Location& where) const {
     return servers_.layouts().layout_of(file, where);
   }

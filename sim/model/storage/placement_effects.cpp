@@ -8,7 +8,7 @@
 namespace forerun::model {
 namespace {
 
-constexpr double negligible = 0.002;  // a fraction of the sample's time
+constexpr double negligible_share = 0.002;  // a fraction of the sample's time
 
 // With this many passes over the targets, the partial passes at the ends have little effect.
 constexpr double many_passes = 32;
@@ -34,9 +34,10 @@ bool keeps_its_pattern(const std::vector<Advance>& advances_in_stripes, const St
 
 // Threads that advance through one file at different rates meet different locks later on.
 bool drift_apart(const std::vector<FileAdvance>& advances) {
-  std::map<const FileSet*, Bytes> paces;
-  return std::ranges::any_of(advances, [&](const FileAdvance& one) {
-    return one.files->is_shared && paces.try_emplace(one.files, one.bytes).first->second != one.bytes;
+  std::map<const FileSet*, Bytes> bytes_per_period;
+  return std::ranges::any_of(advances, [&](const FileAdvance& advance) {
+    return advance.files->is_shared &&
+           bytes_per_period.try_emplace(advance.files, advance.bytes).first->second != advance.bytes;
   });
 }
 
@@ -49,7 +50,8 @@ Seconds time_on_slowest_target(double calls, Bytes bytes, const TargetSettings& 
   return (bytes / std::min(targets.read, targets.write) + for_calls) / (speed * targets.free_share);
 }
 
-bool has_met_all_targets(const LoopSample& sample, const StorageSettings& settings, const Layouts& layouts) {
+bool has_representative_targets(const LoopSample& sample, const StorageSettings& settings,
+                                const Layouts& layouts) {
   std::vector<Advance> advances_in_stripes;
   for (const auto& [files, bytes] : sample.advances) {
     if (files->tier == FileSet::Tier::scratch || files->is_copied_whole()) continue;
@@ -61,13 +63,13 @@ bool has_met_all_targets(const LoopSample& sample, const StorageSettings& settin
   };
   const double calls = change(statistic::data_reads) + change(statistic::data_writes);
   const Bytes moved(change(statistic::data_bytes_read) + change(statistic::data_bytes_written));
-  const Seconds at_worst =
+  const Seconds worst_case_time =
       time_on_slowest_target(calls, moved, settings.targets) + settings.lock_handover * calls;
-  if (at_worst <= sample.time * negligible) return true;
+  if (worst_case_time <= sample.time * negligible_share) return true;
   if (drift_apart(sample.advances)) return false;
   if (advances_in_stripes.empty() || keeps_its_pattern(advances_in_stripes, settings)) return true;
-  return std::ranges::all_of(advances_in_stripes, [&](const Advance& motion) {
-    const double passes = motion.stripes * static_cast<double>(sample.periods) / motion.targets;
+  return std::ranges::all_of(advances_in_stripes, [&](const Advance& advance) {
+    const double passes = advance.stripes * static_cast<double>(sample.periods) / advance.targets;
     const bool is_whole =
         passes >= 1 && std::abs(passes - std::round(passes)) < 1e-9 && settings.kind.layout.is_cyclic;
     return is_whole || passes >= many_passes;

@@ -8,7 +8,8 @@
 namespace forerun::model {
 
 // Whether the sample has used the targets in the same way as the rest of the loop will.
-bool has_met_all_targets(const LoopSample& sample, const StorageSettings& settings, const Layouts& layouts);
+bool has_representative_targets(const LoopSample& sample, const StorageSettings& settings,
+                                const Layouts& layouts);
 
 // The time that these calls would take if the slowest target served them alone.
 Seconds time_on_slowest_target(double calls, Bytes bytes, const TargetSettings& targets);

@@ -157,22 +157,22 @@ std::vector<int> read_numbers(const Section& storage, const Parameter<int>& list
 
 TargetSettings read_targets(const Section& storage) {
   const int servers = count_storage_servers(storage);
-  TargetSettings all{.path = "platform.storage.target.",
-                     .noun = "target",
-                     .more = set_option("platform.storage.servers", 2 * servers),
-                     .count = servers * storage.get(targets_per_server),
-                     .servers = servers,
-                     .read = storage.get(read_rate),
-                     .write = storage.get(write_rate),
-                     .iops = storage.get_if_given(iops),
-                     .latency = storage.get(target_latency),
-                     .seek = storage.get_if_given(seek).value_or(Seconds()),
-                     .free_share = 1 - storage.get_if_given(background).value_or(0)};
-  for (const int target : read_numbers(storage, slow_targets, all.count))
-    all.slow[target] = storage.get(slow_speed);
-  for (const int target : read_numbers(storage, failed_targets, all.count)) all.failed.insert(target);
-  if (std::ssize(all.failed) == all.count) storage.fail(failed_targets, "leaves no target");
-  return all;
+  TargetSettings targets{.path = "platform.storage.target.",
+                         .noun = "target",
+                         .more = set_option("platform.storage.servers", 2 * servers),
+                         .count = servers * storage.get(targets_per_server),
+                         .servers = servers,
+                         .read = storage.get(read_rate),
+                         .write = storage.get(write_rate),
+                         .iops = storage.get_if_given(iops),
+                         .latency = storage.get(target_latency),
+                         .seek = storage.get_if_given(seek).value_or(Seconds()),
+                         .free_share = 1 - storage.get_if_given(background).value_or(0)};
+  for (const int target : read_numbers(storage, slow_targets, targets.count))
+    targets.slow[target] = storage.get(slow_speed);
+  for (const int target : read_numbers(storage, failed_targets, targets.count)) targets.failed.insert(target);
+  if (std::ssize(targets.failed) == targets.count) storage.fail(failed_targets, "leaves no target");
+  return targets;
 }
 
 std::vector<Component> read_layout(const Section& storage, const FileSystemKind& kind, int targets) {

@@ -18,8 +18,8 @@ inline constexpr Statistic bytes_fetched{"loading.bytes_fetched", Statistic::Uni
 inline constexpr Statistic bytes_staged{"loading.bytes_staged", Statistic::Unit::bytes};
 inline constexpr Statistic staging_time{"loading.staging_s", Statistic::Unit::seconds, false, "staging_s"};
 
-inline bool uses_files(const Statistics& all) {
-  return all[metadata_calls] + all[data_reads] + all[data_writes] > 0;
+inline bool uses_files(const Statistics& values) {
+  return values[metadata_calls] + values[data_reads] + values[data_writes] > 0;
 }
 
 }  // namespace forerun::model::statistic

@@ -1,9 +1,9 @@
 // The parameters of storage and MPI-IO that a fit may change.
 #include <algorithm>
 
-#include "model/storage/file_benchmarks.hpp"
-#include "model/mpiio/mpi_io_model.hpp"
 #include "model/free_parameters.hpp"
+#include "model/mpiio/mpi_io_model.hpp"
+#include "model/storage/file_benchmarks.hpp"
 
 namespace forerun::model {
 namespace {
@@ -11,81 +11,84 @@ namespace {
 using Kind = FileBenchmark::Kind;
 using Trait = FileBenchmark::Trait;
 
-bool has(const Measurement& row, Trait trait) {
+bool has_trait(const Measurement& row, Trait trait) {
   const auto* benchmark = file_benchmark_of(row);
   return benchmark != nullptr && benchmark->has(trait);
 }
 
-template <Kind Wanted>
-bool is(const Measurement& row) {
+template <Kind Expected>
+bool is_benchmark_kind(const Measurement& row) {
   const auto* benchmark = file_benchmark_of(row);
-  return benchmark != nullptr && benchmark->kind == Wanted;
+  return benchmark != nullptr && benchmark->kind == Expected;
 }
 
 bool moves_data(const Measurement& row) {
-  return is<Kind::calls>(row) || is<Kind::array>(row) || is<Kind::image>(row);
+  return is_benchmark_kind<Kind::calls>(row) || is_benchmark_kind<Kind::array>(row) ||
+         is_benchmark_kind<Kind::image>(row);
 }
 bool is_cached_row(const Measurement& row) {
-  return has(row, Trait::cached);
+  return has_trait(row, Trait::cached);
 }
 bool is_local(const Measurement& row) {
-  return has(row, Trait::scratch);
+  return has_trait(row, Trait::scratch);
 }
 bool is_remote(const Measurement& row) {
   return moves_data(row) && !is_cached_row(row) && !is_local(row);
 }
 bool is_small(const Measurement& row) {
-  return is_remote(row) && !is<Kind::array>(row) && row.bytes <= Bytes(1 << 20);
+  return is_remote(row) && !is_benchmark_kind<Kind::array>(row) && row.bytes <= Bytes(1 << 20);
 }
 bool is_contended(const Measurement& row) {
-  return has(row, Trait::writes) && has(row, Trait::strided) && row.nodes != 1;
+  return has_trait(row, Trait::writes) && has_trait(row, Trait::strided) && row.nodes != 1;
 }
 bool is_collective_over_nodes(const Measurement& row) {
-  return is<Kind::array>(row) && row.nodes != 1;
+  return is_benchmark_kind<Kind::array>(row) && row.nodes != 1;
 }
 bool changes_metadata(const Measurement& row) {
-  return has(row, Trait::creates) || has(row, Trait::removes);
+  return has_trait(row, Trait::creates) || has_trait(row, Trait::removes);
 }
 bool changes_shared_directory(const Measurement& row) {
-  return changes_metadata(row) && has(row, Trait::shared_directory) && row.ranks > 1;
+  return changes_metadata(row) && has_trait(row, Trait::shared_directory) && row.ranks > 1;
 }
 
-template <bool (*IsThere)(const Measurement&), bool Writes>
+template <bool (*IsOnTier)(const Measurement&), bool Writes>
 bool has_direction(const Measurement& row) {
-  return IsThere(row) && has(row, Trait::writes) == Writes;
+  return IsOnTier(row) && has_trait(row, Trait::writes) == Writes;
 }
 
 Bandwidth rate_of(const Measurement& row) {
   return row.bytes.value_or(Bytes()) * row.ranks.value_or(1) / row.time;
 }
 
-// Returns the highest rates that one thread and one node reached. A collective call usually has one aggregator
-// in each node.
+// Returns the highest rates that one thread and one node reached. A collective call usually has one
+// aggregator in each node.
 std::pair<Bandwidth, Bandwidth> best_rates(const Measurements& rows, bool aggregators_share_nodes) {
   Bandwidth thread;
   Bandwidth node;
   for (const auto& row : rows) {
-    if (!is_remote(row) || is<Kind::image>(row)) continue;
+    if (!is_remote(row) || is_benchmark_kind<Kind::image>(row)) continue;
     const int nodes = row.nodes.value_or(row.ranks.value_or(1));
-    thread = std::max(thread, rate_of(row) / (is<Kind::array>(row) ? nodes : row.ranks.value_or(1)));
-    if (row.ranks > nodes && (aggregators_share_nodes || !is<Kind::array>(row)))
+    thread = std::max(thread,
+                      rate_of(row) / (is_benchmark_kind<Kind::array>(row) ? nodes : row.ranks.value_or(1)));
+    if (row.ranks > nodes && (aggregators_share_nodes || !is_benchmark_kind<Kind::array>(row)))
       node = std::max(node, rate_of(row) / nodes);
   }
   return {thread, node};
 }
 
 // A rate that limits no row has no gradient, so it starts from the highest rate that several ranks reached.
-Frequency rate_to_start_from(Frequency own, const Measurements& rows, bool (*counts)(const Measurement&)) {
+Frequency initial_metadata_rate(Frequency platform_value, const Measurements& rows,
+                                bool (*counts)(const Measurement&)) {
   double best = 0;
   for (const auto& row : rows) {
     if (counts(row) && row.ranks > 1) best = std::max(best, row.ranks.value() / row.time.value());
   }
-  return best > 0 ? Frequency(best) : own;
+  return best > 0 ? Frequency(best) : platform_value;
 }
 
 }  // namespace
 
-void add_storage_parameters(FreeParameters& all, const Platform& platform, const Measurements& rows) {
+void add_storage_parameters(FreeParameters& parameters, const Platform& platform, const Measurements& rows) {
   using enum Dimension;
   const auto section = platform.top().child("storage");
   if (!section.exists() || platform.simgrid_xml()) return;
@@ -93,14 +96,15 @@ void add_storage_parameters(FreeParameters& all, const Platform& platform, const
   const auto mpiio = read_mpiio(platform.top().child("mpiio"));
   const auto add = [&](const std::string& path, Dimension dimension, auto value,
                        bool (*may_move)(const Measurement&)) {
-    return &all.smooth.emplace_back(FreeParameter{path, dimension, std::max(value.value(), 1e-8), may_move});
+    return &parameters.smooth.emplace_back(
+        FreeParameter{path, dimension, std::max(value.value(), 1e-8), may_move});
   };
   // A mechanism that the platform lacks starts from a guess, and is left off unless the rows call for it.
-  const auto offer = [&](const std::string& path, Dimension dimension, auto own, auto guess,
-                         bool (*may_move)(const Measurement&)) {
-    const bool is_given = platform.document().tree.find(path) != nullptr && own.value() > 0;
+  const auto add_optional = [&](const std::string& path, Dimension dimension, auto platform_value, auto guess,
+                                bool (*may_move)(const Measurement&)) {
+    const bool is_given = platform.document().tree.find(path) != nullptr && platform_value.value() > 0;
     if (is_given || guess.value() > 0)
-      add(path, dimension, is_given ? own : guess, may_move)->is_optional = !is_given;
+      add(path, dimension, is_given ? platform_value : guess, may_move)->is_optional = !is_given;
   };
 
   const auto& targets = storage.targets;
@@ -108,43 +112,48 @@ void add_storage_parameters(FreeParameters& all, const Platform& platform, const
   add("storage.target.write", bandwidth, targets.write, has_direction<is_remote, true>);
   add("storage.target.latency", time, targets.latency, is_small);
   add("storage.locks.handover", time, storage.lock_handover, is_contended);
-  add("storage.metadata.rate", frequency, rate_to_start_from(storage.metadata.rate, rows, is<Kind::metadata>),
-      is<Kind::metadata>);
-  add("storage.metadata.latency", time, storage.metadata.latency, is<Kind::metadata>);
+  add("storage.metadata.rate", frequency,
+      initial_metadata_rate(storage.metadata.rate, rows, is_benchmark_kind<Kind::metadata>),
+      is_benchmark_kind<Kind::metadata>);
+  add("storage.metadata.latency", time, storage.metadata.latency, is_benchmark_kind<Kind::metadata>);
   add("storage.metadata.change_rate", frequency,
-      rate_to_start_from(storage.metadata.change_rate, rows, changes_metadata), changes_metadata);
-  offer("storage.metadata.directory_rate", frequency, storage.metadata.directory_rate.value_or(Frequency()),
-        rate_to_start_from(storage.metadata.change_rate / 2, rows, changes_shared_directory), changes_shared_directory);
-  add("mpiio.copy_rate", bandwidth, mpiio.copy_rate, is<Kind::array>);
-  offer("mpiio.rank_overhead", time, mpiio.rank_overhead, Seconds(1e-6), is<Kind::array>);
-  offer("mpiio.pack_rate", bandwidth, mpiio.pack_rate, Bandwidth(5e9), is_collective_over_nodes);
+      initial_metadata_rate(storage.metadata.change_rate, rows, changes_metadata), changes_metadata);
+  add_optional("storage.metadata.directory_rate", frequency,
+               storage.metadata.directory_rate.value_or(Frequency()),
+               initial_metadata_rate(storage.metadata.change_rate / 2, rows, changes_shared_directory),
+               changes_shared_directory);
+  add("mpiio.copy_rate", bandwidth, mpiio.copy_rate, is_benchmark_kind<Kind::array>);
+  add_optional("mpiio.rank_overhead", time, mpiio.rank_overhead, Seconds(1e-6),
+               is_benchmark_kind<Kind::array>);
+  add_optional("mpiio.pack_rate", bandwidth, mpiio.pack_rate, Bandwidth(5e9), is_collective_over_nodes);
   const auto add_flag = [&](const char* path, bool is_set) {
-    all.thresholds.push_back({.path = path,
-                              .dimension = none,
-                              .value = is_set ? 1.0 : 0,
-                              .may_move = is<Kind::array>,
-                              .is_flag = true,
-                              .moves_the_rest = true});
+    parameters.thresholds.push_back({.path = path,
+                                     .dimension = none,
+                                     .value = is_set ? 1.0 : 0,
+                                     .may_move = is_benchmark_kind<Kind::array>,
+                                     .is_flag = true,
+                                     .moves_the_rest = true});
   };
   add_flag("mpiio.write_behind",
            mpiio.writes_behind.value_or(storage.client.dirty > Bytes() && !storage.client.writes_through));
   if (storage.kind.layout.files_choose_stripes) add_flag("mpiio.by_stripe", mpiio.is_by_stripe);
 
   // A client's rate limit is fitted only if the links cannot be the cause, so that faster links still help.
-  constexpr Parameter<Bandwidth> own_link{"storage.link.bandwidth", no_default, ""};
-  constexpr Parameter<Bandwidth> usual_link{"network.link.bandwidth", required, ""};
-  const Bandwidth link = platform.top().get(platform.top().has(own_link) ? own_link : usual_link);
+  constexpr Parameter<Bandwidth> storage_link{"storage.link.bandwidth", no_default, ""};
+  constexpr Parameter<Bandwidth> network_link{"network.link.bandwidth", required, ""};
+  const Bandwidth link = platform.top().get(platform.top().has(storage_link) ? storage_link : network_link);
   const auto [thread, node] = best_rates(rows, mpiio.per_target > 0);
-  const auto if_below_link = [&](Bandwidth rate) { return rate < link * 0.7 ? rate : Bandwidth(); };
-  offer("storage.client.rate", bandwidth, storage.client.rate, if_below_link(thread), is_remote);
-  offer("storage.client.bandwidth", bandwidth, storage.client.bandwidth.value_or(Bandwidth()),
-        if_below_link(node), is_remote);
-  if (std::max(thread, node) >= link * 0.7)
-    all.smooth.push_back({"storage.link.efficiency", none, storage.link_efficiency, is_remote, 1});
+  constexpr double saturation = 0.7;  // From this fraction of its bandwidth, the link may be the bottleneck.
+  const auto if_below_link = [&](Bandwidth rate) { return rate < link * saturation ? rate : Bandwidth(); };
+  add_optional("storage.client.rate", bandwidth, storage.client.rate, if_below_link(thread), is_remote);
+  add_optional("storage.client.bandwidth", bandwidth, storage.client.bandwidth.value_or(Bandwidth()),
+               if_below_link(node), is_remote);
+  if (std::max(thread, node) >= link * saturation)
+    parameters.smooth.push_back({"storage.link.efficiency", none, storage.link_efficiency, is_remote, 1});
   if (targets.seek > Seconds()) add("storage.target.seek", time, targets.seek, is_remote);
   if (targets.iops) add("storage.target.iops", frequency, *targets.iops, is_small);
   if (storage.kind.connections == ConnectionPolicy::one_per_target)
-    offer("storage.link.burst", data, storage.link_burst, Bytes(8000), is_small);
+    add_optional("storage.link.burst", data, storage.link_burst, Bytes(8000), is_small);
   if (storage.client.cache > Bytes() && std::ranges::any_of(rows, is_cached_row)) {
     add("storage.client.cached_rate", bandwidth, storage.client.cached_rate, moves_data);
     add("storage.client.overhead", time, std::max(storage.client.overhead, Seconds(1e-6)), moves_data);

@@ -37,9 +37,9 @@ bool has_own_stripe_sizes(const RunFacts& run) {
 }
 
 bool has_single_stripes(const RunFacts& run) {
-  const auto stated = run.word_at("storage.stripe.count");
+  const auto count = run.word_at("storage.stripe.count");
   return run.uses_files() && !has_fixed_stripes(run) && !has_own_stripe_counts(run) &&
-         (stated.empty() || stated == "1");
+         (count.empty() || count == "1");
 }
 
 bool has_spare_server_links(const RunFacts& run) {
@@ -127,9 +127,10 @@ void StorageModel::on_mark(Thread& thread, const op::Mark& mark) {
 void StorageModel::add_statistics(Statistics& statistics) const {
   using namespace statistic;
   const bool loads_data = bytes_wanted_ > Bytes() || job_.get<TrainingModel>().has_epochs();
-  for (const Statistic* one : {&data_reads, &data_bytes_read, &data_writes, &data_bytes_written,
-                               &metadata_calls, &bytes_wanted, &bytes_fetched, &bytes_staged, &staging_time})
-    statistics.add(*one, one == &bytes_wanted ? bytes_wanted_.value() : 0, loads_data);
+  for (const Statistic* entry :
+       {&data_reads, &data_bytes_read, &data_writes, &data_bytes_written, &metadata_calls, &bytes_wanted,
+        &bytes_fetched, &bytes_staged, &staging_time})
+    statistics.add(*entry, entry == &bytes_wanted ? bytes_wanted_.value() : 0, loads_data);
   statistics.add(calls_as_recorded, static_cast<double>(calls_as_recorded_));
 }
 
@@ -139,24 +140,24 @@ void StorageModel::add_activity(Activity& activity) const {
 }
 
 void StorageModel::explain(const Result& result, Findings& findings) const {
-  const auto& all = result.statistics;
-  const auto bytes = [&](const Statistic& one) { return to_string(Bytes(all[one])); };
+  const auto& values = result.statistics;
+  const auto bytes = [&](const Statistic& entry) { return to_string(Bytes(values[entry])); };
   if (calls_as_recorded_ > 0)
     findings.warnings.push_back(
         fmt::format("the platform has no storage, so the recorded time is used for {}",
-                    format_count(std::llround(all[calls_as_recorded]), "file call")));
-  if (all[statistic::bytes_wanted] > 0)
+                    format_count(std::llround(values[calls_as_recorded]), "file call")));
+  if (values[statistic::bytes_wanted] > 0)
     findings.summary_lines.push_back(
         {"Reads", fmt::format("{} is read to get the {} that the program asks for (a factor of {:.3g}), in "
                               "{}; the targets send {}.",
                               bytes(statistic::data_bytes_read), bytes(statistic::bytes_wanted),
-                              all[statistic::data_bytes_read] / all[statistic::bytes_wanted],
-                              format_count(std::llround(all[statistic::data_reads]), "call"),
+                              values[statistic::data_bytes_read] / values[statistic::bytes_wanted],
+                              format_count(std::llround(values[statistic::data_reads]), "call"),
                               bytes(statistic::bytes_fetched))});
-  if (all[statistic::bytes_staged] > 0)
+  if (values[statistic::bytes_staged] > 0)
     findings.summary_lines.push_back(
         {"Stage", fmt::format("Copying {} to the scratch disks takes {}.", bytes(statistic::bytes_staged),
-                              to_string(Seconds(all[statistic::staging_time])))});
+                              to_string(Seconds(values[statistic::staging_time])))});
 }
 
 }  // namespace forerun::model

@@ -14,13 +14,13 @@ using enum Shape;
 using enum Pace;
 
 template <Planner First, Planner Second>
-Plan both(Member m) {
-  return in_turn(First(m), Second(m));
+Plan two_phases(Member m) {
+  return in_sequence(First(m), Second(m));
 }
 
 // Uses the algorithm that the library would choose for the collective `Kind`, on all of the data.
 template <CollectiveKind Kind>
-Plan chosen(Member m) {
+Plan library_choice(Member m) {
   return (*m.library)(Kind)(m);
 }
 
@@ -29,32 +29,32 @@ Plan batches_of(Member m) {
   return alltoall_in_batches(m, Batch);
 }
 
-Plan nothing(Member /*m*/) {
+Plan empty_plan(Member /*m*/) {
   co_return;
 }
 
 // A node-aware algorithm: to the node leaders, among the leaders, and back.
 template <Planner Up, Planner Across, Planner Down, bool HasBlocks = false>
 Plan by_node(Member m) {
-  return in_turn(in_turn(in_node(m, Up, HasBlocks), among_leaders(m, Across, HasBlocks)),
-                 in_node(m, Down, false));
+  return in_sequence(in_sequence(in_node(m, Up, HasBlocks), among_leaders(m, Across, HasBlocks)),
+                     in_node(m, Down, false));
 }
 
-Symmetry shifts(int /*size*/) {
+Symmetry shift_symmetry(int /*size*/) {
   return Symmetry::shift;
 }
 
 template <Symmetry Otherwise>
-Symmetry pairs_or(int size) {
+Symmetry xor_symmetry_or(int size) {
   return std::has_single_bit(static_cast<unsigned>(size)) ? Symmetry::exclusive_or : Otherwise;
 }
 
-Symmetry mirrors_or_shifts(int size) {
+Symmetry mirror_or_shift_symmetry(int size) {
   return size % 2 == 0 ? Symmetry::mirror : Symmetry::shift;
 }
 
-constexpr auto pairs = pairs_or<Symmetry::none>;
-constexpr auto pairs_or_shifts = pairs_or<Symmetry::shift>;
+constexpr auto xor_symmetry = xor_symmetry_or<Symmetry::none>;
+constexpr auto xor_or_shift_symmetry = xor_symmetry_or<Symmetry::shift>;
 
 constexpr Planner flat_reduce = on_tree<reduce_up, flat>;
 constexpr Planner flat_bcast = on_tree<bcast_down, flat>;
@@ -65,10 +65,10 @@ constexpr Planner binomial_gather = on_tree<gather_up, binomial, in_order>;
 constexpr Planner sequential_gather = on_tree<gather_up, flat, in_order>;
 
 constexpr auto barrier = std::to_array<Algorithm>({
-    {"linear", both<flat_reduce, flat_bcast>},
-    {"tree", both<binomial_reduce, binomial_bcast>},
-    {"recursive_doubling", allreduce_recursive_doubling, pairs},
-    {"dissemination", barrier_dissemination, shifts},
+    {"linear", two_phases<flat_reduce, flat_bcast>},
+    {"tree", two_phases<binomial_reduce, binomial_bcast>},
+    {"recursive_doubling", allreduce_recursive_doubling, xor_symmetry},
+    {"dissemination", barrier_dissemination, shift_symmetry},
     {"node_aware", by_node<binomial_reduce, barrier_dissemination, binomial_bcast>},
 });
 
@@ -80,9 +80,9 @@ constexpr auto bcast = std::to_array<Algorithm>({
     {"binomial", binomial_bcast},
     {"binomial_at_once", on_tree<bcast_down, binomial>},
     {"knomial", on_tree<bcast_down, four_nomial>},
-    {"scatter_allgather", both<binomial_scatter, allgather_recursive_doubling>},
-    {"scatter_ring", both<binomial_scatter, allgather_ring>},
-    {"node_aware", by_node<nothing, binomial_bcast, binomial_bcast>},
+    {"scatter_allgather", two_phases<binomial_scatter, allgather_recursive_doubling>},
+    {"scatter_ring", two_phases<binomial_scatter, allgather_ring>},
+    {"node_aware", by_node<empty_plan, binomial_bcast, binomial_bcast>},
 });
 
 constexpr auto reduce = std::to_array<Algorithm>({
@@ -92,19 +92,20 @@ constexpr auto reduce = std::to_array<Algorithm>({
     {"binary", on_tree<reduce_up, binary, in_order>},
     {"binomial", binomial_reduce},
     {"rabenseifner", reduce_rabenseifner},
-    {"node_aware", by_node<binomial_reduce, binomial_reduce, nothing>},
+    {"node_aware", by_node<binomial_reduce, binomial_reduce, empty_plan>},
 });
 
 constexpr auto allreduce = std::to_array<Algorithm>({
-    {"recursive_doubling", allreduce_recursive_doubling, pairs},
-    {"rabenseifner", allreduce_rabenseifner, pairs},
-    {"ring", both<reduce_scatter_ring, allgather_ring>, shifts},
+    {"recursive_doubling", allreduce_recursive_doubling, xor_symmetry},
+    {"rabenseifner", allreduce_rabenseifner, xor_symmetry},
+    {"ring", two_phases<reduce_scatter_ring, allgather_ring>, shift_symmetry},
     {"node_aware", by_node<binomial_reduce, allreduce_recursive_doubling, binomial_bcast>},
     {"node_aware_rabenseifner", by_node<reduce_rabenseifner, allreduce_rabenseifner,
-                                        both<binomial_scatter, allgather_recursive_doubling>>},
-    {"binomial", both<binomial_reduce, binomial_bcast>},
-    {"linear", both<on_tree<reduce_up, flat, in_order>, flat_bcast>},
-    {"reduce_bcast", both<chosen<CollectiveKind::reduce>, chosen<CollectiveKind::bcast>>},
+                                        two_phases<binomial_scatter, allgather_recursive_doubling>>},
+    {"binomial", two_phases<binomial_reduce, binomial_bcast>},
+    {"linear", two_phases<on_tree<reduce_up, flat, in_order>, flat_bcast>},
+    {"reduce_bcast",
+     two_phases<library_choice<CollectiveKind::reduce>, library_choice<CollectiveKind::bcast>>},
 });
 
 // A binomial tree needs every block's size at every member, which gatherv and scatterv do not provide. It
@@ -122,32 +123,32 @@ constexpr auto scatter = std::to_array<Algorithm>({
 });
 
 constexpr auto allgather = std::to_array<Algorithm>({
-    {"linear", allgather_linear, shifts},
-    {"ring", allgather_ring, shifts},
-    {"bruck", allgather_bruck, shifts},
-    {"recursive_doubling", allgather_recursive_doubling, pairs_or_shifts},
-    {"neighbor_exchange", allgather_neighbor_exchange, mirrors_or_shifts},
+    {"linear", allgather_linear, shift_symmetry},
+    {"ring", allgather_ring, shift_symmetry},
+    {"bruck", allgather_bruck, shift_symmetry},
+    {"recursive_doubling", allgather_recursive_doubling, xor_or_shift_symmetry},
+    {"neighbor_exchange", allgather_neighbor_exchange, mirror_or_shift_symmetry},
     {"node_aware", by_node<binomial_gather, allgather_recursive_doubling, binomial_bcast, true>},
     {"node_aware_flat", by_node<binomial_gather, allgather_recursive_doubling, flat_bcast, true>},
-    {"gather_bcast", both<sequential_gather, on_tree<bcast_down, binomial>>},
+    {"gather_bcast", two_phases<sequential_gather, on_tree<bcast_down, binomial>>},
 });
 
 // Bruck's algorithm comes last for the same reason.
 constexpr auto alltoall = std::to_array<Algorithm>({
-    {"linear", batches_of<max_ranks>, shifts},
-    {"scattered", batches_of<32>, shifts},
-    {"ring", batches_of<1>, shifts},
-    {"pairwise", alltoall_pairwise_xor, pairs_or_shifts},
-    {"bruck", alltoall_bruck, shifts},
+    {"linear", batches_of<max_ranks>, shift_symmetry},
+    {"scattered", batches_of<32>, shift_symmetry},
+    {"ring", batches_of<1>, shift_symmetry},
+    {"pairwise", alltoall_pairwise_xor, xor_or_shift_symmetry},
+    {"bruck", alltoall_bruck, shift_symmetry},
 });
 
 constexpr auto reduce_scatter = std::to_array<Algorithm>({
-    {"recursive_halving", reduce_scatter_recursive_halving, pairs},
+    {"recursive_halving", reduce_scatter_recursive_halving, xor_symmetry},
     {"butterfly", reduce_scatter_butterfly},
-    {"ring", reduce_scatter_ring, shifts},
-    {"pairwise", reduce_scatter_pairwise, shifts},
-    {"linear", both<flat_reduce, on_tree<scatter_down, flat>>},
-    {"binomial", both<binomial_reduce, on_tree<scatter_down, flat, in_order>>},
+    {"ring", reduce_scatter_ring, shift_symmetry},
+    {"pairwise", reduce_scatter_pairwise, shift_symmetry},
+    {"linear", two_phases<flat_reduce, on_tree<scatter_down, flat>>},
+    {"binomial", two_phases<binomial_reduce, on_tree<scatter_down, flat, in_order>>},
 });
 
 constexpr auto scan = std::to_array<Algorithm>({

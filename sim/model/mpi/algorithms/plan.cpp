@@ -4,7 +4,7 @@
 
 namespace forerun::model::collective {
 
-Plan in_turn(Plan first, Plan second) {
+Plan in_sequence(Plan first, Plan second) {
   while (const Step* step = first.next()) co_yield *step;
   co_yield wait;
   while (const Step* step = second.next()) co_yield *step;

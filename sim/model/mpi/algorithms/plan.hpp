@@ -70,7 +70,7 @@ struct Member {
 };
 
 // Runs the first plan to its end, and then the second.
-Plan in_turn(Plan first, Plan second);
+Plan in_sequence(Plan first, Plan second);
 
 // How the peers of all members follow from the peers of member 0, in a symmetric algorithm. With `mirror`,
 // even members shift one way and odd members the other.

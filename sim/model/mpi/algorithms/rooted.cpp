@@ -14,12 +14,12 @@ struct Branch {
 };
 
 struct TreeNode {
-  Branch own;
+  Branch subtree;
   int parent = 0;
   std::vector<Branch> children;  // with the largest subtree first
 };
 
-TreeNode nomial_family(int me, int size, int radix) {
+TreeNode k_nomial_tree_node(int me, int size, int radix) {
   std::int64_t span = 1;
   while (span < size && me % (span * radix) == 0) span *= radix;
   const auto branch = [&](std::int64_t member, std::int64_t full) {
@@ -45,60 +45,62 @@ TreeNode binary_tree_node(int me, int size) {
   return tree_node;
 }
 
-TreeNode family_of(Member m, Shape shape) {
+TreeNode tree_node_of(Member m, Shape shape) {
   const int me = m.from_root();
   switch (shape) {
     case Shape::binary: return binary_tree_node(me, m.size);
-    case Shape::binomial: return nomial_family(me, m.size, 2);
-    case Shape::four_nomial: return nomial_family(me, m.size, 4);
-    case Shape::flat: return nomial_family(me, m.size, std::max(m.size, 2));
+    case Shape::binomial: return k_nomial_tree_node(me, m.size, 2);
+    case Shape::four_nomial: return k_nomial_tree_node(me, m.size, 4);
+    case Shape::flat: return k_nomial_tree_node(me, m.size, std::max(m.size, 2));
     default:
       return {
           {me, m.size - me}, me - 1, std::vector<Branch>(me + 1 < m.size ? 1 : 0, {me + 1, m.size - me - 1})};
   }
 }
 
-Pieces pieces_of(Member m, Branch branch, bool whole) {
-  return whole ? m.all() : m.blocks(m.root + branch.member, branch.span);
+Pieces pieces_of(Member m, Branch branch, bool is_whole_vector) {
+  return is_whole_vector ? m.all() : m.blocks(m.root + branch.member, branch.span);
 }
 
-Plan go_down(Member m, TreeNode tree_node, Pace pace, bool whole) {
+Plan go_down(Member m, TreeNode tree_node, Pace pace, bool is_whole_vector) {
   if (m.me != m.root) {
-    co_yield receive(m.after_root(tree_node.parent), pieces_of(m, tree_node.own, whole));
+    co_yield receive(m.after_root(tree_node.parent), pieces_of(m, tree_node.subtree, is_whole_vector));
     co_yield wait;
   }
   for (const auto& child : tree_node.children) {
-    co_yield send(m.after_root(child.member), pieces_of(m, child, whole));
+    co_yield send(m.after_root(child.member), pieces_of(m, child, is_whole_vector));
     if (pace == Pace::in_order) co_yield wait;
   }
 }
 
-Plan go_up(Member m, TreeNode tree_node, Pace pace, bool whole) {
+Plan go_up(Member m, TreeNode tree_node, Pace pace, bool is_whole_vector) {
   std::ranges::sort(tree_node.children, {}, &Branch::member);  // The smallest subtree is ready first.
   for (const auto& child : tree_node.children) {
-    co_yield (whole ? combine : receive)(m.after_root(child.member), pieces_of(m, child, whole));
+    co_yield (is_whole_vector ? combine : receive)(m.after_root(child.member),
+                                                   pieces_of(m, child, is_whole_vector));
     if (pace == Pace::in_order) co_yield wait;
   }
   co_yield wait;
-  if (m.me != m.root) co_yield send(m.after_root(tree_node.parent), pieces_of(m, tree_node.own, whole));
+  if (m.me != m.root)
+    co_yield send(m.after_root(tree_node.parent), pieces_of(m, tree_node.subtree, is_whole_vector));
 }
 
 }  // namespace
 
 Plan bcast_down(Member m, Shape shape, Pace pace) {
-  return go_down(m, family_of(m, shape), pace, true);
+  return go_down(m, tree_node_of(m, shape), pace, true);
 }
 
 Plan reduce_up(Member m, Shape shape, Pace pace) {
-  return go_up(m, family_of(m, shape), pace, true);
+  return go_up(m, tree_node_of(m, shape), pace, true);
 }
 
 Plan scatter_down(Member m, Shape shape, Pace pace) {
-  return go_down(m, family_of(m, shape), pace, false);
+  return go_down(m, tree_node_of(m, shape), pace, false);
 }
 
 Plan gather_up(Member m, Shape shape, Pace pace) {
-  return go_up(m, family_of(m, shape), pace, false);
+  return go_up(m, tree_node_of(m, shape), pace, false);
 }
 
 Plan bcast_split_binary(Member m) {

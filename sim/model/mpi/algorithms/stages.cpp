@@ -24,10 +24,11 @@ void add_round(std::vector<Stage>& rounds, Stage round) {
 }
 
 // Takes the middle item of each of several equal parts.
-std::vector<int> sample(const std::vector<int>& all, std::size_t most) {
-  std::vector<int> some(std::min(all.size(), most));
-  for (std::size_t i = 0; i < some.size(); ++i) some[i] = all[(2 * i + 1) * all.size() / (2 * some.size())];
-  return some;
+std::vector<int> sample(const std::vector<int>& items, std::size_t max_count) {
+  std::vector<int> samples(std::min(items.size(), max_count));
+  for (std::size_t i = 0; i < samples.size(); ++i)
+    samples[i] = items[(2 * i + 1) * items.size() / (2 * samples.size())];
+  return samples;
 }
 
 }  // namespace

@@ -16,7 +16,7 @@ struct Stage {
   std::vector<int> peers;  // a sample of the members that member 0 sends to
 };
 
-// Returns the peer of `member` that corresponds to member 0's peer `first_ones`.
+// Returns the peer of `member` that corresponds to member 0's peer `peer_of_first`.
 inline int peer_of(Symmetry symmetry, int size, int member, int peer_of_first) {
   if (symmetry == Symmetry::exclusive_or) return member ^ peer_of_first;
   const bool goes_back = symmetry == Symmetry::mirror && member % 2 == 1;

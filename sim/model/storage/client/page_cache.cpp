@@ -11,7 +11,7 @@ Pages pages_of(Bytes offset, Bytes bytes) {
   return {byte_count(offset) / page_size, divide_up(byte_count(offset + bytes), page_size)};
 }
 
-Page PageCache::first_that(bool is_held, CachedFile file, Pages pages) {
+Page PageCache::find_first_page(bool is_held, CachedFile file, Pages pages) {
   for (Page page = pages.first; page < pages.end;) {
     const Page base = page / segment_pages * segment_pages;
     const Page end = std::min(pages.end, base + segment_pages);
@@ -39,16 +39,16 @@ void PageCache::keep(CachedFile file, Pages pages, double weight) {
     auto& segment = segments_.use(key_of(file.key, base));
     const auto added =
         (~decltype(segment.pages)() >> (segment_pages - (end - page)) << (page - base)) & ~segment.pages;
-    const Bytes room = to_bytes(page_size) * static_cast<double>(added.count()) * weight;
+    const Bytes charged_size = to_bytes(page_size) * static_cast<double>(added.count()) * weight;
     segment.pages |= added;
-    segment.room += room;
-    for (used_ += room; used_ > capacity_ && segments() > 1;) forget_oldest();
+    segment.charged_size += charged_size;
+    for (used_ += charged_size; used_ > capacity_ && segments() > 1;) forget_oldest();
     page = end;
   }
 }
 
 void PageCache::forget_oldest() {
-  used_ -= segments_.oldest().room;
+  used_ -= segments_.oldest().charged_size;
   segments_.forget_oldest();
 }
 

@@ -33,8 +33,8 @@ class PageCache {
 
   // Each returns the first of the pages that is cached, or that is not. It returns their end if there is
   // none.
-  Page first_held(CachedFile file, Pages pages) { return first_that(true, file, pages); }
-  Page first_missing(CachedFile file, Pages pages) { return first_that(false, file, pages); }
+  Page first_held(CachedFile file, Pages pages) { return find_first_page(true, file, pages); }
+  Page first_missing(CachedFile file, Pages pages) { return find_first_page(false, file, pages); }
   bool holds(CachedFile file, Page page) { return first_held(file, {page, page + 1}) == page; }
 
   // Adds the pages, or marks them as used. Each page takes the space of `weight` pages.
@@ -48,10 +48,10 @@ class PageCache {
 
   struct Segment {
     std::bitset<segment_pages> pages;
-    Bytes room;
+    Bytes charged_size;
   };
 
-  Page first_that(bool is_held, CachedFile file, Pages pages);
+  Page find_first_page(bool is_held, CachedFile file, Pages pages);
 
   Bytes capacity_;
   Bytes used_;

@@ -25,12 +25,12 @@ ReadCache::Reader& ReadCache::reader_of(const Client& client, CachedFile file) {
 CachedFile ReadCache::identify(const Client& client, const File& file) {
   const auto* version = versions_.find(file.id);
   const auto* evictions = evictions_.find(key_of(file.id, client.endpoint.node));
-  const Bytes whole = file.size * static_cast<double>(file.set->count);
+  const Bytes set_size = file.size * static_cast<double>(file.set->count);
   const bool is_warm = file.set->caching == FileSet::Caching::warm && evictions == nullptr;
   return {key_of(file.id, version != nullptr ? version->number : 0, evictions != nullptr ? *evictions : 0),
-          !is_warm                         ? 0
-          : whole > settings_.client.cache ? settings_.client.cache / whole
-                                           : 1};
+          !is_warm                            ? 0
+          : set_size > settings_.client.cache ? settings_.client.cache / set_size
+                                              : 1};
 }
 
 void ReadCache::evict(const Client& client, const File& file) {
@@ -55,40 +55,40 @@ void ReadCache::note_write(const Client& client, const Call& call) {
   keep(client, identify(client, call.file), pages_of(call.offset, call.bytes));
 }
 
-Task ReadCache::fetch(Client client, Call call, CachedFile file, Pages pages, bool is_asked_for) {
+Task ReadCache::fetch(Client client, Call call, CachedFile file, Pages pages, bool is_demand_read) {
   auto& fetches = cache_of(client).fetches;
-  const auto own = fetches.emplace(fetches.end());
-  own->file = file.key;
-  own->pages = pages;
-  const Callback arrive = own->arrival.hold();
+  const auto entry = fetches.emplace(fetches.end());
+  entry->file = file.key;
+  entry->pages = pages;
+  const Callback arrive = entry->arrival.hold();
   call.offset = to_bytes(pages.first * page_size);
   call.bytes = to_bytes(pages.count() * page_size);
-  call.follows_on |= !is_asked_for;
+  call.follows_on |= !is_demand_read;
   if (call.file.tier != FileSet::Tier::scratch) fetched_ += call.bytes * client.weight;
-  co_await servers_.move(client, call, is_asked_for);
+  co_await servers_.move(client, call, is_demand_read);
   std::list<Fetch> ended;
-  ended.splice(ended.end(), fetches, own);
+  ended.splice(ended.end(), fetches, entry);
   arrive();
 }
 
 void ReadCache::fetch_missing(const Client& client, const Call& call, CachedFile file, Pages pages,
-                              bool is_asked_for) {
+                              bool is_demand_read) {
   if (call.file.size > Bytes())
     pages.end = std::min(pages.end, pages_of({}, std::max(call.file.size, call.end())).end);
   auto& cache = cache_of(client).pages;
   for (Page page = cache.first_missing(file, pages); page < pages.end;
        page = cache.first_missing(file, {page, pages.end})) {
     const Pages gap{page, cache.first_held(file, {page, pages.end})};
-    fetch(client, call, file, gap, is_asked_for).start();
+    fetch(client, call, file, gap, is_demand_read).start();
     page = gap.end;
   }
   if (pages.count() > 0) keep(client, file, pages);
 }
 
-Task ReadCache::arrival_of(Client client, CachedFile file, Pages pages) {
+Task ReadCache::wait_for_fetches(Client client, CachedFile file, Pages pages) {
   auto& fetches = cache_of(client).fetches;
-  const auto is_needed = [&](const Fetch& one) {
-    return one.file == file.key && one.pages.first < pages.end && one.pages.end > pages.first;
+  const auto is_needed = [&](const Fetch& pending) {
+    return pending.file == file.key && pending.pages.first < pages.end && pending.pages.end > pages.first;
   };
   for (auto next = std::ranges::find_if(fetches, is_needed); next != fetches.end();
        next = std::ranges::find_if(fetches, is_needed))
@@ -111,7 +111,7 @@ Task ReadCache::read_by_windows(Client client, Call call, CachedFile file, Page 
     const Page marker = windows.marker();
     const Pages ready{page,
                       cache.first_missing(file, {page + 1, marker > page ? std::min(marker, end) : end})};
-    co_await arrival_of(client, file, ready);
+    co_await wait_for_fetches(client, file, ready);
     page = ready.end;
   }
   reader_of(client, file).windows.end_read(end - 1);
@@ -141,7 +141,7 @@ Task ReadCache::read(Client client, Call call) {
     for (const Pages ahead : reader_of(client, file).stream.after(pages, request, limit))
       fetch_missing(client, call, file, ahead, false);
   }
-  co_await arrival_of(client, file, pages);
+  co_await wait_for_fetches(client, file, pages);
 }
 
 }  // namespace forerun::model

@@ -49,9 +49,10 @@ class ReadCache {
   NodeCache& cache_of(const Client& client);
   CachedFile identify(const Client& client, const File& file);
   void keep(const Client& client, CachedFile file, Pages pages);
-  void fetch_missing(const Client& client, const Call& call, CachedFile file, Pages pages, bool is_asked_for);
-  Task fetch(Client client, Call call, CachedFile file, Pages pages, bool is_asked_for);
-  Task arrival_of(Client client, CachedFile file, Pages pages);
+  void fetch_missing(const Client& client, const Call& call, CachedFile file, Pages pages,
+                     bool is_demand_read);
+  Task fetch(Client client, Call call, CachedFile file, Pages pages, bool is_demand_read);
+  Task wait_for_fetches(Client client, CachedFile file, Pages pages);
   Task read_by_windows(Client client, Call call, CachedFile file, Page limit);
   Reader& reader_of(const Client& client, CachedFile file);
 

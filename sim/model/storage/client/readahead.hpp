@@ -14,15 +14,15 @@ namespace forerun::model {
 // reaches the current window's marker.
 class LinuxReadahead {
  public:
-  // `asked` begins with the missing page, and `history` pages before that are cached.
-  Pages on_miss(Pages asked, Page history, Page limit);
+  // `requested` begins with the missing page, and `history` pages before that are cached.
+  Pages on_miss(Pages requested, Page history, Page limit);
   Pages on_marker(Page limit);
 
   Page marker() const { return marker_; }
   void end_read(Page last) { previous_ = last; }
 
  private:
-  Pages open(Pages asked, Page size, Page ahead, Page limit);
+  Pages open(Pages requested, Page size, Page ahead, Page limit);
 
   Pages window_;
   Page marker_ = -1;

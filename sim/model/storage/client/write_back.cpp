@@ -10,17 +10,17 @@ namespace forerun::model {
 
 Task WriteBack::write(Client client, Call call) {
   const Bytes limit = settings_.client.dirty;
-  const Bytes largest(std::ceil(limit.value() / 8));
+  const Bytes max_request(std::ceil(limit.value() / 8));
   const Bandwidth rate = std::min(settings_.client.cached_rate, settings_.client.rate);
   const auto key = key_of(call.file.id, client.endpoint.node);
-  auto& room = dirty_data_[client.endpoint.node];
+  auto& node_data = dirty_data_[client.endpoint.node];
   for (const Bytes end = call.end(); call.offset < end; call.offset += call.bytes) {
-    call.bytes = std::min(largest, end - call.offset);
-    if (room.waiting.empty() && room.dirty + call.bytes <= limit) {
-      room.dirty += call.bytes;
+    call.bytes = std::min(max_request, end - call.offset);
+    if (node_data.waiting.empty() && node_data.dirty + call.bytes <= limit) {
+      node_data.dirty += call.bytes;
     } else {
       Latch turn;
-      room.waiting.emplace_back(call.bytes, turn.hold());
+      node_data.waiting.emplace_back(call.bytes, turn.hold());
       co_await turn;
     }
     co_await Pause(engine_, call.bytes / rate);
@@ -28,12 +28,13 @@ Task WriteBack::write(Client client, Call call) {
     auto& unsent = backlog->second.unsent;
     // The ranks of a node interleave their writes to a file, so the write to merge with may not be the
     // latest.
-    const auto recent = unsent.end() - std::min<std::ptrdiff_t>(std::ssize(unsent), 256);
-    const auto before = std::find_if(recent, unsent.end(), [&](const Call& one) {
-      return one.end() == call.offset && one.bytes + call.bytes <= largest;
+    constexpr std::ptrdiff_t max_merge_candidates = 256;
+    const auto recent = unsent.end() - std::min(std::ssize(unsent), max_merge_candidates);
+    const auto adjacent = std::find_if(recent, unsent.end(), [&](const Call& queued) {
+      return queued.end() == call.offset && queued.bytes + call.bytes <= max_request;
     });
-    if (before != unsent.end()) before->bytes += call.bytes;
-    if (before == unsent.end()) unsent.push_back(call);
+    if (adjacent != unsent.end()) adjacent->bytes += call.bytes;
+    if (adjacent == unsent.end()) unsent.push_back(call);
     if (is_new) drain(client, key).start();
     call.follows_on = true;
   }
@@ -64,9 +65,9 @@ Task WriteBack::send(Client client, Call call) {
 }
 
 Bytes WriteBack::dirty() const {
-  Bytes all;
-  for (const auto& [node, room] : dirty_data_) all += room.dirty;
-  return all;
+  Bytes total;
+  for (const auto& [node, node_data] : dirty_data_) total += node_data.dirty;
+  return total;
 }
 
 Task WriteBack::sync(Client client, File file) {

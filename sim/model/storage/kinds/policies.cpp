@@ -5,7 +5,7 @@
 namespace forerun::model {
 namespace {
 
-// `skipped` is the number of targets that the earlier files of the set have moved the first stripe on by.
+// `skipped` is the number of targets between the set's first target and this file's first target.
 void add_stripes(std::vector<Spread>& spreads, const Call& call, StripeLayout layout,
                  std::span<const int> targets, std::uint64_t skipped) {
   const auto first = (call.file.first + skipped) % targets.size();

@@ -32,20 +32,21 @@ Layouts::Layouts(const StorageSettings& settings)
 
 std::vector<Component> Layouts::components_of(const FileSet& files, const Location& where) const {
   const bool has_choice = settings_.kind.layout.files_choose_stripes && has_own_layout(files);
-  auto all = !has_choice                ? settings_.layout
-             : files.components.empty() ? std::vector<Component>(1)
-                                        : files.components;
-  const auto& usual = settings_.layout.back();
-  for (auto& [end, size, count] : all) {
-    if (size == Bytes()) size = files.stripe_size > Bytes() ? files.stripe_size : usual.stripe_size;
-    if (count == 0) count = files.stripe_count != 0 ? files.stripe_count : usual.stripe_count;
+  auto components = !has_choice                ? settings_.layout
+                    : files.components.empty() ? std::vector<Component>(1)
+                                               : files.components;
+  const auto& default_component = settings_.layout.back();
+  for (auto& [end, size, count] : components) {
+    if (size == Bytes())
+      size = files.stripe_size > Bytes() ? files.stripe_size : default_component.stripe_size;
+    if (count == 0) count = files.stripe_count != 0 ? files.stripe_count : default_component.stripe_count;
     if (count == FileSet::all_targets) count = static_cast<int>(usable_.size());
     if (count > std::ssize(usable_))
       throw Conflict(files.where.source != nullptr ? files.where : where,
                      fmt::format("{} has {} stripes, and the file system has {}", files.title(), count,
                                  format_count(std::ssize(usable_), "target")));
   }
-  return all;
+  return components;
 }
 
 StripeLayout Layouts::layout_of(const File& file, const Location& where) const {
@@ -68,7 +69,7 @@ std::vector<Spread> Layouts::plan(const Call& call, NodeIndex node) {
     const Bytes until = std::min(end, call.end());
     if (until <= part.offset) continue;
     note_layout(call.file, count);
-    note_width(call, node, {size, count});
+    note_narrow_call(call, node, {size, count});
     if (end < Bytes::infinite()) in_early_components_ += until - part.offset;
     part.bytes = until - part.offset;
     settings_.kind.layout.place(spreads, part, {size, count}, usable_);
@@ -97,7 +98,7 @@ void Layouts::note_layout(const File& file, int stripes) {
 
 // Nodes that share a file may all queue at the same few targets, if a call covers less than two passes over
 // the file's targets.
-void Layouts::note_width(const Call& call, NodeIndex node, StripeLayout layout) {
+void Layouts::note_narrow_call(const Call& call, NodeIndex node, StripeLayout layout) {
   if (layout.count == 1 || call.bytes >= layout.size * (2.0 * layout.count)) return;
   const auto [file, other] = std::exchange(latest_narrow_call_, {call.file.id, node});
   may_form_convoys_ |= file == call.file.id && other != node;
@@ -112,17 +113,17 @@ Remedy Layouts::faster_targets(const std::string& parameter) const {
 
 // More servers help only if the files will spread over them.
 void Layouts::refine_remedies(Bottlenecks& bottlenecks) const {
-  const auto used = std::ranges::count(is_target_used_, true);
+  const auto used_targets = std::ranges::count(is_target_used_, true);
   const auto widen = stripes_seen_ <= std::ssize(usable_) ? wider_stripes_ : Remedy();
   for (auto& bottleneck : bottlenecks) {
     auto& resource = bottleneck.resource;
     if (resource.remedy != settings_.targets.more) continue;
-    if (used == std::ssize(usable_)) {
+    if (used_targets == std::ssize(usable_)) {
       resource.remedy.add(widen);
       if (may_form_convoys_) resource.remedy = faster_targets(resource.parameter);
       continue;
     }
-    resource.cause += fmt::format(", with only {} of {} targets in use", used, usable_.size());
+    resource.cause += fmt::format(", with only {} of {} targets in use", used_targets, usable_.size());
     resource.remedy = widen;
   }
 }

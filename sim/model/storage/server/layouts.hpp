@@ -29,7 +29,7 @@ class Layouts {
 
  private:
   std::vector<Component> components_of(const FileSet& files, const Location& where) const;
-  void note_width(const Call& call, NodeIndex node, StripeLayout layout);
+  void note_narrow_call(const Call& call, NodeIndex node, StripeLayout layout);
   Remedy faster_targets(const std::string& parameter) const;
   void note_layout(const File& file, int stripes);
 

@@ -34,7 +34,8 @@ std::vector<bool> Locks::conflicts(const Client& client, const Call& call,
   const bool continues = std::exchange(stride, step) == step && has_conflicted;
   for (std::size_t i = 0; i < spreads.size(); ++i) {
     if (!has_locks(call, spreads[i])) continue;
-    const bool is_contended = meets_other_node(client.endpoint.node, call, spreads[i]) || continues;
+    const bool is_contended =
+        record_write_and_check_conflict(client.endpoint.node, call, spreads[i]) || continues;
     if (!is_contended || call.follows_on) continue;
     contended.resize(spreads.size());
     contended[i] = true;
@@ -43,7 +44,7 @@ std::vector<bool> Locks::conflicts(const Client& client, const Call& call,
   return contended;
 }
 
-bool Locks::meets_other_node(NodeIndex node, const Call& call, const Spread& spread) {
+bool Locks::record_write_and_check_conflict(NodeIndex node, const Call& call, const Spread& spread) {
   const Bytes stripe = spread.layout.size;
   const Bytes reach = settings_.kind.locking.reach.value() * spread.layout.count;
   const Bytes low = stripe * std::floor(call.offset / stripe) - reach;

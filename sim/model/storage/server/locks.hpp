@@ -46,7 +46,7 @@ class Locks {
   };
 
   bool has_locks(const Call& call, const Spread& spread) const;
-  bool meets_other_node(NodeIndex node, const Call& call, const Spread& spread);
+  bool record_write_and_check_conflict(NodeIndex node, const Call& call, const Spread& spread);
 
   const StorageSettings& settings_;
   FlowEngine& engine_;

@@ -34,22 +34,23 @@ Metadata::Metadata(const StorageSettings& settings, FlowEngine& engine)
 // arrivals would then fall exactly on its end.
 Task Metadata::ask(Client client, File file, FileAction action, double times) {
   const Frequency fastest = std::max(settings_.metadata.rate, settings_.metadata.change_rate);
+  constexpr double batching_span = 0.01037;  // as a fraction of one service time
   if (arrivals_.empty())
-    engine_.at(engine_.now() + Seconds(0.01037 / fastest.value()),
-               Callback::to<&Metadata::book_arrivals>(this));
+    engine_.at(engine_.now() + Seconds(batching_span / fastest.value()),
+               Callback::to<&Metadata::enqueue_arrivals>(this));
   Latch answer;
   arrivals_.push_back({client, file, action, times, engine_.now(), answer.hold()});
   co_await answer;
 }
 
-void Metadata::book_arrivals() {
+void Metadata::enqueue_arrivals() {
   std::ranges::stable_sort(arrivals_, {}, [](const Request& request) { return request.client.rank; });
-  for (const auto& request : arrivals_) engine_.at(book(request), request.done);
+  for (const auto& request : arrivals_) engine_.at(enqueue_request(request), request.done);
   arrivals_.clear();
 }
 
 // Queues the request, and returns the time at which its answer arrives.
-Seconds Metadata::book(const Request& request) {
+Seconds Metadata::enqueue_request(const Request& request) {
   const auto& [client, file, action, times, arrived, done] = request;
   const auto& settings = settings_.metadata;
   const bool changes = action == FileAction::create || action == FileAction::remove;

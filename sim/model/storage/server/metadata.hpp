@@ -39,8 +39,8 @@ class Metadata {
     Callback done;
   };
 
-  void book_arrivals();
-  Seconds book(const Request& request);
+  void enqueue_arrivals();
+  Seconds enqueue_request(const Request& request);
 
   const StorageSettings& settings_;
   FlowEngine& engine_;

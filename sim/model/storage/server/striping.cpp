@@ -12,18 +12,19 @@ std::vector<ObjectRun> plan_stripes(StripeLayout layout, Bytes offset, Bytes byt
   if (end == begin) return {};
 
   // The number of the file's first `length` bytes that lie in an object.
-  const auto held = [&](int object, std::int64_t length) {
+  const auto bytes_in_object = [&](int object, std::int64_t length) {
     const auto stripes = length / size;
     const auto last = stripes % layout.count;
     return stripes / layout.count * size + (object < last ? size : object == last ? length % size : 0);
   };
-  const auto touched = std::min<std::int64_t>((end - 1) / size - begin / size + 1, layout.count);
-  const auto first = touched == layout.count ? 0 : begin / size;  // Equivalent accesses then get equal runs.
+  const auto touched_objects = std::min<std::int64_t>((end - 1) / size - begin / size + 1, layout.count);
+  const auto first =
+      touched_objects == layout.count ? 0 : begin / size;  // Equivalent accesses then get equal runs.
 
   std::vector<ObjectRun> runs;
-  for (std::int64_t step = 0; step < touched; ++step) {
+  for (std::int64_t step = 0; step < touched_objects; ++step) {
     const auto object = static_cast<int>((first + step) % layout.count);
-    const Bytes share(static_cast<double>(held(object, end) - held(object, begin)));
+    const Bytes share(static_cast<double>(bytes_in_object(object, end) - bytes_in_object(object, begin)));
     if (runs.empty() || runs.back().bytes != share) runs.push_back({object, 0, share});
     ++runs.back().count;
   }

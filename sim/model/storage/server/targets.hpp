@@ -19,7 +19,7 @@ namespace forerun::model {
 
 class Targets {
  public:
-  Targets(const TargetSettings& own, const StorageSettings& storage, FlowEngine& engine, Network& network);
+  Targets(const TargetSettings& tier, const StorageSettings& storage, FlowEngine& engine, Network& network);
 
   // `waits` is false for a transfer in the background, for whose latency no rank waits.
   Task move(Client client, Call call, Spread spread, bool waits);
@@ -35,20 +35,20 @@ class Targets {
     TokenBucket shaper;
   };
 
-  bool is_local() const { return own_.count == 0; }
+  bool is_local() const { return tier_.count == 0; }
   double speed_of(int target) const;
   Links::Family& family(const std::string& name, std::string_view key, const std::string& subject);
   void find_route(const Client& client, const Call& call, const Spread& spread);
   Bytes spend_tokens(Connection& connection, Bytes bytes) const;
   void add_requests(const Call& call, const Spread& spread, Latch& parts, FlowOwner owner);
 
-  const TargetSettings& own_;
+  const TargetSettings& tier_;
   const StorageSettings& storage_;
   FlowEngine& engine_;
   Network& network_;
   Links::Family& reads_;
   Links::Family& writes_;
-  Links::Family& both_;
+  Links::Family& reads_and_writes_;
   Links::Family& requests_;
   Links::Family& clients_;
   Links::Family& in_flight_;
