@@ -85,7 +85,7 @@ class RowReader {
   }
 
   // "1,024" and "1.024" mean 1024 in some countries, so both are rejected rather than rounded.
-  std::optional<double> whole(const std::string& column, double minimum, double maximum) const {
+  std::optional<double> whole_number(const std::string& column, double minimum, double maximum) const {
     const auto value = number(column, minimum);
     static const std::regex grouped(R"(\d+[.,]\d{3})");
     if (value &&
@@ -96,12 +96,12 @@ class RowReader {
   }
 
   std::optional<int> count(const std::string& column, int minimum = 1) const {
-    const auto value = whole(column, minimum, max_ranks);
+    const auto value = whole_number(column, minimum, max_ranks);
     return value ? std::optional(static_cast<int>(*value)) : std::nullopt;
   }
 
   std::optional<Bytes> size(const std::string& column) const {
-    const auto value = whole(column, 0, largest_size_in_table);
+    const auto value = whole_number(column, 0, largest_size_in_table);
     return value ? std::optional(Bytes(*value)) : std::nullopt;
   }
 
@@ -123,23 +123,24 @@ class RowReader {
   std::string date() const {
     static const std::regex year_first(R"((\d{4})[-/.](\d\d?)[-/.](\d\d?)([T ].*)?)");
     static const std::regex year_last(R"((\d\d?)([-/.])(\d\d?)\2(\d{4})( .*)?)");
-    const auto written = text("date");
-    const auto spelled = [&](int year, int month, int day) {
-      if (!(std::chrono::year(year) / month / day).ok()) refuse("date", "is not a valid date: " + written);
+    const auto date_text = text("date");
+    const auto format_date = [&](int year, int month, int day) {
+      if (!(std::chrono::year(year) / month / day).ok()) refuse("date", "is not a valid date: " + date_text);
       return fmt::format("{}-{:02}-{:02}", year, month, day);
     };
     std::smatch parts;
-    if (written.empty()) return {};
-    if (std::regex_match(written, parts, year_first))
-      return spelled(std::stoi(parts[1]), std::stoi(parts[2]), std::stoi(parts[3]));
-    if (!std::regex_match(written, parts, year_last))
-      refuse("date", "cannot be read: " + written, "write it as 2026-12-25");
+    if (date_text.empty()) return {};
+    if (std::regex_match(date_text, parts, year_first))
+      return format_date(std::stoi(parts[1]), std::stoi(parts[2]), std::stoi(parts[3]));
+    if (!std::regex_match(date_text, parts, year_last))
+      refuse("date", "cannot be read: " + date_text, "write it as 2026-12-25");
     const int first = std::stoi(parts[1]);
     const int second = std::stoi(parts[3]);
-    if (parts[2] == "." || first > 12 || first == second) return spelled(std::stoi(parts[4]), second, first);
+    if (parts[2] == "." || first > 12 || first == second)
+      return format_date(std::stoi(parts[4]), second, first);
     if (second <= 12)
-      refuse("date", "may have the day or the month first: " + written, "write it as 2026-12-25");
-    return spelled(std::stoi(parts[4]), first, second);
+      refuse("date", "may have the day or the month first: " + date_text, "write it as 2026-12-25");
+    return format_date(std::stoi(parts[4]), first, second);
   }
 
   const CsvLine& line_;
@@ -148,7 +149,7 @@ class RowReader {
 };
 
 // Returns whether a line is one of the rules that JUBE and Markdown draw between and around the rows.
-bool is_rule(const CsvLine& line) {
+bool is_separator_line(const CsvLine& line) {
   return std::ranges::all_of(
       line, [](const CsvCell& cell) { return cell.text.find_first_not_of("-=+:` ") == std::string::npos; });
 }
@@ -184,7 +185,7 @@ class DecimalMarks {
 };
 
 template <class T>
-std::string field_of(const std::optional<T>& value) {
+std::string format_cell(const std::optional<T>& value) {
   if constexpr (std::is_same_v<T, Bytes>) return value ? fmt::format("{:.0f}", value->value()) : "";
   if constexpr (std::is_same_v<T, double>) return value ? fmt::format("{:.3g}", *value) : "";
   if constexpr (std::is_same_v<T, int>) return value ? std::to_string(*value) : "";
@@ -213,7 +214,7 @@ Measurements read_table(const Source* source, std::vector<std::string>& warnings
       } else if (width > 0 && is_summary(line)) {
         warnings.push_back(fmt::format("{}: the row '{}' summarises the other rows, and is left out",
                                        to_string(line.front().where), line.front().text));
-      } else if (width > 0 && !line.front().text.starts_with('#') && !is_rule(line)) {
+      } else if (width > 0 && !line.front().text.starts_with('#') && !is_separator_line(line)) {
         if (line.size() > width && !line.back().text.empty())
           throw InputError(line[width].where, "the row has more cells than the header",
                            "put a value that holds the separator in quotes");
@@ -246,19 +247,19 @@ std::string to_csv(const Measurements& rows) {
       {"limit", [](const Measurement& row) { return row.limit ? fmt::format("{}", *row.limit) : ""; }},
       {"fitted", [](const Measurement& row) { return std::string(row.is_fitted ? "true" : ""); }}};
   std::string text = "benchmark,nodes,ranks,bytes,stripe_count,stripe_size,time_s,spread";
-  std::vector<Cell> used;
+  std::vector<Cell> used_columns;
   for (const auto& column : optional_columns) {
     if (std::ranges::all_of(rows, [&](const Measurement& row) { return column.second(row).empty(); }))
       continue;
     text.append(",").append(column.first);
-    used.push_back(column.second);
+    used_columns.push_back(column.second);
   }
   for (const auto& row : rows) {
-    text += fmt::format("\n{},{},{},{},{},{},{:.6g},{}", csv_text(row.benchmark), field_of(row.nodes),
-                        field_of(row.ranks), field_of(row.bytes),
-                        row.has_unknown_stripes ? std::string(unknown) : field_of(row.stripe_count),
-                        field_of(row.stripe_size), row.time.value(), field_of(row.spread));
-    for (const auto cell : used) text += "," + csv_text(cell(row));
+    text += fmt::format("\n{},{},{},{},{},{},{:.6g},{}", csv_text(row.benchmark), format_cell(row.nodes),
+                        format_cell(row.ranks), format_cell(row.bytes),
+                        row.has_unknown_stripes ? std::string(unknown) : format_cell(row.stripe_count),
+                        format_cell(row.stripe_size), row.time.value(), format_cell(row.spread));
+    for (const auto cell : used_columns) text += "," + csv_text(cell(row));
   }
   return text + '\n';
 }

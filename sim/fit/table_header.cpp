@@ -45,7 +45,7 @@ std::optional<HeadingWithUnit> split_unit(const std::string& heading) {
 }
 
 // Returns the factor to the base unit, or nothing if the column cannot have this unit.
-std::optional<double> factor_of(const HeadingWithUnit& heading) {
+std::optional<double> unit_factor(const HeadingWithUnit& heading) {
   const auto& [column, spelling, has_two_units] = heading;
   if (spelling.empty() || spelling == "-" || spelling == "#" || spelling == "1") return 1;
   if (column == "spread" || column == "limit") return spelling == "%" ? std::optional(0.01) : std::nullopt;
@@ -63,7 +63,7 @@ void add_columns_with_units(const CsvLine& header, Columns& columns, std::vector
   for (std::size_t i = 0; i < header.size(); ++i) {
     const auto heading = split_unit(header[i].text);
     if (!heading || plain.contains(heading->column)) continue;
-    const auto factor = factor_of(*heading);
+    const auto factor = unit_factor(*heading);
     const auto cause = fmt::format("the column {} cannot have the unit {}", heading->column, heading->unit);
     if (!factor && heading->column == "time_s")
       throw InputError(header[i].where, cause, "write the heading as time_s for seconds, or as in time [ms]");
@@ -77,11 +77,11 @@ void add_columns_with_units(const CsvLine& header, Columns& columns, std::vector
 
 // A table may have other columns too, so a misspelt heading gives a warning and not an error.
 void warn_of_near_misses(const CsvLine& header, const Columns& columns, std::vector<std::string>& warnings) {
-  auto absent = known_columns;
-  std::erase_if(absent, [&](const std::string& name) { return columns.contains(name); });
+  auto missing_columns = known_columns;
+  std::erase_if(missing_columns, [&](const std::string& name) { return columns.contains(name); });
   for (const auto& cell : header) {
     const auto name = plain_name(cell.text);
-    const auto match = close_match(name, absent);
+    const auto match = close_match(name, missing_columns);
     if (!is_known(name) && !split_unit(cell.text) && match)
       warnings.push_back(fmt::format("{}: the column {} is ignored; did you mean {}?", to_string(cell.where),
                                      cell.text, *match));

@@ -30,8 +30,8 @@ std::string call_text(const CollectiveEntry& entry) {
 
 }  // namespace
 
-CollectiveEntry entry_of(Rank rank, std::string_view library, CollectiveKind kind, int root,
-                         const Location& where) {
+CollectiveEntry make_collective_entry(Rank rank, std::string_view library, CollectiveKind kind, int root,
+                                      const Location& where) {
   return {rank,
           library,
           name_of(kind),

@@ -21,8 +21,8 @@ struct CollectiveEntry {
   bool matches(const CollectiveEntry& other) const { return kind == other.kind && root == other.root; }
 };
 
-CollectiveEntry entry_of(Rank rank, std::string_view library, CollectiveKind kind, int root,
-                         const Location& where);
+CollectiveEntry make_collective_entry(Rank rank, std::string_view library, CollectiveKind kind, int root,
+                                      const Location& where);
 
 class Deadlock {
  public:

@@ -87,10 +87,10 @@ TEST_CASE("a collective write gathers the pieces in a few large calls") {
 TEST_CASE("sampled rounds move all the bytes, and writing behind overlaps them") {
   const std::string hints = "cb_nodes: 1, cb_buffer_size: 10 kB";
   const std::string slow_copy = "--set platform.mpiio.copy_rate=100MB/s";
-  const auto in_sequence = interleaved("write", "collective", hints, slow_copy);
-  CHECK(in_sequence.number("/io/data_writes") == 400);
-  CHECK(in_sequence.number("/io/data_bytes_written") == 4e6);
-  CHECK(in_sequence.time() == about(400 * (8 + 2 + 7.5 + 100 + 10 + 100) * 1e-6, 0.02));
+  const auto in_turn = interleaved("write", "collective", hints, slow_copy);
+  CHECK(in_turn.number("/io/data_writes") == 400);
+  CHECK(in_turn.number("/io/data_bytes_written") == 4e6);
+  CHECK(in_turn.time() == about(400 * (8 + 2 + 7.5 + 100 + 10 + 100) * 1e-6, 0.02));
   CHECK(interleaved("write", "collective", hints, slow_copy + " --set platform.mpiio.write_behind=true")
             .time() == about(400 * (8 + 110) * 1e-6, 0.02));
 }

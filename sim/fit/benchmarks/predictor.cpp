@@ -22,7 +22,7 @@ namespace {
 
 constexpr std::string_view prefix = "mpi.";
 
-// Each pattern has the number of reported times that one repeat of its workload contains.
+// Maps each pattern to the number by which the time of one repeat is divided to get the reported time.
 const std::map<std::string, int, std::less<>> patterns{
     {"pingpong", 2}, {"bandwidth", 64}, {"bibandwidth", 64}, {"late_receive", 1}, {"late_exchange", 1},
     {"sendrecv", 1}, {"ring", 2},       {"random_ring", 2},  {"poll", 1}};
@@ -41,7 +41,7 @@ struct MpiBenchmark {
   std::array<bool, 2> is_on_gpu{};  // for the buffers of the first and of the last ranks
 };
 
-MpiBenchmark mpi_benchmark_of(const std::string& benchmark) {
+MpiBenchmark parse_mpi_benchmark(const std::string& benchmark) {
   const auto name = benchmark.substr(prefix.size());
   for (const auto& [first, last] : {std::pair(true, false), {false, true}, {true, true}}) {
     if (const auto suffix = buffer_suffix(first, last); name.ends_with(suffix))
@@ -72,14 +72,15 @@ std::vector<std::string> benchmark_names() {
 }
 
 void add_settings(std::vector<Override>& changes, const std::string& settings) {
-  static const std::regex gap(R"((^|[\s;]+)(--set[ =]+)?(?=(platform|workload)\.[\w.-]+=))");
-  for (std::sregex_token_iterator part(settings.begin(), settings.end(), gap, -1), end; part != end; ++part) {
+  static const std::regex separator(R"((^|[\s;]+)(--set[ =]+)?(?=(platform|workload)\.[\w.-]+=))");
+  for (std::sregex_token_iterator part(settings.begin(), settings.end(), separator, -1), end; part != end;
+       ++part) {
     if (part->length() > 0) changes.push_back(Override::parse(*part));
   }
 }
 
 // OSU's size for a reduce-scatter is the whole vector.
-std::string step_of(std::string_view collective, bool is_on_gpu) {
+std::string collective_step_yaml(std::string_view collective, bool is_on_gpu) {
   if (collective == "barrier") return "barrier";
   return fmt::format("{}: {{ bytes: {}, buffer: {} }}", collective,
                      collective.starts_with("reduce_scatter") ? "ceil(bytes / ranks)" : "bytes",
@@ -87,7 +88,7 @@ std::string step_of(std::string_view collective, bool is_on_gpu) {
 }
 
 // `time` is a fraction of the run's time, and gets the same fraction of the run's interval.
-Estimate estimate_of(const Result& result, Seconds time, Seconds startup) {
+Estimate scale_estimate(const Result& result, Seconds time, Seconds startup) {
   Estimate estimate{.time = startup + time, .is_outside = !result.outside.empty()};
   if (const auto& run = result.interval) {
     const double part = time / result.time;
@@ -111,13 +112,13 @@ Estimate predict(const Measurement& row, Scenario scenario, traces::Recordings& 
     for (const auto& setting : run.sample) changes.push_back(Override::parse("workload." + setting));
     scenario.workload = shipped_folder("workloads") / "benchmarks" / run.workload;
     const auto result = analysis::predict(scenario, recordings);
-    return estimate_of(result, result.time / run.repeats, row.startup);
+    return scale_estimate(result, result.time / run.repeats, row.startup);
   }
   add_settings(changes, row.settings);
   if (!row.workload.empty()) {
     scenario.workload = find_input(row.workload, "workloads", row.where);
     const auto result = analysis::predict(scenario, recordings);
-    return estimate_of(result, result.time, row.startup);
+    return scale_estimate(result, result.time, row.startup);
   }
   if (const auto* benchmark = model::gpu_benchmark_of(row)) {
     if (benchmark->has_size && !row.bytes) throw InputError({}, "this benchmark needs bytes");
@@ -128,7 +129,7 @@ Estimate predict(const Measurement& row, Scenario scenario, traces::Recordings& 
     set("params.repeats", benchmark->repeats);
     set("steps.0.steps", "[" + benchmark->steps + "]");
     const auto result = analysis::predict(scenario, recordings);
-    return estimate_of(result, result.time / benchmark->repeats, row.startup);
+    return scale_estimate(result, result.time / benchmark->repeats, row.startup);
   }
   if (!is_benchmark(row.benchmark))
     throw InputError({}, fmt::format("forerun has no benchmark {}; {}; a whole run needs the column workload",
@@ -136,31 +137,32 @@ Estimate predict(const Measurement& row, Scenario scenario, traces::Recordings& 
   if (!row.nodes || !row.ranks || (!row.bytes && row.benchmark != "mpi.barrier"))
     throw InputError({}, "a benchmark needs nodes, ranks and bytes");
 
-  const auto [name, is_on_gpu] = mpi_benchmark_of(row.benchmark);
+  const auto [name, is_on_gpu] = parse_mpi_benchmark(row.benchmark);
   const auto pattern = patterns.find(name);
   const bool is_collective = pattern == patterns.end();
   if (!is_collective && *row.ranks < 2) throw InputError({}, "this benchmark needs two ranks");
   // With many ranks, a simulation is slow and one call already sends many messages in a row, so one repeat is
   // enough.
-  const int repeats = *row.ranks <= 32 ? 4 : 1;
+  constexpr int max_ranks_for_repeats = 32;
+  const int repeats = *row.ranks <= max_ranks_for_repeats ? 4 : 1;
   scenario.workload =
       shipped_folder("workloads") / "benchmarks" / ((is_collective ? "collective" : name) + ".yaml");
   set("params.bytes", row.bytes.value_or(Bytes()).value());
   set("params.repeats", repeats);
-  if (is_collective) set("steps.0.steps", "[" + step_of(name, is_on_gpu.front()) + "]");
+  if (is_collective) set("steps.0.steps", "[" + collective_step_yaml(name, is_on_gpu.front()) + "]");
   for (std::size_t side = 0; side < is_on_gpu.size(); ++side) {
     if (is_collective || !is_on_gpu[side]) continue;
     for (const auto& step : message_steps.at(name)[side]) set("steps.0.steps." + step + ".buffer", "gpu");
   }
   const auto result = analysis::predict(scenario, recordings);
-  const Seconds all =
+  const Seconds total_time =
       is_collective ? result.time - result.breakdown[Category::idle] : result.time / pattern->second;
-  return estimate_of(result, all / repeats, row.startup);
+  return scale_estimate(result, total_time / repeats, row.startup);
 }
 
 // Predicts one row, and encodes the result as one line for the parent process.
-std::string predict_in_line(const Measurement& row, const Scenario& scenario,
-                            traces::Recordings& recordings) {
+std::string predict_and_encode(const Measurement& row, const Scenario& scenario,
+                               traces::Recordings& recordings) {
   const auto first_line = [](const std::string& cause) {
     return "! " + cause.substr(0, cause.find('\n')) + "\n";
   };
@@ -176,7 +178,7 @@ std::string predict_in_line(const Measurement& row, const Scenario& scenario,
   }
 }
 
-Estimate read_line(const std::string& line) {
+Estimate decode_estimate(const std::string& line) {
   if (line.starts_with("! ")) return {.failure = line.substr(2)};
   double time = 0;
   double low = 0;
@@ -219,20 +221,20 @@ std::vector<Estimate> Predictor::operator()(std::span<const Measurement* const> 
   pool.on_wait = [&] { on_progress(done, rows.size()); };
   // Starting a process costs more than most benchmarks, so benchmarks share processes where SimGrid allows
   // it.
-  const bool may_share = !base_.exact && !Platform(scenario.platform, scenario.overrides).simgrid_xml() &&
-                         std::ranges::all_of(rows, [](const Measurement* row) {
-                           return row->workload.empty() && row->settings.empty();
-                         });
-  constexpr std::size_t max_in_one = 128;
+  const bool may_share_processes =
+      !base_.exact && !Platform(scenario.platform, scenario.overrides).simgrid_xml() &&
+      std::ranges::all_of(
+          rows, [](const Measurement* row) { return row->workload.empty() && row->settings.empty(); });
+  constexpr std::size_t max_batch_size = 128;
   const auto batches =
-      may_share
-          ? std::min(rows.size(), base_.processes * divide_up(rows.size(), base_.processes * max_in_one))
+      may_share_processes
+          ? std::min(rows.size(), base_.processes * divide_up(rows.size(), base_.processes * max_batch_size))
           : rows.size();
   for (std::size_t first = 0; first < batches; ++first) {
     const auto body = [&] {
       std::string lines;
       for (auto i = first; i < rows.size(); i += batches)
-        lines += predict_in_line(*rows[i], scenario, recordings_);
+        lines += predict_and_encode(*rows[i], scenario, recordings_);
       return lines;
     };
     pool.start(body, [&, first](const ChildResult& end) {
@@ -240,7 +242,7 @@ std::vector<Estimate> Predictor::operator()(std::span<const Measurement* const> 
       std::string line;
       for (auto i = first; i < rows.size(); i += batches, ++done) {
         estimates[i] = end.cause == ChildResult::Cause::returned && std::getline(lines, line)
-                           ? read_line(line)
+                           ? decode_estimate(line)
                            : Estimate{.failure = end.text.substr(0, end.text.find('\n'))};
       }
     });

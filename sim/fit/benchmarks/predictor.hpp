@@ -36,7 +36,7 @@ class Predictor {
   std::vector<Estimate> operator()(std::span<const Measurement* const> rows,
                                    const std::vector<Override>& changes = {});
 
-  std::function<void(std::size_t done, std::size_t all)> on_progress = [](std::size_t, std::size_t) {};
+  std::function<void(std::size_t done, std::size_t total)> on_progress = [](std::size_t, std::size_t) {};
 
  private:
   Scenario base_;

@@ -20,8 +20,8 @@ double babelstream_unit(const std::string& prefix) {
 
 // BabelStream prints the rate of a kernel's best run.
 void read_babelstream(Log& log) {
-  static const std::map<std::string, int> arrays_of{{"copy", 2},  {"mul", 2}, {"add", 3},
-                                                    {"triad", 3}, {"dot", 2}, {"nstream", 4}};
+  static const std::map<std::string, int> arrays_per_kernel{{"copy", 2},  {"mul", 2}, {"add", 3},
+                                                            {"triad", 3}, {"dot", 2}, {"nstream", 4}};
   std::string implementation;
   Bytes array;
   double unit = 0;
@@ -44,7 +44,7 @@ void read_babelstream(Log& log) {
     } else if (unit > 0 && lines.has(R"((?:^| )(copy|mul|add|triad|dot|nstream) (\S+) \S+ \S+ \S+$)")) {
       if (implementation == "cuda" || implementation == "hip") {
         add_gpu_row(log, lines.here(), "cuda.memory",
-                    Bytes(std::round(array.value())) * arrays_of.at(lines.word(1)),
+                    Bytes(std::round(array.value())) * arrays_per_kernel.at(lines.word(1)),
                     Bandwidth(lines.number(2) * unit));
       } else {
         log.leave_out(lines.here(), "BabelStream with " + implementation + " need not have run on a GPU");

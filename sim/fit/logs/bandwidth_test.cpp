@@ -11,13 +11,16 @@ namespace {
 // bandwidthTest sums the rates of devices that it measures one after another, and counts a copy within a
 // device twice. It prints only one decimal, so the rate of a small copy has a large rounding error.
 void add_copy(Log& log, const LogLines& lines, const std::string& direction, bool is_pageable, Bytes bytes,
-              double printed, const std::string& unit, int devices) {
-  const double rounding = 0.1 / std::sqrt(12) / printed;
-  const bool is_within = direction == "d2d";
-  const std::string way = is_within ? "copy_within" : direction == "h2d" ? "copy_to_gpu" : "copy_to_host";
-  add_gpu_row(log, lines.here(), "cuda." + way + (is_pageable && !is_within ? "_pageable" : ""), bytes,
-              Bandwidth(printed * (unit == "g" ? 1e9 : mebibyte.value()) / devices / (is_within ? 2 : 1)), 1,
-              rounding > 0.01 ? std::optional(rounding) : std::nullopt);
+              double printed_rate, const std::string& unit, int devices) {
+  const double rounding = 0.1 / std::sqrt(12) / printed_rate;
+  const bool is_within_device = direction == "d2d";
+  const std::string copy_name = is_within_device     ? "copy_within"
+                                : direction == "h2d" ? "copy_to_gpu"
+                                                     : "copy_to_host";
+  add_gpu_row(
+      log, lines.here(), "cuda." + copy_name + (is_pageable && !is_within_device ? "_pageable" : ""), bytes,
+      Bandwidth(printed_rate * (unit == "g" ? 1e9 : mebibyte.value()) / devices / (is_within_device ? 2 : 1)),
+      1, rounding > 0.01 ? std::optional(rounding) : std::nullopt);
 }
 
 }  // namespace

@@ -33,9 +33,10 @@ std::vector<double> numbers_in(const LogLines& lines) {
 }
 
 // benchio does not print the node count. A row without a node count is predicted with full nodes.
-Measurement row_of_ranks(Log& log, const std::string& benchmark, const JobSize& job, const Location& where) {
+Measurement make_row_without_node_count(Log& log, const std::string& benchmark, const JobSize& job,
+                                        const Location& where) {
   const int ranks = require_ranks(job, where);
-  if (job.nodes || job.ranks_per_node || ranks == 1) return row_of_job(benchmark, job, where);
+  if (job.nodes || job.ranks_per_node || ranks == 1) return make_job_row(benchmark, job, where);
   log.warn(
       "the log does not state its node count, so its ranks are assumed to fill the nodes; use "
       "--ranks-per-node to override this");
@@ -67,13 +68,13 @@ void read_output(Log& log) {
     const auto rate = (lines.word(2) == "mib" ? mebibyte : gibibyte) * lines.number(1) / Seconds(1);
     const bool is_collective = library == "mpiio" || library == "hdf5" || library == "netcdf";
     if (!is_collective && library != "serial" && library != "fpp" && !library.starts_with("rank")) {
-      log.leave_out(lines.here(), has_no_counterpart("benchio's " + library));
+      log.leave_out(lines.here(), no_counterpart_reason("benchio's " + library));
       continue;
     }
     auto row = library == "serial"
-                   ? row_of_job("posix.write", {1, 1}, lines.here())
-                   : row_of_ranks(log, is_collective ? library + ".write_3d" : "posix.write_file", job,
-                                  lines.here());
+                   ? make_job_row("posix.write", {1, 1}, lines.here())
+                   : make_row_without_node_count(
+                         log, is_collective ? library + ".write_3d" : "posix.write_file", job, lines.here());
     row.bytes = bytes;
     row.stripe_count = stripe_count;
     row.stripe_size = job.stripe_size;
@@ -86,7 +87,7 @@ void read_rates(Log& log) {
   const auto name = log.lower_case_file_name();
   const auto is_named = [&](const char* part) { return name.find(part) != std::string::npos; };
   const auto per_node = log.job.ranks_per_node;
-  constexpr Bytes cube = mebibyte * 32;
+  constexpr Bytes bytes_per_rank = mebibyte * 32;
   log.warn(fmt::format("the list gives only rates, so each rank is assumed to write 32 MiB{}",
                        per_node ? "" : ", with one rank per node; use --ranks-per-node to override this"));
   std::string settings;
@@ -103,11 +104,12 @@ void read_rates(Log& log) {
     const auto cells = numbers_in(lines);
     const JobSize job{.nodes = static_cast<int>(std::clamp<double>(cells.front(), 1, Nodes::max_size)),
                       .ranks_per_node = writers.value_or(per_node.value_or(1))};
-    auto row = row_of_job(writers            ? "posix.write_file"
-                          : is_named("hdf5") ? "hdf5.write_3d"
-                                             : "mpiio.write_3d",
-                          job, lines.here());
-    row.bytes = writers ? Bytes(std::round(cube.value() * per_node.value_or(*writers) / *writers)) : cube;
+    auto row = make_job_row(writers            ? "posix.write_file"
+                            : is_named("hdf5") ? "hdf5.write_3d"
+                                               : "mpiio.write_3d",
+                            job, lines.here());
+    row.bytes = writers ? Bytes(std::round(bytes_per_rank.value() * per_node.value_or(*writers) / *writers))
+                        : bytes_per_rank;
     if (!writers) row.stripe_count = -1;
     row.settings = settings;
     for (const double rate : std::span(cells).subspan(1))

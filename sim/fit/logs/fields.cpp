@@ -18,7 +18,7 @@ std::optional<double> Fields::number(const std::string& name) const {
 }
 
 std::optional<int> Fields::count(const std::string& name) const {
-  return number(name) >= 1.0 ? std::optional(as_count(*number(name))) : std::nullopt;
+  return number(name) >= 1.0 ? std::optional(clamp_to_rank_count(*number(name))) : std::nullopt;
 }
 
 std::optional<std::string> first_non_number(const std::vector<std::string>& cells, std::size_t count) {

@@ -13,7 +13,7 @@ namespace forerun::fit::logs {
 namespace {
 
 // fio 3 marks powers of 1,024 with an i, and prints bits where unit_base is 1. In fio 2, K is always 1,024.
-Bytes quantity_of(double number, const std::string& unit, bool is_version_2) {
+Bytes parse_fio_size(double number, const std::string& unit, bool is_version_2) {
   const auto prefix = unit.empty() ? std::string_view::npos : std::string_view("kmgtp").find(unit.front());
   const double base = is_version_2 || unit.find('i') == 1 ? 1024 : 1000;
   const double factor = prefix == std::string_view::npos ? 1 : std::pow(base, prefix + 1);
@@ -41,8 +41,8 @@ class TextReader {
         read_counts();
       } else if (lines_.starts_with(R"(run status group (\d+))")) {
         log_.is_recognised = true;
-        reported_ = lines_.word(1);
-      } else if (!reported_.empty() &&
+        reported_group_ = lines_.word(1);
+      } else if (!reported_group_.empty() &&
                  lines_.starts_with(R"((read|write|trim|mixed): (bw=|io=.* aggrb=)([\d.]+) ?([a-z]*)/s)")) {
         read_total();
       } else if (lines_.contains("fio ") && lines_.has(R"((?:^|[ /])fio( -.*))")) {
@@ -54,7 +54,7 @@ class TextReader {
  private:
   // The first description after the totals of a run starts the next run.
   void read_description() {
-    if (!std::exchange(reported_, {}).empty() || groups_.empty()) {
+    if (!std::exchange(reported_group_, {}).empty() || groups_.empty()) {
       groups_.clear();
       latencies_.clear();
       options_ = std::exchange(next_options_, {});
@@ -63,20 +63,20 @@ class TextReader {
     // The ranges of block sizes are those of reads, writes and trims.
     static const std::regex range(R"(([\d.]+)([a-z]*)-([\d.]+[a-z]*))");
     const auto sizes = lines_.word(3);
-    std::sregex_iterator found(sizes.begin(), sizes.end(), range);
+    std::sregex_iterator match(sizes.begin(), sizes.end(), range);
     const std::sregex_iterator end;
-    if (found != end && lines_.word(2).ends_with("write") && std::next(found) != end) ++found;
-    if (found == end) return;
+    if (match != end && lines_.word(2).ends_with("write") && std::next(match) != end) ++match;
+    if (match == end) return;
     auto& group = groups_[lines_.word(1)];
     const auto block =
-        quantity_of(parse_number(found->str(1)).value_or(0), found->str(2), !sizes.starts_with('('));
+        parse_fio_size(parse_number(match->str(1)).value_or(0), match->str(2), !sizes.starts_with('('));
     group.add({lines_.word(2), block, lines_.word(4), lines_.count(5)});
-    if (found->str(1) + found->str(2) != found->str(3)) group.reason_to_omit = mixed_sizes;
+    if (match->str(1) + match->str(2) != match->str(3)) group.reason_to_omit = mixed_sizes;
   }
 
   void read_job_result() {
     // With --status-interval, the results come again without the descriptions.
-    if (!std::exchange(reported_, {}).empty()) {
+    if (!std::exchange(reported_group_, {}).empty()) {
       for (auto& [number, group] : groups_) group.jobs = 0;
     }
     auto& group = groups_[lines_.word(1)];
@@ -88,9 +88,9 @@ class TextReader {
   // fio 3 prints a rate in two units. Its early releases lose the carry when they round, so that 11.99
   // becomes 11.0, and then the value in the other unit is correct.
   Bandwidth rate() {
-    const auto first = quantity_of(lines_.number(3), lines_.word(4), lines_.word(2) != "bw=");
+    const auto first = parse_fio_size(lines_.number(3), lines_.word(4), lines_.word(2) != "bw=");
     if (!lines_.has(R"(bw=\S+ \(([\d.]+)([a-z]*)/s\))")) return first / Seconds(1);
-    const auto second = quantity_of(lines_.number(1), lines_.word(2), false);
+    const auto second = parse_fio_size(lines_.number(1), lines_.word(2), false);
     return (second > first * 1.01 ? second : first) / Seconds(1);
   }
 
@@ -104,7 +104,7 @@ class TextReader {
     // With --output-format=normal,json, the JSON of the same run stands between its descriptions and totals.
     const auto json = std::ranges::lower_bound(json_lines_, first_line_);
     if (json != json_lines_.end() && *json < lines_.here().line && !groups_.empty()) return;
-    auto group = groups_[reported_];
+    auto group = groups_[reported_group_];
     if (group.jobs == 0)
       group.reason_to_omit = "the line that counts the jobs, (groupid=N, jobs=N), is missing";
     if (log_.mentions("all clients: (groupid"))
@@ -133,7 +133,7 @@ class TextReader {
   // Writers are not checked, because their latency excludes their syncs. Calls so short that fio's own
   // overhead matters are not checked either.
   bool is_throttled(const FioGroup& group, Bandwidth total) const {
-    const auto latency = latencies_.find(reported_);
+    const auto latency = latencies_.find(reported_group_);
     if (!group.reason_to_omit.empty() || !group.pattern || !group.pattern->rw.ends_with("read") ||
         latency == latencies_.end() || latency->second < Seconds(20e-6))
       return false;
@@ -145,7 +145,7 @@ class TextReader {
   std::vector<std::uint32_t> json_lines_;
   std::map<std::string, FioGroup> groups_;
   std::map<std::string, Seconds> latencies_;  // the mean latency of each group's latest job
-  std::string reported_;                      // the group whose totals are being printed, at the end of a run
+  std::string reported_group_;                // the group whose totals are being printed, at the end of a run
   std::string last_group_;                    // the group of the job whose results are being printed
   std::uint32_t first_line_ = 0;
   Fields options_;  // from a command line above the run

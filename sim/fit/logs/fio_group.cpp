@@ -17,21 +17,22 @@ bool is_synchronous(std::string_view engine) {
 }
 
 bool moves_file_data(std::string_view engine) {
-  constexpr std::array<std::string_view, 8> others{"null", "cpuio", "net",    "netsplice",
-                                                   "rdma", "exec",  "falloc", "ftruncate"};
-  return std::ranges::count(others, engine) == 0 && !engine.starts_with("file") && !engine.starts_with("dir");
+  constexpr std::array<std::string_view, 8> non_file_engines{"null", "cpuio", "net",    "netsplice",
+                                                             "rdma", "exec",  "falloc", "ftruncate"};
+  return std::ranges::count(non_file_engines, engine) == 0 && !engine.starts_with("file") &&
+         !engine.starts_with("dir");
 }
 
 std::string reason_to_omit(const FioGroup& group) {
   if (!group.pattern) return "the lines that describe fio's jobs are missing";
   const auto& rw = group.pattern->rw;
-  if (rw.ends_with("rw") || rw == "readwrite") return has_no_counterpart("a mix of reads and writes");
-  if (rw.find("trim") != std::string::npos) return has_no_counterpart("trim");
+  if (rw.ends_with("rw") || rw == "readwrite") return no_counterpart_reason("a mix of reads and writes");
+  if (rw.find("trim") != std::string::npos) return no_counterpart_reason("trim");
   if (constexpr std::array<std::string_view, 4> known{"read", "write", "randread", "randwrite"};
       std::ranges::count(known, rw.substr(0, rw.find(':'))) == 0)
-    return has_no_counterpart("rw=" + rw);
+    return no_counterpart_reason("rw=" + rw);
   if (!moves_file_data(group.pattern->engine))
-    return has_no_counterpart("the engine " + group.pattern->engine);
+    return no_counterpart_reason("the engine " + group.pattern->engine);
   return group.reason_to_omit;
 }
 
@@ -56,10 +57,10 @@ void add_fio_group(Log& log, const FioGroup& group, Bandwidth rate, const Locati
   if (const auto reason = reason_to_omit(group); !reason.empty()) return log.leave_out(where, reason);
   const auto& [rw, block, engine, depth] = *group.pattern;
   const bool is_write = rw.find("write") != std::string::npos;
-  const int ranks = as_count(std::max(group.jobs, 1.0) * (is_synchronous(engine) ? 1 : depth));
+  const int ranks = clamp_to_rank_count(std::max(group.jobs, 1.0) * (is_synchronous(engine) ? 1 : depth));
   std::string benchmark = is_write ? "posix.write" : "posix.read";
   benchmark += !is_write && group.is_cached ? "_cached" : rw.starts_with("rand") ? "_random" : "";
-  auto row = row_of_job(benchmark, {group.nodes, ranks}, where);
+  auto row = make_job_row(benchmark, {group.nodes, ranks}, where);
   row.bytes = block;
   auto cache = group.cache;
   if (cache.calls_per_rank) *cache.calls_per_rank /= ranks / std::max(group.jobs, 1.0);

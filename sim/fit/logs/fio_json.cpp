@@ -11,7 +11,7 @@ namespace forerun::fit::logs {
 namespace {
 
 // With fio's default kb_base, "4k" is 4,096 and "4KiB" is 4,000. With kb_base=1000 it is the other way round.
-std::optional<Bytes> size_of(const std::string& value, const Fields& options) {
+std::optional<Bytes> parse_fio_option_size(const std::string& value, const Fields& options) {
   const auto text = lower_case(value);
   const auto size = binary_size(text);
   const auto prefix = text.find_first_of("kmgtp");
@@ -66,11 +66,11 @@ class Entry {
     return Bandwidth(totals_.number("bw_bytes").value_or(totals_.number("bw").value_or(0) * 1024));
   }
 
-  // `listed` is the number of entries with this name, which equals numjobs unless the jobs are reported as a
-  // group.
-  void add_to(FioGroup& group, int listed) const {
-    const double stated = std::max(1.0, options_.number("numjobs").value_or(1) / listed);
-    const double jobs = listed > 1 ? stated : std::max(stated, jobs_by_totals());
+  // `entry_count` is the number of entries with this name, which equals numjobs unless the jobs are reported
+  // as a group.
+  void add_to(FioGroup& group, int entry_count) const {
+    const double jobs_per_entry = std::max(1.0, options_.number("numjobs").value_or(1) / entry_count);
+    const double jobs = entry_count > 1 ? jobs_per_entry : std::max(jobs_per_entry, jobs_by_totals());
     group.add({rw(), block().value_or(mean_block()), options_.text("ioengine"),
                options_.count("iodepth").value_or(1)});
     auto cache = fio_cache_use(options_);
@@ -110,21 +110,22 @@ class Entry {
       value = is_write_ ? second : value.substr(0, separator);
       if (value.empty()) value = "4096";
     }
-    return size_of(value, options_);
+    return parse_fio_option_size(value, options_);
   }
 
   // The report does not say how many job sections group_reporting has summed. Two totals show it: the bytes
   // of a run that ended at its size, and the sum of the jobs' run times, which fio 3.8 added.
   double jobs_by_totals() const {
-    const auto size = size_of(options_.text(options_.has("io_size") ? "io_size" : "size"), options_);
+    const auto size =
+        parse_fio_option_size(options_.text(options_.has("io_size") ? "io_size" : "size"), options_);
     const bool ended_by_size =
         !options_.has("runtime") || runtime() < Seconds(options_.number("runtime").value_or(0)) * 0.9;
     if (size > Bytes() && ended_by_size) {
       const double jobs = bytes() / (*size * options_.count("loops").value_or(1));
       if (jobs >= 1 && std::abs(jobs - std::round(jobs)) < 0.01) return std::round(jobs);
     }
-    constexpr Seconds long_enough(0.1);
-    if (runtime() < long_enough || options_.has("verify")) return 1;
+    constexpr Seconds min_runtime(0.1);
+    if (runtime() < min_runtime || options_.has("verify")) return 1;
     return std::round(Seconds(job_.number("job_runtime").value_or(0) * 1e-3) / runtime());
   }
 
@@ -134,22 +135,22 @@ class Entry {
       return "the report lacks the job's options, and so its access pattern";
     if (bytes() <= Bytes()) return "the job moved no data";
     if (is_mixed_ && options_.has("verify"))
-      return has_no_counterpart("a write that is read back to verify it");
-    if (is_mixed_) return has_no_counterpart("a mix of reads and writes");
+      return no_counterpart_reason("a write that is read back to verify it");
+    if (is_mixed_) return no_counterpart_reason("a mix of reads and writes");
     if (rw().starts_with("rand") && options_.has("percentage_random") &&
         options_.number("percentage_random") != 100.0)
-      return has_no_counterpart("a mix of random and sequential calls");
+      return no_counterpart_reason("a mix of random and sequential calls");
     if (options_.has("bssplit") || options_.has("bsrange")) return std::string(mixed_sizes);
     for (const auto* name : {"rate", "rate_iops", "thinktime", "latency_target"}) {
       if (options_.is_on(name)) return std::string("the job was slowed by its option ") + name;
     }
     // The calls in flight at the end of a ramp count towards the bytes but not the calls.
-    const double slack = 0.02 + options_.count("iodepth").value_or(1) *
-                                    options_.count("numjobs").value_or(1) *
-                                    (options_.has("ramp_time") ? mean_block() / bytes() : 0);
+    const double tolerance = 0.02 + options_.count("iodepth").value_or(1) *
+                                        options_.count("numjobs").value_or(1) *
+                                        (options_.has("ramp_time") ? mean_block() / bytes() : 0);
     const bool is_uniform = mean_block() * totals_.number("total_ios").value_or(0) == bytes();
     const Bytes expected = block().value_or(is_uniform ? mean_block() : kibibyte * 4);
-    if (totals_.has("total_ios") && std::abs(mean_block() / expected - 1) > slack)
+    if (totals_.has("total_ios") && std::abs(mean_block() / expected - 1) > tolerance)
       return options_.has("kb_base") ? "kb_base makes the size of the calls ambiguous"
                                      : std::string(unlike_jobs);
     return {};
@@ -185,12 +186,12 @@ void add_groups(Log& log, const Report& report) {
     Bytes bytes;
     Seconds time;
   };
-  std::map<std::string, int> listed;
-  for (const auto& entry : report.entries) ++listed[entry.process()];
+  std::map<std::string, int> entry_count;
+  for (const auto& entry : report.entries) ++entry_count[entry.process()];
   std::map<double, Totals> groups;
   for (const auto& entry : report.entries) {
     auto& [group, hosts, bytes, time] = groups[parse_number(entry.group()).value_or(0)];
-    entry.add_to(group, listed[entry.process()]);
+    entry.add_to(group, entry_count[entry.process()]);
     hosts.insert(entry.host());
     group.nodes = static_cast<int>(hosts.size());
     bytes += entry.bytes();

@@ -28,7 +28,7 @@ void read_hpcc(Log& log) {
                        .is_point_to_point = lines.word(1) == "avgpingpong"};
     const auto value = parse_number(lines.word(3));
     if (!value || *value <= 0) {
-      log.leave_out(lines.here(), value ? "HPCC did not run this test" : is_not_a_number(lines.word(3)));
+      log.leave_out(lines.here(), value ? "HPCC did not run this test" : non_number_reason(lines.word(3)));
     } else if (lines.word(2) == "latency_usec") {
       add_mpi_row(log, job, test, small, microsecond * *value, lines.here());
     } else {

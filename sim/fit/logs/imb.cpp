@@ -82,14 +82,14 @@ class ImbReader {
   }
 
   std::string reason_to_omit(const Fields& row) const {
-    if (!program_.part.empty()) return has_no_counterpart("IMB's " + program_.part + " part");
-    if (!is_benchmark(table_.test.benchmark)) return has_no_counterpart("IMB's " + table_.name);
-    if (row.has("msg/sec")) return has_no_counterpart("IMB's p2p part");  // The banner may be cut off.
-    if (program_.memory == "shared") return has_no_counterpart("managed memory");
+    if (!program_.part.empty()) return no_counterpart_reason("IMB's " + program_.part + " part");
+    if (!is_benchmark(table_.test.benchmark)) return no_counterpart_reason("IMB's " + table_.name);
+    if (row.has("msg/sec")) return no_counterpart_reason("IMB's p2p part");  // The banner may be cut off.
+    if (program_.memory == "shared") return no_counterpart_reason("managed memory");
     if (const auto cell = first_non_number(lines_.words(), table_.columns.size())) {
       const bool was_skipped =
           lines_.contains("out-of-mem") || lines_.contains("time-out") || lines_.contains("int-overflow");
-      return was_skipped ? "the benchmark could not run this size" : is_not_a_number(*cell);
+      return was_skipped ? "the benchmark could not run this size" : non_number_reason(*cell);
     }
     if (!row.has(time_column(row))) return "the table has no column " + time_column(row);
     if (row.number("defects") > 0.0) return "the validation of the data failed";
@@ -120,7 +120,7 @@ class ImbReader {
 
     auto test = table_.test;
     auto job = job_;
-    if (test.ranks) job.ranks = as_count(*test.ranks + table_.idle_ranks);
+    if (test.ranks) job.ranks = clamp_to_rank_count(*test.ranks + table_.idle_ranks);
     auto bytes = row.has("#bytes") ? std::optional(Bytes(size.value_or(0))) : std::nullopt;
     // From IMB 2019 on, the size of a reduce-scatter is one rank's block. A table has the whole vector.
     if (bytes && table_.name.starts_with("reduce_scatter") && !program_.is_before_2019)

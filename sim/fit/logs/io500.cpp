@@ -50,7 +50,7 @@ struct Setup {
 };
 
 // A summary has only the scores. IO500 writes the other facts to files in the same directory.
-Setup setup_beside(const Source* summary) {
+Setup read_sibling_files(const Source* summary) {
   Setup setup;
   for (const std::string name :
        {"config.ini", "mdtest-easy-write.txt", "mdtest_easy_write.txt", "result.txt", "ior-hard-read.txt",
@@ -88,9 +88,9 @@ std::optional<std::string> logged_options(const Setup& setup, const std::string&
 
 void add_ior_phase(Log& log, const Setup& setup, const std::string& phase, Bandwidth rate,
                    const Location& where) {
-  const auto logged = logged_options(setup, phase);
-  auto test = IorTest::from_command_line(logged ? "-e " + *logged : *fixed_options(phase));
-  test.job = merged(test.job, setup.job);
+  const auto command_options = logged_options(setup, phase);
+  auto test = IorTest::from_command_line(command_options ? "-e " + *command_options : *fixed_options(phase));
+  test.job = merge_job_sizes(test.job, setup.job);
   if (test.is_shared == true) test.file = "ior-hard";
   if (!test.transfer) test.transfer = binary_size(setup.easy_transfer);
   if (!test.transfer) {
@@ -100,9 +100,9 @@ void add_ior_phase(Log& log, const Setup& setup, const std::string& phase, Bandw
         "transfer size of 2 MiB; keep ior-easy-write.txt or result.txt beside the summary");
   }
   add_ior_result(log, test, phase.ends_with("write"), rate, where);
-  constexpr Seconds quickest_server = microsecond * 10;
+  constexpr Seconds min_server_time = microsecond * 10;
   if (test.is_random && !log.rows.empty() && log.rows.back().where.line == where.line &&
-      log.rows.back().time < quickest_server)
+      log.rows.back().time < min_server_time)
     log.warn(
         fmt::format("the calls of {} are too fast to have reached a server; a cache served them", phase));
 }
@@ -116,14 +116,14 @@ void add_phase(Log& log, const Setup& setup, const std::string& phase, double sc
     // The oldest summaries print GB/s for what is GiB/s.
     add_ior_phase(log, setup, phase, gibibyte * score / Seconds(1), where);
   } else if (metadata.contains(phase)) {
-    add_metadata_row(log, row_of_job(metadata.at(phase), merged(setup.job, log.job), where),
+    add_metadata_row(log, make_job_row(metadata.at(phase), merge_job_sizes(setup.job, log.job), where),
                      Frequency(score * 1e3));
     if (phase == "mdtest-hard-write")
       log.warn(
           "the time of a creation in mdtest-hard includes a write of 3,901 B, and forerun creates empty "
           "files");
   } else {
-    log.leave_out(where, has_no_counterpart("IO500's " + phase));
+    log.leave_out(where, no_counterpart_reason("IO500's " + phase));
   }
 }
 
@@ -136,7 +136,7 @@ void read_io500(Log& log) {
   for (LogLines lines(log.source); lines.next();) {
     log.is_recognised |= lines.line.starts_with("io500 version");
     if (!setup && lines.starts_with(R"(\[(result|run\]|ior-|mdtest-|starting\]))"))
-      setup = setup_beside(log.source);
+      setup = read_sibling_files(log.source);
     if (!setup) continue;
     setup->read(lines, section);
     std::string phase;

@@ -17,7 +17,7 @@ class Results {
   // `row` has the operation under "access", and `rate_column` is in MiB/s.
   void add(Log& log, IorTest test, const Fields& row, const std::string& rate_column, const Location& where) {
     const auto mebibytes = row.number(rate_column);
-    if (!mebibytes) return log.leave_out(where, is_not_a_number(row.text(rate_column)));
+    if (!mebibytes) return log.leave_out(where, non_number_reason(row.text(rate_column)));
     for (const auto& [size, column] : {std::pair(&test.transfer, "xfer"), {&test.block, "block"}}) {
       const auto in_text = row.number(column + std::string("(kib)"));
       const auto kibibytes = in_text ? in_text : row.number(column + std::string("kib"));
@@ -99,7 +99,7 @@ class IorTextReader {
     has_results_ |= !is_summary_;
     if (is_summary_) test.update(row);
     if (!is_summary_ && cells.size() < columns_.size())
-      return log_.leave_out(lines_.here(), is_not_a_number(""));
+      return log_.leave_out(lines_.here(), non_number_reason(""));
     results_.add(log_, test, row, is_summary_ ? "mean(mib)" : "bw(mib/s)", lines_.here());
   }
 

@@ -14,63 +14,67 @@ namespace forerun::fit::logs {
 namespace {
 
 // Returns the value under the first of several names that different versions use.
-std::string first_of(const Fields& fields, std::initializer_list<const char*> names) {
+std::string first_present_value(const Fields& fields, std::initializer_list<const char*> names) {
   for (const auto* name : names) {
     if (fields.has(name)) return fields.text(name);
   }
   return {};
 }
 
-void take_flag(const std::string& value, bool& flag) {
+void update_flag(const std::string& value, bool& flag) {
   if (!value.empty()) flag = value != "0";
 }
 
-void take_count(const std::string& value, std::optional<int>& count) {
-  if (const auto number = parse_number(value); number >= 1.0) count = as_count(*number);
+void update_count(const std::string& value, std::optional<int>& count) {
+  if (const auto number = parse_number(value); number >= 1.0) count = clamp_to_rank_count(*number);
 }
 
 // IOR prints sizes with two decimals, so a value that it merely rounds does not replace the exact one.
-void take_size(const std::string& value, std::optional<Bytes>& size) {
-  const auto stated = binary_size(value);
-  const bool is_rounded =
-      size && stated && value.find('.') != std::string::npos && std::abs(*stated / *size - 1) < 0.006;
-  if (stated > Bytes() && !is_rounded) size = stated;
+void update_size(const std::string& value, std::optional<Bytes>& size) {
+  const auto parsed_size = binary_size(value);
+  const bool is_rounded = size && parsed_size && value.find('.') != std::string::npos &&
+                          std::abs(*parsed_size / *size - 1) < 0.006;
+  if (parsed_size > Bytes() && !is_rounded) size = parsed_size;
 }
 
 // Reads the settings that both the command line and the printed parameters can give.
-void take_parameters(const Fields& fields, IorTest& test) {
-  take_size(first_of(fields, {"-t", "transfersize", "xsize", "xfersize"}), test.transfer);
-  take_size(first_of(fields, {"-b", "blksiz", "blocksize"}), test.block);
-  if (const auto count = binary_size(first_of(fields, {"-s", "segmentcount", "segments", "segcnt"})))
+void update_parameters(const Fields& fields, IorTest& test) {
+  update_size(first_present_value(fields, {"-t", "transfersize", "xsize", "xfersize"}), test.transfer);
+  update_size(first_present_value(fields, {"-b", "blksiz", "blocksize"}), test.block);
+  if (const auto count =
+          binary_size(first_present_value(fields, {"-s", "segmentcount", "segments", "segcnt"})))
     test.segments = count->value();
-  if (const auto value = first_of(fields, {"-F", "fileperproc", "fpp"}); !value.empty())
+  if (const auto value = first_present_value(fields, {"-F", "fileperproc", "fpp"}); !value.empty())
     test.is_shared = value == "0";
-  if (const auto api = words_of(first_of(fields, {"-a", "api"})); !api.empty()) test.api = lower_case(api[0]);
-  if (const auto file = first_of(fields, {"-o", "testfile", "testfilename", "test filename"}); !file.empty())
+  if (const auto api = words_of(first_present_value(fields, {"-a", "api"})); !api.empty())
+    test.api = lower_case(api[0]);
+  if (const auto file = first_present_value(fields, {"-o", "testfile", "testfilename", "test filename"});
+      !file.empty())
     test.file = file;
-  take_flag(first_of(fields, {"-z", "randomoffset"}), test.is_random);
-  take_flag(first_of(fields, {"-c", "collective"}), test.is_collective);
-  take_flag(fields.text("dryrun"), test.is_dry_run);
+  update_flag(first_present_value(fields, {"-z", "randomoffset"}), test.is_random);
+  update_flag(first_present_value(fields, {"-c", "collective"}), test.is_collective);
+  update_flag(fields.text("dryrun"), test.is_dry_run);
   for (const auto* name :
        {"-C", "-Z", "reordertasks", "reordertasksconstant", "reordertasksrandom", "reord", "reordrand"})
     test.reorders_tasks |= fields.is_on(name);
-  take_flag(first_of(fields, {"-e", "fsync"}), test.cache.ends_with_sync);
-  take_flag(first_of(fields, {"-B", "posix.odirect", "useo_direct"}), test.cache.is_direct);
+  update_flag(first_present_value(fields, {"-e", "fsync"}), test.cache.ends_with_sync);
+  update_flag(first_present_value(fields, {"-B", "posix.odirect", "useo_direct"}), test.cache.is_direct);
   if (fields.is_on("-Y") || fields.is_on("fsyncperwrite")) test.cache.writes_per_sync = 1;
 
-  const auto stripes =
-      first_of(fields, {"striping_factor", "stripe count", "lustrestripecount", "lustre.stripecount",
-                        "posix.lustre.stripecount", "beegfsnumtargets", "posix.beegfs.numtargets"});
+  const auto stripes = first_present_value(
+      fields, {"striping_factor", "stripe count", "lustrestripecount", "lustre.stripecount",
+               "posix.lustre.stripecount", "beegfsnumtargets", "posix.beegfs.numtargets"});
   if (stripes == "-1") test.job.stripe_count = -1;
-  take_count(stripes, test.job.stripe_count);
-  take_size(first_of(fields, {"striping_unit", "lustre stripe size", "lustrestripesize", "lustre.stripesize",
-                              "posix.lustre.stripesize", "beegfschunksize", "posix.beegfs.chunksize"}),
-            test.job.stripe_size);
+  update_count(stripes, test.job.stripe_count);
+  update_size(first_present_value(
+                  fields, {"striping_unit", "lustre stripe size", "lustrestripesize", "lustre.stripesize",
+                           "posix.lustre.stripesize", "beegfschunksize", "posix.beegfs.chunksize"}),
+              test.job.stripe_size);
 }
 
 // Ranks interleave call by call only if a block is one transfer. A longer block is one rank's contiguous
 // part.
-std::string pattern_of(const IorTest& test) {
+std::string access_pattern_suffix(const IorTest& test) {
   if (test.is_random) return "_random";
   if (test.is_shared == false) return "";
   return test.segments > 1 && test.block <= test.transfer ? "_strided" : "_shared";
@@ -80,8 +84,8 @@ std::string reason_to_omit(const IorTest& test) {
   if (test.is_dry_run || test.api == "dummy") return "a dry run of IOR does no I/O";
   if (!test.is_shared)
     return "the log does not say whether the ranks shared a file; put IOR's command line on a line above it";
-  if (test.is_collective && pattern_of(test) == "_strided")
-    return has_no_counterpart("a collective call on interleaved blocks");
+  if (test.is_collective && access_pattern_suffix(test) == "_strided")
+    return no_counterpart_reason("a collective call on interleaved blocks");
   return {};
 }
 
@@ -97,7 +101,7 @@ bool was_read_from_cache(const IorTest& test, const Measurement& row, Bandwidth 
 
 // IO500's rules leave the stripes of its hard phases to the site, and sites set them on the directory.
 void set_stripes(Log& log, const IorTest& test, Measurement& row) {
-  const auto job = *test.is_shared ? merged(test.job, log.job) : test.job;
+  const auto job = *test.is_shared ? merge_job_sizes(test.job, log.job) : test.job;
   if (job.stripe_count != 0) row.stripe_count = job.stripe_count;
   row.stripe_size = job.stripe_size;
   if (job.stripe_count || !*test.is_shared) return;
@@ -119,22 +123,23 @@ IorTest IorTest::from_command_line(const std::string& command_line) {
   const bool has_script = options.has("-f");
   IorTest test{.is_cache_use_known = !has_script, .cache = {.ends_with_sync = has_script}};
   if (!has_script) test.is_shared = true;
-  take_parameters(options, test);
+  update_parameters(options, test);
   return test;
 }
 
-void IorTest::update(const Fields& printed) {
-  take_parameters(printed, *this);
-  is_cache_use_known |= printed.has("fsync");
-  take_count(printed.text("nodes"), job.nodes);
-  take_count(first_of(printed, {"tasks", "#tasks", "numtasks"}), job.ranks);
-  take_count(first_of(printed, {"clients per node", "taskspernode", "tpn"}), job.ranks_per_node);
-  const auto access = printed.text("access");
+void IorTest::update(const Fields& parameters) {
+  update_parameters(parameters, *this);
+  is_cache_use_known |= parameters.has("fsync");
+  update_count(parameters.text("nodes"), job.nodes);
+  update_count(first_present_value(parameters, {"tasks", "#tasks", "numtasks"}), job.ranks);
+  update_count(first_present_value(parameters, {"clients per node", "taskspernode", "tpn"}),
+               job.ranks_per_node);
+  const auto access = parameters.text("access");
   if (access.starts_with("file-per-process")) is_shared = false;
   if (access.starts_with("single-shared-file")) is_shared = true;
-  is_collective |= access.ends_with("collective") || printed.text("type") == "collective";
-  is_random |= printed.text("ordering in a file").starts_with("random");
-  if (const auto order = printed.text("ordering inter file"); !order.empty())
+  is_collective |= access.ends_with("collective") || parameters.text("type") == "collective";
+  is_random |= parameters.text("ordering in a file").starts_with("random");
+  if (const auto order = parameters.text("ordering inter file"); !order.empty())
     reorders_tasks = !order.starts_with("no ");
 }
 
@@ -142,8 +147,8 @@ void add_ior_result(Log& log, const IorTest& test, bool is_write, Bandwidth rate
                     std::optional<Bandwidth> write_rate) {
   if (const auto reason = reason_to_omit(test); !reason.empty()) return log.leave_out(where, reason);
   const bool is_size_printed = test.job.ranks && (test.job.nodes || test.job.ranks_per_node);
-  auto row = row_of_job((is_write ? "posix.write" : "posix.read") + pattern_of(test),
-                        is_size_printed ? test.job : merged(test.job, log.job), where);
+  auto row = make_job_row((is_write ? "posix.write" : "posix.read") + access_pattern_suffix(test),
+                          is_size_printed ? test.job : merge_job_sizes(test.job, log.job), where);
   row.bytes = test.transfer;
   if (!is_write && write_rate && !test.cache.is_direct && (!test.reorders_tasks || row.nodes == 1)) {
     if (was_read_from_cache(test, row, rate, *write_rate)) {

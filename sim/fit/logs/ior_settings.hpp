@@ -11,7 +11,7 @@ struct IorTest {
   static IorTest from_command_line(const std::string& command_line);
 
   // Takes the values that IOR prints under Options or Parameters, or in the columns of its summary.
-  void update(const Fields& printed);
+  void update(const Fields& parameters);
 
   JobSize job;
   std::string api = "posix";

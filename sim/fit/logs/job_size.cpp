@@ -19,13 +19,13 @@ std::optional<int> count_in(const std::string& text, const std::regex& pattern) 
 
 }  // namespace
 
-JobSize merged(const JobSize& first, const JobSize& second) {
+JobSize merge_job_sizes(const JobSize& first, const JobSize& second) {
   const auto either = [&](auto field) { return first.*field ? first.*field : second.*field; };
   return {either(&JobSize::nodes), either(&JobSize::ranks), either(&JobSize::ranks_per_node),
           either(&JobSize::stripe_count), either(&JobSize::stripe_size)};
 }
 
-JobSize size_in_name(const std::string& name) {
+JobSize parse_size_from_name(const std::string& name) {
   static const std::regex nodes(R"((?:^|[^a-z\d])(\d{1,7})nodes?(?!\d)|nodes(\d{1,7}))");
   static const std::regex ranks(R"((\d{1,7})(?:ranks|processes|procs)|np(\d{1,7}))");
   static const std::regex per_node(R"(ppn(\d{1,4}))");
@@ -38,13 +38,14 @@ void read_stated_size(LogLines& lines, JobSize& job) {
     job.ranks = lines.count(1);
 }
 
-int as_count(double number) {
+int clamp_to_rank_count(double number) {
   return static_cast<int>(std::clamp<double>(number, 1, max_ranks));
 }
 
 int require_ranks(const JobSize& job, const Location& where) {
   if (job.ranks) return *job.ranks;
-  if (job.nodes && job.ranks_per_node) return as_count(static_cast<double>(*job.nodes) * *job.ranks_per_node);
+  if (job.nodes && job.ranks_per_node)
+    return clamp_to_rank_count(static_cast<double>(*job.nodes) * *job.ranks_per_node);
   throw InputError(where, "the log does not say how many ranks this ran on", "add --ranks N and --nodes N");
 }
 

@@ -20,17 +20,17 @@ std::string only_json_lines(const std::string& text) {
   static const std::regex not_finite(R"(: ?-?(nan|inf)\b)");
   constexpr std::size_t max_checked = 200;
   std::istringstream lines(text);
-  std::string kept;
-  for (std::string whole; std::getline(lines, whole); kept += '\n') {
-    std::string line(trimmed(whole));
+  std::string json_text;
+  for (std::string raw_line; std::getline(lines, raw_line); json_text += '\n') {
+    std::string line(trimmed(raw_line));
     // IOR 3 opens an array without ending the line, so a message may follow the bracket.
     if (line.starts_with("[ ") && line.find_first_of("{\"]") == std::string::npos) line = "[";
     if (!std::regex_search(line, json_start, std::regex_constants::match_continuous)) continue;
     const bool may_be_not_finite = line.size() <= max_checked && (line.find("nan") != std::string::npos ||
                                                                   line.find("inf") != std::string::npos);
-    kept += may_be_not_finite ? std::regex_replace(line, not_finite, ":null") : line;
+    json_text += may_be_not_finite ? std::regex_replace(line, not_finite, ":null") : line;
   }
-  return kept;
+  return json_text;
 }
 
 }  // namespace
@@ -40,16 +40,16 @@ JsonValue JsonValue::operator[](const std::string& key) const {
 }
 
 std::vector<JsonValue> JsonValue::items() const {
-  std::vector<JsonValue> all;
-  if (value_ == nullptr || !value_->is_array()) return all;
+  std::vector<JsonValue> elements;
+  if (value_ == nullptr || !value_->is_array()) return elements;
   for (const auto& item : *value_) {
     if (!item.is_array()) {
-      all.emplace_back(&item);
+      elements.emplace_back(&item);
       continue;
     }
-    for (const auto& inner : item) all.emplace_back(&inner);
+    for (const auto& inner : item) elements.emplace_back(&inner);
   }
-  return all;
+  return elements;
 }
 
 std::string JsonValue::text() const {
@@ -58,12 +58,12 @@ std::string JsonValue::text() const {
 }
 
 Fields JsonValue::fields() const {
-  Fields all;
-  if (value_ == nullptr || !value_->is_object()) return all;
+  Fields members;
+  if (value_ == nullptr || !value_->is_object()) return members;
   for (const auto& [key, member] : value_->items()) {
-    if (!member.is_structured()) all.set(lower_case(key), JsonValue(&member).text());
+    if (!member.is_structured()) members.set(lower_case(key), JsonValue(&member).text());
   }
-  return all;
+  return members;
 }
 
 void each_json_object(Log& log, const std::string& key,
@@ -90,17 +90,18 @@ void each_json_object(Log& log, const std::string& key,
     }
     stream.clear();
     const auto end = std::max(static_cast<std::size_t>(stream.tellg()), start + 3);
-    const auto read = std::string_view(text).substr(start, end - start);
+    const auto consumed_text = std::string_view(text).substr(start, end - start);
     if (is_parsed && object.contains(key)) {
       is_found = true;
       visit(JsonValue(&object), where);
-    } else if (read.find(quoted_key) != std::string_view::npos) {
+    } else if (consumed_text.find(quoted_key) != std::string_view::npos) {
       is_found = true;
       const auto* fault = is_parsed            ? "another program's, with the report inside it"
                           : end >= text.size() ? "cut short"
                                                : "malformed";
       log.leave_out(
-          Location::at(log.source, line + (is_parsed ? 0 : std::ranges::count(read.substr(1), '\n')), 0),
+          Location::at(log.source, line + (is_parsed ? 0 : std::ranges::count(consumed_text.substr(1), '\n')),
+                       0),
           fmt::format("the JSON that starts on line {} is {}", line, fault));
     }
     // The character that the parser rejected may open the next document.

@@ -9,9 +9,9 @@
 
 namespace forerun::fit::logs {
 
-Log::Log(const Source* text, const JobSize& given)
+Log::Log(const Source* text, const JobSize& job_options)
     : source(text), plain_text_(lower_case(single_spaced(text->text))) {
-  job = merged(given, size_in_name(lower_case_file_name()));
+  job = merge_job_sizes(job_options, parse_size_from_name(lower_case_file_name()));
 }
 
 std::string Log::lower_case_file_name() const {
@@ -32,12 +32,12 @@ void Log::leave_out(const Location& where, const std::string& reason, std::int64
 }
 
 std::vector<std::string> Log::messages() const {
-  std::vector<std::string> all;
-  all.reserve(warnings_.size() + omissions_.size());
-  for (const auto& warning : warnings_) all.push_back(fmt::format("{}: {}", source->name, warning));
+  std::vector<std::string> lines;
+  lines.reserve(warnings_.size() + omissions_.size());
+  for (const auto& warning : warnings_) lines.push_back(fmt::format("{}: {}", source->name, warning));
   for (const auto& [reason, first, count] : omissions_)
-    all.push_back(fmt::format("{}: left out {}: {}", to_string(first), format_count(count, "row"), reason));
-  return all;
+    lines.push_back(fmt::format("{}: left out {}: {}", to_string(first), format_count(count, "row"), reason));
+  return lines;
 }
 
 std::string Log::why_empty() const {
@@ -49,11 +49,11 @@ std::string Log::why_empty() const {
   return fmt::format("{}", fmt::join(reasons, "\n        "));
 }
 
-std::string has_no_counterpart(std::string_view test) {
+std::string no_counterpart_reason(std::string_view test) {
   return fmt::format("{} has no counterpart in forerun", test);
 }
 
-std::string is_not_a_number(std::string_view cell) {
+std::string non_number_reason(std::string_view cell) {
   std::string with_point(cell);
   std::ranges::replace(with_point, ',', '.');
   if (!cell.empty() && parse_number(with_point))

@@ -14,7 +14,7 @@ constexpr Bytes gibibyte(1 << 30);
 
 class Log {
  public:
-  Log(const Source* text, const JobSize& given);
+  Log(const Source* text, const JobSize& job_options);
 
   // Returns whether the text contains `part`, which must be in lower case and have single spaces.
   bool mentions(std::string_view part) const { return plain_text_.find(part) != std::string::npos; }
@@ -50,9 +50,9 @@ class Log {
 };
 
 // Returns the reason for leaving out a test that forerun does not model.
-std::string has_no_counterpart(std::string_view test);
+std::string no_counterpart_reason(std::string_view test);
 
 // Returns the reason for leaving out a row in which `cell` should be a number.
-std::string is_not_a_number(std::string_view cell);
+std::string non_number_reason(std::string_view cell);
 
 }  // namespace forerun::fit::logs

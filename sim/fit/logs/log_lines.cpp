@@ -12,10 +12,10 @@ namespace forerun::fit::logs {
 
 bool LogLines::next() {
   // std::regex recurses on each character, so a very long line would overflow the stack.
-  constexpr std::size_t longest = 2000;
+  constexpr std::size_t max_line_length = 2000;
   while (!rest_.empty()) {
     const auto end = std::min(rest_.find('\n'), rest_.size() - 1);
-    with_case = single_spaced(rest_.substr(0, end + 1)).substr(0, longest);
+    with_case = single_spaced(rest_.substr(0, end + 1)).substr(0, max_line_length);
     rest_.remove_prefix(end + 1);
     ++number_;
     line = lower_case(with_case);
@@ -26,7 +26,7 @@ bool LogLines::next() {
 
 bool LogLines::search(const char* pattern, std::regex_constants::match_flag_type flags) {
   static std::map<const char*, std::regex> compiled;
-  return std::regex_search(line, found_, compiled.try_emplace(pattern, pattern).first->second, flags);
+  return std::regex_search(line, match_, compiled.try_emplace(pattern, pattern).first->second, flags);
 }
 
 double LogLines::number(int group) const {
@@ -36,7 +36,7 @@ double LogLines::number(int group) const {
 }
 
 int LogLines::count(int group) const {
-  return as_count(number(group));
+  return clamp_to_rank_count(number(group));
 }
 
 std::vector<std::string> LogLines::words() const {

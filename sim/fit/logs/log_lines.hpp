@@ -20,9 +20,9 @@ class LogLines {
   bool has(const char* pattern) { return search(pattern, std::regex_constants::match_default); }
   bool starts_with(const char* pattern) { return search(pattern, std::regex_constants::match_continuous); }
 
-  std::string word(int group) const { return found_[group]; }
+  std::string word(int group) const { return match_[group]; }
   std::string word_with_case(int group) const {
-    return with_case.substr(found_.position(group), found_.length(group));
+    return with_case.substr(match_.position(group), match_.length(group));
   }
   double number(int group) const;
   int count(int group) const;
@@ -38,7 +38,7 @@ class LogLines {
 
   const Source* source_;
   std::string_view rest_;
-  std::smatch found_;
+  std::smatch match_;
   std::size_t number_ = 0;
 };
 

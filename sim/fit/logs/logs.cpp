@@ -36,26 +36,26 @@ void leave_out_impossible_rows(Log& log) {
   });
 }
 
-void fill_in_stripes(Measurements& rows, const JobSize& given) {
+void fill_in_stripes(Measurements& rows, const JobSize& job_options) {
   for (auto& row : rows) {
-    if (!row.has_unknown_stripes || !given.stripe_count) continue;
+    if (!row.has_unknown_stripes || !job_options.stripe_count) continue;
     row.has_unknown_stripes = false;
-    if (given.stripe_count != 0) row.stripe_count = given.stripe_count;
-    if (!row.stripe_size) row.stripe_size = given.stripe_size;
+    if (job_options.stripe_count != 0) row.stripe_count = job_options.stripe_count;
+    if (!row.stripe_size) row.stripe_size = job_options.stripe_size;
   }
 }
 
 }  // namespace
 
-Measurements read_measurements(const std::filesystem::path& file, const JobSize& given,
+Measurements read_measurements(const std::filesystem::path& file, const JobSize& job_options,
                                std::vector<std::string>& warnings, const Location& named_at) {
   const Source* saved = read_source(file, named_at);
   if (trimmed(saved->text).empty()) throw InputError({saved}, "the file is empty");
-  Log log(without_prefixes(saved), given);
+  Log log(without_prefixes(saved), job_options);
   for (const auto read : readers) read(log);
   if (!log.is_recognised) {
     auto rows = read_table(saved, warnings);
-    fill_in_stripes(rows, given);
+    fill_in_stripes(rows, job_options);
     return rows;
   }
   leave_out_impossible_rows(log);

@@ -18,7 +18,7 @@ struct JobSize {
 };
 
 // Recognises the file by its content. Assumptions and rows that are left out are added to `warnings`.
-Measurements read_measurements(const std::filesystem::path& file, const JobSize& given,
+Measurements read_measurements(const std::filesystem::path& file, const JobSize& job_options,
                                std::vector<std::string>& warnings, const Location& named_at = {});
 
 // Removes the rows that convert but cannot be predicted, and adds a warning for each cause.

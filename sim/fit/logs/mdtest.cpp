@@ -73,7 +73,7 @@ class MdtestReader {
 
   // A test on fewer tasks than were launched runs on the first ranks.
   JobSize job_of_test() const {
-    auto job = merged(run_.job, log_.job);
+    auto job = merge_job_sizes(run_.job, log_.job);
     if (!run_.tasks) return job;
     if (job.nodes && job.ranks > run_.tasks && !run_.is_cyclic)
       job.nodes = divide_up(*run_.tasks, divide_up(*job.ranks, *job.nodes));
@@ -83,11 +83,11 @@ class MdtestReader {
 
   std::string reason_to_omit(const std::string& operation) const {
     if (operation != "file creation" && operation != "file stat" && operation != "file removal")
-      return has_no_counterpart("mdtest's " + operation);
+      return no_counterpart_reason("mdtest's " + operation);
     if (table_->holds_times) return "mdtest printed times and no rates; run it without -Z";
     if (run_.options && lower_case(run_.options->text("-a")) == "dummy") return "the DUMMY API does no I/O";
     if (has_option("-c") && operation != "file stat")
-      return has_no_counterpart("one rank's work for all (-c)");
+      return no_counterpart_reason("one rank's work for all (-c)");
     return {};
   }
 
@@ -98,11 +98,11 @@ class MdtestReader {
     if (rate == 0.0 || (table_->holds_times && run_.has_rates)) return;
     if (const auto reason = reason_to_omit(operation); !reason.empty())
       return log_.leave_out(lines_.here(), reason);
-    if (!rate) return log_.leave_out(lines_.here(), is_not_a_number(mean));
+    if (!rate) return log_.leave_out(lines_.here(), non_number_reason(mean));
     const auto* verb = operation == "file creation" ? "create" : operation == "file stat" ? "stat" : "remove";
     const auto* place = has_option("-S") ? "_same" : has_option("-u") ? "" : "_shared";
     warn_of_assumptions(operation);
-    add_metadata_row(log_, row_of_job(fmt::format("posix.{}{}", verb, place), job_of_test(), lines_.here()),
+    add_metadata_row(log_, make_job_row(fmt::format("posix.{}{}", verb, place), job_of_test(), lines_.here()),
                      Frequency(*rate));
   }
 

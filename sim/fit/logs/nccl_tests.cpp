@@ -65,7 +65,7 @@ struct Run {
   void add_device(int rank, const std::string& group, const std::string& host) {
     hosts[rank] = host;
     if (!group.empty() && group != "0")
-      reason_to_omit = has_no_counterpart("a run that is split into groups");
+      reason_to_omit = no_counterpart_reason("a run that is split into groups");
   }
 
   // Returns how far the printed bus bandwidth exceeds the expected value for `ranks` ranks, in units of its
@@ -89,9 +89,9 @@ struct Run {
   // Whoever saved the log may have shortened its list of devices. Then the list has gaps, or the rates are
   // those of more ranks.
   bool lists_all_devices() const {
-    const auto listed = static_cast<int>(hosts.size());
-    if (listed == 0 || hosts.rbegin()->first + 1 != listed) return false;
-    return test == nullptr || excess_rate(*test, listed) <= 1 ||
+    const auto device_count = static_cast<int>(hosts.size());
+    if (device_count == 0 || hosts.rbegin()->first + 1 != device_count) return false;
+    return test == nullptr || excess_rate(*test, device_count) <= 1 ||
            excess_rate(*test, std::numeric_limits<int>::max()) > 1;
   }
 };
@@ -99,7 +99,7 @@ struct Run {
 // Turns the runs of one log into rows.
 class RunConverter {
  public:
-  explicit RunConverter(Log& log) : log_(log), presumed_(test_named(log.lower_case_file_name())) {}
+  explicit RunConverter(Log& log) : log_(log), presumed_test_(test_named(log.lower_case_file_name())) {}
 
   void add(const Run& run) {
     if (run.results.empty()) return;
@@ -110,7 +110,7 @@ class RunConverter {
     if (ranks == 1 && run.test == nullptr)
       return log_.leave_out(first, "a collective on one GPU sends nothing", std::ssize(run.results));
     const auto& test = run.test != nullptr ? *run.test : infer_test(run, ranks);
-    presumed_ = &test;
+    presumed_test_ = &test;
     has_earlier_run_ = true;
     for (const auto& [cells, where] : run.results) {
       if (const auto reason = reason_to_omit(test, cells); !reason.empty()) {
@@ -128,8 +128,8 @@ class RunConverter {
 
  private:
   static std::string reason_to_omit(const Test& test, const Fields& cells) {
-    if (test.benchmark.empty()) return has_no_counterpart(std::string(test.program) + "_perf");
-    if (!cells.number("size") || !cells.number("time")) return is_not_a_number(cells.text("time"));
+    if (test.benchmark.empty()) return no_counterpart_reason(std::string(test.program) + "_perf");
+    if (!cells.number("size") || !cells.number("time")) return non_number_reason(cells.text("time"));
     if (cells.number("size") <= 0.0) return "a collective of no data returns at once";
     if (cells.number("time") <= 0.0) return "the time is printed as 0";
     if (cells.number("#wrong") > 0.0) return "the validation of the data failed";
@@ -140,7 +140,7 @@ class RunConverter {
     std::set<std::string> hosts;
     for (const auto& [rank, host] : run.hosts) hosts.insert(host);
     if (run.lists_all_devices()) return {static_cast<int>(hosts.size()), static_cast<int>(run.hosts.size())};
-    const auto job = merged(run.job, log_.job);
+    const auto job = merge_job_sizes(run.job, log_.job);
     const auto& where = run.results.front().where;
     if (!job.ranks && !(job.nodes && job.ranks_per_node))
       throw InputError(where,
@@ -154,20 +154,20 @@ class RunConverter {
   // An unnamed run is assumed to be the same test as the previous run, or the test in the file name, if its
   // rows fit that test.
   const Test& infer_test(const Run& run, int ranks) {
-    std::vector<const Test*> fitting;
+    std::vector<const Test*> matching_tests;
     std::vector<std::string> names;
     for (const auto& test : tests) {
       if (test.benchmark.empty() || !run.fits(test, ranks)) continue;
-      fitting.push_back(&test);
+      matching_tests.push_back(&test);
       names.emplace_back(test.benchmark);
     }
-    if (presumed_ != nullptr && run.fits(*presumed_, ranks)) {
-      if (fitting.size() > 1 && has_earlier_run_)
+    if (presumed_test_ != nullptr && run.fits(*presumed_test_, ranks)) {
+      if (matching_tests.size() > 1 && has_earlier_run_)
         log_.warn("a later run does not name its collective, and is assumed to be " +
-                  std::string(presumed_->program));
-      return *presumed_;
+                  std::string(presumed_test_->program));
+      return *presumed_test_;
     }
-    if (fitting.size() == 1) return *fitting.front();
+    if (matching_tests.size() == 1) return *matching_tests.front();
     throw InputError(
         run.results.front().where,
         "the log does not say which collective this is" +
@@ -177,7 +177,7 @@ class RunConverter {
   }
 
   Log& log_;
-  const Test* presumed_;
+  const Test* presumed_test_;
   bool has_earlier_run_ = false;
 };
 
@@ -197,7 +197,7 @@ class NcclTextReader {
   void read_line() {
     if (lines_.contains("_perf") && !lines_.contains("test concluded") &&
         lines_.has(R"((\w+)_perf(_mpi)?\b)")) {
-      if (const Test* test = test_named(lines_.word(1))) announced_ = test;
+      if (const Test* test = test_named(lines_.word(1))) announced_test_ = test;
     }
     if (lines_.contains("# nthread ") || lines_.contains("# using devices")) {
       if (!timing_columns_.empty() || processes_.size() > 1 || lines_.contains("# nthread ")) end_run();
@@ -233,7 +233,7 @@ class NcclTextReader {
     log_.is_recognised = true;
     optional_columns_ = words_of(lines_.word(2));
     timing_columns_ = words_of(lines_.word(3));
-    run_.test = std::exchange(announced_, nullptr);
+    run_.test = std::exchange(announced_test_, nullptr);
     if (timing_columns_.front() == "cputime") run_.reason_to_omit = cpu_times;
     if (lines_.word(1) == "bytes n")
       run_.reason_to_omit = "this early version of nccl-tests defines its sizes and times differently";
@@ -258,7 +258,7 @@ class NcclTextReader {
     } else if (is_awaiting_times_ && has_times(lines_.words())) {
       const Fields times(timing_columns_, lines_.words());
       auto& cells = run_.results.back().cells;
-      if (!agree(cells.number("size").value_or(0), times)) return;
+      if (!matches_printed_rate(cells.number("size").value_or(0), times)) return;
       cells.inherit(times);
       is_awaiting_times_ = false;
     }
@@ -282,7 +282,7 @@ class NcclTextReader {
 
   // Returns whether the size divided by the time equals the printed rate. This distinguishes the rest of a
   // row from other numbers.
-  static bool agree(double size, const Fields& times) {
+  static bool matches_printed_rate(double size, const Fields& times) {
     const double rate = times.number("algbw").value_or(0);
     return std::abs(size / times.number("time").value_or(0) / 1e3 - rate) <= 0.01 + 0.06 * rate;
   }
@@ -297,7 +297,7 @@ class NcclTextReader {
   Log& log_;
   RunConverter& converter_;
   LogLines lines_;
-  const Test* announced_ = nullptr;
+  const Test* announced_test_ = nullptr;
   Run run_;
   std::map<int, std::string> processes_;       // the host and the process id of each rank
   std::vector<std::string> optional_columns_;  // between the type and the time
@@ -307,7 +307,7 @@ class NcclTextReader {
 };
 
 // Reads the file that nccl-tests writes for -J.
-Run run_of_json(const JsonValue& report, const Location& where) {
+Run read_json_run(const JsonValue& report, const Location& where) {
   Run run;
   if (const auto arguments = report["args"].items(); !arguments.empty())
     run.test = test_named(std::filesystem::path(arguments.front().text()).filename().string());
@@ -337,9 +337,9 @@ void add_rccl_record(Log& log, RunConverter& converter, Fields cells, const Loca
           .results = {{cells, where}}};
   if (const auto processes = cells.count("ranks")) {
     const double gpus_per_process = cells.count("gpusperrank").value_or(1);
-    run.job.ranks = as_count(*processes * gpus_per_process);
+    run.job.ranks = clamp_to_rank_count(*processes * gpus_per_process);
     if (const auto per_node = cells.count("rankspernode"))
-      run.job.ranks_per_node = as_count(*per_node * gpus_per_process);
+      run.job.ranks_per_node = clamp_to_rank_count(*per_node * gpus_per_process);
   }
   converter.add(run);
 }
@@ -350,7 +350,7 @@ void read_nccl_tests(Log& log) {
   RunConverter converter(log);
   if (log.mentions(" algbw ")) NcclTextReader(log, converter).read();
   each_json_object(log, "nccl_version", [&](const JsonValue& report, const Location& where) {
-    converter.add(run_of_json(report, where));
+    converter.add(read_json_run(report, where));
   });
   each_json_object(log, "busBw", [&](const JsonValue& record, const Location& where) {
     add_rccl_record(log, converter, record.fields(), where);

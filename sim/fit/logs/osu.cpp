@@ -16,7 +16,7 @@ namespace {
 
 // `test` is the part of a title between "MPI" and "Test". For a test without a model, the result is not a
 // valid benchmark name.
-std::string benchmark_of(std::string test) {
+std::string osu_benchmark_name(std::string test) {
   static const std::map<std::string, std::string> renamed{{"latency", "pingpong"},
                                                           {"multiple bandwidth / message rate", "bandwidth"},
                                                           {"bi-directional bandwidth", "bibandwidth"},
@@ -31,7 +31,7 @@ std::string benchmark_of(std::string test) {
 }
 
 // A column's name may have several words. The average latency or the bandwidth is named "value".
-std::vector<std::string> columns_of(const std::string& header) {
+std::vector<std::string> parse_osu_columns(const std::string& header) {
   static const std::regex name(
       R"(p\d+ tail \S+|(?:min|max) latency ?\(us\)|transmit size|)"
       R"(((?:avg )?latency ?\(us\)|(?:bi-)?bandwidth ?\(mb/s\)|mb/s(?:ec)?)|[^ #]+)");
@@ -73,10 +73,10 @@ class OsuReader {
     log_.is_recognised = true;
     auto& table = table_.emplace();
     const auto buffers = std::exchange(buffers_in_command_, {});
-    const bool is_of_mpi = lines_.starts_with(R"(# osu mpi(-[a-z]+)? (.+?) test\b)");
-    const auto name = is_of_mpi ? benchmark_of(lines_.word(2)) : "";
+    const bool is_mpi_test = lines_.starts_with(R"(# osu mpi(-[a-z]+)? (.+?) test\b)");
+    const auto name = is_mpi_test ? osu_benchmark_name(lines_.word(2)) : "";
     if (!is_benchmark(name)) {
-      table.reason_to_omit = has_no_counterpart(lines_.line.substr(2));
+      table.reason_to_omit = no_counterpart_reason(lines_.line.substr(2));
       return;
     }
     table.test = {.benchmark = name,
@@ -96,17 +96,18 @@ class OsuReader {
       table.buffers = lines_.word(1) + lines_.word(2);
       table.are_buffers_assumed = false;
     } else if (lines_.has(R"(pairs: (\d+) \] \[ window size: (\w+))")) {
-      table.test.ranks = as_count(2 * lines_.number(1));
-      if (lines_.word(2) != "64") table.reason_to_omit = has_no_counterpart("a window other than 64");
+      table.test.ranks = clamp_to_rank_count(2 * lines_.number(1));
+      if (lines_.word(2) != "64") table.reason_to_omit = no_counterpart_reason("a window other than 64");
     } else if (lines_.starts_with(R"(# ?(size |(avg )?latency ?\(us\)))") &&
                !lines_.contains(" count type")) {
-      table.columns = columns_of(lines_.line);
+      table.columns = parse_osu_columns(lines_.line);
       table.last_size.reset();
       table.is_interrupted = false;
       if (!table.reason_to_omit.empty()) return;
       if (std::ranges::count(table.columns, "value") == 0)
         table.reason_to_omit = "the header names no latency in us and no bandwidth in MB/s";
-      if (lines_.contains("transmit size")) table.reason_to_omit = has_no_counterpart("a derived datatype");
+      if (lines_.contains("transmit size"))
+        table.reason_to_omit = no_counterpart_reason("a derived datatype");
     } else if (lines_.contains("# datatype") || lines_.contains("# message rate profile")) {
       table.last_size.reset();
     } else if (lines_.contains("# benchmarking ") || lines_.contains("# nthread ") ||
@@ -126,7 +127,7 @@ class OsuReader {
   }
 
   // Other output may have numbers of its own. After it, a line counts as a row only if its size is larger
-  // than the last row's. A line with a size and then text is a row only if its size is the next in turn.
+  // than the last row's. A line with a size and then text is a row only if its size is twice the last row's.
   static bool is_row(const Table& table, const std::vector<std::string>& cells) {
     const auto first = parse_number(cells.front());
     if (!first) return false;
@@ -150,7 +151,7 @@ class OsuReader {
     } else if (has_failed) {
       log_.leave_out(lines_.here(), "the validation of the data failed");
     } else if (const auto cell = first_non_number(cells, numbers); cell || !row.number("value")) {
-      log_.leave_out(lines_.here(), is_not_a_number(cell.value_or("")));
+      log_.leave_out(lines_.here(), non_number_reason(cell.value_or("")));
     } else {
       add(table, row.has("size") ? std::optional(Bytes(*table.last_size)) : std::nullopt,
           *row.number("value"));
@@ -161,7 +162,7 @@ class OsuReader {
   void add(const Table& table, std::optional<Bytes> bytes, double value) {
     if (value < 0) throw InputError(lines_.here(), "a time or a rate cannot be negative");
     if (table.buffers.find('m') != std::string::npos)
-      return log_.leave_out(lines_.here(), has_no_counterpart("managed memory"));
+      return log_.leave_out(lines_.here(), no_counterpart_reason("managed memory"));
     if (table.are_buffers_assumed)
       log_.warn(
           "the log does not say where the buffers are, so both are assumed to be on the GPU; to override "
@@ -176,7 +177,7 @@ class OsuReader {
     }
     test.benchmark += buffer_suffix(table.buffers.front() == 'd', table.buffers.back() == 'd');
     if (!is_benchmark(test.benchmark))
-      return log_.leave_out(lines_.here(), has_no_counterpart(test.benchmark));
+      return log_.leave_out(lines_.here(), no_counterpart_reason(test.benchmark));
     add_mpi_row(log_, job_, test, bytes, time, lines_.here());
   }
 

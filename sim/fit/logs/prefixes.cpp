@@ -41,8 +41,8 @@ std::string_view text_before_first_words(std::string_view line) {
 }
 
 // Returns the length of the start of `line` that equals `prefix` apart from numbers and spaces, or 0.
-std::size_t length_of_similar(std::string_view prefix, std::string_view line) {
-  const auto whole = line.size();
+std::size_t matching_prefix_length(std::string_view prefix, std::string_view line) {
+  const auto line_length = line.size();
   const auto skip = [](std::string_view& text, std::string_view letters) {
     const auto count = std::min(text.find_first_not_of(letters), text.size());
     text.remove_prefix(count);
@@ -60,16 +60,16 @@ std::size_t length_of_similar(std::string_view prefix, std::string_view line) {
       return 0;
     }
   }
-  return whole - line.size();
+  return line_length - line.size();
 }
 
 // Any other prefix, such as pdsh's host name, is learned from a line whose own start is known. It counts as
 // a prefix only if the next line has it too.
-std::string learned_prefix(const std::vector<std::string>& lines) {
+std::string detect_prefix(const std::vector<std::string>& lines) {
   for (std::size_t i = 0; i + 1 < lines.size(); ++i) {
     const auto prefix = text_before_first_words(lines[i]);
     if (prefix.empty() || prefix == "{" || prefix.ends_with('"')) continue;
-    if (length_of_similar(prefix, lines[i + 1]) > 0) return std::string(prefix);
+    if (matching_prefix_length(prefix, lines[i + 1]) > 0) return std::string(prefix);
   }
   return {};
 }
@@ -84,9 +84,9 @@ const Source* without_prefixes(const Source* log) {
     lines.emplace_back(without_bom(line));
     remove_known_prefixes(lines.back());
   }
-  const auto prefix = learned_prefix(lines);
+  const auto prefix = detect_prefix(lines);
   std::string text;
-  for (const auto& line : lines) text.append(line, length_of_similar(prefix, line)).push_back('\n');
+  for (const auto& line : lines) text.append(line, matching_prefix_length(prefix, line)).push_back('\n');
   return text == log->text ? log : Source::keep({.name = log->name, .text = std::move(text)});
 }
 

@@ -10,18 +10,18 @@
 namespace forerun::fit::logs {
 
 std::string CacheUse::settings(bool is_write) const {
-  std::vector<std::string> all;
-  const auto repeats = [&](double calls) {
-    all.push_back(fmt::format("{}{:.0f}", model::calls_setting, std::max(1.0, calls)));
+  std::vector<std::string> overrides;
+  const auto add_repeats = [&](double calls) {
+    overrides.push_back(fmt::format("{}{:.0f}", model::calls_setting, std::max(1.0, calls)));
   };
-  if (is_direct) all.emplace_back("workload.files.data.cache=direct");
+  if (is_direct) overrides.emplace_back("workload.files.data.cache=direct");
   if (is_write && writes_per_sync) {
-    repeats(*writes_per_sync);
+    add_repeats(*writes_per_sync);
   } else if (is_write && !is_direct && !ends_with_sync) {
-    all.emplace_back(model::no_sync_setting);
-    if (calls_per_rank) repeats(*calls_per_rank);
+    overrides.emplace_back(model::no_sync_setting);
+    if (calls_per_rank) add_repeats(*calls_per_rank);
   }
-  return fmt::format("{}", fmt::join(all, " "));
+  return fmt::format("{}", fmt::join(overrides, " "));
 }
 
 void add_transfer_row(Log& log, Measurement row, Bandwidth rate) {
@@ -39,7 +39,7 @@ void add_metadata_row(Log& log, Measurement row, Frequency rate) {
   log.rows.push_back(std::move(row));
 }
 
-Measurement row_of_job(const std::string& benchmark, const JobSize& job, const Location& where) {
+Measurement make_job_row(const std::string& benchmark, const JobSize& job, const Location& where) {
   const int ranks = require_ranks(job, where);
   return {.benchmark = benchmark, .nodes = require_nodes(job, ranks, where), .ranks = ranks, .where = where};
 }

@@ -22,6 +22,6 @@ void add_metadata_row(Log& log, Measurement row, Frequency rate);
 
 // Returns a row with its nodes, its ranks and its location. The log is rejected if the size of the job is not
 // known.
-Measurement row_of_job(const std::string& benchmark, const JobSize& job, const Location& where);
+Measurement make_job_row(const std::string& benchmark, const JobSize& job, const Location& where);
 
 }  // namespace forerun::fit::logs

@@ -59,9 +59,9 @@ class AlgorithmSurrogate {
 
   Vector residuals(const Vector& x) const {
     const auto steps = steps_to(x);
-    Vector all;
-    for (std::size_t i = 0; i < rows_.size(); ++i) all.push_back(residual(i, chosen_[i], steps));
-    return all;
+    Vector values;
+    for (std::size_t i = 0; i < rows_.size(); ++i) values.push_back(residual(i, chosen_[i], steps));
+    return values;
   }
 
   // Chooses the best algorithms at `x`, and returns the total penalty of their rules.
@@ -85,17 +85,17 @@ class AlgorithmSurrogate {
   }
 
   std::map<CollectiveKind, std::vector<Node>> rules() const {
-    std::map<CollectiveKind, std::vector<Node>> all;
-    for (const auto& [kind, choice] : choices_) all[kind] = rules_of(kind, choice);
-    return all;
+    std::map<CollectiveKind, std::vector<Node>> values;
+    for (const auto& [kind, choice] : choices_) values[kind] = make_rules(kind, choice);
+    return values;
   }
 
  private:
-  // Simulates the rows under one choice of algorithm. Choice 0 is the platform's own. A choice that is far
-  // off a row needs no derivatives.
+  // Simulates the rows under one choice of algorithm. Choice 0 is the platform's own. Derivatives are not
+  // computed for a row that the choice predicts very badly.
   void model_rows(Objective& objective, std::vector<FreeParameter>& parameters, std::size_t choice) {
     constexpr double step = 0.02;
-    constexpr double far_off = 1.6;
+    constexpr double max_log_error = 1.6;
     for (const auto& [kind, unused] : choices_) {
       const auto algorithms = model::collective::algorithms_for(kind);
       objective.set(rules_path(kind), choice == 0 || choice > algorithms.size()
@@ -106,23 +106,25 @@ class AlgorithmSurrogate {
       const auto kind = kinds_[&row - rows_.data()];
       return choice <= (kind ? model::collective::algorithms_for(*kind).size() : 0);
     };
-    const auto here = objective.residuals(has_choice);
+    const auto base_residuals = objective.residuals(has_choice);
     for (std::size_t i = 0; i < rows_.size(); ++i) {
-      if (has_choice(rows_[i])) models_[i].insert(models_[i].begin(), {here[i] * tolerance_of(rows_[i])});
+      if (has_choice(rows_[i]))
+        models_[i].insert(models_[i].begin(), {base_residuals[i] * tolerance_of(rows_[i])});
     }
     for (auto parameter : parameters) {
       const auto is_moved = [&](const Measurement& row) {
         return has_choice(row) && parameter.may_move(row) &&
-               (choice == 0 || std::abs(models_[&row - rows_.data()].front().log_error) < far_off);
+               (choice == 0 || std::abs(models_[&row - rows_.data()].front().log_error) < max_log_error);
       };
       const Node before = objective.get("platform." + parameter.path);
       parameter.value *= std::exp(-step);
       objective.set("platform." + parameter.path, Node::scalar(parameter.text(false)));
-      const auto there = objective.residuals(is_moved, here);
+      const auto shifted_residuals = objective.residuals(is_moved, base_residuals);
       objective.set("platform." + parameter.path, before);
       for (std::size_t i = 0; i < rows_.size(); ++i) {
         if (has_choice(rows_[i]))
-          models_[i].front().slopes.push_back((here[i] - there[i]) * tolerance_of(rows_[i]) / step);
+          models_[i].front().slopes.push_back((base_residuals[i] - shifted_residuals[i]) *
+                                              tolerance_of(rows_[i]) / step);
       }
     }
   }
@@ -144,13 +146,13 @@ class AlgorithmSurrogate {
       auto& by_choice = losses[best.size_of(rows_[i])];
       by_choice.resize(models_[i].size());
       for (std::size_t choice = 0; choice < by_choice.size(); ++choice)
-        by_choice[choice] += loss_of({residual(i, choice, steps)});
+        by_choice[choice] += huber_loss({residual(i, choice, steps)});
     }
     best.bands = best_bands(losses, penalty_);
     return best;
   }
 
-  std::vector<Node> rules_of(CollectiveKind kind, const Choice& choice) const {
+  std::vector<Node> make_rules(CollectiveKind kind, const Choice& choice) const {
     int min_ranks = max_ranks;
     for (std::size_t i = 0; i < rows_.size(); ++i) {
       if (kinds_[i] == kind) min_ranks = std::min(min_ranks, rows_[i].ranks.value());
@@ -197,23 +199,23 @@ std::string rules_path(CollectiveKind kind) {
 Proposal propose_algorithms(Objective& objective, const std::vector<FreeParameter>& parameters,
                             LeastSquares problem, double penalty) {
   constexpr int starts = 60;
-  constexpr int turns = 4;
+  constexpr int alternations = 4;
   AlgorithmSurrogate surrogate(objective, parameters, penalty);
   problem.residuals = [&](const Vector& x, int /*varied*/) { return surrogate.residuals(x); };
   Random random(1);
   Proposal best;
-  double least = HUGE_VAL;
+  double best_loss = HUGE_VAL;
   for (int start = 0; start < starts; ++start) {
     auto x = surrogate.origin();
     for (std::size_t i = 0; i < x.size() && start > 0; ++i)
       x[i] = std::min(x[i] + std::log(random.factor(0.6)), problem.upper_bounds[i]);
-    for (int turn = 0; turn < turns; ++turn) {
+    for (int alternation = 0; alternation < alternations; ++alternation) {
       surrogate.choose(x);
       x = problem.solve(x).x;
     }
-    const double of_rules = surrogate.choose(x);
-    if (const double loss = of_rules + problem.cost(x, surrogate.residuals(x)); loss < least) {
-      least = loss;
+    const double rule_penalty = surrogate.choose(x);
+    if (const double loss = rule_penalty + problem.cost(x, surrogate.residuals(x)); loss < best_loss) {
+      best_loss = loss;
       best = {x, surrogate.rules()};
     }
   }

@@ -10,13 +10,14 @@ Bands best_bands(const std::map<double, std::vector<double>>& losses, double pen
   for (const auto& [size, by_choice] : losses) {
     ending_in.resize(by_choice.size());
     for (std::size_t choice = 0; choice < by_choice.size(); ++choice) {
-      auto& own = ending_in[choice];
-      if (const double anew = best.loss + (choice == 0 ? 0 : penalty); own.bands.empty() || anew < own.loss) {
-        own = {best.bands, anew};
-        own.bands.push_back({size, choice});
+      auto& division = ending_in[choice];
+      if (const double new_band_loss = best.loss + (choice == 0 ? 0 : penalty);
+          division.bands.empty() || new_band_loss < division.loss) {
+        division = {best.bands, new_band_loss};
+        division.bands.push_back({size, choice});
       }
-      own.bands.back().largest = size;
-      own.loss += by_choice[choice];
+      division.bands.back().largest = size;
+      division.loss += by_choice[choice];
     }
     best = *std::ranges::min_element(ending_in, {}, &Bands::loss);
   }

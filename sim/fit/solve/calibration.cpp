@@ -24,6 +24,7 @@ namespace {
 using Vector = LeastSquares::Vector;
 
 constexpr int max_rounds = 10;
+constexpr int max_algorithm_rounds = 3;
 
 class Fitter {
  public:
@@ -50,14 +51,17 @@ class Fitter {
   // Algorithms and thresholds have no derivatives, so they are fitted alternately with the other parameters
   // until nothing changes.
   Calibration run() {
-    const auto problem = problem_of(parameters_.smooth,
-                                    [this](const Vector& x, int varied) { return residuals_at(x, varied); });
+    const auto problem = make_least_squares_problem(
+        parameters_.smooth, [this](const Vector& x, int varied) { return residuals_at(x, varied); });
     // The algorithms are chosen first, because the parameters would otherwise compensate for wrong
     // algorithms.
-    auto solution = collectives_.empty()
-                        ? problem.solve(problem.prior)
-                        : LeastSquares::Solution{problem.prior, residuals_at(problem.prior, -1)};
-    for (int round = 0; round < 3 && !collectives_.empty() && try_algorithms(problem, solution);) ++round;
+    auto solution =
+        collectives_.empty()
+            ? problem.solve(problem.prior)
+            : LeastSquares::Solution{problem.prior, residuals_at(problem.prior, LeastSquares::none_varied)};
+    for (int round = 0;
+         round < max_algorithm_rounds && !collectives_.empty() && try_algorithms(problem, solution);)
+      ++round;
     if (solution.errors.empty()) solution = problem.solve(solution.x);
     for (auto& flag : parameters_.thresholds) {
       if (flag.moves_the_rest) try_other_value(flag, problem, solution);
@@ -69,7 +73,7 @@ class Fitter {
     }
     if (!solution.has_converged)
       throw ProgramFailure("the fit does not converge: its parameters keep changing");
-    auto calibration = result_of(solution);
+    auto calibration = make_calibration(solution);
     require_plausible_fit(calibration, platform_);
     return calibration;
   }
@@ -81,7 +85,7 @@ class Fitter {
     objective_.set("platform." + parameter.path, Node::scalar(parameter.text(false)));
   }
 
-  void move_to(const Vector& x) {
+  void set_parameters(const Vector& x) {
     for (std::size_t i = 0; i < x.size(); ++i) {
       parameters_.smooth[i].value = std::exp(x[i]);
       apply(parameters_.smooth[i]);
@@ -90,9 +94,9 @@ class Fitter {
 
   // The solver asks for a derivative only at the point that it evaluated last.
   Vector residuals_at(const Vector& x, int varied) {
-    move_to(x);
-    return varied < 0 ? latest_ = objective_.residuals()
-                      : objective_.residuals(parameters_.smooth[varied].may_move, latest_);
+    set_parameters(x);
+    return varied < 0 ? latest_residuals_ = objective_.residuals()
+                      : objective_.residuals(parameters_.smooth[varied].may_move, latest_residuals_);
   }
 
   void drop_unobserved() {
@@ -108,11 +112,11 @@ class Fitter {
   // Rejects measurements that are off by orders of magnitude, because no parameter can compensate for a wrong
   // unit.
   void require_similar_scale() {
-    constexpr double widest = 1000;
+    constexpr double max_ratio = 1000;
     std::vector<double> ratios;
     for (const auto& estimate : objective_.estimates(addresses_of(rows_)))
       ratios.push_back(rows_[ratios.size()].time / estimate.time.value());
-    if (const double ratio = quantile(ratios, 0.5); ratio > widest || ratio < 1 / widest)
+    if (const double ratio = quantile(ratios, 0.5); ratio > max_ratio || ratio < 1 / max_ratio)
       throw InputError(
           rows_.front().where,
           fmt::format("the measured times are about {:.2g} times the platform's predictions before the fit",
@@ -124,16 +128,16 @@ class Fitter {
   // significant.
   static double significant_gain(const LeastSquares::Solution& solution) {
     return min_significant_gain *
-           std::max(1.0, 2 * loss_of(solution.residuals) / static_cast<double>(solution.residuals.size()));
+           std::max(1.0, 2 * huber_loss(solution.residuals) / static_cast<double>(solution.residuals.size()));
   }
 
   // The fitted rules go in front of the platform's own.
   void apply_rules() {
     for (const auto kind : collectives_) {
       Node list{.kind = Node::Kind::list, .children = rules_[kind]};
-      if (const Node* own =
+      if (const Node* platform_rules =
               platform_.document().tree.find(rules_path(kind).substr(std::strlen("platform.")))) {
-        for (const Node* rule : own->items()) list.children.emplace_back(*rule).key.clear();
+        for (const Node* rule : platform_rules->items()) list.children.emplace_back(*rule).key.clear();
       }
       objective_.set(rules_path(kind), rules_[kind].empty() ? Node() : list);
     }
@@ -149,13 +153,14 @@ class Fitter {
   bool try_algorithms(const LeastSquares& problem, LeastSquares::Solution& solution) {
     const double penalty = solution.errors.empty() ? 2 * min_significant_gain : significant_gain(solution);
     const double before = problem.cost(solution.x, solution.residuals) + penalty * rule_count();
-    move_to(solution.x);
+    set_parameters(solution.x);
     auto proposal = propose_algorithms(objective_, parameters_.smooth, problem, penalty);
     std::swap(rules_, proposal.rules);
     apply_rules();
-    auto tried = problem.solve(proposal.x);
-    const bool is_better = problem.cost(tried.x, tried.residuals) + penalty * (rule_count() + 1) < before;
-    if (is_better) solution = std::move(tried);
+    auto candidate = problem.solve(proposal.x);
+    const bool is_better =
+        problem.cost(candidate.x, candidate.residuals) + penalty * (rule_count() + 1) < before;
+    if (is_better) solution = std::move(candidate);
     if (!is_better) std::swap(rules_, proposal.rules);
     apply_rules();
     return is_better;
@@ -167,15 +172,15 @@ class Fitter {
       apply(flag);
     };
     flip();
-    auto tried = problem.solve(problem.prior);
-    if (problem.cost(tried.x, tried.residuals) + significant_gain(tried) >=
+    auto candidate = problem.solve(problem.prior);
+    if (problem.cost(candidate.x, candidate.residuals) + significant_gain(candidate) >=
         problem.cost(solution.x, solution.residuals))
       return flip();
-    solution = std::move(tried);
+    solution = std::move(candidate);
   }
 
   bool move_thresholds(const LeastSquares::Solution& solution) {
-    move_to(solution.x);
+    set_parameters(solution.x);
     bool has_moved = false;
     for (auto& threshold : parameters_.thresholds)
       has_moved |= move_threshold(threshold, significant_gain(solution));
@@ -196,7 +201,7 @@ class Fitter {
     for (auto& [size, loss] : losses) {
       threshold.value = size;
       apply(threshold);
-      loss = loss_of(objective_.residuals(threshold.may_move));
+      loss = huber_loss(objective_.residuals(threshold.may_move));
     }
     const auto best = *std::ranges::min_element(losses, {}, [](const auto& entry) { return entry.second; });
     threshold.value = losses[before] - best.second > gain ? best.first : before;
@@ -211,10 +216,10 @@ class Fitter {
   }
 
   // Switches an optional mechanism off if the rows fit equally well without it.
-  bool can_do_without(const FreeParameter& parameter, double gain) {
-    const double with = loss_of(objective_.residuals(parameter.may_move));
+  bool disable_if_unneeded(const FreeParameter& parameter, double gain) {
+    const double loss_with_parameter = huber_loss(objective_.residuals(parameter.may_move));
     objective_.set("platform." + parameter.path, {});
-    const bool is_needed = loss_of(objective_.residuals(parameter.may_move)) > with + gain;
+    const bool is_needed = huber_loss(objective_.residuals(parameter.may_move)) > loss_with_parameter + gain;
     if (is_needed) apply(parameter);
     return !is_needed;
   }
@@ -228,15 +233,15 @@ class Fitter {
     for (const auto kind : collectives_) add(rules_path(kind));
   }
 
-  Calibration result_of(const LeastSquares::Solution& solution) {
-    move_to(solution.x);
+  Calibration make_calibration(const LeastSquares::Solution& solution) {
+    set_parameters(solution.x);
     Calibration calibration;
     for (std::size_t i = 0; i < solution.x.size(); ++i) {
       const auto& parameter = parameters_.smooth[i];
       calibration.values.push_back(parameter.is_optional &&
-                                           can_do_without(parameter, significant_gain(solution))
+                                           disable_if_unneeded(parameter, significant_gain(solution))
                                        ? Calibration::Value{parameter.path, "", 0, "no row needs it", false}
-                                       : value_of(parameter, solution.errors[i]));
+                                       : make_fitted_value(parameter, solution.errors[i]));
     }
     for (const auto& threshold : parameters_.thresholds) {
       const auto [low, high] = ranges_.at(threshold.path);
@@ -267,7 +272,7 @@ class Fitter {
   std::set<CollectiveKind> collectives_;
   FreeParameters parameters_;
   std::map<CollectiveKind, std::vector<Node>> rules_;
-  Vector latest_;
+  Vector latest_residuals_;
   std::map<std::string, std::pair<double, double>> ranges_;
 };
 

@@ -30,16 +30,16 @@ void require_processor(const Node& tree) {
                      "give it recorded_on: { cpu: { speed: ... }, memory: { bandwidth: ... } }");
 }
 
-FreeParameter param_of(const Node& tree, const std::string& name) {
+FreeParameter read_free_parameter(const Node& tree, const std::string& name) {
   std::vector<std::string> known;
   const Node* params = tree.find("params");
   for (std::size_t i = 0; params != nullptr && i < params->children.size(); ++i)
     known.push_back(params->children[i].key);
-  const Node* given = tree.find("params." + name);
-  if (given == nullptr)
+  const Node* setting = tree.find("params." + name);
+  if (setting == nullptr)
     throw InputError(tree.where, "the workload has no parameter " + name, suggest(name, known));
-  const Expression start(*given, {});
-  if (start() <= 0) throw InputError(given->where, "a fitted parameter needs a starting value above 0");
+  const Expression start(*setting, {});
+  if (start() <= 0) throw InputError(setting->where, "a fitted parameter needs a starting value above 0");
   return {"params." + name, start.dimensions().size() == 1 ? *start.dimensions().begin() : Dimension::none,
           start()};
 }
@@ -52,7 +52,7 @@ struct Profile {
   Bandwidth bandwidth;
 };
 
-Profile profile_of(const std::string& name, const std::vector<Override>& overrides) {
+Profile load_profile(const std::string& name, const std::vector<Override>& overrides) {
   const auto tree = workload::load_workload(name, overrides);
   require_processor(tree);
   traces::Recordings recordings;
@@ -71,7 +71,7 @@ Calibration fit_to_runs(const Scenario& scenario, const std::vector<RunsOn>& run
   const auto tree = workload::load_workload(scenario.workload, scenario.overrides);
   require_processor(tree);
   std::vector<FreeParameter> parameters{{"memory_bound", Dimension::none, 0.5, nullptr, 1}};
-  for (const auto& name : params) parameters.push_back(param_of(tree, name));
+  for (const auto& name : params) parameters.push_back(read_free_parameter(tree, name));
 
   Calibration calibration;
   std::deque<Measurements> tables;
@@ -85,23 +85,23 @@ Calibration fit_to_runs(const Scenario& scenario, const std::vector<RunsOn>& run
     objectives.emplace_back(on_platform, tables.back(), on_progress);
   }
   const auto residuals = [&](const Vector& x, int /*varied*/) {
-    Vector all;
+    Vector values;
     for (auto& objective : objectives) {
       for (std::size_t i = 0; i < x.size(); ++i) {
         parameters[i].value = std::exp(x[i]);
         objective.set("workload." + parameters[i].path, Node::scalar(parameters[i].text(false)));
       }
-      std::ranges::copy(objective.residuals(), std::back_inserter(all));
+      std::ranges::copy(objective.residuals(), std::back_inserter(values));
     }
-    return all;
+    return values;
   };
-  const auto problem = problem_of(parameters, residuals);
+  const auto problem = make_least_squares_problem(parameters, residuals);
   const auto solution = problem.solve(problem.prior);
   if (!solution.has_converged)
     throw ProgramFailure("the fit does not converge: its parameters keep changing");
-  residuals(solution.x, -1);
+  residuals(solution.x, LeastSquares::none_varied);
   for (std::size_t i = 0; i < parameters.size(); ++i)
-    calibration.values.push_back(value_of(parameters[i], solution.errors[i]));
+    calibration.values.push_back(make_fitted_value(parameters[i], solution.errors[i]));
   for (auto& objective : objectives) {
     const auto estimates = objective.estimates(addresses_of(objective.rows()));
     for (std::size_t i = 0; i < estimates.size(); ++i)
@@ -113,40 +113,40 @@ Calibration fit_to_runs(const Scenario& scenario, const std::vector<RunsOn>& run
 // For a memory-bound share s, the ratio of a phase's times on the two processors is (1 - s) times the ratio
 // of their speeds plus s times the ratio of their bandwidths.
 Calibration fit_to_recording(const Scenario& scenario, const std::string& other) {
-  const auto here = profile_of(scenario.workload, scenario.overrides);
-  const auto there = profile_of(other, {});
+  const auto first_run = load_profile(scenario.workload, scenario.overrides);
+  const auto second_run = load_profile(other, {});
   const auto place = Location::whole_file(other);
-  if (here.ranks != there.ranks)
+  if (first_run.ranks != second_run.ranks)
     throw InputError(place, fmt::format("this run has {}, but the first run has {}",
-                                        format_count(there.ranks, "rank"), here.ranks));
-  const double in_core = here.speed / there.speed;
-  const double in_memory = here.bandwidth / there.bandwidth;
-  if (std::abs(std::log(in_memory / in_core)) < 0.1)
+                                        format_count(second_run.ranks, "rank"), first_run.ranks));
+  const double speed_ratio = first_run.speed / second_run.speed;
+  const double bandwidth_ratio = first_run.bandwidth / second_run.bandwidth;
+  if (std::abs(std::log(bandwidth_ratio / speed_ratio)) < 0.1)
     throw InputError(place,
                      "the two processors have about the same ratio of memory bandwidth to speed, so their "
                      "times cannot determine the memory-bound share");
 
   Calibration calibration;
-  const auto add = [&](const std::string& pattern, Seconds own, Seconds others) {
+  const auto add = [&](const std::string& pattern, Seconds first_time, Seconds second_time) {
     constexpr double noise = 0.03;
-    const double share = (others / own - in_core) / (in_memory - in_core);
-    const double error = noise * (others / own) / std::abs(in_memory - in_core);
+    const double share = (second_time / first_time - speed_ratio) / (bandwidth_ratio - speed_ratio);
+    const double error = noise * (second_time / first_time) / std::abs(bandwidth_ratio - speed_ratio);
     const bool is_possible = share > -3 * error && share < 1 + 3 * error;
     calibration.values.push_back(
         {pattern, fmt::format("{:.2f}", std::clamp(share, 0.0, 1.0)), 0,
          is_possible ? fmt::format("± {:.2f}", error) : fmt::format("its times imply {:.2f}", share),
          is_possible && error < max_determined_uncertainty});
   };
-  Seconds all;
+  Seconds total_time;
   std::pair<Seconds, Seconds> common;
-  for (const auto& [phase, time] : here.phases) all += time;
-  for (const auto& [phase, time] : here.phases) {
-    const auto found = there.phases.find(phase);
-    if (found == there.phases.end()) continue;
+  for (const auto& [phase, time] : first_run.phases) total_time += time;
+  for (const auto& [phase, time] : first_run.phases) {
+    const auto found = second_run.phases.find(phase);
+    if (found == second_run.phases.end()) continue;
     common = {common.first + time, common.second + found->second};
-    if (time > all * 0.01) add(phase, time, found->second);
+    if (time > total_time * 0.01) add(phase, time, found->second);
   }
-  if (common.first <= all / 2)
+  if (common.first <= total_time / 2)
     throw InputError(place, "this run lacks the phases that take most of the first run's time",
                      "check that both recordings are of the same program");
   add("*", common.first, common.second);

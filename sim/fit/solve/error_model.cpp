@@ -20,22 +20,22 @@ constexpr std::size_t min_spare_rows = 3;
 
 // This drift is used when the rows have too few node counts to show it. It is the median of the four clusters
 // in results/measured.
-constexpr double usual_drift = 0.6;
+constexpr double default_drift = 0.6;
 
 // This is the largest drift that a platform file accepts.
 constexpr double max_drift = 100;
 
-double log_error(const Comparison& one) {
-  return std::log1p(one.error());
+double log_error(const Comparison& comparison) {
+  return std::log1p(comparison.error());
 }
 
 // Returns the half-width of the interval, as a logarithm. A new error exceeds the k-th smallest of n earlier
 // errors with probability 1 - k / (n + 1). The residuals of a fit underestimate new errors, so they are
 // scaled up for the degrees of freedom.
-double width_of(std::span<const Comparison> rows, std::size_t degrees_of_freedom) {
+double interval_half_width(std::span<const Comparison> rows, std::size_t degrees_of_freedom) {
   constexpr double min_width = 0.02;
   std::vector<double> sizes;
-  for (const auto& one : rows) sizes.push_back(std::abs(log_error(one)));
+  for (const auto& comparison : rows) sizes.push_back(std::abs(log_error(comparison)));
   const auto count = static_cast<double>(rows.size());
   const double inflation = std::sqrt(count / std::max(count - static_cast<double>(degrees_of_freedom), 1.0));
   return std::max(min_width, quantile(sizes, std::min(1.0, confidence * (count + 1) / count)) * inflation);
@@ -44,13 +44,13 @@ double width_of(std::span<const Comparison> rows, std::size_t degrees_of_freedom
 // The error of a benchmark is modelled as a random walk over doublings of the node count, with the step size
 // seen in the measurements. The step from one node to the network is excluded, because it is of a different
 // kind.
-std::optional<double> drift_of(std::span<const Comparison> rows) {
+std::optional<double> estimate_drift(std::span<const Comparison> rows) {
   std::map<std::tuple<std::string, double, int>, std::map<int, double>> series;
-  for (const auto& one : rows) {
-    const auto& row = one.row;
+  for (const auto& comparison : rows) {
+    const auto& row = comparison.row;
     if (row.nodes > 1 && row.ranks)
       series[{row.benchmark, row.bytes.value_or(Bytes()).value(), *row.ranks / row.nodes.value()}]
-            [row.nodes.value()] = log_error(one);
+            [row.nodes.value()] = log_error(comparison);
   }
   std::vector<double> steps;
   for (const auto& [what, errors] : series) {
@@ -63,7 +63,7 @@ std::optional<double> drift_of(std::span<const Comparison> rows) {
 
 // Returns the kind of operation that a row measures, under the name that a run's activity uses, or an empty
 // string.
-std::string operation_of(const Measurement& row) {
+std::string measured_operation(const Measurement& row) {
   const auto& name = row.benchmark;
   const auto has = [&](std::string_view word) { return name.find(word) != std::string::npos; };
   if (const auto* files = model::file_benchmark_of(row)) {
@@ -86,7 +86,7 @@ std::string operation_of(const Measurement& row) {
 }  // namespace
 
 void add_measured(std::map<std::string, MeasuredRange>& ranges, const Measurement& row) {
-  const auto operation = operation_of(row);
+  const auto operation = measured_operation(row);
   if (operation.empty()) return;
   auto& range = ranges[operation];
   const auto* files = model::file_benchmark_of(row);
@@ -100,17 +100,17 @@ void add_measured(std::map<std::string, MeasuredRange>& ranges, const Measuremen
   if (row.ranks) range.ranks_per_node.add(divide_up(*row.ranks, *row.nodes));
 }
 
-Node calibration_section(std::span<const Comparison> all, std::size_t total_degrees_of_freedom,
+Node calibration_section(std::span<const Comparison> comparisons, std::size_t total_degrees_of_freedom,
                          const Platform& base) {
   std::vector<Comparison> rows;
-  std::vector<Comparison> of_files;
-  std::vector<Comparison> of_gpus;
-  for (const auto& one : all)
-    (model::file_benchmark_of(one.row) != nullptr ? of_files
-     : model::is_cuda_benchmark(one.row)          ? of_gpus
-                                                  : rows)
-        .push_back(one);
-  const auto degrees_of_freedom = total_degrees_of_freedom * rows.size() / all.size();
+  std::vector<Comparison> file_rows;
+  std::vector<Comparison> gpu_rows;
+  for (const auto& comparison : comparisons)
+    (model::file_benchmark_of(comparison.row) != nullptr ? file_rows
+     : model::is_cuda_benchmark(comparison.row)          ? gpu_rows
+                                                         : rows)
+        .push_back(comparison);
+  const auto degrees_of_freedom = total_degrees_of_freedom * rows.size() / comparisons.size();
   auto section = Node::map();
   const auto put = [&](std::string_view key, const std::string& text) {
     section.set(key, Node::scalar(text));
@@ -118,28 +118,29 @@ Node calibration_section(std::span<const Comparison> all, std::size_t total_degr
   // An error never falls below that of the earlier calibration, because new rows do not show that the earlier
   // rows fit any better.
   const auto earlier = base.calibrated().value_or(CalibrationInfo());
-  const auto put_error = [&](const std::string& part, std::span<const Comparison> some, std::size_t chosen) {
+  const auto put_error = [&](const std::string& part, std::span<const Comparison> subset,
+                             std::size_t fitted_values) {
     const auto before = earlier.errors.find(part);
-    if (some.size() < chosen + min_spare_rows) return;
+    if (subset.size() < fitted_values + min_spare_rows) return;
     put("error." + part,
-        fmt::format("{:.3g}", std::max(std::expm1(width_of(some, chosen)),
+        fmt::format("{:.3g}", std::max(std::expm1(interval_half_width(subset, fitted_values)),
                                        before == earlier.errors.end() ? 0 : before->second)));
   };
-  const auto of_devices = total_degrees_of_freedom * of_gpus.size() / all.size();
-  put_error("gpu", of_gpus, of_devices);
-  put_error("io", of_files, total_degrees_of_freedom - degrees_of_freedom - of_devices);
+  const auto gpu_degrees_of_freedom = total_degrees_of_freedom * gpu_rows.size() / comparisons.size();
+  put_error("gpu", gpu_rows, gpu_degrees_of_freedom);
+  put_error("io", file_rows, total_degrees_of_freedom - degrees_of_freedom - gpu_degrees_of_freedom);
   auto measured = earlier.measured;
-  for (const auto& one : all) add_measured(measured, one.row);
+  for (const auto& comparison : comparisons) add_measured(measured, comparison.row);
   if (!measured.empty()) section.set("measured", to_node(measured));
   if (rows.empty()) return section;
 
   int nodes = earlier.nodes.value_or(1);
-  for (const auto& one : rows) nodes = std::max(nodes, one.row.nodes.value_or(1));
+  for (const auto& comparison : rows) nodes = std::max(nodes, comparison.row.nodes.value_or(1));
   put_error("communication", rows, degrees_of_freedom);
-  const auto drift = drift_of(rows);
+  const auto drift = estimate_drift(rows);
   put("drift", fmt::format("{:.3g}", std::max(earlier.drift, drift ? std::min(std::expm1(*drift), max_drift)
                                                              : earlier.drift > 0 ? 0
-                                                                                 : usual_drift)));
+                                                                                 : default_drift)));
   put("nodes", std::to_string(nodes));
   if (const Node* rate = base.document().tree.find("network.link.bandwidth")) {
     constexpr Parameter<Bandwidth> bandwidth{"network.link.bandwidth", no_default, ""};

@@ -16,8 +16,8 @@ namespace {
 // A fit fails if a tenth of its rows are off by this factor, or if its own interval is that wide.
 constexpr double worst_factor = 10;
 
-double factor_of(const Comparison& one) {
-  return std::exp(std::abs(std::log1p(one.error())));
+double error_factor(const Comparison& comparison) {
+  return std::exp(std::abs(std::log1p(comparison.error())));
 }
 
 std::string likely_cause(const Comparison& worst, const Platform& base) {
@@ -45,14 +45,15 @@ bool has_useless_interval(const Calibration& calibration) {
 void require_plausible_fit(const Calibration& calibration, const Platform& base) {
   constexpr std::size_t max_named = 3;
   auto rows = calibration.rows;
-  std::ranges::stable_sort(rows, std::greater(), factor_of);
-  const auto missed =
-      std::ranges::count_if(rows, [](const Comparison& one) { return factor_of(one) > worst_factor; });
-  if (10 * missed < std::ssize(rows) && !has_useless_interval(calibration)) return;
+  std::ranges::stable_sort(rows, std::greater(), error_factor);
+  const auto outliers = std::ranges::count_if(
+      rows, [](const Comparison& comparison) { return error_factor(comparison) > worst_factor; });
+  if (10 * outliers < std::ssize(rows) && !has_useless_interval(calibration)) return;
   std::string message = "the fit does not reproduce its own measurements, so nothing is written";
-  for (const auto& one : std::span(rows).first(std::min(rows.size(), max_named)))
-    message += fmt::format("\n  {} ({}): measured {}, fitted {}", one.row.name(), to_string(one.row.where),
-                           to_string(one.row.time), to_string(one.estimate.time.value()));
+  for (const auto& comparison : std::span(rows).first(std::min(rows.size(), max_named)))
+    message += fmt::format("\n  {} ({}): measured {}, fitted {}", comparison.row.name(),
+                           to_string(comparison.row.where), to_string(comparison.row.time),
+                           to_string(comparison.estimate.time.value()));
   throw ProgramFailure(message + "\n  likely cause: " + likely_cause(rows.front(), base));
 }
 

@@ -9,15 +9,15 @@ namespace forerun::fit {
 
 FreeParameters free_parameters_of(const Scenario& scenario, const Measurements& rows) {
   const Platform platform(scenario.platform, scenario.overrides);
-  FreeParameters all;
+  FreeParameters parameters;
   for (const auto* type : model::model_types()) {
-    if (type->add_free_parameters != nullptr) type->add_free_parameters(all, platform, rows);
+    if (type->add_free_parameters != nullptr) type->add_free_parameters(parameters, platform, rows);
   }
-  return all;
+  return parameters;
 }
 
-LeastSquares problem_of(const std::vector<FreeParameter>& smooth,
-                        decltype(LeastSquares::residuals) residuals) {
+LeastSquares make_least_squares_problem(const std::vector<FreeParameter>& smooth,
+                                        decltype(LeastSquares::residuals) residuals) {
   LeastSquares problem{.residuals = std::move(residuals), .prior_width = 1};
   for (const auto& parameter : smooth) {
     problem.prior.push_back(std::log(parameter.value));
@@ -26,7 +26,7 @@ LeastSquares problem_of(const std::vector<FreeParameter>& smooth,
   return problem;
 }
 
-Calibration::Value value_of(const FreeParameter& parameter, double error) {
+Calibration::Value make_fitted_value(const FreeParameter& parameter, double error) {
   return {parameter.path, parameter.text(true), std::expm1(error), "", error < max_determined_uncertainty};
 }
 

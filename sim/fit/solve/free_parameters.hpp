@@ -15,10 +15,10 @@ using model::FreeParameters;
 FreeParameters free_parameters_of(const Scenario& scenario, const Measurements& rows);
 
 // The problem is stated in the logarithms of the values.
-LeastSquares problem_of(const std::vector<FreeParameter>& smooth,
-                        decltype(LeastSquares::residuals) residuals);
+LeastSquares make_least_squares_problem(const std::vector<FreeParameter>& smooth,
+                                        decltype(LeastSquares::residuals) residuals);
 
 // `error` is the standard error of the value's logarithm.
-Calibration::Value value_of(const FreeParameter& parameter, double error);
+Calibration::Value make_fitted_value(const FreeParameter& parameter, double error);
 
 }  // namespace forerun::fit

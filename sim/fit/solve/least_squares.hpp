@@ -11,8 +11,10 @@ namespace forerun::fit {
 struct LeastSquares {
   using Vector = std::vector<double>;
 
+  static constexpr int none_varied = -1;
+
   // Returns the residuals at `x`. `varied` is the one coordinate that differs from the latest accepted point,
-  // or -1.
+  // or `none_varied`.
   std::function<Vector(const Vector& x, int varied)> residuals;
 
   // The prior mean and standard deviation. The prior keeps parameters that the data does not determine at
@@ -31,10 +33,10 @@ struct LeastSquares {
   Solution solve(Vector start) const;
 
   // Returns the loss of the residuals plus the penalty for the distance from the prior.
-  double cost(const Vector& x, const Vector& at_x) const;
+  double cost(const Vector& x, const Vector& residuals_at_x) const;
 };
 
 // Returns the Huber loss, which is half the sum of squares for small residuals.
-double loss_of(const std::vector<double>& residuals);
+double huber_loss(const std::vector<double>& residuals);
 
 }  // namespace forerun::fit

@@ -30,25 +30,27 @@ std::vector<Estimate> Objective::estimates(std::span<const Measurement* const> r
   std::vector<Override> changes;
   changes.reserve(changes_.size());
   for (const auto& [path, value] : changes_) changes.push_back({path, value});
-  auto found = predict_(rows, changes);
+  auto predictions = predict_(rows, changes);
   simulations_ += static_cast<int>(rows.size());
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    if (!found[i].time)
-      throw InputError(rows[i]->where, fmt::format("{} cannot run: {}", rows[i]->name(), found[i].failure));
+    if (!predictions[i].time)
+      throw InputError(rows[i]->where,
+                       fmt::format("{} cannot run: {}", rows[i]->name(), predictions[i].failure));
   }
-  return found;
+  return predictions;
 }
 
-std::vector<double> Objective::residuals(const Filter& wanted, std::vector<double> known) {
-  known.resize(rows_.size());
-  std::vector<const Measurement*> some;
+std::vector<double> Objective::residuals(const Filter& filter, std::vector<double> previous_residuals) {
+  previous_residuals.resize(rows_.size());
+  std::vector<const Measurement*> selected_rows;
   for (const auto& row : rows_) {
-    if (!wanted || wanted(row)) some.push_back(&row);
+    if (!filter || filter(row)) selected_rows.push_back(&row);
   }
-  const auto found = estimates(some);
-  for (std::size_t i = 0; i < some.size(); ++i)
-    known[some[i] - rows_.data()] = std::log(found[i].time.value() / some[i]->time) / tolerance_of(*some[i]);
-  return known;
+  const auto predictions = estimates(selected_rows);
+  for (std::size_t i = 0; i < selected_rows.size(); ++i)
+    previous_residuals[selected_rows[i] - rows_.data()] =
+        std::log(predictions[i].time.value() / selected_rows[i]->time) / tolerance_of(*selected_rows[i]);
+  return previous_residuals;
 }
 
 }  // namespace forerun::fit

@@ -31,8 +31,9 @@ class Objective {
 
   std::vector<Estimate> estimates(std::span<const Measurement* const> rows);
 
-  // Returns the residuals of all rows. Rows that are not `wanted` keep their values from `known`.
-  std::vector<double> residuals(const Filter& wanted = {}, std::vector<double> known = {});
+  // Returns the residuals of all rows. Rows that `filter` rejects keep their values from
+  // `previous_residuals`.
+  std::vector<double> residuals(const Filter& filter = {}, std::vector<double> previous_residuals = {});
 
  private:
   const Measurements& rows_;

@@ -39,7 +39,7 @@ constexpr Parameter<double> min_coverage{
 // A relative difference below this value may be noise, even if the measurements state no spread.
 constexpr double min_noise = 0.02;
 
-double noise_of(const Measurement& row) {
+double noise_level(const Measurement& row) {
   return std::max(min_noise, 2 * row.spread.value_or(0));
 }
 
@@ -54,37 +54,38 @@ bool was_fitted_to_its_workload(const Measurement& row) {
   }
 }
 
-Measurements measurements_of(const Case& asked, const ValidationOptions& options,
-                             std::vector<std::string>& warnings) {
-  Measurements all;
-  for (const auto& table : asked.tables)
-    std::ranges::move(read_measurements(table, options.job, warnings), std::back_inserter(all));
-  skip_unmodelled(all, warnings);
-  const Platform platform(asked.platform, options.scenario.overrides);
+Measurements load_measurements(const Case& validation_case, const ValidationOptions& options,
+                               std::vector<std::string>& warnings) {
+  Measurements rows;
+  for (const auto& table : validation_case.tables)
+    std::ranges::move(read_measurements(table, options.job, warnings), std::back_inserter(rows));
+  skip_unmodelled(rows, warnings);
+  const Platform platform(validation_case.platform, options.scenario.overrides);
   model::check_platform_keys(platform);
   const auto fitted = platform.fitted_rows();
-  for (auto& row : all) {
+  for (auto& row : rows) {
     row.is_fitted |= fitted.contains(row.fingerprint()) || was_fitted_to_its_workload(row);
     if (!row.limit) row.limit = options.row_limit;
   }
-  return pooled(of_one_machine(std::move(all), asked.machine));
+  return pooled(of_one_machine(std::move(rows), validation_case.machine));
 }
 
-std::vector<std::string> failures_of(const Case& asked, const Accuracy& accuracy) {
+std::vector<std::string> check_limits(const Case& validation_case, const Accuracy& accuracy) {
   if (accuracy.points == 0) return {"no row was scored"};
   std::vector<std::string> failures;
-  const auto hold = [&](const char* what, double error, std::optional<double> limit) {
+  const auto check_limit = [&](const char* what, double error, std::optional<double> limit) {
     if (limit && error > *limit)
       failures.push_back(
           fmt::format("the {} is {:.1f}%, and its limit is {:g}%", what, 100 * error, 100 * *limit));
   };
-  hold("median error", accuracy.median_error, asked.median_limit);
-  hold("90th percentile of the errors", accuracy.p90_error, asked.p90_limit);
-  hold("worst error", accuracy.worst_error, asked.worst_limit);
-  if (const auto least = asked.min_coverage;
-      least && static_cast<double>(accuracy.covered) < *least * static_cast<double>(accuracy.points))
+  check_limit("median error", accuracy.median_error, validation_case.median_limit);
+  check_limit("90th percentile of the errors", accuracy.p90_error, validation_case.p90_limit);
+  check_limit("worst error", accuracy.worst_error, validation_case.worst_limit);
+  if (const auto required_coverage = validation_case.min_coverage;
+      required_coverage &&
+      static_cast<double>(accuracy.covered) < *required_coverage * static_cast<double>(accuracy.points))
     failures.push_back(fmt::format("the intervals contain {} of {} points, and at least {:g}% are required",
-                                   accuracy.covered, accuracy.points, 100 * *least));
+                                   accuracy.covered, accuracy.points, 100 * *required_coverage));
   return failures;
 }
 
@@ -108,7 +109,7 @@ std::vector<Case> read_cases(const std::string& name) {
   for (const auto& entry : list->children) {
     const auto section =
         Section(document, scope).subsection(entry, "cases." + entry.key, scope).expect({&case_schema});
-    auto& one =
+    auto& new_case =
         cases.emplace_back(Case{entry.key,
                                 find_input(section.get(platform), "platforms", section.get(tables).where),
                                 {},
@@ -119,7 +120,7 @@ std::vector<Case> read_cases(const std::string& name) {
                                 section.get_if_given(worst_limit),
                                 true});
     for (const Node* table : section.find(tables)->items())
-      one.tables.push_back(resolve_path(table->text, table->where));
+      new_case.tables.push_back(resolve_path(table->text, table->where));
   }
   return cases;
 }
@@ -133,7 +134,7 @@ Comparison::Status Comparison::status() const {
 Comparison::Change Comparison::change() const {
   if (!baseline || !estimate.time) return Change::no_baseline;
   const bool prediction = std::abs(*estimate.time / baseline->predicted - 1) > 1e-3;
-  const bool measurement = std::abs(row.time / baseline->measured - 1) > noise_of(row);
+  const bool measurement = std::abs(row.time / baseline->measured - 1) > noise_level(row);
   if (prediction) return measurement ? Change::both : Change::prediction;
   return measurement ? Change::measurement : Change::neither;
 }
@@ -149,24 +150,25 @@ std::string failure_of(const Comparison& comparison) {
 Accuracy::Accuracy(std::span<const Comparison> rows) {
   std::vector<double> errors;
   std::map<std::tuple<std::string, std::string, double>, std::vector<const Comparison*>> programs;
-  for (const auto& one : rows) {
-    if (!one.is_scored()) continue;
-    errors.push_back(one.error());
-    if (const auto& interval = one.estimate.interval) {
+  for (const auto& comparison : rows) {
+    if (!comparison.is_scored()) continue;
+    errors.push_back(comparison.error());
+    if (const auto& interval = comparison.estimate.interval) {
       ++intervals;
-      covered += interval->low <= one.row.time && one.row.time <= interval->high ? 1 : 0;
+      covered += interval->low <= comparison.row.time && comparison.row.time <= interval->high ? 1 : 0;
     }
-    outside += one.estimate.is_outside ? 1 : 0;
-    auto& designs = programs[{one.case_name, one.row.benchmark, one.row.bytes.value_or(Bytes()).value()}];
+    outside += comparison.estimate.is_outside ? 1 : 0;
+    auto& designs = programs[{comparison.case_name, comparison.row.benchmark,
+                              comparison.row.bytes.value_or(Bytes()).value()}];
     for (const Comparison* other : designs) {
-      const double ratio = one.row.time / other->row.time;
-      if (other->row.name() == one.row.name() ||
-          std::abs(std::log(ratio)) <= std::hypot(noise_of(one.row), noise_of(other->row)))
+      const double ratio = comparison.row.time / other->row.time;
+      if (other->row.name() == comparison.row.name() ||
+          std::abs(std::log(ratio)) <= std::hypot(noise_level(comparison.row), noise_level(other->row)))
         continue;
       ++pairs;
-      pairs_in_order += (ratio - 1) * (*one.estimate.time / *other->estimate.time - 1) > 0 ? 1 : 0;
+      pairs_in_order += (ratio - 1) * (*comparison.estimate.time / *other->estimate.time - 1) > 0 ? 1 : 0;
     }
-    designs.push_back(&one);
+    designs.push_back(&comparison);
   }
   points = errors.size();
   if (points == 0) return;
@@ -178,15 +180,16 @@ Accuracy::Accuracy(std::span<const Comparison> rows) {
 }
 
 std::vector<std::string> Validation::failures() const {
-  std::vector<std::string> all;
+  std::vector<std::string> messages;
   for (const auto& part : cases) {
-    for (const auto& failure : part.failures) all.push_back(part.asked.name + ": " + failure);
+    for (const auto& failure : part.failures) messages.push_back(part.asked.name + ": " + failure);
   }
-  for (const auto& one : rows) {
-    if (const auto failure = failure_of(one); !failure.empty())
-      all.push_back(fmt::format("{} ({}): {}", one.row.name(), to_string(one.row.where), failure));
+  for (const auto& comparison : rows) {
+    if (const auto failure = failure_of(comparison); !failure.empty())
+      messages.push_back(
+          fmt::format("{} ({}): {}", comparison.row.name(), to_string(comparison.row.where), failure));
   }
-  return all;
+  return messages;
 }
 
 Validation validate(const std::vector<Case>& cases, const ValidationOptions& options) {
@@ -195,11 +198,11 @@ Validation validate(const std::vector<Case>& cases, const ValidationOptions& opt
   std::vector<Measurements> measured;
   measured.reserve(cases.size());
   std::vector<std::string> faults(cases.size());
-  for (const auto& asked : cases) {
+  for (const auto& validation_case : cases) {
     try {
-      measured.push_back(measurements_of(asked, options, validation.warnings));
+      measured.push_back(load_measurements(validation_case, options, validation.warnings));
     } catch (const InputError& error) {
-      if (!asked.is_from_case_file) throw;
+      if (!validation_case.is_from_case_file) throw;
       const std::string message = error.what();
       faults[measured.size()] = "it cannot run: " + message.substr(0, message.find('\n'));
       measured.emplace_back();
@@ -219,7 +222,7 @@ Validation validate(const std::vector<Case>& cases, const ValidationOptions& opt
       validation.rows.push_back(
           {cases[i].name, measured[i][validation.rows.size() - first], std::move(estimate)});
     const Accuracy accuracy(std::span(validation.rows).subspan(first));
-    validation.cases.push_back({cases[i], accuracy, failures_of(cases[i], accuracy)});
+    validation.cases.push_back({cases[i], accuracy, check_limits(cases[i], accuracy)});
   }
   return validation;
 }
@@ -246,10 +249,10 @@ void add_baseline(Validation& validation, const std::filesystem::path& file) {
   } catch (const nlohmann::json::exception&) {
     throw InputError(Location::whole_file(file), "this is not the output of forerun validate --json");
   }
-  for (auto& one : validation.rows) {
-    if (const auto found = earlier.find({has_cases ? one.case_name : "", one.row.name()});
+  for (auto& comparison : validation.rows) {
+    if (const auto found = earlier.find({has_cases ? comparison.case_name : "", comparison.row.name()});
         found != earlier.end())
-      one.baseline = found->second.second;
+      comparison.baseline = found->second.second;
   }
 }
 

@@ -89,7 +89,7 @@ struct ValidationOptions {
   Scenario scenario;  // without a platform or a workload
   JobSize job;
   std::optional<double> row_limit;  // for rows without their own limit
-  std::function<void(std::size_t done, std::size_t all)> on_progress = [](std::size_t, std::size_t) {};
+  std::function<void(std::size_t done, std::size_t total)> on_progress = [](std::size_t, std::size_t) {};
 };
 
 Validation validate(const std::vector<Case>& cases, const ValidationOptions& options);

@@ -47,7 +47,7 @@ Collectives::Collectives(FlowEngine& engine, const Nodes& nodes, Transport& tran
 Request& Collectives::start(Rank rank, const op::Collective& call, const Location& where) {
   const auto& members = *call.communicator;
   const int member = members.member_of(rank);
-  const auto entry = entry_of(rank, "", call.kind, call.root, where);
+  const auto entry = make_collective_entry(rank, "", call.kind, call.root, where);
   CollectiveInstance& instance = state_of(members).matcher.enter(member, entry);
   Request& request = messaging_.new_request(Request::Kind::collective, {.tag = static_cast<int>(call.kind)});
   if (!entry.matches(instance.first)) return request;  // The request never completes.

@@ -12,10 +12,10 @@ void Completions::add(Request& request, Label label, Position position) {
 
 void Completions::remove(Request& request) {
   request.waiter = nullptr;
-  const auto [label, at] = places_.extract(&request).mapped();
+  const auto [label, position] = places_.extract(&request).mapped();
   for (Group* group : {&by_label_.at(label), &all_}) {
     --group->open;
-    group->done.erase({request.done_at, at});
+    group->done.erase({request.done_at, position});
   }
   if (by_label_.at(label).open == 0) by_label_.erase(label);
 }

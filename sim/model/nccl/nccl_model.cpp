@@ -72,8 +72,8 @@ NcclModel::CommunicatorState& NcclModel::communicator_of(const Communicator& mem
 void NcclModel::start(Rank rank, const op::GpuCollective& call, const Location& where, Callback done) {
   const auto& members = *call.communicator;
   auto& [gpus, matcher] = communicator_of(members, where);
-  auto& instance =
-      matcher.enter(members.member_of(rank), entry_of(rank, "NCCL ", call.kind, call.root, where));
+  auto& instance = matcher.enter(members.member_of(rank),
+                                 make_collective_entry(rank, "NCCL ", call.kind, call.root, where));
   instance.callers.push_back({rank, call.bytes, done, call.kind, where});
   if (instance.entered < (call.callers > 0 ? call.callers : members.size()) || !instance.mismatched.empty())
     return;

@@ -57,7 +57,7 @@ void add_bases(std::vector<std::string>& cautions, const study::Study& study,
         "they are. Set efficiencies_of to a calibrated platform for the datasheet designs.",
         name_of(study, first(true)->point), name_of(study, first(false)->point)));
   for (const auto& anchor : findings.anchors) {
-    if (anchor.is_offers_own && anchor.stated < anchor.predicted * 0.8)
+    if (anchor.is_offer_specific && anchor.stated < anchor.predicted * 0.8)
       cautions.push_back(fmt::format(
           "{} promises {} for {}, far less than the predicted {}. The ranking uses the promised time.",
           name_of(study, anchor.point), to_string(anchor.stated), study.applications[anchor.application].name,

@@ -159,12 +159,12 @@ class VerdictWriter {
 
   std::string anchors() const {
     std::string text;
-    for (const auto& [point, application, is_offers_own, stated, predicted] : findings_.anchors) {
+    for (const auto& [point, application, is_offer_specific, stated, predicted] : findings_.anchors) {
       text += fmt::format(
           "{}{} is stated to take {} on {}, and predicted to take {}; {} are multiplied by {:.3g}.",
           text.empty() ? "" : " ", study_.applications[application].name, to_string(stated),
           name_of(study_, point), to_string(predicted),
-          is_offers_own ? "its times on that offer" : "its times", stated / predicted);
+          is_offer_specific ? "its times on that offer" : "its times", stated / predicted);
     }
     return text;
   }

@@ -17,13 +17,13 @@ Prediction mean_of(const std::vector<Prediction>& repeats) {
     for (const auto& repeat : repeats) sum += time_in(repeat);
     time_in(mean) = sum / static_cast<double>(repeats.size());
   };
-  average([](auto& one) -> auto& { return one.time; });
+  average([](auto& prediction) -> auto& { return prediction.time; });
   for (const auto category : Breakdown::categories) {
-    average([&](auto& one) -> decltype(auto) { return one.breakdown[category]; });
+    average([&](auto& prediction) -> decltype(auto) { return prediction.breakdown[category]; });
   }
   for (std::size_t job = 0; job < mean.jobs.size(); ++job) {
     for (const auto field : {&JobResult::wait, &JobResult::time, &JobResult::alone}) {
-      average([&](auto& one) -> auto& { return one.jobs[job].*field; });
+      average([&](auto& prediction) -> auto& { return prediction.jobs[job].*field; });
     }
   }
   if (auto& interval = mean.interval) {
@@ -33,23 +33,23 @@ Prediction mean_of(const std::vector<Prediction>& repeats) {
   return mean;
 }
 
-void add_up(Row& row, const Study& study) {
+void sum_applications(Row& row, const Study& study) {
   std::vector<double> by_seed(row.applications.front().times.size());
-  Interval ends;
+  Interval total_interval;
   for (std::size_t i = 0; i < row.applications.size(); ++i) {
-    const auto& own = row.applications[i];
+    const auto& result = row.applications[i];
     const double weight = study.applications[i].weight;
-    row.time += own.mean.time * weight;
-    const auto [low, high] = own.mean.interval.value_or(Interval{own.mean.time, own.mean.time});
-    ends = {ends.low + low * weight, ends.high + high * weight};
-    row.is_calibrated |= own.mean.is_calibrated;
-    row.energy += own.energy * weight;
+    row.time += result.mean.time * weight;
+    const auto [low, high] = result.mean.interval.value_or(Interval{result.mean.time, result.mean.time});
+    total_interval = {total_interval.low + low * weight, total_interval.high + high * weight};
+    row.is_calibrated |= result.mean.is_calibrated;
+    row.energy += result.energy * weight;
     for (const auto category : Breakdown::categories)
-      row.breakdown[category] += own.mean.breakdown[category] * weight;
+      row.breakdown[category] += result.mean.breakdown[category] * weight;
     for (std::size_t seed = 0; seed < by_seed.size(); ++seed)
-      by_seed[seed] += own.times[seed].value() * weight;
+      by_seed[seed] += result.times[seed].value() * weight;
   }
-  if (ends.low < ends.high) row.interval = ends;
+  if (total_interval.low < total_interval.high) row.interval = total_interval;
   row.time_of_first_seed = Seconds(by_seed.front());
   if (by_seed.size() > 1) row.spread = standard_deviation(by_seed) / mean(by_seed);
 }
@@ -60,34 +60,35 @@ void measure(Row& row, const std::vector<Predictions>& applications, const Study
   for (std::size_t i = 0; i < applications.size(); ++i) {
     const auto& [alone, when_full] = applications[i];
     for (const auto* repeats : {&alone, &when_full}) {
-      const auto failure =
-          std::ranges::find_if(*repeats, [](const Prediction& one) { return one.status != Status::ok; });
+      const auto failure = std::ranges::find_if(
+          *repeats, [](const Prediction& prediction) { return prediction.status != Status::ok; });
       if (failure != repeats->end()) return mark_failed(row, *failure, study, i);
     }
-    auto& own = row.applications[i];
-    own.mean = mean_of(alone);
-    for (const auto& repeat : alone) own.times.push_back(repeat.time);
-    for (const auto& repeat : when_full) own.times_when_full.push_back(repeat.time);
+    auto& result = row.applications[i];
+    result.mean = mean_of(alone);
+    for (const auto& repeat : alone) result.times.push_back(repeat.time);
+    for (const auto& repeat : when_full) result.times_when_full.push_back(repeat.time);
     if (!when_full.empty()) {
-      own.copies = when_full.front().jobs.front().copies;
-      own.cause_when_full = when_full.front().cause;
+      result.copies = when_full.front().jobs.front().copies;
+      result.cause_when_full = when_full.front().cause;
     }
-    own.work = work_of(study, designs, row.point, i, own.mean);
+    result.work = work_of(study, designs, row.point, i, result.mean);
     const double share =
-        static_cast<double>(own.mean.nodes.used) / static_cast<double>(own.mean.nodes.available);
-    own.energy = row.power.value_or(Watts()) * own.mean.time * share;
+        static_cast<double>(result.mean.nodes.used) / static_cast<double>(result.mean.nodes.available);
+    result.energy = row.power.value_or(Watts()) * result.mean.time * share;
   }
   row.status = Status::ok;
-  add_up(row, study);
+  sum_applications(row, study);
 }
 
 void scale(Predictions& predictions, double factor) {
   for (auto* repeats : {&predictions.alone, &predictions.when_full}) {
-    for (auto& one : *repeats) {
-      one.time = one.time * factor;
+    for (auto& prediction : *repeats) {
+      prediction.time = prediction.time * factor;
       for (const auto category : Breakdown::categories)
-        one.breakdown[category] = one.breakdown[category] * factor;
-      if (one.interval) one.interval = {one.interval->low * factor, one.interval->high * factor};
+        prediction.breakdown[category] = prediction.breakdown[category] * factor;
+      if (prediction.interval)
+        prediction.interval = {prediction.interval->low * factor, prediction.interval->high * factor};
     }
   }
 }

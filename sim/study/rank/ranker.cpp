@@ -21,17 +21,17 @@ double score_of(const Row& row) {
 }
 
 // Returns a design's cost, or its power if it has no cost.
-double outlay_of(const Row& row) {
+double cost_or_power(const Row& row) {
   return row.cost.value_or(row.power.value_or(Watts()).value());
 }
 
 // Returns the indices of the rows that pass the filter, best first. Ties go to the cheaper row, and then to
 // the earlier row.
 template <class Passes, class Merit>
-std::vector<std::size_t> ranked(std::span<const Row> rows, Passes passes, Merit merit) {
+std::vector<std::size_t> rank_rows(std::span<const Row> rows, Passes passes, Merit merit) {
   std::vector<std::tuple<float, double, std::size_t>> order;
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    if (rows[i].score && passes(rows[i])) order.emplace_back(-merit(rows[i]), outlay_of(rows[i]), i);
+    if (rows[i].score && passes(rows[i])) order.emplace_back(-merit(rows[i]), cost_or_power(rows[i]), i);
   }
   std::ranges::sort(order);
   std::vector<std::size_t> positions;
@@ -47,25 +47,26 @@ bool is_eligible(const Row& row) {
 // A design over the budget can be on the Pareto front, to show what more money buys.
 template <class Merit>
 void mark_front(std::span<Row> rows, Merit merit) {
-  const Row* latest = nullptr;
+  const Row* last_on_front = nullptr;
   const auto has_price = [](const Row& row) {
     return (is_eligible(row) || row.status == Status::over_budget) && (row.cost || row.power);
   };
-  for (const auto i : ranked(rows, has_price, merit)) {
+  for (const auto i : rank_rows(rows, has_price, merit)) {
     auto& row = rows[i];
-    const bool is_tie = latest != nullptr && outlay_of(row) == outlay_of(*latest) &&
-                        merit(row) >= merit(*latest) * (1 - rounding_margin);
-    row.is_on_front = latest == nullptr || outlay_of(row) < outlay_of(*latest) || is_tie;
-    if (row.is_on_front) latest = &row;
+    const bool is_tie = last_on_front != nullptr && cost_or_power(row) == cost_or_power(*last_on_front) &&
+                        merit(row) >= merit(*last_on_front) * (1 - rounding_margin);
+    row.is_on_front =
+        last_on_front == nullptr || cost_or_power(row) < cost_or_power(*last_on_front) || is_tie;
+    if (row.is_on_front) last_on_front = &row;
   }
 }
 
 // Returns the row with the time of every application moved to one end of its interval.
-Row at_end(Row row, Seconds Interval::*end) {
-  for (auto& own : row.applications) {
-    if (!own.mean.interval) continue;
-    const double factor = (*own.mean.interval).*end / own.mean.time;
-    for (auto* times : {&own.times, &own.times_when_full}) {
+Row at_interval_end(Row row, Seconds Interval::*end) {
+  for (auto& result : row.applications) {
+    if (!result.mean.interval) continue;
+    const double factor = (*result.mean.interval).*end / result.mean.time;
+    for (auto* times : {&result.times, &result.times_when_full}) {
       for (auto& time : *times) time = time * factor;
     }
   }
@@ -135,15 +136,16 @@ void Ranker::score_rows(std::span<Row> rows, const Row& reference) {
 void Ranker::score_rows(Row& row, const Row& reference) {
   std::tie(row.status, row.reason) = exclusion(row).value_or(std::pair(Status::ok, ""));
   for (std::size_t i = 0; i < row.applications.size(); ++i) {
-    auto& own = row.applications[i];
+    auto& result = row.applications[i];
     const auto& base = reference.applications[i];
-    own.speedup = own.work / base.work * (base.time({}) / own.time({}));
-    own.improvement = score().needs_throughput() ? own.throughput({}) / base.throughput({}) : own.speedup;
+    result.speedup = result.work / base.work * (base.time({}) / result.time({}));
+    result.improvement =
+        score().needs_throughput() ? result.throughput({}) / base.throughput({}) : result.speedup;
     const auto& [name, weight, minimum, work] = study_.applications[i];
-    const bool is_out = row.status != Status::ok && row.status != Status::over_budget;
-    if (is_out || own.improvement >= minimum.value_or(0) * (1 - rounding_margin)) continue;
+    const bool is_excluded = row.status != Status::ok && row.status != Status::over_budget;
+    if (is_excluded || result.improvement >= minimum.value_or(0) * (1 - rounding_margin)) continue;
     row.status = Status::below_minimum;
-    row.reason = fmt::format("the speedup of {} is {:.3g}, and its minimum is {:g}", name, own.improvement,
+    row.reason = fmt::format("the speedup of {} is {:.3g}, and its minimum is {:g}", name, result.improvement,
                              minimum.value_or(0));
   }
 
@@ -158,8 +160,8 @@ void Ranker::score_rows(Row& row, const Row& reference) {
   }
   row.score = row.lowest_score = row.highest_score = value;
   if (row.interval) {
-    const auto ends = {value, formula(at_end(row, &Interval::low), reference),
-                       formula(at_end(row, &Interval::high), reference)};
+    const auto ends = {value, formula(at_interval_end(row, &Interval::low), reference),
+                       formula(at_interval_end(row, &Interval::high), reference)};
     std::tie(row.lowest_score, row.highest_score) = std::minmax(ends);
   }
   std::vector<double> by_seed;
@@ -175,13 +177,14 @@ std::optional<double> Ranker::break_even(const Row& best, Row runner_up, const R
   // If the runner-up is the reference, its price changes every score.
   const bool is_reference = runner_up.point.steps == reference.point.steps && !reference.point.is_reference;
   const Row& base = is_reference ? runner_up : reference;
-  double wins = 0;
-  double loses = *runner_up.cost;
+  double winning_price = 0;
+  double losing_price = *runner_up.cost;
   for (int halving = 0; halving < 50; ++halving) {
-    runner_up.cost = (wins + loses) / 2;
-    (scores_.front()(runner_up, base) >= scores_.front()(best, base) ? wins : loses) = *runner_up.cost;
+    runner_up.cost = (winning_price + losing_price) / 2;
+    (scores_.front()(runner_up, base) >= scores_.front()(best, base) ? winning_price : losing_price) =
+        *runner_up.cost;
   }
-  return wins > 0 ? std::optional(wins) : std::nullopt;
+  return winning_price > 0 ? std::optional(winning_price) : std::nullopt;
 }
 
 void Ranker::try_other_formulas(std::span<const Row> rows, Verdict& verdict) {
@@ -193,7 +196,7 @@ void Ranker::try_other_formulas(std::span<const Row> rows, Verdict& verdict) {
       throw InputError(scores_[i].where(), fmt::format("this score of {} is negative or not a finite number",
                                                        name_of(study_, row.point)));
     };
-    const auto winner = ranked(rows, is_eligible, merit).front();
+    const auto winner = rank_rows(rows, is_eligible, merit).front();
     const double margin = merit(rows[winner]) / merit(rows[verdict.best.value()]) - 1;
     if (margin > 1e-3) verdict.other_winners.push_back({scores_[i].name(), winner, margin});
     ++verdict.formulas_tried;
@@ -205,11 +208,11 @@ void Ranker::try_other_formulas(std::span<const Row> rows, Verdict& verdict) {
 std::optional<Verdict::Undecided> Ranker::find_undecided(std::span<const Row> rows, std::size_t leader,
                                                          const Row& reference) {
   const auto may_win = [](const Row& row) { return is_eligible(row) || row.status == Status::below_minimum; };
-  for (const auto rival : ranked(rows, may_win, score_of)) {
+  for (const auto rival : rank_rows(rows, may_win, score_of)) {
     const auto differences = unmodelled_differences(rows[leader], rows[rival], study_);
     if (differences.empty()) continue;
     const auto cause = std::ranges::max(differences, {}, &UnmodelledDifference::savings);
-    const double best_case = scores_.front()(at_best(rows[rival], differences), reference);
+    const double best_case = scores_.front()(with_best_case_times(rows[rival], differences), reference);
     // An effect within the study's uncertainty only makes the two rows too close to call, as any other error
     // would.
     if (best_case >= score_of(rows[leader]) &&
@@ -229,8 +232,8 @@ Verdict Ranker::decide(std::span<Row> rows) {
     return verdict.score_counts_cost ? mean_improvement(row, study_) : score_of(row);
   });
 
-  const auto order = ranked(rows, is_eligible, score_of);
-  const auto excluded = ranked(
+  const auto order = rank_rows(rows, is_eligible, score_of);
+  const auto excluded = rank_rows(
       rows, [](const Row& row) { return !is_eligible(row) && !row.point.is_reference; }, score_of);
   if (!excluded.empty() &&
       (order.empty() || score_of(rows[excluded.front()]) > score_of(rows[order.front()]))) {
@@ -245,14 +248,14 @@ Verdict Ranker::decide(std::span<Row> rows) {
   const Row& best = rows[order.front()];
   verdict.runner_up = order[1];
   verdict.break_even = break_even(best, rows[order[1]], *reference);
-  const auto by_value = ranked(
+  const auto by_value = rank_rows(
       rows, [](const Row& row) { return is_eligible(row) && row.cost > 0.0; },
-      [](const Row& row) { return score_of(row) / outlay_of(row); });
+      [](const Row& row) { return score_of(row) / cost_or_power(row); });
   if (!by_value.empty() && !verdict.score_counts_cost) verdict.best_value = by_value.front();
-  verdict.too_close = ranked(
+  verdict.too_close = rank_rows(
       rows,
       [&](const Row& row) { return is_eligible(row) && &row != &best && is_too_close(best, row, study_); },
-      [](const Row& row) { return row.cost || row.power ? -outlay_of(row) : score_of(row); });
+      [](const Row& row) { return row.cost || row.power ? -cost_or_power(row) : score_of(row); });
   try_other_formulas(rows, verdict);
   return verdict;
 }

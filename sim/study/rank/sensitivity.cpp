@@ -14,7 +14,7 @@ template <class Measure>
 double typical_ratio(const std::map<std::vector<std::size_t>, std::vector<const Row*>>& groups,
                      Measure measure) {
   std::vector<double> logarithms;
-  for (const auto& [others, rows] : groups) {
+  for (const auto& [other_steps, rows] : groups) {
     const auto [low, high] = std::ranges::minmax(rows, {}, measure);
     if (measure(low) > 0) logarithms.push_back(std::log(measure(high) / measure(low)));
   }
@@ -29,21 +29,21 @@ bool is_number(const Inputs& inputs, const std::string& path) {
   }
 }
 
-std::vector<Node> asked_paths(const Node& asked, const Inputs& inputs, const Node& resolved) {
+std::vector<Node> sensitivity_paths(const Node& setting, const Inputs& inputs, const Node& resolved) {
   std::vector<Node> paths;
-  const auto word = lower_case(asked.text);
+  const auto word = lower_case(setting.text);
   if (word != "all" && word != "true") {
-    if (asked.is_null() || word == "false") return {};
-    for (const Node* path : asked.items()) paths.push_back(*path);
+    if (setting.is_null() || word == "false") return {};
+    for (const Node* path : setting.items()) paths.push_back(*path);
     return paths;
   }
-  std::vector<std::string> all;
+  std::vector<std::string> candidate_paths;
   for (const std::string part :
        {"platform.node", "platform.node_types", "platform.network", "platform.storage", "platform.mpi"}) {
-    if (const Node* tree = resolved.find(part)) list_paths(*tree, part, all);
+    if (const Node* tree = resolved.find(part)) list_paths(*tree, part, candidate_paths);
   }
-  for (const auto& path : all) {
-    if (is_number(inputs, path)) paths.push_back(Node::scalar(path, asked.where));
+  for (const auto& path : candidate_paths) {
+    if (is_number(inputs, path)) paths.push_back(Node::scalar(path, setting.where));
   }
   return paths;
 }
@@ -56,9 +56,9 @@ std::vector<Effect> effects_of(const Study& study, std::span<const Row> rows) {
     std::map<std::vector<std::size_t>, std::vector<const Row*>> groups;
     for (const auto& row : rows) {
       if (!row.has_run() || row.point.is_reference) continue;
-      auto others = row.point.steps;
-      others[axis] = 0;
-      groups[others].push_back(&row);
+      auto other_steps = row.point.steps;
+      other_steps[axis] = 0;
+      groups[other_steps].push_back(&row);
     }
     std::erase_if(groups, [](const auto& group) { return group.second.size() < 2; });
     if (groups.empty()) continue;
@@ -74,9 +74,10 @@ double Sensitivity::swing() const {
   return high / low;
 }
 
-std::vector<Override> probes_of(const Study& study, const Inputs& inputs, const Node& resolved) {
+std::vector<Override> make_sensitivity_probes(const Study& study, const Inputs& inputs,
+                                              const Node& resolved) {
   std::vector<Override> probes;
-  for (const auto& path : asked_paths(study.sensitivity, inputs, resolved)) {
+  for (const auto& path : sensitivity_paths(study.sensitivity, inputs, resolved)) {
     if (!path.text.starts_with("platform.") && !path.text.starts_with("workload.")) {
       throw InputError(path.where, "sensitivity takes all, or paths that start with platform. or workload.");
     }
@@ -95,12 +96,12 @@ std::vector<Sensitivity> sensitivities_of(std::span<const Row> probes, const Row
   const auto ratio = [&](const Row& row) {
     return row.has_run() ? std::optional(row.time / base.time_of_first_seed) : std::nullopt;
   };
-  std::vector<Sensitivity> all;
+  std::vector<Sensitivity> sensitivities;
   for (std::size_t i = 0; i + 1 < probes.size(); i += 2) {
-    all.push_back({probes[i].point.changes.front().path, ratio(probes[i]), ratio(probes[i + 1])});
+    sensitivities.push_back({probes[i].point.changes.front().path, ratio(probes[i]), ratio(probes[i + 1])});
   }
-  std::ranges::stable_sort(all, std::greater(), &Sensitivity::swing);
-  return all;
+  std::ranges::stable_sort(sensitivities, std::greater(), &Sensitivity::swing);
+  return sensitivities;
 }
 
 }  // namespace forerun::study

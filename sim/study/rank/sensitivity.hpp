@@ -37,7 +37,7 @@ struct Sensitivity {
 
 // Returns two overrides for each path in the study's `sensitivity`, which halve and double its value.
 // `resolved` is the design's tree, in which `all` finds the numeric parameters.
-std::vector<Override> probes_of(const Study& study, const Inputs& inputs, const Node& resolved);
+std::vector<Override> make_sensitivity_probes(const Study& study, const Inputs& inputs, const Node& resolved);
 
 // Computes the sensitivities from the rows of those overrides, largest first.
 std::vector<Sensitivity> sensitivities_of(std::span<const Row> probes, const Row& base);

@@ -12,36 +12,36 @@ bool has_stated_time(const Row& row, std::size_t application, const Study& study
 }
 
 // Returns the largest factor by which the part could be faster on either design than on the other.
-double widest_ratio(const InsensitiveTime& one, const InsensitiveTime& other) {
-  if (one.setting != other.setting || one.rates.size() != other.rates.size()) return HUGE_VAL;
+double widest_ratio(const InsensitiveTime& first, const InsensitiveTime& second) {
+  if (first.setting != second.setting || first.rates.size() != second.rates.size()) return HUGE_VAL;
   double ratio = 1;
-  for (std::size_t i = 0; i < one.rates.size(); ++i)
-    ratio = std::max({ratio, one.rates[i] / other.rates[i], other.rates[i] / one.rates[i]});
+  for (std::size_t i = 0; i < first.rates.size(); ++i)
+    ratio = std::max({ratio, first.rates[i] / second.rates[i], second.rates[i] / first.rates[i]});
   return ratio;
 }
 
 }  // namespace
 
-std::vector<UnmodelledDifference> unmodelled_differences(const Row& one, const Row& other,
+std::vector<UnmodelledDifference> unmodelled_differences(const Row& first, const Row& second,
                                                          const Study& study) {
-  std::vector<UnmodelledDifference> all;
-  for (std::size_t i = 0; i < one.applications.size(); ++i) {
-    if (has_stated_time(one, i, study) && has_stated_time(other, i, study)) continue;
-    const auto& own = one.applications[i].mean.insensitive_times;
-    for (const auto& spot : other.applications[i].mean.insensitive_times) {
-      const auto twin = std::ranges::find(own, spot.reason, &InsensitiveTime::reason);
-      const double ratio = twin == own.end() ? 1 : widest_ratio(*twin, spot);
-      if (ratio > 1.001) all.push_back({i, spot.reason, spot.share, spot.share * (1 - 1 / ratio)});
+  std::vector<UnmodelledDifference> differences;
+  for (std::size_t i = 0; i < first.applications.size(); ++i) {
+    if (has_stated_time(first, i, study) && has_stated_time(second, i, study)) continue;
+    const auto& first_times = first.applications[i].mean.insensitive_times;
+    for (const auto& part : second.applications[i].mean.insensitive_times) {
+      const auto counterpart = std::ranges::find(first_times, part.reason, &InsensitiveTime::reason);
+      const double ratio = counterpart == first_times.end() ? 1 : widest_ratio(*counterpart, part);
+      if (ratio > 1.001) differences.push_back({i, part.reason, part.share, part.share * (1 - 1 / ratio)});
     }
   }
-  return all;
+  return differences;
 }
 
-Row at_best(Row row, const std::vector<UnmodelledDifference>& differences) {
+Row with_best_case_times(Row row, const std::vector<UnmodelledDifference>& differences) {
   constexpr double min_remaining = 1e-3;
   for (const auto& difference : differences) {
-    auto& own = row.applications[difference.application];
-    for (auto* times : {&own.times, &own.times_when_full}) {
+    auto& result = row.applications[difference.application];
+    for (auto* times : {&result.times, &result.times_when_full}) {
       for (auto& time : *times) time = time * std::max(1 - difference.savings, min_remaining);
     }
   }

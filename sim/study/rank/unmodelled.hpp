@@ -15,10 +15,10 @@ struct UnmodelledDifference {
 };
 
 // Both rows must have run. An application whose time an offer states has no such differences.
-std::vector<UnmodelledDifference> unmodelled_differences(const Row& one, const Row& other,
+std::vector<UnmodelledDifference> unmodelled_differences(const Row& first, const Row& second,
                                                          const Study& study);
 
 // Returns the row with each application as fast as the differences could make it.
-Row at_best(Row row, const std::vector<UnmodelledDifference>& differences);
+Row with_best_case_times(Row row, const std::vector<UnmodelledDifference>& differences);
 
 }  // namespace forerun::study

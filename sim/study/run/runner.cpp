@@ -29,13 +29,13 @@ Runner::Runner(const Study& study, Designs& designs, bool fills_machine, RunnerO
   if (fills_machine) fill_modes_.push_back(true);
 }
 
-void Runner::report_progress_as(std::string_view doing, std::size_t done, std::size_t all) {
-  overall_progress_ = [=, this] { options_.on_progress(doing, done, all); };
+void Runner::report_progress_as(std::string_view activity, std::size_t done, std::size_t total) {
+  overall_progress_ = [=, this] { options_.on_progress(activity, done, total); };
 }
 
-void Runner::report_progress(std::string_view doing, std::size_t done, std::size_t all) const {
+void Runner::report_progress(std::string_view activity, std::size_t done, std::size_t total) const {
   if (overall_progress_) return overall_progress_();
-  options_.on_progress(doing, done, all);
+  options_.on_progress(activity, done, total);
 }
 
 Scenario Runner::scenario_of(const Point& point, std::size_t application, bool fills_machine) {
@@ -60,11 +60,11 @@ void Runner::read_traces(const Scenario& scenario) {
 void Runner::check(std::span<Row> rows) {
   // Children end in any order, so errors are sorted by row to keep the report deterministic.
   std::map<std::tuple<Row*, std::size_t, bool>, Prediction> faults;
-  std::map<const Row*, std::string> refusals;
+  std::map<const Row*, std::string> input_errors;
   const ChildLimits limits{.memory = study_.limits.memory};
   ProcessPool pool(options_.processes, limits);
   for (auto& row : rows) {
-    if (!refusals.empty()) break;
+    if (!input_errors.empty()) break;
     report_progress("checked", &row - rows.data(), rows.size());
     for (std::size_t application = 0; application < row.applications.size(); ++application) {
       for (const bool fills : fill_modes_) {
@@ -75,7 +75,7 @@ void Runner::check(std::span<Row> rows) {
                    [&, &row = row, application, fills](const ChildResult& end) {
                      auto& [alone, full] = row.applications[application].fingerprints;
                      if (end.cause == ChildResult::Cause::failed) {
-                       refusals.emplace(&row, end.text);
+                       input_errors.emplace(&row, end.text);
                      } else if (const auto fault = read_fault(end, limits)) {
                        faults.emplace(std::tuple(&row, application, fills), *fault);
                      } else {
@@ -86,8 +86,8 @@ void Runner::check(std::span<Row> rows) {
     }
   }
   pool.finish();
-  if (!refusals.empty()) {
-    const auto& [row, message] = *refusals.begin();
+  if (!input_errors.empty()) {
+    const auto& [row, message] = *input_errors.begin();
     throw InputError::relayed(
         study_.axes.empty() ? message : message + "\n  in the design: " + name_of(study_, row->point));
   }
@@ -118,7 +118,7 @@ std::vector<Runner::Task> Runner::tasks_of(std::span<const Row> rows) const {
   return tasks;
 }
 
-std::optional<Prediction> Runner::known(const std::string& key, const Store& store) const {
+std::optional<Prediction> Runner::find_result(const std::string& key, const Store& store) const {
   if (crashes_.contains(key)) return crashes_.at(key);
   const auto stored = store.find(key);
   return stored && still_holds(*stored, study_.limits) ? stored : std::nullopt;
@@ -126,7 +126,7 @@ std::optional<Prediction> Runner::known(const std::string& key, const Store& sto
 
 bool Runner::run(std::span<const Row> rows, const Store& store, Share shard) {
   const auto tasks = tasks_of(rows);
-  const auto is_missing = [&](const Task& task) { return !known(task.key, store); };
+  const auto is_missing = [&](const Task& task) { return !find_result(task.key, store); };
   std::vector<const Task*> waiting;
   for (std::size_t i = shard.index; i < tasks.size(); i += shard.count) {
     needed_.insert(tasks[i].key);
@@ -138,10 +138,10 @@ bool Runner::run(std::span<const Row> rows, const Store& store, Share shard) {
               waiting.begin() + std::ssize(waiting) * options_.rank.index / options_.rank.count,
               waiting.end());
 
-  const auto all = waiting.size();
+  const auto total = waiting.size();
   std::size_t done = 0;
   ProcessPool pool(options_.processes, study_.limits);
-  pool.on_wait = [&] { report_progress("simulated", done, all); };
+  pool.on_wait = [&] { report_progress("simulated", done, total); };
   const auto try_start = [&](const Task* task) {
     pool.wait_for_slot();
     if (!store.claim(task->key)) return false;
@@ -178,13 +178,13 @@ bool Runner::run(std::span<const Row> rows, const Store& store, Share shard) {
 }
 
 std::vector<Prediction> Runner::predictions(const std::string& fingerprint, const Store& store) const {
-  std::vector<Prediction> all;
-  all.reserve(seeds_.size());
+  std::vector<Prediction> results;
+  results.reserve(seeds_.size());
   for (const auto seed : seeds_) {
-    all.push_back(known(key_of(fingerprint, seed), store)
-                      .value_or(Prediction{Status::failed, "its result was removed from the folder"}));
+    results.push_back(find_result(key_of(fingerprint, seed), store)
+                          .value_or(Prediction{Status::failed, "its result was removed from the folder"}));
   }
-  return all;
+  return results;
 }
 
 std::string Runner::resolved(const Point& point, std::size_t application) {

@@ -16,7 +16,7 @@ namespace forerun::study {
 struct RunnerOptions {
   int processes = 1;
   Share rank;  // this process's rank among those that run the same command
-  std::function<void(std::string_view doing, std::size_t done, std::size_t all)> on_progress =
+  std::function<void(std::string_view activity, std::size_t done, std::size_t total)> on_progress =
       [](std::string_view, std::size_t, std::size_t) {};
 };
 
@@ -54,7 +54,7 @@ class Runner {
   }
 
   // After this call, the runner reports this overall progress instead of the progress of each batch.
-  void report_progress_as(std::string_view doing, std::size_t done, std::size_t all);
+  void report_progress_as(std::string_view activity, std::size_t done, std::size_t total);
 
  private:
   struct Task {
@@ -66,11 +66,11 @@ class Runner {
     std::string key;
   };
 
-  void report_progress(std::string_view doing, std::size_t done, std::size_t all) const;
+  void report_progress(std::string_view activity, std::size_t done, std::size_t total) const;
   std::vector<Task> tasks_of(std::span<const Row> rows) const;
   Scenario scenario_of(const Point& point, std::size_t application, bool fills_machine);
   void read_traces(const Scenario& scenario);
-  std::optional<Prediction> known(const std::string& key, const Store& store) const;
+  std::optional<Prediction> find_result(const std::string& key, const Store& store) const;
 
   const Study& study_;
   Designs& designs_;

@@ -9,7 +9,7 @@
 namespace forerun::study {
 namespace {
 
-std::optional<Share> share_of(std::string_view index, std::string_view count) {
+std::optional<Share> parse_share(std::string_view index, std::string_view count) {
   const auto part = parse_number(trimmed(index));
   const auto parts = parse_number(trimmed(count));
   if (!part || !parts || *part != std::floor(*part) || *parts != std::floor(*parts)) return std::nullopt;
@@ -21,7 +21,7 @@ std::optional<Share> share_of(std::string_view index, std::string_view count) {
 
 Share parse_shard(const std::string& text) {
   if (const auto slash = text.find('/'); slash != std::string::npos) {
-    if (const auto share = share_of(text.substr(0, slash), text.substr(slash + 1))) return *share;
+    if (const auto share = parse_share(text.substr(0, slash), text.substr(slash + 1))) return *share;
   }
   throw InputError({}, "--shard " + text + " is not a valid shard", "write I/N, with I from 1 to N");
 }

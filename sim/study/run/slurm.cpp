@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 
 // All text from the user is quoted, and comes after the first command, where sbatch no longer looks for
 // options.
-std::string script_of(const SlurmPlan& plan) {
+std::string batch_script(const SlurmPlan& plan) {
   auto command = shell_quoted(fs::read_symlink("/proc/self/exe").string());
   for (const auto& argument : plan.arguments) command += " " + shell_quoted(argument);
   return fmt::format(R"(#!/bin/sh
@@ -32,7 +32,7 @@ exec {} -j "${{SLURM_CPUS_PER_TASK:-1}}" "$@"
 
 // Slurm expands patterns such as %j anywhere in a log's path, but expands none if the path contains a
 // backslash. In that case Slurm's default names are used, which it appends to --chdir unchanged.
-void name_log(const SlurmPlan& plan, std::string_view pattern, std::vector<std::string>& words) {
+void add_log_option(const SlurmPlan& plan, std::string_view pattern, std::vector<std::string>& words) {
   const auto folder = fs::absolute(plan.folder).string();
   if (folder.find('\\') != std::string::npos) return;
   std::string option = "--output=";
@@ -40,19 +40,19 @@ void name_log(const SlurmPlan& plan, std::string_view pattern, std::vector<std::
   words.push_back(fmt::format("{}/{}", option, pattern));
 }
 
-std::string hint_for(const SlurmPlan& plan, std::string_view said) {
-  if (said.find("job array specification") != std::string_view::npos)
+std::string hint_for(const SlurmPlan& plan, std::string_view output) {
+  if (output.find("job array specification") != std::string_view::npos)
     return "--slurm-tasks must be less than MaxArraySize in `scontrol show config`";
   return plan.waits ? "the jobs' logs are in " + plan.folder.string() : "";
 }
 
 // Returns the job's number.
-std::string sbatch(const SlurmPlan& plan, std::string_view log, const std::vector<std::string>& own) {
+std::string sbatch(const SlurmPlan& plan, std::string_view log, const std::vector<std::string>& job_options) {
   std::vector<std::string> words{"sbatch", "--parsable",
                                  "--job-name=" + plan.title.substr(0, plan.title.find('\n')).substr(0, 64),
                                  "--chdir=" + fs::absolute(plan.folder).string()};
-  name_log(plan, log, words);
-  words.insert(words.end(), own.begin(), own.end());
+  add_log_option(plan, log, words);
+  words.insert(words.end(), job_options.begin(), job_options.end());
   words.insert(words.end(), plan.options.begin(), plan.options.end());
   words.push_back(fs::absolute(plan.folder / "sweep.sbatch"));
 
@@ -65,11 +65,11 @@ std::string sbatch(const SlurmPlan& plan, std::string_view log, const std::vecto
         throw std::system_error(exec_command(words), "cannot run it");
       },
       [&](const ChildResult& end) {
-        const auto said = trimmed(end.text);
+        const auto output = trimmed(end.text);
         if (end.cause != ChildResult::Cause::returned) {
-          throw InputError({}, fmt::format("sbatch failed: {}", said), hint_for(plan, said));
+          throw InputError({}, fmt::format("sbatch failed: {}", output), hint_for(plan, output));
         }
-        job = said.substr(said.rfind('\n') + 1);  // A site's own messages may come first.
+        job = output.substr(output.rfind('\n') + 1);  // A site's own messages may come first.
       });
   child.finish();
   return job.substr(0, job.find(';'));
@@ -79,12 +79,12 @@ std::string sbatch(const SlurmPlan& plan, std::string_view log, const std::vecto
 
 SlurmJobs submit_to_slurm(const SlurmPlan& plan) {
   make_folder(plan.folder);
-  write_file(plan.folder / "sweep.sbatch", script_of(plan));
+  write_file(plan.folder / "sweep.sbatch", batch_script(plan));
   SlurmJobs jobs;
   jobs.array = sbatch(plan, "slurm-%A_%a.log", {fmt::format("--array=1-{}", plan.tasks)});
-  std::vector<std::string> last{"--dependency=afterany:" + jobs.array};
-  if (plan.waits) last.emplace_back("--wait");
-  jobs.report = sbatch(plan, "slurm-%j.log", last);
+  std::vector<std::string> report_options{"--dependency=afterany:" + jobs.array};
+  if (plan.waits) report_options.emplace_back("--wait");
+  jobs.report = sbatch(plan, "slurm-%j.log", report_options);
   return jobs;
 }
 

@@ -49,11 +49,11 @@ void each_job_field(J& job, const Visit& visit) {
 }
 
 template <class S, class Visit>
-void each_insensitive_time_field(S& spot, const Visit& visit) {
-  visit("reason", spot.reason);
-  visit("share", spot.share);
-  visit("rates", spot.rates);
-  visit("setting", spot.setting);
+void each_insensitive_time_field(S& part, const Visit& visit) {
+  visit("reason", part.reason);
+  visit("share", part.share);
+  visit("rates", part.rates);
+  visit("setting", part.setting);
 }
 
 template <class T>
@@ -61,7 +61,7 @@ constexpr bool is_quantity = requires(T quantity) {
   quantity.value();
 };
 
-auto writer(Json& json) {
+auto field_writer(Json& json) {
   return [&json]<class T>(std::string_view key, const T& field) {
     if constexpr (is_quantity<T>) {
       json[std::string(key)] = field.value();
@@ -71,7 +71,7 @@ auto writer(Json& json) {
   };
 }
 
-auto reader(const Json& json) {
+auto field_reader(const Json& json) {
   return [&json]<class T>(std::string_view key, T& field) {
     field = T(json.at(std::string(key)).get<std::conditional_t<is_quantity<T>, double, T>>());
   };
@@ -97,9 +97,9 @@ bool lock(int file, const std::string& key, short kind) {
 
 }  // namespace
 
-Store::Store(const fs::path& folder, std::vector<fs::path> others)
-    : folder_(folder), others_(std::move(others)) {
-  for (const auto& other : others_) {
+Store::Store(const fs::path& folder, std::vector<fs::path> other_folders)
+    : folder_(folder), other_folders_(std::move(other_folders)) {
+  for (const auto& other : other_folders_) {
     if (std::error_code error_code; !fs::is_directory(other / subfolder, error_code)) {
       throw InputError({}, other.string() + " is not the folder of a sweep");
     }
@@ -113,8 +113,8 @@ Store::~Store() {
 }
 
 std::optional<Prediction> Store::find(const std::string& key) const {
-  if (auto own = read_prediction(folder_, key)) return own;
-  for (const auto& other : others_) {
+  if (auto local = read_prediction(folder_, key)) return local;
+  for (const auto& other : other_folders_) {
     if (auto found = read_prediction(other, key)) {
       keep(key, *found);
       return found;
@@ -137,19 +137,19 @@ void Store::release(const std::string& key) const {
 
 std::string encode(const Prediction& prediction) {
   Json json{{"format", format_version}, {"version", build_version()}, {"status", name_of(prediction.status)}};
-  each_field(prediction, writer(json));
+  each_field(prediction, field_writer(json));
   for (const auto category : Breakdown::categories)
-    writer(json["breakdown_s"])(name_of(category), prediction.breakdown[category]);
+    field_writer(json["breakdown_s"])(name_of(category), prediction.breakdown[category]);
   if (const auto& interval = prediction.interval)
     json["interval_s"] = {interval->low.value(), interval->high.value()};
   json["calibrated"] = prediction.is_calibrated;
   json["recipes"] = prediction.recipes;
   json["data_figures"] = prediction.data_metrics;
   json["blind_spots"] = Json::array();
-  for (const auto& spot : prediction.insensitive_times)
-    each_insensitive_time_field(spot, writer(json["blind_spots"].emplace_back()));
+  for (const auto& part : prediction.insensitive_times)
+    each_insensitive_time_field(part, field_writer(json["blind_spots"].emplace_back()));
   auto& jobs = json["jobs"] = Json::array();
-  for (const auto& job : prediction.jobs) each_job_field(job, writer(jobs.emplace_back()));
+  for (const auto& job : prediction.jobs) each_job_field(job, field_writer(jobs.emplace_back()));
   return json.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
@@ -159,17 +159,17 @@ std::optional<Prediction> decode(std::string_view text) {
     const auto status = status_named(json.at("status").get<std::string>());
     if (json.at("format") != format_version || !status) return std::nullopt;
     Prediction prediction{*status};
-    each_field(prediction, reader(json));
+    each_field(prediction, field_reader(json));
     for (const auto category : Breakdown::categories)
-      reader(json.at("breakdown_s"))(name_of(category), prediction.breakdown[category]);
-    for (const auto& job : json.at("jobs")) each_job_field(prediction.jobs.emplace_back(), reader(job));
+      field_reader(json.at("breakdown_s"))(name_of(category), prediction.breakdown[category]);
+    for (const auto& job : json.at("jobs")) each_job_field(prediction.jobs.emplace_back(), field_reader(job));
     if (const auto ends = json.find("interval_s"); ends != json.end())
       prediction.interval = {Seconds(ends->at(0).get<double>()), Seconds(ends->at(1).get<double>())};
     prediction.is_calibrated = json.at("calibrated");
     prediction.recipes = json.at("recipes").get<std::vector<std::string>>();
     prediction.data_metrics = json.at("data_figures").get<std::map<std::string, double>>();
-    for (const auto& spot : json.at("blind_spots"))
-      each_insensitive_time_field(prediction.insensitive_times.emplace_back(), reader(spot));
+    for (const auto& part : json.at("blind_spots"))
+      each_insensitive_time_field(prediction.insensitive_times.emplace_back(), field_reader(part));
     return prediction;
   } catch (const Json::exception&) {
     return std::nullopt;

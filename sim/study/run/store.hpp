@@ -14,8 +14,8 @@ namespace forerun::study {
 
 class Store {
  public:
-  // A prediction that is found in one of the `others` folders is copied into this one.
-  Store(const std::filesystem::path& folder, std::vector<std::filesystem::path> others);
+  // A prediction that is found in one of `other_folders` is copied into `folder`.
+  Store(const std::filesystem::path& folder, std::vector<std::filesystem::path> other_folders);
   Store(const Store&) = delete;
   Store& operator=(const Store&) = delete;
   ~Store();
@@ -30,7 +30,7 @@ class Store {
 
  private:
   std::filesystem::path folder_;
-  std::vector<std::filesystem::path> others_;
+  std::vector<std::filesystem::path> other_folders_;
   int locks_ = -1;
 };
 

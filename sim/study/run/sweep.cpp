@@ -12,16 +12,16 @@
 namespace forerun::study {
 namespace {
 
-void count_notes(std::vector<CountedNote>& remarks, const std::vector<std::string>& of_one_design) {
-  constexpr std::size_t max_remarks = 200;
+void count_notes(std::vector<CountedNote>& counted_notes, const std::vector<std::string>& design_notes) {
+  constexpr std::size_t max_notes = 200;
   std::set<std::string> seen;
-  for (const auto& text : of_one_design) {
+  for (const auto& text : design_notes) {
     if (!seen.insert(text).second) continue;
-    const auto found = std::ranges::find(remarks, text, &CountedNote::text);
-    if (found != remarks.end()) {
+    const auto found = std::ranges::find(counted_notes, text, &CountedNote::text);
+    if (found != counted_notes.end()) {
       ++found->designs;
-    } else if (remarks.size() < max_remarks) {
-      remarks.push_back({text, 1});
+    } else if (counted_notes.size() < max_notes) {
+      counted_notes.push_back({text, 1});
     }
   }
 }
@@ -42,7 +42,7 @@ Sweep::Sweep(const Study& study, RunnerOptions options)
   for (std::size_t i = 0; i < study.applications.size(); ++i) {
     work_of(study, designs_, sample, i, {.ranks = 1, .nodes = {1}});
   }
-  probes_of(study, designs_.inputs(sample), {});
+  make_sensitivity_probes(study, designs_.inputs(sample), {});
 
   runner_.emplace(study, designs_, findings_.has_throughput, options_);
   runner_->check(rows);
@@ -128,20 +128,21 @@ void Sweep::require_prices() const {
 void Sweep::collect(std::span<Row> rows, const Store& store) {
   for (auto& row : rows) {
     if (row.status != Status::planned) continue;
-    std::vector<Predictions> all;
+    std::vector<Predictions> predictions;
     std::vector<std::string> warnings;
     std::vector<std::string> notes;
     for (const auto& application : row.applications) {
       const auto& [alone, full] = application.fingerprints;
-      all.push_back({runner_->predictions(alone, store),
-                     full.empty() ? std::vector<Prediction>() : runner_->predictions(full, store)});
-      scale(all.back(), anchor_factor(findings_.anchors, row.point, all.size() - 1));
-      const auto& first = all.back().alone.front();
-      const auto prefix = row.applications.size() > 1 ? study_.applications[all.size() - 1].name + ": " : "";
+      predictions.push_back({runner_->predictions(alone, store),
+                             full.empty() ? std::vector<Prediction>() : runner_->predictions(full, store)});
+      scale(predictions.back(), anchor_factor(findings_.anchors, row.point, predictions.size() - 1));
+      const auto& first = predictions.back().alone.front();
+      const auto prefix =
+          row.applications.size() > 1 ? study_.applications[predictions.size() - 1].name + ": " : "";
       for (const auto& warning : first.warnings) warnings.push_back(prefix + warning);
       notes.insert(notes.end(), first.notes.begin(), first.notes.end());
     }
-    measure(row, all, study_, designs_);
+    measure(row, predictions, study_, designs_);
     if (!row.point.changes.empty()) continue;
     count_notes(findings_.warnings, warnings);
     count_notes(findings_.notes, notes);
@@ -158,10 +159,10 @@ void Sweep::predict_anchors(const Store& store) {
                                        name_of(study_, row.point), reason));
     };
     if (row.status != Status::planned) fail(row.reason);
-    for (const auto& one :
+    for (const auto& prediction :
          runner_->predictions(row.applications[anchor.application].fingerprints.front(), store)) {
-      if (one.status != Status::ok) fail(one.reason);
-      anchor.predicted += one.time / static_cast<double>(study_.seeds.size());
+      if (prediction.status != Status::ok) fail(prediction.reason);
+      anchor.predicted += prediction.time / static_cast<double>(study_.seeds.size());
     }
   }
 }
@@ -204,7 +205,7 @@ void Sweep::probe(const Row& best, const Store& store) {
     findings_.best_inputs.push_back(runner_->resolved(best.point, i));
   const auto resolved = parse_yaml(Source::keep({.text = findings_.best_inputs.front()}));
   std::vector<Row> probes;
-  for (const auto& change : probes_of(study_, designs_.inputs(best.point), resolved)) {
+  for (const auto& change : make_sensitivity_probes(study_, designs_.inputs(best.point), resolved)) {
     probes.push_back({.point = {best.point.steps, false, {change}},
                       .applications = std::vector<ApplicationResult>(best.applications.size())});
   }
@@ -217,8 +218,8 @@ void Sweep::probe(const Row& best, const Store& store) {
 
 bool Sweep::run(const Store& store, Share shard) {
   auto& rows = findings_.rows;
-  const bool is_whole = runner_->run(rows, store, study_.search ? Share() : shard);
-  if (is_whole) {
+  const bool is_complete = runner_->run(rows, store, study_.search ? Share() : shard);
+  if (is_complete) {
     predict_anchors(store);
     collect(rows, store);
     if (study_.search) search(store);
@@ -228,7 +229,7 @@ bool Sweep::run(const Store& store, Share shard) {
   }
   findings_.simulations = runner_->needed();
   findings_.simulated = runner_->simulated();
-  return is_whole;
+  return is_complete;
 }
 
 }  // namespace forerun::study

@@ -14,14 +14,14 @@ namespace {
 // Shortens a message so that it fits in a table row.
 std::string in_one_line(std::string_view message) {
   constexpr int max_lines = 3;
-  constexpr std::size_t longest = 400;
+  constexpr std::size_t max_length = 400;
   std::string text;
   for (int line = 0; line < max_lines && !message.empty(); ++line) {
     const auto end = std::min(message.find('\n'), message.size());
     text += (text.empty() ? "" : "; ") + std::string(trimmed(message.substr(0, end)));
     message = trimmed(message.substr(end));
   }
-  return text.size() > longest ? text.substr(0, text.rfind(' ', longest)) + " ..." : text;
+  return text.size() > max_length ? text.substr(0, text.rfind(' ', max_length)) + " ..." : text;
 }
 
 std::map<std::string, double> statistic_columns_of(const Result& result) {
@@ -62,7 +62,7 @@ Prediction prediction_of(const Result& result) {
   return prediction;
 }
 
-Prediction unfinished(const ChildResult& end, const ChildLimits& limits) {
+Prediction failure_prediction(const ChildResult& end, const ChildLimits& limits) {
   if (end.cause == ChildResult::Cause::out_of_time && limits.time) {
     return {Status::time_limit, "the simulation took longer than the limit of " + to_string(*limits.time),
             limits.time->value()};
@@ -87,7 +87,7 @@ std::string check_trial(const Scenario& scenario, traces::Recordings& recordings
 }
 
 std::optional<Prediction> read_fault(const ChildResult& end, const ChildLimits& limits) {
-  return end.cause == ChildResult::Cause::returned ? decode(end.text) : unfinished(end, limits);
+  return end.cause == ChildResult::Cause::returned ? decode(end.text) : failure_prediction(end, limits);
 }
 
 std::string run_trial(const Scenario& scenario, traces::Recordings& recordings,
@@ -106,13 +106,14 @@ std::string run_trial(const Scenario& scenario, traces::Recordings& recordings,
 }
 
 Prediction read_run(const ChildResult& end, const ChildLimits& limits) {
-  if (end.cause != ChildResult::Cause::returned) return unfinished(end, limits);
+  if (end.cause != ChildResult::Cause::returned) return failure_prediction(end, limits);
   if (auto prediction = decode(end.text)) return *prediction;
   throw InputError({}, "an input was edited while the study ran", "run it again; what still applies is kept");
 }
 
 bool is_final(const ChildResult& end, const ChildLimits& limits) {
-  return end.cause == ChildResult::Cause::returned || unfinished(end, limits).status != Status::failed;
+  return end.cause == ChildResult::Cause::returned ||
+         failure_prediction(end, limits).status != Status::failed;
 }
 
 bool still_holds(const Prediction& prediction, const ChildLimits& limits) {

@@ -51,7 +51,7 @@ bool Search::is_open(const Steps& steps) {
   return entry->second;
 }
 
-Steps Search::drawn() {
+Steps Search::random_design() {
   Steps steps;
   for (const auto& axis : axes_) steps.push_back(random_.below(static_cast<int>(axis.steps)));
   return steps;
@@ -76,37 +76,40 @@ void Search::fill_pool() {
   if (!pool_.empty()) return;
   std::set<Steps> seen;
   for (std::size_t draw = 0; draw < max_draws && pool_.size() < pool_size; ++draw) {
-    if (auto steps = drawn(); seen.insert(steps).second && is_open(steps)) pool_.push_back(std::move(steps));
+    if (auto steps = random_design(); seen.insert(steps).second && is_open(steps))
+      pool_.push_back(std::move(steps));
   }
 }
 
 std::vector<Steps> Search::candidates(const std::vector<Sample>& best_first) {
-  std::set<Steps> all(pool_.begin(), pool_.end());
+  std::set<Steps> designs(pool_.begin(), pool_.end());
   for (int tried = 0; tried < neighbours_tried; ++tried) {
     const auto steps =
         neighbour_of(best_first[random_.below(std::min<int>(leaders, std::ssize(best_first)))].steps);
-    if (is_open(steps)) all.insert(steps);
+    if (is_open(steps)) designs.insert(steps);
   }
-  return {all.begin(), all.end()};
+  return {designs.begin(), designs.end()};
 }
 
 std::vector<Steps> Search::next(const std::vector<Outcome>& so_far) {
   if (so_far.size() >= runs_) return {};
   for (const auto& outcome : so_far) is_open_[outcome.steps] = false;
   fill_pool();
-  const auto left = runs_ - so_far.size();
+  const auto remaining_runs = runs_ - so_far.size();
   const auto batch = std::clamp<std::size_t>(runs_ / 25, 2, 256);
   const auto samples = samples_of(so_far);
-  if (const auto opening = std::max<std::size_t>(runs_ / 5, 3); so_far.size() < opening || samples.empty()) {
-    const auto count =
-        std::min({left, pool_.size(), so_far.size() < opening ? opening - so_far.size() : batch});
+  if (const auto initial_runs = std::max<std::size_t>(runs_ / 5, 3);
+      so_far.size() < initial_runs || samples.empty()) {
+    const auto count = std::min(
+        {remaining_runs, pool_.size(), so_far.size() < initial_runs ? initial_runs - so_far.size() : batch});
     return {pool_.begin(), pool_.begin() + static_cast<std::ptrdiff_t>(count)};
   }
-  const auto open = candidates(samples);
-  std::vector<Steps> chosen;
-  for (const auto i : surrogate_.pick(samples, samples.front().merit, open, std::min(left, batch)))
-    chosen.push_back(open[i]);
-  return chosen;
+  const auto open_designs = candidates(samples);
+  std::vector<Steps> batch_designs;
+  for (const auto i :
+       surrogate_.pick(samples, samples.front().merit, open_designs, std::min(remaining_runs, batch)))
+    batch_designs.push_back(open_designs[i]);
+  return batch_designs;
 }
 
 }  // namespace forerun::study

@@ -31,7 +31,7 @@ class Search {
 
  private:
   bool is_open(const Steps& steps);
-  Steps drawn();
+  Steps random_design();
   Steps neighbour_of(Steps steps);
   void fill_pool();
   std::vector<Steps> candidates(const std::vector<Sample>& best_first);

@@ -59,10 +59,10 @@ double Surrogate::correlation(const Steps& a, const Steps& b) const {
   for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
     if (a[axis] == b[axis]) continue;
     const auto& [steps, is_ordered] = axes_[axis];
-    const double apart = is_ordered ? (static_cast<double>(a[axis]) - static_cast<double>(b[axis])) /
-                                          static_cast<double>(steps - 1)
-                                    : 1;
-    squares += apart * apart / (scales_[axis] * scales_[axis]);
+    const double separation = is_ordered ? (static_cast<double>(a[axis]) - static_cast<double>(b[axis])) /
+                                               static_cast<double>(steps - 1)
+                                         : 1;
+    squares += separation * separation / (scales_[axis] * scales_[axis]);
   }
   const double distance = std::sqrt(5 * squares);
   return (1 + distance + distance * distance / 3) * std::exp(-distance);
@@ -71,18 +71,18 @@ double Surrogate::correlation(const Steps& a, const Steps& b) const {
 // Does one pass of coordinate ascent. The scales carry over between batches, so they converge during the
 // search.
 void Surrogate::tune(const std::vector<Sample>& samples) {
-  std::vector<Sample> some;
+  std::vector<Sample> subset;
   const auto count = std::min(samples.size(), max_for_tuning);
-  some.reserve(count);
-  for (std::size_t i = 0; i < count; ++i) some.push_back(samples[i * samples.size() / count]);
-  double best = Fit(*this, some).log_likelihood();
+  subset.reserve(count);
+  for (std::size_t i = 0; i < count; ++i) subset.push_back(samples[i * samples.size() / count]);
+  double best = Fit(*this, subset).log_likelihood();
   for (auto& scale : scales_) {
     const bool is_noise = &scale == &scales_.back();
     for (const double factor : {2.0, 0.5}) {
       const double before = scale;
       scale =
           is_noise ? std::clamp(scale * factor * factor, 1e-6, 0.1) : std::clamp(scale * factor, 0.06, 16.0);
-      if (const double likelihood = Fit(*this, some).log_likelihood(); likelihood > best) {
+      if (const double likelihood = Fit(*this, subset).log_likelihood(); likelihood > best) {
         best = likelihood;
         break;
       }
@@ -96,19 +96,19 @@ std::vector<std::size_t> Surrogate::pick(const std::vector<Sample>& samples, dou
   tune(samples);
   const Fit fit(*this, samples);
   count = std::min(count, candidates.size());
-  const auto known = std::ssize(samples);
+  const auto sample_count = std::ssize(samples);
   const auto size = std::ssize(candidates);
 
   // The matrix has one column per candidate, with one row per sample followed by one row per pick.
-  Eigen::MatrixXd explained = Eigen::MatrixXd::Zero(known + static_cast<Eigen::Index>(count), size);
+  Eigen::MatrixXd explained = Eigen::MatrixXd::Zero(sample_count + static_cast<Eigen::Index>(count), size);
   for (Eigen::Index column = 0; column < size; ++column) {
-    for (Eigen::Index row = 0; row < known; ++row)
+    for (Eigen::Index row = 0; row < sample_count; ++row)
       explained(row, column) = correlation(samples[row].steps, candidates[column]);
   }
-  fit.factor.matrixL().solveInPlace(explained.topRows(known));
+  fit.factor.matrixL().solveInPlace(explained.topRows(sample_count));
   Eigen::VectorXd means(size);
   for (Eigen::Index column = 0; column < size; ++column)
-    means[column] = fit.level + explained.col(column).head(known).dot(fit.whitened);
+    means[column] = fit.level + explained.col(column).head(sample_count).dot(fit.whitened);
   const auto unexplained = [&](Eigen::Index column) {
     return std::max(1 - explained.col(column).squaredNorm(), 1e-12);
   };
@@ -123,11 +123,12 @@ std::vector<std::size_t> Surrogate::pick(const std::vector<Sample>& samples, dou
       best = std::max(best, {improvement, means[column], column});
     }
     const auto chosen = std::get<Eigen::Index>(best);
-    const Eigen::VectorXd own = explained.col(chosen);
+    const Eigen::VectorXd chosen_column = explained.col(chosen);
     const double deviation = std::sqrt(unexplained(chosen) + scales_.back());
     for (Eigen::Index column = 0; column < size; ++column) {
-      explained(known + std::ssize(picks), column) =
-          (correlation(candidates[chosen], candidates[column]) - own.dot(explained.col(column))) / deviation;
+      explained(sample_count + std::ssize(picks), column) =
+          (correlation(candidates[chosen], candidates[column]) - chosen_column.dot(explained.col(column))) /
+          deviation;
     }
     to_beat = std::max(to_beat, means[chosen]);
     picks.push_back(chosen);

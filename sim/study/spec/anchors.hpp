@@ -12,7 +12,7 @@ namespace forerun::study {
 struct Anchor {
   Point point;  // an offer without any swept values
   std::size_t application;
-  bool is_offers_own;  // If false, the anchor applies to every design without its own.
+  bool is_offer_specific;  // If false, the anchor applies to every design without its own.
   Seconds stated;
   Seconds predicted;
 };

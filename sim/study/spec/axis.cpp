@@ -66,14 +66,14 @@ class RangeReader {
       throw InputError(range_.node().place(),
                        "this range has more than the limit of " + format_count(max_designs, "value"));
     }
-    std::vector<Node> all;
+    std::vector<Node> nodes;
     for (int i = 0; i <= strides; ++i) {
       double value = is_geometric ? first_ * std::exp(i * stride) : first_ + i * stride;
       if (!is_geometric && std::abs(value) < std::abs(stride) * 1e-9) value = 0;
-      all.push_back(Node::scalar(fmt::format("{:.12g}{}{}", value, unit_.empty() ? "" : " ", unit_),
-                                 range_.find(from)->where));
+      nodes.push_back(Node::scalar(fmt::format("{:.12g}{}{}", value, unit_.empty() ? "" : " ", unit_),
+                                   range_.find(from)->where));
     }
-    return all;
+    return nodes;
   }
 
  private:
@@ -93,7 +93,7 @@ class RangeReader {
   double last_ = 0;
 };
 
-std::vector<Node> values_of(const Section& sweep, const Node& entry) {
+std::vector<Node> read_axis_values(const Section& sweep, const Node& entry) {
   std::vector<Node> values;
   if (entry.is_map()) {
     values = RangeReader(sweep.subsection(entry, entry.key, sweep.scope()).expect({&range_schema})).values();
@@ -114,7 +114,7 @@ std::vector<Node> values_of(const Section& sweep, const Node& entry) {
 Axis read_axis(const Section& sweep, const std::vector<Node>& entries) {
   Axis axis;
   for (const auto& entry : entries) {
-    const auto values = values_of(sweep, entry);
+    const auto values = read_axis_values(sweep, entry);
     if (axis.paths.empty()) axis.steps.resize(values.size());
     if (values.size() != axis.steps.size()) {
       throw InputError(entry.place(), fmt::format("{} has {}, and is zipped with the {} of {}", entry.key,
@@ -139,9 +139,9 @@ void require_distinct(const std::vector<Axis>& axes) {
   std::set<std::string> seen;
   for (const auto& axis : axes) {
     for (std::size_t i = 0; i < axis.paths.size(); ++i) {
-      std::set<std::string> own{axis.paths[i]};
-      for (const auto& values : axis.steps) add_paths(values[i], axis.paths[i], own);
-      for (const auto& path : own) {
+      std::set<std::string> axis_paths{axis.paths[i]};
+      for (const auto& values : axis.steps) add_paths(values[i], axis.paths[i], axis_paths);
+      for (const auto& path : axis_paths) {
         if (!seen.insert(path).second)
           throw InputError(axis.steps.front()[i].place(), path + " is swept twice");
       }

@@ -59,10 +59,10 @@ Point Designs::point_at(std::uint64_t number) const {
 }
 
 std::vector<const Offer*> Designs::layers(const Point& point) const {
-  std::vector<const Offer*> all{&study_.common};
-  if (point.is_reference) all.push_back(&study_.reference.value());
-  if (!point.is_reference && study_.has_offers()) all.push_back(&study_.offers[point.steps.front()]);
-  return all;
+  std::vector<const Offer*> offers{&study_.common};
+  if (point.is_reference) offers.push_back(&study_.reference.value());
+  if (!point.is_reference && study_.has_offers()) offers.push_back(&study_.offers[point.steps.front()]);
+  return offers;
 }
 
 Designs::Choice Designs::choose(const Point& point, std::optional<std::size_t> application) const {
@@ -74,7 +74,7 @@ Designs::Choice Designs::choose(const Point& point, std::optional<std::size_t> a
   // apply to it.
   const auto drop_platform_changes = [&](std::size_t from) {
     if (!point.is_reference || study_.reference->platform.is_null()) return;
-    const auto is_of_platform = [](const Override& one) { return one.path.starts_with("platform."); };
+    const auto is_of_platform = [](const Override& change) { return change.path.starts_with("platform."); };
     auto& changes = choice.changes;
     changes.erase(
         std::remove_if(changes.begin() + static_cast<std::ptrdiff_t>(from), changes.end(), is_of_platform),
@@ -83,15 +83,15 @@ Designs::Choice Designs::choose(const Point& point, std::optional<std::size_t> a
   for (const Offer* layer : layers(point)) {
     if (layer != &study_.common) drop_platform_changes(0);
     replace_if_given(choice.platform, layer->platform);
-    for (const auto& param : layer->params.children) put(choice.own, param.key, param);
+    for (const auto& param : layer->params.children) put(choice.named_values, param.key, param);
     add(layer->changes);
     if (!application) continue;
     replace_if_given(choice.workload, layer->setups[*application].workload);
     add(layer->setups[*application].changes);
   }
-  const auto own_changes = choice.changes.size();
+  const auto study_changes = choice.changes.size();
   add(study_.options.overrides);
-  drop_platform_changes(own_changes);
+  drop_platform_changes(study_changes);
   for (auto axis = study_.has_offers() ? 1U : 0U; axis < point.steps.size(); ++axis) {
     const auto& [paths, steps] = study_.axes[axis];
     for (std::size_t i = 0; i < paths.size(); ++i)
@@ -117,13 +117,14 @@ void Designs::choose_swept(Choice& choice, const std::string& path, Node value,
   if (path == "platform" || path == "workload") {
     (path == "platform" ? choice.platform : choice.workload) = std::move(value);
   } else if (path.starts_with("params.")) {
-    put(choice.own, path.substr(path.find('.') + 1), std::move(value));
-  } else if (const auto own = study_.split_application_path(path)) {
-    if (names_in(path) == std::vector<std::string_view>{path}) put(choice.own, path, value);
-    if (own->first != application) return;
-    if (own->second == "workload") return choose_swept(choice, own->second, std::move(value), application);
-    if (own->second == "ranks_per_gpu") choice.changes.push_back({"workload.ranks_per_node", {}});
-    choice.changes.push_back({"workload." + own->second, std::move(value)});
+    put(choice.named_values, path.substr(path.find('.') + 1), std::move(value));
+  } else if (const auto split_path = study_.split_application_path(path)) {
+    if (names_in(path) == std::vector<std::string_view>{path}) put(choice.named_values, path, value);
+    if (split_path->first != application) return;
+    if (split_path->second == "workload")
+      return choose_swept(choice, split_path->second, std::move(value), application);
+    if (split_path->second == "ranks_per_gpu") choice.changes.push_back({"workload.ranks_per_node", {}});
+    choice.changes.push_back({"workload." + split_path->second, std::move(value)});
   } else {
     choice.changes.push_back({path, std::move(value)});
   }
@@ -131,17 +132,18 @@ void Designs::choose_swept(Choice& choice, const std::string& path, Node value,
 
 Inputs Designs::inputs(const Point& point, std::optional<std::size_t> application) {
   if (study_.applications.size() == 1) application = 0;
-  auto [platform, workload, own, changes] = choose(point, application);
-  const auto loaded = [](auto& trees, const Node& name, const auto& load) -> const Node& {
+  auto [platform, workload, named_values, changes] = choose(point, application);
+  const auto load_cached = [](auto& trees, const Node& name, const auto& load) -> const Node& {
     auto& tree = trees[resolve_path(name.text, name.where)];
     return tree.is_null() ? tree = load(name.text, {}, name.where) : tree;
   };
-  Inputs all(loaded(platforms_, platform, load_platform),
-             application ? loaded(workloads_, workload, workload::load_workload) : Node(), std::move(own));
+  Inputs design_inputs(load_cached(platforms_, platform, load_platform),
+                       application ? load_cached(workloads_, workload, workload::load_workload) : Node(),
+                       std::move(named_values));
   if (!application)
-    std::erase_if(changes, [](const Override& one) { return one.path.starts_with("workload."); });
-  all.change(std::move(changes));
-  return all;
+    std::erase_if(changes, [](const Override& change) { return change.path.starts_with("workload."); });
+  design_inputs.change(std::move(changes));
+  return design_inputs;
 }
 
 Scenario Designs::scenario(const Point& point, std::size_t application) {

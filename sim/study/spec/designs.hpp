@@ -30,7 +30,7 @@ class Designs {
   struct Choice {
     Node platform;
     Node workload;
-    Node own;
+    Node named_values;
     std::vector<Override> changes;
   };
 

@@ -35,7 +35,7 @@ const Node* child_named(const Node& map, std::string_view name) {
   return found == map.children.end() ? nullptr : &*found;
 }
 
-std::string_view without(std::string_view prefix, std::string_view name) {
+std::string_view strip_prefix(std::string_view prefix, std::string_view name) {
   return name.starts_with(prefix) ? name.substr(prefix.size()) : name;
 }
 
@@ -59,8 +59,10 @@ std::string InputValue::text() const {
   return std::string(trimmed(fmt::format("{} {}", value, base_unit(dimension))));
 }
 
-Inputs::Inputs(Node platform, Node workload, Node own)
-    : platform_(std::move(platform)), workload_(std::move(workload)), own_(std::move(own)) {}
+Inputs::Inputs(Node platform, Node workload, Node named_values)
+    : platform_(std::move(platform)),
+      workload_(std::move(workload)),
+      named_values_(std::move(named_values)) {}
 
 void Inputs::change(std::vector<Override> changes) {
   std::vector<Override> plain;
@@ -72,11 +74,12 @@ void Inputs::change(std::vector<Override> changes) {
   apply(plain);
   // An input's own `params` are applied first, because any of its other values may depend on them.
   std::ranges::stable_sort(
-      derived, {}, [](const Override& one) { return one.path.find(".params.") == std::string::npos; });
+      derived, {}, [](const Override& entry) { return entry.path.find(".params.") == std::string::npos; });
   while (!derived.empty()) {
-    const auto ready = std::ranges::find_if(derived, [&](const Override& one) {
-      return std::ranges::none_of(
-          derived, [&](const Override& other) { return &other != &one && mentions(one.value, other.path); });
+    const auto ready = std::ranges::find_if(derived, [&](const Override& entry) {
+      return std::ranges::none_of(derived, [&](const Override& other) {
+        return &other != &entry && mentions(entry.value, other.path);
+      });
     });
     if (ready == derived.end()) {
       throw InputError(derived.front().value.where, derived.front().path + " is defined in terms of itself");
@@ -94,7 +97,7 @@ void Inputs::apply(const std::vector<Override>& changes) {
 
 bool Inputs::is_known(std::string_view name) const {
   return name.starts_with(platform_prefix) || name.starts_with(workload_prefix) ||
-         child_named(own_, without(params_prefix, name)) != nullptr;
+         child_named(named_values_, strip_prefix(params_prefix, name)) != nullptr;
 }
 
 bool Inputs::mentions_known(const Node& value) const {
@@ -138,23 +141,24 @@ std::optional<InputValue> Inputs::machine_total(std::string_view path, const Loc
 }
 
 InputValue Inputs::value_at(std::string_view path, const Location& where) const {
-  if (const Node* own = child_named(own_, without(params_prefix, path))) return evaluate_value(*own, &own_);
+  if (const Node* param = child_named(named_values_, strip_prefix(params_prefix, path)))
+    return evaluate_value(*param, &named_values_);
   if (const auto total = machine_total(path, where)) return *total;
-  const bool is_platforms = path.starts_with(platform_prefix);
-  const Node& tree = is_platforms ? platform_ : workload_;
+  const bool is_platform_path = path.starts_with(platform_prefix);
+  const Node& tree = is_platform_path ? platform_ : workload_;
   if (tree.is_null()) throw InputError(where, fmt::format("{} differs between the applications", path));
 
   const auto fallback = Node::scalar(std::string(default_at(path)), where);
-  const Node* given = tree.find(without(is_platforms ? platform_prefix : workload_prefix, path));
-  if (given == nullptr && fallback.text.empty()) {
+  const Node* setting = tree.find(strip_prefix(is_platform_path ? platform_prefix : workload_prefix, path));
+  if (setting == nullptr && fallback.text.empty()) {
     std::vector<std::string> known;
-    list_paths(tree, is_platforms ? "platform" : "workload", known);
+    list_paths(tree, is_platform_path ? "platform" : "workload", known);
     throw InputError(where, fmt::format("{} is not a parameter of {}", path, tree.find("name")->text),
                      suggest(path, known));
   }
-  const Node& value = given != nullptr ? *given : fallback;
+  const Node& value = setting != nullptr ? *setting : fallback;
   try {
-    return evaluate_value(value, tree.find("params"), is_platforms ? nullptr : tree.find("ranks"));
+    return evaluate_value(value, tree.find("params"), is_platform_path ? nullptr : tree.find("ranks"));
   } catch (const InputError& error) {
     throw InputError(
         where, fmt::format("{} is used as a number, and cannot be read as one: {}", path, error.cause()),
@@ -163,18 +167,19 @@ InputValue Inputs::value_at(std::string_view path, const Location& where) const 
 }
 
 double Inputs::evaluate(const Node& expression, const Declaration& kind,
-                        const std::map<std::string, double>& more) const {
+                        const std::map<std::string, double>& extra_values) const {
   Scope scope;
   std::deque<Node> numbers;
   const auto define = [&](const std::string& name, double value) {
     if (!scope.names().contains(name))
       scope.define(name, &numbers.emplace_back(Node::scalar(fmt::format("{}", value), expression.where)));
   };
-  for (const auto& [name, value] : more) define(name, value);
+  for (const auto& [name, value] : extra_values) define(name, value);
   for (const auto name : names_in(expression.text)) {
     if (is_known(name)) define(std::string(name), value_at(name, expression.where).value);
   }
-  for (const auto& param : own_.children) {  // Defining every parameter lets a misspelt name get a hint.
+  for (const auto& param :
+       named_values_.children) {  // Defining every parameter lets a misspelt name get a hint.
     if (!scope.names().contains(param.key) && param.key.find('.') == std::string::npos)
       scope.define(param.key, &param, param.place());
   }

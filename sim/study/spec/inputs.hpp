@@ -22,8 +22,8 @@ struct InputValue {
 
 class Inputs {
  public:
-  // `own` holds the study's parameters and any other named values. The workload may be null.
-  Inputs(Node platform, Node workload, Node own);
+  // `named_values` holds the study's parameters and any other named values. The workload may be null.
+  Inputs(Node platform, Node workload, Node named_values);
 
   // Applies overrides. A value may be an expression of the study's parameters and of other paths. Such
   // expressions are applied after the plain values, in dependency order.
@@ -39,7 +39,7 @@ class Inputs {
   InputValue value_at(std::string_view path, const Location& where) const;
 
   double evaluate(const Node& expression, const Declaration& kind,
-                  const std::map<std::string, double>& more = {}) const;
+                  const std::map<std::string, double>& extra_values = {}) const;
 
  private:
   bool mentions_known(const Node& value) const;
@@ -49,7 +49,7 @@ class Inputs {
 
   Node platform_;
   Node workload_;
-  Node own_;
+  Node named_values_;
   std::vector<Override> applied_;
 };
 

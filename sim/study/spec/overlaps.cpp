@@ -28,10 +28,10 @@ Paths paths_of(const Offer& offer, const Study& study) {
   if (!offer.platform.is_null()) paths.insert("platform");
   for (const auto& param : offer.params.children) paths.insert("params." + param.key);
   for (std::size_t i = 0; i < offer.setups.size(); ++i) {
-    Paths own;
-    add_paths(own, offer.setups[i].changes);
-    if (!offer.setups[i].workload.is_null()) own.insert({"workload", "workload.workload"});
-    for (const auto& path : own) {
+    Paths setup_paths;
+    add_paths(setup_paths, offer.setups[i].changes);
+    if (!offer.setups[i].workload.is_null()) setup_paths.insert({"workload", "workload.workload"});
+    for (const auto& path : setup_paths) {
       paths.insert(path);
       paths.insert("applications." + study.applications[i].name +
                    path.substr(std::string_view("workload").size()));
@@ -71,28 +71,29 @@ using Overridden = std::map<std::string, std::vector<std::string>>;  // keyed by
 
 // A stated value takes precedence over the value of a GPU part, even if the part is set later.
 void add_overridden_parts(Overridden& overridden, const Study& study) {
-  const auto add = [&](const std::vector<Override>& changes, const Paths& stated, const std::string& name) {
+  const auto add = [&](const std::vector<Override>& changes, const Paths& stated_paths,
+                       const std::string& name) {
     for (const auto& path : leaf_paths(values_of_parts(layer_of(changes)), "platform")) {
       for (const auto& winner : {path, general_path_of(path)}) {
-        if (!stated.contains(winner)) continue;
+        if (!stated_paths.contains(winner)) continue;
         auto& names = overridden["The stated " + winner];
         if (std::ranges::count(names, name) == 0) names.push_back(name);
       }
     }
   };
-  Paths stated;
-  add_paths(stated, study.common.changes);
-  add_paths(stated, study.options.overrides);
-  for (const auto& offer : study.offers) add(offer.changes, stated, "the GPU part of " + offer.name);
-  for (const auto& offer : study.offers) add_paths(stated, offer.changes);
-  for (const auto& change : swept_changes(study)) add({change}, stated, "the swept GPU part");
+  Paths stated_paths;
+  add_paths(stated_paths, study.common.changes);
+  add_paths(stated_paths, study.options.overrides);
+  for (const auto& offer : study.offers) add(offer.changes, stated_paths, "the GPU part of " + offer.name);
+  for (const auto& offer : study.offers) add_paths(stated_paths, offer.changes);
+  for (const auto& change : swept_changes(study)) add({change}, stated_paths, "the swept GPU part");
 }
 
 }  // namespace
 
 std::vector<std::string> overridden_settings(const Study& study) {
-  Paths given;
-  add_paths(given, study.options.overrides);
+  Paths command_line_paths;
+  add_paths(command_line_paths, study.options.overrides);
   const Paths swept = swept_paths(study);
   Overridden overridden;
   add_overridden_parts(overridden, study);
@@ -100,22 +101,22 @@ std::vector<std::string> overridden_settings(const Study& study) {
     for (const auto& path : paths_of(offer, study)) {
       if (swept.contains(path)) {
         overridden["The sweep of " + path].push_back(offer.name);
-      } else if (given.contains(path)) {
+      } else if (command_line_paths.contains(path)) {
         overridden["The command line's " + path].push_back(offer.name);
       }
     }
   }
-  for (const auto& path : given) {
+  for (const auto& path : command_line_paths) {
     if (swept.contains(path)) overridden["The sweep of " + path].emplace_back("the command line");
   }
-  Paths all = swept;
-  all.insert(given.begin(), given.end());
-  for (const auto& offer : study.offers) all.merge(paths_of(offer, study));
-  for (const auto& path : all) {
+  Paths all_paths = swept;
+  all_paths.insert(command_line_paths.begin(), command_line_paths.end());
+  for (const auto& offer : study.offers) all_paths.merge(paths_of(offer, study));
+  for (const auto& path : all_paths) {
     const auto general = general_path_of(path);
     if (swept.contains(general))
       overridden["For its node type, " + path].push_back("the sweep of " + general);
-    if (given.contains(general))
+    if (command_line_paths.contains(general))
       overridden["For its node type, " + path].push_back("the command line's " + general);
   }
   std::vector<std::string> sentences;

@@ -10,7 +10,7 @@ constexpr std::array<std::string_view, 11> status_names{
     "ok",      "reference",    "over budget", "over power cap", "below minimum", "planned",
     "invalid", "does not fit", "failed",      "time limit",     "memory limit"};
 
-Seconds pick(const std::vector<Seconds>& times, std::optional<std::size_t> seed) {
+Seconds time_for_seed(const std::vector<Seconds>& times, std::optional<std::size_t> seed) {
   return seed ? times[*seed]
               : std::accumulate(times.begin(), times.end(), Seconds()) / static_cast<double>(times.size());
 }
@@ -28,11 +28,11 @@ std::optional<Status> status_named(std::string_view name) {
 }
 
 Seconds ApplicationResult::time(std::optional<std::size_t> seed) const {
-  return pick(times, seed);
+  return time_for_seed(times, seed);
 }
 
 double ApplicationResult::throughput(std::optional<std::size_t> seed) const {
-  return times_when_full.empty() ? 0 : copies * work / pick(times_when_full, seed).value();
+  return times_when_full.empty() ? 0 : copies * work / time_for_seed(times_when_full, seed).value();
 }
 
 }  // namespace forerun::study

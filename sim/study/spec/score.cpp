@@ -14,7 +14,7 @@ namespace {
 
 using Values = std::span<const double>;
 
-const std::map<std::string, std::string> shipped{
+const std::map<std::string, std::string> named_formulas{
     {"geometric_mean", "geomean(speedup)"},
     {"throughput", "geomean(throughput / reference.throughput)"},
 };
@@ -60,7 +60,7 @@ Score::Score(const Node& formula, const Study& study, const Row& sample)
   auto spelling = lower_case(formula.text);
   std::ranges::replace_if(
       spelling, [](char c) { return c == '-' || c == ' '; }, '_');
-  if (shipped.contains(spelling)) formula_.text = shipped.at(spelling);
+  if (named_formulas.contains(spelling)) formula_.text = named_formulas.at(spelling);
   for (const auto& application : study.applications) weights_.push_back(application.weight);
   if ((needs("cost") && !sample.cost) || (!sample.power && (needs("power") || needs("energy")))) {
     throw InputError(formula.where, fmt::format("the score needs a {}, and the study gives none",
@@ -79,9 +79,9 @@ Score::Score(const Node& formula, const Study& study, const Row& sample)
   // Running the setters once defines all variable names.
   Row blank = sample;
   for (auto& application : blank.applications) application.times = {Seconds(1)};
-  set_whole(blank, blank, {});
+  set_design_variables(blank, blank, {});
   auto outer = scope();
-  set_each(0, blank, blank, {});
+  set_application_variables(0, blank, blank, {});
   const auto inner = scope();
 
   // Each aggregate is replaced by a variable padded to the same length, so that errors still point to the
@@ -93,10 +93,11 @@ Score::Score(const Node& formula, const Study& study, const Row& sample)
     const auto opening = formula_.text.find_first_not_of(' ', pos + name.size());
     if (opening == std::string::npos || formula_.text[opening] != '(') continue;
     const auto closing = closing_parenthesis(formula_, opening);
-    auto each = formula_;
-    each.text = std::string(opening + 1, ' ') + formula_.text.substr(opening + 1, closing - opening - 1);
+    auto per_application = formula_;
+    per_application.text =
+        std::string(opening + 1, ' ') + formula_.text.substr(opening + 1, closing - opening - 1);
     const auto variable = fmt::format("_{}", aggregates_.size());
-    aggregates_.push_back({combinations.at(name), Expression(each, inner), &variables_[variable]});
+    aggregates_.push_back({combinations.at(name), Expression(per_application, inner), &variables_[variable]});
     outer.define(variable, &variables_[variable]);
     rest.text.replace(pos, closing + 1 - pos, fmt::format("{:<{}}", variable, closing + 1 - pos));
   }
@@ -105,15 +106,15 @@ Score::Score(const Node& formula, const Study& study, const Row& sample)
     outer.define("_0", &variables_["_0"]);
     rest.text = "_0";
   }
-  whole_ = Expression(rest, outer);
+  outer_expression_ = Expression(rest, outer);
 }
 
 Scope Score::scope() {
-  Scope all;
+  Scope variable_scope;
   for (auto& [name, value] : variables_) {
-    if (names_in(name) == std::vector<std::string_view>{name}) all.define(name, &value);
+    if (names_in(name) == std::vector<std::string_view>{name}) variable_scope.define(name, &value);
   }
-  return all;
+  return variable_scope;
 }
 
 bool Score::needs(std::string_view name) const {
@@ -143,7 +144,7 @@ void Score::set_application(const std::string& prefix, const ApplicationResult& 
   variables_[prefix + "speedup"] = own.work / reference.work * (reference.time(seed) / own.time(seed));
 }
 
-void Score::set_whole(const Row& row, const Row& reference, std::optional<std::size_t> seed) {
+void Score::set_design_variables(const Row& row, const Row& reference, std::optional<std::size_t> seed) {
   for (const auto& [name, value] : row.input_values) variables_[name] = value;
   set_design("", row);
   set_design("reference.", reference);
@@ -155,8 +156,8 @@ void Score::set_whole(const Row& row, const Row& reference, std::optional<std::s
   }
 }
 
-void Score::set_each(std::size_t application, const Row& row, const Row& reference,
-                     std::optional<std::size_t> seed) {
+void Score::set_application_variables(std::size_t application, const Row& row, const Row& reference,
+                                      std::optional<std::size_t> seed) {
   const auto& base = reference.applications[application];
   set_application("", row.applications[application], base, seed);
   set_application("reference.", base, base, seed);
@@ -164,16 +165,16 @@ void Score::set_each(std::size_t application, const Row& row, const Row& referen
 }
 
 double Score::operator()(const Row& row, const Row& reference, std::optional<std::size_t> seed) {
-  set_whole(row, reference, seed);
+  set_design_variables(row, reference, seed);
   std::vector<double> values(weights_.size());
   for (const auto& aggregate : aggregates_) {
     for (std::size_t i = 0; i < values.size(); ++i) {
-      set_each(i, row, reference, seed);
-      values[i] = aggregate.each();
+      set_application_variables(i, row, reference, seed);
+      values[i] = aggregate.per_application();
     }
     *aggregate.result = aggregate.combine(values, weights_);
   }
-  return whole_();
+  return outer_expression_();
 }
 
 }  // namespace forerun::study

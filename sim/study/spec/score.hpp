@@ -33,16 +33,16 @@ class Score {
  private:
   struct Aggregate {
     double (*combine)(std::span<const double> values, std::span<const double> weights);
-    Expression each;
+    Expression per_application;
     double* result;
   };
 
   void set_design(const std::string& prefix, const Row& row);
   void set_application(const std::string& prefix, const ApplicationResult& own,
                        const ApplicationResult& reference, std::optional<std::size_t> seed);
-  void set_whole(const Row& row, const Row& reference, std::optional<std::size_t> seed);
-  void set_each(std::size_t application, const Row& row, const Row& reference,
-                std::optional<std::size_t> seed);
+  void set_design_variables(const Row& row, const Row& reference, std::optional<std::size_t> seed);
+  void set_application_variables(std::size_t application, const Row& row, const Row& reference,
+                                 std::optional<std::size_t> seed);
   Scope scope();
 
   const Study& study_;
@@ -51,7 +51,7 @@ class Score {
   std::vector<double> weights_;
   std::map<std::string, double> variables_;
   std::vector<Aggregate> aggregates_;
-  Expression whole_;
+  Expression outer_expression_;
 };
 
 }  // namespace forerun::study

@@ -165,10 +165,10 @@ Setup read_setup(const Section& entry, const Schema& schema) {
 
 // A single expression becomes one entry named "base".
 Node read_sum(const Section& owner, const Declaration& parameter) {
-  const Node* given = owner.find(parameter);
-  if (given == nullptr || given->is_map()) return given == nullptr ? Node() : *given;
-  auto entries = Node::map(given->where);
-  entries.set("base", *given);
+  const Node* setting = owner.find(parameter);
+  if (setting == nullptr || setting->is_map()) return setting == nullptr ? Node() : *setting;
+  auto entries = Node::map(setting->where);
+  entries.set("base", *setting);
   return entries;
 }
 
@@ -189,7 +189,7 @@ std::vector<Override> borrowed_efficiencies(const Section& section) {
                    "forerun calibrate fit writes a calibrated platform");
   std::vector<Override> changes;
   for (const std::string part : {"mpi", "nccl", "calibration"}) {
-    if (const Node* given = calibrated.find(part)) changes.push_back({"platform." + part, *given});
+    if (const Node* setting = calibrated.find(part)) changes.push_back({"platform." + part, *setting});
   }
   changes.push_back({"platform.calibration.borrowed_from", *calibrated.find("name")});
   return changes;
@@ -257,12 +257,12 @@ void check_swept_path(const Study& study, const std::string& path, const Locatio
 
 void read_designs(const Section& top, Study& study) {
   const auto offers = top.child(key::offers.name);
-  Axis of_offers{.paths = {"offer"}};
+  Axis offer_axis{.paths = {"offer"}};
   for (const auto& entry : offers.node().children) {
     study.offers.push_back(read_offer(offers, entry, study));
-    of_offers.steps.push_back({Node::scalar(entry.key, entry.place())});
+    offer_axis.steps.push_back({Node::scalar(entry.key, entry.place())});
   }
-  if (study.has_offers()) study.axes.push_back(std::move(of_offers));
+  if (study.has_offers()) study.axes.push_back(std::move(offer_axis));
   if (const Node* reference = top.find(key::reference)) {
     if (offers.node().find(reference->text) != nullptr && reference->is_scalar()) {
       top.refuse(key::reference, "names an offer, but must describe a machine that is not among the offers",
@@ -305,9 +305,9 @@ void read_rules(const Section& top, Study& study) {
     study.scores.push_back(std::move(formula));
   };
   add(top.get(key::score), false);
-  if (const Node* others = top.find(key::other_scores)) {
-    if (others->is_scalar()) add(*others, false);
-    for (const auto& other : others->children) add(other, others->is_map());
+  if (const Node* extra_scores = top.find(key::other_scores)) {
+    if (extra_scores->is_scalar()) add(*extra_scores, false);
+    for (const auto& other : extra_scores->children) add(other, extra_scores->is_map());
   }
 }
 
@@ -319,15 +319,15 @@ void collect_names(const Node& node, std::set<std::string>& names) {
 
 // An unused parameter is most likely misspelt, and would silently leave the study's common value in effect.
 void require_params_used(const Study& study) {
-  std::set<std::string> used;
-  collect_names(study.tree, used);
-  for (const auto& change : study.options.overrides) collect_names(change.value, used);
+  std::set<std::string> used_names;
+  collect_names(study.tree, used_names);
+  for (const auto& change : study.options.overrides) collect_names(change.value, used_names);
   auto owners = study.offers;
   owners.push_back(study.common);
   if (study.reference) owners.push_back(*study.reference);
   for (const auto& owner : owners) {
     for (const auto& param : owner.params.children) {
-      if (used.contains(param.key)) continue;
+      if (used_names.contains(param.key)) continue;
       throw InputError(
           param.place(), "no expression of the study uses " + param.key,
           "check its spelling; a workload's own parameter is set as workload.params." + param.key);
@@ -335,7 +335,7 @@ void require_params_used(const Study& study) {
   }
 }
 
-void require_listable(const Section& top, const Study& study) {
+void check_size_limits(const Section& top, const Study& study) {
   const double combinations = study.combinations();
   const auto& where = (top.has(key::sweep) ? *top.find(key::sweep) : top.node()).place();
   if (combinations > max_combinations) {
@@ -362,9 +362,9 @@ void require_listable(const Section& top, const Study& study) {
 
 }  // namespace
 
-Study::Study(std::string_view name, StudyOptions given)
+Study::Study(std::string_view name, StudyOptions command_line)
     : tree(load_document(name, {"study", shipped_studies, [](const auto&, const auto&) { return Node(); }})),
-      options(std::move(given)) {
+      options(std::move(command_line)) {
   for (const auto* other : {"steps", "node"}) {
     if (const Node* found = tree.find(other)) {
       throw InputError(found->place(), "this is not a study",
@@ -391,7 +391,7 @@ Study::Study(std::string_view name, StudyOptions given)
   sensitivity = top.get_if_given(key::sensitivity).value_or(Node());
   limits = {top.get_if_given(key::time_limit), top.get_if_given(key::memory_limit)};
   require_params_used(*this);
-  require_listable(top, *this);
+  check_size_limits(top, *this);
 }
 
 double Study::combinations() const {
