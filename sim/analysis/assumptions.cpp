@@ -13,14 +13,15 @@ constexpr double error_of_ideal_routing = 0.5;
 // A workload or a trace reader writes a note only where it matters, so all such notes get this weight.
 constexpr double weight_of_stated_notes = 0.25;
 
-// A bottleneck's own parameter counts for more than one beside it, such as a latency beside a bandwidth.
-double share_resting_on(const Result& result, const std::vector<std::string>& paths) {
-  constexpr double for_neighbour = 0.9;
+// Returns the largest share of the time that depends on one of the paths. A parameter counts slightly less
+// if it is only in the same section as a bottleneck, such as a latency beside a bandwidth.
+double time_share_of_parameters(const Result& result, const std::vector<std::string>& paths) {
+  constexpr double neighbour_weight = 0.9;
   double share = 0;
   for (const auto& path : paths) {
     const auto section = path.substr(0, path.rfind('.'));
-    share = std::max(
-        {share, result.share_of("platform." + path), result.share_of("platform." + section) * for_neighbour});
+    share = std::max({share, result.share_of("platform." + path),
+                      result.share_of("platform." + section) * neighbour_weight});
   }
   return share;
 }
@@ -28,12 +29,15 @@ double share_resting_on(const Result& result, const std::vector<std::string>& pa
 // Only the source of the most important values gets a weight, since the other notes would repeat its point.
 // On a calibrated platform none does, because the notes on the calibration's coverage are more precise.
 void add_source_notes(Result& result, const Platform& platform, const std::vector<std::string>& sections) {
-  const auto remarks = describe_sources(platform.document(), sections);
-  const auto share = [&](const SourceNote& remark) { return share_resting_on(result, remark.paths); };
-  const auto heaviest = std::ranges::max_element(remarks, {}, share);
-  for (const auto& remark : remarks) {
-    const bool matters = &remark == &*heaviest && !platform.calibrated();
-    result.notes.push_back({remark.text, matters ? share(remark) * model::error_of_unmeasured_values : 0});
+  const auto source_notes = describe_sources(platform.document(), sections);
+  const auto share = [&](const SourceNote& source_note) {
+    return time_share_of_parameters(result, source_note.paths);
+  };
+  const auto heaviest = std::ranges::max_element(source_notes, {}, share);
+  for (const auto& source_note : source_notes) {
+    const bool matters = &source_note == &*heaviest && !platform.calibrated();
+    result.notes.push_back(
+        {source_note.text, matters ? share(source_note) * model::error_of_unmeasured_values : 0});
   }
 }
 

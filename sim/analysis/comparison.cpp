@@ -13,12 +13,12 @@
 namespace forerun::analysis {
 namespace {
 
-bool sets(const Scenario& scenario, std::string_view path) {
+bool has_override(const Scenario& scenario, std::string_view path) {
   return std::ranges::count(scenario.overrides, path, &Override::path) > 0;
 }
 
 // Runs the body in a child process. If the body throws, this throws an error with the same exit status.
-std::string in_child(const std::function<std::string()>& body) {
+std::string run_in_child(const std::function<std::string()>& body) {
   constexpr char done = '+';
   constexpr char failed = '!';
   std::string answer;
@@ -40,20 +40,21 @@ std::string in_child(const std::function<std::string()>& body) {
   return answer.substr(1);
 }
 
-class Side {
+class ComparedWorkload {
  public:
-  explicit Side(Scenario scenario)
+  explicit ComparedWorkload(Scenario scenario)
       : scenario_(std::move(scenario)),
         is_trace_(workload::load_workload(scenario_.workload, {}).find("trace") != nullptr) {
     if (is_trace_)
       std::erase_if(scenario_.overrides,
-                    [](const Override& one) { return one.path.starts_with("workload.params."); });
+                    [](const Override& entry) { return entry.path.starts_with("workload.params."); });
   }
 
   bool is_trace() const { return is_trace_; }
 
-  void follow(int ranks) {
-    if (!is_trace_ && !sets(scenario_, "workload.ranks") && !sets(scenario_, "workload.nodes"))
+  void default_to_ranks(int ranks) {
+    if (!is_trace_ && !has_override(scenario_, "workload.ranks") &&
+        !has_override(scenario_, "workload.nodes"))
       scenario_.overrides.push_back({"workload.ranks", Node::scalar(std::to_string(ranks))});
   }
 
@@ -88,13 +89,13 @@ class Side {
       scenario.overrides.insert(scenario.overrides.begin(),
                                 {{"platform.network.topology", Node::scalar("star")},
                                  {"workload.ranks_per_node", Node::scalar("1")}});
-    return Profile(in_child(
+    return Profile(run_in_child(
         [&] { return Profile(OperationCounts(Listing(scenario, recordings_).program())).packed(); }));
   }
 
   double seconds() {
-    return std::stod(
-        in_child([&] { return fmt::format("{}", analysis::predict(scenario_, recordings_).time.value()); }));
+    return std::stod(run_in_child(
+        [&] { return fmt::format("{}", analysis::predict(scenario_, recordings_).time.value()); }));
   }
 
  private:
@@ -106,18 +107,19 @@ class Side {
 }  // namespace
 
 const Metric& Contrast::worst() const {
-  return *std::ranges::max_element(metrics, {}, [](const Metric& one) { return std::abs(one.difference); });
+  return *std::ranges::max_element(metrics, {},
+                                   [](const Metric& entry) { return std::abs(entry.difference); });
 }
 
 Contrast compare_workloads(Scenario reference, const std::string& other) {
   Contrast result{.platform = reference.platform.empty() ? "gpu-cluster" : reference.platform};
-  Side a(reference);
+  ComparedWorkload a(reference);
   reference.workload = other;
-  Side b(reference);
+  ComparedWorkload b(reference);
   const std::array sides{&a, &b};
   const std::size_t first = b.is_trace() && !a.is_trace() ? 1 : 0;
   for (const std::size_t i : {first, 1 - first}) {
-    if (i != first && sides.at(first)->is_trace()) sides.at(i)->follow(result.ranks.at(first));
+    if (i != first && sides.at(first)->is_trace()) sides.at(i)->default_to_ranks(result.ranks.at(first));
     sides.at(i)->read(result.names.at(i), result.ranks.at(i), result.warnings);
   }
   if (result.ranks[0] != result.ranks[1])
@@ -125,7 +127,7 @@ Contrast compare_workloads(Scenario reference, const std::string& other) {
                                           format_count(result.ranks[0], "rank"),
                                           format_integer(result.ranks[1])));
   // One node per rank is enough for any placement.
-  for (Side* side : sides)
+  for (ComparedWorkload* side : sides)
     side->run_on(result.platform, reference.platform.empty() ? std::ranges::max(result.ranks) : 0);
   result.metrics =
       a.profile(reference.platform.empty()).differences_to(b.profile(reference.platform.empty()));

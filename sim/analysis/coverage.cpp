@@ -25,8 +25,9 @@ class CoverageGaps {
 
   void add_job(const model::JobContext& job) {
     const auto& placement = job.placement;
-    int fullest = 0;
-    for (const NodeIndex node : placement.nodes()) fullest = std::max(fullest, placement.ranks_on(node));
+    int max_ranks_per_node = 0;
+    for (const NodeIndex node : placement.nodes())
+      max_ranks_per_node = std::max(max_ranks_per_node, placement.ranks_on(node));
     const auto nodes = static_cast<double>(placement.nodes().size());
     for (const auto& [operation, sizes] : job.activity()) {
       if (!operation.starts_with(scope_.name + ".")) continue;
@@ -45,7 +46,8 @@ class CoverageGaps {
       if (measured_sizes.low <= latency_bound_size) measured_sizes.low = Bytes();
       compare(kind, sizes, measured_sizes, "with sizes", "", [](Bytes size) { return to_string(size); });
       compare(kind, {nodes, nodes}, range->nodes, "on", "", count("node"));
-      compare(kind, {1.0 * fullest, 1.0 * fullest}, range->ranks_per_node, "with", " a node", count("rank"));
+      compare(kind, {1.0 * max_ranks_per_node, 1.0 * max_ranks_per_node}, range->ranks_per_node, "with",
+              " a node", count("rank"));
     }
   }
 
@@ -53,24 +55,24 @@ class CoverageGaps {
 
   std::vector<std::string> clauses() const {
     if (!calibration_.has_measured(scope_.name)) return {"it has no measurement of " + scope_.title};
-    std::vector<std::string> all;
+    std::vector<std::string> texts;
     for (const auto& [bound, kinds] : kinds_by_bound_) {
       const auto names = fmt::format("{} ({})", scope_.title, join_words({kinds.begin(), kinds.end()}));
-      all.push_back(bound.empty() ? "it has no measurement of " + names
-                                  : fmt::format("{} was measured {}", names, bound));
+      texts.push_back(bound.empty() ? "it has no measurement of " + names
+                                    : fmt::format("{} was measured {}", names, bound));
     }
-    return all;
+    return texts;
   }
 
  private:
   template <class T>
-  void compare(const std::string& kind, Span<T> run, Span<T> measured, std::string_view lead,
-               std::string_view tail, const auto& text) {
+  void compare(const std::string& kind, Span<T> run, Span<T> measured, std::string_view before,
+               std::string_view after, const auto& text) {
     if (run.is_empty() || measured.is_empty()) return;
     if (run.high > measured.high)
-      kinds_by_bound_[fmt::format("{} up to {}{}", lead, text(measured.high), tail)].insert(kind);
+      kinds_by_bound_[fmt::format("{} up to {}{}", before, text(measured.high), after)].insert(kind);
     if (run.low < measured.low)
-      kinds_by_bound_[fmt::format("{} no less than {}{}", lead, text(measured.low), tail)].insert(kind);
+      kinds_by_bound_[fmt::format("{} no less than {}{}", before, text(measured.low), after)].insert(kind);
   }
 
   const model::CalibrationScope& scope_;
@@ -99,9 +101,9 @@ std::vector<std::string> changes_since_fit(const model::CalibrationScope& scope,
   std::vector<std::string> keys;
   for (const auto& change : changed) {
     const auto& path = change.first;
-    const bool is_its =
+    const bool is_in_scope =
         std::ranges::any_of(scope.parameters, [&](auto section) { return path.starts_with(section); });
-    if (is_its && path != link_bandwidth.name) keys.push_back(path);
+    if (is_in_scope && path != link_bandwidth.name) keys.push_back(path);
   }
   if (!keys.empty()) clauses.push_back("it was measured before the change of " + join_words(keys));
   return clauses;

@@ -63,24 +63,25 @@ Inspection inspect_platform(const std::string& name, const std::vector<Override>
 }
 
 Inspection inspect_workload(const std::string& name, const std::vector<Override>& overrides) {
-  Inspection all{.resolved = workload::load_workload(name, overrides)};
-  const bool has_jobs = all.resolved.find("jobs") != nullptr;
-  const auto jobs = workload::jobs_of(all.resolved);
+  Inspection inspection{.resolved = workload::load_workload(name, overrides)};
+  const bool has_jobs = inspection.resolved.find("jobs") != nullptr;
+  const auto jobs = workload::jobs_of(inspection.resolved);
   traces::Recordings recordings;
   std::int64_t ranks = 0;
   for (const auto& job : jobs) {
     const workload::Workload workload(job, 1, recordings, nullptr);
     check_placement_settings(workload.top());
     ranks += workload.job().ranks;
-    std::ranges::copy(workload.program().facts().warnings, std::back_inserter(all.warnings));
-    if (!has_jobs) all.resolved = workload.document().resolved();
+    std::ranges::copy(workload.program().facts().warnings, std::back_inserter(inspection.warnings));
+    if (!has_jobs) inspection.resolved = workload.document().resolved();
   }
-  const bool fills_nodes = all.resolved.find("ranks") == nullptr && all.resolved.find("trace") == nullptr;
-  all.summary = fmt::format("workload {}: {}", all.resolved.find("name")->text,
-                            has_jobs      ? format_count(std::ssize(jobs), "job")
-                            : fills_nodes ? "as many ranks as fill its nodes"
-                                          : format_count(ranks, "rank"));
-  return all;
+  const bool fills_nodes =
+      inspection.resolved.find("ranks") == nullptr && inspection.resolved.find("trace") == nullptr;
+  inspection.summary = fmt::format("workload {}: {}", inspection.resolved.find("name")->text,
+                                   has_jobs      ? format_count(std::ssize(jobs), "job")
+                                   : fills_nodes ? "as many ranks as fill its nodes"
+                                                 : format_count(ranks, "rank"));
+  return inspection;
 }
 
 }  // namespace
@@ -97,27 +98,27 @@ Inspection inspect(const std::string& name, const std::vector<Override>& overrid
 }
 
 std::vector<const Schema*> all_schemas() {
-  std::vector<const Schema*> all{&platform_schema, &nodes_schema, &node_schema, &node_type_schema};
-  std::ranges::copy(network_schemas(), std::back_inserter(all));
+  std::vector<const Schema*> schemas{&platform_schema, &nodes_schema, &node_schema, &node_type_schema};
+  std::ranges::copy(network_schemas(), std::back_inserter(schemas));
   for (const auto* type : model::model_types())
-    std::ranges::copy(type->platform_schemas, std::back_inserter(all));
-  all.insert(all.end(), {&calibration_schema, &workload::workload_schema});
+    std::ranges::copy(type->platform_schemas, std::back_inserter(schemas));
+  schemas.insert(schemas.end(), {&calibration_schema, &workload::workload_schema});
   for (const auto* type : model::model_types())
-    std::ranges::copy(type->workload_schemas, std::back_inserter(all));
-  all.insert(all.end(),
-             {&placement_schema, &workload::jobs_schema, &workload::job_schema, &workload::synthetic_schema});
-  std::ranges::copy(workload::synthetic_step_schemas(), std::back_inserter(all));
-  return all;
+    std::ranges::copy(type->workload_schemas, std::back_inserter(schemas));
+  schemas.insert(schemas.end(), {&placement_schema, &workload::jobs_schema, &workload::job_schema,
+                                 &workload::synthetic_schema});
+  std::ranges::copy(workload::synthetic_step_schemas(), std::back_inserter(schemas));
+  return schemas;
 }
 
 std::vector<std::pair<std::string, std::vector<std::string>>> all_algorithms() {
-  std::vector<std::pair<std::string, std::vector<std::string>>> all;
+  std::vector<std::pair<std::string, std::vector<std::string>>> by_collective;
   for (int number = 0; number < collective_kinds; ++number) {
     const auto kind = static_cast<CollectiveKind>(number);
-    auto& names = all.emplace_back(name_of(kind), std::vector<std::string>()).second;
+    auto& names = by_collective.emplace_back(name_of(kind), std::vector<std::string>()).second;
     for (const auto& algorithm : model::collective::algorithms_for(kind)) names.emplace_back(algorithm.name);
   }
-  return all;
+  return by_collective;
 }
 
 }  // namespace forerun::analysis

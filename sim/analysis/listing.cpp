@@ -10,22 +10,22 @@ namespace forerun::analysis {
 namespace {
 
 // Stores each operation once its outcome is known, as a recorder would.
-class Tap : public OperationStream {
+class RecordingStream : public OperationStream {
  public:
-  Tap(std::unique_ptr<OperationStream> source, traces::Spool& spool, Rank rank)
+  RecordingStream(std::unique_ptr<OperationStream> source, traces::Spool& spool, Rank rank)
       : source_(std::move(source)), spool_(spool), rank_(rank) {}
 
   bool next(const Outcome& latest, Operation& operation) override {
-    if (held_ && settle(held_->action, latest)) spool_.append(rank_, *held_);
-    held_ = source_->next(latest, operation) ? std::optional(operation) : std::nullopt;
-    return held_.has_value();
+    if (pending_ && resolve_outcome(pending_->action, latest)) spool_.append(rank_, *pending_);
+    pending_ = source_->next(latest, operation) ? std::optional(operation) : std::nullopt;
+    return pending_.has_value();
   }
 
   double progress() const override { return source_->progress(); }
 
  private:
   // Replaces wildcards with what they matched. Returns false for a poll that found nothing.
-  static bool settle(Operation::Action& action, const Outcome& outcome) {
+  static bool resolve_outcome(Operation::Action& action, const Outcome& outcome) {
     if (auto* wait = std::get_if<op::Wait>(&action)) return std::exchange(wait->blocks, true) || outcome.done;
     if (auto* probe = std::get_if<op::Probe>(&action)) {
       *probe = {probe->communicator, outcome.source, outcome.tag};
@@ -39,7 +39,7 @@ class Tap : public OperationStream {
   std::unique_ptr<OperationStream> source_;
   traces::Spool& spool_;
   Rank rank_;
-  std::optional<Operation> held_;
+  std::optional<Operation> pending_;
 };
 
 }  // namespace
@@ -51,7 +51,7 @@ bool reacts_to_outcomes(const Node& node) {
          std::ranges::any_of(node.children, reacts_to_outcomes);
 }
 
-Listing::Listing(Scenario scenario, traces::Recordings known) : recordings_(std::move(known)) {
+Listing::Listing(Scenario scenario, traces::Recordings loaded) : recordings_(std::move(loaded)) {
   auto tree = workload::load_workload(scenario.workload, scenario.overrides);
   if (const Node* jobs = tree.find("jobs"))
     throw InputError(jobs->place(), "a trace holds one job", "name one job's workload");
@@ -80,7 +80,7 @@ void Listing::capture() {
     throw InputError({}, "a training run that reacts to what it receives cannot be listed");
   auto recording = std::make_unique<traces::Recording>(traces::Pairing::Unpaired::keep);
   simulation_->jobs.front().tap = [&](Rank rank, std::unique_ptr<OperationStream> source) {
-    return std::make_unique<Tap>(std::move(source), recording->spool, rank);
+    return std::make_unique<RecordingStream>(std::move(source), recording->spool, rank);
   };
   predict(*simulation_);
   recording->phases = facts.phases;
@@ -89,11 +89,11 @@ void Listing::capture() {
 }
 
 ProgramFacts Listing::facts() {
-  auto all = program().facts();
-  all.settings = workload().settings();
+  auto combined = program().facts();
+  combined.settings = workload().settings();
   if (workload().copies() != 1 || workload().start() > Seconds())
-    all.warnings.emplace_back("a trace holds one run from time 0, so copies and start are left out");
-  return all;
+    combined.warnings.emplace_back("a trace holds one run from time 0, so copies and start are left out");
+  return combined;
 }
 
 }  // namespace forerun::analysis

@@ -16,7 +16,7 @@ bool reacts_to_outcomes(const Node& node);
 class Listing {
  public:
   // The scenario need not name a platform.
-  explicit Listing(Scenario scenario, traces::Recordings known = {});
+  explicit Listing(Scenario scenario, traces::Recordings loaded = {});
 
   Program& program() { return captured_ ? *captured_ : workload().program(); }
   std::string name() { return workload().name(); }

@@ -12,7 +12,7 @@
 namespace forerun::analysis {
 namespace {
 
-float rounded(Bytes size) {
+float round_to_8_bits(Bytes size) {
   int exponent = 0;
   const double fraction = std::frexp(size.value(), &exponent);
   return static_cast<float>(std::ldexp(std::round(fraction * 256) / 256, exponent));
@@ -26,9 +26,9 @@ void count_thread(OperationCounts& counts, Rank rank, OperationStream& stream,
     const double size = send.bytes > Bytes() ? std::pow(4, std::ceil(std::log2(send.bytes.value()) / 2)) : 0;
     for (Traffic* traffic : {&counts.messages, &counts.by_size[size], &counts.by_pair[{rank, send.to}]})
       traffic->add(send.bytes);
-    ++counts.sizes[rounded(send.bytes)];
+    ++counts.sizes[round_to_8_bits(send.bytes)];
   };
-  const auto counts_of = [&](const auto& call) {
+  const auto file_counters = [&](const auto& call) {
     const auto& paths = call.files->paths;
     return std::array{&counts.io,
                       &counts.files[call.index < std::ssize(paths) ? paths[call.index] : call.files->name]};
@@ -72,16 +72,16 @@ void count_thread(OperationCounts& counts, Rank rank, OperationStream& stream,
                                     : std::accumulate(call.blocks.begin(), call.blocks.end(), Bytes()));
           },
           [&](const op::ViewAccess& access) {
-            for (auto* counts : counts_of(access))
-              (access.writes ? counts->writes : counts->reads).add(to_bytes(Strided(access.shape).bytes()));
+            for (auto* file : file_counters(access))
+              (access.writes ? file->writes : file->reads).add(to_bytes(Strided(access.shape).bytes()));
           },
           [&](const op::FileAccess& access) {
             if (access.is_metadata) return;
-            for (auto* counts : counts_of(access))
-              (access.writes ? counts->writes : counts->reads).add(access.bytes);
+            for (auto* file : file_counters(access))
+              (access.writes ? file->writes : file->reads).add(access.bytes);
           },
           [&](const op::FileMetadata& call) {
-            for (auto* counts : counts_of(call)) ++counts->metadata_calls;
+            for (auto* file : file_counters(call)) ++file->metadata_calls;
           }),
       [](const auto&) {});
   for (Operation operation; stream.next({}, operation);) {

@@ -66,8 +66,8 @@ void warn_of_overridden(std::vector<std::string>& warnings, const RunFacts& run,
     if (const auto general = changed.find(key); general != changed.end() && general->second > layer)
       warnings.push_back(fmt::format("platform.{} overrides platform.{} for this node type", path, key));
     for (const auto& rule : rules) {
-      const bool is_meant = rule.key.ends_with('.') ? key.starts_with(rule.key) : key == rule.key;
-      if (is_meant && applies(rule, run, layer))
+      const bool matches_key = rule.key.ends_with('.') ? key.starts_with(rule.key) : key == rule.key;
+      if (matches_key && applies(rule, run, layer))
         warnings.push_back(fmt::format("{} overrides platform.{} {}", rule.by, path, rule.where));
     }
   }
@@ -84,10 +84,10 @@ void warn_of_unused_types(std::vector<std::string>& warnings, const Platform& pl
   std::vector<std::string> unused;
   for (const auto& [path, layer] : platform.changed()) {
     if (!path.starts_with("node_types.") || path.ends_with(".count")) continue;
-    const auto is_of = [&key = path](const std::string& type) {
+    const auto is_under_type = [&key = path](const std::string& type) {
       return key.starts_with("node_types." + type + ".");
     };
-    if (std::ranges::any_of(used, is_of)) return;
+    if (std::ranges::any_of(used, is_under_type)) return;
     unused.push_back("platform." + path);
   }
   if (!unused.empty())

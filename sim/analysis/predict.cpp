@@ -55,7 +55,7 @@ std::vector<Seconds> times_in_children(Simulation& simulation, std::size_t count
 
 // Finds a sufficient window for a run that cannot be repeated in this process. If a window runs out of GPU
 // memory, the whole epochs are simulated, because only they show when that happens.
-void settle_window_in_children(Simulation& simulation) {
+void size_window_in_children(Simulation& simulation) {
   auto& job = simulation.jobs.front();
   const auto describe_wider = [&] {
     const auto wider = wider_window(simulation.machine, job);
@@ -72,13 +72,13 @@ void settle_window_in_children(Simulation& simulation) {
 }
 
 Result predict_with_window(const Simulation& first, const EpochWindow& window) {
-  Simulation again(first.scenario, first.recordings);
-  *again.jobs.front().workload().program().window() = window;
-  again.listener = first.listener;
-  again.listener.on_progress = [&](double fraction, Seconds simulated) {
+  Simulation rerun(first.scenario, first.recordings);
+  *rerun.jobs.front().workload().program().window() = window;
+  rerun.listener = first.listener;
+  rerun.listener.on_progress = [&](double fraction, Seconds simulated) {
     first.listener.on_progress(first.progress() + (1 - first.progress()) * fraction, simulated);
   };
-  return predict(again);
+  return predict(rerun);
 }
 
 std::optional<Interval> times_at_memory_bound_extremes(Simulation& simulation) {
@@ -103,7 +103,7 @@ Result predict(engine::Simulation& simulation) {
   const EpochWindow* window = jobs.front().workload().program().window();
   const bool can_run_again =
       is_plain && !simulation.platform.simgrid_xml() && (window == nullptr || !window->allocates);
-  if (!can_run_again) settle_window_in_children(simulation);
+  if (!can_run_again) size_window_in_children(simulation);
 
   const auto alone = times_in_children(simulation, simulation.is_shared() ? jobs.size() : 0,
                                        [&](std::size_t job) { jobs[job].start_alone(); });

@@ -39,45 +39,45 @@ Bytes nccl_bytes(const OperationCounts& counts) {
 
 const std::vector<Total> totals{
     {"messages", "Messages", Kind::count,
-     [](const OperationCounts& all) { return number(all.messages.count); }},
+     [](const OperationCounts& counts) { return number(counts.messages.count); }},
     {"bytes_sent", "Bytes sent", Kind::bytes,
-     [](const OperationCounts& all) { return all.messages.bytes.value(); }},
+     [](const OperationCounts& counts) { return counts.messages.bytes.value(); }},
     {"collectives", "Collective calls", Kind::count,
-     [](const OperationCounts& all) { return number(sum_of(all.collectives).count); }},
+     [](const OperationCounts& counts) { return number(sum_of(counts.collectives).count); }},
     {"collective_bytes", "Bytes in collectives", Kind::bytes,
-     [](const OperationCounts& all) { return sum_of(all.collectives).bytes.value(); }},
+     [](const OperationCounts& counts) { return sum_of(counts.collectives).bytes.value(); }},
     {"compute_s", "Compute time", Kind::seconds,
-     [](const OperationCounts& all) { return all.compute_time.value(); }},
+     [](const OperationCounts& counts) { return counts.compute_time.value(); }},
     {"busiest_compute_s", "Compute time, busiest rank", Kind::seconds,
-     [](const OperationCounts& all) { return all.busiest_time.value(); }},
-    {"flops", "Arithmetic", Kind::flops, [](const OperationCounts& all) { return all.flops.value(); }},
+     [](const OperationCounts& counts) { return counts.busiest_time.value(); }},
+    {"flops", "Arithmetic", Kind::flops, [](const OperationCounts& counts) { return counts.flops.value(); }},
     {"busiest_flops", "Arithmetic, busiest rank", Kind::flops,
-     [](const OperationCounts& all) { return all.busiest_flops.value(); }},
-    {"kernels", "Kernels", Kind::count, [](const OperationCounts& all) { return number(all.kernels); }},
+     [](const OperationCounts& counts) { return counts.busiest_flops.value(); }},
+    {"kernels", "Kernels", Kind::count, [](const OperationCounts& counts) { return number(counts.kernels); }},
     {"kernel_s", "Kernel time", Kind::seconds,
-     [](const OperationCounts& all) { return all.kernel_time.value(); }},
+     [](const OperationCounts& counts) { return counts.kernel_time.value(); }},
     {"kernel_flops", "Kernel arithmetic", Kind::flops,
-     [](const OperationCounts& all) { return all.kernel_flops.value(); }},
+     [](const OperationCounts& counts) { return counts.kernel_flops.value(); }},
     {"gpu_copies", "GPU copies", Kind::count,
-     [](const OperationCounts& all) { return number(all.gpu_copies.count); }},
+     [](const OperationCounts& counts) { return number(counts.gpu_copies.count); }},
     {"gpu_copy_bytes", "Bytes in GPU copies", Kind::bytes,
-     [](const OperationCounts& all) { return all.gpu_copies.bytes.value(); }},
+     [](const OperationCounts& counts) { return counts.gpu_copies.bytes.value(); }},
     {"gpu_allocated_bytes", "GPU memory allocated", Kind::bytes,
-     [](const OperationCounts& all) { return all.gpu_allocations.bytes.value(); }},
+     [](const OperationCounts& counts) { return counts.gpu_allocations.bytes.value(); }},
     {"nccl_calls", "NCCL calls", Kind::count,
-     [](const OperationCounts& all) { return number(sum_of(all.nccl).count); }},
+     [](const OperationCounts& counts) { return number(sum_of(counts.nccl).count); }},
     {"nccl_bytes", "Bytes in NCCL calls", Kind::bytes,
-     [](const OperationCounts& all) { return nccl_bytes(all).value(); }},
+     [](const OperationCounts& counts) { return nccl_bytes(counts).value(); }},
     {"data_reads", "File reads", Kind::count,
-     [](const OperationCounts& all) { return number(all.io.reads.count); }},
+     [](const OperationCounts& counts) { return number(counts.io.reads.count); }},
     {"data_bytes_read", "Bytes read", Kind::bytes,
-     [](const OperationCounts& all) { return all.io.reads.bytes.value(); }},
+     [](const OperationCounts& counts) { return counts.io.reads.bytes.value(); }},
     {"data_writes", "File writes", Kind::count,
-     [](const OperationCounts& all) { return number(all.io.writes.count); }},
+     [](const OperationCounts& counts) { return number(counts.io.writes.count); }},
     {"data_bytes_written", "Bytes written", Kind::bytes,
-     [](const OperationCounts& all) { return all.io.writes.bytes.value(); }},
+     [](const OperationCounts& counts) { return counts.io.writes.bytes.value(); }},
     {"metadata_calls", "Metadata calls", Kind::count,
-     [](const OperationCounts& all) { return number(all.io.metadata_calls); }},
+     [](const OperationCounts& counts) { return number(counts.io.metadata_calls); }},
 };
 
 double total_of(const Weights& weights) {
@@ -86,37 +86,38 @@ double total_of(const Weights& weights) {
 }
 
 // The total variation distance: the fraction of the weight that would have to move from one key to another.
-double misplaced_part(const Weights& some, const Weights& others) {
-  const double here = total_of(some);
-  const double there = total_of(others);
-  if (here == 0 || there == 0) return here == there ? 0 : 1;
+double total_variation_distance(const Weights& first_weights, const Weights& second_weights) {
+  const double first_total = total_of(first_weights);
+  const double second_total = total_of(second_weights);
+  if (first_total == 0 || second_total == 0) return first_total == second_total ? 0 : 1;
   double common = 0;
-  for (const auto& [key, weight] : some) {
-    const auto other = std::ranges::lower_bound(others, key, {}, &Weights::value_type::first);
-    if (other != others.end() && other->first == key)
-      common += std::min(weight / here, other->second / there);
+  for (const auto& [key, weight] : first_weights) {
+    const auto other = std::ranges::lower_bound(second_weights, key, {}, &Weights::value_type::first);
+    if (other != second_weights.end() && other->first == key)
+      common += std::min(weight / first_total, other->second / second_total);
   }
   return common > 1 - 1e-9 ? 0 : 1 - common;
 }
 
 // The mean relative difference between sizes at the same quantile. Unlike a histogram, it does not depend on
 // the edges of bins.
-double quantile_gap(const Weights& some, const Weights& others) {
-  if (some.empty() || others.empty()) return 1;
-  const double here = total_of(some);
-  const double there = total_of(others);
+double quantile_gap(const Weights& first_weights, const Weights& second_weights) {
+  if (first_weights.empty() || second_weights.empty()) return 1;
+  const double first_total = total_of(first_weights);
+  const double second_total = total_of(second_weights);
   double gap = 0;
   double done = 0;
-  double passed_here = 0;
-  double passed_there = 0;
-  for (auto one = some.begin(), other = others.begin(); one != some.end() && other != others.end();) {
-    const double end_here = (passed_here + one->second) / here;
-    const double end_there = (passed_there + other->second) / there;
-    const double end = std::min(end_here, end_there);
+  double first_passed = 0;
+  double second_passed = 0;
+  for (auto one = first_weights.begin(), other = second_weights.begin();
+       one != first_weights.end() && other != second_weights.end();) {
+    const double first_end = (first_passed + one->second) / first_total;
+    const double second_end = (second_passed + other->second) / second_total;
+    const double end = std::min(first_end, second_end);
     gap += (end - done) * std::abs(one->first - other->first) / std::max({one->first, other->first, 1.0});
     done = end;
-    if (end_here == end) passed_here += one++->second;
-    if (end_there == end) passed_there += other++->second;
+    if (first_end == end) first_passed += one++->second;
+    if (second_end == end) second_passed += other++->second;
   }
   return gap;
 }
@@ -172,8 +173,8 @@ std::vector<Metric> Profile::differences_to(const Profile& other) const {
                          .difference = distance(this->*weights, other.*weights)});
   };
   add_distance("message_sizes", "Distribution of message sizes", &Profile::sizes_, quantile_gap);
-  add_distance("matrix", "Communication matrix", &Profile::pairs_, misplaced_part);
-  add_distance("collective_kinds", "Kinds of collectives", &Profile::collectives_, misplaced_part);
+  add_distance("matrix", "Communication matrix", &Profile::pairs_, total_variation_distance);
+  add_distance("collective_kinds", "Kinds of collectives", &Profile::collectives_, total_variation_distance);
   return metrics;
 }
 

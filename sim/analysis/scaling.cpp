@@ -26,10 +26,10 @@ constexpr std::size_t min_sizes = 3;
 
 // Returns each parameter's value for each trace, by name. An anonymous model replaces the names with numbers.
 std::map<std::string, std::vector<double>> read_params(const ScaleRequest& request) {
-  std::map<std::string, std::vector<double>> all;
+  std::map<std::string, std::vector<double>> by_name;
   for (const auto& text : request.params) {
     const auto equals = std::min(text.find('='), text.size());
-    const auto name = request.is_anonymous ? fmt::format("size{}", all.size() + 1)
+    const auto name = request.is_anonymous ? fmt::format("size{}", by_name.size() + 1)
                                            : std::string(trimmed(text.substr(0, equals)));
     std::vector<std::string> words;
     boost::split(words, text.substr(std::min(equals + 1, text.size())),
@@ -43,10 +43,10 @@ std::map<std::string, std::vector<double>> read_params(const ScaleRequest& reque
                                    request.traces.size()),
                        "give them in the order of the traces, as in n=100,200,400");
     scale::require_free_name(name);
-    if (!all.emplace(name, values).second)
+    if (!by_name.emplace(name, values).second)
       throw InputError({}, fmt::format("--param {} is given twice", name));
   }
-  return all;
+  return by_name;
 }
 
 Run read_trace(const std::string& name, scale::SymbolTable& symbols, std::vector<std::string>& warnings) {
@@ -78,20 +78,20 @@ void require_enough_sizes(const Runs& runs) {
     ranks.insert(run.ranks());
   }
   if (sizes.size() >= min_sizes && ranks.size() > 1) return;
-  std::vector<std::string> given;
-  std::vector<std::string> more;
-  std::ranges::transform(ranks, std::back_inserter(given), format_integer);
+  std::vector<std::string> traced_counts;
+  std::vector<std::string> suggested_counts;
+  std::ranges::transform(ranks, std::back_inserter(traced_counts), format_integer);
   // The suggested rank count is a square, or a power of two, if the traces' counts are.
-  const int most = *ranks.rbegin();
+  const int largest = *ranks.rbegin();
   const bool are_squares =
       std::ranges::all_of(ranks, [](int count) { return std::fmod(std::sqrt(count), 1) == 0; });
-  for (std::int64_t next = most; more.size() + ranks.size() < min_sizes;)
-    more.push_back(format_integer(next *= are_squares ? 4 : 2));
+  for (std::int64_t next = largest; suggested_counts.size() + ranks.size() < min_sizes;)
+    suggested_counts.push_back(format_integer(next *= are_squares ? 4 : 2));
   throw InputError(
       {},
       fmt::format("too few sizes: a model needs traces of at least {} sizes, and these have only {} ranks",
-                  min_sizes, join_words(given)),
-      fmt::format("trace the program on {} ranks too", join_words(more)));
+                  min_sizes, join_words(traced_counts)),
+      fmt::format("trace the program on {} ranks too", join_words(suggested_counts)));
 }
 
 class TemporaryModel {
@@ -107,15 +107,15 @@ class TemporaryModel {
 
 SelfCheck check_on_largest(Runs runs, scale::SymbolTable& symbols, const std::string& platform) {
   const auto [ranks, params] = size_of(runs.back());
-  Scenario truth{.platform = platform, .workload = runs.back().name};
+  Scenario reference{.platform = platform, .workload = runs.back().name};
   while (size_of(runs.back()) == std::pair(ranks, params)) runs.pop_back();
   SelfCheck check{runs.back().ranks(), ranks};
-  truth.overrides.push_back({"workload.ranks", Node::scalar(std::to_string(ranks))});
+  reference.overrides.push_back({"workload.ranks", Node::scalar(std::to_string(ranks))});
   for (const auto& [name, value] : params)
-    truth.overrides.push_back({"workload.params." + name, Node::scalar(fmt::format("{}", value))});
+    reference.overrides.push_back({"workload.params." + name, Node::scalar(fmt::format("{}", value))});
   try {
     const TemporaryModel model(scale::learn(runs, symbols, false).text);
-    check.comparison = compare_workloads(truth, model.path);
+    check.comparison = compare_workloads(reference, model.path);
   } catch (const InputError& error) {
     check.failure = error.cause();
   } catch (const ProgramFailure& failure) {
@@ -124,7 +124,7 @@ SelfCheck check_on_largest(Runs runs, scale::SymbolTable& symbols, const std::st
   return check;
 }
 
-std::string verdict_of(const SelfCheck& check, bool is_anonymous) {
+std::string self_check_text(const SelfCheck& check, bool is_anonymous) {
   if (!check.failure.empty()) return "it could not run";
   const Metric& worst = check.comparison.worst();
   if (std::abs(worst.difference) <= SelfCheck::tolerance) return "passed";
@@ -167,7 +167,7 @@ Scaling learn_scaling(const ScaleRequest& request) {
   result.model = scale::learn(runs, symbols, request.is_anonymous);
   result.check = check_on_largest(std::move(runs), symbols, request.platform);
   auto verdict = Node::map();
-  verdict.set("self_check", Node::scalar(verdict_of(result.check, request.is_anonymous)));
+  verdict.set("self_check", Node::scalar(self_check_text(result.check, request.is_anonymous)));
   auto& text = result.model.text;
   text.insert(text.find("\nsteps:") + 1, to_yaml(verdict));
   return result;

@@ -112,7 +112,9 @@ void add_statistics(Result& result, const Copies& copies, const std::vector<cons
 
 // In a pipeline no single link is busy for long, and yet the run waits for one link after another.
 void count_links_in_turn(Bottlenecks& bottlenecks, Seconds time) {
-  if (std::ranges::any_of(bottlenecks, [&](const Bottleneck& one) { return one.busy > time / 2; })) return;
+  if (std::ranges::any_of(bottlenecks,
+                          [&](const Bottleneck& bottleneck) { return bottleneck.busy > time / 2; }))
+    return;
   for (auto& [resource, busy, busy_in_turn] : bottlenecks) {
     if (busy_in_turn < std::max(busy * 2, time / 3)) continue;
     busy = std::min(busy_in_turn, time);
@@ -123,16 +125,18 @@ void count_links_in_turn(Bottlenecks& bottlenecks, Seconds time) {
 }
 
 void add_bottlenecks(Result& result, const Copies& copies, const std::vector<const model::Model*>& models) {
-  auto& all = result.bottlenecks = engine::bottlenecks_of(copies.front()->engine.links(), models);
-  copies.front()->fast_forward.extrapolate(all);
-  for (const auto* model : models) model->refine_remedies(all);
-  count_links_in_turn(all, result.time - engine::time_outside_windows(copies));
-  std::erase_if(all,
-                [](const Bottleneck& one) { return one.busy == Seconds() || !one.resource.is_reported; });
+  auto& bottlenecks = result.bottlenecks = engine::bottlenecks_of(copies.front()->engine.links(), models);
+  copies.front()->fast_forward.extrapolate(bottlenecks);
+  for (const auto* model : models) model->refine_remedies(bottlenecks);
+  count_links_in_turn(bottlenecks, result.time - engine::time_outside_windows(copies));
+  std::erase_if(bottlenecks, [](const Bottleneck& bottleneck) {
+    return bottleneck.busy == Seconds() || !bottleneck.resource.is_reported;
+  });
   // The times are rounded, so that links that are equally busy stay in the order of their first use.
-  std::ranges::stable_sort(all, std::greater(),
-                           [](const Bottleneck& one) { return static_cast<float>(one.busy.value()); });
-  drop_repeats(all, [](const Bottleneck& one) { return one.resource.parameter; });
+  std::ranges::stable_sort(bottlenecks, std::greater(), [](const Bottleneck& bottleneck) {
+    return static_cast<float>(bottleneck.busy.value());
+  });
+  drop_repeats(bottlenecks, [](const Bottleneck& bottleneck) { return bottleneck.resource.parameter; });
   engine::extrapolate_windows(result, copies);
 }
 
@@ -200,7 +204,7 @@ void add_recipes(Result& result, const model::Machine& machine, const engine::Jo
   }
 }
 
-JobResult result_of(const engine::Job& job, Seconds alone) {
+JobResult make_job_result(const engine::Job& job, Seconds alone) {
   const auto& workload = job.workload();
   const auto copies = static_cast<int>(job.copies().size());
   return {.name = workload.name(),
@@ -233,12 +237,12 @@ Result summarise(engine::Simulation& simulation, const std::vector<Seconds>& alo
     if (!job.has_started()) throw std::logic_error("the scheduler never started " + job.workload().name());
     for (const auto& copy : job.copies()) {
       copies.push_back(&copy);
-      for (const auto& own : copy.models) models.push_back(own.get());
+      for (const auto& job_model : copy.models) models.push_back(job_model.get());
     }
     result.time = std::max(result.time, job.ended());
     result.host_memory = std::max(result.host_memory, job.host_memory());
     add_recipes(result, machine, job);
-    if (!alone.empty()) result.jobs.push_back(result_of(job, alone[result.jobs.size()]));
+    if (!alone.empty()) result.jobs.push_back(make_job_result(job, alone[result.jobs.size()]));
   }
   if (const auto& facts = copies.front()->facts; simulation.jobs.size() == 1) {
     result.recorded_time = facts.recorded_time;

@@ -8,9 +8,9 @@ namespace forerun::inline core {
 namespace {
 
 std::string excerpt(const Location& where, std::string_view line) {
-  constexpr std::size_t widest = 160;
-  if (line.empty() || where.column > widest) return {};
-  std::string shown(line.substr(0, widest));
+  constexpr std::size_t max_width = 160;
+  if (line.empty() || where.column > max_width) return {};
+  std::string shown(line.substr(0, max_width));
   std::ranges::replace_if(
       shown, [](unsigned char c) { return c < ' '; }, ' ');
   auto text = fmt::format("\n{:5} | {}", where.line, shown);
@@ -20,8 +20,8 @@ std::string excerpt(const Location& where, std::string_view line) {
                             std::string(std::max<std::size_t>(marked, 1), '^'));
 }
 
-std::string compose(const Location& where, std::string_view cause, std::string_view hint,
-                    std::string_view line) {
+std::string format_error(const Location& where, std::string_view cause, std::string_view hint,
+                         std::string_view line) {
   auto text = fmt::format("{}: error: {}", to_string(where), cause);
   if (where.source != nullptr && where.source->kind == Source::Kind::file) {
     text += excerpt(where, line.empty() ? where.line_text() : line);
@@ -34,6 +34,6 @@ std::string compose(const Location& where, std::string_view cause, std::string_v
 
 InputError::InputError(const Location& where, std::string_view cause, std::string_view hint,
                        std::string_view line)
-    : std::runtime_error(compose(where, cause, hint, line)), cause_(std::string(cause)) {}
+    : std::runtime_error(format_error(where, cause, hint, line)), cause_(std::string(cause)) {}
 
 }  // namespace forerun::inline core

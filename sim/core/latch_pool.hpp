@@ -10,23 +10,23 @@ class LatchPool {
  public:
   // Returns a callback that must be called `parts` times. The last call runs `done`.
   Callback after(int parts, Callback done) {
-    return parts == 1 ? done : Callback::to<&LatchPool::arrive>(this, joins_.take() = {parts, done});
+    return parts == 1 ? done : Callback::to<&LatchPool::arrive>(this, countdowns_.take() = {parts, done});
   }
 
  private:
-  struct Join {
+  struct Countdown {
     int parts;
     Callback done;
   };
 
-  void arrive(Join& join) {
-    if (--join.parts > 0) return;
-    const Callback done = join.done;
-    joins_.release(join);
+  void arrive(Countdown& countdown) {
+    if (--countdown.parts > 0) return;
+    const Callback done = countdown.done;
+    countdowns_.release(countdown);
     done();
   }
 
-  Pool<Join> joins_;
+  Pool<Countdown> countdowns_;
 };
 
 }  // namespace forerun::inline core

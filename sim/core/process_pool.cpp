@@ -72,7 +72,7 @@ void apply_limits(const ChildLimits& limits) {
   }
 }
 
-ChildResult result_of(int status, const std::string& output) {
+ChildResult decode_child_result(int status, const std::string& output) {
   using enum ChildResult::Cause;
   if (WIFSIGNALED(status)) {
     if (WTERMSIG(status) == SIGALRM) return {out_of_time, "it ran out of time"};
@@ -126,7 +126,7 @@ void ProcessPool::wait_until(int running) {
       close(child.pipe);
       int status = 0;
       waitpid(child.id, &status, 0);
-      child.on_end(result_of(status, child.output));
+      child.on_end(decode_child_result(status, child.output));
     }
     on_wait();
   }

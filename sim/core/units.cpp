@@ -13,8 +13,8 @@ constexpr std::array<std::string_view, 7> decimal{"", "k", "M", "G", "T", "P", "
 constexpr std::array<std::string_view, 7> binary{"", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"};
 constexpr std::array<std::string_view, 4> from_nano{"n", "u", "m", ""};
 
-std::string scaled(double value, double step, std::span<const std::string_view> prefixes,
-                   std::string_view unit) {
+std::string format_with_prefix(double value, double step, std::span<const std::string_view> prefixes,
+                               std::string_view unit) {
   constexpr double four_digits = 999.5;
   std::size_t prefix = 0;
   for (; value >= step - 0.5 && prefix + 1 < prefixes.size(); ++prefix) value /= step;
@@ -25,11 +25,11 @@ std::string scaled(double value, double step, std::span<const std::string_view> 
 }  // namespace
 
 std::string to_string(Seconds time) {
-  return time == Seconds() ? "0 s" : scaled(time.value() * 1e9, 1000, from_nano, "s");
+  return time == Seconds() ? "0 s" : format_with_prefix(time.value() * 1e9, 1000, from_nano, "s");
 }
 
 std::string to_string(Bytes size) {
-  return scaled(size.value(), 1024, binary, "B");
+  return format_with_prefix(size.value(), 1024, binary, "B");
 }
 
 std::string to_string(Frequency rate) {
@@ -37,19 +37,19 @@ std::string to_string(Frequency rate) {
 }
 
 std::string to_string(Bandwidth rate) {
-  return scaled(rate.value(), 1000, decimal, "B/s");
+  return format_with_prefix(rate.value(), 1000, decimal, "B/s");
 }
 
 std::string to_string(FlopRate rate) {
-  return scaled(rate.value(), 1000, decimal, "FLOP/s");
+  return format_with_prefix(rate.value(), 1000, decimal, "FLOP/s");
 }
 
 std::string to_string(Watts power) {
-  return scaled(power.value(), 1000, decimal, "W");
+  return format_with_prefix(power.value(), 1000, decimal, "W");
 }
 
 std::string to_string(Joules energy) {
-  return scaled(energy.value() / 3600, 1000, decimal, "Wh");
+  return format_with_prefix(energy.value() / 3600, 1000, decimal, "Wh");
 }
 
 }  // namespace forerun::inline core

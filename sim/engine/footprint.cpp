@@ -26,19 +26,19 @@ Bytes require_fit(workload::Workload& workload, model::JobContext& job) {
   for (Rank rank = 0; rank < placement.ranks() && !(on_node.empty() && on_gpu.empty()); ++rank) {
     const NodeIndex node = placement.node_of(rank);
     const auto& type = nodes[node];
-    const workload::Footprint held{on_node[node],
-                                   type.gpus > 0 ? on_gpu[gpus.devices.number_of(rank)] : Bytes()};
-    if (type.memory && held.host > *type.memory) {
+    const workload::Footprint needed{on_node[node],
+                                     type.gpus > 0 ? on_gpu[gpus.devices.number_of(rank)] : Bytes()};
+    if (type.memory && needed.host > *type.memory) {
       throw ProgramFailure(
           fmt::format("out of host memory: rank {} and the others on node {} need {}, and it has {}", rank,
-                      node, to_string(held.host), to_string(*type.memory)));
+                      node, to_string(needed.host), to_string(*type.memory)));
     }
-    if (held.gpu > type.gpu.memory) {
+    if (needed.gpu > type.gpu.memory) {
       throw ProgramFailure(
           fmt::format("out of GPU memory: rank {} and any others on GPU {} of node {} need {}, and it has {}",
-                      rank, placement[rank].gpu, node, to_string(held.gpu), to_string(type.gpu.memory)));
+                      rank, placement[rank].gpu, node, to_string(needed.gpu), to_string(type.gpu.memory)));
     }
-    fullest = std::max(fullest, held.host);
+    fullest = std::max(fullest, needed.host);
   }
   return fullest;
 }

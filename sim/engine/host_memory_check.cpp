@@ -23,25 +23,25 @@ constexpr int sampling_instance = -1;
 
 // Returns the smallest of the computer's memory, the process's limits and its control groups' limits.
 Bytes available_memory() {
-  auto least = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  auto smallest = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
   for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
     if (rlimit limit{}; getrlimit(resource, &limit) == 0)
-      least = std::min(least, static_cast<double>(limit.rlim_cur));
+      smallest = std::min(smallest, static_cast<double>(limit.rlim_cur));
   }
   std::string line;
   for (std::ifstream groups("/proc/self/cgroup"); std::getline(groups, line);) {
     if (!line.starts_with("0::/")) continue;
     for (std::filesystem::path group = line.substr(4);; group = group.parent_path()) {
       if (double limit = 0; std::ifstream("/sys/fs/cgroup" / group / "memory.max") >> limit)
-        least = std::min(least, limit);
+        smallest = std::min(smallest, limit);
       if (group.empty()) break;
     }
   }
-  return Bytes(least);
+  return Bytes(smallest);
 }
 
 // Only the linear algorithms post requests to all members at once.
-int requests_of(const op::Collective& call, model::Machine& machine) {
+int count_open_requests(const op::Collective& call, model::Machine& machine) {
   const int size = call.communicator->size();
   const bool is_to_all = call.kind == CollectiveKind::alltoallv ||
                          (call.kind == CollectiveKind::alltoall &&
@@ -52,20 +52,20 @@ int requests_of(const op::Collective& call, model::Machine& machine) {
   return algorithm.name == "linear" ? 2 * (size - 1) : 1;
 }
 
-Bytes need_of(OperationStream& stream, model::Machine& machine) {
+Bytes estimate_thread_memory(OperationStream& stream, model::Machine& machine) {
   int open = 0;
-  int most = 0;
+  int max_open = 0;
   Operation operation;
   for (int i = 0; i < sampled_operations && stream.next({}, operation); ++i) {
     const auto& action = operation.action;
     if (const auto* send = std::get_if<op::Send>(&action)) open += send->request != blocking ? 1 : 0;
     if (const auto* receive = std::get_if<op::Receive>(&action)) open += receive->request != blocking ? 1 : 0;
     if (const auto* call = std::get_if<op::Collective>(&action))
-      most = std::max(most, requests_of(*call, machine));
-    most = std::max(most, open);
+      max_open = std::max(max_open, count_open_requests(*call, machine));
+    max_open = std::max(max_open, open);
     if (std::holds_alternative<op::Wait>(action) || std::holds_alternative<op::Signal>(action)) open = 0;
   }
-  return bytes_per_thread + bytes_per_request * most;
+  return bytes_per_thread + bytes_per_request * max_open;
 }
 
 // Returns the median of a sample of ranks, because a leader rank may differ from the rest.
@@ -75,7 +75,7 @@ Bytes bytes_per_rank(Program& program, int ranks, model::Machine& machine) {
     for (std::int64_t i = 0; auto& need : needs) {
       for (const auto& stream :
            program.open(static_cast<Rank>(i++ * ranks / sampled_ranks), sampling_instance))
-        need += need_of(*stream, machine);
+        need += estimate_thread_memory(*stream, machine);
     }
   } catch (const InputError&) {
     return bytes_per_thread;  // The steps depend on messages, or the run will report the error.
@@ -87,12 +87,12 @@ Bytes bytes_per_rank(Program& program, int ranks, model::Machine& machine) {
 }  // namespace
 
 void require_host_memory(std::deque<Job>& jobs, model::Machine& machine) {
-  constexpr int always_fit = 1024;
+  constexpr int max_unchecked_ranks = 1024;
   Bytes need;
   for (auto& job : jobs) {
     auto& workload = job.workload();
     const int ranks = workload.job().ranks;
-    if (ranks > always_fit)
+    if (ranks > max_unchecked_ranks)
       need += bytes_per_rank(workload.program(), ranks, machine) * ranks * workload.copies().value_or(1);
   }
   if (need == Bytes()) return;

@@ -13,20 +13,21 @@ Job::Job(model::Machine& machine, Node tree, std::uint64_t seed, traces::Recordi
       workload_(std::move(tree), seed, recordings, &machine.network->nodes()) {}
 
 void Job::place(std::vector<NodeIndex> offered) {
-  const auto wanted = workload_.copies();
-  for (std::size_t used = 0; wanted ? std::ssize(copies_) < *wanted : offered.size() >= used;) {
+  const auto requested_copies = workload_.copies();
+  for (std::size_t nodes_per_copy = 0;
+       requested_copies ? std::ssize(copies_) < *requested_copies : offered.size() >= nodes_per_copy;) {
     try {
       copies_.emplace_back(
           machine_, workload_.name(), workload_.top(), workload_.program().facts(),
           Placement(machine_.network->nodes(), workload_.job(), workload_.top(), seed_, offered));
     } catch (const Conflict&) {
-      if (wanted || copies_.empty()) throw;
+      if (requested_copies || copies_.empty()) throw;
       break;  // The remaining nodes are of the wrong type.
     }
-    const auto& taken = copies_.back().placement.nodes();
-    used = taken.size();
-    nodes_.insert(nodes_.end(), taken.begin(), taken.end());
-    std::erase_if(offered, [&](NodeIndex node) { return std::ranges::binary_search(taken, node); });
+    const auto& copy_nodes = copies_.back().placement.nodes();
+    nodes_per_copy = copy_nodes.size();
+    nodes_.insert(nodes_.end(), copy_nodes.begin(), copy_nodes.end());
+    std::erase_if(offered, [&](NodeIndex node) { return std::ranges::binary_search(copy_nodes, node); });
   }
   std::ranges::sort(nodes_);
 }

@@ -6,10 +6,10 @@
 namespace forerun::engine {
 
 std::vector<const model::Model*> JobCopy::all_models() const {
-  std::vector<const model::Model*> all;
-  for (const auto& model : machine.models) all.push_back(model.get());
-  for (const auto& model : models) all.push_back(model.get());
-  return all;
+  std::vector<const model::Model*> combined;
+  for (const auto& model : machine.models) combined.push_back(model.get());
+  for (const auto& model : models) combined.push_back(model.get());
+  return combined;
 }
 
 void JobCopy::require_no_deadlock() const {
@@ -28,15 +28,15 @@ void JobCopy::require_no_deadlock() const {
 }
 
 Statistics statistics_of(const std::vector<const model::Model*>& models) {
-  Statistics all;
-  for (const auto* model : models) model->add_statistics(all);
-  return all;
+  Statistics combined;
+  for (const auto* model : models) model->add_statistics(combined);
+  return combined;
 }
 
 Bottlenecks bottlenecks_of(const Links& links, const std::vector<const model::Model*>& models) {
-  auto all = links.bottlenecks();
-  for (const auto* model : models) model->add_bottlenecks(all);
-  return all;
+  auto combined = links.bottlenecks();
+  for (const auto* model : models) model->add_bottlenecks(combined);
+  return combined;
 }
 
 }  // namespace forerun::engine

@@ -5,7 +5,7 @@
 namespace forerun::engine {
 namespace {
 
-std::vector<Job*> ordered(std::deque<Job>& jobs, const auto& key) {
+std::vector<Job*> sorted_jobs(std::deque<Job>& jobs, const auto& key) {
   std::vector<Job*> order;
   order.reserve(jobs.size());
   for (auto& job : jobs) order.push_back(&job);
@@ -39,7 +39,7 @@ class ReservationScheduler final : public Scheduler {
     };
     std::vector<NodeIndex> free(nodes.size());
     std::iota(free.begin(), free.end(), 0);
-    for (Job* job : ordered(jobs, priority)) {
+    for (Job* job : sorted_jobs(jobs, priority)) {
       const auto& keys = job->workload().top();
       job->place(names_its_nodes(keys) ? allowed_nodes(nodes, keys) : free);
       std::erase_if(free, [&](NodeIndex node) { return std::ranges::binary_search(job->nodes(), node); });
@@ -48,7 +48,7 @@ class ReservationScheduler final : public Scheduler {
 
   void queue_on_shared_nodes(const Nodes& nodes, std::deque<Job>& jobs) {
     std::vector<Job*> latest_on(nodes.size());
-    for (Job* job : ordered(jobs, [](const workload::Workload& one) { return one.start(); })) {
+    for (Job* job : sorted_jobs(jobs, [](const workload::Workload& entry) { return entry.start(); })) {
       for (const NodeIndex node : job->nodes()) {
         if (const Job* earlier = std::exchange(latest_on[node], job)) {
           reservations_[earlier].successors.push_back(job);

@@ -16,7 +16,7 @@
 namespace forerun::engine {
 namespace {
 
-// YAML counts without its comments and layout.
+// Adds a file to the digest. For a YAML file, comments and layout are ignored.
 void add_content(Digest& digest, const std::filesystem::path& file) {
   if (const Node* parsed = parsed_before(file)) {
     digest.add(to_yaml(*parsed));
@@ -27,9 +27,9 @@ void add_content(Digest& digest, const std::filesystem::path& file) {
 
 }  // namespace
 
-Simulation::Simulation(Scenario described, traces::Recordings& traces, Listener observer,
+Simulation::Simulation(Scenario description, traces::Recordings& traces, Listener observer,
                        const SchedulerFactory& make_scheduler)
-    : scenario(std::move(described)),
+    : scenario(std::move(description)),
       recordings(traces),
       listener(std::move(observer)),
       first_input(inputs_read().size()),
@@ -81,16 +81,16 @@ std::string Simulation::fingerprint() const {
 }
 
 Node Simulation::resolved() const {
-  auto all = Node::map();
-  all.set("platform", platform.document().resolved());
+  auto inputs = Node::map();
+  inputs.set("platform", platform.document().resolved());
   auto by_name = Node::map();
   for (const auto& job : jobs) {
     by_name.children.push_back(job.workload().document().resolved());
     by_name.children.back().key = job.workload().name();
   }
   const bool has_jobs = workload_.find("jobs") != nullptr;
-  all.set(has_jobs ? "workload.jobs" : "workload", has_jobs ? by_name : by_name.children.front());
-  return all;
+  inputs.set(has_jobs ? "workload.jobs" : "workload", has_jobs ? by_name : by_name.children.front());
+  return inputs;
 }
 
 void Simulation::submit_jobs() {

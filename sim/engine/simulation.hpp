@@ -13,7 +13,7 @@ namespace forerun::engine {
 class Simulation {
  public:
   // Throws InputError, or ProgramFailure if the workload does not fit in the platform's memory.
-  Simulation(Scenario described, traces::Recordings& traces, Listener observer = {},
+  Simulation(Scenario description, traces::Recordings& traces, Listener observer = {},
              const SchedulerFactory& make_scheduler = make_reservation_scheduler);
 
   // A digest of everything that determines the result, except the seed: the resolved inputs, every file that

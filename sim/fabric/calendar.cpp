@@ -30,7 +30,7 @@ inline void Calendar<Item>::put(const Event& event) {
   } else if (bucket.last->size == bucket.last->events.size()) {
     bucket.last = bucket.last->next = &pages_.make();
   }
-  bucket.least = std::min(bucket.least, event.key);
+  bucket.min_key = std::min(bucket.min_key, event.key);
   bucket.last->events[bucket.last->size++] = event;
 }
 
@@ -46,7 +46,7 @@ void Calendar<Item>::take_first(std::vector<Item>& into) {
   auto& used = used_digits_[std::countr_zero(used_places_)];
   if ((used &= used - 1) == 0) used_places_ &= used_places_ - 1;
 
-  latest_ = bucket.least;
+  latest_ = bucket.min_key;
   for (Page* page = bucket.first; page != nullptr; pages_.drop(*std::exchange(page, page->next))) {
     __builtin_prefetch(page->next);
     for (const auto& event : std::span(page->events.data(), page->size)) {
@@ -58,7 +58,7 @@ void Calendar<Item>::take_first(std::vector<Item>& into) {
     }
   }
   first_time_ =
-      used_places_ == 0 ? Seconds::infinite() : Seconds(std::bit_cast<double>(first_bucket().least));
+      used_places_ == 0 ? Seconds::infinite() : Seconds(std::bit_cast<double>(first_bucket().min_key));
 }
 
 template class Calendar<Callback>;

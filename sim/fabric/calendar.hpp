@@ -50,7 +50,7 @@ class Calendar {
   struct Bucket {
     Page* first = nullptr;
     Page* last = nullptr;
-    Key least = 0;
+    Key min_key = 0;
   };
 
   void put(const Event& event);

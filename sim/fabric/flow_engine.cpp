@@ -22,36 +22,40 @@ class Driver : public simgrid::kernel::resource::Model {
   Driver() : Model("forerun") {}
 
   // SimGrid's clock keeps running from one FlowEngine to the next, while each engine's own clock starts at 0.
-  void serve(EventQueue& events, Sharing& sharing, Solver solver, const std::function<void()>& now_and_then) {
+  void serve(EventQueue& events, Sharing& sharing, Solver solver,
+             const std::function<void()>& periodic_callback) {
     events_ = &events;
     sharing_ = &sharing;
-    is_alone_ = solver == Solver::fast;
-    now_and_then_ = &now_and_then;
+    is_only_model_ = solver == Solver::fast;
+    periodic_callback_ = &periodic_callback;
   }
 
   double next_occurring_event(double now) override {
-    wanted_ = next_time();
-    wanted_step_ = wanted_ == Seconds::infinite()
-                       ? -1
-                       : std::max(0.0, wanted_.value() - (is_alone_ ? events_->now().value() : now));
-    return wanted_step_;
+    next_event_time_ = next_time();
+    requested_step_ =
+        next_event_time_ == Seconds::infinite()
+            ? -1
+            : std::max(0.0, next_event_time_.value() - (is_only_model_ ? events_->now().value() : now));
+    return requested_step_;
   }
 
   void update_actions_state(double now, double step) override {
-    // SimGrid adds up its steps and accumulates rounding errors. If the step was ours, our own time is more
-    // exact.
-    handle(is_alone_ || step == wanted_step_ ? wanted_ : std::min(wanted_, Seconds(now)));
+    // SimGrid adds up its steps and accumulates rounding errors. If this model requested the step, the
+    // requested time is more exact than SimGrid's clock.
+    handle(is_only_model_ || step == requested_step_ ? next_event_time_
+                                                     : std::min(next_event_time_, Seconds(now)));
 
     // If no other SimGrid model has events, many instants are handled within one SimGrid step, because a step
     // costs more than an instant does.
-    while (is_alone_ && instants_ % batch != 0 && (wanted_ = next_time()) < Seconds::infinite()) {
-      handle(wanted_);
+    while (is_only_model_ && instants_ % instants_per_step != 0 &&
+           (next_event_time_ = next_time()) < Seconds::infinite()) {
+      handle(next_event_time_);
     }
-    if (instants_ % batch == 0) (*now_and_then_)();
+    if (instants_ % instants_per_step == 0) (*periodic_callback_)();
   }
 
  private:
-  static constexpr unsigned batch = 256;
+  static constexpr unsigned instants_per_step = 256;
 
   Seconds next_time() { return std::min(sharing_->next_time(), events_->next_time()); }
 
@@ -64,10 +68,10 @@ class Driver : public simgrid::kernel::resource::Model {
 
   EventQueue* events_ = nullptr;
   Sharing* sharing_ = nullptr;
-  bool is_alone_ = true;
-  const std::function<void()>* now_and_then_ = nullptr;
-  Seconds wanted_;
-  double wanted_step_ = -1;
+  bool is_only_model_ = true;
+  const std::function<void()>* periodic_callback_ = nullptr;
+  Seconds next_event_time_;
+  double requested_step_ = -1;
   unsigned instants_ = 0;
 };
 
@@ -104,15 +108,15 @@ void FlowEngine::start_flow(Seconds start, const Route& route, Bytes bytes, Call
   sharing_->add_flow(start + route.latency, shared_part_, bytes, done, owner);
 }
 
-void FlowEngine::run(const std::function<void()>& now_and_then) {
+void FlowEngine::run(const std::function<void()>& periodic_callback) {
   auto& engine = simgrid_engine_with_platform();
   set_simgrid_resolution(events_.resolution());
   static const auto driver = [&] {
-    auto made = std::make_shared<Driver>();
-    engine.add_model(made);
-    return made;
+    auto model = std::make_shared<Driver>();
+    engine.add_model(model);
+    return model;
   }();
-  driver->serve(events_, *sharing_, solver_, now_and_then);
+  driver->serve(events_, *sharing_, solver_, periodic_callback);
   engine.run();
 }
 

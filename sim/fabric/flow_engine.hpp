@@ -50,8 +50,8 @@ class FlowEngine {
   void cancel(FlowOwner owner) { sharing_->cancel(owner); }
   bool is_cancelled(FlowOwner owner) const { return sharing_->is_cancelled(owner); }
 
-  // Runs until no event or flow is left, and calls `now_and_then` every few hundred instants.
-  void run(const std::function<void()>& now_and_then);
+  // Runs until no event or flow is left, and calls `periodic_callback` every few hundred instants.
+  void run(const std::function<void()>& periodic_callback);
 
  private:
   void start_flow(Seconds start, const Route& route, Bytes bytes, Callback done, FlowOwner owner);

@@ -15,30 +15,30 @@ void Route::clear() {
 
 void Route::merge_repeated_links() {
   std::ranges::sort(hops, {}, &Hop::link);
-  std::size_t kept = 0;
+  std::size_t merged_count = 0;
   for (std::size_t first = 0, next = 0; first < hops.size(); first = next) {
     double share = 0;
     for (; next < hops.size() && hops[next].link == hops[first].link; ++next) share += hops[next].share;
-    hops[kept++] = {hops[first].link, static_cast<float>(share)};
+    hops[merged_count++] = {hops[first].link, static_cast<float>(share)};
   }
-  hops.resize(kept);
+  hops.resize(merged_count);
 }
 
 LinkId Links::Family::make(std::size_t number, Bandwidth capacity, bool is_shared) {
-  if (number >= ids_.size()) ids_.resize(number + 1, unmade);
-  auto& all = links_.links_;
-  auto id = all.size();
+  if (number >= ids_.size()) ids_.resize(number + 1, not_created);
+  auto& table = links_.links_;
+  auto id = table.size();
   if (number < block) {
-    all.emplace_back();  // Most families are small, so their first links get single ids.
+    table.emplace_back();  // Most families are small, so their first links get single ids.
   } else {
-    if (number / block >= blocks_.size()) blocks_.resize(number / block + 1, unmade);
-    if (blocks_[number / block] == unmade) {
+    if (number / block >= blocks_.size()) blocks_.resize(number / block + 1, not_created);
+    if (blocks_[number / block] == not_created) {
       blocks_[number / block] = static_cast<LinkId>(id);
-      all.resize(id + block);
+      table.resize(id + block);
     }
     id = blocks_[number / block] + number % block;
   }
-  all[id] = {capacity, &resource_, &links_.busy_by_parameter_[resource_.parameter], is_shared};
+  table[id] = {capacity, &resource_, &links_.busy_by_parameter_[resource_.parameter], is_shared};
   return ids_[number] = static_cast<LinkId>(id);
 }
 
@@ -54,15 +54,15 @@ void Links::count_use(const Route& route, Bytes bytes, Seconds when) {
 }
 
 Bottlenecks Links::bottlenecks() const {
-  Bottlenecks all;
+  Bottlenecks result;
   std::unordered_map<const Resource*, std::size_t> position;
   for (const auto& link : links_) {
     if (link.resource == nullptr) continue;
-    const auto [entry, is_new] = position.try_emplace(link.resource, all.size());
-    if (is_new) all.push_back({.resource = *link.resource, .busy_in_turn = link.kind_busy->length});
-    all[entry->second].busy = std::max(all[entry->second].busy, link.busy.length);
+    const auto [entry, is_new] = position.try_emplace(link.resource, result.size());
+    if (is_new) result.push_back({.resource = *link.resource, .busy_in_turn = link.kind_busy->length});
+    result[entry->second].busy = std::max(result[entry->second].busy, link.busy.length);
   }
-  return all;
+  return result;
 }
 
 }  // namespace forerun::inline fabric

@@ -74,8 +74,8 @@ class Links {
 
     // Returns the link with this number. `capacity` is used only when the link is created.
     LinkId at(std::size_t number, Bandwidth capacity, bool is_shared = true) {
-      return number < ids_.size() && ids_[number] != unmade ? ids_[number]
-                                                            : make(number, capacity, is_shared);
+      return number < ids_.size() && ids_[number] != not_created ? ids_[number]
+                                                                 : make(number, capacity, is_shared);
     }
 
     // Lowers the route's cap to `rate`, and attributes the time spent at the cap to this family's resource.
@@ -87,7 +87,7 @@ class Links {
     }
 
    private:
-    static constexpr LinkId unmade = -1;
+    static constexpr LinkId not_created = -1;
 
     LinkId make(std::size_t number, Bandwidth capacity, bool is_shared);
 

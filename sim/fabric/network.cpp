@@ -49,7 +49,7 @@ const Schema network_schema{"network",
                             {topology, bandwidth, link_latency, message_rate, routing}};
 
 // The two directions of a link have consecutive numbers.
-std::size_t directed(std::size_t link, bool outbound) {
+std::size_t directed_link_number(std::size_t link, bool outbound) {
   return 2 * link + (outbound ? 0 : 1);
 }
 
@@ -61,9 +61,9 @@ struct StorageWiring {
   Links::Family& clients;
 };
 
-StorageWiring read_wiring(const Section& storage, const LinkSpec& usual, Links& links) {
-  const LinkSpec link{storage.get_if_given(server_bandwidth).value_or(usual.bandwidth),
-                      storage.get_if_given(server_latency).value_or(usual.latency)};
+StorageWiring read_wiring(const Section& storage, const LinkSpec& network_link, Links& links) {
+  const LinkSpec link{storage.get_if_given(server_bandwidth).value_or(network_link.bandwidth),
+                      storage.get_if_given(server_latency).value_or(network_link.latency)};
   const std::string path = "platform.storage.link.bandwidth";
   const auto family = [&](const std::string& name, const std::string& owner,
                           Bandwidth rate) -> Links::Family& {
@@ -136,9 +136,9 @@ class SwitchedNetwork : public Network {
 
   Seconds add_storage_path(Endpoint client, int server, bool writes, double share, Route& route) override {
     auto& [nics, link, is_separate, server_links, client_links] = storage_.value();
-    route.add(server_links.at(directed(server, !writes), link.bandwidth * nics), share);
+    route.add(server_links.at(directed_link_number(server, !writes), link.bandwidth * nics), share);
     if (is_separate) {
-      route.add(client_links.at(directed(client.node, writes), link.bandwidth), share);
+      route.add(client_links.at(directed_link_number(client.node, writes), link.bandwidth), share);
       return link.latency * 2;
     }
     const int stripes = std::lcm<int>(client.nics, nics);
@@ -183,7 +183,7 @@ class SwitchedNetwork : public Network {
   }
 
   std::size_t number_of(Port port, bool outbound) const {
-    return directed(static_cast<std::size_t>(port.host) * max_nics_ + port.nic, outbound);
+    return directed_link_number(static_cast<std::size_t>(port.host) * max_nics_ + port.nic, outbound);
   }
 
   LinkId adapter(Port port, bool outbound) {

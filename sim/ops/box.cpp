@@ -28,18 +28,18 @@ Extents chunk_grid(const Dataset& dataset) {
 }
 
 Box chunks_under(const Box& box, const Extents& chunk) {
-  Box under = box;
+  Box chunks = box;
   for (std::size_t i = 0; i < chunk.size(); ++i) {
-    under.corner[i] /= chunk[i];
-    under.extents[i] = divide_up(box.corner[i] + box.extents[i], chunk[i]) - under.corner[i];
+    chunks.corner[i] /= chunk[i];
+    chunks.extents[i] = divide_up(box.corner[i] + box.extents[i], chunk[i]) - chunks.corner[i];
   }
-  return under;
+  return chunks;
 }
 
-Box part_in(const Box& box, const Extents& chunk, const Extents& which) {
+Box part_in(const Box& box, const Extents& chunk, const Extents& chunk_index) {
   Box part = box;
   for (std::size_t i = 0; i < chunk.size(); ++i) {
-    const auto first = box.corner[i] - which[i] * chunk[i];
+    const auto first = box.corner[i] - chunk_index[i] * chunk[i];
     part.corner[i] = std::max<std::int64_t>(first, 0);
     part.extents[i] = std::min(first + box.extents[i], chunk[i]) - part.corner[i];
   }

@@ -30,7 +30,7 @@ Extents chunk_grid(const Dataset& dataset);
 Box chunks_under(const Box& box, const Extents& chunk);
 
 // The part of a box that lies in one chunk, relative to that chunk's corner.
-Box part_in(const Box& box, const Extents& chunk, const Extents& which);
+Box part_in(const Box& box, const Extents& chunk, const Extents& chunk_index);
 
 Generator<Extents> points_of(Box box);
 

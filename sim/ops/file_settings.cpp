@@ -44,21 +44,23 @@ constexpr Parameter<double> count{"count", no_default, "Number of files in this 
 constexpr Parameter<Bytes> size{"size", no_default,
                                 "Size of each file, which staging, warm caches and readahead need", Range{1}};
 
-constexpr std::string_view uses = "automatic enable disable";
+constexpr std::string_view hint_choices = "automatic enable disable";
 constexpr Parameter<int> cb_nodes{"hints.cb_nodes", no_default, "Number of aggregators in collective MPI-IO",
                                   positive};
 constexpr Parameter<Bytes> cb_buffer{"hints.cb_buffer_size", no_default,
                                      "Bytes that each MPI-IO aggregator moves in one round", Range{1}};
 constexpr Parameter<std::string> cb_read{
     "hints.romio_cb_read", no_default,
-    "Whether collective reads use two-phase I/O; automatic uses it if the ranks' data interleaves", uses};
+    "Whether collective reads use two-phase I/O; automatic uses it if the ranks' data interleaves",
+    hint_choices};
 constexpr Parameter<std::string> cb_write{
     "hints.romio_cb_write", no_default,
-    "Whether collective writes use two-phase I/O; automatic uses it if the ranks' data interleaves", uses};
+    "Whether collective writes use two-phase I/O; automatic uses it if the ranks' data interleaves",
+    hint_choices};
 constexpr Parameter<std::string> ds_read{"hints.romio_ds_read", no_default,
-                                         "Whether independent MPI-IO reads use data sieving", uses};
+                                         "Whether independent MPI-IO reads use data sieving", hint_choices};
 constexpr Parameter<std::string> ds_write{"hints.romio_ds_write", no_default,
-                                          "Whether independent MPI-IO writes use data sieving", uses};
+                                          "Whether independent MPI-IO writes use data sieving", hint_choices};
 constexpr Parameter<Bytes> read_sieve{"hints.ind_rd_buffer_size", no_default,
                                       "Size of the data-sieving buffer for reads; 4 MiB by default",
                                       Range{1}};
@@ -78,23 +80,23 @@ constexpr Parameter<int> component_count{"count", no_default, "", positive};
 const Schema component_schema{"", "", "", {component_end, component_size, component_count}};
 
 template <class T>
-void take(const Section& section, const Parameter<T>& parameter, T& value) {
+void read_if_given(const Section& section, const Parameter<T>& parameter, T& value) {
   if (section.has(parameter)) value = section.get(parameter);
 }
 
 // The parameter must list its choices in the order of the enumeration.
 template <class Choice>
-void take_choice(const Section& section, const Parameter<std::string>& parameter, Choice& value) {
+void read_choice_if_given(const Section& section, const Parameter<std::string>& parameter, Choice& value) {
   if (!section.has(parameter)) return;
   const auto before = parameter.choices.substr(0, parameter.choices.find(section.get(parameter)));
   value = static_cast<Choice>(std::ranges::count(before, ' '));
 }
 
-void take_count(const Section& section, const Parameter<int>& parameter, int& value) {
+void read_count_if_given(const Section& section, const Parameter<int>& parameter, int& value) {
   if (section.is_word(parameter, "all") || section.is_word(parameter, "-1")) {
     value = FileSet::all_targets;
   } else {
-    take(section, parameter, value);
+    read_if_given(section, parameter, value);
   }
 }
 
@@ -111,55 +113,55 @@ const Schema file_settings_schema{
      striping_unit}};
 
 std::vector<Component> read_components(const Section& section) {
-  std::vector<Component> all;
-  if (!section.has(progressive_layout)) return all;
+  std::vector<Component> components;
+  if (!section.has(progressive_layout)) return components;
   for (const Node* item : section.find(progressive_layout)->items()) {
-    const auto one = section.subsection(*item, section.path_of(progressive_layout.name), section.scope())
-                         .expect({&component_schema});
-    const Bytes begin = all.empty() ? Bytes() : all.back().end;
-    auto& component = all.emplace_back();
-    take(one, component_end, component.end);
-    take(one, component_size, component.stripe_size);
-    take_count(one, component_count, component.stripe_count);
+    const auto entry = section.subsection(*item, section.path_of(progressive_layout.name), section.scope())
+                           .expect({&component_schema});
+    const Bytes begin = components.empty() ? Bytes() : components.back().end;
+    auto& component = components.emplace_back();
+    read_if_given(entry, component_end, component.end);
+    read_if_given(entry, component_size, component.stripe_size);
+    read_count_if_given(entry, component_count, component.stripe_count);
     if (component.end <= begin)
       throw InputError(item->where, "each part of a layout must end after the one before it");
   }
-  if (!all.empty() && all.back().end < Bytes::infinite())
+  if (!components.empty() && components.back().end < Bytes::infinite())
     section.refuse(progressive_layout, "stops before the end of the file", "leave out the last part's end");
-  return all;
+  return components;
 }
 
 void read_file_settings(const Section& section, FileSet& files) {
   files.where = section.node().place();
-  take(section, striping_unit, files.stripe_size);
-  take(section, stripe_size, files.stripe_size);
-  take_count(section, striping_factor, files.stripe_count);
-  take_count(section, stripe_count, files.stripe_count);
+  read_if_given(section, striping_unit, files.stripe_size);
+  read_if_given(section, stripe_size, files.stripe_size);
+  read_count_if_given(section, striping_factor, files.stripe_count);
+  read_count_if_given(section, stripe_count, files.stripe_count);
   if (section.has(progressive_layout)) files.components = read_components(section);
-  take_choice(section, tier, files.tier);
-  take_choice(section, stage, files.staging);
-  take_choice(section, cache, files.caching);
+  read_choice_if_given(section, tier, files.tier);
+  read_choice_if_given(section, stage, files.staging);
+  read_choice_if_given(section, cache, files.caching);
   if (section.has(directory)) files.has_own_directories = section.get(directory) == "own";
   if (section.has(count)) files.count = std::llround(section.get(count));
   if (section.has(count) && std::abs(section.get(count) - static_cast<double>(files.count)) > 1e-6)
     section.refuse(count, "must be a whole number");
-  take(section, size, files.size);
+  read_if_given(section, size, files.size);
   auto& hints = files.hints;
-  take(section, cb_nodes, hints.aggregators);
-  take(section, cb_buffer, hints.buffer);
-  take(section, read_sieve, hints.read_sieve);
-  take(section, write_sieve, hints.write_sieve);
-  take_choice(section, cb_read, hints.gathers_reads);
-  take_choice(section, cb_write, hints.gathers_writes);
-  take_choice(section, ds_read, hints.sieves_reads);
-  take_choice(section, ds_write, hints.sieves_writes);
+  read_if_given(section, cb_nodes, hints.aggregators);
+  read_if_given(section, cb_buffer, hints.buffer);
+  read_if_given(section, read_sieve, hints.read_sieve);
+  read_if_given(section, write_sieve, hints.write_sieve);
+  read_choice_if_given(section, cb_read, hints.gathers_reads);
+  read_choice_if_given(section, cb_write, hints.gathers_writes);
+  read_choice_if_given(section, ds_read, hints.sieves_reads);
+  read_choice_if_given(section, ds_write, hints.sieves_writes);
   if (files.staging != FileSet::Staging::none && files.tier == FileSet::Tier::scratch)
     section.fail(stage, "copies files to scratch, but these files are already there");
 }
 
 FileSet::Caching usual_caching(const Section& workload) {
   auto caching = FileSet::Caching::cold;
-  take_choice(workload, caches, caching);
+  read_choice_if_given(workload, caches, caching);
   return caching;
 }
 

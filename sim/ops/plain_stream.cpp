@@ -16,7 +16,7 @@ Rank peer_of(const op::Receive& receive) {
 bool PlainStream::next(Operation& operation, const Outcome& latest) {
   while (started_.empty()) {
     if (!source_->next(latest, operation)) return false;
-    if (passes(operation)) return true;
+    if (track_and_filter(operation)) return true;
   }
   operation = started_.front();
   started_.pop_front();
@@ -24,15 +24,16 @@ bool PlainStream::next(Operation& operation, const Outcome& latest) {
 }
 
 template <class Message>
-bool PlainStream::passes(const Message& message, const Location& where) {
+bool PlainStream::track_and_filter(const Message& message, const Location& where) {
   if (message.persistent) persistent_.define(message, where);
   return !message.persistent && peer_of(message) != no_peer;
 }
 
-bool PlainStream::passes(const Operation& operation) {
-  if (const auto* send = std::get_if<op::Send>(&operation.action)) return passes(*send, operation.where);
+bool PlainStream::track_and_filter(const Operation& operation) {
+  if (const auto* send = std::get_if<op::Send>(&operation.action))
+    return track_and_filter(*send, operation.where);
   if (const auto* receive = std::get_if<op::Receive>(&operation.action))
-    return passes(*receive, operation.where);
+    return track_and_filter(*receive, operation.where);
   const auto* control = std::get_if<op::Control>(&operation.action);
   if (control == nullptr) return true;
   for (const Label request : control->requests) {

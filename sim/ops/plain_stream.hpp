@@ -17,10 +17,10 @@ class PlainStream {
   bool next(Operation& operation, const Outcome& latest = {});
 
  private:
-  // Returns false for an operation that the consumer does not see.
-  bool passes(const Operation& operation);
+  // Keeps track of persistent requests. Returns false for an operation that the consumer does not see.
+  bool track_and_filter(const Operation& operation);
   template <class Message>
-  bool passes(const Message& message, const Location& where);
+  bool track_and_filter(const Message& message, const Location& where);
 
   std::unique_ptr<OperationStream> source_;
   PersistentRequests persistent_;

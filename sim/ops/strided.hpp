@@ -20,8 +20,8 @@ class Strided {
   std::int64_t bytes() const { return bytes_; }
   std::int64_t piece() const { return piece_; }
 
-  // The first returns how many selected bytes lie before an offset in the file, and the second is its
-  // inverse.
+  // `bytes_below` returns how many selected bytes lie before an offset in the file. `place_of` returns the
+  // file offset of the selected byte with that number.
   std::int64_t bytes_below(std::int64_t place) const;
   std::int64_t place_of(std::int64_t byte) const;
 

@@ -65,41 +65,42 @@ Span<T> read_span(const Section& range, const Parameter<T>& key) {
 }
 
 std::map<std::string, MeasuredRange> read_ranges(const Section& models) {
-  std::map<std::string, MeasuredRange> all;
+  std::map<std::string, MeasuredRange> ranges;
   for (const auto& model : models.node().children) {
     const auto kinds = models.child(model.key);
     for (const auto& kind : kinds.node().children) {
       const auto range = kinds.child(kind.key).expect({&range_schema});
-      all[model.key + "." + kind.key] = {read_span(range, range_of_bytes), read_span(range, range_of_nodes),
-                                         read_span(range, range_of_ranks)};
+      ranges[model.key + "." + kind.key] = {read_span(range, range_of_bytes),
+                                            read_span(range, range_of_nodes),
+                                            read_span(range, range_of_ranks)};
     }
   }
-  return all;
+  return ranges;
 }
 
 // Without the key `measured`, the section gives only upper bounds, and only for communication.
-std::map<std::string, MeasuredRange> read_upper_ends(const Section& section) {
+std::map<std::string, MeasuredRange> read_upper_bounds(const Section& section) {
   MeasuredRange range;
   if (section.has(largest_message)) range.bytes = {Bytes(), section.get(largest_message)};
   if (section.has(calibrated_nodes)) range.nodes = {1, static_cast<double>(section.get(calibrated_nodes))};
   if (section.has(ranks_per_node))
     range.ranks_per_node = {1, static_cast<double>(section.get(ranks_per_node))};
-  std::map<std::string, MeasuredRange> all;
+  std::map<std::string, MeasuredRange> ranges;
   for (const auto& error : {compute, gpu, io}) {
-    if (section.has(error)) all[std::string(error.name.substr(error.name.find('.') + 1)) + ".all"];
+    if (section.has(error)) ranges[std::string(error.name.substr(error.name.find('.') + 1)) + ".all"];
   }
   if (!section.has(collectives)) {
-    if (section.has(communication)) all["mpi.all"] = all["nccl.all"] = range;
-    return all;
+    if (section.has(communication)) ranges["mpi.all"] = ranges["nccl.all"] = range;
+    return ranges;
   }
   const auto names = section.get(collectives);
   std::vector<std::string_view> words;
   split_words(names, words);
-  if (std::ranges::count(words, "nccl-only") == 0) all["mpi.messages"] = range;
+  if (std::ranges::count(words, "nccl-only") == 0) ranges["mpi.messages"] = range;
   for (const auto word : words) {
-    if (word != "none") all[word.starts_with("nccl") ? "nccl.all" : fmt::format("mpi.{}", word)] = range;
+    if (word != "none") ranges[word.starts_with("nccl") ? "nccl.all" : fmt::format("mpi.{}", word)] = range;
   }
-  return all;
+  return ranges;
 }
 
 }  // namespace
@@ -114,17 +115,17 @@ const Schema calibration_schema{
 std::optional<CalibrationInfo> read_calibrated(const Section& platform) {
   const auto section = platform.child("calibration").expect({&calibration_schema});
   if (!section.exists()) return std::nullopt;
-  CalibrationInfo read{.drift = section.get_if_given(drift).value_or(0),
-                  .nodes = section.get_if_given(calibrated_nodes),
-                  .measured = section.has(measured) ? read_ranges(section.child(measured.name))
-                                                    : read_upper_ends(section),
-                  .link_bandwidth = section.get_if_given(link_bandwidth),
-                  .borrowed_from = section.get_if_given(borrowed_from).value_or("")};
+  CalibrationInfo info{.drift = section.get_if_given(drift).value_or(0),
+                       .nodes = section.get_if_given(calibrated_nodes),
+                       .measured = section.has(measured) ? read_ranges(section.child(measured.name))
+                                                         : read_upper_bounds(section),
+                       .link_bandwidth = section.get_if_given(link_bandwidth),
+                       .borrowed_from = section.get_if_given(borrowed_from).value_or("")};
   for (const auto& error : {communication, compute, gpu, io}) {
     if (section.has(error))
-      read.errors.emplace(error.name.substr(error.name.find('.') + 1), section.get(error));
+      info.errors.emplace(error.name.substr(error.name.find('.') + 1), section.get(error));
   }
-  return read;
+  return info;
 }
 
 const MeasuredRange* CalibrationInfo::range_of(const std::string& operation) const {

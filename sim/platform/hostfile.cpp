@@ -13,7 +13,7 @@ namespace forerun::inline platform {
 namespace {
 
 // MPICH writes HOST:COUNT, and Slurm HOST*COUNT.
-constexpr std::string_view before_count = ":*";
+constexpr std::string_view count_separators = ":*";
 
 NodeIndex named_node(const WordReader& reader, const std::string& name, const Nodes& nodes) {
   if (const auto found = nodes.names().find(name); found != nodes.names().end()) return found->second;
@@ -45,12 +45,13 @@ NodeIndex numbered_node(const WordReader& reader, std::string_view name, const N
 double read_slots(const WordReader& reader) {
   std::string rest;
   for (const auto word : reader.words()) rest += word;
-  rest = lower_case(rest.substr(std::min(reader.words().front().size(), rest.find_first_of(before_count))));
+  rest =
+      lower_case(rest.substr(std::min(reader.words().front().size(), rest.find_first_of(count_separators))));
   if (rest.empty()) return 1;
   rest = rest.substr(0, rest.find("max"));
-  const auto prefix = rest.starts_with("slots=")              ? std::string_view("slots=").size()
-                      : rest.find_first_of(before_count) == 0 ? 1
-                                                              : 0;
+  const auto prefix = rest.starts_with("slots=")                  ? std::string_view("slots=").size()
+                      : rest.find_first_of(count_separators) == 0 ? 1
+                                                                  : 0;
   const auto slots = parse_number(std::string_view(rest).substr(prefix));
   if (prefix == 0 || !slots || *slots < 1 || *slots != std::floor(*slots)) {
     reader.fail(reader.words().size() - 1, "expected a host, HOST:COUNT, HOST*COUNT or HOST slots=COUNT");
@@ -66,7 +67,7 @@ std::vector<NodeIndex> read_hostfile(const std::filesystem::path& path, const Lo
   std::unordered_map<NodeIndex, std::string> spelling;
   for (WordReader reader(path, named_at); reader.next_line();) {
     const auto first = reader.words().front();
-    const std::string name(first.substr(0, first.find_first_of(before_count)));
+    const std::string name(first.substr(0, first.find_first_of(count_separators)));
     const auto node =
         nodes.names().empty() ? numbered_node(reader, name, nodes) : named_node(reader, name, nodes);
     if (const auto& earlier = spelling.try_emplace(node, name).first->second;
@@ -74,13 +75,13 @@ std::vector<NodeIndex> read_hostfile(const std::filesystem::path& path, const Lo
       reader.fail(0, fmt::format("{} and {} both stand for node {}", earlier, name, node),
                   "the number at the end of a host name selects the node: write node0, node1 and so on");
     }
-    const auto room = static_cast<double>(ranks - std::ssize(node_of_rank));
-    node_of_rank.insert(node_of_rank.end(), static_cast<std::size_t>(std::min(read_slots(reader), room)),
-                        node);
+    const auto unplaced_ranks = static_cast<double>(ranks - std::ssize(node_of_rank));
+    node_of_rank.insert(node_of_rank.end(),
+                        static_cast<std::size_t>(std::min(read_slots(reader), unplaced_ranks)), node);
   }
   if (node_of_rank.empty()) throw InputError(Location::whole_file(path), "the host file names no hosts");
-  for (std::size_t again = 0; std::ssize(node_of_rank) < ranks; ++again) {
-    node_of_rank.push_back(node_of_rank[again]);
+  for (std::size_t source_rank = 0; std::ssize(node_of_rank) < ranks; ++source_rank) {
+    node_of_rank.push_back(node_of_rank[source_rank]);
   }
   return node_of_rank;
 }

@@ -8,14 +8,14 @@ namespace forerun::inline platform {
 namespace {
 
 // Removes the values that `change` sets, so that a node type inherits them.
-void drop_changed(Node& own, const Node& change) {
+void drop_changed(Node& values, const Node& change) {
   for (const auto& changed : change.children) {
-    const auto value = std::ranges::find(own.children, changed.key, &Node::key);
-    if (value == own.children.end()) continue;
+    const auto value = std::ranges::find(values.children, changed.key, &Node::key);
+    if (value == values.children.end()) continue;
     if (value->is_map() && changed.is_map()) {
       drop_changed(*value, changed);
     } else {
-      own.children.erase(value);
+      values.children.erase(value);
     }
   }
 }
@@ -44,10 +44,10 @@ void prepare_for_layer(Node& inherited, const Node& layer) {
   Node implied = values_of_parts(layer);
   // A value that the layer states for all nodes takes precedence over the GPU parts that the layer gives to
   // node types.
-  if (const Node* stated = layer.find("node")) {
+  if (const Node* common_node = layer.find("node")) {
     const auto types = std::ranges::find(implied.children, "node_types", &Node::key);
     if (types != implied.children.end()) {
-      for (auto& type : types->children) drop_changed(type, *stated);
+      for (auto& type : types->children) drop_changed(type, *common_node);
     }
   }
   for (const Node* change : {implied.find("node"), layer.find("node")}) {

@@ -14,10 +14,10 @@ struct Rate {
 };
 
 // Returns the rate that an efficiency multiplies. `key` is the efficiency's path within a node.
-std::optional<Rate> rate_behind(const std::string& key) {
-  constexpr std::string_view of_kernels = "gpu.efficiency.";
+std::optional<Rate> rate_for_efficiency(const std::string& key) {
+  constexpr std::string_view kernel_prefix = "gpu.efficiency.";
   if (key == "gpu.efficiency.memory") return Rate{"gpu.memory.bandwidth"};
-  if (key.starts_with(of_kernels)) return Rate{"gpu.precisions." + key.substr(of_kernels.size()), "1"};
+  if (key.starts_with(kernel_prefix)) return Rate{"gpu.precisions." + key.substr(kernel_prefix.size()), "1"};
   if (key == "host_link.efficiency") return Rate{"host_link.bandwidth", "25 GB/s"};
   if (key == "gpu_link.efficiency") return Rate{"gpu_link.bandwidth"};
   return std::nullopt;
@@ -26,7 +26,7 @@ std::optional<Rate> rate_behind(const std::string& key) {
 void move_excess(Node& platform, const Node& node, const std::string& prefix) {
   for (const auto& key : leaf_paths(node)) {
     const Node* efficiency = node.find(key);
-    const auto rate = rate_behind(key);
+    const auto rate = rate_for_efficiency(key);
     if (!rate || efficiency == nullptr || parse_number(efficiency->text).value_or(0) <= 1) continue;
     const Node* peak = platform.find(prefix + rate->key);
     if (peak == nullptr) peak = platform.find("node." + rate->key);

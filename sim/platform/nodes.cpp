@@ -124,22 +124,22 @@ NodeType read_type(const Section& section) {
   return type;
 }
 
-void add_type(Nodes& all, const Section& shared, const Section& own) {
-  own.expect({&node_type_schema, &node_schema});
-  Node merged = own.node();
-  merged.merge(shared.node().is_null() ? own.node() : shared.node());
-  merged.merge(own.node());
-  auto type = read_type(own.reading(merged));
-  type.name = own.node().key;
+void add_type(Nodes& machine_nodes, const Section& shared, const Section& type_section) {
+  type_section.expect({&node_type_schema, &node_schema});
+  Node merged = type_section.node();
+  merged.merge(shared.node().is_null() ? type_section.node() : shared.node());
+  merged.merge(type_section.node());
+  auto type = read_type(type_section.reading(merged));
+  type.name = type_section.node().key;
   type.path = "platform.node_types." + type.name;
   for (const auto& parameter : node_schema.parameters) {
-    if (own.has(parameter)) type.own_parameters.emplace(parameter.name);
+    if (type_section.has(parameter)) type.own_parameters.emplace(parameter.name);
   }
-  const int added = own.get(count);
-  if (all.size() + added > Nodes::max_size) {
-    own.fail(count, fmt::format("takes the machine past the limit of {} nodes", Nodes::max_size));
+  const int added = type_section.get(count);
+  if (machine_nodes.size() + added > Nodes::max_size) {
+    type_section.fail(count, fmt::format("takes the machine past the limit of {} nodes", Nodes::max_size));
   }
-  all.add(std::move(type), added);
+  machine_nodes.add(std::move(type), added);
 }
 
 }  // namespace
@@ -159,9 +159,9 @@ GpuSpec read_gpu(const Section& section) {
   for (std::size_t i = 0; i < speeds.size(); ++i) {
     gpu.multiples.at(i + 1) = section.get_if_given(speeds.at(i)).value_or(0);
     // A precision without a rate runs at the rate and the efficiency of the next wider precision.
-    const bool is_own = i == 0 || gpu.multiples.at(i + 1) > 0;
+    const bool has_own_rate = i == 0 || gpu.multiples.at(i + 1) > 0;
     gpu.arithmetic_efficiency.at(i + 1) =
-        section.get_if_given(efficiencies.at(i)).value_or(is_own ? 1 : gpu.arithmetic_efficiency.at(i));
+        section.get_if_given(efficiencies.at(i)).value_or(has_own_rate ? 1 : gpu.arithmetic_efficiency.at(i));
   }
   gpu.arithmetic_efficiency[0] = gpu.arithmetic_efficiency[1];
   gpu.memory_efficiency = section.get_if_given(memory_efficiency).value_or(1);
@@ -229,8 +229,12 @@ std::string NodeType::path_of(std::string_view parameter) const {
 }
 
 NodeType simgrid_node_type(int core_count, FlopRate speed) {
-  static const Bandwidth usual(Expression(Node::scalar(std::string(memory_bandwidth.fallback)), {})());
-  return {.name = "node", .cores = core_count, .core_speed = speed, .memory_link = {.bandwidth = usual}};
+  static const Bandwidth default_bandwidth(
+      Expression(Node::scalar(std::string(memory_bandwidth.fallback)), {})());
+  return {.name = "node",
+          .cores = core_count,
+          .core_speed = speed,
+          .memory_link = {.bandwidth = default_bandwidth}};
 }
 
 void Nodes::add(NodeType type, int added) {
@@ -251,22 +255,22 @@ int Nodes::max_nics() const {
 }
 
 Nodes read_nodes(const Section& platform) {
-  Nodes all;
+  Nodes machine_nodes;
   const auto shared = platform.child(node.name).expect({&node_schema});
   const auto types = platform.child(node_types.name);
   if (!types.exists()) {
-    all.add(read_type(shared), platform.get(nodes));
-    return all;
+    machine_nodes.add(read_type(shared), platform.get(nodes));
+    return machine_nodes;
   }
   for (const auto& type : types.node().children) {
-    if (!type.is_null()) add_type(all, shared, types.child(type.key));
+    if (!type.is_null()) add_type(machine_nodes, shared, types.child(type.key));
   }
-  if (all.size() == 0) platform.fail(node_types, "holds no nodes");
-  if (platform.has(nodes) && platform.get(nodes) != all.size()) {
-    platform.fail(nodes, fmt::format("is not the sum of the counts in node_types, {}", all.size()),
+  if (machine_nodes.size() == 0) platform.fail(node_types, "holds no nodes");
+  if (platform.has(nodes) && platform.get(nodes) != machine_nodes.size()) {
+    platform.fail(nodes, fmt::format("is not the sum of the counts in node_types, {}", machine_nodes.size()),
                   "set the count of a type, and leave nodes out or null");
   }
-  return all;
+  return machine_nodes;
 }
 
 }  // namespace forerun::inline platform

@@ -70,15 +70,15 @@ class NodeAssigner {
   }
 
   // Keeps as many nodes as the workload requests, and returns their total capacity in ranks.
-  std::int64_t keep_asked_nodes() {
-    const int asked = workload_.get(node_count);
-    if (asked > std::ssize(eligible_)) {
+  std::int64_t keep_requested_nodes() {
+    const int requested = workload_.get(node_count);
+    if (requested > std::ssize(eligible_)) {
       workload_.fail(node_count,
-                     fmt::format("is {}, and {}", asked,
+                     fmt::format("is {}, and {}", requested,
                                  describe_capacity(format_count(std::ssize(eligible_), "suitable node"))),
-                     remedy(asked));
+                     remedy(requested));
     }
-    eligible_.resize(asked);
+    eligible_.resize(requested);
     std::int64_t rank_counts = 0;
     for (const NodeIndex node : eligible_) rank_counts += capacity(node);
     return rank_counts;
@@ -96,11 +96,11 @@ class NodeAssigner {
   }
 
   std::vector<NodeIndex> assign(Random random) {
-    const auto how = workload_.get(order);
-    if (how == "random") shuffle(eligible_, random);
-    const auto rank_counts = workload_.has(node_count) ? spread_over_asked_nodes() : fill_needed_nodes();
+    const auto policy = workload_.get(order);
+    if (policy == "random") shuffle(eligible_, random);
+    const auto rank_counts = workload_.has(node_count) ? spread_over_requested_nodes() : fill_needed_nodes();
     std::vector<NodeIndex> node_of_rank;
-    if (how == "cyclic") {
+    if (policy == "cyclic") {
       for (int round = 0; std::ssize(node_of_rank) < job_.ranks; ++round) {
         for (std::size_t i = 0; i < rank_counts.size(); ++i) {
           if (round < rank_counts[i]) node_of_rank.push_back(eligible_[i]);
@@ -111,7 +111,7 @@ class NodeAssigner {
         node_of_rank.insert(node_of_rank.end(), rank_counts[i], eligible_[i]);
     }
     node_of_rank.resize(job_.ranks);
-    if (how == "random") shuffle(node_of_rank, random);
+    if (policy == "random") shuffle(node_of_rank, random);
     return node_of_rank;
   }
 
@@ -124,9 +124,9 @@ class NodeAssigner {
   }
 
   int capacity_of(const NodeType& type) const {
-    const auto& chosen = workload_.has(per_node)  ? per_node
-                         : workload_.has(per_gpu) ? per_gpu
-                                                  : threads_per_rank;
+    const auto& deciding_key = workload_.has(per_node)  ? per_node
+                               : workload_.has(per_gpu) ? per_gpu
+                                                        : threads_per_rank;
     int ranks = std::max(1, type.cores / threads_);
     if (workload_.get(fills) == "gpus" && type.gpus > 0 && !workload_.has(node_count))
       ranks = std::min(ranks, type.gpus);
@@ -138,11 +138,13 @@ class NodeAssigner {
       ranks = workload_.get(per_node);
     }
     if (workload_.get(oversubscribe)) {
-      return &chosen == &threads_per_rank ? std::max(ranks, divide_up(job_.ranks, nodes_.size())) : ranks;
+      return &deciding_key == &threads_per_rank ? std::max(ranks, divide_up(job_.ranks, nodes_.size()))
+                                                : ranks;
     }
     if (const auto needed = std::int64_t{std::min(ranks, job_.ranks)} * threads_; needed > type.cores) {
       workload_.fail(
-          chosen, fmt::format("needs {} in a node, which has {}", format_count(needed, "core"), type.cores),
+          deciding_key,
+          fmt::format("needs {} in a node, which has {}", format_count(needed, "core"), type.cores),
           "to share cores, --set workload.oversubscribe=true");
     }
     return ranks;
@@ -154,11 +156,11 @@ class NodeAssigner {
     }
     std::vector<std::string> known;
     for (const auto& type : nodes_.types()) known.push_back(type.name);
-    const auto wanted = workload_.get(node_type);
-    if (std::ranges::count(known, wanted) > 0) {
+    const auto requested_type = workload_.get(node_type);
+    if (std::ranges::count(known, requested_type) > 0) {
       workload_.fail(node_type, "has no nodes with what the workload needs");
     }
-    workload_.fail(node_type, "cannot be " + wanted, suggest(wanted, known));
+    workload_.fail(node_type, "cannot be " + requested_type, suggest(requested_type, known));
   }
 
   // This function and the next return the number of ranks on each of the first eligible nodes.
@@ -177,8 +179,8 @@ class NodeAssigner {
                    remedy(divide_up(job_.ranks, std::ranges::max(capacity_))));
   }
 
-  std::vector<int> spread_over_asked_nodes() {
-    if (const auto total = keep_asked_nodes(); total < job_.ranks || std::ssize(eligible_) > job_.ranks) {
+  std::vector<int> spread_over_requested_nodes() {
+    if (const auto total = keep_requested_nodes(); total < job_.ranks || std::ssize(eligible_) > job_.ranks) {
       workload_.fail(node_count, fmt::format("is {}, which hold from {} to {} ranks, and there are {}",
                                              eligible_.size(), eligible_.size(), total, job_.ranks));
     }
@@ -193,11 +195,11 @@ class NodeAssigner {
     return rank_counts;
   }
 
-  std::string describe_capacity(const std::string& amount) const {
+  std::string describe_capacity(const std::string& capacity_text) const {
     return (has_whole_machine_         ? "the platform has "
             : workload_.has(node_list) ? "node_list leaves "
                                        : "other jobs leave ") +
-           amount;
+           capacity_text;
   }
 
   std::string remedy(int needed) const {
@@ -225,15 +227,16 @@ std::vector<NodeIndex> choose_nodes(const Nodes& nodes, const JobShape& job, con
     for (const auto& other : std::initializer_list<Declaration>{node_count, node_list}) {
       if (workload.has(other)) workload.refuse(other, "cannot be combined with a host file");
     }
-    auto chosen = read_hostfile(hostfile_of(workload).value(), file->where, nodes, job.ranks);
-    if (job.uses_gpus && std::ranges::any_of(chosen, [&](NodeIndex node) { return nodes[node].gpus == 0; })) {
+    auto host_nodes = read_hostfile(hostfile_of(workload).value(), file->where, nodes, job.ranks);
+    if (job.uses_gpus &&
+        std::ranges::any_of(host_nodes, [&](NodeIndex node) { return nodes[node].gpus == 0; })) {
       workload.fail(hostfile, "names a node without GPUs, and the workload needs them");
     }
     if (workload.has(order) || workload.has(per_node)) {
       warnings.emplace_back("the host file overrides placement and ranks_per_node");
     }
     if (workload.has(node_type)) warnings.emplace_back("the host file overrides node_type");
-    return chosen;
+    return host_nodes;
   }
   NodeAssigner assigner(nodes, job, workload, offered);
   if (!job.recorded_hosts.empty() && !workload.has(order) && !workload.has(per_node) &&
@@ -260,14 +263,14 @@ void check_placement_settings(const Section& workload) {
 }
 
 std::map<std::string, std::string> placement_settings(const Section& workload) {
-  std::map<std::string, std::string> all;
+  std::map<std::string, std::string> settings;
   for (const auto& count : {node_count, per_node, per_gpu, threads_per_rank}) {
-    if (workload.has(count)) all.emplace(count.name, std::to_string(workload.get(count)));
+    if (workload.has(count)) settings.emplace(count.name, std::to_string(workload.get(count)));
   }
   for (const auto& word : std::initializer_list<Declaration>{order, fills, node_type, oversubscribe}) {
-    if (workload.has(word)) all.emplace(word.name, workload.find(word)->text);
+    if (workload.has(word)) settings.emplace(word.name, workload.find(word)->text);
   }
-  return all;
+  return settings;
 }
 
 bool names_its_nodes(const Section& workload) {
@@ -276,9 +279,9 @@ bool names_its_nodes(const Section& workload) {
 
 std::vector<NodeIndex> allowed_nodes(const Nodes& nodes, const Section& workload) {
   if (const Node* list = workload.find(node_list)) return parse_node_list(*list, nodes.size());
-  std::vector<NodeIndex> all(nodes.size());
-  std::iota(all.begin(), all.end(), 0);
-  return all;
+  std::vector<NodeIndex> node_numbers(nodes.size());
+  std::iota(node_numbers.begin(), node_numbers.end(), 0);
+  return node_numbers;
 }
 
 std::optional<std::filesystem::path> hostfile_of(const Section& workload) {
@@ -291,7 +294,7 @@ std::optional<int> ranks_to_fill(const Nodes* nodes, const Section& workload, bo
   const JobShape job{.ranks = 1, .uses_gpus = uses_gpus};
   const auto ranks =
       nodes != nullptr
-          ? NodeAssigner(*nodes, job, workload, allowed_nodes(*nodes, workload)).keep_asked_nodes()
+          ? NodeAssigner(*nodes, job, workload, allowed_nodes(*nodes, workload)).keep_requested_nodes()
           : std::int64_t{workload.get(node_count)} * workload.get_if_given(per_node).value_or(1);
   if (ranks > max_ranks)
     workload.fail(node_count, "holds more than the limit of " + format_count(max_ranks, "rank"));
@@ -319,8 +322,8 @@ Placement::Placement(const Nodes& nodes, const JobShape& job, const Section& wor
   for (const NodeIndex node : node_of_rank) {
     const auto& type = nodes[node];
     const auto slot = placed[position_of(node)]++;
-    const auto share = [&](std::int64_t pos, int things) {
-      return static_cast<int>(pos * things / ranks_on(node));
+    const auto share = [&](std::int64_t pos, int devices) {
+      return static_cast<int>(pos * devices / ranks_on(node));
     };
     const int first_nic = share(slot, type.nics);
     const int nics = std::max(1, share(slot + 1, type.nics) - first_nic);

@@ -65,16 +65,16 @@ std::vector<SourceNote> describe_sources(const Document& platform, const std::ve
   std::vector<std::string> defaults;
   std::vector<std::string> default_paths;
   for (const auto& part : parts) {
-    if (const Node* given = platform.tree.find(part)) {
-      each_quantity(*given, part, [&](const std::string& path, const Node& value) {
+    if (const Node* section = platform.tree.find(part)) {
+      each_quantity(*section, part, [&](const std::string& path, const Node& value) {
         const auto basis = basis_at(platform.tree.find("sources"), path, value);
         paths_by_basis[basis].push_back(path);
-        auto& alike = parts_by_basis[basis];
-        if (alike.empty() || alike.back() != part) alike.push_back(part);
+        auto& basis_parts = parts_by_basis[basis];
+        if (basis_parts.empty() || basis_parts.back() != part) basis_parts.push_back(part);
       });
     }
-    if (const Node* assumed = platform.defaults.find(part)) {
-      each_quantity(*assumed, part, [&](const std::string& path, const Node& value) {
+    if (const Node* default_section = platform.defaults.find(part)) {
+      each_quantity(*default_section, part, [&](const std::string& path, const Node& value) {
         defaults.push_back(fmt::format("{} {}", path, value.text));
         default_paths.push_back(path);
       });
@@ -83,12 +83,13 @@ std::vector<SourceNote> describe_sources(const Document& platform, const std::ve
 
   std::vector<SourceNote> notes;
   const auto note = [&](const std::string& basis, std::string_view text) {
-    if (const auto& alike = parts_by_basis[basis]; !alike.empty()) {
+    if (const auto& basis_parts = parts_by_basis[basis]; !basis_parts.empty()) {
       const bool is_mixed = std::ranges::any_of(parts_by_basis, [&](const auto& other) {
-        return other.first != basis && std::ranges::find_first_of(other.second, alike) != other.second.end();
+        return other.first != basis &&
+               std::ranges::find_first_of(other.second, basis_parts) != other.second.end();
       });
       notes.push_back(
-          {fmt::format("{} for {} {}.", is_mixed ? "Some values" : "Values", join_words(alike), text),
+          {fmt::format("{} for {} {}.", is_mixed ? "Some values" : "Values", join_words(basis_parts), text),
            paths_by_basis[basis]});
     }
   };

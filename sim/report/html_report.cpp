@@ -12,29 +12,29 @@ namespace forerun::report {
 namespace {
 
 std::string escaped(std::string_view text) {
-  std::string safe;
+  std::string html;
   for (const char c : text) {
-    safe += c == '&'   ? "&amp;"
+    html += c == '&'   ? "&amp;"
             : c == '<' ? "&lt;"
             : c == '>' ? "&gt;"
             : c == '"' ? "&quot;"
                        : std::string(1, c);
   }
-  return safe;
+  return html;
 }
 
 std::string element(std::string_view name, std::string_view text, std::string_view attributes = {}) {
   return fmt::format("<{0}{1}>{2}</{0}>", name, attributes, escaped(text));
 }
 
-std::string definitions(const std::vector<HtmlReport::Item>& items, std::string_view kind) {
+std::string definition_list(const std::vector<HtmlReport::Item>& items, std::string_view kind) {
   auto html = fmt::format("<dl class=\"{}\">\n", kind);
   for (const auto& [label, text] : items)
     html += "<div>" + element("dt", label) + element("dd", text) + "</div>\n";
   return html + "</dl>\n";
 }
 
-std::string json_of(const Chart& chart) {
+std::string chart_to_json(const Chart& chart) {
   constexpr std::array kinds{"points", "stackedBars", "bars", "stackedArea", "lines"};
   auto series = nlohmann::json::array();
   for (const auto& [name, role, dots] : chart.series) {
@@ -52,7 +52,7 @@ std::string json_of(const Chart& chart) {
   return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-std::string html_of(const Cell& cell, bool is_numeric) {
+std::string cell_to_html(const Cell& cell, bool is_numeric) {
   constexpr std::size_t max_unbroken = 50;
   auto attributes = cell.value ? fmt::format(" data-value=\"{}\"", *cell.value) : "";
   if (cell.heat) {
@@ -71,21 +71,21 @@ HtmlReport::HtmlReport(std::string title, const std::string& subtitle)
 
 void HtmlReport::lead(const std::string& headline, const std::vector<Item>& results,
                       const std::vector<Item>& reasons, bool is_in_doubt) {
-  body_ +=
-      fmt::format("<section class=\"lead{}\">{}\n{}{}</section>\n", is_in_doubt ? " doubt" : "",
-                  element("h2", headline), definitions(results, "figures"), definitions(reasons, "reasons"));
+  body_ += fmt::format("<section class=\"lead{}\">{}\n{}{}</section>\n", is_in_doubt ? " doubt" : "",
+                       element("h2", headline), definition_list(results, "figures"),
+                       definition_list(reasons, "reasons"));
 }
 
 void HtmlReport::section(const std::string& title, const std::string& explanation) {
   body_ += element("h2", title) + (explanation.empty() ? "" : element("p", explanation)) + "\n";
 }
 
-void HtmlReport::charts(const std::vector<Chart>& side_by_side) {
+void HtmlReport::charts(const std::vector<Chart>& row_of_charts) {
   body_ += "<div class=\"charts\">\n";
-  for (const auto& chart : side_by_side) {
+  for (const auto& chart : row_of_charts) {
     body_ += fmt::format(
         "<figure>{}<div><canvas role=\"img\" aria-label=\"{}\" data-chart=\"{}\"></canvas></div></figure>\n",
-        element("figcaption", chart.title), escaped(chart.title), escaped(json_of(chart)));
+        element("figcaption", chart.title), escaped(chart.title), escaped(chart_to_json(chart)));
   }
   body_ += "</div>\n";
 }
@@ -100,7 +100,7 @@ void HtmlReport::table(const Table& content, const std::string& caption, bool is
   body_ += "</tr></thead>\n<tbody>\n";
   for (const auto& [cells, stands_out] : content.lines) {
     body_ += stands_out ? "<tr class=\"best\">" : "<tr>";
-    for (std::size_t i = 0; i < cells.size(); ++i) body_ += html_of(cells[i], is_numeric[i]);
+    for (std::size_t i = 0; i < cells.size(); ++i) body_ += cell_to_html(cells[i], is_numeric[i]);
     body_ += "</tr>\n";
   }
   body_ += "</tbody></table></div>\n";

@@ -48,7 +48,7 @@ class HtmlReport {
             bool is_in_doubt);
 
   void section(const std::string& title, const std::string& explanation = {});
-  void charts(const std::vector<Chart>& side_by_side);
+  void charts(const std::vector<Chart>& row_of_charts);
   void table(const Table& content, const std::string& caption = {}, bool is_sortable = false);
   void list(const std::vector<std::string>& lines);
   void listing(const std::string& title, const std::string& code);

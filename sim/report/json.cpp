@@ -12,74 +12,74 @@ using Json = nlohmann::ordered_json;
 
 constexpr int format_version = 1;
 
-Json whole(double value) {
+Json integer_json(double value) {
   constexpr double beyond_integers = 0x1p63;
   return value < beyond_integers ? Json(static_cast<std::int64_t>(value)) : Json(value);
 }
 
-Json of_interval(const std::optional<Interval>& interval) {
+Json interval_json(const std::optional<Interval>& interval) {
   return interval ? Json{interval->low.value(), interval->high.value()} : Json();
 }
 
-Json of_usage(const Usage& usage) {
+Json usage_json(const Usage& usage) {
   return {{"used", usage.used}, {"held", usage.held}, {"available", usage.available}};
 }
 
-Json of_bottlenecks(const std::vector<Bottleneck>& bottlenecks) {
-  auto all = Json::array();
+Json bottlenecks_json(const std::vector<Bottleneck>& bottlenecks) {
+  auto list = Json::array();
   for (const auto& [resource, busy, busy_in_turn] : bottlenecks) {
-    all.push_back({{"parameter", resource.parameter},
-                   {"busy_s", busy.value()},
-                   {"cause", resource.cause},
-                   {"try", resource.remedy.empty() ? Json() : Json(resource.remedy.options())}});
+    list.push_back({{"parameter", resource.parameter},
+                    {"busy_s", busy.value()},
+                    {"cause", resource.cause},
+                    {"try", resource.remedy.empty() ? Json() : Json(resource.remedy.options())}});
   }
-  return all;
+  return list;
 }
 
-Json of_jobs(const std::vector<JobResult>& jobs) {
-  auto all = Json::array();
+Json jobs_json(const std::vector<JobResult>& jobs) {
+  auto list = Json::array();
   for (const auto& job : jobs) {
-    all.push_back({{"name", job.name},
-                   {"copies", job.copies},
-                   {"ranks", job.ranks},
-                   {"nodes", job.nodes},
-                   {"node_list", job.node_list},
-                   {"start_s", job.start.value()},
-                   {"wait_s", job.wait.value()},
-                   {"time_s", job.time.value()},
-                   {"alone_s", job.alone.value()},
-                   {"slowdown", job.slowdown()}});
+    list.push_back({{"name", job.name},
+                    {"copies", job.copies},
+                    {"ranks", job.ranks},
+                    {"nodes", job.nodes},
+                    {"node_list", job.node_list},
+                    {"start_s", job.start.value()},
+                    {"wait_s", job.wait.value()},
+                    {"time_s", job.time.value()},
+                    {"alone_s", job.alone.value()},
+                    {"slowdown", job.slowdown()}});
   }
-  return all;
+  return list;
 }
 
-Json of_statistic(const Statistics::Entry& entry) {
+Json statistic_json(const Statistics::Entry& entry) {
   switch (entry.statistic->unit) {
     case Statistic::Unit::count:
-    case Statistic::Unit::bytes: return whole(entry.value);
+    case Statistic::Unit::bytes: return integer_json(entry.value);
     case Statistic::Unit::text: return entry.text.empty() ? Json() : Json(entry.text);
     default: return entry.value;
   }
 }
 
-Json of_training(const std::vector<Epoch>& epochs) {
+Json training_json(const std::vector<Epoch>& epochs) {
   if (epochs.empty()) return {};
-  const auto of_epoch = [](const Epoch& epoch) {
+  const auto epoch_json = [](const Epoch& epoch) {
     return Json{{"time_s", epoch.time.value()},
                 {"gpu_wait_s", epoch.data_stall.value()},
                 {"communication_s", epoch.in_mpi.value()}};
   };
   const auto steady = steady_epoch(epochs);
-  auto all = Json::array();
+  auto list = Json::array();
   Seconds data_stall;
   for (const auto& epoch : epochs) {
-    all.push_back(of_epoch(epoch));
+    list.push_back(epoch_json(epoch));
     data_stall += epoch.data_stall;
   }
   return {{"gpu_wait_s", data_stall.value()},
-          {"first_epoch", all.front()},
-          {"steady_epoch", steady ? of_epoch(*steady) : Json()},
-          {"epochs", all}};
+          {"first_epoch", list.front()},
+          {"steady_epoch", steady ? epoch_json(*steady) : Json()},
+          {"epochs", list}};
 }
 
 }  // namespace
@@ -93,8 +93,8 @@ std::string to_json(const Result& result) {
       {"workload", result.workload},
       {"time_s", result.time.value()},
       {"skipped_s", result.skipped.value()},
-      {"interval_s", of_interval(result.interval)},
-      {"compute_bounds_s", of_interval(result.compute_bounds)},
+      {"interval_s", interval_json(result.interval)},
+      {"compute_bounds_s", interval_json(result.compute_bounds)},
       {"calibrated", result.interval.has_value()},
       {"interval_leaves_out", result.left_out},
       {"outside_calibration", result.outside},
@@ -106,15 +106,15 @@ std::string to_json(const Result& result) {
         {"io", time_of(Category::io)},
         {"idle", time_of(Category::idle)}}},
       {"limited_by", result.bottlenecks.empty() ? "nothing" : result.bottlenecks.front().resource.parameter},
-      {"limits", of_bottlenecks(result.bottlenecks)},
+      {"limits", bottlenecks_json(result.bottlenecks)},
       {"try", remedy.empty() ? Json() : Json(remedy)},
-      {"training", of_training(result.epochs)},
-      {"host_memory", {{"peak_bytes", whole(result.host_memory.value())}}},
+      {"training", training_json(result.epochs)},
+      {"host_memory", {{"peak_bytes", integer_json(result.host_memory.value())}}},
 
-      {"nodes", of_usage(result.nodes)},
-      {"cores", of_usage(result.cores)},
-      {"gpus", of_usage(result.gpus)},
-      {"jobs", of_jobs(result.jobs)},
+      {"nodes", usage_json(result.nodes)},
+      {"cores", usage_json(result.cores)},
+      {"gpus", usage_json(result.gpus)},
+      {"jobs", jobs_json(result.jobs)},
       {"seed", result.seed},
       {"exact", result.exact},
       {"warnings", result.warnings},
@@ -124,7 +124,7 @@ std::string to_json(const Result& result) {
   for (const auto& entry : result.statistics.entries) {
     auto path = "/" + std::string(entry.statistic->name);
     std::ranges::replace(path, '.', '/');
-    if (path != "/") json[Json::json_pointer(path)] = of_statistic(entry);
+    if (path != "/") json[Json::json_pointer(path)] = statistic_json(entry);
   }
   if (result.recorded_time) {
     json["recorded_time_s"] = result.recorded_time->value();

@@ -35,25 +35,25 @@ class Writer {
     add({{"ph", "M"}, {"name", "process_name"}, {"pid", group}, {"args", {{"name", text}}}});
   }
 
-  void tracks(Group group, const Timeline::Tracks& all) {
-    for (const auto& [key, track] : all) {
+  void tracks(Group group, const Timeline::Tracks& track_map) {
+    for (const auto& [key, track] : track_map) {
       ++thread_;
       add({{"ph", "M"},
            {"name", "thread_name"},
            {"pid", group},
            {"tid", thread_},
            {"args", {{"name", track.name}}}});
-      for (const auto& one : track.slices) slice(group, one);
+      for (const auto& span : track.slices) slice(group, span);
     }
   }
 
-  void counter(Group group, const std::string& title, const Load& load, double things, Seconds end) {
+  void counter(Group group, const std::string& title, const Load& load, double instances, Seconds end) {
     auto shares = load.shares(end, periods);
     shares.push_back(0);
-    double shown = -1;
+    double previous_percent = -1;
     for (int i = 0; i <= periods; ++i) {
-      const double percent = std::round(1000 * std::min(shares[i] / things, 1.0)) / 10;
-      if (std::exchange(shown, percent) == percent) continue;
+      const double percent = std::round(1000 * std::min(shares[i] / instances, 1.0)) / 10;
+      if (std::exchange(previous_percent, percent) == percent) continue;
       add({{"ph", "C"},
            {"name", title},
            {"pid", group},
@@ -76,23 +76,25 @@ class Writer {
   std::string text() const { return "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n" + events_ + "\n]}\n"; }
 
  private:
-  void slice(Group group, const Slice& one) {
-    const auto main =
-        std::ranges::max(Breakdown::categories, {}, [&](Category category) { return one.times[category]; });
+  void slice(Group group, const Slice& span) {
+    const auto main_category =
+        std::ranges::max(Breakdown::categories, {}, [&](Category category) { return span.times[category]; });
     auto details = Json::object();
-    if (one.operations == 1) details["at"] = std::filesystem::path(to_string(one.where)).filename().string();
-    if (one.operations > 1) details["operations"] = one.operations;
+    if (span.operations == 1)
+      details["at"] = std::filesystem::path(to_string(span.where)).filename().string();
+    if (span.operations > 1) details["operations"] = span.operations;
     for (const auto category : Breakdown::categories) {
-      if (one.operations > 1 && one.times[category] > Seconds())
-        details[std::string(name_of(category))] = to_string(one.times[category]);
+      if (span.operations > 1 && span.times[category] > Seconds())
+        details[std::string(name_of(category))] = to_string(span.times[category]);
     }
     add({{"ph", "X"},
-         {"name", one.operations == 1 ? std::string(one.name) : fmt::format("mostly {}", name_of(main))},
-         {"cat", name_of(main)},
+         {"name",
+          span.operations == 1 ? std::string(span.name) : fmt::format("mostly {}", name_of(main_category))},
+         {"cat", name_of(main_category)},
          {"pid", group},
          {"tid", thread_},
-         {"ts", microseconds(nanoseconds(one.from))},
-         {"dur", microseconds(nanoseconds(one.to) - nanoseconds(one.from))},
+         {"ts", microseconds(nanoseconds(span.from))},
+         {"dur", microseconds(nanoseconds(span.to) - nanoseconds(span.from))},
          {"args", details}});
   }
 

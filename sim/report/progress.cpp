@@ -38,17 +38,17 @@ void ProgressBar::update(double fraction, std::string_view state, Seconds elapse
   is_shown_ = true;
 }
 
-void PhaseProgress::update(std::string_view doing, std::size_t done, std::size_t all) {
-  show(doing, static_cast<double>(done) / static_cast<double>(std::max<std::size_t>(all, 1)),
-       fmt::format("{} of {} {}", done, all, doing));
+void PhaseProgress::update(std::string_view phase, std::size_t done, std::size_t total) {
+  show(phase, static_cast<double>(done) / static_cast<double>(std::max<std::size_t>(total, 1)),
+       fmt::format("{} of {} {}", done, total, phase));
 }
 
-void PhaseProgress::count(std::string_view things, std::size_t done) {
-  show(things, -1, fmt::format("{} {}", done, things));
+void PhaseProgress::count(std::string_view noun, std::size_t done) {
+  show(noun, -1, fmt::format("{} {}", done, noun));
 }
 
-void PhaseProgress::show(std::string_view doing, double fraction, const std::string& state) {
-  if (std::exchange(doing_, doing) != doing) {
+void PhaseProgress::show(std::string_view phase, double fraction, const std::string& state) {
+  if (std::exchange(phase_, phase) != phase) {
     bar_.emplace(std::cerr, isatty(STDERR_FILENO) != 0);
     start_ = std::chrono::steady_clock::now();
   }
@@ -58,7 +58,7 @@ void PhaseProgress::show(std::string_view doing, double fraction, const std::str
 
 void PhaseProgress::clear() {
   bar_.reset();
-  doing_ = {};
+  phase_ = {};
 }
 
 void ProgressBar::clear() {

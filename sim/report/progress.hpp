@@ -35,17 +35,17 @@ class ProgressBar {
 // time.
 class PhaseProgress {
  public:
-  void update(std::string_view doing, std::size_t done, std::size_t all);
+  void update(std::string_view phase, std::size_t done, std::size_t total);
 
   // Shows only a count, for a phase whose total is not known.
-  void count(std::string_view things, std::size_t done);
+  void count(std::string_view noun, std::size_t done);
 
   void clear();
 
  private:
-  void show(std::string_view doing, double fraction, const std::string& state);
+  void show(std::string_view phase, double fraction, const std::string& state);
 
-  std::string_view doing_;
+  std::string_view phase_;
   std::optional<ProgressBar> bar_;
   std::chrono::steady_clock::time_point start_;
 };

@@ -10,7 +10,7 @@
 namespace forerun::report {
 namespace {
 
-std::string values_of(const Declaration& parameter) {
+std::string allowed_values_text(const Declaration& parameter) {
   using enum Declaration::Type;
   if (!parameter.choices.empty()) {
     std::vector<std::string_view> choices;
@@ -39,7 +39,7 @@ std::string describe_values(const Declaration& parameter) {
   const auto fallback = parameter.fallback == required     ? std::string("required")
                         : parameter.fallback == no_default ? std::string("optional")
                                                            : fmt::format("default {}", parameter.fallback);
-  return values_of(parameter) + "; " + fallback;
+  return allowed_values_text(parameter) + "; " + fallback;
 }
 
 std::string list_models(const std::vector<const Schema*>& models) {

@@ -14,11 +14,11 @@ namespace {
 
 constexpr int chart_periods = 128;
 
-std::vector<Chart::Dot> dots_of(const Load& load, Seconds end, double things) {
+std::vector<Chart::Dot> utilisation_dots(const Load& load, Seconds end, double instances) {
   std::vector<Chart::Dot> dots;
   for (const double share : load.shares(end, chart_periods)) {
     dots.push_back({end.value() * (static_cast<double>(dots.size()) + 0.5) / chart_periods,
-                    std::min(share / things, 1.0)});
+                    std::min(share / instances, 1.0)});
   }
   return dots;
 }
@@ -38,8 +38,8 @@ Chart activity_chart(const Result& result, const Timeline& timeline) {
   for (const auto category : Breakdown::categories) {
     const auto& load = timeline.activity(category);
     if (load.total() == Seconds()) continue;
-    chart.series.push_back(
-        {title_of(category), std::string(name_of(category)), dots_of(load, result.time, result.ranks)});
+    chart.series.push_back({title_of(category), std::string(name_of(category)),
+                            utilisation_dots(load, result.time, result.ranks)});
   }
   return chart;
 }
@@ -54,7 +54,8 @@ Chart equipment_chart(const Result& result, const Timeline& timeline) {
               "%"};
   for (const auto& [name, kind] : timeline.busiest_equipment()) {
     if (chart.series.size() == max_kinds) break;
-    chart.series.push_back({name, "", dots_of(kind->all, result.time, static_cast<double>(kind->used))});
+    chart.series.push_back(
+        {name, "", utilisation_dots(kind->all, result.time, static_cast<double>(kind->used))});
   }
   return chart;
 }
@@ -63,11 +64,11 @@ void add_memory(HtmlReport& page, const Timeline& timeline) {
   const auto levels = timeline.fullest_memory();
   if (levels.empty()) return;
   Chart chart{Chart::Kind::lines, "GPU memory of the rank with the highest peak", "Time", "Memory", "s", "B"};
-  for (const auto& [name, figure] : {std::pair("Live", &MemoryLevel::live),
-                                     {"Reserved", &MemoryLevel::reserved},
-                                     {"Largest hole", &MemoryLevel::largest_hole}}) {
+  for (const auto& [name, field] : {std::pair("Live", &MemoryLevel::live),
+                                    {"Reserved", &MemoryLevel::reserved},
+                                    {"Largest hole", &MemoryLevel::largest_hole}}) {
     auto& dots = chart.series.emplace_back(Chart::Series{name}).dots;
-    for (const auto& level : levels) dots.push_back({level.time.value(), (level.*figure).value()});
+    for (const auto& level : levels) dots.push_back({level.time.value(), (level.*field).value()});
   }
   page.section("GPU memory",
                "An allocation fails if it exceeds the largest hole, even if more memory is free in total.");
@@ -92,10 +93,10 @@ std::string to_html(const Result& result, const Timeline& timeline, const std::s
   HtmlReport page(fmt::format("{} on {}", result.workload, result.platform),
                   fmt::format("{} on {}, with seed {}", format_count(result.ranks, "rank"),
                               format_count(result.nodes.used, "node"), result.seed));
-  std::vector<HtmlReport::Item> figures;
+  std::vector<HtmlReport::Item> key_times;
   for (const auto category : Breakdown::categories) {
     if (result.breakdown[category] > Seconds())
-      figures.push_back({title_of(category), to_string(result.breakdown[category])});
+      key_times.push_back({title_of(category), to_string(result.breakdown[category])});
   }
   std::vector<HtmlReport::Item> reasons;
   if (const auto interval = interval_of(result); !interval.empty())
@@ -107,7 +108,7 @@ std::string to_html(const Result& result, const Timeline& timeline, const std::s
   if (const auto remedy = remedy_for(result); !remedy.empty()) reasons.push_back({"Try", remedy});
   for (const auto& [label, line] : data_findings(result)) reasons.push_back({label, line});
   for (const auto& warning : result.warnings) reasons.push_back({"Warning", warning});
-  page.lead("Predicted time: " + to_string(result.time), figures, reasons, !result.warnings.empty());
+  page.lead("Predicted time: " + to_string(result.time), key_times, reasons, !result.warnings.empty());
 
   if (!result.jobs.empty()) {
     page.section("Jobs", "A job's slowdown is its time here over its time alone on the same nodes.");

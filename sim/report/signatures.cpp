@@ -3,14 +3,14 @@
 namespace forerun::report {
 namespace {
 
-bool holds(std::string_view text, std::string_view part) {
+bool contains_text(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
 // User-supplied text is escaped in a report, so it cannot imitate these tags.
 bool is_report_with(std::string_view text, std::string_view tag) {
-  return text.starts_with("<!DOCTYPE html>") && holds(text, "<footer>Predicted by forerun ") &&
-         holds(text, tag);
+  return text.starts_with("<!DOCTYPE html>") && contains_text(text, "<footer>Predicted by forerun ") &&
+         contains_text(text, tag);
 }
 
 }  // namespace
@@ -29,7 +29,8 @@ bool is_validation_report(std::string_view text) {
 }
 
 bool is_validation_junit(std::string_view text) {
-  return text.starts_with("<?xml") && holds(text, "<testsuites>") && holds(text, R"(name="all rows")");
+  return text.starts_with("<?xml") && contains_text(text, "<testsuites>") &&
+         contains_text(text, R"(name="all rows")");
 }
 
 bool is_study_report(std::string_view text) {
@@ -37,7 +38,7 @@ bool is_study_report(std::string_view text) {
 }
 
 bool is_study_table(std::string_view text) {
-  return holds(text.substr(0, text.find('\n')), "time_s,cost,score,status,reason,pareto,");
+  return contains_text(text.substr(0, text.find('\n')), "time_s,cost,score,status,reason,pareto,");
 }
 
 bool is_study_batch_script(std::string_view text) {

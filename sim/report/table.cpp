@@ -11,7 +11,7 @@
 namespace forerun::report {
 namespace {
 
-std::size_t width_of(std::string_view text) {
+std::size_t display_width(std::string_view text) {
   return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; });
 }
 
@@ -50,11 +50,11 @@ std::string printable(std::string text) {
 std::string to_text(const Table& table) {
   std::vector<std::size_t> widths;
   widths.reserve(table.head.size());
-  for (const auto& name : table.head) widths.push_back(width_of(name));
+  for (const auto& name : table.head) widths.push_back(display_width(name));
   const auto is_numeric = table.numeric_columns();
   for (const auto& line : table.lines) {
     for (std::size_t i = 0; i < line.cells.size(); ++i) {
-      widths[i] = std::max(widths[i], width_of(line.cells[i].text));
+      widths[i] = std::max(widths[i], display_width(line.cells[i].text));
     }
   }
   std::string text;
@@ -62,7 +62,7 @@ std::string to_text(const Table& table) {
     text += line.stands_out ? "*" : " ";
     for (std::size_t i = 0; i < line.cells.size(); ++i) {
       const auto& cell = line.cells[i].text;
-      const std::string padding(widths[i] - width_of(cell), ' ');
+      const std::string padding(widths[i] - display_width(cell), ' ');
       text += " " + (is_numeric[i] ? padding + printable(cell) : printable(cell) + padding) + " ";
     }
     text.erase(text.find_last_not_of(' ') + 1) += '\n';
@@ -75,21 +75,21 @@ std::string to_text(const Table& table) {
 }
 
 std::string wrapped(const std::string& label, const std::string& text) {
-  constexpr std::size_t widest = 110;
+  constexpr std::size_t max_width = 110;
   const auto clean = printable(text);
   std::vector<std::string_view> words;
   split_words(clean, words);
-  std::string all;
+  std::string result;
   auto line = label;
   for (const auto word : words) {
     const bool is_unit = word.size() <= 4 && std::isdigit(static_cast<unsigned char>(line.back())) != 0;
-    if (line.size() > label.size() && width_of(line) + width_of(word) >= widest && !is_unit) {
-      all += line + "\n";
+    if (line.size() > label.size() && display_width(line) + display_width(word) >= max_width && !is_unit) {
+      result += line + "\n";
       line.assign(label.size(), ' ');
     }
     line += (line.size() > label.size() ? " " : "") + std::string(word);
   }
-  return all + line + "\n";
+  return result + line + "\n";
 }
 
 }  // namespace forerun::report

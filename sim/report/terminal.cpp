@@ -12,9 +12,9 @@ namespace forerun::report {
 namespace {
 
 // A note with a smaller weight than this is shown only with --verbose.
-constexpr double material_weight = 0.05;
+constexpr double min_note_weight = 0.05;
 
-std::string in_hours(Seconds time) {
+std::string hours_suffix(Seconds time) {
   constexpr Seconds hour{3600};
   return time < hour ? "" : fmt::format(" ({:.1f} h)", time / hour);
 }
@@ -77,7 +77,7 @@ std::string note_lines(const Result& result, bool is_verbose) {
   std::string text;
   std::int64_t left_out = 0;
   for (const auto& note : result.notes) {
-    if (is_verbose || note.weight >= material_weight) {
+    if (is_verbose || note.weight >= min_note_weight) {
       text += fmt::format("  Note        {}\n", note.text);
     } else {
       ++left_out;
@@ -92,7 +92,8 @@ std::string note_lines(const Result& result, bool is_verbose) {
 }  // namespace
 
 std::string to_text(const Result& result, bool in_colour, bool is_verbose) {
-  const auto headline = fmt::format("Predicted time {:>8}{}", to_string(result.time), in_hours(result.time));
+  const auto headline =
+      fmt::format("Predicted time {:>8}{}", to_string(result.time), hours_suffix(result.time));
   const auto interval = interval_of(result);
   auto text = fmt::format("{} on {}: {} on {}\n\n  {}\n", result.workload, result.platform,
                           format_count(result.ranks, "rank"), format_count(result.nodes.used, "node"),
@@ -111,11 +112,11 @@ std::string to_text(const Result& result, bool in_colour, bool is_verbose) {
 
 std::vector<std::pair<std::string, std::string>> data_findings(const Result& result) {
   std::vector<std::pair<std::string, std::string>> lines;
-  const auto add_epoch = [&](const char* which, const Epoch& epoch) {
+  const auto add_epoch = [&](const char* epoch_name, const Epoch& epoch) {
     lines.emplace_back(
         "Epoch",
         fmt::format(
-            "{} takes {}, of which GPUs wait {} for data ({:.0f}%){}.", which, to_string(epoch.time),
+            "{} takes {}, of which GPUs wait {} for data ({:.0f}%){}.", epoch_name, to_string(epoch.time),
             to_string(epoch.data_stall), epoch.time > Seconds() ? 100 * (epoch.data_stall / epoch.time) : 0,
             epoch.in_mpi > Seconds() ? fmt::format(" and {} for other ranks", to_string(epoch.in_mpi)) : ""));
   };
@@ -153,8 +154,8 @@ std::string recorded_time_of(const Result& result) {
 }
 
 std::string title_of(Category category) {
-  constexpr std::array in_order{"Compute", "GPU kernels", "Communication", "File I/O", "Idle"};
-  return in_order.at(static_cast<std::size_t>(category));
+  constexpr std::array titles{"Compute", "GPU kernels", "Communication", "File I/O", "Idle"};
+  return titles.at(static_cast<std::size_t>(category));
 }
 
 std::string highlighted(const std::string& text, bool in_colour) {

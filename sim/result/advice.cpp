@@ -18,14 +18,14 @@ bool explains_the_rest(const Result& result) {
 // A run is never shorter than any of its bottlenecks. The advice therefore relieves every bottleneck that is
 // nearly as large as the largest, and there is no advice if one without a remedy spans nearly the whole run.
 std::string remedy_for(const Result& result) {
-  constexpr double nearly = 0.94;
+  constexpr double nearly_all = 0.94;
   if (result.bottlenecks.empty() || result.bottlenecks.front().busy < result.time * dominant_share) return {};
   const Seconds largest = result.bottlenecks.front().busy;
   if (result.bottlenecks.front().resource.remedy.empty() && !explains_the_rest(result)) return {};
   Remedy advice;
   for (const auto& [resource, busy, busy_in_turn] : result.bottlenecks) {
-    if (resource.remedy.empty() && busy > result.time * nearly) return {};
-    if (busy < std::min(largest, result.time) * (advice.empty() ? dominant_share : nearly)) break;
+    if (resource.remedy.empty() && busy > result.time * nearly_all) return {};
+    if (busy < std::min(largest, result.time) * (advice.empty() ? dominant_share : nearly_all)) break;
     advice.add(resource.remedy);
   }
   return advice.options();

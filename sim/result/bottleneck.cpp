@@ -15,10 +15,10 @@ Bottleneck BusyTime::bottleneck() const {
   if (times_.empty()) return {resource_};
   const auto busiest = std::max_element(times_.begin(), times_.end());
   const auto user = busiest - times_.begin();
-  Bottleneck found{resource_, *busiest};
-  if (const auto place = found.resource.cause.find("{}"); place != std::string::npos)
-    found.resource.cause.replace(place, 2, std::to_string(user));
-  return found;
+  Bottleneck largest{resource_, *busiest};
+  if (const auto place = largest.resource.cause.find("{}"); place != std::string::npos)
+    largest.resource.cause.replace(place, 2, std::to_string(user));
+  return largest;
 }
 
 // A rank's time is the largest sum over threads whose uses do not overlap: weighted interval scheduling.

@@ -29,8 +29,8 @@ std::string Measurement::name() const {
 
 std::string Measurement::fingerprint() const {
   // A table keeps six digits, and a log's row must keep its fingerprint when it is converted to a table.
-  const double kept = std::stod(fmt::format("{:.6g}", time.value()));
-  return Digest().add(name()).add(fmt::format("{:.5g}", kept)).hex().substr(0, 8);
+  const double rounded_time = std::stod(fmt::format("{:.6g}", time.value()));
+  return Digest().add(name()).add(fmt::format("{:.5g}", rounded_time)).hex().substr(0, 8);
 }
 
 std::string Measurement::fingerprint_of_run() const {
@@ -39,10 +39,10 @@ std::string Measurement::fingerprint_of_run() const {
   return run.fingerprint();
 }
 
-Measurements of_one_machine(Measurements all, const std::string& machine) {
+Measurements of_one_machine(Measurements measurements, const std::string& machine) {
   const Measurement* first = nullptr;
   std::set<std::string> names;
-  for (const auto& row : all) {
+  for (const auto& row : measurements) {
     if (row.machine.empty()) continue;
     names.insert(row.machine);
     if (first == nullptr) first = &row;
@@ -53,21 +53,22 @@ Measurements of_one_machine(Measurements all, const std::string& machine) {
                        "pick one with --machine NAME");
     }
   }
-  if (machine.empty()) return all;
-  std::erase_if(all, [&](const Measurement& row) { return lower_case(row.machine) != lower_case(machine); });
-  if (all.empty())
+  if (machine.empty()) return measurements;
+  std::erase_if(measurements,
+                [&](const Measurement& row) { return lower_case(row.machine) != lower_case(machine); });
+  if (measurements.empty())
     throw InputError({}, "no row is from the machine " + machine,
                      names.empty() ? "" : suggest(machine, {names.begin(), names.end()}));
-  return all;
+  return measurements;
 }
 
-Measurements pooled(const Measurements& all) {
+Measurements pooled(const Measurements& measurements) {
   Measurements rows;
   std::vector<std::vector<double>> times;
-  std::map<std::tuple<std::string, std::string, bool, double>, std::size_t> places;
-  for (const auto& row : all) {
+  std::map<std::tuple<std::string, std::string, bool, double>, std::size_t> row_indices;
+  for (const auto& row : measurements) {
     const auto [entry, is_new] =
-        places.try_emplace({row.name(), row.date, row.is_fitted, row.startup.value()}, rows.size());
+        row_indices.try_emplace({row.name(), row.date, row.is_fitted, row.startup.value()}, rows.size());
     if (is_new) rows.push_back(row);
     times.resize(rows.size());
     times[entry->second].push_back(row.time.value());

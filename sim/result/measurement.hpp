@@ -45,9 +45,9 @@ struct Measurement {
 using Measurements = std::vector<Measurement>;
 
 // Keeps the rows of one machine. If `machine` is empty, rejects rows of several machines.
-Measurements of_one_machine(Measurements all, const std::string& machine);
+Measurements of_one_machine(Measurements measurements, const std::string& machine);
 
 // Replaces the repeats of one day by one row with their median time, at the position of the first repeat.
-Measurements pooled(const Measurements& all);
+Measurements pooled(const Measurements& measurements);
 
 }  // namespace forerun::inline result

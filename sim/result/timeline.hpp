@@ -26,12 +26,12 @@ class Load {
  private:
   static constexpr std::size_t bins = 512;
 
-  std::vector<Seconds> settled() const;
+  std::vector<Seconds> busy_by_bin() const;
 
   Seconds width_{1e-9};
   Seconds total_;
-  std::vector<Seconds> own_ = std::vector<Seconds>(bins);
-  std::vector<Seconds> from_here_on_ =
+  std::vector<Seconds> direct_busy_ = std::vector<Seconds>(bins);
+  std::vector<Seconds> level_changes_ =
       std::vector<Seconds>(bins);  // differences, so that a long span is cheap
 };
 

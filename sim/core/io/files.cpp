@@ -39,11 +39,11 @@ std::string read_start(const fs::path& path, const Location& named_at, std::size
 }  // namespace
 
 const Source* read_source(const fs::path& path, const Location& named_at) {
-  constexpr std::size_t largest = 64U << 20U;
-  auto text = read_start(path, named_at, largest + 1);
+  constexpr std::size_t max_size = 64U << 20U;
+  auto text = read_start(path, named_at, max_size + 1);
   const auto refuse = [&](std::string_view cause) { return InputError(Location::whole_file(path), cause); };
   refuse_foreign_file(path, text);
-  if (fs::file_size(path) > largest) throw refuse("the file is larger than the limit of 64 MiB");
+  if (fs::file_size(path) > max_size) throw refuse("the file is larger than the limit of 64 MiB");
   if (const auto pos = text.find('\0'); pos != std::string::npos)
     throw refuse(fmt::format("the file is damaged, or not text: it holds a NUL at byte {}", pos));
   const Source* source = Source::keep({.name = path, .text = std::move(text)});

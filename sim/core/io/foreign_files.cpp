@@ -18,7 +18,7 @@ struct Format {
   std::string_view hint;
 };
 
-constexpr std::size_t examined = 16U << 10U;
+constexpr std::size_t examined_bytes = 16U << 10U;
 constexpr auto unpack = "unpack it, and name the file or folder that it holds"sv;
 constexpr auto gpu_traces =
     "for GPU work, forerun reads the JSON of torch.profiler's export_chrome_trace, and its own recordings"sv;
@@ -142,9 +142,17 @@ bool is_protobuf_message(std::string_view bytes, bool is_whole) {
   while (!bytes.empty()) {
     const auto key = take_varint(bytes).value_or(0);
     const auto type = key % 8;
-    if (key / 8 == 0 || key / 8 > highest_field || (type > 2 && type != 5)) return false;
-    const auto varint = type == 0 || type == 2 ? take_varint(bytes) : 0;
-    const std::uint64_t length = type == 0 ? 0 : type == 1 ? 8 : type == 5 ? 4 : varint.value_or(0);
+    constexpr std::uint64_t varint_type = 0;
+    constexpr std::uint64_t fixed64_type = 1;
+    constexpr std::uint64_t length_delimited_type = 2;
+    constexpr std::uint64_t fixed32_type = 5;
+    if (key / 8 == 0 || key / 8 > highest_field || (type > length_delimited_type && type != fixed32_type))
+      return false;
+    const auto varint = type == varint_type || type == length_delimited_type ? take_varint(bytes) : 0;
+    const std::uint64_t length = type == varint_type    ? 0
+                                 : type == fixed64_type ? 8
+                                 : type == fixed32_type ? 4
+                                                        : varint.value_or(0);
     if (!varint || length > bytes.size()) return !is_whole;
     bytes.remove_prefix(length);
   }
@@ -153,7 +161,7 @@ bool is_protobuf_message(std::string_view bytes, bool is_whole) {
 
 // Also accepts Chakra's layout, which is a series of messages, each preceded by its length.
 bool is_protobuf(std::string_view head) {
-  if (is_protobuf_message(head, head.size() < examined)) return true;
+  if (is_protobuf_message(head, head.size() < examined_bytes)) return true;
   const auto length = take_varint(head).value_or(0);
   return length > 1 && length <= head.size() && is_protobuf_message(head.substr(0, length), true);
 }
@@ -175,7 +183,7 @@ std::optional<Format> binary_format(const std::filesystem::path& path, std::stri
 
 // Returns the complete lines that are neither blank nor comments.
 std::vector<std::string_view> lines_of(std::string_view head) {
-  if (head.size() == examined) head = head.substr(0, head.rfind('\n'));
+  if (head.size() == examined_bytes) head = head.substr(0, head.rfind('\n'));
   std::vector<std::string_view> lines;
   while (!head.empty()) {
     const auto line = head.substr(0, head.find('\n'));
@@ -224,7 +232,7 @@ std::optional<Format> text_format(std::string_view head) {
 }  // namespace
 
 void refuse_foreign_file(const std::filesystem::path& path, std::string_view head) {
-  head = head.substr(0, examined);
+  head = head.substr(0, examined_bytes);
   auto format = binary_format(path, head);
   if (!format) format = text_format(head);
   if (format)

@@ -14,10 +14,10 @@ std::string_view without_bom(std::string_view text) {
 }
 
 void require_line_feeds(std::string_view text, const Source* source) {
-  const auto* lone = std::ranges::adjacent_find(
+  const auto* lone_return = std::ranges::adjacent_find(
       text, [](char c, char next) { return c == '\r' && next != '\n' && next != '\r'; });
-  if (lone == text.end()) return;
-  throw InputError(Location::at(source, std::count(text.begin(), lone, '\n') + 1, 0),
+  if (lone_return == text.end()) return;
+  throw InputError(Location::at(source, std::count(text.begin(), lone_return, '\n') + 1, 0),
                    "this line ends in CR alone", "save the file with LF or CRLF line endings");
 }
 
@@ -26,13 +26,13 @@ void require_first_line_feed(std::string_view text, const Source* source) {
 }
 
 bool read_line(std::istream& stream, std::string& line, const Source* source, std::size_t number) {
-  constexpr std::size_t longest = 64U << 20U;
-  static thread_local std::array<char, 4096> piece;
+  constexpr std::size_t max_length = 64U << 20U;
+  static thread_local std::array<char, 4096> buffer;
   line.clear();
   while (true) {
-    stream.getline(piece.data(), std::ssize(piece));
-    line.append(piece.data(), stream.gcount() - (stream.good() ? 1 : 0));
-    if (line.size() > longest)
+    stream.getline(buffer.data(), std::ssize(buffer));
+    line.append(buffer.data(), stream.gcount() - (stream.good() ? 1 : 0));
+    if (line.size() > max_length)
       throw InputError(Location::at(source, number, 0), "the line is longer than the limit of 64 MiB");
     if (stream.good() || stream.eof() || stream.bad()) break;
     stream.clear();  // The buffer is full, and the line goes on.

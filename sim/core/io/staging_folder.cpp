@@ -26,15 +26,15 @@ StagingFolder::~StagingFolder() {
 
 void StagingFolder::commit() const {
   const std::vector<fs::path> parts{fs::directory_iterator(path_), fs::directory_iterator()};
-  const auto place_of = [&](const fs::path& part) { return index_.parent_path() / part.filename(); };
+  const auto destination_of = [&](const fs::path& part) { return index_.parent_path() / part.filename(); };
   for (const auto& part : parts) {
-    require_not_input(place_of(part));
-    if (!fs::is_directory(place_of(part))) continue;
-    for (const auto& old : fs::directory_iterator(place_of(part))) require_not_input(old);
+    require_not_input(destination_of(part));
+    if (!fs::is_directory(destination_of(part))) continue;
+    for (const auto& old : fs::directory_iterator(destination_of(part))) require_not_input(old);
   }
   for (const auto& part : parts) {
-    if (fs::is_directory(part)) fs::remove_all(place_of(part));
-    fs::rename(part, place_of(part));
+    if (fs::is_directory(part)) fs::remove_all(destination_of(part));
+    fs::rename(part, destination_of(part));
   }
 }
 

@@ -15,11 +15,11 @@ model::Account scaled_difference(const model::Account& later, const model::Accou
   return change;
 }
 
-void add_to_account(model::Thread& thread, const model::Account& more) {
-  for (const auto category : Breakdown::categories) thread.account.times[category] += more.times[category];
-  thread.account.messages += more.messages;
-  thread.account.sent += more.sent;
-  thread.account.in_nccl += more.in_nccl;
+void add_to_account(model::Thread& thread, const model::Account& extra) {
+  for (const auto category : Breakdown::categories) thread.account.times[category] += extra.times[category];
+  thread.account.messages += extra.messages;
+  thread.account.sent += extra.sent;
+  thread.account.in_nccl += extra.in_nccl;
 }
 
 FastForward::FastForward(JobCopy& job) : job_(job) {}
@@ -62,61 +62,63 @@ Seconds FastForward::on_mark(RankThread& thread, const op::Mark& mark) {
   if (mark.what != window_start && mark.what != window_reach && mark.what != window_round &&
       mark.what != window_end)
     return {};
-  auto& own = windows_[thread.index()];
-  const auto& so_far = thread.account;
+  auto& window_state = windows_[thread.index()];
+  const auto& account = thread.account;
   if (mark.what == window_start) {
-    own.check.start(state_of(thread));
-    own.at_start = so_far.times;
-    own.at_reach.reset();
+    window_state.check.start(state_of(thread));
+    window_state.at_start = account.times;
+    window_state.at_reach.reset();
   }
-  if (mark.what == window_round) own.check.end_round(thread.clock());
-  if (mark.what == window_reach || (mark.what == window_end && !own.at_reach))
-    own.check.reach(state_of(thread));
-  if (mark.what == window_reach) own.at_reach = so_far.times;
+  if (mark.what == window_round) window_state.check.end_round(thread.clock());
+  if (mark.what == window_reach || (mark.what == window_end && !window_state.at_reach))
+    window_state.check.reach(state_of(thread));
+  if (mark.what == window_reach) window_state.at_reach = account.times;
   if (mark.what != window_end) return {};
 
-  own.check.finish(mark.amount);
-  auto more = scaled_difference({own.at_reach.value_or(so_far.times)}, {own.at_start}, mark.amount);
-  if (const Seconds waited = so_far.times[Category::communication]; waited > Seconds())
-    more.in_nccl = more.times[Category::communication] * (so_far.in_nccl / waited);
-  add_to_account(thread, more);
-  const Seconds skipped_before = own.skipped;
+  window_state.check.finish(mark.amount);
+  auto extra = scaled_difference({window_state.at_reach.value_or(account.times)}, {window_state.at_start},
+                                 mark.amount);
+  if (const Seconds waited = account.times[Category::communication]; waited > Seconds())
+    extra.in_nccl = extra.times[Category::communication] * (account.in_nccl / waited);
+  add_to_account(thread, extra);
+  const Seconds skipped_before = window_state.skipped;
   for (const auto category : Breakdown::categories) {
-    own.skipped += more.times[category];
-    own.skipped_on[category] += more.times[category];
+    window_state.skipped += extra.times[category];
+    window_state.skipped_on[category] += extra.times[category];
   }
-  return own.skipped - skipped_before;
+  return window_state.skipped - skipped_before;
 }
 
 Statistics FastForward::statistics() const {
-  auto all = statistics_of(job_.all_models());
-  extrapolate(all);
-  return all;
+  auto totals = statistics_of(job_.all_models());
+  extrapolate(totals);
+  return totals;
 }
 
 void FastForward::extrapolate(Statistics& statistics) const {
   for (auto& [statistic, value, text, is_relevant] : statistics.entries) {
-    const auto more = skipped_counts.find(statistic);
-    if (more == skipped_counts.end()) continue;
+    const auto extra = skipped_counts.find(statistic);
+    if (extra == skipped_counts.end()) continue;
     const bool is_whole =
         statistic->unit == Statistic::Unit::count || statistic->unit == Statistic::Unit::bytes;
-    value += is_whole ? std::round(more->second) : more->second;
+    value += is_whole ? std::round(extra->second) : extra->second;
   }
 }
 
 void FastForward::extrapolate(Bottlenecks& bottlenecks) const {
   for (auto& [resource, busy, busy_in_turn] : bottlenecks) {
-    const auto more = skipped_busy.find(resource.parameter);
-    if (more == skipped_busy.end() || busy == Seconds()) continue;
-    busy = std::min(busy + more->second.first, job_.engine.elapsed());
-    busy_in_turn += more->second.second;
+    const auto extra = skipped_busy.find(resource.parameter);
+    if (extra == skipped_busy.end() || busy == Seconds()) continue;
+    busy = std::min(busy + extra->second.first, job_.engine.elapsed());
+    busy_in_turn += extra->second.second;
   }
 }
 
 Seconds time_outside_windows(const std::vector<const JobCopy*>& copies) {
   Seconds longest;
   for (const auto* copy : copies) {
-    for (const auto& [index, own] : copy->fast_forward.windows()) longest = std::max(longest, own.skipped);
+    for (const auto& [index, window_state] : copy->fast_forward.windows())
+      longest = std::max(longest, window_state.skipped);
   }
   return longest;
 }
@@ -128,16 +130,17 @@ void extrapolate_windows(Result& result, const std::vector<const JobCopy*>& copi
   if (simulated >= result.time) return;
   Breakdown skipped;
   for (const auto* copy : copies) {
-    for (const auto& [index, own] : copy->fast_forward.windows()) {
+    for (const auto& [index, window_state] : copy->fast_forward.windows()) {
       for (const auto category : {Category::compute, Category::gpu})
-        skipped[category] += own.skipped_on[category] / result.ranks;
+        skipped[category] += window_state.skipped_on[category] / result.ranks;
     }
   }
   for (auto& [resource, busy, busy_in_turn] : result.bottlenecks) {
     const auto category = resource.subsystem.category.value_or(Category::idle);
-    const Seconds all = result.breakdown[category];
-    busy = std::min(result.time, busy * (skipped[category] > Seconds() ? all / (all - skipped[category])
-                                                                       : result.time / simulated));
+    const Seconds category_time = result.breakdown[category];
+    busy = std::min(result.time, busy * (skipped[category] > Seconds()
+                                             ? category_time / (category_time - skipped[category])
+                                             : result.time / simulated));
   }
   std::ranges::stable_sort(result.bottlenecks, std::greater(), &Bottleneck::busy);
 }

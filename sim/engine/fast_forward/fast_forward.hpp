@@ -62,7 +62,7 @@ class FastForward {
 };
 
 // Adds what a thread does in the repetitions that are not simulated.
-void add_to_account(model::Thread& thread, const model::Account& more);
+void add_to_account(model::Thread& thread, const model::Account& extra);
 
 // The time that windows represent without simulating it, on the thread that has the most.
 Seconds time_outside_windows(const std::vector<const JobCopy*>& copies);

@@ -13,7 +13,7 @@ namespace {
 constexpr std::int64_t min_iterations = 8;
 constexpr std::int64_t min_total_iterations = 2048;
 
-bool agree(double one, double other, double within) {
+bool is_within_tolerance(double one, double other, double within) {
   return std::abs(one - other) <= within * std::abs(other);
 }
 
@@ -86,41 +86,45 @@ bool SteadyState::close_interval(Loop& loop, const LoopPeriod& period) {
 }
 
 bool SteadyState::is_steady(const Loop& loop, Seconds period_time) const {
-  const auto& all = loop.snapshots;
+  const auto& snapshots = loop.snapshots;
   const auto rate = [&](std::size_t interval, const auto& value) {
-    return (value(all[interval + 1]) - value(all[interval])) /
-           static_cast<double>(all[interval + 1].periods_done - all[interval].periods_done);
+    return (value(snapshots[interval + 1]) - value(snapshots[interval])) /
+           static_cast<double>(snapshots[interval + 1].periods_done - snapshots[interval].periods_done);
   };
   for (std::size_t interval = 0; interval < intervals; ++interval) {
-    const auto time = [](const Snapshot& one) { return one.time.value(); };
-    if (!all[interval + 1].is_clear || !agree(rate(interval, time), period_time.value(), tolerance))
+    const auto time = [](const Snapshot& snapshot) { return snapshot.time.value(); };
+    if (!snapshots[interval + 1].is_clear ||
+        !is_within_tolerance(rate(interval, time), period_time.value(), tolerance))
       return false;
-    for (const auto& entry : all.back().statistics.entries) {
-      const auto count = [&](const Snapshot& one) { return one.statistics[*entry.statistic]; };
-      if (entry.statistic->is_counter && !agree(rate(interval, count), rate(0, count), 1e-9)) return false;
+    for (const auto& entry : snapshots.back().statistics.entries) {
+      const auto count = [&](const Snapshot& snapshot) { return snapshot.statistics[*entry.statistic]; };
+      if (entry.statistic->is_counter && !is_within_tolerance(rate(interval, count), rate(0, count), 1e-9))
+        return false;
     }
   }
-  for (const auto& entry : all.back().backlogs) {
-    const auto backlog = [&](const Snapshot& one) {
-      const auto found = one.backlogs.find(entry.first);
-      return found != one.backlogs.end() ? found->second : model::Backlog();
+  for (const auto& entry : snapshots.back().backlogs) {
+    const auto backlog = [&](const Snapshot& snapshot) {
+      const auto found = snapshot.backlogs.find(entry.first);
+      return found != snapshot.backlogs.end() ? found->second : model::Backlog();
     };
-    const auto level = [&](const Snapshot& one) { return backlog(one).level; };
+    const auto level = [&](const Snapshot& snapshot) { return backlog(snapshot).level; };
     // A backlog may fluctuate where threads pass at the same instant, but it must stay within its earlier
     // range.
-    const auto [lowest, highest] = std::ranges::minmax_element(all.begin(), all.end() - 1, {}, level);
+    const auto [lowest, highest] =
+        std::ranges::minmax_element(snapshots.begin(), snapshots.end() - 1, {}, level);
     if (entry.second.level < level(*lowest) || entry.second.level > level(*highest)) return false;
     // A backlog that drains in batches can hide a rise in its swings, so those must be small beside its
     // inflow.
     if (entry.second.inflow &&
         level(*highest) - level(*lowest) >
-            (*entry.second.inflow - backlog(all.front()).inflow.value_or(0)) * tolerance)
+            (*entry.second.inflow - backlog(snapshots.front()).inflow.value_or(0)) * tolerance)
       return false;
   }
   return std::ranges::all_of(job_.threads, [&](const RankThread& thread) {
     const auto& sample = loop.threads[thread.rank()];
-    return thread.has_finished() || (sample.intervals_with_same_state >= intervals - 1 &&
-                                     agree(sample.period_time.value(), period_time.value(), tolerance));
+    return thread.has_finished() ||
+           (sample.intervals_with_same_state >= intervals - 1 &&
+            is_within_tolerance(sample.period_time.value(), period_time.value(), tolerance));
   });
 }
 
@@ -151,12 +155,12 @@ bool SteadyState::skip(Loop& loop, const LoopPeriod& period, Seconds period_time
   for (auto& thread : job_.threads) {
     if (thread.has_finished()) continue;
     const auto& sample = loop.threads[thread.rank()];
-    auto more = scaled_difference(sample.period_account, {}, times);
+    auto extra = scaled_difference(sample.period_account, {}, times);
     for (const auto category : Breakdown::categories)
-      more.times[category] = sample.period_time > Seconds()
-                                 ? more.times[category] * (period_time / sample.period_time)
-                                 : Seconds();
-    add_to_account(thread, more);
+      extra.times[category] = sample.period_time > Seconds()
+                                  ? extra.times[category] * (period_time / sample.period_time)
+                                  : Seconds();
+    add_to_account(thread, extra);
     thread.periodic_stream().skip(period, periods);
   }
   job_.engine.skip(period_time * times);
@@ -183,8 +187,8 @@ SteadyState::BusyTimes SteadyState::busy_times() const {
   job_.fast_forward.extrapolate(bottlenecks);
   BusyTimes longest;
   for (const auto& [resource, busy, busy_in_turn] : bottlenecks) {
-    auto& known = longest[resource.parameter];
-    known = {std::max(known.first, busy), std::max(known.second, busy_in_turn)};
+    auto& maximum = longest[resource.parameter];
+    maximum = {std::max(maximum.first, busy), std::max(maximum.second, busy_in_turn)};
   }
   return longest;
 }

@@ -20,7 +20,7 @@ class WindowCheck {
 
   void start(State state);
   void end_round(Seconds now);
-  // The window ends at the latest call of `reach`.
+  // Records a possible end of the window. The latest call before `finish` decides where the window ends.
   void reach(const State& state);
   // The window is extrapolated to `repeats` more repetitions.
   void finish(double repeats);
@@ -29,8 +29,8 @@ class WindowCheck {
   double backlog_growth() const { return backlog_growth_; }
   // Whether a window left a model in another state, such as a GPU allocator that a longer run could exhaust.
   bool changes_state() const { return changes_state_; }
-  // The standard error of the extrapolated time, if the epochs' errors are independent or if they are the
-  // same.
+  // The standard error of the extrapolated time. The first assumes that the epochs' errors are independent,
+  // and the second that all epochs have the same error.
   Seconds error_if_independent() const { return Seconds(std::sqrt(squared_errors_)); }
   Seconds error_if_correlated() const { return errors_; }
 

@@ -34,7 +34,7 @@ struct WindowErrors {
   bool changes_state = false;
 };
 
-double operations_of(const Job& job) {
+double count_operations(const Job& job) {
   double count = 0;
   for (const auto& copy : job.copies()) {
     for (const auto& thread : copy.threads) count += static_cast<double>(thread.operations());
@@ -42,22 +42,22 @@ double operations_of(const Job& job) {
   return count;
 }
 
-WindowErrors errors_of(const Job& job) {
+WindowErrors worst_window_errors(const Job& job) {
   const Seconds time = job.ended() - job.began();
   WindowErrors worst;
   if (time == Seconds()) return worst;
-  const auto raise = [](double& highest, double value) { highest = std::max(highest, value); };
+  const auto keep_maximum = [](double& highest, double value) { highest = std::max(highest, value); };
   for (const auto& copy : job.copies()) {
-    for (const auto& [index, own] : copy.fast_forward.windows()) {
+    for (const auto& [index, window_state] : copy.fast_forward.windows()) {
       const auto& thread = copy.threads[index];
-      raise(worst.backlog_growth, own.check.backlog_growth());
-      raise(worst.independent, own.check.error_if_independent() / time);
-      raise(worst.correlated, own.check.error_if_correlated() / time);
-      if (thread.is_main()) raise(worst.io, thread.account.times[Category::io] / time);
-      worst.changes_state |= own.check.changes_state();
+      keep_maximum(worst.backlog_growth, window_state.check.backlog_growth());
+      keep_maximum(worst.independent, window_state.check.error_if_independent() / time);
+      keep_maximum(worst.correlated, window_state.check.error_if_correlated() / time);
+      if (thread.is_main()) keep_maximum(worst.io, thread.account.times[Category::io] / time);
+      worst.changes_state |= window_state.check.changes_state();
     }
     for (const auto& [index, stats] : copy.get<model::TrainingModel>().threads())
-      raise(worst.data_stall, stats.total_data_stall / time);
+      keep_maximum(worst.data_stall, stats.total_data_stall / time);
   }
   return worst;
 }
@@ -78,7 +78,7 @@ void drop_unsafe_windows(const model::Machine& machine, std::deque<Job>& jobs) {
 }
 
 std::optional<EpochWindow> wider_window(const model::Machine& machine, const Job& job) {
-  const auto errors = errors_of(job);
+  const auto errors = worst_window_errors(job);
   const EpochWindow* window = job.workload().program().window();
   if (window == nullptr && errors.backlog_growth > max_backlog_growth_of_trace)
     throw Conflict(
@@ -99,7 +99,7 @@ std::optional<EpochWindow> wider_window(const model::Machine& machine, const Job
     wider.make_whole();
   } else if (errors.backlog_growth > max_backlog_growth || errors.changes_state) {
     wider.prolong_warm_up();
-  } else if (const double shortfall = min_operations / operations_of(job); shortfall > 1) {
+  } else if (const double shortfall = min_operations / count_operations(job); shortfall > 1) {
     wider.lengthen(std::llround(std::ceil(1.2 * shortfall)));
   } else if (excess > 1) {
     wider.lengthen(std::llround(std::clamp(1.2 * excess * excess, 2.0, 8.0)));
@@ -122,7 +122,7 @@ std::vector<Note> fast_forward_notes(const model::Machine& machine, const Job& j
     notes.push_back({fmt::format("{} of each epoch's {} are simulated, with caches scaled down in "
                                  "proportion; times and counts are extrapolated.",
                                  format_integer(window->simulated()), format_count(window->steps, "step")),
-                     errors_of(job).correlated});
+                     worst_window_errors(job).correlated});
   return notes;
 }
 

@@ -23,28 +23,28 @@ namespace {
 struct CapturedLog {
   char* text = nullptr;
   std::size_t size = 0;
-  volatile bool is_at_work = false;
+  volatile bool is_inside_simgrid = false;
   std::function<std::string(std::string_view)> explain = [](std::string_view cause) {
     return InputError({}, fmt::format("SimGrid stopped: {}", cause)).what() + std::string();
   };
 };
 
 CapturedLog& captured_log() {
-  static CapturedLog words;
-  return words;
+  static CapturedLog instance;
+  return instance;
 }
 
 // abort() itself raises this signal, so the handler may do more than is usually safe in a signal handler.
 void report_abort(int /*signal*/) {
   std::fflush(stderr);
-  const std::string_view said(captured_log().text, captured_log().size);
-  std::cerr << captured_log().explain(trimmed(said.substr(0, said.find("Backtrace")))) << '\n';
+  const std::string_view message(captured_log().text, captured_log().size);
+  std::cerr << captured_log().explain(trimmed(message.substr(0, message.find("Backtrace")))) << '\n';
   _exit(InputError::exit_status);
 }
 
 void report_crash(int signal) {
   std::signal(signal, SIG_DFL);
-  if (!captured_log().is_at_work) return;  // The crash is forerun's own, and is raised again.
+  if (!captured_log().is_inside_simgrid) return;  // The crash is forerun's own, and is raised again.
   std::fputs("it crashes on it, as it does when a route is missing or a cluster's shape is impossible",
              stderr);
   report_abort(signal);
@@ -78,11 +78,11 @@ bool& has_platform() {
 }  // namespace
 
 SimgridCrashGuard::SimgridCrashGuard() {
-  captured_log().is_at_work = true;
+  captured_log().is_inside_simgrid = true;
 }
 
 SimgridCrashGuard::~SimgridCrashGuard() {
-  captured_log().is_at_work = false;
+  captured_log().is_inside_simgrid = false;
 }
 
 simgrid::s4u::Engine& simgrid_engine() {

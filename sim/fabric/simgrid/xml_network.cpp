@@ -27,7 +27,7 @@ namespace sg = simgrid::s4u;
 
 constexpr Bytes tcp_window{4 << 20};
 
-InputError refusal(const XmlPlatform& xml, std::string_view message) {
+InputError simgrid_error(const XmlPlatform& xml, std::string_view message) {
   auto where = xml.locate_mention(message);
   // A parse error starts with the name of the rewritten file and the line in it.
   if (const auto file = message.find("/proc/self/fd/"); file != std::string_view::npos) {
@@ -43,7 +43,7 @@ InputError refusal(const XmlPlatform& xml, std::string_view message) {
 std::vector<sg::Host*> load_hosts(const std::shared_ptr<const XmlPlatform>& xml) {
   static std::vector<sg::Host*> hosts;
   simgrid_engine();
-  on_simgrid_abort([xml](std::string_view cause) { return std::string(refusal(*xml, cause).what()); });
+  on_simgrid_abort([xml](std::string_view cause) { return std::string(simgrid_error(*xml, cause).what()); });
   sg::Host::on_creation_cb([](sg::Host& host) { hosts.push_back(&host); });
   try {
     const SimgridCrashGuard guard;
@@ -52,7 +52,7 @@ std::vector<sg::Host*> load_hosts(const std::shared_ptr<const XmlPlatform>& xml)
   } catch (const std::bad_alloc&) {
     throw;
   } catch (const std::exception& error) {
-    throw refusal(*xml, error.what());
+    throw simgrid_error(*xml, error.what());
   }
   std::unordered_set<const sg::Host*> seen;  // SimGrid announces a host each time that it is sealed.
   std::erase_if(hosts, [&](const sg::Host* host) { return !seen.insert(host).second; });
@@ -60,7 +60,7 @@ std::vector<sg::Host*> load_hosts(const std::shared_ptr<const XmlPlatform>& xml)
   return hosts;
 }
 
-Nodes describe(const std::vector<sg::Host*>& hosts) {
+Nodes make_nodes(const std::vector<sg::Host*>& hosts) {
   Nodes nodes;
   for (const sg::Host* host : hosts) {
     nodes.add_named(host->get_name(), simgrid_node_type(host->get_core_count(), FlopRate(host->get_speed())));
@@ -73,7 +73,7 @@ class XmlNetwork : public Network {
   XmlNetwork(const std::filesystem::path& path, Links& links)
       : xml_(std::make_shared<XmlPlatform>(path)),
         hosts_(load_hosts(xml_)),
-        nodes_(describe(hosts_)),
+        nodes_(make_nodes(hosts_)),
         memory_(nodes_, links),
         links_(links) {}
 
@@ -95,7 +95,7 @@ class XmlNetwork : public Network {
       route = known->second;
       return;
     }
-    ask_simgrid(*hosts_[from.node], *hosts_[to.node], route);
+    query_simgrid_route(*hosts_[from.node], *hosts_[to.node], route);
     if (routes_.size() == max_routes) routes_.clear();
     routes_.emplace(pair, route);
   }
@@ -112,26 +112,26 @@ class XmlNetwork : public Network {
  private:
   static constexpr std::size_t max_routes = 1U << 17U;
 
-  void ask_simgrid(const sg::Host& from, const sg::Host& to, Route& route) {
+  void query_simgrid_route(const sg::Host& from, const sg::Host& to, Route& route) {
     const auto no_route = [&] {
       return InputError(xml_->locate_mention(from.get_name()),
                         fmt::format("there is no route from {} to {}", from.get_name(), to.get_name()));
     };
     double latency = 0;
-    found_.clear();
+    route_links_.clear();
     try {
       const SimgridCrashGuard guard;
-      from.route_to(&to, found_, &latency);
+      from.route_to(&to, route_links_, &latency);
     } catch (const std::bad_alloc&) {
       throw;
     } catch (const std::exception&) {
       throw no_route();
     }
-    if (found_.empty() && latency == 0 && &from != &to) throw no_route();
+    if (route_links_.empty() && latency == 0 && &from != &to) throw no_route();
 
     route.clear();
     route.latency = Seconds(latency);
-    for (const sg::Link* link : found_) route.add(mirror(*link));
+    for (const sg::Link* link : route_links_) route.add(mirror(*link));
     if (latency == 0) return;
     route.priority = 1 / latency;
     const Bandwidth window_rate = tcp_window / (route.latency * 2);
@@ -152,7 +152,7 @@ class XmlNetwork : public Network {
                family.at(0, bandwidth, link.get_sharing_policy() != sg::Link::SharingPolicy::FATPIPE);
   }
 
-  struct Mixed {
+  struct MixingHash {
     std::size_t operator()(std::uint64_t pair) const { return mix(pair); }
     std::size_t operator()(const sg::Link* link) const { return mix(std::hash<const sg::Link*>()(link)); }
   };
@@ -168,9 +168,9 @@ class XmlNetwork : public Network {
       links_.add_family("TCP windows", {"platform.simgrid.latency", subsystem::latency,
                                         "a TCP window of 4 MiB for each round trip caps the flows"});
   std::map<double, std::size_t> window_numbers_;
-  tsl::robin_map<std::uint64_t, Route, Mixed> routes_;  // by pair of hosts
-  std::vector<sg::Link*> found_;
-  tsl::robin_map<const sg::Link*, LinkId, Mixed> ids_;
+  tsl::robin_map<std::uint64_t, Route, MixingHash> routes_;  // by pair of hosts
+  std::vector<sg::Link*> route_links_;
+  tsl::robin_map<const sg::Link*, LinkId, MixingHash> ids_;
 };
 
 }  // namespace

@@ -16,7 +16,7 @@
 namespace forerun::inline fabric {
 namespace {
 
-constexpr int deepest = 64;
+constexpr int max_depth = 64;
 constexpr int max_tags = 4'000'000;
 constexpr double max_hosts = 1 << 20;
 
@@ -54,9 +54,9 @@ std::vector<double> numbers_in(std::string_view parameters, int part) {
 }
 
 double product(const std::vector<double>& numbers) {
-  double all = 1;
-  for (const double number : numbers) all *= number;
-  return all;
+  double result = 1;
+  for (const double number : numbers) result *= number;
+  return result;
 }
 
 // Returns the error in a cluster's shape, for the cases in which SimGrid would crash or give no cause.
@@ -101,7 +101,7 @@ XmlPlatform::XmlPlatform(const std::filesystem::path& path)
 
 void XmlPlatform::write(const pugi::xml_node& element, int depth) {
   const std::string_view name = element.name();
-  if (depth > deepest) throw InputError(locate(element), "elements are nested deeper than the limit of 64");
+  if (depth > max_depth) throw InputError(locate(element), "elements are nested deeper than the limit of 64");
   constexpr std::array unmodelled{"config", "trace", "trace_connect", "disk", "actor", "process"};
   if (std::ranges::count(unmodelled, name) > 0) return leave_out(element, fmt::format("<{}>", name));
   check(element);

@@ -28,30 +28,30 @@ class Crossings {
   Crossings(const Crossings&) = delete;
   Crossings& operator=(const Crossings&) = delete;
   ~Crossings() {
-    if (size_ > few) delete[] many_;
+    if (size_ > inline_capacity) delete[] allocated_;
   }
 
   // It may be called only once.
   void assign(std::span<const Hop> hops) {
-    if (hops.size() > few) many_ = new Crossing[hops.size()];
+    if (hops.size() > inline_capacity) allocated_ = new Crossing[hops.size()];
     size_ = static_cast<std::uint32_t>(hops.size());
-    for (Crossing* own = begin(); const auto& [link, share] : hops) *own++ = {link, share, 0};
+    for (Crossing* crossing = begin(); const auto& [link, share] : hops) *crossing++ = {link, share, 0};
   }
 
   std::uint32_t size() const { return size_; }
-  Crossing* begin() { return size_ > few ? many_ : few_.data(); }
-  const Crossing* begin() const { return size_ > few ? many_ : few_.data(); }
+  Crossing* begin() { return size_ > inline_capacity ? allocated_ : inline_.data(); }
+  const Crossing* begin() const { return size_ > inline_capacity ? allocated_ : inline_.data(); }
   Crossing* end() { return begin() + size_; }
   const Crossing* end() const { return begin() + size_; }
   Crossing& operator[](std::size_t pos) { return begin()[pos]; }
   const Crossing& operator[](std::size_t pos) const { return begin()[pos]; }
 
  private:
-  static constexpr std::size_t few = 4;
+  static constexpr std::size_t inline_capacity = 4;
 
   union {
-    std::array<Crossing, few> few_;
-    Crossing* many_;
+    std::array<Crossing, inline_capacity> inline_;
+    Crossing* allocated_;
   };
   std::uint32_t size_ = 0;
 };
@@ -87,7 +87,7 @@ struct Bundle {
     for (const void* part : std::array<const void*, 3>{this, &rate, &others}) __builtin_prefetch(part);
   }
 
-  double weight(double of_members) const { return of_members * priority; }
+  double weight(double member_count) const { return member_count * priority; }
 
   void add(Member member) {
     if (members++ > 0 && !others) others = std::make_unique<std::priority_queue<Member>>();

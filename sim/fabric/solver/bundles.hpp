@@ -24,7 +24,7 @@ class Bundles {
     Region& region = region_of(bundle);
     if (bundle.schedule_position != unscheduled) {
       region.schedule.remove(bundle);
-      follow(region);
+      reschedule_region(region);
     }
     region.bundles.drop(bundle);
   }
@@ -33,7 +33,7 @@ class Bundles {
   void schedule(Bundle& bundle) {
     Region& region = region_of(bundle);
     region.schedule.set(bundle, bundle.next_end());
-    follow(region);
+    reschedule_region(region);
   }
 
   void schedule(std::span<Bundle* const> changed) {
@@ -58,7 +58,7 @@ class Bundles {
 
   Region& region_of(const Bundle& bundle) { return *regions_[bundle.hops[0].link / Links::block]; }
 
-  void follow(Region& region) {
+  void reschedule_region(Region& region) {
     const Seconds time = region.schedule.first_time();
     if (std::exchange(region.first_time, time) == time) return;
     time < Seconds::infinite() ? schedule_.set(region, time) : schedule_.remove(region);

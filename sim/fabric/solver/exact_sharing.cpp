@@ -121,11 +121,11 @@ class ExactSharing : public Sharing {
       const auto entry = running_.extract(&action);
       if (!entry) continue;  // It was reported earlier in this step.
       Flow& flow = *entry.mapped();
-      in_order_.add(flow.serial, flow.done);
+      ended_flows_.add(flow.serial, flow.done);
       ended_.push_back(std::move(flow.comm));  // SimGrid's engine still has to finish the communication.
       flows_.release(flow);
     }
-    in_order_.report(events_, now);
+    ended_flows_.report(events_, now);
   }
 
   void end_flows_of(FlowOwner owner) override {
@@ -147,7 +147,8 @@ class ExactSharing : public Sharing {
     auto& route = zone_->next_route;
     route.clear();
     for (const auto& hop : flow.route.hops) {
-      route.insert(route.end(), std::lround(static_cast<double>(hop.share) * parts), mirrored(hop.link));
+      route.insert(route.end(), std::lround(static_cast<double>(hop.share) * parts),
+                   find_or_create_mirror(hop.link));
     }
     flow.comm = sg::Comm::sendto_async(zone_->from, zone_->to, 1);
 
@@ -158,7 +159,7 @@ class ExactSharing : public Sharing {
     running_.emplace(flow.action = &action, &flow);
   }
 
-  StandardLinkImpl* mirrored(LinkId link) {
+  StandardLinkImpl* find_or_create_mirror(LinkId link) {
     if (link >= mirrors_.size()) mirrors_.resize(links_.size());
     if (mirrors_[link] == nullptr) mirrors_[link] = zone_->mirror(link, links_[link]);
     return mirrors_[link];
@@ -183,7 +184,7 @@ class ExactSharing : public Sharing {
   std::unordered_map<const Action*, Flow*> running_;
   std::vector<sg::CommPtr> ended_;
   std::uint64_t flows_added_ = 0;
-  EndedFlows in_order_;
+  EndedFlows ended_flows_;
 };
 
 }  // namespace

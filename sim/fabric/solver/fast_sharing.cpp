@@ -28,8 +28,8 @@ class FastSharing : public Sharing {
   FastSharing(const Links& links, EventQueue& events) : links_(links), events_(events), max_min_(links) {}
 
   void add_flow(Seconds start, const Route& route, Bytes bytes, Callback done, FlowOwner owner) override {
-    if (const auto duration = closed_form(route, bytes)) return events_.at(start + *duration, done);
-    Bundle& flow = describe(route);
+    if (const auto duration = try_bypass_solver(route, bytes)) return events_.at(start + *duration, done);
+    Bundle& flow = make_bundle(route);
     flow.first = {bytes, {}, done, flows_added_++, owner};
     events_.at(start, Callback::to<&FastSharing::begin>(this, flow));
   }
@@ -83,7 +83,7 @@ class FastSharing : public Sharing {
     }
   }
 
-  Bundle& describe(const Route& route) {
+  Bundle& make_bundle(const Route& route) {
     Bundle& bundle = bundles_.make(route.hops);
     bundle.priority = static_cast<float>(route.priority);
     bundle.latency = static_cast<float>(route.latency.value());
@@ -95,7 +95,7 @@ class FastSharing : public Sharing {
 
   // Returns the duration of a flow that can bypass the solver. Such flows queue on each link, and once the
   // queue is no longer negligible, further flows go to the solver.
-  std::optional<Seconds> closed_form(const Route& route, Bytes bytes) {
+  std::optional<Seconds> try_bypass_solver(const Route& route, Bytes bytes) {
     const Seconds now = events_.now();
     if (queued_until_.size() < links_.size()) queued_until_.resize(links_.size());
     Seconds duration = bytes / route.cap;

@@ -23,14 +23,14 @@ class IndexedHeap {
       item.schedule_position = static_cast<std::uint32_t>(heap_.size());
       heap_.emplace_back();
     }
-    settle(item.schedule_position, {time, &item});
+    sift(item.schedule_position, {time, &item});
   }
 
   void remove(Item& item) {
     const auto position = std::exchange(item.schedule_position, unscheduled);
     const Entry last = heap_.back();
     heap_.pop_back();
-    if (position < heap_.size()) settle(position, last);
+    if (position < heap_.size()) sift(position, last);
   }
 
   void prefetch(const Item& item) const {
@@ -51,7 +51,7 @@ class IndexedHeap {
     Item* item;
   };
 
-  void settle(std::size_t position, Entry entry) {
+  void sift(std::size_t position, Entry entry) {
     while (position > 0 && entry.time < heap_[(position - 1) / arity].time) {
       const auto parent = (position - 1) / arity;
       put(std::exchange(position, parent), heap_[parent]);

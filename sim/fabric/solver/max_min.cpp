@@ -6,18 +6,18 @@
 namespace forerun::inline fabric {
 namespace {
 
-constexpr double rounding = 1e-10;
-constexpr std::size_t few_users = 6;
+constexpr double rounding_error = 1e-10;
+constexpr std::size_t initial_user_capacity = 6;
 constexpr std::size_t cached_links = 1U << 12U;
 
 // A flow's latency counts towards its duration only up to this multiple of its transfer time. Otherwise a
 // flood of short flows would never trigger an update.
-constexpr double max_latency = 20;
+constexpr double max_latency_ratio = 20;
 
 // A link's error is relative to the bandwidth of the flows that it limits. These constants are lower bounds
 // for the number of those flows and for their share of the link.
-constexpr double peers = 16;
-constexpr double part_of_peers = 0.125;
+constexpr double min_peer_flows = 16;
+constexpr double min_peer_share = 0.125;
 
 std::uint32_t hash_of(const Crossings& hops) {
   std::uint32_t hash = 0;
@@ -25,7 +25,7 @@ std::uint32_t hash_of(const Crossings& hops) {
   return (hash * 0x9E3779B1U) >> 26U;
 }
 
-bool is_alike(const Crossing& one, const Crossing& other) {
+bool is_same_crossing(const Crossing& one, const Crossing& other) {
   return one.link == other.link && one.share == other.share;
 }
 
@@ -39,7 +39,7 @@ Bundle& MaxMin::with_same_route(Bundle& bundle) {
     if (user.hash != hash) continue;
     Bundle& other = *user.bundle;
     if (other.priority == bundle.priority && other.cap == bundle.cap &&
-        std::ranges::equal(other.hops, bundle.hops, is_alike))
+        std::ranges::equal(other.hops, bundle.hops, is_same_crossing))
       return other;
   }
   return bundle;
@@ -49,7 +49,7 @@ void MaxMin::change_members(Bundle& bundle, int by, Seconds now, const Bundle::M
   const double before = static_cast<double>(bundle.members) - by;
   const Bandwidth used = bundle.rate * before;
   if (before == 0) attach(bundle);
-  hold(bundle, before, -1);
+  count_limited_bundle(bundle, before, -1);
   for (const auto& hop : bundle.hops) loads_[hop.link].demand += bundle.weight(by) * hop.share;
   if (bundle.members == 0) {
     detach(bundle);
@@ -57,11 +57,12 @@ void MaxMin::change_members(Bundle& bundle, int by, Seconds now, const Bundle::M
     const auto [level, hop] = lowest_level_for(bundle, nullptr);
     bundle.rate = Bandwidth(level * bundle.priority);
     bundle.bottleneck = hop;
-    hold(bundle, bundle.members, 1);
+    count_limited_bundle(bundle, bundle.members, 1);
   }
   const Seconds transfer =
       now - member.began + (by > 0 ? (member.ends_at - bundle.served) / bundle.rate : Seconds());
-  spread(bundle, bundle.rate * bundle.members - used, {now, now, transfer, Seconds(bundle.latency)});
+  propagate_change(bundle, bundle.rate * bundle.members - used,
+                   {now, now, transfer, Seconds(bundle.latency)});
 }
 
 inline void MaxMin::attach(Bundle& bundle) {
@@ -74,7 +75,8 @@ inline void MaxMin::attach(Bundle& bundle) {
       load = {.capacity = links_[link].capacity.value(), .users = std::move(load.users)};
     auto& users = load.users;
     bundle.hops[hop].user_index = static_cast<std::uint32_t>(users.size());
-    if (users.size() == users.capacity()) users.reserve(std::max(few_users, users.size() * 3 / 2));
+    if (users.size() == users.capacity())
+      users.reserve(std::max(initial_user_capacity, users.size() * 3 / 2));
     users.push_back({&bundle, hop, hash});
   }
 }
@@ -88,73 +90,77 @@ inline void MaxMin::detach(Bundle& bundle) {
   }
 }
 
+// Returns the lowest level on the bundle's route, ignoring the level of the link `excluded`.
 // A link that the bundle has to itself needs no level, because a bundle never gets more than the capacity of
 // any link.
-inline MaxMin::LowestLevel MaxMin::lowest_level_for(const Bundle& bundle, const Load* but) const {
+inline MaxMin::LowestLevel MaxMin::lowest_level_for(const Bundle& bundle, const Load* excluded) const {
   LowestLevel lowest{unbounded, Bundle::no_hop};
-  double whole = unbounded;
-  for (std::uint32_t at = 0; const auto& hop : bundle.hops) {
+  double min_capacity = unbounded;
+  for (std::uint32_t hop_index = 0; const auto& hop : bundle.hops) {
     const auto& load = loads_[hop.link];
-    if (load.capacity < whole * hop.share) whole = load.capacity / hop.share;
-    if (load.level < lowest.level && &load != but) lowest = {load.level, at};
-    ++at;
+    if (load.capacity < min_capacity * hop.share) min_capacity = load.capacity / hop.share;
+    if (load.level < lowest.level && &load != excluded) lowest = {load.level, hop_index};
+    ++hop_index;
   }
-  const double own = std::min(bundle.cap.value(), whole / bundle.members) / bundle.priority;
-  return own <= lowest.level ? LowestLevel{own, Bundle::no_hop} : lowest;
+  const double own_level = std::min(bundle.cap.value(), min_capacity / bundle.members) / bundle.priority;
+  return own_level <= lowest.level ? LowestLevel{own_level, Bundle::no_hop} : lowest;
 }
 
 // This compares links instead of hops, because a route may cross a link twice.
-inline bool MaxMin::holds(const Load& load, const Bundle& bundle) const {
+inline bool MaxMin::is_bottleneck_of(const Load& load, const Bundle& bundle) const {
   return bundle.bottleneck != Bundle::no_hop && &loads_[bundle.hops[bundle.bottleneck].link] == &load;
 }
 
-inline void MaxMin::hold(const Bundle& bundle, double members, int by) {
+// Adds the bundle to (`by` = 1) or removes it from (-1) the totals of the link that limits it.
+inline void MaxMin::count_limited_bundle(const Bundle& bundle, double members, int by) {
   if (bundle.bottleneck == Bundle::no_hop) return;
   const auto& hop = bundle.hops[bundle.bottleneck];
   auto& load = loads_[hop.link];
-  load.held += by;
-  load.held_demand = load.held == 0 ? 0 : load.held_demand + bundle.weight(by * members) * hop.share;
+  load.limited_bundles += by;
+  load.limited_demand =
+      load.limited_bundles == 0 ? 0 : load.limited_demand + bundle.weight(by * members) * hop.share;
 }
 
 // Update times are rounded, so that many links are due at once and can be visited in memory order.
 inline void MaxMin::request(LinkId link, Seconds wait, const Change& change) {
   Seconds& due = loads_[link].due;
-  Seconds wanted = change.at + wait;
+  Seconds update_time = change.when + wait;
   // An update that would be only slightly sooner is not worth another request.
-  if (due <= change.now || wanted - change.now >= (due - change.now) / 2) return;
-  if (wanted > change.now) {
+  if (due <= change.now || update_time - change.now >= (due - change.now) / 2) return;
+  if (update_time > change.now) {
     const Seconds step(std::ldexp(0.5, std::ilogb(wait.value())));
-    wanted = epoch + step * std::round((wanted - epoch) / step);
+    update_time = epoch + step * std::round((update_time - epoch) / step);
   }
-  due = std::max(wanted, change.now);
+  due = std::max(update_time, change.now);
   due > change.now ? requests_.add(due, link) : due_.push_back(link);
 }
 
-// Records that the bundle uses `more` bandwidth, and requests updates for the links that are no longer
+// Adds `added_rate` to the load of the bundle's links, and requests updates for the links that are no longer
 // balanced.
-void MaxMin::spread(const Bundle& bundle, Bandwidth more, const Change& change) {
+void MaxMin::propagate_change(const Bundle& bundle, Bandwidth added_rate, const Change& change) {
   for (const auto& hop : bundle.hops) {
     auto& load = loads_[hop.link];
     if (&load == updating_) continue;
-    load.used += more.value() * hop.share;
+    load.used += added_rate.value() * hop.share;
     const double excess = load.used - load.capacity;
-    const double off = load.held > 0 ? std::abs(excess) : excess;
-    if (off <= load.capacity * rounding) {
+    const double imbalance = load.limited_bundles > 0 ? std::abs(excess) : excess;
+    if (imbalance <= load.capacity * rounding_error) {
       load.excess = 0;
       load.due = Seconds::infinite();
       continue;
     }
-    const double older = std::exchange(load.excess, excess) / excess;
-    load.onset = older > 0 ? change.at + (load.onset - change.at) * older : change.at;
+    const double old_fraction = std::exchange(load.excess, excess) / excess;
+    load.onset = old_fraction > 0 ? change.when + (load.onset - change.when) * old_fraction : change.when;
 
-    const double own = bundle.rate.value() * hop.share;
-    const double at_stake = std::max({load.held > 0 ? load.level * load.held_demand : 0, own,
-                                      std::min(own * peers, load.capacity * part_of_peers)});
-    const Seconds duration = change.transfer + std::min(change.latency, change.transfer * max_latency);
-    const double part = tolerance * at_stake / off;
+    const double own_rate = bundle.rate.value() * hop.share;
+    const double affected_rate =
+        std::max({load.limited_bundles > 0 ? load.level * load.limited_demand : 0, own_rate,
+                  std::min(own_rate * min_peer_flows, load.capacity * min_peer_share)});
+    const Seconds duration = change.transfer + std::min(change.latency, change.transfer * max_latency_ratio);
+    const double part = tolerance * affected_rate / imbalance;
     if (duration * part <= change.transfer) {
       request(hop.link, duration * part, change);
-    } else if (load.held > 0 && part < 1) {
+    } else if (load.limited_bundles > 0 && part < 1) {
       request(hop.link, Seconds(load.shortest) * part, change);  // for the flows that outlast this one
     }
   }
@@ -177,7 +183,7 @@ bool MaxMin::update_next_link(Seconds now) {
 }
 
 // Returns the level at which the claims exactly fill the capacity.
-inline double MaxMin::fill(double capacity, double demand) {
+inline double MaxMin::fair_level(double capacity, double demand) {
   for (double level = capacity / demand;; level = std::max(level, capacity / demand)) {
     demand = 0;
     const auto met = std::erase_if(claims_, [&](const Claim& claim) {
@@ -199,11 +205,11 @@ inline void MaxMin::gather_claims(Load& load) {
   if (loads_.size() > cached_links) {
     for (const auto& user : load.users) user.bundle->prefetch();
     for (const auto& user : load.users) {
-      if (holds(load, *user.bundle)) prefetch(*user.bundle);
+      if (is_bottleneck_of(load, *user.bundle)) prefetch(*user.bundle);
     }
   }
   for (const auto& [bundle, hop, hash] : load.users) {
-    lowest_levels_.push_back(holds(load, *bundle)
+    lowest_levels_.push_back(is_bottleneck_of(load, *bundle)
                                  ? lowest_level_for(*bundle, &load)
                                  : LowestLevel{bundle->rate.value() / bundle->priority, bundle->bottleneck});
     claims_.push_back(
@@ -216,7 +222,7 @@ void MaxMin::level(Load& load, Seconds now) {
   changed_.clear();
   visits += std::ssize(load.users);
   gather_claims(load);
-  load.level = fill(load.capacity, load.demand);
+  load.level = fair_level(load.capacity, load.demand);
 
   updating_ = &load;
   load.used = 0;
@@ -226,19 +232,20 @@ void MaxMin::level(Load& load, Seconds now) {
     const std::uint32_t hop = user.hop;
     const auto [level, bottleneck] = load.level < other->level ? LowestLevel{load.level, hop} : *other;
     ++other;
-    if (bottleneck == hop || holds(load, *bundle)) {
+    if (bottleneck == hop || is_bottleneck_of(load, *bundle)) {
       const Bandwidth rate(level * bundle->priority);
-      const Bandwidth faster = rate - bundle->rate;
+      const Bandwidth rate_change = rate - bundle->rate;
       const Seconds since = std::clamp(load.onset, bundle->first.began, now);
-      hold(*bundle, bundle->members, -1);
+      count_limited_bundle(*bundle, bundle->members, -1);
       bundle->serve_until(now);
-      bundle->served += faster * (now - since);
+      bundle->served += rate_change * (now - since);
       bundle->rate = rate;
       bundle->bottleneck = bottleneck;
-      hold(*bundle, bundle->members, 1);
+      count_limited_bundle(*bundle, bundle->members, 1);
       const Seconds transfer = std::max(bundle->next_end(), now) - bundle->first.began;
       load.shortest = std::min(load.shortest, static_cast<float>(transfer.value()));
-      spread(*bundle, faster * bundle->members, {since, now, transfer, Seconds(bundle->latency)});
+      propagate_change(*bundle, rate_change * bundle->members,
+                       {since, now, transfer, Seconds(bundle->latency)});
       changed_.push_back(bundle);
     }
     load.used += bundle->rate.value() * bundle->members * bundle->hops[hop].share;

@@ -68,11 +68,11 @@ class MaxMin {
     double capacity = 0;
     double level = unbounded;
     double used = 0;
-    double held_demand = 0;  // the demand of the bundles that this link limits
-    double excess = 0;       // the error in `used`, or 0 while the link is balanced
-    Seconds onset;           // the mean time at which that error arose
+    double limited_demand = 0;  // the demand of the bundles that this link limits
+    double excess = 0;          // the error in `used`, or 0 while the link is balanced
+    Seconds onset;              // the mean time at which that error arose
     Seconds due = Seconds::infinite();
-    int held = 0;
+    int limited_bundles = 0;
     float shortest = 0;  // the shortest of the limited transfers at the last update, in seconds
     double demand = 0;
     std::vector<User> users;
@@ -99,14 +99,14 @@ class MaxMin {
 
   void attach(Bundle& bundle);
   void detach(Bundle& bundle);
-  LowestLevel lowest_level_for(const Bundle& bundle, const Load* but) const;
-  bool holds(const Load& load, const Bundle& bundle) const;
-  double fill(double capacity, double demand);
+  LowestLevel lowest_level_for(const Bundle& bundle, const Load* excluded) const;
+  bool is_bottleneck_of(const Load& load, const Bundle& bundle) const;
+  double fair_level(double capacity, double demand);
   void request(LinkId link, Seconds wait, const Change& change);
   void gather_claims(Load& load);
   void level(Load& load, Seconds now);
-  void hold(const Bundle& bundle, double members, int by);
-  void spread(const Bundle& bundle, Bandwidth more, const Change& change);
+  void count_limited_bundle(const Bundle& bundle, double members, int by);
+  void propagate_change(const Bundle& bundle, Bandwidth added_rate, const Change& change);
 
   const Links& links_;
   std::vector<Load> loads_;

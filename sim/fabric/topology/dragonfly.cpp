@@ -10,15 +10,16 @@
 namespace forerun::inline fabric {
 namespace {
 
-constexpr Range some{1, 1024};
+constexpr Range count_range{1, 1024};
 
 constexpr Parameter<int> nodes_per_router{"nodes_per_router", "4", "Number of nodes attached to one router",
-                                          some};
-constexpr Parameter<int> routers_per_group{"routers_per_group", "16", "Number of routers in one group", some};
+                                          count_range};
+constexpr Parameter<int> routers_per_group{"routers_per_group", "16", "Number of routers in one group",
+                                           count_range};
 constexpr Parameter<int> local_links{"local_links", no_default,
                                      "Number of links between two routers of a group; by default, a router's "
                                      "local links total twice its adapters",
-                                     some};
+                                     count_range};
 constexpr Parameter<int> global_links{
     "global_links", no_default,
     "Number of links between two groups; by default, a group's global links total as many as its adapters",
@@ -39,9 +40,9 @@ class Dragonfly : public Topology {
         compute_groups_(divide_up(nodes_, per_router_ * routers_)),
         groups_(compute_groups_ + divide_up<std::int64_t>(plan.servers, per_router_ * routers_)),
         local_width_(plan.network.get_if_given(local_links)
-                         .value_or(divide_up(2 * per_router_ * nics_, others(routers_)))),
+                         .value_or(divide_up(2 * per_router_ * nics_, peer_count(routers_)))),
         global_width_(plan.network.get_if_given(global_links)
-                          .value_or(divide_up(per_router_ * routers_ * nics_, others(compute_groups_)))),
+                          .value_or(divide_up(per_router_ * routers_ * nics_, peer_count(compute_groups_)))),
         bandwidth_(plan.link.bandwidth),
         spreads_(plan.spreads),
         local_(family(plan, local_links, "router", local_width_)),
@@ -69,11 +70,11 @@ class Dragonfly : public Topology {
     const auto other = target / routers_;
     if (group == other) return add_local(source, target, destination, share, route);
 
-    const auto thread = destination % global_width_;
-    const auto exit = gateway(group, other, thread);
-    const auto entry = gateway(other, group, thread);
+    const auto parallel_link = destination % global_width_;
+    const auto exit = gateway(group, other, parallel_link);
+    const auto entry = gateway(other, group, parallel_link);
     if (!spreads_) {
-      route.add(global_.at((group * groups_ + other) * global_width_ + thread, bandwidth_), share);
+      route.add(global_.at((group * groups_ + other) * global_width_ + parallel_link, bandwidth_), share);
       return 1 + add_local(source, exit, destination, share, route) +
              add_local(entry, target, destination, share, route);
     }
@@ -96,12 +97,12 @@ class Dragonfly : public Topology {
   }
 
  private:
-  static std::int64_t others(std::int64_t count) { return std::max<std::int64_t>(count - 1, 1); }
+  static std::int64_t peer_count(std::int64_t count) { return std::max<std::int64_t>(count - 1, 1); }
 
   // The ratio of the links from one switch to the other switches, to the adapters of the nodes behind that
   // switch.
   double oversupply(std::int64_t switches, std::int64_t width, std::int64_t nodes) const {
-    return static_cast<double>(others(switches) * width) / static_cast<double>(nodes * nics_);
+    return static_cast<double>(peer_count(switches) * width) / static_cast<double>(nodes * nics_);
   }
 
   static Links::Family& family(const TopologyPlan& plan, const Declaration& width, const std::string& owner,
@@ -119,8 +120,8 @@ class Dragonfly : public Topology {
   }
 
   // A group's global links are assigned to its routers round-robin.
-  std::int64_t gateway(std::int64_t group, std::int64_t other, std::int64_t thread) const {
-    return group * routers_ + (wrap(other - group - 1, groups_) * global_width_ + thread) % routers_;
+  std::int64_t gateway(std::int64_t group, std::int64_t other, std::int64_t parallel_link) const {
+    return group * routers_ + (wrap(other - group - 1, groups_) * global_width_ + parallel_link) % routers_;
   }
 
   int add_local(std::int64_t from, std::int64_t to, std::int64_t destination, double share, Route& route) {
@@ -133,7 +134,7 @@ class Dragonfly : public Topology {
   }
 
   int add_local_pools(std::int64_t from, std::int64_t to, double share, Route& route) {
-    const Bandwidth pooled = bandwidth_ * static_cast<double>(others(routers_) * local_width_);
+    const Bandwidth pooled = bandwidth_ * static_cast<double>(peer_count(routers_) * local_width_);
     const LinkId out = local_.at(2 * from, pooled);
     const LinkId in = local_.at(2 * to + 1, pooled);
     route.add(out, share);

@@ -43,8 +43,8 @@ const Schema fat_tree_schema{
 class Level {
  public:
   Level(const TopologyPlan& plan, const Parameter<double>& taper, const std::string& name,
-        std::vector<double> below)
-      : widths_(std::move(below)), bandwidth_(plan.link.bandwidth), spreads_(plan.spreads) {
+        std::vector<double> downlink_widths)
+      : widths_(std::move(downlink_widths)), bandwidth_(plan.link.bandwidth), spreads_(plan.spreads) {
     const double ratio = plan.network.get(taper);
     for (auto& width : widths_) width /= ratio;
     if (!spreads_) stride_ = static_cast<std::size_t>(std::ceil(*std::ranges::max_element(widths_)));
@@ -91,11 +91,11 @@ class FatTree : public Topology {
     }
     per_pod_ = static_cast<std::size_t>(plan.network.get(leaves_per_pod)) * rails_;
     const auto& leaves = leaves_.widths();
-    std::vector<double> below(divide_up(leaves.size(), per_pod_));
-    for (std::size_t leaf = 0; leaf < below.size() * per_pod_; ++leaf) {
-      below[leaf / per_pod_] += leaves[std::min(leaf, leaves.size() - 1)];
+    std::vector<double> downlink_widths(divide_up(leaves.size(), per_pod_));
+    for (std::size_t leaf = 0; leaf < downlink_widths.size() * per_pod_; ++leaf) {
+      downlink_widths[leaf / per_pod_] += leaves[std::min(leaf, leaves.size() - 1)];
     }
-    pods_.emplace(plan, pod_taper, "pod", std::move(below));
+    pods_.emplace(plan, pod_taper, "pod", std::move(downlink_widths));
   }
 
   int cross(Port from, Port to, double share, Route& route) override {

@@ -39,26 +39,26 @@ const TopologyModel& topology_named(const Section& network, Parameter<std::strin
 
 std::vector<std::string> check_topology_keys(const Section& network, const Schema& common,
                                              const TopologyModel& chosen) {
-  Schema every = common;
+  Schema all_keys = common;
   for (const auto& model : topology_models()) {
-    std::ranges::copy(model.schema->parameters, std::back_inserter(every.parameters));
+    std::ranges::copy(model.schema->parameters, std::back_inserter(all_keys.parameters));
   }
-  network.expect({&every});
+  network.expect({&all_keys});
 
   std::vector<std::string> warnings;
   const Node* choice = network.node().find("topology");
   for (const auto& model : topology_models()) {
     for (const auto& parameter : model.schema->parameters) {
-      const Node* given = network.find(parameter);
-      if (given == nullptr ||
+      const Node* setting = network.find(parameter);
+      if (setting == nullptr ||
           std::ranges::count(chosen.schema->parameters, parameter.name, &Declaration::name) > 0) {
         continue;
       }
       const auto fault =
           fmt::format("belongs to a {}, and this is a {}", model.schema->name, chosen.schema->name);
-      if (choice == nullptr || given->where.source == choice->where.source) network.fail(parameter, fault);
+      if (choice == nullptr || setting->where.source == choice->where.source) network.fail(parameter, fault);
       warnings.push_back(fmt::format("{} ({}) {}, so it is ignored", network.path_of(parameter.name),
-                                     to_string(given->where), fault));
+                                     to_string(setting->where), fault));
     }
   }
   return warnings;

@@ -100,8 +100,8 @@ class Fitter {
   }
 
   void drop_unobserved() {
-    for (auto* all : {&parameters_.smooth, &parameters_.thresholds}) {
-      std::erase_if(*all, [&](const FreeParameter& parameter) {
+    for (auto* group : {&parameters_.smooth, &parameters_.thresholds}) {
+      std::erase_if(*group, [&](const FreeParameter& parameter) {
         return std::ranges::none_of(rows_, parameter.may_move);
       });
     }

@@ -182,7 +182,7 @@ Accuracy::Accuracy(std::span<const Comparison> rows) {
 std::vector<std::string> Validation::failures() const {
   std::vector<std::string> messages;
   for (const auto& part : cases) {
-    for (const auto& failure : part.failures) messages.push_back(part.asked.name + ": " + failure);
+    for (const auto& failure : part.failures) messages.push_back(part.definition.name + ": " + failure);
   }
   for (const auto& comparison : rows) {
     if (const auto failure = failure_of(comparison); !failure.empty())

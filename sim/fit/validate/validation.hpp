@@ -72,7 +72,7 @@ struct Accuracy {
 
 struct Validation {
   struct Part {
-    Case asked;
+    Case definition;
     Accuracy accuracy;
     std::vector<std::string> failures;  // not including the failures of single rows
   };

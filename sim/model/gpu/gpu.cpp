@@ -138,7 +138,7 @@ bool Gpus::scales_kernels() const {
          });
 }
 
-Gpus::Device& Gpus::use(std::size_t number) {
+Gpus::Device& Gpus::mark_used(std::size_t number) {
   if (number >= devices_.size()) devices_.resize(number + 1);
   devices_[number].is_used = true;
   return devices_[number];

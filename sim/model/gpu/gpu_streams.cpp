@@ -123,6 +123,7 @@ void GpuStreams::finish(Stream& stream) {
   advance(stream);
 }
 
+// Updates the rank's busy times up to now, and then changes its number of running operations of one kind.
 void GpuStreams::count(RankState& owner, int RankState::*counter, int change) {
   owner.nccl_only_time = nccl_only_time(owner);
   owner.busy = busy(owner);

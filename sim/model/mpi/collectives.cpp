@@ -77,6 +77,7 @@ Request& Collectives::start(Rank rank, const op::Collective& call, const Locatio
   return request;
 }
 
+// Creates the member's plan, and skips the steps that the member has already taken.
 void Collectives::plan(Run& run, int member) {
   const auto& members = *run.call.communicator;
   run.plan = run.instance->algorithm->plan(

@@ -37,7 +37,8 @@ void Completions::request_done(Request& request) {
 }
 
 void Completions::add_done(const Request& request, Place place) {
-  for (Group* group : {&by_label_.at(place.label), &all_}) group->done.emplace(request.done_at, place.at);
+  for (Group* group : {&by_label_.at(place.label), &all_})
+    group->done.emplace(request.done_at, place.position);
 }
 
 }  // namespace forerun::model

@@ -18,7 +18,7 @@ bool finds_message(const Request& request) {
 
 OpenRequests::Selection::Selection(OpenRequests& owner)
     : completions([this, &owner](Label label, const Request& request) {
-        if (!is_under_way || owner.missing_ == 0 || !owner.names(label)) return;
+        if (!is_under_way || owner.missing_ == 0 || !owner.is_selected(label)) return;
         owner.missing_ = 0;
         owner.wake_at(request.done_at);
       }) {}
@@ -47,7 +47,7 @@ void OpenRequests::index_completions() {
   });
 }
 
-bool OpenRequests::names(Label label) const {
+bool OpenRequests::is_selected(Label label) const {
   return selection_->labels.empty() || std::ranges::binary_search(selection_->labels, label);
 }
 
@@ -195,7 +195,7 @@ void OpenRequests::end_wait() {
 
 // Returns the requests that the selection completes now, oldest first. If two complete together, `any` takes
 // the older.
-std::vector<OpenRequests::Position> OpenRequests::chosen() {
+std::vector<OpenRequests::Position> OpenRequests::selected_positions() {
   const auto& labels = selection_->labels;
   if (wait_mode_ == Mode::oldest) {
     const Position position = labels.empty() ? open_.find(any) : open_.find(labels.front(), any);

@@ -75,6 +75,7 @@ void FileSystem::count_call(const Client& client, const Call& call) {
     read_of_set_[call.file.set] += call.bytes * calls;
 }
 
+// On scratch disks and burst buffers, counts the growth of a file against the tier's capacity.
 void FileSystem::count_growth(const Client& client, const Call& call) {
   if (call.file.tier == Tier::file_system) return;
   auto& length =

@@ -57,12 +57,12 @@ void add_prices(std::vector<std::string>& lines, const study::Offer& offer, cons
 
 }  // namespace
 
-std::string to_string(const study::CountedNote& remark, const study::Findings& findings) {
-  const auto designs = static_cast<std::int64_t>(remark.designs);
-  const auto all = std::ranges::count_if(findings.rows, &study::Row::has_run);
-  return designs >= all ? remark.text
-                        : fmt::format("{} ({} of {})", remark.text, format_integer(designs),
-                                      format_count(all, "design"));
+std::string to_string(const study::CountedNote& note, const study::Findings& findings) {
+  const auto designs = static_cast<std::int64_t>(note.designs);
+  const auto designs_run = std::ranges::count_if(findings.rows, &study::Row::has_run);
+  return designs >= designs_run ? note.text
+                                : fmt::format("{} ({} of {})", note.text, format_integer(designs),
+                                              format_count(designs_run, "design"));
 }
 
 std::vector<std::string> assumptions_of(const study::Study& study, const study::Findings& findings) {

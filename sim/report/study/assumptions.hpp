@@ -11,6 +11,6 @@ namespace forerun::report {
 std::vector<std::string> assumptions_of(const study::Study& study, const study::Findings& findings);
 
 // Appends the number of designs that the note applies to, unless it applies to all of them.
-std::string to_string(const study::CountedNote& remark, const study::Findings& findings);
+std::string to_string(const study::CountedNote& note, const study::Findings& findings);
 
 }  // namespace forerun::report

@@ -10,8 +10,8 @@
 namespace forerun::report {
 namespace {
 
-void add_sizes(std::vector<std::string>& cautions, const study::Study& study,
-               const study::Findings& findings) {
+void warn_of_uneven_sizes(std::vector<std::string>& cautions, const study::Study& study,
+                          const study::Findings& findings) {
   std::vector<std::string> uneven;
   for (std::size_t i = 0; i < study.applications.size(); ++i) {
     std::set<int> ranks;
@@ -28,8 +28,8 @@ void add_sizes(std::vector<std::string>& cautions, const study::Study& study,
                      "work: ranks for the application. If the problem size is fixed, set work: 1.");
 }
 
-void add_speeds(std::vector<std::string>& cautions, const study::Study& study,
-                const study::Findings& findings, const study::Row& best) {
+void warn_of_slow_winner(std::vector<std::string>& cautions, const study::Study& study,
+                         const study::Findings& findings, const study::Row& best) {
   if (const double gain = study::mean_improvement(best, study); study.reference && gain < 0.999)
     cautions.push_back(fmt::format(
         "The best design is slower than the reference: its relative performance is {:.3g}.", gain));
@@ -44,8 +44,8 @@ void add_speeds(std::vector<std::string>& cautions, const study::Study& study,
   }
 }
 
-void add_bases(std::vector<std::string>& cautions, const study::Study& study,
-               const study::Findings& findings) {
+void warn_of_mixed_calibration(std::vector<std::string>& cautions, const study::Study& study,
+                               const study::Findings& findings) {
   const auto first = [&](bool is_calibrated) {
     return std::ranges::find_if(findings.rows, [&](const study::Row& row) {
       return row.has_run() && row.is_calibrated == is_calibrated;
@@ -66,8 +66,8 @@ void add_bases(std::vector<std::string>& cautions, const study::Study& study,
 }
 
 // Warns of unmodelled differences that do not change the winner but make the margins unreliable.
-void add_unmodelled(std::vector<std::string>& cautions, const study::Study& study,
-                    const study::Findings& findings, const study::Row& best) {
+void warn_of_unmodelled_differences(std::vector<std::string>& cautions, const study::Study& study,
+                                    const study::Findings& findings, const study::Row& best) {
   constexpr double min_savings = 0.02;
   std::set<std::string> seen;
   for (const auto& row : findings.rows) {
@@ -85,11 +85,11 @@ void add_unmodelled(std::vector<std::string>& cautions, const study::Study& stud
 
 std::vector<std::string> cautions_about(const study::Study& study, const study::Findings& findings) {
   std::vector<std::string> cautions;
-  add_sizes(cautions, study, findings);
-  add_bases(cautions, study, findings);
+  warn_of_uneven_sizes(cautions, study, findings);
+  warn_of_mixed_calibration(cautions, study, findings);
   if (const auto best = findings.verdict.best) {
-    add_speeds(cautions, study, findings, findings.rows[*best]);
-    add_unmodelled(cautions, study, findings, findings.rows[*best]);
+    warn_of_slow_winner(cautions, study, findings, findings.rows[*best]);
+    warn_of_unmodelled_differences(cautions, study, findings, findings.rows[*best]);
   }
   std::ranges::move(study::overridden_settings(study), std::back_inserter(cautions));
   const auto has_minimum = [](const study::Application& application) {

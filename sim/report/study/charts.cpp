@@ -23,7 +23,7 @@ struct Measure {
 
   std::string title() const { return is_time ? "Time" : "Score"; }
   std::string unit() const { return is_time ? "s" : ""; }
-  double of(const study::Row& row) const { return is_time ? row.time.value() : row.score.value_or(0); }
+  double value_in(const study::Row& row) const { return is_time ? row.time.value() : row.score.value_or(0); }
   bool prefers(double a, double b) const { return is_time ? a < b : a > b; }
 };
 
@@ -45,7 +45,7 @@ std::vector<Chart::Series> design_dots(const study::Study& study, const study::F
     series[is_best                           ? 0
            : row.status == study::Status::ok ? 1
                                              : 2]
-        .dots.push_back({x_of(row), measure.of(row), name_of(study, row.point)});
+        .dots.push_back({x_of(row), measure.value_in(row), name_of(study, row.point)});
   }
   return series;
 }
@@ -70,9 +70,9 @@ Chart price_chart(const study::Study& study, const study::Findings& findings, Me
   for (const auto& row : findings.rows) {
     if (!is_charted(row)) continue;
     if (has_front && row.is_on_front)
-      front.dots.push_back({price_of(row), measure.of(row), name_of(study, row.point)});
-    low = std::min(low, measure.of(row));
-    high = std::max(high, measure.of(row));
+      front.dots.push_back({price_of(row), measure.value_in(row), name_of(study, row.point)});
+    low = std::min(low, measure.value_in(row));
+    high = std::max(high, measure.value_in(row));
   }
   std::ranges::sort(front.dots, {}, &Chart::Dot::x);
   if (front.dots.size() > 1) chart.series.push_back(front);
@@ -110,8 +110,8 @@ std::vector<Chart> axis_charts(const study::Study& study, const study::Findings&
     std::map<std::size_t, double> best;
     for (const auto& row : findings.rows) {
       if (row.status != study::Status::ok || !is_charted(row)) continue;
-      auto& value = best.try_emplace(row.point.steps[i], measure.of(row)).first->second;
-      if (measure.prefers(measure.of(row), value)) value = measure.of(row);
+      auto& value = best.try_emplace(row.point.steps[i], measure.value_in(row)).first->second;
+      if (measure.prefers(measure.value_in(row), value)) value = measure.value_in(row);
     }
     Chart::Series line{"Best at each value", "line"};
     for (const auto& [step, value] : best) line.dots.push_back({static_cast<double>(step), value});
@@ -187,12 +187,12 @@ Table heat_map(const study::Study& study, const study::Findings& findings, std::
   const auto stride = [&](std::size_t axis) { return divide_up(study.axes[axis].steps.size(), max_cells); };
   const auto labels = [&](std::size_t pos) {
     const auto& axis = study.axes[pos];
-    std::vector<std::string> all;
+    std::vector<std::string> texts;
     for (std::size_t first = 0; first < axis.steps.size(); first += stride(pos)) {
       const auto last = std::min(first + stride(pos), axis.steps.size()) - 1;
-      all.push_back(axis.label(first) + (last > first ? " to " + axis.label(last) : ""));
+      texts.push_back(axis.label(first) + (last > first ? " to " + axis.label(last) : ""));
     }
-    return all;
+    return texts;
   };
   Table table{labels(across)};
   table.head.insert(table.head.begin(), "");
@@ -206,8 +206,9 @@ Table heat_map(const study::Study& study, const study::Findings& findings, std::
     if (row.status != study::Status::ok || row.score <= 0.0) continue;
     auto& cell =
         table.lines[row.point.steps[down] / stride(down)].cells[1 + row.point.steps[across] / stride(across)];
-    if (cell.value && !measure.prefers(measure.of(row), *cell.value)) continue;
-    cell = measure.is_time ? cell_of(row.time) : Cell{fmt::format("{:.3g}", measure.of(row)), row.score};
+    if (cell.value && !measure.prefers(measure.value_in(row), *cell.value)) continue;
+    cell =
+        measure.is_time ? cell_of(row.time) : Cell{fmt::format("{:.3g}", measure.value_in(row)), row.score};
     filled.insert(&cell);
   }
   const auto merit = [&](const Cell* cell) {

@@ -59,15 +59,15 @@ void add_heat_maps(HtmlReport& page, const study::Study& study, const study::Fin
 
 // Parameters without an effect are listed by name only.
 void add_sensitivities(HtmlReport& page, const study::Findings& findings) {
-  std::vector<std::string> idle;
-  for (const auto& one : findings.sensitivities) {
-    if (one.swing() < 1.001) idle.push_back(one.path);
+  std::vector<std::string> without_effect;
+  for (const auto& sensitivity : findings.sensitivities) {
+    if (sensitivity.swing() < 1.001) without_effect.push_back(sensitivity.path);
   }
-  if (const auto others = findings.sensitivities.size() - idle.size(); others > 0)
-    page.table(sensitivity_table(findings, others));
-  if (!idle.empty())
+  if (const auto with_effect = findings.sensitivities.size() - without_effect.size(); with_effect > 0)
+    page.table(sensitivity_table(findings, with_effect));
+  if (!without_effect.empty())
     page.list({"These parameters change the time by less than 0.1%, or cannot be changed: " +
-               join_words(idle) + "."});
+               join_words(without_effect) + "."});
 }
 
 void add_jobs(HtmlReport& page, const study::Study& study, const study::Findings& findings) {

@@ -21,7 +21,7 @@ class VerdictWriter {
   VerdictWriter(const study::Study& study, const study::Findings& findings)
       : study_(study), findings_(findings), verdict_(findings.verdict) {}
 
-  VerdictText all() {
+  VerdictText write() {
     if (verdict_.best) {
       best_ = &findings_.rows[*verdict_.best];
       reasoning_.is_in_doubt = !verdict_.too_close.empty() || !verdict_.other_winners.empty();
@@ -31,7 +31,7 @@ class VerdictWriter {
       add("Interval", interval());
       add("Anchor", anchors());
       add("Bottleneck", bottleneck());
-      add("Close call", closeness());
+      add("Close call", close_call_text());
       add("Runner-up", runner_up());
       add("Best value", value());
       add("Formula", formula());
@@ -77,7 +77,7 @@ class VerdictWriter {
 
   const study::Row& row(std::size_t pos) const { return findings_.rows[pos]; }
   static double score(const study::Row& row) { return row.score.value_or(0); }
-  std::string behind(const study::Row& other) const {
+  std::string percent_behind(const study::Row& other) const {
     return percent(score(*best_) > 0 ? std::max(1 - score(other) / score(*best_), 0.0) : 0).text;
   }
 
@@ -115,11 +115,11 @@ class VerdictWriter {
     const auto saved = [&](Category category) {
       return reference.breakdown[category] - best_->breakdown[category];
     };
-    const auto most = std::ranges::max(Breakdown::categories, {}, saved);
-    if (saved(most) < reference.time * 0.02 || best_->time >= reference.time) return text;
-    return text + fmt::format(" Largest saving{1}: {0}, from {2} to {3}.", title_of(most),
+    const auto largest = std::ranges::max(Breakdown::categories, {}, saved);
+    if (saved(largest) < reference.time * 0.02 || best_->time >= reference.time) return text;
+    return text + fmt::format(" Largest saving{1}: {0}, from {2} to {3}.", title_of(largest),
                               findings_.scores_throughput ? " for a run alone" : "",
-                              to_string(reference.breakdown[most]), to_string(best_->breakdown[most]));
+                              to_string(reference.breakdown[largest]), to_string(best_->breakdown[largest]));
   }
 
   std::string why_undecided(const study::Verdict::Undecided& doubt) const {
@@ -132,20 +132,21 @@ class VerdictWriter {
   std::string bottleneck() const {
     std::size_t longest = 0;
     const auto time = [&](std::size_t pos) {
-      const auto& own = best_->applications[pos];
-      return (findings_.scores_throughput ? own.times_when_full.front() : own.mean.time) *
+      const auto& result = best_->applications[pos];
+      return (findings_.scores_throughput ? result.times_when_full.front() : result.mean.time) *
              study_.applications[pos].weight;
     };
     for (std::size_t i = 1; i < best_->applications.size(); ++i) {
       if (time(i) > time(longest)) longest = i;
     }
-    const auto& own = best_->applications[longest];
+    const auto& result = best_->applications[longest];
     const auto subject = study_.applications.size() > 1
                              ? study_.applications[longest].name + " (the longest application)"
                              : "the best design";
-    return findings_.scores_throughput ? fmt::format("With the machine full, the bottleneck of {} is {}.",
-                                                     subject, own.cause_when_full)
-                                       : fmt::format("The bottleneck of {} is {}.", subject, own.mean.cause);
+    return findings_.scores_throughput
+               ? fmt::format("With the machine full, the bottleneck of {} is {}.", subject,
+                             result.cause_when_full)
+               : fmt::format("The bottleneck of {} is {}.", subject, result.mean.cause);
   }
 
   std::string interval() const {
@@ -169,42 +170,42 @@ class VerdictWriter {
     return text;
   }
 
-  std::string closeness() const {
+  std::string close_call_text() const {
     if (verdict_.too_close.empty()) return {};
     const study::Row& rival = row(verdict_.too_close.front());
-    const auto others = std::ssize(verdict_.too_close);
+    const auto rivals = std::ssize(verdict_.too_close);
     const bool has_intervals =
         best_->interval || std::ranges::any_of(verdict_.too_close, [&](std::size_t pos) {
           return row(pos).interval.has_value();
         });
     auto text = fmt::format(
-        "{} {} within {}the study's uncertainty of {}{}. ", format_count(others, "other design"),
-        others == 1 ? "is" : "are", has_intervals ? "the predictions' intervals or " : "",
+        "{} {} within {}the study's uncertainty of {}{}. ", format_count(rivals, "other design"),
+        rivals == 1 ? "is" : "are", has_intervals ? "the predictions' intervals or " : "",
         percent(study_.uncertainty).text, study_.seeds.size() > 1 ? ", or the noise between seeds" : "");
-    text += fmt::format("{} scores {} less", name(rival), behind(rival));
+    text += fmt::format("{} scores {} less", name(rival), percent_behind(rival));
     if (!rival.cost || !best_->cost) return text + ".";
     if (*rival.cost >= *best_->cost) {
-      return text + (others > 1 ? ", and none of them costs less than the best."
+      return text + (rivals > 1 ? ", and none of them costs less than the best."
                      : *rival.cost == *best_->cost
                          ? ", and costs the same."
                          : ", and costs " + study::money(*rival.cost - *best_->cost, study_) + " more.");
     }
     return text + fmt::format(" and costs {} less{}.", study::money(*best_->cost - *rival.cost, study_),
-                              others > 1 ? ", which makes it the cheapest of them" : "");
+                              rivals > 1 ? ", which makes it the cheapest of them" : "");
   }
 
   std::string runner_up() const {
     if (!verdict_.runner_up) return study_.axes.empty() ? "" : "No other design ran and meets the limits.";
     const study::Row& second = row(*verdict_.runner_up);
-    const auto text = fmt::format("{} scores {} less", name(second), behind(second));
+    const auto text = fmt::format("{} scores {} less", name(second), percent_behind(second));
     const bool is_named = !verdict_.too_close.empty() && verdict_.too_close.front() == verdict_.runner_up;
     if (!second.cost) return is_named ? "" : text + ".";
-    const auto stated = (is_named ? name(second) + " costs " : text + ", and costs ") +
-                        study::money(*second.cost, study_) + ". ";
-    if (!verdict_.break_even) return stated + "No price would make it win.";
+    const auto cost_text = (is_named ? name(second) + " costs " : text + ", and costs ") +
+                           study::money(*second.cost, study_) + ". ";
+    if (!verdict_.break_even) return cost_text + "No price would make it win.";
     const auto price = study::money(*verdict_.break_even, study_);
-    if (verdict_.score_counts_cost) return stated + "It would win at a price below " + price + ".";
-    return stated +
+    if (verdict_.score_counts_cost) return cost_text + "It would win at a price below " + price + ".";
+    return cost_text +
            (*second.cost < *verdict_.break_even
                 ? "On score per cost, it beats the best design as long as its own price is at most " + price +
                       "."
@@ -243,11 +244,11 @@ class VerdictWriter {
                          name_of(study_, study_.axes[axis]), times(on_time).text);
     }
     if (!findings_.sensitivities.empty()) {
-      const auto& most = findings_.sensitivities.front();
+      const auto& largest = findings_.sensitivities.front();
       text += fmt::format(
           "The best design's time is most sensitive to {}: it changes by {} between half and double the "
           "value.",
-          most.path, times(most.swing()).text);
+          largest.path, times(largest.swing()).text);
     }
     if (text.empty() || !findings_.scores_throughput) return std::string(trimmed(text));
     return std::string(trimmed(text)) +
@@ -269,13 +270,13 @@ class VerdictWriter {
     if (first == findings_.rows.end()) return {};
     const auto missing =
         std::ranges::count_if(findings_.rows, [](const study::Row& row) { return !row.has_run(); });
-    const auto cut_short =
+    const auto unfinished =
         count_designs(findings_, [](const study::Row& row) { return row.status >= study::Status::failed; });
     return fmt::format(
         "{}{}: {}{}{}", missing > 1 ? format_count(missing, "design") + ", the first of which is " : "",
         name(*first), first->reason, first->reason.ends_with('.') ? "" : ".",
-        cut_short > 0 && best_ != nullptr
-            ? fmt::format(" {} that did not finish might have won.", format_count(cut_short, "design"))
+        unfinished > 0 && best_ != nullptr
+            ? fmt::format(" {} that did not finish might have won.", format_count(unfinished, "design"))
             : "");
   }
 
@@ -291,7 +292,8 @@ class VerdictWriter {
         }
       }
     }
-    for (const auto& one : omitted) text += (&one == &omitted.front() ? " Not modelled: " : "; ") + one;
+    for (const auto& effect : omitted)
+      text += (&effect == &omitted.front() ? " Not modelled: " : "; ") + effect;
     if (!omitted.empty()) text += ".";
     return text;
   }
@@ -306,7 +308,7 @@ class VerdictWriter {
 }  // namespace
 
 VerdictText explain_verdict(const study::Study& study, const study::Findings& findings) {
-  return VerdictWriter(study, findings).all();
+  return VerdictWriter(study, findings).write();
 }
 
 std::string scope_of(const study::Study& study, const study::Findings& findings) {
@@ -324,14 +326,14 @@ std::string scope_of(const study::Study& study, const study::Findings& findings)
 }
 
 std::vector<std::string> recipes_of_best(const study::Findings& findings) {
-  std::vector<std::string> all;
-  if (!findings.verdict.best) return all;
+  std::vector<std::string> recipes;
+  if (!findings.verdict.best) return recipes;
   for (const auto& application : findings.rows[*findings.verdict.best].applications) {
     for (const auto& recipe : application.mean.recipes) {
-      if (std::ranges::count(all, recipe) == 0) all.push_back(recipe);
+      if (std::ranges::count(recipes, recipe) == 0) recipes.push_back(recipe);
     }
   }
-  return all;
+  return recipes;
 }
 
 bool ranks_by_time(const study::Study& study, const study::Findings& findings) {

@@ -17,20 +17,20 @@ constexpr int format_version = 1;
 
 // Adds the fields of one application for a row that has run. `prefix` distinguishes the applications of a
 // mix.
-void add_application(Json& record, const std::string& prefix, const study::ApplicationResult& own,
+void add_application(Json& record, const std::string& prefix, const study::ApplicationResult& result,
                      const study::Row& row) {
-  const auto& run = own.mean;
+  const auto& run = result.mean;
   if (!prefix.empty()) record[prefix + "time_s"] = run.time.value();
-  record[prefix + "speedup"] = own.speedup > 0 ? Json(own.speedup) : Json();
+  record[prefix + "speedup"] = result.speedup > 0 ? Json(result.speedup) : Json();
   record[prefix + "limited_by"] = run.limited_by;
   record[prefix + "nodes"] = run.nodes.used;
   record[prefix + "ranks"] = run.ranks;
   record[prefix + "host_memory_bytes"] = run.host_memory.value();
   record[prefix + "gpu_memory_bytes"] = run.gpu_memory.value();
-  if (!prefix.empty() && row.power) record[prefix + "energy_j"] = own.energy.value();
-  if (own.copies > 0) {
-    record[prefix + "copies"] = own.copies;
-    record[prefix + "throughput_per_s"] = own.throughput({});
+  if (!prefix.empty() && row.power) record[prefix + "energy_j"] = result.energy.value();
+  if (result.copies > 0) {
+    record[prefix + "copies"] = result.copies;
+    record[prefix + "throughput_per_s"] = result.throughput({});
   }
   for (const auto& [name, value] : run.data_metrics) record[prefix + name] = value;
   for (const auto& job : run.jobs) {
@@ -41,7 +41,7 @@ void add_application(Json& record, const std::string& prefix, const study::Appli
   }
 }
 
-Json record_of(const study::Study& study, const study::Row& row) {
+Json row_json(const study::Study& study, const study::Row& row) {
   auto record = Json::object();
   const auto labels = labels_of(study, row.point);
   for (const auto& axis : study.axes) {
@@ -50,8 +50,8 @@ Json record_of(const study::Study& study, const study::Row& row) {
       record[path] = label;
     }
   }
-  const auto once_run = [&](const Json& value) { return row.has_run() ? value : Json(); };
-  record["time_s"] = once_run(row.time.value());
+  const auto if_run = [&](const Json& value) { return row.has_run() ? value : Json(); };
+  record["time_s"] = if_run(row.time.value());
   record["cost"] = or_null(row.cost);
   record["score"] = or_null(row.score);
   record["status"] = name_of(row.status);
@@ -59,9 +59,9 @@ Json record_of(const study::Study& study, const study::Row& row) {
   record["pareto"] = row.is_on_front;
   record["spread"] = or_null(row.spread);
   record["power_w"] = row.power ? Json(row.power->value()) : Json();
-  record["energy_j"] = row.power ? once_run(row.energy.value()) : Json();
+  record["energy_j"] = row.power ? if_run(row.energy.value()) : Json();
   for (const auto category : Breakdown::categories)
-    record[fmt::format("{}_s", name_of(category))] = once_run(row.breakdown[category].value());
+    record[fmt::format("{}_s", name_of(category))] = if_run(row.breakdown[category].value());
   for (std::size_t i = 0; i < row.applications.size() && row.has_run(); ++i) {
     add_application(record, row.applications.size() > 1 ? "app." + study.applications[i].name + "." : "",
                     row.applications[i], row);
@@ -81,11 +81,11 @@ std::string csv_field(const Json& value) {
   return value.is_null() ? "" : value.dump();
 }
 
-Json of_verdict(const study::Study& study, const study::Findings& findings) {
+Json verdict_json(const study::Study& study, const study::Findings& findings) {
   const auto& verdict = findings.verdict;
-  auto others = Json::array();
+  auto other_winners = Json::array();
   for (const auto& [formula, row, margin] : verdict.other_winners)
-    others.push_back({{"formula", formula}, {"row", row}, {"margin", margin}});
+    other_winners.push_back({{"formula", formula}, {"row", row}, {"margin", margin}});
   const auto reasoning = explain_verdict(study, findings);
   auto reasons = Json::array();
   for (const auto& point : reasoning.points) reasons.push_back(point.text);
@@ -97,7 +97,7 @@ Json of_verdict(const study::Study& study, const study::Findings& findings) {
           {"break_even_cost", or_null(verdict.break_even)},
           {"best_value", or_null(verdict.best_value)},
           {"too_close", verdict.too_close},
-          {"other_winners", others},
+          {"other_winners", other_winners},
           {"recipes", recipes_of_best(findings)}};
 }
 
@@ -110,7 +110,7 @@ std::string to_csv(const study::Study& study, const study::Findings& findings) {
   for (const bool has_run : {true, false}) {
     for (const auto& row : findings.rows) {
       if (row.has_run() != has_run) continue;
-      const auto record = record_of(study, row);
+      const auto record = row_json(study, row);
       for (const auto& field : record.items()) {
         if (seen.insert(field.key()).second) columns.push_back(field.key());
       }
@@ -119,7 +119,7 @@ std::string to_csv(const study::Study& study, const study::Findings& findings) {
   std::string text;
   for (const auto& column : columns) text += csv_text(column) + (&column == &columns.back() ? "\n" : ",");
   for (const auto& row : findings.rows) {
-    const auto record = record_of(study, row);
+    const auto record = row_json(study, row);
     for (const auto& column : columns)
       text += csv_field(record.value(column, Json())) + (&column == &columns.back() ? "\n" : ",");
   }
@@ -130,9 +130,9 @@ std::string to_json(const study::Study& study, const study::Findings& findings) 
   Json json{{"format", format_version}, {"title", study.title}, {"simulations", findings.simulations}};
   const bool is_plan = std::ranges::any_of(
       findings.rows, [](const study::Row& row) { return row.status == study::Status::planned; });
-  json["verdict"] = is_plan ? Json() : of_verdict(study, findings);
+  json["verdict"] = is_plan ? Json() : verdict_json(study, findings);
   for (const auto* list : {"rows", "effects", "sensitivity", "warnings"}) json[list] = Json::array();
-  for (const auto& row : findings.rows) json["rows"].push_back(record_of(study, row));
+  for (const auto& row : findings.rows) json["rows"].push_back(row_json(study, row));
   for (const auto& [axis, on_time, on_score] : findings.effects) {
     json["effects"].push_back(
         {{"paths", study.axes[axis].paths}, {"time_ratio", on_time}, {"score_ratio", on_score}});

@@ -21,7 +21,7 @@ struct Column {
 
 // Returns a sort key that puts the winner first, then the rows that meet the limits, each group by descending
 // score.
-auto by_merit(const study::Findings& findings) {
+auto ranking_key(const study::Findings& findings) {
   return [&findings](std::size_t pos) {
     const study::Row& row = findings.rows[pos];
     return std::tuple(pos != findings.verdict.best, row.status != study::Status::ok, -row.score.value_or(-1));
@@ -31,7 +31,7 @@ auto by_merit(const study::Findings& findings) {
 std::vector<std::size_t> best_first(const study::Findings& findings) {
   std::vector<std::size_t> order(findings.rows.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, by_merit(findings));
+  std::ranges::stable_sort(order, {}, ranking_key(findings));
   return order;
 }
 
@@ -45,16 +45,16 @@ Cell swept_cell(const std::string& label, bool is_ordered) {
 }
 
 std::vector<Column> result_columns(const study::Study& study, const study::Findings& findings) {
-  const auto any = [&](auto has) { return std::ranges::any_of(findings.rows, has); };
+  const auto any_row = [&](auto has) { return std::ranges::any_of(findings.rows, has); };
   std::vector<Column> columns;
-  if (any([](const study::Row& row) { return row.cost.has_value(); })) {
+  if (any_row([](const study::Row& row) { return row.cost.has_value(); })) {
     columns.push_back({"cost",
                        [&](const study::Row& row) {
                          return row.cost ? Cell{study::money(*row.cost, study), row.cost} : Cell();
                        },
                        false});
   }
-  if (any([](const study::Row& row) { return row.power.has_value(); })) {
+  if (any_row([](const study::Row& row) { return row.power.has_value(); })) {
     columns.push_back(
         {"power", [](const study::Row& row) { return row.power ? cell_of(*row.power) : Cell(); }, false});
     columns.push_back(
@@ -106,19 +106,19 @@ std::vector<std::size_t> rows_to_show(const study::Findings& findings, std::size
 std::vector<std::size_t> contenders(const study::Study& study, const study::Findings& findings) {
   constexpr std::size_t max_offers = 12;
   constexpr std::size_t max_others = 4;
-  std::vector<std::size_t> chosen;
+  std::vector<std::size_t> selected;
   std::set<std::size_t> offers;
   for (const auto i : best_first(findings)) {
     const study::Row& row = findings.rows[i];
-    if (row.point.is_reference || chosen.size() == (study.has_offers() ? max_offers : max_others)) continue;
+    if (row.point.is_reference || selected.size() == (study.has_offers() ? max_offers : max_others)) continue;
     if (study.has_offers() ? offers.insert(row.point.steps.front()).second : row.has_run())
-      chosen.push_back(i);
+      selected.push_back(i);
   }
   if (const auto reference = findings.verdict.reference;
-      reference && std::ranges::count(chosen, *reference) == 0)
-    chosen.push_back(*reference);
-  std::ranges::sort(chosen);
-  return chosen;
+      reference && std::ranges::count(selected, *reference) == 0)
+    selected.push_back(*reference);
+  std::ranges::sort(selected);
+  return selected;
 }
 
 Table designs_table(const study::Study& study, const study::Findings& findings,
@@ -166,13 +166,13 @@ Table applications_table(const study::Study& study, const study::Findings& findi
                        mean.time.value()};
          }});
     if (findings.has_throughput) {
-      lines.push_back({"  machine full", [i](const study::Row& row) {
-                         const auto& own = row.applications[i];
-                         return Cell{
-                             fmt::format("{} in {}", format_integer(own.copies),
-                                         to_string(Seconds(own.copies * own.work / own.throughput({})))),
-                             own.throughput({})};
-                       }});
+      lines.push_back(
+          {"  machine full", [i](const study::Row& row) {
+             const auto& result = row.applications[i];
+             return Cell{fmt::format("{} in {}", format_integer(result.copies),
+                                     to_string(Seconds(result.copies * result.work / result.throughput({})))),
+                         result.throughput({})};
+           }});
     }
     lines.push_back(
         {findings.scores_throughput ? "  throughput gain" : "  speedup", [i](const study::Row& row) {

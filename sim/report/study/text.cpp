@@ -25,11 +25,11 @@ std::string plan_to_text(const study::Study& study, const study::Findings& findi
     }
     return text + to_text(table);
   }
-  std::vector<std::size_t> all(findings.rows.size());
-  std::iota(all.begin(), all.end(), 0);
+  std::vector<std::size_t> all_rows(findings.rows.size());
+  std::iota(all_rows.begin(), all_rows.end(), 0);
   return fmt::format("{}\n{}: {}\n\n{}", printable(study.title), scope_of(study, findings),
                      format_count(static_cast<std::int64_t>(findings.simulations), "simulation"),
-                     to_text(designs_table(study, findings, all, true)));
+                     to_text(designs_table(study, findings, all_rows, true)));
 }
 
 std::string to_text(const study::Study& study, const study::Findings& findings, bool in_colour) {

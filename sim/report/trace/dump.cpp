@@ -23,7 +23,7 @@ std::string field_text(const RecordLayout::FieldName& field, Field value) {
   return value < none && field.is_amount ? fmt::format("{}", to_amount(value)) : std::to_string(value);
 }
 
-std::string line_of(const Record& record) {
+std::string format_record(const Record& record) {
   auto [name, fields, required_fields, ends_in_list] = *layout_of(static_cast<Field>(record.kind));
   if (!ends_in_list) fields.push_back({"more", false});  // fields that a later release has added
   std::string line(name);
@@ -41,27 +41,28 @@ std::string line_of(const Record& record) {
   return line + "\n";
 }
 
-void dump_recording(const ProgramFacts& facts, std::optional<Rank> only, std::ostream& out) {
+void dump_recording(const ProgramFacts& facts, std::optional<Rank> only_rank, std::ostream& out) {
   const Archive archive(facts.read_from);
-  const ProcessRankMap cast(archive);
+  const ProcessRankMap rank_map(archive);
   out << "# Times in brackets are in microseconds: compute before the call, time off the CPU before it, and "
          "the call itself.\n";
-  for (Rank rank = 0; rank < std::ssize(cast.ranks); ++rank) {
-    if (only.value_or(rank) != rank) continue;
+  for (Rank rank = 0; rank < std::ssize(rank_map.ranks); ++rank) {
+    if (only_rank.value_or(rank) != rank) continue;
     out << "rank number=" << rank << '\n';
-    for (const Process* process : cast.ranks[rank].processes)
-      Archive::read(*process->part, [&](const Record& record) { out << line_of(record); });
+    for (const Process* process : rank_map.ranks[rank].processes)
+      Archive::read(*process->part, [&](const Record& record) { out << format_record(record); });
   }
 }
 
 }  // namespace
 
-void dump(Program& program, const ProgramFacts& facts, std::optional<Rank> only, std::ostream& out) {
-  if (facts.recorded && !facts.is_changed) return dump_recording(facts, only, out);
+void dump(Program& program, const ProgramFacts& facts, std::optional<Rank> only_rank, std::ostream& out) {
+  if (facts.recorded && !facts.is_changed) return dump_recording(facts, only_rank, out);
   bool is_shown = true;
   write_converted(program, facts, [&](const Record& record) {
-    if (record.kind == Kind::rank) is_shown = only.value_or(record.fields[0]) == record.fields[0];
-    if (is_shown || record.kind == Kind::communicator || record.kind == Kind::file) out << line_of(record);
+    if (record.kind == Kind::rank) is_shown = only_rank.value_or(record.fields[0]) == record.fields[0];
+    if (is_shown || record.kind == Kind::communicator || record.kind == Kind::file)
+      out << format_record(record);
   });
 }
 

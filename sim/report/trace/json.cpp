@@ -10,22 +10,22 @@ using Json = nlohmann::ordered_json;
 
 constexpr int format_version = 1;
 
-Json whole(Bytes bytes) {
+Json bytes_json(Bytes bytes) {
   const auto rounded = static_cast<std::int64_t>(std::min(bytes.value(), 1e18));
   return static_cast<double>(rounded) == bytes.value() ? Json(rounded) : Json(bytes.value());
 }
 
 Json with_traffic(Json json, const char* count_name, const Traffic& traffic) {
   json[count_name] = traffic.count;
-  json["bytes"] = whole(traffic.bytes);
+  json["bytes"] = bytes_json(traffic.bytes);
   return json;
 }
 
 Json with_traffic(Json json, const FileTraffic& traffic) {
   json.update({{"data_reads", traffic.reads.count},
-               {"data_bytes_read", whole(traffic.reads.bytes)},
+               {"data_bytes_read", bytes_json(traffic.reads.bytes)},
                {"data_writes", traffic.writes.count},
-               {"data_bytes_written", whole(traffic.writes.bytes)},
+               {"data_bytes_written", bytes_json(traffic.writes.bytes)},
                {"metadata_calls", traffic.metadata_calls}});
   return json;
 }
@@ -36,7 +36,7 @@ Json with_layer(Json json, const RecordingSummary::Layer& layer) {
   return json;
 }
 
-Json of_files(const std::map<std::string, FileTraffic>& files) {
+Json files_json(const std::map<std::string, FileTraffic>& files) {
   auto list = Json::array();
   for (const auto& [path, traffic] : files) list.push_back(with_traffic({{"path", path}}, traffic));
   return list;
@@ -45,13 +45,13 @@ Json of_files(const std::map<std::string, FileTraffic>& files) {
 void add_recorded(Json& json, const RecordingSummary& recorded, int ranks) {
   const auto& [compute, mpi, polling, files, sleep, off_cpu] = recorded.times;
   json.update({{"partial", recorded.is_partial},
-               {"trace_bytes", whole(recorded.size)},
+               {"trace_bytes", bytes_json(recorded.size)},
                {"hosts", recorded.hosts},
                {"recorded_on", recorded.facts},
                {"failed_polls", recorded.failed_polls},
                {"unmodelled", recorded.unmodelled},
                {"calls", Json::object()},
-               {"outside_run", of_files(recorded.outside_run)},
+               {"outside_run", files_json(recorded.outside_run)},
                {"mpi_io", Json::array()},
                {"datasets", Json::array()}});
   for (const auto& [name, time] : {std::pair("compute", compute),
@@ -69,7 +69,7 @@ void add_recorded(Json& json, const RecordingSummary& recorded, int ranks) {
     json["datasets"].push_back(with_layer({{"path", key.first},
                                            {"name", key.second},
                                            {"shape", dataset.extents},
-                                           {"element_bytes", whole(dataset.element_size)},
+                                           {"element_bytes", bytes_json(dataset.element_size)},
                                            {"layout", dataset.layout},
                                            {"chunks", dataset.chunk},
                                            {"filters", dataset.filters}},
@@ -84,7 +84,7 @@ std::string to_json(const std::string& name, const ProgramFacts& facts,
   Json json{{"format", format_version}, {"workload", name}, {"ranks", facts.job.ranks}};
   if (facts.recorded_time) json["recorded_time_s"] = facts.recorded_time->value();
   json.update({{"messages", counts.messages.count},
-               {"bytes_sent", whole(counts.messages.bytes)},
+               {"bytes_sent", bytes_json(counts.messages.bytes)},
                {"io", with_traffic(Json::object(), counts.io)},
                {"operations", counts.operations},
                {"streams", counts.threads},
@@ -98,14 +98,14 @@ std::string to_json(const std::string& name, const ProgramFacts& facts,
                {"collectives", Json::object()},
                {"message_sizes", Json::array()},
                {"pairs", Json::array()},
-               {"files", of_files(counts.files)}});
+               {"files", files_json(counts.files)}});
   for (const auto& [phase, time] : counts.phases) json["phases_s"][phase] = time.value();
   for (const auto& [kind, traffic] : counts.collectives)
     json["collectives"][std::string(name_of(kind))] = with_traffic(Json::object(), "calls", traffic);
   for (const auto& [call, traffic] : counts.nccl)
     json["nccl"][call] = with_traffic(Json::object(), "calls", traffic);
   for (const auto& [size, traffic] : counts.by_size)
-    json["message_sizes"].push_back(with_traffic({{"up_to", whole(Bytes(size))}}, "messages", traffic));
+    json["message_sizes"].push_back(with_traffic({{"up_to", bytes_json(Bytes(size))}}, "messages", traffic));
   for (const auto& [pair, traffic] : counts.by_pair)
     json["pairs"].push_back(with_traffic({{"from", pair.first}, {"to", pair.second}}, "messages", traffic));
   if (facts.recorded) add_recorded(json, *facts.recorded, facts.job.ranks);

@@ -13,7 +13,7 @@ std::string to_text(const std::string& name, const ProgramFacts& facts,
 std::string to_json(const std::string& name, const ProgramFacts& facts,
                     const analysis::OperationCounts& counts);
 
-// Prints one line per record of the native format, for all ranks or for the rank `only`.
-void dump(Program& program, const ProgramFacts& facts, std::optional<Rank> only, std::ostream& out);
+// Prints one line per record of the native format, for all ranks or for the rank `only_rank`.
+void dump(Program& program, const ProgramFacts& facts, std::optional<Rank> only_rank, std::ostream& out);
 
 }  // namespace forerun::report

@@ -18,18 +18,18 @@ Json with_metrics(Json json, const analysis::Contrast& comparison) {
   return json;
 }
 
-std::string text_of(const Json& json) {
+std::string dump_json(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
 }  // namespace
 
 std::string to_json(const analysis::Contrast& comparison) {
-  return text_of(with_metrics({{"format", scaling_format_version},
-                               {"workloads", comparison.names},
-                               {"ranks", comparison.ranks},
-                               {"warnings", comparison.warnings}},
-                              comparison));
+  return dump_json(with_metrics({{"format", scaling_format_version},
+                                 {"workloads", comparison.names},
+                                 {"ranks", comparison.ranks},
+                                 {"warnings", comparison.warnings}},
+                                comparison));
 }
 
 std::string to_json(const analysis::Scaling& scaling, const std::string& path) {
@@ -50,16 +50,16 @@ std::string to_json(const analysis::Scaling& scaling, const std::string& path) {
   }
   json.update(
       {{"irregular_messages", irregular}, {"cautions", model.cautions}, {"warnings", scaling.warnings}});
-  Json self{{"from_ranks", check.from_ranks}, {"ranks", check.ranks}};
+  Json self_check{{"from_ranks", check.from_ranks}, {"ranks", check.ranks}};
   if (check.failure.empty()) {
-    self = with_metrics(self, check.comparison);
-    self["trusted_ranks"] = or_null(check.reach(0.05));
+    self_check = with_metrics(self_check, check.comparison);
+    self_check["trusted_ranks"] = or_null(check.reach(0.05));
   } else {
-    self["failure"] = check.failure;
+    self_check["failure"] = check.failure;
   }
-  json["self_check"] = self;
+  json["self_check"] = self_check;
   if (scaling.is_anonymous) json["remains"] = what_remains(scaling);
-  return text_of(json);
+  return dump_json(json);
 }
 
 }  // namespace forerun::report

@@ -10,7 +10,7 @@
 namespace forerun::report {
 namespace {
 
-constexpr double close_enough = analysis::SelfCheck::tolerance;
+constexpr double check_tolerance = analysis::SelfCheck::tolerance;
 
 Cell metric_cell(const analysis::Metric& metric, double value) {
   switch (metric.kind) {
@@ -26,21 +26,22 @@ Cell metric_cell(const analysis::Metric& metric, double value) {
   }
 }
 
-std::string difference_of(const analysis::Metric& metric) {
+std::string difference_text(const analysis::Metric& metric) {
   const bool has_sign =
       metric.kind != analysis::Metric::Kind::distance && std::abs(metric.difference) >= 5e-4;
   return fmt::format(fmt::runtime(has_sign ? "{:+.1f}%" : "{:.1f}%"),
                      100 * (has_sign ? metric.difference : std::abs(metric.difference)));
 }
 
-std::string table_of(const analysis::Contrast& comparison, const std::string& a, const std::string& b) {
+std::string comparison_table(const analysis::Contrast& comparison, const std::string& a,
+                             const std::string& b) {
   Table table{{"", a, b, "Difference"}};
   for (const auto& metric : comparison.metrics) {
     table.lines.push_back({{{metric.title},
                             metric_cell(metric, metric.a),
                             metric_cell(metric, metric.b),
-                            {difference_of(metric), metric.difference}},
-                           std::abs(metric.difference) > close_enough});
+                            {difference_text(metric), metric.difference}},
+                           std::abs(metric.difference) > check_tolerance});
   }
   return to_text(table);
 }
@@ -73,15 +74,15 @@ std::string fallbacks_text(std::vector<scale::Fallback> parts) {
   return text;
 }
 
-std::string trust_in(const analysis::SelfCheck& check) {
+std::string accuracy_text(const analysis::SelfCheck& check) {
   const analysis::Metric& worst = check.comparison.worst();
-  const auto reach = check.reach(close_enough);
+  const auto reach = check.reach(check_tolerance);
   if (!reach)
     return "The self-check shows no error, so the model should hold at any size at which the program keeps "
            "its pattern.";
   const auto error =
-      fmt::format("The largest error is {}, in {}.", difference_of(worst), lower_case(worst.title));
-  if (std::abs(worst.difference) > close_enough)
+      fmt::format("The largest error is {}, in {}.", difference_text(worst), lower_case(worst.title));
+  if (std::abs(worst.difference) > check_tolerance)
     return error + " Beyond the traced sizes, trust only the rows without a star. A larger trace may help.";
   if (*reach > max_ranks)
     return error +
@@ -100,14 +101,14 @@ std::string to_text(const analysis::Contrast& comparison) {
   const analysis::Metric& worst = comparison.worst();
   return printable(fmt::format("{} against {}: {}, timed on {}", b, a,
                                ranks_text({comparison.ranks[0], comparison.ranks[1]}), comparison.platform)) +
-         "\n\n" + table_of(comparison, a, b) + "\n" +
+         "\n\n" + comparison_table(comparison, a, b) + "\n" +
          (worst.difference == 0 ? "  They agree in every metric.\n"
                                 : fmt::format("  The largest difference is {}, in {}.\n",
-                                              difference_of(worst), lower_case(worst.title)));
+                                              difference_text(worst), lower_case(worst.title)));
 }
 
 std::vector<std::string> what_remains(const analysis::Scaling& scaling) {
-  std::vector<std::string> all{
+  std::vector<std::string> lines{
       "The traced rank counts, the layout of the ranks, and which ranks communicate.",
       "The order of the calls and the lengths of the loops: " + steps_text(scaling.model) + ".",
       "Scaling models for message sizes, for compute time or flops, and for the variation of compute time."};
@@ -115,15 +116,15 @@ std::vector<std::string> what_remains(const analysis::Scaling& scaling) {
     return std::ranges::any_of(verbs, [&](const char* verb) { return scaling.model.steps.contains(verb); });
   };
   if (has_any({"read", "write", "open", "create"}))
-    all.emplace_back("The sizes, offsets and stripes of file accesses. Files are numbered.");
+    lines.emplace_back("The sizes, offsets and stripes of file accesses. Files are numbered.");
   if (has_any({"kernel", "copy", "gpu_alloc"}))
-    all.emplace_back(
+    lines.emplace_back(
         "The sizes and precisions of kernels, copies and allocations. Streams and blocks are numbered.");
   if (!scaling.params.empty())
-    all.push_back(fmt::format("The largest trace's value of each --param, in their order, as {}.",
-                              join_words(scaling.params)));
-  all.emplace_back("The ranks per node and the memory per rank, if the traces have them.");
-  return all;
+    lines.push_back(fmt::format("The largest trace's value of each --param, in their order, as {}.",
+                                join_words(scaling.params)));
+  lines.emplace_back("The ranks per node and the memory per rank, if the traces have them.");
+  return lines;
 }
 
 std::string to_text(const analysis::Scaling& scaling, const std::string& path) {
@@ -136,10 +137,10 @@ std::string to_text(const analysis::Scaling& scaling, const std::string& path) {
   for (const auto& caution : model.cautions) text += wrapped("  Caution    ", caution);
   text += fmt::format("\nSelf-check: {} ranks, predicted from the traces of up to {}\n\n",
                       format_integer(check.ranks), format_integer(check.from_ranks));
-  text +=
-      check.failure.empty()
-          ? table_of(check.comparison, "Trace", "Model") + "\n" + wrapped("  Accuracy   ", trust_in(check))
-          : wrapped("  Accuracy   ", "Unknown, since the check could not run: " + check.failure);
+  text += check.failure.empty()
+              ? comparison_table(check.comparison, "Trace", "Model") + "\n" +
+                    wrapped("  Accuracy   ", accuracy_text(check))
+              : wrapped("  Accuracy   ", "Unknown, since the check could not run: " + check.failure);
   if (!scaling.is_anonymous) return text;
   text += "\nThe model holds no name, path, host or call site. What remains:\n\n";
   for (const auto& item : what_remains(scaling)) text += wrapped("  - ", item);

@@ -16,7 +16,7 @@ Cell count_cell(std::int64_t count) {
   return {format_integer(count), count};
 }
 
-std::vector<Cell> cells_of(std::string name, const FileTraffic& traffic) {
+std::vector<Cell> traffic_cells(std::string name, const FileTraffic& traffic) {
   return {{std::move(name)},
           count_cell(traffic.reads.count),
           cell_of(traffic.reads.bytes),
@@ -35,7 +35,8 @@ Bytes volume_of(const FileTraffic& traffic) {
 
 // Formats the entries of a map with the largest weights as a table.
 template <class Map, class Weight, class AddLines>
-std::string heaviest(Table table, const Map& map, const Weight& weight_of, const AddLines& add_lines) {
+std::string top_entries_table(Table table, const Map& map, const Weight& weight_of,
+                              const AddLines& add_lines) {
   auto entries = addresses_of(map);
   std::ranges::stable_sort(entries, std::greater(),
                            [&](const auto* entry) { return weight_of(entry->second); });
@@ -51,7 +52,7 @@ std::string heaviest(Table table, const Map& map, const Weight& weight_of, const
 
 template <class Map, class Name>
 std::string traffic_table(const std::vector<std::string>& head, const Map& map, const Name& name_of_key) {
-  return heaviest(
+  return top_entries_table(
       {head}, map, [](const Traffic& traffic) { return traffic.bytes; },
       [&](auto& lines, const auto& key, const Traffic& traffic) {
         lines.push_back(
@@ -60,21 +61,22 @@ std::string traffic_table(const std::vector<std::string>& head, const Map& map, 
 }
 
 std::string files_table(const std::string& title, const std::map<std::string, FileTraffic>& files) {
-  return heaviest(
-      file_table(title), files, volume_of,
-      [](auto& lines, const auto& path, const auto& traffic) { lines.push_back({cells_of(path, traffic)}); });
+  return top_entries_table(file_table(title), files, volume_of,
+                           [](auto& lines, const auto& path, const auto& traffic) {
+                             lines.push_back({traffic_cells(path, traffic)});
+                           });
 }
 
-std::string on_phases(const analysis::OperationCounts& counts) {
+std::string phases_section(const analysis::OperationCounts& counts) {
   if (counts.phases.size() < 2) return {};
-  return heaviest(
+  return top_entries_table(
       {{"compute phase", "time of all ranks"}}, counts.phases, [](Seconds time) { return time; },
       [](auto& lines, const auto& name, Seconds time) {
         lines.push_back({{{name}, cell_of(time)}});
       });
 }
 
-std::string on_messages(const analysis::OperationCounts& counts) {
+std::string messages_section(const analysis::OperationCounts& counts) {
   Table sizes{{"size up to", "messages", "bytes"}};
   for (const auto& [size, traffic] : counts.by_size)
     sizes.lines.push_back({{{to_string(Bytes(size))}, count_cell(traffic.count), cell_of(traffic.bytes)}});
@@ -86,9 +88,9 @@ std::string on_messages(const analysis::OperationCounts& counts) {
          traffic_table({"through NCCL", "calls", "bytes"}, counts.nccl, std::identity());
 }
 
-std::string on_time(const RecordingSummary& recorded, int ranks) {
+std::string time_section(const RecordingSummary& recorded, int ranks) {
   const auto& [compute, mpi, polling, files, sleep, off_cpu] = recorded.times;
-  const Seconds all = compute + mpi + polling + files + sleep + off_cpu;
+  const Seconds total_time = compute + mpi + polling + files + sleep + off_cpu;
   Table table{{"mean per rank", "time", "share"}};
   for (const auto& [name, time] :
        {std::pair("compute", compute),
@@ -97,10 +99,11 @@ std::string on_time(const RecordingSummary& recorded, int ranks) {
         {"in file calls", files},
         {"sleeping", sleep},
         {"off the CPU", off_cpu}}) {
-    if (time > Seconds()) table.lines.push_back({{{name}, cell_of(time / ranks), percent(time / all)}});
+    if (time > Seconds())
+      table.lines.push_back({{{name}, cell_of(time / ranks), percent(time / total_time)}});
   }
   return "\n" + to_text(table) +
-         heaviest(
+         top_entries_table(
              {{"function", "calls", "time of all ranks"}}, recorded.calls,
              [](const RecordingSummary::Calls& calls) { return calls.time; },
              [](auto& lines, const auto& name, const auto& calls) {
@@ -108,24 +111,25 @@ std::string on_time(const RecordingSummary& recorded, int ranks) {
              });
 }
 
-std::string on_libraries(const RecordingSummary& recorded) {
+std::string libraries_section(const RecordingSummary& recorded) {
   const auto volume = [](const RecordingSummary::Layer& layer) { return volume_of(layer.asked); };
   const auto add_layer = [](auto& lines, const std::string& name, const RecordingSummary::Layer& layer) {
-    lines.push_back({cells_of(name, layer.asked)});
-    lines.push_back({cells_of("  underlying file calls", layer.beneath)});
+    lines.push_back({traffic_cells(name, layer.asked)});
+    lines.push_back({traffic_cells("  underlying file calls", layer.beneath)});
   };
-  return heaviest(file_table("through MPI-IO"), recorded.mpi_files, volume, add_layer) +
-         heaviest(file_table("through HDF5"), recorded.datasets, volume,
-                  [&](auto& lines, const auto& key, const RecordingSummary::Dataset& dataset) {
-                    auto name = fmt::format(
-                        "{}:{}, {} x {}, {}", key.first, key.second,
-                        dataset.extents.empty() ? "1" : fmt::to_string(fmt::join(dataset.extents, " x ")),
-                        to_string(dataset.element_size),
-                        dataset.chunk.empty() ? dataset.layout
-                                              : fmt::format("chunks of {}", fmt::join(dataset.chunk, " x ")));
-                    for (const auto& filter : dataset.filters) name += ", " + filter;
-                    add_layer(lines, name, dataset);
-                  });
+  return top_entries_table(file_table("through MPI-IO"), recorded.mpi_files, volume, add_layer) +
+         top_entries_table(
+             file_table("through HDF5"), recorded.datasets, volume,
+             [&](auto& lines, const auto& key, const RecordingSummary::Dataset& dataset) {
+               auto name = fmt::format(
+                   "{}:{}, {} x {}, {}", key.first, key.second,
+                   dataset.extents.empty() ? "1" : fmt::to_string(fmt::join(dataset.extents, " x ")),
+                   to_string(dataset.element_size),
+                   dataset.chunk.empty() ? dataset.layout
+                                         : fmt::format("chunks of {}", fmt::join(dataset.chunk, " x ")));
+               for (const auto& filter : dataset.filters) name += ", " + filter;
+               add_layer(lines, name, dataset);
+             });
 }
 
 std::string overview(const ProgramFacts& facts, const analysis::OperationCounts& counts) {
@@ -181,9 +185,9 @@ std::string to_text(const std::string& name, const ProgramFacts& facts,
   const auto& recorded = facts.recorded;
   return fmt::format("{}: {}{}\n\n", printable(name), format_count(facts.job.ranks, "rank"),
                      recorded && recorded->is_partial ? ", partial" : "") +
-         overview(facts, counts) + (recorded ? on_time(*recorded, facts.job.ranks) : "") + on_phases(counts) +
-         on_messages(counts) + files_table("file", counts.files) +
-         (recorded ? on_libraries(*recorded) +
+         overview(facts, counts) + (recorded ? time_section(*recorded, facts.job.ranks) : "") +
+         phases_section(counts) + messages_section(counts) + files_table("file", counts.files) +
+         (recorded ? libraries_section(*recorded) +
                          files_table("before MPI_Init or after MPI_Finalize", recorded->outside_run)
                    : "");
 }

@@ -10,19 +10,20 @@
 namespace forerun::report {
 namespace {
 
-Chart chart_of(const fit::Validation& validation, const std::string& case_name) {
+Chart case_chart(const fit::Validation& validation, const std::string& case_name) {
   Chart chart{Chart::Kind::points, case_name, "Measured", "Predicted", "s", "s"};
   std::map<std::string, Chart::Series> by_name;
   Seconds low = Seconds::infinite();
   Seconds high;
-  for (const auto& one : validation.rows) {
-    if (one.case_name != case_name || !one.estimate.time) continue;
-    const auto name = one.row.is_fitted ? "Used in the fit, not scored" : one.row.benchmark;
-    auto& series =
-        by_name.try_emplace(name, Chart::Series{name, one.row.is_fitted ? "excluded" : ""}).first->second;
-    series.dots.push_back({one.row.time.value(), one.estimate.time->value(), one.row.name()});
-    low = std::min(low, one.row.time);
-    high = std::max(high, one.row.time);
+  for (const auto& comparison : validation.rows) {
+    if (comparison.case_name != case_name || !comparison.estimate.time) continue;
+    const auto name = comparison.row.is_fitted ? "Used in the fit, not scored" : comparison.row.benchmark;
+    auto& series = by_name.try_emplace(name, Chart::Series{name, comparison.row.is_fitted ? "excluded" : ""})
+                       .first->second;
+    series.dots.push_back(
+        {comparison.row.time.value(), comparison.estimate.time->value(), comparison.row.name()});
+    low = std::min(low, comparison.row.time);
+    high = std::max(high, comparison.row.time);
   }
   for (auto& [name, series] : by_name) chart.series.push_back(std::move(series));
   if (!by_name.empty())
@@ -48,7 +49,7 @@ std::string to_html(const fit::Validation& validation) {
   page.section("Predicted against measured");
   std::vector<Chart> charts;
   charts.reserve(validation.cases.size());
-  for (const auto& part : validation.cases) charts.push_back(chart_of(validation, part.asked.name));
+  for (const auto& part : validation.cases) charts.push_back(case_chart(validation, part.definition.name));
   page.charts(charts);
   page.table(groups_table(validation));
   page.section("All rows", "Select a heading to sort.");

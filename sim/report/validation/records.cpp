@@ -11,7 +11,7 @@ namespace {
 
 constexpr int format_version = 1;
 
-Json of_accuracy(const fit::Accuracy& accuracy) {
+Json accuracy_json(const fit::Accuracy& accuracy) {
   const auto if_scored = [&](double value) { return accuracy.points > 0 ? Json(value) : Json(); };
   return {{"points", accuracy.points},
           {"median_error", if_scored(accuracy.median_error)},
@@ -26,10 +26,10 @@ Json of_accuracy(const fit::Accuracy& accuracy) {
           {"outside_calibration", accuracy.outside}};
 }
 
-Json of_row(const fit::Comparison& one) {
-  const auto& row = one.row;
-  const auto& interval = one.estimate.interval;
-  Json json{{"case", one.case_name},
+Json comparison_json(const fit::Comparison& comparison) {
+  const auto& row = comparison.row;
+  const auto& interval = comparison.estimate.interval;
+  Json json{{"case", comparison.case_name},
             {"name", row.name()},
             {"benchmark", row.benchmark},
             {"nodes", or_null(row.nodes)},
@@ -39,17 +39,17 @@ Json of_row(const fit::Comparison& one) {
             {"repeats", row.repeats},
             {"spread", or_null(row.spread)},
             {"measured_s", row.time.value()},
-            {"predicted_s", or_null(one.estimate.time)},
-            {"error", one.estimate.time ? Json(one.error()) : Json()},
+            {"predicted_s", or_null(comparison.estimate.time)},
+            {"error", comparison.estimate.time ? Json(comparison.error()) : Json()},
             {"interval_s", interval ? Json{interval->low.value(), interval->high.value()} : Json()},
-            {"outside_calibration", one.estimate.is_outside},
+            {"outside_calibration", comparison.estimate.is_outside},
             {"limit", or_null(row.limit)},
-            {"status", name_of(one.status())},
-            {"reason", fit::failure_of(one)}};
-  if (one.baseline)
-    json["baseline"] = {{"measured_s", one.baseline->measured.value()},
-                        {"predicted_s", one.baseline->predicted.value()},
-                        {"moved", name_of(one.change())}};
+            {"status", name_of(comparison.status())},
+            {"reason", fit::failure_of(comparison)}};
+  if (comparison.baseline)
+    json["baseline"] = {{"measured_s", comparison.baseline->measured.value()},
+                        {"predicted_s", comparison.baseline->predicted.value()},
+                        {"moved", name_of(comparison.change())}};
   return json;
 }
 
@@ -75,27 +75,30 @@ void add_test(pugi::xml_node suite, const std::string& name, Status status, cons
 
 std::string to_json(const fit::Validation& validation) {
   Json json{{"format", format_version}};
-  json.update(of_accuracy(fit::Accuracy(validation.rows)));
+  json.update(accuracy_json(fit::Accuracy(validation.rows)));
   json["failures"] = validation.failures();
   json["warnings"] = validation.warnings;
-  for (const auto& part : validation.cases) json["cases"][part.asked.name] = of_accuracy(part.accuracy);
-  for (const auto& one : validation.rows) json["rows"].push_back(of_row(one));
+  for (const auto& part : validation.cases)
+    json["cases"][part.definition.name] = accuracy_json(part.accuracy);
+  for (const auto& comparison : validation.rows) json["rows"].push_back(comparison_json(comparison));
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
 std::string to_junit(const fit::Validation& validation) {
   pugi::xml_document document;
   auto suites = document.append_child("testsuites");
-  for (const auto& [asked, accuracy, failures] : validation.cases) {
+  for (const auto& [definition, accuracy, failures] : validation.cases) {
     auto suite = suites.append_child("testsuite");
-    suite.append_attribute("name") = printable(asked.name).c_str();
+    suite.append_attribute("name") = printable(definition.name).c_str();
     for (const char* count : {"tests", "failures", "errors", "skipped"}) suite.append_attribute(count) = 0;
     add_test(suite, "all rows", failures.empty() ? Status::ok : Status::over_limit,
              failures.empty() ? "" : failures.front());
-    for (const auto& one : validation.rows) {
-      if (one.case_name != asked.name) continue;
-      add_test(suite, one.row.name() + (one.row.date.empty() ? "" : ", " + one.row.date), one.status(),
-               one.status() == Status::fitted ? "the platform was fitted to this row" : fit::failure_of(one));
+    for (const auto& comparison : validation.rows) {
+      if (comparison.case_name != definition.name) continue;
+      add_test(suite, comparison.row.name() + (comparison.row.date.empty() ? "" : ", " + comparison.row.date),
+               comparison.status(),
+               comparison.status() == Status::fitted ? "the platform was fitted to this row"
+                                                     : fit::failure_of(comparison));
     }
   }
   std::ostringstream text;

@@ -17,10 +17,10 @@ Cell signed_percent(double fraction) {
   return cell;
 }
 
-std::string on_baseline(const fit::Validation& validation) {
+std::string baseline_line(const fit::Validation& validation) {
   using enum fit::Comparison::Change;
   std::map<fit::Comparison::Change, std::int64_t> counts;
-  for (const auto& one : validation.rows) ++counts[one.change()];
+  for (const auto& comparison : validation.rows) ++counts[comparison.change()];
   if (counts[no_baseline] == std::ssize(validation.rows)) return {};
   return wrapped("  Baseline  ", fmt::format("The prediction changed in {}, the measurement in {} and both "
                                              "in {}; {} are unchanged, and {} are new.",
@@ -62,9 +62,10 @@ std::string summary_of(const fit::Accuracy& accuracy) {
 
 Table groups_table(const fit::Validation& validation) {
   std::map<std::string, std::vector<fit::Comparison>> groups;
-  for (const auto& one : validation.rows)
-    groups[validation.cases.size() > 1 ? one.case_name + ": " + one.row.benchmark : one.row.benchmark]
-        .push_back(one);
+  for (const auto& comparison : validation.rows)
+    groups[validation.cases.size() > 1 ? comparison.case_name + ": " + comparison.row.benchmark
+                                       : comparison.row.benchmark]
+        .push_back(comparison);
   Table table{{"", "scored", "fitted", "median error", "90th percentile", "bias"}};
   for (const auto& [name, rows] : groups) {
     const fit::Accuracy accuracy(rows);
@@ -81,34 +82,38 @@ Table groups_table(const fit::Validation& validation) {
 
 Table rows_table(const fit::Validation& validation, std::size_t max_count) {
   auto rows = addresses_of(validation.rows);
-  std::ranges::stable_sort(rows, std::greater(), [](const fit::Comparison* one) {
-    return std::tuple(!fit::failure_of(*one).empty(), one->is_scored(),
-                      one->estimate.time ? std::abs(one->error()) : 0);
+  std::ranges::stable_sort(rows, std::greater(), [](const fit::Comparison* comparison) {
+    return std::tuple(!fit::failure_of(*comparison).empty(), comparison->is_scored(),
+                      comparison->estimate.time ? std::abs(comparison->error()) : 0);
   });
   rows.resize(std::min(rows.size(), max_count));
   Table table{{"row", "measured", "predicted", "error", "status"}};
-  for (const fit::Comparison* one : rows) {
-    const auto& time = one->estimate.time;
-    const auto change = one->change();
-    auto status = one->status() == fit::Comparison::Status::ok ? "" : std::string(name_of(one->status()));
+  for (const fit::Comparison* comparison : rows) {
+    const auto& time = comparison->estimate.time;
+    const auto change = comparison->change();
+    auto status =
+        comparison->status() == fit::Comparison::Status::ok ? "" : std::string(name_of(comparison->status()));
     if (change != fit::Comparison::Change::no_baseline && change != fit::Comparison::Change::neither) {
-      status += fmt::format("{}{} changed: measured {}, predicted {}", status.empty() ? "" : "; ",
-                            name_of(change), signed_percent(one->row.time / one->baseline->measured - 1).text,
-                            signed_percent(*time / one->baseline->predicted - 1).text);
+      status +=
+          fmt::format("{}{} changed: measured {}, predicted {}", status.empty() ? "" : "; ", name_of(change),
+                      signed_percent(comparison->row.time / comparison->baseline->measured - 1).text,
+                      signed_percent(*time / comparison->baseline->predicted - 1).text);
     }
-    table.lines.push_back({{{one->row.name() + (one->row.date.empty() ? "" : ", " + one->row.date)},
-                            cell_of(one->row.time),
-                            time ? cell_of(*time) : Cell(),
-                            time ? signed_percent(one->error()) : Cell(),
-                            {status}}});
+    table.lines.push_back(
+        {{{comparison->row.name() + (comparison->row.date.empty() ? "" : ", " + comparison->row.date)},
+          cell_of(comparison->row.time),
+          time ? cell_of(*time) : Cell(),
+          time ? signed_percent(comparison->error()) : Cell(),
+          {status}}});
   }
   return table;
 }
 
 std::string to_text(const fit::Validation& validation) {
   constexpr std::size_t max_rows = 16;
-  auto text = wrapped("  Accuracy  ", summary_of(fit::Accuracy(validation.rows))) + on_baseline(validation) +
-              "\n" + to_text(groups_table(validation)) + "\n" + to_text(rows_table(validation, max_rows));
+  auto text = wrapped("  Accuracy  ", summary_of(fit::Accuracy(validation.rows))) +
+              baseline_line(validation) + "\n" + to_text(groups_table(validation)) + "\n" +
+              to_text(rows_table(validation, max_rows));
   if (validation.rows.size() > max_rows)
     text += fmt::format("  and {} more\n", validation.rows.size() - max_rows);
   return text;

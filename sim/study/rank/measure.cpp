@@ -72,7 +72,7 @@ void measure(Row& row, const std::vector<Predictions>& applications, const Study
       result.copies = when_full.front().jobs.front().copies;
       result.cause_when_full = when_full.front().cause;
     }
-    result.work = work_of(study, designs, row.point, i, result.mean);
+    result.work = evaluate_work(study, designs, row.point, i, result.mean);
     const double share =
         static_cast<double>(result.mean.nodes.used) / static_cast<double>(result.mean.nodes.available);
     result.energy = row.power.value_or(Watts()) * result.mean.time * share;
@@ -93,8 +93,8 @@ void scale(Predictions& predictions, double factor) {
   }
 }
 
-double work_of(const Study& study, Designs& designs, const Point& point, std::size_t application,
-               const Prediction& run) {
+double evaluate_work(const Study& study, Designs& designs, const Point& point, std::size_t application,
+                     const Prediction& run) {
   const auto& expression = study.applications[application].work;
   if (expression.is_null()) return 1;
   return designs.inputs(point, application)

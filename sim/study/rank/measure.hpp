@@ -19,8 +19,8 @@ void scale(Predictions& predictions, double factor);
 void measure(Row& row, const std::vector<Predictions>& applications, const Study& study, Designs& designs);
 
 // Evaluates an application's `work` on a design.
-double work_of(const Study& study, Designs& designs, const Point& point, std::size_t application,
-               const Prediction& run);
+double evaluate_work(const Study& study, Designs& designs, const Point& point, std::size_t application,
+                     const Prediction& run);
 
 void mark_failed(Row& row, const Prediction& failure, const Study& study, std::size_t application);
 

@@ -40,7 +40,7 @@ Sweep::Sweep(const Study& study, RunnerOptions options)
   findings_.scores_throughput = ranker_->score().needs_throughput();
   findings_.has_throughput = ranker_->needs_throughput();
   for (std::size_t i = 0; i < study.applications.size(); ++i) {
-    work_of(study, designs_, sample, i, {.ranks = 1, .nodes = {1}});
+    evaluate_work(study, designs_, sample, i, {.ranks = 1, .nodes = {1}});
   }
   make_sensitivity_probes(study, designs_.inputs(sample), {});
 

@@ -131,17 +131,18 @@ void Score::set_design(const std::string& prefix, const Row& row) {
   variables_[prefix + "power"] = row.power ? row.power->value() : NAN;
 }
 
-void Score::set_application(const std::string& prefix, const ApplicationResult& own,
+void Score::set_application(const std::string& prefix, const ApplicationResult& measured,
                             const ApplicationResult& reference, std::optional<std::size_t> seed) {
-  variables_[prefix + "time"] = own.time(seed).value();
-  variables_[prefix + "nodes"] = static_cast<double>(own.mean.nodes.used);
-  variables_[prefix + "machine_nodes"] = static_cast<double>(own.mean.nodes.available);
-  variables_[prefix + "ranks"] = own.mean.ranks;
-  variables_[prefix + "work"] = own.work;
-  variables_[prefix + "energy"] = own.energy.value() * (own.time(seed) / own.time({}));
-  variables_[prefix + "copies"] = own.copies;
-  variables_[prefix + "throughput"] = own.throughput(seed);
-  variables_[prefix + "speedup"] = own.work / reference.work * (reference.time(seed) / own.time(seed));
+  variables_[prefix + "time"] = measured.time(seed).value();
+  variables_[prefix + "nodes"] = static_cast<double>(measured.mean.nodes.used);
+  variables_[prefix + "machine_nodes"] = static_cast<double>(measured.mean.nodes.available);
+  variables_[prefix + "ranks"] = measured.mean.ranks;
+  variables_[prefix + "work"] = measured.work;
+  variables_[prefix + "energy"] = measured.energy.value() * (measured.time(seed) / measured.time({}));
+  variables_[prefix + "copies"] = measured.copies;
+  variables_[prefix + "throughput"] = measured.throughput(seed);
+  variables_[prefix + "speedup"] =
+      measured.work / reference.work * (reference.time(seed) / measured.time(seed));
 }
 
 void Score::set_design_variables(const Row& row, const Row& reference, std::optional<std::size_t> seed) {

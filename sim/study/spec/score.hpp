@@ -38,7 +38,7 @@ class Score {
   };
 
   void set_design(const std::string& prefix, const Row& row);
-  void set_application(const std::string& prefix, const ApplicationResult& own,
+  void set_application(const std::string& prefix, const ApplicationResult& measured,
                        const ApplicationResult& reference, std::optional<std::size_t> seed);
   void set_design_variables(const Row& row, const Row& reference, std::optional<std::size_t> seed);
   void set_application_variables(std::size_t application, const Row& row, const Row& reference,

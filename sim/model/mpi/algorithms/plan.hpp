@@ -52,6 +52,7 @@ struct Member;
 struct NodeGroups;
 using Planner = Plan (*)(Member);
 
+// One member's view of a collective: the communicator's size, its own number and the root's number.
 struct Member {
   int size;
   int me;

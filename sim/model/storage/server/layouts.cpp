@@ -81,6 +81,7 @@ std::vector<Spread> Layouts::plan(const Call& call, NodeIndex node) {
   return spreads;
 }
 
+// Collects what the warnings and the remedies need to know about a file's stripes.
 void Layouts::note_layout(const File& file, int stripes) {
   const auto& files = *file.set;
   if (!settings_.kind.layout.files_choose_stripes) {
