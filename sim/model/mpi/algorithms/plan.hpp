@@ -52,6 +52,7 @@ struct Member;
 struct NodeGroups;
 using Planner = Plan (*)(Member);
 
+// One member's view of a collective: the communicator's size, its own number and the root's number.
 struct Member {
   int size;
   int me;
@@ -70,7 +71,7 @@ struct Member {
 };
 
 // Runs the first plan to its end, and then the second.
-Plan in_turn(Plan first, Plan second);
+Plan in_sequence(Plan first, Plan second);
 
 // How the peers of all members follow from the peers of member 0, in a symmetric algorithm. With `mirror`,
 // even members shift one way and odd members the other.
