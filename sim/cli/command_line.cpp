@@ -99,8 +99,9 @@ void add_output(CLI::App& command, OutputFile& output, const std::string& descri
 }
 
 void add_force(CLI::App& command, bool& may_replace) {
-  command.add_flag("-f,--force", may_replace,
-                   "Overwrite files that this command did not write; inputs are never overwritten");
+  command.add_flag(
+      "-f,--force", may_replace,
+      "Overwrite existing output files even if forerun did not write them; inputs are never overwritten");
 }
 
 // Each command class stores the values of its options, and runs the command once they are parsed.
@@ -109,8 +110,9 @@ class RunCommand {
   explicit RunCommand(CLI::App& app) {
     auto& command = *app.add_subcommand("run", "Predict the run time of a workload on a platform");
     command
-        .add_option("PLATFORM", scenario_.platform,
-                    "The machine: a YAML file, the name of a shipped file or a SimGrid XML file")
+        .add_option(
+            "PLATFORM", scenario_.platform,
+            "The machine: a YAML file, a SimGrid XML file, or a shipped platform that forerun models lists")
         ->required();
     command
         .add_option("WORKLOAD", workload_,
@@ -171,7 +173,7 @@ class SweepCommand {
                       ->excludes(shard);
     command_
         .add_option("--slurm-tasks", request_.slurm_tasks,
-                    "Maximum number of shards in the job array (default 16)")
+                    "Maximum number of job array tasks to split the designs across (default 16)")
         ->check(process_count_range())
         ->needs(slurm);
     command_
@@ -390,7 +392,7 @@ class CalibrateCommands {
     measuring
         .add_option_function<std::uint64_t>(
             "--size", [this](std::uint64_t bytes) { measure_.size = Bytes(static_cast<double>(bytes)); },
-            "Maximum amount of data that each rank writes to a file (default 256MiB)")
+            "For posix and hdf5, the most data that each rank writes to a file (default 256MiB)")
         ->transform(CLI::AsSizeValue(true).description(""))
         ->type_name("SIZE");
     measuring.add_option(
@@ -482,14 +484,17 @@ class ValidateCommand {
         },
         "");
     command
-        .add_option("--limit", request_.options.row_limit,
-                    "Maximum error of each row that has no limit of its own, as in 0.1 or 10%")
+        .add_option(
+            "--limit", request_.options.row_limit,
+            "Exit with 1 if a row without its own limit has a larger relative error, as in 0.1 or 10%")
         ->transform(fraction);
-    command.add_option("--median-limit", request_.median_limit, "Maximum median error, as in 0.1 or 10%")
+    command
+        .add_option("--median-limit", request_.median_limit,
+                    "Exit with 1 if the median relative error is larger, as in 0.1 or 10%")
         ->transform(fraction);
     command
         .add_option("--p90-limit", request_.p90_limit,
-                    "Maximum 90th percentile of the errors, as in 0.1 or 10%")
+                    "Exit with 1 if the 90th percentile of the relative errors is larger, as in 0.1 or 10%")
         ->transform(fraction);
     command
         .add_option("--baseline", request_.baseline,

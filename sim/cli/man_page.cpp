@@ -80,7 +80,7 @@ Folder for the temporary files that hold a trace while it is read and replayed.
 .nf
 forerun run gpu\-cluster stencil \-\-set platform.storage.servers=16
 forerun trace record \-o run.trace \-\- mpirun \-n 8 ./solver
-forerun sweep stripes \-o stripes
+forerun sweep stripes \-o results
 .fi
 .SH SEE ALSO
 The manual, in \fIshare/doc/forerun\fR of the prefix that forerun is installed in.

@@ -29,10 +29,10 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
-constexpr std::size_t max_name_length = 100;
+constexpr std::size_t max_compared_length = 100;
 
 std::size_t name_distance(std::string_view name, std::string_view other) {
-  return edit_distance(lower_case(name.substr(0, max_name_length)), lower_case(other));
+  return edit_distance(lower_case(name.substr(0, max_compared_length)), lower_case(other));
 }
 
 const std::string& nearest_name(std::string_view name, const std::vector<std::string>& known) {
@@ -113,7 +113,7 @@ std::string format_count(std::int64_t count, std::string_view noun) {
 std::optional<std::string> close_match(std::string_view name, const std::vector<std::string>& known) {
   if (known.empty()) return std::nullopt;
   const auto& nearest = nearest_name(name, known);
-  const auto limit = (std::min(name.size(), max_name_length) + 2) / 3;
+  const auto limit = (std::min(name.size(), max_compared_length) + 2) / 3;
   return name_distance(name, nearest) <= limit ? std::optional(nearest) : std::nullopt;
 }
 

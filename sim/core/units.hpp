@@ -65,7 +65,8 @@ constexpr std::int64_t byte_count(Bytes bytes) {
   return static_cast<std::int64_t>(bytes.value());
 }
 
-// These functions print three significant digits and a prefix, as in "28.4 s". The text is valid input.
+// These functions print three significant digits and a scaled unit, as in "28.4 ms". Input files accept such
+// text.
 std::string to_string(Seconds time);
 std::string to_string(Bytes size);
 std::string to_string(Frequency rate);

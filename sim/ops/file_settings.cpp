@@ -102,12 +102,15 @@ void read_count_if_given(const Section& section, const Parameter<int>& parameter
 
 }  // namespace
 
-const Schema files_schema{"files", "workload", "A workload's files", {all_files, all_datasets, caches}};
+const Schema files_schema{"files",
+                          "workload",
+                          "The files that the simulated program reads and writes",
+                          {all_files, all_datasets, caches}};
 
 const Schema file_settings_schema{
     "file",
     "workload.files.NAME",
-    "Striping, caching and MPI-IO hints of one set of files; a dataset accepts these keys too",
+    "Striping, caching and MPI-IO hints of one set of files; workload.datasets.NAME also takes these keys",
     {stripe_size, stripe_count, progressive_layout, tier, stage, cache, directory, count, size, cb_nodes,
      cb_buffer, cb_read, cb_write, ds_read, ds_write, read_sieve, write_sieve, striping_factor,
      striping_unit}};

@@ -64,10 +64,10 @@ struct RecordingSummary {
   std::map<std::string, Calls> calls;  // by function
   std::map<std::string, std::int64_t> unmodelled;
   std::int64_t failed_polls = 0;
-  Seconds spinning;               // the time between polls that counts as waiting
+  Seconds poll_gap_time;          // the time between polls that counts as waiting
   Seconds compute_between_polls;  // between polls that later succeeded; the maximum over the processes
-  Seconds compute_outside;        // compute before and after the recorded run
-  std::map<std::string, FileTraffic> outside_run;                   // by file
+  Seconds compute_outside_mpi;    // compute before and after the recorded run
+  std::map<std::string, FileTraffic> io_outside_mpi;                // by file
   std::map<std::string, Layer> mpi_files;                           // by file
   std::map<std::pair<std::string, std::string>, Dataset> datasets;  // by file and name
   Bytes size;

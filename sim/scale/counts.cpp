@@ -30,8 +30,8 @@ bool is_whole(double value) {
 }
 
 // Returns the simplest linear model that reproduces all samples, or an empty string if there is none.
-std::string exact_count_model(const std::vector<Sample>& samples, const StepContext& context, bool doubles,
-                              Evaluator& evaluator) {
+std::string exact_count_model(const std::vector<Sample>& samples, const StepContext& context,
+                              bool peer_distance_doubles, Evaluator& evaluator) {
   std::string best;
   double min_cost = 1e9;
   for (const auto& term : count_terms(evaluator.trace_set(), context.axis)) {
@@ -55,7 +55,7 @@ std::string exact_count_model(const std::vector<Sample>& samples, const StepCont
                          : is_whole(slope) ? 1
                                            : 2) +
                         (constant == 0 ? 0 : 0.4) +
-                        ((term.find("log2") != std::string::npos) == doubles ? 0 : 2.5) +
+                        ((term.find("log2") != std::string::npos) == peer_distance_doubles ? 0 : 2.5) +
                         (term.find("sqrt") != std::string::npos ? 2.5 : 0);
     if (slope <= 0 || !is_checked || cost >= min_cost || !std::ranges::all_of(counts, is_on_line)) continue;
     min_cost = cost;
@@ -76,10 +76,11 @@ std::string exact_count_model(const std::vector<Sample>& samples, const StepCont
 
 // On very few ranks a program may take another code path, so the smallest runs are dropped until a model is
 // exact.
-std::string fit_count(const std::vector<Sample>& samples, const StepContext& context, bool doubles,
-                      Evaluator& evaluator) {
+std::string fit_count(const std::vector<Sample>& samples, const StepContext& context,
+                      bool peer_distance_doubles, Evaluator& evaluator) {
   for (auto kept_samples = samples; !kept_samples.empty();) {
-    if (auto model = exact_count_model(kept_samples, context, doubles, evaluator); !model.empty())
+    if (auto model = exact_count_model(kept_samples, context, peer_distance_doubles, evaluator);
+        !model.empty())
       return model;
     std::erase_if(kept_samples, [smallest = kept_samples.front().point.run](const Sample& candidate) {
       return candidate.point.run == smallest;

@@ -11,18 +11,18 @@ namespace forerun::scale {
 namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
-constexpr std::size_t max_samples = 48;
+constexpr std::size_t target_sample_count = 48;
 
 // A candidate term of a scaling model. `text` follows the coefficient, as in " / ranks". `cost` penalises
 // complexity: to be chosen, a term must reduce the error by a third for each extra unit of cost.
 struct Factor {
   std::string text;
   double cost = 0;
-  bool is_steep = false;  // a steep factor is tried only on samples without noise
+  bool is_steep = false;  // It grows so fast that it is tried only on samples without noise.
 };
 
 // Returns the candidate factors in the number of ranks and in the extents of the grid.
-std::vector<Factor> size_factors(const Grid& grid, int axis) {
+std::vector<Factor> rank_and_grid_factors(const Grid& grid, int axis) {
   std::vector<Factor> candidates{{"", 0},
                                  {" / ranks", 0.8},
                                  {" * ranks", 1},
@@ -79,7 +79,7 @@ std::vector<Factor> iteration_factors(const StepContext& context) {
 }
 
 // Returns the candidate factors in the parameters that give the problem size.
-std::vector<Factor> problem_factors(const Run& run) {
+std::vector<Factor> problem_size_factors(const Run& run) {
   std::vector<Factor> candidates;
   for (const auto& [name, value] : run.params) {
     std::vector<Factor> param_factors;
@@ -88,6 +88,7 @@ std::vector<Factor> problem_factors(const Run& run) {
       param_factors.push_back(
           {fmt::format(fmt::runtime(pattern), name), 0.3 + 0.1 * static_cast<double>(param_factors.size())});
     candidates = candidates.empty() ? param_factors : with_products(candidates, param_factors);
+    // From the second parameter on, the parameter is also tried alone.
     if (candidates.size() > param_factors.size())
       candidates.insert(candidates.end(), param_factors.begin(), param_factors.end());
   }
@@ -110,7 +111,7 @@ class LineFitter {
     }
   }
 
-  int runs() const { return static_cast<int>(runs_.size()); }
+  int run_count() const { return static_cast<int>(runs_.size()); }
 
   Line fit(const std::vector<double>& term, bool has_constant, int left_out = none) const {
     double sum_w = 0;
@@ -148,10 +149,10 @@ class LineFitter {
   // that run and returns the error on that run. If there is only one run, it is used for both.
   template <class ErrorOn>
   double cross_validate(ErrorOn error_on) const {
-    if (runs() == 1) return error_on(none);
+    if (run_count() == 1) return error_on(none);
     double sum = 0;
     for (const int run : runs_) sum += std::pow(error_on(run), 2);
-    return std::sqrt(sum / runs());
+    return std::sqrt(sum / run_count());
   }
 
  private:
@@ -170,7 +171,7 @@ class ModelSelector {
         evaluator_(evaluator) {}
 
   const ScalingModel& best() const { return best_; }
-  bool can_fit_two_parameters() const { return fitter_.runs() > 2; }
+  bool can_fit_two_parameters() const { return fitter_.run_count() > 2; }
 
   std::vector<double> evaluate_at_samples(const std::string& text) {
     const Expression& expression = evaluator_[text];
@@ -206,12 +207,14 @@ class ModelSelector {
 
   // Tries a term with one nonlinear parameter, which is searched for between two bounds.
   template <class Values, class Text>
-  void try_nonlinear(Values values_at, Text text_at, std::pair<double, double> bounds, double cost) {
+  void try_nonlinear(Values term_for_parameter, Text text_for_parameter, std::pair<double, double> bounds,
+                     double cost) {
     if (!can_improve(0, cost += second_parameter_cost)) return;
     const auto fit_without_run = [&](int run) {
       const auto squared_error = [&](double parameter) {
-        auto term = values_at(parameter);
+        auto term = term_for_parameter(parameter);
         const Line line = fitter_.fit(term, false, run);
+        // The residuals of the left-out run are made zero, so that it does not affect the search.
         for (std::size_t i = 0; i < term.size(); ++i) {
           if (samples_[i].point.run == run) term[i] = samples_[i].value / line.slope;
         }
@@ -222,13 +225,15 @@ class ModelSelector {
           .first;
     };
     const double error = fitter_.cross_validate([&](int run) {
-      const auto term = values_at(fit_without_run(run));
+      const auto term = term_for_parameter(fit_without_run(run));
       return fitter_.error(term, fitter_.fit(term, false, run), run);
     });
     const double parameter = fit_without_run(none);
-    if (noise_ > 0 && grows(values_at(parameter))) cost += growth_cost;
+    if (noise_ > 0 && grows(term_for_parameter(parameter))) cost += growth_cost;
     if (can_improve(error, cost))
-      set_best({number_text(fitter_.fit(values_at(parameter), false).slope) + text_at(parameter), error},
+      set_best({number_text(fitter_.fit(term_for_parameter(parameter), false).slope) +
+                    text_for_parameter(parameter),
+                error},
                cost);
   }
 
@@ -239,6 +244,8 @@ class ModelSelector {
   // the prediction for a large run.
   static constexpr double growth_cost = 1.5;
 
+  // Whether the term is larger in the largest run than in the smallest. Growth across iterations does not
+  // count.
   bool grows(const std::vector<double>& term) const {
     return term.back() > term.front() && samples_.back().point.iteration == samples_.front().point.iteration;
   }
@@ -264,11 +271,11 @@ class ModelSelector {
   double score_ = infinity;
 };
 
-// The factor that one grid axis contributes to the size of a part of a block.
+// The factor that one grid axis contributes to the face area or the volume of a rank's subdomain.
 enum AxisFactor : std::uint8_t { no_factor, edge_only, edge_with_ghosts, axis_factor_count };
 
-// Tries the sizes of parts of a block with ghost cells. Along each axis, the size has no factor, the block's
-// edge length, or the edge length plus the ghost layer.
+// Tries models of the face area or the volume of a rank's subdomain, including ghost cells. Each axis
+// contributes no factor, the edge length, or the edge length plus the ghost layer.
 void try_ghost_layers(ModelSelector& selector, const Grid& grid, int message_axis) {
   std::vector<std::vector<double>> edges;
   edges.reserve(grid.axes());
@@ -281,8 +288,10 @@ void try_ghost_layers(ModelSelector& selector, const Grid& grid, int message_axi
     const bool is_face = message_axis != none && axis_factors[message_axis] == no_factor &&
                          std::ranges::count(axis_factors, int{no_factor}) == 1;
     const auto axes_with_ghosts = std::ranges::count(axis_factors, int{edge_with_ghosts});
+    // Only the face of the message with some ghost cells is tried, or the volume with ghost cells on all
+    // axes.
     if (axes_with_ghosts == 0 || (!is_face && axes_with_ghosts < grid.axes())) continue;
-    const auto values_at = [&](double layer) {
+    const auto term_for_parameter = [&](double layer) {
       std::vector<double> values(edges.front().size(), 1);
       for (int axis = 0; axis < grid.axes(); ++axis) {
         for (std::size_t i = 0; i < values.size() && axis_factors[axis] != no_factor; ++i)
@@ -290,7 +299,7 @@ void try_ghost_layers(ModelSelector& selector, const Grid& grid, int message_axi
       }
       return values;
     };
-    const auto text_at = [&](double layer) {
+    const auto text_for_parameter = [&](double layer) {
       std::string text;
       for (int axis = 0; axis < grid.axes(); ++axis) {
         if (axis_factors[axis] == edge_only) text += " / " + grid.extent(axis);
@@ -299,7 +308,7 @@ void try_ghost_layers(ModelSelector& selector, const Grid& grid, int message_axi
       }
       return text;
     };
-    selector.try_nonlinear(values_at, text_at, {0, 2}, is_face ? 0 : 1.5);
+    selector.try_nonlinear(term_for_parameter, text_for_parameter, {0, 2}, is_face ? 0 : 1.5);
   }
 }
 
@@ -315,16 +324,17 @@ std::string number_text(double value) {
 ScalingModel fit_scaling_model(std::vector<Sample> samples, const StepContext& context, double noise,
                                Evaluator& evaluator) {
   if (std::ranges::all_of(samples, [](const Sample& sample) { return sample.value == 0; })) return {"0"};
-  const std::size_t step = 1 + samples.size() / max_samples;
+  // Many samples are thinned out, but every sample of the first iteration stays.
+  const std::size_t stride = 1 + samples.size() / target_sample_count;
   std::erase_if(samples, [&](const Sample& sample) {
     return sample.point.iteration != samples.front().point.iteration &&
-           (&sample - samples.data()) % step != 0;
+           (&sample - samples.data()) % stride != 0;
   });
 
   const TraceSet& trace_set = evaluator.trace_set();
   ModelSelector selector(samples, noise, evaluator);
-  const auto sizes =
-      with_products(size_factors(trace_set.grid, context.axis), problem_factors(trace_set.runs.back()));
+  const auto sizes = with_products(rank_and_grid_factors(trace_set.grid, context.axis),
+                                   problem_size_factors(trace_set.runs.back()));
   const auto factors = with_products(sizes, iteration_factors(context));
   for (const auto& factor : factors) selector.try_factor(factor, false);
   if (!selector.can_fit_two_parameters()) return selector.best();

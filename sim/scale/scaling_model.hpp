@@ -1,4 +1,4 @@
-// Fits scaling models in the number of ranks, the grid, the iteration of a loop and the problem size.
+// Fits a traced value as a function of the rank count, process grid, loop iteration and problem size.
 // Candidates are scored by leave-one-run-out cross-validation, and a more complex model must score clearly
 // better than a simpler one.
 #pragma once
@@ -25,8 +25,8 @@ ScalingModel fit_scaling_model(std::vector<Sample> samples, const StepContext& c
 
 // Fits the number of iterations of a loop, with an integer model if one is exact. Between models that fit
 // equally, a logarithm is preferred only if the distances to peers double in each iteration.
-std::string fit_count(const std::vector<Sample>& samples, const StepContext& context, bool doubles,
-                      Evaluator& evaluator);
+std::string fit_count(const std::vector<Sample>& samples, const StepContext& context,
+                      bool peer_distance_doubles, Evaluator& evaluator);
 
 // Returns a short text for a number, which is exact for a whole number.
 std::string number_text(double value);

@@ -9,7 +9,7 @@ TEST_CASE("a run that cannot fit in memory is refused before it starts, with its
       "ulimit -v 1000000; forerun run gpu-cluster stencil --set workload.params.iterations=1 ";
   check_refused(
       box.shell(limited + "--set platform.nodes=262144 --ranks 1048576"),
-      {"needs more memory than is available: about 3.", "  GiB, but the available memory is 977 MiB"});
+      {"needs more memory than is available: about 3.", " GiB, but the available memory is 977 MiB"});
   CHECK(box.shell(limited + "--set platform.nodes=512 --ranks 2048").status == 0);
 }
 

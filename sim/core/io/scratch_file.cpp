@@ -13,8 +13,9 @@ namespace forerun::inline core {
 namespace {
 
 [[noreturn]] void fail() {
-  throw InputError({}, fmt::format("cannot keep the trace in a temporary file: {}", std::strerror(errno)),
-                   "set TMPDIR to a folder with enough free space");
+  throw InputError(
+      {}, fmt::format("cannot write or read the temporary file for the trace: {}", std::strerror(errno)),
+      "set TMPDIR to a folder with enough free space");
 }
 
 }  // namespace

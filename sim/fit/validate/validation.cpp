@@ -25,8 +25,8 @@ constexpr Parameter<std::string> platform{"platform", required,
 constexpr Parameter<Node> tables{"tables", required, "Measurement tables or benchmark logs"};
 constexpr Parameter<std::string> machine{
     "machine", no_default, "Name of the machine whose rows are used, if the tables cover several machines"};
-constexpr Parameter<double> median_limit{"limits.median", no_default, "Maximum median error, as a fraction",
-                                         Range{0, 2}};
+constexpr Parameter<double> median_limit{"limits.median", no_default,
+                                         "Maximum median of the relative errors, as a fraction", Range{0, 2}};
 constexpr Parameter<double> p90_limit{"limits.p90", no_default,
                                       "Maximum 90th percentile of the errors, as a fraction", Range{0, 2}};
 constexpr Parameter<double> worst_limit{"limits.worst", no_default, "Maximum error of any row, as a fraction",
@@ -93,7 +93,7 @@ std::vector<std::string> check_limits(const Case& validation_case, const Accurac
 
 const Schema case_schema{"case",
                          "cases.NAME",
-                         "One case in a file for forerun validate",
+                         "A platform and the measurements that forerun validate compares it with",
                          {platform, tables, machine, median_limit, p90_limit, worst_limit, min_coverage}};
 
 std::vector<Case> read_cases(const std::string& name) {

@@ -71,8 +71,8 @@ Interval Gpus::run_from(Seconds start, Rank rank, const op::Kernel& kernel, Call
   busy.by_precision.at(static_cast<std::size_t>(kernel.precision)) += time.arithmetic;
   busy.memory.add(number, time.memory);
   busy.ramps.add(rank, time.ramp);
-  (kernel.is_fixed ? fixed_waits_ : given_time_).add(number, time.given);
-  if (kernel.is_recorded) scaled_time_.add(number, time.ramp + time.busy - time.given);
+  (kernel.is_fixed ? fixed_waits_ : given_time_).add(number, time.stated);
+  if (kernel.is_recorded) scaled_time_.add(number, time.ramp + time.busy - time.stated);
   if (kernel.is_recorded) replayed_.all += kernel.time;
   if (kernel.is_recorded && has_known_work(kernel)) replayed_.with_known_work += kernel.time;
   const bool needs_rate = kernel.precision != Precision::unstated && (is_scaled || !kernel.is_recorded);

@@ -20,7 +20,7 @@ double arithmetic_time_ratio(Precision kernel_precision, const GpuRates& recorde
 }  // namespace
 
 KernelTime predict_kernel_time(const op::Kernel& kernel, const GpuSpec& gpu) {
-  if (kernel.is_recorded) return {.given = kernel.time, .busy = kernel.time};
+  if (kernel.is_recorded) return {.stated = kernel.time, .busy = kernel.time};
   const Seconds arithmetic = kernel.flops / gpu.rates().speed_at(kernel.precision) /
                              gpu.arithmetic_efficiency.at(static_cast<std::size_t>(kernel.precision));
   const Seconds memory = kernel.memory / gpu.memory_bandwidth / gpu.memory_efficiency;

@@ -11,10 +11,10 @@ namespace forerun::model {
 
 struct KernelTime {
   Seconds ramp;        // the start-up time
-  Seconds given;       // the duration that the workload states or the trace recorded
+  Seconds stated;      // the duration that the workload states or the trace recorded
   Seconds arithmetic;  // the time for the kernel's flops
   Seconds memory;      // the time for the kernel's memory traffic
-  Seconds busy;        // the total time after the ramp
+  Seconds busy;        // the time after the ramp, which combines the three times above
 };
 
 // Returns the kernel's time on this GPU. A recorded kernel keeps its recorded duration.

@@ -51,7 +51,7 @@ void add_recorded(Json& json, const RecordingSummary& recorded, int ranks) {
                {"failed_polls", recorded.failed_polls},
                {"unmodelled", recorded.unmodelled},
                {"calls", Json::object()},
-               {"outside_run", files_json(recorded.outside_run)},
+               {"outside_run", files_json(recorded.io_outside_mpi)},
                {"mpi_io", Json::array()},
                {"datasets", Json::array()}});
   for (const auto& [name, time] : {std::pair("compute", compute),

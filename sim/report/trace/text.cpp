@@ -188,7 +188,7 @@ std::string to_text(const std::string& name, const ProgramFacts& facts,
          overview(facts, counts) + (recorded ? time_section(*recorded, facts.job.ranks) : "") +
          phases_section(counts) + messages_section(counts) + files_table("file", counts.files) +
          (recorded ? libraries_section(*recorded) +
-                         files_table("before MPI_Init or after MPI_Finalize", recorded->outside_run)
+                         files_table("before MPI_Init or after MPI_Finalize", recorded->io_outside_mpi)
                    : "");
 }
 

@@ -17,8 +17,8 @@ namespace {
 constexpr std::array<std::string_view, 3> columns{"action", "id", "bytes"};
 
 // Returns the separator of the first line that names all the columns, or all but one.
-std::optional<char> detect_separator(std::string_view head) {
-  std::istringstream lines(lower_case(head));
+std::optional<char> detect_separator(std::string_view first_bytes) {
+  std::istringstream lines(lower_case(first_bytes));
   for (std::string line; std::getline(lines, line);) {
     std::erase_if(line, [](char letter) { return letter == '"' || letter == ' ' || letter == '\r'; });
     for (const char separator : {',', ';', '\t'}) {
@@ -87,8 +87,8 @@ class Table {
 
 }  // namespace
 
-bool is_allocation_table(const std::filesystem::path& /*path*/, std::string_view head) {
-  return detect_separator(head).has_value();
+bool is_allocation_table(const std::filesystem::path& /*path*/, std::string_view first_bytes) {
+  return detect_separator(first_bytes).has_value();
 }
 
 std::unique_ptr<Program> read_allocation_table(const std::vector<std::filesystem::path>& files) {

@@ -1,4 +1,4 @@
-// Reads a table of one rank's requests for GPU memory, with the columns action, id and bytes.
+// Reads tables of requests for GPU memory, one file for each rank, with the columns action, id and bytes.
 #pragma once
 
 #include <filesystem>
@@ -8,7 +8,7 @@
 
 namespace forerun::traces {
 
-bool is_allocation_table(const std::filesystem::path& path, std::string_view head);
+bool is_allocation_table(const std::filesystem::path& path, std::string_view first_bytes);
 
 std::unique_ptr<Program> read_allocation_table(const std::vector<std::filesystem::path>& files);
 

@@ -21,7 +21,7 @@ constexpr unsigned block_size = 1U << 16U;
 constexpr std::size_t max_preamble_bytes = 4U << 20U;
 constexpr std::size_t max_value_bytes = 64U << 20U;
 constexpr z_off_t max_compression_ratio = 200;  // real profiles reach about 20
-constexpr z_off_t always_allowed_bytes = 4 << 20;
+constexpr z_off_t min_bytes_for_ratio_check = 4 << 20;
 constexpr std::string_view json_whitespace = " \t\r\n";
 
 Generator<std::string_view> read_blocks(fs::path path) {
@@ -32,7 +32,7 @@ Generator<std::string_view> read_blocks(fs::path path) {
     const int bytes_read = gzread(file.get(), block.data(), block_size);
     if (bytes_read < 0) throw InputError(Location::whole_file(path), "the gzip data is damaged");
     if (bytes_read == 0) break;
-    if (gztell(file.get()) > always_allowed_bytes &&
+    if (gztell(file.get()) > min_bytes_for_ratio_check &&
         gztell(file.get()) > max_compression_ratio * gzoffset(file.get()))
       throw InputError(Location::whole_file(path),
                        "the file unpacks to more than the limit of 200 times its size",
@@ -86,7 +86,7 @@ class InputBuffer {
     if (pos > max_value_bytes)
       throw InputError(where(),
                        "the event or the metadata that starts here is larger than the limit of 64 MiB",
-                       "forerun reads what torch.profiler's export_chrome_trace writes");
+                       "check that torch.profiler's export_chrome_trace wrote this file");
     buffer_.erase(0, std::exchange(start_, 0));
     while (pos >= buffer_.size() && !has_ended_) {
       const auto* block = blocks_.next();
@@ -177,7 +177,7 @@ std::string take_preamble(InputBuffer& text) {
 
 }  // namespace
 
-bool has_key(const fs::path& path, std::initializer_list<std::string_view> keys) {
+bool has_any_key_near_start(const fs::path& path, std::initializer_list<std::string_view> keys) {
   constexpr std::size_t max_key_length = 64;
   auto blocks = read_blocks(path);
   std::string window;
@@ -204,7 +204,7 @@ bool is_event_list(const fs::path& path) {
          block->find("\"ph\"") != std::string_view::npos;
 }
 
-std::string split_events(const fs::path& path, const EventReader& reader) {
+std::string stream_events(const fs::path& path, const EventReader& reader) {
   InputBuffer text(path);
   if (const auto list_start = text.match_tokens(0, {"["})) {
     text.consume(*list_start);

@@ -9,7 +9,7 @@
 namespace forerun::traces::kineto {
 
 // Returns whether the file is a JSON object that names one of the keys near its start.
-bool has_key(const std::filesystem::path& path, std::initializer_list<std::string_view> keys);
+bool has_any_key_near_start(const std::filesystem::path& path, std::initializer_list<std::string_view> keys);
 
 // Returns whether the file is a bare JSON list of trace events, as Kineto's first versions wrote.
 bool is_event_list(const std::filesystem::path& path);
@@ -22,6 +22,6 @@ struct EventReader {
 };
 
 // Hands each item of `traceEvents` to the reader, and returns the rest of the file.
-std::string split_events(const std::filesystem::path& path, const EventReader& reader);
+std::string stream_events(const std::filesystem::path& path, const EventReader& reader);
 
 }  // namespace forerun::traces::kineto

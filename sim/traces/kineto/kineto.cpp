@@ -23,7 +23,7 @@ std::vector<fs::path> list_profiles(const fs::path& folder) {
   for (const auto& entry : fs::directory_iterator(folder, error_code)) {
     const auto name = entry.path().filename().string();
     if ((name.ends_with(".json") || name.ends_with(".json.gz")) &&
-        (has_key(entry, {"traceEvents", "schemaVersion"}) || is_event_list(entry)))
+        (has_any_key_near_start(entry, {"traceEvents", "schemaVersion"}) || is_event_list(entry)))
       files.push_back(entry);
   }
   std::ranges::sort(files);
@@ -102,7 +102,7 @@ void describe_devices(const std::map<Rank, Summary>& summaries, ProgramFacts& fa
 // replayed.
 bool is_kineto(const fs::path& path, std::string_view /*head*/) {
   if (std::error_code error_code; fs::is_directory(path, error_code)) return !list_profiles(path).empty();
-  return has_key(path, {"traceEvents", "schemaVersion", "start_ts"}) || is_event_list(path);
+  return has_any_key_near_start(path, {"traceEvents", "schemaVersion", "start_ts"}) || is_event_list(path);
 }
 
 std::unique_ptr<Program> read_kineto(const std::vector<fs::path>& files) {

@@ -347,7 +347,7 @@ class Reader {
 Profile::Profile(const std::filesystem::path& path, TraceWarnings& trace_warnings)
     : where(Location::whole_file(path)) {
   Reader reader(path, *this, trace_warnings);
-  reader.finish_reading(split_events(
+  reader.finish_reading(stream_events(
       path, {[&](const std::string& text) { return reader.read_event(text); },
              [&](const std::string& text, std::size_t line) { reader.read_damaged(text, line); }}));
 }

@@ -7,7 +7,7 @@
 
 namespace forerun::traces::native {
 
-void add_recording_notes(const ProcessRankMap& rank_map, const RecordingSummary& totals, Seconds time,
+void add_recording_notes(const ProcessRankMap& rank_map, const RecordingSummary& totals, Seconds wall_time,
                          ProgramFacts& facts);
 
 // Returns a warning if spinning OpenMP threads may have counted as compute, or else an empty string.

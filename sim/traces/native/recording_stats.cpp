@@ -81,8 +81,9 @@ void RecordingStats::define_dataset(const Record& record) {
 }
 
 void RecordingStats::add_outside(const Record& record) {
-  totals_.compute_outside += to_seconds(record.timing.value().compute);
-  if (is_file_call(record)) add_file_call(totals_.outside_run[operations_.path_of(record.fields[0])], record);
+  totals_.compute_outside_mpi += to_seconds(record.timing.value().compute);
+  if (is_file_call(record))
+    add_file_call(totals_.io_outside_mpi[operations_.path_of(record.fields[0])], record);
 }
 
 void RecordingStats::add(const Record& record, Field recorded_thread, bool is_main_thread) {
@@ -91,7 +92,7 @@ void RecordingStats::add(const Record& record, Field recorded_thread, bool is_ma
   if (record.site != 0) ++(call = &totals_.calls[function_of(record)])->count;
   if (record.kind == Kind::polls) {
     totals_.failed_polls += fields[0];
-    totals_.spinning += to_seconds(Ticks(fields[1]));
+    totals_.poll_gap_time += to_seconds(Ticks(fields[1]));
   }
   if (record.kind == Kind::unmodelled && record.site != 0) ++totals_.unmodelled[function_of(record)];
   if (call != nullptr && record.kind != Kind::polls && record.kind != Kind::delay)

@@ -170,7 +170,7 @@ class Access {
 enum class StateAfter : std::uint8_t { open, closed, unchanged };
 
 template <StateAfter After, FileAction Action>
-Step compile_metadata(const Section& step, Context& context) {
+CompiledStep compile_metadata(const Section& step, Context& context) {
   return single([choice = FileChoice(step, context)](RankState& state) {
     const auto file_index = choice.pick(state);
     if (After != StateAfter::unchanged) {
@@ -181,7 +181,7 @@ Step compile_metadata(const Section& step, Context& context) {
 }
 
 template <bool Writes>
-Step compile_access(const Section& step, Context& context) {
+CompiledStep compile_access(const Section& step, Context& context) {
   return Access(step, context, Writes);
 }
 

@@ -5,7 +5,7 @@
 #include <cctype>
 #include <cmath>
 
-#include "workload/synthetic/work_steps.hpp"
+#include "workload/synthetic/compute_steps.hpp"
 
 namespace forerun::workload::synthetic {
 namespace {
@@ -66,14 +66,14 @@ Precision read_precision(const Section& step) {
   return Precision::fp16;
 }
 
-Step compile_kernel(const Section& step, Context& context) {
+CompiledStep compile_kernel(const Section& step, Context& context) {
   return single([work = Work(step), stream_number = NameOrNumber(step, in_stream, context),
                  kernel_precision = read_precision(step)](RankState& state) {
     return work.draw(op::Kernel{.stream = stream_number(), .precision = kernel_precision}, state);
   });
 }
 
-Step compile_copy(const Section& step, Context& context) {
+CompiledStep compile_copy(const Section& step, Context& context) {
   using To = op::Copy::To;
   const auto word = step.get(target);
   const To to = word == "gpu" ? To::gpu : word == "host" ? To::host : To::peer;
@@ -88,14 +88,14 @@ Step compile_copy(const Section& step, Context& context) {
 }
 
 template <Sync Action>
-Step compile_event(const Section& step, Context& context) {
+CompiledStep compile_event(const Section& step, Context& context) {
   return single([stream_number = NameOrNumber(step, stream, context),
                  event_number = NameOrNumber(step, event, context)](RankState&) {
     return op::GpuSync{Action, stream_number(), event_number()};
   });
 }
 
-Step compile_sync(const Section& step, Context& context) {
+CompiledStep compile_sync(const Section& step, Context& context) {
   if (step.has(optional_stream) && step.has(optional_event))
     step.fail(optional_event, "cannot be used together with stream");
   const auto action = step.has(optional_stream)  ? Sync::for_stream
@@ -108,7 +108,7 @@ Step compile_sync(const Section& step, Context& context) {
 }
 
 template <bool Frees>
-Step compile_memory(const Section& step, Context& context) {
+CompiledStep compile_memory(const Section& step, Context& context) {
   return single([name = Label{context.number_of(step.get(block_name))}, index = step.formula(block_index),
                  bytes = Frees ? Formula<Bytes>() : step.formula(size),
                  stream_number = NameOrNumber(step, block_stream, context, 0)](RankState&) {

@@ -81,7 +81,7 @@ class Address {
 
 // `make` takes the address and the state. A rank outside the group skips the step.
 template <class Make>
-Step make_addressed_step(Address address, Make make) {
+CompiledStep make_addressed_step(Address address, Make make) {
   return [address = std::move(address), make = std::move(make)](RankState& state, std::int64_t part,
                                                                 Operation::Action& action) {
     if (part > 0 || address.communicator(state) == nullptr) return false;
@@ -95,7 +95,7 @@ bool read_persistent(const Section& step) {
   return step.get(persistent);
 }
 
-Step compile_send(const Section& step, Context& context, Label request) {
+CompiledStep compile_send(const Section& step, Context& context, Label request) {
   const auto word = step.get(mode);
   const auto send_mode = word == "synchronous" ? SendMode::synchronous
                          : word == "buffered"  ? SendMode::buffered
@@ -116,7 +116,7 @@ Step compile_send(const Section& step, Context& context, Label request) {
       });
 }
 
-Step compile_receive(const Section& step, const Context& context, Label request) {
+CompiledStep compile_receive(const Section& step, const Context& context, Label request) {
   if (step.has(buffer)) step.formula(buffer);
   return make_addressed_step({step, from, context}, [request, is_persistent = read_persistent(step)](
                                                         const Address& endpoint, const RankState& state) {
@@ -126,11 +126,11 @@ Step compile_receive(const Section& step, const Context& context, Label request)
 }
 
 template <auto Compile, bool Immediate>
-Step compile_message(const Section& step, Context& context) {
+CompiledStep compile_message(const Section& step, Context& context) {
   return Compile(step, context, read_request(step, context, Immediate));
 }
 
-Step compile_sendrecv(const Section& step, Context& context) {
+CompiledStep compile_sendrecv(const Section& step, Context& context) {
   return [receive = compile_receive(step, context, Context::own_label),
           send = compile_send(step, context, Context::own_label)](RankState& state, std::int64_t part,
                                                                   Operation::Action& action) {
@@ -141,7 +141,7 @@ Step compile_sendrecv(const Section& step, Context& context) {
 }
 
 template <bool Blocks>
-Step compile_probe(const Section& step, Context& context) {
+CompiledStep compile_probe(const Section& step, Context& context) {
   return make_addressed_step({step, from, context}, [](const Address& endpoint, const RankState& state) {
     return op::Probe{endpoint.communicator(state), endpoint.peer(state), endpoint.message_tag(), Blocks};
   });

@@ -47,7 +47,7 @@ int evaluate_member(const Formula<int>& formula, const Communicator& members, Ra
   return member;
 }
 
-Step compile_collective(CollectiveKind kind, const Section& step, Context& context) {
+CompiledStep compile_collective(CollectiveKind kind, const Section& step, Context& context) {
   return [kind, group = &context.groups.find(step, in_group), size = step.formula(buffer_bytes),
           root_member = step.formula(root), stream_number = NameOrNumber(step, in_stream, context)](
              RankState& state, std::int64_t part, Operation::Action& action) {
@@ -63,7 +63,7 @@ Step compile_collective(CollectiveKind kind, const Section& step, Context& conte
 }
 
 template <bool Sends, bool JoinsNext = false>
-Step compile_message(const Section& step, Context& context) {
+CompiledStep compile_message(const Section& step, Context& context) {
   return [group = &context.groups.find(step, in_group),
           size = Sends || step.has(bytes) ? step.formula(bytes) : Formula<Bytes>(),
           peer = step.formula(Sends ? to : from), joins_next = JoinsNext || step.get(with_next),
@@ -78,7 +78,7 @@ Step compile_message(const Section& step, Context& context) {
   };
 }
 
-Step compile_exchange(const Section& step, Context& context) {
+CompiledStep compile_exchange(const Section& step, Context& context) {
   return [send = compile_message<true, true>(step, context), receive = compile_message<false>(step, context)](
              RankState& state, std::int64_t part, Operation::Action& action) {
     return part < 2 && (part == 0 ? send : receive)(state, 0, action);

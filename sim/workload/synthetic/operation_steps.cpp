@@ -14,7 +14,7 @@ Parameter<T> parameter_of(const OperationField& field) {
 
 // An expression gives each field its value, so the fields must be quantities, or doubles.
 template <class Op>
-Step compile_operation(const Section& step, Context& /*context*/) {
+CompiledStep compile_operation(const Section& step, Context& /*context*/) {
   std::vector<std::function<double()>> values;
   const Op defaults;
   for_each_field(defaults, [&]<class T>(const OperationField& field, const T& /*member*/) {

@@ -145,7 +145,7 @@ class Patch {
 };
 
 template <bool Writes>
-Step compile_patch(const Section& step, Context& context) {
+CompiledStep compile_patch(const Section& step, Context& context) {
   return Patch(step, context, Writes);
 }
 

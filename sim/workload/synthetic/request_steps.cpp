@@ -10,11 +10,11 @@ constexpr Parameter<Node> optional_requests{
     "request", no_default, "Name of a request, or a list of names; every open request by default"};
 constexpr Parameter<Node> named_requests{"request", required, "Name of a request, or a list of names"};
 
-const Schema wait_schema{
-    "wait",
-    "step",
-    "Complete requests: wait, waitall, waitany, waitsome, test, testall, testany and testsome",
-    {optional_requests}};
+const Schema wait_schema{"wait",
+                         "step",
+                         "Wait for or test non-blocking MPI requests: wait, waitall, waitany, waitsome, "
+                         "test, testall, testany and testsome",
+                         {optional_requests}};
 const Schema control_schema{
     "start",
     "step",

@@ -11,8 +11,9 @@
 namespace forerun::workload::synthetic {
 namespace {
 
-constexpr Parameter<double> when{"when", no_default, "Condition; the step runs only where it is true",
-                                 any_sign};
+constexpr Parameter<double> when{
+    "when", no_default,
+    "Condition, evaluated for each rank and iteration; the step is skipped if it is false", any_sign};
 constexpr Parameter<int> every{"every", no_default,
                                "Interval N; the step runs in iterations N, 2N, ... of the enclosing loop",
                                positive};
@@ -32,7 +33,7 @@ constexpr Parameter<Node> queue{
 bool collect_intervals(const std::vector<Statement>& list, int loop_depth,
                        std::vector<std::int64_t>& intervals) {
   return std::ranges::all_of(list, [&](const Statement& statement) {
-    if (statement.loops_around != loop_depth) return true;
+    if (statement.enclosing_loops != loop_depth) return true;
     if (statement.every && !statement.every->is_constant()) return false;
     if (statement.every) intervals.push_back((*statement.every)());
     return collect_intervals(statement.body, loop_depth, intervals) &&
@@ -80,7 +81,7 @@ class Compiler {
     const auto step = workload_.subsection(item, "", scope);
 
     Statement statement{.where = action != nullptr ? action->place() : item.where,
-                        .loops_around = loop_depth};
+                        .enclosing_loops = loop_depth};
     if (step.has(when)) statement.when = step.formula(when);
     if (step.has(every)) {
       if (loop_depth == 0) step.fail(every, "needs a repeat around this step");
@@ -100,7 +101,8 @@ class Compiler {
     compile_body(statement, step, action);
     if (statement.when && statement.when->is_constant() && (*statement.when)() == 0)
       context_.uses_gpus = used_gpus;
-    statement.actions = estimate_actions(statement);
+    statement.estimated_actions = estimate_actions(statement);
+    // A loop whose iterations repeat with a known period can be fast-forwarded.
     if (std::vector<std::int64_t> intervals; statement.repeat && !statement.until &&
                                              collect_intervals(statement.body, loop_depth + 1, intervals)) {
       statement.periodicity = LoopPeriodicity(item, scope, std::move(intervals));
@@ -111,7 +113,7 @@ class Compiler {
 
   void compile_body(Statement& statement, const Section& step, const Node* action) {
     Scope scope = step.scope();
-    int loop_depth = statement.loops_around;
+    int loop_depth = statement.enclosing_loops;
     if (step.has(repeat)) {
       if (loop_depth == max_loop_depth) {
         step.fail(repeat, fmt::format("is nested deeper than the limit of {}", max_loop_depth));
@@ -123,7 +125,7 @@ class Compiler {
       if (step.has(until)) statement.until = workload_.subsection(step.node(), "", scope).formula(until);
       ++loop_depth;
     } else if (step.has(counter) || step.has(until)) {
-      step.fail(repeat, "is missing", "as and until can be used only in a loop");
+      step.fail(repeat, "is missing", "the keys 'as' and 'until' need 'repeat' in the same step");
     }
     if (step.has(queue)) return compile_queue_step(statement, step, scope, loop_depth);
     if (action == nullptr) {
@@ -135,7 +137,7 @@ class Compiler {
         kind.compile(workload_.subsection(*action, kind.name, scope).expect({kind.schema}), context_);
     if (statement.repeat) {
       statement.body.push_back(
-          {.where = statement.where, .loops_around = loop_depth, .action = std::move(compiled)});
+          {.where = statement.where, .enclosing_loops = loop_depth, .action = std::move(compiled)});
     } else {
       statement.action = std::move(compiled);
     }
@@ -191,14 +193,14 @@ const Schema statement_schema{"step",
 
 double sum_estimated_actions(std::span<const Statement> list) {
   double sum = 0;
-  for (const auto& statement : list) sum += statement.actions;
+  for (const auto& statement : list) sum += statement.estimated_actions;
   return sum;
 }
 
 const std::vector<StepKind>& step_kinds() {
   static const auto kinds = [] {
     std::vector<StepKind> all_kinds;
-    for (const auto& family : {work_steps, gpu_steps, nccl_steps, message_steps, request_steps, halo_steps,
+    for (const auto& family : {compute_steps, gpu_steps, nccl_steps, message_steps, request_steps, halo_steps,
                                collective_steps, file_steps, patch_steps, operation_steps}) {
       std::ranges::move(family(), std::back_inserter(all_kinds));
     }

@@ -34,18 +34,18 @@ struct Variables {
 
 struct Statement {
   Location where;
-  int loops_around = 0;
+  int enclosing_loops = 0;
   std::optional<Formula<double>> when;
   std::optional<Formula<int>> every;
 
   // A statement has either one action, or a body that may be repeated.
-  Step action;
+  CompiledStep action;
   std::optional<Formula<double>> repeat;
   std::optional<Formula<double>> until;
   std::vector<Statement> body;
   std::vector<Statement> otherwise;
   LoopPeriodicity periodicity;
-  double actions = 1;  // the estimated number of actions that it runs, for showing progress
+  double estimated_actions = 1;  // the estimated number of actions that it runs, for showing progress
 };
 
 double sum_estimated_actions(std::span<const Statement> list);

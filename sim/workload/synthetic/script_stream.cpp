@@ -40,7 +40,7 @@ double ScriptStream::progress() const {
     const auto passed = std::span(*frame.list).first(frame.position);
     // A frame's position is already past the statement that the next frame runs.
     const double unfinished =
-        i + 1 < frames_.size() && !passed.empty() ? passed.back().actions * (1 - done) : 0;
+        i + 1 < frames_.size() && !passed.empty() ? passed.back().estimated_actions * (1 - done) : 0;
     const double total_actions = sum_estimated_actions(*frame.list);
     const double finished_share =
         total_actions > 0 ? (sum_estimated_actions(passed) - unfinished) / total_actions : 1;
@@ -69,7 +69,7 @@ void ScriptStream::set_variables(const Outcome& latest) {
 // Returns true if the statement is an action to run. Otherwise the statement has been skipped or entered.
 bool ScriptStream::begin(const Statement& statement) {
   variables_.random = random_ = state_.random.uniform();
-  const bool is_due = !statement.every || std::fmod(variables_.counters[statement.loops_around - 1] + 1,
+  const bool is_due = !statement.every || std::fmod(variables_.counters[statement.enclosing_loops - 1] + 1,
                                                     (*statement.every)()) == 0;
   const bool holds = is_due && (!statement.when || (*statement.when)() != 0);
   if (holds && statement.action) return true;
@@ -91,7 +91,7 @@ bool ScriptStream::next_iteration(Frame& frame, Operation& operation) {
   if (frame.iteration >= 0 && frame.loop->until && (*frame.loop->until)() != 0) return false;
   frame.position = 0;
   counter_of(frame) = static_cast<double>(++frame.iteration);
-  operation = {op::Iteration{frame.iteration, frame.loop->loops_around}, frame.loop->where};
+  operation = {op::Iteration{frame.iteration, frame.loop->enclosing_loops}, frame.loop->where};
   if (reports_periods_ && frame.count >= min_iterations && !frame.has_drawn) record_period_start(frame);
   return true;
 }
@@ -104,7 +104,7 @@ void ScriptStream::record_period_start(const Frame& frame) {
     if (end - first < std::max(min_iterations, min_periods * period) ||
         (frame.iteration - first) % period != 0)
       continue;
-    const int level = frame.loop->loops_around * LoopPeriodicity::max_levels + level_in_loop;
+    const int level = frame.loop->enclosing_loops * LoopPeriodicity::max_levels + level_in_loop;
     auto level_state = std::ranges::find(latest_, level, &LatestPeriod::level);
     if (level_state == latest_.end())
       level_state = latest_.insert(level_state, {level, 0, nullptr, {}, state_.random, state_.random});

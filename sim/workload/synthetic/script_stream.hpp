@@ -57,7 +57,7 @@ class ScriptStream final : public OperationStream, public PeriodicStream {
   };
 
   void set_variables(const Outcome& latest);
-  double& counter_of(const Frame& frame) { return variables_.counters[frame.loop->loops_around]; }
+  double& counter_of(const Frame& frame) { return variables_.counters[frame.loop->enclosing_loops]; }
   bool begin(const Statement& statement);
   bool next_iteration(Frame& frame, Operation& operation);
   void record_offsets(LatestPeriod& latest, bool follows_another) const;

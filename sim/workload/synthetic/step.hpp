@@ -82,11 +82,11 @@ class Context {
 
 // A step is called with part 0, 1, 2 and so on until it returns false. Each call that returns true yields one
 // operation.
-using Step = std::function<bool(RankState& state, std::int64_t part, Operation::Action& action)>;
+using CompiledStep = std::function<bool(RankState& state, std::int64_t part, Operation::Action& action)>;
 
 // Makes a step that is one operation. `make` takes the rank's state and returns the action.
 template <class Make>
-Step single(Make make) {
+CompiledStep single(Make make) {
   return [make = std::move(make)](RankState& state, std::int64_t part, Operation::Action& action) {
     if (part == 0) action = make(state);
     return part == 0;
@@ -96,10 +96,10 @@ Step single(Make make) {
 struct StepKind {
   std::string name;
   const Schema* schema;
-  std::function<Step(const Section&, Context&)> compile;
+  std::function<CompiledStep(const Section&, Context&)> compile;
 };
 
-std::vector<StepKind> work_steps();
+std::vector<StepKind> compute_steps();
 std::vector<StepKind> gpu_steps();
 std::vector<StepKind> nccl_steps();
 std::vector<StepKind> message_steps();

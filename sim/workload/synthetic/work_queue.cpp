@@ -115,10 +115,10 @@ class Queue {
 const Schema queue_schema{
     "queue",
     "step",
-    "A work queue: followers run the nested steps once for each job, with the variable job counting from 0",
+    "A work queue: the next free rank runs the nested steps for each job; the variable 'job' counts from 0",
     {jobs, leader, request, reply, stop, first, leader_time, leader_flops, in_group}};
 
-std::vector<Statement> compile_queue(const Section& queue, std::vector<Statement> body, int loops_around,
+std::vector<Statement> compile_queue(const Section& queue, std::vector<Statement> body, int enclosing_loops,
                                      Context& context, Variables& variables) {
   const Queue shared(queue.expect({&queue_schema}), context, variables);
   const auto where = queue.node().place();
@@ -128,16 +128,20 @@ std::vector<Statement> compile_queue(const Section& queue, std::vector<Statement
     return Formula<double>(Node::scalar(text, where), Parameter<double>("", no_default, ""), "", scope,
                            Units::optional);
   };
-  Statement follower_loop{
-      .where = where, .loops_around = loops_around, .repeat = formula("1e15"), .until = formula("job < 0")};
-  follower_loop.body = {
-      {.where = where, .loops_around = loops_around + 1, .action = std::bind_front(&Queue::ask, shared)},
-      {.where = where,
-       .loops_around = loops_around + 1,
-       .when = formula("job >= 0"),
-       .body = std::move(body)}};
-  return {{.where = where, .loops_around = loops_around, .action = std::bind_front(&Queue::lead, shared)},
-          std::move(follower_loop)};
+  Statement follower_loop{.where = where,
+                          .enclosing_loops = enclosing_loops,
+                          .repeat = formula("1e15"),
+                          .until = formula("job < 0")};
+  follower_loop.body = {{.where = where,
+                         .enclosing_loops = enclosing_loops + 1,
+                         .action = std::bind_front(&Queue::ask, shared)},
+                        {.where = where,
+                         .enclosing_loops = enclosing_loops + 1,
+                         .when = formula("job >= 0"),
+                         .body = std::move(body)}};
+  return {
+      {.where = where, .enclosing_loops = enclosing_loops, .action = std::bind_front(&Queue::lead, shared)},
+      std::move(follower_loop)};
 }
 
 }  // namespace forerun::workload::synthetic

@@ -9,7 +9,7 @@
 namespace forerun::workload::synthetic {
 
 // `body` is what a follower does with a job. It is compiled as if inside one more loop than `loops_around`.
-std::vector<Statement> compile_queue(const Section& queue, std::vector<Statement> body, int loops_around,
+std::vector<Statement> compile_queue(const Section& queue, std::vector<Statement> body, int enclosing_loops,
                                      Context& context, Variables& variables);
 
 extern const Schema queue_schema;

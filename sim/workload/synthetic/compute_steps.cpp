@@ -1,5 +1,5 @@
 // Defines the steps on the rank's own cores: compute and sleep.
-#include "workload/synthetic/work_steps.hpp"
+#include "workload/synthetic/compute_steps.hpp"
 
 namespace forerun::workload::synthetic {
 namespace {
@@ -10,7 +10,7 @@ const Schema compute_schema{
     "compute", "step", "Compute on the rank's cores", {work_name, duration, flops, traffic, jitter}};
 const Schema sleep_schema{"sleep", "step", "Stay idle for a fixed time", {pause}};
 
-Step compile_compute(const Section& step, Context& context) {
+CompiledStep compile_compute(const Section& step, Context& context) {
   context.has_timed_compute |= step.has(duration);
   const int phase =
       step.has(work_name) && step.has(duration) ? context.phases.number_of(step.get(work_name)) : 0;
@@ -18,7 +18,7 @@ Step compile_compute(const Section& step, Context& context) {
       [work = Work(step), phase](RankState& state) { return work.draw(op::Compute{.phase = phase}, state); });
 }
 
-Step compile_sleep(const Section& step, Context& /*context*/) {
+CompiledStep compile_sleep(const Section& step, Context& /*context*/) {
   return single([time = step.formula(pause)](RankState&) { return op::Delay{time()}; });
 }
 
@@ -33,7 +33,7 @@ Work::Work(const Section& step)
     step.fail(duration, "is missing", "give time, flops or bytes");
 }
 
-std::vector<StepKind> work_steps() {
+std::vector<StepKind> compute_steps() {
   return {{"compute", &compute_schema, compile_compute}, {"sleep", &sleep_schema, compile_sleep}};
 }
 
