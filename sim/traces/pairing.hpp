@@ -15,7 +15,7 @@ namespace forerun::traces {
 class Pairing {
  public:
   enum class Unpaired : std::uint8_t {
-    keep,   // the format records calls, so an unmatched call may be a bug in the program
+    keep,    // the format records calls, so an unmatched call may be a bug in the program
     repair,  // the format records completions, so the other side happened and was not recorded
   };
 

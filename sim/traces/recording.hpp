@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "ops/program.hpp"
-#include "traces/trace_warnings.hpp"
 #include "traces/pairing.hpp"
 #include "traces/spool.hpp"
+#include "traces/trace_warnings.hpp"
 
 namespace forerun::traces {
 

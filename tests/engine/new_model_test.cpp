@@ -51,7 +51,7 @@ TEST_CASE("a new model and its operation need one file and one table row each" *
 
   const auto text = succeeds("build/bin/forerun run p.yaml w.yaml --report r.html").out;
   for (const auto& report : {text, read_file(box.path() / "r.html")}) {
-    CHECK(report == has("Compressed data: 80 GB"));
+    CHECK(report == has("Compressed data: 74.5 GiB"));
     CHECK(report == has("--set platform.compression.rate=4GB/s"));
   }
   box.write("study.yaml",

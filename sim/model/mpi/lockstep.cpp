@@ -8,7 +8,7 @@ namespace {
 using collective::Stage;
 
 // Adds `times` copies of a route to `sum`, which keeps the highest latency and the lowest rate cap.
-void add_times(Route& sum, const Route& route, int times) {
+void add_copies(Route& sum, const Route& route, int times) {
   for (const auto& hop : route.hops) sum.add(hop.link, static_cast<double>(hop.share) * times);
   sum.latency = std::max(sum.latency, route.latency);
   if (route.cap >= sum.cap) return;
@@ -27,10 +27,10 @@ void Lockstep::run(const Communicator& members, collective::Symmetry symmetry, s
 void Lockstep::add(Rank from, Rank to, int messages, bool is_on_gpu) {
   transport_.find_path(from, to, message_path_, is_on_gpu);
   auto& group = groups_.at(message_path_.is_local ? 0 : 1);
-  add_times(group.path.data, message_path_.data, messages);
-  add_times(group.path.adapters, message_path_.adapters, messages);
-  add_times(group.path.to_host, message_path_.to_host, messages);
-  add_times(group.path.to_gpu, message_path_.to_gpu, messages);
+  add_copies(group.path.data, message_path_.data, messages);
+  add_copies(group.path.adapters, message_path_.adapters, messages);
+  add_copies(group.path.to_host, message_path_.to_host, messages);
+  add_copies(group.path.to_gpu, message_path_.to_gpu, messages);
   group.path.is_local = message_path_.is_local;
   group.messages += messages;
   group.latencies += message_path_.data.latency * messages;
@@ -100,7 +100,8 @@ void Lockstep::advance(Run& run) {
     const Seconds latency = (is_pipeline ? mean_latency : path.data.latency * crossings) * stage.rounds;
     const Seconds overhead =
         (is_pipeline ? mean_overhead : transport_.overhead(path.is_local)) * (2.0 * stage.rounds);
-    // In a pipeline, the few local or remote messages move while the many of the other kind wait.
+    // In a pipeline, the local and the remote messages are each delayed only by their share of all messages,
+    // so the smaller group starts to move earlier.
     const Seconds start_delay = (latency + overhead) * (is_pipeline ? group.messages / total_messages : 1);
     if (&group == &remote || remote.messages == 0) transport_.count_latency(first, path.is_local, latency);
     path.data.latency = {};

@@ -3,7 +3,8 @@
 // o, a round takes
 //   max(2 k o, o + L + T + o) + the time to pack and reduce
 // T is the time of all its messages as one flow. For a rendezvous, L is three latencies of the longest route.
-// Eager shifts overlap as in a pipeline, so for them L is the mean latency.
+// A shift is a round in which each member sends to the member at a fixed offset. Eager shifts overlap as in a
+// pipeline, so for them L is the mean latency.
 #pragma once
 
 #include <vector>

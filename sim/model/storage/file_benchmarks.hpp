@@ -33,7 +33,6 @@ struct FileBenchmark {
   bool writes() const { return has(Trait::writes); }
   // Returns the overrides, without "workload.", that make the shipped workload run this benchmark.
   std::vector<std::string> settings() const;
-  
 };
 
 std::vector<std::string> file_benchmark_names();

@@ -89,9 +89,9 @@ Designs::Choice Designs::choose(const Point& point, std::optional<std::size_t> a
     replace_if_given(choice.workload, layer->setups[*application].workload);
     add(layer->setups[*application].changes);
   }
-  const auto study_changes = choice.changes.size();
+  const auto first_option_override = choice.changes.size();
   add(study_.options.overrides);
-  drop_platform_changes(study_changes);
+  drop_platform_changes(first_option_override);
   for (auto axis = study_.has_offers() ? 1U : 0U; axis < point.steps.size(); ++axis) {
     const auto& [paths, steps] = study_.axes[axis];
     for (std::size_t i = 0; i < paths.size(); ++i)
@@ -119,6 +119,7 @@ void Designs::choose_swept(Choice& choice, const std::string& path, Node value,
   } else if (path.starts_with("params.")) {
     put(choice.named_values, path.substr(path.find('.') + 1), std::move(value));
   } else if (const auto split_path = study_.split_application_path(path)) {
+    // If the path is a valid name in a formula, formulas may use its swept value.
     if (names_in(path) == std::vector<std::string_view>{path}) put(choice.named_values, path, value);
     if (split_path->first != application) return;
     if (split_path->second == "workload")

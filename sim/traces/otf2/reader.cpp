@@ -119,11 +119,12 @@ std::unique_ptr<Program> read_otf2(const std::vector<std::filesystem::path>& fil
   }
 
   // A call that has records elsewhere lacks them only when its peer was MPI_PROC_NULL.
-  for (const auto& name : conversion.calls_with_records) recording->trace_warnings.forget(name, without_records);
+  for (const auto& name : conversion.calls_with_records)
+    recording->trace_warnings.forget(name, without_records);
   for (const auto& thread : definitions.threads) {
     if (thread.is_gpu) {
-      recording->trace_warnings.add("a GPU stream", "is not modelled from OTF2; waiting for it counts as compute",
-                               whole);
+      recording->trace_warnings.add("a GPU stream",
+                                    "is not modelled from OTF2; waiting for it counts as compute", whole);
     }
   }
   const auto with_extension = [&](const char* extension) {

@@ -174,7 +174,7 @@ void WhatIfs::change_files(const Section& entry, const ProgramFacts& trace) {
   apply_file_settings(entry, matched);
   if (files_.back().staging == FileSet::Staging::patches ||
       (entry.node().find("count") != nullptr && !matched.front().first->paths.empty()))
-    throw InputError(entry.node().place(), "stage: patches and count apply only to a dataset",
+    throw InputError(entry.node().place(), "'stage: patches' and 'count' apply only to a dataset",
                      "move this entry under datasets");
 }
 

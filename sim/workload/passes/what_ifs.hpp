@@ -30,8 +30,8 @@ class WhatIfs {
   bool stages_patches(const Dataset* recorded) const { return staged_.contains(recorded); }
   std::vector<const FileSet*> all_files() const;
 
-  double weight = 1;  // how many steps of a whole epoch each recorded step represents
-  std::vector<Recipe> recipes;
+  double weight = 1;            // how many steps of the full run each recorded step represents
+  std::vector<Recipe> recipes;  // how to make these changes on a real system
   std::vector<std::string> warnings;
 
  private:

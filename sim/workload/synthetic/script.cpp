@@ -22,7 +22,8 @@ constexpr Parameter<Node> otherwise{"else", no_default, "Steps to run where the 
 constexpr Parameter<double> repeat{"repeat", no_default, "Number of iterations, rounded down",
                                    Range{0, 1e15}};
 constexpr Parameter<std::string> counter{"as", no_default, "Name of the loop's counter, which starts at 0"};
-constexpr Parameter<double> until{"until", no_default, "Condition that ends the loop early", any_sign};
+constexpr Parameter<double> until{
+    "until", no_default, "Expression that ends a repeat loop early when it is true (not 0)", any_sign};
 
 constexpr Parameter<Node> queue{
     "queue", no_default,
