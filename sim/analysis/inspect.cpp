@@ -15,6 +15,7 @@
 #include "traces/formats.hpp"
 #include "workload/jobs.hpp"
 #include "workload/synthetic/synthetic.hpp"
+#include "workload/workload.hpp"
 
 namespace forerun::analysis {
 namespace {

@@ -232,6 +232,7 @@ Result summarise(engine::Simulation& simulation, const std::vector<Seconds>& alo
                 .warnings = simulation.input_warnings()};
   Copies copies;
   std::vector<const model::Model*> models;
+  models.reserve(machine.models.size());
   for (const auto& shared : machine.models) models.push_back(shared.get());
   for (const auto& job : simulation.jobs) {
     if (!job.has_started()) throw std::logic_error("the scheduler never started " + job.workload().name());

@@ -7,6 +7,7 @@ namespace forerun::engine {
 
 std::vector<const model::Model*> JobCopy::all_models() const {
   std::vector<const model::Model*> combined;
+  combined.reserve(machine.models.size() + models.size());
   for (const auto& model : machine.models) combined.push_back(model.get());
   for (const auto& model : models) combined.push_back(model.get());
   return combined;

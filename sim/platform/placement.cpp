@@ -38,7 +38,7 @@ constexpr Parameter<int> per_gpu{"ranks_per_gpu", no_default,
                                  count_range};
 constexpr Parameter<std::string> fills{
     "fills", "cores",
-    "Whether a node with GPUs takes one rank per core or one rank per GPU, unless another key decides",
+    "Whether a GPU node takes one rank per core or per GPU, unless nodes or a ranks_per key is given",
     "cores gpus"};
 constexpr Parameter<int> threads_per_rank{"threads_per_rank", "1",
                                           "Number of cores that one rank computes on", count_range};

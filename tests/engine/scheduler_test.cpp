@@ -79,11 +79,11 @@ TEST_CASE("cancelling a job leaves the flows of other jobs running, with the ban
       plain_platform(2, "topology: star", "storage: { servers: 1, target: { read: 1 GB/s, write: 1 GB/s } }");
   const std::string write = "write: { file: f, bytes: 10 GB }";
   for (const bool exact : {false, true}) {
-    const auto ends =
-        ends_with_preemption(platform,
-                             job("first", 1, "0 s", write + ", " + write) + job("survivor", 1, "0 s", write) +
-                                 job("late", 1, "2 s", "compute: { time: 1 s }"),
-                             exact);
+    const auto ends = ends_with_preemption(platform,
+                                           job("first", 1, "0 s", fmt::format("{0}, {0}", write)) +
+                                               job("survivor", 1, "0 s", write) +
+                                               job("late", 1, "2 s", "compute: { time: 1 s }"),
+                                           exact);
     REQUIRE(ends.size() == 3);
     CHECK(ends[0] == about(2));
     CHECK(ends[1] == about(11, 1e-3));

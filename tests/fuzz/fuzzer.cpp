@@ -28,6 +28,7 @@
 #include "traces/native/native.hpp"
 #include "traces/simgrid/reader.hpp"
 #include "workload/jobs.hpp"
+#include "workload/workload.hpp"
 
 namespace forerun::test {
 namespace {

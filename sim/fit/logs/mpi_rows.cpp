@@ -13,7 +13,7 @@ int nodes_of_first_ranks(Log& log, const JobSize& job, int ranks, const Location
   if (job.nodes && job.ranks) {
     log.warn(
         "the first ranks of a larger job are assumed to fill one node after another; use --ranks-per-node to "
-        "override this");
+        "say how many ranks a node holds");
     return divide_up(ranks, divide_up(*job.ranks, *job.nodes));
   }
   if (ranks > 2)

@@ -60,9 +60,9 @@ Measurements load_measurements(const Case& validation_case, const ValidationOpti
   for (const auto& table : validation_case.tables)
     std::ranges::move(read_measurements(table, options.job, warnings), std::back_inserter(rows));
   skip_unmodelled(rows, warnings);
-  const Platform platform(validation_case.platform, options.scenario.overrides);
-  model::check_platform_keys(platform);
-  const auto fitted = platform.fitted_rows();
+  const Platform described(validation_case.platform, options.scenario.overrides);
+  model::check_platform_keys(described);
+  const auto fitted = described.fitted_rows();
   for (auto& row : rows) {
     row.is_fitted |= fitted.contains(row.fingerprint()) || was_fitted_to_its_workload(row);
     if (!row.limit) row.limit = options.row_limit;

@@ -3,6 +3,7 @@
 
 #include "model/free_parameters.hpp"
 #include "model/gpu/gpu_benchmarks.hpp"
+#include "ops/gpu_operations.hpp"
 
 namespace forerun::model {
 namespace {

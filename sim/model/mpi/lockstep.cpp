@@ -81,6 +81,7 @@ void Lockstep::advance(Run& run) {
   const Seconds mean_latency = (local.latencies + remote.latencies) / total_messages;
   const bool is_pipeline = stage.messages == 1 && run.symmetry == collective::Symmetry::shift &&
                            is_eager(local) && is_eager(remote);
+  // The peers are a sample. Each of them represents this many messages of a member.
   const double messages_per_sample = stage.messages / static_cast<double>(stage.peers.size());
   const Rank first = run.members->rank_at(0);
 

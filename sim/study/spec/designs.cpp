@@ -124,6 +124,7 @@ void Designs::choose_swept(Choice& choice, const std::string& path, Node value,
     if (split_path->first != application) return;
     if (split_path->second == "workload")
       return choose_swept(choice, split_path->second, std::move(value), application);
+    // An empty value unsets ranks_per_node, so that the swept ranks_per_gpu decides.
     if (split_path->second == "ranks_per_gpu") choice.changes.push_back({"workload.ranks_per_node", {}});
     choice.changes.push_back({"workload." + split_path->second, std::move(value)});
   } else {
@@ -173,6 +174,7 @@ void Designs::add_price(Row& row, const Inputs& machine) const {
   }
 }
 
+// Constraints do not apply to the reference, or to a variation of a design that has its own overrides.
 bool Designs::meets_constraints(const Row& row) {
   if (row.point.is_reference || !row.point.changes.empty() || study_.constraints.empty()) return true;
   std::map<std::string, double> totals;

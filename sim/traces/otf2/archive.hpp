@@ -54,9 +54,9 @@ struct Event {
     receive_posted,
     send_done,
     cancelled,
-    collective_begun,
-    collective,
-    collective_posted,
+    collective_begun,   // the start of a blocking collective
+    collective,         // the end of any collective
+    collective_posted,  // the start of a non-blocking collective
     flush,
     measurement_off,
     measurement_on,
@@ -66,14 +66,14 @@ struct Event {
 
   Kind kind;
   std::uint64_t time = 0;
-  std::uint64_t position = 0;
+  std::uint64_t position = 0;  // the event's number within its thread
   std::uint64_t end_time = 0;  // set for a buffer flush
   std::uint32_t region = 0;
   std::uint32_t comm = 0;
   std::uint32_t peer = 0;  // or the root
   std::uint32_t tag = 0;
-  std::uint64_t sent = 0;
-  std::uint64_t received = 0;
+  std::uint64_t sent = 0;      // in bytes
+  std::uint64_t received = 0;  // in bytes
   std::optional<std::uint64_t> request;
   std::optional<CollectiveKind> collective;  // empty for a collective that only frees a handle
 };
