@@ -96,12 +96,13 @@ TEST_CASE("sampled rounds move all the bytes, and writing behind overlaps them")
 }
 
 TEST_CASE("a rank that misses a collective file call is named in a deadlock") {
-  // Both ranks take part in the first write, which opens the file.
-  const std::string write = "write: { file: f, shared: true, bytes: 1, via: collective }";
-  const auto output = predict(with_storage(2), steps(2, write + ", { when: rank == 0, " + write + " }"));
+  const auto output =
+      predict(with_storage(2),
+              steps(2, "{ when: rank == 0, write: { file: f, shared: true, bytes: 1, via: collective } }"));
   CHECK(output.status == 1);
   CHECK(output.err == has("deadlock"));
-  CHECK(output.err == has("rank 1 skipped the MPI-IO write at w.yaml:"));
+  // A collective write starts with a barrier, which is where rank 0 waits.
+  CHECK(output.err == has("rank 1 skipped the barrier at w.yaml:2"));
 }
 
 }  // namespace
