@@ -15,6 +15,7 @@
 #include "traces/formats.hpp"
 #include "workload/jobs.hpp"
 #include "workload/synthetic/synthetic.hpp"
+#include "workload/transformer/transformer.hpp"
 #include "workload/workload.hpp"
 
 namespace forerun::analysis {
@@ -109,6 +110,7 @@ std::vector<const Schema*> all_schemas() {
   schemas.insert(schemas.end(), {&placement_schema, &workload::jobs_schema, &workload::job_schema,
                                  &workload::synthetic_schema});
   std::ranges::copy(workload::synthetic_step_schemas(), std::back_inserter(schemas));
+  std::ranges::copy(workload::transformer_schemas(), std::back_inserter(schemas));
   return schemas;
 }
 

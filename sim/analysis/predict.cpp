@@ -4,6 +4,7 @@
 
 #include <sstream>
 
+#include "analysis/layout_search.hpp"
 #include "analysis/summary.hpp"
 #include "core/process_pool.hpp"
 #include "core/text.hpp"
@@ -98,6 +99,7 @@ std::optional<Interval> times_at_memory_bound_extremes(Simulation& simulation) {
 
 Result predict(engine::Simulation& simulation) {
   auto& jobs = simulation.jobs;
+  choose_layouts(simulation);
   Timeline* const timeline = simulation.listener.timeline;
   const bool is_plain = !simulation.scenario.exact && timeline == nullptr;
   const EpochWindow* window = jobs.front().workload().program().window();

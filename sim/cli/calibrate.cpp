@@ -1,4 +1,4 @@
-// The commands calibrate convert, calibrate fit and calibrate compute.
+// The commands calibrate convert, fit, compute and framework.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -10,12 +10,14 @@
 #include "core/io/input_files.hpp"
 #include "core/text.hpp"
 #include "fit/solve/compute.hpp"
+#include "fit/solve/framework.hpp"
 #include "fit/table.hpp"
 #include "model/machine.hpp"
 #include "platform/platform.hpp"
 #include "report/progress.hpp"
 #include "report/validation/outputs.hpp"
 #include "workload/jobs.hpp"
+#include "workload/transformer/framework.hpp"
 
 namespace forerun::cli {
 namespace {
@@ -55,6 +57,18 @@ void warn_of_undetermined_values(const fit::Calibration& calibration) {
       warn(report::printable(value.path) +
            " has reached 1, so the measurements may exceed the platform's peak rate");
   }
+}
+
+// Also returns the names of the tables.
+std::pair<std::vector<fit::RunsOn>, std::vector<std::string>> read_runs(
+    const std::vector<std::pair<std::string, std::string>>& platforms_and_tables) {
+  std::vector<fit::RunsOn> runs;
+  std::vector<std::string> origins;
+  for (const auto& [platform, table] : platforms_and_tables) {
+    runs.push_back({platform, of_one_machine(read_all_measurements({{table}}), "")});
+    origins.push_back(fs::path(table).filename());
+  }
+  return {runs, origins};
 }
 
 }  // namespace
@@ -111,12 +125,7 @@ void fit_compute(const OutputFile& output, const Scenario& scenario, const Compu
     throw InputError({}, "there is nothing to fit to", "give --runs PLATFORM TABLE, or --recording WORKLOAD");
   // This registers the workload's files as inputs.
   workload::load_workload(scenario.workload, scenario.overrides);
-  std::vector<fit::RunsOn> runs;
-  std::vector<std::string> origins;
-  for (const auto& [platform, table] : options.runs) {
-    runs.push_back({platform, of_one_machine(read_all_measurements({{table}}), "")});
-    origins.push_back(fs::path(table).filename());
-  }
+  auto [runs, origins] = read_runs(options.runs);
   if (runs.empty()) origins.push_back(fs::path(options.recording).filename());
   const OutputClaim claim(output);
   const auto base = base_as_seen_from(scenario.workload, output.path);
@@ -125,6 +134,22 @@ void fit_compute(const OutputFile& output, const Scenario& scenario, const Compu
   warn_of_undetermined_values(calibration);
   write_file(output.path,
              fit::to_workload(calibration, base, scenario.overrides, report::printable(join_words(origins))));
+  std::cout << report::to_text(calibration) << fmt::format("  Wrote {}.\n", output.path.string());
+}
+
+void fit_framework(const OutputFile& output, const Scenario& scenario, const FrameworkOptions& options) {
+  // This registers the framework's files as inputs.
+  workload::transformer::load_framework(options.framework);
+  const auto [runs, origins] = read_runs(options.runs);
+  const OutputClaim claim(output);
+  report::PhaseProgress progress;
+  const auto calibration =
+      fit::fit_framework(scenario, options.framework, runs, options.costs,
+                         [&](int simulations) { progress.count("simulations", simulations); });
+  progress.clear();
+  warn_of_undetermined_values(calibration);
+  write_file(output.path, fit::to_framework(calibration, base_as_seen_from(options.framework, output.path),
+                                            report::printable(join_words(origins))));
   std::cout << report::to_text(calibration) << fmt::format("  Wrote {}.\n", output.path.string());
 }
 

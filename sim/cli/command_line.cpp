@@ -448,6 +448,24 @@ class CalibrateCommands {
         ->excludes(runs);
     add_simulation_options(computing, scenario_);
     computing.callback([this] { fit_compute(request_.output, scenario_, compute_); });
+
+    auto& training = add("framework", "Fit the costs of a training framework to measured steps");
+    training
+        .add_option("FRAMEWORK", framework_.framework,
+                    "The framework to start from: a file or a shipped name")
+        ->required();
+    training
+        .add_option("--runs", framework_.runs,
+                    "A platform and a table of transformer steps measured on it; repeat for each machine")
+        ->type_name("PLATFORM TABLE")
+        ->allow_extra_args(false)
+        ->required();
+    training
+        .add_option("--cost", framework_.costs, "Fit this cost, in place of all that the framework states")
+        ->type_name("KEY")
+        ->allow_extra_args(false);
+    add_simulation_options(training, scenario_);
+    training.callback([this] { fit_framework(request_.output, scenario_, framework_); });
   }
 
  private:
@@ -461,6 +479,7 @@ class CalibrateCommands {
   CalibrateRequest request_;
   MeasureOptions measure_;
   ComputeOptions compute_;
+  FrameworkOptions framework_;
   Scenario scenario_;
 };
 

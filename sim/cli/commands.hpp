@@ -75,6 +75,12 @@ struct ComputeOptions {
   std::string recording;  // an alternative to `runs`
 };
 
+struct FrameworkOptions {
+  std::string framework;
+  std::vector<std::pair<std::string, std::string>> runs;  // pairs of a platform and a table
+  std::vector<std::string> costs;
+};
+
 struct ValidateRequest {
   std::vector<std::string> inputs;  // nothing, a file of cases, or a platform followed by tables
   fit::ValidationOptions options;
@@ -100,6 +106,7 @@ void measure(const CalibrateRequest& request, const MeasureOptions& options);
 void convert(const CalibrateRequest& request);
 void fit(const CalibrateRequest& request, const Scenario& scenario);
 void fit_compute(const OutputFile& output, const Scenario& scenario, const ComputeOptions& options);
+void fit_framework(const OutputFile& output, const Scenario& scenario, const FrameworkOptions& options);
 void validate(const ValidateRequest& request);
 void check(const std::string& file, const std::vector<Override>& overrides);
 void models(const std::string& name);

@@ -18,6 +18,11 @@ class Job {
   // Throws ProgramFailure if the declared memory of the ranks exceeds that of their nodes or GPUs. `start`
   // checks this too, so calling it earlier only makes the failure come sooner.
   void check_memory();
+  // For a program whose memory has changed since the last check.
+  void check_memory_again() {
+    host_memory_.reset();
+    check_memory();
+  }
   // Starts all copies of the job now. Every job must be started exactly once.
   void start();
   // Starts only the first copy, for a run that measures the job on an otherwise empty machine.

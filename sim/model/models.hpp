@@ -11,6 +11,7 @@
 #include "model/nccl/nccl_model.hpp"
 #include "model/storage/storage_model.hpp"
 #include "model/training/training_model.hpp"
+#include "model/training/transformer_model.hpp"
 
 namespace forerun::model {
 
@@ -22,6 +23,7 @@ using Models = boost::mp11::mp_list<  //
     MpiModel,                         //
     DelayModel,                       //
     TrainingModel,                    //
+    TransformerModel,                 //
     StorageModel,                     //
     MpiIoModel>;
 

@@ -11,6 +11,7 @@
 #include "ops/operation.hpp"
 #include "ops/phases.hpp"
 #include "ops/recording_summary.hpp"
+#include "ops/transformer_facts.hpp"
 #include "platform/placement.hpp"
 
 namespace forerun::inline ops {
@@ -46,6 +47,7 @@ struct ProgramFacts {
   Seconds unexplained_time;            // The part of the recorded time that replays as fixed delays.
   bool is_gpu_profile = false;
   std::string not_scalable;  // a reason against more ranks that a profile's operations do not show
+  std::shared_ptr<const TransformerFacts> transformer;
 };
 
 class Program {
@@ -61,6 +63,9 @@ class Program {
   // Returns null unless the program can simulate a sample of its steps. The window may be changed before the
   // first `open`.
   virtual EpochWindow* window() { return nullptr; }
+
+  // Returns null unless the program asks for a search of its layout.
+  virtual LayoutChoices* layouts() { return nullptr; }
 
  protected:
   ProgramFacts facts_;

@@ -96,6 +96,12 @@ struct Mark {
     epoch_end,
     window_reach,  // The window ends here, unless another mark of this kind follows.
     window_round,  // A round of the window ends. All rounds are expected to take the same time.
+    step_begin,    // A training step.
+    step_end,
+    checkpoint_begin,  // The training stops for a checkpoint.
+    checkpoint_end,
+    write_begin,  // A checkpoint is written.
+    write_end,
   };
 
   Of what = Of::wanted;
@@ -103,7 +109,7 @@ struct Mark {
 
   static constexpr OperationType type{.record = 41, .record_name = "mark", .may_repeat = false};
   static void fields(auto& self, auto& visit) {
-    visit(field::choice("what", Of::window_round), self.what);
+    visit(field::choice("what", Of::write_end), self.what);
     visit({"amount"}, self.amount);
   }
 };

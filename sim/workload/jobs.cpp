@@ -36,7 +36,7 @@ Node load_job(const Node& job) {
     throw InputError(job.place(), "a job must be a map of keys, as in { workload: stencil, start: 2 s }");
   const Node* name = job.find(base.name);
   if (name == nullptr && job.find("steps") == nullptr && job.find("training") == nullptr &&
-      job.find("trace") == nullptr)
+      job.find("transformer") == nullptr && job.find("trace") == nullptr)
     throw InputError(job.place(), "there is no job " + job.key + " with a workload, steps or a trace");
   auto tree =
       name == nullptr ? job : load_workload(name->text, workload_changes(job, job_schema), name->where);
@@ -44,6 +44,21 @@ Node load_job(const Node& job) {
     throw InputError(inner->place(), "a job cannot contain other jobs");
   tree.set(job_name.name, Node::scalar(job.key, job.place()));
   return tree;
+}
+
+// An override of a key within a named model or framework changes that one key, as under `extends`.
+void keep_named_base(Node& tree, const std::string& path) {
+  constexpr std::string_view prefix = "workload.";
+  for (const std::string_view part : {".transformer.model.", ".transformer.framework."}) {
+    const auto found = path.find(part);
+    if (!path.starts_with(prefix) || found == std::string::npos) continue;
+    const auto parent = path.substr(prefix.size(), found + part.size() - 1 - prefix.size());
+    const Node* name = tree.find(parent);
+    if (name == nullptr || !name->is_scalar()) continue;
+    auto extension = Node::map(name->where);
+    extension.set("extends", *name);
+    tree.set(parent, extension);
+  }
 }
 
 }  // namespace
@@ -76,7 +91,10 @@ void change_workload(Node& tree, const std::vector<Override>& overrides) {
     if (child.key != jobs.name) continue;
     for (auto& job : child.children) drop_replaced_keys(job, "workload.jobs." + job.key + ".");
   }
-  apply_overrides(tree, "workload", overrides);
+  for (const auto& change : overrides) {
+    keep_named_base(tree, change.path);
+    apply_overrides(tree, "workload", {change});
+  }
 }
 
 std::vector<Override> workload_changes(const Node& map, const Schema& own_schema) {

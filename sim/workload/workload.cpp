@@ -15,6 +15,7 @@
 #include "traces/profiles/data_parallel.hpp"
 #include "workload/passes/lowered.hpp"
 #include "workload/synthetic/synthetic.hpp"
+#include "workload/transformer/transformer.hpp"
 
 namespace forerun::workload {
 namespace {
@@ -57,6 +58,7 @@ std::shared_ptr<Program> read_trace_program(const Section& top, traces::Recordin
   for (const auto& parameter : synthetic_schema.parameters) {
     if (top.has(parameter)) top.refuse(parameter, "cannot be combined with a trace");
   }
+  if (top.has(transformer_key)) top.refuse(transformer_key, "cannot be combined with a trace");
   auto program = recordings.read(*top.find(trace));
   const auto& job = program->facts().job;
   const auto filling = program->facts().is_gpu_profile && job.uses_gpus && !top.has(ranks)
@@ -103,7 +105,8 @@ const Schema workload_schema{"workload",
                               start_time, copy_count, fitted}};
 
 Workload::Workload(Node tree, std::uint64_t seed, traces::Recordings& recordings, const Nodes* nodes)
-    : document_{with_settings_of_trace(std::move(tree), recordings), Units::optional},
+    : document_{with_model_and_framework(with_settings_of_trace(std::move(tree), recordings)),
+                Units::optional},
       top_(document_, scope_) {
   if (const Node* node = document_.tree.find("node")) {
     throw InputError(node->place(), "this is a platform, where a workload is expected",
@@ -113,8 +116,8 @@ Workload::Workload(Node tree, std::uint64_t seed, traces::Recordings& recordings
     throw InputError(platform->place(), "this is a study, where a workload is expected",
                      "run it with forerun sweep");
   auto schemas = model_schemas();
-  schemas.insert(schemas.end(),
-                 {&workload_schema, &placement_schema, &synthetic_schema, &files_schema, &window_schema});
+  schemas.insert(schemas.end(), {&workload_schema, &placement_schema, &synthetic_schema,
+                                 &transformer_key_schema, &files_schema, &window_schema});
   top_.expect(schemas);
   scope_.define("rank", &rank_);
   scope_.define("ranks", &rank_count_);
@@ -151,10 +154,11 @@ void Workload::read_steps(std::uint64_t seed, const Nodes* nodes) {
     const int count = ranks_that_fill ? *ranks_that_fill : top_.get(ranks);
     if (program_ && program_->facts().job.ranks == count) return;
     rank_count_ = Node::scalar(std::to_string(count));
-    program_ = read_synthetic(top_, count, rank_, seed);
+    program_ = top_.has(transformer_key) ? read_transformer(top_, count, seed)
+                                         : read_synthetic(top_, count, rank_, seed);
   };
   const bool declares_gpu_memory = top_.has(gpu_memory) && top_.find(gpu_memory)->text != "0";
-  read_for(declares_gpu_memory);
+  read_for(declares_gpu_memory || top_.has(transformer_key));
   if (program_->facts().job.uses_gpus) read_for(true);
 }
 

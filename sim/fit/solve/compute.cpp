@@ -66,19 +66,17 @@ Profile load_profile(const std::string& name, const std::vector<Override>& overr
 
 }  // namespace
 
-Calibration fit_to_runs(const Scenario& scenario, const std::vector<RunsOn>& runs,
-                        const std::vector<std::string>& params, const std::function<void(int)>& on_progress) {
-  const auto tree = workload::load_workload(scenario.workload, scenario.overrides);
-  require_processor(tree);
-  std::vector<FreeParameter> parameters{{"memory_bound", Dimension::none, 0.5, nullptr, 1}};
-  for (const auto& name : params) parameters.push_back(read_free_parameter(tree, name));
-
+Calibration fit_workload_values(const Scenario& scenario, const std::vector<RunsOn>& runs,
+                                const std::string& prefix, std::vector<FreeParameter> parameters,
+                                const std::function<void(int)>& on_progress) {
   Calibration calibration;
   std::deque<Measurements> tables;
   std::deque<Objective> objectives;
   for (const auto& [platform, rows] : runs) {
-    for (auto& row : tables.emplace_back(pooled(rows)))
-      row.workload = std::filesystem::absolute(find_input(scenario.workload, "workloads"));
+    for (auto& row : tables.emplace_back(pooled(rows))) {
+      if (!scenario.workload.empty())
+        row.workload = std::filesystem::absolute(find_input(scenario.workload, "workloads"));
+    }
     for (const auto& row : rows) calibration.fingerprints.insert(row.fingerprint_of_run());
     auto on_platform = scenario;
     on_platform.platform = platform;
@@ -89,7 +87,7 @@ Calibration fit_to_runs(const Scenario& scenario, const std::vector<RunsOn>& run
     for (auto& objective : objectives) {
       for (std::size_t i = 0; i < x.size(); ++i) {
         parameters[i].value = std::exp(x[i]);
-        objective.set("workload." + parameters[i].path, Node::scalar(parameters[i].text(false)));
+        objective.set(prefix + parameters[i].path, Node::scalar(parameters[i].text(false)));
       }
       std::ranges::copy(objective.residuals(), std::back_inserter(values));
     }
@@ -108,6 +106,15 @@ Calibration fit_to_runs(const Scenario& scenario, const std::vector<RunsOn>& run
       calibration.rows.push_back({"", objective.rows()[i], estimates[i]});
   }
   return calibration;
+}
+
+Calibration fit_to_runs(const Scenario& scenario, const std::vector<RunsOn>& runs,
+                        const std::vector<std::string>& params, const std::function<void(int)>& on_progress) {
+  const auto tree = workload::load_workload(scenario.workload, scenario.overrides);
+  require_processor(tree);
+  std::vector<FreeParameter> parameters{{"memory_bound", Dimension::none, 0.5, nullptr, 1}};
+  for (const auto& name : params) parameters.push_back(read_free_parameter(tree, name));
+  return fit_workload_values(scenario, runs, "workload.", parameters, on_progress);
 }
 
 // For a memory-bound share s, the ratio of a phase's times on the two processors is (1 - s) times the ratio
@@ -153,17 +160,23 @@ Calibration fit_to_recording(const Scenario& scenario, const std::string& other)
   return calibration;
 }
 
+std::string comments_on_fit(const Calibration& calibration, const std::string& origin,
+                            std::string_view command) {
+  std::string comments = fmt::format(
+      "# Fitted to {} by forerun calibrate {}. Uncertainties are one standard deviation.\n", origin, command);
+  for (const auto& value : calibration.values)
+    comments += fmt::format("#   {}: {}{}\n", value.path, value.range(),
+                            value.is_determined ? "" : ", not determined by the data");
+  return comments;
+}
+
 std::string to_workload(const Calibration& calibration, const std::string& base,
                         const std::vector<Override>& overrides, const std::string& origin) {
   auto tree = Node::map();
   tree.set("extends", Node::scalar(base));
   apply_overrides(tree, "workload", overrides);
   auto shares = Node::map();
-  std::string comments = fmt::format(
-      "# Fitted to {} by forerun calibrate compute. Uncertainties are one standard deviation.\n", origin);
   for (const auto& value : calibration.values) {
-    comments += fmt::format("#   {}: {}{}\n", value.path, value.range(),
-                            value.is_determined ? "" : ", not determined by the data");
     if (calibration.rows.empty()) {
       shares.children.emplace_back(Node::scalar(value.text)).key = value.path;
     } else {
@@ -173,7 +186,7 @@ std::string to_workload(const Calibration& calibration, const std::string& base,
   if (calibration.rows.empty()) tree.set("memory_bound", shares);
   if (!calibration.rows.empty())
     tree.set("fitted_rows", Node::scalar(fmt::to_string(fmt::join(calibration.fingerprints, " "))));
-  return comments + to_yaml(tree);
+  return comments_on_fit(calibration, origin, "compute") + to_yaml(tree);
 }
 
 }  // namespace forerun::fit

@@ -16,6 +16,7 @@
 #include "model/machine.hpp"
 #include "platform/platform.hpp"
 #include "workload/jobs.hpp"
+#include "workload/transformer/transformer.hpp"
 
 namespace forerun::fit {
 namespace {
@@ -43,12 +44,16 @@ double noise_level(const Measurement& row) {
   return std::max(min_noise, 2 * row.spread.value_or(0));
 }
 
-bool was_fitted_to_its_workload(const Measurement& row) {
+bool was_fitted_to_its_workload(const Measurement& row, const std::vector<Override>& overrides) {
   if (row.workload.empty()) return false;
   try {
-    const Node tree = workload::load_workload(row.workload, {}, row.where);
-    const Node* fitted = tree.find("fitted_rows");
-    return fitted != nullptr && fitted->text.find(row.fingerprint_of_run()) != std::string::npos;
+    const Node tree =
+        workload::with_model_and_framework(workload::load_workload(row.workload, overrides, row.where));
+    return std::ranges::any_of(
+        std::array{"fitted_rows", "transformer.framework.fitted_rows"}, [&](const char* key) {
+          const Node* fitted = tree.find(key);
+          return fitted != nullptr && fitted->text.find(row.fingerprint_of_run()) != std::string::npos;
+        });
   } catch (const InputError&) {
     return false;  // The row will fail when it is simulated.
   }
@@ -67,7 +72,8 @@ Measurements load_measurements(const Case& validation_case, const ValidationOpti
     if (type.gpu.costs.is_measured) fitted.merge(rows_of_measured_gpu(type.gpu.costs.nearest_measured));
   }
   for (auto& row : rows) {
-    row.is_fitted |= fitted.contains(row.fingerprint()) || was_fitted_to_its_workload(row);
+    row.is_fitted |=
+        fitted.contains(row.fingerprint()) || was_fitted_to_its_workload(row, options.scenario.overrides);
     if (!row.limit) row.limit = options.row_limit;
   }
   return pooled(of_one_machine(std::move(rows), validation_case.machine));

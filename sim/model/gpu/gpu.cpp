@@ -27,13 +27,16 @@ Gpus::Gpus(JobContext& job, const GpuSettings& settings)
       placement_(job.placement),
       links_(job.engine.links(), job.network, job.placement),
       recorded_on_(settings.recorded_on),
+      software_(settings.software),
       given_time_(
           {"workload.kernel", subsystem::gpus, "the busiest GPU runs kernels for a stated or recorded time"}),
       fixed_waits_(
           {"workload.trace", "recorded waits", "the busiest GPU waits for work outside the recording"}),
       scaled_time_({"platform.node.gpu", subsystem::gpus,
                     "the busiest GPU runs recorded kernels that were scaled to it"}),
-      lost_time_({"platform.nccl.channels", "NCCL", "the busiest GPU's kernels lose SMs to NCCL"}) {
+      lost_time_({"platform.nccl.channels", "NCCL", "the busiest GPU's kernels lose SMs to NCCL"}),
+      framework_time_(
+          {"workload.gpu_software.launch", "host", "the framework launches the GPU work of rank {}"}) {
   for (const auto& type : nodes_.types()) {
     const auto& gpu = type.gpu;
     types_.push_back(
@@ -89,7 +92,8 @@ Interval Gpus::run_from(Seconds start, Rank rank, const op::Kernel& kernel, Call
   const bool is_scaled = state.scaler && kernel.time > Seconds() && !kernel.is_fixed;
   const auto time =
       state.timer.add_work(kernel, is_scaled ? state.scaler->scale(kernel, job_.machine.assumed_memory_bound)
-                                             : KernelTime{.stated = kernel.time, .busy = kernel.time});
+                                             : KernelTime{.stated = kernel.time, .busy = kernel.time}) *
+      software_.slowdown(kernel, state.timer.datasheet());
   account(rank, kernel, time);
 
   const auto number = number_of(rank);
@@ -179,8 +183,9 @@ void Gpus::pace_as_recorded(const op::Copy& copy, const GpuSpec& gpu) {
       copy.bytes / (copy.recorded - route_.latency) * (scales ? link_of(gpu) / link_of(*recorded_on_) : 1);
 }
 
-void Gpus::count_launch(Rank rank, Seconds time) {
-  state_of(rank).queueing.add(rank, time);
+void Gpus::count_launch(Rank rank, Seconds in_runtime, Seconds in_framework) {
+  state_of(rank).queueing.add(rank, in_runtime);
+  framework_time_.add(rank, in_framework);
 }
 
 bool Gpus::scales_kernels() const {
@@ -221,8 +226,9 @@ Bottleneck Gpus::arithmetic_bottleneck(std::size_t type) const {
 }
 
 void Gpus::add_bottlenecks(Bottlenecks& bottlenecks) const {
-  bottlenecks.insert(bottlenecks.end(), {given_time_.bottleneck(), fixed_waits_.bottleneck(),
-                                         scaled_time_.bottleneck(), lost_time_.bottleneck()});
+  bottlenecks.insert(bottlenecks.end(),
+                     {given_time_.bottleneck(), fixed_waits_.bottleneck(), scaled_time_.bottleneck(),
+                      lost_time_.bottleneck(), framework_time_.bottleneck()});
   for (const auto& type : types_) {
     bottlenecks.insert(
         bottlenecks.end(),

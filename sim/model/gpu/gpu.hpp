@@ -28,7 +28,7 @@ class Gpus {
   // Changes the number of SMs that NCCL's kernels hold on the rank's GPU.
   void lend_sms(Rank rank, int change);
 
-  void count_launch(Rank rank, Seconds time);
+  void count_launch(Rank rank, Seconds in_runtime, Seconds in_framework);
   void count_launch_latency(Rank rank) { state_of(rank).launches.add(rank, spec_of(rank).launch_latency); }
   void count_use(Rank rank) { mark_used(number_of(rank)); }
 
@@ -98,12 +98,14 @@ class Gpus {
   const Placement& placement_;
   GpuLinks links_;
   std::optional<GpuSpec> recorded_on_;
+  GpuSoftware software_;
 
   std::vector<TypeState> types_;
   BusyTime given_time_;
   BusyTime fixed_waits_;
   BusyTime scaled_time_;
   BusyTime lost_time_;
+  BusyTime framework_time_;
   Pool<RunningKernel> running_;
   bool has_modelled_kernels_ = false;
   Replayed replayed_;

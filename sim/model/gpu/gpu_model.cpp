@@ -115,9 +115,12 @@ bool GpuModel::launch(Thread& thread, const Operation::Action& action, StreamNum
   if (waits) return run(thread, op::GpuSync{op::GpuSync::Action::for_stream, queue});
   if (!streams.wait_for_room(rank, queue, wake_from_gpu(thread))) return false;
   if (has_no_launch_cost) return true;
-  devices.count_launch(rank, gpu.launch_overhead);
-  return gpu.launch_overhead == Seconds() ||
-         thread.sleep_until(job_.engine.now() + gpu.launch_overhead, Category::gpu);
+  const bool is_nccl =
+      std::holds_alternative<op::GpuCollective>(action) || std::holds_alternative<op::GpuMessage>(action);
+  const Seconds in_framework = is_nccl ? settings.software.nccl_launch : settings.software.kernel_launch;
+  devices.count_launch(rank, gpu.launch_overhead, in_framework);
+  const Seconds cost = gpu.launch_overhead + in_framework;
+  return cost == Seconds() || thread.sleep_until(job_.engine.now() + cost, Category::gpu);
 }
 
 void GpuModel::execute(Rank rank, const Operation& operation, Callback done) {

@@ -39,6 +39,7 @@ std::vector<Declaration> gpu_settings_parameters() {
     key.fallback = no_default;
     keys.push_back(key);
   }
+  std::ranges::copy(gpu_software_parameters(), std::back_inserter(keys));
   return keys;
 }
 
@@ -55,16 +56,18 @@ std::optional<GpuSpec> read_recorded_gpu(const Section& workload) {
 
 }  // namespace
 
-const Schema gpu_settings_schema{
-    "gpu-settings", "workload",
-    "The allocator of GPU memory, the load, and the GPU that a trace was recorded on",
-    gpu_settings_parameters()};
+const Schema gpu_settings_schema{"gpu-settings", "workload",
+                                 "The allocator of GPU memory, the load, the costs of the software, and the "
+                                 "GPU that a trace was recorded on",
+                                 gpu_settings_parameters()};
 
 GpuSettings read_gpu_settings(const Section& workload) {
   return {workload.has(allocator) ? workload.get(allocator) : std::string(allocator.fallback),
-          workload.get_if_given(reserve).value_or(Bytes()), workload.get_if_given(sharers),
+          workload.get_if_given(reserve).value_or(Bytes()),
+          workload.get_if_given(sharers),
           read_recorded_gpu(workload),
-          workload.has(load) ? workload.choice<GpuLoad>(load) : GpuLoad::sustained};
+          workload.has(load) ? workload.choice<GpuLoad>(load) : GpuLoad::sustained,
+          read_gpu_software(workload)};
 }
 
 std::map<std::string, std::string> gpu_settings_of(const Section& workload) {

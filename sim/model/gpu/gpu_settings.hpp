@@ -1,9 +1,11 @@
-// A workload's GPU settings: its memory allocator, its load, and the GPU on which its kernels were timed.
+// A workload's GPU settings: its memory allocator, its load, its software, and the GPU on which its kernels
+// were timed.
 #pragma once
 
 #include <map>
 #include <optional>
 
+#include "model/gpu/gpu_software.hpp"
 #include "model/gpu/kernel_time.hpp"
 #include "platform/nodes.hpp"
 
@@ -15,6 +17,7 @@ struct GpuSettings {
   std::optional<int> arena_sharers;
   std::optional<GpuSpec> recorded_on;
   GpuLoad load = GpuLoad::sustained;
+  GpuSoftware software;
 };
 
 GpuSettings read_gpu_settings(const Section& workload);

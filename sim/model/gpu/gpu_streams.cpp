@@ -9,6 +9,7 @@ GpuStreams::Stream& GpuStreams::stream_of(Rank rank, StreamNumber number) {
   owner.rank = rank;
   auto& stream = owner.streams[number];
   stream.owner = &owner;
+  stream.is_watched = number == watched_stream_;
   return stream;
 }
 
@@ -90,7 +91,12 @@ void GpuStreams::start(Stream& stream, const Item& item) {
   const auto* message = std::get_if<op::GpuMessage>(&action);
   ++stream.running;
   stream.may_join = message != nullptr && message->joins_next;
-  if (std::holds_alternative<op::GpuSync>(action)) {
+  const bool awaits_event = std::holds_alternative<op::GpuSync>(action);
+  if (stream.is_watched && (awaits_event || std::holds_alternative<op::GpuCollective>(action))) {
+    stream.owner->wait = action;
+    stream.owner->wait_began = engine_.now();
+  }
+  if (awaits_event) {
     const auto done = Callback::to<&GpuStreams::finish>(this, stream);
     if (watch(item.awaited, done)) engine_.at(engine_.now(), done);
     return;
@@ -117,6 +123,10 @@ void GpuStreams::finish(Stream& stream) {
   --stream.running;
   ++stream.done;
   --backlog_;
+  if (auto& owner = *stream.owner; stream.is_watched && owner.wait) {
+    on_wait_(owner.rank, *owner.wait, engine_.now() - owner.wait_began);
+    owner.wait.reset();
+  }
   auto& watchers = stream.watchers;
   for (; !watchers.empty() && watchers.begin()->first <= stream.done; watchers.erase(watchers.begin()))
     engine_.at(engine_.now(), watchers.begin()->second);

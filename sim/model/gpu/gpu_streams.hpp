@@ -30,6 +30,13 @@ class GpuStreams {
   bool synchronise(Rank rank, const op::GpuSync& sync, Callback wake);
   bool wait_for_room(Rank rank, StreamNumber stream, Callback wake);
 
+  // Reports each NCCL collective and each wait for an event in one stream of every rank, when it ends.
+  using WaitObserver = std::function<void(Rank rank, const Operation::Action& action, Seconds duration)>;
+  void watch_waits(StreamNumber stream, WaitObserver observer) {
+    watched_stream_ = stream;
+    on_wait_ = std::move(observer);
+  }
+
   // Delays the rank's queued work until `time`.
   void hold_until(Rank rank, Seconds time);
   // Removes all operations that have not started.
@@ -75,6 +82,7 @@ class GpuStreams {
     int running = 0;
     bool may_join = false;  // The next operation may run together with the running ones.
     bool is_asleep = false;
+    bool is_watched = false;
     std::multimap<std::int64_t, Callback> watchers;
   };
 
@@ -87,6 +95,8 @@ class GpuStreams {
     Seconds nccl_only_time;
     Seconds busy;
     Seconds counted_until;
+    std::optional<Operation::Action> wait;  // what the watched stream is waiting for
+    Seconds wait_began;
   };
 
   Stream& stream_of(Rank rank, StreamNumber number);
@@ -105,6 +115,8 @@ class GpuStreams {
 
   FlowEngine& engine_;
   Executor execute_;
+  std::optional<StreamNumber> watched_stream_;
+  WaitObserver on_wait_;
   LatchPool latches_;
   std::int64_t backlog_ = 0;
   std::unordered_map<Rank, RankState> ranks_;

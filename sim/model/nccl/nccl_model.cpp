@@ -96,7 +96,7 @@ void NcclModel::start(Rank rank, const op::GpuCollective& call, const Location& 
     return;
   has_absent_members_ |= instance.entered < members.size();
 
-  Collective& collective = running_.take() = {std::move(instance.callers)};
+  Collective& collective = running_.take() = {std::move(instance.callers), job_.engine.now()};
   matcher.close(instance);
   const auto schedule = schedule_of(call, collective, gpus, where);
   const Seconds flow_start = job_.engine.now() + schedule.startup;
@@ -126,7 +126,9 @@ NcclCommunicator::Schedule NcclModel::schedule_of(const op::GpuCollective& call,
 }
 
 void NcclModel::end(Collective& collective) {
+  latest_transfers_.resize(job_.placement.ranks());
   for (const auto& caller : collective.callers) {
+    latest_transfers_[caller.rank] = job_.engine.now() - collective.began;
     gpu_.devices.lend_sms(caller.rank, -caller.sms);
     job_.engine.at(job_.engine.now(), caller.done);
   }
@@ -158,7 +160,8 @@ void NcclModel::start(Rank rank, const op::GpuMessage& call, const Location& whe
   const auto schedule = gpus.message(from, to, bytes);
   latency_.add(receiver, schedule.startup + schedule.route->latency);
   auto& both_sides = running_.take() = {
-      {{.rank = rank, .done = done, .sms = sms}, {.rank = call.peer, .done = other.done, .sms = other.sms}}};
+      {{.rank = rank, .done = done, .sms = sms}, {.rank = call.peer, .done = other.done, .sms = other.sms}},
+      job_.engine.now()};
   job_.transfer(departure + schedule.startup, *schedule.route, bytes,
                 Callback::to<&NcclModel::end>(this, both_sides));
 }

@@ -37,6 +37,11 @@ class NcclModel final : public Model {
   // Whether a collective ran without some of its members, because the trace does not contain them.
   bool has_absent_members() const { return has_absent_members_; }
 
+  // The time that the rank's latest finished call took once all its ranks had reached it.
+  Seconds latest_transfer(Rank rank) const {
+    return latest_transfers_.empty() ? Seconds() : latest_transfers_[rank];
+  }
+
  private:
   struct Caller {
     Rank rank;
@@ -49,6 +54,7 @@ class NcclModel final : public Model {
   };
   struct Collective {
     std::vector<Caller> callers;
+    Seconds began;
   };
   struct CommunicatorState {
     NcclCommunicator gpus;
@@ -79,6 +85,7 @@ class NcclModel final : public Model {
   std::unordered_map<Rank, Seconds> free_at_;  // when each rank has paid the overhead of its sends
   // Copies of the blocks of the alltoallv calls that wait in streams, by their addresses.
   std::unordered_map<const Bytes*, std::vector<Bytes>> queued_blocks_;
+  std::vector<Seconds> latest_transfers_;  // by rank
   Pool<Collective> running_;
   LatchPool latches_;
 

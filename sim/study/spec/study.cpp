@@ -15,6 +15,7 @@
 #include "workload/jobs.hpp"
 #include "workload/passes/what_ifs.hpp"
 #include "workload/synthetic/synthetic.hpp"
+#include "workload/transformer/transformer.hpp"
 #include "workload/workload.hpp"
 
 namespace forerun::study {
@@ -155,8 +156,8 @@ Section entry_of(const Section& list, Node& entry, const Declaration& file) {
 
 Setup read_setup(const Section& entry, const Schema& schema) {
   entry.expect({&schema, &workload::workload_schema, &model::recorded_cpu_schema, &model::gpu_settings_schema,
-                &placement_schema, &workload::synthetic_schema, &files_schema, &workload::window_schema,
-                &workload::jobs_schema});
+                &placement_schema, &workload::synthetic_schema, &workload::transformer_key_schema,
+                &files_schema, &workload::window_schema, &workload::jobs_schema});
   Setup setup{file_name(entry, key::workload), workload::workload_changes(entry.node(), schema),
               entry.get_if_given(key::anchor)};
   std::ranges::move(read_changes(entry), std::back_inserter(setup.changes));

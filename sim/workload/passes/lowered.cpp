@@ -251,6 +251,7 @@ class LoweredProgram : public Program {
   }
 
   EpochWindow* window() override { return source_->window(); }
+  LayoutChoices* layouts() override { return source_->layouts(); }
 
  private:
   std::shared_ptr<Program> source_;

@@ -9,6 +9,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "ops/file_settings.hpp"
+#include "workload/passes/file_sets.hpp"
 #include "workload/passes/library.hpp"
 #include "workload/passes/recipes.hpp"
 #include "workload/passes/settings.hpp"
@@ -209,33 +210,10 @@ void read_datasets(const Section& workload, Context& context) {
 }
 
 void finish_files(const Section& workload, Context& context, ProgramFacts& facts) {
-  std::vector<std::string> used;
-  for (auto& set : context.files) {
-    if (used.size() >= context.datasets.size()) set.caching = usual_caching(workload);
-    used.push_back(set.name);
-  }
-  const auto entries = workload.child("files");
-  for (const auto& entry : entries.node().children) {
-    const auto section = entries.subsection(entry, entries.path_of(entry.key), entries.scope())
-                             .expect({&file_settings_schema});
-    const auto matches_entry = [&](const std::string& name) { return matches(entry.key, name); };
-    if (std::ranges::none_of(used, matches_entry))
-      throw InputError(entry.place(), fmt::format("no step uses a file named {}", entry.key),
-                       suggest(entry.key, used));
-    for (auto& set : context.files) {
-      if (matches_entry(set.name)) read_file_settings(section, set);
-    }
-  }
-  for (const auto& set : context.files) {
-    if (set.staging == FileSet::Staging::patches && facts.files.size() >= context.datasets.size())
-      throw InputError(set.where, "only a dataset can have its patches staged",
-                       "stage: files copies whole files");
-    if (set.is_copied_whole() && set.size == Bytes())
-      throw InputError(set.where, fmt::format("staging needs the size of the files of {}", set.name),
-                       "give size, and count");
-    facts.files.push_back(&set);
-    std::ranges::move(recipes_for(set, set.name), std::back_inserter(facts.recipes));
-  }
+  std::vector<FileSet*> sets;
+  sets.reserve(context.files.size());
+  for (auto& set : context.files) sets.push_back(&set);
+  apply_file_settings(workload, sets, facts, context.datasets.size());
   for (const auto& dataset : context.datasets) {
     facts.datasets.push_back(&dataset);
     std::ranges::move(

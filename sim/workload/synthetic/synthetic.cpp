@@ -38,13 +38,7 @@ class SyntheticProgram : public Program {
     if (workload.has(training)) training_.emplace(workload, context_, variables_, facts_);
     if (script_.empty() && !training_) workload.fail(top_steps, "is empty");
     finish_files(workload, context_, facts_);
-    if (workload.has(notes)) {
-      for (const Node* note : workload.find(notes)->items()) {
-        if (!note->is_scalar())
-          throw InputError(note->where, "a note must be a single string", "put it in quotes");
-        facts_.notes.push_back(note->text);
-      }
-    }
+    add_stated_notes(workload, facts_);
     facts_.job = {.ranks = ranks, .uses_gpus = context_.uses_gpus};
     facts_.has_timed_compute = context_.has_timed_compute;
     facts_.phases = context_.phases;
@@ -92,6 +86,15 @@ std::unique_ptr<Program> read_synthetic(const Section& workload, int ranks, doub
   if (workload.has(needs))
     require_rank_constraints(*workload.find(needs), workload.node().find("params"), ranks);
   return std::make_unique<SyntheticProgram>(workload, ranks, rank_variable, seed);
+}
+
+void add_stated_notes(const Section& workload, ProgramFacts& facts) {
+  if (!workload.has(notes)) return;
+  for (const Node* note : workload.find(notes)->items()) {
+    if (!note->is_scalar())
+      throw InputError(note->where, "a note must be a single string", "put it in quotes");
+    facts.notes.push_back(note->text);
+  }
 }
 
 std::vector<const Schema*> synthetic_step_schemas() {

@@ -13,6 +13,9 @@ namespace forerun::workload {
 std::unique_ptr<Program> read_synthetic(const Section& workload, int ranks, double& rank_variable,
                                         std::uint64_t seed);
 
+// Adds the assumptions that the workload lists under `notes`.
+void add_stated_notes(const Section& workload, ProgramFacts& facts);
+
 // These describe the top-level keys, and the structure of a step and every kind of step.
 extern const Schema synthetic_schema;
 std::vector<const Schema*> synthetic_step_schemas();

@@ -1,0 +1,16 @@
+// Reads the section `transformer`, apart from its layout.
+#pragma once
+
+#include "workload/transformer/run.hpp"
+
+namespace forerun::workload::transformer {
+
+Setup read_setup(const Section& transformer, int gpus);
+RunSettings read_run_settings(const Section& transformer, const Setup& setup);
+// Returns the facts that do not depend on the layout.
+TransformerFacts read_facts(const Section& transformer, const Setup& setup, const RunSettings& settings);
+bool simulates_sample(const Section& transformer);
+
+extern const Schema transformer_schema;
+
+}  // namespace forerun::workload::transformer

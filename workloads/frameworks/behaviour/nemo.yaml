@@ -1,0 +1,13 @@
+# NVIDIA's NeMo and Megatron Bridge with the settings of their performance recipes: Megatron Core with every overlap
+# on. The overlap of tensor parallelism follows transformer_engine/pytorch/module/base.py.
+defaults: { zero: 1, parallel: { sequence: true } }
+searches: [tensor, pipeline, virtual_stages, context, expert, micro, recompute]
+overlap: { tensor: all, data: true }
+bucket: { parameters: 128e6 }
+loss: { traffic: 10 B, memory: 4 B }             # one fused kernel, which overwrites the logits
+fp32_gradients: false
+wide_weights: false
+
+# These costs are estimates, from which a fit starts.
+gpu_software: { launch: { kernel: 20 us }, speed: { products: 1, narrow_products: 1, attention: 1 } }
+host: { micro_batch: 200 us, step: 10 ms }

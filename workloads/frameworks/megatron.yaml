@@ -1,0 +1,1 @@
+extends: behaviour/megatron.yaml

@@ -1,0 +1,1 @@
+extends: behaviour/nemo.yaml
