@@ -193,7 +193,7 @@ def main() -> None:
     parser.add_argument("--set", action="append", default=[], help="passed on to forerun")
     parser.add_argument("--rows", action="store_true", help="list each row's error")
     parser.add_argument("--write-tables", action="store_true", help="write the samples instead of scoring")
-    arguments = parser.parse_args()
+    arguments = parser.parse_intermixed_args()
     with arguments.table.open(newline="") as text:
         table = list(csv.DictReader(text))
     for name in arguments.sets or SETS:

@@ -20,6 +20,9 @@ constexpr Parameter<double> narrow_products{
 constexpr Parameter<double> attention{"gpu_software.speed.attention", no_default,
                                       "Speed of attention, relative to the GPU's model; 1 by default",
                                       speeds};
+constexpr Parameter<double> blackwell{
+    "gpu_software.speed.on_blackwell", no_default,
+    "Further factor on the speed of products and attention on Blackwell GPUs; 1 by default", speeds};
 constexpr Parameter<std::string> attention_for{
     "gpu_software.attention_for", no_default,
     "GPU that the attention kernels were written for: each by default, or ampere as FlashAttention-2 was",
@@ -38,11 +41,12 @@ double slowdown_of_ampere_kernels(GpuDatasheet::Generation generation) {
 
 double GpuSoftware::slowdown(const op::Kernel& kernel, const GpuDatasheet& gpu) const {
   if (!kernel.shape.is_known() || kernel.is_recorded) return 1;
+  const double on_gpu = gpu.generation == GpuDatasheet::Generation::blackwell ? 1 / blackwell_speed : 1;
   if (kernel.shape.is_attention())
-    return (has_ampere_attention ? slowdown_of_ampere_kernels(gpu.generation) : 1) / attention_speed;
-  const bool is_narrow = kernel.precision == Precision::fp8 || kernel.precision == Precision::fp4;
-  return 1 /
-         (is_narrow && gpu.rated(kernel.precision) != Precision::fp16 ? narrow_product_speed : product_speed);
+    return on_gpu * (has_ampere_attention ? slowdown_of_ampere_kernels(gpu.generation) : 1) / attention_speed;
+  const bool is_narrow =
+      gpu.rated(kernel.precision) == Precision::fp8 || gpu.rated(kernel.precision) == Precision::fp4;
+  return on_gpu / (is_narrow ? narrow_product_speed : product_speed);
 }
 
 GpuSoftware read_gpu_software(const Section& section) {
@@ -53,12 +57,13 @@ GpuSoftware read_gpu_software(const Section& section) {
           section.get_if_given(key::products).value_or(1),
           section.get_if_given(key::narrow_products).value_or(1),
           section.get_if_given(key::attention).value_or(1),
+          section.get_if_given(key::blackwell).value_or(1),
           section.get_if_given(key::attention_for) == "ampere"};
 }
 
 std::vector<Declaration> gpu_software_parameters() {
   using namespace software_key;
-  return {kernel_launch, nccl_launch, products, narrow_products, attention, attention_for};
+  return {kernel_launch, nccl_launch, products, narrow_products, attention, blackwell, attention_for};
 }
 
 }  // namespace forerun::model

@@ -13,6 +13,7 @@ struct GpuSoftware {
   double product_speed = 1;
   double narrow_product_speed = 1;
   double attention_speed = 1;
+  double blackwell_speed = 1;
   bool has_ampere_attention = false;
 
   // The factor on the time that the GPU's model gives the kernel.

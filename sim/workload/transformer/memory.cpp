@@ -107,8 +107,8 @@ Bytes peak_buffers(const Setup& setup, const std::vector<Chunk>& chunks) {
   return peak;
 }
 
-// Adam keeps two moments and a copy of the weights in FP32. Training in fp16 adds the unscaled gradients.
-// Weights in fp8 or fp4 are kept in both orientations.
+// Adam keeps two moments and a copy of the weights in FP32. Training in fp16 also copies the gradients to
+// FP32, but only once the activations are gone. Weights in fp8 or fp4 are kept in both orientations.
 MemoryUse memory_of_stage(const Setup& setup, int stage, const std::vector<Chunk>& chunks) {
   const auto parameters = parameters_of(chunks, setup);
   const auto held = [&](int sharded_from) {
@@ -117,8 +117,10 @@ MemoryUse memory_of_stage(const Setup& setup, int stage, const std::vector<Chunk
   const bool is_narrow = setup.narrow_element() < Bytes(2);
   const Bytes weight = (is_narrow ? setup.narrow_element() * 2 : Bytes()) +
                        Bytes(!is_narrow || setup.framework.keeps_wide_weights ? 2 : 0);
-  return {weight * held(3), setup.gradient_element() * held(2), Bytes(setup.scales_loss ? 16 : 12) * held(1),
-          peak_activations(setup, stage, chunks), peak_buffers(setup, chunks)};
+  const Bytes activations = peak_activations(setup, stage, chunks);
+  const Bytes unscaled_gradients(setup.scales_loss ? 4 * held(1) : 0);
+  return {weight * held(3), setup.gradient_element() * held(2), Bytes(12) * held(1), activations,
+          std::max(peak_buffers(setup, chunks), unscaled_gradients - activations)};
 }
 
 }  // namespace

@@ -4,7 +4,7 @@ defaults: { zero: 3 }
 searches: [micro, recompute]
 overlap: { data: true }
 fused: { elementwise: false, accumulation: false }
-loss: { traffic: 20 B, memory: 6 B }
+loss: { traffic: 20 B, memory: 4 B }             # one fused kernel, and the metrics
 fp32_gradients: false
 short_micro_batch: true
 

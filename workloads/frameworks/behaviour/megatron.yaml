@@ -8,5 +8,5 @@ dropout: true
 loss: { traffic: 52 B, memory: 6 B }             # eight passes over logits in FP32
 
 # These costs are estimates, from which a fit starts.
-gpu_software: { launch: { kernel: 40 us }, speed: { products: 1, attention: 1 } }
+gpu_software: { launch: { kernel: 40 us }, speed: { products: 1, on_blackwell: 1 } }
 host: { micro_batch: 1 ms, step: 10 ms }

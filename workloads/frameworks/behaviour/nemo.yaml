@@ -3,11 +3,11 @@
 defaults: { zero: 1, parallel: { sequence: true } }
 searches: [tensor, pipeline, virtual_stages, context, expert, micro, recompute]
 overlap: { tensor: all, data: true }
-bucket: { parameters: 128e6 }
+bucket: { parameters: 40e6, per_replica: 1e6 }
 loss: { traffic: 10 B, memory: 4 B }             # one fused kernel, which overwrites the logits
 fp32_gradients: false
 wide_weights: false
 
 # These costs are estimates, from which a fit starts.
-gpu_software: { launch: { kernel: 20 us }, speed: { products: 1, narrow_products: 1, attention: 1 } }
+gpu_software: { launch: { kernel: 20 us }, speed: { products: 1, narrow_products: 1, attention: 1, on_blackwell: 1 } }
 host: { micro_batch: 200 us, step: 10 ms }
