@@ -1,21 +1,18 @@
-# Data-parallel training: each step reads a batch, computes gradients and sums them. The global batch size does not
-# depend on the number of ranks.
+# Pre-training of Llama 3 8B in bf16, with its weights sharded over all GPUs and its tokens read from the file system.
 name: training
 ranks: 64
 ranks_per_gpu: 1
 
 params:
-  weights: 1 GB
-  batch: 4096                                    # samples in one step, over all ranks
-  samples: batch / ranks
+  batch: 256                                     # sequences in one step, which are rounded up to a multiple of the ranks
   iterations: 10
 
-memory: { gpu: 16 * weights + samples * 200 MB }
-
-steps:
-  - repeat: iterations
-    steps:
-      - read: { file: samples, bytes: samples * 2 MB }
-      - copy: { bytes: samples * 2 MB, to: gpu }
-      - kernel: { name: gradients, flops: samples * 0.3 TFLOP, jitter: 0.02 }
-      - allreduce: { bytes: weights }
+transformer:
+  model: llama3-8b
+  framework: nemo
+  sequence: 4096
+  batch: { global: ceil(batch / ranks) * ranks }
+  zero: 3
+  steps: iterations
+  data: { workers: 2 }
+  tokens: 1e12

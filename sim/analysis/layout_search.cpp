@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
+
 #include "core/error.hpp"
 #include "core/process_pool.hpp"
 #include "core/text.hpp"
@@ -9,64 +11,100 @@
 namespace forerun::analysis {
 namespace {
 
-using Candidates = std::vector<LayoutChoices::Candidate>;
-
-// A branch and bound: a candidate is simulated only while its bound is below the best time so far. The
-// others keep an infinite time.
-std::vector<Seconds> simulate_candidates(engine::Simulation& simulation, engine::Job& job,
-                                         const Candidates& candidates) {
-  std::vector<Seconds> times(candidates.size(), Seconds::infinite());
-  ProcessPool children(simulation.scenario.processes);
-  children.on_wait = [&] { simulation.listener.on_progress(0, {}); };
-  for (std::size_t i = 0; i < candidates.size(); ++i) {
-    children.wait_for_slot();
-    if (candidates[i].lower_bound >= std::ranges::min(times)) break;
-    const auto run_trial = [&] {
-      simulation.listener = {};
-      job.workload().program().layouts()->choose_for_trial(candidates[i].number);
-      job.start_alone();
-      simulation.run();
-      return fmt::format("{}", (job.ended() - job.began()).value());
-    };
-    children.start(run_trial, [&, i](const ChildResult& end) {
-      if (end.cause == ChildResult::Cause::out_of_memory) throw std::bad_alloc();
-      if (end.cause == ChildResult::Cause::failed) throw InputError::relayed(end.text);
-      if (end.cause != ChildResult::Cause::returned)
-        throw std::runtime_error("the trial of a layout stopped: " + end.text);
-      times[i] = Seconds(parse_number(end.text).value());
-    });
+// A branch and bound with three times for each layout, each a lower bound of the next: the bound from its
+// kernels, a simulation of one pipeline, and a simulation of a sample of whole replicas. A time that is not
+// known is infinite.
+class LayoutSearch {
+ public:
+  LayoutSearch(engine::Simulation& simulation, engine::Job& job, LayoutChoices& layouts)
+      : simulation_(simulation),
+        job_(job),
+        layouts_(layouts),
+        candidates_(layouts.candidates(job.copies().front().first_node().gpu)),
+        of_one_pipeline_(candidates_.size(), Seconds::infinite()),
+        of_sample_(of_one_pipeline_) {
+    for (const auto& candidate : candidates_) bounds_.push_back(candidate.lower_bound);
   }
-  children.finish();
-  return times;
-}
 
-void choose_layout(engine::Simulation& simulation, engine::Job& job, LayoutChoices& layouts) {
-  auto candidates = layouts.candidates(job.copies().front().first_node().gpu);
-  const auto fitting = std::ssize(candidates);
-  auto times = simulate_candidates(simulation, job, candidates);
-  const auto best = std::ranges::min_element(times) - times.begin();
-  const Seconds best_time = std::exchange(times[best], Seconds::infinite());
-  // Parallel trials may have gone past the last candidate that could win, which must not change the report.
-  const auto contenders = std::max(
-      best + 1, std::ranges::lower_bound(candidates, best_time, {}, &LayoutChoices::Candidate::lower_bound) -
-                    candidates.begin());
-  auto outcome = fmt::format("{} valid, of which {} fit in memory and {} could win and were simulated.",
-                             format_count(static_cast<std::int64_t>(layouts.count()), "layout") + " are",
-                             format_integer(fitting), format_integer(contenders));
-  if (contenders > 1) {
-    const auto second = std::min_element(times.begin(), times.begin() + contenders) - times.begin();
-    outcome += fmt::format(" The next of those is {:.1f}% slower: {}.", 100 * (times[second] / best_time - 1),
-                           candidates[second].name);
+  void choose() {
+    // The first round finds a good layout, and the second tries all that could still beat it.
+    for (const Times* to_beat : {&of_one_pipeline_, &of_sample_}) {
+      simulate(Coverage::one_pipeline, bounds_, of_one_pipeline_, *to_beat);
+      simulate(Coverage::sample, of_one_pipeline_, of_sample_, of_sample_);
+    }
+    const auto best = static_cast<std::size_t>(std::ranges::min_element(of_sample_) - of_sample_.begin());
+    layouts_.choose(candidates_[best].number, outcome(best));
+    job_.check_memory_again();
   }
-  layouts.choose(candidates[best].number, outcome);
-  job.check_memory_again();
-}
+
+ private:
+  using Times = std::vector<Seconds>;
+
+  // Fills in `times` in ascending order of `bounds`, as long as a bound is below the least of `to_beat`.
+  void simulate(Coverage coverage, const Times& bounds, Times& times, const Times& to_beat) {
+    std::vector<std::size_t> order(bounds.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](std::size_t i) { return bounds[i]; });
+    ProcessPool children(simulation_.scenario.processes);
+    children.on_wait = [&] { simulation_.listener.on_progress(0, {}); };
+    for (const std::size_t i : order) {
+      if (times[i] < Seconds::infinite()) continue;
+      children.wait_for_slot();
+      if (bounds[i] >= std::ranges::min(to_beat)) break;
+      children.start([&] { return run_trial(i, coverage); },
+                     [&, i](const ChildResult& end) { times[i] = time_of(end); });
+    }
+    children.finish();
+  }
+
+  std::string run_trial(std::size_t candidate, Coverage coverage) {
+    simulation_.listener = {};
+    layouts_.choose_for_trial(candidates_[candidate].number, coverage);
+    job_.start_alone();
+    simulation_.run();
+    return fmt::format("{}", (job_.ended() - job_.began()).value());
+  }
+
+  static Seconds time_of(const ChildResult& end) {
+    if (end.cause == ChildResult::Cause::out_of_memory) throw std::bad_alloc();
+    if (end.cause == ChildResult::Cause::failed) throw InputError::relayed(end.text);
+    if (end.cause != ChildResult::Cause::returned)
+      throw std::runtime_error("the trial of a layout stopped: " + end.text);
+    return Seconds(parse_number(end.text).value());
+  }
+
+  // Parallel trials may have gone past the last layout that could win, which must not change the report.
+  std::string outcome(std::size_t best) const {
+    const Seconds best_time = of_sample_[best];
+    std::vector<std::pair<Seconds, std::size_t>> others;
+    for (std::size_t i = 0; i < candidates_.size(); ++i) {
+      if (i != best && bounds_[i] < best_time)
+        others.emplace_back(of_one_pipeline_[i] < best_time ? of_sample_[i] : of_one_pipeline_[i], i);
+    }
+    auto text = fmt::format("Of {}, {} fit in memory, and {} could win and were simulated.",
+                            format_count(static_cast<std::int64_t>(layouts_.count()), "valid layout"),
+                            format_integer(std::ssize(candidates_)), format_integer(std::ssize(others) + 1));
+    if (others.empty()) return text;
+    const auto [time, next] = std::ranges::min(others);
+    return text + fmt::format(" The next of those is {:.1f}% slower: {}.", 100 * (time / best_time - 1),
+                              candidates_[next].name);
+  }
+
+  engine::Simulation& simulation_;
+  engine::Job& job_;
+  LayoutChoices& layouts_;
+  std::vector<LayoutChoices::Candidate> candidates_;
+  Times bounds_;
+  Times of_one_pipeline_;
+  Times of_sample_;
+};
 
 }  // namespace
 
 void choose_layouts(engine::Simulation& simulation) {
   for (auto& job : simulation.jobs) {
-    if (LayoutChoices* layouts = job.workload().program().layouts()) choose_layout(simulation, job, *layouts);
+    if (LayoutChoices* layouts = job.workload().program().layouts())
+      LayoutSearch(simulation, job, *layouts).choose();
   }
 }
 

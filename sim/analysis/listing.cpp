@@ -42,6 +42,13 @@ class RecordingStream : public OperationStream {
   std::optional<Operation> pending_;
 };
 
+void refuse_search(const workload::Workload& workload) {
+  if (workload.program().layouts() != nullptr)
+    throw InputError(workload.top().node().find("transformer.search")->place(),
+                     "only a run can search for a layout",
+                     "give the layout that forerun run prints, and set search: none");
+}
+
 }  // namespace
 
 bool reacts_to_outcomes(const Node& node) {
@@ -63,11 +70,13 @@ Listing::Listing(Scenario scenario, traces::Recordings loaded) : recordings_(std
                      "add --ranks N, or --platform NAME");
   if (scenario.platform.empty()) {
     workload_.emplace(std::move(tree), scenario.seed, recordings_, nullptr);
+    refuse_search(*workload_);
     if (!reacts) return;
     scenario.platform = "gpu-cluster";
     scenario.overrides.push_back({"platform.nodes", Node::scalar(std::to_string(workload_->job().ranks))});
   }
   simulation_.emplace(scenario, recordings_);
+  refuse_search(workload());
   if (reacts) capture();
 }
 

@@ -122,7 +122,7 @@ class RunCommand {
     add_seed_and_solver(command, scenario_.seed, scenario_.exact);
     command
         .add_option("-j,--jobs", scenario_.processes,
-                    "Maximum number of processes; a workload with one job uses one process")
+                    "Maximum number of processes, which only several jobs or a search of layouts can use")
         ->check(process_count_range());
     command.add_flag("--json", options_.as_json, "Print the result as JSON, in base units");
     command.add_flag("-v,--verbose", options_.is_verbose,

@@ -71,6 +71,13 @@ struct TransformerFacts {
   std::string search_outcome;              // a sentence, if a search chose the layout
 };
 
+// The ranks that are simulated. A collective loads the links of all its members, even of those that are not.
+enum class Coverage : std::uint8_t {
+  all,
+  sample,        // in each stage, whole replicas that fill a node
+  one_pipeline,  // one rank of each tensor-parallel group of the first replica, with even routing
+};
+
 // The layouts among which a search chooses. A layout may be chosen at any time before the job starts.
 class LayoutChoices {
  public:
@@ -81,10 +88,10 @@ class LayoutChoices {
   };
 
   virtual std::size_t count() const = 0;
-  // Returns the layouts that fit in the GPU's memory, in ascending order of their bounds.
+  // Returns the layouts that fit in the GPU's memory.
   virtual std::vector<Candidate> candidates(const GpuSpec& gpu) const = 0;
-  // The program becomes one step of a sample of the replicas, without storage.
-  virtual void choose_for_trial(std::size_t number) = 0;
+  // The program becomes one step without storage.
+  virtual void choose_for_trial(std::size_t number, Coverage coverage) = 0;
   virtual void choose(std::size_t number, std::string outcome) = 0;
 
  protected:

@@ -32,6 +32,11 @@ double Statistics::operator[](const Statistic& statistic) const {
   return found != entries.end() ? found->value : 0;
 }
 
+std::string Statistics::text_of(const Statistic& statistic) const {
+  const auto found = std::ranges::find(entries, &statistic, &Entry::statistic);
+  return found != entries.end() ? found->text : "";
+}
+
 std::string value_text(const Statistics::Entry& entry) {
   switch (entry.statistic->unit) {
     case Statistic::Unit::count: return format_integer(std::llround(entry.value));

@@ -39,6 +39,7 @@ class Statistics {
 
   // Returns 0 for a statistic that no model has reported.
   double operator[](const Statistic& statistic) const;
+  std::string text_of(const Statistic& statistic) const;
 
   // In the order in which they were first reported.
   std::vector<Entry> entries;

@@ -154,7 +154,7 @@ void Workload::read_steps(std::uint64_t seed, const Nodes* nodes) {
     const int count = ranks_that_fill ? *ranks_that_fill : top_.get(ranks);
     if (program_ && program_->facts().job.ranks == count) return;
     rank_count_ = Node::scalar(std::to_string(count));
-    program_ = top_.has(transformer_key) ? read_transformer(top_, count, seed)
+    program_ = top_.has(transformer_key) ? read_transformer(top_, count, seed, nodes)
                                          : read_synthetic(top_, count, rank_, seed);
   };
   const bool declares_gpu_memory = top_.has(gpu_memory) && top_.find(gpu_memory)->text != "0";

@@ -49,7 +49,7 @@ def expert_model(row: Row) -> str | None:
 
 SETS = {
     "vtrain-one": Set("megatron-deepspeed", lambda r: r["note"] == "single",
-                      lambda i, r: gpus(r) == 2 and i % 3 == 0, lambda i, r: i % 37 == 0),
+                      lambda i, r: gpus(r) == 2 and i % 8 == 0, lambda i, r: i % 37 == 0),
     "vtrain-several": Set("megatron-deepspeed", lambda r: r["note"] == "multi",
                           lambda i, r: gpus(r) == 64 and int(r["tp"]) <= 2, lambda i, r: i % 3 == 0),
     "foundry": Set("fsdp", lambda r: r["set"] == "foundry",
@@ -58,7 +58,7 @@ SETS = {
     "bridge": Set("nemo", lambda r: r["set"] == "bridge" and r["layers"] != "",
                   lambda i, r: gpus(r) == 8, lambda i, r: gpus(r) <= 128 and "25.11" in r["framework"]),
     "bridge-experts": Set("nemo", lambda r: r["set"] == "bridge" and expert_model(r) is not None,
-                          lambda i, r: False, lambda i, r: gpus(r) <= 64 and "26.04.01" in r["framework"]),
+                          lambda i, r: gpus(r) == 8, lambda i, r: gpus(r) == 16 and r["framework"].endswith(".01")),
     "simumax": Set("megatron", lambda r: r["set"] == "simumax", lambda i, r: i < 4, lambda i, r: True),
     "calculon": Set("megatron", lambda r: r["set"] == "calculon", lambda i, r: gpus(r) == 8,
                     lambda i, r: gpus(r) == 64),
@@ -182,7 +182,7 @@ def write_tables(name: str, rows: list[Row]) -> None:
             text.write("# Seconds of one training step; README.md credits the source.\n")
             writer = csv.writer(text, lineterminator="\n")
             writer.writerow(["benchmark", "workload", "ranks", "settings", "time_s"])
-            writer.writerows([row["model"], f"{SETS[name].framework}.yaml", row["gpus"], settings_of(row),
+            writer.writerows(["step", f"{SETS[name].framework}.yaml", row["gpus"], settings_of(row),
                               f"{float(row['step_s']):.5g}"] for row in chosen)
 
 

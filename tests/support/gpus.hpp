@@ -40,11 +40,11 @@ nccl:
                      nodes, gpus);
 }
 
-// Options from assignments between blanks, each without "platform.".
-inline std::string with(std::string_view assignments) {
-  std::string options = " --set platform.";
+// Options from assignments between blanks, each without its prefix.
+inline std::string with(std::string_view assignments, const std::string& prefix = "platform.") {
+  std::string options = " --set " + prefix;
   for (const char letter : assignments)
-    options += letter == ' ' ? " --set platform." : std::string(1, letter);
+    options += letter == ' ' ? " --set " + prefix : std::string(1, letter);
   return options;
 }
 

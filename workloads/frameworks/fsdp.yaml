@@ -1,16 +1,11 @@
 # Fitted to foundry-a100-80gb-fit.csv and foundry-a100-40gb-fit.csv by forerun calibrate framework. Uncertainties are one standard deviation.
-#   host.micro_batch: ± 171.1%, not determined by the data
-#   host.step: ± 68.8%, not determined by the data
-#   gpu_software.launch.kernel: ± 171.5%, not determined by the data
-#   gpu_software.speed.products: ± 2.4%
-#   gpu_software.speed.attention: ± 1.5%
+#   host.step: ± 66.9%, not determined by the data
+#   gpu_software.speed.products: ± 2.3%
+#   gpu_software.speed.attention: ± 1.4%
 extends: behaviour/fsdp.yaml
 host:
-  micro_batch: 1 ms
   step: 37.2 ms
 gpu_software:
-  launch:
-    kernel: 39.1 us
   speed:
     products: 0.8954
     attention: 0.5458

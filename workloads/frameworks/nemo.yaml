@@ -1,11 +1,6 @@
-# Fitted to dgxc-h100-80gb-fit.csv, bridge-h100-fit.csv and bridge-b200-fit.csv by forerun calibrate framework. Uncertainties are one standard deviation.
-#   gpu_software.speed.products: ± 1.4%
-#   gpu_software.speed.narrow_products: ± 1.7%
-#   gpu_software.speed.on_blackwell: ± 3.0%
-extends: behaviour/nemo.yaml
-gpu_software:
-  speed:
-    products: 0.9845
-    narrow_products: 1.111
-    on_blackwell: 0.9548
-fitted_rows: 00736c40 1e836ad2 49903637 6b301d29 6e46bbfa 6ed9b4a8 72337228 82497b8b 8cb07d76 ac7792f2 d6b4fa00 d7ba5a7e e86de53b ee4e997f
+# Fitted to bridge-experts-b200-fit.csv by forerun calibrate framework. Uncertainties are one standard deviation.
+#   host.expert_layer: ± 14.2%
+extends: behaviour/nemo-dense.yaml
+host:
+  expert_layer: 3.85 ms
+fitted_rows: 00736c40 1691223e 1e836ad2 2352d224 49903637 62bbfca2 651da3bb 6b301d29 6e46bbfa 6ed9b4a8 72337228 82497b8b 8cb07d76 ac7792f2 d6b4fa00 d7ba5a7e dc6f1145 e86de53b ee2b6475 ee4e997f

@@ -118,7 +118,13 @@ std::vector<Note> fast_forward_notes(const model::Machine& machine, const Job& j
                                  "simulates every iteration.",
                                  to_string(skipped)),
                      SteadyState::tolerance});
-  if (const EpochWindow* window = job.workload().program().window(); window != nullptr && !window->is_whole())
+  const EpochWindow* window = job.workload().program().window();
+  if (window == nullptr || window->is_whole()) return notes;
+  if (job.workload().program().facts().transformer)
+    notes.push_back({fmt::format("The first {} of {} are simulated, and represent the others.",
+                                 format_integer(window->simulated()), format_count(window->steps, "step")),
+                     worst_window_errors(job).correlated});
+  else
     notes.push_back({fmt::format("{} of each epoch's {} are simulated, with caches scaled down in "
                                  "proportion; times and counts are extrapolated.",
                                  format_integer(window->simulated()), format_count(window->steps, "step")),

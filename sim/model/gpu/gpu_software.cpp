@@ -40,7 +40,7 @@ double slowdown_of_ampere_kernels(GpuDatasheet::Generation generation) {
 }  // namespace
 
 double GpuSoftware::slowdown(const op::Kernel& kernel, const GpuDatasheet& gpu) const {
-  if (!kernel.shape.is_known() || kernel.is_recorded) return 1;
+  if (!kernel.shape.is_known() || kernel.is_recorded || kernel.time > Seconds()) return 1;
   const double on_gpu = gpu.generation == GpuDatasheet::Generation::blackwell ? 1 / blackwell_speed : 1;
   if (kernel.shape.is_attention())
     return on_gpu * (has_ampere_attention ? slowdown_of_ampere_kernels(gpu.generation) : 1) / attention_speed;

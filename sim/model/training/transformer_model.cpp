@@ -180,6 +180,7 @@ void TransformerModel::add_statistics(Statistics& statistics) const {
                                             facts_->replicas, micro_batch, zero})
     add(key::layout.at(i++), size);
   statistics.set_text(key::recompute, facts_->recompute);
+  statistics.set_text(statistic::transformer_layout, facts_->layout_text);
   const auto& [weights, gradients, optimiser, activations, buffers] = fullest_stage();
   for (std::size_t i = 0; const Bytes size : {weights, gradients, optimiser, activations, buffers})
     add(key::memory.at(i++), size.value());
@@ -220,7 +221,7 @@ void TransformerModel::explain(const Result& /*result*/, Findings& findings) con
         fmt::format("{} stops the training for {}, and is written in {}.", to_string(facts_->checkpoint_size),
                     to_string(checkpoint_stall()), to_string(longest_write_)));
   if (rates.days)
-    add("To train", fmt::format("{} tokens take {:.3g} days without failures{}.",
+    add("To train", fmt::format("{} tokens take {:.1f} days without failures{}.",
                                 format_integer(std::llround(facts_->token_budget.value())), *rates.days,
                                 rates.cost ? ", and cost " + format_integer(std::llround(*rates.cost)) : ""));
   if (const double share = times.host() / times.step; share > 0.1)

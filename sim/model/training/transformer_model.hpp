@@ -8,6 +8,10 @@ namespace forerun::model {
 class GpuStreams;
 class NcclModel;
 
+namespace statistic {
+inline constexpr Statistic transformer_layout{"transformer.layout.text", Statistic::Unit::text};
+}  // namespace statistic
+
 class TransformerModel final : public Model {
  public:
   static const ModelType type;

@@ -31,6 +31,7 @@ class VerdictWriter {
       add("Interval", interval());
       add("Anchor", anchors());
       add("Bottleneck", bottleneck());
+      add_training();
       add("Close call", close_call_text());
       add("Runner-up", runner_up());
       add("Best value", value());
@@ -253,6 +254,26 @@ class VerdictWriter {
     if (text.empty() || !findings_.scores_throughput) return std::string(trimmed(text));
     return std::string(trimmed(text)) +
            " This applies to applications that run alone, not with the machine full.";
+  }
+
+  // A small study lists the layout of every design, and a large one that of the best.
+  void add_training() {
+    constexpr std::size_t max_listed = 6;
+    for (const auto& design : findings_.rows) {
+      if (!design.has_run() || (findings_.rows.size() > max_listed && &design != best_)) continue;
+      for (std::size_t i = 0; i < design.applications.size(); ++i) {
+        const auto& run = design.applications[i].mean;
+        if (run.layout.empty()) continue;
+        const auto days = run.data_metrics.find("days");
+        add("Training",
+            fmt::format(
+                "{}{} has an MFU of {:.0f}%{}, as {}.",
+                design.applications.size() > 1 ? study_.applications[i].name + " on " : "", name(design),
+                100 * run.data_metrics.at("mfu"),
+                days != run.data_metrics.end() ? fmt::format(" and takes {:.1f} days", days->second) : "",
+                run.layout));
+      }
+    }
   }
 
   std::string excluded() const {

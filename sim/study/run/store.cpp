@@ -144,6 +144,7 @@ std::string encode(const Prediction& prediction) {
     json["interval_s"] = {interval->low.value(), interval->high.value()};
   json["calibrated"] = prediction.is_calibrated;
   json["recipes"] = prediction.recipes;
+  if (!prediction.layout.empty()) json["layout"] = prediction.layout;
   json["data_figures"] = prediction.data_metrics;
   json["blind_spots"] = Json::array();
   for (const auto& part : prediction.insensitive_times)
@@ -167,6 +168,7 @@ std::optional<Prediction> decode(std::string_view text) {
       prediction.interval = {Seconds(ends->at(0).get<double>()), Seconds(ends->at(1).get<double>())};
     prediction.is_calibrated = json.at("calibrated");
     prediction.recipes = json.at("recipes").get<std::vector<std::string>>();
+    prediction.layout = json.value("layout", "");
     prediction.data_metrics = json.at("data_figures").get<std::map<std::string, double>>();
     for (const auto& part : json.at("blind_spots"))
       each_insensitive_time_field(prediction.insensitive_times.emplace_back(), field_reader(part));

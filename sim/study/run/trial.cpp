@@ -6,6 +6,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "model/gpu/gpu_memory.hpp"
+#include "model/training/transformer_model.hpp"
 #include "study/run/store.hpp"
 
 namespace forerun::study {
@@ -51,6 +52,7 @@ Prediction prediction_of(const Result& result) {
                         .interval = result.interval ? result.interval : result.compute_bounds,
                         .is_calibrated = result.is_calibrated,
                         .recipes = result.recipes,
+                        .layout = result.statistics.text_of(model::statistic::transformer_layout),
                         .data_metrics = statistic_columns_of(result),
                         .insensitive_times = result.insensitive_times};
   if (result.bottlenecks.empty()) return {Status::failed, "the workload takes no time"};

@@ -52,6 +52,7 @@ struct Prediction {
   std::optional<Interval> interval;
   bool is_calibrated = false;
   std::vector<std::string> recipes;
+  std::string layout;                          // of a transformer, in words
   std::map<std::string, double> data_metrics;  // epoch and read statistics, keyed by column name
   std::vector<InsensitiveTime> insensitive_times;
 };

@@ -53,6 +53,13 @@ constexpr Parameter<bool> short_micro_batch{"short_micro_batch", "false",
 constexpr Parameter<Seconds> per_micro_batch{
     "host.micro_batch", "0", "Host time before each micro-batch, such as for moving its tokens",
     Range{0, 100}};
+constexpr Parameter<Seconds> per_expert_layer{
+    "host.expert_layer", "0",
+    "Host time for the routing and the many small launches in each pass through a layer of experts",
+    Range{0, 100}};
+constexpr Parameter<bool> once_per_node{
+    "experts.once_per_node", "false",
+    "Whether a token crosses the network once for all its experts in a node, as with DeepEP"};
 constexpr Parameter<Seconds> per_step{"host.step", "0", "Host time in each step while the GPU is idle",
                                       Range{0, 100}};
 constexpr Parameter<std::string> fitted{
@@ -60,12 +67,29 @@ constexpr Parameter<std::string> fitted{
     "Fingerprints of the measurements that the costs were fitted to, which validation does not score"};
 
 std::vector<Declaration> all() {
-  std::vector<Declaration> keys{
-      name,         extends,       defaults,           searches,          tensor_overlap,
-      data_overlap, bucket,        bucket_per_replica, fuses_elementwise, fuses_accumulation,
-      dropout,      logit_traffic, logit_memory,       fp32_gradients,    wide_weights,
-      stages,       scatters,      short_micro_batch,  per_micro_batch,   per_step,
-      fitted};
+  std::vector<Declaration> keys{name,
+                                extends,
+                                defaults,
+                                searches,
+                                tensor_overlap,
+                                data_overlap,
+                                bucket,
+                                bucket_per_replica,
+                                fuses_elementwise,
+                                fuses_accumulation,
+                                dropout,
+                                logit_traffic,
+                                logit_memory,
+                                fp32_gradients,
+                                wide_weights,
+                                stages,
+                                scatters,
+                                short_micro_batch,
+                                once_per_node,
+                                per_micro_batch,
+                                per_expert_layer,
+                                per_step,
+                                fitted};
   std::ranges::copy(model::gpu_software_parameters(), std::back_inserter(keys));
   return keys;
 }
@@ -96,10 +120,12 @@ Framework read_framework(const Section& framework) {
           .logit_memory = framework.get(key::logit_memory),
           .has_fp32_gradients = framework.get(key::fp32_gradients),
           .keeps_wide_weights = framework.get(key::wide_weights),
+          .sends_once_per_node = framework.get(key::once_per_node),
           .stages = framework.choice<Framework::Stages>(key::stages),
           .scatters_activations = framework.get(key::scatters),
           .allows_short_micro_batch = framework.get(key::short_micro_batch),
           .host_per_micro_batch = framework.get(key::per_micro_batch),
+          .host_per_expert_layer = framework.get(key::per_expert_layer),
           .host_per_step = framework.get(key::per_step),
           .is_fitted = framework.has(key::fitted)};
 }

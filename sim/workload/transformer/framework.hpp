@@ -23,11 +23,14 @@ struct Framework {
   bool has_fp32_gradients = false;
   bool keeps_wide_weights = false;
 
+  bool sends_once_per_node = false;
+
   Stages stages{};
   bool scatters_activations = false;
   bool allows_short_micro_batch = false;
 
   Seconds host_per_micro_batch;
+  Seconds host_per_expert_layer;
   Seconds host_per_step;
   bool is_fitted = false;
 };

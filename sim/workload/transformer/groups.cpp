@@ -18,8 +18,10 @@ int stride_of(Group group, const Setup& setup) {
   }
 }
 
-int sampled_ranks(const Setup& setup) {
+int end_of_simulated_ranks(const Setup& setup, Coverage coverage) {
   constexpr int usual_node = 8;
+  if (coverage == Coverage::all) return setup.stage_gpus();
+  if (coverage == Coverage::one_pipeline) return setup.tensor * setup.context;
   const int whole_groups = std::lcm(setup.tensor * setup.context, setup.expert);
   return std::min(setup.stage_gpus(), whole_groups * ((usual_node - 1) / whole_groups + 1));
 }
@@ -55,8 +57,10 @@ Parallelism parallelism_of(Group group, const Setup& setup) {
   return setup.dense_copies() > 1 ? Parallelism::data : Parallelism::tensor;
 }
 
-Groups::Groups(const Setup& setup, bool is_sample)
-    : stage_gpus_(setup.stage_gpus()), simulated_(is_sample ? sampled_ranks(setup) : stage_gpus_) {
+Groups::Groups(const Setup& setup, Coverage coverage)
+    : stage_gpus_(setup.stage_gpus()),
+      simulated_below_(end_of_simulated_ranks(setup, coverage)),
+      simulated_every_(coverage == Coverage::one_pipeline ? setup.tensor : 1) {
   // The world comes first, because its id must be 0.
   for (int number = group_kinds; number-- > 0;) {
     const auto group = static_cast<Group>(number);
@@ -68,11 +72,12 @@ Groups::Groups(const Setup& setup, bool is_sample)
 void Groups::add_communicators(Kind& kind, Parallelism parallelism, int gpus) {
   kind.by_first_rank.resize(gpus - (kind.size - 1) * kind.stride);
   for (Rank first = 0; first < std::ssize(kind.by_first_rank); ++first) {
-    if (first / kind.stride % kind.size != 0 || !is_simulated(first)) continue;
+    if (first / kind.stride % kind.size != 0) continue;
     std::vector<Rank> members(kind.size);
     for (int i = 0; i < kind.size; ++i) members[i] = first + i * kind.stride;
     const auto present =
         static_cast<int>(std::ranges::count_if(members, [&](Rank rank) { return is_simulated(rank); }));
+    if (present == 0) continue;
     const auto id = static_cast<int>(communicators_.size());
     communicators_.push_back(id == 0 ? Communicator::world(gpus) : Communicator(id, std::move(members)));
     parallelism_by_id.push_back(parallelism);

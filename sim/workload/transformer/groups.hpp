@@ -33,10 +33,11 @@ class Groups {
     int callers = 0;  // as in op::GpuCollective
   };
 
-  // A sample has only the first ranks of each stage. They make up whole replicas, and fill a node.
-  Groups(const Setup& setup, bool is_sample);
+  Groups(const Setup& setup, Coverage coverage);
 
-  bool is_simulated(Rank rank) const { return rank % stage_gpus_ < simulated_; }
+  bool is_simulated(Rank rank) const {
+    return rank % stage_gpus_ < simulated_below_ && rank % simulated_every_ == 0;
+  }
   // The rank must be simulated. The communicator is null for a group of one.
   Membership of(Group group, Rank rank) const;
 
@@ -53,7 +54,8 @@ class Groups {
   void add_communicators(Kind& kind, Parallelism parallelism, int gpus);
 
   int stage_gpus_;
-  int simulated_;
+  int simulated_below_;  // within a stage
+  int simulated_every_;
   std::array<Kind, group_kinds> kinds_;
   std::deque<Communicator> communicators_;
 };

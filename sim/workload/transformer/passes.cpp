@@ -212,21 +212,31 @@ class PassWriter {
     return Bytes(2 * setup_.routed_tokens(sequences_) * model_.experts.ffn / setup_.expert_tensor());
   }
 
+  // If a token is sent once to each node that has any of its experts, the network carries fewer copies. The
+  // copies within the nodes move meanwhile.
+  Bytes exchanged() const {
+    const double nodes = std::ceil(1.0 * setup_.expert / setup_.domain_gpus);
+    if (!setup_.framework.sends_once_per_node || nodes == 1) return routed();
+    const double nodes_reached = nodes * (1 - std::pow(1 - 1 / nodes, model_.experts.active));
+    return routed() * (nodes_reached / model_.experts.active);
+  }
+
   // Each token is copied for each of its experts, sent to the expert's rank, and sorted by expert there.
   void dispatch() {
     out_.elementwise(routed() * 2);
-    out_.collective(CollectiveKind::alltoall, Group::expert, routed(), Routing::dispatch);
+    out_.collective(CollectiveKind::alltoall, Group::expert, exchanged(), Routing::dispatch);
     if (setup_.expert > 1) out_.elementwise(routed() * 2, Routing::kernel);
   }
 
   void combine() {
     if (setup_.expert > 1) out_.elementwise(routed() * 2, Routing::kernel);
-    out_.collective(CollectiveKind::alltoall, Group::expert, routed(), Routing::combine);
+    out_.collective(CollectiveKind::alltoall, Group::expert, exchanged(), Routing::combine);
     out_.elementwise(routed() + residual_);
   }
 
   // The host reads the number of tokens of each expert before it can size the buffers.
   void experts_forward() {
+    out_.host(setup_.framework.host_per_expert_layer);
     router().forward(out_);
     out_.elementwise(Bytes(4.0 * setup_.own_tokens(sequences_) * model_.experts.count) * 4);
     out_.collective(CollectiveKind::allgather, Group::expert,
@@ -240,6 +250,7 @@ class PassWriter {
   }
 
   void experts_backward() {
+    out_.host(setup_.framework.host_per_expert_layer);
     dispatch();
     Linear::of_experts(setup_, model_.mlp_output(model_.experts.ffn), sequences_).backward(out_);
     activate(inside_experts(), false, Routing::kernel);

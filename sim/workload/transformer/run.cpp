@@ -278,11 +278,11 @@ class Run::RankStream final : public OperationStream {
   std::vector<Bytes> sent_blocks_;
 };
 
-Run::Run(Setup setup, const RunSettings& settings, bool is_sample, std::uint64_t seed)
+Run::Run(Setup setup, const RunSettings& settings, Coverage coverage, std::uint64_t seed)
     : setup_(std::move(setup)),
       settings_(settings),
       seed_(seed),
-      groups_(setup_, is_sample),
+      groups_(setup_, coverage),
       plan_(setup_),
       loads_(setup_, seed) {
   for (const auto& stage : stages_of(setup_))

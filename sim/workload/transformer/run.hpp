@@ -37,7 +37,7 @@ struct RunSettings {
 // One layout, ready to run.
 class Run {
  public:
-  Run(Setup setup, const RunSettings& settings, bool is_sample, std::uint64_t seed);
+  Run(Setup setup, const RunSettings& settings, Coverage coverage, std::uint64_t seed);
   Run(const Run&) = delete;
   Run& operator=(const Run&) = delete;
 

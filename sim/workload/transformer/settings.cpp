@@ -80,13 +80,15 @@ const Schema transformer_schema{"transformer", "workload.transformer",
                                 "The training of a transformer: its model, batch, layout and storage",
                                 training_key::all()};
 
-Setup read_setup(const Section& transformer, int gpus) {
+Setup read_setup(const Section& transformer, int gpus, const Nodes* nodes) {
   namespace key = training_key;
   transformer.get(key::model);
   Setup setup;
   setup.framework = read_framework(transformer.child(key::framework.name));
   setup.model = read_architecture(transformer.child(key::model.name), setup.framework.usual_dropout);
   setup.gpus = gpus;
+  if (const NodeType* type = nodes != nullptr ? nodes->first_with_gpus() : nullptr)
+    setup.domain_gpus = type->gpus * type->gpu.domain_nodes;
   setup.sequence = transformer.get(key::sequence);
   setup.global_batch = transformer.get(key::global_batch);
   const auto precision = transformer.get(key::precision);
@@ -106,7 +108,7 @@ RunSettings read_run_settings(const Section& transformer, const Setup& setup) {
   if (transformer.child("checkpoint").exists())
     settings.checkpoints = {transformer.get(key::every), transformer.get_if_given(key::mode) == "background",
                             transformer.get_if_given(key::per_parameter).value_or(Bytes(14))};
-  if ((settings.loading || settings.checkpoints) && simulates_sample(transformer))
+  if ((settings.loading || settings.checkpoints) && read_coverage(transformer) != Coverage::all)
     transformer.fail(key::replicas, "must be all in a run that loads data or writes checkpoints");
   settings.steps =
       transformer.get_if_given(key::steps).value_or(settings.checkpoints ? settings.checkpoints->every : 1);
@@ -133,8 +135,8 @@ TransformerFacts read_facts(const Section& transformer, const Setup& setup, cons
                                  : Bytes()};
 }
 
-bool simulates_sample(const Section& transformer) {
-  return transformer.get(training_key::replicas) == "sample";
+Coverage read_coverage(const Section& transformer) {
+  return transformer.choice<Coverage>(training_key::replicas);
 }
 
 }  // namespace forerun::workload::transformer

@@ -14,6 +14,7 @@ struct Setup : LayoutSizes {
   Architecture model;
   Framework framework;
   int gpus = 1;
+  int domain_gpus = 8;  // that NVLink joins
   int sequence = 1;
   int global_batch = 1;
   Precision precision = Precision::fp16;  // of the products in the layers

@@ -45,26 +45,29 @@ void add_missing(Node& tree, const Node& defaults) {
   }
 }
 
-Bytes peak_memory(const Setup& setup) {
-  return std::ranges::max(memory_of_stages(setup), {}, &MemoryUse::total).total() + MemoryUse::runtime;
+// A search leaves a margin, because real runs slow down or fail when memory is nearly full.
+Bytes memory_with_margin(const Setup& setup) {
+  constexpr double margin = 1.05;
+  return std::ranges::max(memory_of_stages(setup), {}, &MemoryUse::total).total() * margin +
+         MemoryUse::runtime;
 }
 
 class TransformerProgram final : public Program, public LayoutChoices {
  public:
-  TransformerProgram(const Section& workload, int ranks, std::uint64_t seed)
+  TransformerProgram(const Section& workload, int ranks, std::uint64_t seed, const Nodes* nodes)
       : section_(workload.child(transformer_key.name).expect({&transformer_schema})),
-        setup_(read_setup(section_, ranks)),
+        setup_(read_setup(section_, ranks, nodes)),
         layouts_(read_layout(section_, setup_)),
         settings_(read_run_settings(section_, setup_)),
         gpu_settings_(model::read_gpu_settings(workload)),
-        is_sample_(simulates_sample(section_)),
+        coverage_(read_coverage(section_)),
         seed_(seed),
         described_(std::make_shared<TransformerFacts>(read_facts(section_, setup_, settings_))) {
     facts_.job = {.ranks = ranks, .uses_gpus = true};
     facts_.transformer = described_;
     add_files(workload);
     add_notes(workload);
-    for (const auto& layout : layouts_) memory_.push_back(peak_memory(with(layout)));
+    for (const auto& layout : layouts_) memory_.push_back(memory_with_margin(with(layout)));
     // Until a search has run, the layout is the one that needs the least memory.
     if (!layouts_.empty()) apply(layouts_[std::ranges::min_element(memory_) - memory_.begin()], setup_);
     prepare();
@@ -81,19 +84,21 @@ class TransformerProgram final : public Program, public LayoutChoices {
 
   std::vector<Candidate> candidates(const GpuSpec& gpu) const override {
     StepBound bound(gpu, gpu_settings_.software, gpu_settings_.load);
+    // The smallest layout is known to fit, although perhaps without the margin.
+    const Bytes limit = std::max(gpu.memory, std::ranges::min(memory_));
     std::vector<Candidate> fitting;
     for (std::size_t number = 0; number < layouts_.size(); ++number) {
-      if (memory_[number] > gpu.memory) continue;
+      if (memory_[number] > limit) continue;
       const auto setup = with(layouts_[number]);
       fitting.push_back({number, describe(setup), bound.of(setup)});
     }
-    std::ranges::stable_sort(fitting, {}, &Candidate::lower_bound);
     return fitting;
   }
 
-  void choose_for_trial(std::size_t number) override {
+  void choose_for_trial(std::size_t number, Coverage coverage) override {
     settings_ = {.where = settings_.where};
-    is_sample_ = true;
+    coverage_ = coverage;
+    if (coverage == Coverage::one_pipeline) setup_.routing_imbalance = 0;
     choose(number, {});
   }
 
@@ -127,7 +132,7 @@ class TransformerProgram final : public Program, public LayoutChoices {
   const Run& run() {
     if (!run_)
       described_->communicators =
-          run_.emplace(setup_, settings_, is_sample_, seed_).groups().parallelism_by_id;
+          run_.emplace(setup_, settings_, coverage_, seed_).groups().parallelism_by_id;
     return *run_;
   }
 
@@ -147,9 +152,9 @@ class TransformerProgram final : public Program, public LayoutChoices {
             : fmt::format("The costs of the framework {} are estimates.", setup_.framework.name));
     if (setup_.model.experts.count > 0)
       facts_.notes.emplace_back(
-          "Tokens reach their experts by NCCL's alltoall. Published runs of expert models differ by a factor "
-          "of two or more between software releases.");
-    if (is_sample_)
+          "Published runs of expert models differ by a factor of two or more between software releases, and "
+          "predictions for them are much less accurate than for dense models.");
+    if (coverage_ == Coverage::sample)
       facts_.notes.emplace_back(
           "Only a sample of the replicas is simulated, so the other replicas' messages between stages are "
           "missing.");
@@ -164,7 +169,7 @@ class TransformerProgram final : public Program, public LayoutChoices {
   std::vector<Bytes> memory_;  // that each layout needs
   RunSettings settings_;
   model::GpuSettings gpu_settings_;
-  bool is_sample_;
+  Coverage coverage_;
   std::uint64_t seed_;
   std::shared_ptr<TransformerFacts> described_;
   std::optional<Run> run_;
@@ -207,12 +212,13 @@ Node with_model_and_framework(Node workload) {
   return workload;
 }
 
-std::unique_ptr<Program> read_transformer(const Section& workload, int ranks, std::uint64_t seed) {
+std::unique_ptr<Program> read_transformer(const Section& workload, int ranks, std::uint64_t seed,
+                                          const Nodes* nodes) {
   for (const auto& parameter : synthetic_schema.parameters) {
     if (workload.has(parameter) && parameter.name != "notes")
       workload.refuse(parameter, "cannot be combined with a transformer", "run them as two jobs");
   }
-  return std::make_unique<transformer::TransformerProgram>(workload, ranks, seed);
+  return std::make_unique<transformer::TransformerProgram>(workload, ranks, seed, nodes);
 }
 
 }  // namespace forerun::workload

@@ -16,7 +16,8 @@ constexpr Parameter<Node> transformer_key{"transformer", no_default,
 Node with_model_and_framework(Node workload);
 
 // The section must hold a tree from `with_model_and_framework`.
-std::unique_ptr<Program> read_transformer(const Section& workload, int ranks, std::uint64_t seed);
+std::unique_ptr<Program> read_transformer(const Section& workload, int ranks, std::uint64_t seed,
+                                          const Nodes* nodes);
 
 extern const Schema transformer_key_schema;
 std::vector<const Schema*> transformer_schemas();

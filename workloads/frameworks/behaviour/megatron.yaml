@@ -9,4 +9,4 @@ loss: { traffic: 52 B, memory: 6 B }             # eight passes over logits in F
 
 # These costs are estimates, from which a fit starts.
 gpu_software: { launch: { kernel: 40 us }, speed: { products: 1, on_blackwell: 1 } }
-host: { micro_batch: 1 ms, step: 10 ms }
+host: { micro_batch: 1 ms, expert_layer: 3 ms, step: 10 ms }

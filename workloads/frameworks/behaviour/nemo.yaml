@@ -7,7 +7,8 @@ bucket: { parameters: 40e6, per_replica: 1e6 }
 loss: { traffic: 10 B, memory: 4 B }             # one fused kernel, which overwrites the logits
 fp32_gradients: false
 wide_weights: false
+experts: { once_per_node: true }
 
 # These costs are estimates, from which a fit starts.
 gpu_software: { launch: { kernel: 20 us }, speed: { products: 1, narrow_products: 1, attention: 1, on_blackwell: 1 } }
-host: { micro_batch: 200 us, step: 10 ms }
+host: { micro_batch: 200 us, expert_layer: 3 ms, step: 10 ms }
