@@ -40,3 +40,13 @@ cases:
   nvl72-one-rack: { platform: gb200-nvl72, tables: [nvl72/one-rack.csv], limits: { median: 0.13, p90: 0.18 } }
   nvl72-two-racks: { platform: gb200-nvl72, tables: [nvl72/two-racks.csv], limits: { median: 0.095, p90: 0.11 } }
   pearl: { platform: pearl/hardware.yaml, tables: [pearl/large.csv], limits: { median: 0.065, worst: 0.23 } }
+  bridge-b200: { platform: dgx-b200-pod, tables: [training/bridge-b200-test.csv], limits: { median: 0.045, worst: 0.045 } }
+  bridge-experts-h100: { platform: dgx-h100-pod, tables: [training/bridge-experts-h100-test.csv], limits: { median: 0.06, worst: 0.09 } }
+  bridge-h100: { platform: dgx-h100-pod, tables: [training/bridge-h100-test.csv], limits: { median: 0.05, worst: 0.05 } }
+  calculon-a100-80gb: { platform: dgx-a100-pod, tables: [training/calculon-a100-80gb-test.csv], limits: { median: 0.04, worst: 0.055 } }
+  dgxc-h100-80gb: { platform: dgx-h100-pod, tables: [training/dgxc-h100-80gb-test.csv], limits: { median: 0.03, worst: 0.09 } }
+  foundry-a100-40gb: { platform: training/a100-40gb.yaml, tables: [training/foundry-a100-40gb-test.csv], limits: { median: 0.03, worst: 0.075 } }
+  foundry-a100-80gb: { platform: dgx-a100-pod, tables: [training/foundry-a100-80gb-test.csv], limits: { median: 0.04, worst: 0.185 } }
+  simumax-b200: { platform: dgx-b200-pod, tables: [training/simumax-b200-test.csv], limits: { median: 0.05, worst: 0.18 } }
+  vtrain-one-a100: { platform: training/a100-4-nics.yaml, tables: [training/vtrain-one-a100-test.csv], limits: { median: 0.095, worst: 0.23 } }
+  vtrain-several-a100: { platform: training/a100-4-nics.yaml, tables: [training/vtrain-several-a100-test.csv], limits: { median: 0.095, worst: 0.485 } }

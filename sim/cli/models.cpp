@@ -11,6 +11,8 @@
 #include "core/text.hpp"
 #include "report/reference.hpp"
 #include "workload/synthetic/synthetic.hpp"
+#include "workload/transformer/architecture.hpp"
+#include "workload/transformer/framework.hpp"
 
 namespace forerun::cli {
 
@@ -21,10 +23,13 @@ void models(const std::string& name) {
   if (name.empty()) {
     std::cout << report::list_models(schemas)
               << fmt::format(
-                     "\nShipped platforms: {}\nShipped workloads: {}\nShipped studies: {}\n\n"
+                     "\nShipped platforms: {}\nShipped workloads: {}\nShipped studies: {}\n"
+                     "Shipped transformers: {}\nShipped frameworks: {}\n\n"
                      "forerun models NAME lists a model's parameters.\n",
                      join_words(shipped_names("platforms")), join_words(shipped_names("workloads")),
-                     join_words(shipped_names(study::shipped_studies)));
+                     join_words(shipped_names(study::shipped_studies)),
+                     join_words(shipped_names(workload::transformer::shipped_models)),
+                     join_words(shipped_names(workload::transformer::shipped_frameworks)));
     return;
   }
 

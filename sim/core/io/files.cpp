@@ -117,7 +117,7 @@ std::vector<std::string> shipped_names(std::string_view kind) {
 
 fs::path find_input(std::string_view name, std::string_view kind, const Location& where) {
   auto path = resolve_path(name, where);
-  auto shipped = shipped_folder(kind) / fmt::format("{}.yaml", name);
+  auto shipped = shipped_folder(kind) / fmt::format("{}.yaml", lower_case(name));
   std::error_code error_code;
   if (fs::is_regular_file(path, error_code)) return path;
   if (name.find('/') == std::string_view::npos && fs::exists(shipped, error_code)) return shipped;

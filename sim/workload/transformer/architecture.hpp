@@ -82,6 +82,8 @@ struct Architecture {
   Flops flops_per_token(int sequence) const;
 };
 
+constexpr std::string_view shipped_models = "workloads/models";
+
 // `usual_dropout` says whether the framework trains a model without a gated MLP with dropout.
 Architecture read_architecture(const Section& model, bool usual_dropout);
 

@@ -107,7 +107,7 @@ Node load_framework(std::string_view name, const Location& named_at) {
 
 Framework read_framework(const Section& framework) {
   namespace key = framework_key;
-  framework.expect({&framework_schema});
+  framework.expect({&framework_schema}).child(key::defaults.name);
   return {.name = framework.get(key::name),
           .tensor_overlap = framework.choice<Framework::TensorOverlap>(key::tensor_overlap),
           .overlaps_data = framework.get(key::data_overlap),

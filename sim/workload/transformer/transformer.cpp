@@ -19,7 +19,7 @@ namespace transformer {
 namespace {
 
 Node load_model(std::string_view name, const Location& named_at) {
-  return load_document(name, {"model", "workloads/models", from_hugging_face}, named_at);
+  return load_document(name, {"model", shipped_models, from_hugging_face}, named_at);
 }
 
 // `given` is a name, or a map that may extend one.
