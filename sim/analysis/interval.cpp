@@ -150,6 +150,12 @@ void add_interval(Result& result, const Platform& platform, const std::deque<eng
     below = std::hypot(below, time.value() * std::expm1(-width));
     above = std::hypot(above, time.value() * std::expm1(width));
   }
+  for (const auto& job : jobs) {
+    const auto& transformer = job.workload().program().facts().transformer;
+    const double error = transformer ? transformer->error : 0;
+    below = std::hypot(below, (job.ended() - job.began()).value() * error / (1 + error));
+    above = std::hypot(above, (job.ended() - job.began()).value() * error);
+  }
   const bool is_complete = covered > Seconds() && result.left_out.empty();
   if (!platform.calibrated()) result.left_out.clear();
   if (!is_complete) return;

@@ -11,6 +11,20 @@
 namespace forerun::analysis {
 namespace {
 
+// The network counts only if ranks fill one node after another.
+LayoutChoices::Hardware hardware_of(const model::JobContext& job) {
+  const auto& placement = job.placement;
+  const auto& nodes = placement.nodes();
+  const auto& type = job.first_node();
+  const int on_node = placement.ranks_on(nodes.front());
+  LayoutChoices::Hardware hardware{type.gpu, on_node * type.gpu.domain_nodes};
+  if (nodes.size() == 1 || placement.node_of(on_node - 1) != placement.node_of(0)) return hardware;
+  Route route;
+  job.network.route({nodes.front()}, {nodes.back()}, route);
+  hardware.network = job.engine.links()[route.hops.front().link].capacity * type.nics / on_node;
+  return hardware;
+}
+
 // A branch and bound with three times for each layout, each a lower bound of the next: the bound from its
 // kernels, a simulation of one pipeline, and a simulation of a sample of whole replicas. A time that is not
 // known is infinite.
@@ -20,10 +34,10 @@ class LayoutSearch {
       : simulation_(simulation),
         job_(job),
         layouts_(layouts),
-        candidates_(layouts.candidates(job.copies().front().first_node().gpu)),
+        candidates_(layouts.candidates(hardware_of(job.copies().front()))),
         of_one_pipeline_(candidates_.size(), Seconds::infinite()),
         of_sample_(of_one_pipeline_) {
-    for (const auto& candidate : candidates_) bounds_.push_back(candidate.lower_bound);
+    for (const auto& candidate : candidates_) bounds_.push_back(candidate.lower_bound * candidate.handicap);
   }
 
   void choose() {
@@ -46,13 +60,21 @@ class LayoutSearch {
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, {}, [&](std::size_t i) { return bounds[i]; });
     ProcessPool children(simulation_.scenario.processes);
-    children.on_wait = [&] { simulation_.listener.on_progress(0, {}); };
+    double started = 0;
+    children.on_wait = [&] {
+      const auto wanted = std::ranges::count_if(
+          bounds, [best = std::ranges::min(to_beat)](Seconds bound) { return bound < best; });
+      if (coverage == Coverage::one_pipeline)
+        progress_ = std::max(progress_, started / static_cast<double>(wanted + 1));
+      simulation_.listener.on_progress(std::min(progress_, 0.99), {});
+    };
     for (const std::size_t i : order) {
       if (times[i] < Seconds::infinite()) continue;
       children.wait_for_slot();
       if (bounds[i] >= std::ranges::min(to_beat)) break;
+      ++started;
       children.start([&] { return run_trial(i, coverage); },
-                     [&, i](const ChildResult& end) { times[i] = time_of(end); });
+                     [&, i](const ChildResult& end) { times[i] = time_of(end) * candidates_[i].handicap; });
     }
     children.finish();
   }
@@ -81,13 +103,13 @@ class LayoutSearch {
       if (i != best && bounds_[i] < best_time)
         others.emplace_back(of_one_pipeline_[i] < best_time ? of_sample_[i] : of_one_pipeline_[i], i);
     }
-    auto text = fmt::format("Of {}, {} fit in memory, and {} could win and were simulated.",
+    auto text = fmt::format("Of {}, {} fit in memory, and {} were close enough to simulate.",
                             format_count(static_cast<std::int64_t>(layouts_.count()), "valid layout"),
                             format_integer(std::ssize(candidates_)), format_integer(std::ssize(others) + 1));
     if (others.empty()) return text;
     const auto [time, next] = std::ranges::min(others);
-    return text + fmt::format(" The next of those is {:.1f}% slower: {}.", 100 * (time / best_time - 1),
-                              candidates_[next].name);
+    const double slowdown = time / candidates_[next].handicap / (best_time / candidates_[best].handicap) - 1;
+    return text + fmt::format(" The runner-up takes {:+.1f}%: {}.", 100 * slowdown, candidates_[next].name);
   }
 
   engine::Simulation& simulation_;
@@ -97,6 +119,7 @@ class LayoutSearch {
   Times bounds_;
   Times of_one_pipeline_;
   Times of_sample_;
+  double progress_ = 0;
 };
 
 }  // namespace

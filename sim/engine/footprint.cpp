@@ -40,8 +40,9 @@ void require_layout_fit(workload::Workload& workload, const model::JobContext& j
                   to_string(shortage), fullest, to_string(size + shortage), to_string(size),
                   memory_of(transformer, fullest, ranks).by_kind(), to_string(MemoryUse::runtime),
                   transformer.layout_text,
-                  searches ? "Use more GPUs."
-                           : "--set workload.transformer.search=all finds the fastest layout that fits."));
+                  transformer.searches_all
+                      ? "Use more GPUs, or another framework."
+                      : "--set workload.transformer.search=all finds the fastest layout that fits."));
 }
 
 }  // namespace

@@ -51,6 +51,13 @@ std::vector<std::string> Simulation::input_warnings() const {
   std::set<std::string> seen;
   for (const auto& job : jobs) {
     std::ranges::copy(job.workload().program().facts().warnings, std::back_inserter(warnings));
+    constexpr int many_steps = 50;
+    if (const auto& transformer = job.workload().program().facts().transformer;
+        transformer && transformer->steps > many_steps && jobs.size() > 1)
+      warnings.push_back(
+          fmt::format("beside other jobs, all {} steps of {} are simulated, which is slow; lower "
+                      "transformer.steps or checkpoint.every",
+                      transformer->steps, job.workload().name()));
     for (const auto& copy : job.copies())
       std::ranges::copy(copy.placement.warnings(), std::back_inserter(warnings));
   }

@@ -102,6 +102,7 @@ struct Mark {
     checkpoint_end,
     write_begin,  // A checkpoint is written.
     write_end,
+    training_end,  // Only the last checkpoint may still be under way.
   };
 
   Of what = Of::wanted;
@@ -109,7 +110,7 @@ struct Mark {
 
   static constexpr OperationType type{.record = 41, .record_name = "mark", .may_repeat = false};
   static void fields(auto& self, auto& visit) {
-    visit(field::choice("what", Of::write_end), self.what);
+    visit(field::choice("what", Of::training_end), self.what);
     visit({"amount"}, self.amount);
   }
 };

@@ -53,7 +53,10 @@ struct LayoutSizes {
 };
 
 struct TransformerFacts {
+  std::string model_text;
   double parameters = 0;
+  double error = 0;  // the 90th percentile of the relative errors on published runs of such models
+  int steps = 1;
   double tokens_per_step = 0;
   Flops model_flops;  // of one step, without recomputation
   Precision precision = Precision::fp16;
@@ -68,7 +71,8 @@ struct TransformerFacts {
   std::string layout_text;
   std::vector<MemoryUse> memory;           // by pipeline stage
   std::vector<Parallelism> communicators;  // by id
-  std::string search_outcome;              // a sentence, if a search chose the layout
+  bool searches_all = false;
+  std::string search_outcome;  // a sentence, if a search chose the layout
 };
 
 // The ranks that are simulated. A collective loads the links of all its members, even of those that are not.
@@ -85,11 +89,18 @@ class LayoutChoices {
     std::size_t number = 0;
     std::string name;
     Seconds lower_bound;  // of the time of a step
+    double handicap = 1;  // A factor on its times, by which the simpler of two nearly equal layouts wins.
+  };
+
+  struct Hardware {
+    GpuSpec gpu;
+    int domain_ranks = 1;                       // the consecutive ranks that NVLink joins
+    Bandwidth network = Bandwidth::infinite();  // a rank's share of its node's adapters
   };
 
   virtual std::size_t count() const = 0;
   // Returns the layouts that fit in the GPU's memory.
-  virtual std::vector<Candidate> candidates(const GpuSpec& gpu) const = 0;
+  virtual std::vector<Candidate> candidates(const Hardware& hardware) const = 0;
   // The program becomes one step without storage.
   virtual void choose_for_trial(std::size_t number, Coverage coverage) = 0;
   virtual void choose(std::size_t number, std::string outcome) = 0;

@@ -30,7 +30,7 @@ TEST_CASE("exposed communication is what the kernels do not hide") {
   CHECK(exposed.number("/transformer/exposed_s/tensor") == 0);
   CHECK(exposed.number("/transformer/bubble_s") == 0);
   // Only the embedding's bucket comes after the last kernel.
-  const auto hidden = train(2, "framework.overlap.data=true framework.bucket.parameters=1");
+  const auto hidden = train(2, "framework.overlap.data=all framework.bucket.parameters=1");
   CHECK(hidden.number("/transformer/exposed_s/data") < exposed.number("/transformer/exposed_s/data") / 5);
 
   const auto tensor = [](const std::string& overlap) {
@@ -55,7 +55,7 @@ TEST_CASE("a framework's host costs hold up short kernels, and hide behind long 
   CHECK(slow.text("/limited_by") == "workload.gpu_software.launch");
   // The products of a step have 6 x 256 x 212,992 flops.
   const auto memory = with("node.gpu.memory.bandwidth=1e9GB/s");
-  CHECK(train(1, "framework.gpu_software.speed.products=0.5", memory).time() -
+  CHECK(train(1, "framework.gpu_software.speed.gemm=0.5", memory).time() -
             train(1, "zero=0", memory).time() ==
         about(6 * 256 * 212992 / 1e12));
 }
@@ -99,7 +99,10 @@ TEST_CASE("a checkpoint stops the training until it is written, or until it is i
   const auto background = train_with_storage("zero=1 checkpoint.every=10000 checkpoint.mode=background");
   CHECK(background.time() - 10000 * step == about(copy, 0.01));
   CHECK(background.number("/transformer/checkpoint/write_s") == about(write, 0.01));
-  // A checkpoint waits for the one before it.
+  // A checkpoint waits for the one before it, also if the run has only one.
+  const auto behind = train_with_storage("zero=1 checkpoint.every=20 checkpoint.mode=background tokens=5120");
+  CHECK(behind.number("/transformer/checkpoint/stall_s") == about(copy + write - 20 * step, 0.001));
+  CHECK(behind.number("/transformer/days") * 86400 == about(copy + write, 0.001));
   CHECK(train_with_storage("zero=1 checkpoint.every=2 checkpoint.mode=background steps=20").time() ==
         about(10 * (copy + write), 0.01));
 }
@@ -111,6 +114,7 @@ TEST_CASE("a step waits for its data only if loading takes longer than the step"
   CHECK(slow.number("/transformer/step_s") == about(8e6 / 100e6, 0.01));
   CHECK(slow.number("/transformer/data_stall_s") == about(8e6 / 100e6 - step, 0.01));
   CHECK(train_with_storage("zero=1 data.time=1s data.workers=1").time() == about(2, 0.001));
+  CHECK(train_with_storage("zero=1 data.time=1s data.workers=8").time() == about(0.25, 0.001));
 }
 
 TEST_CASE("another job's traffic slows the steps") {
@@ -155,6 +159,18 @@ TEST_CASE("a search finds the fastest of the layouts that fit") {
   CHECK(none.err == has("no layout fits"));
 }
 
+TEST_CASE("a study ranks transformers by the tokens that they train on in a second") {
+  const Sandbox sandbox;
+  sandbox.write("p.yaml", roomy_gpus());
+  sandbox.write("w.yaml", tiny_transformer(4));
+  sandbox.write(
+      "s.yaml",
+      "{ platform: p.yaml, workload: w.yaml, sweep: { workload.transformer.batch.global: [4, 64] } }");
+  const auto verdict = sandbox.forerun("sweep s.yaml -o out").out;
+  CHECK(verdict == has("Best design: batch.global 64"));
+  CHECK(verdict == has("as data 4, with 16 micro-batches"));
+}
+
 TEST_CASE("a sample of the replicas has the time of all of them on a network that does not block") {
   const auto time = [](const std::string& replicas) {
     return predict(roomy_gpus(16), tiny_transformer(64),
@@ -180,15 +196,15 @@ TEST_CASE("calibrate framework recovers the costs that gave its table, and its r
   const Sandbox sandbox;
   sandbox.write("p.yaml", roomy_gpus());
   sandbox.write("w.yaml", tiny_transformer(2));
-  sandbox.write("start.yaml", "host: { micro_batch: 20 us }\ngpu_software: { speed: { products: 1 } }");
+  sandbox.write("start.yaml", "host: { micro_batch: 20 us }\ngpu_software: { speed: { gemm: 1 } }");
   std::string table = "benchmark,workload,ranks,settings,time_s\n";
   for (const int micro : {1, 2, 4}) {
     for (const int layers : {2, 8}) {
       const auto settings = training_with(fmt::format("batch.micro={} model.layers={}", micro, layers));
       const auto run = sandbox.forerun(
           "run p.yaml w.yaml --json" + settings +
-          training_with("framework.host.micro_batch=50us framework.gpu_software.speed.products=0.7"));
-      table += fmt::format("step,w.yaml,2,{},{}\n", settings, run.time());
+          training_with("framework.host.micro_batch=50us framework.gpu_software.speed.gemm=0.7"));
+      table += fmt::format("step,w.yaml,2,{} workload.transformer.steps=3,{}\n", settings, run.time());
     }
   }
   sandbox.write("runs.csv", table);
@@ -198,7 +214,7 @@ TEST_CASE("calibrate framework recovers the costs that gave its table, and its r
             .time() == about(sandbox
                                  .forerun("run p.yaml w.yaml --json" +
                                           training_with("batch.global=64 framework.host.micro_batch=50us "
-                                                        "framework.gpu_software.speed.products=0.7"))
+                                                        "framework.gpu_software.speed.gemm=0.7"))
                                  .time(),
                              0.01));
   CHECK(sandbox.forerun("validate p.yaml runs.csv" + training_with("framework=fitted.yaml")).err ==

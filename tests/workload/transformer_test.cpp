@@ -84,8 +84,10 @@ TEST_CASE("a transformer's kernels have the flops of its matrices and its attent
 TEST_CASE("replicas reduce, scatter and gather their parameters as each stage of ZeRO does") {
   // Gradients have 4 bytes and weights 2. Each of two replicas runs four micro-batches.
   CHECK(totals_of(2, "zero=0").bytes == Calls{{"allreduce", 4 * weights + scalars}});
+  CHECK(totals_of(2, "zero=1 framework.always_allreduces=true").bytes ==
+        Calls{{"allreduce", 4 * weights + scalars}, {"allgather", 2 * weights}});
   CHECK(totals_of(2, "zero=0 precision=fp16").bytes == Calls{{"allreduce", 2 * weights + scalars}});
-  for (const std::string overlap : {"", " framework.overlap.data=true framework.bucket.parameters=1"}) {
+  for (const std::string overlap : {"", " framework.overlap.data=all framework.bucket.parameters=1"}) {
     CHECK(totals_of(2, "zero=1" + overlap).bytes ==
           Calls{{"reduce_scatter", 4 * weights}, {"allgather", 2 * weights}, {"allreduce", scalars}});
     CHECK(totals_of(2, "zero=2" + overlap).bytes ==
@@ -157,6 +159,11 @@ TEST_CASE("a transformer's memory is counted by kind, and a layout that is too l
   CHECK(memory("zero=1", "gradients") == 4 * weights);
   CHECK(memory("zero=2", "gradients") == weights);
   CHECK(memory("zero=3", "weights") == weights / 2);
+  // The layers have two copies of half a byte, and the embedding and the output layer stay in 16 bits.
+  CHECK(memory("precision=fp4 framework.bf16_weights=false", "weights") == 4 * layer_weights + 2 * 2 * 16384);
+  const auto on_hopper = predict("extends: dgx-h100-pod", tiny_transformer(4, "precision: fp4"));
+  CHECK(on_hopper.err == has("no fp4, so the model trains in fp8"));
+  CHECK(on_hopper.number("/transformer/memory_bytes/weights") == 4 * 4 * layer_weights + 2 * 2 * 16384);
   // Korthikanti et al. count s b h (34 + 5 a s / h) bytes for a layer. The first of four stages holds four
   // micro-batches, each with the embedding's dropout mask.
   constexpr double elements = 32 * 64;
@@ -194,6 +201,8 @@ TEST_CASE("a layout that does not divide is refused with the nearest ones that d
   check_refused(run(4, "parallel.data=2"), {"differs from the 4 replicas"});
   check_refused(run(4, "model.kv_heads=3"), {"does not divide the 4 query heads"});
   check_refused(run(4, "model=llama3-7b"), {"llama3-70b"});
+  check_refused(run(4, "tokens=15T"), {"15e12"});
+  check_refused(run(4, "search=all parallel.data=3"), {"finds no layout"});
   check_refused(run(4, "search=[tensr]"), {"tensor"});
 }
 
@@ -249,6 +258,10 @@ TEST_CASE("a Hugging Face config.json gives the model that its keys describe") {
           R"({"activation_function": "gelu_new", "n_embd": 768, "n_head": 12, "n_inner": null, "n_layer": 12,
       "vocab_size": 50257})")
           .number("/transformer/parameters") == 12 * 12 * 768 * 768 + 50257 * 768);
+  check_refused(from_config(R"({"hidden_size": 64, "n_layer": 1, "n_head": 1, "vocab_size": 100})"),
+                {"no hidden_act", "gated: "});
+  CHECK(describe_model(sandbox, "{ extends: hub, gated: true }").number("/transformer/parameters") ==
+        16 * 64 * 64 + 6400);
   check_refused(from_config(R"({"hidden_size": 64})"), {"config.json", "no num_hidden_layers"});
   check_refused(from_config(R"({"hidden_size": 64, "mamba_d_state": 16})"), {"state-space"});
 }

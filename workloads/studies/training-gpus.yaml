@@ -4,7 +4,6 @@ title: Which GPUs train Llama 3 70B fastest for 4 million?
 applications:
   llama:
     workload: ../llama3-70b.yaml
-    work: 1                                      # every offer trains on the same tokens
     transformer: { search: all }
 
 offers:

@@ -17,6 +17,7 @@
 #include "core/text.hpp"
 #include "model/gpu/gpu_benchmarks.hpp"
 #include "model/storage/file_benchmarks.hpp"
+#include "model/training/transformer_model.hpp"
 
 namespace forerun::fit {
 namespace {
@@ -156,7 +157,8 @@ Estimate predict(const Measurement& row, Scenario scenario, traces::Recordings& 
   if (!row.workload.empty()) {
     scenario.workload = find_input(row.workload, "workloads", row.where);
     const auto result = analysis::predict(scenario, recordings);
-    return scale_estimate(result, result.time, row.startup);
+    const Seconds step(result.jobs.size() <= 1 ? result.statistics[model::statistic::transformer_step] : 0);
+    return scale_estimate(result, step > Seconds() ? step : result.time, row.startup);
   }
   if (const auto* benchmark = model::gpu_benchmark_of(row)) {
     if (benchmark->has_size && !row.bytes) throw InputError({}, "this benchmark needs bytes");

@@ -1,5 +1,5 @@
 // Predicts measurements. A benchmark is simulated with the shipped workload for its pattern, and a whole run
-// with the workload that its row names.
+// with the workload that its row names. The row of a transformer times one of its steps.
 #pragma once
 
 #include <functional>

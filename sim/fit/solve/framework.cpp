@@ -60,6 +60,12 @@ Calibration fit_framework(const Scenario& scenario, const std::string& framework
   with_framework.overrides.push_back({std::string(framework_path), Node::scalar(file)});
   auto calibration =
       fit_workload_values(with_framework, runs, std::string(framework_path) + ".", parameters, on_progress);
+  constexpr double max_median_error = 0.5;
+  if (const double error = Accuracy(calibration.rows).median_error; error > max_median_error)
+    throw ProgramFailure(
+        fmt::format("the fit misses its own rows by a median of {:.0f}%; check that time_s is the time of "
+                    "one step, and the platform and the layouts",
+                    100 * error));
   if (const Node* earlier = tree.find("fitted_rows")) {
     std::vector<std::string_view> words;
     split_words(earlier->text, words);

@@ -33,8 +33,10 @@ CpuModel::CpuModel(JobContext& job)
       shared_cores_(job.engine.links().add_family(
           "shared cores",
           {"platform.node.cpu.cores", subsystem::compute, "ranks share the cores of the busiest node"})),
-      given_time_(
-          {"workload.compute", subsystem::compute, "rank {} computes for a stated or recorded time"}) {
+      given_time_({"workload.compute", subsystem::compute,
+                   job.facts.transformer
+                       ? "rank {} spends the times in transformer.framework.host or transformer.data.time"
+                       : "rank {} computes for a stated or recorded time"}) {
   for (const auto& node : nodes_.types()) {
     const auto path = node.path_of("cpu.speed");
     arithmetic_.emplace_back(

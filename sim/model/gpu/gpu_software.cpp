@@ -11,11 +11,11 @@ constexpr Parameter<Seconds> kernel_launch{
 constexpr Parameter<Seconds> nccl_launch{
     "gpu_software.launch.nccl", no_default,
     "Host time that the framework adds to each NCCL call; that of a kernel by default", Range{0, 1}};
-constexpr Parameter<double> products{
-    "gpu_software.speed.products", no_default,
+constexpr Parameter<double> gemm{
+    "gpu_software.speed.gemm", no_default,
     "Speed of matrix products of 16 or more bits, relative to the GPU's model; 1 by default", speeds};
-constexpr Parameter<double> narrow_products{
-    "gpu_software.speed.narrow_products", no_default,
+constexpr Parameter<double> fp8_gemm{
+    "gpu_software.speed.fp8_gemm", no_default,
     "Speed of matrix products in fp8 or fp4, relative to the GPU's model; 1 by default", speeds};
 constexpr Parameter<double> attention{"gpu_software.speed.attention", no_default,
                                       "Speed of attention, relative to the GPU's model; 1 by default",
@@ -46,7 +46,7 @@ double GpuSoftware::slowdown(const op::Kernel& kernel, const GpuDatasheet& gpu) 
     return on_gpu * (has_ampere_attention ? slowdown_of_ampere_kernels(gpu.generation) : 1) / attention_speed;
   const bool is_narrow =
       gpu.rated(kernel.precision) == Precision::fp8 || gpu.rated(kernel.precision) == Precision::fp4;
-  return on_gpu / (is_narrow ? narrow_product_speed : product_speed);
+  return on_gpu / (is_narrow ? fp8_gemm_speed : gemm_speed);
 }
 
 GpuSoftware read_gpu_software(const Section& section) {
@@ -54,8 +54,8 @@ GpuSoftware read_gpu_software(const Section& section) {
   const Seconds kernel_launch = section.get_if_given(key::kernel_launch).value_or(Seconds());
   return {kernel_launch,
           section.get_if_given(key::nccl_launch).value_or(kernel_launch),
-          section.get_if_given(key::products).value_or(1),
-          section.get_if_given(key::narrow_products).value_or(1),
+          section.get_if_given(key::gemm).value_or(1),
+          section.get_if_given(key::fp8_gemm).value_or(1),
           section.get_if_given(key::attention).value_or(1),
           section.get_if_given(key::blackwell).value_or(1),
           section.get_if_given(key::attention_for) == "ampere"};
@@ -63,7 +63,7 @@ GpuSoftware read_gpu_software(const Section& section) {
 
 std::vector<Declaration> gpu_software_parameters() {
   using namespace software_key;
-  return {kernel_launch, nccl_launch, products, narrow_products, attention, blackwell, attention_for};
+  return {kernel_launch, nccl_launch, gemm, fp8_gemm, attention, blackwell, attention_for};
 }
 
 }  // namespace forerun::model

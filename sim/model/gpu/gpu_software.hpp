@@ -10,8 +10,8 @@ namespace forerun::model {
 struct GpuSoftware {
   Seconds kernel_launch;
   Seconds nccl_launch;
-  double product_speed = 1;
-  double narrow_product_speed = 1;
+  double gemm_speed = 1;
+  double fp8_gemm_speed = 1;
   double attention_speed = 1;
   double blackwell_speed = 1;
   bool has_ampere_attention = false;

@@ -16,7 +16,6 @@ constexpr Statistic of(std::string_view name, Statistic::Unit unit, std::string_
   return {.name = name, .unit = unit, .column = column, .across_jobs = Statistic::Combination::maximum};
 }
 
-constexpr auto step = of("transformer.step_s", seconds, "step_s");
 constexpr auto tokens = of("transformer.tokens_per_s", ratio, "tokens_per_s");
 constexpr auto mfu = of("transformer.mfu", ratio, "mfu");
 constexpr auto kernels = of("transformer.kernels_s", seconds);
@@ -101,7 +100,11 @@ void TransformerModel::on_mark(Thread& thread, const op::Mark& mark) {
       break;
     case data_stall_begin: state.stall_began = now; break;
     case data_stall_end: sums_.data_stall += (now - state.stall_began) * state.weight; break;
-    case checkpoint_begin: state.began = now; break;
+    case training_end: trained_ = now; break;
+    case checkpoint_begin:
+      state.began = now;
+      first_checkpoint_ = std::min(first_checkpoint_, now);
+      break;
     case checkpoint_end:
       checkpoint_stalls_ += now - state.began;
       ++checkpoints_;
@@ -131,6 +134,16 @@ TransformerModel::StepTimes TransformerModel::mean_step() const {
   return mean;
 }
 
+// In a longer run, the last write would go on beside as many steps as came before the first checkpoint. The
+// next checkpoint would wait for the rest of it.
+Seconds TransformerModel::wait_for_last_write() const {
+  return std::max(ended_ - trained_ - (first_checkpoint_ - job_.began), Seconds());
+}
+
+Seconds TransformerModel::checkpoint_stall() const {
+  return (checkpoint_stalls_ + wait_for_last_write() * job_.placement.ranks()) / checkpoints_;
+}
+
 // The time to train follows from the whole run, so that it includes the checkpoints.
 TransformerModel::Throughput TransformerModel::throughput() const {
   constexpr Seconds hour{3600};
@@ -140,7 +153,8 @@ TransformerModel::Throughput TransformerModel::throughput() const {
   Throughput rates{facts_->tokens_per_step / step.value(), per_gpu,
                    per_gpu / job_.first_node().gpu.datasheet.speed_at(facts_->precision)};
   if (const auto budget = facts_->token_budget) {
-    const double hours = (ended_ - job_.began) / hour / steps_ * (*budget / facts_->tokens_per_step);
+    const double hours =
+        (trained_ - job_.began + wait_for_last_write()) / hour / steps_ * (*budget / facts_->tokens_per_step);
     rates.days = hours / 24;
     if (const auto price = facts_->gpu_hour_price) rates.cost = hours * gpus * *price;
   }
@@ -154,11 +168,12 @@ const MemoryUse& TransformerModel::fullest_stage() const {
 // A run has one set of these statistics, so they describe the first job that trains a transformer.
 void TransformerModel::add_statistics(Statistics& statistics) const {
   namespace key = step_statistic;
-  if (steps_ == 0 || statistics[key::step] > 0) return;
+  if (steps_ == 0 || statistics[statistic::transformer_step] > 0) return;
   const auto add = [&](const Statistic& statistic, double value) { statistics.add(statistic, value, true); };
   const auto times = mean_step();
   const auto rates = throughput();
-  add(key::step, times.step.value());
+  add(statistic::transformer_step, times.step.value());
+  add(statistic::transformer_tokens, facts_->tokens_per_step * facts_->steps);
   add(key::tokens, rates.tokens_per_second);
   add(key::mfu, rates.mfu);
   add(key::kernels, times.kernels.value());
@@ -212,6 +227,7 @@ void TransformerModel::explain(const Result& /*result*/, Findings& findings) con
                           to_string(times.step), format_integer(std::llround(rates.tokens_per_second)),
                           to_string(rates.per_gpu), 100 * rates.mfu));
   add("In a step", describe_step());
+  add("Model", facts_->model_text + ".");
   add("Layout", facts_->layout_text + ".");
   if (!facts_->search_outcome.empty()) add("Search", facts_->search_outcome);
   add("GPU memory", fmt::format("{} of {} on the fullest GPU: {}.", to_string(fullest_stage().total()),
@@ -221,7 +237,7 @@ void TransformerModel::explain(const Result& /*result*/, Findings& findings) con
         fmt::format("{} stops the training for {}, and is written in {}.", to_string(facts_->checkpoint_size),
                     to_string(checkpoint_stall()), to_string(longest_write_)));
   if (rates.days)
-    add("To train", fmt::format("{} tokens take {:.1f} days without failures{}.",
+    add("To train", fmt::format("{} tokens take {:.4g} days without failures{}.",
                                 format_integer(std::llround(facts_->token_budget.value())), *rates.days,
                                 rates.cost ? ", and cost " + format_integer(std::llround(*rates.cost)) : ""));
   if (const double share = times.host() / times.step; share > 0.1)

@@ -9,6 +9,10 @@ class GpuStreams;
 class NcclModel;
 
 namespace statistic {
+inline constexpr Statistic transformer_step{
+    .name = "transformer.step_s", .unit = Statistic::Unit::seconds, .column = "step_s"};
+inline constexpr Statistic transformer_tokens{.name = "transformer.tokens",
+                                              .column = "tokens"};  // of the run
 inline constexpr Statistic transformer_layout{"transformer.layout.text", Statistic::Unit::text};
 }  // namespace statistic
 
@@ -54,7 +58,8 @@ class TransformerModel final : public Model {
   Seconds kernel_time(Rank rank) const;
   StepTimes mean_step() const;
   Throughput throughput() const;
-  Seconds checkpoint_stall() const { return checkpoint_stalls_ / checkpoints_; }
+  Seconds wait_for_last_write() const;
+  Seconds checkpoint_stall() const;
   const MemoryUse& fullest_stage() const;
   std::string describe_step() const;
 
@@ -71,6 +76,8 @@ class TransformerModel final : public Model {
   Seconds checkpoint_stalls_;
   Seconds longest_write_;
   std::vector<Seconds> write_began_;  // by rank
+  Seconds first_checkpoint_ = Seconds::infinite();
+  Seconds trained_;
   Seconds ended_;
 };
 

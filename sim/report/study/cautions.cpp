@@ -16,7 +16,7 @@ void warn_of_uneven_sizes(std::vector<std::string>& cautions, const study::Study
   for (std::size_t i = 0; i < study.applications.size(); ++i) {
     std::set<int> ranks;
     for (const auto& row : findings.rows) {
-      if (row.has_run()) ranks.insert(row.applications[i].mean.ranks);
+      if (row.has_run() && !row.applications[i].mean.own_work()) ranks.insert(row.applications[i].mean.ranks);
     }
     if (ranks.size() < 2 || !study.applications[i].work.is_null()) continue;
     uneven.push_back(fmt::format("{} runs on {} to {} ranks", study.applications[i].name, *ranks.begin(),

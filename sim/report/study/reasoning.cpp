@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "core/text.hpp"
 #include "report/study/cautions.hpp"
@@ -270,7 +271,7 @@ class VerdictWriter {
                 "{}{} has an MFU of {:.0f}%{}, as {}.",
                 design.applications.size() > 1 ? study_.applications[i].name + " on " : "", name(design),
                 100 * run.data_metrics.at("mfu"),
-                days != run.data_metrics.end() ? fmt::format(" and takes {:.1f} days", days->second) : "",
+                days != run.data_metrics.end() ? fmt::format(" and takes {:.4g} days", days->second) : "",
                 run.layout));
       }
     }
@@ -358,8 +359,12 @@ std::vector<std::string> recipes_of_best(const study::Findings& findings) {
 }
 
 bool ranks_by_time(const study::Study& study, const study::Findings& findings) {
+  std::set<double> amounts_of_work;
+  for (const auto& row : findings.rows) {
+    if (row.has_run()) amounts_of_work.insert(row.applications.front().work);
+  }
   return study.applications.size() == 1 && study.applications.front().work.is_null() &&
-         findings.score == "geomean(speedup)";
+         amounts_of_work.size() <= 1 && findings.score == "geomean(speedup)";
 }
 
 }  // namespace forerun::report

@@ -96,7 +96,7 @@ void scale(Predictions& predictions, double factor) {
 double evaluate_work(const Study& study, Designs& designs, const Point& point, std::size_t application,
                      const Prediction& run) {
   const auto& expression = study.applications[application].work;
-  if (expression.is_null()) return 1;
+  if (expression.is_null()) return run.own_work().value_or(1);
   return designs.inputs(point, application)
       .evaluate(expression, work, {{"ranks", run.ranks}, {"nodes", run.nodes.used}});
 }

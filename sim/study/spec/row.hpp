@@ -55,6 +55,12 @@ struct Prediction {
   std::string layout;                          // of a transformer, in words
   std::map<std::string, double> data_metrics;  // epoch and read statistics, keyed by column name
   std::vector<InsensitiveTime> insensitive_times;
+
+  // The work of a transformer that runs alone is the tokens that it trains on.
+  std::optional<double> own_work() const {
+    const auto tokens = data_metrics.find("tokens");
+    return tokens != data_metrics.end() && jobs.size() <= 1 ? std::optional(tokens->second) : std::nullopt;
+  }
 };
 
 // The results of one application on one design.

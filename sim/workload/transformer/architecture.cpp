@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "core/text.hpp"
+
 namespace forerun::workload::transformer {
 namespace {
 
@@ -173,6 +175,18 @@ Flops Architecture::flops_per_token(int sequence) const {
                        keys_seen(type, sequence) * heads * (head_dim + value_dim());
   }
   return Flops(6 * multiplications);
+}
+
+std::string describe(const Architecture& model) {
+  auto text = fmt::format("{:.4g} billion parameters in {}, with {} MLPs", model.parameters() / 1e9,
+                          format_count(model.layers, "layer"), model.is_gated ? "gated" : "plain");
+  if (const auto& experts = model.experts; experts.count > 0) {
+    auto active = model;
+    active.experts.count = experts.active;
+    text += fmt::format("; a token passes {} of {} experts and {:.3g} billion parameters", experts.active,
+                        experts.count, active.parameters() / 1e9);
+  }
+  return text;
 }
 
 }  // namespace forerun::workload::transformer

@@ -82,6 +82,9 @@ struct Architecture {
   Flops flops_per_token(int sequence) const;
 };
 
+// For example, "8.03 billion parameters in 32 layers, with gated MLPs".
+std::string describe(const Architecture& model);
+
 constexpr std::string_view shipped_models = "workloads/models";
 
 // `usual_dropout` says whether the framework trains a model without a gated MLP with dropout.

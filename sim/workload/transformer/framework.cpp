@@ -19,8 +19,12 @@ constexpr Parameter<std::string> tensor_overlap{
     "Tensor-parallel calls that run beside products: those in the backward pass of a column-parallel layer, "
     "or with sequence parallelism all",
     "none backward all"};
-constexpr Parameter<bool> data_overlap{
-    "overlap.data", "false", "Whether gradients are reduced and weights are gathered beside the kernels"};
+constexpr Parameter<std::string> data_overlap{
+    "overlap.data", "none",
+    "Data-parallel calls that run beside the kernels: none, those without ZeRO, or all",
+    "none unsharded all"};
+constexpr Parameter<bool> always_allreduces{
+    "always_allreduces", "false", "Whether ZeRO 1 allreduces all gradients, instead of scattering them"};
 constexpr Parameter<double> bucket{
     "bucket.parameters", "40e6", "Number of parameters from which gradients are reduced together", positive};
 constexpr Parameter<double> bucket_per_replica{
@@ -39,7 +43,7 @@ constexpr Parameter<Bytes> logit_memory{"loss.memory", "6 B", "Peak memory of th
 constexpr Parameter<bool> fp32_gradients{
     "fp32_gradients", "true",
     "Whether gradients are accumulated and reduced in FP32, unless training is in fp16"};
-constexpr Parameter<bool> wide_weights{"wide_weights", "true",
+constexpr Parameter<bool> bf16_weights{"bf16_weights", "true",
                                        "Whether training in fp8 or fp4 also keeps the weights in 16 bits"};
 constexpr Parameter<std::string> stages{
     "pipeline.stages", "layers",
@@ -73,6 +77,7 @@ std::vector<Declaration> all() {
                                 searches,
                                 tensor_overlap,
                                 data_overlap,
+                                always_allreduces,
                                 bucket,
                                 bucket_per_replica,
                                 fuses_elementwise,
@@ -81,7 +86,7 @@ std::vector<Declaration> all() {
                                 logit_traffic,
                                 logit_memory,
                                 fp32_gradients,
-                                wide_weights,
+                                bf16_weights,
                                 stages,
                                 scatters,
                                 short_micro_batch,
@@ -110,7 +115,8 @@ Framework read_framework(const Section& framework) {
   framework.expect({&framework_schema}).child(key::defaults.name);
   return {.name = framework.get(key::name),
           .tensor_overlap = framework.choice<Framework::TensorOverlap>(key::tensor_overlap),
-          .overlaps_data = framework.get(key::data_overlap),
+          .data_overlap = framework.choice<Framework::DataOverlap>(key::data_overlap),
+          .always_allreduces = framework.get(key::always_allreduces),
           .bucket = framework.get(key::bucket),
           .bucket_per_replica = framework.get(key::bucket_per_replica),
           .fuses_elementwise = framework.get(key::fuses_elementwise),
@@ -119,7 +125,7 @@ Framework read_framework(const Section& framework) {
           .logit_traffic = framework.get(key::logit_traffic),
           .logit_memory = framework.get(key::logit_memory),
           .has_fp32_gradients = framework.get(key::fp32_gradients),
-          .keeps_wide_weights = framework.get(key::wide_weights),
+          .keeps_bf16_weights = framework.get(key::bf16_weights),
           .sends_once_per_node = framework.get(key::once_per_node),
           .stages = framework.choice<Framework::Stages>(key::stages),
           .scatters_activations = framework.get(key::scatters),

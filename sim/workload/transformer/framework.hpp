@@ -7,11 +7,13 @@ namespace forerun::workload::transformer {
 
 struct Framework {
   enum class TensorOverlap : std::uint8_t { none, backward, all };
+  enum class DataOverlap : std::uint8_t { none, unsharded, all };
   enum class Stages : std::uint8_t { by_layers, by_cost };
 
   std::string name;
   TensorOverlap tensor_overlap{};
-  bool overlaps_data = false;
+  DataOverlap data_overlap{};
+  bool always_allreduces = false;
   double bucket = 0;  // in parameters
   double bucket_per_replica = 0;
 
@@ -21,7 +23,7 @@ struct Framework {
   Bytes logit_traffic;
   Bytes logit_memory;
   bool has_fp32_gradients = false;
-  bool keeps_wide_weights = false;
+  bool keeps_bf16_weights = false;
 
   bool sends_once_per_node = false;
 

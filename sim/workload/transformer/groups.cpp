@@ -6,6 +6,16 @@
 namespace forerun::workload::transformer {
 namespace {
 
+int end_of_simulated_ranks(const Setup& setup, Coverage coverage) {
+  constexpr int usual_node = 8;
+  if (coverage == Coverage::all) return setup.stage_gpus();
+  if (coverage == Coverage::one_pipeline) return setup.tensor * setup.context;
+  const int whole_groups = std::lcm(setup.tensor * setup.context, setup.expert);
+  return std::min(setup.stage_gpus(), whole_groups * ((usual_node - 1) / whole_groups + 1));
+}
+
+}  // namespace
+
 int stride_of(Group group, const Setup& setup) {
   switch (group) {
     case Group::context:
@@ -17,16 +27,6 @@ int stride_of(Group group, const Setup& setup) {
     default: return 1;
   }
 }
-
-int end_of_simulated_ranks(const Setup& setup, Coverage coverage) {
-  constexpr int usual_node = 8;
-  if (coverage == Coverage::all) return setup.stage_gpus();
-  if (coverage == Coverage::one_pipeline) return setup.tensor * setup.context;
-  const int whole_groups = std::lcm(setup.tensor * setup.context, setup.expert);
-  return std::min(setup.stage_gpus(), whole_groups * ((usual_node - 1) / whole_groups + 1));
-}
-
-}  // namespace
 
 int size_of(Group group, const Setup& setup) {
   switch (group) {

@@ -23,6 +23,8 @@ enum class Group : std::uint8_t {
 constexpr int group_kinds = static_cast<int>(Group::world) + 1;
 
 int size_of(Group group, const Setup& setup);
+// The distance between the ranks of a group.
+int stride_of(Group group, const Setup& setup);
 Parallelism parallelism_of(Group group, const Setup& setup);
 
 class Groups {

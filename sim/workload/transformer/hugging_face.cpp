@@ -12,6 +12,9 @@
 namespace forerun::workload::transformer {
 namespace {
 
+// The keys that a config.json does not give, each with the name that it should have had.
+constexpr std::string_view missing_key = "missing_in_config";
+
 class ConfigReader {
  public:
   explicit ConfigReader(const Node& config) : config_(config), model_(Node::map(config.where)) {}
@@ -30,6 +33,7 @@ class ConfigReader {
     read_window();
     read_experts();
     read_latent_attention();
+    model_.set(missing_key, missing_);
     return model_;
   }
 
@@ -61,10 +65,13 @@ class ConfigReader {
     return value != nullptr;
   }
 
+  void lacks(std::string_view key, std::string_view name) {
+    auto& entry = missing_.children.emplace_back(Node::scalar(std::string(name), config_.where));
+    entry.key = key;
+  }
+
   void require(std::string_view key, Names names) {
-    if (!copy(key, names))
-      throw InputError(config_.where, fmt::format("this config.json has no {}", *names.begin()),
-                       "give the model's shape under transformer.model instead");
+    if (!copy(key, names)) lacks(key, *names.begin());
   }
 
   void put(std::string_view key, const auto& value) {
@@ -84,7 +91,8 @@ class ConfigReader {
       if (key == "is_encoder_decoder" || (key == "model_type" && value.ends_with("bert")))
         refuse(entry, "an encoder");
       if (key.starts_with("mamba_") || key.starts_with("ssm_") || key.starts_with("linear_") ||
-          key == "state_size" || key == "hybrid_override_pattern" || key == "attn_type_list")
+          key == "state_size" || key == "hybrid_override_pattern" ||
+          (key == "attn_type_list" && std::ranges::count(entry.children, "0", &Node::text) > 0))
         refuse(entry, "state-space or linear-attention layers");
       if (key == "attention_chunk_size" || key == "index_topk") refuse(entry, "chunked or sparse attention");
       if (key == "block_configs") refuse(entry, "layers of different shapes");
@@ -108,10 +116,18 @@ class ConfigReader {
     const auto activation =
         text({"hidden_act", "hidden_activation", "activation_function", "ffn_config.ffn_act_fn.name"});
     const auto type = text({"model_type"});
+    const auto is_one_of = [&](Names types) { return std::ranges::count(types, type) > 0; };
     const bool is_gated = activation == "silu" || activation == "swish" || activation.ends_with("glu") ||
-                          type.starts_with("gemma") || type == "chatglm";
-    put("gated", is_gated);
-    put("rotary", is_gated || find({"rope_theta", "rope_parameters", "rotary_pct", "rotary_dim"}) != nullptr);
+                          type.starts_with("gemma") || is_one_of({"chatglm", "baichuan", "qwen"});
+    if (is_gated || !activation.empty() ||
+        is_one_of({"gpt2", "gpt_bigcode", "opt", "mpt", "bloom", "falcon"})) {
+      put("gated", is_gated);
+    } else {
+      lacks("gated", "hidden_act, which shows whether its MLP is gated");
+    }
+    // The first Qwen counts both inputs of its gate.
+    if (type == "qwen") put("ffn", number({"intermediate_size"}) / 2);
+    if (find({"rope_theta", "rope_parameters", "rotary_pct", "rotary_dim"}) != nullptr) put("rotary", true);
     put("dropout", number({"resid_pdrop", "hidden_dropout", "dropout", "attention_dropout"}) > 0);
     if (const double ratio = number({"expansion_ratio"}); ratio > 0) put("ffn", ratio * number({"d_model"}));
   }
@@ -133,7 +149,8 @@ class ConfigReader {
                       "ffn_config.moe_num_experts"};
     if (number(count) <= 1) return;
     copy("experts.count", count);
-    require("experts.active", {"num_experts_per_tok", "experts_per_token", "moe_k", "ffn_config.moe_top_k"});
+    require("experts.active", {"num_experts_per_tok", "experts_per_token", "top_k_experts", "moe_top_k",
+                               "moe_k", "ffn_config.moe_top_k"});
     copy("experts.ffn", {"moe_intermediate_size", "ffn_config.ffn_hidden_size"});
     copy("experts.dense_layers", {"first_k_dense_replace", "moe_layer_start_index"});
     if (!copy("experts.shared_ffn", {"shared_expert_intermediate_size", "shared_intermediate_size"}))
@@ -151,6 +168,7 @@ class ConfigReader {
 
   const Node& config_;
   Node model_;
+  Node missing_{.kind = Node::Kind::list};
 };
 
 }  // namespace
@@ -165,6 +183,18 @@ Node from_hugging_face(const std::filesystem::path& path, const Location& named_
   Node merged = config;
   merged.merge(*language);
   return ConfigReader(merged).read();
+}
+
+void require_complete(Node& model) {
+  if (const Node* missing = model.find(missing_key)) {
+    for (const auto& entry : missing->children) {
+      if (model.find(entry.key) == nullptr)
+        throw InputError(
+            entry.where, fmt::format("this config.json has no {}", entry.text),
+            fmt::format("state it, as in model: {{ extends: config.json, {}: ... }}", entry.key));
+    }
+  }
+  model.erase(missing_key);
 }
 
 }  // namespace forerun::workload::transformer

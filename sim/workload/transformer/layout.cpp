@@ -27,19 +27,19 @@ constexpr Parameter<int> data{
     "parallel.data", no_default,
     "Number of data-parallel replicas, which is only checked, because they take the remaining GPUs",
     positive};
-constexpr Parameter<bool> sequence{
-    "parallel.sequence", "false",
-    "Whether tensor parallelism also divides the tokens of norms and residuals"};
+constexpr Parameter<bool> sequence{"parallel.sequence", no_default,
+                                   "Whether tensor parallelism also divides the tokens of norms and "
+                                   "residuals; the framework gives the default"};
 constexpr Parameter<int> stage_layers{
     "parallel.stage_layers", no_default,
     "List of the number of layers in each stage, or with virtual stages in each chunk, in the model's order",
     Range{0, 1024}};
 constexpr Parameter<int> micro{"batch.micro", "1", "Number of sequences that a replica processes at once",
                                Range{1, 1 << 20}};
-constexpr Parameter<int> zero{
-    "zero", "0",
-    "What replicas shard: 1 the optimiser, 2 the gradients too, and 3 the weights too, as FSDP does",
-    Range{0, 3}};
+constexpr Parameter<int> zero{"zero", no_default,
+                              "What replicas shard: 0 nothing, 1 the optimiser, 2 the gradients too, and 3 "
+                              "the weights too, as FSDP does; the framework gives the default",
+                              Range{0, 3}};
 constexpr Parameter<std::string> recompute{
     "recompute", "none", "What the backward pass computes again: nothing, the attention, or each whole layer",
     "none selective full"};
@@ -134,7 +134,9 @@ std::optional<Violation> violation_of_batch(const Setup& setup) {
   if (1.0 * setup.sequences_in(0) * setup.sequence / setup.context > max_micro_batch_tokens)
     return {{key, "gives a GPU more than the limit of 8,388,608 tokens at once"}};
   if (1.0 * setup.micro_batches() * std::max(setup.model.layers, setup.chunks()) > max_layer_passes)
-    return {{key, "gives more than the limit of 4,194,304 micro-batches times layers in a step"}};
+    return {{key,
+             "gives more than the limit of 4,194,304 micro-batches times layers in a step; note that "
+             "batch.global counts sequences, and not tokens"}};
   return std::nullopt;
 }
 
@@ -295,21 +297,31 @@ void apply(const Layout& layout, Setup& setup) {
 
 std::vector<Layout> read_layout(const Section& transformer, Setup& setup) {
   namespace key = layout_key;
+  if (transformer.is_word(key::zero, "fsdp"))
+    transformer.refuse(key::zero, "takes a number", "FSDP is zero: 3");
   apply({{transformer.get(key::tensor), transformer.get(key::pipeline), transformer.get(key::virtual_stages),
           transformer.get(key::context), transformer.get(key::expert), transformer.get(key::micro),
-          transformer.get(key::zero)},
+          transformer.get_if_given(key::zero).value_or(0)},
          transformer.choice<Recompute>(key::recompute)},
         setup);
-  setup.wants_sequence_parallel = transformer.get(key::sequence);
+  setup.wants_sequence_parallel = transformer.get_if_given(key::sequence).value_or(false);
   if (transformer.has(key::stage_layers)) setup.stage_layers = transformer.get_list(key::stage_layers);
 
   if (const auto searched = read_searched_keys(transformer); !searched.empty()) {
     auto layouts = LayoutLister(setup, searched).layouts;
+    const auto replicas = transformer.get_if_given(key::data);
+    std::erase_if(layouts, [&](const Layout& layout) {
+      return (searched.contains("pipeline") && layout.pipeline > 1 && layout.zero >= 2) ||
+             (replicas && setup.gpus / layout.tensor / layout.pipeline / layout.context != *replicas);
+    });
     if (!layouts.empty()) return layouts;
-    transformer.fail(key::search,
-                     fmt::format("finds no layout that divides the {}, the model and the global batch of {}",
-                                 format_count(setup.gpus, "GPU"), setup.global_batch),
-                     nearest_valid(setup));
+    transformer.fail(
+        key::search,
+        fmt::format(
+            "varies {}, and finds no layout that divides the {}, the model and the global batch of {}",
+            join_words({searched.begin(), searched.end()}), format_count(setup.gpus, "GPU"),
+            setup.global_batch),
+        nearest_valid(setup));
   }
   if (const auto violation = violation_of(setup))
     transformer.fail(*violation->key, violation->cause, nearest_valid(setup));

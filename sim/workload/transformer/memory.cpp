@@ -116,10 +116,12 @@ MemoryUse memory_of_stage(const Setup& setup, int stage, const std::vector<Chunk
   };
   const bool is_narrow = setup.narrow_element() < Bytes(2);
   const Bytes weight = (is_narrow ? setup.narrow_element() * 2 : Bytes()) +
-                       Bytes(!is_narrow || setup.framework.keeps_wide_weights ? 2 : 0);
+                       Bytes(!is_narrow || setup.framework.keeps_bf16_weights ? 2 : 0);
+  const double vocabulary = parameters.vocabulary / (setup.zero == 3 ? setup.dense_copies() : 1);
   const Bytes activations = peak_activations(setup, stage, chunks);
   const Bytes unscaled_gradients(setup.scales_loss ? 4 * held(1) : 0);
-  return {weight * held(3), setup.gradient_element() * held(2), Bytes(12) * held(1), activations,
+  return {weight * (held(3) - vocabulary) + Bytes(2 * vocabulary), setup.gradient_element() * held(2),
+          Bytes(12) * held(1), activations,
           std::max(peak_buffers(setup, chunks), unscaled_gradients - activations)};
 }
 

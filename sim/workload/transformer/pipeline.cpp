@@ -21,7 +21,8 @@ std::vector<std::vector<Chunk>> stages_of(const Setup& setup) {
 Parameters parameters_of(const Unit& unit, const Setup& setup) {
   const auto& model = setup.model;
   if (unit.kind == Unit::Kind::output && model.is_tied && setup.pipeline == 1) return {};
-  if (unit.kind != Unit::Kind::layer) return {1.0 * setup.padded_vocab() / setup.tensor * model.hidden};
+  const double table = 1.0 * setup.padded_vocab() / setup.tensor * model.hidden;
+  if (unit.kind != Unit::Kind::layer) return {.dense = table, .vocabulary = table};
   Parameters count;
   for (const auto& matrix : model.dense_matrices(unit.layer, setup.tensor))
     count.dense += matrix.size() / (matrix.split == Matrix::Split::none ? 1 : setup.tensor);

@@ -24,9 +24,10 @@ std::vector<std::vector<Chunk>> stages_of(const Setup& setup);
 struct Parameters {
   double dense = 0;
   double experts = 0;
+  double vocabulary = 0;  // the part of `dense` that is an embedding or an output layer
 
   Parameters& operator+=(const Parameters& more) {
-    return *this = {dense + more.dense, experts + more.experts};
+    return *this = {dense + more.dense, experts + more.experts, vocabulary + more.vocabulary};
   }
   double total() const { return dense + experts; }
   // The rank's share, if the replicas divide the parameters.

@@ -92,10 +92,12 @@ class Run::Script {
       co_yield op::Mark{Of::step_end};
       if (event->weight != 1) co_yield op::Mark{Of::weight, 1};
     }
+    co_yield op::Mark{Of::training_end};
     if (has_writer() && checkpoints_ > 0) co_yield op::Await{checkpoint_written, 1, Category::io};
   }
 
   // Samples are shuffled, so each is one read at a random place. The ranks of a replica read the same ones.
+  // Workers beyond the samples of one batch prepare later batches, and so share the CPU time.
   Actions worker(int number) {
     const auto& loading = settings_.loading.value();
     const auto& setup = run_.setup_;
@@ -110,7 +112,7 @@ class Run::Script {
       for (int sample = number; sample < setup.replica_batch(); sample += workers()) {
         co_yield op::FileAccess{&loading.files, 0, loading.sample * std::floor(random.uniform() * samples),
                                 loading.sample};
-        if (loading.time > Seconds()) co_yield op::Compute{loading.time};
+        if (loading.time > Seconds()) co_yield op::Compute{loading.time * workers() / loading.workers};
       }
       co_yield signal(batch_loaded);
     }

@@ -1,5 +1,6 @@
 #include "workload/transformer/settings.hpp"
 
+#include "core/text.hpp"
 #include "workload/transformer/layout.hpp"
 
 namespace forerun::workload::transformer {
@@ -63,6 +64,16 @@ std::vector<Declaration> all() {
 }
 }  // namespace training_key
 
+void refuse_suffix(const Section& transformer, const Declaration& count) {
+  const Node* given = transformer.find(count);
+  if (given == nullptr || given->text.empty()) return;
+  const auto text = lower_case(given->text);
+  if (std::string_view("kmbt").find(text.back()) != std::string_view::npos &&
+      parse_number(trimmed(text.substr(0, text.size() - 1))))
+    transformer.refuse(count, "takes a number without a suffix",
+                       "write 8192 for 8k, 300e9 for 300B, and 15e12 for 15T");
+}
+
 // The dataset is far larger than any cache, unless `files` gives its size.
 Loading read_loading(const Section& transformer, const Setup& setup) {
   namespace key = training_key;
@@ -83,18 +94,24 @@ const Schema transformer_schema{"transformer", "workload.transformer",
 Setup read_setup(const Section& transformer, int gpus, const Nodes* nodes) {
   namespace key = training_key;
   transformer.get(key::model);
+  for (const Declaration* count :
+       std::initializer_list<const Declaration*>{&key::sequence, &key::global_batch, &key::tokens})
+    refuse_suffix(transformer, *count);
   Setup setup;
   setup.framework = read_framework(transformer.child(key::framework.name));
   setup.model = read_architecture(transformer.child(key::model.name), setup.framework.usual_dropout);
   setup.gpus = gpus;
-  if (const NodeType* type = nodes != nullptr ? nodes->first_with_gpus() : nullptr)
-    setup.domain_gpus = type->gpus * type->gpu.domain_nodes;
   setup.sequence = transformer.get(key::sequence);
   setup.global_batch = transformer.get(key::global_batch);
   const auto precision = transformer.get(key::precision);
   setup.precision = precision.ends_with("fp8")   ? Precision::fp8
                     : precision.ends_with("fp4") ? Precision::fp4
                                                  : Precision::fp16;
+  if (const NodeType* type = nodes != nullptr ? nodes->first_with_gpus() : nullptr) {
+    setup.domain_gpus = type->gpus * type->gpu.domain_nodes;
+    const auto supported = type->gpu.datasheet.rated(setup.precision);
+    if (supported == Precision::fp8 || supported == Precision::fp16) setup.precision = supported;
+  }
   setup.scales_loss = precision == "fp16";
   setup.has_flash_attention = transformer.get(key::attention) == "flash";
   if (setup.model.experts.count > 0) setup.routing_imbalance = transformer.get(key::imbalance);
@@ -124,15 +141,19 @@ TransformerFacts read_facts(const Section& transformer, const Setup& setup, cons
     transformer.refuse(key::price, "needs the number of tokens to train on",
                        "add tokens, as in tokens: 15e12");
   const double tokens = 1.0 * setup.global_batch * setup.sequence;
-  return {.parameters = setup.model.parameters(),
+  return {.model_text = describe(setup.model),
+          .parameters = setup.model.parameters(),
+          .error = setup.model.experts.count > 0 ? 0.6 : 0.1,
+          .steps = settings.steps,
           .tokens_per_step = tokens,
           .model_flops = setup.model.flops_per_token(setup.sequence) * tokens,
           .precision = setup.precision,
           .token_budget = transformer.get_if_given(key::tokens),
           .gpu_hour_price = transformer.get_if_given(key::price),
-          .checkpoint_size = settings.checkpoints
-                                 ? settings.checkpoints->per_parameter * setup.model.parameters()
-                                 : Bytes()};
+          .checkpoint_size =
+              settings.checkpoints ? settings.checkpoints->per_parameter * setup.model.parameters() : Bytes(),
+          .searches_all = transformer.node().find("search") != nullptr &&
+                          lower_case(transformer.node().find("search")->text) == "all"};
 }
 
 Coverage read_coverage(const Section& transformer) {

@@ -33,6 +33,10 @@ struct Setup : LayoutSizes {
   // Only the last micro-batch may be short.
   int sequences_in(int number) const { return std::min(micro_batch, replica_batch() - number * micro_batch); }
   int chunks() const { return pipeline * virtual_stages; }
+  bool overlaps_data() const {
+    return zero == 0 ? framework.data_overlap != Framework::DataOverlap::none
+                     : framework.data_overlap == Framework::DataOverlap::all;
+  }
   // Expert parallelism needs each token on one rank.
   bool is_sequence_parallel() const { return tensor > 1 && (wants_sequence_parallel || expert > 1); }
   // Experts are divided by tensor parallelism only if they are not spread over ranks.
@@ -54,7 +58,7 @@ struct Setup : LayoutSizes {
   Bytes narrow_element() const { return Bytes(bytes_per_element(precision)); }
   Bytes gradient_element() const { return Bytes(framework.has_fp32_gradients && !scales_loss ? 4 : 2); }
   // The size of an element of the weights that a rank gathers.
-  Bytes weight_element() const { return framework.keeps_wide_weights ? Bytes(2) : narrow_element(); }
+  Bytes weight_element() const { return framework.keeps_bf16_weights ? Bytes(2) : narrow_element(); }
 };
 
 }  // namespace forerun::workload::transformer

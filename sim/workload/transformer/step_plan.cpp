@@ -21,7 +21,7 @@ class StepPlan::StagePlanner {
   }
 
  private:
-  enum class Joint : std::uint8_t {
+  enum class Purpose : std::uint8_t {
     pace,
     host,
     join,
@@ -42,14 +42,15 @@ class StepPlan::StagePlanner {
   };
 
   // Appends the block that `write` fills. Equal arguments must give equal blocks.
-  void add(Joint joint, double first, double second, const auto& write) {
-    const auto [entry, is_new] = plan_.joints_.try_emplace({static_cast<int>(joint), first, second});
+  void add(Purpose purpose, double first, double second, const auto& write) {
+    const auto [entry, is_new] =
+        plan_.between_passes_.try_emplace({static_cast<int>(purpose), first, second});
     if (BlockWriter out(setup_, entry->second); is_new) write(out);
     if (!entry->second.empty()) blocks_.push_back({&entry->second});
   }
 
   void join(Side side) {
-    add(Joint::join, static_cast<int>(side), 0, [&](BlockWriter& out) { out.join(side); });
+    add(Purpose::join, static_cast<int>(side), 0, [&](BlockWriter& out) { out.join(side); });
   }
 
   // Only the first chunk of the pipeline is on the critical path, so Megatron-LM divides no other chunk.
@@ -57,7 +58,7 @@ class StepPlan::StagePlanner {
     const auto& framework = setup_.framework;
     const double size = std::max(framework.bucket, framework.bucket_per_replica * setup_.dense_copies());
     for (int chunk = 0; chunk < std::ssize(chunks_); ++chunk) {
-      const bool divides = stage_ == 0 && chunk == 0 && framework.overlaps_data;
+      const bool divides = stage_ == 0 && chunk == 0 && setup_.overlaps_data();
       for (int unit = 0; unit < std::ssize(chunks_[chunk]); ++unit) {
         if (unit == 0 || (divides && buckets_.back().parameters.total() >= size))
           buckets_.push_back({chunk, unit});
@@ -73,32 +74,33 @@ class StepPlan::StagePlanner {
   }
 
   // With ZeRO 1 and 2, the updated weights are gathered during the next step's first forward pass.
-  bool gathers_ahead() const {
-    return (setup_.zero == 1 || setup_.zero == 2) && setup_.framework.overlaps_data;
-  }
+  bool gathers_ahead() const { return (setup_.zero == 1 || setup_.zero == 2) && setup_.overlaps_data(); }
 
-  void start_between_replicas(BlockWriter& out, CollectiveKind kind, const Parameters& parameters,
-                              Bytes element) const {
-    out.start_collective(Side::data, kind, Group::data, element * parameters.dense);
-    out.start_collective(Side::data, kind, Group::expert_data, element * parameters.experts);
-    if (!setup_.framework.overlaps_data) out.join(Side::data);
+  void start_between_replicas(BlockWriter& out, CollectiveKind kind, Bytes dense, Bytes experts) const {
+    out.start_collective(Side::data, kind, Group::data, dense);
+    out.start_collective(Side::data, kind, Group::expert_data, experts);
+    if (!setup_.overlaps_data()) out.join(Side::data);
   }
 
   void start_gather(const Parameters& parameters) {
-    add(Joint::gather, parameters.dense, parameters.experts, [&](BlockWriter& out) {
-      start_between_replicas(out, CollectiveKind::allgather, parameters, setup_.weight_element());
+    const Bytes dense = setup_.weight_element() * (parameters.dense - parameters.vocabulary) +
+                        Bytes(2 * parameters.vocabulary);
+    add(Purpose::gather, dense.value(), parameters.experts, [&](BlockWriter& out) {
+      start_between_replicas(out, CollectiveKind::allgather, dense,
+                             setup_.weight_element() * parameters.experts);
     });
   }
 
   // Sharded gradients are copied into the buffer of their call, and added to the shard afterwards.
   void start_reduce(const Parameters& parameters) {
-    add(Joint::reduce, parameters.dense, parameters.experts, [&](BlockWriter& out) {
+    add(Purpose::reduce, parameters.dense, parameters.experts, [&](BlockWriter& out) {
       if (setup_.zero >= 2)
         out.elementwise((Bytes(2) + setup_.gradient_element()) * parameters.total() +
                         Bytes(12) * parameters.shard(setup_));
-      start_between_replicas(out,
-                             setup_.zero > 0 ? CollectiveKind::reduce_scatter : CollectiveKind::allreduce,
-                             parameters, setup_.gradient_element());
+      const bool scatters = setup_.zero > (setup_.framework.always_allreduces ? 1 : 0);
+      start_between_replicas(out, scatters ? CollectiveKind::reduce_scatter : CollectiveKind::allreduce,
+                             setup_.gradient_element() * parameters.dense,
+                             setup_.gradient_element() * parameters.experts);
     });
   }
 
@@ -106,7 +108,7 @@ class StepPlan::StagePlanner {
   void pace_host() {
     constexpr int passes_ahead = 8;
     const Label event = event_of(Parallelism::data, 1 + passes_++ % passes_ahead);
-    add(Joint::pace, static_cast<double>(event), 0, [&](BlockWriter& out) {
+    add(Purpose::pace, static_cast<double>(event), 0, [&](BlockWriter& out) {
       out.add(op::GpuSync{op::GpuSync::Action::for_event, compute_stream, event});
       out.add(op::GpuSync{op::GpuSync::Action::record, compute_stream, event});
     });
@@ -143,8 +145,7 @@ class StepPlan::StagePlanner {
       if (task.is_forward) continue;
       if (setup_.zero == 2 || (setup_.zero == 3 && unit == 0))
         start_reduce(parameters_of(units[unit], setup_));
-      if (setup_.zero < 2 && bucket != nullptr && setup_.framework.overlaps_data)
-        start_reduce(bucket->parameters);
+      if (setup_.zero < 2 && bucket != nullptr && setup_.overlaps_data()) start_reduce(bucket->parameters);
     }
   }
 
@@ -169,7 +170,7 @@ class StepPlan::StagePlanner {
     if (!has_peer(task, sends)) return;
     const Side side = side_of(task, sends);
     const Bytes bytes = boundary_size(task) / (scatters() ? setup_.tensor : 1);
-    add(Joint::message, static_cast<int>(side), bytes.value(), [&](BlockWriter& out) {
+    add(Purpose::message, static_cast<int>(side), bytes.value(), [&](BlockWriter& out) {
       out.start_message(side, task.is_forward ? Group::forward : Group::backward, bytes,
                         task.is_forward == sends ? 1 : -1, sends);
     });
@@ -179,13 +180,13 @@ class StepPlan::StagePlanner {
     if (!has_peer(task, false)) return;
     join(side_of(task, false));
     if (!scatters()) return;
-    add(Joint::unscatter, boundary_size(task).value(), 0, [&](BlockWriter& out) {
+    add(Purpose::unscatter, boundary_size(task).value(), 0, [&](BlockWriter& out) {
       out.collective(CollectiveKind::allgather, Group::tensor, boundary_size(task));
     });
   }
 
   void wait_on_host(bool synchronises, Seconds time) {
-    add(Joint::host, synchronises ? 1 : 0, time.value(), [&](BlockWriter& out) {
+    add(Purpose::host, synchronises ? 1 : 0, time.value(), [&](BlockWriter& out) {
       if (synchronises) out.synchronise();
       out.host(time);
     });
@@ -231,7 +232,7 @@ class StepPlan::StagePlanner {
   void update_unit(const Unit& unit) {
     constexpr Bytes per_updated{4 + 24 + 4 + 8 + 6};
     const auto parameters = parameters_of(unit, setup_);
-    add(Joint::optimiser, parameters.dense, parameters.experts, [&](BlockWriter& out) {
+    add(Purpose::optimiser, parameters.dense, parameters.experts, [&](BlockWriter& out) {
       out.elementwise(per_updated * (setup_.zero >= 1 ? parameters.shard(setup_) : parameters.total()));
       out.elementwise(setup_.gradient_element() * 3 *
                       (setup_.zero >= 2 ? parameters.shard(setup_) : parameters.total()));
@@ -240,7 +241,7 @@ class StepPlan::StagePlanner {
 
   // All ranks add up the gradient's norm before the update, and the loss after it.
   void reduce_scalar() {
-    add(Joint::all, 0, 0,
+    add(Purpose::all, 0, 0,
         [](BlockWriter& out) { out.collective(CollectiveKind::allreduce, Group::world, Bytes(4)); });
   }
 
@@ -249,11 +250,11 @@ class StepPlan::StagePlanner {
       for (const Side side : {Side::send_forward, Side::send_backward}) join(side);
     }
     for (const auto& bucket : buckets_) {
-      if (setup_.zero < 2 && !setup_.framework.overlaps_data) start_reduce(bucket.parameters);
+      if (setup_.zero < 2 && !setup_.overlaps_data()) start_reduce(bucket.parameters);
     }
     join(Side::data);
     if (stage_ == 0 || stage_ == setup_.pipeline - 1)
-      add(Joint::embedding, 0, 0, [&](BlockWriter& out) {
+      add(Purpose::embedding, 0, 0, [&](BlockWriter& out) {
         out.collective(CollectiveKind::allreduce, Group::embedding,
                        setup_.gradient_element() * parameters_of({Unit::Kind::embedding}, setup_).dense);
       });

@@ -22,7 +22,8 @@ class StepPlan {
   class StagePlanner;
 
   Passes passes_;
-  std::map<std::tuple<int, double, double>, Block> joints_;  // the blocks between passes, by their arguments
+  std::map<std::tuple<int, double, double>, Block>
+      between_passes_;  // the blocks between passes, by their arguments
   std::vector<std::vector<PlannedBlock>> stages_;
 };
 

@@ -31,6 +31,7 @@ Node with_named_base(const Node& given, std::string_view kind, decltype(load_mod
   Node tree = load(base->text, base->where);
   if (given.is_map()) tree.merge(given);
   tree.erase("extends");
+  require_complete(tree);
   return tree;
 }
 
@@ -82,15 +83,17 @@ class TransformerProgram final : public Program, public LayoutChoices {
 
   std::size_t count() const override { return layouts_.size(); }
 
-  std::vector<Candidate> candidates(const GpuSpec& gpu) const override {
-    StepBound bound(gpu, gpu_settings_.software, gpu_settings_.load);
+  std::vector<Candidate> candidates(const Hardware& hardware) const override {
+    constexpr double per_virtual_stage = 0.0005;
+    StepBound bound(hardware, gpu_settings_);
     // The smallest layout is known to fit, although perhaps without the margin.
-    const Bytes limit = std::max(gpu.memory, std::ranges::min(memory_));
+    const Bytes limit = std::max(hardware.gpu.memory, std::ranges::min(memory_));
     std::vector<Candidate> fitting;
     for (std::size_t number = 0; number < layouts_.size(); ++number) {
       if (memory_[number] > limit) continue;
       const auto setup = with(layouts_[number]);
-      fitting.push_back({number, describe(setup), bound.of(setup)});
+      fitting.push_back(
+          {number, describe(setup), bound.of(setup), 1 + per_virtual_stage * (setup.virtual_stages - 1)});
     }
     return fitting;
   }
@@ -123,8 +126,9 @@ class TransformerProgram final : public Program, public LayoutChoices {
     described_->layout_text = describe(setup_);
     if (const auto layers = layers_of_chunks(setup_); std::ranges::min(layers) != std::ranges::max(layers))
       described_->layout_text +=
-          fmt::format("; the first stage has {} and the last {}, where others have up to {}",
-                      format_count(layers.front(), "layer"), layers.back(), std::ranges::max(layers));
+          fmt::format("; the first {} has {} and the last {}, where others have up to {}",
+                      setup_.virtual_stages > 1 ? "chunk" : "stage", format_count(layers.front(), "layer"),
+                      layers.back(), std::ranges::max(layers));
     described_->memory = memory_of_stages(setup_);
   }
 
@@ -154,6 +158,13 @@ class TransformerProgram final : public Program, public LayoutChoices {
       facts_.notes.emplace_back(
           "Published runs of expert models differ by a factor of two or more between software releases, and "
           "predictions for them are much less accurate than for dense models.");
+    if (const Node* asked = section_.node().find("precision");
+        asked != nullptr && setup_.precision != Precision::fp4) {
+      const auto name = lower_case(asked->text);
+      if (name.ends_with("fp4") || (name.ends_with("fp8") && setup_.precision == Precision::fp16))
+        facts_.warnings.push_back(fmt::format("the GPU has no {}, so the model trains in {}", name,
+                                              setup_.precision == Precision::fp8 ? "fp8" : "bf16"));
+    }
     if (coverage_ == Coverage::sample)
       facts_.notes.emplace_back(
           "Only a sample of the replicas is simulated, so the other replicas' messages between stages are "
