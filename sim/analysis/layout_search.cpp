@@ -108,8 +108,9 @@ class LayoutSearch {
                             format_integer(std::ssize(candidates_)), format_integer(std::ssize(others) + 1));
     if (others.empty()) return text;
     const auto [time, next] = std::ranges::min(others);
-    const double slowdown = time / candidates_[next].handicap / (best_time / candidates_[best].handicap) - 1;
-    return text + fmt::format(" The runner-up takes {:+.1f}%: {}.", 100 * slowdown, candidates_[next].name);
+    const double ratio = time / candidates_[next].handicap / (best_time / candidates_[best].handicap);
+    return text +
+           fmt::format(" The runner-up takes {:.3f} times as long: {}.", ratio, candidates_[next].name);
   }
 
   engine::Simulation& simulation_;

@@ -68,7 +68,7 @@ SETS = {
 
 
 def platform_of(row: Row) -> str:
-    return PLATFORMS.get(row["gpu"], "dgx-h100-pod")
+    return "h100-efa" if row["set"] == "nanotron" else PLATFORMS.get(row["gpu"], "dgx-h100-pod")
 
 
 def flow(value: Any) -> str:
@@ -141,7 +141,7 @@ def report_baseline(fitted: list[tuple[Row, Result]], scored: list[tuple[Row, Re
 
 def report_choices(pairs: list[tuple[Row, Result]]) -> None:
     """Compares the layout with the shortest predicted step with the one that measured fastest."""
-    groups = collections.defaultdict(list)
+    groups: dict[tuple[str, ...], list[tuple[float, float, str]]] = collections.defaultdict(list)
     for row, result in pairs:
         groups[tuple(row[key] for key in ("model", "gpu", "gpus", "seq", "global_batch", "precision"))].append(
             (result.get("transformer", {}).get("step_s", float("inf")), float(row["step_s"]), settings_of(row)))

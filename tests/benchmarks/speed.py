@@ -148,6 +148,7 @@ def whole_machines() -> None:
     for name, cost in {
         "Three iterations of stencil": synthetic("MPI", 1 << 20, 3),
         "A step of all of Frontier": run("frontier", str(HERE / "frontier.yaml")),
+        "A step of Llama 3 405B": run("dgx-h100-pod", str(HERE / "llama3-405b.yaml"), "--set", "platform.nodes=2048"),
     }.items():
         print(f"{name}, {cost.answer['ranks']:,} ranks: {cost.seconds:.1f} s, {cost.megabytes:.0f} MB")
 

@@ -10,7 +10,7 @@ applications:
     params: { n: cbrt(2048^3 / ranks), iterations: 100 }   # strong scaling of one cube
     memory: { gpu: 24 * cells }
   turbulence: { workload: spectral, weight: 3, nodes: 16, params: { transforms: 4 }, minimum: 1.5 }
-  learning: { workload: training, weight: 2, nodes: 16, params: { iterations: 2, batch: 128 } }
+  learning: { workload: training, weight: 2, nodes: 16, params: { iterations: 1, batch: 128 } }
 
 reference:                                       # the machine that is being replaced
   platform: gpu-cluster
