@@ -68,7 +68,7 @@ SETS = {
 
 
 def platform_of(row: Row) -> str:
-    return "h100-efa" if row["set"] == "nanotron" else PLATFORMS.get(row["gpu"], "dgx-h100-pod")
+    return PLATFORMS.get(row["gpu"], "dgx-h100-pod")
 
 
 def flow(value: Any) -> str:
