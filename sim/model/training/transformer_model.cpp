@@ -95,7 +95,6 @@ void TransformerModel::on_mark(Thread& thread, const op::Mark& mark) {
       sums_.step += (now - state.began) * state.weight;
       sums_.kernels += (kernel_time(rank) - state.kernels_before) * state.weight;
       rank_steps_ += state.weight;
-      steps_ += rank == 0 ? state.weight : 0;
       state.weight = 0;
       break;
     case data_stall_begin: state.stall_began = now; break;
@@ -153,8 +152,8 @@ TransformerModel::Throughput TransformerModel::throughput() const {
   Throughput rates{facts_->tokens_per_step / step.value(), per_gpu,
                    per_gpu / job_.first_node().gpu.datasheet.speed_at(facts_->precision)};
   if (const auto budget = facts_->token_budget) {
-    const double hours =
-        (trained_ - job_.began + wait_for_last_write()) / hour / steps_ * (*budget / facts_->tokens_per_step);
+    const double hours = (trained_ - job_.began + wait_for_last_write()) / hour / facts_->steps *
+                         (*budget / facts_->tokens_per_step);
     rates.days = hours / 24;
     if (const auto price = facts_->gpu_hour_price) rates.cost = hours * gpus * *price;
   }
@@ -168,7 +167,7 @@ const MemoryUse& TransformerModel::fullest_stage() const {
 // A run has one set of these statistics, so they describe the first job that trains a transformer.
 void TransformerModel::add_statistics(Statistics& statistics) const {
   namespace key = step_statistic;
-  if (steps_ == 0 || statistics[statistic::transformer_step] > 0) return;
+  if (rank_steps_ == 0 || statistics[statistic::transformer_step] > 0) return;
   const auto add = [&](const Statistic& statistic, double value) { statistics.add(statistic, value, true); };
   const auto times = mean_step();
   const auto rates = throughput();
@@ -217,7 +216,7 @@ std::string TransformerModel::describe_step() const {
 }
 
 void TransformerModel::explain(const Result& /*result*/, Findings& findings) const {
-  if (steps_ == 0) return;
+  if (rank_steps_ == 0) return;
   const auto add = [&](const char* label, const std::string& text) {
     findings.summary_lines.push_back({label, job_.machine.jobs > 1 ? job_.name + ": " + text : text});
   };

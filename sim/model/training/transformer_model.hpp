@@ -71,7 +71,6 @@ class TransformerModel final : public Model {
 
   StepTimes sums_;
   double rank_steps_ = 0;  // the steps of all ranks together
-  double steps_ = 0;       // of rank 0
   double checkpoints_ = 0;
   Seconds checkpoint_stalls_;
   Seconds longest_write_;

@@ -11,7 +11,7 @@ int end_of_simulated_ranks(const Setup& setup, Coverage coverage) {
   if (coverage == Coverage::all) return setup.stage_gpus();
   if (coverage == Coverage::one_pipeline) return setup.tensor * setup.context;
   const int whole_groups = std::lcm(setup.tensor * setup.context, setup.expert);
-  return std::min(setup.stage_gpus(), whole_groups * ((usual_node - 1) / whole_groups + 1));
+  return std::min(setup.stage_gpus(), whole_groups * divide_up(usual_node, whole_groups));
 }
 
 }  // namespace

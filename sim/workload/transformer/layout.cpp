@@ -206,7 +206,7 @@ class LayoutLister {
     vary("zero", setup_.zero, stages, [&] {
       vary("recompute", setup_.recompute,
            setup_.has_flash_attention ? std::vector{none, full} : std::vector{none, selective, full},
-           [&] { layouts.push_back(layout_of(setup_)); });
+           [&] { layouts.push_back(setup_.layout()); });
     });
   }
 
@@ -232,14 +232,14 @@ std::pair<double, std::string> difference(const Layout& from, const Layout& to) 
   return {distance, join_words(changes)};
 }
 
-// The nearest smaller and larger values of one member for which `is_valid` holds.
-std::vector<std::string> nearest_values(Setup setup, int Setup::*member, const auto& is_valid) {
+// The nearest smaller and larger values of one member with which the layout is valid.
+std::vector<std::string> nearest_values(Setup setup, int Setup::*member) {
   constexpr int max_distance = 1 << 14;
   std::vector<std::string> values;
   for (const int given = setup.*member; const int direction : {-1, 1}) {
     for (int distance = 1; distance <= max_distance && given + direction * distance > 0; ++distance) {
       setup.*member = given + direction * distance;
-      if (!is_valid(setup)) continue;
+      if (violation_of(setup)) continue;
       values.push_back(std::to_string(setup.*member));
       break;
     }
@@ -251,16 +251,15 @@ std::string nearest_valid(const Setup& setup) {
   constexpr std::size_t max_listed = 3;
   std::vector<std::pair<double, std::string>> changes;
   for (const auto& layout : LayoutLister(setup, {searchable.begin(), searchable.end() - 2}).layouts)
-    changes.push_back(difference(layout_of(setup), layout));
+    changes.push_back(difference(setup.layout(), layout));
   std::ranges::sort(changes);
   changes.resize(std::min(changes.size(), max_listed));
   std::vector<std::string> options;
   options.reserve(changes.size() + 2);
   for (const auto& change : changes) options.push_back(change.second);
-  const auto is_valid = [](const Setup& other) { return !violation_of(other); };
   for (const auto& [key, member] :
        {std::pair("ranks", &Setup::gpus), {"batch.global", &Setup::global_batch}}) {
-    if (const auto values = nearest_values(setup, member, is_valid); !values.empty())
+    if (const auto values = nearest_values(setup, member); !values.empty())
       options.push_back(fmt::format("{}: {}", key, join_words(values, "or")));
   }
   return options.empty()
@@ -286,24 +285,15 @@ Names read_searched_keys(const Section& transformer) {
 
 }  // namespace
 
-Layout layout_of(const Setup& setup) {
-  return {static_cast<const LayoutSizes&>(setup), setup.recompute};
-}
-
-void apply(const Layout& layout, Setup& setup) {
-  static_cast<LayoutSizes&>(setup) = static_cast<const LayoutSizes&>(layout);
-  setup.recompute = layout.recompute;
-}
-
 std::vector<Layout> read_layout(const Section& transformer, Setup& setup) {
   namespace key = layout_key;
   if (transformer.is_word(key::zero, "fsdp"))
     transformer.refuse(key::zero, "takes a number", "FSDP is zero: 3");
-  apply({{transformer.get(key::tensor), transformer.get(key::pipeline), transformer.get(key::virtual_stages),
-          transformer.get(key::context), transformer.get(key::expert), transformer.get(key::micro),
-          transformer.get_if_given(key::zero).value_or(0)},
-         transformer.choice<Recompute>(key::recompute)},
-        setup);
+  setup.layout() = {
+      {transformer.get(key::tensor), transformer.get(key::pipeline), transformer.get(key::virtual_stages),
+       transformer.get(key::context), transformer.get(key::expert), transformer.get(key::micro),
+       transformer.get_if_given(key::zero).value_or(0)},
+      transformer.choice<Recompute>(key::recompute)};
   setup.wants_sequence_parallel = transformer.get_if_given(key::sequence).value_or(false);
   if (transformer.has(key::stage_layers)) setup.stage_layers = transformer.get_list(key::stage_layers);
 
@@ -342,7 +332,7 @@ std::vector<int> layers_of_chunks(const Setup& setup) {
                ? given
                : std::vector<int>();
   if (setup.framework.stages == Framework::Stages::by_cost) return layers_by_cost(setup);
-  const int each = (total + chunks - 1) / chunks;
+  const int each = divide_up(total, chunks);
   const int missing = each * chunks - total;
   if (missing > std::min(3, total / 20) || missing > 2 * each) return {};
   std::vector layers(chunks, each);

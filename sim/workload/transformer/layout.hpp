@@ -5,13 +5,6 @@
 
 namespace forerun::workload::transformer {
 
-struct Layout : LayoutSizes {
-  Recompute recompute = Recompute::none;
-};
-
-Layout layout_of(const Setup& setup);
-void apply(const Layout& layout, Setup& setup);
-
 // Reads the layout into `setup`, whose other members must be set. Returns the layouts among which the section
 // asks for a search, or nothing. Throws Conflict, with the nearest valid layouts, if no layout is valid.
 std::vector<Layout> read_layout(const Section& transformer, Setup& setup);

@@ -9,8 +9,8 @@ Linear::Linear(const Setup& setup, const Matrix& matrix, int sequences, Precisio
       split_(setup.tensor > 1 ? matrix.split : Matrix::Split::none),
       precision_(precision),
       rows_(split_ == Matrix::Split::none ? setup.own_tokens(sequences) : setup.tokens(sequences)),
-      inputs_(split_ == Matrix::Split::rows ? (matrix.inputs - 1) / setup.tensor + 1 : matrix.inputs),
-      outputs_(split_ == Matrix::Split::columns ? (matrix.outputs - 1) / setup.tensor + 1 : matrix.outputs),
+      inputs_(split_ == Matrix::Split::rows ? divide_up(matrix.inputs, setup.tensor) : matrix.inputs),
+      outputs_(split_ == Matrix::Split::columns ? divide_up(matrix.outputs, setup.tensor) : matrix.outputs),
       exchanged_(1.0 * rows_ * (split_ == Matrix::Split::rows ? outputs_ : inputs_)) {}
 
 Linear Linear::of_experts(const Setup& setup, const Matrix& matrix, int sequences) {

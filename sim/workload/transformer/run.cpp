@@ -86,8 +86,11 @@ class Run::Script {
         co_yield op::Await{batch_loaded, workers(), Category::io};
         co_yield op::Mark{Of::data_stall_end};
       }
-      if (settings_.loading) {
-        for (auto actions = await_all_loaders(); const auto* action = actions.next();) co_yield *action;
+      // The next step would hold every rank up until the last batch has arrived.
+      if (const auto call = settings_.loading ? barrier() : std::nullopt) {
+        co_yield op::Mark{Of::data_stall_begin};
+        co_yield *call;
+        co_yield op::Mark{Of::data_stall_end};
       }
       co_yield op::Mark{Of::step_end};
       if (event->weight != 1) co_yield op::Mark{Of::weight, 1};
@@ -138,15 +141,6 @@ class Run::Script {
     const auto world = run_.groups_.of(Group::world, rank_);
     if (world.communicator == nullptr) return std::nullopt;
     return op::GpuCollective{.communicator = world.communicator, .bytes = Bytes(4), .callers = world.callers};
-  }
-
-  // The next step would hold every rank up until the last batch has arrived.
-  Actions await_all_loaders() {
-    if (const auto call = barrier()) {
-      co_yield op::Mark{Of::data_stall_begin};
-      co_yield *call;
-      co_yield op::Mark{Of::data_stall_end};
-    }
   }
 
   Bytes shard_size() const {
@@ -241,8 +235,7 @@ class Run::RankStream final : public OperationStream {
       collective->callers = callers;
     } else if (auto* message = std::get_if<op::GpuMessage>(&action)) {
       message->communicator = communicator;
-      message->peer =
-          communicator->rank_at((position + message->peer + communicator->size()) % communicator->size());
+      message->peer = communicator->rank_at(wrap(position + message->peer, communicator->size()));
     }
     if (call.routing != Routing::none && !run_.loads_.is_even()) route(call.routing, routing_key, action);
   }

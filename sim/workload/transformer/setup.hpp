@@ -1,6 +1,7 @@
 // The model, the batch and the layout of a training run, and the sizes that follow from them.
 #pragma once
 
+#include "core/arithmetic.hpp"
 #include "core/precision.hpp"
 #include "ops/transformer_facts.hpp"
 #include "workload/transformer/architecture.hpp"
@@ -10,7 +11,12 @@ namespace forerun::workload::transformer {
 
 enum class Recompute : std::uint8_t { none, selective, full };
 
-struct Setup : LayoutSizes {
+// What a search may vary.
+struct Layout : LayoutSizes {
+  Recompute recompute = Recompute::none;
+};
+
+struct Setup : Layout {
   Architecture model;
   Framework framework;
   int gpus = 1;
@@ -22,14 +28,16 @@ struct Setup : LayoutSizes {
   bool has_flash_attention = true;
   double routing_imbalance = 0;
 
-  Recompute recompute = Recompute::none;
   bool wants_sequence_parallel = false;
   std::vector<int> stage_layers;  // as the user gave them, or empty
+
+  Layout& layout() { return *this; }
+  const Layout& layout() const { return *this; }
 
   int stage_gpus() const { return gpus / pipeline; }
   int replicas() const { return stage_gpus() / tensor / context; }
   int replica_batch() const { return global_batch / replicas(); }
-  int micro_batches() const { return (replica_batch() - 1) / micro_batch + 1; }
+  int micro_batches() const { return divide_up(replica_batch(), micro_batch); }
   // Only the last micro-batch may be short.
   int sequences_in(int number) const { return std::min(micro_batch, replica_batch() - number * micro_batch); }
   int chunks() const { return pipeline * virtual_stages; }
@@ -53,7 +61,7 @@ struct Setup : LayoutSizes {
     return 1.0 * (expert > 1 ? own_tokens(sequences) : tokens(sequences)) * model.experts.active;
   }
   // Frameworks pad the vocabulary, so that each rank has a multiple of 128 rows.
-  int padded_vocab() const { return ((model.vocab - 1) / (128 * tensor) + 1) * 128 * tensor; }
+  int padded_vocab() const { return divide_up(model.vocab, 128 * tensor) * 128 * tensor; }
 
   Bytes narrow_element() const { return Bytes(bytes_per_element(precision)); }
   Bytes gradient_element() const { return Bytes(framework.has_fp32_gradients && !scales_loss ? 4 : 2); }

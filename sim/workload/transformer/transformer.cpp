@@ -70,7 +70,7 @@ class TransformerProgram final : public Program, public LayoutChoices {
     add_notes(workload);
     for (const auto& layout : layouts_) memory_.push_back(memory_with_margin(with(layout)));
     // Until a search has run, the layout is the one that needs the least memory.
-    if (!layouts_.empty()) apply(layouts_[std::ranges::min_element(memory_) - memory_.begin()], setup_);
+    if (!layouts_.empty()) setup_.layout() = layouts_[std::ranges::min_element(memory_) - memory_.begin()];
     prepare();
   }
 
@@ -106,7 +106,7 @@ class TransformerProgram final : public Program, public LayoutChoices {
   }
 
   void choose(std::size_t number, std::string outcome) override {
-    apply(layouts_.at(number), setup_);
+    setup_.layout() = layouts_.at(number);
     described_->search_outcome = std::move(outcome);
     prepare();
   }
@@ -114,13 +114,13 @@ class TransformerProgram final : public Program, public LayoutChoices {
  private:
   Setup with(const Layout& layout) const {
     Setup setup = setup_;
-    apply(layout, setup);
+    setup.layout() = layout;
     return setup;
   }
 
   void prepare() {
     run_.reset();
-    described_->layout = layout_of(setup_);
+    described_->layout = setup_.layout();
     described_->replicas = setup_.replicas();
     described_->recompute = name_of(setup_.recompute);
     described_->layout_text = describe(setup_);
