@@ -99,7 +99,7 @@ class TransformerProgram final : public Program, public LayoutChoices {
   }
 
   void choose_for_trial(std::size_t number, Coverage coverage) override {
-    settings_ = {.where = settings_.where};
+    trial_settings_ = RunSettings{.where = settings_.where};
     coverage_ = coverage;
     if (coverage == Coverage::one_pipeline) setup_.routing_imbalance = 0;
     choose(number, {});
@@ -136,7 +136,9 @@ class TransformerProgram final : public Program, public LayoutChoices {
   const Run& run() {
     if (!run_)
       described_->communicators =
-          run_.emplace(setup_, settings_, coverage_, seed_).groups().parallelism_by_id;
+          run_.emplace(setup_, trial_settings_ ? *trial_settings_ : settings_, coverage_, seed_)
+              .groups()
+              .parallelism_by_id;
     return *run_;
   }
 
@@ -179,6 +181,8 @@ class TransformerProgram final : public Program, public LayoutChoices {
   std::vector<Layout> layouts_;
   std::vector<Bytes> memory_;  // that each layout needs
   RunSettings settings_;
+  // A trial leaves `settings_` alone, because the facts point to its files.
+  std::optional<RunSettings> trial_settings_;
   model::GpuSettings gpu_settings_;
   Coverage coverage_;
   std::uint64_t seed_;
