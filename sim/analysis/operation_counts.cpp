@@ -73,7 +73,7 @@ void count_thread(OperationCounts& counts, Rank rank, OperationStream& stream,
           },
           [&](const op::ViewAccess& access) {
             for (auto* file : file_counters(access))
-              (access.writes ? file->writes : file->reads).add(to_bytes(Strided(access.shape).bytes()));
+              (access.writes ? file->writes : file->reads).add(to_bytes(View(access.shape).bytes()));
           },
           [&](const op::FileAccess& access) {
             if (access.is_metadata) return;

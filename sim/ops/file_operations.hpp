@@ -7,7 +7,7 @@
 #include "ops/field.hpp"
 #include "ops/files.hpp"
 #include "ops/kinds.hpp"
-#include "ops/strided.hpp"
+#include "ops/view.hpp"
 
 namespace forerun::inline ops::op {
 
@@ -20,6 +20,10 @@ struct FileAccess {
   Seconds recorded;          // The recorded duration, which replays on a platform without storage.
   bool is_metadata = false;  // The call moves a header or an index of the file format, not the data.
   bool is_on_gpu = false;    // The rank's buffer is in its GPU's memory.
+  // An operation may stand for several equal calls in a row, which move `bytes` together.
+  std::int64_t calls = 1;
+  Bytes stride;  // between the starts of those calls, or 0 if each starts where the last one ended
+  bool is_scattered = false;  // The calls go to random places in the file.
 
   static constexpr OperationType type{33, "read"};
   static void fields(auto& self, auto& visit) {
@@ -32,6 +36,9 @@ struct FileAccess {
     visit({"bytes"}, self.bytes);
     visit(field::optional({"is_of_format"}), self.is_metadata);
     visit(field::optional({"is_on_gpu"}), self.is_on_gpu);
+    visit(field::optional({"calls", 1, std::int64_t{1} << 50}), self.calls);
+    visit(field::optional({"stride"}), self.stride);
+    visit(field::optional({"is_scattered"}), self.is_scattered);
   }
   std::string_view title() const { return writes ? "write" : "read"; }
 };
@@ -58,11 +65,13 @@ struct ViewAccess {
   const FileSet* files = nullptr;
   std::int64_t index = 0;
   const Communicator* communicator = nullptr;  // null for an independent call
-  std::span<const std::int64_t> shape;         // the argument of `Strided`
+  std::span<const std::int64_t> shape;         // the argument of `View`
   bool writes = false;
+  Seconds recorded;  // The recorded duration, which replays on a platform without storage.
 
   static constexpr OperationType type{40, "view_access", "MPI-IO", false};
   static void fields(auto& self, auto& visit) {
+    visit(field::with_role(OperationField::Role::call_time), self.recorded);
     visit({"file"}, self.files);
     visit(field::with_role(OperationField::Role::file_index, "index"), self.index);
     visit({"communicator", -1}, self.communicator);
@@ -70,7 +79,7 @@ struct ViewAccess {
     visit({"shape"}, self.shape);
   }
   bool is_valid(Rank rank) const {
-    return Strided::is_valid(shape) && (communicator == nullptr || communicator->contains(rank));
+    return View::is_valid(shape) && (communicator == nullptr || communicator->contains(rank));
   }
 };
 

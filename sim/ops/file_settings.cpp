@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 
 namespace forerun::inline ops {
 namespace {
@@ -38,14 +40,24 @@ constexpr Parameter<std::string> cache{
     "cold warm direct"};
 constexpr Parameter<std::string> directory{
     "directory", no_default,
-    "Whether all ranks use one shared directory, which is the default, or each rank has its own",
-    "shared own"};
+    "Whether all ranks use one shared directory (the default), each rank has its own, or one directory is "
+    "striped over all metadata servers",
+    "shared own striped"};
+constexpr Parameter<std::string> pool{
+    "stripe.pool", no_default,
+    "Pool of targets that holds these files, from platform.storage.pools; the main targets by default"};
 constexpr Parameter<double> count{"count", no_default, "Number of files in this set", Range{1, 1e15}};
 constexpr Parameter<Bytes> size{"size", no_default,
                                 "Size of each file, which staging, warm caches and readahead need", Range{1}};
 
 constexpr std::string_view hint_choices = "automatic enable disable";
 constexpr Parameter<int> cb_nodes{"hints.cb_nodes", no_default, "Number of aggregators in collective MPI-IO",
+                                  positive};
+constexpr Parameter<std::string> cb_config_list{
+    "hints.cb_config_list", no_default,
+    "Most aggregators on one node, as '*:N', or '*:*' for no limit; one by default"};
+constexpr Parameter<int> co_ratio{"hints.romio_lustre_co_ratio", no_default,
+                                  "Most aggregators that write to one Lustre target; one by default",
                                   positive};
 constexpr Parameter<Bytes> cb_buffer{"hints.cb_buffer_size", no_default,
                                      "Bytes that each MPI-IO aggregator moves in one round", Range{1}};
@@ -77,7 +89,8 @@ constexpr Parameter<Bytes> striping_unit{"hints.striping_unit", no_default,
 constexpr Parameter<Bytes> component_end{"end", no_default, "", positive};
 constexpr Parameter<Bytes> component_size{"size", no_default, "", Range{1}};
 constexpr Parameter<int> component_count{"count", no_default, "", positive};
-const Schema component_schema{"", "", "", {component_end, component_size, component_count}};
+constexpr Parameter<std::string> component_pool{"pool", no_default, ""};
+const Schema component_schema{"", "", "", {component_end, component_size, component_count, component_pool}};
 
 template <class T>
 void read_if_given(const Section& section, const Parameter<T>& parameter, T& value) {
@@ -100,6 +113,25 @@ void read_count_if_given(const Section& section, const Parameter<int>& parameter
   }
 }
 
+int read_aggregators_per_node(const Section& section) {
+  const auto list = section.get(cb_config_list);
+  if (list == "*:*") return IoHints::every_rank;
+  const double number = list.starts_with("*:") ? parse_number(list.substr(2)).value_or(0) : 0;
+  if (number < 1 || number > 1e6 || number != std::floor(number))
+    section.refuse(cb_config_list, "must be '*:N' with a whole number N, or '*:*'");
+  return static_cast<int>(number);
+}
+
+// A progressive layout would otherwise hide the stripes that the user gives.
+void forget_logged_stripes(FileSet& files) {
+  if (!std::exchange(files.logged.has_stripes, false)) return;
+  files.logged.first_targets.clear();
+  if (files.components.empty()) return;
+  files.stripe_size = files.components.back().stripe_size;
+  files.stripe_count = files.components.back().stripe_count;
+  files.components.clear();
+}
+
 }  // namespace
 
 const Schema files_schema{"files",
@@ -111,9 +143,14 @@ const Schema file_settings_schema{
     "file",
     "workload.files.NAME",
     "Striping, caching and MPI-IO hints of one set of files; workload.datasets.NAME also takes these keys",
-    {stripe_size, stripe_count, progressive_layout, tier, stage, cache, directory, count, size, cb_nodes,
-     cb_buffer, cb_read, cb_write, ds_read, ds_write, read_sieve, write_sieve, striping_factor,
-     striping_unit}};
+    {stripe_size,   stripe_count,   progressive_layout,
+     tier,          stage,          cache,
+     directory,     count,          size,
+     cb_nodes,      cb_buffer,      cb_read,
+     cb_write,      ds_read,        ds_write,
+     read_sieve,    write_sieve,    striping_factor,
+     striping_unit, cb_config_list, co_ratio,
+     pool}};
 
 std::vector<Component> read_components(const Section& section) {
   std::vector<Component> components;
@@ -126,6 +163,7 @@ std::vector<Component> read_components(const Section& section) {
     read_if_given(entry, component_end, component.end);
     read_if_given(entry, component_size, component.stripe_size);
     read_count_if_given(entry, component_count, component.stripe_count);
+    read_if_given(entry, component_pool, component.pool);
     if (component.end <= begin)
       throw InputError(item->where, "each part of a layout must end after the one before it");
   }
@@ -136,6 +174,9 @@ std::vector<Component> read_components(const Section& section) {
 
 void read_file_settings(const Section& section, FileSet& files) {
   files.where = section.node().place();
+  if (section.child("stripe").exists() || section.has(striping_unit) || section.has(striping_factor))
+    forget_logged_stripes(files);
+  read_if_given(section, pool, files.pool);
   read_if_given(section, striping_unit, files.stripe_size);
   read_if_given(section, stripe_size, files.stripe_size);
   read_count_if_given(section, striping_factor, files.stripe_count);
@@ -144,13 +185,15 @@ void read_file_settings(const Section& section, FileSet& files) {
   read_choice_if_given(section, tier, files.tier);
   read_choice_if_given(section, stage, files.staging);
   read_choice_if_given(section, cache, files.caching);
-  if (section.has(directory)) files.has_own_directories = section.get(directory) == "own";
+  read_choice_if_given(section, directory, files.directory);
   if (section.has(count)) files.count = std::llround(section.get(count));
   if (section.has(count) && std::abs(section.get(count) - static_cast<double>(files.count)) > 1e-6)
     section.refuse(count, "must be a whole number");
   read_if_given(section, size, files.size);
   auto& hints = files.hints;
   read_if_given(section, cb_nodes, hints.aggregators);
+  if (section.has(cb_config_list)) hints.per_node = read_aggregators_per_node(section);
+  read_if_given(section, co_ratio, hints.per_target);
   read_if_given(section, cb_buffer, hints.buffer);
   read_if_given(section, read_sieve, hints.read_sieve);
   read_if_given(section, write_sieve, hints.write_sieve);

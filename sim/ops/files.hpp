@@ -16,11 +16,15 @@ struct Component {
   Bytes end = Bytes::infinite();
   Bytes stripe_size;
   int stripe_count = 0;
+  std::string pool;  // The empty name selects the file system's main targets.
 };
 
 // The hints of MPI-IO. 0 selects the library's default.
 struct IoHints {
   enum class Use : std::uint8_t { automatic, enable, disable };
+
+  enum class Library : std::uint8_t { unknown, romio, ompio };
+  static constexpr int every_rank = -1;
 
   int aggregators = 0;
   Bytes buffer;
@@ -30,6 +34,18 @@ struct IoHints {
   Use gathers_writes = Use::automatic;
   Use sieves_reads = Use::automatic;
   Use sieves_writes = Use::automatic;
+  int per_node = 0;                     // the most aggregators on one node, or `every_rank`
+  int per_target = 0;                   // the most aggregators that write to one Lustre target
+  Library recorded = Library::unknown;  // the library under which a recorded program ran
+};
+
+// What a Darshan log says about a set of files, beyond their calls.
+struct LoggedFiles {
+  bool has_stripes = false;        // The set's stripes are those of the log, and no user chose them.
+  int targets = 0;                 // the number of targets of the logged file system, or 0 if it is unknown
+  std::vector<int> first_targets;  // for each file, its first target, or -1
+  // The bytes of collective calls, divided by the time that MPI-IO spent on them outside its file calls.
+  Bandwidth exchange_rate = Bandwidth::infinite();
 };
 
 // Files that share a name and a layout. An index selects one of them, so a million files need no memory.
@@ -37,6 +53,8 @@ struct FileSet {
   enum class Tier : std::uint8_t { file_system, scratch, burst_buffer };
   enum class Caching : std::uint8_t { cold, warm, direct };
   enum class Staging : std::uint8_t { none, files, share, patches };
+  // One directory for all ranks, one for each rank, or one that is striped over all metadata servers.
+  enum class Directory : std::uint8_t { shared, own, striped };
 
   std::string name;
   Bytes stripe_size;               // 0 selects the file system's default.
@@ -49,12 +67,14 @@ struct FileSet {
   Tier tier = Tier::file_system;
   Caching caching = Caching::cold;
   Staging staging = Staging::none;
-  bool has_own_directories = false;  // Each rank has a directory of its own.
+  Directory directory = Directory::shared;
   IoHints hints;
   std::int64_t count = 1;
   Bytes size;                // the size of each file, or 0 if it is unknown
   std::vector<Bytes> sizes;  // the furthest offset that a recording reached in each file
   Location where;            // the place of the set's settings in the workload
+  std::string pool;          // the pool of targets for components that name none
+  LoggedFiles logged;
 
   Bytes size_of(std::int64_t index) const {
     return size == Bytes() && index < std::ssize(sizes) ? sizes[index] : size;

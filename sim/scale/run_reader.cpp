@@ -240,15 +240,16 @@ class RankReader {
       for (auto work = trace_.work.rbegin(); work != trace_.work.rend() && work->before > position(); ++work)
         work->before = position();
     }
-    const Strided view(access.shape);
+    const View view(access.shape);
     const EventType type{is_collective ? Role::collective : Role::local,
                          access.writes ? "write" : "read",
                          {{"via", is_collective ? "collective" : "mpiio"}},
                          {"bytes"}};
     const auto quantity = [](std::int64_t bytes) { return static_cast<double>(bytes); };
-    set_peer(add_file_call(type, {access.files, access.index},
-                           {quantity(view.bytes()), quantity(view.begin()), 0, quantity(view.piece())}),
-             access.communicator, 0);
+    set_peer(
+        add_file_call(type, {access.files, access.index},
+                      {quantity(view.bytes()), quantity(view.begin()), 0, quantity(view.contiguous_from(0))}),
+        access.communicator, 0);
   }
 
   void add_operation(const op::FileMetadata& call) {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <sstream>
 
 #include "ops/box.hpp"
 #include "traces/native/fields.hpp"
@@ -26,7 +27,7 @@ void read_settings(Fields f, FileSet& files) {
   files.tier = checked_enum(f[1], FileSet::Tier::burst_buffer);
   files.caching = checked_enum(f[2], FileSet::Caching::direct);
   files.staging = checked_enum(f[3], FileSet::Staging::share);
-  files.has_own_directories = f[4] != 0;
+  files.directory = checked_enum(f[4], FileSet::Directory::striped);
   files.count = checked_range(f[5], 1, Field{1} << 62U);
   files.size = checked_quantity<Bytes>(f[6]);
   files.hints = {checked_int(f[7]),
@@ -40,6 +41,21 @@ void read_settings(Fields f, FileSet& files) {
   for (std::size_t i = 15; i + 2 < f.size(); i += 3)
     files.components.push_back({f[i] == 0 ? Bytes::infinite() : checked_quantity<Bytes>(f[i]),
                                 checked_quantity<Bytes>(f[i + 1]), checked_int(f[i + 2], -1)});
+}
+
+// The text has the pool of the set, and then a line with the pool of each component.
+void read_options(const Record& record, FileSet& files) {
+  const auto& f = record.fields;
+  files.hints.per_node = checked_int(f[1], IoHints::every_rank);
+  files.hints.per_target = checked_int(f[2]);
+  files.hints.recorded = checked_enum(f[3], IoHints::Library::ompio);
+  files.logged = {.has_stripes = f[4] != 0, .targets = checked_int(f[5])};
+  if (const auto rate = checked_quantity<Bandwidth>(f[6]); rate > Bandwidth())
+    files.logged.exchange_rate = rate;
+  for (const Field target : f.subspan(7)) files.logged.first_targets.push_back(checked_int(target, -1));
+  std::istringstream pools{std::string(record.text)};
+  std::getline(pools, files.pool);
+  for (auto& component : files.components) std::getline(pools, component.pool);
 }
 
 }  // namespace
@@ -189,6 +205,7 @@ std::optional<Operation::Action> OperationReader::read(const Record& record, Ran
     }
     case Kind::file: files_[f[0]] = shared_.file(record); return std::nullopt;
     case Kind::file_settings: read_settings(f, *find_definition(files_, f[0]).set); return std::nullopt;
+    case Kind::file_options: read_options(record, *find_definition(files_, f[0]).set); return std::nullopt;
     case Kind::dataset: {
       auto described = decode_dataset(record);
       const auto [set, index] = find_definition(files_, f[1]);

@@ -50,18 +50,25 @@ Field OperationWriter::id_of(const FileSet* files) {
   put(Kind::file, {entry->second, 1, encode_field(files->stripe_size), files->stripe_count, files->is_shared},
       {}, files->name);
   std::vector<Field> components;
-  for (const auto& [end, size, count] : files->components)
+  for (const auto& [end, size, count, pool] : files->components)
     components.insert(components.end(),
                       {end < Bytes::infinite() ? encode_field(end) : 0, encode_field(size), count});
   const auto& hints = files->hints;
   put(Kind::file_settings,
       {entry->second, encode_field(files->tier), encode_field(files->caching),
        encode_field(files->is_copied_whole() ? files->staging : FileSet::Staging::none),
-       files->has_own_directories, files->count, encode_field(files->size), hints.aggregators,
+       encode_field(files->directory), files->count, encode_field(files->size), hints.aggregators,
        encode_field(hints.buffer), encode_field(hints.read_sieve), encode_field(hints.write_sieve),
        encode_field(hints.gathers_reads), encode_field(hints.gathers_writes),
        encode_field(hints.sieves_reads), encode_field(hints.sieves_writes)},
       components);
+  const auto& logged = files->logged;
+  auto pools = files->pool;
+  for (const auto& component : files->components) pools += "\n" + component.pool;
+  put(Kind::file_options,
+      {entry->second, hints.per_node, hints.per_target, encode_field(hints.recorded), logged.has_stripes,
+       logged.targets, logged.exchange_rate < Bandwidth::infinite() ? encode_field(logged.exchange_rate) : 0},
+      std::vector<Field>(logged.first_targets.begin(), logged.first_targets.end()), pools);
   return entry->second;
 }
 

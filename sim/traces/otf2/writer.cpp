@@ -233,7 +233,7 @@ class RankWriter {
 
   void write(const op::FileAccess& call) { access(*call.files, call.index, call.bytes, call.writes); }
   void write(const op::ViewAccess& call) {
-    access(*call.files, call.index, to_bytes(Strided(call.shape).bytes()), call.writes);
+    access(*call.files, call.index, to_bytes(View(call.shape).bytes()), call.writes);
   }
   void write(const op::FileMetadata& /*call*/) { warn_of_loss("a call on a file's metadata"); }
   void write(const op::Probe& /*probe*/) { warn_of_loss("a probe"); }

@@ -65,7 +65,7 @@ std::string tiff_command(const Dataset& dataset, const std::string& file) {
 std::vector<Recipe> recipes_for(const FileSet& files, const std::string& name) {
   std::vector<Recipe> lines;
   auto options = files.components.empty() ? stripe_options(files.stripe_size, files.stripe_count) : "";
-  for (const auto& [end, size, count] : files.components)
+  for (const auto& [end, size, count, pool] : files.components)
     options += fmt::format(
         " -E {}{}", end == Bytes::infinite() ? "-1" : in_lfs_units(end),
         stripe_options(size > Bytes() ? size : files.stripe_size, count != 0 ? count : files.stripe_count));

@@ -36,7 +36,7 @@ std::vector<Component> Layouts::components_of(const FileSet& files, const Locati
                     : files.components.empty() ? std::vector<Component>(1)
                                                : files.components;
   const auto& default_component = settings_.layout.back();
-  for (auto& [end, size, count] : components) {
+  for (auto& [end, size, count, pool] : components) {
     if (size == Bytes())
       size = files.stripe_size > Bytes() ? files.stripe_size : default_component.stripe_size;
     if (count == 0) count = files.stripe_count != 0 ? files.stripe_count : default_component.stripe_count;
@@ -65,7 +65,7 @@ std::vector<Spread> Layouts::plan(const Call& call, NodeIndex node) {
     return spreads;
   }
   Call part = call;
-  for (const auto& [end, size, count] : components_of(*call.file.set, call.where)) {
+  for (const auto& [end, size, count, pool] : components_of(*call.file.set, call.where)) {
     const Bytes until = std::min(end, call.end());
     if (until <= part.offset) continue;
     note_layout(call.file, count);

@@ -63,7 +63,7 @@ Seconds Metadata::enqueue_request(const Request& request) {
   if (auto* timeline = engine_.timeline())
     timeline->add_load(load_.resource(), server, served - service, served, service);
 
-  if (changes && settings.directory_rate && !file.set->has_own_directories) {
+  if (changes && settings.directory_rate && file.set->directory != FileSet::Directory::own) {
     auto& directory =
         shared_.try_emplace(key_of(file.first, client.jobs_before), Directory{shared_.size()}).first->second;
     const Seconds turn(times / settings.directory_rate->value());

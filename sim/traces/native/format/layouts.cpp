@@ -40,16 +40,20 @@ const std::vector<std::pair<Kind, std::string_view>> other_records{
     {Kind::done, "done"},
     {Kind::link, "link dataset"},
     {Kind::file_settings,
-     "file_settings file tier caching staging has_own_directories count size aggregators buffer read_sieve "
+     "file_settings file tier caching staging directory count size aggregators buffer read_sieve "
      "write_sieve gathers_reads gathers_writes sieves_reads sieves_writes components..."},
     {Kind::gpu_launch, "gpu_launch what stream correlations..."},
     {Kind::gpu_activity, "gpu_activity correlation what device stream start length bytes is_pageable peer"},
     {Kind::gpu_stream, "gpu_stream stream is_default"},
     {Kind::nccl_group, "nccl_group token order..."},
     {Kind::nccl_call, "nccl_call what token members stream peer bytes"},
+    {Kind::file_options,
+     "file_options file per_node per_target library has_logged_stripes targets exchange_rate "
+     "first_targets..."},
 };
-constexpr std::array<std::string_view, 8> amount_fields{"bytes", "offset", "stripe_size", "recorded_time",
-                                                        "size",  "buffer", "read_sieve",  "write_sieve"};
+constexpr std::array<std::string_view, 10> amount_fields{"stride",      "exchange_rate", "bytes", "offset",
+                                                         "stripe_size", "recorded_time", "size",  "buffer",
+                                                         "read_sieve",  "write_sieve"};
 
 using Layouts = std::array<RecordLayout, std::numeric_limits<std::uint8_t>::max() + 1>;
 

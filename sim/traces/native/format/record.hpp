@@ -80,10 +80,12 @@ enum class Kind : std::uint8_t {
   gpu_stream,
   nccl_group,
   nccl_call,
+  // More settings of a set of files.
+  file_options,
 };
 
 // The recorder writes only kinds below this number. An operation may declare a higher one for its record.
-constexpr std::size_t recorder_kinds = static_cast<std::size_t>(Kind::nccl_call) + 1;
+constexpr std::size_t recorder_kinds = static_cast<std::size_t>(Kind::file_options) + 1;
 
 constexpr Field none = -1;
 constexpr Field kind_on_gpu = 64;  // added to the kind of a collective whose buffers are on GPUs
