@@ -1,4 +1,4 @@
-# A checkpoint with no computation: every rank writes its state in consecutive calls.
+# A checkpoint with no computation: every rank writes its state in consecutive calls, and waits until it is stored.
 name: checkpoint
 ranks: 512
 ranks_per_node: 8
@@ -15,4 +15,5 @@ steps:
       offset: rank % ranks_per_file * state
       bytes: state
       call_size: call
+  - sync: { file: checkpoint, index: floor(rank / ranks_per_file) }
   - barrier

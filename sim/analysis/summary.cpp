@@ -14,6 +14,7 @@
 #include "model/storage/file_system.hpp"
 #include "model/training/training_model.hpp"
 #include "platform/node_list.hpp"
+#include "result/advice.hpp"
 
 namespace forerun::analysis {
 namespace {
@@ -53,11 +54,13 @@ void add_breakdown(Result& result, const Copies& copies) {
   for (const auto* copy : copies) {
     const bool may_be_absent = has_absent_ranks(*copy);
     for (const auto& thread : copy->threads) {
+      result.effort += static_cast<double>(thread.operations());
       if (!thread.is_main() || (may_be_absent && thread.clock() == copy->began)) continue;
       ++present;
       const auto& times = thread.account.times;
       for (const auto category : Breakdown::categories) result.breakdown[category] += times[category];
       result.breakdown[Category::idle] += result.time - thread.clock();
+      result.slowest_io = std::max(result.slowest_io, times[Category::io]);
       if (const Seconds work = times[Category::compute] + times[Category::gpu]; work > longest_work) {
         longest_work = work;
         busiest = thread.rank();
@@ -187,6 +190,7 @@ void add_findings(Result& result, const std::vector<const model::Model*>& models
   for (const auto* model : models) model->explain(result, findings);
   append(result.warnings, findings.warnings);
   append(result.notes, findings.notes);
+  append(result.alternatives, findings.alternatives);
   append(result.summary_lines, findings.summary_lines);
   append(result.insensitive_times, findings.insensitive_times);
   for (const auto& entry : result.statistics.entries) {
@@ -198,7 +202,7 @@ void add_findings(Result& result, const std::vector<const model::Model*>& models
 
 void add_recipes(Result& result, const model::Machine& machine, const engine::Job& job) {
   const auto* file_system = machine.find<model::FileSystem>();
-  const bool ignores_stripes = file_system != nullptr && !file_system->kind().layout.files_choose_stripes;
+  const bool ignores_stripes = file_system != nullptr && !file_system->kind().layout.files_choose_stripes();
   for (const auto& recipe : job.workload().program().facts().recipes) {
     if (!recipe.sets_stripes || !ignores_stripes) result.recipes.push_back(recipe.text);
   }
@@ -264,6 +268,8 @@ Result summarise(engine::Simulation& simulation, const std::vector<Seconds>& alo
   add_interval(result, simulation.platform, simulation.jobs);
   mark_outside_calibration(result, simulation.platform, simulation.jobs);
 
+  result.advice.remedy = remedy_for(result);
+  result.effort += machine.engine.hops_used();
   drop_repeats(result.warnings);
   drop_repeats(result.summary_lines, &SummaryLine::text);
   drop_repeats(result.notes, &Note::text);

@@ -125,6 +125,12 @@ class RunCommand {
                     "Maximum number of processes, which only several jobs or a search of layouts can use")
         ->check(process_count_range());
     command.add_flag("--json", options_.as_json, "Print the result as JSON, in base units");
+    command.add_flag_callback(
+        "--try", [this] { options_.trials = analysis::Trials::always; },
+        "Simulate each change before advising it, even if the run is slow to simulate");
+    command.add_flag_callback(
+        "--no-try", [this] { options_.trials = analysis::Trials::never; },
+        "Give advice without simulating it first");
     command.add_flag("-v,--verbose", options_.is_verbose,
                      "Print every assumption, including those with little effect");
     command.add_option("--report", options_.report, "Write the result as an HTML report")->type_name("FILE");

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "analysis/scaling.hpp"
+#include "analysis/trials.hpp"
 #include "cli/outputs.hpp"
 #include "engine/simulate.hpp"
 #include "fit/validate/validation.hpp"
@@ -25,6 +26,7 @@ struct RunOptions {
   std::string report;  // the path of the HTML report, or empty
   std::string timeline;
   bool may_replace = false;
+  analysis::Trials trials = analysis::Trials::if_quick;
 };
 
 struct SweepRequest {

@@ -46,6 +46,7 @@ void run(const Scenario& scenario, const RunOptions& options) {
   Result result;
   try {
     result = analysis::predict(simulation);
+    analysis::try_advice(scenario, recordings, options.trials, result);
   } catch (const ProgramFailure& failure) {
     const auto title = simulation.jobs.front().workload().name() + " on " + simulation.platform.name();
     if (!options.report.empty())

@@ -91,6 +91,7 @@ void FlowEngine::transfer(Seconds start, const Route& route, Bytes bytes, Callba
 }
 
 void FlowEngine::start_flow(Seconds start, const Route& route, Bytes bytes, Callback done, FlowOwner owner) {
+  hops_used_ += static_cast<double>(route.hops.size());
   links_.count_use(route, bytes, start + route.latency);
   if (watch_) done = watch_->watch(start + route.latency, route, bytes, done);
   const auto is_shared = [&](const Hop& hop) { return links_[hop.link].is_shared; };

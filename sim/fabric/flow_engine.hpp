@@ -36,6 +36,7 @@ class FlowEngine {
   // The time at which all pending events and flows would end if nothing new began.
   Seconds horizon() const { return std::max(events_.last_time(), sharing_->last_end()); }
 
+  double hops_used() const { return hops_used_; }  // by all flows so far
   Links& links() { return links_; }
 
   // Returns null unless a timeline is being recorded.
@@ -64,6 +65,7 @@ class FlowEngine {
   Route adapted_;
   Route shared_part_;
   Seconds skipped_;
+  double hops_used_ = 0;
 };
 
 // The version of the SimGrid library that is loaded.

@@ -143,9 +143,15 @@ class SwitchedNetwork : public Network {
     }
   }
 
+  void add_server_link(int server, bool writes, double share, Route& route) override {
+    auto& wiring = storage_.value();
+    route.add(wiring.servers.at(directed_link_number(server, !writes), wiring.link.bandwidth * wiring.nics),
+              share);
+  }
+
   Seconds add_storage_path(Endpoint client, int server, bool writes, double share, Route& route) override {
     auto& [nics, link, is_separate, server_links, client_links] = storage_.value();
-    route.add(server_links.at(directed_link_number(server, !writes), link.bandwidth * nics), share);
+    add_server_link(server, writes, share, route);
     if (is_separate) {
       route.add(client_links.at(directed_link_number(client.node, writes), link.bandwidth), share);
       return link.latency * 2;

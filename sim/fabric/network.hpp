@@ -34,6 +34,9 @@ class Network {
   // latency.
   virtual Seconds add_storage_path(Endpoint client, int server, bool writes, double share, Route& route) = 0;
 
+  // Adds only the server's own link, for a flow between two servers.
+  virtual void add_server_link(int /*server*/, bool /*writes*/, double /*share*/, Route& /*route*/) {}
+
   // The resource to report when a run mostly waits for the network's latency.
   virtual Resource latency() const = 0;
 

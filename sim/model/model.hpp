@@ -33,6 +33,7 @@ struct Findings {
   std::vector<Note> notes;
   std::vector<SummaryLine> summary_lines;
   std::vector<InsensitiveTime> insensitive_times;
+  std::vector<Remedy> alternatives;
 };
 
 // Rough relative errors of a time that rests on a wrong assumption. They only serve to rank the notes.

@@ -174,6 +174,7 @@ std::vector<Component> read_components(const Section& section) {
 
 void read_file_settings(const Section& section, FileSet& files) {
   files.where = section.node().place();
+  files.stripe_path = "workload." + section.path_of("stripe");
   if (section.child("stripe").exists() || section.has(striping_unit) || section.has(striping_factor))
     forget_logged_stripes(files);
   read_if_given(section, pool, files.pool);

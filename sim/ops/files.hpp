@@ -75,6 +75,7 @@ struct FileSet {
   Location where;            // the place of the set's settings in the workload
   std::string pool;          // the pool of targets for components that name none
   LoggedFiles logged;
+  std::string stripe_path;  // such as "workload.files.state.stripe"; empty if the workload has no such entry
 
   Bytes size_of(std::int64_t index) const {
     return size == Bytes() && index < std::ssize(sizes) ? sizes[index] : size;

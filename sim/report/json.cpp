@@ -86,7 +86,7 @@ Json training_json(const std::vector<Epoch>& epochs) {
 
 std::string to_json(const Result& result) {
   const auto time_of = [&](Category category) { return result.breakdown[category].value(); };
-  const auto remedy = remedy_for(result);
+  const auto& [remedy, tried_time] = result.advice;
   Json json{
       {"format", format_version},
       {"platform", result.platform},
@@ -107,7 +107,8 @@ std::string to_json(const Result& result) {
         {"idle", time_of(Category::idle)}}},
       {"limited_by", result.bottlenecks.empty() ? "nothing" : result.bottlenecks.front().resource.parameter},
       {"limits", bottlenecks_json(result.bottlenecks)},
-      {"try", remedy.empty() ? Json() : Json(remedy)},
+      {"try", remedy.empty() ? Json() : Json(remedy.options())},
+      {"tried_time_s", tried_time ? Json(tried_time->value()) : Json()},
       {"training", training_json(result.epochs)},
       {"host_memory", {{"peak_bytes", integer_json(result.host_memory.value())}}},
 
@@ -130,7 +131,10 @@ std::string to_json(const Result& result) {
     json["recorded_time_s"] = result.recorded_time->value();
     json["unexplained_time_s"] = result.unexplained_time.value();
   }
-  if (result.recorded_io) json["recorded_io_s"] = result.recorded_io->value();
+  if (result.recorded_io) {
+    json["recorded_io_s"] = result.recorded_io->value();
+    json["predicted_io_s"] = result.slowest_io.value();
+  }
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 

@@ -105,7 +105,7 @@ std::string to_html(const Result& result, const Timeline& timeline, const std::s
   if (result.recorded_time) reasons.push_back({"Recorded time", recorded_time_of(result)});
   if (!result.bottlenecks.empty())
     reasons.push_back({"Bottleneck", describe(result.bottlenecks.front(), result.time) + "."});
-  if (const auto remedy = remedy_for(result); !remedy.empty()) reasons.push_back({"Try", remedy});
+  if (!result.advice.remedy.empty()) reasons.push_back({"Try", describe(result.advice)});
   for (const auto& [label, line] : data_findings(result)) reasons.push_back({label, line});
   for (const auto& warning : result.warnings) reasons.push_back({"Warning", warning});
   page.lead("Predicted time: " + to_string(result.time), key_times, reasons, !result.warnings.empty());

@@ -41,17 +41,13 @@ std::string bottleneck_lines(const Result& result) {
   if (result.bottlenecks.size() > 1 && result.bottlenecks[1].busy > result.time * 0.2) {
     text += fmt::format("  Next        {}.\n", describe(result.bottlenecks[1], result.time));
   }
-  if (largest.busy < result.time * dominant_share) {
-    if (result.jobs.size() > 1)
-      return text +
-             "              That is a small part of the time of all jobs. Run one job alone to see its "
-             "bottleneck.\n";
-    return text +
-           "              No single resource dominates: the time is spread over several, or ranks wait for "
-           "each other in turn.\n";
-  }
-  const auto remedy = remedy_for(result);
-  return remedy.empty() ? text : text + fmt::format("  Try         {}\n", remedy);
+  if (largest.busy < result.time * dominant_share)
+    text += result.jobs.size() > 1 ? "              That is a small part of the time of all jobs. Run one "
+                                     "job alone to see its bottleneck.\n"
+                                   : "              No single resource dominates: the time is spread over "
+                                     "several, or ranks wait for each other in turn.\n";
+  return result.advice.remedy.empty() ? text
+                                      : text + fmt::format("  Try         {}\n", describe(result.advice));
 }
 
 std::string usage_line(const Result& result) {
@@ -66,9 +62,10 @@ std::string usage_line(const Result& result) {
 std::string parts_of_recorded_time(const Result& result) {
   std::string text;
   if (result.recorded_io)
-    text += fmt::format(", with {} of file I/O on the slowest rank", to_string(*result.recorded_io));
+    text += fmt::format(", with {} of file I/O on the slowest rank (predicted: {})",
+                        to_string(*result.recorded_io), to_string(result.slowest_io));
   if (result.unexplained_time > Seconds())
-    text += fmt::format(", of which {} is not explained by the trace and stays as a fixed delay",
+    text += fmt::format("; {} of that is not explained by the trace and is kept",
                         to_string(result.unexplained_time));
   return text;
 }

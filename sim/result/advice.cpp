@@ -17,7 +17,7 @@ bool explains_the_rest(const Result& result) {
 
 // A run is never shorter than any of its bottlenecks. The advice therefore relieves every bottleneck that is
 // nearly as large as the largest, and there is no advice if one without a remedy spans nearly the whole run.
-std::string remedy_for(const Result& result) {
+Remedy remedy_for(const Result& result) {
   constexpr double nearly_all = 0.94;
   if (result.bottlenecks.empty() || result.bottlenecks.front().busy < result.time * dominant_share) return {};
   const Seconds largest = result.bottlenecks.front().busy;
@@ -28,7 +28,12 @@ std::string remedy_for(const Result& result) {
     if (busy < std::min(largest, result.time) * (advice.empty() ? dominant_share : nearly_all)) break;
     advice.add(resource.remedy);
   }
-  return advice.options();
+  return advice;
+}
+
+std::string describe(const Advice& advice) {
+  return advice.remedy.options() +
+         (advice.time ? "    # tried: " + to_string(*advice.time) : "    # not tried");
 }
 
 }  // namespace forerun::inline result

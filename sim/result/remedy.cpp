@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/text.hpp"
+
 namespace forerun::inline result {
 
 bool Remedy::sets(std::string_view path) const {
@@ -17,7 +19,9 @@ void Remedy::add(const Remedy& other) {
 std::string Remedy::options() const {
   std::string text;
   for (const auto& [path, value] : settings)
-    text.append(text.empty() ? "--set " : " --set ").append(path).append("=").append(value);
+    text.append(text.empty() ? "--set " : " --set ")
+        .append(value.find_first_of("?*") == std::string::npos ? path + "=" + value
+                                                               : shell_quoted(path + "=" + value));
   return text;
 }
 

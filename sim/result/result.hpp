@@ -91,6 +91,12 @@ struct InsensitiveTime {
   std::string setting;        // A digest of the hardware settings whose effect has no such bound.
 };
 
+// The change that forerun advises, with the time that a simulation of the changed run gave.
+struct Advice {
+  Remedy remedy;                // may be empty
+  std::optional<Seconds> time;  // empty if the change was not tried
+};
+
 struct Result {
   std::string platform;
   std::string workload;
@@ -129,6 +135,11 @@ struct Result {
   std::vector<InsensitiveTime> insensitive_times;
   std::vector<std::string> recipes;  // commands and code that give real files the settings of this run
 
+  // Other settings that cost nothing and may be faster, with the most modest first.
+  std::vector<Remedy> alternatives;
+  Advice advice;
+  double effort = 0;   // The operations and the links of all flows, as a measure of the simulation's cost.
+  Seconds slowest_io;  // The longest time that a rank spends in I/O.
   std::optional<Seconds> recorded_time;
   std::optional<Seconds> recorded_io;  // the recorded I/O time of the slowest rank
   Seconds unexplained_time;            // The part of the recorded time that replays as fixed delays.

@@ -54,10 +54,10 @@ FileSet& Recording::add_files(FileSet files) {
   return files_.emplace_back(std::move(files));
 }
 
-std::pair<FileSet*, std::int64_t> Recording::file_at(const std::string& path) {
+std::pair<FileSet*, std::int64_t> Recording::file_at(const std::string& path, const std::string& kind) {
   if (const auto found = by_path_.find(path); found != by_path_.end()) return found->second;
-  FileSet*& set = by_pattern_[path_pattern(path)];
-  if (set == nullptr) set = &add_files({.name = path_pattern(path), .is_shared = true});
+  FileSet*& set = by_pattern_[path_pattern(path) + kind];
+  if (set == nullptr) set = &add_files({.name = path_pattern(path) + kind, .is_shared = true});
   set->paths.push_back(path);
   set->sizes.emplace_back();
   set->count = std::ssize(set->paths);

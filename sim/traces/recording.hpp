@@ -26,8 +26,9 @@ class Recording : public Program {
   Dataset& add_dataset(Dataset dataset) { return datasets_.emplace_back(std::move(dataset)); }
 
   // Returns the file set and the index for a path. Files whose names differ only in their digits form one
-  // set, so that they spread over the storage targets like files that are created one after another.
-  std::pair<FileSet*, std::int64_t> file_at(const std::string& path);
+  // set, so that they spread over the storage targets like files that are created one after another. Files
+  // that first come with a different `kind` get different sets.
+  std::pair<FileSet*, std::int64_t> file_at(const std::string& path, const std::string& kind = {});
 
   void finish(ProgramFacts facts);
   std::vector<std::unique_ptr<OperationStream>> open(Rank rank, int instance) override;

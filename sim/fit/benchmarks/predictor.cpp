@@ -137,6 +137,10 @@ class ShapePredictor {
   std::optional<double> error_;
 };
 
+std::shared_ptr<Program> read_log(const Measurement& row, traces::Recordings& recordings) {
+  return recordings.read(Node::scalar(row.workload, row.where));
+}
+
 Estimate predict(const Measurement& row, Scenario scenario, traces::Recordings& recordings) {
   auto& changes = scenario.overrides;
   const auto set = [&](std::string_view key, const auto& value) {
@@ -157,6 +161,9 @@ Estimate predict(const Measurement& row, Scenario scenario, traces::Recordings& 
   if (!row.workload.empty()) {
     scenario.workload = find_input(row.workload, "workloads", row.where);
     const auto result = analysis::predict(scenario, recordings);
+    if (row.benchmark == model::logged_io_benchmark)
+      return scale_estimate(result, result.time - read_log(row, recordings)->facts().logged_compute,
+                            row.startup);
     const Seconds step(result.jobs.size() <= 1 ? result.statistics[model::statistic::transformer_step] : 0);
     return scale_estimate(result, step > Seconds() ? step : result.time, row.startup);
   }
@@ -271,6 +278,10 @@ std::vector<Estimate> Predictor::simulate(std::span<const Measurement* const> ro
                                           const Scenario& scenario) {
   if (rows.empty()) return {};
   std::vector<Estimate> estimates(rows.size());
+  // The children share the logs that this process has read.
+  for (const Measurement* row : rows) {
+    if (row->benchmark == model::logged_io_benchmark) read_log(*row, recordings_);
+  }
   std::size_t done = 0;
   ProcessPool pool(base_.processes);
   pool.on_wait = [&] { on_progress(done, rows.size()); };
@@ -278,8 +289,11 @@ std::vector<Estimate> Predictor::simulate(std::span<const Measurement* const> ro
   // it.
   const bool may_share_processes =
       !base_.exact && !Platform(scenario.platform, scenario.overrides).simgrid_xml() &&
-      std::ranges::all_of(
-          rows, [](const Measurement* row) { return row->workload.empty() && row->settings.empty(); });
+      std::ranges::all_of(rows, [](const Measurement* row) {
+        return model::file_benchmark_of(*row) != nullptr || row->benchmark == model::logged_io_benchmark
+                   ? row->settings.find("platform.") == std::string::npos
+                   : row->workload.empty() && row->settings.empty();
+      });
   constexpr std::size_t max_batch_size = 128;
   const auto batches =
       may_share_processes

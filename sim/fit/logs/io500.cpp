@@ -116,8 +116,10 @@ void add_phase(Log& log, const Setup& setup, const std::string& phase, double sc
     // The oldest summaries print GB/s for what is GiB/s.
     add_ior_phase(log, setup, phase, gibibyte * score / Seconds(1), where);
   } else if (metadata.contains(phase)) {
-    add_metadata_row(log, make_job_row(metadata.at(phase), merge_job_sizes(setup.job, log.job), where),
-                     Frequency(score * 1e3));
+    auto row = make_job_row(metadata.at(phase), merge_job_sizes(setup.job, log.job), where);
+    // Sites stripe the directory of the hard phases over their metadata servers.
+    if (phase.starts_with("mdtest-hard")) row.settings = "workload.files.data.directory=striped";
+    add_metadata_row(log, std::move(row), Frequency(score * 1e3));
     if (phase == "mdtest-hard-write")
       log.warn(
           "the time of a creation in mdtest-hard includes a write of 3,901 B, and forerun creates empty "

@@ -8,6 +8,7 @@
 #include "core/error.hpp"
 #include "core/io/files.hpp"
 #include "core/text.hpp"
+#include "fit/logs/darshan_row.hpp"
 #include "fit/logs/prefixes.hpp"
 #include "fit/logs/readers.hpp"
 #include "fit/table.hpp"
@@ -49,6 +50,7 @@ void fill_in_stripes(Measurements& rows, const JobSize& job_options) {
 
 Measurements read_measurements(const std::filesystem::path& file, const JobSize& job_options,
                                std::vector<std::string>& warnings, const Location& named_at) {
+  if (auto row = read_darshan_row(file, job_options, named_at)) return {std::move(*row)};
   const Source* saved = read_source(file, named_at);
   if (trimmed(saved->text).empty()) throw InputError({saved}, "the file is empty");
   Log log(without_prefixes(saved), job_options);

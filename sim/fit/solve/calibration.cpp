@@ -53,6 +53,12 @@ class Fitter {
   Calibration run() {
     const auto problem = make_least_squares_problem(
         parameters_.smooth, [this](const Vector& x, int varied) { return residuals_at(x, varied); });
+    // The other parameters would make up for a wrong size of a cache, and then hide the right one.
+    for (auto& threshold : parameters_.thresholds) {
+      if (threshold.candidates.empty()) continue;
+      set_parameters(problem.prior);
+      move_threshold(threshold, min_significant_gain);
+    }
     // The algorithms are chosen first, because the parameters would otherwise compensate for wrong
     // algorithms.
     auto solution =
@@ -192,8 +198,9 @@ class Fitter {
   bool move_threshold(FreeParameter& threshold, double gain) {
     const double before = threshold.value;
     std::map<double, double> losses{{0, 0}, {before, 0}};
+    for (const double size : threshold.candidates) losses[size];
     for (const auto& row : rows_) {
-      if (row.bytes && threshold.may_move(row))
+      if (row.bytes && threshold.may_move(row) && threshold.candidates.empty())
         losses[threshold.is_flag ? 1
                                  : std::ceil(row.bytes->value() /
                                              (threshold.is_for_each_rank ? row.ranks.value_or(1) : 1))];

@@ -1,41 +1,45 @@
 // The file domains of two-phase I/O: the part of a file that each aggregator moves in each round.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
-
-#include "core/arithmetic.hpp"
+#include <vector>
 
 namespace forerun::model {
 
 struct Window {
   std::int64_t begin = 0;
   std::int64_t end = 0;
+
+  std::int64_t size() const { return end - begin; }
 };
 
-struct Domains {
-  Window whole;
-  int aggregators;
-  std::int64_t buffer;
-  bool is_by_stripe;  // If true, stripes are assigned round-robin. Otherwise each aggregator has one range.
+class Domains {
+ public:
+  // ROMIO's Lustre driver assigns the stripes to the aggregators round-robin.
+  static Domains by_stripe(Window whole, int aggregators, std::int64_t stripe);
+  // Its other drivers give each aggregator one range, which it moves a buffer at a time.
+  static Domains by_range(std::vector<Window> ranges, std::int64_t buffer);
 
-  std::int64_t rounds() const {
-    if (!is_by_stripe) return divide_up(range(), buffer);
-    return (whole.end - 1) / buffer / aggregators - whole.begin / buffer / aggregators + 1;
-  }
+  int aggregators() const { return static_cast<int>(ranges_.size()); }
+  std::int64_t rounds() const { return rounds_; }
+  std::int64_t buffer() const { return buffer_; }
+  // The distance between an aggregator's windows.
+  std::int64_t step() const { return step_; }
+  bool is_by_stripe() const { return is_by_stripe_; }
 
   // The window may be empty.
-  Window window(int aggregator, std::int64_t round) const {
-    const auto start = whole.begin + aggregator * range();
-    const auto begin =
-        is_by_stripe ? ((whole.begin / buffer / aggregators + round) * aggregators + aggregator) * buffer
-                     : start + round * buffer;
-    const auto end = is_by_stripe ? begin + buffer : std::min(begin + buffer, start + range());
-    return {std::clamp(begin, whole.begin, whole.end), std::clamp(end, whole.begin, whole.end)};
-  }
+  Window window(int aggregator, std::int64_t round) const;
 
  private:
-  std::int64_t range() const { return divide_up<std::int64_t>(whole.end - whole.begin, aggregators); }
+  std::vector<Window> ranges_;
+  std::vector<std::int64_t> starts_;  // of the first windows, before they are cut to the ranges
+  std::int64_t buffer_ = 0;
+  std::int64_t step_ = 0;
+  std::int64_t rounds_ = 0;
+  bool is_by_stripe_ = false;
 };
+
+// Divides a window evenly. If `unit` is not 0, each boundary moves to the nearest multiple of it.
+std::vector<Window> divide_evenly(Window whole, int parts, std::int64_t unit);
 
 }  // namespace forerun::model

@@ -13,8 +13,8 @@ using Use = IoHints::Use;
 
 constexpr Parameter<bool> by_stripe{
     "by_stripe", no_default,
-    "Whether stripes are assigned to the aggregators round-robin, as in ROMIO's Lustre driver; by default "
-    "each aggregator has one contiguous range"};
+    "Whether stripes are assigned to the aggregators round-robin, as in ROMIO's Lustre driver, instead of "
+    "one contiguous range to each; true by default on Lustre"};
 constexpr Parameter<int> per_target{"per_target", no_default,
                                     "Number of aggregators per target of a file, as in Cray MPICH; by "
                                     "default one per node, and with by_stripe at most one per target",
@@ -53,8 +53,10 @@ const Schema mpiio_schema{"mpiio",
 std::vector<OverrideRule> mpiio_override_rules() {
   return {{"mpiio.buffer", "platform.mpiio.by_stripe", "where aggregators move whole stripes",
            [](const RunFacts& run) {
-             return run.job.has_run("io.mpiio") &&
-                    run.job.machine.get<SharedSettings<MpiIoSettings>>().settings.is_by_stripe;
+             const auto& settings = run.job.machine.get<SharedSettings<MpiIoSettings>>().settings;
+             return run.job.has_run("io.mpiio_writes") && run.job.machine.find<FileSystem>() != nullptr &&
+                    settings.is_by_stripe.value_or(
+                        run.job.machine.get<FileSystem>().kind().gathers_by_stripe);
            }}};
 }
 
@@ -62,7 +64,7 @@ std::vector<OverrideRule> mpiio_override_rules() {
 
 MpiIoSettings read_mpiio(const Section& mpiio) {
   mpiio.expect({&mpiio_schema});
-  return {mpiio.get_if_given(by_stripe).value_or(false),
+  return {mpiio.get_if_given(by_stripe),
           mpiio.get_if_given(per_target).value_or(0),
           mpiio.get_if_given(buffer).value_or(Bytes(16 << 20)),
           mpiio.get_if_given(copy_rate).value_or(Bandwidth(5e9)),
@@ -82,17 +84,17 @@ MpiIoModel::MpiIoModel(JobContext& job)
     : engine_(job.engine), storage_(job.get<StorageModel>()), file_system_(storage_.file_system()) {
   if (file_system_ != nullptr)
     two_phase_.emplace(job.machine.get<SharedSettings<MpiIoSettings>>().settings, engine_,
-                       job.get<MpiModel>().transport(), *file_system_);
+                       job.get<MpiModel>().transport(), *file_system_, lengths_);
 }
 
 bool MpiIoModel::run(Thread& thread, const op::ViewAccess& access) {
   (access.writes ? has_written_ : has_read_) = true;
-  if (file_system_ == nullptr) return storage_.replay_as_recorded(thread, {});
+  if (file_system_ == nullptr) return storage_.replay_as_recorded(thread, access.recorded);
   const Client client = storage_.client_of(thread);
   const Call call{.file = file_system_->file_of(client, *access.files, access.index),
                   .writes = access.writes,
                   .where = thread.where()};
-  Portion portion{thread.rank(), client, call, Strided(access.shape), thread.wake(Category::io)};
+  Portion portion{thread.rank(), client, call, View(access.shape), thread.wake(Category::io)};
   if (access.communicator == nullptr) {
     run_independently(portion).start(portion.done);
     return false;
@@ -125,7 +127,7 @@ void MpiIoModel::describe_deadlock(Deadlock& deadlock) const {
 }
 
 void MpiIoModel::add_bottlenecks(Bottlenecks& bottlenecks) const {
-  if (two_phase_) bottlenecks.push_back(two_phase_->bottleneck());
+  if (two_phase_) two_phase_->add_bottlenecks(bottlenecks);
 }
 
 void MpiIoModel::add_activity(Activity& activity) const {
@@ -139,7 +141,7 @@ Task MpiIoModel::run_independently(Portion portion) {
   const bool writes = call.writes;
   const auto& hints = call.file.set->hints;
   const bool sieves =
-      view.piece() < view.bytes() && (writes ? hints.sieves_writes : hints.sieves_reads) != Use::disable;
+      !view.is_contiguous() && (writes ? hints.sieves_writes : hints.sieves_reads) != Use::disable;
   const Bytes hinted_sieve = writes ? hints.write_sieve : hints.read_sieve;
   constexpr int default_write_sieve = 512 << 10;
   constexpr int default_read_sieve = 4 << 20;
@@ -149,14 +151,12 @@ Task MpiIoModel::run_independently(Portion portion) {
   if (view.bytes() == 0) co_await Pause(engine_, {});
   for (std::int64_t done = 0; done < view.bytes();) {
     const auto begin = view.place_of(done);
-    const auto end = sieves ? std::min(begin + sieve, view.end()) : begin + view.piece();
+    const auto end = sieves ? std::min(begin + sieve, view.end()) : begin + view.contiguous_from(done);
     const auto useful_bytes = view.bytes_below(end) - done;
     call.offset = to_bytes(begin);
     call.bytes = to_bytes(end - begin);
-    call.writes = false;
-    if (!writes || useful_bytes < end - begin) co_await file_system_->perform_call(portion.client, call);
-    call.writes = true;
-    if (writes) co_await file_system_->perform_call(portion.client, call);
+    if (writes && sieves) co_await file_system_->perform_call(portion.client, lengths_.read_before(call));
+    co_await file_system_->perform_call(portion.client, writes ? lengths_.write(call) : call);
     done += useful_bytes;
   }
 }
@@ -164,8 +164,8 @@ Task MpiIoModel::run_independently(Portion portion) {
 Task MpiIoModel::run_collectively(std::vector<Portion> portions) {
   const auto& hints = portions.front().call.file.set->hints;
   const Use gathers = portions.front().call.writes ? hints.gathers_writes : hints.gathers_reads;
-  if (const bool is_interleaved = interleave(portions);
-      gathers == Use::disable || (gathers == Use::automatic && !is_interleaved)) {
+  if (const bool pays_off = interleave(portions) || two_phase_->is_by_stripe(portions.front().call);
+      gathers == Use::disable || (gathers == Use::automatic && !pays_off)) {
     for (const auto& portion : portions) run_independently(portion).start(portion.done);
     co_return;
   }

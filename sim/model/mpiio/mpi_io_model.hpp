@@ -1,7 +1,7 @@
 // MPI-IO as ROMIO implements it (Thakur, Gropp and Lusk, 1999).
 // An independent call on scattered pieces uses data sieving: it moves whole buffers that span the pieces, and
-// a write reads each buffer first. A collective call whose ranks interleave uses two-phase I/O; see
-// two_phase.hpp.
+// a write reads each buffer first. A collective call whose ranks interleave uses two-phase I/O, and so does
+// every collective write on Lustre; see two_phase.hpp.
 #pragma once
 
 #include "model/collective_matcher.hpp"
@@ -34,6 +34,7 @@ class MpiIoModel final : public Model {
   FlowEngine& engine_;
   StorageModel& storage_;
   FileSystem* file_system_;
+  FileLengths lengths_;
   std::optional<TwoPhase> two_phase_;                      // empty on a platform without storage
   std::map<int, CollectiveMatcher<Collective>> matchers_;  // by communicator
   bool has_read_ = false;

@@ -75,23 +75,34 @@ std::optional<double> read_call_count(const Measurement& row) {
   return calls >= 1.0 ? calls : std::nullopt;
 }
 
-// The time of a write without a sync depends on how much of the run's data the cache holds. A long
-// sequential run is therefore simulated with all of its data, in fewer and larger calls, which the cache
-// would join anyway. Any other long run, or one of over 16 GiB on each rank, is simulated as the usual
-// sample, which ends with a sync.
-void apply_call_count(const FileBenchmark& benchmark, const Measurement& row, double calls, FileRun& run) {
-  const double max_calls = std::clamp(std::floor(16384.0 / row.ranks.value_or(1)), 8.0, 2048.0);
+// Makes each repeat a run of consecutive calls, so that the repeats together have about that many calls.
+void join_calls(double calls, double repeats, FileRun& run) {
+  const double joined = std::min(std::ceil(calls / repeats), 1e9);
+  run.repeats = std::round(calls / joined) * joined;
+  run.sample = {fmt::format("params.repeats={}", run.repeats / joined),
+                fmt::format("params.joined={}", joined)};
+}
+
+// The time of a write without a sync depends on how much of the run's data the cache holds, so a sequential
+// run is simulated with all of its data. One that does not state its length moves enough for readahead and
+// write-back to settle. Any other long run, or one of over 16 GiB on each rank, is simulated as a sample that
+// ends with a sync.
+void choose_calls(const FileBenchmark& benchmark, const Measurement& row, FileRun& run) {
   constexpr Bytes far_beyond_caches(16.0 * (1 << 30));
-  const bool outlasts_cache = row.bytes.value() * calls > far_beyond_caches;
-  if (calls <= max_calls && !outlasts_cache) {
-    run.repeats = calls;
-  } else if (outlasts_cache || benchmark.has(Trait::strided) || benchmark.has(Trait::random)) {
-    run.sample = {fmt::format("params.repeats={}", run.repeats), "params.syncs=1"};
-  } else {
-    const double calls_per_merged_call = std::ceil(calls / max_calls);
-    run.repeats = std::round(calls / calls_per_merged_call) * calls_per_merged_call;
-    run.sample = {fmt::format("params.repeats={}", run.repeats / calls_per_merged_call),
-                  fmt::format("params.bytes={}", (row.bytes.value() * calls_per_merged_call).value())};
+  constexpr Bytes enough_to_settle(256 << 20);
+  const double max_repeats = std::clamp(std::floor(2048.0 / row.ranks.value()), 8.0, 256.0);
+  const auto calls = read_call_count(row);
+  const bool is_sequential = !benchmark.has(Trait::strided) && !benchmark.has(Trait::random);
+  if (calls && *calls <= max_repeats && row.bytes.value() * *calls <= far_beyond_caches) {
+    run.repeats = *calls;
+  } else if (calls && is_sequential && row.bytes.value() * *calls <= far_beyond_caches) {
+    join_calls(*calls, max_repeats, run);
+  } else if (calls || !benchmark.has(Trait::no_sync)) {
+    run.sample = {fmt::format("params.repeats={}", run.repeats)};
+    if (is_sequential)
+      join_calls(std::max(run.repeats, std::ceil(enough_to_settle / std::max(*row.bytes, Bytes(1)))),
+                 std::min(max_repeats, 32.0), run);
+    if (calls) run.sample.emplace_back("params.syncs=1");
   }
 }
 
@@ -135,8 +146,7 @@ FileRun run_for(const FileBenchmark& benchmark, const Measurement& row) {
     run.settings.push_back(fmt::format("files.data.stripe.count={}", *row.stripe_count));
   if (row.stripe_size > Bytes())
     run.settings.push_back(fmt::format("files.data.stripe.size={}", row.stripe_size.value().value()));
-  if (const auto calls = read_call_count(row); calls && benchmark.kind == Kind::calls)
-    apply_call_count(benchmark, row, *calls, run);
+  if (benchmark.kind == Kind::calls) choose_calls(benchmark, row, run);
   return run;
 }
 

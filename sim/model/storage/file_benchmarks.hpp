@@ -35,6 +35,9 @@ struct FileBenchmark {
   std::vector<std::string> settings() const;
 };
 
+// The benchmark of a row whose workload is a Darshan log, and whose time is that of the log's I/O.
+constexpr std::string_view logged_io_benchmark = "darshan.io";
+
 std::vector<std::string> file_benchmark_names();
 
 // Returns null if the row is not a storage benchmark.

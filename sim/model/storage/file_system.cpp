@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/error.hpp"
 #include "core/random.hpp"
 #include "core/text.hpp"
 #include "fabric/pause.hpp"
@@ -16,28 +17,25 @@ namespace {
 
 using Tier = FileSet::Tier;
 
-std::uint64_t hash_of(const FileSet& files) {
-  std::uint64_t hash = 0;
-  for (const char letter : files.name) hash = mix(hash + static_cast<unsigned char>(letter));
-  return hash;
-}
+constexpr Statistic growth{.is_counter = true};
 
 }  // namespace
 
 FileSystem::FileSystem(const Section& storage, FlowEngine& engine, Network& network)
-    : settings_(storage),
+    : settings_(storage, network.nodes()),
       engine_(engine),
       servers_(settings_, engine, network),
       metadata_(settings_, engine),
-      cache_(settings_, servers_),
+      capacity_(settings_, servers_.layouts()),
+      cache_(settings_, engine, servers_),
       write_back_(settings_, engine, servers_),
-      staging_(settings_, engine, servers_, metadata_),
+      staging_(settings_, engine, servers_, metadata_, capacity_),
       client_time_({"platform.storage.client.rate", subsystem::storage,
                     "a single thread moves file data at its highest rate"}) {}
 
 // A job's files are placed after the files of the earlier jobs.
 File FileSystem::file_of(const Client& client, const FileSet& files, std::int64_t index) const {
-  const auto hash = hash_of(files);
+  const auto hash = hash_of(files.name);
   const Tier tier = files.is_copied_whole() ? Tier::scratch : files.tier;
   return {.set = &files,
           .id = key_of(hash, client.jobs_before, index, tier == Tier::scratch ? client.endpoint.node : -1),
@@ -45,79 +43,84 @@ File FileSystem::file_of(const Client& client, const FileSet& files, std::int64_
                                               (files.is_shared ? client.jobs_before : client.ranks_before)),
           .first = hash >> 32U,
           .size = files.size_of(index),
-          .tier = tier};
+          .tier = tier,
+          .index = index};
 }
 
 Task FileSystem::stage(const Client& client, const FileSet& files, const Location& where) {
   File first = file_of(client, files, 0);
   first.tier = files.tier;
-  first.id = hash_of(files);
+  first.id = hash_of(files.name);
   return staging_.stage(client, first, where);
 }
 
+void FileSystem::check_layout(const FileSet& files) const {
+  if (files.tier == Tier::file_system) servers_.layouts().extents_of(files, {});
+}
+
 bool FileSystem::is_cached(const Call& call) const {
-  return settings_.client.cache > Bytes() && !call.is_direct() && call.times == 1 && call.bytes > Bytes();
+  return settings_.cache_for(call.file).size > Bytes() && !call.is_direct() && call.bytes > Bytes();
 }
 
 bool FileSystem::caches_writes(const File& file) const {
-  const auto& client_settings = settings_.client;
-  return client_settings.dirty > Bytes() && file.set->caching != FileSet::Caching::direct &&
-         (!client_settings.writes_through || file.tier == Tier::scratch);
+  return settings_.cache_for(file).dirty > Bytes() && file.set->caching != FileSet::Caching::direct;
 }
 
 void FileSystem::count_call(const Client& client, const Call& call) {
-  const double calls = call.times * client.weight;
   has_weights_ |= client.weight > 1;
-  (call.writes ? writes_ : reads_) += calls;
-  (call.writes ? bytes_written_ : bytes_read_) += call.bytes * calls;
+  (call.writes ? writes_ : reads_) += call.calls * client.weight;
+  (call.writes ? bytes_written_ : bytes_read_) += call.bytes * client.weight;
   if (!call.writes && call.file.size > Bytes() && is_cached(call))
-    read_of_set_[call.file.set] += call.bytes * calls;
+    read_of_set_[call.file.set] += call.bytes * client.weight;
 }
 
-// On scratch disks and burst buffers, counts the growth of a file against the tier's capacity.
-void FileSystem::count_growth(const Client& client, const Call& call) {
-  if (call.file.tier == Tier::file_system) return;
-  auto& length =
-      lengths_.try_emplace(call.file.id, call.file.set->is_copied_whole() ? call.file.size : Bytes())
-          .first->second;
-  if (call.end() <= length) return;
+void FileSystem::require_one_node(const Client& client, const Call& call) {
   const auto& files = *call.file.set;
-  servers_.tier_of(call.file, call.where)
-      .fill(client.endpoint.node, (call.end() - std::exchange(length, call.end())) * client.weight,
-            files.where.source != nullptr ? files.where : call.where, files.title());
+  const NodeIndex node = client.endpoint.node;
+  auto& writer = scratch_writers_.use(key_of(hash_of(files.name), client.jobs_before, call.file.index));
+  if (const NodeIndex other = std::exchange(writer, node + 1) - 1; other >= 0 && other != node)
+    throw Conflict(
+        place_of(files, call.where),
+        fmt::format("nodes {} and {} write the same file {}, which is on scratch; each node has its own "
+                    "scratch disk, so they cannot share a file",
+                    other, node, files.title()),
+        "write one file for each rank or node, or use tier: burst_buffer");
 }
 
 Task FileSystem::perform_call(Client client, Call call, bool is_metadata) {
   if (!is_metadata) count_call(client, call);
   if (call.file.set->is_copied_whole()) co_await stage(client, *call.file.set, call.where);
-  const auto& client_settings = settings_.client;
-  if (client_settings.overhead > Seconds() || call.bytes == Bytes())
-    co_await Pause(engine_, client_settings.overhead * call.times);
+  servers_.require_tier(call.file, call.where);
+  if (call.writes && call.file.tier == Tier::scratch) require_one_node(client, call);
+  capacity_.count_call(client, call);
+  const Seconds overhead = settings_.client.overhead * call.calls;
+  if (overhead > Seconds() || call.bytes == Bytes()) co_await Pause(engine_, overhead);
   if (call.writes || settings_.targets.seek > Seconds()) {
     const Bytes previous_end =
         std::exchange(positions_.use(key_of(call.file.id, client.rank, client.thread)), call.end());
     call.follows_on |= previous_end == call.offset && previous_end > Bytes();
   }
+  if (!call.writes && write_back_.is_dirty(call.file))
+    co_await write_back_.sync_others(client.endpoint.node, call);
   if (!call.writes && is_cached(call)) {
-    co_await cache_.read(client, call);
-    client_time_.add(client.thread, client.rank, engine_.now(),
-                     client_settings.overhead + call.bytes / client_settings.cached_rate);
-    co_await Pause(engine_, call.bytes / client_settings.cached_rate);
+    Seconds busy;
+    co_await cache_.read(client, call, busy);
+    client_time_.add(client.thread, client.rank, engine_.now(), overhead + busy);
     co_return;
   }
-  const Seconds copying = call.is_gpu_direct ? Seconds() : call.bytes / client_settings.rate;
-  client_time_.add(client.thread, client.rank, engine_.now(),
-                   (client_settings.overhead + copying) * call.times);
+
   auto plan = servers_.plan(client, call, true);
-  if (call.writes) count_growth(client, call);
-  if (!call.writes && call.file.tier != Tier::scratch) fetched_ += call.bytes * call.times * client.weight;
+  const bool is_local = call.file.tier == Tier::scratch;
+  const bool writes_back =
+      call.writes && is_cached(call) && caches_writes(call.file) && plan.is_contended.empty();
+  Bandwidth rate = call.is_gpu_direct || is_local ? Bandwidth::infinite() : settings_.client.rate;
+  if (writes_back) rate = std::min(rate, settings_.client.cached_rate);
+  client_time_.add(client.thread, client.rank, engine_.now(), overhead + call.bytes / rate);
+  if (!call.writes && !is_local) fetched_ += call.bytes * client.weight;
   if (call.writes && is_cached(call)) cache_.note_write(client, call);
-  if (call.writes && is_cached(call) && caches_writes(call.file) && plan.is_contended.empty()) {
-    co_await write_back_.write(client, call);
-  } else {
-    const Task moving = servers_.move(client, call, std::move(plan), true);
-    co_await moving;
-  }
+  const Task moving = writes_back ? write_back_.write(client, call, plan.spreads.front().targets.front())
+                                  : servers_.move(client, call, std::move(plan));
+  co_await moving;
 }
 
 void FileSystem::access(Client client, const op::FileAccess& access, const Location& where, Callback done) {
@@ -125,43 +128,58 @@ void FileSystem::access(Client client, const op::FileAccess& access, const Locat
                   .offset = access.offset,
                   .bytes = access.bytes,
                   .writes = access.writes,
+                  .calls = static_cast<double>(access.calls),
                   .where = where,
-                  .is_gpu_direct = access.is_on_gpu && settings_.client.has_gpu_direct};
+                  .is_gpu_direct = access.is_on_gpu && settings_.client.has_gpu_direct,
+                  .stride = access.calls > 1 ? access.stride : Bytes(),
+                  .is_scattered = access.calls > 1 && access.is_scattered};
   perform_call(client, call, access.is_metadata).start(done);
 }
 
 Task FileSystem::access_metadata(Client client, op::FileMetadata call, Location where) {
+  using enum FileAction;
   const File file = file_of(client, *call.files, call.index);
-  if (call.files->is_copied_whole()) co_await stage(client, *call.files, where);
-  if (call.action == FileAction::sync) co_await write_back_.sync(client, file);
-  if (call.action == FileAction::evict || call.action == FileAction::remove) cache_.evict(client, file);
-  if (const auto length = call.action == FileAction::remove ? lengths_.find(file.id) : lengths_.end();
-      length != lengths_.end()) {
-    servers_.tier_of(file, where).fill(client.endpoint.node, length->second * -client.weight, where, "");
-    lengths_.erase(length);
-  }
-  const bool stays_in_node =
-      call.action == FileAction::evict || call.action == FileAction::stage || file.tier == Tier::scratch;
-  if (stays_in_node) {
+  const auto action = call.action;
+  if (call.files->is_copied_whole()) co_await this->stage(client, *call.files, where);
+  const bool flushes_on_close = settings_.kind.caching.writes == WritePolicy::flush_on_close;
+  if (action == sync || (action == close && flushes_on_close && file.tier != Tier::scratch))
+    co_await write_back_.sync(client.endpoint.node, file.id);
+  if (action == evict || action == remove) cache_.evict(client, file);
+  if (action == remove) capacity_.remove(client, file, where);
+  if (action == evict || action == FileAction::stage || file.tier == Tier::scratch) {
     co_await Pause(engine_, settings_.client.overhead);
-  } else {
-    metadata_calls_ += client.weight;
-    co_await metadata_.ask(client, file, call.action);
+    co_return;
   }
+  metadata_calls_ += client.weight;
+  // A progressive layout gets the objects of a component only when the file reaches it.
+  const auto layout = servers_.layouts().layout_of(file, where, action == create ? Bytes() : file.size);
+  const bool has_objects = file.tier == Tier::file_system && settings_.kind.layout.files_choose_stripes();
+  co_await metadata_.ask(client, file, action, has_objects ? layout.count : 1);
+}
+
+bool FileSystem::must_flush_at_exit(NodeIndex node) const {
+  return settings_.kind.caching.writes == WritePolicy::flush_on_close && write_back_.is_dirty(node);
+}
+
+void FileSystem::note_end_of_thread() {
+  ended_at_ = engine_.elapsed();
+  dirty_at_end_ = write_back_.dirty();
+  undrained_at_end_ = servers_.undrained();
 }
 
 void FileSystem::add_backlogs(Backlogs& backlogs, Seconds /*since*/, const Statistics& so_far) const {
-  Bytes filled;
-  for (const auto& [file, length] : lengths_) filled += length;
-  backlogs[{"dirty data", 0}] = {write_back_.dirty().value(), so_far[statistic::data_bytes_written]};
-  backlogs[{"data on tiers with a limited capacity", 0}] = {filled.value()};
-  backlogs[{"data before the last component of a layout", 0}] = {
-      servers_.layouts().in_early_components().value()};
+  const double written = so_far[statistic::data_bytes_written];
+  backlogs[{"dirty data", 0}] = {write_back_.dirty().value(), written};
+  backlogs[{"data that the burst buffer has not drained", 0}] = {servers_.undrained().value(), written};
+  backlogs[{"data on tiers with a limited capacity", 0}] = {capacity_.on_tiers().value()};
+  backlogs[{"data before the last component of a layout", 0}] = {servers_.in_early_components().value()};
 }
 
 void FileSystem::add_thread_backlogs(Backlogs& backlogs, const Thread& /*thread*/) const {
   backlogs[{"dirty data", 0}] = {
-      .level = time_on_slowest_target(0, write_back_.dirty(), settings_.targets).value(), .is_time = true};
+      .level =
+          time_on_slowest_target(0, write_back_.dirty() + servers_.undrained(), settings_.targets).value(),
+      .is_time = true};
 }
 
 bool FileSystem::is_representative(const LoopSample& sample) const {
@@ -184,6 +202,13 @@ void FileSystem::add_statistics(Statistics& statistics) const {
   add(statistic::bytes_fetched, (fetched_ + cache_.fetched() + staging_.bytes()).value());
   add(statistic::bytes_staged, staging_.bytes().value());
   add(statistic::staging_time, staging_.time().value());
+  add(growth, capacity_.growth().value());
+  statistics.add(statistic::dirty_bytes, dirty_at_end_.value(), writes_ > 0);
+  const Seconds drained_at = std::max({write_back_.drained_at(), servers_.drained_at(), ended_at_});
+  statistics.add(statistic::drain_time, (drained_at - ended_at_).value(), writes_ > 0);
+  Bytes capacity = settings_.targets.size;
+  for (const auto& pool : settings_.pools) capacity += pool.size;
+  if (capacity < Bytes::infinite()) statistics.add(statistic::capacity, capacity.value());
 }
 
 void FileSystem::add_bottlenecks(Bottlenecks& bottlenecks) const {
@@ -194,14 +219,35 @@ void FileSystem::add_bottlenecks(Bottlenecks& bottlenecks) const {
 
 void FileSystem::explain(const Result& result, Findings& findings) const {
   if (!statistic::uses_files(result.statistics)) return;
-  std::ranges::move(servers_.layouts().warnings(), std::back_inserter(findings.warnings));
-  const Bytes cache = settings_.client.cache;
-  const double share = result.share_of(Category::io);
-  if (cache == Bytes()) {
-    findings.notes.push_back(
-        omission_note("file caches", share, "Without storage.client.cache, every call goes to the servers."));
-    return;
+  if (capacity_.growth() > Bytes())
+    capacity_.check_extrapolated(result.statistics[growth] / capacity_.growth().value());
+  servers_.advice().explain(result, findings);
+  explain_writes(result, findings);
+  explain_caches(result, findings);
+}
+
+void FileSystem::explain_writes(const Result& result, Findings& findings) const {
+  const Bytes written(result.statistics[statistic::data_bytes_written]);
+  const auto later = to_string(Seconds(result.statistics[statistic::drain_time]));
+  if (written == Bytes()) return;
+  std::string text = fmt::format("The time includes storing all of the {} written.", to_string(written));
+  if (dirty_at_end_ > Bytes()) {
+    text = fmt::format(
+        "{} of the {} written is still dirty in the nodes' caches at the end, and is stored {} later. "
+        "A sync step would wait for it.",
+        to_string(dirty_at_end_), to_string(written), later);
+  } else if (undrained_at_end_ > Bytes()) {
+    text += fmt::format(" The burst buffer needs another {} to drain {} to the file system.", later,
+                        to_string(undrained_at_end_));
   }
+  findings.summary_lines.push_back({"Writes", text});
+}
+
+void FileSystem::explain_caches(const Result& result, Findings& findings) const {
+  const Bytes cache = settings_.cache.size;
+  const double share = result.share_of(Category::io);
+  if (cache == Bytes()) return;
+
   std::set<std::string> sets_that_fit;
   bool is_any_warm = false;
   for (const auto& [files, read] : read_of_set_) {
@@ -228,11 +274,6 @@ void FileSystem::explain(const Result& result, Findings& findings) const {
                                   ? "File caches start warm, with as much of the data as fits."
                                   : "File caches start cold; --set workload.caches=warm fills them first.",
                               sets_that_fit.empty() && !is_any_warm ? share / 4 : share});
-  if (const Seconds drain_time = write_back_.drained_at() - result.time; drain_time > result.time * 0.01)
-    findings.notes.push_back({fmt::format("The nodes' caches take another {} to write their dirty data to "
-                                          "the servers; a sync step would wait for that.",
-                                          to_string(drain_time)),
-                              drain_time / result.time});
   if (cache_.has_overflowed())
     findings.notes.push_back(
         {"The caches hold more segments than the simulation can track, so some were evicted early.", share});

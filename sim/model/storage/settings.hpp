@@ -1,48 +1,50 @@
 // The values of platform.storage, as plain data.
 #pragma once
 
-#include <map>
 #include <optional>
-#include <set>
 
 #include "config/section.hpp"
 #include "model/storage/kinds/file_system_kinds.hpp"
+#include "model/storage/server/target_settings.hpp"
 #include "ops/files.hpp"
-#include "result/remedy.hpp"
+#include "platform/nodes.hpp"
 
 namespace forerun::model {
 
-// The targets of one tier: the file system, the burst buffer, or the scratch disk in each node.
-struct TargetSettings {
-  std::string path;  // the prefix of the paths of the tier's parameters
-  std::string noun;
-  Remedy more;    // the option that adds servers
-  int count = 0;  // 0 for scratch disks
-  int first_server = 0;
-  int servers = 0;
-  Bandwidth read;
-  Bandwidth write;
-  std::optional<Frequency> iops;
-  Seconds latency;
-  Seconds seek;
-  Bytes size = Bytes::infinite();  // the capacity of one scratch disk, or of the whole burst buffer
-  double free_share = 1;           // the fraction of the rates that background load leaves
-  std::map<int, double> slow;
-  std::set<int> failed;
+struct NodeCacheSettings {
+  Bytes size;
+  Bytes readahead;
+  Bytes dirty;  // 0 if writes go straight to the targets
 };
 
 struct StorageSettings {
-  explicit StorageSettings(const Section& storage);
+  // The node with the least memory decides the default size of the caches.
+  StorageSettings(const Section& storage, const Nodes& nodes);
+
+  const TargetSettings& pool(int number) const { return number == 0 ? targets : pools[number - 1]; }
+  const NodeCacheSettings& cache_for(const File& file) const {
+    return file.tier == FileSet::Tier::scratch ? scratch_cache : cache;
+  }
+  // Identifies the cache of a node that holds a file. Scratch disks use Linux's page cache, and so do some
+  // file systems.
+  std::uint64_t cache_key(NodeIndex node, const File& file) const {
+    return 2 * static_cast<std::uint64_t>(node) + (cache_for(file).size == cache.size ? 0 : 1);
+  }
 
   FileSystemKind kind;
   TargetSettings targets;
+  std::vector<TargetSettings> pools;  // besides the main targets
   std::optional<TargetSettings> scratch;
   std::optional<TargetSettings> burst_buffer;
+  bool drains_buffer = false;
   std::vector<Component> layout;  // for files without a layout of their own
   Bytes request_size;
   double link_efficiency;
   Bytes link_burst;
   Seconds lock_handover;
+  double sharing_cost;
+  Bytes server_cache;  // of all servers together
+  std::string stripe_warning;
 
   struct {
     int servers;
@@ -50,25 +52,23 @@ struct StorageSettings {
     Frequency change_rate;
     std::optional<Frequency> directory_rate;
     Seconds latency;
+    Seconds per_object;
   } metadata;
+  NodeCacheSettings cache;
+  NodeCacheSettings scratch_cache;
 
   struct {
-    Bytes cache;
-    Bytes readahead;
-    Bytes scratch_readahead;
-    Bytes dirty;
+    Bytes dirty_per_target;
     Bandwidth cached_rate;
     Bandwidth rate;
     std::optional<Bandwidth> bandwidth;
     Seconds overhead;
     int in_flight;
     bool has_gpu_direct;
-    bool writes_through;  // This applies to the file system, but not to scratch disks.
   } client;
 };
 
 extern const Schema file_system_schema;
 extern const Schema storage_client_schema;
-extern const Schema storage_tiers_schema;
 
 }  // namespace forerun::model

@@ -10,6 +10,12 @@ inline constexpr Statistic data_bytes_read{"io.data_bytes_read", Statistic::Unit
 inline constexpr Statistic data_writes{"io.data_writes", Statistic::Unit::count, true};
 inline constexpr Statistic data_bytes_written{"io.data_bytes_written", Statistic::Unit::bytes, true};
 inline constexpr Statistic metadata_calls{"io.metadata_calls", Statistic::Unit::count, true};
+// The written bytes that are still in the nodes' caches when the last rank ends, and the further time until
+// all data is in the file system.
+inline constexpr Statistic dirty_bytes{"io.dirty_bytes", Statistic::Unit::bytes};
+inline constexpr Statistic drain_time{"io.drain_s", Statistic::Unit::seconds, false, "drain_s"};
+// The usable capacity of the file system, if the platform gives one.
+inline constexpr Statistic capacity{"io.capacity_bytes", Statistic::Unit::bytes, false, "capacity"};
 // The bytes that reads of datasets asked for.
 inline constexpr Statistic bytes_wanted{"loading.bytes_wanted", Statistic::Unit::bytes, true, "bytes_wanted"};
 // The bytes that the targets sent. They exclude cache hits, and include whole pages and readahead.

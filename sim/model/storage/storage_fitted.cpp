@@ -1,6 +1,9 @@
 // The parameters of storage and MPI-IO that a fit may change.
 #include <algorithm>
+#include <cmath>
+#include <set>
 
+#include "core/arithmetic.hpp"
 #include "model/free_parameters.hpp"
 #include "model/mpiio/mpi_io_model.hpp"
 #include "model/storage/file_benchmarks.hpp"
@@ -22,8 +25,18 @@ bool is_benchmark_kind(const Measurement& row) {
   return benchmark != nullptr && benchmark->kind == Expected;
 }
 
+// A log may depend on any parameter of the file system.
+bool is_log(const Measurement& row) {
+  return row.benchmark == logged_io_benchmark;
+}
+
+template <bool (*Depends)(const Measurement&)>
+bool or_log(const Measurement& row) {
+  return is_log(row) || Depends(row);
+}
+
 bool moves_data(const Measurement& row) {
-  return is_benchmark_kind<Kind::calls>(row) || is_benchmark_kind<Kind::array>(row) ||
+  return is_log(row) || is_benchmark_kind<Kind::calls>(row) || is_benchmark_kind<Kind::array>(row) ||
          is_benchmark_kind<Kind::image>(row);
 }
 bool is_cached_row(const Measurement& row) {
@@ -44,6 +57,20 @@ bool is_contended(const Measurement& row) {
 bool is_collective_over_nodes(const Measurement& row) {
   return is_benchmark_kind<Kind::array>(row) && row.nodes != 1;
 }
+bool writes_shared_file(const Measurement& row) {
+  return has_trait(row, Trait::writes) && row.nodes != 1 &&
+         (has_trait(row, Trait::shared_file) || is_benchmark_kind<Kind::array>(row));
+}
+
+bool is_collective_on_stripes(const Measurement& row) {
+  return is_benchmark_kind<Kind::array>(row) && row.stripe_count != 1;
+}
+
+// Calls of up to 64 KiB show the cost of a call.
+bool is_tiny(const Measurement& row) {
+  return is_benchmark_kind<Kind::calls>(row) && is_remote(row) && row.bytes <= Bytes(64 << 10);
+}
+
 bool changes_metadata(const Measurement& row) {
   return has_trait(row, Trait::creates) || has_trait(row, Trait::removes);
 }
@@ -53,27 +80,45 @@ bool changes_shared_directory(const Measurement& row) {
 
 template <bool (*IsOnTier)(const Measurement&), bool Writes>
 bool has_direction(const Measurement& row) {
-  return IsOnTier(row) && has_trait(row, Trait::writes) == Writes;
+  return IsOnTier(row) && (is_log(row) || has_trait(row, Trait::writes) == Writes);
 }
 
 Bandwidth rate_of(const Measurement& row) {
-  return row.bytes.value_or(Bytes()) * row.ranks.value_or(1) / row.time;
+  return row.bytes.value_or(Bytes()) * (is_log(row) ? 1 : row.ranks.value_or(1)) / row.time;
 }
 
 // Returns the highest rates that one thread and one node reached. A collective call usually has one
 // aggregator in each node.
-std::pair<Bandwidth, Bandwidth> best_rates(const Measurements& rows, bool aggregators_share_nodes) {
+std::pair<Bandwidth, Bandwidth> best_rates(const Measurements& rows, int cores,
+                                           bool aggregators_share_nodes) {
   Bandwidth thread;
   Bandwidth node;
   for (const auto& row : rows) {
     if (!is_remote(row) || is_benchmark_kind<Kind::image>(row)) continue;
-    const int nodes = row.nodes.value_or(row.ranks.value_or(1));
+    const int nodes = row.nodes.value_or(divide_up(row.ranks.value_or(1), cores));
     thread = std::max(thread,
                       rate_of(row) / (is_benchmark_kind<Kind::array>(row) ? nodes : row.ranks.value_or(1)));
     if (row.ranks > nodes && (aggregators_share_nodes || !is_benchmark_kind<Kind::array>(row)))
       node = std::max(node, rate_of(row) / nodes);
   }
   return {thread, node};
+}
+
+// How the targets approach their bandwidth shows only in runs of several sizes.
+bool has_several_sizes(const Measurements& rows) {
+  std::set<std::pair<std::optional<int>, std::optional<int>>> sizes;
+  for (const auto& row : rows) {
+    if (is_remote(row)) sizes.emplace(row.nodes, row.ranks);
+  }
+  return sizes.size() >= 3;
+}
+
+// A cache holds from a sixteenth of a gibibyte to twice its default, in steps of a factor of 1.4.
+std::vector<double> cache_sizes(Bytes usual) {
+  std::vector<double> sizes;
+  for (int half_doublings = 52; std::exp2(half_doublings / 2.0) <= 2 * usual.value(); ++half_doublings)
+    sizes.push_back(std::round(std::exp2(half_doublings / 2.0 - 20)) * (1 << 20));
+  return sizes;
 }
 
 // A rate that limits no row has no gradient, so it starts from the highest rate that several ranks reached.
@@ -92,7 +137,8 @@ void add_storage_parameters(FreeParameters& parameters, const Platform& platform
   using enum Dimension;
   const auto section = platform.top().child("storage");
   if (!section.exists() || platform.simgrid_xml()) return;
-  const StorageSettings storage(section);
+  const auto nodes = platform.described_nodes();
+  const StorageSettings storage(section, nodes);
   const auto mpiio = read_mpiio(platform.top().child("mpiio"));
   const auto add = [&](const std::string& path, Dimension dimension, auto value,
                        bool (*may_move)(const Measurement&)) {
@@ -110,12 +156,22 @@ void add_storage_parameters(FreeParameters& parameters, const Platform& platform
   const auto& targets = storage.targets;
   add("storage.target.read", bandwidth, targets.read, has_direction<is_remote, false>);
   add("storage.target.write", bandwidth, targets.write, has_direction<is_remote, true>);
-  add("storage.target.latency", time, targets.latency, is_small);
-  add("storage.locks.handover", time, storage.lock_handover, is_contended);
+  add("storage.target.latency", time, targets.latency, or_log<is_small>);
+  add("storage.locks.handover", time, storage.lock_handover, or_log<is_contended>);
+  constexpr double least_sharing_cost = 0.01;
+  if (storage.kind.locking.reach)
+    parameters.smooth.push_back({.path = "storage.locks.sharing",
+                                 .dimension = none,
+                                 .value = std::max(storage.sharing_cost, least_sharing_cost),
+                                 .may_move = writes_shared_file});
+  if (storage.kind.layout.files_choose_stripes() && std::ranges::any_of(rows, [&](const Measurement& row) {
+        return row.stripe_count != rows.front().stripe_count;
+      }))
+    add_optional("storage.target.jitter", time, targets.jitter, Seconds(2e-3), is_collective_on_stripes);
   add("storage.metadata.rate", frequency,
       initial_metadata_rate(storage.metadata.rate, rows, is_benchmark_kind<Kind::metadata>),
-      is_benchmark_kind<Kind::metadata>);
-  add("storage.metadata.latency", time, storage.metadata.latency, is_benchmark_kind<Kind::metadata>);
+      or_log<is_benchmark_kind<Kind::metadata>>);
+  add("storage.metadata.latency", time, storage.metadata.latency, or_log<is_benchmark_kind<Kind::metadata>>);
   add("storage.metadata.change_rate", frequency,
       initial_metadata_rate(storage.metadata.change_rate, rows, changes_metadata), changes_metadata);
   add_optional("storage.metadata.directory_rate", frequency,
@@ -126,26 +182,37 @@ void add_storage_parameters(FreeParameters& parameters, const Platform& platform
   add_optional("mpiio.rank_overhead", time, mpiio.rank_overhead, Seconds(1e-6),
                is_benchmark_kind<Kind::array>);
   add_optional("mpiio.pack_rate", bandwidth, mpiio.pack_rate, Bandwidth(5e9), is_collective_over_nodes);
-  const auto add_flag = [&](const char* path, bool is_set) {
-    parameters.thresholds.push_back({.path = path,
-                                     .dimension = none,
-                                     .value = is_set ? 1.0 : 0,
-                                     .may_move = is_benchmark_kind<Kind::array>,
-                                     .is_flag = true,
-                                     .moves_the_rest = true});
-  };
-  add_flag("mpiio.write_behind",
-           mpiio.writes_behind.value_or(storage.client.dirty > Bytes() && !storage.client.writes_through));
-  if (storage.kind.layout.files_choose_stripes) add_flag("mpiio.by_stripe", mpiio.is_by_stripe);
+  if (storage.kind.layout.files_choose_stripes())
+    parameters.thresholds.push_back(
+        {.path = "mpiio.by_stripe",
+         .dimension = none,
+         .value = mpiio.is_by_stripe.value_or(storage.kind.gathers_by_stripe) ? 1.0 : 0,
+         .may_move = is_benchmark_kind<Kind::array>,
+         .is_flag = true,
+         .moves_the_rest = true});
+  if (storage.cache.size > Bytes())
+    parameters.thresholds.push_back({.path = "storage.client.cache",
+                                     .dimension = data,
+                                     .value = storage.cache.size.value(),
+                                     .may_move = is_log,
+                                     .candidates = cache_sizes(storage.cache.size)});
 
   // A client's rate limit is fitted only if the links cannot be the cause, so that faster links still help.
   constexpr Parameter<Bandwidth> storage_link{"storage.link.bandwidth", no_default, ""};
   constexpr Parameter<Bandwidth> network_link{"network.link.bandwidth", required, ""};
   const Bandwidth link = platform.top().get(platform.top().has(storage_link) ? storage_link : network_link);
-  const auto [thread, node] = best_rates(rows, mpiio.per_target > 0);
+  const auto [thread, node] = best_rates(rows, nodes.types().front().cores, mpiio.per_target > 0);
   constexpr double saturation = 0.7;  // From this fraction of its bandwidth, the link may be the bottleneck.
   const auto if_below_link = [&](Bandwidth rate) { return rate < link * saturation ? rate : Bandwidth(); };
-  add_optional("storage.client.rate", bandwidth, storage.client.rate, if_below_link(thread), is_remote);
+  // The thread's rate starts above the best that was measured, because other causes share the time.
+  add_optional(
+      "storage.client.rate", bandwidth,
+      storage.client.rate < Bandwidth::infinite() ? storage.client.rate : Bandwidth(),
+      if_below_link(thread) > Bandwidth() || thread > storage.client.rate / 2 ? thread * 1.5 : Bandwidth(),
+      is_remote);
+  if (has_several_sizes(rows))
+    add_optional("storage.target.stream_rate", bandwidth, targets.stream_rate.value_or(Bandwidth()),
+                 std::max(thread, node) * 4, is_remote);
   add_optional("storage.client.bandwidth", bandwidth, storage.client.bandwidth.value_or(Bandwidth()),
                if_below_link(node), is_remote);
   if (std::max(thread, node) >= link * saturation)
@@ -154,9 +221,11 @@ void add_storage_parameters(FreeParameters& parameters, const Platform& platform
   if (targets.iops) add("storage.target.iops", frequency, *targets.iops, is_small);
   if (storage.kind.connections == ConnectionPolicy::one_per_target)
     add_optional("storage.link.burst", data, storage.link_burst, Bytes(8000), is_small);
-  if (storage.client.cache > Bytes() && std::ranges::any_of(rows, is_cached_row)) {
+  if (storage.cache.size > Bytes() && std::ranges::any_of(rows, or_log<is_cached_row>)) {
     add("storage.client.cached_rate", bandwidth, storage.client.cached_rate, moves_data);
     add("storage.client.overhead", time, std::max(storage.client.overhead, Seconds(1e-6)), moves_data);
+  } else {
+    add_optional("storage.client.overhead", time, storage.client.overhead, storage.client.overhead, is_tiny);
   }
   if (const auto& scratch = storage.scratch) {
     add("storage.scratch.read", bandwidth, scratch->read, has_direction<is_local, false>);

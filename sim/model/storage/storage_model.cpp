@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "fabric/pause.hpp"
 #include "model/delay/delay_model.hpp"
 #include "model/gpu/gpu_model.hpp"
 #include "model/storage/file_system.hpp"
@@ -22,7 +23,7 @@ std::unique_ptr<Model> make_file_system(Machine& machine) {
 
 bool has_fixed_stripes(const RunFacts& run) {
   const auto* file_system = run.job.machine.find<FileSystem>();
-  return run.uses_files() && file_system != nullptr && !file_system->kind().layout.files_choose_stripes;
+  return run.uses_files() && file_system != nullptr && !file_system->kind().layout.files_choose_stripes();
 }
 
 bool has_own_stripe_counts(const RunFacts& run) {
@@ -40,7 +41,7 @@ bool has_own_stripe_sizes(const RunFacts& run) {
 bool has_single_stripes(const RunFacts& run) {
   const auto count = run.word_at("storage.stripe.count");
   return run.uses_files() && !has_fixed_stripes(run) && !has_own_stripe_counts(run) &&
-         (count.empty() || count == "1");
+         (count == "1" || (count.empty() && run.word_at("storage.model") == "lustre"));
 }
 
 bool has_spare_server_links(const RunFacts& run) {
@@ -71,21 +72,23 @@ std::vector<OverrideRule> storage_override_rules() {
       {"storage.stripe.", "platform.storage.layout", "for components with stripes of their own", uses_files,
        stated},
       {"storage.slow.speed", "platform.storage.slow.targets", "for as long as it is not given",
-       [](const RunFacts&) { return true; }, absent},
-      {"storage.client.cached_rate", "platform.storage.client.cache", "for as long as it is not given",
-       uses_files, absent}};
+       [](const RunFacts&) { return true; }, absent}};
 }
 
 }  // namespace
 
 const ModelType StorageModel::type{
-    .platform_schemas = {&file_system_schema, &storage_client_schema, &storage_tiers_schema},
+    .platform_schemas = {&file_system_schema, &storage_targets_schema, &storage_pool_schema,
+                         &storage_client_schema, &storage_tiers_schema},
     .make_shared = make_file_system,
     .calibration = {{"io", "file I/O", Category::io, {"storage.", "mpiio."}}},
     .override_rules = storage_override_rules,
     .add_free_parameters = add_storage_parameters};
 
-StorageModel::StorageModel(JobContext& job) : job_(job), file_system_(job.machine.find<FileSystem>()) {}
+StorageModel::StorageModel(JobContext& job) : job_(job), file_system_(job.machine.find<FileSystem>()) {
+  if (file_system_ == nullptr) return;
+  for (const FileSet* files : job.facts.files) file_system_->check_layout(*files);
+}
 
 Client StorageModel::client_of(const Thread& thread) const {
   return {job_.ranks_before + thread.rank(),
@@ -106,7 +109,8 @@ bool StorageModel::replay_as_recorded(Thread& thread, Seconds recorded) {
 }
 
 bool StorageModel::run(Thread& thread, const op::FileAccess& access) {
-  if (!access.is_metadata) (access.writes ? write_sizes_ : read_sizes_).add(access.bytes);
+  if (!access.is_metadata)
+    (access.writes ? write_sizes_ : read_sizes_).add(access.bytes / static_cast<double>(access.calls));
   if (file_system_ == nullptr) return replay_as_recorded(thread, access.recorded);
   const Callback done = thread.wake(Category::io);
   if (access.is_on_gpu && job_.node_of(thread.rank()).gpus > 0) {
@@ -145,6 +149,23 @@ bool StorageModel::run(Thread& thread, const op::FileMetadata& call) {
   return false;
 }
 
+bool StorageModel::finish(Thread& thread) {
+  if (file_system_ == nullptr) return true;
+  const NodeIndex node = job_.placement.node_of(thread.rank());
+  if (!file_system_->must_flush_at_exit(node) || !flushed_.insert(thread.index()).second) {
+    file_system_->note_end_of_thread();
+    return true;
+  }
+  flush(node).start(thread.wake(Category::io));
+  return false;
+}
+
+// A thread must not be woken before it has stopped.
+Task StorageModel::flush(NodeIndex node) {
+  co_await file_system_->flush_node(node);
+  co_await Pause(job_.engine, {});
+}
+
 void StorageModel::on_mark(Thread& thread, const op::Mark& mark) {
   if (mark.what == op::Mark::Of::wanted && file_system_ != nullptr)
     bytes_wanted_ += Bytes(mark.amount * thread.weight());
@@ -159,6 +180,7 @@ void StorageModel::add_statistics(Statistics& statistics) const {
        {&data_reads, &data_bytes_read, &data_writes, &data_bytes_written, &metadata_calls, &bytes_wanted,
         &bytes_fetched, &bytes_staged, &staging_time})
     statistics.add(*entry, entry == &bytes_wanted ? bytes_wanted_.value() : 0, loads_data);
+  for (const Statistic* entry : {&dirty_bytes, &drain_time, &capacity}) statistics.add(*entry, 0);
   statistics.add(calls_as_recorded, static_cast<double>(calls_as_recorded_));
 }
 

@@ -1,6 +1,8 @@
 // A job's POSIX file calls. They go to the machine's FileSystem, which all jobs share.
 #pragma once
 
+#include <set>
+
 #include "core/task.hpp"
 #include "model/job_context.hpp"
 #include "model/storage/call.hpp"
@@ -17,6 +19,7 @@ class StorageModel final : public Model {
   bool run(Thread& thread, const op::FileAccess& access);
   bool run(Thread& thread, const op::FileMetadata& call);
 
+  bool finish(Thread& thread) override;
   void on_mark(Thread& thread, const op::Mark& mark) override;
   void add_statistics(Statistics& statistics) const override;
   void add_activity(Activity& activity) const override;
@@ -32,7 +35,10 @@ class StorageModel final : public Model {
  private:
   Task access_from_gpu(Client client, Rank rank, op::FileAccess access, Location where);
 
+  Task flush(NodeIndex node);
+
   JobContext& job_;
+  std::set<int> flushed_;  // the threads that have waited for their node's dirty data at their end
   FileSystem* file_system_;
   Span<Bytes> read_sizes_;
   Span<Bytes> write_sizes_;

@@ -9,7 +9,9 @@
 #include "core/io/lines.hpp"
 #include "core/text.hpp"
 #include "traces/darshan/binary.hpp"
+#include "traces/darshan/calls.hpp"
 #include "traces/darshan/gaps.hpp"
+#include "traces/darshan/stripes.hpp"
 #include "traces/darshan/times.hpp"
 
 namespace forerun::traces {
@@ -69,7 +71,7 @@ void describe_modules(const Log& log, const Calls& calls, ProgramFacts& facts) {
     facts.warnings.emplace_back("the log's DAOS objects are not files, so their calls are missing");
   std::vector<std::string> skipped_modules;
   for (const auto& [module, lines] : log.lines_of_modules) {
-    if (!calls.modules.contains(module))
+    if (!calls.modules.contains(module) && !calls.totals.contains(module) && module != "LUSTRE")
       skipped_modules.push_back(fmt::format("{} ({})", module, format_count(lines, "line")));
   }
   if (!skipped_modules.empty())
@@ -85,13 +87,21 @@ void add_notes_and_warnings(const Log& log, const Calls& calls, Seconds dropped,
         "the log has only counters for some or all calls, so their pattern is a reconstruction: the totals "
         "are Darshan's, but the order, offsets and timing are estimated");
   if (calls.kept < 1)
-    facts.warnings.push_back(fmt::format(
-        "the log counts too many calls to replay one by one, so every {:.3g} calls are merged into one",
-        1 / calls.kept));
+    facts.warnings.push_back(
+        fmt::format("the log counts too many calls to replay, so up to {:.3g} metadata calls, syncs or "
+                    "collective calls are merged into one",
+                    1 / calls.kept));
   describe_modules(log, calls, facts);
   facts.notes.emplace_back(
-      "Darshan records only file I/O: the time between calls counts as compute, and ranks do not wait for "
-      "each other in the replay.");
+      "Darshan records only file I/O: the time between calls counts as compute, and ranks wait for each "
+      "other "
+      "only in collective calls and after long bursts of I/O.");
+  if (!calls.collective_paths.empty())
+    facts.notes.emplace_back(
+        "The log does not show how the ranks' pieces of a collective call interleave, so each rank's part is "
+        "assumed to be "
+        "one block. Independent calls on finer pieces would be slower than predicted.");
+  if (auto note = note_on_slow_target(log); !note.empty()) facts.notes.push_back(std::move(note));
   if (dropped > log.run_time / 100)
     facts.notes.push_back(
         fmt::format("Up to {} of a rank's time between calls is assumed to be a wait for the slowest rank's "
@@ -126,9 +136,12 @@ std::unique_ptr<Program> read_darshan(const std::vector<fs::path>& files) {
   recording->world() = Communicator::world(log.ranks);
   recording->trace_warnings = log.trace_warnings;
   Calls calls;
+  add_striped_files(log, *recording);
   gather_calls(log, *recording, calls);
-  const auto gaps = write_threads(log, calls, facts.recorded_io, recording->spool);
-  facts.unexplained_time = gaps.unexplained;
+  const auto gaps = write_threads(log, calls, facts.recorded_io, *recording);
+  facts.unexplained_time = gaps.unexplained + calls.exchange;
+  facts.logged_compute = gaps.compute;
+  for (const auto& [module, moved] : calls.totals) facts.logged_bytes += moved.first + moved.second;
   facts.longest_gaps = gaps.recorded;
   add_notes_and_warnings(log, calls, gaps.dropped, facts);
   recording->finish(std::move(facts));

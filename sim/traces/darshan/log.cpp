@@ -21,7 +21,8 @@ std::string upper_case(std::string_view text) {
   return upper;
 }
 
-constexpr std::array modules_with_counters{"POSIX", "STDIO", "MPI-IO", "DFS", "DAOS"};
+constexpr std::array modules_with_counters{"POSIX",  "STDIO", "MPI-IO", "DFS",          "DAOS",
+                                           "LUSTRE", "H5F",   "H5D",    "PNETCDF_FILE", "PNETCDF_VAR"};
 
 // Returns the name of the POSIX counter that means the same. Several kinds of calls add up under one name.
 std::string posix_counter_name(std::string name) {
@@ -153,14 +154,26 @@ class LineReader {
             .try_emplace({module, rank, std::string(words_[2])},
                          Counters{module, {words_[5].begin(), last.end()}, rank, current_location()})
             .first->second;
-    const auto name = upper_case(words_[3].substr(words_[3].find('_') + 1));
-    if (name.starts_with("F_VARIANCE") || name == "RENAMED_FROM") return;
+    const auto name =
+        upper_case(words_[3].substr(words_[3].find('_', module.starts_with("PNETCDF") ? 8 : 0) + 1));
+    if (module == "LUSTRE") return read_stripe_counter(name, counters);
+    if (name.starts_with("F_VARIANCE") || name == "RENAMED_FROM" || name == "FILE_REC_ID") return;
     const double value = number(words_[4], words_[3], -1e19);
     if (value <= 0) return;
     const auto common =
         module == "MPI-IO" && name.starts_with("NB_") ? name.substr(3) : posix_counter_name(name);
     if (common != name && counters.values.emplace(name, value).second) counters.values[common] += value;
     if (common == name) counters.values[name] = value;
+  }
+
+  // Some of these counters are words. Of the numbers of a file's targets, only the first is kept.
+  void read_stripe_counter(const std::string& name, Counters& counters) {
+    const auto value = parse_number(words_[4]);
+    if (!value || *value < 0 || *value > 1e18) return;
+    if (name.find("OST_ID_") != std::string::npos)
+      log_.highest_target = std::max(log_.highest_target, *value);
+    if (name.find("OST_ID_") == std::string::npos || name.ends_with("OST_ID_0"))
+      counters.values[name] = *value;
   }
 
   Log& log_;
@@ -173,6 +186,10 @@ class LineReader {
 };
 
 }  // namespace
+
+Seconds Counters::time_in_calls() const {
+  return Seconds((*this)["F_READ_TIME"] + (*this)["F_WRITE_TIME"] + (*this)["F_META_TIME"]);
+}
 
 double Counters::operator[](std::string_view name) const {
   const auto found = values.find(name);

@@ -1,6 +1,7 @@
 // Parses the file records in the text of a Darshan log into plain data.
 #pragma once
 
+#include <array>
 #include <istream>
 #include <map>
 #include <set>
@@ -25,7 +26,24 @@ struct Counters {
 
   // Returns 0 for a counter that Darshan did not measure.
   double operator[](std::string_view name) const;
+  // For a shared record, the result is the sum over all ranks.
+  Seconds time_in_calls() const;
 };
+
+// The reads or the writes of a record.
+struct Direction {
+  bool writes;
+
+  std::string verb() const { return writes ? "WRITE" : "READ"; }
+  std::string calls() const { return verb() + "S"; }
+  std::string bytes() const { return writes ? "BYTES_WRITTEN" : "BYTES_READ"; }
+  std::string time() const { return "F_" + verb() + "_TIME"; }
+  std::string start() const { return "F_" + verb() + "_START_TIMESTAMP"; }
+  std::string end() const { return "F_" + verb() + "_END_TIMESTAMP"; }
+  std::string last_byte() const { return writes ? "MAX_BYTE_WRITTEN" : "MAX_BYTE_READ"; }
+};
+
+constexpr std::array<Direction, 2> directions{{{false}, {true}}};
 
 // Returns each rank's relative share of the bytes of a record. A record of one rank has one weight.
 std::vector<double> weights_of_ranks(const Counters& counters, int ranks);
@@ -48,7 +66,8 @@ struct Log {
   int ranks = 0;
   Seconds run_time;
   std::string job;
-  std::set<std::string> listed_modules;                  // modules that the header lists with data
+  double highest_target = -1;            // the highest number of a Lustre target that holds a file
+  std::set<std::string> listed_modules;  // modules that the header lists with data
   std::map<std::string, Location> incomplete_modules;    // modules that ran out of memory for their records
   std::map<std::string, std::int64_t> lines_of_modules;  // DXT's modules are X_POSIX and X_MPIIO here
   TraceWarnings trace_warnings;

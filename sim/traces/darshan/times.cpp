@@ -8,17 +8,6 @@
 namespace forerun::traces::darshan {
 namespace {
 
-// For a shared record, the result is the sum over all ranks.
-Seconds time_in_calls(const Counters& counters) {
-  return Seconds(counters["F_READ_TIME"] + counters["F_WRITE_TIME"] + counters["F_META_TIME"]);
-}
-
-// Returns the part of a record's time that falls to its busiest rank.
-double largest_share(const Counters& counters, int ranks) {
-  const auto weights = weights_of_ranks(counters, ranks);
-  return std::ranges::max(weights) / std::accumulate(weights.begin(), weights.end(), 0.0);
-}
-
 std::set<std::string_view> paths_of_mpi_io(const Log& log) {
   std::set<std::string_view> paths;
   for (const auto& counters : log.counters | std::views::values) {
@@ -42,22 +31,71 @@ Seconds slowest_rank_time(const Log& log, const auto& is_included) {
   Seconds shared;
   for (const auto& counters : log.counters | std::views::values | std::views::filter(is_included)) {
     if (counters.rank != all_ranks) {
-      time_by_rank[counters.rank] += time_in_calls(counters);
+      time_by_rank[counters.rank] += counters.time_in_calls();
     } else if (const Seconds slowest(counters["F_SLOWEST_RANK_TIME"]); slowest > Seconds()) {
       shared += slowest;
     } else {
-      shared += time_in_calls(counters) / log.ranks;
+      shared += counters.time_in_calls() / log.ranks;
     }
   }
   return max_time(time_by_rank) + shared;
 }
 
+bool is_library(const Counters& counters) {
+  return counters.module.starts_with("H5") || counters.module.starts_with("PNETCDF");
+}
+
+// The time that HDF5 and PnetCDF spend beyond the calls that they make. A dataset's record is named
+// FILE:DATASET.
+ExchangeTime library_time(const Log& log) {
+  const auto through_mpi = paths_of_mpi_io(log);
+  std::set<std::string_view> paths;
+  ExchangeTime time;
+  for (const auto& counters : log.counters | std::views::values | std::views::filter(is_library)) {
+    paths.insert(std::string_view(counters.path).substr(0, counters.path.rfind(':')));
+    time.from = std::min(time.from, Seconds(counters["F_OPEN_START_TIMESTAMP"]));
+  }
+  const Seconds beneath = slowest_rank_time(log, [&](const Counters& counters) {
+    return paths.contains(counters.path) && is_top_layer(counters, through_mpi);
+  });
+  time.length = std::max(slowest_rank_time(log, is_library) - beneath, Seconds());
+  return time;
+}
+
 }  // namespace
+
+double largest_share(const Counters& counters, int ranks) {
+  const auto weights = weights_of_ranks(counters, ranks);
+  return std::ranges::max(weights) / std::accumulate(weights.begin(), weights.end(), 0.0);
+}
+
+Seconds time_of_slowest_rank(const Counters& counters, int ranks) {
+  const Seconds slowest(counters.rank == all_ranks ? counters["F_SLOWEST_RANK_TIME"] : 0);
+  return slowest > Seconds() ? slowest : counters.time_in_calls() * largest_share(counters, ranks);
+}
+
+Burst burst_of(const Counters& counters, Direction direction, const Log& log) {
+  const Seconds start(counters[direction.start()]);
+  Burst burst{start, std::max(start, Seconds(counters[direction.end()]))};
+  if (counters.time_in_calls() > Seconds())
+    burst.busy = time_of_slowest_rank(counters, log.ranks) *
+                 (Seconds(counters[direction.time()]) / counters.time_in_calls());
+  if (direction.writes && counters["FSYNCS"] + counters["FDSYNCS"] > 0) {
+    constexpr Seconds resolution(1e-6);
+    Seconds latest = std::max(log.run_time, burst.end);
+    for (const auto* name : {"F_READ_START_TIMESTAMP", "F_CLOSE_END_TIMESTAMP"}) {
+      if (const Seconds next(counters[name]); next > burst.end) latest = std::min(latest, next - resolution);
+    }
+    burst.end = std::max(burst.end, std::min(start + burst.busy, latest));
+  }
+  return burst;
+}
 
 std::optional<Seconds> io_time_of_slowest_rank(Log& log) {
   const auto through_mpi = paths_of_mpi_io(log);
   Seconds time =
       slowest_rank_time(log, [&](const Counters& counters) { return is_top_layer(counters, through_mpi); });
+  time += library_time(log).length;
   // The lower layers name their files in their own ways, so each is a further lower bound.
   for (const std::string_view layer : {"POSIX", "DFS", "DAOS"}) {
     time = std::max(time, slowest_rank_time(log, [&](const Counters& counters) {
@@ -73,16 +111,20 @@ std::optional<Seconds> io_time_of_slowest_rank(Log& log) {
   return time > Seconds() ? std::optional(time) : std::nullopt;
 }
 
-std::vector<ExchangeTime> exchange_times(const Log& log) {
-  const auto through_mpi = paths_of_mpi_io(log);
-  if (through_mpi.empty()) return {};
+std::vector<ExchangeTime> exchange_times(const Log& log, const Calls& calls) {
+  const auto in_library = calls.modules.contains("H5D") ? ExchangeTime() : library_time(log);
+  auto through_mpi = paths_of_mpi_io(log);
+  std::erase_if(through_mpi, [&](std::string_view path) {
+    return calls.modules.contains("MPI-IO") || calls.collective_paths.contains(std::string(path));
+  });
+  if (through_mpi.empty() && in_library.length == Seconds()) return {};
   // The key `all_ranks` holds the time in shared files, which is added to the time of every rank.
   std::map<int, Seconds> in_mpi;
   std::map<int, Seconds> in_file_calls;
-  Seconds opened = Seconds::infinite();
+  Seconds opened = in_library.from;
   for (const auto& counters : log.counters | std::views::values) {
-    const Seconds time = time_in_calls(counters) * largest_share(counters, log.ranks);
-    if (counters.module == "MPI-IO") {
+    const Seconds time = counters.time_in_calls() * largest_share(counters, log.ranks);
+    if (counters.module == "MPI-IO" && through_mpi.contains(counters.path)) {
       in_mpi[counters.rank] += time;
       opened = std::min(opened, Seconds(counters["F_OPEN_START_TIMESTAMP"]));
     } else if (counters.module == "DFS" ||
@@ -96,7 +138,8 @@ std::vector<ExchangeTime> exchange_times(const Log& log) {
   for (const auto& [rank, time] : in_mpi) times[std::max(rank, 0)].length += time;
   for (const auto& [rank, time] : in_file_calls) times[std::max(rank, 0)].length -= time;
   const Seconds maximum = shared + max_time(in_mpi) - max_time(in_file_calls);
-  for (auto& time : times) time.length = std::min(time.length, maximum);
+  for (auto& time : times)
+    time.length = std::max(std::min(time.length, maximum), Seconds()) + in_library.length;
   return times;
 }
 

@@ -35,14 +35,19 @@ constexpr Parameter<Bytes> stride{
     "stride", no_default,
     "Distance between the starts of consecutive calls; without an offset, the ranks' calls are interleaved",
     positive};
+constexpr Parameter<int> joined{
+    "join", no_default,
+    "Number of consecutive calls that are simulated together, which is faster; they keep their own costs",
+    positive};
 constexpr Parameter<std::string> via{
     "via", no_default, "I/O interface; posix by default. MPI-IO takes all the calls as one file view",
     "posix mpiio collective"};
 
-const Schema access_schema{"write",
-                           "step",
-                           "File access: write and read",
-                           {file, shared, index, bytes, offset, call_size, stride, via, buffers, in_group}};
+const Schema access_schema{
+    "write",
+    "step",
+    "File access: write and read",
+    {file, shared, index, bytes, offset, call_size, stride, joined, via, buffers, in_group}};
 const Schema metadata_schema{"open",
                              "step",
                              "One metadata call: open, create, close, stat, unlink, sync and evict",
@@ -86,6 +91,8 @@ class Access {
     if (step.has(call_size)) call_size_ = step.formula(call_size);
     if (step.has(stride) && !call_size_) step.refuse(stride, "needs a call_size");
     if (step.has(stride)) stride_ = step.formula(stride);
+    if (step.has(joined) && !call_size_) step.refuse(joined, "needs a call_size");
+    joined_ = step.get_if_given(joined).value_or(1);
     const auto interface = step.get_if_given(via).value_or("posix");
     is_view_ = interface != "posix";
     is_on_gpu_ = read_buffers(step, context);
@@ -113,10 +120,17 @@ class Access {
     if (is_view_) return next_view_access(state, cursor, action);
     if (cursor.left == Bytes()) return false;
     const Bytes size = call_size_ ? std::min((*call_size_)(), cursor.left) : cursor.left;
-    action = op::FileAccess{choice_.files(), cursor.open_index, cursor.next_call, size, writes_, {},
-                            false,           is_on_gpu_};
-    cursor.next_call += stride_ ? (*stride_)() : size;
-    cursor.left -= size;
+    const double calls = std::min<double>(joined_, std::floor(cursor.left / size));
+    action = op::FileAccess{.files = choice_.files(),
+                            .index = cursor.open_index,
+                            .offset = cursor.next_call,
+                            .bytes = size * calls,
+                            .writes = writes_,
+                            .is_on_gpu = is_on_gpu_,
+                            .calls = std::llround(calls),
+                            .stride = stride_ && calls > 1 && (*stride_)() > size ? (*stride_)() : Bytes()};
+    cursor.next_call += (stride_ ? (*stride_)() : size) * calls;
+    cursor.left -= size * calls;
     return true;
   }
 
@@ -167,6 +181,7 @@ class Access {
   std::optional<Formula<Bytes>> offset_;
   std::optional<Formula<Bytes>> call_size_;
   std::optional<Formula<Bytes>> stride_;
+  int joined_ = 1;
   bool is_view_;
   bool is_on_gpu_ = false;
   const Group* group_ = nullptr;

@@ -12,9 +12,11 @@ namespace forerun::model {
 
 class ReadCache {
  public:
-  ReadCache(const StorageSettings& settings, Servers& servers) : settings_(settings), servers_(servers) {}
+  ReadCache(const StorageSettings& settings, FlowEngine& engine, Servers& servers)
+      : settings_(settings), engine_(engine), servers_(servers) {}
 
-  Task read(Client client, Call call);
+  // `busy` gets the time that the thread spends on copying, and on passing fetched data through the client.
+  Task read(Client client, Call call, Seconds& busy);
   void note_write(const Client& client, const Call& call);
   void evict(const Client& client, const File& file);
 
@@ -30,14 +32,22 @@ class ReadCache {
     Latch arrival;
   };
 
+  struct Written {
+    CachedFile file;
+    Pages pages;
+    double weight;
+  };
+
   struct NodeCache {
     PageCache pages;
+    std::vector<Written> written;  // These enter `pages` only once the node reads, which many never do.
     std::list<Fetch> fetches;
   };
 
   struct Reader {
     LinuxReadahead windows;
     StreamReadahead stream;
+    Bytes unread;  // fetched for this reader, and not yet delivered
   };
 
   struct Version {
@@ -46,19 +56,22 @@ class ReadCache {
     std::uint64_t number = 0;
   };
 
-  NodeCache& cache_of(const Client& client);
+  NodeCache& cache_of(const Client& client, const File& file);
   CachedFile identify(const Client& client, const File& file);
-  void keep(const Client& client, CachedFile file, Pages pages);
+  void keep(NodeCache& node_cache, CachedFile file, Pages pages, double weight);
+  void keep_written(NodeCache& cache);
+  Task fetch_and_wait(Client client, Call call, CachedFile file);
   void fetch_missing(const Client& client, const Call& call, CachedFile file, Pages pages,
                      bool is_demand_read);
   Task fetch(Client client, Call call, CachedFile file, Pages pages, bool is_demand_read);
-  Task wait_for_fetches(Client client, CachedFile file, Pages pages);
+  Task wait_for_fetches(NodeCache& cache, CachedFile file, Pages pages);
   Task read_by_windows(Client client, Call call, CachedFile file, Page limit);
   Reader& reader_of(const Client& client, CachedFile file);
 
   const StorageSettings& settings_;
+  FlowEngine& engine_;
   Servers& servers_;
-  std::unordered_map<NodeIndex, NodeCache> nodes_;
+  std::unordered_map<std::uint64_t, NodeCache> nodes_;
   LruCache<Reader> readers_{1 << 17};
   LruCache<Version> versions_{1 << 17};
   LruCache<std::uint64_t> evictions_{1 << 17};  // by file and node

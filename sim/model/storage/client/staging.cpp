@@ -19,18 +19,21 @@ Task Staging::copy(Client client, Call read) {
   const bool goes_by_shards =
       settings_.kind.readahead.algorithm == ReadaheadPolicy::Algorithm::linux_windows &&
       read.file.tier == FileSet::Tier::file_system;
+  const Bytes total = read.bytes;
   const Bytes chunk_size =
-      goes_by_shards ? std::min(read.bytes, settings_.layout.front().stripe_size) : read.bytes;
-  const auto chunks = std::min<std::int64_t>(max_simulated, std::llround(std::ceil(read.bytes / chunk_size)));
-  read.times *= read.bytes / chunk_size / static_cast<double>(chunks);
-  read.bytes = chunk_size;
-  for (std::int64_t i = 0; i < chunks; ++i, read.offset += chunk_size) {
+      goes_by_shards ? std::min(read.each(), settings_.layout.front().stripe_size) : read.each();
+  const auto chunks =
+      std::min<std::int64_t>(max_simulated, std::llround(std::ceil(read.each() / chunk_size)));
+  read.bytes = Bytes(std::ceil(total.value() / static_cast<double>(chunks)));
+  read.calls = std::max(1.0, read.bytes / chunk_size);
+  for (std::int64_t i = 0; i < chunks; ++i, read.offset += read.bytes) {
     Call write = read;
     write.file.tier = FileSet::Tier::scratch;
     write.writes = true;
+    write.is_awaited = false;
     Latch read_and_write;
-    servers_.move(client, read, true).start(read_and_write.hold());
-    servers_.move(client, write, false).start(read_and_write.hold());
+    servers_.move(client, read).start(read_and_write.hold());
+    servers_.move(client, write).start(read_and_write.hold());
     co_await read_and_write;
   }
 }
@@ -42,17 +45,18 @@ Task Staging::stage(Client client, File first, Location where) {
   const auto count = is_share ? divide_up<std::int64_t>(files.count, client.nodes) : files.count;
   const Bytes bytes_per_node = files.size * static_cast<double>(files.count) / (is_share ? client.nodes : 1);
   const auto simulated = std::min(count, max_simulated);
+  const double files_per_call = static_cast<double>(count) / static_cast<double>(simulated);
   Call read{.file = first,
-            .bytes = Bytes(std::ceil(bytes_per_node.value() / static_cast<double>(count))),
+            .bytes = Bytes(std::ceil(bytes_per_node.value() / static_cast<double>(simulated))),
             .follows_on = true,
-            .times = static_cast<double>(count) / static_cast<double>(simulated),
-            .where = where};
+            .calls = files_per_call,
+            .where = where,
+            .bypasses_cache = true};
   const auto [entry, is_new] = progress_.try_emplace({&files, node, client.jobs_before});
   auto& progress = entry->second;
   if (is_new) {
-    servers_.tier_of({.set = &files, .tier = FileSet::Tier::scratch}, where)
-        .fill(node, bytes_per_node, files.where.source != nullptr ? files.where : where,
-              "the files of " + files.title());
+    servers_.require_tier({.set = &files, .tier = FileSet::Tier::scratch}, where);
+    capacity_.fill_scratch(node, bytes_per_node, place_of(files, where), "the files of " + files.title());
     progress.began = engine_.now();
     bytes_ += bytes_per_node;
   }
@@ -61,7 +65,7 @@ Task Staging::stage(Client client, File first, Location where) {
     const auto index = (node * simulated + progress.next++) % files.count;
     read.file.place = first.place + index;
     read.file.id = key_of(first.id, index);
-    co_await metadata_.ask(client, read.file, FileAction::lookup, read.times);
+    co_await metadata_.ask(client, read.file, FileAction::lookup, 1, files_per_call);
     co_await copy(client, read);
     time_ = std::max(time_, engine_.now() - progress.began);
   }

@@ -5,6 +5,7 @@
 
 #include <map>
 
+#include "model/storage/server/capacity.hpp"
 #include "model/storage/server/metadata.hpp"
 #include "model/storage/server/servers.hpp"
 
@@ -12,8 +13,9 @@ namespace forerun::model {
 
 class Staging {
  public:
-  Staging(const StorageSettings& settings, FlowEngine& engine, Servers& servers, Metadata& metadata)
-      : settings_(settings), engine_(engine), servers_(servers), metadata_(metadata) {}
+  Staging(const StorageSettings& settings, FlowEngine& engine, Servers& servers, Metadata& metadata,
+          Capacity& capacity)
+      : settings_(settings), engine_(engine), servers_(servers), metadata_(metadata), capacity_(capacity) {}
 
   // `first` is the first file of the set, on the parallel file system.
   Task stage(Client client, File first, Location where);
@@ -34,6 +36,7 @@ class Staging {
   FlowEngine& engine_;
   Servers& servers_;
   Metadata& metadata_;
+  Capacity& capacity_;
   std::map<std::tuple<const FileSet*, NodeIndex, int>, Progress> progress_;
   Bytes bytes_;
   Seconds time_;

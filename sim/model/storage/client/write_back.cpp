@@ -7,72 +7,188 @@
 #include "fabric/pause.hpp"
 
 namespace forerun::model {
+namespace {
 
-Task WriteBack::write(Client client, Call call) {
-  const Bytes limit = settings_.client.dirty;
-  const Bytes max_request(std::ceil(limit.value() / 8));
-  const Bandwidth rate = std::min(settings_.client.cached_rate, settings_.client.rate);
-  const auto key = key_of(call.file.id, client.endpoint.node);
-  auto& node_data = dirty_data_[client.endpoint.node];
-  for (const Bytes end = call.end(); call.offset < end; call.offset += call.bytes) {
-    call.bytes = std::min(max_request, end - call.offset);
-    if (node_data.waiting.empty() && node_data.dirty + call.bytes <= limit) {
-      node_data.dirty += call.bytes;
-    } else {
-      Latch turn;
-      node_data.waiting.emplace_back(call.bytes, turn.hold());
-      co_await turn;
+// A real client holds a partial request for seconds. Sending it after a short pause differs only in when the
+// servers get a little data, and leaves nothing behind at the end of a run.
+constexpr Seconds idle_time{1e-3};
+
+}  // namespace
+
+Quotas::Claim WriteBack::claim_for_targets(const Client& client, const File& file, StripeLayout layout,
+                                           int first_target) {
+  const NodeIndex node = client.endpoint.node;
+  if (file.tier != FileSet::Tier::file_system) return {key_of(node, -1), 0, HUGE_VAL};
+  const Bytes per_target = settings_.client.dirty_per_target;
+  const Bytes reach = settings_.kind.locking.reach.value_or(Bytes());
+  if (reach > Bytes() && servers_.writers_of(file) > 1)
+    return {key_of(file.id, node), 0, (std::min(reach, per_target) * layout.count).value()};
+  // Files with one stripe share the limit of their target. Wider files share one with those of the same
+  // width.
+  const int target = layout.count == 1 ? first_target : -1;
+  return {key_of(node, layout.pool, layout.count, target), 0, (per_target * layout.count).value()};
+}
+
+WriteBack::Backlog* WriteBack::find(std::uint64_t file, NodeIndex node) {
+  const auto nodes = backlogs_.find(file);
+  if (nodes == backlogs_.end()) return nullptr;
+  const auto backlog = nodes->second.find(node);
+  return backlog == nodes->second.end() ? nullptr : &backlog->second;
+}
+
+void WriteBack::forget_if_clean(std::uint64_t file, NodeIndex node) {
+  const Backlog* backlog = find(file, node);
+  if (backlog->copying > 0 || backlog->is_sending || backlog->is_watched || !backlog->unsent.empty()) return;
+  backlogs_[file].erase(node);
+  if (backlogs_[file].empty()) backlogs_.erase(file);
+  files_of_node_[node].erase(file);
+  if (files_of_node_[node].empty()) files_of_node_.erase(node);
+}
+
+// A long write is copied in pieces, so that the first is on its way while the others are copied.
+Task WriteBack::write(Client client, Call call, int first_target) {
+  const NodeIndex node = client.endpoint.node;
+  const auto& file = call.file;
+  const auto layout = servers_.layouts().layout_of(file, call.where, call.offset);
+  const Bytes full = settings_.request_size * layout.count;
+  const Bandwidth rate = file.tier == FileSet::Tier::scratch
+                             ? settings_.client.cached_rate
+                             : std::min(settings_.client.cached_rate, settings_.client.rate);
+  call.is_awaited = false;
+  for (Bytes done; done < call.bytes;) {
+    auto for_targets = claim_for_targets(client, file, layout, first_target);
+    Quotas::Claim for_node{settings_.cache_key(node, file), 0, settings_.cache_for(file).dirty.value()};
+    const Bytes limit(std::min(for_targets.limit, for_node.limit));
+    const Bytes size = std::min(
+        {call.bytes - done, Bytes(std::ceil(limit.value() / 4)), full * std::ceil(call.bytes / full / 8)});
+    for_targets.amount = for_node.amount = size.value();
+    for (const auto& claim : {for_targets, for_node}) {
+      if (quotas_.try_take(claim)) continue;
+      if (Backlog* backlog = find(file.id, node)) release_all(*backlog);
+      co_await quotas_.take(claim);
     }
-    co_await Pause(engine_, call.bytes / rate);
-    const auto [backlog, is_new] = backlogs_.try_emplace(key);
-    auto& unsent = backlog->second.unsent;
-    // The ranks of a node interleave their writes to a file, so the write to merge with may not be the
-    // latest.
-    constexpr std::ptrdiff_t max_merge_candidates = 256;
-    const auto recent = unsent.end() - std::min(std::ssize(unsent), max_merge_candidates);
-    const auto adjacent = std::find_if(recent, unsent.end(), [&](const Call& queued) {
-      return queued.end() == call.offset && queued.bytes + call.bytes <= max_request;
-    });
-    if (adjacent != unsent.end()) adjacent->bytes += call.bytes;
-    if (adjacent == unsent.end()) unsent.push_back(call);
-    if (is_new) drain(client, key).start();
+    auto& backlog = backlogs_[file.id][node];
+    files_of_node_[node].insert(file.id);
+    backlog.client = client;
+    backlog.limit = limit;
+    ++backlog.copying;
+    co_await Pause(engine_, size / rate);
+    --backlog.copying;
+    add(backlog, {call.part(done, size), for_targets.key}, full);
+    done += size;
     call.follows_on = true;
   }
 }
 
-Task WriteBack::drain(Client client, std::uint64_t key) {
-  auto& backlog = backlogs_.at(key);
-  const Callback end = backlog.drained.hold();
-  while (!backlog.unsent.empty()) {
+void WriteBack::add(Backlog& backlog, Extent extent, Bytes full) {
+  auto& call = extent.call;
+  if (call.is_consecutive()) call.calls = 1;
+  dirty_ += call.bytes;
+  backlog.written += call.bytes;
+  backlog.low = std::min(backlog.low, call.offset);
+  backlog.high = std::max(backlog.high, call.end());
+
+  // The ranks of a node interleave their writes to a file, so the write to merge with may not be the latest.
+  constexpr std::ptrdiff_t max_merge_candidates = 256;
+  auto& unsent = backlog.unsent;
+  const auto candidates = std::ranges::subrange(
+      unsent.rbegin(), unsent.rbegin() + std::min(std::ssize(unsent), max_merge_candidates));
+  const auto adjacent = std::ranges::find_if(candidates, [&](const Extent& queued) {
+    return queued.call.end() == call.offset && queued.call.is_consecutive() && call.is_consecutive() &&
+           queued.quota == extent.quota && queued.call.bytes + call.bytes <= backlog.limit / 2;
+  });
+  Extent& merged = adjacent == candidates.end() ? unsent.emplace_back(extent) : *adjacent;
+  if (adjacent != candidates.end()) merged.call.bytes += call.bytes;
+  if (!merged.is_released) backlog.held += call.bytes;
+
+  if (backlog.held >= backlog.limit / 4) return release_all(backlog);
+  if (merged.call.bytes >= full && !std::exchange(merged.is_released, true)) {
+    backlog.held -= merged.call.bytes;
+    if (!backlog.is_sending) drain(backlog).start();
+  }
+  if (backlog.held > Bytes() && !std::exchange(backlog.is_watched, true))
+    release_when_idle(call.file.id, backlog.client.endpoint.node).start();
+}
+
+void WriteBack::release_all(Backlog& backlog) {
+  for (auto extent = backlog.unsent.rbegin(); backlog.held > Bytes(); ++extent) {
+    if (!std::exchange(extent->is_released, true)) backlog.held -= extent->call.bytes;
+  }
+  if (!backlog.is_sending && !backlog.unsent.empty()) drain(backlog).start();
+}
+
+// If a copy is under way, its end starts another watch.
+Task WriteBack::release_when_idle(std::uint64_t file, NodeIndex node) {
+  auto& backlog = *find(file, node);
+  for (Bytes seen(-1); backlog.held > Bytes() && std::exchange(seen, backlog.written) != backlog.written;)
+    co_await Pause(engine_, idle_time);
+  backlog.is_watched = false;
+  if (backlog.copying == 0) release_all(backlog);
+  forget_if_clean(file, node);
+}
+
+// A batch is at most half of the limit, so that writers can fill the other half in the meantime.
+Task WriteBack::drain(Backlog& backlog) {
+  const auto file = backlog.unsent.front().call.file.id;
+  backlog.is_sending = true;
+  while (true) {
+    std::vector<Extent> batch;
+    Bytes bytes;
+    std::erase_if(backlog.unsent, [&](const Extent& extent) {
+      if (!extent.is_released || (!batch.empty() && bytes + extent.call.bytes > backlog.limit / 2))
+        return false;
+      bytes += batch.emplace_back(extent).call.bytes;
+      return true;
+    });
+    if (batch.empty()) break;
     Latch sent;
-    for (const auto& call : std::exchange(backlog.unsent, {})) send(client, call).start(sent.hold());
+    for (auto& extent : batch) {
+      extent.call.streams = extent.call.bytes / bytes;
+      send(backlog.client, extent).start(sent.hold());
+    }
     co_await sent;
+    backlog.sent += bytes;
+    std::erase_if(backlog.syncs, [&](const auto& sync) {
+      if (sync.first <= backlog.sent) engine_.at(engine_.now(), sync.second);
+      return sync.first <= backlog.sent;
+    });
   }
-  drained_at_ = engine_.elapsed();
-  const auto ended = backlogs_.extract(key);
-  end();
+  backlog.is_sending = false;
+  forget_if_clean(file, backlog.client.endpoint.node);
 }
 
-Task WriteBack::send(Client client, Call call) {
+Task WriteBack::send(Client client, Extent extent) {
+  const auto& call = extent.call;
   client.owner = no_owner;  // Dirty data reaches the servers even if its job is cancelled.
-  co_await servers_.move(client, call, false);
-  auto& [dirty, waiting] = dirty_data_[client.endpoint.node];
-  for (dirty -= call.bytes; !waiting.empty() && dirty + waiting.front().first <= settings_.client.dirty;
-       waiting.pop_front()) {
-    dirty += waiting.front().first;
-    engine_.at(engine_.now(), waiting.front().second);
+  co_await servers_.move(client, call);
+  dirty_ -= call.bytes;
+  drained_at_ = engine_.elapsed();
+  for (const auto key : {extent.quota, settings_.cache_key(client.endpoint.node, call.file)})
+    quotas_.give_back(key, call.bytes.value());
+}
+
+Task WriteBack::sync(NodeIndex node, std::uint64_t file) {
+  Backlog* backlog = find(file, node);
+  if (backlog == nullptr || backlog->sent == backlog->written) co_return;
+  Latch sent;
+  backlog->syncs.emplace_back(backlog->written, sent.hold());
+  release_all(*backlog);
+  co_await sent;
+}
+
+Task WriteBack::sync_others(NodeIndex node, Call read) {
+  Latch sent;
+  for (const auto& [holder, backlog] : backlogs_.at(read.file.id)) {
+    if (holder != node && backlog.low < read.end() && backlog.high > read.offset)
+      sync(holder, read.file.id).start(sent.hold());
   }
+  co_await sent;
 }
 
-Bytes WriteBack::dirty() const {
-  Bytes total;
-  for (const auto& [node, node_data] : dirty_data_) total += node_data.dirty;
-  return total;
-}
-
-Task WriteBack::sync(Client client, File file) {
-  const auto backlog = backlogs_.find(key_of(file.id, client.endpoint.node));
-  if (backlog != backlogs_.end()) co_await backlog->second.drained;
+Task WriteBack::sync_node(NodeIndex node) {
+  Latch sent;
+  for (const auto file : files_of_node_.at(node)) sync(node, file).start(sent.hold());
+  co_await sent;
 }
 
 }  // namespace forerun::model

@@ -7,56 +7,87 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "result/remedy.hpp"
 
 namespace forerun::model {
 namespace {
 
 constexpr Bytes buffer_stripe{8 << 20};
 
-bool has_own_layout(const FileSet& files) {
-  return files.stripe_count != 0 || files.stripe_size > Bytes() || !files.components.empty();
+int number_of_pool(const std::string& name, const StorageSettings& settings, const Location& where) {
+  if (name.empty()) return 0;
+  std::vector<std::string> names;
+  for (const auto& pool : settings.pools) {
+    names.push_back(pool.name);
+    if (pool.name == name) return static_cast<int>(names.size());
+  }
+  throw Conflict(
+      where, fmt::format("the platform's storage has no pool {}", name),
+      names.empty() ? "forerun models storage-pool lists the keys of a pool" : suggest(name, names));
 }
 
 }  // namespace
 
+bool has_own_layout(const FileSet& files) {
+  return files.stripe_count != 0 || files.stripe_size > Bytes() || !files.components.empty() ||
+         !files.pool.empty();
+}
+
 Layouts::Layouts(const StorageSettings& settings)
     : settings_(settings),
-      buffers_(settings.burst_buffer ? settings.burst_buffer->count : 0),
-      is_target_used_(settings.targets.count) {
-  for (int target = 0; target < settings.targets.count; ++target) {
-    if (!settings.targets.failed.contains(target)) usable_.push_back(target);
+      usable_(settings.pools.size() + 1),
+      buffers_(settings.burst_buffer ? settings.burst_buffer->count : 0) {
+  for (int pool = 0; pool < std::ssize(usable_); ++pool) {
+    for (int target = 0; target < settings.pool(pool).count; ++target) {
+      if (!settings.pool(pool).failed.contains(target)) usable_[pool].push_back(target);
+    }
   }
   std::iota(buffers_.begin(), buffers_.end(), 0);
 }
 
-std::vector<Component> Layouts::components_of(const FileSet& files, const Location& where) const {
-  const bool has_choice = settings_.kind.layout.files_choose_stripes && has_own_layout(files);
-  auto components = !has_choice                ? settings_.layout
-                    : files.components.empty() ? std::vector<Component>(1)
-                                               : files.components;
-  const auto& default_component = settings_.layout.back();
-  for (auto& [end, size, count, pool] : components) {
-    if (size == Bytes())
-      size = files.stripe_size > Bytes() ? files.stripe_size : default_component.stripe_size;
-    if (count == 0) count = files.stripe_count != 0 ? files.stripe_count : default_component.stripe_count;
-    if (count == FileSet::all_targets) count = static_cast<int>(usable_.size());
-    if (count > std::ssize(usable_))
-      throw Conflict(files.where.source != nullptr ? files.where : where,
-                     fmt::format("{} has {} stripes, and the file system has {}", files.title(), count,
-                                 format_count(std::ssize(usable_), "target")));
+// Logged stripes and the platform's own are narrowed to the targets that exist. Those of a user are not.
+Layouts::Extent Layouts::resolve(Component component, const FileSet& files, const Location& where) const {
+  auto& [end, size, count, pool_name] = component;
+  const auto& policy = settings_.kind.layout;
+  const auto& usual = settings_.layout.back();
+  const bool is_chosen = policy.files_choose_stripes() && has_own_layout(files) && !files.logged.has_stripes;
+  const bool is_size_chosen = size > Bytes() || files.stripe_size > Bytes();
+  if (size == Bytes()) size = files.stripe_size > Bytes() ? files.stripe_size : usual.stripe_size;
+  if (count == 0) count = files.stripe_count;
+  const bool is_count_chosen = is_chosen && count != 0;
+  if (count == 0) count = usual.stripe_count;
+  const int pool = number_of_pool(pool_name.empty() ? files.pool : pool_name, settings_, where);
+  const auto targets = static_cast<int>(usable_[pool].size());
+  if (count > targets && is_count_chosen)
+    throw Conflict(where, fmt::format("{} has {} stripes, and the {} has {}", files.title(), count,
+                                      pool == 0 ? "file system" : "pool", format_count(targets, "target")));
+  if (is_chosen && (is_size_chosen || settings_.stripe_warning.empty())) {
+    if (const auto fault = policy.fault_of(component); !fault.empty())
+      throw Conflict(where, fmt::format("the stripes of {} are not possible: {}", files.title(), fault));
   }
-  return components;
+  return {end, {size, count == FileSet::all_targets ? targets : std::min(count, targets), pool}};
 }
 
-StripeLayout Layouts::layout_of(const File& file, const Location& where) const {
+const std::vector<Layouts::Extent>& Layouts::extents_of(const FileSet& files, const Location& where) const {
+  if (const auto known = extents_.find(&files); known != extents_.end()) return known->second;
+  const bool has_choice = settings_.kind.layout.files_choose_stripes() && has_own_layout(files);
+  std::vector<Extent> extents;
+  for (const auto& component : !has_choice                ? settings_.layout
+                               : files.components.empty() ? std::vector<Component>(1)
+                                                          : files.components)
+    extents.push_back(resolve(component, files, place_of(files, where)));
+  return extents_[&files] = std::move(extents);
+}
+
+StripeLayout Layouts::layout_of(const File& file, const Location& where, Bytes offset) const {
   if (file.tier != FileSet::Tier::file_system)
-    return {buffer_stripe, std::max(1, static_cast<int>(buffers_.size()))};
-  const auto last = components_of(*file.set, where).back();
-  return {last.stripe_size, last.stripe_count};
+    return {buffer_stripe,
+            file.tier == FileSet::Tier::scratch ? 1 : std::max(1, static_cast<int>(buffers_.size()))};
+  const auto& extents = extents_of(*file.set, where);
+  return std::ranges::upper_bound(extents.begin(), extents.end() - 1, offset, {}, &Extent::end)->layout;
 }
 
-std::vector<Spread> Layouts::plan(const Call& call, NodeIndex node) {
+// A run of calls that are not consecutive is placed in the component in which it ends.
+std::vector<Spread> Layouts::plan(const Call& call, NodeIndex node) const {
   std::vector<Spread> spreads;
   if (call.bytes == Bytes()) return spreads;
   if (call.file.tier == FileSet::Tier::scratch) return {{{node}, call.bytes, {call.bytes, 1}}};
@@ -64,74 +95,22 @@ std::vector<Spread> Layouts::plan(const Call& call, NodeIndex node) {
     place_blocks(spreads, call, layout_of(call.file, call.where), buffers_);
     return spreads;
   }
+  const auto place = [&](const Call& part, StripeLayout layout) {
+    settings_.kind.layout.place(spreads, part, layout, usable_[layout.pool]);
+  };
+  if (!call.is_consecutive()) {
+    place(call, layout_of(call.file, call.where, call.end() - Bytes(1)));
+    return spreads;
+  }
   Call part = call;
-  for (const auto& [end, size, count, pool] : components_of(*call.file.set, call.where)) {
+  for (const auto& [end, layout] : extents_of(*call.file.set, call.where)) {
     const Bytes until = std::min(end, call.end());
     if (until <= part.offset) continue;
-    note_layout(call.file, count);
-    note_narrow_call(call, node, {size, count});
-    if (end < Bytes::infinite()) in_early_components_ += until - part.offset;
     part.bytes = until - part.offset;
-    settings_.kind.layout.place(spreads, part, {size, count}, usable_);
+    place(part, layout);
     part.offset = until;
   }
-  for (const auto& spread : spreads) {
-    for (const int target : spread.targets) is_target_used_[target] = true;
-  }
   return spreads;
-}
-
-// Collects what the warnings and the remedies need to know about a file's stripes.
-void Layouts::note_layout(const File& file, int stripes) {
-  const auto& files = *file.set;
-  if (!settings_.kind.layout.files_choose_stripes) {
-    if (ignored_.empty() && has_own_layout(files)) ignored_ = files.title();
-    return;
-  }
-  if (stripes_seen_ > std::ssize(usable_) || !files_seen_.insert(file.id).second) return;
-  stripes_seen_ += stripes;
-  if (files.stripe_count > 0 && files.paths.empty()) {
-    wider_stripes_ = set_option("workload.files." + files.name + ".stripe.count", "all");
-  } else if (files.stripe_count == 0 && settings_.layout.front().stripe_count != FileSet::all_targets) {
-    wider_stripes_ = set_option("platform.storage.stripe.count", "all");
-  }
-}
-
-// Nodes that share a file may all queue at the same few targets, if a call covers less than two passes over
-// the file's targets.
-void Layouts::note_narrow_call(const Call& call, NodeIndex node, StripeLayout layout) {
-  if (layout.count == 1 || call.bytes >= layout.size * (2.0 * layout.count)) return;
-  const auto [file, other] = std::exchange(latest_narrow_call_, {call.file.id, node});
-  may_form_convoys_ |= file == call.file.id && other != node;
-}
-
-Remedy Layouts::faster_targets(const std::string& parameter) const {
-  const auto& targets = settings_.targets;
-  if (parameter.ends_with("iops")) return set_option(parameter, targets.iops.value_or(Frequency()) * 2);
-  if (parameter.ends_with("seek")) return set_option(parameter, targets.seek / 2);
-  return set_option(parameter, (parameter.ends_with("read") ? targets.read : targets.write) * 2);
-}
-
-// More servers help only if the files will spread over them.
-void Layouts::refine_remedies(Bottlenecks& bottlenecks) const {
-  const auto used_targets = std::ranges::count(is_target_used_, true);
-  const auto widen = stripes_seen_ <= std::ssize(usable_) ? wider_stripes_ : Remedy();
-  for (auto& bottleneck : bottlenecks) {
-    auto& resource = bottleneck.resource;
-    if (resource.remedy != settings_.targets.more) continue;
-    if (used_targets == std::ssize(usable_)) {
-      resource.remedy.add(widen);
-      if (may_form_convoys_) resource.remedy = faster_targets(resource.parameter);
-      continue;
-    }
-    resource.cause += fmt::format(", with only {} of {} targets in use", used_targets, usable_.size());
-    resource.remedy = widen;
-  }
-}
-
-std::vector<std::string> Layouts::warnings() const {
-  if (ignored_.empty()) return {};
-  return {fmt::format("the stripes of {} have no effect: only Lustre lets a file choose them", ignored_)};
 }
 
 }  // namespace forerun::model

@@ -2,48 +2,49 @@
 // A failed target holds nothing.
 #pragma once
 
-#include <set>
+#include <unordered_map>
 
 #include "model/storage/call.hpp"
 #include "model/storage/server/striping.hpp"
 #include "model/storage/settings.hpp"
-#include "result/bottleneck.hpp"
 
 namespace forerun::model {
 
 class Layouts {
  public:
+  // A component of a layout, with all defaults filled in.
+  struct Extent {
+    Bytes end;
+    StripeLayout layout;
+  };
+
   explicit Layouts(const StorageSettings& settings);
 
-  // Returns the layout of the file's last component.
-  StripeLayout layout_of(const File& file, const Location& where) const;
+  // Throws Conflict for stripes that the file system cannot give the files.
+  const std::vector<Extent>& extents_of(const FileSet& files, const Location& where) const;
 
-  std::vector<Spread> plan(const Call& call, NodeIndex node);
+  // Returns the layout at an offset of the file, and by default that of its last component.
+  StripeLayout layout_of(const File& file, const Location& where, Bytes offset = Bytes::infinite()) const;
 
-  // The bytes so far that were accessed before the last component of their file's layout.
-  Bytes in_early_components() const { return in_early_components_; }
+  std::vector<Spread> plan(const Call& call, NodeIndex node) const;
 
-  // Corrects the advice to add servers where that would not help.
-  void refine_remedies(Bottlenecks& bottlenecks) const;
-  std::vector<std::string> warnings() const;
+  int usable_targets() const { return static_cast<int>(usable_.front().size()); }
 
  private:
-  std::vector<Component> components_of(const FileSet& files, const Location& where) const;
-  void note_narrow_call(const Call& call, NodeIndex node, StripeLayout layout);
-  Remedy faster_targets(const std::string& parameter) const;
-  void note_layout(const File& file, int stripes);
+  Extent resolve(Component component, const FileSet& files, const Location& where) const;
 
   const StorageSettings& settings_;
-  std::vector<int> usable_;
+  std::vector<std::vector<int>> usable_;  // by pool
   std::vector<int> buffers_;
-  std::vector<bool> is_target_used_;
-  std::set<std::uint64_t> files_seen_;  // collected only until their stripes outnumber the targets
-  std::int64_t stripes_seen_ = 0;
-  std::pair<std::uint64_t, NodeIndex> latest_narrow_call_{0, -1};  // the call's file and node
-  bool may_form_convoys_ = false;
-  Bytes in_early_components_;
-  Remedy wider_stripes_;  // set if some file has a fixed stripe count
-  std::string ignored_;   // a set of files whose stripe settings this file system ignores
+  mutable std::unordered_map<const FileSet*, std::vector<Extent>> extents_;
 };
+
+// Whether the workload or a log gives the files stripes, in place of the platform's.
+bool has_own_layout(const FileSet& files);
+
+// The place of the files' settings, or `otherwise` if they have none.
+inline const Location& place_of(const FileSet& files, const Location& otherwise) {
+  return files.where.source != nullptr ? files.where : otherwise;
+}
 
 }  // namespace forerun::model

@@ -1,5 +1,7 @@
-// The metadata servers. A call queues at its server, and then takes a fixed round trip. Creates and removes
-// may be slower than other calls, and those in a shared directory also queue at the directory's lock.
+// The metadata servers. A call queues at the server of its directory or its file, and then takes a fixed
+// round trip. Creates and removes may be slower than other calls, and those in a shared directory also queue
+// at the directory's lock. Each further stripe object occupies the server in a create or a remove, and delays
+// a lookup.
 #pragma once
 
 #include <unordered_map>
@@ -17,10 +19,11 @@ class Metadata {
   Metadata(const StorageSettings& settings, FlowEngine& engine);
 
   // The task represents `times` consecutive calls.
-  Task ask(Client client, File file, FileAction action, double times = 1);
+  Task ask(Client client, File file, FileAction action, int objects = 1, double times = 1);
 
   void add_bottlenecks(Bottlenecks& bottlenecks) const {
-    for (const auto* time : {&load_, &changes_, &directories_}) bottlenecks.push_back(time->bottleneck());
+    for (const auto* time : {&load_, &changes_, &directories_, &objects_})
+      bottlenecks.push_back(time->bottleneck());
     bottlenecks.push_back(waits_.bottleneck());
   }
 
@@ -34,11 +37,13 @@ class Metadata {
     Client client;
     File file;
     FileAction action;
+    int objects;
     double times;
     Seconds arrived;
     Callback done;
   };
 
+  std::size_t server_of(const Client& client, const File& file) const;
   void enqueue_arrivals();
   Seconds enqueue_request(const Request& request);
 
@@ -50,6 +55,7 @@ class Metadata {
   BusyTime load_;
   BusyTime changes_;
   BusyTime directories_;
+  BusyTime objects_;
   ThreadBusyTime waits_;
 };
 

@@ -1,7 +1,9 @@
 #include "model/storage/server/striping.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
+#include <numeric>
 
 namespace forerun::model {
 
@@ -29,6 +31,22 @@ std::vector<ObjectRun> plan_stripes(StripeLayout layout, Bytes offset, Bytes byt
     ++runs.back().count;
   }
   return runs;
+}
+
+std::vector<ObjectRun> plan_strided(StripeLayout layout, Bytes offset, Bytes bytes, double calls,
+                                    Bytes stride) {
+  const auto size = byte_count(layout.size);
+  const auto first = static_cast<int>(byte_count(offset) / size % layout.count);
+  const bool keeps_to_stripes = byte_count(stride) % size == 0 && bytes / calls <= layout.size;
+  const auto step = keeps_to_stripes ? static_cast<int>(byte_count(stride) / size % layout.count) : 1;
+  const double stripes = std::ceil(keeps_to_stripes ? calls : stride * calls / layout.size);
+  const auto objects =
+      static_cast<int>(std::min<double>(stripes, layout.count / std::gcd(step, layout.count)));
+  return {{first, objects, bytes / objects, step}};
+}
+
+double objects_per_call(StripeLayout layout, Bytes bytes) {
+  return std::clamp<double>(std::ceil(bytes / layout.size), 1, layout.count);
 }
 
 }  // namespace forerun::model
