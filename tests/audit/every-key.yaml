@@ -43,14 +43,16 @@ nccl:
   messages: { small_overhead: 5 us, small_limit: 128 B, link_efficiency: 0.7, gpu_link_efficiency: 0.7, channel_rate: 10 GB/s }
 mpiio: { by_stripe: true, per_target: 1, buffer: 4 MiB, copy_rate: 4 GB/s, pack_rate: 4 GB/s, rank_overhead: 1 us, write_behind: true }
 storage:
-  target: { seek: 10 us }
+  target: { seek: 10 us, jitter: 100 us, stream_rate: 20 GB/s, size: 1 TB, redundancy: { data: 8, parity: 2, chunk: 16 KiB } }
+  pools: { flash: { read: 8 GB/s, write: 6 GB/s } }
+  server_cache: 1 GiB
   request_size: 256 KiB
   slow: { targets: 3, speed: 0.5 }
   failed: 5
   background: 0.1
   link: { bandwidth: 20 GB/s, latency: 1 us, efficiency: 0.9 }
-  locks: { handover: 300 us }
-  metadata: { change_rate: 20000 op/s, directory_rate: 10000 op/s }
-  client: { cache: 4 GiB, readahead: 16 MiB, dirty: 256 MiB, cached_rate: 8 GB/s, rate: 5 GB/s, bandwidth: 8 GB/s, overhead: 2 us, in_flight: 4 }
+  locks: { handover: 300 us, sharing: 0.05 }
+  metadata: { change_rate: 20000 op/s, directory_rate: 10000 op/s, per_object: 2 us }
+  client: { cache: 4 GiB, readahead: 16 MiB, dirty: 256 MiB, dirty_per_target: 64 MiB, cached_rate: 8 GB/s, rate: 5 GB/s, bandwidth: 8 GB/s, overhead: 2 us, in_flight: 4 }
   scratch: { size: 1 TB, read: 4 GB/s, write: 2 GB/s, iops: 1e5, readahead: 256 KiB }
-  burst_buffer: { servers: 2, size: 10 TB, read: 2 GB/s, write: 1 GB/s, iops: 1e4 }
+  burst_buffer: { servers: 2, size: 10 TB, read: 2 GB/s, write: 1 GB/s, iops: 1e4, drains: true }

@@ -133,7 +133,7 @@ void follow_advice(const Bench& bench, const Probe& probe, const Result& before,
         !(remedy.starts_with("--set platform.") && bench.accepts(remedy.substr(remedy.find(' ') + 1))))
       findings.fault(fmt::format("{} {}", bench.name(), probe.name), remedy + " is refused");
   }
-  const auto options = remedy_for(before);
+  const auto options = remedy_for(before).options();
   if (options.empty()) return;
   std::vector<std::string_view> words;
   split_words(options, words);

@@ -10,8 +10,7 @@ import tempfile
 from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parents[2]
-CACHED = ["--set", "platform.storage.client.cache=128GiB"]
-CACHING: dict[str, list[str]] = {"no cache": [], "cached": CACHED}
+CACHING: dict[str, list[str]] = {"cached": [], "no cache": ["--set", "platform.storage.client.cache=0B"]}
 CHECKPOINTS = {
     "a file each": "{ file: f, bytes: 1 GiB }",
     "one shared file": "{ file: f, shared: true, bytes: 1 GiB }",
@@ -34,7 +33,7 @@ def cost(workload: str, options: list[str]) -> tuple[float, float, int]:
     with tempfile.NamedTemporaryFile("w", suffix=".yaml") as file, tempfile.TemporaryFile() as answer:
         file.write(workload)
         file.flush()
-        command = [str(PROJECT / "build/bin/forerun"), "run", "gpu-cluster", file.name, "--json", *options]
+        command = [str(PROJECT / "build/bin/forerun"), "run", "gpu-cluster", file.name, "--json", "--no-try", *options]
         _, status, usage = os.wait4(subprocess.Popen(command, stdout=answer, stderr=subprocess.DEVNULL).pid, 0)
         if status != 0:
             raise SystemExit(f"{command} failed")
@@ -54,7 +53,8 @@ def main() -> None:
                 each.append((min(runs) / clients, (min(runs) - start) / clients))
             (few, few_alone), (many, many_alone) = each
             print(f"A checkpoint to {name}, {caching}: a client of 65,536 costs {many / few:.2f} times one of 1,024, or {many_alone / few_alone:.2f} without the program's start")
-    for (caching, options), ranks in zip(CACHING.items(), (256, 8)):
+    ranks = 256
+    for caching, options in CACHING.items():
         seconds, megabytes, calls = cost(PATCHES.format(ranks=ranks), options)
         print(f"A million patches over ten million files on {ranks} ranks, {caching}: {megabytes:.0f} MB, {calls:,} calls in {seconds:.0f} s")
 

@@ -193,6 +193,104 @@ TEST_CASE("Darshan's DFS files replay, and so does MPI-IO where no layer beneath
   CHECK(layers.text("/notes") == has("H5F (1 line) and MPI-IO (3 lines)"));
 }
 
+// Each of two ranks writes 100 MB to its own file in the first 2 s after 1 s of compute.
+std::string own_files(const std::vector<std::string>& more = {}) {
+  auto text = header;
+  for (const int rank : {0, 1}) {
+    const auto path = fmt::format("/out{}", rank);
+    text += record("POSIX", rank, path,
+                   {"WRITES 100000", "SEQ_WRITES 99999", "CONSEC_WRITES 99999", "BYTES_WRITTEN 100000000",
+                    "MAX_BYTE_WRITTEN 99999999", "F_WRITE_START_TIMESTAMP 1", "F_WRITE_END_TIMESTAMP 3",
+                    "F_WRITE_TIME 4"}) +
+            record("POSIX", rank, path, more);
+  }
+  return text;
+}
+
+TEST_CASE("Darshan's syncs replay, and their time is not compute") {
+  const auto run = [](const std::string& text) { return predict(with_default_clients(2), text); };
+  const auto synced = run(own_files({"FSYNCS 1"}));
+  CHECK(synced.number("/breakdown_s/compute") == about(1));
+  CHECK(synced.time() == about(1 + 1, 0.02));
+  CHECK(synced.number("/io/data_writes") == 200'000);
+  CHECK(synced.number("/io/dirty_bytes") == 0);
+  CHECK(synced.number("/recorded_io_s") == 4);
+  CHECK(synced.number("/predicted_io_s") == about(1, 0.02));
+  CHECK(run(own_files()).number("/io/dirty_bytes") > 1e8);
+}
+
+TEST_CASE("a log's files keep their stripes and targets, as far as the platform has them") {
+  const auto time = [](const std::vector<std::string>& first, const std::vector<std::string>& second) {
+    return predict(with_default_clients(2), own_files({"FSYNCS 1"}) + record("LUSTRE", 0, "/out0", first) +
+                                                record("LUSTRE", 1, "/out1", second))
+               .time() -
+           1;
+  };
+  const std::vector<std::string> on_0{"OSTS 4", "STRIPE_SIZE 1048576", "STRIPE_WIDTH 1", "OST_ID_0 0"};
+  const std::vector<std::string> on_2{"OSTS 4", "STRIPE_SIZE 1048576", "STRIPE_WIDTH 1", "OST_ID_0 2"};
+  const std::vector<std::string> wide{"COMP1_STRIPE_SIZE 65536", "COMP1_STRIPE_COUNT 56", "COMP1_FLAGS N/A",
+                                      "COMP1_EXT_END -1"};
+  CHECK(time(on_0, on_2) == about(1, 0.02));
+  CHECK(time(on_0, on_0) == about(2, 0.02));
+  CHECK(time(wide, wide) == about(0.5, 0.2));
+}
+
+TEST_CASE("a log's strides and call sizes decide whether its writers meet at locks") {
+  const auto time = [](const std::vector<std::string>& pattern) {
+    return run_log(header +
+                   record("POSIX", -1, "/f",
+                          {"WRITES 2000", "SEQ_WRITES 1999", "BYTES_WRITTEN 2000000",
+                           "MAX_BYTE_WRITTEN 1999999", "SIZE_WRITE_100_1K 2000", "ACCESS1_ACCESS 1000",
+                           "ACCESS1_COUNT 2000", "F_WRITE_END_TIMESTAMP 5", "F_WRITE_TIME 10"}) +
+                   record("POSIX", -1, "/f", pattern))
+        .time();
+  };
+  CHECK(time({"CONSEC_WRITES 1998"}) == about(1000 * 20e-6, 0.02));
+  CHECK(time({"STRIDE1_STRIDE 1000", "STRIDE1_COUNT 1998"}) == about(2000 * 22e-6, 0.1));
+}
+
+TEST_CASE("a log's collective calls go through the platform's MPI-IO, and follow its hints") {
+  const Sandbox box;
+  box.write("p.yaml", with_storage(2));
+  box.write("job.txt", header + record("MPI-IO", -1, "/d", {"COLL_WRITES 4", "BYTES_WRITTEN 16000000"}) +
+                           record("POSIX", -1, "/d", {"WRITES 16", "BYTES_WRITTEN 16000000"}));
+  CHECK(box.forerun("run p.yaml job.txt --json").number("/io/data_writes") == 16);
+  box.write("w.yaml", "trace: job.txt\nfiles: { d: { hints: { romio_cb_write: disable } } }");
+  CHECK(box.forerun("run p.yaml w.yaml --json").number("/io/data_writes") == 4);
+}
+
+TEST_CASE("the time of HDF5 beyond its file calls is I/O") {
+  const auto text =
+      header +
+      record("POSIX", 0, "/d", {"WRITES 1", "BYTES_WRITTEN 1", "F_WRITE_END_TIMESTAMP 1", "F_WRITE_TIME 1"}) +
+      record("H5D", 0, "/d:/field", {"WRITES 1", "BYTES_WRITTEN 1", "F_WRITE_TIME 3"});
+  CHECK(imported_fact(text, "recorded_io") == 3);
+  CHECK(run_log(text).number("/breakdown_s/compute") == about(2));
+}
+
+TEST_CASE("a log names a target that was far slower than the others") {
+  std::string text = "# darshan log version: 3.41\n# nprocs: 4\n# run time: 10\n";
+  for (int rank = 0; rank < 4; ++rank) {
+    const auto path = fmt::format("/out{}", rank);
+    text += record("POSIX", rank, path,
+                   {"WRITES 1", "BYTES_WRITTEN 1000", rank == 2 ? "F_WRITE_TIME 10" : "F_WRITE_TIME 1"}) +
+            record("LUSTRE", rank, path,
+                   {"STRIPE_SIZE 1048576", "STRIPE_WIDTH 1", fmt::format("OST_ID_0 {}", rank)});
+  }
+  CHECK(predict(with_storage(4), text).text("/notes") ==
+        has("slow.targets=2 --set platform.storage.slow.speed=0.1"));
+}
+
+TEST_CASE("a fit to a Darshan log finds the rate of the targets") {
+  const Sandbox box;
+  box.write("p.yaml", with_default_clients(2));
+  box.write("job.txt", own_files({"FSYNCS 1"}));
+  const auto fit = box.forerun("calibrate fit p.yaml job.txt -o fitted.yaml");
+  REQUIRE_MESSAGE(fit.status == 0, fit.err);
+  CHECK(box.forerun("run fitted.yaml job.txt --json").time() == about(5, 0.03));
+  CHECK(read_file(box.path() / "fitted.yaml") != has("mpi."));
+}
+
 TEST_CASE("what is missing from a Darshan text is named") {
   CHECK(run_log(dxt + "# STDIO module: 90 bytes (compressed), ver=2\n").err ==
         has("STDIO records that this text lacks"));

@@ -3,16 +3,15 @@ extends: files-hardware.yaml
 storage:
   target:
     write: 1.18 GB/s
+  locks:
+    sharing: 0.01011
   client:
-    rate: 1.34 GB/s
-    bandwidth: 3.08 GB/s
+    rate: 1.67 GB/s
+    bandwidth: 3.67 GB/s
 mpiio:
-  copy_rate: 6.29 GB/s
-  pack_rate: 3.23 GB/s
-  write_behind: true
+  copy_rate: 3.76 GB/s
+  pack_rate: 2.31 GB/s
 calibration:
-  error:
-    io: 0.251
   measured:
     io:
       mpiio_writes:
@@ -23,10 +22,10 @@ calibration:
         nodes: [1, 16]
         ranks_per_node: [16, 16]
 sources:
-  storage.target.write: measured, fitted to files-small.csv; ± 5.0%
-  mpiio.copy_rate: estimate, fitted to files-small.csv, which cannot pin it down; ± 164.9%
-  mpiio.pack_rate: estimate, fitted to files-small.csv, which cannot pin it down; ± 74.7%
-  storage.client.rate: estimate, fitted to files-small.csv, which cannot pin it down; ± 31.8%
-  storage.client.bandwidth: measured, fitted to files-small.csv; ± 11.7%
-  mpiio.write_behind: measured, fitted to files-small.csv; clearly
+  storage.target.write: measured, fitted to files-small.csv; ± 10.4%
+  storage.locks.sharing: estimate, fitted to files-small.csv, which does not determine it; ± 171.8%
+  mpiio.copy_rate: estimate, fitted to files-small.csv, which does not determine it; ± 144.8%
+  mpiio.pack_rate: estimate, fitted to files-small.csv, which does not determine it; ± 82.1%
+  storage.client.rate: estimate, fitted to files-small.csv, which does not determine it; ± 60.9%
+  storage.client.bandwidth: estimate, fitted to files-small.csv, which does not determine it; ± 31.4%
 fitted_rows: 2b5dbec1 323f591a 6843ff02 6bebc9ed a87edbfa beeefbce bfc6b9e7 cea32a9c cfd44cfb d85562ca

@@ -161,7 +161,7 @@ Estimate predict(const Measurement& row, Scenario scenario, traces::Recordings& 
   if (!row.workload.empty()) {
     scenario.workload = find_input(row.workload, "workloads", row.where);
     const auto result = analysis::predict(scenario, recordings);
-    if (row.benchmark == model::logged_io_benchmark)
+    if (model::is_log(row))
       return scale_estimate(result, result.time - read_log(row, recordings)->facts().logged_compute,
                             row.startup);
     const Seconds step(result.jobs.size() <= 1 ? result.statistics[model::statistic::transformer_step] : 0);
@@ -280,20 +280,20 @@ std::vector<Estimate> Predictor::simulate(std::span<const Measurement* const> ro
   std::vector<Estimate> estimates(rows.size());
   // The children share the logs that this process has read.
   for (const Measurement* row : rows) {
-    if (row->benchmark == model::logged_io_benchmark) read_log(*row, recordings_);
+    if (model::is_log(*row)) read_log(*row, recordings_);
   }
   std::size_t done = 0;
   ProcessPool pool(base_.processes);
   pool.on_wait = [&] { on_progress(done, rows.size()); };
   // Starting a process costs more than most benchmarks, so benchmarks share processes where SimGrid allows
   // it.
-  const bool may_share_processes =
-      !base_.exact && !Platform(scenario.platform, scenario.overrides).simgrid_xml() &&
-      std::ranges::all_of(rows, [](const Measurement* row) {
-        return model::file_benchmark_of(*row) != nullptr || row->benchmark == model::logged_io_benchmark
-                   ? row->settings.find("platform.") == std::string::npos
-                   : row->workload.empty() && row->settings.empty();
-      });
+  const bool may_share_processes = !base_.exact &&
+                                   !Platform(scenario.platform, scenario.overrides).simgrid_xml() &&
+                                   std::ranges::all_of(rows, [](const Measurement* row) {
+                                     return model::file_benchmark_of(*row) != nullptr || model::is_log(*row)
+                                                ? row->settings.find("platform.") == std::string::npos
+                                                : row->workload.empty() && row->settings.empty();
+                                   });
   constexpr std::size_t max_batch_size = 128;
   const auto batches =
       may_share_processes

@@ -102,9 +102,11 @@ void add_ior_phase(Log& log, const Setup& setup, const std::string& phase, Bandw
   add_ior_result(log, test, phase.ends_with("write"), rate, where);
   constexpr Seconds min_server_time = microsecond * 10;
   if (test.is_random && !log.rows.empty() && log.rows.back().where.line == where.line &&
-      log.rows.back().time < min_server_time)
+      log.rows.back().time < min_server_time) {
     log.warn(
         fmt::format("the calls of {} are too fast to have reached a server; a cache served them", phase));
+    if (phase.ends_with("read")) log.rows.back().benchmark = "posix.read_cached";
+  }
 }
 
 void add_phase(Log& log, const Setup& setup, const std::string& phase, double score, const Location& where) {

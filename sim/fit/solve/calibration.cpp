@@ -80,7 +80,7 @@ class Fitter {
     if (!solution.has_converged)
       throw ProgramFailure("the fit does not converge: its parameters keep changing");
     auto calibration = make_calibration(solution);
-    require_plausible_fit(calibration, platform_);
+    require_plausible_fit(calibration);
     return calibration;
   }
 
@@ -219,6 +219,12 @@ class Fitter {
       low = std::min(low, entry->first);
       high = std::next(entry) == losses.end() ? HUGE_VAL : std::next(entry)->first - 1;
     }
+    // The best of several sizes that fit about equally well is often at an edge, where noise has put it.
+    if (!threshold.candidates.empty() && threshold.value != before) {
+      threshold.value = losses.lower_bound(std::sqrt(low * std::min(high, losses.rbegin()->first)))->first;
+      if (losses[threshold.value] - best.second > gain) threshold.value = best.first;
+      apply(threshold);
+    }
     return threshold.value != before;
   }
 
@@ -267,7 +273,11 @@ class Fitter {
     for (auto& estimate : objective_.estimates(addresses_of(rows_)))
       calibration.rows.push_back({"", rows_[calibration.rows.size()], std::move(estimate)});
     add_rules(calibration);
-    const auto degrees_of_freedom = calibration.values.size() + static_cast<std::size_t>(2 * rule_count());
+    // A parameter that is still as uncertain as its prior has used none of the rows.
+    const auto used = std::ranges::count_if(calibration.values, [](const Calibration::Value& value) {
+      return !value.text.empty() && value.uncertainty < 1.5;
+    });
+    const auto degrees_of_freedom = static_cast<std::size_t>(static_cast<double>(used) + 2 * rule_count());
     if (const auto section = calibration_section(calibration.rows, degrees_of_freedom, platform_);
         !section.children.empty())
       calibration.settings.set("calibration", section);

@@ -88,6 +88,9 @@ std::string measured_operation(const Measurement& row) {
 }  // namespace
 
 void add_measured(std::map<std::string, MeasuredRange>& ranges, const Measurement& row) {
+  if (model::is_log(row)) {
+    for (const auto* operation : {"io.reads", "io.writes"}) ranges[operation];
+  }
   const auto operation = measured_operation(row);
   if (operation.empty()) return;
   if (row.shape.is_known()) ranges["gpu.memory"];
@@ -109,9 +112,9 @@ Node calibration_section(std::span<const Comparison> comparisons, std::size_t to
   std::vector<Comparison> file_rows;
   std::vector<Comparison> gpu_rows;
   for (const auto& comparison : comparisons)
-    (model::file_benchmark_of(comparison.row) != nullptr ? file_rows
-     : model::is_cuda_benchmark(comparison.row)          ? gpu_rows
-                                                         : rows)
+    (model::file_benchmark_of(comparison.row) != nullptr || model::is_log(comparison.row) ? file_rows
+     : model::is_cuda_benchmark(comparison.row)                                           ? gpu_rows
+                                                                                          : rows)
         .push_back(comparison);
   const auto degrees_of_freedom = total_degrees_of_freedom * rows.size() / comparisons.size();
   auto section = Node::map();

@@ -20,11 +20,11 @@ double error_factor(const Comparison& comparison) {
   return std::exp(std::abs(std::log1p(comparison.error())));
 }
 
-std::string likely_cause(const Comparison& worst, const Platform& base) {
+std::string likely_cause(const Comparison& worst) {
   const auto* files = model::file_benchmark_of(worst.row);
   const bool is_too_slow = worst.error() > 0;
-  if (files != nullptr && is_too_slow && base.document().tree.find("storage.client.cache") == nullptr)
-    return "the measured calls were served by a cache, and the platform has no storage.client.cache";
+  if (files != nullptr && is_too_slow && !files->writes() && files->kind == model::FileBenchmark::Kind::calls)
+    return "a cache served the measured reads, which would make them posix.read_cached";
   if (!is_too_slow) return "the measurement was disturbed, or its time or size is in another unit";
   return fmt::format(
       "the platform's {} is slower than the measured machine's, or the row's time or size is in another unit",
@@ -42,7 +42,7 @@ bool has_useless_interval(const Calibration& calibration) {
 
 }  // namespace
 
-void require_plausible_fit(const Calibration& calibration, const Platform& base) {
+void require_plausible_fit(const Calibration& calibration) {
   constexpr std::size_t max_named = 3;
   auto rows = calibration.rows;
   std::ranges::stable_sort(rows, std::greater(), error_factor);
@@ -54,7 +54,7 @@ void require_plausible_fit(const Calibration& calibration, const Platform& base)
     message += fmt::format("\n  {} ({}): measured {}, fitted {}", comparison.row.name(),
                            to_string(comparison.row.where), to_string(comparison.row.time),
                            to_string(comparison.estimate.time.value()));
-  throw ProgramFailure(message + "\n  likely cause: " + likely_cause(rows.front(), base));
+  throw ProgramFailure(message + "\n  likely cause: " + likely_cause(rows.front()));
 }
 
 }  // namespace forerun::fit

@@ -7,6 +7,6 @@
 namespace forerun::fit {
 
 // Throws ProgramFailure, with the worst rows and the likely cause.
-void require_plausible_fit(const Calibration& calibration, const Platform& base);
+void require_plausible_fit(const Calibration& calibration);
 
 }  // namespace forerun::fit

@@ -14,7 +14,8 @@ bool is_poll_benchmark(const Measurement& row) {
 }
 
 bool is_message_benchmark(const Measurement& row) {
-  return !is_poll_benchmark(row) && file_benchmark_of(row) == nullptr && gpu_benchmark_of(row) == nullptr;
+  return !is_poll_benchmark(row) && !is_log(row) && file_benchmark_of(row) == nullptr &&
+         gpu_benchmark_of(row) == nullptr;
 }
 
 bool crosses_nodes(const Measurement& row) {

@@ -38,6 +38,10 @@ struct FileBenchmark {
 // The benchmark of a row whose workload is a Darshan log, and whose time is that of the log's I/O.
 constexpr std::string_view logged_io_benchmark = "darshan.io";
 
+inline bool is_log(const Measurement& row) {
+  return row.benchmark == logged_io_benchmark;
+}
+
 std::vector<std::string> file_benchmark_names();
 
 // Returns null if the row is not a storage benchmark.

@@ -151,10 +151,15 @@ Task FileSystem::access_metadata(Client client, op::FileMetadata call, Location 
     co_return;
   }
   metadata_calls_ += client.weight;
+  if (action != close && action != sync) file_operations_ += client.weight;
   // A progressive layout gets the objects of a component only when the file reaches it.
   const auto layout = servers_.layouts().layout_of(file, where, action == create ? Bytes() : file.size);
   const bool has_objects = file.tier == Tier::file_system && settings_.kind.layout.files_choose_stripes();
-  co_await metadata_.ask(client, file, action, has_objects ? layout.count : 1);
+  // Of the ranks that create one file, only the first creates its objects.
+  const bool finds_objects =
+      action == create && layout.count > 1 && std::exchange(created_.use(file.id), true);
+  if (action == remove && created_.find(file.id) != nullptr) created_.use(file.id) = false;
+  co_await metadata_.ask(client, file, action, has_objects && !finds_objects ? layout.count : 1);
 }
 
 bool FileSystem::must_flush_at_exit(NodeIndex node) const {
@@ -206,9 +211,9 @@ void FileSystem::add_statistics(Statistics& statistics) const {
   statistics.add(statistic::dirty_bytes, dirty_at_end_.value(), writes_ > 0);
   const Seconds drained_at = std::max({write_back_.drained_at(), servers_.drained_at(), ended_at_});
   statistics.add(statistic::drain_time, (drained_at - ended_at_).value(), writes_ > 0);
-  Bytes capacity = settings_.targets.size;
-  for (const auto& pool : settings_.pools) capacity += pool.size;
-  if (capacity < Bytes::infinite()) statistics.add(statistic::capacity, capacity.value());
+  if (const Bytes capacity = settings_.capacity(); capacity < Bytes::infinite())
+    statistics.add(statistic::capacity, capacity.value());
+  add(statistic::file_operations, file_operations_);
 }
 
 void FileSystem::add_bottlenecks(Bottlenecks& bottlenecks) const {
@@ -257,7 +262,8 @@ void FileSystem::explain_caches(const Result& result, Findings& findings) const 
     const Bytes set_size = has_declared_size
                                ? files->size * static_cast<double>(files->count)
                                : std::accumulate(files->sizes.begin(), files->sizes.end(), Bytes());
-    if (set_size <= cache &&
+    const bool matters = read > (bytes_read_ + bytes_written_) / 20;
+    if (set_size <= cache && matters &&
         (has_declared_size || read > set_size || files->caching == FileSet::Caching::warm))
       sets_that_fit.insert(fmt::format("{}{} ({})", files->title(),
                                        files->paths.size() > 1 ? " and similar files" : "",

@@ -73,10 +73,12 @@ class FileSystem final : public Model {
   Staging staging_;
   LruCache<Bytes> positions_{1 << 18};            // where each thread's last call on each file ended
   LruCache<NodeIndex> scratch_writers_{1 << 18};  // one more than the node that wrote each file on scratch
+  LruCache<bool> created_{1 << 18};               // for files with several stripes
   ThreadBusyTime client_time_;
   double reads_ = 0;
   double writes_ = 0;
   double metadata_calls_ = 0;
+  double file_operations_ = 0;
   Bytes bytes_read_;
   Bytes bytes_written_;
   Bytes fetched_;

@@ -47,8 +47,8 @@ constexpr Parameter<Seconds> handover{
     "Time to take a file lock from another node; twice target.latency by default"};
 constexpr Parameter<double> sharing{
     "locks.sharing", no_default,
-    "Fraction by which a target's time for a write grows with each doubling of the nodes that write the same "
-    "object; 0.03 by default on Lustre, and otherwise 0",
+    "Fraction by which a target's time for a write grows with each doubling of a file's writing nodes for "
+    "each of its stripes; 0.03 by default on Lustre, and otherwise 0",
     Range{0, 10}};
 constexpr Parameter<Bytes> server_cache_size{
     "server_cache", no_default,
@@ -215,5 +215,11 @@ StorageSettings::StorageSettings(const Section& storage, const Nodes& nodes)
           .overhead = storage.get_if_given(overhead).value_or(kind.defaults.overhead),
           .in_flight = storage.get_if_given(in_flight).value_or(kind.defaults.in_flight),
           .has_gpu_direct = storage.get_if_given(gpu_direct).value_or(false)} {}
+
+Bytes StorageSettings::capacity() const {
+  Bytes sum = targets.size;
+  for (const auto& other : pools) sum += other.size;
+  return sum;
+}
 
 }  // namespace forerun::model

@@ -21,6 +21,8 @@ struct StorageSettings {
   // The node with the least memory decides the default size of the caches.
   StorageSettings(const Section& storage, const Nodes& nodes);
 
+  // The usable capacity of all pools.
+  Bytes capacity() const;
   const TargetSettings& pool(int number) const { return number == 0 ? targets : pools[number - 1]; }
   const NodeCacheSettings& cache_for(const File& file) const {
     return file.tier == FileSet::Tier::scratch ? scratch_cache : cache;

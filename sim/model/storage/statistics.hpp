@@ -10,6 +10,8 @@ inline constexpr Statistic data_bytes_read{"io.data_bytes_read", Statistic::Unit
 inline constexpr Statistic data_writes{"io.data_writes", Statistic::Unit::count, true};
 inline constexpr Statistic data_bytes_written{"io.data_bytes_written", Statistic::Unit::bytes, true};
 inline constexpr Statistic metadata_calls{"io.metadata_calls", Statistic::Unit::count, true};
+// The creates, opens, stats and removes among the metadata calls.
+inline constexpr Statistic file_operations{.is_counter = true};
 // The written bytes that are still in the nodes' caches when the last rank ends, and the further time until
 // all data is in the file system.
 inline constexpr Statistic dirty_bytes{"io.dirty_bytes", Statistic::Unit::bytes};

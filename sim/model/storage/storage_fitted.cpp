@@ -26,10 +26,6 @@ bool is_benchmark_kind(const Measurement& row) {
 }
 
 // A log may depend on any parameter of the file system.
-bool is_log(const Measurement& row) {
-  return row.benchmark == logged_io_benchmark;
-}
-
 template <bool (*Depends)(const Measurement&)>
 bool or_log(const Measurement& row) {
   return is_log(row) || Depends(row);
@@ -108,7 +104,7 @@ std::pair<Bandwidth, Bandwidth> best_rates(const Measurements& rows, int cores,
 bool has_several_sizes(const Measurements& rows) {
   std::set<std::pair<std::optional<int>, std::optional<int>>> sizes;
   for (const auto& row : rows) {
-    if (is_remote(row)) sizes.emplace(row.nodes, row.ranks);
+    if (is_remote(row) && is_benchmark_kind<Kind::calls>(row)) sizes.emplace(row.nodes, row.ranks);
   }
   return sizes.size() >= 3;
 }
@@ -119,6 +115,17 @@ std::vector<double> cache_sizes(Bytes usual) {
   for (int half_doublings = 52; std::exp2(half_doublings / 2.0) <= 2 * usual.value(); ++half_doublings)
     sizes.push_back(std::round(std::exp2(half_doublings / 2.0 - 20)) * (1 << 20));
   return sizes;
+}
+
+// The overhead starts at a tenth of the largest collective call's time, so that the fit can see its effect.
+Seconds initial_rank_overhead(const Measurements& rows, Bytes buffer) {
+  Seconds least = Seconds::infinite();
+  for (const auto& row : rows) {
+    if (!is_benchmark_kind<Kind::array>(row) || !row.ranks || !row.bytes) continue;
+    const double rounds = std::ceil(*row.bytes * *row.ranks / buffer / row.nodes.value_or(1));
+    least = std::min(least, row.time / (10 * rounds * *row.ranks));
+  }
+  return least < Seconds::infinite() ? least : Seconds();
 }
 
 // A rate that limits no row has no gradient, so it starts from the highest rate that several ranks reached.
@@ -179,7 +186,7 @@ void add_storage_parameters(FreeParameters& parameters, const Platform& platform
                initial_metadata_rate(storage.metadata.change_rate / 2, rows, changes_shared_directory),
                changes_shared_directory);
   add("mpiio.copy_rate", bandwidth, mpiio.copy_rate, is_benchmark_kind<Kind::array>);
-  add_optional("mpiio.rank_overhead", time, mpiio.rank_overhead, Seconds(1e-6),
+  add_optional("mpiio.rank_overhead", time, mpiio.rank_overhead, initial_rank_overhead(rows, mpiio.buffer),
                is_benchmark_kind<Kind::array>);
   add_optional("mpiio.pack_rate", bandwidth, mpiio.pack_rate, Bandwidth(5e9), is_collective_over_nodes);
   if (storage.kind.layout.files_choose_stripes())

@@ -70,6 +70,16 @@ Cell cell_in(const Column& column, const study::Row& row) {
   return row.has_run() || !column.needs_run ? column.cell(row) : Cell();
 }
 
+// The result of an I/O benchmark: its bandwidth, or its files per second if the files are tiny.
+Cell rate_cell(const study::Prediction& run) {
+  constexpr double tiny_file = 1 << 16;
+  if (!run.data_metrics.contains("files_per_s")) return {};
+  const double bytes = run.data_metrics.at("io_bytes_per_s");
+  const double files = run.data_metrics.at("files_per_s");
+  return bytes > files * tiny_file ? Cell{to_string(Bandwidth(bytes)), bytes}
+                                   : Cell{to_string(Frequency(files)), files};
+}
+
 Cell status_cell(const study::Row& row) {
   if (row.status == study::Status::ok) return {row.is_on_front ? "Pareto front" : ""};
   return {std::string(name_of(row.status)) + (row.is_on_front ? ", Pareto front" : "")};
@@ -165,6 +175,10 @@ Table applications_table(const study::Study& study, const study::Findings& findi
            return Cell{fmt::format("{} on {}", to_string(mean.time), format_count(mean.nodes.used, "node")),
                        mean.time.value()};
          }});
+    if (std::ranges::any_of(findings.rows, [i](const study::Row& row) {
+          return rate_cell(row.applications[i].mean).value.has_value();
+        }))
+      lines.push_back({"  rate", [i](const study::Row& row) { return rate_cell(row.applications[i].mean); }});
     if (findings.has_throughput) {
       lines.push_back(
           {"  machine full", [i](const study::Row& row) {

@@ -6,6 +6,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "model/gpu/gpu_memory.hpp"
+#include "model/storage/statistics.hpp"
 #include "model/training/transformer_model.hpp"
 #include "study/run/store.hpp"
 
@@ -30,6 +31,14 @@ std::map<std::string, double> statistic_columns_of(const Result& result) {
   for (const auto& entry : result.statistics.entries) {
     if (entry.is_relevant && !entry.statistic->column.empty())
       values.emplace(entry.statistic->column, entry.value);
+  }
+  // A run that does nothing but I/O is a benchmark, whose result is a rate.
+  if (result.share_of(Category::io) > 0 &&
+      result.breakdown[Category::compute] + result.breakdown[Category::gpu] == Seconds()) {
+    using namespace model::statistic;
+    const auto& counts = result.statistics;
+    values["io_bytes_per_s"] = (counts[data_bytes_read] + counts[data_bytes_written]) / result.time.value();
+    values["files_per_s"] = counts[file_operations] / result.time.value();
   }
   for (const auto& epoch : result.epochs) {
     values.emplace("first_epoch_s", epoch.time.value());

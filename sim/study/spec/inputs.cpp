@@ -8,6 +8,7 @@
 #include "analysis/inspect.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "model/storage/settings.hpp"
 #include "platform/layers.hpp"
 #include "platform/nodes.hpp"
 #include "workload/jobs.hpp"
@@ -122,17 +123,26 @@ Node Inputs::substituted(Node value) const {
   return value;
 }
 
-// Computes the totals over all node types, which no file states.
+// Computes the totals over all node types and all targets, which no file states.
 std::optional<InputValue> Inputs::machine_total(std::string_view path, const Location& where) const {
+  const bool is_capacity = path == "platform.storage.capacity";
   const bool is_sum = path == "platform.gpus" || path == "platform.cores" ||
                       (path == "platform.nodes" && platform_.find("node_types") != nullptr);
-  if (!is_sum) return std::nullopt;
+  if (!is_sum && !is_capacity) return std::nullopt;
   if (platform_.find("simgrid") != nullptr)
     throw InputError(where, fmt::format("{} is not known for SimGrid XML", path));
   Document document{platform_, Units::needed};
   Scope scope;
   scope.define_all(platform_.find("params"));
   const auto nodes = read_nodes(Section(document, scope));
+  if (is_capacity) {
+    const auto storage = Section(document, scope).child("storage");
+    const Bytes capacity =
+        storage.exists() ? model::StorageSettings(storage, nodes).capacity() : Bytes::infinite();
+    if (capacity < Bytes::infinite()) return InputValue{capacity.value(), Dimension::data};
+    throw InputError(where, fmt::format("{} is not known for {}", path, platform_.find("name")->text),
+                     "give storage.target.size, and the size of every pool's targets");
+  }
   double sum = 0;
   for (NodeIndex node = 0; node < nodes.size(); ++node) {
     sum += path == "platform.gpus" ? nodes[node].gpus : path == "platform.cores" ? nodes[node].cores : 1;

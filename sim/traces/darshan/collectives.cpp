@@ -132,6 +132,7 @@ double independent_share(const Counters& counters, Direction direction) {
 
 std::set<std::string> find_collective_paths(const Log& log) {
   std::set<std::string> paths;
+  if (log.lines_of_modules.contains("DFS")) return paths;  // DFS names the same files differently.
   for (const auto& counters : log.counters | std::views::values) {
     if (counters.module == "MPI-IO" && counters["COLL_READS"] + counters["COLL_WRITES"] > 0 &&
         !log.traced_paths.contains(counters.path))
@@ -145,8 +146,7 @@ void add_collective_calls(const Log& log, Recording& recording, Calls& calls) {
   for (const auto& counters : log.counters | std::views::values) {
     if (!calls.collective_paths.contains(counters.path)) continue;
     if (counters.module == "MPI-IO") files[counters.path].mpi_io.push_back(&counters);
-    if (counters.module == "POSIX" || counters.module == "DFS")
-      files[counters.path].beneath.push_back(&counters);
+    if (counters.module == "POSIX") files[counters.path].beneath.push_back(&counters);
   }
   std::map<FileSet*, std::pair<Bytes, Seconds>> exchanged;
   for (const auto& [path, layers] : files) {

@@ -80,6 +80,12 @@ Burst burst_of(const Counters& counters, Direction direction, const Log& log) {
   if (counters.time_in_calls() > Seconds())
     burst.busy = time_of_slowest_rank(counters, log.ranks) *
                  (Seconds(counters[direction.time()]) / counters.time_in_calls());
+  // If ranks with equal work take different times, the slowest differs from call to call. The sum of the
+  // slowest calls then exceeds the time of any rank, and is estimated as being as far beyond it as that is
+  // beyond the mean.
+  if (const Seconds mean = Seconds(counters[direction.time()]) * largest_share(counters, log.ranks);
+      counters[direction.calls()] >= 2.0 * log.ranks && burst.busy > mean)
+    burst.busy = std::max(burst.busy, std::min(burst.busy * 2 - mean, burst.end - burst.start));
   if (direction.writes && counters["FSYNCS"] + counters["FDSYNCS"] > 0) {
     constexpr Seconds resolution(1e-6);
     Seconds latest = std::max(log.run_time, burst.end);

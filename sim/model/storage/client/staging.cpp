@@ -22,11 +22,10 @@ Task Staging::copy(Client client, Call read) {
   const Bytes total = read.bytes;
   const Bytes chunk_size =
       goes_by_shards ? std::min(read.each(), settings_.layout.front().stripe_size) : read.each();
-  const auto chunks =
-      std::min<std::int64_t>(max_simulated, std::llround(std::ceil(read.each() / chunk_size)));
-  read.bytes = Bytes(std::ceil(total.value() / static_cast<double>(chunks)));
-  read.calls = std::max(1.0, read.bytes / chunk_size);
-  for (std::int64_t i = 0; i < chunks; ++i, read.offset += read.bytes) {
+  const Bytes step = Bytes(std::ceil(chunk_size.value())) * std::ceil(total / chunk_size / max_simulated);
+  for (; read.offset < total; read.offset += step) {
+    read.bytes = std::min(step, total - read.offset);
+    read.calls = std::max(1.0, std::round(read.bytes / chunk_size));
     Call write = read;
     write.file.tier = FileSet::Tier::scratch;
     write.writes = true;

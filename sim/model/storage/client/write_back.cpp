@@ -15,6 +15,28 @@ constexpr Seconds idle_time{1e-3};
 
 }  // namespace
 
+WriteBack::WriteBack(const StorageSettings& settings, FlowEngine& engine, Servers& servers)
+    : settings_(settings),
+      engine_(engine),
+      servers_(servers),
+      quotas_(engine),
+      clients_(engine.links().add_family("file-system clients' caches", client_resource(settings))) {}
+
+// The client's limit for the whole node applies to what it takes into its cache, as well as to what it sends.
+Task WriteBack::copy(Client client, const File& file, Bytes bytes) {
+  const auto& limits = settings_.client;
+  const bool is_local = file.tier == FileSet::Tier::scratch;
+  Route route{.cap = is_local ? limits.cached_rate : std::min(limits.cached_rate, limits.rate)};
+  if (is_local || !limits.bandwidth) {
+    co_await Pause(engine_, bytes / route.cap);
+    co_return;
+  }
+  route.add(clients_.at(client.endpoint.node, *limits.bandwidth));
+  Latch copied;
+  engine_.transfer(engine_.now(), route, bytes, copied.hold(), client.owner);
+  co_await copied;
+}
+
 Quotas::Claim WriteBack::claim_for_targets(const Client& client, const File& file, StripeLayout layout,
                                            int first_target) {
   const NodeIndex node = client.endpoint.node;
@@ -51,9 +73,6 @@ Task WriteBack::write(Client client, Call call, int first_target) {
   const auto& file = call.file;
   const auto layout = servers_.layouts().layout_of(file, call.where, call.offset);
   const Bytes full = settings_.request_size * layout.count;
-  const Bandwidth rate = file.tier == FileSet::Tier::scratch
-                             ? settings_.client.cached_rate
-                             : std::min(settings_.client.cached_rate, settings_.client.rate);
   call.is_awaited = false;
   for (Bytes done; done < call.bytes;) {
     auto for_targets = claim_for_targets(client, file, layout, first_target);
@@ -72,7 +91,7 @@ Task WriteBack::write(Client client, Call call, int first_target) {
     backlog.client = client;
     backlog.limit = limit;
     ++backlog.copying;
-    co_await Pause(engine_, size / rate);
+    co_await copy(client, file, size);
     --backlog.copying;
     add(backlog, {call.part(done, size), for_targets.key}, full);
     done += size;

@@ -15,8 +15,7 @@ namespace forerun::model {
 
 class WriteBack {
  public:
-  WriteBack(const StorageSettings& settings, FlowEngine& engine, Servers& servers)
-      : settings_(settings), engine_(engine), servers_(servers), quotas_(engine) {}
+  WriteBack(const StorageSettings& settings, FlowEngine& engine, Servers& servers);
 
   // The write begins at `first_target`.
   Task write(Client client, Call call, int first_target);
@@ -61,6 +60,7 @@ class WriteBack {
 
   Quotas::Claim claim_for_targets(const Client& client, const File& file, StripeLayout layout,
                                   int first_target);
+  Task copy(Client client, const File& file, Bytes bytes);
   Backlog* find(std::uint64_t file, NodeIndex node);
   void forget_if_clean(std::uint64_t file, NodeIndex node);
   void add(Backlog& backlog, Extent extent, Bytes full);
@@ -73,6 +73,7 @@ class WriteBack {
   FlowEngine& engine_;
   Servers& servers_;
   Quotas quotas_;
+  Links::Family& clients_;
   std::unordered_map<std::uint64_t, std::map<NodeIndex, Backlog>> backlogs_;  // by file
   std::unordered_map<NodeIndex, std::set<std::uint64_t>> files_of_node_;
   Bytes dirty_;

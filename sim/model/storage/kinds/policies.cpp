@@ -53,10 +53,11 @@ void place_blocks(std::vector<Spread>& spreads, const Call& call, StripeLayout l
   add_stripes(spreads, call, layout, targets, call.file.first + call.file.place % targets.size());
 }
 
-// A hash of the file and the shard selects each shard's target. A call of very many shards is spread evenly.
+// A hash of the file and the shard selects each shard's target. A run of calls, or a call of very many
+// shards, is spread evenly.
 void place_shards(std::vector<Spread>& spreads, const Call& call, StripeLayout layout,
                   std::span<const int> targets) {
-  if (!call.is_consecutive() || call.bytes >= layout.size * (16.0 * layout.count))
+  if (call.calls > 1 || call.bytes >= layout.size * (16.0 * layout.count))
     return place_blocks(spreads, call, layout, targets);
   for (Bytes offset = call.offset; offset < call.end(); offset += spreads.back().bytes) {
     const auto shard = byte_count(offset) / byte_count(layout.size);

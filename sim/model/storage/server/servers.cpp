@@ -66,10 +66,11 @@ Task Servers::move_spreads(Client client, Call call, Plan plan) {
     if (const auto& extents = layouts_.extents_of(*call.file.set, call.where); extents.size() > 1)
       in_early_components_ += std::clamp(extents.end()[-2].end - call.offset, Bytes(), call.bytes);
     const bool is_in_cache = use_cache(client, call);
-    const double doublings = call.writes ? std::round(std::log2(locks_.writers_of(call.file))) : 0;
+    const double writers = call.writes ? locks_.writers_of(call.file) : 1;
     for (auto& spread : plan.spreads) {
       spread.is_in_cache = is_in_cache;
-      spread.slowdown = 1 + settings_.sharing_cost * doublings;
+      spread.slowdown =
+          1 + settings_.sharing_cost * std::max(0.0, std::round(std::log2(writers / spread.layout.count)));
     }
   }
   Latch parts;

@@ -16,13 +16,6 @@ namespace {
 // A target's IOPS limit is modelled as a separate link, on which one byte represents one request.
 constexpr Bytes one_request{1};
 
-Resource client_resource(Bandwidth rate) {
-  const std::string path = "platform.storage.client.bandwidth";
-  return {path, subsystem::storage,
-          "the busiest node's file-system client moves its limit of " + to_string(rate),
-          set_option(path, rate * 2)};
-}
-
 Resource in_flight_resource(const StorageSettings& storage) {
   const std::string path = "platform.storage.client.in_flight";
   return {path, subsystem::storage,
@@ -32,6 +25,14 @@ Resource in_flight_resource(const StorageSettings& storage) {
 }
 
 }  // namespace
+
+Resource client_resource(const StorageSettings& storage) {
+  const std::string path = "platform.storage.client.bandwidth";
+  const Bandwidth rate = storage.client.bandwidth.value_or(Bandwidth());
+  return {path, subsystem::storage,
+          "the busiest node's file-system client moves its limit of " + to_string(rate),
+          set_option(path, rate * 2)};
+}
 
 Targets::Targets(const TargetSettings& tier, const StorageSettings& storage, FlowEngine& engine,
                  Network& network)
@@ -52,8 +53,7 @@ Targets::Targets(const TargetSettings& tier, const StorageSettings& storage, Flo
                                          " of reads and writes together")),
       requests_(family(tier.noun + " requests", "iops",
                        "serves its limit of " + to_string(tier.iops.value_or(Frequency())))),
-      clients_(engine.links().add_family("file-system clients",
-                                         client_resource(storage.client.bandwidth.value_or(Bandwidth())))),
+      clients_(engine.links().add_family("file-system clients", client_resource(storage))),
       windows_(engine.links().add_family("requests in flight", in_flight_resource(storage))),
       slots_(engine),
       latency_({tier.path + "latency", subsystem::storage,

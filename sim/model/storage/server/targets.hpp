@@ -63,6 +63,9 @@ class Targets {
   Route route_;
 };
 
+// The resource of client.bandwidth.
+Resource client_resource(const StorageSettings& storage);
+
 // How much longer a wait for the slowest of several targets takes than a wait for one. The delays of a target
 // have a heavy tail: a Pareto distribution of index 2, whose expected maximum grows with the square root.
 inline Seconds delay_of_slowest(const TargetSettings& tier, double targets) {
