@@ -24,7 +24,7 @@ storage:
   nics: 2
   link: { bandwidth: 200 Gb/s, latency: 500 ns }
   targets_per_server: 2
-  target: { read: 6.111 GB/s, write: 5.111 GB/s, latency: 1 ms }
+  target: { read: 6.111 GB/s, write: 5.111 GB/s, latency: 1 ms, size: 754 TB }
   stripe: { size: 1 MiB, count: 1 }              # Orion uses 8 targets after a file's first 128 GiB
   request_size: 4 MiB
   metadata: { servers: 40, rate: 40000 op/s, latency: 100 us }
@@ -54,6 +54,7 @@ sources:
   storage.link: estimate, as the network's
   storage.targets_per_server: estimate, two disk targets behind each server; a file on one target depends on this
   storage.target: estimate, OLCF's 5.5 TB/s of reads or 4.6 TB/s of writes / an estimated 900 targets
+  storage.target.size: estimate, OLCF's usable 679 PB / an estimated 900 targets
   storage.target.latency: estimate, for disk arrays behind a cache
   storage.request_size: estimate, usual for Lustre
   storage.metadata: estimate, 40 servers by the same report in Blocks & Files; the rate and latency are typical

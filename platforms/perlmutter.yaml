@@ -42,7 +42,7 @@ storage:
   nics: 2
   link: { bandwidth: 200 Gb/s, latency: 500 ns }
   targets_per_server: 1
-  target: { read: 21.08 GB/s, write: 17.84 GB/s, iops: 10811 op/s, latency: 200 us }
+  target: { read: 21.08 GB/s, write: 17.84 GB/s, iops: 10811 op/s, latency: 200 us, size: 94.6 TB }
   stripe: { size: 1 MiB, count: 1 }
   request_size: 4 MiB
   metadata: { servers: 16, rate: 40000 op/s, latency: 100 us }
@@ -70,6 +70,7 @@ sources:
   storage.nics: estimate, usual for a ClusterStor server; one link would carry its 21.08 GB/s too
   storage.link: estimate, as the network's
   storage.targets_per_server: estimate, all of a server's drives as one target
+  storage.target.size: estimate, the usable 35 PB / 370 targets
   storage.target.latency: estimate, typical of Lustre on flash
   storage.stripe.count: datasheet, Perlmutter Scratch (https://docs.nersc.gov/filesystems/perlmutter-scratch/)
   storage.stripe.size: estimate, usual for Lustre

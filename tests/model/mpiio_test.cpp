@@ -34,15 +34,20 @@ TEST_CASE("the aggregators' windows cover a range once") {
   Random random(2);
   for (int trial = 0; trial < 300; ++trial) {
     const int begin = random.below(50);
-    const model::Domains domains{
-        {begin, begin + 1 + random.below(200)}, 1 + random.below(6), 1 + random.below(12), trial % 2 == 0};
+    const model::Window whole{begin, begin + 1 + random.below(200)};
+    const int aggregators = 1 + random.below(6);
+    const int buffer = 1 + random.below(12);
+    const auto domains =
+        trial % 2 == 0
+            ? model::Domains::by_stripe(whole, aggregators, buffer)
+            : model::Domains::by_range(model::divide_evenly(whole, aggregators, random.below(8)), buffer);
     std::multiset<std::int64_t> covered;
-    for (int one = 0; one < domains.aggregators; ++one) {
+    for (int one = 0; one < aggregators; ++one) {
       for (std::int64_t round = 0; round < domains.rounds(); ++round) {
         for (auto [at, end] = domains.window(one, round); at < end; ++at) covered.insert(at);
       }
     }
-    REQUIRE(std::ssize(covered) == domains.whole.end - begin);
+    REQUIRE(std::ssize(covered) == whole.size());
     REQUIRE(std::set(covered.begin(), covered.end()).size() == covered.size());
   }
 }

@@ -1,6 +1,2 @@
-# ARCHER2, whose Cray MPICH has one aggregator for each target of a file.
+# ARCHER2 with its file system, before any fit.
 extends: hardware.yaml
-mpiio: { per_target: 1 }
-
-sources:
-  mpiio: estimate, the usual default of Cray MPICH

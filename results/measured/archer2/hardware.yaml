@@ -15,8 +15,9 @@ storage:
   servers: 6
   nics: 2
   targets_per_server: 2
-  target: { read: 7.5 GB/s, write: 7.5 GB/s, latency: 1 ms }
+  target: { read: 7.5 GB/s, write: 7.5 GB/s, latency: 1 ms, size: 300 TB }
   stripe: { size: 1 MiB, count: 1 }
+mpiio: { per_target: 1, by_stripe: true }
 mpi: { library: mpich, rails: 1 }
 
 sources:
@@ -27,4 +28,6 @@ sources:
   network: datasheet, the user guide; a group has 128 nodes and 16 switches, and the links between them are left at their defaults
   network.link.latency: estimate
   storage: estimate, the user guide gives the 12 targets and the stripes, and their rate is about its 90 GiB/s with a file for each rank / 12
+  storage.target.size: datasheet, the user guide's 3.6 PB / 12
+  mpiio: estimate, the usual default of Cray MPICH, which has one aggregator for each target of a file
   mpi: estimate, the nearest to Cray MPICH, whose ranks use one adapter each

@@ -2,15 +2,15 @@
 extends: files-hardware.yaml
 storage:
   target:
-    write: 2.37 GB/s
-    latency: 896 us
-    stream_rate: 257 MB/s
+    write: 2.39 GB/s
+    latency: 834 us
+    stream_rate: 254 MB/s
   locks:
     handover: 2 ms
-    sharing: 0.01881
+    sharing: 0.01916
 calibration:
   error:
-    io: 0.43
+    io: 0.283
   measured:
     io:
       writes:
@@ -18,9 +18,9 @@ calibration:
         nodes: [1, 8]
         ranks_per_node: [16, 16]
 sources:
-  storage.target.write: measured, fitted to files-small.csv; ± 10.5%
-  storage.target.latency: estimate, fitted to files-small.csv, which does not determine it; ± 171.8%
+  storage.target.write: measured, fitted to files-small.csv; ± 10.6%
+  storage.target.latency: estimate, fitted to files-small.csv, which does not determine it; ± 171.7%
   storage.locks.handover: estimate, fitted to files-small.csv, which does not determine it; ± 171.8%
   storage.locks.sharing: estimate, fitted to files-small.csv, which does not determine it; ± 164.5%
-  storage.target.stream_rate: measured, fitted to files-small.csv; ± 10.0%
+  storage.target.stream_rate: measured, fitted to files-small.csv; ± 10.2%
 fitted_rows: 07913578 27adf25d 28715378 4222a076 4255f9ca 49929ff1 90daeb7d 98796ad1 a2c71247 b3496967 b3d402c7 d63a458a

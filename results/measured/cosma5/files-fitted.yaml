@@ -4,14 +4,17 @@ storage:
   target:
     write: 1.18 GB/s
   locks:
-    sharing: 0.01011
+    sharing: 0.01003
   client:
-    rate: 1.67 GB/s
-    bandwidth: 3.67 GB/s
+    rate: 1.72 GB/s
+    bandwidth: 7.79 GB/s
 mpiio:
-  copy_rate: 3.76 GB/s
-  pack_rate: 2.31 GB/s
+  copy_rate: 3.69 GB/s
+  rank_overhead: 38.9 us
+  pack_rate: 5.55 GB/s
 calibration:
+  error:
+    io: 0.213
   measured:
     io:
       mpiio_writes:
@@ -22,10 +25,11 @@ calibration:
         nodes: [1, 16]
         ranks_per_node: [16, 16]
 sources:
-  storage.target.write: measured, fitted to files-small.csv; ± 10.4%
+  storage.target.write: measured, fitted to files-small.csv; ± 8.0%
   storage.locks.sharing: estimate, fitted to files-small.csv, which does not determine it; ± 171.8%
-  mpiio.copy_rate: estimate, fitted to files-small.csv, which does not determine it; ± 144.8%
-  mpiio.pack_rate: estimate, fitted to files-small.csv, which does not determine it; ± 82.1%
-  storage.client.rate: estimate, fitted to files-small.csv, which does not determine it; ± 60.9%
-  storage.client.bandwidth: estimate, fitted to files-small.csv, which does not determine it; ± 31.4%
+  mpiio.copy_rate: estimate, fitted to files-small.csv, which does not determine it; ± 133.8%
+  mpiio.rank_overhead: estimate, fitted to files-small.csv, which does not determine it; ± 84.1%
+  mpiio.pack_rate: estimate, fitted to files-small.csv, which does not determine it; ± 140.9%
+  storage.client.rate: estimate, fitted to files-small.csv, which does not determine it; ± 55.1%
+  storage.client.bandwidth: estimate, fitted to files-small.csv, which does not determine it; ± 60.3%
 fitted_rows: 2b5dbec1 323f591a 6843ff02 6bebc9ed a87edbfa beeefbce bfc6b9e7 cea32a9c cfd44cfb d85562ca

@@ -2,15 +2,15 @@
 extends: files-hardware.yaml
 storage:
   target:
-    write: 640 MB/s
-    latency: 216 us
+    write: 665 MB/s
+    latency: 269 us
   locks:
-    sharing: 0.0257
+    sharing: 0.02634
   client:
-    bandwidth: 352 MB/s
+    bandwidth: 394 MB/s
 calibration:
   error:
-    io: 0.257
+    io: 0.261
   measured:
     io:
       writes:
@@ -18,8 +18,8 @@ calibration:
         nodes: [1, 4]
         ranks_per_node: [1, 32]
 sources:
-  storage.target.write: measured, fitted to files-small.csv; ± 9.1%
-  storage.target.latency: estimate, fitted to files-small.csv, which does not determine it; ± 171.6%
-  storage.locks.sharing: estimate, fitted to files-small.csv, which does not determine it; ± 166.5%
-  storage.client.bandwidth: measured, fitted to files-small.csv; ± 2.2%
+  storage.target.write: measured, fitted to files-small.csv; ± 11.0%
+  storage.target.latency: estimate, fitted to files-small.csv, which does not determine it; ± 35.3%
+  storage.locks.sharing: estimate, fitted to files-small.csv, which does not determine it; ± 168.7%
+  storage.client.bandwidth: measured, fitted to files-small.csv; ± 3.1%
 fitted_rows: 3c6da11d 538a97b0 5ddca5cf 623ff392 6a9538e2 7f71c9ce 7fc5001e 800badf9 804ccd77 8291a69d 83ff22b9 88fdb657 9c8cf791 a509bd78 a6286ac7 b25ec3d8 bff4429b c926ef73 d970312a dab2a7ac dd2f2e2c de9888ad eaeb2a61 ed1aa890

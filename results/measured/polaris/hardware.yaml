@@ -1,4 +1,4 @@
-# Polaris at the Argonne Leadership Computing Facility, before any fit. Left out: its file systems and local drives.
+# Polaris at the Argonne Leadership Computing Facility, before any fit. Its storage is the Lustre file system Eagle.
 nodes: 560
 
 node:
@@ -17,6 +17,15 @@ network:
   global_links: 4
   link: { bandwidth: 200 Gb/s, latency: 500 ns }
 
+storage:
+  model: lustre
+  network: separate                              # Eagle is reached through gateway nodes
+  servers: 40
+  targets_per_server: 4
+  target: { read: 4.06 GB/s, write: 4.06 GB/s, latency: 1 ms, size: 625 TB }
+  metadata: { servers: 40 }
+  scratch: { size: 3.2 TB, read: 6 GB/s, write: 4 GB/s }
+
 mpi:
   library: mpich
 
@@ -34,4 +43,10 @@ sources:
   network: estimate, a dragonfly of 10 groups of 56 nodes
   network.link.bandwidth: datasheet, Slingshot 11
   nccl.messages.small_limit: datasheet, CXIP_INJECT_SIZE of libfabric's provider for Slingshot
+  storage: datasheet, ALCF's user guides; 100 PB and 650 GB/s over 160 targets, and 40 metadata targets
+  storage.network: estimate, one link for each node in place of the gateways
+  storage.servers: estimate
+  storage.targets_per_server: estimate
+  storage.target.latency: estimate, for disk arrays behind a cache
+  storage.scratch: estimate, two drives of 1.6 TB with typical rates
   mpi: estimate, the nearest to Cray MPICH

@@ -118,11 +118,15 @@ std::vector<double> cache_sizes(Bytes usual) {
 }
 
 // The overhead starts at a tenth of the largest collective call's time, so that the fit can see its effect.
-Seconds initial_rank_overhead(const Measurements& rows, Bytes buffer) {
+Seconds initial_rank_overhead(const Measurements& rows, const MpiIoSettings& mpiio,
+                              const StorageSettings& storage) {
   Seconds least = Seconds::infinite();
   for (const auto& row : rows) {
     if (!is_benchmark_kind<Kind::array>(row) || !row.ranks || !row.bytes) continue;
-    const double rounds = std::ceil(*row.bytes * *row.ranks / buffer / row.nodes.value_or(1));
+    const int stripes = row.stripe_count > 0 ? *row.stripe_count : storage.targets.count;
+    const int aggregators = mpiio.per_target > 0 ? mpiio.per_target * stripes : row.nodes.value_or(1);
+    const Bytes window = mpiio.is_by_stripe == true ? storage.layout.back().stripe_size : mpiio.buffer;
+    const double rounds = std::ceil(*row.bytes * *row.ranks / window / aggregators);
     least = std::min(least, row.time / (10 * rounds * *row.ranks));
   }
   return least < Seconds::infinite() ? least : Seconds();
@@ -171,10 +175,12 @@ void add_storage_parameters(FreeParameters& parameters, const Platform& platform
                                  .dimension = none,
                                  .value = std::max(storage.sharing_cost, least_sharing_cost),
                                  .may_move = writes_shared_file});
-  if (storage.kind.layout.files_choose_stripes() && std::ranges::any_of(rows, [&](const Measurement& row) {
-        return row.stripe_count != rows.front().stripe_count;
-      }))
-    add_optional("storage.target.jitter", time, targets.jitter, Seconds(2e-3), is_collective_on_stripes);
+  // Only runs with different stripe counts can tell the targets' jitter from the other costs of a round.
+  const bool has_several_widths = std::ranges::any_of(
+      rows, [&](const Measurement& row) { return row.stripe_count != rows.front().stripe_count; });
+  if (storage.kind.layout.files_choose_stripes())
+    add_optional("storage.target.jitter", time, targets.jitter,
+                 has_several_widths ? Seconds(2e-3) : targets.jitter, is_collective_on_stripes);
   add("storage.metadata.rate", frequency,
       initial_metadata_rate(storage.metadata.rate, rows, is_benchmark_kind<Kind::metadata>),
       or_log<is_benchmark_kind<Kind::metadata>>);
@@ -186,17 +192,17 @@ void add_storage_parameters(FreeParameters& parameters, const Platform& platform
                initial_metadata_rate(storage.metadata.change_rate / 2, rows, changes_shared_directory),
                changes_shared_directory);
   add("mpiio.copy_rate", bandwidth, mpiio.copy_rate, is_benchmark_kind<Kind::array>);
-  add_optional("mpiio.rank_overhead", time, mpiio.rank_overhead, initial_rank_overhead(rows, mpiio.buffer),
+  add_optional("mpiio.rank_overhead", time, mpiio.rank_overhead, initial_rank_overhead(rows, mpiio, storage),
                is_benchmark_kind<Kind::array>);
   add_optional("mpiio.pack_rate", bandwidth, mpiio.pack_rate, Bandwidth(5e9), is_collective_over_nodes);
-  if (storage.kind.layout.files_choose_stripes())
-    parameters.thresholds.push_back(
-        {.path = "mpiio.by_stripe",
-         .dimension = none,
-         .value = mpiio.is_by_stripe.value_or(storage.kind.gathers_by_stripe) ? 1.0 : 0,
-         .may_move = is_benchmark_kind<Kind::array>,
-         .is_flag = true,
-         .moves_the_rest = true});
+  // The driver is chosen by the fit only if the platform does not name it.
+  if (storage.kind.layout.files_choose_stripes() && !mpiio.is_by_stripe)
+    parameters.thresholds.push_back({.path = "mpiio.by_stripe",
+                                     .dimension = none,
+                                     .value = storage.kind.gathers_by_stripe ? 1.0 : 0,
+                                     .may_move = is_benchmark_kind<Kind::array>,
+                                     .is_flag = true,
+                                     .moves_the_rest = true});
   if (storage.cache.size > Bytes())
     parameters.thresholds.push_back({.path = "storage.client.cache",
                                      .dimension = data,
