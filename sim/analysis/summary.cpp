@@ -202,9 +202,10 @@ void add_findings(Result& result, const std::vector<const model::Model*>& models
 
 void add_recipes(Result& result, const model::Machine& machine, const engine::Job& job) {
   const auto* file_system = machine.find<model::FileSystem>();
-  const bool ignores_stripes = file_system != nullptr && !file_system->kind().layout.files_choose_stripes();
+  const auto storage_model = file_system != nullptr ? file_system->kind().name : "";
   for (const auto& recipe : job.workload().program().facts().recipes) {
-    if (!recipe.sets_stripes || !ignores_stripes) result.recipes.push_back(recipe.text);
+    if (recipe.storage_model.empty() || recipe.storage_model == storage_model)
+      result.recipes.push_back(recipe.text);
   }
 }
 

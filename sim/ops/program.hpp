@@ -19,7 +19,7 @@ namespace forerun::inline ops {
 // A command, or a line of code, that gives real files the settings of a workload.
 struct Recipe {
   std::string text;
-  bool sets_stripes = false;  // It applies only to a file system on which files choose their stripes.
+  std::string storage_model;  // the platform.storage.model that the command is for, or empty for all
 };
 
 struct ProgramFacts {

@@ -59,8 +59,9 @@ class ConvertedReader {
     if (name == "note") facts_.notes.push_back(value);
     if (name == "detail") facts_.details.push_back(value);
     if (name == "omission") facts_.omissions.push_back(value);
-    // The format stores a recipe as a shell command, and lfs is the tool that sets stripes.
-    if (name == "recipe") facts_.recipes.push_back({value, value.starts_with("lfs ")});
+    // Older traces do not name the storage model of an lfs command.
+    if (name == "recipe") facts_.recipes.push_back({value, value.starts_with("lfs ") ? "lustre" : ""});
+    if (name == "recipe_model" && !facts_.recipes.empty()) facts_.recipes.back().storage_model = value;
     if (name == "phase") recording_->phases.number_of(value);
     if (name == "setting") facts_.settings.insert(split_fact(value));
     if (name == "recorded_io") facts_.recorded_io = parse_seconds(value);
@@ -117,7 +118,10 @@ void write_converted(Program& program, const ProgramFacts& facts, const Sink& si
   for (const auto& warning : facts.warnings) sink({Kind::fact, {}, "warning=" + warning});
   for (const auto& note : facts.notes) sink({Kind::fact, {}, "note=" + note});
   for (const auto& detail : facts.details) sink({Kind::fact, {}, "detail=" + detail});
-  for (const auto& recipe : facts.recipes) sink({Kind::fact, {}, "recipe=" + recipe.text});
+  for (const auto& recipe : facts.recipes) {
+    sink({Kind::fact, {}, "recipe=" + recipe.text});
+    if (!recipe.storage_model.empty()) sink({Kind::fact, {}, "recipe_model=" + recipe.storage_model});
+  }
   for (const auto& omission : facts.omissions) sink({Kind::fact, {}, "omission=" + omission});
   for (const auto& [key, value] : facts.settings)
     sink({Kind::fact, {}, fmt::format("setting={}={}", key, value)});

@@ -25,9 +25,11 @@ constexpr Parameter<bool> per_rank{
     "per_rank", no_default,
     "Whether shape is the block of one rank, with the ranks arranged in a grid; false by default"};
 constexpr Parameter<Bytes> element{"element", no_default, "Size of one array element", Range{1, 1e9}};
-constexpr Parameter<double> chunk{"chunk", no_default,
-                                  "Extents of an HDF5 chunk or a TIFF tile, or none for a contiguous layout",
-                                  extent_range};
+constexpr Parameter<double> chunk{
+    "chunk", no_default,
+    "Extents of an HDF5 chunk or a TIFF tile (in multiples of 16), or none for a "
+    "contiguous layout",
+    extent_range};
 constexpr Parameter<double> strip{
     "rows_per_strip", no_default,
     "Rows in one strip of a TIFF without tiles; by default a strip holds about 8 KiB", extent_range};
@@ -96,6 +98,37 @@ void read_shape(const Section& section, int ranks, Dataset& dataset) {
   }
 }
 
+// The first two extents of a TIFF are its rows and columns. Any others are the samples of a pixel.
+void check_tile(const Section& section, const Dataset& dataset) {
+  constexpr std::int64_t multiple = 16;
+  const auto& tile = dataset.chunk;
+  if (tile.size() < 2) section.fail(chunk, "needs rows and columns to be a TIFF tile", "use rows_per_strip");
+  if (tile[0] % multiple != 0 || tile[1] % multiple != 0) {
+    const auto rounded = [](std::int64_t extent) { return (extent + multiple - 1) / multiple * multiple; };
+    section.fail(chunk, "is not a TIFF tile, whose rows and columns must be multiples of 16",
+                 fmt::format("the next larger tile is {} x {}", rounded(tile[0]), rounded(tile[1])));
+  }
+  if (!std::equal(tile.begin() + 2, tile.end(), dataset.shape.begin() + 2))
+    section.fail(chunk, "is not a TIFF tile, which divides only the first two extents of the shape " +
+                            to_string(dataset.shape));
+}
+
+void read_strips(const Section& section, Dataset& dataset) {
+  dataset.chunk = dataset.shape;
+  const auto rows = std::max<std::int64_t>(dataset.shape[0], 1);
+  constexpr std::int64_t default_strip_bytes = 8192;
+  const auto row_bytes = std::max<std::int64_t>(1, volume(dataset.shape) / rows * dataset.element);
+  const std::int64_t multiple = dataset.filter && lower_case(dataset.filter->name) == "jpeg" ? 8 : 1;
+  const auto default_rows =
+      (std::max<std::int64_t>(1, default_strip_bytes / row_bytes) + multiple - 1) / multiple * multiple;
+  const auto requested_rows = section.has(strip) ? std::llround(section.get(strip)) : default_rows;
+  if (requested_rows < rows && requested_rows % multiple != 0)
+    section.fail(strip, "must be a multiple of 8 with the filter jpeg");
+  // libtiff splits an image that is one uncompressed strip into strips of the default size.
+  dataset.chunk[0] =
+      std::min<std::int64_t>(rows, requested_rows >= rows && !dataset.filter ? default_rows : requested_rows);
+}
+
 void read_chunk(const Section& section, Dataset& dataset) {
   if (section.has(chunk))
     dataset.chunk = section.is_word(chunk, "none") ? Extents() : read_extents(section, chunk);
@@ -114,16 +147,11 @@ void read_chunk(const Section& section, Dataset& dataset) {
     section.fail(chunk, "needs the format hdf5 or tiff");
   dataset.has_strips = dataset.format == Format::tiff && dataset.chunk.empty();
   if (section.has(strip) && dataset.format != Format::tiff) section.fail(strip, "needs the format tiff");
-  if (!dataset.has_strips) return;
-  dataset.chunk = dataset.shape;
-  const auto rows = std::max<std::int64_t>(dataset.shape[0], 1);
-  constexpr std::int64_t default_strip_bytes = 8192;
-  const auto default_rows = std::max<std::int64_t>(
-      1, default_strip_bytes / std::max<std::int64_t>(1, volume(dataset.shape) / rows * dataset.element));
-  // libtiff splits an image that is one uncompressed strip into strips of the default size.
-  const auto requested_rows = section.has(strip) ? std::llround(section.get(strip)) : default_rows;
-  dataset.chunk[0] =
-      std::min<std::int64_t>(rows, requested_rows >= rows && !dataset.filter ? default_rows : requested_rows);
+  if (dataset.has_strips) {
+    read_strips(section, dataset);
+  } else if (dataset.format == Format::tiff) {
+    check_tile(section, dataset);
+  }
 }
 
 void read_filter(const Section& section, Dataset& dataset) {

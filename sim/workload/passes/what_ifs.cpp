@@ -210,10 +210,14 @@ void WhatIfs::change_datasets(const Section& entry, const ProgramFacts& trace) {
                     to_bytes(dataset.address) + stored_size(dataset));
     by_name[dataset.name].push_back(recorded);
   }
-  for (const auto& [name, same_name] : by_name)
-    add_recipes(recipes_for(datasets_.at(same_name.front()),
-                            path_of(*same_name.front()->files, same_name.front()->index)),
+  for (const auto& [name, same_name] : by_name) {
+    const Dataset& recorded = *same_name.front();
+    const Dataset& changed = datasets_.at(&recorded);
+    const bool keeps_filters =
+        recorded.filter && changed.filter && recorded.filter->name == changed.filter->name;
+    add_recipes(recipes_for(changed, path_of(*recorded.files, recorded.index), keeps_filters),
                 same_name.size());
+  }
 }
 
 }  // namespace forerun::workload
