@@ -7,6 +7,7 @@
 
 #include <cstdio>
 
+#include "handoffs.hpp"
 #include "ops/kinds.hpp"
 #include "process.hpp"
 
@@ -138,8 +139,7 @@ constexpr auto syncs = FileAction::sync;
 
 void record_transfer(Call& call, Kind kind, int descriptor, Field offset) {
   const Field file = process->files.id_of(descriptor);
-  // A pool kills its workers once they have sent their results.
-  if (file == Files::not_a_file && kind == Kind::write && process->is_worker) process->journal.flush();
+  if (file == Files::not_a_file) return record_pipe_transfer(call, kind, descriptor);
   if (file < 0) return;
   const auto bytes = call.forward_timed<ssize_t>();
   if (bytes >= 0) call.write(kind, {file, 0, offset >= 0 ? offset : offset_before(descriptor, bytes), bytes});

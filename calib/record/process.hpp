@@ -9,6 +9,7 @@
 #include "gpu.hpp"
 #include "helpers.hpp"
 #include "journal.hpp"
+#include "semaphore_tables.hpp"
 #include "sites.hpp"
 
 namespace forerun::record {
@@ -21,10 +22,12 @@ struct Process {
   Files files;
   Datasets datasets;
   HelperThreads helpers;
+  BlockedThreads blocked;
   Gpu gpu;
   std::atomic<Field> thread_count = 0;
   std::atomic<bool> has_ended = false;
-  bool is_worker = false;  // a child that its parent may kill
+  std::atomic<bool> has_helper_read = false;  // A helper thread has read a pipe since the last wake-up.
+  bool is_worker = false;                     // a child that its parent may kill
 };
 
 // This is null when nothing is recorded: without a trace to write, in a launcher, and until the library has

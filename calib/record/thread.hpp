@@ -39,6 +39,8 @@ class Thread {
   bool end_polling(const void* asked);
 
   bool has_number() const { return number_ != traces::native::none; }
+  Field number() const { return number_; }
+  Ticks began() const { return began_; }
   bool is_in_library() const { return library_depth > 0; }
   void become_main() { is_main_ = true; }
 

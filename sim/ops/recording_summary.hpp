@@ -55,6 +55,7 @@ struct RecordingSummary {
     Seconds files;
     Seconds sleep;
     Seconds off_cpu;
+    Seconds handoffs;  // waiting for the rank's other processes, at a pipe or a semaphore
   };
 
   std::map<std::string, std::string> facts;  // the command, machine and libraries of rank 0

@@ -43,7 +43,7 @@ Json files_json(const std::map<std::string, FileTraffic>& files) {
 }
 
 void add_recorded(Json& json, const RecordingSummary& recorded, int ranks) {
-  const auto& [compute, mpi, polling, files, sleep, off_cpu] = recorded.times;
+  const auto& [compute, mpi, polling, files, sleep, off_cpu, handoffs] = recorded.times;
   json.update({{"partial", recorded.is_partial},
                {"trace_bytes", bytes_json(recorded.size)},
                {"hosts", recorded.hosts},
@@ -59,7 +59,8 @@ void add_recorded(Json& json, const RecordingSummary& recorded, int ranks) {
                                    {"polling", polling},
                                    {"files", files},
                                    {"sleep", sleep},
-                                   {"off_cpu", off_cpu}})
+                                   {"off_cpu", off_cpu},
+                                   {"handoffs", handoffs}})
     json["recorded_breakdown_s"][name] = time.value() / ranks;
   for (const auto& [name, calls] : recorded.calls)
     json["calls"][name] = {{"calls", calls.count}, {"time_s", calls.time.value()}};

@@ -89,8 +89,8 @@ std::string messages_section(const analysis::OperationCounts& counts) {
 }
 
 std::string time_section(const RecordingSummary& recorded, int ranks) {
-  const auto& [compute, mpi, polling, files, sleep, off_cpu] = recorded.times;
-  const Seconds total_time = compute + mpi + polling + files + sleep + off_cpu;
+  const auto& [compute, mpi, polling, files, sleep, off_cpu, handoffs] = recorded.times;
+  const Seconds total_time = compute + mpi + polling + files + sleep + off_cpu + handoffs;
   Table table{{"mean per rank", "time", "share"}};
   for (const auto& [name, time] :
        {std::pair("compute", compute),
@@ -98,6 +98,7 @@ std::string time_section(const RecordingSummary& recorded, int ranks) {
         {recorded.facts.contains("cupti") ? "polling or awaiting the GPU" : "polling", polling},
         {"in file calls", files},
         {"sleeping", sleep},
+        {"waiting at pipes and queues", handoffs},
         {"off the CPU", off_cpu}}) {
     if (time > Seconds())
       table.lines.push_back({{{name}, cell_of(time / ranks), percent(time / total_time)}});

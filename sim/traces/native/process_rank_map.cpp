@@ -95,6 +95,7 @@ Process::Process(const Archive::Part& from) : part(&from) {
       thread.end = checked_time((thread.end + record.timing->total()).count());
       thread.busy += record.timing->compute + (record.kind == Kind::delay ? Ticks() : record.timing->call);
     }
+    handoffs.add(record, recorded_thread, thread.end);
     switch (record.kind) {
       case Kind::process:
         host = record.text;
@@ -116,6 +117,8 @@ Process::Process(const Archive::Part& from) : part(&from) {
       case Kind::send:
       case Kind::receive:
       case Kind::collective: thread.calls_mpi = true; break;
+      case Kind::read:
+      case Kind::write: thread.file_bytes += to_amount(fields[3]); break;
       default: break;
     }
   });

@@ -10,6 +10,7 @@
 
 #include "core/launcher.hpp"
 #include "traces/native/archive.hpp"
+#include "traces/native/handoffs.hpp"
 
 namespace forerun::traces::native {
 
@@ -20,6 +21,7 @@ struct Process {
     Ticks end{};
     Ticks busy{};
     bool calls_mpi = false;
+    double file_bytes = 0;  // read or written
   };
 
   explicit Process(const Archive::Part& from);
@@ -32,6 +34,7 @@ struct Process {
   std::map<Field, Thread> threads;  // the recorded threads, by their number in the process
   Field main_thread = 0;
   bool has_ended = false;
+  Handoffs handoffs;
 
   std::optional<Share> mpi_rank;
   std::optional<Share> torchrun_rank;
@@ -44,6 +47,8 @@ struct Process {
   Ticks start() const { return threads.at(0).start; }
   bool has_gpu() const { return facts.contains("cupti"); }
 };
+
+using ThreadId = std::pair<const Process*, Field>;  // a recorded thread, by its number in its process
 
 struct ProcessRankMap {
   // The processes of one rank, the earliest first, and the period that counts as the rank's run.

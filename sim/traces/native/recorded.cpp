@@ -7,6 +7,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "platform/node_list.hpp"
+#include "traces/native/handoff_order.hpp"
 #include "traces/native/polling_loop.hpp"
 #include "traces/native/progress_tests.hpp"
 #include "traces/native/recorded_gpu.hpp"
@@ -17,8 +18,6 @@
 namespace forerun::traces::native {
 namespace {
 
-using ThreadId = std::pair<const Process*, Field>;
-
 // Returns the process that waits for this process's end. Programs that this process replaced by exec are
 // skipped.
 const Process* waiting_parent(const Process* process) {
@@ -27,13 +26,13 @@ const Process* waiting_parent(const Process* process) {
 }
 
 // Returns the rank's main thread. Without MPI, the first process may be a script that only waits, so the
-// busiest process is used.
+// busiest process is used. If that process is a worker, the process that it works for is used instead.
 ThreadId main_thread_of(const ProcessRankMap::RankProcesses& rank_processes) {
   const Process* first = rank_processes.processes.front();
   if (first->mpi_rank) return {first, first->main_thread};
-  return {std::ranges::max(rank_processes.processes, {},
-                           [](const Process* entry) { return entry->threads.at(0).busy; }),
-          0};
+  const Process* busiest = std::ranges::max(rank_processes.processes, {},
+                                            [](const Process* entry) { return entry->threads.at(0).busy; });
+  return {employer_of(*busiest, *first), 0};
 }
 
 // Gives a rank thread to each recorded thread that lives during the run. The main thread of its process, or
@@ -74,6 +73,7 @@ std::map<ThreadId, RankThreadPlan> plan_rank_threads(const ProcessRankMap::RankP
                              [](const RankThreadPlan* entry) { return entry->thread.start; });
     std::ranges::stable_sort(plan.joins, {}, [](const RankThreadPlan* entry) { return entry->thread.end; });
   }
+  plan_handoffs(rank_processes, plans);
   return plans;
 }
 
@@ -147,8 +147,9 @@ class ProcessReader {
     stats_.add(record, recorded_thread_, is_main_thread);
     for (const auto& held : loop.release_before(record, stats_)) thread->add(held);
     const Ticks start = std::max(from, rank_processes_.begin);
-    thread->advance(start, std::min(record.timing->compute, std::min(clock, rank_processes_.end) - start),
-                    clock, stats_.phase_of(record));
+    const Ticks compute = std::min(record.timing->compute, std::min(clock, rank_processes_.end) - start);
+    if (thread->advance(start, compute, clock, stats_.phase_of(record)) && is_main_thread)
+      stats_.count_as_waiting(record);
     const bool is_progress_test = tests_.is_progress_test(record, stats_);
     if (is_gpu_call(record)) return add_gpu_call(record, on_gpu, threads_[recorded_thread_]);
     if (record.kind == Kind::polls) failed_polls = record.fields[0];

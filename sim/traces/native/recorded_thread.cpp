@@ -34,19 +34,35 @@ Spool::Position RecordedThread::emit(const Operation::Action& action) {
   return recording_.spool.append(plan_.rank_thread, {action, where_});
 }
 
-void RecordedThread::advance(Ticks from, Ticks compute, Ticks to, int phase) {
+bool RecordedThread::advance(Ticks from, Ticks compute, Ticks to, int phase) {
   ++where_.line;
   Ticks done{};
   const auto compute_until = [&](Ticks part) {
     if (part > done) emit(op::Compute{.time = to_seconds(part - std::exchange(done, part)), .phase = phase});
   };
-  for (auto& starts = plan_.starts; !starts.empty() && starts.front()->thread.start <= to;
-       starts.pop_front()) {
-    compute_until(std::min(compute, starts.front()->thread.start - from));
-    const Label semaphore = start_semaphore(*starts.front());
-    emit(op::Signal{{&semaphore, 1}});
+  const auto start_threads_until = [&](Ticks time) {
+    for (auto& starts = plan_.starts; !starts.empty() && starts.front()->thread.start <= time;
+         starts.pop_front()) {
+      compute_until(std::min(compute, starts.front()->thread.start - from));
+      const Label semaphore = start_semaphore(*starts.front());
+      emit(op::Signal{{&semaphore, 1}});
+    }
+  };
+  bool waits = false;
+  for (auto& steps = plan_.steps; !steps.empty() && steps.front().time <= to; steps.pop_front()) {
+    const auto& [time, semaphore, waits_as] = steps.front();
+    start_threads_until(time);
+    compute_until(std::min(compute, time - from));
+    if (waits_as) {
+      emit(op::Await{semaphore, 1, *waits_as});
+    } else {
+      emit(op::Signal{{&semaphore, 1}});
+    }
+    waits |= waits_as.has_value();
   }
+  start_threads_until(to);
   compute_until(compute);
+  return waits;
 }
 
 void RecordedThread::add(const Operation::Action& action) {

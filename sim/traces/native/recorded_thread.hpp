@@ -11,12 +11,20 @@ namespace forerun::traces::native {
 // Maps a recorded thread to a rank thread, which is a simulated thread of its rank. Another rank thread
 // starts it and may wait for its end, each through a semaphore.
 struct RankThreadPlan {
+  // One end of a dependency on another thread, at a recorded time.
+  struct Step {
+    Ticks time{};
+    Label semaphore = 0;
+    std::optional<Category> waits_as;  // empty for a signal
+  };
+
   Process::Thread thread;
   int rank_thread = 0;  // the thread's number in the spool
   bool is_started_by_another = false;
   bool keeps_sleeps = false;                 // false for a helper thread, which sleeps only to wait for work
   std::deque<const RankThreadPlan*> starts;  // in the order of their starts
   std::deque<const RankThreadPlan*> joins;   // in the order of their ends
+  std::deque<Step> steps;                    // in the order of their times
 };
 
 class RecordedThread {
@@ -26,7 +34,8 @@ class RecordedThread {
   RecordedThread(Recording& recording, Rank rank, RankThreadPlan plan, const Source* source, bool is_partial);
 
   // Emits the compute before a record, which began at `from`, and starts the threads that began up to `to`.
-  void advance(Ticks from, Ticks compute, Ticks to, int phase = 0);
+  // Also emits the plan's steps up to `to`, and returns whether any of them waits.
+  bool advance(Ticks from, Ticks compute, Ticks to, int phase = 0);
 
   void add(const Operation::Action& action);
 

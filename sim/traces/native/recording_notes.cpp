@@ -51,7 +51,7 @@ void add_recording_notes(const ProcessRankMap& rank_map, const RecordingSummary&
     notes.push_back(fmt::format(
         "Between recorded calls, the ranks were off the CPU for {:.0f}% of the recording, and that time "
         "is left out. This is correct if they waited for a core. If they waited for a worker "
-        "process, or for a GPU that was not recorded, the prediction is too short.",
+        "in a way that is not recorded, or for a GPU that was not recorded, the prediction is too short.",
         100 * share));
   }
   if (totals.poll_gap_time > totals.times.compute * min_reported_share)

@@ -113,17 +113,25 @@ void RecordingStats::add(const Record& record, Field recorded_thread, bool is_ma
   }
 }
 
+void RecordingStats::count_as_waiting(const Record& record) {
+  const Seconds time = to_seconds(record.timing.value().off_cpu);
+  totals_.times.off_cpu = std::max(totals_.times.off_cpu - time, Seconds());
+  totals_.times.handoffs += time;
+}
+
 void RecordingStats::add_time(const Record& record) {
   auto& times = totals_.times;
   const auto& [compute, off_cpu, call] = record.timing.value();
   times.compute += to_seconds(compute);
   times.off_cpu += to_seconds(off_cpu);
   if (is_gpu_call(record)) return;  // the GPU reader knows how much of the call was waiting
+  const bool is_between_calls =
+      record.kind == Kind::join || record.kind == Kind::end || record.kind == Kind::handoff;
   auto& part = is_file_call(record) || record.kind == Kind::done || record.kind == Kind::selection
                    ? times.files
                : record.kind == Kind::polls || is_time_of_failed_polls(record) ? times.polling
                : record.kind == Kind::delay                                    ? times.sleep
-               : record.kind == Kind::join || record.kind == Kind::end         ? times.off_cpu
+               : is_between_calls                                              ? times.off_cpu
                                                                                : times.mpi;
   part += to_seconds(call);
 }

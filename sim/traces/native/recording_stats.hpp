@@ -18,6 +18,9 @@ class RecordingStats {
   void add_outside(const Record& record);
   void add(const Record& record, Field recorded_thread, bool is_main_thread);
 
+  // Takes a main thread's record again, if its time off the CPU replays as a wait for another thread.
+  void count_as_waiting(const Record& record);
+
   // Returns the function that was called, for a record that has a call site.
   const std::string& function_of(const Record& record) const {
     return find_definition(sites_, record.site).function;

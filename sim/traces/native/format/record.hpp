@@ -82,10 +82,12 @@ enum class Kind : std::uint8_t {
   nccl_call,
   // More settings of a set of files.
   file_options,
+  // The use of a pipe or a semaphore that the processes of a rank may share.
+  handoff,
 };
 
 // The recorder writes only kinds below this number. An operation may declare a higher one for its record.
-constexpr std::size_t recorder_kinds = static_cast<std::size_t>(Kind::file_options) + 1;
+constexpr std::size_t recorder_kinds = static_cast<std::size_t>(Kind::handoff) + 1;
 
 constexpr Field none = -1;
 constexpr Field kind_on_gpu = 64;  // added to the kind of a collective whose buffers are on GPUs
