@@ -157,10 +157,31 @@ TEST_CASE("the commands for the shipped atlas workloads work, and ask for a BigT
 }
 
 std::string recipes_of(const std::string& settings, std::string_view model = "lustre") {
-  return predict(with_storage(1),
-                 steps(1, "write: { file: f, bytes: 4 MB }", "files: { f: " + settings + " }"),
-                 storage({fmt::format("model={}", model)}))
+  const auto platform = plain_platform(1, "topology: star",
+                                       fmt::format(R"(
+storage:
+  model: {}
+  servers: 4
+  target: {{ read: 1 GB/s, write: 1 GB/s }}
+  pools: {{ flash: {{ targets_per_server: 1, read: 2 GB/s, write: 2 GB/s }} }}
+)",
+                                                   model));
+  return predict(platform, steps(1, "write: { file: f, bytes: 4 MB }", "files: { f: " + settings + " }"))
       .text("/recipes");
+}
+
+TEST_CASE("lfs is given each pool, and a component without one does not inherit it") {
+  CHECK(recipes_of("{ stripe: { pool: flash } }") == has("lfs setstripe -p 'flash' . "));
+  CHECK(recipes_of("{ stripe: { count: 2, layout: [{ end: 1 MiB, pool: flash }, {}] } }") ==
+        has("lfs setstripe -E 1M -c 2 -p 'flash' -E -1 -c 2 -p '' . "));
+}
+
+TEST_CASE("each file system gets only the command of its own tool") {
+  const std::string stripes = "{ stripe: { count: 2, size: 512 KiB } }";
+  CHECK(recipes_of(stripes, "beegfs")
+            .starts_with("[\"beegfs-ctl --setpattern --chunksize=512k --numtargets=2 . "));
+  CHECK(recipes_of(stripes, "beegfs") != has("lfs "));
+  CHECK(recipes_of(stripes) != has("beegfs-ctl"));
 }
 
 TEST_CASE("lfs is told the default for a component that would inherit another's stripes") {
