@@ -34,8 +34,8 @@ class QueueFeeder {
   }
 
  private:
-  HandoffList::const_iterator next_put_{};
-  HandoffList::const_iterator end_{};
+  HandoffList::const_iterator next_put_;
+  HandoffList::const_iterator end_;
   Field slots_ = 0;
   const Handoff* put_ = nullptr;
 };

@@ -8,7 +8,7 @@
 namespace forerun::traces::native {
 
 struct HandoffPlace {
-  ThreadId thread{};  // The process is null if no thread replays the handoff.
+  ThreadId thread;  // The process is null if no thread replays the handoff.
   Ticks time{};
 
   auto operator<=>(const HandoffPlace&) const = default;
