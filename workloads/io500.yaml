@@ -18,12 +18,12 @@ files:
   shared: { directory: striped }
 
 steps:
-  - when: not mdtest and not hard
+  - when: not(mdtest) and not(hard)
     steps:
       - when: writes
         steps: [write: &easy { file: easy, bytes: segments * 2 MiB, call_size: 2 MiB, join: 256 }, sync: { file: easy }]
         else: [read: *easy]
-  - when: not mdtest and hard
+  - when: not(mdtest) and hard
     steps:
       - when: writes
         steps:
@@ -37,10 +37,10 @@ steps:
       - when: hard
         steps:
           - { when: deletes, unlink: &shared { file: shared, index: i * ranks + rank } }
-          - { when: not deletes and not writes, stat: *shared }
-          - when: not deletes and writes
+          - { when: not(deletes) and not(writes), stat: *shared }
+          - when: not(deletes) and writes
             steps: [write: { file: shared, index: i * ranks + rank, bytes: 3901 }, close: *shared]
         else:
           - { when: deletes, unlink: &own { file: own, index: i * ranks + rank } }
-          - { when: not deletes and not writes, stat: *own }
-          - { when: not deletes and writes, steps: [create: *own, close: *own] }
+          - { when: not(deletes) and not(writes), stat: *own }
+          - { when: not(deletes) and writes, steps: [create: *own, close: *own] }

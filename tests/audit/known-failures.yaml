@@ -4,7 +4,6 @@ agreement on files:
   chaotic loop .* --exact: >-
     Ranks that never wait for each other drift apart in a shared file. Which of them meet at a target and at its locks then
     depends on the last digit of a time, and the two solvers round differently. Differences of up to 5% are excused.
-faster hardware:
-  every-key storage.metadata.rate interleaved writes: >-
-    The first writer of a region takes its lock without a conflict, so the order in which the opens return decides how many
-    writes conflict.
+  loop 27 --exact: >-
+    The same cause, 1.8% apart. Here the order turns on calls that end at the same instant, which a small change of a latency
+    does not separate.

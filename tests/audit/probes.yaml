@@ -189,7 +189,27 @@ interleaved writes:
   workload:
     nodes: 4
     ranks_per_node: 1
-    steps: [write: { file: out, shared: true, bytes: 64 KiB, call_size: 4 KiB, stride: 16 KiB }]
+    steps: [write: { file: out, shared: true, bytes: 512 KiB, call_size: 4 KiB, stride: 16 KiB }]
+many writers of few stripes:
+  reveals: [storage.locks.sharing, storage.target.jitter, storage.server_cache]
+  workload:
+    nodes: 16
+    ranks_per_node: 4
+    files: { out: { cache: direct, stripe: { count: 2 } } }
+    steps: [write: { file: out, shared: true, bytes: 8 MiB }, barrier, read: { file: out, shared: true, bytes: 8 MiB }]
+wide file:
+  reveals: [storage.targets_per_server]
+  workload: { ranks: 1, files: { out: { stripe: { count: all } } }, steps: [write: { file: out, bytes: 1 MiB }] }
+large file:
+  reveals: [storage.target.size]
+  workload: { ranks: 1, files: { in: { size: 100 GB, stripe: { count: 1 } } }, steps: [read: { file: in, bytes: 1 MiB }] }
+striped directory:
+  reveals: [storage.metadata.servers]
+  workload:
+    nodes: 16
+    ranks_per_node: 4
+    files: { many: { directory: striped } }
+    steps: [{ repeat: 4, as: i, steps: [stat: { file: many, index: 4 * rank + i }] }]
 metadata:
   reveals: [storage.metadata]
   workload:

@@ -13,9 +13,12 @@ TEST_CASE("the shipped stencil has the counts that its file implies") {
   CHECK(output.number("/bytes_sent") == 32.0 * 6 * 200 * 8 * 512 * 512);
   CHECK(output.number("/io/data_writes") == 32 * 2);
   CHECK(output.number("/io/data_bytes_written") == 32 * 2 * 0x1p30);
-  CHECK(output.number("/breakdown_s/io") == about(32 * 2 * 0x1p30 / (16 * 4e9), 0.01));
-  CHECK(output.text("/limited_by") == "platform.storage.target.write");
   CHECK(output.err.empty());
+  const auto direct = Sandbox().forerun(
+      "run gpu-cluster stencil --json --set platform.storage.client.cache=0B --set "
+      "platform.storage.locks.sharing=0");
+  CHECK(direct.number("/breakdown_s/io") == about(256 * 2 * 0x1p30 / (16 * 4e9), 0.01));
+  CHECK(direct.text("/limited_by") == "platform.storage.target.write");
 }
 
 TEST_CASE("small runs work under a limit of 1 GB on virtual memory" * caps_memory()) {

@@ -56,7 +56,8 @@ TEST_CASE("links that are busy one after another are the limit of a pipeline") {
   CHECK(output.text("/limited_by") == "platform.network.link.bandwidth");
   CHECK(output.number("/limits/0/busy_s") == about(31e-3));
   const auto small_writes = steps(1, "write: { file: f, bytes: 100 MiB, call_size: 1 MiB }");
-  CHECK(predict("extends: gpu-cluster", small_writes).text("/limited_by") == "platform.storage.target.write");
+  CHECK(predict("extends: gpu-cluster\nstorage: { client: { cache: 0 B, rate: unlimited } }", small_writes)
+            .text("/limited_by") == "platform.storage.target.write");
 }
 
 TEST_CASE("the answer says where the platform's figures come from") {

@@ -52,10 +52,11 @@ TEST_CASE("a run is marked as outside the calibration for every model, and in bo
 TEST_CASE("the answer prints only the assumptions that matter, the most important first") {
   const Sandbox box;
   const auto brief = box.forerun("run gpu-cluster stencil").out;
-  CHECK(brief.find("Not modelled: file caches") < brief.find("Values for"));
+  const auto verbose = box.forerun("run gpu-cluster stencil --verbose").out;
+  CHECK(verbose.find("Values for") < verbose.find("MPI follows"));
   CHECK(brief.find("Values for") != std::string::npos);
   CHECK(brief != has("MPI follows"));
-  CHECK(box.forerun("run gpu-cluster stencil --verbose").out == has("MPI follows"));
+  CHECK(verbose == has("MPI follows"));
   CHECK(box.forerun("run gpu-cluster stencil --json --report r.html").text("/notes") == has("MPI follows"));
   CHECK(read_file(box.path() / "r.html") == has("MPI follows"));
 }
@@ -98,7 +99,8 @@ TEST_CASE("no winner is named on processors that a stated duration cannot tell a
 }
 
 TEST_CASE("no advice is given on a limit that the GPUs' own work hides") {
-  const auto output = predict("extends: juwels-booster", R"(
+  const auto output =
+      predict("extends: juwels-booster\nstorage: { client: { cache: 0 B, rate: unlimited } }", R"(
 ranks: 4
 ranks_per_gpu: 1
 training: { samples: 3200, batch: 8, workers: 4, load: [read: { file: d, bytes: 100 kB }],
@@ -142,7 +144,8 @@ TEST_CASE("every file that a simulation reads is in its key") {
 TEST_CASE("a fit that misses its own rows fails, names the likely cause and writes nothing") {
   const Sandbox box;
   box.write("p.yaml", plain_platform(1, "topology: star",
-                                     "storage: { servers: 1, target: { read: 1 GB/s, write: 1 GB/s } }"));
+                                     "storage: { servers: 1, target: { read: 1 GB/s, write: 1 GB/s }, "
+                                     "client: { cache: 0 B } }"));
   box.write(
       "m.csv",
       "benchmark,nodes,ranks,bytes,time_s\nposix.read_random,1,1,4096,1.9e-4\nposix.read_random,1,1,16384,2."
@@ -152,7 +155,7 @@ TEST_CASE("a fit that misses its own rows fails, names the likely cause and writ
   const auto output = box.forerun("calibrate fit p.yaml m.csv -o fitted.yaml");
   CHECK(output.status == 1);
   CHECK(output.err == has("posix.read_cached"));
-  CHECK(output.err == has("the platform has no storage.client.cache"));
+  CHECK(output.err == has("the platform turns storage.client.cache off"));
   CHECK(!exists(box.path() / "fitted.yaml"));
   CHECK(box.forerun("calibrate fit p.yaml m.csv -o fitted.yaml --set platform.storage.client.cache=1GiB")
             .status == 0);

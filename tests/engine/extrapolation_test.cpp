@@ -30,11 +30,12 @@ TEST_CASE("a window accounts for work that is queued in a stream") {
 TEST_CASE("a window counts every checkpoint") {
   const auto run = [](const std::string& samples, const std::string& when) {
     return predict(
-        cluster, training("samples: " + samples +
-                              ", batch: 8, workers: 4, window: 32, load: [read: { file: d, bytes: 100 kB }], "
-                              "step: [kernel: { time: 20 ms }, { when: " +
-                              when + ", write: { file: ckpt, bytes: 100 GB } }]",
-                          4));
+        cluster + "\nstorage: { client: { cache: 0 B, rate: unlimited }, locks: { sharing: 0 } }",
+        training("samples: " + samples +
+                     ", batch: 8, workers: 4, window: 32, load: [read: { file: d, bytes: 100 kB }], "
+                     "step: [kernel: { time: 20 ms }, { when: " +
+                     when + ", write: { file: ckpt, bytes: 100 GB } }]",
+                 4));
   };
   const auto four = run("64000", "step % 500 == 499");
   CHECK(four.time() == about(65, 0.002));
@@ -139,11 +140,18 @@ TEST_CASE("a loop that appends is not skipped before it has met a slow target") 
                             "files: { f: { stripe: { size: 64 MiB, count: all } } }"));
   REQUIRE(box.forerun("trace export w.yaml -o w.trace").status == 0);
   for (const std::string workload : {"w.yaml", "w.trace"}) {
-    const auto command = "run gpu-cluster --json " + workload;
+    const auto command =
+        "run gpu-cluster --json " + workload +
+        with("storage.client.cache=0B storage.client.rate=unlimited storage.client.overhead=0");
     CHECK(box.forerun(command + with("storage.slow.targets=3 storage.slow.speed=0.01")).time() ==
           about(37, 0.002));
     CHECK(box.forerun(command).number("/skipped_s") > 10);
   }
+  // The same holds if the writes reach the target from the cache.
+  const auto cached = "run gpu-cluster w.yaml --json" +
+                      with("storage.slow.targets=3 storage.slow.speed=0.001 storage.client.dirty=16MiB");
+  CHECK(box.forerun(cached).time() == about(box.forerun(cached + " --exact").time(), 0.01));
+  CHECK(box.forerun(cached).time() > 10);
 }
 
 TEST_CASE("the two solvers agree on nodes that write side by side") {

@@ -75,8 +75,9 @@ TEST_CASE("a job that is placed at event time gets the links that a cancelled jo
 
 TEST_CASE("cancelling a job leaves the flows of other jobs running, with the bandwidth that it frees") {
   // Two writers share a target of 1 GB/s for 2 s. The survivor then writes its other 9 GB alone.
-  const std::string platform =
-      plain_platform(2, "topology: star", "storage: { servers: 1, target: { read: 1 GB/s, write: 1 GB/s } }");
+  const std::string platform = plain_platform(
+      2, "topology: star",
+      "storage: { servers: 1, target: { read: 1 GB/s, write: 1 GB/s }, client: { cache: 0 B } }");
   const std::string write = "write: { file: f, bytes: 10 GB }";
   for (const bool exact : {false, true}) {
     const auto ends = ends_with_preemption(platform,

@@ -19,6 +19,8 @@ Output train_with_storage(std::string_view settings, const std::string& options 
   targets_per_server: 1
   target: { read: 100 MB/s, write: 100 MB/s, latency: 0 s }
   metadata: { rate: 1e12 op/s, latency: 0 s }
+  locks: { sharing: 0 }
+  client: { cache: 0 B, rate: unlimited, overhead: 0 s }
 )",
                  tiny_transformer(4), training_with(settings) + options);
 }

@@ -36,7 +36,8 @@ SUMMARY time: (of 1 iterations)
   CHECK(converted("IO500 version x\n[RESULT]  ior-easy-write  2.0 GiB/s : time 1 seconds\n[RESULT]  "
                   "mdtest-hard-delete  4.0 kIOPS : time 1 seconds\n",
                   "--nodes 2 --ranks 8") ==
-        "posix.write,2,8,2097152,,,0.0078125,\nposix.remove_shared,2,8,,,,0.002,\n");
+        "posix.write,2,8,2097152,,,0.0078125,,\n"
+        "posix.remove_shared,2,8,,,,0.002,,workload.files.data.directory=striped\n");
 }
 
 TEST_CASE("logs of benchio and fio convert") {

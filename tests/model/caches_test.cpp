@@ -79,7 +79,8 @@ TEST_CASE("a write returns from the cache, until the node holds its limit or syn
   const auto roomy = cached + storage({"client.dirty=64MB"});
   const auto early = predict(with_storage(1), write(""), roomy);
   CHECK(early.time() == about(50e-6));
-  CHECK(early.text("/notes") == has("take another 100 ms"));
+  CHECK(early.number("/io/dirty_bytes") == 40e6);
+  CHECK(early.number("/io/drain_s") == about(0.1, 0.01));
   CHECK(predict(with_storage(1), write(", sync: { file: f }"), roomy).time() == about(0.1, 0.01));
   CHECK(predict(with_storage(1), write(""), cached + storage({"client.dirty=32MB"})).time() > 8e6 / 400e6);
 }

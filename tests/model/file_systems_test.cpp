@@ -82,7 +82,7 @@ TEST_CASE("only writers on different nodes take turns at a lock, and under GPFS 
         "platform.storage.locks.handover");
   CHECK(predict(with_storage(2), interleaved("1 kB", "ranks_per_node: 2\noversubscribe: true"), dear).time() <
         0.01);
-  CHECK(predict(with_storage(2), interleaved("1 MB"), dear).time() > 19);
+  CHECK(predict(with_storage(2), interleaved("1 MB"), dear).time() == about(18 + 20e6 / 100e6, 0.001));
   CHECK(predict(with_storage(2), interleaved("1 MB"), dear + storage({"model=gpfs"})).time() < 1);
   CHECK(predict(with_storage(2), interleaved("1 kB"), dear + storage({"model=gpfs"})).time() > 18);
 }

@@ -226,7 +226,9 @@ TEST_CASE("a rank's host memory takes the GPU's capacity where the two are unifi
 }
 
 TEST_CASE("GPUDirect Storage overlaps the host link with the file system") {
-  const auto platform = gpu_platform() + "storage: { servers: 1, target: { read: 1 GB/s, write: 1 GB/s } }\n";
+  const auto platform =
+      gpu_platform() +
+      "storage: { servers: 1, target: { read: 1 GB/s, write: 1 GB/s }, client: { cache: 0 B } }\n";
   for (const std::string verb : {"read", "write"}) {
     const auto time = [&](const std::string& buffer, const std::string& options = "") {
       return predict(platform,

@@ -81,8 +81,9 @@ TEST_CASE("a collective write gathers the pieces in a few large calls") {
   // 750 kB come to each aggregator, it places 1 MB at 5 GB/s, and writes to a target of its own.
   CHECK(gathered.time() == about((750 + 200 + 10'000) * 1e-6, 0.01));
   CHECK(gathered.time() * 5 < interleaved("write", "posix").time());
-  CHECK(interleaved("write", "collective", "cb_nodes: 1, cb_buffer_size: 500 kB").number("/io/data_writes") ==
-        8);
+  CHECK(interleaved("write", "collective", "cb_nodes: 1, cb_buffer_size: 500 kB",
+                    "--set platform.mpiio.by_stripe=false")
+            .number("/io/data_writes") == 8);
   CHECK(interleaved("write", "collective", "romio_cb_write: disable, romio_ds_write: disable")
             .number("/io/data_writes") == 4000);
   CHECK(interleaved("write", "collective", "striping_factor: 2", "--set platform.mpiio.by_stripe=true")
@@ -91,7 +92,7 @@ TEST_CASE("a collective write gathers the pieces in a few large calls") {
 
 TEST_CASE("sampled rounds move all the bytes, and writing behind overlaps them") {
   const std::string hints = "cb_nodes: 1, cb_buffer_size: 10 kB";
-  const std::string slow_copy = "--set platform.mpiio.copy_rate=100MB/s";
+  const std::string slow_copy = "--set platform.mpiio.copy_rate=100MB/s --set platform.mpiio.by_stripe=false";
   const auto in_turn = interleaved("write", "collective", hints, slow_copy);
   CHECK(in_turn.number("/io/data_writes") == 400);
   CHECK(in_turn.number("/io/data_bytes_written") == 4e6);

@@ -28,7 +28,7 @@ TEST_CASE("the advice for busy targets is more servers only when all are used") 
 
 TEST_CASE("the advice for files with few stripes shortens the run") {
   for (const auto& [workload, options] :
-       {std::pair(steps(4, "write: { file: f, bytes: 8 MB }"), "--set platform.storage.stripe.count=1"),
+       {std::pair(steps(2, "write: { file: f, bytes: 8 MB }"), "--set platform.storage.stripe.count=1"),
         std::pair(write_4_mb + "files: { f: { stripe: { count: 2 } } }", "")}) {
     const auto before = predict(with_storage(4), workload, options);
     const auto after =
@@ -91,7 +91,7 @@ TEST_CASE("small calls are limited by latency, or by a target's requests") {
 }
 
 TEST_CASE("metadata calls queue at their servers") {
-  const auto workload = steps(64, "open: { file: f }");
+  const auto workload = steps(64, "open: { file: f }", "files: { f: { directory: striped } }");
   CHECK(microseconds(with_storage(64), workload) == about(64 + 9));
   CHECK(microseconds(with_storage(64), workload, "--set platform.storage.metadata.servers=4") ==
         about(16 + 9));

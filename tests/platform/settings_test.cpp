@@ -193,9 +193,9 @@ TEST_CASE("NCCL's channels follow the link by default, and are named where they 
 
 TEST_CASE("more servers are not advised where the targets are busy only in turn") {
   const auto output =
-      predict("extends: perlmutter",
+      predict("extends: perlmutter\nstorage: { client: { cache: 0 B } }",
               steps(32, "{ repeat: 200, as: i, write: { file: o, index: rank * 200 + i, bytes: 4 kB } }",
-                    "ranks_per_node: 8"));
+                    "ranks_per_node: 8\nfiles: { o: { directory: striped } }"));
   CHECK(output.text("/limits/0/cause") == has("in turn"));
   CHECK(output.text("/try") != has("servers"));
 }
@@ -209,7 +209,8 @@ TEST_CASE("other rate limits on a flow are named as bottlenecks too") {
   CHECK(cause(steps(2, "sendrecv: { to: 1 - rank, from: 1 - rank, bytes: 1 GB }"), "mpi.copy_rate=1GB/s") ==
         "platform.mpi.copy_rate");
   CHECK(cause(steps(1, "read: { file: f, bytes: 1 GB }"),
-              "storage.request_size=4KiB storage.target.iops=null") == "platform.storage.client.in_flight");
+              "storage.request_size=4KiB storage.target.iops=null storage.client.rate=unlimited") ==
+        "platform.storage.client.in_flight");
 }
 
 }  // namespace

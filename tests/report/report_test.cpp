@@ -18,13 +18,14 @@ TEST_CASE("the answer comes first, then the cause, then what to try") {
   result.breakdown[Category::compute] = Seconds(2.5);
   result.breakdown[Category::io] = Seconds(7.5);
   result.bottlenecks = {{{"a.path", "storage", "targets are full", set_option("a.path", 2)}, Seconds(7)}};
+  result.advice = {set_option("a.path", 2), Seconds(6)};
   CHECK(report::to_text(result, false, false) ==
         "app on pod: 2,048 ranks on 512 nodes\n\n"
         "  Predicted time     10 s\n\n"
         "  Compute           2.5 s   25%  █████\n"
         "  File I/O          7.5 s   75%  ███████████████\n\n"
         "  Bottleneck  storage: targets are full (70% of the run).\n"
-        "  Try         --set a.path=2\n"
+        "  Try         --set a.path=2    # tried: 6 s\n"
         "  Uses        512 of 1,024 nodes and 2,048 of 8,192 cores.\n"
         "  Note        A note.\n"
         "  More        --verbose lists 1 more assumption with little effect on this prediction.\n");

@@ -48,7 +48,8 @@ void check_tiles_the_run(const std::vector<nlohmann::json>& slices, double time)
 }
 
 TEST_CASE("a timeline shows ranks, GPUs, links and storage, and changes no prediction") {
-  auto trace = trace_of("--ranks 8 --set workload.params.iterations=100");
+  auto trace =
+      trace_of("--ranks 8 --set workload.params.iterations=100 --set platform.storage.client.cache=0B");
   CHECK(trace.slices.size() == 8 + 8);
   const auto& first = trace.slices.at("rank 0 on node 0");
   check_tiles_the_run(first, trace.time);

@@ -194,7 +194,8 @@ TEST_CASE("an application takes a workload's keys for files and GPUs too") {
   const StudyBox box;
   box.write("one.yaml", steps(1, "write: { file: out, bytes: 100 MB }"));
   const auto* study =
-      "applications: { a: { workload: one.yaml, gpu_allocator: caching, files: { out: { tier: scratch } } } "
+      "applications: { a: { workload: one.yaml, gpu_allocator: caching, files: { out: { tier: scratch, "
+      "cache: direct } } } "
       "}\n"
       "set: { platform.storage.scratch: { size: 1 GB, read: 1 GB/s, write: 50 MB/s } }";
   CHECK(numbers(box.sweep(study), "time_s").at(0) == about(2, 0.01));

@@ -144,6 +144,11 @@ TEST_CASE("more nodes give more throughput, unless storage is the bottleneck") {
   check_numbers(writing, "copies", {2, 4});
   check_numbers(writing, "throughput_per_s", {0.5, 0.5});
   check_numbers(writing, "score", {1, 1});
+  // Copies that end with their data in the caches still occupy the servers.
+  const auto cached =
+      box.sweep(doubling + "workload: dump.yaml\nset: { platform.storage.client.cache: 4 GB }");
+  CHECK(numbers(cached, "throughput_per_s").at(1) == about(0.5, 0.02));
+  CHECK(cached.text("/assumptions") == has("ends before its data is stored"));
   check_numbers(
       box.sweep(doubling + "workload: dump.yaml\nset: { platform.storage.servers: platform.nodes / 4 }"),
       "score", {1, 2});

@@ -12,9 +12,10 @@ StudyBox::StudyBox() {
 storage:
   servers: 1
   targets_per_server: 1
-  target: { read: 100 MB/s, write: 100 MB/s, latency: 0 }
-  stripe: { size: 1 MB, count: all }
-  metadata: { rate: 1e9 op/s, latency: 0 }
+  target: { read: 100 MB/s, write: 100 MB/s, latency: 0, jitter: 0 }
+  stripe: { size: 1 MiB, count: all }
+  metadata: { rate: 1e9 op/s, latency: 0, per_object: 0 }
+  client: { cache: 0 B, overhead: 0 }
 )"));
   write("solve.yaml",
         steps(1, "compute: { flops: n * 1e9 / ranks, jitter: jitter }", "params: { n: 12, jitter: 0 }"));

@@ -62,17 +62,17 @@ TEST_CASE("a patch outside its dataset is named with its place") {
 
 TEST_CASE("ranks write their blocks of one array together, and an export keeps all of it") {
   const Sandbox box;
-  box.write("p.yaml", with_storage(8));
+  box.write("p.yaml", with_storage(8) + "\nmpiio: { by_stripe: false }");
   box.write("w.yaml", R"(
 ranks: 8
 datasets:
-  field: { shape: [20, 20, 20], per_rank: true, element: 8, hints: { cb_nodes: 2 }, stripe: { layout: [{ end: 4096, count: 1 }, { count: 2 }] } }
+  field: { shape: [40, 40, 40], per_rank: true, element: 8, hints: { cb_nodes: 2 }, stripe: { layout: [{ end: 4096, count: 1 }, { count: 2 }] } }
   image: { shape: [512, 512], element: 2, chunk: [64, 64], count: 3, stage: files }
 steps: [write_patch: { dataset: field, at: own, collective: true }, read_patch: { dataset: image, at: random, shape: [99, 99] }]
 )");
   const auto direct = box.forerun("run p.yaml w.yaml --json" + with_scratch);
   CHECK(direct.number("/io/data_writes") == 2);
-  CHECK(direct.number("/io/data_bytes_written") == 8 * 8000 * 8);
+  CHECK(direct.number("/io/data_bytes_written") == 8 * 64000 * 8);
   REQUIRE(box.forerun("trace export w.yaml -o w.trace").status == 0);
   const auto exported = box.forerun("run p.yaml w.trace --json" + with_scratch);
   CHECK(exported.time() == direct.time());

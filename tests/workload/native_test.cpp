@@ -62,7 +62,8 @@ TEST_CASE(
   REQUIRE(sandbox.forerun("trace export w.yaml --ranks 12 --seed 4 -o w.trace").status == 0);
   check_same_run(sandbox, "w.yaml", "w.trace", "--ranks 12 --seed 4");
   CHECK(sandbox.forerun("run gpu-cluster w.trace --json --ranks-per-gpu 1").number("/nodes/used") == 3);
-  for (const char* field : {"/ranks", "/messages", "/bytes_sent", "/io"})
+  for (const char* field : {"/ranks", "/messages", "/bytes_sent", "/io/data_reads", "/io/data_writes",
+                            "/io/data_bytes_read", "/io/data_bytes_written", "/io/metadata_calls"})
     CHECK(sandbox.forerun("trace show w.trace --json").text(field) ==
           sandbox.forerun("run gpu-cluster w.trace --json").text(field));
   CHECK(sandbox.forerun("trace show w.trace --dump --rank 3").out ==

@@ -77,6 +77,9 @@ class Fitter {
         throw ProgramFailure("the fit does not converge: its thresholds keep changing");
       solution = problem.solve(solution.x);
     }
+    for (std::size_t i = 0; i < solution.x.size(); ++i) {
+      if (parameters_.smooth[i].is_optional) try_without(i, problem, solution);
+    }
     if (!solution.has_converged)
       throw ProgramFailure("the fit does not converge: its parameters keep changing");
     auto calibration = make_calibration(solution);
@@ -88,7 +91,8 @@ class Fitter {
   static constexpr const char* lockstep_path = "platform.mpi.lockstep_from";
 
   void apply(const FreeParameter& parameter) {
-    objective_.set("platform." + parameter.path, Node::scalar(parameter.text(false)));
+    objective_.set("platform." + parameter.path,
+                   unneeded_.contains(parameter.path) ? Node() : Node::scalar(parameter.text(false)));
   }
 
   void set_parameters(const Vector& x) {
@@ -228,13 +232,24 @@ class Fitter {
     return threshold.value != before;
   }
 
-  // Switches an optional mechanism off if the rows fit equally well without it.
-  bool disable_if_unneeded(const FreeParameter& parameter, double gain) {
-    const double loss_with_parameter = huber_loss(objective_.residuals(parameter.may_move));
-    objective_.set("platform." + parameter.path, {});
-    const bool is_needed = huber_loss(objective_.residuals(parameter.may_move)) > loss_with_parameter + gain;
-    if (is_needed) apply(parameter);
-    return !is_needed;
+  // Switches an optional mechanism off if the rows fit equally well without it. If they do not determine it,
+  // the other parameters may be making up for it, so those are fitted again.
+  void try_without(std::size_t index, const LeastSquares& problem, LeastSquares::Solution& solution) {
+    const auto& parameter = parameters_.smooth[index];
+    const double gain = significant_gain(solution);
+    set_parameters(solution.x);
+    const double loss = huber_loss(objective_.residuals(parameter.may_move));
+    unneeded_.insert(parameter.path);
+    apply(parameter);
+    if (huber_loss(objective_.residuals(parameter.may_move)) <= loss + gain) return;
+    if (!make_fitted_value(parameter, solution.errors[index]).is_determined) {
+      auto candidate = problem.solve(solution.x);
+      if (candidate.has_converged && huber_loss(candidate.residuals) <= huber_loss(solution.residuals)) {
+        solution = std::move(candidate);
+        return;
+      }
+    }
+    unneeded_.erase(parameter.path);
   }
 
   void add_rules(Calibration& calibration) const {
@@ -251,8 +266,7 @@ class Fitter {
     Calibration calibration;
     for (std::size_t i = 0; i < solution.x.size(); ++i) {
       const auto& parameter = parameters_.smooth[i];
-      calibration.values.push_back(parameter.is_optional &&
-                                           disable_if_unneeded(parameter, significant_gain(solution))
+      calibration.values.push_back(unneeded_.contains(parameter.path)
                                        ? Calibration::Value{parameter.path, "", 0, "no row needs it", false}
                                        : make_fitted_value(parameter, solution.errors[i]));
       calibration.values.back().is_at_peak = parameter.upper_bound == 1 && parameter.value >= 1;
@@ -290,6 +304,7 @@ class Fitter {
   std::set<CollectiveKind> collectives_;
   FreeParameters parameters_;
   std::map<CollectiveKind, std::vector<Node>> rules_;
+  std::set<std::string> unneeded_;  // the paths of the optional mechanisms that are off
   Vector latest_residuals_;
   std::map<std::string, std::pair<double, double>> ranges_;
 };

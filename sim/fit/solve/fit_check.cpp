@@ -23,6 +23,8 @@ double error_factor(const Comparison& comparison) {
 std::string likely_cause(const Comparison& worst) {
   const auto* files = model::file_benchmark_of(worst.row);
   const bool is_too_slow = worst.error() > 0;
+  if (files != nullptr && is_too_slow && files->has(model::FileBenchmark::Trait::cached))
+    return "the platform turns storage.client.cache off, or makes it smaller than the file";
   if (files != nullptr && is_too_slow && !files->writes() && files->kind == model::FileBenchmark::Kind::calls)
     return "a cache served the measured reads, which would make them posix.read_cached";
   if (!is_too_slow) return "the measurement was disturbed, or its time or size is in another unit";

@@ -170,7 +170,7 @@ void add_storage_parameters(FreeParameters& parameters, const Platform& platform
   add("storage.target.latency", time, targets.latency, or_log<is_small>);
   add("storage.locks.handover", time, storage.lock_handover, or_log<is_contended>);
   constexpr double least_sharing_cost = 0.01;
-  if (storage.kind.locking.reach)
+  if (storage.kind.locking.reach && (storage.sharing_cost > 0 || storage.kind.locking.sharing_cost == 0))
     parameters.smooth.push_back({.path = "storage.locks.sharing",
                                  .dimension = none,
                                  .value = std::max(storage.sharing_cost, least_sharing_cost),

@@ -41,7 +41,7 @@ void add_scoring(std::vector<std::string>& lines, const study::Study& study,
     lines.emplace_back(
         "To predict throughput, as many copies of one application as fit start together and share the "
         "network and the storage. Throughput is their total work divided by the time until the last copy "
-        "ends. Copies that start at different times may interfere less.");
+        "has ended and its data is stored. Copies that start at different times may interfere less.");
   }
 }
 

@@ -68,6 +68,10 @@ Prediction prediction_of(const Result& result) {
   for (const auto& note : result.notes) {
     if (!note.omission.empty()) prediction.omissions.push_back(note.omission);
   }
+  if (prediction.time_until_stored() > result.time * 1.05)
+    prediction.notes.emplace_back(
+        "A run ends before its data is stored, so its time hides some of the storage's. To count that too, "
+        "end the workload with a sync step.");
   prediction.limited_by = result.bottlenecks.front().resource.parameter;
   prediction.cause = describe(result.bottlenecks.front(), result.time);
   return prediction;

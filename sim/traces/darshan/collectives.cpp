@@ -160,6 +160,7 @@ void add_collective_calls(const Log& log, Recording& recording, Calls& calls) {
       if (builder.use == IoHints::Use::enable) gathered += Bytes(builder.bytes_in_all);
     }
     if (gathered == Bytes()) continue;
+    calls.gathered_paths.insert(path);
     const Seconds time =
         std::max(longest_time(layers.mpi_io, log.ranks) - longest_time(layers.beneath, log.ranks), Seconds());
     exchanged[set] = {exchanged[set].first + gathered, exchanged[set].second + time};

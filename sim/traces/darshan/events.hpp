@@ -44,6 +44,7 @@ struct Calls {
   std::map<std::string, std::pair<Bytes, Bytes>> totals;  // read and written, by module
   double kept = 1;  // the share of the planned operations that remains if there are too many
   bool is_reconstructed = false;
+  std::set<std::string> gathered_paths;  // those of them whose aggregators gathered data
   Seconds exchange;  // the time in collective calls that the file calls beneath them do not explain
 
  private:

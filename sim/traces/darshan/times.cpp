@@ -121,7 +121,7 @@ std::vector<ExchangeTime> exchange_times(const Log& log, const Calls& calls) {
   const auto in_library = calls.modules.contains("H5D") ? ExchangeTime() : library_time(log);
   auto through_mpi = paths_of_mpi_io(log);
   std::erase_if(through_mpi, [&](std::string_view path) {
-    return calls.modules.contains("MPI-IO") || calls.collective_paths.contains(std::string(path));
+    return calls.modules.contains("MPI-IO") || calls.gathered_paths.contains(std::string(path));
   });
   if (through_mpi.empty() && in_library.length == Seconds()) return {};
   // The key `all_ranks` holds the time in shared files, which is added to the time of every rank.
