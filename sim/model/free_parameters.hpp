@@ -16,9 +16,9 @@ struct FreeParameter {
   double value;                              // the value that the fit starts from
   bool (*may_move)(const Measurement& row);  // whether the parameter can affect the row's prediction
   double upper_bound = 1e30;
-  bool is_flag = false;            // a threshold that is 0 or 1
-  bool is_optional = false;        // The mechanism stays off unless it clearly improves the fit.
-  bool moves_the_rest = false;     // a flag for which each value needs its own fit of the other parameters
+  bool is_flag = false;         // a threshold that is 0 or 1
+  bool is_optional = false;     // The mechanism stays off unless it clearly improves the fit.
+  bool moves_the_rest = false;  // a threshold for which each value needs its own fit of the other parameters
   bool is_for_each_rank = false;   // The threshold applies to the size divided by the number of ranks.
   std::vector<double> candidates;  // the sizes that a threshold may take, in place of the measured ones
 

@@ -130,6 +130,20 @@ TEST_CASE("joined calls take the time of the single calls") {
   }
 }
 
+TEST_CASE("NFS and BeeGFS send each small write that jumps, and NFS holds whole pages") {
+  const auto time = [](std::string_view model, int size) {
+    return predict(
+               with_default_clients(1),
+               steps(1, fmt::format("write: {{ file: f, bytes: 100 * {0}, call_size: {0}, stride: 2 * {0} }}",
+                                    size)),
+               storage({fmt::format("model={}", model), "target.latency=10ms", "target.jitter=0"}))
+        .time();
+  };
+  CHECK(time("nfs", 5000) == about(1, 0.02));
+  CHECK(time("nfs", 4096) < 0.1);
+  CHECK(time("beegfs", 4096) == about(1, 0.02));
+}
+
 TEST_CASE("more servers never make the shipped checkpoint clearly slower") {
   const Sandbox box;
   double best = HUGE_VAL;

@@ -73,7 +73,7 @@ TEST_CASE("a burst buffer drains to the file system, and its writers wait while 
       steps(1, "write: { file: f, bytes: 4 GB, call_size: 40 MB }", "files:\n  f: { tier: burst_buffer }");
   const auto roomy = predict(with_storage(1), workload, buffer + storage({"burst_buffer.size=10GB"}));
   CHECK(roomy.time() == about(4, 0.01));
-  CHECK(roomy.time() + roomy.number("/io/drain_s") > 10);
+  CHECK(roomy.time() + roomy.number("/io/buffer_drain_s") > 10);
   const auto small = buffer + storage({"burst_buffer.size=400MB"});
   CHECK(predict(with_storage(1), workload, small).time() == about(9.5, 0.1));
   check_refused(predict(with_storage(1), workload, small + storage({"burst_buffer.drains=false"})),

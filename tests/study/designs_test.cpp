@@ -33,7 +33,7 @@ cost: { storage: 1000 * platform.storage.servers, network: platform.network.link
         fmt::format("forerun run gpu-cluster stencil --json --ranks 16 --set workload.params.iterations=100 "
                     "--set platform.storage.servers={} --set 'platform.network.link.bandwidth={}'",
                     servers[at], rates[at]));
-    CHECK(run.time() == times[at]);
+    CHECK(run.time() + run.number("/io/drain_s") == times[at]);
   }
   CHECK(box.file("out/runs.csv")
             .starts_with("platform.storage.servers,platform.network.link.bandwidth,time_s,cost,"));

@@ -148,10 +148,28 @@ TEST_CASE("more nodes give more throughput, unless storage is the bottleneck") {
   const auto cached =
       box.sweep(doubling + "workload: dump.yaml\nset: { platform.storage.client.cache: 4 GB }");
   CHECK(numbers(cached, "throughput_per_s").at(1) == about(0.5, 0.02));
-  CHECK(cached.text("/assumptions") == has("ends before its data is stored"));
+  CHECK(numbers(cached, "time_s").at(1) == about(2, 0.02));
   check_numbers(
       box.sweep(doubling + "workload: dump.yaml\nset: { platform.storage.servers: platform.nodes / 4 }"),
       "score", {1, 2});
+}
+
+TEST_CASE("a burst buffer that drains for longer than the run gets a caution, and limits the throughput") {
+  const StudyBox box;
+  const std::string study =
+      R"(applications: { dump: { workload: dump.yaml, files: { f: { tier: burst_buffer } } } }
+set: { platform.storage.burst_buffer: { servers: 1, size: 1 TB, read: 1 GB/s, write: 1 GB/s } }
+sweep: { platform.nodes: [2, 3] }
+)";
+  CHECK(box.sweep(study).text("/verdict/reasons") == has("burst buffer drains for"));
+  CHECK(numbers(box.sweep(study + "score: throughput"), "throughput_per_s").at(0) < 0.5);
+}
+
+TEST_CASE("a study that extends another can remove its offers") {
+  const StudyBox box;
+  box.write("base.yaml", "workload: solve.yaml\noffers: { A: { cost: 1 }, B: { cost: 2 } }");
+  CHECK(column(box.sweep("extends: base.yaml\noffers: { A: null, C: { cost: 3 } }"), "offer") ==
+        Texts{"B", "C"});
 }
 
 TEST_CASE("work keeps the score fair where a larger job does more") {

@@ -53,12 +53,6 @@ class Fitter {
   Calibration run() {
     const auto problem = make_least_squares_problem(
         parameters_.smooth, [this](const Vector& x, int varied) { return residuals_at(x, varied); });
-    // The other parameters would make up for a wrong size of a cache, and then hide the right one.
-    for (auto& threshold : parameters_.thresholds) {
-      if (threshold.candidates.empty()) continue;
-      set_parameters(problem.prior);
-      move_threshold(threshold, min_significant_gain);
-    }
     // The algorithms are chosen first, because the parameters would otherwise compensate for wrong
     // algorithms.
     auto solution =
@@ -69,8 +63,8 @@ class Fitter {
          round < max_algorithm_rounds && !collectives_.empty() && try_algorithms(problem, solution);)
       ++round;
     if (solution.errors.empty()) solution = problem.solve(solution.x);
-    for (auto& flag : parameters_.thresholds) {
-      if (flag.moves_the_rest) try_other_value(flag, problem, solution);
+    for (auto& threshold : parameters_.thresholds) {
+      if (threshold.moves_the_rest) try_other_value(threshold, problem, solution);
     }
     for (int round = 0; move_thresholds(solution); ++round) {
       if (round == max_rounds)
@@ -176,17 +170,22 @@ class Fitter {
     return is_better;
   }
 
-  void try_other_value(FreeParameter& flag, const LeastSquares& problem, LeastSquares::Solution& solution) {
-    const auto flip = [&] {
-      flag.value = 1 - flag.value;
-      apply(flag);
-    };
-    flip();
+  // The other parameters have made up for the threshold's value, so they are fitted again from their priors.
+  void try_other_value(FreeParameter& threshold, const LeastSquares& problem,
+                       LeastSquares::Solution& solution) {
+    const double before = threshold.value;
+    set_parameters(problem.prior);
+    if (threshold.is_flag) threshold.value = 1 - before;
+    if (!threshold.is_flag && !move_threshold(threshold, min_significant_gain)) return;
+    apply(threshold);
     auto candidate = problem.solve(problem.prior);
-    if (problem.cost(candidate.x, candidate.residuals) + significant_gain(candidate) >=
-        problem.cost(solution.x, solution.residuals))
-      return flip();
-    solution = std::move(candidate);
+    if (problem.cost(candidate.x, candidate.residuals) + significant_gain(candidate) <
+        problem.cost(solution.x, solution.residuals)) {
+      solution = std::move(candidate);
+      return;
+    }
+    threshold.value = before;
+    apply(threshold);
   }
 
   bool move_thresholds(const LeastSquares::Solution& solution) {
@@ -201,7 +200,8 @@ class Fitter {
   // best.
   bool move_threshold(FreeParameter& threshold, double gain) {
     const double before = threshold.value;
-    std::map<double, double> losses{{0, 0}, {before, 0}};
+    std::map<double, double> losses{{before, 0}};
+    if (threshold.candidates.empty()) losses[0];
     for (const double size : threshold.candidates) losses[size];
     for (const auto& row : rows_) {
       if (row.bytes && threshold.may_move(row) && threshold.candidates.empty())

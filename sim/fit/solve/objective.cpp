@@ -5,11 +5,24 @@
 #include <cmath>
 
 #include "core/error.hpp"
+#include "model/storage/file_benchmarks.hpp"
 
 namespace forerun::fit {
 
+namespace {
+
+constexpr double model_error = 0.05;
+
+// Other users' load can slow a logged job down, but nothing makes it faster than its machine. So the spread
+// of a log excuses only a prediction that is too short.
+double residual_of(const Measurement& row, Seconds predicted) {
+  const double error = std::log(predicted / row.time);
+  return error / (row.benchmark == model::logged_io_benchmark && error > 0 ? model_error : tolerance_of(row));
+}
+
+}  // namespace
+
 double tolerance_of(const Measurement& row) {
-  constexpr double model_error = 0.05;
   return std::hypot(model_error, row.spread.value_or(0));
 }
 
@@ -49,7 +62,7 @@ std::vector<double> Objective::residuals(const Filter& filter, std::vector<doubl
   const auto predictions = estimates(selected_rows);
   for (std::size_t i = 0; i < selected_rows.size(); ++i)
     previous_residuals[selected_rows[i] - rows_.data()] =
-        std::log(predictions[i].time.value() / selected_rows[i]->time) / tolerance_of(*selected_rows[i]);
+        residual_of(*selected_rows[i], predictions[i].time.value());
   return previous_residuals;
 }
 

@@ -66,6 +66,14 @@ bool FileSystem::caches_writes(const File& file) const {
   return settings_.cache_for(file).dirty > Bytes() && file.set->caching != FileSet::Caching::direct;
 }
 
+// Some clients cannot hold a small write that jumps beside its neighbours, so each one costs a request.
+bool FileSystem::is_partial_piece(const Call& call) const {
+  const Bytes unit = settings_.kind.caching.merged_unit;
+  const bool jumps = !call.is_consecutive() || (!call.follows_on && call.offset > Bytes());
+  return unit > Bytes() && jumps && call.file.tier != Tier::scratch && call.each() < settings_.request_size &&
+         std::fmod(call.each().value(), unit.value()) > 0;
+}
+
 void FileSystem::count_call(const Client& client, const Call& call) {
   has_weights_ |= client.weight > 1;
   (call.writes ? writes_ : reads_) += call.calls * client.weight;
@@ -111,8 +119,8 @@ Task FileSystem::perform_call(Client client, Call call, bool is_metadata) {
 
   auto plan = servers_.plan(client, call, true);
   const bool is_local = call.file.tier == Tier::scratch;
-  const bool writes_back =
-      call.writes && is_cached(call) && caches_writes(call.file) && plan.is_contended.empty();
+  const bool writes_back = call.writes && is_cached(call) && caches_writes(call.file) &&
+                           plan.is_contended.empty() && !is_partial_piece(call);
   Bandwidth rate = call.is_gpu_direct || is_local ? Bandwidth::infinite() : settings_.client.rate;
   if (writes_back) rate = std::min(rate, settings_.client.cached_rate);
   client_time_.add(client.thread, client.rank, engine_.now(), overhead + call.bytes / rate);
@@ -169,7 +177,6 @@ bool FileSystem::must_flush_at_exit(NodeIndex node) const {
 void FileSystem::note_end_of_thread() {
   ended_at_ = engine_.elapsed();
   dirty_at_end_ = write_back_.dirty();
-  undrained_at_end_ = servers_.undrained();
 }
 
 void FileSystem::add_backlogs(Backlogs& backlogs, Seconds /*since*/, const Statistics& so_far) const {
@@ -209,8 +216,10 @@ void FileSystem::add_statistics(Statistics& statistics) const {
   add(statistic::staging_time, staging_.time().value());
   add(growth, capacity_.growth().value());
   statistics.add(statistic::dirty_bytes, dirty_at_end_.value(), writes_ > 0);
-  const Seconds drained_at = std::max({write_back_.drained_at(), servers_.drained_at(), ended_at_});
-  statistics.add(statistic::drain_time, (drained_at - ended_at_).value(), writes_ > 0);
+  const Seconds stored_at = std::max(write_back_.drained_at(), ended_at_);
+  statistics.add(statistic::drain_time, (stored_at - ended_at_).value(), writes_ > 0);
+  const Seconds buffer_drain = std::max(servers_.drained_at() - stored_at, Seconds());
+  statistics.add(statistic::buffer_drain_time, buffer_drain.value(), buffer_drain > Seconds());
   if (const Bytes capacity = settings_.capacity(); capacity < Bytes::infinite())
     statistics.add(statistic::capacity, capacity.value());
   add(statistic::file_operations, file_operations_);
@@ -241,10 +250,9 @@ void FileSystem::explain_writes(const Result& result, Findings& findings) const 
         "{} of the {} written is still dirty in the nodes' caches at the end, and is stored {} later. "
         "A sync step would wait for it.",
         to_string(dirty_at_end_), to_string(written), later);
-  } else if (undrained_at_end_ > Bytes()) {
-    text += fmt::format(" The burst buffer needs another {} to drain {} to the file system.", later,
-                        to_string(undrained_at_end_));
   }
+  if (const Seconds more(result.statistics[statistic::buffer_drain_time]); more > Seconds())
+    text += fmt::format(" The burst buffer needs another {} to drain to the file system.", to_string(more));
   findings.summary_lines.push_back({"Writes", text});
 }
 
@@ -263,7 +271,7 @@ void FileSystem::explain_caches(const Result& result, Findings& findings) const 
                                ? files->size * static_cast<double>(files->count)
                                : std::accumulate(files->sizes.begin(), files->sizes.end(), Bytes());
     const bool matters = read > (bytes_read_ + bytes_written_) / 20;
-    if (set_size <= cache && matters &&
+    if (set_size <= cache && matters && sets_that_fit.size() < 3 &&
         (has_declared_size || read > set_size || files->caching == FileSet::Caching::warm))
       sets_that_fit.insert(fmt::format("{}{} ({})", files->title(),
                                        files->paths.size() > 1 ? " and similar files" : "",

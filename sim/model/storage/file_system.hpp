@@ -57,6 +57,7 @@ class FileSystem final : public Model {
 
  private:
   Task stage(const Client& client, const FileSet& files, const Location& where);
+  bool is_partial_piece(const Call& call) const;
   void count_call(const Client& client, const Call& call);
   void require_one_node(const Client& client, const Call& call);
   void explain_caches(const Result& result, Findings& findings) const;
@@ -85,7 +86,6 @@ class FileSystem final : public Model {
   // The state when the latest thread ended.
   Seconds ended_at_;
   Bytes dirty_at_end_;
-  Bytes undrained_at_end_;
   bool has_weights_ = false;
   std::map<const FileSet*, Bytes> read_of_set_;
 };

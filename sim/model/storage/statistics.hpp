@@ -12,10 +12,12 @@ inline constexpr Statistic data_bytes_written{"io.data_bytes_written", Statistic
 inline constexpr Statistic metadata_calls{"io.metadata_calls", Statistic::Unit::count, true};
 // The creates, opens, stats and removes among the metadata calls.
 inline constexpr Statistic file_operations{.is_counter = true};
-// The written bytes that are still in the nodes' caches when the last rank ends, and the further time until
-// all data is in the file system.
+// The written bytes that are still in the nodes' caches when the last rank ends, the further time until they
+// are stored, and the time after that until the burst buffer has drained.
 inline constexpr Statistic dirty_bytes{"io.dirty_bytes", Statistic::Unit::bytes};
 inline constexpr Statistic drain_time{"io.drain_s", Statistic::Unit::seconds, false, "drain_s"};
+inline constexpr Statistic buffer_drain_time{"io.buffer_drain_s", Statistic::Unit::seconds, false,
+                                             "buffer_drain_s"};
 // The usable capacity of the file system, if the platform gives one.
 inline constexpr Statistic capacity{"io.capacity_bytes", Statistic::Unit::bytes, false, "capacity"};
 // The bytes that reads of datasets asked for.

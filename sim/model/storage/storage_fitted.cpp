@@ -208,6 +208,7 @@ void add_storage_parameters(FreeParameters& parameters, const Platform& platform
                                      .dimension = data,
                                      .value = storage.cache.size.value(),
                                      .may_move = is_log,
+                                     .moves_the_rest = true,
                                      .candidates = cache_sizes(storage.cache.size)});
 
   // A client's rate limit is fitted only if the links cannot be the cause, so that faster links still help.

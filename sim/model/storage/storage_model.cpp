@@ -180,7 +180,8 @@ void StorageModel::add_statistics(Statistics& statistics) const {
        {&data_reads, &data_bytes_read, &data_writes, &data_bytes_written, &metadata_calls, &bytes_wanted,
         &bytes_fetched, &bytes_staged, &staging_time})
     statistics.add(*entry, entry == &bytes_wanted ? bytes_wanted_.value() : 0, loads_data);
-  for (const Statistic* entry : {&dirty_bytes, &drain_time, &capacity}) statistics.add(*entry, 0);
+  for (const Statistic* entry : {&dirty_bytes, &drain_time, &buffer_drain_time, &capacity})
+    statistics.add(*entry, 0);
   statistics.add(calls_as_recorded, static_cast<double>(calls_as_recorded_));
 }
 

@@ -77,7 +77,7 @@ Cell rate_cell(const study::Prediction& run) {
   const double bytes = run.data_metrics.at("io_bytes_per_s");
   const double files = run.data_metrics.at("files_per_s");
   return bytes > files * tiny_file ? Cell{to_string(Bandwidth(bytes)), bytes}
-                                   : Cell{to_string(Frequency(files)), files};
+                                   : Cell{format_integer(std::llround(files)) + " op/s", files};
 }
 
 Cell status_cell(const study::Row& row) {

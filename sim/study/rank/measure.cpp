@@ -67,7 +67,8 @@ void measure(Row& row, const std::vector<Predictions>& applications, const Study
     auto& result = row.applications[i];
     result.mean = mean_of(alone);
     for (const auto& repeat : alone) result.times.push_back(repeat.time);
-    for (const auto& repeat : when_full) result.times_when_full.push_back(repeat.time_until_stored());
+    for (const auto& repeat : when_full)
+      result.times_when_full.push_back(repeat.time + repeat.buffer_drain());
     if (!when_full.empty()) {
       result.copies = when_full.front().jobs.front().copies;
       result.cause_when_full = when_full.front().cause;

@@ -68,12 +68,13 @@ Prediction prediction_of(const Result& result) {
   for (const auto& note : result.notes) {
     if (!note.omission.empty()) prediction.omissions.push_back(note.omission);
   }
-  if (prediction.time_until_stored() > result.time * 1.05)
-    prediction.notes.emplace_back(
-        "A run ends before its data is stored, so its time hides some of the storage's. To count that too, "
-        "end the workload with a sync step.");
+  // Otherwise a design with large caches and slow disks would win by leaving its work undone.
+  const Seconds drain(result.statistics[model::statistic::drain_time]);
+  prediction.time += drain;
+  prediction.breakdown[Category::io] += drain;
+  if (auto& interval = prediction.interval) interval = {interval->low + drain, interval->high + drain};
   prediction.limited_by = result.bottlenecks.front().resource.parameter;
-  prediction.cause = describe(result.bottlenecks.front(), result.time);
+  prediction.cause = describe(result.bottlenecks.front(), prediction.time);
   return prediction;
 }
 

@@ -56,10 +56,10 @@ struct Prediction {
   std::map<std::string, double> data_metrics;  // epoch and read statistics, keyed by column name
   std::vector<InsensitiveTime> insensitive_times;
 
-  // The next job cannot use the servers while they store what this one left in the caches.
-  Seconds time_until_stored() const {
-    const auto drain = data_metrics.find("drain_s");
-    return time + Seconds(drain == data_metrics.end() ? 0 : drain->second);
+  // The time that the burst buffer needs after the run.
+  Seconds buffer_drain() const {
+    const auto drain = data_metrics.find("buffer_drain_s");
+    return Seconds(drain == data_metrics.end() ? 0 : drain->second);
   }
   // The work of a transformer that runs alone is the tokens that it trains on.
   std::optional<double> own_work() const {

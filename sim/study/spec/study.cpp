@@ -260,6 +260,7 @@ void read_designs(const Section& top, Study& study) {
   const auto offers = top.child(key::offers.name);
   Axis offer_axis{.paths = {"offer"}};
   for (const auto& entry : offers.node().children) {
+    if (entry.is_null()) continue;  // It removes an offer of the study that this one extends.
     study.offers.push_back(read_offer(offers, entry, study));
     offer_axis.steps.push_back({Node::scalar(entry.key, entry.place())});
   }

@@ -58,11 +58,20 @@ std::string first_error(const std::string& printed) {
   return std::string(trimmed(std::string_view(printed).substr(pos, printed.find('\n', pos + 1) - pos)));
 }
 
+// The parsers' warnings would land in the middle of their buffered lines, so they are printed at the end.
+ChildResult output_then_errors(std::vector<std::string> command) {
+  command.insert(
+      command.begin(),
+      {"/bin/sh", "-c",
+       R"({ errors=$("$@" 2>&1 >&3); } 3>&1; status=$?; printf '\n%s\n' "$errors"; exit $status)", "sh"});
+  return output_of(std::move(command));
+}
+
 // Old versions of the parsers lack the option, and print their usage instead.
 ChildResult run_parser(const std::string& parser, const fs::path& file) {
-  auto end = output_of({parser, "--show-incomplete", fs::absolute(file)});
+  auto end = output_then_errors({parser, "--show-incomplete", fs::absolute(file)});
   if (end.cause == ChildResult::Cause::failed && end.text.find("Usage:") != std::string::npos)
-    end = output_of({parser, fs::absolute(file)});
+    end = output_then_errors({parser, fs::absolute(file)});
   return end;
 }
 

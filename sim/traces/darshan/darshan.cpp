@@ -91,6 +91,11 @@ void add_notes_and_warnings(const Log& log, const Calls& calls, Seconds dropped,
         fmt::format("the log counts too many calls to replay, so up to {:.3g} metadata calls, syncs or "
                     "collective calls are merged into one",
                     1 / calls.kept));
+  if (log.run_time > Seconds() && facts.recorded_io > log.run_time * 2)
+    facts.warnings.emplace_back(
+        "a rank spent longer in file calls than the job ran, so its threads overlapped or waited at pipes; "
+        "the "
+        "replay has one thread for each rank and no such waits, so its time does not predict the job's");
   describe_modules(log, calls, facts);
   facts.notes.emplace_back(
       "Darshan records only file I/O: the time between calls counts as compute, and ranks wait for each "
@@ -106,8 +111,8 @@ void add_notes_and_warnings(const Log& log, const Calls& calls, Seconds dropped,
     facts.notes.push_back(
         fmt::format("Up to {} of a rank's time between calls is assumed to be a wait for the slowest rank's "
                     "I/O, and is dropped. If the rank was computing instead, as with a dedicated I/O server, "
-                    "use the upper bound of the prediction.",
-                    to_string(dropped)));
+                    "the run takes at least {}.",
+                    to_string(dropped), to_string(facts.longest_gaps)));
   for (const auto& [module, moved] : calls.totals)
     facts.details.push_back(fmt::format("{} read {} B and wrote {} B of file data.", module,
                                         format_integer(byte_count(moved.first)),

@@ -158,7 +158,9 @@ class LineReader {
         upper_case(words_[3].substr(words_[3].find('_', module.starts_with("PNETCDF") ? 8 : 0) + 1));
     if (module == "LUSTRE") return read_stripe_counter(name, counters);
     if (name.starts_with("F_VARIANCE") || name == "RENAMED_FROM" || name == "FILE_REC_ID") return;
-    const double value = number(words_[4], words_[3], -1e19);
+    // Darshan 3.2.0 leaves the sizes and strides that it does not use uninitialised.
+    const bool may_be_unused = name.ends_with("_ACCESS") || name.ends_with("_STRIDE");
+    const double value = number(words_[4], words_[3], -1e19, may_be_unused ? 1e19 : 1e18);
     if (value <= 0) return;
     const auto common =
         module == "MPI-IO" && name.starts_with("NB_") ? name.substr(3) : posix_counter_name(name);

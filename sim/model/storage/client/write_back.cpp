@@ -60,7 +60,8 @@ WriteBack::Backlog* WriteBack::find(std::uint64_t file, NodeIndex node) {
 
 void WriteBack::forget_if_clean(std::uint64_t file, NodeIndex node) {
   const Backlog* backlog = find(file, node);
-  if (backlog->copying > 0 || backlog->is_sending || backlog->is_watched || !backlog->unsent.empty()) return;
+  if (backlog->copying > 0 || backlog->batch != nullptr || backlog->is_watched || !backlog->unsent.empty())
+    return;
   backlogs_[file].erase(node);
   if (backlogs_[file].empty()) backlogs_.erase(file);
   files_of_node_[node].erase(file);
@@ -123,7 +124,7 @@ void WriteBack::add(Backlog& backlog, Extent extent, Bytes full) {
   if (backlog.held >= backlog.limit / 4) return release_all(backlog);
   if (merged.call.bytes >= full && !std::exchange(merged.is_released, true)) {
     backlog.held -= merged.call.bytes;
-    if (!backlog.is_sending) drain(backlog).start();
+    if (backlog.batch == nullptr) drain(backlog).start();
   }
   if (backlog.held > Bytes() && !std::exchange(backlog.is_watched, true))
     release_when_idle(call.file.id, backlog.client.endpoint.node).start();
@@ -133,7 +134,7 @@ void WriteBack::release_all(Backlog& backlog) {
   for (auto extent = backlog.unsent.rbegin(); backlog.held > Bytes(); ++extent) {
     if (!std::exchange(extent->is_released, true)) backlog.held -= extent->call.bytes;
   }
-  if (!backlog.is_sending && !backlog.unsent.empty()) drain(backlog).start();
+  if (backlog.batch == nullptr && !backlog.unsent.empty()) drain(backlog).start();
 }
 
 // If a copy is under way, its end starts another watch.
@@ -146,33 +147,38 @@ Task WriteBack::release_when_idle(std::uint64_t file, NodeIndex node) {
   forget_if_clean(file, node);
 }
 
+// Sends the released extents, up to about `most` bytes. Returns false if there are none.
+bool WriteBack::add_to_batch(Backlog& backlog, Bytes most) {
+  std::vector<Extent> extents;
+  Bytes bytes;
+  std::erase_if(backlog.unsent, [&](const Extent& extent) {
+    if (!extent.is_released || (!extents.empty() && bytes + extent.call.bytes > most)) return false;
+    bytes += extents.emplace_back(extent).call.bytes;
+    return true;
+  });
+  Batch& batch = *backlog.batch;
+  batch.bytes += bytes;
+  for (auto& extent : extents) {
+    extent.call.streams = extent.call.bytes / batch.bytes;
+    send(backlog.client, extent).start(batch.sent.hold());
+  }
+  return !extents.empty();
+}
+
 // A batch is at most half of the limit, so that writers can fill the other half in the meantime.
 Task WriteBack::drain(Backlog& backlog) {
   const auto file = backlog.unsent.front().call.file.id;
-  backlog.is_sending = true;
-  while (true) {
-    std::vector<Extent> batch;
-    Bytes bytes;
-    std::erase_if(backlog.unsent, [&](const Extent& extent) {
-      if (!extent.is_released || (!batch.empty() && bytes + extent.call.bytes > backlog.limit / 2))
-        return false;
-      bytes += batch.emplace_back(extent).call.bytes;
-      return true;
-    });
-    if (batch.empty()) break;
-    Latch sent;
-    for (auto& extent : batch) {
-      extent.call.streams = extent.call.bytes / bytes;
-      send(backlog.client, extent).start(sent.hold());
-    }
-    co_await sent;
-    backlog.sent += bytes;
+  Batch batch;
+  backlog.batch = &batch;
+  while (add_to_batch(backlog, backlog.limit / 2)) {
+    co_await batch.sent;
+    backlog.sent += std::exchange(batch.bytes, Bytes());
     std::erase_if(backlog.syncs, [&](const auto& sync) {
       if (sync.first <= backlog.sent) engine_.at(engine_.now(), sync.second);
       return sync.first <= backlog.sent;
     });
   }
-  backlog.is_sending = false;
+  backlog.batch = nullptr;
   forget_if_clean(file, backlog.client.endpoint.node);
 }
 
@@ -186,12 +192,14 @@ Task WriteBack::send(Client client, Extent extent) {
     quotas_.give_back(key, call.bytes.value());
 }
 
+// A sync does not wait for the current batch before it sends the rest, which may be for idle targets.
 Task WriteBack::sync(NodeIndex node, std::uint64_t file) {
   Backlog* backlog = find(file, node);
   if (backlog == nullptr || backlog->sent == backlog->written) co_return;
   Latch sent;
   backlog->syncs.emplace_back(backlog->written, sent.hold());
   release_all(*backlog);
+  if (backlog->batch != nullptr) add_to_batch(*backlog, Bytes::infinite());
   co_await sent;
 }
 

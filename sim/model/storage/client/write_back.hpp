@@ -43,6 +43,12 @@ class WriteBack {
   };
 
   // The dirty data of one file on one node.
+  // The extents that are on their way to the servers.
+  struct Batch {
+    Latch sent;
+    Bytes bytes;
+  };
+
   struct Backlog {
     Client client;
     std::deque<Extent> unsent;
@@ -53,7 +59,7 @@ class WriteBack {
     Bytes low = Bytes::infinite();
     Bytes high;
     int copying = 0;
-    bool is_sending = false;
+    Batch* batch = nullptr;
     bool is_watched = false;
     std::vector<std::pair<Bytes, Callback>> syncs;  // each with the total that it waits for
   };
@@ -66,6 +72,7 @@ class WriteBack {
   void add(Backlog& backlog, Extent extent, Bytes full);
   void release_all(Backlog& backlog);
   Task release_when_idle(std::uint64_t file, NodeIndex node);
+  bool add_to_batch(Backlog& backlog, Bytes most);
   Task drain(Backlog& backlog);
   Task send(Client client, Extent extent);
 

@@ -86,6 +86,8 @@ struct CachePolicy {
   WritePolicy writes;
   std::optional<Bytes> own_size;  // Empty if the client uses Linux's page cache.
   Bytes dirty_per_target = Bytes::infinite();
+  Bytes merged_unit;  // If it is set, the cache holds a small write that jumps only if it is a multiple of
+                      // this.
 };
 
 // Whether the entries of one directory are on one metadata server, or are spread over all of them.

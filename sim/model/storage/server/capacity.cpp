@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 
 namespace forerun::model {
 
@@ -26,10 +27,10 @@ void Capacity::require_room(const TargetSettings& tier, NodeIndex node, Bytes fi
                                               : "the pool " + tier.name;
   throw Conflict(
       space.where,
-      fmt::format("with {}, {} would hold {}, and {}size {} {}", space.what, holder, to_string(filled),
-                  tier.path, is_scratch || tier.first_server > 0 ? "is" : "gives it a usable",
-                  to_string(tier.size)),
-      is_scratch ? "stage: share or stage: patches needs less room" : "");
+      fmt::format("with {}, {} would hold at least {}, and {}size {} {}", space.what, holder,
+                  to_string(filled), tier.path,
+                  is_scratch || tier.first_server > 0 ? "is" : "gives it a usable", to_string(tier.size)),
+      is_scratch ? "for a staged data set, stage: share or stage: patches needs less room" : "");
 }
 
 void Capacity::fill(const TargetSettings& tier, NodeIndex node, Bytes more, const Location& where,
@@ -70,8 +71,8 @@ void Capacity::resize(const Client& client, const File& file, Bytes from, Bytes 
     if (const Bytes room = pool.size * layout.count / (pool.count - std::ssize(pool.failed));
         in_component > room)
       throw Conflict(place,
-                     fmt::format("a file of {} has {} on {} of its targets, which hold {}", set.title(),
-                                 to_string(in_component), layout.count, to_string(room)),
+                     fmt::format("a file of {} outgrows the {} of its {}", set.title(), to_string(room),
+                                 format_count(layout.count, "target")),
                      "give the file more stripes");
     begin = end;
   }
