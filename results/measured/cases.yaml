@@ -7,10 +7,14 @@ cases:
   athena: { platform: athena/fitted.yaml, tables: [athena/large.csv], limits: { median: 0.3, p90: 0.72, coverage: 0.8 } }
   relion: { platform: bed/fitted.yaml, tables: [relion/runs.csv], limits: { worst: 0.15 } }
   file-bed-four: { platform: file-bed/four-fitted.yaml, tables: [file-bed/four-runs.csv], limits: { median: 0.025, worst: 0.05 } }
-  file-bed-two: { platform: file-bed/two-fitted.yaml, tables: [file-bed/two-runs.csv], limits: { median: 0.045, worst: 0.18 } }
-  cirrus-files: { platform: cirrus/files-fitted.yaml, tables: [cirrus/files-large.csv], limits: { median: 0.19 } }
-  cosma5-files: { platform: cosma5/files-fitted.yaml, tables: [cosma5/files-large.csv], limits: { median: 0.11 } }
-  archer2-files: { platform: archer2/files-fitted.yaml, tables: [archer2/files-large.csv], limits: { median: 0.22 } }
+  file-bed-two: { platform: file-bed/two-fitted.yaml, tables: [file-bed/two-runs.csv], limits: { median: 0.045, worst: 0.14 } }
+  cosma6-files: { platform: cosma6/files-fitted.yaml, tables: [cosma6/files-large.csv], limits: { median: 0.16, worst: 0.3 } }
+  cirrus-files: { platform: cirrus/files-fitted.yaml, tables: [cirrus/files-large.csv], limits: { median: 0.08, worst: 0.14 } }
+  cosma5-files: { platform: cosma5/files-fitted.yaml, tables: [cosma5/files-large.csv], limits: { median: 0.16, worst: 0.32 } }
+  archer2-files: { platform: archer2/files-fitted.yaml, tables: [archer2/files-large.csv], limits: { median: 0.16, worst: 0.21 } }
+  cori-files: { platform: cori/files-fitted.yaml, tables: [cori/files-large.csv], limits: { median: 0.09, worst: 0.32 } }
+  oprael-files: { platform: oprael/files-fitted.yaml, tables: [oprael/files-large.csv], limits: { median: 0.135, worst: 0.4 } }
+  vast-files: { platform: vast/files-fitted.yaml, tables: [vast/files-large.csv], limits: { median: 0.135, worst: 1.7 } }
   opensbli-archer2: { platform: archer2/fitted.yaml, tables: [opensbli/archer2.csv], limits: { median: 0.38 } }
   opensbli-archer: { platform: archer/fitted.yaml, tables: [opensbli/archer.csv], limits: { median: 0.54 } }
   opensbli-cirrus: { platform: cirrus/fitted.yaml, tables: [opensbli/cirrus.csv], limits: { median: 0.17 } }

@@ -45,14 +45,19 @@ void warn_of_slow_winner(std::vector<std::string>& cautions, const study::Study&
 }
 
 void warn_of_slow_drain(std::vector<std::string>& cautions, const study::Study& study,
-                        const study::Row& best) {
-  for (std::size_t i = 0; i < best.applications.size(); ++i) {
-    if (const auto& run = best.applications[i].mean; run.buffer_drain() > run.time)
+                        const study::Findings& findings) {
+  for (const auto& row : findings.rows) {
+    for (std::size_t i = 0; row.status == study::Status::ok && i < row.applications.size(); ++i) {
+      const auto& run = row.applications[i].mean;
+      if (run.buffer_drain() <= run.time) continue;
       cautions.push_back(
-          fmt::format("After a run of {} that takes {}, the best design's burst buffer drains for {}. It "
-                      "cannot keep up with "
-                      "such runs one after another; score: throughput counts the drain.",
-                      study.applications[i].name, to_string(run.time), to_string(run.buffer_drain())));
+          fmt::format("On {}, {} takes {}, and then the burst buffer drains for {}, so it cannot keep up "
+                      "with such runs one "
+                      "after another. Only score: throughput counts the drain.",
+                      name_of(study, row.point), study.applications[i].name, to_string(run.time),
+                      to_string(run.buffer_drain())));
+      return;
+    }
   }
 }
 
@@ -99,9 +104,9 @@ std::vector<std::string> cautions_about(const study::Study& study, const study::
   std::vector<std::string> cautions;
   warn_of_uneven_sizes(cautions, study, findings);
   warn_of_mixed_calibration(cautions, study, findings);
+  if (!findings.scores_throughput) warn_of_slow_drain(cautions, study, findings);
   if (const auto best = findings.verdict.best) {
     warn_of_slow_winner(cautions, study, findings, findings.rows[*best]);
-    if (!findings.scores_throughput) warn_of_slow_drain(cautions, study, findings.rows[*best]);
     warn_of_unmodelled_differences(cautions, study, findings, findings.rows[*best]);
   }
   std::ranges::move(study::overridden_settings(study), std::back_inserter(cautions));
