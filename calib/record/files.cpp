@@ -89,7 +89,10 @@ Field Files::id_of(const std::string& path) {
 }
 
 bool Files::may_record(const std::string& path) {
-  if (path.empty() || !this_thread.is_in_library()) return !path.empty();
+  return !path.empty() && (!this_thread.is_in_library() || is_open_in_mpi(path));
+}
+
+bool Files::is_open_in_mpi(const std::string& path) {
   const std::lock_guard lock(mutex_);
   return open_in_mpi_.contains(path);
 }

@@ -26,6 +26,7 @@ class Files {
   bool may_record(const std::string& path);
   void open_in_mpi(const std::string& path);
   void close_in_mpi(const std::string& path);
+  bool is_open_in_mpi(const std::string& path);
 
   void open(int descriptor, const std::string& path);
   void close(int descriptor);

@@ -184,6 +184,34 @@ void transfer(Call& call, Handle dataset, Skip, Skip, Handle selection, Handle s
   call.write(Kind::selection, fields);
 }
 
+bool is_filled(const Library& library, Handle dataset) {
+  constexpr int never = 1;
+  const Opened creation(library, "H5Dget_create_plist", dataset);
+  int time = 0;
+  library.ask("H5Pget_fill_time", Handle{creation}, &time);
+  return time != never;
+}
+
+// Parallel HDF5 allocates and fills the space of a dataset when the dataset is created or extended. One
+// record precedes the file calls for that, and another follows them and names the dataset.
+template <bool Creates>
+void allocate(Call& call, Handle object) {
+  const Library library(call);
+  if (library.ask("H5Iis_valid", object) <= 0 ||
+      !process->files.is_open_in_mpi(own_path(AT_FDCWD, library.name_of("H5Fget_name", object).c_str())))
+    return;
+  this_thread.stop_clock();
+  call.write(Kind::allocation, {});
+  this_thread.start_clock();
+  const Handle result = Creates ? call.forward<Handle>() : call.forward();
+  this_thread.stop_clock();
+  if (result < 0) return call.write(Kind::allocation, {traces::native::none, 0});
+  const Handle dataset = Creates ? result : object;
+  const Opened space(library, "H5Dget_space", dataset);
+  call.write(Kind::allocation,
+             {id_of(library, dataset, library.extents_of(space)), is_filled(library, dataset)});
+}
+
 // h5py writes a dataset first, and then gives it its name.
 void link_object(Call& call, Handle object) {
   if (call.forward() < 0) return;
@@ -211,6 +239,10 @@ void with_calls_beneath(Call& call) {
 
 }  // namespace
 
+FORERUN_HOOK(H5Dcreate1, allocate<true>)
+FORERUN_WIDE_HOOK(H5Dcreate2, with_arguments<allocate<true>>)
+FORERUN_HOOK(H5Dcreate_anon, allocate<true>)
+FORERUN_HOOK(H5Dset_extent, allocate<false>)
 FORERUN_HOOK(H5Olink, link_object)
 FORERUN_HOOK(H5Dread, with_calls_beneath<transfer<false>>)
 FORERUN_HOOK(H5Dwrite, with_calls_beneath<transfer<true>>)

@@ -10,11 +10,13 @@
 #include "analysis/overridden.hpp"
 #include "core/text.hpp"
 #include "model/gpu/gpu_model.hpp"
+#include "model/mpiio/mpi_io_model.hpp"
 #include "model/nccl/nccl_model.hpp"
 #include "model/storage/file_system.hpp"
 #include "model/training/training_model.hpp"
 #include "platform/node_list.hpp"
 #include "result/advice.hpp"
+#include "workload/passes/hint_recipes.hpp"
 
 namespace forerun::analysis {
 namespace {
@@ -209,6 +211,16 @@ void add_recipes(Result& result, const model::Machine& machine, const engine::Jo
   }
 }
 
+// The hints' recipe depends on the library that the platform uses, and on whether they have changed a call.
+void add_hint_recipes(Result& result, const model::MpiIoModel& mpi_io) {
+  for (const auto& [files, library, has_effect] : mpi_io.hinted_files()) {
+    if (!has_effect) continue;
+    for (auto& line : workload::hint_recipes(*files, library, mpi_io.is_cray())) {
+      if (std::ranges::count(result.recipes, line) == 0) result.recipes.push_back(std::move(line));
+    }
+  }
+}
+
 JobResult make_job_result(const engine::Job& job, Seconds alone) {
   const auto& workload = job.workload();
   const auto copies = static_cast<int>(job.copies().size());
@@ -248,6 +260,7 @@ Result summarise(engine::Simulation& simulation, const std::vector<Seconds>& alo
     result.time = std::max(result.time, job.ended());
     result.host_memory = std::max(result.host_memory, job.host_memory());
     add_recipes(result, machine, job);
+    add_hint_recipes(result, job.copies().front().get<model::MpiIoModel>());
     if (!alone.empty()) result.jobs.push_back(make_job_result(job, alone[result.jobs.size()]));
   }
   if (const auto& facts = copies.front()->facts; simulation.jobs.size() == 1) {

@@ -67,15 +67,20 @@ struct ViewAccess {
   const Communicator* communicator = nullptr;  // null for an independent call
   std::span<const std::int64_t> shape;         // the argument of `View`
   bool writes = false;
-  Seconds recorded;  // The recorded duration, which replays on a platform without storage.
+  Seconds recorded;    // The recorded duration, which replays on a platform without storage.
+  Bytes memory_piece;  // The mean size of the pieces of the rank's buffer, or 0 if the buffer is contiguous.
+  bool has_contiguous_type =
+      true;  // The file type has no gaps. This matters only if the shape has none either.
 
-  static constexpr OperationType type{40, "view_access", "MPI-IO", false};
+  static constexpr OperationType type{55, "view_access", "MPI-IO", false};
   static void fields(auto& self, auto& visit) {
     visit(field::with_role(OperationField::Role::call_time), self.recorded);
     visit({"file"}, self.files);
     visit(field::with_role(OperationField::Role::file_index, "index"), self.index);
     visit({"communicator", -1}, self.communicator);
     visit({"writes"}, self.writes);
+    visit({"memory_piece"}, self.memory_piece);
+    visit({"has_contiguous_type"}, self.has_contiguous_type);
     visit({"shape"}, self.shape);
   }
   bool is_valid(Rank rank) const {
@@ -93,6 +98,10 @@ struct Selection {
   bool writes = false;
   bool is_recorded = false;  // The library's recorded file calls follow, up to a selection_end mark.
   double density = 1;        // the fraction of the boxes' elements that is selected
+  // No data is selected. Parallel HDF5 creates or extends the dataset, which then has the extents of the box.
+  bool allocates = false;
+  bool is_file_writable = false;  // Parallel HDF5 has the file open for writing.
+  bool is_changed = false;        // A what-if has changed the call, so its recorded file calls do not apply.
 
   static constexpr OperationType type{.title = "selection", .may_repeat = false};
   static void fields(auto& self, auto& visit) { visit({"boxes"}, self.boxes); }

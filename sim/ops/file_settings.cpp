@@ -50,6 +50,17 @@ constexpr Parameter<double> count{"count", no_default, "Number of files in this 
 constexpr Parameter<Bytes> size{"size", no_default,
                                 "Size of each file, which staging, warm caches and readahead need", Range{1}};
 
+constexpr Parameter<bool> collective{
+    "collective", no_default,
+    "Whether the ranks read and write these files in collective MPI-IO calls, whatever the program does"};
+constexpr Parameter<bool> shared{
+    "shared", no_default,
+    "Whether the ranks use one shared file or a file for each rank, whatever the program does"};
+constexpr Parameter<Bytes> alignment{
+    "alignment", no_default,
+    "Multiple at which each rank's region of a shared file starts, or each object of an HDF5 file",
+    Range{1, 1e12}};
+
 constexpr std::string_view hint_choices = "automatic enable disable";
 constexpr Parameter<int> cb_nodes{"hints.cb_nodes", no_default, "Number of aggregators in collective MPI-IO",
                                   positive};
@@ -122,6 +133,19 @@ int read_aggregators_per_node(const Section& section) {
   return static_cast<int>(number);
 }
 
+void read_hints(const Section& section, IoHints& hints) {
+  read_if_given(section, cb_nodes, hints.aggregators);
+  if (section.has(cb_config_list)) hints.per_node = read_aggregators_per_node(section);
+  read_if_given(section, co_ratio, hints.per_target);
+  read_if_given(section, cb_buffer, hints.buffer);
+  read_if_given(section, read_sieve, hints.read_sieve);
+  read_if_given(section, write_sieve, hints.write_sieve);
+  read_choice_if_given(section, cb_read, hints.gathers_reads);
+  read_choice_if_given(section, cb_write, hints.gathers_writes);
+  read_choice_if_given(section, ds_read, hints.sieves_reads);
+  read_choice_if_given(section, ds_write, hints.sieves_writes);
+}
+
 // A progressive layout would otherwise hide the stripes that the user gives.
 void forget_logged_stripes(FileSet& files) {
   if (!std::exchange(files.logged.has_stripes, false)) return;
@@ -150,7 +174,8 @@ const Schema file_settings_schema{
      cb_write,      ds_read,        ds_write,
      read_sieve,    write_sieve,    striping_factor,
      striping_unit, cb_config_list, co_ratio,
-     pool}};
+     pool,          collective,     shared,
+     alignment}};
 
 std::vector<Component> read_components(const Section& section) {
   std::vector<Component> components;
@@ -172,6 +197,16 @@ std::vector<Component> read_components(const Section& section) {
   return components;
 }
 
+void read_access_changes(const Section& section, AccessChanges& changes) {
+  if (section.has(collective)) changes.is_collective = section.get(collective);
+  if (section.has(shared)) changes.is_shared = section.get(shared);
+  if (section.has(alignment)) changes.alignment = byte_count(section.get(alignment));
+  if (changes.is_collective == true && changes.is_shared == false)
+    section.fail(section.has(collective) ? collective : shared,
+                 "asks for collective calls on a file for each rank",
+                 "a collective call needs one shared file");
+}
+
 void read_file_settings(const Section& section, FileSet& files) {
   files.where = section.node().place();
   files.stripe_path = "workload." + section.path_of("stripe");
@@ -191,17 +226,14 @@ void read_file_settings(const Section& section, FileSet& files) {
   if (section.has(count) && std::abs(section.get(count) - static_cast<double>(files.count)) > 1e-6)
     section.refuse(count, "must be a whole number");
   read_if_given(section, size, files.size);
-  auto& hints = files.hints;
-  read_if_given(section, cb_nodes, hints.aggregators);
-  if (section.has(cb_config_list)) hints.per_node = read_aggregators_per_node(section);
-  read_if_given(section, co_ratio, hints.per_target);
-  read_if_given(section, cb_buffer, hints.buffer);
-  read_if_given(section, read_sieve, hints.read_sieve);
-  read_if_given(section, write_sieve, hints.write_sieve);
-  read_choice_if_given(section, cb_read, hints.gathers_reads);
-  read_choice_if_given(section, cb_write, hints.gathers_writes);
-  read_choice_if_given(section, ds_read, hints.sieves_reads);
-  read_choice_if_given(section, ds_write, hints.sieves_writes);
+  read_access_changes(section, files.access);
+  IoHints given;
+  read_hints(section, given);
+  const auto before = files.hints;
+  read_hints(section, files.hints);
+  if (files.hints != before && !files.earlier_hints) files.earlier_hints = before;
+  // A hint that only ROMIO obeys selects ROMIO, whichever library a recording used.
+  if (given.needs_romio() && files.earlier_hints) files.hints.recorded = IoHints::Library::romio;
   if (files.staging != FileSet::Staging::none && files.tier == FileSet::Tier::scratch)
     section.fail(stage, "copies files to scratch, but these files are already there");
 }

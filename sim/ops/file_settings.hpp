@@ -13,7 +13,8 @@ constexpr Parameter<Node> progressive_layout{
 // Returns the components of a progressive layout, or nothing if the section has none.
 std::vector<Component> read_components(const Section& section);
 
-// Changes only the settings that the section gives.
+// These change only the settings that the section gives.
+void read_access_changes(const Section& section, AccessChanges& changes);
 void read_file_settings(const Section& section, FileSet& files);
 
 // Returns the value of `caches` at the top of a workload.

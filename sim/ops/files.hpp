@@ -37,6 +37,16 @@ struct IoHints {
   int per_node = 0;                     // the most aggregators on one node, or `every_rank`
   int per_target = 0;                   // the most aggregators that write to one Lustre target
   Library recorded = Library::unknown;  // the library under which a recorded program ran
+  bool is_threaded = false;  // The program uses MPI_THREAD_MULTIPLE, with which OMPIO never sieves a write.
+
+  bool operator==(const IoHints&) const = default;
+
+  bool needs_romio() const {
+    const auto is_given = [](Use use) { return use != Use::automatic; };
+    return read_sieve > Bytes() || write_sieve > Bytes() || is_given(gathers_reads) ||
+           is_given(gathers_writes) || is_given(sieves_reads) || is_given(sieves_writes) || per_node != 0 ||
+           per_target != 0;
+  }
 };
 
 // What a Darshan log says about a set of files, beyond their calls.
@@ -46,6 +56,13 @@ struct LoggedFiles {
   std::vector<int> first_targets;  // for each file, its first target, or -1
   // The bytes of collective calls, divided by the time that MPI-IO spent on them outside its file calls.
   Bandwidth exchange_rate = Bandwidth::infinite();
+};
+
+// Changes to the way in which a program uses a set of files. The workload applies them to the operations.
+struct AccessChanges {
+  std::optional<bool> is_collective;
+  std::optional<bool> is_shared;
+  std::int64_t alignment = 1;
 };
 
 // Files that share a name and a layout. An index selects one of them, so a million files need no memory.
@@ -76,6 +93,9 @@ struct FileSet {
   std::string pool;          // the pool of targets for components that name none
   LoggedFiles logged;
   std::string stripe_path;  // such as "workload.files.state.stripe"; empty if the workload has no such entry
+  IoHints own_hints;  // the hints that a recorded program sets itself, which its environment cannot override
+  std::optional<IoHints> earlier_hints;  // If the workload gives hints, these are the hints without them.
+  AccessChanges access;
 
   Bytes size_of(std::int64_t index) const {
     return size == Bytes() && index < std::ssize(sizes) ? sizes[index] : size;
@@ -116,6 +136,8 @@ struct Dataset {
   bool exists = false;       // The dataset exists before the first write.
   int open_files = 1;        // the number of files that a thread keeps open
   Location where;
+  std::int64_t alignment = 1;  // Every object in the file starts at a multiple of this offset.
+  bool is_filled = true;       // HDF5 writes the fill value to each chunk that it allocates.
 };
 
 }  // namespace forerun::inline ops

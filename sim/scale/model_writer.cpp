@@ -42,8 +42,12 @@ class Writer {
     write_map("params", draft.params, in_quotes_if_needed);
     write_map("needs", draft.needs, in_quotes_if_needed);
     write_map("groups", draft.groups, yaml_flow_map);
-    write_map("files", draft.files,
-              [](const KeyValues& keys) { return "{ stripe: " + yaml_flow_map(keys) + " }"; });
+    write_map("files", draft.files, [](const std::map<std::string, KeyValues>& sections) {
+      std::string text;
+      for (const auto& [name, keys] : sections)
+        text += fmt::format("{}{}: {}", text.empty() ? "" : ", ", name, yaml_flow_map(keys));
+      return "{ " + text + " }";
+    });
     if (!draft.notes.empty()) line("notes:");
     for (const auto& note : draft.notes) line("  - " + in_quotes_if_needed(note));
     line("steps:");

@@ -25,7 +25,7 @@ struct ModelDescription {
   KeyValues params;
   KeyValues needs;
   std::map<std::string, KeyValues> groups;
-  std::map<std::string, KeyValues> files;
+  std::map<std::string, std::map<std::string, KeyValues>> files;  // by name and by section
   std::vector<std::string> notes;
   std::vector<Step> steps;
 };

@@ -7,6 +7,7 @@
 #include <boost/pending/disjoint_sets.hpp>
 
 #include "scale/irregular.hpp"
+#include "workload/passes/hint_recipes.hpp"
 
 namespace forerun::scale {
 namespace {
@@ -184,7 +185,9 @@ class StepBuilder {
     KeyValues stripes;
     if (files.stripe_size > Bytes()) stripes.emplace_back("size", number_text(files.stripe_size.value()));
     if (files.stripe_count != 0) stripes.emplace_back("count", std::to_string(files.stripe_count));
-    if (!stripes.empty()) result_.draft.files[name] = stripes;
+    if (!stripes.empty()) result_.draft.files[name]["stripe"] = stripes;
+    if (auto hints = workload::hints_obeyed_by(files.hints, files.hints.recorded); !hints.empty())
+      result_.draft.files[name]["hints"] = std::move(hints);
     return step;
   }
 

@@ -47,6 +47,10 @@ void rename_constants(int constructor, std::vector<int>& integers) {
 
 }  // namespace
 
+bool is_derived(MPI_Datatype type) {
+  return !Envelope(type).is_basic();
+}
+
 void append_datatype(std::vector<Field>& fields, MPI_Datatype type) {
   const Envelope envelope(type);
   MPI_Count lower_bound = 0;

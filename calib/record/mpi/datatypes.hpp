@@ -8,4 +8,6 @@ namespace forerun::record {
 // bound and extent; how many integers, addresses and types the constructor took; and then those.
 void append_datatype(std::vector<Field>& fields, MPI_Datatype type);
 
+bool is_derived(MPI_Datatype type);
+
 }  // namespace forerun::record

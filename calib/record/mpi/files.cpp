@@ -2,7 +2,10 @@
 // that the library made.
 #include <fcntl.h>
 
+#include <cstdio>
+#include <cstdlib>
 #include <cstring>
+#include <mutex>
 
 #include "communicators.hpp"
 #include "datatypes.hpp"
@@ -39,7 +42,40 @@ std::string text_of(MPI_Info hints) {
   return text;
 }
 
-void open_file(Call& call, MPI_Comm among, const char* name, Skip, MPI_Info hints, const MPI_File* handle) {
+// Records which library the environment selects, the hints that it gives to that library, and whether several
+// threads may call it.
+void record_environment() {
+  const auto variable = [](const char* name) {
+    const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): MPI itself reads the environment
+    return std::string(value != nullptr ? value : "");
+  };
+  int level = 0;
+  PMPI_Query_thread(&level);
+  std::string hints = level == MPI_THREAD_MULTIPLE ? "threads=multiple\n" : "";
+#ifdef OPEN_MPI
+  if (const auto chosen = variable("OMPI_MCA_io"); !chosen.starts_with("romio") && chosen != "^ompio") {
+    for (const auto& [key, name] : {std::pair("cb_nodes=", "OMPI_MCA_io_ompio_num_aggregators"),
+                                    {"cb_buffer_size=", "OMPI_MCA_io_ompio_bytes_per_agg"}}) {
+      if (!variable(name).empty()) hints += key + variable(name) + "\n";
+    }
+    return process->journal.add_fact("mpi_io", "ompio\n" + hints);
+  }
+#endif
+  if (std::FILE* file = std::fopen(variable("ROMIO_HINTS").c_str(), "re")) {
+    std::array<char, 256> line{};
+    std::array<char, 64> key{};
+    std::array<char, 64> value{};
+    while (std::fgets(line.data(), line.size(), file) != nullptr) {
+      if (std::sscanf(line.data(), "%63s %63s", key.data(), value.data()) == 2 && key[0] != '#')
+        hints.append(key.data()).append("=").append(value.data()).append("\n");
+    }
+    std::fclose(file);
+  }
+  process->journal.add_fact("mpi_io", "romio\n" + hints);
+}
+
+void open_file(Call& call, MPI_Comm among, const char* name, int mode, MPI_Info hints,
+               const MPI_File* handle) {
   const auto path = path_of(name);
   if (path.empty() || among == MPI_COMM_NULL) return;
   process->files.open_in_mpi(path);
@@ -47,7 +83,9 @@ void open_file(Call& call, MPI_Comm among, const char* name, Skip, MPI_Info hint
   record_agreement(call, parent);
   if (!succeeds(call)) return process->files.close_in_mpi(path);
   const auto group = duplicate_of(parent);
-  const std::array fields{process->files.id_of(path), group->id};
+  static std::once_flag once;
+  std::call_once(once, record_environment);
+  const std::array<Field, 3> fields{process->files.id_of(path), group->id, (mode & MPI_MODE_RDONLY) != 0};
   open_files.put(*handle, {process->journal.define(Kind::mpi_file, fields, text_of(hints)), path, group});
 }
 
@@ -102,8 +140,10 @@ void transfer(Call& call, MPI_File handle) {
   const auto type = from_word<MPI_Datatype>(call.words[count_at + 1]);
   if (type == MPI_DATATYPE_NULL) return;
   const bool is_collective = is("_all") || is("_ordered");
-  call.write(Kind::mpi_access, {file->id, is("write"), is_collective, offset,
-                                size_of(from_word<Count>(call.words[count_at]), type)});
+  std::vector<Field> fields{file->id, is("write"), is_collective, offset,
+                            size_of(from_word<Count>(call.words[count_at]), type)};
+  if (is_derived(type)) append_datatype(fields, type);
+  call.write(Kind::mpi_access, fields);
   if (is_collective && !is("File_i")) record_agreement(call, file->group);
   call.forward();
   call.write(Kind::done, {});

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <queue>
 
 #include "core/arithmetic.hpp"
 #include "core/random.hpp"
@@ -32,8 +33,45 @@ std::span<const Portion* const> Owners::portions_near(Window window) const {
   return {first, std::ranges::lower_bound(first, by_begin_.end(), window.end, {}, begin_of)};
 }
 
+Window Owners::cut_to_whole(Window window) const {
+  return {std::clamp(window.begin, whole_.begin, whole_.end),
+          std::clamp(window.end, whole_.begin, whole_.end)};
+}
+
+std::int64_t Owners::bytes_in(Window window) const {
+  if (bytes_ == whole_.size()) return cut_to_whole(window).size();
+  std::int64_t bytes = 0;
+  for (const Portion* portion : portions_near(window))
+    bytes += portion->view.bytes_below(window.end) - portion->view.bytes_below(window.begin);
+  return bytes;
+}
+
+Generator<Window> Owners::pieces_in(Window window) const {
+  if (bytes_ == whole_.size()) {
+    co_yield cut_to_whole(window);
+    co_return;
+  }
+  const auto portions = portions_near(window);
+  using Next = std::pair<std::int64_t, std::size_t>;  // the start of a portion's next piece, and the portion
+  std::priority_queue<Next, std::vector<Next>, std::greater<>> queue;
+  const auto add_next = [&](std::size_t at, std::int64_t from) {
+    const auto& view = portions[at]->view;
+    if (const auto byte = view.bytes_below(from); byte < view.bytes() && view.place_of(byte) < window.end)
+      queue.emplace(view.place_of(byte), at);
+  };
+  for (std::size_t at = 0; at < portions.size(); ++at) add_next(at, window.begin);
+  while (!queue.empty()) {
+    const auto [begin, at] = queue.top();
+    queue.pop();
+    const auto& view = portions[at]->view;
+    const Window piece{begin, std::min(begin + view.contiguous_from(view.bytes_below(begin)), window.end)};
+    add_next(at, piece.end);
+    co_yield piece;
+  }
+}
+
 std::pair<Window, std::int64_t> Owners::selected_in(Window window) const {
-  if (is_dense()) return {window, window.size()};
+  if (is_dense()) return {cut_to_whole(window), cut_to_whole(window).size()};
   Window selected{window.end, window.begin};
   std::int64_t bytes = 0;
   for (const Portion* portion : portions_near(window)) {

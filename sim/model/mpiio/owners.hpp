@@ -4,6 +4,7 @@
 #include <span>
 
 #include "core/callback.hpp"
+#include "core/generator.hpp"
 #include "model/mpiio/domains.hpp"
 #include "model/storage/call.hpp"
 #include "ops/view.hpp"
@@ -17,6 +18,10 @@ struct Portion {
   Call call;  // without an offset or a size
   View view;
   Callback done;
+  Bytes memory_piece;  // These two mean the same as in op::ViewAccess.
+  bool has_contiguous_type;
+
+  bool is_contiguous() const { return view.is_contiguous() && memory_piece == Bytes(); }
 };
 
 class Owners {
@@ -32,11 +37,17 @@ class Owners {
   // Returns the window from its first selected byte to its last, and the number of selected bytes.
   std::pair<Window, std::int64_t> selected_in(Window window) const;
 
+  // These count a byte once for each rank that selects it. The pieces come in the order of their starts, and
+  // may touch.
+  std::int64_t bytes_in(Window window) const;
+  Generator<Window> pieces_in(Window window) const;
+
   // Returns one rank for each of a few nodes, with that node's fraction of the window's bytes. If there are
   // very many ranks, it samples them.
   std::vector<std::pair<Rank, double>> ranks_in(Window window) const;
 
  private:
+  Window cut_to_whole(Window window) const;
   std::span<const Portion* const> portions_near(Window window) const;
 
   Window whole_;

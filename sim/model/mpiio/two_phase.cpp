@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "fabric/pause.hpp"
 
@@ -42,84 +41,9 @@ void TwoPhase::add_bottlenecks(Bottlenecks& bottlenecks) const {
     bottlenecks.push_back(time->bottleneck());
 }
 
-bool TwoPhase::is_by_stripe(const Call& call) const {
-  return call.writes && settings_.is_by_stripe.value_or(file_system_.kind().gathers_by_stripe &&
-                                                        call.file.tier == FileSet::Tier::file_system);
-}
-
-// ROMIO takes at most as many aggregators from a node as cb_config_list allows, whatever cb_nodes says.
-// Cray's library has no such limit. The Lustre driver then takes a divisor or a multiple of the stripe count,
-// so that each target has the same writers in every round.
-int TwoPhase::count_aggregators(const Call& call, StripeLayout layout, int nodes, int ranks) const {
-  const auto& hints = call.file.set->hints;
-  const bool is_cray = settings_.per_target > 0;
-  const int per_target =
-      std::min(hints.per_target > 0 ? hints.per_target : std::max(settings_.per_target, 1), ranks);
-  const std::int64_t per_node =
-      is_cray || hints.per_node == IoHints::every_rank ? ranks : std::max(hints.per_node, 1);
-  const std::int64_t for_targets = std::int64_t{per_target} * layout.count;
-  const auto wanted = hints.aggregators > 0 ? hints.aggregators : is_cray ? for_targets : ranks;
-  auto count = std::min({wanted, per_node * nodes, std::int64_t{ranks}});
-  if (!is_by_stripe(call)) return static_cast<int>(count);
-  if (!is_cray) count = std::min(count, for_targets);
-  while (count % layout.count != 0 && layout.count % count != 0) --count;
-  return static_cast<int>(count);
-}
-
-// Aggregators are assigned to the nodes round-robin.
-std::vector<const Portion*> TwoPhase::choose_aggregators(std::span<const Portion> portions,
-                                                         StripeLayout layout) const {
-  std::map<NodeIndex, std::vector<const Portion*>> on_node;
-  for (const auto& portion : portions) on_node[portion.client.endpoint.node].push_back(&portion);
-  const int count = count_aggregators(portions.front().call, layout, static_cast<int>(on_node.size()),
-                                      static_cast<int>(portions.size()));
-  std::vector<const Portion*> aggregators;
-  for (std::size_t slot = 0; std::ssize(aggregators) < count; ++slot) {
-    for (const auto& [node, members] : on_node) {
-      if (slot < members.size()) aggregators.push_back(members[slot]);
-    }
-  }
-  aggregators.resize(count);
-  return aggregators;
-}
-
-// The drivers of file systems with locks align the ranges to the stripes. The generic one needs
-// striping_unit.
-Domains TwoPhase::divide(const Owners& owners, const Call& call, StripeLayout layout, int aggregators) const {
-  if (is_by_stripe(call)) return Domains::by_stripe(owners.whole(), aggregators, byte_count(layout.size));
-  const auto& files = *call.file.set;
-  const Bytes unit = file_system_.kind().locking.reach ? layout.size : files.stripe_size;
-  auto ranges = divide_evenly(owners.whole(), aggregators, byte_count(unit));
-  for (auto& range : ranges) range = owners.selected_in(range).first;
-  return Domains::by_range(std::move(ranges),
-                           byte_count(files.hints.buffer > Bytes() ? files.hints.buffer : settings_.buffer));
-}
-
-// Looks at no more than `sampled` of the rounds, which then stand for all of them.
-TwoPhase::Work TwoPhase::work_of(const Owners& owners, const Domains& domains, int aggregator, Window rounds,
-                                 std::int64_t sampled) {
-  Work work{.stride = domains.step() > domains.buffer() ? to_bytes(domains.step()) : Bytes()};
-  sampled = std::min(sampled, rounds.size());
-  const double weight = static_cast<double>(rounds.size()) / static_cast<double>(sampled);
-  for (std::int64_t sample = 0; sample < sampled; ++sample) {
-    const auto round = rounds.begin + rounds.size() * sample / sampled;
-    auto window = domains.window(aggregator, round);
-    const auto [selected, bytes] = owners.selected_in(window);
-    if (bytes == 0) continue;
-    if (domains.is_by_stripe())
-      window = {selected.begin, round + 1 == domains.rounds() ? selected.end : window.end};
-    if (work.windows == 0) work.first = window;
-    work.windows += weight;
-    work.with_holes += bytes < window.size() ? weight : 0;
-    work.bytes += to_bytes(window.size()) * weight;
-    work.selected += to_bytes(bytes) * weight;
-  }
-  return work;
-}
-
 // If the work is one round and the client caches writes, the cache overlaps the write with the next round.
 // Otherwise the write runs beside the exchange of the same rounds.
-Task TwoPhase::aggregate(const Portion* aggregator, const Owners* owners, Work work) {
+Task TwoPhase::aggregate(const Portion* aggregator, Work work) {
   const auto& client = aggregator->client;
   Call call = aggregator->call;
   const bool is_cached = file_system_.caches_writes(call.file);
@@ -127,19 +51,20 @@ Task TwoPhase::aggregate(const Portion* aggregator, const Owners* owners, Work w
   const bool overlaps = writes_behind && (work.windows > 1 || !is_cached);
   call.offset = to_bytes(work.first.begin);
   call.bytes = Bytes(std::round(work.bytes.value()));
-  call.calls = work.windows;
-  call.stride = work.windows > 1 ? work.stride : Bytes();
+  call.calls = work.calls;
+  call.stride = work.calls > 1 ? work.stride : Bytes();
   call.bypasses_cache = call.writes && !writes_behind;
   if (!call.writes) co_await file_system_.perform_call(client, call);
-  if (call.writes && work.with_holes > 0) {
-    const Bytes to_fill(std::round(call.bytes.value() * work.with_holes / work.windows));
-    co_await file_system_.perform_call(client, lengths_.read_before(call.part({}, to_fill)));
+  if (call.writes && work.calls_with_holes > 0) {
+    Call to_fill = call.part({}, Bytes(std::round(work.bytes_with_holes.value())));
+    to_fill.calls = work.calls_with_holes;
+    co_await file_system_.perform_call(client, lengths_.read_before(to_fill));
   }
   Latch written;
   if (overlaps) file_system_.perform_call(client, lengths_.write(call)).start(written.hold());
 
   const Seconds began = engine_.now();
-  const auto sources = owners->ranks_in(work.first);
+  const auto sources = work.owners->ranks_in(work.first);
   Latch exchange;
   double remote = 0;
   for (const auto& [rank, part] : sources) {
@@ -161,14 +86,11 @@ Task TwoPhase::aggregate(const Portion* aggregator, const Owners* owners, Work w
   co_await written;
 }
 
-Task TwoPhase::run(std::span<const Portion> portions) {
-  const Owners owners(portions);
-  if (owners.bytes() == 0) co_return;
+Task TwoPhase::run(std::span<const Portion> portions, const Owners& owners, const CollectivePlan& plan,
+                   StripeLayout layout) {
   const auto& call = portions.front().call;
-  const auto layout = file_system_.layout_of(call.file, call.where, to_bytes(owners.whole().end - 1));
-  const auto aggregators = choose_aggregators(portions, layout);
-  const auto domains = divide(owners, call, layout, static_cast<int>(aggregators.size()));
-  const auto rounds = domains.rounds();
+  const auto aggregators = static_cast<int>(plan.aggregators.size());
+  const auto rounds = plan.rounds();
 
   transport_.find_path(portions.front().rank, portions.back().rank, path_);
   const auto ranks = static_cast<double>(portions.size());
@@ -176,18 +98,17 @@ Task TwoPhase::run(std::span<const Portion> portions) {
       (path_.data.latency + transport_.overhead(path_.is_local) * 2) * (2 * std::ceil(std::log2(ranks))) +
       settings_.rank_overhead * ranks;
   const Bytes per_round = to_bytes(owners.whole().size()) / static_cast<double>(rounds);
-  const Seconds slowest = file_system_.delay_of_slowest(layout, objects_per_call(layout, per_round),
-                                                        per_round / domains.aggregators());
+  const Seconds slowest =
+      file_system_.delay_of_slowest(layout, objects_per_call(layout, per_round), per_round / aggregators);
   const Seconds logged_exchange =
       to_bytes(owners.bytes()) / call.file.set->logged.exchange_rate / static_cast<double>(rounds);
 
   // The first and the last round may be short, so each of them is simulated individually.
   constexpr int window_budget = 1024;    // for all aggregators together
   constexpr double lookup_budget = 2e6;  // of windows in the ranks' views
-  const auto steps = std::min<std::int64_t>(rounds, std::clamp(window_budget / domains.aggregators(), 4, 16));
+  const auto steps = std::min<std::int64_t>(rounds, std::clamp(window_budget / aggregators, 4, 16));
   const auto sampled = static_cast<std::int64_t>(std::max(
-      1.0,
-      lookup_budget / static_cast<double>(steps * domains.aggregators()) / (owners.is_dense() ? 1 : ranks)));
+      1.0, lookup_budget / static_cast<double>(steps * aggregators) / (owners.is_dense() ? 1 : ranks)));
   const FlowOwner owner = portions.front().client.owner;
   for (std::int64_t i = 0, round = 0; i < steps && !engine_.is_cancelled(owner); ++i) {
     const auto end = i + 1 == steps ? rounds : i == 0 ? 1 : 1 + (rounds - 2) * i / (steps - 2);
@@ -195,10 +116,10 @@ Task TwoPhase::run(std::span<const Portion> portions) {
     slowest_target_.add(0, slowest * times);
     co_await Pause(engine_, (agreement + slowest) * times);
     Latch round_done;
-    for (int index = 0; index < domains.aggregators(); ++index) {
-      auto work = work_of(owners, domains, index, {round, end}, sampled);
+    for (int index = 0; index < aggregators; ++index) {
+      auto work = plan.work_of(index, {round, end}, sampled);
       work.logged_exchange = logged_exchange * times;
-      if (work.windows > 0) aggregate(aggregators[index], &owners, work).start(round_done.hold());
+      if (work.windows > 0) aggregate(plan.aggregators[index], work).start(round_done.hold());
     }
     co_await round_done;
     round = end;

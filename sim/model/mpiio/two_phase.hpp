@@ -8,20 +8,9 @@
 #pragma once
 
 #include "model/mpi/transport.hpp"
-#include "model/mpiio/owners.hpp"
-#include "model/storage/file_system.hpp"
+#include "model/mpiio/planner.hpp"
 
 namespace forerun::model {
-
-struct MpiIoSettings {
-  std::optional<bool> is_by_stripe;  // If it is empty, the file system's driver decides.
-  int per_target;                    // 0 selects the driver's default.
-  Bytes buffer;
-  Bandwidth copy_rate;
-  Seconds rank_overhead;
-  Bandwidth pack_rate;
-  std::optional<bool> writes_behind;
-};
 
 // How far MPI-IO has written each file. A sieve or a buffer reads nothing beyond that, unless the file has a
 // declared size.
@@ -40,34 +29,14 @@ class TwoPhase {
   TwoPhase(const MpiIoSettings& settings, FlowEngine& engine, Transport& transport, FileSystem& file_system,
            FileLengths& lengths);
 
-  // Whether ROMIO's Lustre driver handles the call. That driver gathers every write, and leaves reads to the
-  // generic driver.
-  bool is_by_stripe(const Call& call) const;
-
-  // The portions must be sorted by rank, and must outlive the task.
-  Task run(std::span<const Portion> portions);
+  // The arguments must outlive the task.
+  Task run(std::span<const Portion> portions, const Owners& owners, const CollectivePlan& plan,
+           StripeLayout layout);
 
   void add_bottlenecks(Bottlenecks& bottlenecks) const;
 
  private:
-  // What one aggregator does in some consecutive rounds.
-  struct Work {
-    Window first;        // its first window that is not empty
-    double windows = 0;  // those that are not empty
-    double with_holes = 0;
-    Bytes bytes;     // in the file
-    Bytes selected;  // by the ranks
-    Bytes stride;
-    Seconds logged_exchange;  // the least time that the exchange takes
-  };
-
-  int count_aggregators(const Call& call, StripeLayout layout, int nodes, int ranks) const;
-  std::vector<const Portion*> choose_aggregators(std::span<const Portion> portions,
-                                                 StripeLayout layout) const;
-  Domains divide(const Owners& owners, const Call& call, StripeLayout layout, int aggregators) const;
-  static Work work_of(const Owners& owners, const Domains& domains, int aggregator, Window rounds,
-                      std::int64_t sampled);
-  Task aggregate(const Portion* aggregator, const Owners* owners, Work work);
+  Task aggregate(const Portion* aggregator, Work work);
 
   const MpiIoSettings& settings_;
   FlowEngine& engine_;

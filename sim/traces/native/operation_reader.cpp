@@ -48,7 +48,8 @@ void read_options(const Record& record, FileSet& files) {
   const auto& f = record.fields;
   files.hints.per_node = checked_int(f[1], IoHints::every_rank);
   files.hints.per_target = checked_int(f[2]);
-  files.hints.recorded = checked_enum(f[3], IoHints::Library::ompio);
+  files.hints.is_threaded = (f[3] & threaded_library) != 0;
+  files.hints.recorded = checked_enum(f[3] & ~threaded_library, IoHints::Library::ompio);
   files.logged = {.has_stripes = f[4] != 0, .targets = checked_int(f[5])};
   if (const auto rate = checked_quantity<Bandwidth>(f[6]); rate > Bandwidth())
     files.logged.exchange_rate = rate;
@@ -86,7 +87,7 @@ Definitions::File Definitions::file(const Record& definition) {
 
 Dataset* Definitions::dataset(Dataset described) {
   Dataset*& cached = datasets_[{described.files, described.index, described.name, described.shape.size(),
-                                described.chunk, described.cache_bytes}];
+                                described.chunk, described.cache_bytes, described.is_parallel}];
   if (cached == nullptr || described.name.empty()) cached = &recording_.add_dataset(described);
   for (std::size_t i = 0; i < described.shape.size(); ++i)
     cached->shape[i] = std::max(cached->shape[i], described.shape[i]);
@@ -157,6 +158,9 @@ std::optional<Operation::Action> OperationReader::read_operation(const Record& r
     if (auto& sizes = file_.set->sizes; !file_.set->paths.empty())
       sizes[operation.index] = std::max(sizes[operation.index], operation.offset + operation.bytes);
   }
+  if constexpr (std::is_same_v<Op, op::FileMetadata>) {
+    if (operation.action == FileAction::close) open_mpi_files_.erase({operation.files, operation.index});
+  }
   return operation;
 }
 
@@ -185,13 +189,65 @@ std::optional<Operation::Action> OperationReader::selection(Fields fields) {
   double covered = 0;
   for (auto i = boxes_.begin(); i != boxes_.end(); i += 2 * std::ssize(shape))
     covered += static_cast<double>(volume({i + std::ssize(shape), i + 2 * std::ssize(shape)}));
-  return op::Selection{dataset,
-                       dataset->index,
-                       fields[2] != 0 ? &shared_.world() : nullptr,
-                       boxes_,
-                       fields[1] != 0,
-                       true,
-                       std::clamp(static_cast<double>(fields[3]) / std::max(covered, 1.0), 0.0, 1.0)};
+  const auto* opened = opened_through_mpi(dataset->files, dataset->index);
+  const Communicator* members = opened != nullptr ? opened->communicator : nullptr;
+  return op::Selection{
+      .dataset = dataset,
+      .index = dataset->index,
+      .communicator = fields[2] != 0 ? members : nullptr,
+      .boxes = boxes_,
+      .writes = fields[1] != 0,
+      .is_recorded = true,
+      .density = std::clamp(static_cast<double>(fields[3]) / std::max(covered, 1.0), 0.0, 1.0),
+      .is_file_writable = opened != nullptr && opened->is_writable};
+}
+
+std::optional<Operation::Action> OperationReader::allocation(Fields fields) {
+  if (fields.size() < 2 || fields[0] == none) return std::nullopt;
+  const auto& [dataset, shape] = find_definition(datasets_, fields[0]);
+  const auto* opened = dataset != nullptr ? opened_through_mpi(dataset->files, dataset->index) : nullptr;
+  if (opened == nullptr || opened->communicator == nullptr) return std::nullopt;
+  dataset->is_filled = fields[1] != 0;
+  boxes_.assign(shape.size(), 0);
+  boxes_.insert(boxes_.end(), shape.begin(), shape.end());
+  return op::Selection{.dataset = dataset,
+                       .index = dataset->index,
+                       .communicator = opened->communicator,
+                       .boxes = boxes_,
+                       .writes = true,
+                       .is_recorded = true,
+                       .allocates = true,
+                       .is_file_writable = true};
+}
+
+void OperationReader::define_dataset(const Record& record) {
+  auto described = decode_dataset(record);
+  const auto [set, index] = find_definition(files_, record.fields[1]);
+  described.files = set;
+  described.index = index;
+  described.is_parallel = opened_through_mpi(set, index) != nullptr;
+  if (!set->paths.empty() && described.chunk.empty())
+    set->sizes[index] = std::max(set->sizes[index],
+                                 to_bytes(described.address + volume(described.shape) * described.element));
+  datasets_[record.fields[0]] = {described.shape.empty() ? nullptr : shared_.dataset(described),
+                                 described.shape};
+}
+
+void OperationReader::define_mpi_file(Fields fields) {
+  const auto file = find_definition(files_, fields[1]);
+  mpi_files_[fields[0]] = {file, fields[2] == none ? nullptr : find_definition(communicators_, fields[2]),
+                           fields.size() < 4 || fields[3] == 0};
+  open_mpi_files_[{file.set, file.index}] = fields[0];
+}
+
+const OperationReader::MpiFile& OperationReader::mpi_file(Field id) const {
+  return find_definition(mpi_files_, id);
+}
+
+const OperationReader::MpiFile* OperationReader::opened_through_mpi(const FileSet* files,
+                                                                    std::int64_t index) const {
+  const auto found = open_mpi_files_.find({files, index});
+  return found != open_mpi_files_.end() ? &mpi_file(found->second) : nullptr;
 }
 
 std::optional<Operation::Action> OperationReader::read(const Record& record, Rank rank) {
@@ -206,17 +262,12 @@ std::optional<Operation::Action> OperationReader::read(const Record& record, Ran
     case Kind::file: files_[f[0]] = shared_.file(record); return std::nullopt;
     case Kind::file_settings: read_settings(f, *find_definition(files_, f[0]).set); return std::nullopt;
     case Kind::file_options: read_options(record, *find_definition(files_, f[0]).set); return std::nullopt;
-    case Kind::dataset: {
-      auto described = decode_dataset(record);
-      const auto [set, index] = find_definition(files_, f[1]);
-      described.files = set;
-      described.index = index;
-      if (!set->paths.empty() && described.chunk.empty())
-        set->sizes[index] = std::max(
-            set->sizes[index], to_bytes(described.address + volume(described.shape) * described.element));
-      datasets_[f[0]] = {described.shape.empty() ? nullptr : shared_.dataset(described), described.shape};
-      return std::nullopt;
-    }
+    case Kind::dataset: define_dataset(record); return std::nullopt;
+    case Kind::mpi_file: define_mpi_file(f); return std::nullopt;
+    case Kind::old_view_access:
+      old_fields_.assign(f.begin(), f.end());
+      old_fields_.insert(old_fields_.begin() + 4, {0, 1});
+      return read_operation<op::ViewAccess>({record.kind, old_fields_}, rank);
     case Kind::link:
       if (Dataset* unnamed = find_definition(datasets_, f[0]).first) unnamed->name = record.text;
       return std::nullopt;

@@ -66,7 +66,8 @@ Field OperationWriter::id_of(const FileSet* files) {
   auto pools = files->pool;
   for (const auto& component : files->components) pools += "\n" + component.pool;
   put(Kind::file_options,
-      {entry->second, hints.per_node, hints.per_target, encode_field(hints.recorded), logged.has_stripes,
+      {entry->second, hints.per_node, hints.per_target,
+       encode_field(hints.recorded) + (hints.is_threaded ? threaded_library : 0), logged.has_stripes,
        logged.targets, logged.exchange_rate < Bandwidth::infinite() ? encode_field(logged.exchange_rate) : 0},
       std::vector<Field>(logged.first_targets.begin(), logged.first_targets.end()), pools);
   return entry->second;

@@ -10,6 +10,9 @@
 
 namespace forerun::traces::native {
 
+constexpr Field threaded_library =
+    4;  // added to the library in `file_options` if IoHints::is_threaded is set
+
 using Sink = std::function<void(const Record&)>;
 
 class OperationWriter {
@@ -60,7 +63,7 @@ class Definitions {
  private:
   Recording& recording_;
   std::map<std::pair<Origin, int>, const Communicator*> communicators_;
-  std::map<std::tuple<const FileSet*, std::int64_t, std::string, std::size_t, Extents, std::int64_t>,
+  std::map<std::tuple<const FileSet*, std::int64_t, std::string, std::size_t, Extents, std::int64_t, bool>,
            Dataset*>
       datasets_;
 };
@@ -68,6 +71,12 @@ class Definitions {
 // Reads the records of one process. Throws Malformed.
 class OperationReader {
  public:
+  struct MpiFile {
+    Definitions::File file;
+    const Communicator* communicator;  // null if the recorder could not describe it
+    bool is_writable;
+  };
+
   explicit OperationReader(Definitions& shared) : shared_(shared) {}
 
   // Stores a definition, or returns the action of an operation. The action's spans are valid until the next
@@ -76,6 +85,10 @@ class OperationReader {
 
   const std::string& path_of(Field file) const;
   Rank peer(Field field) const;
+  const MpiFile& mpi_file(Field id) const;
+
+  // Takes the fields that end an allocation. Returns nothing if no what-if can change the dataset.
+  std::optional<Operation::Action> allocation(Fields fields);
 
  private:
   template <class T>
@@ -84,6 +97,9 @@ class OperationReader {
   std::optional<Operation::Action> read_operation(const Record& record, Rank rank);
   std::optional<Operation::Action> read_any_operation(const Record& record, Rank rank);
   std::optional<Operation::Action> selection(Fields fields);
+  void define_dataset(const Record& record);
+  void define_mpi_file(Fields fields);
+  const MpiFile* opened_through_mpi(const FileSet* files, std::int64_t index) const;
 
   Definitions& shared_;
   std::map<Field, const Communicator*> communicators_;
@@ -91,6 +107,9 @@ class OperationReader {
   std::map<Field, Definitions::File> files_;
   std::map<Field, std::pair<Dataset*, Extents>> datasets_;  // with the shape at its definition
   Definitions::File file_{};                                // the file that the current record names
+  std::map<Field, MpiFile> mpi_files_;
+  std::map<std::pair<const FileSet*, std::int64_t>, Field> open_mpi_files_;
+  std::vector<Field> old_fields_;
   std::vector<Bytes> blocks_;
   std::vector<std::int64_t> boxes_;
 };

@@ -114,6 +114,7 @@ Process::Process(const Archive::Part& from) : part(&from) {
         break;
       case Kind::finalize: finalize = thread.end; break;
       case Kind::end: has_ended |= fields[0] != 0; break;
+      case Kind::view: sets_file_views = true; break;
       case Kind::send:
       case Kind::receive:
       case Kind::collective: thread.calls_mpi = true; break;

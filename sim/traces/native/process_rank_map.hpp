@@ -34,6 +34,7 @@ struct Process {
   std::map<Field, Thread> threads;  // the recorded threads, by their number in the process
   Field main_thread = 0;
   bool has_ended = false;
+  bool sets_file_views = false;
   Handoffs handoffs;
 
   std::optional<Share> mpi_rank;

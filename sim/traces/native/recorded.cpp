@@ -11,6 +11,7 @@
 #include "traces/native/polling_loop.hpp"
 #include "traces/native/progress_tests.hpp"
 #include "traces/native/recorded_gpu.hpp"
+#include "traces/native/recorded_mpi_io.hpp"
 #include "traces/native/recorded_thread.hpp"
 #include "traces/native/recording_notes.hpp"
 #include "traces/native/recording_stats.hpp"
@@ -84,6 +85,7 @@ struct SharedState {
   Definitions definitions;
   RecordingSummary totals;
   NcclGroups groups;
+  RecordedMpiIo::Shared mpi_io;
   GpuUse gpus;
 };
 
@@ -96,6 +98,7 @@ class ProcessReader {
         rank_(rank),
         operations_(shared.definitions),
         stats_(shared.totals, shared.recording.phases, operations_),
+        mpi_io_(process, shared.mpi_io, operations_, stats_),
         gpu_(process, rank, shared.groups, shared.gpus, shared.recording.trace_warnings) {
     for (const auto& [number, thread] : process.threads) {
       auto& state = threads_[number];
@@ -136,6 +139,7 @@ class ProcessReader {
   void read(const Record& record) {
     if (record.kind == Kind::lane) recorded_thread_ = record.fields[0];
     auto action = operations_.read(record, rank_);
+    mpi_io_.define(record);
     if (!record.timing) return stats_.define(record);
     auto& [clock, is_main_thread, thread, failed_polls, layers, loop] =
         find_definition(threads_, recorded_thread_);
@@ -157,6 +161,9 @@ class ProcessReader {
     // so only the number of polls is replayed.
     if (is_time_of_failed_polls(record))
       action = op::Delay{.category = Category::communication, .failed_polls = failed_polls};
+    mpi_io_.read(record, recorded_thread_, thread->where(), action, [this](const Operation::Action& due) {
+      add(due, threads_[recorded_thread_], threads_[recorded_thread_].clock);
+    });
     if (action && loop.hold(*action)) return;
     const auto* wait = action ? std::get_if<op::Wait>(&*action) : nullptr;
     if (is_progress_test && wait != nullptr && threads_.size() == 1) {
@@ -252,6 +259,7 @@ class ProcessReader {
   Rank rank_;
   OperationReader operations_;
   RecordingStats stats_;
+  RecordedMpiIo mpi_io_;
   RecordedGpu gpu_;
   ProgressTests tests_;
   std::map<Field, ThreadState> threads_;  // by the recorded thread's number in its process
@@ -303,7 +311,8 @@ std::unique_ptr<Program> read_recorded(const Archive& archive) {
                      {.hosts = static_cast<int>(hosts.size()),
                       .is_partial = !truncated_ranks.empty(),
                       .size = archive.size()},
-                     NcclGroups(rank_map, *recording)};
+                     NcclGroups(rank_map, *recording),
+                     {files_without_views(rank_map), !truncated_ranks.empty(), recording->trace_warnings}};
   shared.totals.facts = main_thread_of(rank_map.ranks.front()).first->facts;
   for (Rank rank = 0; rank < ranks; ++rank) {
     const auto plans = plan_rank_threads(rank_map.ranks[rank], rank, *recording);

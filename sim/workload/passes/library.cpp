@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/arithmetic.hpp"
 #include "core/error.hpp"
+#include "workload/passes/parallel_hdf5.hpp"
 
 namespace forerun::workload {
 namespace {
@@ -16,20 +18,6 @@ std::unique_ptr<OpenFile> open_file(const Dataset& dataset, std::int64_t index) 
                                          : open_chunked)(dataset, index);
 }
 
-// MPI-IO sees a chunked dataset as an array of chunks, and each chunk that a rank touches counts in full.
-Actions mpi_io_calls(const Dataset& dataset, std::int64_t index, Box box, op::Selection selection) {
-  const auto chunk = volume(dataset.chunk) * dataset.element;
-  if (!dataset.chunk.empty()) box = chunks_under(box, dataset.chunk);
-  const auto shape = dataset.chunk.empty()
-                         ? view_of(dataset.shape, box, dataset.element, dataset.address)
-                         : view_of(chunk_grid(dataset), box, stored_size(dataset, chunk), dataset.address);
-  if (dataset.filter && selection.writes) co_yield filter_compute(dataset, chunk * volume(box.extents), true);
-  if (selection.communicator != nullptr) co_yield op::Collective{selection.communicator};
-  co_yield op::ViewAccess{dataset.files, index, selection.communicator, shape, selection.writes};
-  if (dataset.filter && !selection.writes)
-    co_yield filter_compute(dataset, chunk * volume(box.extents), false);
-}
-
 }  // namespace
 
 std::int64_t stored_size(const Dataset& dataset, std::int64_t bytes) {
@@ -40,8 +28,39 @@ std::int64_t stored_size(const Dataset& dataset, std::int64_t bytes) {
 
 Bytes stored_size(const Dataset& dataset) {
   if (dataset.chunk.empty()) return to_bytes(volume(dataset.shape) * dataset.element);
-  return to_bytes(stored_size(dataset, volume(dataset.chunk) * dataset.element)) *
+  const auto chunk_bytes = stored_size(dataset, volume(dataset.chunk) * dataset.element);
+  return to_bytes(divide_up(chunk_bytes, dataset.alignment) * dataset.alignment) *
          static_cast<double>(volume(chunk_grid(dataset)));
+}
+
+void align_dataset(Dataset& dataset, std::int64_t alignment) {
+  constexpr int objects_before_data = 5;
+  if (dataset.format != Format::hdf5 || alignment == 1) return;
+  dataset.alignment = alignment;
+  dataset.address =
+      std::max<std::int64_t>(divide_up(dataset.address, alignment), objects_before_data) * alignment;
+  if (stored_size(dataset) > Bytes(2e17))
+    throw InputError(dataset.files->where, "alignment makes a file larger than the limit of 100 PB");
+}
+
+void require_known_filter(const Dataset& dataset, const Location& where) {
+  if (dataset.filter && dataset.filter->ratio == 0)
+    throw InputError(where, "this change needs the ratio and the rates of the filter of " + dataset.name,
+                     "give filter under datasets");
+}
+
+std::vector<Box> boxes_of(const op::Selection& selection) {
+  const auto dimensions = std::ssize(selection.dataset->shape);
+  std::vector<Box> boxes;
+  for (auto i = selection.boxes.begin(); i != selection.boxes.end(); i += 2 * dimensions)
+    boxes.push_back({{i, i + dimensions}, {i + dimensions, i + 2 * dimensions}});
+  return boxes;
+}
+
+bool outlives_recorded_calls(const Operation::Action& action, bool keeps_compute) {
+  return std::holds_alternative<op::Compute>(action)
+             ? keeps_compute
+             : std::holds_alternative<op::Signal>(action) || std::holds_alternative<op::Await>(action);
 }
 
 op::Compute filter_compute(const Dataset& dataset, std::int64_t bytes, bool writes) {
@@ -63,8 +82,9 @@ std::vector<Run> hdf5_headers(const Dataset& dataset) {
   return reads;
 }
 
-Actions Library::transfer(const Dataset& dataset, std::int64_t index, Box box, const op::Selection& selection,
-                          bool opens) {
+// Makes the selection's file the most recently used one.
+Actions Library::open(const Dataset& dataset, op::Selection selection, bool opens) {
+  const auto index = selection.index;
   const auto is_of_dataset = [&](const Handle& entry) { return entry.dataset == &dataset; };
   auto handle = std::ranges::find_if(
       handles_, [&](const Handle& entry) { return is_of_dataset(entry) && entry.index == index; });
@@ -87,12 +107,47 @@ Actions Library::transfer(const Dataset& dataset, std::int64_t index, Box box, c
     }
   }
   handles_.splice(handles_.end(), handles_, handle);
+}
+
+std::pair<std::int64_t, std::int64_t> Library::note_allocation(const Dataset& dataset, std::int64_t index,
+                                                               const Box& box) {
+  if (dataset.chunk.empty()) return {};
+  const auto chunks = volume(chunks_under(box, dataset.chunk).extents);
+  return {std::exchange(allocated_chunks_[{&dataset, index}], chunks), chunks};
+}
+
+Actions Library::allocate(const Dataset& dataset, Box box, op::Selection selection) {
+  const auto [first, end] = note_allocation(dataset, selection.index, box);
+  const auto* members = selection.communicator;
+  const auto member =
+      members != nullptr ? Member{members->member_of(rank_), members->size()} : Member{rank_, ranks_};
+  if (first >= end) co_return;
+  for (auto calls = allocate_chunks(dataset, first, end, member, selection); const auto* call = calls.next();)
+    co_yield *call;
+}
+
+Actions Library::transfer(const Dataset& dataset, std::vector<Box> boxes, op::Selection selection,
+                          bool opens) {
+  for (auto calls = open(dataset, selection, opens); const auto* call = calls.next();) co_yield *call;
+  if (selection.allocates) {
+    for (auto calls = allocate(dataset, boxes.front(), selection); const auto* call = calls.next();)
+      co_yield *call;
+    co_return;
+  }
+  OpenFile& file = *handles_.back().file;
+  file.is_writable = selection.is_file_writable;
   const bool is_view =
       selection.communicator != nullptr || (dataset.is_parallel && dataset.format == Format::raw);
-  if (!is_view && volume(box.extents) == 0) co_return;
-  for (auto calls = is_view ? mpi_io_calls(dataset, index, box, selection)
-                            : handle->file->transfer(box, selection.writes);
-       const auto* call = calls.next();)
+  file.holds_index = (selection.writes || selection.is_file_writable) &&
+                     allocated_chunks_.contains({&dataset, selection.index});
+  for (const auto& box : boxes) {
+    if (volume(box.extents) == 0) continue;
+    for (auto calls = is_view ? file.look_up(box) : file.transfer(box, selection.writes);
+         const auto* call = calls.next();)
+      co_yield *call;
+  }
+  if (!is_view) co_return;
+  for (auto calls = mpi_io_transfer(dataset, std::move(boxes), selection); const auto* call = calls.next();)
     co_yield *call;
 }
 

@@ -8,7 +8,12 @@
 
 #include "core/error.hpp"
 #include "core/random.hpp"
+#include "workload/passes/chunk_index.hpp"
+#include "workload/passes/collective_calls.hpp"
+#include "workload/passes/file_uses.hpp"
 #include "workload/passes/library.hpp"
+#include "workload/passes/moved_data.hpp"
+#include "workload/passes/rewritten.hpp"
 
 namespace forerun::workload {
 namespace {
@@ -23,6 +28,7 @@ struct StagedPatches {
 
 struct Shared {
   std::unique_ptr<WhatIfs> changes;
+  int ranks;
   std::vector<const FileSet*> copied_whole;
   std::map<const FileSet*, FileSet> patch_files;
 };
@@ -60,6 +66,7 @@ class LoweredStream : public OperationStream {
         staged_(std::move(staged)),
         rank_(rank),
         is_main_thread_(is_main_thread),
+        library_(rank, shared.ranks),
         actions_(run()) {}
 
   bool next(const Outcome& latest, Operation& operation) override {
@@ -100,7 +107,11 @@ class LoweredStream : public OperationStream {
         continue;
       }
       if (selection == nullptr) {
-        co_yield current_.action;
+        if (!is_stale_index_node(current_.action)) co_yield current_.action;
+        continue;
+      }
+      if (selection->allocates) {
+        for (auto calls = lower_allocation(*selection); const auto* call = calls.next();) co_yield *call;
         continue;
       }
       // The operations before the first selection and after the last run once, however long the epoch is.
@@ -129,17 +140,58 @@ class LoweredStream : public OperationStream {
            });
   }
 
+  // Returns whether parallel HDF5 wrote a node of a chunk index that a what-if has replaced. The node is
+  // recognised by its size.
+  bool is_stale_index_node(const Operation::Action& action) const {
+    const auto* access = stale_nodes_.empty() ? nullptr : std::get_if<op::ViewAccess>(&action);
+    return access != nullptr && access->writes && access->communicator == nullptr &&
+           stale_nodes_.contains({access->files, access->index, View(access->shape).bytes()});
+  }
+
+  // The index of a recorded parallel dataset counts as data, so the modelled index that replaces it does too.
+  Actions modelled_calls(const Dataset& dataset, std::vector<Box> boxes, op::Selection selection,
+                         bool opens) {
+    for (auto calls = library_.transfer(dataset, std::move(boxes), selection, opens);
+         const auto* call = calls.next();) {
+      auto action = *call;
+      if (auto* access = std::get_if<op::FileAccess>(&action);
+          access != nullptr && selection.is_recorded && dataset.is_parallel)
+        access->is_metadata = false;
+      co_yield action;
+    }
+  }
+
+  Actions lower_allocation(op::Selection selection) {
+    const Dataset& recorded = *selection.dataset;
+    const Dataset& dataset = *changes_.dataset_for(&recorded);
+    const bool is_replayed = selection.is_recorded && &dataset == &recorded;
+    auto boxes = boxes_of(selection);
+    auto& extents = boxes.front().extents;
+    for (std::size_t i = 0; i < extents.size(); ++i)
+      extents[i] =
+          extents[i] == recorded.shape[i] ? dataset.shape[i] : std::min(extents[i], dataset.shape[i]);
+    for (auto calls = recorded_calls(selection, is_replayed, true); const auto* call = calls.next();)
+      co_yield *call;
+    if (is_replayed) {
+      library_.note_allocation(dataset, selection.index, boxes.front());
+      co_return;
+    }
+    if (selection.is_recorded && !recorded.chunk.empty())
+      stale_nodes_.emplace(dataset.files, selection.index, ChunkIndex(recorded).node_bytes());
+    for (auto calls = modelled_calls(dataset, boxes, selection, !selection.is_recorded);
+         const auto* call = calls.next();)
+      co_yield *call;
+  }
+
   Actions lower_selection(op::Selection selection) {
     const Dataset& dataset = *changes_.dataset_for(selection.dataset);
     const FileSet* files = changes_.files_for(selection.dataset->files, selection.index);
-    const auto dimensions = std::ssize(dataset.shape);
-    std::vector<Box> boxes;
+    auto boxes = boxes_of(selection);
     Bytes selected_bytes;
-    for (auto i = selection.boxes.begin(); i != selection.boxes.end(); i += 2 * dimensions) {
-      boxes.push_back(rescale_position({{i, i + dimensions}, {i + dimensions, i + 2 * dimensions}},
-                                       selection.dataset->shape, dataset));
-      selected_bytes += Bytes(
-          std::round(to_bytes(volume(boxes.back().extents) * dataset.element).value() * selection.density));
+    for (auto& box : boxes) {
+      box = rescale_position(box, selection.dataset->shape, dataset);
+      selected_bytes +=
+          Bytes(std::round(to_bytes(volume(box.extents) * dataset.element).value() * selection.density));
     }
     if (!selection.writes) co_yield op::Mark{Of::wanted, selected_bytes.value()};
 
@@ -147,22 +199,23 @@ class LoweredStream : public OperationStream {
                            (!selection.is_recorded || changes_.stages_patches(selection.dataset));
     const auto patches = !may_stage ? shared_.patch_files.end() : shared_.patch_files.find(files);
     const bool stages = patches != shared_.patch_files.end();
-    const bool is_multiplied = selection.is_recorded && files->count > std::ssize(files->paths);
+    const bool is_multiplied =
+        selection.is_recorded && selection.communicator == nullptr && files->count > std::ssize(files->paths);
     const auto key = stages || is_multiplied ? patch_key(dataset.name + files->name, selection) : 0;
     const bool is_staged = stages && staged_->offsets.contains(key);
-    const bool is_replayed = selection.is_recorded && &dataset == selection.dataset && !is_staged;
+    const bool is_replayed =
+        selection.is_recorded && &dataset == selection.dataset && !selection.is_changed && !is_staged;
     for (auto calls = recorded_calls(selection, is_replayed, !is_staged); const auto* call = calls.next();)
       co_yield *call;
 
     // If a what-if adds files, the recorded patches are distributed over all files, which then have to be
     // opened.
-    const auto index = is_multiplied ? static_cast<std::int64_t>(key % files->count) : selection.index;
-    if (is_replayed || is_staged) boxes.clear();
-    if (selection.is_recorded && selection.writes && !is_replayed) rewritten_.insert(selection.dataset);
-    if (boxes.size() > 1 && selection.communicator != nullptr) boxes = {bounding_box(boxes)};
-    for (const auto& box : boxes) {
+    if (is_multiplied) selection.index = static_cast<std::int64_t>(key % files->count);
+    if (selection.is_recorded && selection.writes && !is_replayed && !selection.dataset->is_parallel)
+      rewritten_.insert(selection.dataset);
+    if (!is_replayed && !is_staged) {
       for (auto calls =
-               library_.transfer(dataset, index, box, selection, !selection.is_recorded || is_multiplied);
+               modelled_calls(dataset, std::move(boxes), selection, !selection.is_recorded || is_multiplied);
            const auto* call = calls.next();)
         co_yield *call;
     }
@@ -173,31 +226,12 @@ class LoweredStream : public OperationStream {
       co_yield op::FileAccess{&patches->second, rank_, place->second, selected_bytes, is_new};
   }
 
-  static Box bounding_box(const std::vector<Box>& boxes) {
-    Box bounds = boxes.front();
-    for (const auto& box : boxes) {
-      for (std::size_t i = 0; i < box.corner.size(); ++i) {
-        const auto end = std::max(bounds.corner[i] + bounds.extents[i], box.corner[i] + box.extents[i]);
-        bounds.corner[i] = std::min(bounds.corner[i], box.corner[i]);
-        bounds.extents[i] = end - bounds.corner[i];
-      }
-    }
-    return bounds;
-  }
-
   // Consumes the calls that were recorded beneath a selection. If modelled calls replace them, the library's
   // own compute is kept, unless the recorded dataset had a filter.
   Actions recorded_calls(op::Selection selection, bool is_replayed, bool uses_library) {
-    while (selection.is_recorded && read_next_operation()) {
-      const auto& action = current_.action;
-      if (const auto* mark = std::get_if<op::Mark>(&action);
-          mark != nullptr && mark->what == Of::selection_end)
-        break;
-      const bool stays =
-          std::holds_alternative<op::Compute>(action)
-              ? uses_library && !selection.dataset->filter
-              : std::holds_alternative<op::Signal>(action) || std::holds_alternative<op::Await>(action);
-      if (is_replayed || stays) co_yield action;
+    while (selection.is_recorded && read_next_operation() && !is_selection_end(current_.action)) {
+      if (is_replayed || outlives_recorded_calls(current_.action, uses_library && !selection.dataset->filter))
+        co_yield current_.action;
     }
   }
 
@@ -211,15 +245,18 @@ class LoweredStream : public OperationStream {
   Outcome latest_;
   Operation current_;
   std::set<const Dataset*> rewritten_;
+  std::set<std::tuple<const FileSet*, std::int64_t, std::int64_t>> stale_nodes_;  // a file and a size
   Library library_;
   Actions actions_;
 };
 
 class LoweredProgram : public Program {
  public:
-  LoweredProgram(std::shared_ptr<Program> source, std::unique_ptr<WhatIfs> changes)
-      : source_(std::move(source)), shared_{std::move(changes)} {
+  LoweredProgram(const std::shared_ptr<Program>& source, std::unique_ptr<WhatIfs> changes)
+      : source_(with_collective_calls(with_moved_data(source, *changes), *changes)),
+        shared_{std::move(changes), source->facts().job.ranks} {
     facts_ = source_->facts();
+    warn_of_unused_hints(*source);
     facts_.is_changed = !shared_.changes->is_empty();
     std::ranges::copy(shared_.changes->recipes, std::back_inserter(facts_.recipes));
     std::ranges::copy(shared_.changes->warnings, std::back_inserter(facts_.warnings));
@@ -254,6 +291,22 @@ class LoweredProgram : public Program {
   LayoutChoices* layouts() override { return source_->layouts(); }
 
  private:
+  void warn_of_unused_hints(Program& source) {
+    const auto& changes = *shared_.changes;
+    const auto needs_views = [&](const FileSet& files) {
+      return files.earlier_hints && files.access.is_collective != true;
+    };
+    const auto sets = changes.all_files();
+    const auto hinted = std::ranges::find_if(sets, [&](const FileSet* files) { return needs_views(*files); });
+    if (hinted == sets.end()) return;
+    const FileUses uses(source, changes, needs_views);
+    if (std::ranges::none_of(uses.files, [](const auto& entry) { return entry.second.has_views; }))
+      facts_.warnings.push_back(
+          fmt::format("hints do not change the recorded file calls of {}, which are not replayed through "
+                      "MPI-IO; only striping hints have an effect",
+                      (*hinted)->title()));
+  }
+
   std::shared_ptr<Program> source_;
   Shared shared_;
 };

@@ -20,6 +20,12 @@ class OpenFile {
   virtual Actions transfer(Box box, bool writes) = 0;
   virtual Actions flush() = 0;
 
+  // Yields the calls that find a box's place in the file, for a transfer that MPI-IO carries out.
+  virtual Actions look_up(Box /*box*/) { co_return; }
+
+  bool is_writable = false;  // MPI-IO has the file open for writing.
+  bool holds_index = false;  // The library has allocated the chunks, and still has their index in memory.
+
  protected:
   op::FileAccess data(Run bytes, bool writes) const {
     return {dataset_.files, index_, to_bytes(bytes.offset), to_bytes(bytes.length), writes};

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "core/text.hpp"
+#include "workload/passes/hint_recipes.hpp"
 
 namespace forerun::workload {
 namespace {
@@ -92,24 +93,6 @@ std::vector<Recipe> striping_recipes(const FileSet& files, const std::string& na
   return lines;
 }
 
-std::string hint_lines(const IoHints& hints) {
-  std::vector<std::string> lines;
-  if (hints.aggregators > 0) lines.push_back(fmt::format("cb_nodes {}", hints.aggregators));
-  for (const auto& [key, size] : {std::pair("cb_buffer_size", hints.buffer),
-                                  {"ind_rd_buffer_size", hints.read_sieve},
-                                  {"ind_wr_buffer_size", hints.write_sieve}}) {
-    if (size > Bytes()) lines.push_back(fmt::format("{} {}", key, byte_count(size)));
-  }
-  for (const auto& [key, use] : {std::pair("cb_read", hints.gathers_reads),
-                                 {"cb_write", hints.gathers_writes},
-                                 {"ds_read", hints.sieves_reads},
-                                 {"ds_write", hints.sieves_writes}}) {
-    if (use != IoHints::Use::automatic)
-      lines.push_back(fmt::format("romio_{} {}", key, use == IoHints::Use::enable ? "enable" : "disable"));
-  }
-  return fmt::to_string(fmt::join(lines, "\\n"));
-}
-
 }  // namespace
 
 std::string safely_quoted(std::string name) {
@@ -124,8 +107,7 @@ std::string path_argument(const std::string& path) {
 
 std::vector<Recipe> recipes_for(const FileSet& files, const std::string& name) {
   auto lines = striping_recipes(files, name);
-  if (const auto hints = hint_lines(files.hints); !hints.empty())
-    lines.push_back({fmt::format("printf '{}\\n' > hints; export ROMIO_HINTS=$PWD/hints", hints)});
+  std::ranges::move(access_recipes(files.access), std::back_inserter(lines));
   if (files.staging == FileSet::Staging::files)
     lines.push_back({fmt::format("cp -r {} \"$TMPDIR\"    # once on each node, and read it from there",
                                  path_argument(name))});

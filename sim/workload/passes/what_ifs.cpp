@@ -81,7 +81,7 @@ WhatIfs::WhatIfs(const Section& workload, const ProgramFacts& trace) {
       kind == std::string_view("files") ? change_files(entry, trace) : change_datasets(entry, trace);
     }
   }
-  for (auto& [recorded, dataset] : datasets_) dataset.files = files_for(recorded->files, recorded->index);
+  place_datasets(trace);
   for (auto& changed_files : files_) {
     const bool needs_one_size =
         changed_files.is_copied_whole() || changed_files.count > std::ssize(changed_files.paths);
@@ -91,6 +91,31 @@ WhatIfs::WhatIfs(const Section& workload, const ProgramFacts& trace) {
   if (workload.child("window").exists()) {
     weight = workload.get(window_of) / workload.get(window_steps);
     if (weight < 1) workload.fail(window_of, "is less than window.steps");
+  }
+}
+
+// Gives the changed datasets their files and their alignment. Parallel HDF5 allocates a whole dataset when it
+// is created, so a changed parallel dataset starts after the previous one.
+void WhatIfs::place_datasets(const ProgramFacts& trace) {
+  std::map<std::pair<const FileSet*, std::int64_t>, std::int64_t> ends;
+  std::map<std::tuple<const FileSet*, std::int64_t, std::string>, std::int64_t> addresses;
+  for (const Dataset* recorded : trace.datasets) {
+    const FileSet* files = files_for(recorded->files, recorded->index);
+    if (files->access.alignment > 1)
+      require_known_filter(datasets_.try_emplace(recorded, *recorded).first->second, files->where);
+    const auto changed = datasets_.find(recorded);
+    if (changed == datasets_.end()) continue;
+    Dataset& dataset = changed->second;
+    dataset.files = files;
+    auto& end = ends[{files, recorded->index}];
+    if (dataset.is_parallel)
+      dataset.address =
+          addresses.try_emplace({files, recorded->index, dataset.name}, std::max(dataset.address, end))
+              .first->second;
+    align_dataset(dataset, files->access.alignment);
+    end = std::max(end, dataset.address + byte_count(stored_size(dataset)));
+    auto& size = by_index_.at(recorded->files)[recorded->index]->sizes[recorded->index];
+    size = std::max(size, to_bytes(end));
   }
 }
 
@@ -142,11 +167,6 @@ void WhatIfs::apply_file_settings(const Section& entry,
       throw InputError(entry.node().find("count")->where,
                        fmt::format("count cannot be less than the recorded {}", recorded));
   }
-  if (entry.node().find("hints") != nullptr && !matched.front().first->paths.empty() &&
-      !changes_layout(entry))
-    warnings.push_back(
-        fmt::format("hints do not change the recorded calls of {}; only striping hints have an effect",
-                    pattern_of(entry)));
   const auto& [recorded, index] = matched.front();
   add_recipes(recipes_for(*files_for(recorded, index), path_of(*recorded, index)),
               std::set(matched.begin(), matched.end()).size());
@@ -205,6 +225,10 @@ void WhatIfs::change_datasets(const Section& entry, const ProgramFacts& trace) {
     auto& dataset = datasets_.try_emplace(recorded, *recorded).first->second;
     const Bytes before = dataset.filter && dataset.filter->ratio == 0 ? Bytes() : stored_size(dataset);
     read_dataset(entry, 1, dataset);
+    if (recorded->is_parallel && !dataset.is_parallel)
+      throw InputError(entry.node().find("parallel")->where,
+                       dataset.name + " was recorded with parallel HDF5",
+                       "'shared: false' gives each rank a serial file");
     auto& size = files.sizes[recorded->index];
     size = std::max(size + (before > Bytes() ? stored_size(dataset) - before : Bytes()),
                     to_bytes(dataset.address) + stored_size(dataset));

@@ -38,6 +38,7 @@ class WhatIfs {
   void add_recipes(const std::vector<Recipe>& lines, std::size_t files);
   void change_files(const Section& entry, const ProgramFacts& trace);
   void change_datasets(const Section& entry, const ProgramFacts& trace);
+  void place_datasets(const ProgramFacts& trace);
   void apply_file_settings(const Section& entry,
                            const std::vector<std::pair<const FileSet*, std::int64_t>>& matched);
 

@@ -34,10 +34,10 @@ const Schema patch_schema{"read_patch",
                           "Access a box within a dataset: read_patch and write_patch",
                           {dataset_name, at, shape, index, collective, in_group}};
 
-const Dataset& find_dataset(const Section& step, const Context& context) {
+Dataset& find_dataset(const Section& step, Context& context) {
   const auto name = step.get(dataset_name);
   std::vector<std::string> dataset_names;
-  for (const auto& dataset : context.datasets) {
+  for (auto& dataset : context.datasets) {
     if (dataset.name == name) return dataset;
     dataset_names.push_back(dataset.name);
   }
@@ -53,11 +53,21 @@ class Patch {
         is_random_(step.is_word(at, "random")),
         is_fortran_(step.is_word(at, "own_fortran")),
         where_(step.has(at) ? step.find(at)->where : step.node().place()) {
-    if (step.is_word(at, "own") || is_fortran_) grid_ = rank_grid(context.ranks, dataset_.shape.size());
+    const auto& changes = dataset_.files->access;
+    has_own_file_ = changes.is_shared == false;
+    if (step.is_word(at, "own") || is_fortran_)
+      grid_ = rank_grid(has_own_file_ ? 1 : context.ranks, dataset_.shape.size());
+    if (has_own_file_ && (grid_.empty() || step.has(index)))
+      step.refuse(dataset_name, "has 'shared: false', which needs patches with 'at: own' and no index");
     if (!is_random_ && grid_.empty()) corner_ = read_formulas(step, at);
     extents_ = read_formulas(step, shape);
     if (step.has(index)) index_ = step.formula(index);
-    if (step.get(collective)) group_ = &context.groups.find(step, in_group);
+    is_collective_ = !has_own_file_ && changes.is_collective.value_or(step.get(collective));
+    if (is_collective_ || step.get(collective)) group_ = &context.groups.find(step, in_group);
+    if (group_ != nullptr && !is_collective_ && !has_own_file_)
+      find_dataset(step, context).is_parallel = true;
+    allocates_ = writes && !dataset_.exists && !dataset_.chunk.empty() && !has_own_file_ &&
+                 (group_ != nullptr || (dataset_.is_parallel && dataset_.files->count == 1));
     if (group_ == nullptr && step.has(in_group)) step.refuse(in_group, "needs collective: true");
     if (group_ != nullptr && dataset_.format == Dataset::Format::tiff)
       step.fail(collective, "needs the format hdf5 or raw");
@@ -69,9 +79,21 @@ class Patch {
 
   bool operator()(RankState& state, std::int64_t part, Operation::Action& action) const {
     const Communicator* communicator = group_ != nullptr ? group_->of(state.rank) : nullptr;
-    if (part > 0 || (group_ != nullptr && communicator == nullptr)) return false;
+    if (part > (allocates_ ? 1 : 0) || (group_ != nullptr && communicator == nullptr)) return false;
+    if (allocates_ && part == 0) {
+      state.numbers.assign(dataset_.shape.size(), 0);
+      state.numbers.insert(state.numbers.end(), dataset_.shape.begin(), dataset_.shape.end());
+      action = op::Selection{.dataset = &dataset_,
+                             .index = pick_file(state),
+                             .communicator = communicator,
+                             .boxes = state.numbers,
+                             .writes = true,
+                             .allocates = true};
+      return true;
+    }
     place(state);
-    action = op::Selection{&dataset_, pick_file(state), communicator, state.numbers, writes_};
+    action = op::Selection{&dataset_, pick_file(state), is_collective_ ? communicator : nullptr,
+                           state.numbers, writes_};
     return true;
   }
 
@@ -88,6 +110,7 @@ class Patch {
 
   std::int64_t pick_file(RankState& state) const {
     const auto count = dataset_.files->count;
+    if (has_own_file_) return state.rank;
     if (!index_)
       return group_ != nullptr || count == 1 ? 0 : writes_ ? state.rank % count : draw(state, count);
     const auto picked = static_cast<std::int64_t>((*index_)());
@@ -136,6 +159,9 @@ class Patch {
   bool writes_;
   bool is_random_;
   bool is_fortran_;
+  bool is_collective_ = false;
+  bool has_own_file_ = false;
+  bool allocates_ = false;  // Parallel HDF5 creates the chunks, unless an earlier step has done so.
   Location where_;
   Extents grid_;
   std::vector<Formula<double>> corner_;

@@ -6,11 +6,15 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "ops/file_settings.hpp"
 
 namespace forerun::workload::synthetic {
 
 Context::Context(const Section& workload, int rank_count, double& rank_variable)
-    : ranks(rank_count), rank(rank_variable), groups(workload.child("groups"), rank_count, rank_variable) {}
+    : ranks(rank_count),
+      rank(rank_variable),
+      groups(workload.child("groups"), rank_count, rank_variable),
+      file_entries_(workload.child("files")) {}
 
 Label Context::label(const std::string& request) {
   return labels_.try_emplace(request, std::ssize(labels_) + 1).first->second;
@@ -53,7 +57,15 @@ void Context::check_requests() const {
 
 std::size_t Context::file(const std::string& name) {
   const std::size_t position = std::ranges::find(files, name, &FileSet::name) - files.begin();
-  if (position == files.size()) files.push_back({.name = name});
+  if (position < files.size()) return position;
+  files.push_back({.name = name});
+  // These settings decide what the steps compile to, so they are read before the others.
+  for (const auto& entry : file_entries_.node().children) {
+    if (!entry.is_null() && matches(entry.key, name))
+      read_access_changes(
+          file_entries_.subsection(entry, file_entries_.path_of(entry.key), file_entries_.scope()),
+          files.back().access);
+  }
   return position;
 }
 

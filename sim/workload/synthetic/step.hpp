@@ -73,6 +73,7 @@ class Context {
  private:
   Label label(const std::string& request);
 
+  Section file_entries_;
   std::map<std::string, Label> labels_;
   std::map<std::string, int> names_;
   std::vector<std::string> posted_;

@@ -147,6 +147,11 @@ class TransformerProgram final : public Program, public LayoutChoices {
     if (settings_.loading) sets.push_back(&settings_.loading->files);
     if (settings_.checkpoints) sets.push_back(&settings_.checkpoints->files);
     apply_file_settings(workload, sets, facts_);
+    for (const FileSet* set : sets) {
+      if (set->access.is_collective || set->access.is_shared || set->access.alignment > 1)
+        throw InputError(set->where,
+                         "'collective', 'shared' and 'alignment' do not apply to a transformer's files");
+    }
   }
 
   void add_notes(const Section& workload) {

@@ -1,6 +1,8 @@
 #!/usr/bin/python3
 """Reads and writes random patches of random layouts through real HDF5 and libtiff, under strace.
 
+Some chunked datasets are new, so that the writes create their chunks.
+
 layouts.py SEED COUNT writes N.yaml for each case, and prints its data reads, their bytes, its writes and theirs.
 """
 
@@ -41,32 +43,40 @@ def draw(chance):
             dataset["filter"] = {"name": "gzip", "decode": 1e8, "encode": 1e8}
     else:
         dataset["sieve"] = chance.choice([65536, 65536, 0, size(100, 1 << 20)])
-    may_write = not is_tiff and "filter" not in dataset and chance.random() < 0.4
+    may_write = not is_tiff and "filter" not in dataset and chance.random() < 0.6
+    is_new = "chunk" in dataset and may_write and chance.random() < 0.6
     patches = []
     for _ in range(12):
         extents = [chance.choice([extent, size(1, extent), size(1, extent), size(1, extent)]) for extent in shape]
         corner = [chance.randint(0, whole - part) for whole, part in zip(shape, extents)]
-        patches.append((corner, extents, may_write and chance.random() < 0.6))
-    return dataset | {"exists": True}, patches
+        patches.append((corner, extents, is_new or (may_write and chance.random() < 0.6)))
+    return dataset | {"exists": not is_new}, patches
 
 
 def open_tiff(name, mode):
     return ctypes.c_void_p(tiff.TIFFOpen(name.encode(), mode))
 
 
+def ranges_of_chunks(name):
+    with h5py.File(name) as file:
+        array = file["d"].id
+        chunks = [array.get_chunk_info(at) for at in range(array.get_num_chunks())]
+    return sorted((one.byte_offset, one.size) for one in chunks)
+
+
 def make(name, dataset):
-    """Returns the ranges of the file that hold data."""
+    """Returns the ranges of the file that hold data. A dataset that does not exist yet gets no chunks."""
     data = numpy.zeros(dataset["shape"], f"u{dataset['element']}")
     if dataset["format"] == "hdf5":
         with h5py.File(name, "w", libver=dataset.get("libver", "earliest")) as file:
             chunk = dataset.get("chunk")
-            made = file.create_dataset("d", data=data, chunks=chunk and tuple(chunk), compression="gzip" if "filter" in dataset else None).id
+            made = file.create_dataset("d", data.shape, data.dtype, data if dataset["exists"] else None, chunks=chunk and tuple(chunk), compression="gzip" if "filter" in dataset else None).id
             if not chunk:
                 return [(made.get_offset(), data.nbytes)]
-            chunks = [made.get_chunk_info(at) for at in range(made.get_num_chunks())]
+        ranges = ranges_of_chunks(name)
         if "filter" in dataset:
-            dataset["filter"]["ratio"] = math.prod(chunk) * data.itemsize / chunks[0].size
-        return sorted((one.byte_offset, one.size) for one in chunks)
+            dataset["filter"]["ratio"] = math.prod(chunk) * data.itemsize / ranges[0][1]
+        return ranges
     image = open_tiff(name, b"w")
     rows, columns = data.shape
     tags = {WIDTH: columns, LENGTH: rows, BITS: 8 * data.itemsize, PHOTOMETRIC: 1}
@@ -119,6 +129,7 @@ def main(seed, count, is_traced=False):
         return
     ranges = [make(f"{at}.data", dataset) for at, (dataset, _) in enumerate(cases)]
     subprocess.run(["strace", "-y", "-s0", "-o", "calls", "-e", "trace=read,lseek,pread64,pwrite64", __file__, seed, count, "traced"], check=True)
+    ranges = [known or ranges_of_chunks(f"{at}.data") for at, known in enumerate(ranges)]
     totals = [[0, 0, 0, 0] for _ in cases]
     positions = {}
     for call, case, last, result in re.findall(r"^(\w+)\(\d+<[^>]*/(\d+)\.data>.* (\w+)\) += (\d+)$", open("calls").read(), re.M):

@@ -66,7 +66,7 @@ enum class Kind : std::uint8_t {
   // A name that a dataset gets after its creation.
   link,
   // More operations, and the settings of a set of files.
-  view_access,
+  old_view_access,
   mark,
   file_settings,
   // More GPU operations.
@@ -84,10 +84,12 @@ enum class Kind : std::uint8_t {
   file_options,
   // The use of a pipe or a semaphore that the processes of a rank may share.
   handoff,
+  // The begin or the end of a call in which parallel HDF5 creates or extends a dataset.
+  allocation,
 };
 
 // The recorder writes only kinds below this number. An operation may declare a higher one for its record.
-constexpr std::size_t recorder_kinds = static_cast<std::size_t>(Kind::handoff) + 1;
+constexpr std::size_t recorder_kinds = static_cast<std::size_t>(Kind::allocation) + 1;
 
 constexpr Field none = -1;
 constexpr Field kind_on_gpu = 64;  // added to the kind of a collective whose buffers are on GPUs
