@@ -29,6 +29,7 @@ Remedy StripeAdvice::with_stripes(const FileSet& files, int count) const {
   if (files.stripe_count == 0 && !files.logged.has_stripes)
     return set_option("platform.storage.stripe.count", value);
   if (!files.stripe_path.empty()) return set_option(files.stripe_path + ".count", value);
+  if (files.paths.empty()) return {};  // The workload chose these stripes itself, as a transformer does.
   auto remedy = set_option("workload.files.all.match", "?*");
   remedy.add(set_option("workload.files.all.stripe.count", value));
   return remedy;
