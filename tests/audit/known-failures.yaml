@@ -7,3 +7,12 @@ agreement on files:
   loop 27 --exact: >-
     The same cause, 1.8% apart. Here the order turns on calls that end at the same instant, which a small change of a latency
     does not separate.
+faster hardware:
+  (dgx-.*|gb200-nvl72|gpu-cluster) storage.metadata.rate interleaved writes: >-
+    The first writer of a region takes its lock without a conflict, so the order in which the opens return decides how many
+    writes conflict.
+advice:
+  (archer2 collective write|(juwels-booster|torus-sharded) many writers of few stripes|every-key (metadata|file read into a GPU)): >-
+    A second limit is as tight as the first, so the change alone gains less than 1%. `forerun run` tries it and does not print it.
+  every-key (interleaved writes|wide file|large file): >-
+    The run uses few targets because it moves little data, so more stripes gain nothing. `forerun run` tries that and does not print it.

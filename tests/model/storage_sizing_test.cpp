@@ -27,7 +27,7 @@ TEST_CASE("data beyond the capacity is refused at its place") {
   check_refused(predict(with_storage(2), steps(2, "write: { file: f, bytes: 8 MB }"), small),
                 {"w.yaml:2", "the file system would hold"});
   check_refused(predict(with_storage(1), write_8_mb, small + storage({"stripe.count=2"})),
-                {"on 2 of its targets"});
+                {"outgrows the 5.72 MiB of its 2 targets"});
   check_refused(
       predict(with_storage(1),
               steps(1, "read: { file: f, bytes: 1 }", "files:\n  f: { count: 13, size: 1 MB }"), small),
@@ -122,7 +122,7 @@ constraints: [platform.storage.capacity >= 3 TB]
 )");
   const auto output = box.forerun("sweep s.yaml -o out");
   CHECK(output.out == has("400 MB/s"));
-  CHECK(output.out == has("100000 op/s"));
+  CHECK(output.out == has("100,000 op/s"));
   CHECK(std::ranges::count(read_file(box.path() / "out/runs.csv"), '\n') == 2);
 }
 

@@ -94,6 +94,17 @@ TEST_CASE("ranks with fewer calls join the collective calls of the others, unles
   CHECK(kept.text("/warnings") == has("stay independent"));
 }
 
+TEST_CASE("one rank's header is not gathered with the others' data, and does not move a rank's own data") {
+  const Changed box(
+      "{ repeat: 4, as: i, steps: [{ when: rank == 0, write: { file: f, index: 0, offset: 0, bytes: 64 } }, "
+      "write: { file: f, index: 0, offset: (1 + 4 * i + rank) * 1 MB, bytes: 1 MB }, barrier] }");
+  const auto gathered = box.run("w.trace", quoted("collective", "true"));
+  CHECK(gathered.number("/io/data_bytes_read") == 0);
+  CHECK(gathered.number("/io/data_bytes_written") == 16e6 + 4 * 64);
+  // Each step's 4 MB go to four different targets, and the headers add next to nothing.
+  CHECK(box.run("w.trace", quoted("shared", "false")).time() == about(16e6 / 400e6, 0.02));
+}
+
 TEST_CASE("collective calls on a file for each rank are refused, or get a warning in a trace") {
   const Changed box("write: { file: f, bytes: 1 kB }");
   const auto collective = quoted("collective", "true");

@@ -80,7 +80,9 @@ const ModelType MpiIoModel::type{.platform_schemas = {&mpiio_schema},
                                    const auto& top = machine.platform.top();
                                    auto settings = read_mpiio(top.child("mpiio"));
                                    const Node* stated = top.child("mpi").node().find("library");
-                                   settings.states_open_mpi = stated != nullptr && stated->text == "openmpi";
+                                   if (stated != nullptr)
+                                     settings.of_mpi = stated->text == "openmpi" ? IoHints::Library::ompio
+                                                                                 : IoHints::Library::romio;
                                    return std::make_unique<SharedSettings<MpiIoSettings>>(settings);
                                  },
                                  .override_rules = mpiio_override_rules};
@@ -102,6 +104,9 @@ bool MpiIoModel::run(Thread& thread, const op::ViewAccess& access) {
   const Call call{.file = file_system_->file_of(client, *access.files, access.index),
                   .writes = access.writes,
                   .where = thread.where()};
+  if (const auto& hints = access.files->hints; hints.recorded != IoHints::Library::unknown &&
+                                               hints.recorded != planner_->library_for(call.file, hints))
+    replaced_ = hints.recorded;
   Portion portion{thread.rank(),
                   client,
                   call,
@@ -149,7 +154,15 @@ void MpiIoModel::add_activity(Activity& activity) const {
   if (has_written_) activity["io.mpiio_writes"];
 }
 
-void MpiIoModel::explain(const Result& /*result*/, Findings& findings) const {
+void MpiIoModel::explain(const Result& result, Findings& findings) const {
+  if (replaced_ != IoHints::Library::unknown) {
+    const bool was_ompio = replaced_ == IoHints::Library::ompio;
+    findings.notes.push_back({fmt::format("The program was recorded with {}, and is predicted with {}; --set "
+                                          "platform.mpiio.library={} keeps its own.",
+                                          was_ompio ? "OMPIO" : "ROMIO", was_ompio ? "ROMIO" : "OMPIO",
+                                          was_ompio ? "ompio" : "romio"),
+                              result.share_of(Category::io)});
+  }
   for (const auto& [files, used, has_effect] : hinted_) {
     if (has_effect) continue;
     const auto& hints = files->hints;

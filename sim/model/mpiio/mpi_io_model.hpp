@@ -50,6 +50,8 @@ class MpiIoModel final : public Model {
   std::optional<TwoPhase> two_phase_;
   std::map<int, CollectiveMatcher<Collective>> matchers_;  // by communicator
   std::vector<HintedFiles> hinted_;
+  IoHints::Library replaced_ =
+      IoHints::Library::unknown;  // a recording's library, if another one is modelled
   bool has_read_ = false;
   bool has_written_ = false;
 };

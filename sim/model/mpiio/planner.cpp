@@ -40,9 +40,11 @@ bool Planner::is_by_stripe(const Call& call) const {
 
 IoLibrary Planner::library_for(const File& file, const IoHints& hints) const {
   if (settings_.library != IoLibrary::unknown) return settings_.library;
-  if (has_stripe_driver(file) || settings_.is_cray()) return IoLibrary::romio;
+  if (settings_.is_cray() || settings_.of_mpi == IoLibrary::romio) return IoLibrary::romio;
+  if (has_stripe_driver(file))
+    return hints.recorded == IoLibrary::ompio && !hints.needs_romio() ? IoLibrary::ompio : IoLibrary::romio;
   if (hints.recorded != IoLibrary::unknown) return hints.recorded;
-  return settings_.states_open_mpi && !hints.needs_romio() ? IoLibrary::ompio : IoLibrary::romio;
+  return settings_.of_mpi == IoLibrary::ompio && !hints.needs_romio() ? IoLibrary::ompio : IoLibrary::romio;
 }
 
 std::int64_t Planner::buffer_for(const IoHints& hints, std::int64_t by_default) const {

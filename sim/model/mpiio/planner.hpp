@@ -17,7 +17,7 @@ struct MpiIoSettings {
   Bandwidth pack_rate;
   std::optional<bool> writes_behind;
   IoHints::Library library = IoHints::Library::unknown;
-  bool states_open_mpi = false;  // The platform names Open MPI as its MPI library.
+  IoHints::Library of_mpi = IoHints::Library::unknown;  // that of the MPI library, if the platform names one
 
   bool is_cray() const { return per_target > 0; }
 };

@@ -65,10 +65,6 @@ void add_recording_notes(const ProcessRankMap& rank_map, const RecordingSummary&
         to_string(totals.compute_between_polls)));
   if (auto left_out = left_out_note(rank_map, totals, wall_time); !left_out.empty())
     notes.push_back(std::move(left_out));
-  if (!totals.mpi_files.empty())
-    facts.omissions.emplace_back(
-        "the data exchange between ranks inside recorded MPI-IO calls (only their file accesses are "
-        "replayed)");
   if (!totals.datasets.empty())
     facts.details.emplace_back(
         "HDF5's recorded file calls are replayed, except where workload.datasets changes a layout.");

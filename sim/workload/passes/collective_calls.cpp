@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "ops/view.hpp"
 #include "workload/passes/file_uses.hpp"
 #include "workload/passes/open_file.hpp"
 #include "workload/passes/rewritten.hpp"
@@ -18,8 +19,14 @@ constexpr std::int64_t max_calls_per_operation = 256;
 struct DataCall {
   FileId file;
   bool writes;
+  double bytes;
 
-  bool operator==(const DataCall&) const = default;
+  // Ranks with uneven shares of the data still make the same call.
+  bool operator==(const DataCall& other) const { return file == other.file && writes == other.writes; }
+  bool has_size_like(const DataCall& other) const {
+    constexpr double widest_ratio = 64;
+    return bytes <= other.bytes * widest_ratio && other.bytes <= bytes * widest_ratio;
+  }
 };
 
 // The calls between two collectives of a group.
@@ -62,26 +69,36 @@ struct Meaning {
 };
 
 template <class Op>
+concept HasCommunicator = requires(Op action) {
+  action.communicator;
+};
+
+template <class Op>
 Meaning meaning_of(const Op& action) {
   if constexpr (std::is_same_v<Op, op::FileAccess>) {
     if (action.is_on_gpu) return {};
-    return {DataCall{{action.files, action.index}, action.writes},
+    return {DataCall{{action.files, action.index},
+                     action.writes,
+                     action.bytes.value() / static_cast<double>(action.calls)},
             std::min(action.calls, max_calls_per_operation)};
   } else if constexpr (std::is_same_v<Op, op::ViewAccess>) {
-    if (action.communicator == nullptr) return {DataCall{{action.files, action.index}, action.writes}};
+    if (action.communicator == nullptr)
+      return {DataCall{
+          {action.files, action.index}, action.writes, static_cast<double>(View(action.shape).bytes())}};
     return {.synchronises = action.communicator, .communicates = true};
   } else if constexpr (std::is_same_v<Op, op::Selection>) {
     if (!action.dataset->is_parallel) return {};
     if (action.communicator != nullptr || action.dataset->filter)
       return {.synchronises = action.communicator, .communicates = true, .hides_calls = true};
-    return {.call = DataCall{{action.dataset->files, action.index}, action.writes}, .hides_calls = true};
+    return {.call = DataCall{{action.dataset->files, action.index},
+                             action.writes,
+                             static_cast<double>(volume(action.dataset->shape))},
+            .hides_calls = true};
   } else if constexpr (std::is_same_v<Op, op::Collective>) {
     return {.synchronises = action.request == blocking ? action.communicator : nullptr, .communicates = true};
   } else {
-    return {.communicates = requires {action.communicator;
+    return {.communicates = HasCommunicator<Op>};
   }
-};
-}
 }
 
 // The calls of one part of an operation that stands for several calls.
@@ -119,6 +136,15 @@ class CollectiveCalls final : public RewrittenProgram {
     const FileGroup* group;
     std::int64_t interval = 0;
     std::span<const DataCall> left;
+
+    // If some ranks make extra calls, such as for a header, the sizes tell which calls belong together.
+    std::size_t find(const DataCall& call) const {
+      auto found = std::ranges::find_if(
+          left, [&](const DataCall& other) { return other == call && other.has_size_like(call); });
+      if (found == left.end() || !group->intervals.at(interval).differs_by_rank)
+        found = std::ranges::find(left, call);
+      return static_cast<std::size_t>(found - left.begin());
+    }
   };
 
   std::optional<bool> wish_for(const FileId& file) const {
@@ -142,8 +168,8 @@ class CollectiveCalls final : public RewrittenProgram {
     }
     if (groups_.empty() && !uses.files.empty())
       facts_.warnings.emplace_back(
-          "'collective: true' changes nothing, because only one rank uses each of those files; add 'shared: "
-          "true'");
+          "'collective: true' changes nothing, because only one rank uses each of those files in the "
+          "replayed calls; for a file of each rank, add 'shared: true'");
   }
 
   // Returns the group whose collective call this becomes. HDF5 accesses its headers independently in any
@@ -212,7 +238,7 @@ class CollectiveCalls final : public RewrittenProgram {
   static Actions join_without_data(Position& position, std::size_t count) {
     static constexpr std::array<std::int64_t, 2> nothing{};
     const Communicator* members = &position.group->members;
-    for (const auto& [file, writes] :
+    for (const auto& [file, writes, bytes] :
          std::exchange(position.left, position.left.subspan(count)).first(count)) {
       co_yield op::Collective{members};
       co_yield op::ViewAccess{file.first, file.second, members, nothing, writes};
@@ -223,8 +249,7 @@ class CollectiveCalls final : public RewrittenProgram {
   static Actions as_collective(Operation::Action action, DataCall call, std::int64_t parts,
                                Position& position) {
     for (std::int64_t part = 0; part < parts; ++part) {
-      const auto match =
-          static_cast<std::size_t>(std::ranges::find(position.left, call) - position.left.begin());
+      const auto match = position.find(call);
       const Communicator* members = match < position.left.size() ? &position.group->members : nullptr;
       if (members == nullptr && part == 0) {
         co_yield action;

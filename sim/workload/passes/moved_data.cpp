@@ -35,18 +35,29 @@ struct Move {
 // The position of a thread in a file of its own, in which its data has no gaps.
 class PackedFile {
  public:
-  // The position returns to the start when the thread returns to its first recorded offset.
+  // The position returns to the start when the thread returns to its first recorded offset, as for a header.
+  // It goes on at the end when the thread gets further than before.
   Bytes place(Bytes recorded_offset, Bytes bytes, bool writes) {
-    auto& [first_offset, next] = cursors_.at(writes ? 1 : 0);
+    auto& [first_offset, last_offset, next, end] = cursors_.at(writes ? 1 : 0);
     if (!first_offset) first_offset = recorded_offset;
     if (recorded_offset == *first_offset) next = {};
+    if (recorded_offset > last_offset) next = end;
+    last_offset = std::max(last_offset, recorded_offset);
+    end = std::max(end, next + bytes);
     return std::exchange(next, next + bytes);
   }
 
   bool is_open = false;
 
  private:
-  std::array<std::pair<std::optional<Bytes>, Bytes>, 2> cursors_;
+  struct Cursor {
+    std::optional<Bytes> first_offset;
+    Bytes last_offset;
+    Bytes next;
+    Bytes end;
+  };
+
+  std::array<Cursor, 2> cursors_;
 };
 
 class MovedData final : public RewrittenProgram {

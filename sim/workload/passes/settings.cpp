@@ -130,6 +130,7 @@ void read_strips(const Section& section, Dataset& dataset) {
 }
 
 void read_chunk(const Section& section, Dataset& dataset) {
+  const bool may_grow = !dataset.chunk.empty();  // A recorded dataset with chunks may be unlimited.
   if (section.has(chunk))
     dataset.chunk = section.is_word(chunk, "none") ? Extents() : read_extents(section, chunk);
   if (!dataset.chunk.empty() && dataset.chunk.size() != dataset.shape.size())
@@ -139,7 +140,8 @@ void read_chunk(const Section& section, Dataset& dataset) {
   auto bytes = static_cast<double>(dataset.element);
   for (std::size_t i = 0; i < dataset.chunk.size(); ++i) {
     bytes *= static_cast<double>(dataset.chunk[i]);
-    if (section.has(chunk) && dataset.format == Format::hdf5 && dataset.chunk[i] > dataset.shape[i])
+    if (section.has(chunk) && !may_grow && dataset.format == Format::hdf5 &&
+        dataset.chunk[i] > dataset.shape[i])
       section.fail(chunk, "is larger than the shape " + to_string(dataset.shape));
     if (bytes >= 0x1p32) section.fail(chunk, "is 4 GiB or more, which the file format does not allow");
   }
