@@ -26,7 +26,7 @@ std::vector<Seconds> times_with(const std::vector<Remedy>& remedies, const Scena
       auto changed = scenario;
       changed.processes = 1;
       for (const auto& [path, value] : remedies[i].settings)
-        changed.overrides.push_back(Override::parse(path + "=" + value));
+        changed.overrides.push_back(Override::parse(fmt::format("{}={}", path, value)));
       return fmt::format("{}", predict(changed, recordings).time.value());
     };
     pool.start(simulate_change, [&, i](const ChildResult& end) {

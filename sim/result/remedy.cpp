@@ -1,5 +1,7 @@
 #include "result/remedy.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "core/text.hpp"
@@ -18,10 +20,11 @@ void Remedy::add(const Remedy& other) {
 
 std::string Remedy::options() const {
   std::string text;
-  for (const auto& [path, value] : settings)
+  for (const auto& [path, value] : settings) {
+    const auto assignment = fmt::format("{}={}", path, value);
     text.append(text.empty() ? "--set " : " --set ")
-        .append(value.find_first_of("?*") == std::string::npos ? path + "=" + value
-                                                               : shell_quoted(path + "=" + value));
+        .append(value.find_first_of("?*") == std::string::npos ? assignment : shell_quoted(assignment));
+  }
   return text;
 }
 

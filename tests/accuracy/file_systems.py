@@ -36,10 +36,18 @@ def series_of(row: Row) -> tuple[str, ...]:
     return row["benchmark"], row["bytes"], row.get("settings", "").split("workload.params.repeats")[0]
 
 
+def stripes_of(row: Row) -> str:
+    return row["stripe_count"]
+
+
+def ranks_per_node(row: Row) -> int:
+    return int(row["ranks"]) // int(row["nodes"])
+
+
 def baseline(row: Row, small: list[Row]) -> float:
     """Extrapolates the bandwidth from the most similar small runs. With one size of run, the bandwidth stays the same."""
     similar = [other for other in small if series_of(other) == series_of(row)]
-    for key in (lambda run: run["stripe_count"], lambda run: int(run["ranks"]) // int(run["nodes"])):
+    for key in (stripes_of, ranks_per_node):
         similar = [other for other in similar if key(other) == key(row)] or similar
     sizes = [math.log(int(other["nodes"])) for other in similar]
     rates = [math.log(int(other["ranks"]) / float(other["time_s"])) for other in similar]
@@ -53,13 +61,13 @@ def score_systems() -> None:
         folder = PROJECT / "results/measured" / system
         small, large = read_rows(folder / "files-small.csv"), read_rows(folder / "files-large.csv")
         result: dict[str, Any] = json.loads(forerun("validate", folder / "files-fitted.yaml", folder / "files-large.csv", "--json"))
-        errors = [abs(baseline(row, small) / float(row["time_s"]) - 1) for row in large]
+        errors = [abs(baseline(row, small) / float(row["time_s"]) - 1) for row in large if stripes_of(row) != "unknown"]
         print(
             f"{system:12} {len(small):6} {result['points']:7} {result['median_error']:16.1%} {result['worst_error']:6.0%}"
             f" {statistics.median(errors):17.1%} {max(errors):6.0%}"
         )
         if system == "cosma6":
-            pick = min(result["rows"], key=lambda row: row["predicted_s"])
+            pick = min(result["rows"], key=lambda row: float(row["predicted_s"]))
             best = min(row["measured_s"] for row in result["rows"])
             print(f"  The pick is {pick['name']}, which measures {pick['measured_s'] / best - 1:.0%} more than the best.")
 

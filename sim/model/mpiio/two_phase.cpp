@@ -7,7 +7,7 @@
 
 namespace forerun::model {
 
-const Call& FileLengths::write(const Call& call) {
+Call FileLengths::write(const Call& call) {
   auto& length = lengths_[call.file.id];
   length = std::max(length, call.end());
   return call;

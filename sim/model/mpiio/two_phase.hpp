@@ -17,7 +17,7 @@ namespace forerun::model {
 class FileLengths {
  public:
   // Each returns its argument. A read is cut to the bytes that exist.
-  const Call& write(const Call& call);
+  Call write(const Call& call);
   Call read_before(Call write) const;
 
  private:

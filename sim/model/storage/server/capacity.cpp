@@ -51,7 +51,7 @@ void Capacity::fill_scratch(NodeIndex node, Bytes more, const Location& where, c
 void Capacity::resize(const Client& client, const File& file, Bytes from, Bytes to, double files,
                       const Location& where) {
   const auto& set = *file.set;
-  const auto& place = place_of(set, where);
+  const auto place = place_of(set, where);
   if (file.tier == FileSet::Tier::scratch)
     return fill_scratch(client.endpoint.node, (to - from) * files, place, set.title());
   if (file.tier == FileSet::Tier::burst_buffer && !settings_.drains_buffer) {

@@ -43,7 +43,7 @@ class Layouts {
 bool has_own_layout(const FileSet& files);
 
 // The place of the files' settings, or `otherwise` if they have none.
-inline const Location& place_of(const FileSet& files, const Location& otherwise) {
+inline Location place_of(const FileSet& files, const Location& otherwise) {
   return files.where.source != nullptr ? files.where : otherwise;
 }
 

@@ -40,8 +40,8 @@ std::vector<ObjectRun> plan_strided(StripeLayout layout, Bytes offset, Bytes byt
   const bool keeps_to_stripes = byte_count(stride) % size == 0 && bytes / calls <= layout.size;
   const auto step = keeps_to_stripes ? static_cast<int>(byte_count(stride) / size % layout.count) : 1;
   const double stripes = std::ceil(keeps_to_stripes ? calls : stride * calls / layout.size);
-  const auto objects =
-      static_cast<int>(std::min<double>(stripes, layout.count / std::gcd(step, layout.count)));
+  const int reached = layout.count / std::gcd(step, layout.count);
+  const auto objects = static_cast<int>(std::min<double>(stripes, reached));
   return {{first, objects, bytes / objects, step}};
 }
 
