@@ -17,7 +17,7 @@ constexpr double model_error = 0.05;
 // of a log excuses only a prediction that is too short.
 double residual_of(const Measurement& row, Seconds predicted) {
   const double error = std::log(predicted / row.time);
-  return error / (row.benchmark == model::logged_io_benchmark && error > 0 ? model_error : tolerance_of(row));
+  return error / (model::is_log(row) && error > 0 ? model_error : tolerance_of(row));
 }
 
 }  // namespace
