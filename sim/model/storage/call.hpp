@@ -33,6 +33,10 @@ struct File {
   std::int64_t index = 0;  // within its set
 };
 
+inline bool is_multiple(Bytes size, Bytes unit) {
+  return std::fmod(size.value(), unit.value()) == 0;
+}
+
 inline std::uint64_t hash_of(std::string_view name) {
   std::uint64_t hash = 0;
   for (const char letter : name) hash = mix(hash + static_cast<unsigned char>(letter));

@@ -71,7 +71,7 @@ bool FileSystem::is_partial_piece(const Call& call) const {
   const Bytes unit = settings_.kind.caching.merged_unit;
   const bool jumps = !call.is_consecutive() || (!call.follows_on && call.offset > Bytes());
   return unit > Bytes() && jumps && call.file.tier != Tier::scratch && call.each() < settings_.request_size &&
-         std::fmod(call.each().value(), unit.value()) > 0;
+         !is_multiple(call.each(), unit);
 }
 
 void FileSystem::count_call(const Client& client, const Call& call) {

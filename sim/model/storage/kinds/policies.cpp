@@ -13,10 +13,6 @@ namespace {
 
 constexpr Bytes smallest_stripe{64 << 10};
 
-bool is_multiple(Bytes size, Bytes unit) {
-  return std::fmod(size.value(), unit.value()) == 0;
-}
-
 // `first` is the position among the targets of the file's first object.
 void add_stripes(std::vector<Spread>& spreads, const Call& call, StripeLayout layout,
                  std::span<const int> targets, std::uint64_t first) {
