@@ -22,9 +22,9 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 # The arguments of pipeline.cu: batches, floats in a batch, and kernels for a batch. Launches limit the small
 # size, copies the medium size, and the GPU's memory the large size.
-SIZES = {"small": (5000, 1 << 14, 20), "medium": (4000, 1 << 22, 4), "large": (150, 1 << 25, 100)}
+SIZES = {"small": (2500, 1 << 14, 20), "medium": (2000, 1 << 22, 4), "large": (150, 1 << 25, 100)}
 QUICK_SIZES = {"small": (20, 1 << 10, 20), "medium": (10, 1 << 14, 4), "large": (5, 1 << 16, 20)}
-REPEATS = 3
+REPEATS = 5
 
 
 class Collection:
@@ -109,26 +109,34 @@ class Collection:
                 for size, arguments in self.sizes.items():
                     print(size, *arguments, float(self.run(self.build / "bin/gpu-pipeline", *arguments)), sep=",", file=table)
 
-    def recordings(self) -> None:
-        """Record each size, and also a run without batches, which only starts and ends CUDA."""
+    def record(self, name: str, *command: object) -> None:
+        """Record a program that prints the seconds of its loop, and add those to recordings.csv."""
         recorder = self.build / "lib/forerun/libforerun-record.so"
         for built in (recorder, recorder.with_name("libforerun-record-cuda.so")):
             built.stat()  # The loader would only warn of a missing library.
-        for size, (batches, *others) in self.sizes.items():
-            for name, count in ((f"{size}-empty", 0), (size, batches)):
-                variables = {"LD_PRELOAD": str(recorder), "FORERUN_TRACE": str(self.folder / f"pipeline-{name}.trace")}
-                self.run(self.build / "bin/gpu-pipeline", count, *others, variables=variables, logs_output=True)
+        loop = float(self.run(*command, variables={"LD_PRELOAD": str(recorder), "FORERUN_TRACE": str(self.folder / f"{name}.trace")}))
         if "forerun: warning" in self.log.read_text():
-            raise ValueError("The recordings are incomplete, as the recorder's warning says.")
+            raise ValueError("The recording is incomplete, as the recorder's warning says.")
+        with (self.folder / "recordings.csv").open("a") as table:
+            if table.tell() == 0:
+                print("recording,loop_s", file=table)
+            print(name, loop, sep=",", file=table)
 
-    def pytorch(self, script: str) -> None:
-        self.run(sys.executable, HERE / script, self.folder, *(["--quick"] if self.is_quick else []), logs_output=True)
+    def record_pipeline(self) -> None:
+        for size, arguments in self.sizes.items():
+            self.record(f"pipeline-{size}", self.build / "bin/gpu-pipeline", *arguments)
+
+    def pytorch(self, script: str) -> list[object]:
+        return [sys.executable, "-B", HERE / script, self.folder, *(["--quick"] if self.is_quick else [])]
 
     def attention(self) -> None:
-        self.pytorch("attention.py")
+        self.run(*self.pytorch("attention.py"), logs_output=True)
 
-    def transformer(self) -> None:
-        self.pytorch("transformer.py")
+    def training(self) -> None:
+        self.run(*self.pytorch("training.py"), logs_output=True)
+
+    def record_training(self) -> None:
+        self.record("training-gpt-2", *self.pytorch("training.py"), "--only", "gpt-2")
 
 
 def main() -> None:
@@ -145,7 +153,8 @@ def main() -> None:
         job = Collection(folder, (options.build or Path(scratch)).resolve(), options.quick)
         # The budgets are in seconds, and add up to 475.
         builds = [(job.configure, 20), (job.build_benchmark, 40), (job.build_pipeline, 15), (job.build_recorder, 50)]
-        measurements = [(job.benchmarks, 110), (job.pipeline_times, 50), (job.recordings, 45), (job.attention, 65), (job.transformer, 80)]
+        measurements = [(job.benchmarks, 100), (job.pipeline_times, 50), (job.record_pipeline, 30), (job.attention, 65), (job.training, 70),
+                        (job.record_training, 35)]
         outcomes = [job.attempt(*stage) for stage in ([] if options.build else builds) + measurements]
     sys.exit(0 if all(outcomes) else 1)
 

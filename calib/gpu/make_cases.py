@@ -82,7 +82,7 @@ def estimated_rates(rows: list[Row]) -> Tree:
 
 def describe_hardware(device: Tree, rows: list[Row]) -> Tree:
     gpu: Tree = {"sms": device["sms"], "l2": {"size": f"{device['l2_bytes']} B"}, "memory": {"size": f"{device['memory_bytes']} B"}}
-    node: Tree = {"cpu": {"cores": device["cores"], "speed": "40 GFLOP/s"}, "gpus": device["gpus"], "gpu": gpu}
+    node: Tree = {"cpu": {"cores": device["cores"], "speed": "40 GFLOP/s", "as_recorded": True}, "gpus": device["gpus"], "gpu": gpu}
     sources = {f"node.gpu.{key}": f"measured, as {device['name']} reports it" for key in ("sms", "l2.size", "memory.size")}
     sources |= {"node.cpu.speed": "estimate, which no case depends on", "network": "estimate, which no case depends on"}
     if part := part_of(device["name"]):
@@ -131,28 +131,35 @@ class Cases:
         print(forerun(self.folder, "calibrate", "fit", "hardware.yaml", "fitted.csv", "--force", "-o", "fitted.yaml"))
         self.add("kernels", "fitted.yaml", "Products and attention of the shapes that the fit did not see", shaped[1::2])
 
+    def recorded_rows(self, loops: dict[str, float]) -> list[Row]:
+        """Return a row for each recording. Its time is that of the recorded run, with the unrecorded loop in place of its own."""
+        rows = []
+        for run in read_rows(self.results / "recordings.csv"):
+            name = run["recording"]
+            if name in loops and (workload := self.replay_of(f"{name}.trace")):
+                recorded = json.loads(forerun(self.folder, "trace", "show", workload, "--json"))["recorded_time_s"]
+                rows.append({"benchmark": name, "workload": workload, "time_s": f"{recorded - float(run['loop_s']) + loops[name]:.6g}"})
+        return rows
+
     def add_pipeline(self) -> None:
         shutil.copy(HERE / "pipeline.yaml", self.folder)
         runs = read_rows(self.results / "pipeline.csv")
-        modelled, replayed = [], []
+        loops, rows = {}, []
         for size, run in {run["size"]: run for run in runs}.items():
-            loop = statistics.median(float(other["time_s"]) for other in runs if other["size"] == size)
+            loop = loops[f"pipeline-{size}"] = statistics.median(float(other["time_s"]) for other in runs if other["size"] == size)
             settings = " ".join(f"workload.params.{name}={run[name]}" for name in ("batches", "floats", "kernels"))
-            modelled.append({"benchmark": size, "workload": "pipeline.yaml", "settings": settings, "time_s": f"{loop:.6g}"})
-            whole, empty = self.replay_of(f"pipeline-{size}.trace"), self.replay_of(f"pipeline-{size}-empty.trace")
-            if whole and empty:
-                start = json.loads(forerun(self.folder, "run", "hardware.yaml", empty, "--json"))["time_s"]
-                replayed.append({"benchmark": size, "workload": whole, "time_s": f"{loop + start:.6g}"})
-        self.add("pipeline-steps", "fitted.yaml", "The median seconds of the loop of pipeline.cu", modelled)
-        self.add("pipeline-recorded", "hardware.yaml", "The median seconds of the unrecorded loop, plus the replay of a run without batches", replayed)
+            rows.append({"benchmark": size, "workload": "pipeline.yaml", "settings": settings, "time_s": f"{loop:.6g}"})
+        self.add("pipeline-steps", "fitted.yaml", "The median seconds of the loop of pipeline.cu", rows)
+        self.add("pipeline-recorded", "hardware.yaml", "The median seconds of the unrecorded loop, plus the recording's start and end",
+                 self.recorded_rows(loops))
 
-    def add_transformer(self) -> None:
+    def add_training(self) -> None:
         rows = [
-            {"benchmark": f"batch-{run['batch']}", "workload": workload, "time_s": run["time_s"], "spread": run["spread"]}
-            for run in read_rows(self.results / "transformer.csv")
-            if (workload := self.replay_of(f"transformer-{run['batch']}.json.gz"))
+            {"benchmark": run["network"], "workload": workload, "time_s": run["time_s"], "spread": run["spread"]}
+            for run in read_rows(self.results / "training.csv")
+            if (workload := self.replay_of(f"training-{run['network']}.json.gz"))
         ]
-        self.add("transformer-profiled", "hardware.yaml", "The median seconds of a training step without the profiler", rows)
+        self.add("training-profiled", "hardware.yaml", "The median seconds of a training step without the profiler", rows)
 
 
 def main() -> None:
@@ -168,7 +175,7 @@ def main() -> None:
     (cases.folder / "hardware.yaml").write_text(to_yaml(hardware))
     cases.fit(rows)
     cases.add_pipeline()
-    cases.add_transformer()
+    cases.add_training()
     (cases.folder / "cases.yaml").write_text(to_yaml({"cases": cases.cases}))
     print(f"Now run: forerun validate {cases.folder / 'cases.yaml'}")
 

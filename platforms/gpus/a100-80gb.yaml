@@ -16,7 +16,7 @@ gpu:
   generation: ampere
   inherits: a100-80gb
   launch_latency: 4 us
-host_link: { bandwidth: 31.5 GB/s, latency: 2 us }
+host_link: { bandwidth: 31.5 GB/s, efficiency: 0.87, latency: 2 us }
 gpu_link: { bandwidth: 300 GB/s, latency: 1 us, topology: switch, reduces: false }
 
 sources:
@@ -26,5 +26,6 @@ sources:
   host_link: datasheet, 16 lanes of PCIe 4.0
   gpu_link: datasheet, the same page; 600 GB/s / 2 ways, taken to lead to a switch as in a DGX A100
   gpu.launch_latency: estimate, typical of a GPU runtime
+  host_link.efficiency: estimate, the share of PCIe's rate that copies reach on an H100
   host_link.latency: estimate, typical of a small copy
   gpu_link.latency: estimate, typical of a small copy

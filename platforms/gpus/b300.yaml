@@ -19,7 +19,7 @@ gpu:
   inherits: b200
   attention: { softmax: 72 }
   launch_latency: 4 us
-host_link: { bandwidth: 121 GB/s, latency: 2 us }
+host_link: { bandwidth: 121 GB/s, efficiency: 0.87, latency: 2 us }
 gpu_link: { bandwidth: 900 GB/s, latency: 1 us, topology: switch, reduces: true }
 
 sources:
@@ -33,5 +33,6 @@ sources:
   host_link: datasheet, 16 lanes of PCIe 6.0
   gpu_link: datasheet, NVLink 5; 1.8 TB/s / 2 ways
   gpu.launch_latency: estimate, typical of a GPU runtime
+  host_link.efficiency: estimate, the share of PCIe's rate that copies reach on an H100
   host_link.latency: estimate, typical of a small copy
   gpu_link.latency: estimate, typical of a small copy

@@ -16,8 +16,8 @@ gpu:
   l2: { size: 50 MiB }
   generation: hopper
   inherits: h100
-  launch_latency: 4 us
-host_link: { bandwidth: 63 GB/s, latency: 2 us }
+  launch_latency: 7 us
+host_link: { bandwidth: 63 GB/s, efficiency: 0.87, latency: 2 us }
 gpu_link: { bandwidth: 450 GB/s, latency: 1 us, topology: switch, reduces: true }
 
 sources:
@@ -26,6 +26,7 @@ sources:
     fp64 and fp32 without tensor cores, the rest with them and without sparsity
   host_link: datasheet, 16 lanes of PCIe 5.0
   gpu_link: datasheet, the same paper; 900 GB/s / 2 ways, to the NVSwitches of an HGX board
-  gpu.launch_latency: estimate, typical of a GPU runtime
+  gpu.launch_latency: measured, an empty kernel took 8.4 to 11 us until a Xeon host saw it end, with the ramp
+  host_link.efficiency: measured, pinned copies of 16 to 256 MiB reached 54 to 55 GB/s on an idle host
   host_link.latency: estimate, typical of a small copy
   gpu_link.latency: estimate, typical of a small copy

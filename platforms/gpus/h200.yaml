@@ -16,8 +16,8 @@ gpu:
   l2: { size: 50 MiB }
   generation: hopper
   inherits: h100
-  launch_latency: 4 us
-host_link: { bandwidth: 63 GB/s, latency: 2 us }
+  launch_latency: 7 us
+host_link: { bandwidth: 63 GB/s, efficiency: 0.87, latency: 2 us }
 gpu_link: { bandwidth: 450 GB/s, latency: 1 us, topology: switch, reduces: true }
 
 sources:
@@ -29,6 +29,7 @@ sources:
     (https://github.com/stas00/ml-engineering, compute/accelerator/README.md)
   host_link: datasheet, 16 lanes of PCIe 5.0
   gpu_link: datasheet, the same paper; 900 GB/s / 2 ways, to the NVSwitches of an HGX board
-  gpu.launch_latency: estimate, typical of a GPU runtime
+  gpu.launch_latency: estimate, from an H100, where an empty kernel took 8.4 to 11 us until a Xeon host saw it end, with the ramp
+  host_link.efficiency: estimate, from an H100, where pinned copies of 16 to 256 MiB reached 54 to 55 GB/s on an idle host
   host_link.latency: estimate, typical of a small copy
   gpu_link.latency: estimate, typical of a small copy

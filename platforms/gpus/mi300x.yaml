@@ -19,7 +19,7 @@ gpu:
   efficiency: { fp64_tensor: 0.56, tf32: 0.46, fp16: 0.46, fp8: 0.38, attention: 0.46, memory: 0.81 }
   attention: { softmax: 18, ramp: 25 us }
   launch_latency: 5 us
-host_link: { bandwidth: 63 GB/s, latency: 2 us }
+host_link: { bandwidth: 63 GB/s, efficiency: 0.87, latency: 2 us }
 gpu_link: { bandwidth: 448 GB/s, latency: 1 us, topology: mesh, reduces: false }
 
 sources:
@@ -42,5 +42,6 @@ sources:
   host_link: datasheet, 16 lanes of PCIe 5.0
   gpu_link: datasheet, 7 links of Infinity Fabric with 64 GB/s each way
   gpu.launch_latency: estimate, typical of a GPU runtime
+  host_link.efficiency: estimate, the share of PCIe's rate that copies reach on an H100
   host_link.latency: estimate, typical of a small copy
   gpu_link.latency: estimate, typical of a small copy

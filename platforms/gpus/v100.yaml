@@ -14,7 +14,7 @@ gpu:
   generation: volta
   inherits: a100-80gb
   launch_latency: 5 us
-host_link: { bandwidth: 15.75 GB/s, latency: 2 us }
+host_link: { bandwidth: 15.75 GB/s, efficiency: 0.87, latency: 2 us }
 gpu_link: { bandwidth: 150 GB/s, latency: 1 us, topology: switch, reduces: false }
 
 sources:
@@ -27,5 +27,6 @@ sources:
     datasheet, NVIDIA's NVLink page at the time of the V100 (https://www.nvidia.com/en-us/data-center/nvlink/);
     6 links of 25 GB/s each way, taken to lead to a switch as in a DGX-2
   gpu.launch_latency: estimate, typical of a GPU runtime
+  host_link.efficiency: estimate, the share of PCIe's rate that copies reach on an H100
   host_link.latency: estimate, typical of a small copy
   gpu_link.latency: estimate, typical of a small copy

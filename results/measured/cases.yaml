@@ -58,3 +58,7 @@ cases:
   simumax-b200: { platform: dgx-b200-pod, tables: [training/simumax-b200-test.csv], limits: { median: 0.05, worst: 0.18 } }
   vtrain-one-a100: { platform: training/a100-4-nics.yaml, tables: [training/vtrain-one-a100-test.csv], limits: { median: 0.095, worst: 0.23 } }
   vtrain-several-a100: { platform: training/a100-4-nics.yaml, tables: [training/vtrain-several-a100-test.csv], limits: { median: 0.095, worst: 0.485 } }
+  h100-node-kernels: { platform: h100-node/cases/fitted.yaml, tables: [h100-node/cases/kernels.csv], limits: { median: 0.08, p90: 0.39, coverage: 0.8 } }
+  h100-node-steps: { platform: h100-node/cases/fitted.yaml, tables: [h100-node/cases/pipeline-steps.csv], limits: { median: 0.1, worst: 0.31 } }
+  h100-node-recorded: { platform: h100-node/cases/hardware.yaml, tables: [h100-node/cases/pipeline-recorded.csv], limits: { median: 0.09, worst: 0.135 } }
+  h100-node-profiled: { platform: h100-node/cases/hardware.yaml, tables: [h100-node/cases/training-profiled.csv], limits: { median: 0.02, worst: 0.06 } }

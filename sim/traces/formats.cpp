@@ -28,20 +28,25 @@ namespace fs = std::filesystem;
 struct Format {
   std::string_view files;
   bool (*recognises)(const fs::path& path, std::string_view head);  // a folder has an empty head
-  std::unique_ptr<Program> (*read)(const std::vector<fs::path>& files);
+  std::unique_ptr<Program> (*read)(const std::vector<fs::path>& files, const ReadOptions& options);
   bool is_only_text = false;  // other tools' files could be mistaken for this format
 };
 
+template <auto Read>
+std::unique_ptr<Program> without_options(const std::vector<fs::path>& files, const ReadOptions& /*options*/) {
+  return Read(files);
+}
+
 constexpr std::array formats{
-    Format{"its own native traces", is_native, read_native},
-    Format{"OTF2 archives", is_otf2, read_otf2},
+    Format{"its own native traces", is_native, without_options<read_native>},
+    Format{"OTF2 archives", is_otf2, without_options<read_otf2>},
     Format{"PyTorch profiles", is_kineto, read_kineto},
-    Format{"SQLite exports of Nsight Systems", is_nsight, read_nsight},
-    Format{"Chakra traces", is_chakra, read_chakra},
-    Format{"Darshan logs", is_darshan, read_darshan},
-    Format{"tables of allocations", is_allocation_table, read_allocation_table, true},
-    Format{"GOAL schedules", is_goal, read_goal, true},
-    Format{"SimGrid time-independent traces", is_simgrid_trace, read_simgrid_trace, true}};
+    Format{"SQLite exports of Nsight Systems", is_nsight, without_options<read_nsight>},
+    Format{"Chakra traces", is_chakra, without_options<read_chakra>},
+    Format{"Darshan logs", is_darshan, without_options<read_darshan>},
+    Format{"tables of allocations", is_allocation_table, without_options<read_allocation_table>, true},
+    Format{"GOAL schedules", is_goal, without_options<read_goal>, true},
+    Format{"SimGrid time-independent traces", is_simgrid_trace, without_options<read_simgrid_trace>, true}};
 
 // A text trace that was captured from a job's output may begin with lines that the job printed. Such a file
 // would otherwise be read as YAML, and get an error that does not name the cause.
@@ -98,7 +103,8 @@ bool is_trace(const fs::path& path, const Location& named_at) {
   return detect_format(main_file(path, named_at), named_at) != nullptr;
 }
 
-std::unique_ptr<Program> read_trace(const std::vector<fs::path>& files, const Location& named_at) {
+std::unique_ptr<Program> read_trace(const std::vector<fs::path>& files, const Location& named_at,
+                                    const ReadOptions& options) {
   auto paths = files;
   paths.front() = main_file(paths.front(), named_at);
   const Format* format = detect_format(paths.front(), named_at);
@@ -109,7 +115,7 @@ std::unique_ptr<Program> read_trace(const std::vector<fs::path>& files, const Lo
     throw InputError(Location::whole_file(paths.front()), "this is empty, or not a trace in a known format",
                      "forerun reads " + join_words(format_names));
   }
-  return format->read(paths);
+  return format->read(paths, options);
 }
 
 }  // namespace forerun::traces

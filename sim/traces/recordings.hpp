@@ -10,13 +10,14 @@
 
 #include "config/node.hpp"
 #include "ops/program.hpp"
+#include "traces/read_options.hpp"
 
 namespace forerun::traces {
 
 class Recordings {
  public:
   // `files` is the value of a workload's `trace`.
-  std::shared_ptr<Program> read(const Node& files);
+  std::shared_ptr<Program> read(const Node& files, const ReadOptions& options = {});
 
   // Returns a digest of the content of all files that the trace was read from.
   const std::string& digest(const Node& files);
@@ -27,9 +28,9 @@ class Recordings {
     std::string digest;
   };
 
-  Entry& entry_of(const Node& files);
+  Entry& entry_of(const Node& files, const ReadOptions& options);
 
-  std::map<std::vector<std::filesystem::path>, Entry> entries_;
+  std::map<std::pair<std::vector<std::filesystem::path>, ReadOptions>, Entry> entries_;
 };
 
 }  // namespace forerun::traces

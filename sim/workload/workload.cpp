@@ -33,6 +33,10 @@ constexpr Parameter<int> ranks{
     Range{1, max_ranks}};
 constexpr Parameter<Node> trace{"trace", no_default,
                                 "Path of a trace, or a list of its files, to replay in place of steps"};
+constexpr Parameter<std::string> profiler_overhead{"profiler_overhead", no_default,
+                                                   "Whether to drop the time that PyTorch's profiler added "
+                                                   "to the host's work, or to keep it; drop by default",
+                                                   "drop keep"};
 constexpr Parameter<std::string> fitted{
     "fitted_rows", no_default,
     "Fingerprints of the measurements that this workload was fitted to, which validation does not score"};
@@ -52,15 +56,20 @@ std::vector<const Schema*> model_schemas() {
   return schemas;
 }
 
+traces::ReadOptions read_options(const Node& tree) {
+  const Node* choice = tree.find(profiler_overhead.name);
+  return {.keeps_profiler_overhead = choice != nullptr && lower_case(choice->text) == "keep"};
+}
+
 // `ranks` scales a data-parallel trace. `nodes` alone fills its nodes if the trace is a data-parallel
 // profile, and otherwise only spreads the recorded ranks.
-std::shared_ptr<Program> read_trace_program(const Section& top, traces::Recordings& recordings,
+std::shared_ptr<Program> read_trace_program(const Section& top, std::shared_ptr<Program> program,
                                             const Nodes* nodes) {
   for (const auto& parameter : synthetic_schema.parameters) {
     if (top.has(parameter)) top.refuse(parameter, "cannot be combined with a trace");
   }
   if (top.has(transformer_key)) top.refuse(transformer_key, "cannot be combined with a trace");
-  auto program = recordings.read(*top.find(trace));
+  top.get_if_given(profiler_overhead);  // This refuses an unknown word.
   const auto& job = program->facts().job;
   const auto filling = program->facts().is_gpu_profile && job.uses_gpus && !top.has(ranks)
                            ? ranks_to_fill(nodes, top, true)
@@ -83,7 +92,7 @@ Node with_settings_of_trace(Node tree, traces::Recordings& recordings) {
   const Node* files = tree.find(trace.name);
   if (files == nullptr || tree.find("steps") != nullptr) return tree;
   const auto where = files->where;
-  const auto program = recordings.read(*files);
+  const auto program = recordings.read(*files, read_options(tree));
   const auto is_given = [&](std::string_view key) { return tree.find(key) != nullptr; };
   constexpr std::array<std::string_view, 4> packing{"ranks_per_node", "ranks_per_gpu", "nodes", "hostfile"};
   const bool is_packed = std::ranges::any_of(packing, [&](std::string_view key) {
@@ -105,8 +114,8 @@ Node with_settings_of_trace(Node tree, traces::Recordings& recordings) {
 const Schema workload_schema{"workload",
                              "workload",
                              "The top-level keys of a workload file",
-                             {title, format_key, extends, params, ranks, trace, host_memory, gpu_memory,
-                              start_time, copy_count, fitted}};
+                             {title, format_key, extends, params, ranks, trace, profiler_overhead,
+                              host_memory, gpu_memory, start_time, copy_count, fitted}};
 
 Workload::Workload(Node tree, std::uint64_t seed, traces::Recordings& recordings, const Nodes* nodes)
     : document_{with_model_and_framework(with_settings_of_trace(std::move(tree), recordings)),
@@ -130,7 +139,8 @@ Workload::Workload(Node tree, std::uint64_t seed, traces::Recordings& recordings
   if (top_.has(ranks)) rank_count_ = *top_.find(ranks);
 
   if (top_.has(trace)) {
-    const auto recorded = read_trace_program(top_, recordings, nodes);
+    const auto recorded =
+        read_trace_program(top_, recordings.read(*top_.find(trace), read_options(document_.tree)), nodes);
     program_ = lowered(recorded, std::make_unique<WhatIfs>(top_, recorded->facts()));
   } else {
     if (top_.child("window").exists())

@@ -26,13 +26,13 @@ TEST_CASE("the results of a GPU machine survive a failed stage, and become cases
   const auto collected = run_script(box, "collect.py results --build mocks --quick");
   CHECK(collected.status == 1);
   CHECK(collected.out == has("failed; see"));
-  CHECK(read_file(box.path() / "results/logs/transformer.log") == has("No module named 'torch'"));
+  CHECK(read_file(box.path() / "results/logs/training.log") == has("No module named 'torch'"));
   CHECK(box.forerun("trace show results/pipeline-small.trace --json").number("/kernels") == 20 * 20);
   CHECK(run_script(box, "collect.py results").err == has("is not an empty folder"));
 
   const auto made = run_script(box, "make_cases.py results");
   REQUIRE_MESSAGE(made.status == 0, made.err);
-  CHECK(made.err == has("The case transformer-profiled is left out"));
+  CHECK(made.err == has("The case training-profiled is left out"));
   CHECK(read_file(box.path() / "results/cases/hardware.yaml") == has("sms: 2\n"));
   const auto validated = box.forerun("validate results/cases/cases.yaml --json");
   CHECK(validated.text("/failures") == "[]");

@@ -107,8 +107,8 @@ TEST_CASE("a part replaces the values before it, and gives way to those beside o
   const auto work = on_gpus(1, "kernel: { bytes: 4800 MB }");
   const std::string ideal = "extends: gpu-cluster\nnode: { gpu: { inherits: none";
   CHECK(predict(ideal + " } }", work).time() == about(1604e-6));
-  CHECK(predict(ideal + ", part: h200 } }", work).time() == about(1004e-6));
-  CHECK(predict(ideal + ", part: h200, memory: { bandwidth: 3 TB/s } } }", work).time() == about(1604e-6));
+  CHECK(predict(ideal + ", part: h200 } }", work).time() == about(1007e-6));
+  CHECK(predict(ideal + ", part: h200, memory: { bandwidth: 3 TB/s } } }", work).time() == about(1607e-6));
   CHECK(predict(ideal + ", efficiency: { memory: 0.1 } } }", work, with("node.gpu.part=H200")).time() ==
         predict("extends: gpu-cluster\nnode: { gpu: { part: h200 } }", work).time());
   const auto eighth = on_gpus(1, "kernel: { flops: 9.7e12, precision: fp8 }");

@@ -10,6 +10,7 @@ using namespace kineto;
 const std::string h100 = "extends: dgx-h100-pod\nnode: { gpu: { inherits: none, ramp: 2 us } }";
 const std::string slow_cores = with("node.gpu.speed=16.75TFLOP/s");
 const std::string slow_memory = with("node.gpu.memory.bandwidth=1.675TB/s");
+const std::string keep = " --set workload.profiler_overhead=keep";
 const std::string halved = slow_cores + slow_memory;
 
 // Kernels of 1,002 us take 2,002 us on a GPU half as fast, as their ramp stays.
@@ -24,6 +25,25 @@ TEST_CASE("a profile replays from its launches, and its waits follow the GPU") {
   const auto launch_bound =
       profile(kernel(1, 0, 10, 12) + kernel(2, 500, 510, 12) + call("cudaDeviceSynchronize", 990, 10, 3));
   CHECK(microseconds(h100, launch_bound, halved) == about(1000));
+}
+
+TEST_CASE("the profiler's overhead is taken out of the host's work, in proportion to the median launch") {
+  // Every 50 us, an operator launches a short kernel in a call of 10 us. They cost 3.7 us and 12 us.
+  const auto launches = [](int count, double length) {
+    std::string events;
+    for (int i = 0; i < count; ++i)
+      events += event("cpu_op", "aten::view", 50.0 * i, 50, R"("x": 0)") +
+                kernel(i + 1, 50.0 * i + 30, 40 + i * std::max(length, 50.0), length);
+    return profile(events);
+  };
+  CHECK(microseconds(h100, launches(100, 5), keep) == about(5000));
+  CHECK(microseconds(h100, launches(100, 5)) == about(100 * (50 - 15.7)));
+  CHECK(predict(h100, launches(100, 5)).out ==
+        has("The profiler slowed the host down by an estimated 1.57 ms"));
+  // Only the first launch delays a GPU that is always busy.
+  CHECK(microseconds(h100, launches(100, 200)) == about(20040 - 15.7));
+  // A few launches do not show the host's speed.
+  CHECK(microseconds(h100, launches(10, 5)) == about(500));
 }
 
 TEST_CASE("a recorded kernel scales by its work where that is known, and otherwise between bounds") {
@@ -146,8 +166,8 @@ TEST_CASE("a profile that does not fit in the sorter's memory replays in any ord
               kernel(3 * round + 2, start + 20, start + 1012, 1002) +
               kernel(3 * round + 1, start, start + 10, 1002);
   }
-  CHECK(microseconds(h100, profile(events)) == about(2024 * rounds));
-  CHECK(microseconds(h100, profile(events), halved) == about(4024 * rounds));
+  CHECK(microseconds(h100, profile(events), keep) == about(2024 * rounds));
+  CHECK(microseconds(h100, profile(events), halved + keep) == about(4024 * rounds));
 }
 
 TEST_CASE("a profile's groups may be stated after its events, and its names may hold brackets and quotes") {

@@ -1,4 +1,5 @@
-// These tests build recordings of GPU work record by record, with times in microseconds.
+// These tests build recordings of GPU work record by record, with times in microseconds. The replay drops
+// 40% of the first 10 us of a call as the cost of tracing, so a launch of 10 us takes 6 us.
 #include "support/gpus.hpp"
 #include "traces/native/format/encoder.hpp"
 #include "traces/native/format/gpu_records.hpp"
@@ -63,31 +64,31 @@ TEST_CASE(
     "a recorded wait for the GPU follows the GPU's speed, and the time after the GPU's end stays fixed") {
   Calls calls;
   calls.launch(10, 7, 10, 1010).sync(1005, Sync::for_stream, 7);
-  CHECK(calls.microseconds() == about(1015));
-  CHECK(calls.microseconds(2) == about(515));
-  CHECK(calls.microseconds(0.5) == about(2015));
+  CHECK(calls.microseconds() == about(6 + 1000 + 3));
+  CHECK(calls.microseconds(2) == about(6 + 500 + 3));
+  CHECK(calls.microseconds(0.5) == about(6 + 2000 + 3));
 }
 
 TEST_CASE("recorded streams overlap, unless an event or the default stream orders them") {
   CHECK(
       Calls().launch(10, 7, 10, 1010).launch(10, 8, 20, 1020).sync(1000, Sync::for_device).microseconds(2) ==
-      about(520));
+      about(6 + 6 + 500));
   Calls by_event;
   by_event.launch(10, 7, 10, 1010).sync(0, Sync::record, 7, 99).sync(0, Sync::follow, 8, 99);
-  CHECK(by_event.launch(10, 8, 1010, 2010).sync(1990, Sync::for_device).microseconds(2) == about(1010));
+  CHECK(by_event.launch(10, 8, 1010, 2010).sync(1990, Sync::for_device).microseconds(2) == about(6 + 1000));
   Calls by_default;
   by_default.define(Kind::gpu_stream, {7, 1}).define(Kind::gpu_stream, {8, 0});
   by_default.launch(10, 8, 10, 1010).launch(10, 7, 1010, 2010).launch(10, 8, 2010, 3010);
-  CHECK(by_default.sync(2980, Sync::for_stream, 8).microseconds(2) == about(1510));
+  CHECK(by_default.sync(2980, Sync::for_stream, 8).microseconds(2) == about(6 + 1500));
 }
 
 TEST_CASE("a recorded launch or copy that waited for its stream does so in the replay") {
   Calls copy;
   copy.launch(10, 7, 10, 1010).launch(1100, 7, 1010, 1110, Work::to_host, Launch::blocking_copy);
-  CHECK(copy.launch(10, 8, 1120, 1220).microseconds(2) == about(10 + 500 + 100 + 10 + 50));
+  CHECK(copy.launch(10, 8, 1120, 1220).microseconds(2) == about(6 + 500 + 100 + 6 + 50));
   Calls full_queue;
   full_queue.launch(10, 7, 10, 1010).launch(900, 7, 1010, 2010);
-  CHECK(full_queue.microseconds(10) == about(210));
+  CHECK(full_queue.microseconds(10) == about(6 + 200));
 }
 
 TEST_CASE("a record of a GPU that is out of range is refused") {

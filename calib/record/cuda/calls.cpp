@@ -206,18 +206,19 @@ constexpr auto functions = std::to_array<Function>({
     {"StreamCreateWith*", create_stream, Function::untimed},
     {"StreamBeginCapture*", begin_capture, Function::untimed},
     {"StreamEndCapture", end_capture, Function::untimed},
-    {"*", [](ReturnedCall&) {}, Function::untimed},
+    {"*", nullptr, Function::untimed},
 });
 // clang-format on
 
 // "cuMemAlloc_v2" and "__cudaLaunchKernel" have the stems "MemAlloc" and "LaunchKernel".
-const Function& look_up(std::string_view name) {
+bool has_stem(std::string_view name, std::string_view stem) {
   name.remove_prefix(std::min(name.find_first_not_of("_cuda"), name.size()));
   name = name.substr(0, name.find('_'));
-  return *std::ranges::find_if(functions, [&](const Function& one) {
-    return one.stem.ends_with('*') ? name.starts_with(one.stem.substr(0, one.stem.size() - 1))
-                                   : name == one.stem;
-  });
+  return stem.ends_with('*') ? name.starts_with(stem.substr(0, stem.size() - 1)) : name == stem;
+}
+
+const Function& look_up(std::string_view name) {
+  return *std::ranges::find_if(functions, [&](const Function& one) { return has_stem(name, one.stem); });
 }
 
 const Function& function_of(CUpti_CallbackDomain domain, CUpti_CallbackId id, const char* name) {
@@ -253,7 +254,9 @@ void finish_query(const Function& function, ReturnedCall& call, int result) {
   this_thread.is_polling() ? this_thread.fold_poll(nullptr) : write_host_call(call);
 }
 
+// Some functions without a handler have no result either.
 void finish(const Function& function, const CUpti_CallbackData& data) {
+  if (function.handle == nullptr) return;
   const int result = *static_cast<const int*>(data.functionReturnValue);
   ReturnedCall call(data);
   if (function.trait == Function::polls) return finish_query(function, call, result);
@@ -269,6 +272,13 @@ void leave(const Function& function, const CUpti_CallbackData& data) {
 }
 
 }  // namespace
+
+bool is_quick_query(std::string_view name) {
+  return std::ranges::any_of(std::array{"Get*", "CtxGet*", "DeviceGet*", "FuncGet*", "KernelGet*",
+                                        "StreamGet*", "PointerGet*", "Occupancy*", "TensorMap*",
+                                        "DevicePrimaryCtxGetState", "StreamIsCapturing", "PeekAtLastError"},
+                             [&](const char* stem) { return has_stem(name, stem); });
+}
 
 Field number_of_stream(void* stream) {
   return number_of(stream, false);

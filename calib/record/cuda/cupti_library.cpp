@@ -56,6 +56,8 @@ std::string CuptiLibrary::load() {
   find(get_stream_id, "cuptiGetStreamIdEx");
   find(subscribe, "cuptiSubscribe");
   find(enable_domain, "cuptiEnableDomain");
+  find(enable_callback, "cuptiEnableCallback");
+  find(get_callback_name, "cuptiGetCallbackName");
   find(register_clock, "cuptiActivityRegisterTimestampCallback");
   find(register_buffers, "cuptiActivityRegisterCallbacks");
   find(enable_activity, "cuptiActivityEnable");

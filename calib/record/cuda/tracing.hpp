@@ -9,6 +9,7 @@
 namespace forerun::record {
 
 void CUPTIAPI on_call(void* unused, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* details);
+bool is_quick_query(std::string_view name);
 Field number_of_stream(void* stream);
 
 CUptiResult trace_activities();

@@ -186,6 +186,8 @@ Estimate predict(const Measurement& row, Scenario scenario, traces::Recordings& 
     scenario.workload = shipped_folder("workloads") / "benchmarks" / "gpu.yaml";
     set("params.bytes", row.bytes.value_or(Bytes()).value());
     set("params.repeats", benchmark->repeats);
+    if (benchmark->excludes_launches)
+      changes.push_back(Override::parse("platform.node.gpu.launch_overhead=0 s"));
     set("steps.0.steps", "[" + benchmark->steps + "]");
     const auto result = analysis::predict(scenario, recordings);
     return scale_estimate(result, result.time / benchmark->repeats, row.startup);

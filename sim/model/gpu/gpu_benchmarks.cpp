@@ -15,6 +15,10 @@ const std::map<std::string, GpuBenchmark, std::less<>>& all_gpu_benchmarks() {
   static const auto table = [] {
     const auto copy = [](const std::string& rest) { return "{ copy: { bytes: bytes, to: " + rest + " } }"; };
     const auto kernel = [](const std::string& work) { return "{ kernel: { " + work + " } }"; };
+    const auto queued = [&](const std::string& work) {
+      return GpuBenchmark{
+          .steps = kernel(work + ", stream: 0"), .repeats = queued_kernels, .excludes_launches = true};
+    };
     std::map<std::string, GpuBenchmark, std::less<>> benchmarks{
         {"nccl.sendrecv",
          {"nccl_sendrecv: { to: (rank + 1) % ranks, from: (rank + ranks - 1) % ranks, bytes: bytes }"}},
@@ -28,15 +32,14 @@ const std::map<std::string, GpuBenchmark, std::less<>>& all_gpu_benchmarks() {
         {"cuda.copy_peer", {copy("peer, gpu: (rank + 1) % max(ranks, 2)")}},
         // Each direction has its own link, so the time equals that of one direction.
         {"cuda.copy_peer_both_ways", {copy("peer, gpu: (rank + 1) % max(ranks, 2)")}},
-        {"cuda.copy_within", {kernel("bytes: 2 * bytes, stream: 0"), queued_kernels}},
-        {"cuda.memory", {kernel("bytes: bytes, stream: 0"), queued_kernels}},
+        {"cuda.copy_within", queued("bytes: 2 * bytes")},
+        {"cuda.memory", queued("bytes: bytes")},
         {"cuda.allocate", {"{ gpu_alloc: { name: one, bytes: bytes } }, { gpu_free: { name: one } }"}},
         {"cuda.overlap", {kernel("bytes: 32 * bytes, stream: 0") + ", " + copy("gpu")}}};
     for (const std::string name : {"allreduce", "allgather", "reduce_scatter", "alltoall", "bcast", "reduce"})
       benchmarks["nccl." + name] = {"nccl_" + name + ": { bytes: bytes }"};
     for (const std::string name : {"fp64", "fp32", "tf32", "fp16", "fp8", "fp4"})
-      benchmarks["cuda.arithmetic_" + name] = {kernel("flops: bytes, stream: 0, precision: " + name),
-                                               queued_kernels};
+      benchmarks["cuda.arithmetic_" + name] = queued("flops: bytes, precision: " + name);
     for (const std::string name : {"gemm", "gemm_sustained", "attention", "attention_backward"})
       benchmarks["cuda." + name] = {.has_size = false};
     return benchmarks;

@@ -10,6 +10,7 @@ struct GpuBenchmark {
   std::string steps;  // empty for a benchmark that has a shape
   int repeats = 1;    // The run's time is divided by this number.
   bool has_size = true;
+  bool excludes_launches = false;  // The work is queued before the clock starts.
 };
 
 std::vector<std::string> gpu_benchmark_names();

@@ -26,12 +26,12 @@ bool is_kineto(const fs::path& path, std::string_view /*head*/) {
   return has_any_key_near_start(path, {"traceEvents", "schemaVersion", "start_ts"}) || is_event_list(path);
 }
 
-std::unique_ptr<Program> read_kineto(const std::vector<fs::path>& files) {
+std::unique_ptr<Program> read_kineto(const std::vector<fs::path>& files, const ReadOptions& options) {
   ProfileSet set(fs::is_directory(files.front()) ? list_files(files.front(), is_profile_in_folder) : files);
   for (const auto& file : set.facts.read_from) {
     Profile profile(Location::whole_file(file));
     kineto::read_profile(file, profile, set.recording->trace_warnings);
-    set.add(profile);
+    set.add(profile, !options.keeps_profiler_overhead);
   }
   return set.finish();
 }

@@ -5,11 +5,13 @@
 #include <memory>
 
 #include "ops/program.hpp"
+#include "traces/read_options.hpp"
 
 namespace forerun::traces {
 
 bool is_kineto(const std::filesystem::path& path, std::string_view head);
 
-std::unique_ptr<Program> read_kineto(const std::vector<std::filesystem::path>& files);
+std::unique_ptr<Program> read_kineto(const std::vector<std::filesystem::path>& files,
+                                     const ReadOptions& options);
 
 }  // namespace forerun::traces

@@ -35,6 +35,7 @@ enum class EventKind : std::uint8_t {
   synchronisation,
   call,
   host_operator,
+  python_call,
   gpu_annotation,
   profiler_span,
   other
@@ -50,6 +51,7 @@ EventKind parse_category(std::string_view category_name) {
   if (category == "cuda_sync") return synchronisation;
   if (category.ends_with("runtime") || category.ends_with("_driver")) return call;
   if (category == "cpu_op" || category == "operator") return host_operator;
+  if (category == "python_function") return python_call;
   if (category == "gpu_user_annotation") return gpu_annotation;
   return category == "trace" ? profiler_span : other;
 }
@@ -194,7 +196,8 @@ class Reader {
     const auto phases = find_string_values(text, "ph");
     const auto categories = find_string_values(text, "cat");
     const auto kind = categories.empty() ? EventKind::other : parse_category(categories.front());
-    if (phases.size() == 1 && kind != EventKind::other && read_event(repair_json(text))) {
+    if (phases.size() == 1 && kind != EventKind::other && kind != EventKind::python_call &&
+        read_event(repair_json(text))) {
       trace_warnings_.add(name_of(kind),
                           "is not valid JSON, and is read without its invalid characters and values", where);
     } else if (phases.size() == 1 && !is_replayed(kind)) {
@@ -289,6 +292,8 @@ class Reader {
     const auto correlation = int64_of(args["correlation"]);
     profile_.include(
         stamp, !is_on_gpu(kind) && kind != EventKind::synchronisation && kind != EventKind::gpu_annotation);
+    if (kind == EventKind::host_operator) profile_.operator_stamps.add(stamp);
+    if (kind == EventKind::python_call) profile_.python_stamps.add(stamp);
     if (is_on_gpu(kind)) {
       profile_.used_devices.insert(int64_of(args["device"]));
       profile_.activities.add({{{},

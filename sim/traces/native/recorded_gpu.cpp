@@ -22,6 +22,12 @@ constexpr Seconds max_launch{100e-6};
 // CUDA returns from a copy of pageable memory to the GPU at once, up to this size.
 constexpr Bytes max_buffered{64 << 10};
 
+// CUPTI's cost is a share of a quick call, and a fixed time for each further kernel of a graph. These were
+// measured on four hosts with an H100, with launches, copies, events and graphs of 1 to 100 kernels.
+constexpr double tracing_share = 0.4;
+constexpr Seconds max_quick_call{10e-6};
+constexpr Seconds tracing_a_graph_node{1.5e-6};
+
 constexpr std::string_view keeps_duration =
     "belongs to no call on a known communicator, so it keeps its recorded duration on any network";
 
@@ -70,6 +76,8 @@ RecordedGpu::Replay RecordedGpu::read(const Record& record, const std::optional<
   end_ = to_seconds(end);
   now_ = to_seconds(end - record.timing.value().call);
   where_ = where;
+  call_cost_ = max_quick_call * tracing_share;
+  graph_cost_ = {};
   if (record.kind == Kind::gpu_launch) launch(record.fields);
   if (record.kind == Kind::gpu_sync) synchronise(std::get<op::GpuSync>(action.value()));
   if (record.kind == Kind::gpu_memory) add_memory_call(std::get<op::GpuMemory>(action.value()));
@@ -142,6 +150,7 @@ void RecordedGpu::follow(Stream& stream, const Stream& other) {
 void RecordedGpu::launch(Fields fields) {
   const auto what = checked_enum(fields[0], Launch::host_call);
   const auto launched = activities_.take(fields.subspan(2));
+  if (!launched.empty()) graph_cost_ = tracing_a_graph_node * static_cast<double>(launched.size() - 1);
   if (what == Launch::nccl) return launch_nccl(launched);
   if (what == Launch::kernel || !launched.empty()) lacks_activity_ = launched.empty();
   if (what == Launch::kernel && launched.empty())
@@ -241,7 +250,16 @@ void RecordedGpu::add_memory_call(op::GpuMemory call) {
 
 void RecordedGpu::work_until(Seconds time) {
   time = std::min(time, end_);
-  if (time > now_) replay_.actions.emplace_back(op::Compute{.time = time - std::exchange(now_, time)});
+  if (time <= now_) return;
+  Seconds work = time - std::exchange(now_, time);
+  const auto take_out = [&](Seconds& cost, double max_share) {
+    const Seconds taken = std::min(cost, work * max_share);
+    cost -= taken;
+    work -= taken;
+  };
+  take_out(graph_cost_, 1);
+  take_out(call_cost_, tracing_share);
+  if (work > Seconds()) replay_.actions.emplace_back(op::Compute{.time = work});
 }
 
 void RecordedGpu::wait_until(Backlog& backlog) {

@@ -97,6 +97,8 @@ class RecordedGpu {
   Field recorded_thread_ = 0;
   Seconds now_;
   Seconds end_;
+  Seconds call_cost_;  // This and the next are what remains of CUPTI's costs, to be taken out of the call.
+  Seconds graph_cost_;
   const Location* where_ = nullptr;
 };
 

@@ -96,6 +96,9 @@ struct Profile {
   ExternalSorter<Stamped<Operator>, OutermostFirst> operators;
   ExternalSorter<Stamped<HostCall>, InsertionOrder> host_calls;
   ExternalSorter<Stamped<MemoryChange>, ByFieldAndStamp<&MemoryChange::address>> memory;
+  // Every operator and Python call that PyTorch's profiler spent time on.
+  ExternalSorter<Stamp, InsertionOrder> operator_stamps;
+  ExternalSorter<Stamp, InsertionOrder> python_stamps;
 };
 
 }  // namespace forerun::traces::profiles

@@ -43,8 +43,9 @@ std::vector<std::filesystem::path> list_files(const std::filesystem::path& folde
 ProfileSet::ProfileSet(std::vector<std::filesystem::path> files)
     : facts{.has_recorded_compute = true, .read_from = std::move(files), .is_gpu_profile = true} {}
 
-void ProfileSet::add(Profile& profile) {
+void ProfileSet::add(Profile& profile, bool drops_profiler_overhead) {
   const Rank rank = profile.rank.value_or(static_cast<Rank>(summaries_.size()));
+  if (drops_profiler_overhead) estimate_profiler_costs(profile, rank, profiler_costs_);
   Launches launches(profile);
   const auto& used = profile.used_devices;
   RankSummary summary{.where = profile.where,
@@ -150,8 +151,11 @@ std::map<Rank, Seconds> ProfileSet::start_times() const {
 void ProfileSet::write_ranks(bool keeps_numbers) {
   auto starts = start_times();
   auto next_step = steps.read();
+  auto next_cost = profiler_costs_.read();
+  Seconds dropped;
   for (int position = 0; const auto& [rank, summary] : summaries_) {
-    ThreadWriter thread(recording->spool, keeps_numbers ? rank : position++);
+    OverheadFilter overhead(next_cost, rank);
+    ThreadWriter thread(recording->spool, keeps_numbers ? rank : position++, overhead);
     thread.start_at(starts[rank], summary.where);
     for (; next_step && next_step->rank == rank; ++next_step) {
       Step step = *next_step;
@@ -162,11 +166,17 @@ void ProfileSet::write_ranks(bool keeps_numbers) {
       thread.write(step);
     }
     thread.work_until(summary.host_end, summary.where);
+    dropped = std::max(dropped, overhead.dropped());
     if (!summary.end || (facts.recorded_time && starts[rank] + *summary.end <= *facts.recorded_time))
       continue;
     facts.recorded_time = starts[rank] + *summary.end;
     facts.unexplained_time = summary.inferences.unexplained;
   }
+  if (dropped > Seconds())
+    facts.notes.push_back(fmt::format(
+        "The profiler slowed the host down by an estimated {}, which is left out. To replay the profiled run "
+        "itself, add --set workload.profiler_overhead=keep.",
+        to_string(dropped)));
   if (const Seconds latest = std::ranges::max(starts | std::views::values); latest > Seconds())
     facts.notes.push_back(
         fmt::format("The ranks' profiles begin up to {} apart, and each rank starts as late as its profile.",

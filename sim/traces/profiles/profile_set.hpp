@@ -33,7 +33,7 @@ class ProfileSet {
   explicit ProfileSet(std::vector<std::filesystem::path> files);
 
   // Replays a profile. A profile that does not state its rank gets the next number.
-  void add(Profile& profile);
+  void add(Profile& profile, bool drops_profiler_overhead = false);
 
   // Adds a rank whose steps the reader has added to `steps` itself.
   void add(Rank rank, RankSummary summary);
@@ -57,6 +57,7 @@ class ProfileSet {
   void describe_inferences();
 
   std::map<Rank, RankSummary> summaries_;
+  ProfilerCosts profiler_costs_;
   int world_size_ = 0;
 };
 

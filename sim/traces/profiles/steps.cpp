@@ -31,7 +31,9 @@ void ThreadWriter::start_at(Seconds time, const Location& where) {
 }
 
 void ThreadWriter::work_until(Seconds time, const Location& where) {
-  if (time > clock_) spool_.append(thread_, {op::Compute{.time = time - std::exchange(clock_, time)}, where});
+  if (time <= clock_) return;
+  const Seconds own_time = overhead_.own_time_of({std::exchange(clock_, time), time});
+  spool_.append(thread_, {op::Compute{.time = own_time}, where});
 }
 
 }  // namespace forerun::traces::profiles

@@ -3,6 +3,7 @@
 
 #include "core/containers/external_sorter.hpp"
 #include "traces/profiles/collectives.hpp"
+#include "traces/profiles/profiler_overhead.hpp"
 
 namespace forerun::traces::profiles {
 
@@ -27,7 +28,8 @@ using Steps = ExternalSorter<Step>;
 // event is reused after its last wait, because a simulation keeps every event in memory.
 class ThreadWriter {
  public:
-  ThreadWriter(Spool& spool, int thread) : spool_(spool), thread_(thread) {}
+  ThreadWriter(Spool& spool, int thread, OverheadFilter& overhead)
+      : spool_(spool), thread_(thread), overhead_(overhead) {}
 
   void write(Step step);
   // Starts the thread later than the simulation.
@@ -42,6 +44,7 @@ class ThreadWriter {
 
   Spool& spool_;
   int thread_;
+  OverheadFilter& overhead_;
   Seconds clock_;
   std::map<std::int64_t, Awaited> awaited_;  // by the number of the step
   std::vector<Label> spare_events_;

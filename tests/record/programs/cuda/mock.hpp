@@ -21,9 +21,13 @@ class Traced {
 
   std::uint32_t correlation() const { return data_.correlationId; }
 
+  void return_nothing() { data_.functionReturnValue = nullptr; }
+
   cudaError_t result = cudaSuccess;
 
  private:
+  void call_back();
+
   CUpti_CallbackDomain domain_;
   CUpti_CallbackId id_;
   std::uint64_t shared_ = 0;

@@ -19,6 +19,7 @@ struct Cupti {
   CUpti_CallbackFunc subscriber = nullptr;
   void* user_data = nullptr;
   std::set<CUpti_CallbackDomain> domains;
+  std::set<std::pair<CUpti_CallbackDomain, CUpti_CallbackId>> disabled;
   std::set<CUpti_ActivityKind> kinds;
   CUpti_BuffersCallbackRequestFunc request = nullptr;
   CUpti_BuffersCallbackCompleteFunc complete = nullptr;
@@ -52,13 +53,18 @@ Traced::Traced(CUpti_CallbackId id, const char* name, const void* parameters, CU
       id_(id),
       data_{CUPTI_API_ENTER, name,         parameters, &result, nullptr, std::bit_cast<CUcontext>(&cupti), 1,
             &shared_,        ++cupti.calls} {
-  if (cupti.domains.contains(domain_)) cupti.subscriber(cupti.user_data, domain_, id_, &data_);
+  call_back();
   start_driver();
 }
 
 Traced::~Traced() {
   data_.callbackSite = CUPTI_API_EXIT;
-  if (cupti.domains.contains(domain_)) cupti.subscriber(cupti.user_data, domain_, id_, &data_);
+  call_back();
+}
+
+void Traced::call_back() {
+  if (cupti.domains.contains(domain_) && !cupti.disabled.contains({domain_, id_}))
+    cupti.subscriber(cupti.user_data, domain_, id_, &data_);
 }
 
 void report(const void* record, std::size_t size) {
@@ -79,6 +85,19 @@ CUptiResult cuptiSubscribe(CUpti_SubscriberHandle* /*subscriber*/, CUpti_Callbac
 CUptiResult cuptiEnableDomain(std::uint32_t /*enable*/, CUpti_SubscriberHandle /*subscriber*/,
                               CUpti_CallbackDomain domain) {
   cupti.domains.insert(domain);
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, std::uint32_t cbid, const char** name) {
+  if (domain != CUPTI_CB_DOMAIN_RUNTIME_API || cbid != CUPTI_RUNTIME_TRACE_CBID_cudaGetDeviceCount_v3020)
+    return CUPTI_ERROR_INVALID_PARAMETER;
+  *name = "cudaGetDeviceCount_v3020";
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiEnableCallback(std::uint32_t enable, CUpti_SubscriberHandle /*subscriber*/,
+                                CUpti_CallbackDomain domain, CUpti_CallbackId cbid) {
+  if (enable == 0) cupti.disabled.emplace(domain, cbid);
   return CUPTI_SUCCESS;
 }
 

@@ -258,7 +258,11 @@ cudaError_t cudaMemGetInfo(size_t* free, size_t* total) { *free = *total = 4 << 
 cudaError_t cudaDeviceCanAccessPeer(int* can, int, int) { *can = 1; return cudaSuccess; }
 cudaError_t cudaDeviceEnablePeerAccess(int, unsigned) { return cudaSuccess; }
 cudaError_t cudaSetDevice(int) { return cudaSuccess; }
-cudaError_t cudaGetLastError() { return cudaSuccess; }
+// CUPTI gives no return value for some functions, such as one that cuDNN calls.
+cudaError_t cudaGetLastError() {
+  mock::Traced(CUPTI_RUNTIME_TRACE_CBID_cudaGetLastError_v3020, "cudaGetLastError", nullptr).return_nothing();
+  return cudaSuccess;
+}
 const char* cudaGetErrorString(cudaError_t) { return "the mock says no"; }
 
 // The code that nvcc generates calls these functions.

@@ -1,0 +1,13 @@
+cases:
+  kernels:
+    platform: "fitted.yaml"
+    tables: ["kernels.csv"]
+  pipeline-steps:
+    platform: "fitted.yaml"
+    tables: ["pipeline-steps.csv"]
+  pipeline-recorded:
+    platform: "hardware.yaml"
+    tables: ["pipeline-recorded.csv"]
+  training-profiled:
+    platform: "hardware.yaml"
+    tables: ["training-profiled.csv"]

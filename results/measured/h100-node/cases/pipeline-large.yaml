@@ -1,0 +1,4 @@
+trace: "../pipeline-large.trace"
+recorded_on:
+  gpu:
+    part: "h100"

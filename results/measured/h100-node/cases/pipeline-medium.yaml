@@ -1,0 +1,4 @@
+trace: "../pipeline-medium.trace"
+recorded_on:
+  gpu:
+    part: "h100"

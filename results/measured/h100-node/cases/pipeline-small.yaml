@@ -1,0 +1,4 @@
+trace: "../pipeline-small.trace"
+recorded_on:
+  gpu:
+    part: "h100"
