@@ -13,6 +13,8 @@
 namespace forerun::analysis {
 namespace {
 
+constexpr const char* default_platform = "gpu-cluster";
+
 bool has_override(const Scenario& scenario, std::string_view path) {
   return std::ranges::count(scenario.overrides, path, &Override::path) > 0;
 }
@@ -77,8 +79,8 @@ class ComparedWorkload {
   // The default platform gets enough nodes, and keeps the recorded durations, so that the noise in each
   // recording's measurement of its host is not compared.
   void run_on(const std::string& platform, int nodes) {
-    scenario_.platform = platform;
-    if (nodes > 0)
+    scenario_.platform = platform.empty() ? default_platform : platform;
+    if (platform.empty())
       scenario_.overrides.insert(scenario_.overrides.begin(),
                                  {{"platform.nodes", Node::scalar(std::to_string(nodes))},
                                   {"platform.node.cpu.as_recorded", Node::scalar("true")}});
@@ -114,8 +116,19 @@ const Metric& Contrast::worst() const {
                                    [](const Metric& entry) { return std::abs(entry.difference); });
 }
 
+const Metric* Contrast::find(std::string_view name) const {
+  const auto found = std::ranges::find(metrics, name, &Metric::name);
+  return found != metrics.end() ? &*found : nullptr;
+}
+
+Seconds compared_time(const Scenario& scenario, int ranks) {
+  ComparedWorkload workload(scenario);
+  workload.run_on(scenario.platform, ranks);
+  return Seconds(workload.seconds());
+}
+
 Contrast compare_workloads(Scenario reference, const std::string& other) {
-  Contrast result{.platform = reference.platform.empty() ? "gpu-cluster" : reference.platform};
+  Contrast result{.platform = reference.platform.empty() ? default_platform : reference.platform};
   ComparedWorkload a(reference);
   reference.workload = other;
   ComparedWorkload b(reference);
@@ -130,8 +143,7 @@ Contrast compare_workloads(Scenario reference, const std::string& other) {
                                           format_count(result.ranks[0], "rank"),
                                           format_integer(result.ranks[1])));
   // One node per rank is enough for any placement.
-  for (ComparedWorkload* side : sides)
-    side->run_on(result.platform, reference.platform.empty() ? std::ranges::max(result.ranks) : 0);
+  for (ComparedWorkload* side : sides) side->run_on(reference.platform, std::ranges::max(result.ranks));
   result.metrics =
       a.profile(reference.platform.empty()).differences_to(b.profile(reference.platform.empty()));
   result.metrics.push_back(

@@ -77,6 +77,14 @@ void allow_for_dropped_gaps(Result& result, const std::deque<engine::Job>& jobs)
   }
 }
 
+void allow_for_scaling_error(Result& result, const std::deque<engine::Job>& jobs) {
+  double error = 0;
+  for (const auto& job : jobs) error = std::max(error, job.workload().program().facts().scaling_error);
+  if (error == 0) return;
+  const auto [low, high] = result.compute_bounds.value_or(Interval{result.time, result.time});
+  result.compute_bounds = {low / (1 + error), high * (1 + error)};
+}
+
 std::optional<double> calibrated_error(const Platform& platform, Category category,
                                        const std::string& model) {
   const auto& calibration = platform.calibrated();
@@ -136,6 +144,7 @@ std::optional<double> error_of_gpu_work(const Platform& platform, const GpuSpec&
 // The errors of the parts of the time are assumed to be independent.
 void add_interval(Result& result, const Platform& platform, const std::deque<engine::Job>& jobs) {
   allow_for_dropped_gaps(result, jobs);
+  allow_for_scaling_error(result, jobs);
   const auto calibration = platform.calibrated().value_or(CalibrationInfo());
   int nodes = 0;
   for (const auto& job : jobs)

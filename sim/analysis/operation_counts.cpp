@@ -31,8 +31,10 @@ void count_thread(OperationCounts& counts, Rank rank, OperationStream& stream,
     if (send.to != no_peer) count_transfer(rank, send.to, send.bytes);
   };
   const auto count_collective = [&](const op::Collective& call) {
-    counts.collectives[call.kind].add(
-        call.blocks.empty() ? call.bytes : std::accumulate(call.blocks.begin(), call.blocks.end(), Bytes()));
+    const bool lists_all = has_blocks(call.kind) && !has_root(call.kind);
+    counts.collectives[call.kind].add(call.blocks.empty()
+                                          ? call.bytes * (lists_all ? call.communicator->size() : 1)
+                                          : std::accumulate(call.blocks.begin(), call.blocks.end(), Bytes()));
   };
   const auto file_counters = [&](const auto& call) {
     const auto& paths = call.files->paths;

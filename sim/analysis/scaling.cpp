@@ -1,7 +1,6 @@
 #include "analysis/scaling.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/split.hpp>
@@ -9,9 +8,7 @@
 #include <ranges>
 
 #include "analysis/listing.hpp"
-#include "config/yaml.hpp"
 #include "core/error.hpp"
-#include "core/io/files.hpp"
 #include "core/text.hpp"
 #include "model/cpu/recorded_cpu.hpp"
 #include "scale/learn.hpp"
@@ -39,11 +36,12 @@ std::map<std::string, std::vector<double>> read_params(const ScaleRequest& reque
     std::vector<double> values(words.size());
     std::ranges::transform(words, values.begin(),
                            [](const auto& word) { return parse_number(trimmed(word)).value_or(0); });
+    if (values.size() == 1) values.resize(request.traces.size(), values.front());
     if (values.size() != request.traces.size() || std::ranges::min(values) <= 0)
       throw InputError({},
                        fmt::format("--param {} needs a positive number for each of the {} traces", text,
                                    request.traces.size()),
-                       "give them in the order of the traces, as in n=100,200,400");
+                       "give them in the order of the traces, as in n=100,200,400, or one for all");
     scale::require_free_name(name);
     if (!by_name.emplace(name, values).second)
       throw InputError({}, fmt::format("--param {} is given twice", name));
@@ -61,9 +59,7 @@ std::optional<int> count_in(const Settings& settings, std::string_view key) {
 // A model's times are those of one thread, on a node where each recorded thread was a rank.
 void describe_for_one_thread(Settings& settings, int threads, std::optional<int> ranks_on_host) {
   const std::string sharers = "recorded_on.ranks_per_node";
-  std::erase_if(settings, [](const auto& setting) {
-    return setting.first == recorded_threads.name || setting.first.starts_with("recorded_on.gpu.");
-  });
+  std::erase_if(settings, [](const auto& setting) { return setting.first == recorded_threads.name; });
   if (threads > 1) settings.emplace("threads_per_rank", std::to_string(threads));
   const auto ranks = settings.contains(sharers) ? count_in(settings, sharers) : ranks_on_host;
   if (ranks && std::ranges::any_of(settings | std::views::keys, model::describes_recorded_cpu))
@@ -118,65 +114,61 @@ void require_enough_sizes(const Runs& runs) {
       fmt::format("trace the program on {} ranks too", join_words(suggested_counts)));
 }
 
-class TemporaryModel {
- public:
-  explicit TemporaryModel(const std::string& text) { write_file(path, text); }
-  TemporaryModel(const TemporaryModel&) = delete;
-  TemporaryModel& operator=(const TemporaryModel&) = delete;
-  ~TemporaryModel() { unlink(path.c_str()); }
-
-  const std::filesystem::path path =
-      std::filesystem::temp_directory_path() / fmt::format("forerun-model-{}.yaml", getpid());
-};
-
-SelfCheck check_on_largest(Runs runs, scale::SymbolTable& symbols, const std::string& platform) {
-  const auto [ranks, params] = size_of(runs.back());
-  Scenario reference{.platform = platform, .workload = runs.back().name};
-  while (size_of(runs.back()) == std::pair(ranks, params)) runs.pop_back();
-  SelfCheck check{runs.back().ranks(), ranks};
-  reference.overrides.push_back({"workload.ranks", Node::scalar(std::to_string(ranks))});
-  for (const auto& [name, value] : params)
-    reference.overrides.push_back({"workload.params." + name, Node::scalar(fmt::format("{}", value))});
-  try {
-    const TemporaryModel model(scale::learn(runs, symbols, false).text);
-    check.comparison = compare_workloads(reference, model.path);
-  } catch (const InputError& error) {
-    check.failure = error.cause();
-  } catch (const ProgramFailure& failure) {
-    check.failure = failure.what();
-  }
-  return check;
+void report_progress(const ScaleRequest& request, const std::string& stage) {
+  if (request.on_progress) request.on_progress(stage);
 }
 
-std::string self_check_text(const SelfCheck& check, bool is_anonymous) {
-  if (!check.failure.empty()) return "it could not run";
-  const Metric& worst = check.comparison.worst();
-  if (std::abs(worst.difference) <= SelfCheck::tolerance) return "passed";
-  return fmt::format("it was {:.0f}% off{} at {}", 100 * std::abs(worst.difference),
-                     is_anonymous ? "" : " in " + lower_case(worst.title), format_count(check.ranks, "rank"));
+// A model with rules must stay small enough to read, and reproduce the messages of its own traces.
+bool learn_rules(const Runs& runs, scale::SymbolTable& symbols, const ScaleRequest& request,
+                 Scaling& result) {
+  constexpr std::size_t max_bytes = 200'000;
+  auto model = scale::learn_rules(runs, symbols, request.is_anonymous, result.obstacle);
+  if (!model) return false;
+  result.obstacle = "the calls repeat too little";
+  if (scale::write(model->draft).text.size() >= max_bytes) return false;
+  result.obstacle = "the numbers or the sizes of the messages follow no rule";
+  result.reproduction = reproduce(*model, runs, request.platform);
+  if (std::max(result.reproduction.errors["messages"], result.reproduction.errors["bytes_sent"]) >
+      Reproduction::tolerance)
+    return false;
+  result.obstacle.clear();
+  result.model = std::move(*model);
+  return true;
+}
+
+void learn_model(Runs& runs, scale::SymbolTable& symbols, const ScaleRequest& request, Scaling& result) {
+  report_progress(request, "Looking for exact rules");
+  scale::merge_short_compute(runs);
+  if (!learn_rules(runs, symbols, request, result)) {
+    report_progress(request, "Modelling each call site, because " + result.obstacle);
+    result.model = scale::learn_sites(runs, symbols, request.is_anonymous);
+    result.reproduction = reproduce(result.model, runs, request.platform);
+  }
+  report_progress(request, "Predicting the largest trace from the others");
+  result.check =
+      check_on_largest(result.model, result.reproduction, std::move(runs), symbols, request.platform);
+  result.model.draft.verdict = result.check.stored(result.model, request.is_anonymous);
 }
 
 }  // namespace
 
-std::optional<double> SelfCheck::reach(double limit) const {
-  constexpr double rounding = 1e-3;
-  const double error = std::abs(comparison.worst().difference);
-  if (error < rounding) return std::nullopt;
-  const double step = std::max(2.0, static_cast<double>(ranks) / from_ranks);
-  return ranks * std::pow(step, std::min(20.0, std::log1p(limit) / std::log1p(error)));
-}
-
-Scaling learn_scaling(const ScaleRequest& request) {
+void check_request(const ScaleRequest& request) {
   if (request.traces.size() > scale::max_runs)
     throw InputError(
         {}, fmt::format("{} traces are more than the limit of {}", request.traces.size(), scale::max_runs),
         "name a trace of many files by its folder or its index");
   if (!request.platform.empty()) load_platform(request.platform, {});
+  read_params(request);
+}
+
+Scaling learn_scaling(const ScaleRequest& request) {
+  check_request(request);
   Scaling result{.is_anonymous = request.is_anonymous};
   const auto params = read_params(request);
   scale::SymbolTable symbols;
   Runs runs;
   for (const auto& trace : request.traces) {
+    report_progress(request, "Reading " + trace);
     Run run = read_trace(trace, symbols, result.warnings);
     for (const auto& [name, values] : params) run.params[name] = values[runs.size()];
     runs.push_back(std::move(run));
@@ -185,15 +177,10 @@ Scaling learn_scaling(const ScaleRequest& request) {
   require_enough_sizes(runs);
   scale::merge_counting_tags(runs, symbols);
   scale::require_one_program(runs, symbols);
-  scale::merge_short_compute(runs);
   for (const auto& run : runs) result.ranks.push_back(run.ranks());
   for (const auto& [name, values] : params) result.params.push_back(name);
-  result.model = scale::learn(runs, symbols, request.is_anonymous);
-  result.check = check_on_largest(std::move(runs), symbols, request.platform);
-  auto verdict = Node::map();
-  verdict.set("self_check", Node::scalar(self_check_text(result.check, request.is_anonymous)));
-  auto& text = result.model.text;
-  text.insert(text.find("\nsteps:") + 1, to_yaml(verdict));
+  learn_model(runs, symbols, request, result);
+  result.text = scale::write(result.model.draft).text;
   return result;
 }
 

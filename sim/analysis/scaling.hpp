@@ -1,8 +1,9 @@
 // Learns a scaling model from traces, and checks the method on the largest trace.
 #pragma once
 
-#include "analysis/comparison.hpp"
-#include "scale/model.hpp"
+#include <functional>
+
+#include "analysis/self_check.hpp"
 
 namespace forerun::analysis {
 
@@ -11,20 +12,7 @@ struct ScaleRequest {
   std::vector<std::string> params;  // such as "n=100,200,400"
   std::string platform;
   bool is_anonymous = false;
-};
-
-// Compares the largest trace with a model that was learned from the other traces.
-struct SelfCheck {
-  static constexpr double tolerance = 0.05;
-
-  int from_ranks = 0;  // the largest rank count that the model was learned from
-  int ranks = 0;
-  Contrast comparison;
-  std::string failure;  // the reason why there is no comparison, if there is none
-
-  // Returns the rank count at which the worst error would exceed `limit`, if it grew by the same amount with
-  // each further step of the same ratio. Returns nothing if there is no error.
-  std::optional<double> reach(double limit) const;
+  std::function<void(const std::string&)> on_progress;  // may be empty
 };
 
 struct Scaling {
@@ -32,9 +20,15 @@ struct Scaling {
   std::vector<std::string> params;
   bool is_anonymous = false;
   scale::Model model;
+  std::string text;
+  std::string obstacle;  // why the model has no exact rules, if it has none
+  Reproduction reproduction;
   SelfCheck check;
   std::vector<std::string> warnings;
 };
+
+// Throws InputError for the faults of a request that show without reading its traces.
+void check_request(const ScaleRequest& request);
 
 Scaling learn_scaling(const ScaleRequest& request);
 

@@ -268,10 +268,37 @@ class TraceCommands {
         .add_option("TRACE", scale_.traces,
                     "Three or more traces of the same program, on different numbers of ranks")
         ->required();
+    add_learning_options(command).callback([this] { scale_traces(scale_, output_, view_.as_json); });
+
+    auto& learning = *trace_.add_subcommand(
+        "learn", "Record a program on several numbers of ranks, and learn its scaling model");
+    learning
+        .add_option("--ranks", series_.ranks,
+                    "Three or more numbers of ranks, each of which replaces {ranks} in turn")
+        ->required()
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->check(CLI::Range(1, max_ranks).description(""))
+        ->type_name("N,N,N");
+    learning
+        .add_option(
+            "--prepare", series_.preparation,
+            "A shell command that runs before each recording, such as one that divides a mesh among {ranks}")
+        ->type_name("COMMAND");
+    add_learning_options(learning)
+        .add_option("COMMAND", series_.command,
+                    "The command to record, after --, such as mpirun -n {ranks} ./solver")
+        ->required();
+    learning.positionals_at_end()->callback(
+        [this] { record_and_scale(series_, scale_, output_, view_.as_json); });
+  }
+
+  CLI::App& add_learning_options(CLI::App& command) {
     add_output(command, output_, "The YAML file to write the scaling model to");
     command
         .add_option("--param", scale_.params,
-                    "A problem-size parameter with its value in each trace, as in n=100,200,400")
+                    "A problem-size parameter with its value in each trace, as in n=100,200,400, or one "
+                    "value for all")
         ->type_name("NAME=VALUES")
         ->allow_extra_args(false);
     command.add_flag("--anonymize", scale_.is_anonymous,
@@ -279,7 +306,7 @@ class TraceCommands {
     command.add_option("--platform", scale_.platform,
                        "Platform on which the self-check compares run times (default gpu-cluster)");
     command.add_flag("--json", view_.as_json, "Print the result as JSON, in base units");
-    command.callback([this] { scale_traces(scale_, output_, view_.as_json); });
+    return command;
   }
 
   void add_comparing() {
@@ -330,6 +357,7 @@ class TraceCommands {
   OutputFile output_;
   std::string format_;
   analysis::ScaleRequest scale_;
+  RecordingSeries series_;
   std::string other_;
 };
 

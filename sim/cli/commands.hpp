@@ -102,7 +102,17 @@ void sweep(const SweepRequest& request);
 void show_trace(const Scenario& scenario, const TraceView& view);
 void import_trace(const Scenario& scenario, const OutputFile& output);
 void export_trace(const Scenario& scenario, const OutputFile& output, std::string format);
-void scale_traces(const analysis::ScaleRequest& request, const OutputFile& output, bool as_json);
+void scale_traces(analysis::ScaleRequest request, const OutputFile& output, bool as_json);
+
+// A command to record at several sizes. "{ranks}" in the command and in the preparation stands for each.
+struct RecordingSeries {
+  std::vector<int> ranks;
+  std::vector<std::string> command;
+  std::string preparation;  // a shell command that runs unrecorded before each recording
+};
+void record_and_scale(const RecordingSeries& series, analysis::ScaleRequest request, const OutputFile& output,
+                      bool as_json);
+
 void compare_traces(const Scenario& reference, const std::string& other, bool as_json);
 void measure(const CalibrateRequest& request, const MeasureOptions& options);
 void convert(const CalibrateRequest& request);

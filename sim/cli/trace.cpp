@@ -1,11 +1,13 @@
 // The commands trace show, import, export, scale and compare.
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <iostream>
 
 #include "analysis/listing.hpp"
 #include "cli/commands.hpp"
+#include "cli/record_series.hpp"
 #include "core/error.hpp"
 #include "core/io/files.hpp"
 #include "core/io/input_files.hpp"
@@ -109,13 +111,26 @@ void export_trace(const Scenario& scenario, const OutputFile& output, std::strin
   report_written(index, facts);
 }
 
-void scale_traces(const analysis::ScaleRequest& request, const OutputFile& output, bool as_json) {
+void scale_traces(analysis::ScaleRequest request, const OutputFile& output, bool as_json) {
   for (const auto& trace : request.traces) register_input(trace);
   const OutputClaim claim(output);
+  if (!request.on_progress && isatty(STDERR_FILENO) != 0) request.on_progress = show_stage;
   const auto scaling = analysis::learn_scaling(request);
   for (const auto& warning : scaling.warnings) warn(report::printable(warning));
-  write_file(output.path, scaling.model.text);
+  write_file(output.path, scaling.text);
   std::cout << (as_json ? report::to_json(scaling, output.path) : report::to_text(scaling, output.path));
+}
+
+// The traces stay beside the model, so that more sizes can be added to them.
+void record_and_scale(const RecordingSeries& series, analysis::ScaleRequest request, const OutputFile& output,
+                      bool as_json) {
+  const auto folder = fs::path(output.path).replace_extension(".traces");
+  for (const int ranks : series.ranks) request.traces.push_back(folder / std::to_string(ranks));
+  analysis::check_request(request);
+  const OutputClaim claim(output);
+  record_series(series, {folder, output.may_replace});
+  request.on_progress = show_stage;
+  scale_traces(request, output, as_json);
 }
 
 void compare_traces(const Scenario& reference, const std::string& other, bool as_json) {

@@ -31,6 +31,11 @@ double hash(const double* values, int count) {
   return Random(seed).uniform();
 }
 
+double interpolate_table(const double* values, int count) {
+  if (count < 3 || count % 2 == 0) return std::nan("");
+  return interpolate(values[0], std::span(values, count).subspan(1));
+}
+
 double exclusive_or(double a, double b) {
   return static_cast<double>(static_cast<std::uint64_t>(std::llround(a)) ^
                              static_cast<std::uint64_t>(std::llround(b)));
@@ -66,6 +71,7 @@ std::shared_ptr<mu::Parser> make_parser() {
       "if", +[](double condition, double a, double b) { return condition != 0 ? a : b; });
   parser->DefineFun("xor", exclusive_or);
   parser->DefineFun("hash", hash);
+  parser->DefineFun("interpolate", interpolate_table);
   parser->DefineFun("dims", grid_extent);
   return parser;
 }

@@ -1,6 +1,7 @@
 #include "core/arithmetic.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace forerun::inline core {
@@ -16,6 +17,15 @@ std::vector<int> balanced_grid(int count, int dimensions) {
     extents.insert(extents.begin(), first);
     return extents;
   }
+}
+
+double interpolate(double x, std::span<const double> points) {
+  if (points.size() == 2) return points[1];
+  while (points.size() > 4 && x >= points[2]) points = points.subspan(2);
+  const auto [x0, y0, x1, y1] = std::array{points[0], points[1], points[2], points[3]};
+  if (x == x1) return y1;
+  if (std::min({x, x0, y0, y1}) <= 0) return std::max(0.0, std::lerp(y0, y1, (x - x0) / (x1 - x0)));
+  return y0 * std::pow(y1 / y0, std::log(x / x0) / std::log(x1 / x0));
 }
 
 }  // namespace forerun::inline core

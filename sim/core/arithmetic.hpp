@@ -1,7 +1,8 @@
-// Integer arithmetic on rings and grids.
+// Arithmetic on rings, grids and tables.
 #pragma once
 
 #include <concepts>
+#include <span>
 #include <vector>
 
 namespace forerun::inline core {
@@ -21,5 +22,10 @@ constexpr T wrap(T value, T size) {
 
 // Returns extents whose product is `count`, as even as possible and largest first, like MPI_Dims_create.
 std::vector<int> balanced_grid(int count, int dimensions);
+
+// `points` has x and y in turn, in ascending order of x. Two points are joined by a power law, or by a
+// straight line if a coordinate is not positive. The first and the last piece go on outwards, but not below
+// 0.
+double interpolate(double x, std::span<const double> points);
 
 }  // namespace forerun::inline core

@@ -29,6 +29,15 @@ struct RemoteAccess {
   Bytes fetched;
   Label request = blocking;  // set for MPI_Rput and its like
 
+  // Returns an access to data of this size.
+  static RemoteAccess of(AccessKind kind, const Communicator& members, Rank target, Bytes data,
+                         bool is_on_gpu) {
+    using enum AccessKind;
+    const double sent = kind == get ? 0 : kind == compare_and_swap ? 2 : 1;
+    const double fetched = kind == put || kind == accumulate ? 0 : 1;
+    return {&members, target, kind, is_on_gpu, data * sent, data * fetched};
+  }
+
   static constexpr OperationType type{56, "remote_access"};
   static void fields(auto& self, auto& visit) {
     visit(field::choice("kind", AccessKind::compare_and_swap), self.kind);

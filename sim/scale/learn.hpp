@@ -2,13 +2,18 @@
 #pragma once
 
 #include "scale/model.hpp"
-#include "scale/run.hpp"
 
 namespace forerun::scale {
 
 constexpr std::size_t max_runs = 64;
 
-Model learn(const Runs& runs, SymbolTable& symbols, bool is_anonymous);
+// Finds exact rules for the peers and the order of all calls. Otherwise returns nothing, and sets `obstacle`
+// to the call site that has no rule.
+std::optional<Model> learn_rules(const Runs& runs, SymbolTable& symbols, bool is_anonymous,
+                                 std::string& obstacle);
+
+// Models each call site apart, and keeps its totals. This works for any program.
+Model learn_sites(const Runs& runs, SymbolTable& symbols, bool is_anonymous);
 
 // Throws InputError if the name is not a valid identifier, or is reserved in learned models.
 void require_free_name(const std::string& name);

@@ -6,6 +6,7 @@ void Work::add(const Work& other) {
   if (other.weight() > weight()) phase = other.phase;
   for (std::size_t i = 0; i < quantities.size(); ++i) quantities[i] += other.quantities[i];
   threaded += other.threaded;
+  critical_path += other.critical_path;
   counted_flops += other.counted_flops;
   counted_bytes += other.counted_bytes;
 }

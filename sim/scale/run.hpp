@@ -19,8 +19,8 @@ using KeyValues = std::vector<std::pair<std::string, std::string>>;
 
 // The properties that events must share to become one step.
 struct EventType {
-  // An `irregular` event represents a segment of consecutive irregular messages of one rank.
-  enum class Role : std::uint8_t { send, receive, collective, local, irregular, wait, end };
+  // An `access` is one-sided. A `queue` event represents one rank's consecutive messages of a work queue.
+  enum class Role : std::uint8_t { send, receive, collective, access, local, queue, wait, end };
 
   Role role = Role::local;
   std::string action;
@@ -32,6 +32,8 @@ struct EventType {
   std::string file;
 
   bool is_message() const { return role == Role::send || role == Role::receive; }
+  bool has_peer() const { return role == Role::send || role == Role::access; }
+  bool has_shape() const { return action == "gemm" || action == "attention"; }
   auto operator<=>(const EventType&) const = default;
 };
 
@@ -39,6 +41,7 @@ struct EventType {
 struct SymbolTable {
   Numbering<EventType> event_types;
   Numbering<std::pair<int, std::string>> channels;  // a tag and the function that uses it
+  Numbering<std::string> callers;
   Numbering<std::string> phases;
   std::map<std::string, FileSet> files;
   std::set<std::string> left_out;
@@ -57,8 +60,9 @@ using Quantities = std::array<double, 4>;
 struct Event {
   int type = 0;
   int communicator = 0;  // 0 for all ranks in their natural order
-  int peer = none;       // the peer or root within the communicator, or the index of an irregular segment
+  int peer = none;       // the peer or root within the communicator, or the index of a queue segment
   int channel = none;
+  int caller = 0;
   int awaited_before = none;  // the index of the event that follows the wait for this one
   EventRef partner;
   Quantities quantities{};
@@ -74,6 +78,7 @@ struct Work {
   double threaded = 0;  // the part of the time that threads can share; the time is that of one thread
   double counted_flops = 0;
   double counted_bytes = 0;
+  double critical_path = 0;  // the least time of the threaded part, on any number of threads
 
   // Returns a rough duration in seconds, which serves only to tell large from small.
   double weight() const {
@@ -82,17 +87,15 @@ struct Work {
   void add(const Work& other);
 };
 
-struct IrregularSegment {
+struct QueueSegment {
   struct Message {
     Rank to;
     double bytes;
-    int iteration;
   };
 
   std::vector<Message> sent;
   std::vector<Rank> senders;
   bool begins_with_send = false;
-  int iterations = 0;
   std::vector<Work> work;     // before each send
   std::vector<Event> locals;  // the local calls within a follower's jobs
 };
@@ -108,7 +111,7 @@ struct Run {
   std::map<std::string, std::string> settings;
   std::vector<RankTrace> rank_traces;
   std::vector<Communicator> communicators;
-  std::vector<IrregularSegment> segments;
+  std::vector<QueueSegment> segments;
 
   int ranks() const { return static_cast<int>(rank_traces.size()); }
   const Event& at(EventRef place) const { return rank_traces[place.rank].events[place.event]; }

@@ -70,8 +70,9 @@ class RankReader {
     }
     has_waited_ = false;
     caller_ = {};
-    return trace_.events.emplace_back(
-        Event{.type = state_.symbols.event_types.number_of(type), .quantities = quantities});
+    return trace_.events.emplace_back(Event{.type = state_.symbols.event_types.number_of(type),
+                                            .caller = latest_caller_,
+                                            .quantities = quantities});
   }
 
   void set_peer(Event& event, const Communicator* communicator, int peer) {
@@ -85,7 +86,10 @@ class RankReader {
 
   void add_operation(const op::Compute& work) {
     const std::string& phase = state_.phases.names().at(work.phase);
-    if (const auto caller = Phases::caller_of(phase); !caller.empty()) caller_ = caller;
+    if (const auto caller = Phases::caller_of(phase); !caller.empty()) {
+      caller_ = caller;
+      latest_caller_ = state_.symbols.callers.number_of(std::string(caller));
+    }
     const Seconds threaded = work.parallel * state_.threads;
     trace_.work.push_back(
         {{work.cpu_time(state_.threads).value(), work.added_flops().value(), work.added_memory().value()},
@@ -94,7 +98,8 @@ class RankReader {
          work.phase == 0 ? none : state_.symbols.phases.number_of(phase),
          threaded.value(),
          (work.flops - work.added_flops()).value(),
-         (work.memory - work.added_memory()).value()});
+         (work.memory - work.added_memory()).value(),
+         work.critical_path.value()});
   }
 
   void add_operation(const op::Delay& delay) {
@@ -150,12 +155,21 @@ class RankReader {
     add_collective(type, call, call.request);
   }
 
-  void add_operation(const op::RemoteAccess& /*call*/) {
-    state_.symbols.left_out.insert("one-sided calls, and so their data and the time that they wait for");
+  void add_operation(const op::RemoteAccess& call) {
+    const auto kind = call.sent == Bytes() && call.fetched > Bytes() ? AccessKind::get : call.kind;
+    accesses_.push_back(position());
+    add({Role::access, std::string(name_of(kind)), with_buffer(call.is_on_gpu), {"bytes"}},
+        {(call.fetched > Bytes() ? call.fetched : call.sent).value()})
+        .peer = call.target;
   }
 
+  // Creating and freeing a window synchronise its ranks as a fence does.
   void add_operation(const op::WindowSync& call) {
-    if (call.is_collective()) add_operation(op::Collective{.communicator = call.communicator});
+    for (const int access : std::exchange(accesses_, {})) trace_.events[access].awaited_before = position();
+    if (call.is_collective())
+      set_peer(add({Role::collective, "win_fence", {{"window", "fenced"}}}), call.communicator, 0);
+    if (call.action == WindowAction::lock_exclusive)
+      state_.symbols.left_out.insert("the waiting for exclusive locks on windows");
   }
 
   void add_operation(const op::GpuCollective& call) {
@@ -176,13 +190,25 @@ class RankReader {
     set_peer(add(type, quantities, request), call.communicator, call.root);
   }
 
+  void add_shaped(const op::Kernel& kernel) {
+    const auto& [kind, is_causal, batch, m, n, k, heads, kv_heads] = kernel.shape;
+    auto keys = in_stream(kernel.stream, {{"precision", std::string(name_of(kernel.precision))}});
+    if (!kernel.shape.is_attention())
+      return void(add({Role::local, "gemm", keys, {"m", "n", "k", "batch"}},
+                      {1.0 * m, 1.0 * n, 1.0 * k, 1.0 * batch}));
+    keys.insert(keys.end(), {{"heads", std::to_string(heads)},
+                             {"kv_heads", std::to_string(kv_heads)},
+                             {"head_dim", std::to_string(k)},
+                             {"causal", is_causal ? "true" : "false"},
+                             {"backward", kind == KernelShape::Kind::attention_backward ? "true" : "false"}});
+    add({Role::local, "attention", keys, {"seq", "kv_seq", "batch"}}, {1.0 * m, 1.0 * n, 1.0 * batch});
+  }
+
   void add_operation(const op::Kernel& kernel) {
     KeyValues keys;
     if (const auto precision = kernel.arithmetic_precision(); precision != Precision::unstated)
       keys.emplace_back("precision", name_of(precision));
-    if (kernel.shape.is_known() && !kernel.is_recorded)
-      state_.symbols.left_out.insert("the shapes of kernels, which keep only their flops and bytes");
-    if (kernel.is_recorded) state_.symbols.left_out.insert("the scaling of recorded kernels to another GPU");
+    if (kernel.shape.is_known() && !kernel.is_recorded) return add_shaped(kernel);
     const double work = kernel.is_recorded ? 0 : 1;
     add({Role::local, "kernel", in_stream(kernel.stream, keys), {"time", "flops", "bytes"}},
         {kernel.time.value(), work * kernel.flops.value(), work * kernel.memory.value()});
@@ -284,8 +310,10 @@ class RankReader {
   Rank rank_;
   RankTrace& trace_;
   std::vector<std::pair<Label, int>> open_;
+  std::vector<int> accesses_;  // the one-sided accesses since the last synchronisation
   bool has_waited_ = false;
-  std::string_view caller_;
+  std::string_view caller_;  // known only if compute directly precedes the call
+  int latest_caller_ = state_.symbols.callers.number_of("");
   std::map<Label, std::string> events_;
   std::vector<Label> blocks_;
   std::map<const FileSet*, Numbering<std::int64_t>> files_;

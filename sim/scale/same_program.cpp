@@ -6,9 +6,9 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "scale/columns.hpp"
-#include "scale/irregular.hpp"
 #include "scale/learn.hpp"
+#include "scale/rules/columns.hpp"
+#include "scale/rules/queues.hpp"
 
 namespace forerun::scale {
 namespace {

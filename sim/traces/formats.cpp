@@ -38,7 +38,7 @@ std::unique_ptr<Program> without_options(const std::vector<fs::path>& files, con
 }
 
 constexpr std::array formats{
-    Format{"its own native traces", is_native, without_options<read_native>},
+    Format{"its own native traces", is_native, read_native},
     Format{"OTF2 archives", is_otf2, without_options<read_otf2>},
     Format{"PyTorch profiles", is_kineto, read_kineto},
     Format{"SQLite exports of Nsight Systems", is_nsight, without_options<read_nsight>},

@@ -7,6 +7,7 @@ namespace forerun::traces {
 
 struct ReadOptions {
   bool keeps_profiler_overhead = false;
+  bool keeps_core_sharing = false;
 
   auto operator<=>(const ReadOptions&) const = default;
 };

@@ -37,6 +37,11 @@ constexpr Parameter<std::string> profiler_overhead{"profiler_overhead", no_defau
                                                    "Whether to drop the time that PyTorch's profiler added "
                                                    "to the host's work, or to keep it; drop by default",
                                                    "drop keep"};
+constexpr Parameter<std::string> core_sharing{
+    "core_sharing", no_default,
+    "Whether to drop the time that recorded ranks lost to cold caches because they shared cores, or to keep "
+    "it; drop by default",
+    "drop keep"};
 constexpr Parameter<std::string> fitted{
     "fitted_rows", no_default,
     "Fingerprints of the measurements that this workload was fitted to, which validation does not score"};
@@ -57,8 +62,11 @@ std::vector<const Schema*> model_schemas() {
 }
 
 traces::ReadOptions read_options(const Node& tree) {
-  const Node* choice = tree.find(profiler_overhead.name);
-  return {.keeps_profiler_overhead = choice != nullptr && lower_case(choice->text) == "keep"};
+  const auto keeps = [&](const Declaration& key) {
+    const Node* choice = tree.find(key.name);
+    return choice != nullptr && lower_case(choice->text) == "keep";
+  };
+  return {keeps(profiler_overhead), keeps(core_sharing)};
 }
 
 // `ranks` scales a data-parallel trace. `nodes` alone fills its nodes if the trace is a data-parallel
@@ -69,7 +77,8 @@ std::shared_ptr<Program> read_trace_program(const Section& top, std::shared_ptr<
     if (top.has(parameter)) top.refuse(parameter, "cannot be combined with a trace");
   }
   if (top.has(transformer_key)) top.refuse(transformer_key, "cannot be combined with a trace");
-  top.get_if_given(profiler_overhead);  // This refuses an unknown word.
+  for (const auto& key : {profiler_overhead, core_sharing})
+    top.get_if_given(key);  // This refuses an unknown word.
   const auto& job = program->facts().job;
   const auto filling = program->facts().is_gpu_profile && job.uses_gpus && !top.has(ranks)
                            ? ranks_to_fill(nodes, top, true)
@@ -114,7 +123,7 @@ Node with_settings_of_trace(Node tree, traces::Recordings& recordings) {
 const Schema workload_schema{"workload",
                              "workload",
                              "The top-level keys of a workload file",
-                             {title, format_key, extends, params, ranks, trace, profiler_overhead,
+                             {title, format_key, extends, params, ranks, trace, profiler_overhead, core_sharing,
                               host_memory, gpu_memory, start_time, copy_count, fitted}};
 
 Workload::Workload(Node tree, std::uint64_t seed, traces::Recordings& recordings, const Nodes* nodes)

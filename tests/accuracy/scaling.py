@@ -13,6 +13,7 @@ import os
 import resource
 import sys
 import tempfile
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -38,6 +39,8 @@ OPEN_MPI = {
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
     "OMPI_MCA_oob_tcp_if_include": "lo",
     "OMPI_MCA_btl": "self,vader",
+    "OPENBLAS_NUM_THREADS": "1",
+    "WM_PROJECT_DIR": "/usr/share/openfoam",
 }
 
 
@@ -49,12 +52,11 @@ class Case:
     huge: int = HUGE
     command: str = ""  # set for a program that is recorded
     preparation: str = "true"
-    limit: float | None = 0.05
-    metrics: tuple[str, ...] = ()  # the metrics that the limit applies to; by default all
+    limits: dict[str, float] | None = None  # by metric; by default 1% for all
 
 
-def program(name: str, command: str, preparation: str, limit: float | None, sizes: tuple[int, ...] = (8, 16, 32, 64, 256)) -> Case:
-    return Case(name, sizes[:-1], sizes[-1], 0, command, preparation, limit, ("messages", "bytes_sent"))
+def program(name: str, command: str, preparation: str, sizes: tuple[int, ...] = (4, 8, 16, 32, 128)) -> Case:
+    return Case(name, sizes[:-1], sizes[-1], 0, command, preparation, {"messages": 0.1, "bytes_sent": 0.1, "time_s": 0.15})
 
 
 CASES = [
@@ -64,20 +66,18 @@ CASES = [
     Case("cg", (36, 64, 144, 256), 90**2, 362**2),
     Case("multigrid"),
     Case("tasks"),
-    program("lj", "lmp -in lammps.in -var steps 100", f"cp {INPUTS}/lammps.in .", 0.05),
-    program(
-        "pppm",
-        "lmp -in in.peptide",
-        "cp /usr/share/lammps/examples/peptide/*.peptide* . && sed -i 's/^run.*/run 50/' in.peptide",
-        0.15,
-    ),
-    program("hpcc", "hpcc", "cp /usr/share/doc/hpcc/examples/_hpccinf.txt hpccinf.txt", None, (4, 8, 16, 16)),
+    program("openfoam", "icoFoam -parallel", f"{INPUTS}/openfoam-cavity.sh && {INPUTS}/openfoam-decompose.sh $RANKS"),
+    program("fftw", "./fftw", f"mpicc.openmpi -O2 {INPUTS}/fftw.c -lfftw3_mpi -lfftw3 -o fftw"),
+    program("espresso", "pw.x -in espresso.in", f"{INPUTS}/silicon.sh"),
+    program("scalapack", "/usr/lib/*/scalapack/openmpi-tests/xdlu", f"{INPUTS}/scalapack.sh $RANKS"),
+    program("cp2k", "cp2k.psmp -i cp2k.in", f"{INPUTS}/silicon.sh"),
+    program("nwchem", "nwchem.openmpi nwchem.nw", f"cp {INPUTS}/nwchem.nw ."),
+    program("lj", "lmp -in lammps.in -var steps 100", f"cp {INPUTS}/lammps.in ."),
+    program("pppm", "lmp -in in.peptide", "cp /usr/share/lammps/examples/peptide/*.peptide* . && sed -i 's/^run.*/run 50/' in.peptide"),
     program(
         "gromacs",
         "gmx_mpi mdrun -s water.tpr -npme 0 -nb cpu -dlb no -notunepme -nsteps 10 -noconfout -nobackup",
         f"sed 's/-box 4/-box 9/' {INPUTS}/gromacs-data.sh | bash",  # with room for 256 domains
-        None,
-        (8, 16, 32, 64),
     ),
 ]
 
@@ -95,14 +95,16 @@ def trace_miniapp(name: str, ranks: int, trace: str, folder: Path) -> None:
 
 def record(case: Case, ranks: int, trace: str, folder: Path) -> None:
     with tempfile.TemporaryDirectory() as work:
-        run(f"({case.preparation}) >log 2>&1", Path(work))
+        run(f"(RANKS={ranks}; {case.preparation}) >log 2>&1", Path(work))
         # Idle ranks wake less often with more slack, which matters when they far outnumber the cores.
+        start = time.monotonic()
         run(
             "echo 2000000 >/proc/$$/timerslack_ns; "
             f"forerun trace record -o run -- mpirun.openmpi --oversubscribe --bind-to none -n {ranks} {case.command} >log 2>&1"
             f" && forerun trace import run -o {folder / trace}",
             Path(work),
         )
+        (folder / trace).with_suffix(".seconds").write_text(f"{time.monotonic() - start:.1f}")
 
 
 def trace_of(case: Case, ranks: int, folder: Path) -> str:

@@ -40,20 +40,30 @@ std::string to_json(const analysis::Scaling& scaling, const std::string& path) {
             {"params", scaling.params},
             {"layout", model.grid},
             {"steps", model.steps},
-            {"needs", model.needs},
+            {"method", model.is_by_site ? "sites" : "rules"},
+            {"needs", Json::array()},
             {"fallbacks", Json::array()}};
+  for (const auto& [need, condition] : model.draft.needs) json["needs"].push_back(need);
   double irregular = 0;
   for (const auto& part : model.fallbacks) {
-    json["fallbacks"].push_back(
-        {{"part", part.what}, {"to", part.is_queue ? "queue" : "exchange"}, {"share", part.share}});
+    json["fallbacks"].push_back({{"part", part.what}, {"to", part.pattern}, {"share", part.share}});
     irregular += part.share;
   }
   json.update(
       {{"irregular_messages", irregular}, {"cautions", model.cautions}, {"warnings", scaling.warnings}});
-  Json self_check{{"from_ranks", check.from_ranks}, {"ranks", check.ranks}};
+  json["training_errors"] = scaling.reproduction.failure.empty() ? Json(scaling.reproduction.errors) : Json();
+  Json self_check{{"from_ranks", check.from_ranks},
+                  {"ranks", check.ranks},
+                  {"passed", check.has_passed()},
+                  {"interval_ranks", check.interval_ranks()},
+                  {"record_next", check.next_sizes()}};
   if (check.failure.empty()) {
     self_check = with_metrics(self_check, check.comparison);
-    self_check["trusted_ranks"] = or_null(check.reach(0.05));
+    for (auto& row : self_check["metrics"]) {
+      const double error = check.errors.at(row["name"]);
+      row.update({{"interval", error}, {"passed", error <= analysis::SelfCheck::max_error}});
+    }
+    self_check["trusted_ranks"] = or_null(check.trusted_ranks());
   } else {
     self_check["failure"] = check.failure;
   }

@@ -10,7 +10,9 @@
 namespace forerun::report {
 namespace {
 
-constexpr double check_tolerance = analysis::SelfCheck::tolerance;
+using analysis::SelfCheck;
+
+constexpr double marked_difference = 0.05;
 
 Cell metric_cell(const analysis::Metric& metric, double value) {
   switch (metric.kind) {
@@ -33,15 +35,20 @@ std::string difference_text(const analysis::Metric& metric) {
                      100 * (has_sign ? metric.difference : std::abs(metric.difference)));
 }
 
-std::string comparison_table(const analysis::Contrast& comparison, const std::string& a,
-                             const std::string& b) {
+// With a self-check, the mark is for a wide interval, and otherwise for a large difference.
+std::string comparison_table(const analysis::Contrast& comparison, const std::string& a, const std::string& b,
+                             const SelfCheck* check = nullptr) {
   Table table{{"", a, b, "Difference"}};
+  if (check != nullptr)
+    table.head.push_back(fmt::format("Error at {} ranks", format_integer(check->interval_ranks())));
   for (const auto& metric : comparison.metrics) {
-    table.lines.push_back({{{metric.title},
+    std::vector<Cell> cells{{metric.title},
                             metric_cell(metric, metric.a),
                             metric_cell(metric, metric.b),
-                            {difference_text(metric), metric.difference}},
-                           std::abs(metric.difference) > check_tolerance});
+                            {difference_text(metric), metric.difference}};
+    const double error = check != nullptr ? check->errors.at(metric.name) : std::abs(metric.difference);
+    if (check != nullptr) cells.push_back({fmt::format("up to {:.0f}%", 100 * error), error});
+    table.lines.push_back({cells, error > (check != nullptr ? SelfCheck::max_error : marked_difference)});
   }
   return to_text(table);
 }
@@ -65,33 +72,35 @@ std::string fallbacks_text(std::vector<scale::Fallback> parts) {
   std::ranges::stable_sort(parts, std::greater(), &scale::Fallback::share);
   std::string text;
   for (const auto& part : std::span(parts).first(std::min(max_shown, parts.size()))) {
-    const char* replacement = part.is_queue ? "a work queue" : "random messages";
     text += wrapped("  Fallback   ", fmt::format("{} ({} of the messages) is modelled as {}", part.what,
-                                                 percent(part.share).text, replacement));
+                                                 percent(part.share).text, part.description));
   }
   if (parts.size() > max_shown)
     text += wrapped("  Fallback   ", fmt::format("{} more, which --json lists", parts.size() - max_shown));
   return text;
 }
 
-std::string accuracy_text(const analysis::SelfCheck& check) {
-  const analysis::Metric& worst = check.comparison.worst();
-  const auto reach = check.reach(check_tolerance);
-  if (!reach)
+std::string accuracy_text(const SelfCheck& check) {
+  if (!check.failure.empty()) return "Unknown, since the check could not run: " + check.failure;
+  const auto trusted = check.trusted_ranks();
+  if (!trusted || *trusted > max_ranks)
     return "The self-check shows no error, so the model should hold at any size at which the program keeps "
            "its pattern.";
-  const auto error =
-      fmt::format("The largest error is {}, in {}.", difference_text(worst), lower_case(worst.title));
-  if (std::abs(worst.difference) > check_tolerance)
-    return error + " Beyond the traced sizes, trust only the rows without a star. A larger trace may help.";
-  if (*reach > max_ranks)
-    return error +
-           " If the error keeps growing at this rate, it stays within 5% at any size at which the program "
-           "keeps its pattern.";
-  const double unit = std::pow(10, std::max(0.0, std::floor(std::log10(*reach)) - 1));
-  return error +
-         fmt::format(" If the error keeps growing at this rate, it stays within 5% up to about {} ranks.",
-                     format_integer(std::llround(std::round(*reach / unit) * unit)));
+  const double unit = std::pow(10, std::max(0.0, std::floor(std::log10(*trusted)) - 1));
+  const auto reach = fmt::format("Messages, bytes and time should stay within {:.0f}% up to about {} ranks.",
+                                 100 * SelfCheck::max_error,
+                                 format_integer(std::llround(std::round(*trusted / unit) * unit)));
+  return check.has_passed() ? reach : reach + " Beyond the traced sizes, trust only the rows without a star.";
+}
+
+std::string reproduction_text(const analysis::Reproduction& reproduction) {
+  if (!reproduction.failure.empty()) return "Unknown: " + reproduction.failure;
+  const auto error = [&](const char* name) {
+    return reproduction.errors.contains(name) ? 100 * reproduction.errors.at(name) : 0;
+  };
+  return fmt::format(
+      "On its own traces, the model is within {:.1f}% in messages, {:.1f}% in bytes and {:.1f}% in time.",
+      error("messages"), error("bytes_sent"), error("time_s"));
 }
 
 }  // namespace
@@ -130,17 +139,22 @@ std::vector<std::string> what_remains(const analysis::Scaling& scaling) {
 std::string to_text(const analysis::Scaling& scaling, const std::string& path) {
   const auto& [model, check] = std::tie(scaling.model, scaling.check);
   auto text = fmt::format("Wrote {}, learned from {}.\n\n", printable(path), ranks_text(scaling.ranks));
-  text += wrapped("  Layout     ", model.grid);
+  text += wrapped("  Layout     ",
+                  model.grid + (model.is_by_site ? ", because " + printable(scaling.obstacle) : ""));
   text += wrapped("  Steps      ", steps_text(model));
-  if (!model.needs.empty()) text += wrapped("  Needs      ", join_words(model.needs));
+  for (const auto& [need, condition] : model.draft.needs) text += wrapped("  Needs      ", need);
   text += fallbacks_text(model.fallbacks);
   for (const auto& caution : model.cautions) text += wrapped("  Caution    ", caution);
+  text += wrapped("  Fit        ", reproduction_text(scaling.reproduction));
   text += fmt::format("\nSelf-check: {} ranks, predicted from the traces of up to {}\n\n",
                       format_integer(check.ranks), format_integer(check.from_ranks));
-  text += check.failure.empty()
-              ? comparison_table(check.comparison, "Trace", "Model") + "\n" +
-                    wrapped("  Accuracy   ", accuracy_text(check))
-              : wrapped("  Accuracy   ", "Unknown, since the check could not run: " + check.failure);
+  if (check.failure.empty()) text += comparison_table(check.comparison, "Trace", "Model", &check) + "\n";
+  text += wrapped("  Accuracy   ", accuracy_text(check));
+  if (!check.has_passed())
+    text +=
+        wrapped("  Next       ",
+                fmt::format("These traces are too small to tell how the program grows. Record it on {} too.",
+                            ranks_text(check.next_sizes())));
   if (!scaling.is_anonymous) return text;
   text += "\nThe model holds no name, path, host or call site. What remains:\n\n";
   for (const auto& item : what_remains(scaling)) text += wrapped("  - ", item);

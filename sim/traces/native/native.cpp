@@ -26,9 +26,10 @@ bool is_recording(const std::filesystem::path& folder) {
   return is_empty;
 }
 
-std::unique_ptr<Program> read_native(const std::vector<std::filesystem::path>& files) {
+std::unique_ptr<Program> read_native(const std::vector<std::filesystem::path>& files,
+                                     const ReadOptions& options) {
   const Archive archive(files);
-  return is_converted(archive) ? read_converted(archive) : read_recorded(archive);
+  return is_converted(archive) ? read_converted(archive) : read_recorded(archive, options);
 }
 
 void write_native(Program& program, const ProgramFacts& facts, std::ostream& out) {

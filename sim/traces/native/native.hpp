@@ -6,6 +6,7 @@
 #include <ostream>
 
 #include "ops/program.hpp"
+#include "traces/read_options.hpp"
 
 namespace forerun::traces {
 
@@ -14,7 +15,8 @@ bool is_native(const std::filesystem::path& path, std::string_view head);
 // Returns whether a folder was written by the recorder. An empty folder counts too.
 bool is_recording(const std::filesystem::path& folder);
 
-std::unique_ptr<Program> read_native(const std::vector<std::filesystem::path>& files);
+std::unique_ptr<Program> read_native(const std::vector<std::filesystem::path>& files,
+                                     const ReadOptions& options);
 
 // `facts` are written instead of the program's own facts.
 void write_native(Program& program, const ProgramFacts& facts, std::ostream& out);

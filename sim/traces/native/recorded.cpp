@@ -8,6 +8,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "platform/node_list.hpp"
+#include "traces/native/core_sharing.hpp"
 #include "traces/native/handoff_order.hpp"
 #include "traces/native/polling_loop.hpp"
 #include "traces/native/progress_tests.hpp"
@@ -90,6 +91,8 @@ struct SharedState {
   NcclGroups groups;
   RecordedMpiIo::Shared mpi_io;
   GpuUse gpus;
+  bool keeps_core_sharing = false;
+  Seconds cost_of_core_sharing;  // of all ranks
 };
 
 class ProcessReader {
@@ -108,6 +111,8 @@ class ProcessReader {
     for (const auto& [number, thread] : process.threads) {
       auto& state = threads_[number];
       state.clock = thread.start;
+      if (!shared.keeps_core_sharing)
+        state.core_sharing = CoreSharing(shared.host.ranks_per_core.at(process.host));
       const auto plan = plans.find({&process, number});
       if (plan == plans.end()) continue;
       state.is_main_thread = plan->second.rank_thread == rank;
@@ -138,6 +143,7 @@ class ProcessReader {
     std::vector<bool> layers;  // the library calls under way, and whether each is a selection that was kept
     PollingLoop loop;
     RecordedCompute work;
+    CoreSharing core_sharing;
   };
 
   using MatchKey = std::tuple<std::size_t, const Communicator*, Rank, int>;
@@ -149,7 +155,7 @@ class ProcessReader {
     mpi_io_.define(record);
     if (record.kind == Kind::work) return read_work(record, find_definition(threads_, recorded_thread_));
     if (!record.timing) return stats_.define(record);
-    auto& [clock, is_main_thread, thread, failed_polls, layers, loop, recorded_work] =
+    auto& [clock, is_main_thread, thread, failed_polls, layers, loop, recorded_work, core_sharing] =
         find_definition(threads_, recorded_thread_);
     const Ticks from = std::exchange(clock, clock + record.timing->total());
     const bool is_outside = !thread || clock <= rank_processes_.begin || from >= rank_processes_.end;
@@ -164,6 +170,7 @@ class ProcessReader {
     const Ticks compute = std::min(record.timing->compute, std::min(clock, rank_processes_.end) - start);
     if (compute < record.timing->compute)
       work = work.part(to_seconds(compute) / to_seconds(record.timing->compute));
+    shared_.cost_of_core_sharing += core_sharing.correct(*record.timing, work);
     work.phase = stats_.phase_of(record);
     stats_.add_compute(work);
     if (thread->advance(start, compute, clock, work) && is_main_thread) stats_.count_as_waiting(record);
@@ -323,7 +330,7 @@ Ticks run_duration(const ProcessRankMap::RankProcesses& rank_processes) {
 
 }  // namespace
 
-std::unique_ptr<Program> read_recorded(const Archive& archive) {
+std::unique_ptr<Program> read_recorded(const Archive& archive, const ReadOptions& options) {
   const ProcessRankMap rank_map(archive);
   const auto ranks = static_cast<int>(rank_map.ranks.size());
   ProgramFacts facts{.job = {ranks}, .has_recorded_compute = true, .warnings = rank_map.warnings};
@@ -360,6 +367,7 @@ std::unique_ptr<Program> read_recorded(const Archive& archive) {
                       .size = archive.size()},
                      NcclGroups(rank_map, *recording),
                      {files_without_views(rank_map), !truncated_ranks.empty(), recording->trace_warnings}};
+  shared.keeps_core_sharing = options.keeps_core_sharing;
   shared.totals.facts = main_thread_of(rank_map.ranks.front()).first->facts;
   for (Rank rank = 0; rank < ranks; ++rank) {
     const auto plans = plan_rank_threads(rank_map.ranks[rank], rank, *recording);
@@ -371,6 +379,14 @@ std::unique_ptr<Program> read_recorded(const Archive& archive) {
   add_recording_notes(rank_map, shared.totals, to_seconds(length), facts);
   if (auto warning = spinning_threads_warning(rank_map); !warning.empty())
     facts.warnings.push_back(std::move(warning));
+  if (const double share =
+          shared.cost_of_core_sharing / (shared.cost_of_core_sharing + shared.totals.all_compute);
+      share >= 0.01)
+    facts.notes.push_back(
+        fmt::format("The ranks shared cores, and an estimated {:.0f}% of their compute refilled caches. That "
+                    "is left out; to keep it, "
+                    "add --set workload.core_sharing=keep.",
+                    100 * share));
   shared.gpus.describe(facts, shared.totals);
   shared.host.describe(facts, shared.totals);
   facts.recorded = std::move(shared.totals);

@@ -72,6 +72,8 @@ RecordedHost::RecordedHost(const ProcessRankMap& rank_map) {
       if (facts.empty() && has_measured_host(*process)) facts = process->facts;
       const int share_of_host =
           count_in(process->facts, "cores", 1 << 16) / ranks_on[rank.processes.front()->host];
+      const double cores = number_in(process->facts, "cores");
+      ranks_per_core[process->host] = cores > 0 ? ranks_on[rank.processes.front()->host] / cores : 1;
       threads = std::max(threads, process->team_threads);
       cores_per_rank =
           std::max(cores_per_rank, std::min({process->team_threads, process->team_cores, share_of_host}));

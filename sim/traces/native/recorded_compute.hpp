@@ -14,9 +14,10 @@ struct RecordedHost {
   // Adds the keys of `recorded_on`, and the facts that the summary shows.
   void describe(ProgramFacts& program, RecordingSummary& summary) const;
 
-  std::map<std::string, std::string> facts;  // of the process that measured the host, if any did
-  int threads = 1;                           // in the largest team
-  int cores_per_rank = 1;                    // that those threads had to themselves
+  std::map<std::string, std::string> facts;      // of the process that measured the host, if any did
+  int threads = 1;                               // in the largest team
+  int cores_per_rank = 1;                        // that those threads had to themselves
+  std::map<std::string, double> ranks_per_core;  // by host
   Flops flops_per_event;
   Bytes bytes_per_event;  // 0 if there were no counters
 };

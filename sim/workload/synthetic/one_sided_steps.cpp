@@ -84,17 +84,14 @@ PeerList read_target(const Section& step) {
 }
 
 CompiledStep compile_access(AccessKind kind, const Section& step, Context& context) {
-  using enum AccessKind;
-  const double sent = kind == get ? 0 : kind == compare_and_swap ? 2 : 1;
-  const double fetched = kind == put || kind == accumulate ? 0 : 1;
   return make_window_step(
       step, context,
-      [=, peer = read_target(step), size = step.formula(kind >= fetch_and_op ? operand : bytes),
+      [=, peer = read_target(step), size = step.formula(kind >= AccessKind::fetch_and_op ? operand : bytes),
        is_on_gpu = read_buffers(step, context),
        label = read_request(step, context, false)](const Communicator& members, const RankState& state) {
-        const Bytes data = size();
-        return op::RemoteAccess{
-            &members, peer.at(0, members, state.rank), kind, is_on_gpu, data * sent, data * fetched, label};
+        auto access = op::RemoteAccess::of(kind, members, peer.at(0, members, state.rank), size(), is_on_gpu);
+        access.request = label;
+        return access;
       });
 }
 

@@ -201,9 +201,9 @@ double sum_estimated_actions(std::span<const Statement> list) {
 const std::vector<StepKind>& step_kinds() {
   static const auto kinds = [] {
     std::vector<StepKind> all_kinds;
-    for (const auto& family :
-         {compute_steps, gpu_steps, shape_steps, nccl_steps, message_steps, request_steps, halo_steps,
-          collective_steps, neighbour_steps, one_sided_steps, file_steps, patch_steps, operation_steps}) {
+    for (const auto& family : {compute_steps, gpu_steps, shape_steps, nccl_steps, message_steps,
+                               request_steps, halo_steps, peers_steps, collective_steps, neighbour_steps,
+                               one_sided_steps, file_steps, patch_steps, operation_steps}) {
       std::ranges::move(family(), std::back_inserter(all_kinds));
     }
     return all_kinds;

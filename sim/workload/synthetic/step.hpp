@@ -109,6 +109,7 @@ std::vector<StepKind> nccl_steps();
 std::vector<StepKind> message_steps();
 std::vector<StepKind> request_steps();
 std::vector<StepKind> halo_steps();
+std::vector<StepKind> peers_steps();
 std::vector<StepKind> collective_steps();
 std::vector<StepKind> neighbour_steps();
 std::vector<StepKind> one_sided_steps();

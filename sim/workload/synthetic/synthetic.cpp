@@ -29,6 +29,10 @@ constexpr Parameter<Node> training{"training", no_default,
 constexpr Parameter<std::string> self_check{
     "self_check", no_default, "Result of a learned model's self-check: passed, or how the check failed"};
 
+constexpr Parameter<double> scaling_error{
+    "scaling_error", "0",
+    "Relative error of a learned model's time at this size, by which a prediction's interval widens"};
+
 class SyntheticProgram : public Program {
  public:
   SyntheticProgram(const Section& workload, int ranks, double& rank_variable, std::uint64_t seed)
@@ -65,6 +69,7 @@ class SyntheticProgram : public Program {
         !facts_.notes.empty() && facts_.notes.front().starts_with("This model was learned from traces");
     facts_.has_recorded_compute =
         (workload.has(self_check) || is_learned_by_release_0_1) && context_.has_timed_compute;
+    facts_.scaling_error = workload.get(scaling_error);
     if (workload.has(self_check) && !workload.is_word(self_check, "passed"))
       facts_.failed_self_check = workload.get(self_check);
   }
@@ -81,7 +86,7 @@ class SyntheticProgram : public Program {
 const Schema synthetic_schema{"synthetic",
                               "workload",
                               "A program written as steps",
-                              {top_steps, groups, training, needs, notes, self_check}};
+                              {top_steps, groups, training, needs, notes, self_check, scaling_error}};
 
 std::unique_ptr<Program> read_synthetic(const Section& workload, int ranks, double& rank_variable,
                                         std::uint64_t seed) {

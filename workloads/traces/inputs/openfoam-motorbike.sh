@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Writes a case for simpleFoam into the current folder: Debian's motorBike, meshed with about 350,000 cells.
+set -euo pipefail
+
+examples=/usr/share/doc/openfoam-examples/examples
+cp -r $examples/incompressible/simpleFoam/motorBike/* .
+gunzip -r .
+mkdir -p constant/triSurface
+cp $examples/resources/geometry/motorBike.obj.gz constant/triSurface
+sed -i '/#include "/d; s/^endTime.*/endTime 20;/; s/^writeFormat.*/writeFormat ascii;/' system/controlDict
+surfaceFeatureExtract
+blockMesh
+snappyHexMesh -overwrite
+rm -rf 0
+cp -r 0.orig 0
+potentialFoam -writephi
