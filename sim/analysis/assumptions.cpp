@@ -1,5 +1,7 @@
 #include "analysis/assumptions.hpp"
 
+#include <cmath>
+
 #include "config/yaml.hpp"
 #include "core/io/digest.hpp"
 #include "engine/fast_forward/window_sizing.hpp"
@@ -76,9 +78,10 @@ void add_job_notes(Result& result, const model::Machine& machine, const engine::
         {"The platform has no memory size, so the workload's footprint was not checked.", 1});
   if (facts.failed_self_check.empty()) return;
   result.notes.push_back({"This learned model failed its self-check: " + facts.failed_self_check + ".", 1});
+  // The errors of two designs can go in opposite directions.
   result.insensitive_times.push_back(
       {"the learned model failed its self-check: " + facts.failed_self_check,
-       1,
+       1 - std::pow(1 + facts.scaling_error.value_or(HUGE_VAL), -2),
        {},
        digest_of(machine.platform, result,
                  {"node", "node_types", "network", "mpi", "nccl", "storage", "simgrid"})});

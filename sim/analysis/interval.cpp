@@ -79,7 +79,7 @@ void allow_for_dropped_gaps(Result& result, const std::deque<engine::Job>& jobs)
 
 void allow_for_scaling_error(Result& result, const std::deque<engine::Job>& jobs) {
   double error = 0;
-  for (const auto& job : jobs) error = std::max(error, job.workload().program().facts().scaling_error);
+  for (const auto& job : jobs) error = std::max(error, job.workload().program().facts().scaling_error.value_or(0));
   if (error == 0) return;
   const auto [low, high] = result.compute_bounds.value_or(Interval{result.time, result.time});
   result.compute_bounds = {low / (1 + error), high * (1 + error)};
@@ -180,7 +180,7 @@ void add_interval(Result& result, const Platform& platform, const std::deque<eng
   if (!is_complete) return;
   result.is_calibrated = platform.calibrated().has_value();
   const auto [low, high] = result.compute_bounds.value_or(Interval{result.time, result.time});
-  result.interval = {std::max(low - Seconds(below), Seconds()), high + Seconds(above)};
+  result.interval = {low * std::max(1 - below / result.time.value(), 0.0), high + Seconds(above)};
 }
 
 }  // namespace forerun::analysis

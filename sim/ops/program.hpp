@@ -43,7 +43,8 @@ struct ProgramFacts {
 
   std::vector<std::string> details;    // assumptions that cannot change the prediction
   std::string failed_self_check;       // the failure of a learned model's self-check, if any
-  double scaling_error = 0;            // of the time of a learned model
+  bool is_learned = false;
+  std::optional<double> scaling_error;  // of the time of a learned model
   std::optional<Seconds> recorded_io;  // the recorded I/O time of the slowest rank
   Seconds longest_gaps;                // The longest total of one rank's gaps that may be work or waiting.
   Seconds unexplained_time;            // The part of the recorded time that replays as fixed delays.

@@ -82,6 +82,7 @@ Model finished(Model model, const Runs& runs, SymbolTable& symbols) {
   if (model.sizes.empty()) model.sizes = rank_counts(runs);
   std::vector<std::string> sizes;
   for (const auto& run : runs) sizes.push_back(format_integer(run.ranks()));
+  sizes.erase(std::ranges::unique(sizes).begin(), sizes.end());
   draft.notes.insert(draft.notes.begin(),
                      fmt::format("This model was learned from traces of {} ranks.", join_words(sizes)));
   draft.settings = fit_settings(runs, symbols);

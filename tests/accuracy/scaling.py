@@ -79,6 +79,10 @@ CASES = [
         "gmx_mpi mdrun -s water.tpr -npme 0 -nb cpu -dlb no -notunepme -nsteps 10 -noconfout -nobackup",
         f"sed 's/-box 4/-box 9/' {INPUTS}/gromacs-data.sh | bash",  # with room for 256 domains
     ),
+    # These three were first scored when the learner was finished.
+    program("meep", "meep meep.ctl", f"cp {INPUTS}/meep.ctl ."),
+    program("mumps", "/usr/lib/mumps/dsimpletest <laplace.txt", f"{INPUTS}/mumps.sh"),
+    program("abinit", "abinit abinit.abi", f"cp {INPUTS}/abinit.abi ."),
 ]
 
 

@@ -23,7 +23,7 @@ struct Calibration {
   };
 
   std::vector<Value> values;
-  Node settings = Node::map();         // settings of MPI, and the `calibration` section
+  Node settings = Node::map();         // such as those of MPI, and the `calibration` section
   std::set<std::string> fingerprints;  // the rows that a workload was fitted to
   std::vector<Comparison> rows;        // the predictions after the fit
 };

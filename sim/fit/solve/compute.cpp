@@ -15,6 +15,7 @@
 #include "fit/solve/free_parameters.hpp"
 #include "fit/solve/least_squares.hpp"
 #include "fit/solve/objective.hpp"
+#include "model/cpu/recorded_cpu.hpp"
 #include "workload/jobs.hpp"
 #include "workload/workload.hpp"
 
@@ -135,9 +136,17 @@ Calibration fit_workload_values(const Scenario& scenario, const std::vector<Runs
 Calibration fit_to_runs(const Scenario& scenario, const std::vector<RunsOn>& runs,
                         const std::vector<std::string>& params, const std::function<void(int)>& on_progress) {
   const auto tree = workload::load_workload(scenario.workload, scenario.overrides);
-  std::vector<FreeParameter> parameters{{"memory_bound", Dimension::none, 0.5, nullptr, 1}};
+  std::size_t rows = 0;
+  for (const RunsOn& machine : runs) rows += pooled(machine.rows).size();
+  // Runs that are only enough for the parameters anchor those, and leave the share as it is.
+  std::vector<FreeParameter> parameters;
+  if (rows > params.size()) parameters.push_back({"memory_bound", Dimension::none, 0.5, nullptr, 1});
   for (const auto& name : params) parameters.push_back(read_free_parameter(tree, name));
-  return fit_workload_values(scenario, runs, "workload.", parameters, on_progress);
+  auto calibration = fit_workload_values(scenario, runs, "workload.", parameters, on_progress);
+  if (const Platform platform(runs.front().platform, scenario.overrides);
+      runs.size() == 1 && !params.empty() && !platform.simgrid_xml())
+    calibration.settings.set("anchored_on", model::describe_processor(platform));
+  return calibration;
 }
 
 // For a memory-bound share s, the ratio of a phase's times on the two processors is (1 - s) times the ratio
@@ -201,6 +210,7 @@ std::string to_workload(const Calibration& calibration, const std::string& base,
   auto tree = Node::map();
   tree.set("extends", Node::scalar(base));
   apply_overrides(tree, "workload", overrides);
+  tree.merge(calibration.settings);
   auto shares = Node::map();
   for (const auto& value : calibration.values) {
     if (calibration.rows.empty()) {

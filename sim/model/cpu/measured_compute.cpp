@@ -16,7 +16,7 @@ MeasuredCompute::MeasuredCompute(JobContext& job)
   assumes_memory_bound_ =
       recorded_.states_bandwidth && !job.facts.has_counters_throughout &&
       std::ranges::count(recorded_.memory_bound, std::optional<double>()) > 0 &&
-      std::ranges::any_of(scalers_, [](const auto& entry) { return entry.second.depends_on_memory_bound(); });
+      std::ranges::any_of(uncertain_moves_, &TimeScaler::depends_on_memory_bound);
 }
 
 // A rank keeps its slot if its node has as many ranks as it had. Otherwise it is compared with the first rank
@@ -36,24 +36,39 @@ void MeasuredCompute::add_scalers() {
       for (int slot = 0; slot < ranks; ++slot)
         scalers_.try_emplace({key[0], ranks, recorded_ranks, slot},
                              before[recorded_ranks == ranks ? slot : 0], after[slot]);
+      for (int slot = 0; slot < ranks; ++slot)
+        uncertain_moves_.push_back(recorded_.anchor ? TimeScaler(cores_of_anchor(), after[slot])
+                                                    : scalers_.at({key[0], ranks, recorded_ranks, slot}));
+      if (recorded_.anchor && !to_anchor_) to_anchor_.emplace(before.front(), cores_of_anchor());
     }
     scaler_of_rank_.push_back(&scalers_.at(key));
   }
 }
 
-ScaledTime MeasuredCompute::scale(Rank rank, const op::Compute& work) {
+RankCores MeasuredCompute::cores_of_anchor() const {
+  const CpuSpec& cpu = recorded_.anchor.value();
+  const int threads = job_.placement.threads();
+  return cores_of({cpu, job_.placement.binding(), std::max(cpu.cores / threads, 1), threads}).front();
+}
+
+ScaledTime MeasuredCompute::scale(Rank rank, op::Compute work) {
   if (!changes_processor()) {
     const Seconds time = work.time_on(job_.placement.threads(), recorded_.threads);
     return {.core = time, .busy_threads = time > Seconds() ? work.cpu_time(recorded_.threads) / time : 1};
   }
   const auto stated = recorded_.states_bandwidth ? recorded_.memory_bound[work.phase] : 0.0;
   has_assumed_ |= !stated && !work.has_counters() && work.time > Seconds();
-  return scaler_of_rank_[rank]->scale(work, {stated, job_.machine.assumed_memory_bound});
+  if (work.working_set == Bytes()) work.working_set = recorded_.working_set;
+  const MemoryBound share{stated, job_.machine.assumed_memory_bound};
+  // Whatever share is assumed, the time on the anchor stays as it was measured.
+  if (to_anchor_ && !stated && work.time > Seconds() && share.assumed != MemoryBound::typical)
+    work = work.part(to_anchor_->scale(work, {{}, MemoryBound::typical}).total() / to_anchor_->scale(work, share).total());
+  return scaler_of_rank_[rank]->scale(work, share);
 }
 
 std::optional<double> MeasuredCompute::error() const {
   std::optional<double> largest;
-  for (const auto& [key, scaler] : scalers_)
+  for (const auto& scaler : uncertain_moves_)
     largest = std::max(largest, std::optional(scaler.error(job_.facts.has_counters_throughout)));
   return largest;
 }

@@ -15,7 +15,7 @@ class MeasuredCompute {
   bool changes_processor() const { return recorded_.cpu.has_value(); }
 
   // Without a change of processor, the time changes only with the number of threads.
-  ScaledTime scale(Rank rank, const op::Compute& work);
+  ScaledTime scale(Rank rank, op::Compute work);
 
   // Returns whether the time of some compute could depend on Machine::assumed_memory_bound.
   bool assumes_memory_bound() const { return assumes_memory_bound_; }
@@ -27,6 +27,7 @@ class MeasuredCompute {
 
  private:
   void add_scalers();
+  RankCores cores_of_anchor() const;
   void explain_threads(double share, Findings& findings) const;
 
   JobContext& job_;
@@ -34,6 +35,8 @@ class MeasuredCompute {
   // By the node type, the ranks on the simulated and on the recorded node, and the rank's slot.
   std::map<std::array<int, 4>, TimeScaler> scalers_;
   std::vector<const TimeScaler*> scaler_of_rank_;
+  std::optional<TimeScaler> to_anchor_;
+  std::vector<TimeScaler> uncertain_moves_;  // from the anchor if there is one, and otherwise as `scalers_`
   bool assumes_memory_bound_ = false;
   bool has_assumed_ = false;  // Some compute had neither counter readings nor a stated share.
 };

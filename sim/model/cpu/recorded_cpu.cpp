@@ -28,6 +28,12 @@ constexpr Parameter<std::string> recorded_binding{
 constexpr Parameter<Node> memory_bound{
     "memory_bound", no_default,
     "Memory-bound share of the compute times, from 0 to 1, or a map from patterns of phase names to shares"};
+constexpr Parameter<Bytes> working_set{
+    "working_set", no_default,
+    "Size of the data that a rank's timed compute passes over again and again, unless a step gives its own"};
+constexpr Parameter<Node> anchored_on{
+    "anchored_on", no_default,
+    "The cpu and memory of a node on which a measured run has confirmed the compute times, as calibrate compute writes them"};
 constexpr Parameter<double> share{"memory_bound", no_default, "", Range{0, 1}};
 
 // The recorded processor takes the keys of a platform's processor.
@@ -41,7 +47,7 @@ std::vector<Declaration> recorded_cpu_parameters() {
     key.fallback = no_default;
     keys.push_back(key);
   }
-  keys.push_back(memory_bound);
+  keys.insert(keys.end(), {memory_bound, working_set, anchored_on});
   return keys;
 }
 
@@ -74,10 +80,7 @@ std::vector<std::optional<double>> read_memory_bound_shares(const Section& workl
 Node values_of_platform(const Node& name) {
   const Platform platform(find_input(name.text, "platforms", name.where).string(), {});
   if (platform.simgrid_xml()) throw InputError(name.where, "recorded_on.platform must be a YAML platform");
-  auto values = Node::map(name.where);
-  for (const auto& [key, value] : values_of(read_nodes(platform.top())[0].cpu))
-    values.set(key, Node::scalar(value, name.where));
-  return values;
+  return describe_processor(platform, name.where);
 }
 
 // The keys beside a part or a platform replace its values.
@@ -106,6 +109,13 @@ const Schema recorded_cpu_schema{"recorded-on", "workload",
                                  "The processor on which the workload's compute times were measured",
                                  recorded_cpu_parameters()};
 
+Node describe_processor(const Platform& platform, const Location& where) {
+  auto values = Node::map(where);
+  for (const auto& [key, value] : values_of(read_nodes(platform.top())[0].cpu))
+    values.set(key, Node::scalar(value, where));
+  return values;
+}
+
 bool describes_recorded_cpu(std::string_view key) {
   return key == recorded_platform.name || key.starts_with("recorded_on.cpu.") ||
          key.starts_with("recorded_on.memory.");
@@ -127,11 +137,14 @@ RecordedCpu read_recorded_cpu(const Section& workload, const ProgramFacts& facts
     workload.fail(*given, "applies only to a workload that gives compute as time");
   RecordedCpu recorded{.sharers = read_ranks_per_node(workload, facts),
                        .threads = workload.get_if_given(recorded_threads).value_or(1),
-                       .memory_bound = read_memory_bound_shares(workload, facts.phases)};
+                       .memory_bound = read_memory_bound_shares(workload, facts.phases),
+                       .working_set = workload.get_if_given(working_set).value_or(Bytes())};
   if (workload.has(recorded_binding)) recorded.binding = workload.choice<Binding>(recorded_binding);
   if (std::ranges::any_of(
           keys, [&](const Declaration& key) { return is_given(key) && describes_recorded_cpu(key.name); }))
     read_processor(workload, *workload.node().find("recorded_on"), recorded);
+  if (const Node* anchor = workload.find(anchored_on))
+    recorded.anchor = read_cpu(workload.subsection(*anchor, workload.path_of(anchored_on.name), workload.scope()));
   if (workload.has(memory_bound) && !recorded.states_bandwidth)
     workload.refuse(memory_bound, "needs recorded_on.memory.bandwidth or recorded_on.cpu.part");
   return recorded;
@@ -147,7 +160,7 @@ std::map<std::string, std::string> recorded_cpu_settings(const Section& workload
   }
   for (const auto& key : recorded_cpu_schema.parameters) {
     const Node* value = workload.find(key);
-    if (value == nullptr || (names_a_file && describes_recorded_cpu(key.name))) continue;
+    if (value == nullptr || key.name == anchored_on.name || (names_a_file && describes_recorded_cpu(key.name))) continue;
     values.emplace(key.name, value->is_map() ? to_yaml(*value)
                              : key.type == Declaration::Type::text
                                  ? value->text

@@ -7,6 +7,7 @@
 
 #include "model/cpu/time_scaler.hpp"
 #include "ops/program.hpp"
+#include "platform/platform.hpp"
 
 namespace forerun::model {
 
@@ -25,6 +26,8 @@ struct RecordedCpu {
   int threads = 1;
   Binding binding = Binding::even;
   std::vector<std::optional<double>> memory_bound;  // for each phase
+  Bytes working_set;
+  std::optional<CpuSpec> anchor;  // The times are known to be right on full nodes of this processor.
 
   // Returns the cores of each rank of a recorded node. The processor must be known.
   std::vector<RankCores> cores(const CpuSpec& simulated, int ranks) const;
@@ -35,6 +38,9 @@ RecordedCpu read_recorded_cpu(const Section& workload, const ProgramFacts& facts
 // Returns the workload's keys of `recorded_cpu_schema`, as plain values that do not refer to other files.
 std::map<std::string, std::string> recorded_cpu_settings(const Section& workload,
                                                          const RecordedCpu& recorded);
+
+// Returns the processor of a YAML platform's first node, as the keys `cpu` and `memory`.
+Node describe_processor(const Platform& platform, const Location& where = {});
 
 // Returns whether a key of a workload describes the recorded processor itself, as opposed to its use.
 bool describes_recorded_cpu(std::string_view key);

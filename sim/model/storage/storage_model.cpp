@@ -102,7 +102,7 @@ Client StorageModel::client_of(const Thread& thread) const {
 }
 
 bool StorageModel::replay_as_recorded(Thread& thread, Seconds recorded) {
-  if (!job_.facts.recorded)
+  if (!job_.facts.recorded && !job_.facts.is_learned)
     throw Conflict(thread.where(), "this step uses a file, and the platform has no storage");
   ++calls_as_recorded_;
   return job_.get<DelayModel>().run(thread, {recorded, Category::io});
@@ -195,7 +195,7 @@ void StorageModel::explain(const Result& result, Findings& findings) const {
   const auto bytes = [&](const Statistic& entry) { return to_string(Bytes(values[entry])); };
   if (calls_as_recorded_ > 0)
     findings.warnings.push_back(
-        fmt::format("the platform has no storage, so the recorded time is used for {}",
+        fmt::format("the platform has no storage, so {} is used for {}", job_.facts.is_learned ? "no time" : "the recorded time",
                     format_count(std::llround(values[calls_as_recorded]), "file call")));
   if (values[statistic::bytes_wanted] > 0)
     findings.summary_lines.push_back(

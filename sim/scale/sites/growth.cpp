@@ -82,18 +82,7 @@ Laws laws_of(Trend trend) {
                {sum_of_sides<2>, one},
                {on_each_rank<sum_of_sides<2>>, linear}}};
     case Trend::neighbour_calls:
-      return {{{linear},
-               {one},
-               {power<3>},
-               {n_log_n},
-               {linear, one},
-               {linear, power<4>},
-               {linear, power<3>},
-               {power<8>, linear},
-               {n_log_n, linear},
-               {power<3>, one},
-               {sum_of_sides<2>, one}},
-              4};
+      return {{{linear}, {n_log_n}, {linear, one}, {linear, power<4>}, {linear, power<3>}, {power<8>, linear}}, 4};
     case Trend::bytes:
       return {{{power<3>},
                {one},

@@ -10,7 +10,7 @@ namespace forerun::scale {
 // What a quantity is, which decides its likely laws.
 enum class Trend : std::uint8_t {
   calls,            // of all ranks together
-  neighbour_calls,  // the same, among a bounded number of peers
+  neighbour_calls,  // the same, where each rank has a bounded number of peers and does not get fewer calls
   bytes,            // of all ranks together
   compute,          // of all ranks together
   size,             // of one call

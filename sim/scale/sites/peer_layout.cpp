@@ -44,14 +44,16 @@ Pairs pairs_of(const PeerLayout& pattern, int ranks, double degree, bool is_turn
 }
 
 // Adds the differences in the share of messages that would leave a node, for nodes of 2, 4, 8 and more ranks,
-// to the share of messages that go to other peers.
-double mismatch(const Pairs& traced, const Pairs& modelled, int ranks) {
+// to the share of messages that go to other peers. Only a mesh may have many of those, because partitioners
+// number its parts in their own ways.
+double mismatch(const Pairs& traced, const Pairs& modelled, int ranks, bool is_mesh) {
   double sum = 0;
   for (int node = 2; node < ranks; node *= 2) {
     const auto leaves = [&](Rank from, Rank to) { return from / node != to / node; };
     sum += std::abs(share_of(traced, leaves) - share_of(modelled, leaves));
   }
-  return sum + share_of(traced, [&](Rank from, Rank to) { return !modelled.contains({from, to}); });
+  const double missed = share_of(traced, [&](Rank from, Rank to) { return !modelled.contains({from, to}); });
+  return sum + missed + (missed > 0.2 && !is_mesh ? 1 : 0);
 }
 
 std::optional<Layout> layout_of_hub(const Pairs& pairs, int ranks) {
@@ -99,12 +101,17 @@ PeerLayout find_peer_layout(const CallSite& site, const Runs& runs) {
   if (site.uses[smaller].calls == 0 || use.width <= 6 ||
       use.width <
           site.uses[smaller].width * std::pow(1.0 * ranks / runs[smaller].ranks(), max_lattice_exponent)) {
-    for (const int dimensions : {1, 2, 3})
-      candidates.insert(candidates.begin(), {{Layout::grid, dimensions}, {Layout::mesh, dimensions}});
+    // A planar mesh has fewer than six neighbours on average, and a line fewer than two.
+    for (const auto& [dimensions, max_degree] : {std::pair(1, 2.0), {2, 5.5}, {3, 1e9}}) {
+      candidates.insert(candidates.begin(), {Layout::grid, dimensions});
+      if (use.width <= max_degree) candidates.insert(candidates.begin() + 1, {Layout::mesh, dimensions});
+    }
   }
   return *std::ranges::min_element(candidates, {}, [&](const PeerLayout& pattern) {
-    return std::min(mismatch(use.pairs, pairs_of(pattern, ranks, use.width, false), ranks),
-                    mismatch(use.pairs, pairs_of(pattern, ranks, use.width, true), ranks));
+    const auto mismatch_of = [&](bool is_turned) {
+      return mismatch(use.pairs, pairs_of(pattern, ranks, use.width, is_turned), ranks, pattern.layout == Layout::mesh);
+    };
+    return std::min(mismatch_of(false), mismatch_of(true));
   });
 }
 

@@ -104,13 +104,20 @@ class SiteModelBuilder {
     }
   }
 
-  // Messages among neighbours can still multiply with the ranks, if they pass data all around a ring.
+  // Messages among neighbours can still multiply with the ranks, if they pass data all around a ring, and a
+  // fixed amount of them can be divided among the ranks.
   Trend trend_of_calls(const SiteModel& entry) const {
-    const std::size_t smaller = runs_.size() - std::min<std::size_t>(runs_.size(), 3);
-    const double growth = std::pow(1.0 * runs_.back().ranks() / runs_[smaller].ranks(), 0.7);
-    const auto& uses = entry.site->uses;
+    const std::size_t largest = tables_.ranks().traced - 1;
+    const std::size_t smaller = largest - std::min<std::size_t>(largest, 2);
+    const double ratio = tables_.ranks().sizes[largest] / tables_.ranks().sizes[smaller];
+    const auto growth_of = [&](double SiteUse::*total) {
+      const auto values = tables_.extrapolate(by_run([&](std::size_t run) { return entry.site->uses[run].*total; }), Trend::rounds).values;
+      return values[largest] / values[smaller];
+    };
     const bool has_bounded_peers = entry.peers && entry.peers->layout != PeerGraph::Layout::all;
-    return has_bounded_peers && !(uses.back().rounds > growth * uses[smaller].rounds) ? Trend::neighbour_calls : Trend::calls;
+    const bool is_ring = growth_of(&SiteUse::rounds) > std::pow(ratio, 0.7);
+    const bool is_divided = growth_of(&SiteUse::calls) < std::pow(ratio, 0.85);
+    return has_bounded_peers && !is_ring && !is_divided ? Trend::neighbour_calls : Trend::calls;
   }
 
   // A total along the local size is that of as many ranks as the local size says.

@@ -62,7 +62,7 @@ Tables::Tables(const Runs& runs, const CallSites& sites) : runs_(runs), ranks_("
     for (const auto& phase : sites.phases) compute[run] += phase.totals[run].weight();
   }
   for (const auto& [name, exponent] : exponents(calls, ranks_)) {
-    if (exponent > 0.6) repetitions_.insert(name);
+    if (exponent > 0.5) repetitions_.insert(name);
   }
   for (const auto& [name, reference] : runs.back().params) {
     if (local_ || repetitions_.contains(name)) continue;
@@ -99,23 +99,32 @@ std::map<std::string, double> Tables::exponents(const std::vector<double>& by_ru
   }
   const auto factors = logarithms.colPivHouseholderQr();
   std::map<std::string, double> result;
-  for (int i = 0; i < std::ssize(names) && factors.rank() == logarithms.cols(); ++i) {
-    const double exponent = factors.solve(values)(i);
-    result[names[i]] =
-        repetitions_.contains(names[i]) ? (exponent > 0.5 ? 1 : 0) : std::round(exponent * 6) / 6;
-  }
+  for (int i = 0; i < std::ssize(names) && factors.rank() == logarithms.cols(); ++i) result[names[i]] = factors.solve(values)(i);
   return result;
+}
+
+// Only a share of a total repeats with the steps, and the rest belongs to the program's start and end.
+std::pair<std::vector<double>, std::string> Tables::effect_of(const std::string& name, double exponent) const {
+  const double reference = runs_.back().params.at(name);
+  std::vector<double> ratios;
+  for (const Run& run : runs_) ratios.push_back(run.params.at(name) / reference);
+  if (!repetitions_.contains(name)) {
+    exponent = std::abs(exponent) < 0.2 ? 0 : std::round(exponent * 6) / 6;
+    for (double& ratio : ratios) ratio = std::pow(ratio, exponent);
+    return {ratios, exponent == 0 ? "" : fmt::format(" * ({} / {})^({:.4g})", name, reference, exponent)};
+  }
+  const double farthest = std::ranges::max(ratios, {}, [](double ratio) { return std::abs(std::log(ratio)); });
+  const double share = std::clamp(std::round(100 * (std::pow(farthest, exponent) - 1) / (farthest - 1)) / 100, 0.0, 1.0);
+  for (double& ratio : ratios) ratio = 1 - share + share * ratio;
+  return {ratios, share == 0 ? "" : fmt::format(" * ({:.2g} + {:.2g} * {} / {})", 1 - share, share, name, reference)};
 }
 
 Table Tables::extrapolate(std::vector<double> by_run, Trend trend, bool is_local) const {
   std::string factor;
   for (const auto& [name, exponent] : exponents(by_run, axis(is_local))) {
-    if (std::abs(exponent) < 0.2) continue;
-    const double reference = runs_.back().params.at(name);
-    for (std::size_t run = 0; run < runs_.size(); ++run)
-      by_run[run] *= std::pow(reference / runs_[run].params.at(name), exponent);
-    factor += fmt::format(" * ({} / {})", name, reference) +
-              (exponent != 1 ? fmt::format("^({:.4g})", exponent) : "");
+    const auto [effects, text] = effect_of(name, exponent);
+    std::ranges::transform(by_run, effects, by_run.begin(), std::divides());
+    factor += text;
   }
   Table table = axis(is_local).extrapolate(by_run, trend);
   table.factor = factor;

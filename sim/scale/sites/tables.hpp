@@ -60,6 +60,8 @@ class Tables {
 
  private:
   std::map<std::string, double> exponents(const std::vector<double>& by_run, const SizeAxis& axis) const;
+  // Returns the factor by which a parameter changes a quantity, in each run and as an expression.
+  std::pair<std::vector<double>, std::string> effect_of(const std::string& name, double exponent) const;
 
   const Runs& runs_;
   SizeAxis ranks_;

@@ -30,7 +30,7 @@ constexpr Parameter<std::string> self_check{
     "self_check", no_default, "Result of a learned model's self-check: passed, or how the check failed"};
 
 constexpr Parameter<double> scaling_error{
-    "scaling_error", "0",
+    "scaling_error", no_default,
     "Relative error of a learned model's time at this size, by which a prediction's interval widens"};
 
 class SyntheticProgram : public Program {
@@ -67,9 +67,9 @@ class SyntheticProgram : public Program {
   void read_learned_model_facts(const Section& workload) {
     const bool is_learned_by_release_0_1 =
         !facts_.notes.empty() && facts_.notes.front().starts_with("This model was learned from traces");
-    facts_.has_recorded_compute =
-        (workload.has(self_check) || is_learned_by_release_0_1) && context_.has_timed_compute;
-    facts_.scaling_error = workload.get(scaling_error);
+    facts_.is_learned = workload.has(self_check) || is_learned_by_release_0_1;
+    facts_.has_recorded_compute = facts_.is_learned && context_.has_timed_compute;
+    facts_.scaling_error = workload.get_if_given(scaling_error);
     if (workload.has(self_check) && !workload.is_word(self_check, "passed"))
       facts_.failed_self_check = workload.get(self_check);
   }

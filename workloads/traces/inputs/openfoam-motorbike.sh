@@ -8,6 +8,8 @@ gunzip -r .
 mkdir -p constant/triSurface
 cp $examples/resources/geometry/motorBike.obj.gz constant/triSurface
 sed -i '/#include "/d; s/^endTime.*/endTime 20;/; s/^writeFormat.*/writeFormat ascii;/' system/controlDict
+# On some partitions, a single solution of the pressure otherwise takes hundreds of sweeps.
+sed -i 's/solver *GAMG;/& maxIter 10;/' system/fvSolution
 surfaceFeatureExtract
 blockMesh
 snappyHexMesh -overwrite
