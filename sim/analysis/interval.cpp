@@ -79,7 +79,8 @@ void allow_for_dropped_gaps(Result& result, const std::deque<engine::Job>& jobs)
 
 void allow_for_scaling_error(Result& result, const std::deque<engine::Job>& jobs) {
   double error = 0;
-  for (const auto& job : jobs) error = std::max(error, job.workload().program().facts().scaling_error.value_or(0));
+  for (const auto& job : jobs)
+    error = std::max(error, job.workload().program().facts().scaling_error.value_or(0));
   if (error == 0) return;
   const auto [low, high] = result.compute_bounds.value_or(Interval{result.time, result.time});
   result.compute_bounds = {low / (1 + error), high * (1 + error)};

@@ -118,7 +118,7 @@ void report_progress(const ScaleRequest& request, const std::string& stage) {
   if (request.on_progress) request.on_progress(stage);
 }
 
-// A model with rules must stay small enough to read, and reproduce the messages of its own traces.
+// A model with rules must stay small enough to read, and reproduce its own traces.
 bool learn_rules(const Runs& runs, scale::SymbolTable& symbols, const ScaleRequest& request,
                  Scaling& result) {
   constexpr std::size_t max_bytes = 200'000;
@@ -126,10 +126,10 @@ bool learn_rules(const Runs& runs, scale::SymbolTable& symbols, const ScaleReque
   if (!model) return false;
   result.obstacle = "the calls repeat too little";
   if (scale::write(model->draft).text.size() >= max_bytes) return false;
-  result.obstacle = "the numbers or the sizes of the messages follow no rule";
+  result.obstacle = "the messages or the compute times follow no rule";
   result.reproduction = reproduce(*model, runs, request.platform);
-  if (std::max(result.reproduction.errors["messages"], result.reproduction.errors["bytes_sent"]) >
-      Reproduction::tolerance)
+  auto& errors = result.reproduction.errors;
+  if (std::max({errors["messages"], errors["bytes_sent"], errors["time_s"]}) > Reproduction::tolerance)
     return false;
   result.obstacle.clear();
   result.model = std::move(*model);

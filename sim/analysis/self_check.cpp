@@ -67,10 +67,21 @@ bool decides_prediction(const Metric& metric) {
   return metric.name == "messages" || metric.name == "bytes_sent" || metric.name == "time_s";
 }
 
+// The correction for shared cores leaves an error of about 5% for each doubling of the ranks on a core.
+double width_of_core_sharing(const scale::Run& run) {
+  const auto setting = [&](const char* key) {
+    return run.settings.contains(key) ? parse_number(run.settings.at(key)) : std::nullopt;
+  };
+  const auto ranks = setting("recorded_on.ranks_per_node");
+  const auto cores = setting("recorded_on.cpu.cores");
+  return ranks && cores ? 0.05 * std::max(std::log2(*ranks / *cores), 0.0) : 0;
+}
+
 // The widths are logarithms. A metric's own error counts, and so does the disagreement among its laws. A
 // program that defied the model in one metric is not trusted in the others either. No model by site is taken
-// to be exact, and nor is recorded compute.
-std::map<std::string, double> estimate_errors(const Contrast& comparison, const scale::Model& model) {
+// to be exact.
+std::map<std::string, double> estimate_errors(const Contrast& comparison, const scale::Model& model,
+                                              double width_of_times) {
   const auto width_of = [](const Metric& metric) {
     return std::abs(std::log1p(std::max(metric.difference, -0.99)));
   };
@@ -82,7 +93,8 @@ std::map<std::string, double> estimate_errors(const Contrast& comparison, const 
     const double doubt = model.doubts.contains(metric.name) ? model.doubts.at(metric.name) : 0;
     const double width = model.is_by_site ? std::hypot(std::hypot(width_of(metric), doubt), worst / 2, 0.05)
                                           : SelfCheck::doublings * width_of(metric);
-    errors[metric.name] = std::expm1(width);
+    errors[metric.name] =
+        std::expm1(std::hypot(width, metric.kind == Metric::Kind::seconds ? width_of_times : 0));
   }
   return errors;
 }
@@ -103,7 +115,8 @@ Reproduction reproduce(scale::Model& model, const scale::Runs& runs, const std::
       for (const Metric& metric : comparison.metrics)
         result.errors[metric.name] = std::max(result.errors[metric.name], std::abs(metric.difference));
     });
-    if (!failure.empty()) result.failure = fmt::format("on {}, {}", format_count(run.ranks(), "rank"), failure);
+    if (!failure.empty())
+      result.failure = fmt::format("on {}, {}", format_count(run.ranks(), "rank"), failure);
   }
   model.set_imbalance(result.imbalances);
   return result;
@@ -112,6 +125,7 @@ Reproduction reproduce(scale::Model& model, const scale::Runs& runs, const std::
 SelfCheck check_on_largest(const scale::Model& model, const Reproduction& reproduction, scale::Runs runs,
                            scale::SymbolTable& symbols, const std::string& platform) {
   const Scenario reference = scenario_of(runs.back(), platform);
+  const double width_of_times = width_of_core_sharing(runs.back());
   const auto size_of = [](const scale::Run& run) { return std::pair(run.ranks(), run.params); };
   const auto largest = size_of(runs.back());
   while (size_of(runs.back()) == largest) runs.pop_back();
@@ -122,7 +136,7 @@ SelfCheck check_on_largest(const scale::Model& model, const Reproduction& reprod
     if (!smaller) smaller = scale::learn_sites(runs, symbols, false);
     if (smaller->is_by_site == model.is_by_site) smaller->set_imbalance(reproduction.imbalances);
     check.comparison = compare_workloads(reference, TemporaryModel(*smaller).path);
-    check.errors = estimate_errors(check.comparison, model);
+    check.errors = estimate_errors(check.comparison, model, width_of_times);
   });
   return check;
 }

@@ -10,7 +10,7 @@ struct Reproduction {
   static constexpr double tolerance = 0.03;
 
   std::map<std::string, double> errors;  // by metric, the largest on any trace
-  std::string failure;  // why a trace could not be compared, if one could not
+  std::string failure;                   // why a trace could not be compared, if one could not
   std::vector<double> imbalances;        // by run
 };
 

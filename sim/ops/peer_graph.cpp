@@ -107,7 +107,8 @@ void PeerGraph::add_lattice(bool is_grid, const Cell& box, double peers) {
   }
 }
 
-std::vector<PeerGraph::Link> PeerGraph::links_of(int member, bool is_sender, std::int64_t first, std::int64_t end) const {
+std::vector<PeerGraph::Link> PeerGraph::links_of(int member, bool is_sender, std::int64_t first,
+                                                 std::int64_t end) const {
   std::vector<Link> found;
   if (edges_ == 0) return found;
   if (is_complete_) {

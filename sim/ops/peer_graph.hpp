@@ -32,8 +32,8 @@ class PeerGraph {
     int peer;
   };
 
-  // Returns the member's links among the edges from `first` up to `end`. Numbers beyond the last edge stand for
-  // further passes over all edges.
+  // Returns the member's links among the edges from `first` up to `end`. Numbers beyond the last edge stand
+  // for further passes over all edges.
   std::vector<Link> links_of(int member, bool is_sender, std::int64_t first, std::int64_t end) const;
 
  private:

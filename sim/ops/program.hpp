@@ -41,15 +41,15 @@ struct ProgramFacts {
   bool is_changed = false;  // What-ifs have changed the trace that was read.
   int loader_workers = 0;   // for each rank
 
-  std::vector<std::string> details;    // assumptions that cannot change the prediction
-  std::string failed_self_check;       // the failure of a learned model's self-check, if any
+  std::vector<std::string> details;  // assumptions that cannot change the prediction
+  std::string failed_self_check;     // the failure of a learned model's self-check, if any
   bool is_learned = false;
   std::optional<double> scaling_error;  // of the time of a learned model
-  std::optional<Seconds> recorded_io;  // the recorded I/O time of the slowest rank
-  Seconds longest_gaps;                // The longest total of one rank's gaps that may be work or waiting.
-  Seconds unexplained_time;            // The part of the recorded time that replays as fixed delays.
-  Seconds logged_compute;              // The part of a Darshan log's time that replays as compute.
-  Bytes logged_bytes;                  // that a Darshan log's job read and wrote
+  std::optional<Seconds> recorded_io;   // the recorded I/O time of the slowest rank
+  Seconds longest_gaps;                 // The longest total of one rank's gaps that may be work or waiting.
+  Seconds unexplained_time;             // The part of the recorded time that replays as fixed delays.
+  Seconds logged_compute;               // The part of a Darshan log's time that replays as compute.
+  Bytes logged_bytes;                   // that a Darshan log's job read and wrote
   bool is_gpu_profile = false;
   std::string not_scalable;  // a reason against more ranks that a profile's operations do not show
   std::shared_ptr<const TransformerFacts> transformer;

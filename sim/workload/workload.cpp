@@ -123,8 +123,8 @@ Node with_settings_of_trace(Node tree, traces::Recordings& recordings) {
 const Schema workload_schema{"workload",
                              "workload",
                              "The top-level keys of a workload file",
-                             {title, format_key, extends, params, ranks, trace, profiler_overhead, core_sharing,
-                              host_memory, gpu_memory, start_time, copy_count, fitted}};
+                             {title, format_key, extends, params, ranks, trace, profiler_overhead,
+                              core_sharing, host_memory, gpu_memory, start_time, copy_count, fitted}};
 
 Workload::Workload(Node tree, std::uint64_t seed, traces::Recordings& recordings, const Nodes* nodes)
     : document_{with_model_and_framework(with_settings_of_trace(std::move(tree), recordings)),

@@ -9,11 +9,14 @@ from __future__ import annotations
 
 import argparse
 import json
+import math
 import os
 import resource
 import sys
 import tempfile
 import time
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -125,22 +128,43 @@ def with_cpu_seconds(command: str, folder: Path) -> tuple[Any, float]:
     return printed, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def check(case: Case, folder: Path, runs_huge: bool) -> bool:
-    small = " ".join(trace_of(case, ranks, folder) for ranks in case.small)
+def by_name(result: Any, field: str) -> dict[str, Any]:
+    return {metric["name"]: metric[field] for metric in result.get("metrics", [])}
+
+
+def describe(errors: dict[str, float], names: Iterable[str], style: str) -> str:
+    return ", ".join(f"{name} {errors.get(name, 0):{style}}" for name in names)
+
+
+def score_self_check(learned: Any, errors: dict[str, float], names: Iterable[str], counts: Counter[str]) -> None:
+    intervals, has_passed = (by_name(learned["self_check"], field) for field in ("interval", "passed"))
+    print("  the self-check allows: " + describe(intervals, names, ".0%"))
+    for name in names:
+        counts["intervals"] += 1
+        counts["that hold the true value"] += abs(math.log1p(errors[name])) <= math.log1p(intervals.get(name, 0))
+    for name, error in errors.items():
+        if has_passed.get(name) and abs(error) > 0.2:
+            counts["passed metrics that are over 20% off"] += 1
+            print(f"  it wrongly passed {name}, which is {error:+.0%} off")
+
+
+def check(case: Case, folder: Path, runs_huge: bool, counts: Counter[str]) -> bool:
+    small = [trace_of(case, ranks, folder) for ranks in case.small]
     model = f"{case.name}.yaml"
-    learned, seconds = with_cpu_seconds(f"forerun trace scale {small} -o {model} --force", folder)
-    size = (folder / model).stat().st_size
-    print(f"{case.name}: {size:,} bytes, learned in {seconds:.1f} s of CPU; {learned['irregular_messages']:.0%} of messages fell back")
-    if case.large in case.small:  # too few sizes can be recorded to spare one
-        compared = learned["self_check"]
-    else:
-        compared, _ = with_cpu_seconds(f"forerun trace compare {trace_of(case, case.large, folder)} {model}", folder)
-    errors = {metric["name"]: metric["difference"] for metric in compared["metrics"]}
-    print(f"  at {case.large:,} ranks: " + ", ".join(f"{name} {error:+.1%}" for name, error in errors.items()), flush=True)
+    learned, seconds = with_cpu_seconds(f"forerun trace scale {' '.join(small)} -o {model} --force", folder)
+    print(f"{case.name}: {(folder / model).stat().st_size:,} bytes, learned by {learned['method']} in {seconds:.1f} s of CPU")
+    compared, _ = with_cpu_seconds(f"forerun trace compare {trace_of(case, case.large, folder)} {model}", folder)
+    errors = by_name(compared, "difference")
+    limits = case.limits or dict.fromkeys(errors, 0.01)
+    print(f"  at {case.large:,} ranks: " + describe(errors, limits, "+.1%"), flush=True)
+    if case.command:
+        print(f"  recorded in {sum(float((folder / trace).with_suffix('.seconds').read_text()) for trace in small):.0f} s")
+        print("  on its own traces: " + describe(learned["training_errors"], limits, ".1%"))
+        score_self_check(learned, errors, limits, counts)
     if case.huge and runs_huge:
         result, seconds = with_cpu_seconds(f"forerun run gpu-cluster {model} --ranks {case.huge} --set platform.nodes=2048", folder)
         print(f"  at {case.huge:,} ranks: {result['time_s']:.3g} s predicted in {seconds:.0f} s of CPU", flush=True)
-    return case.limit is None or all(abs(errors[name]) <= case.limit for name in case.metrics or errors)
+    return all(abs(errors[name]) <= limit for name, limit in limits.items())
 
 
 def main() -> None:
@@ -154,14 +178,16 @@ def main() -> None:
     folder = options.folder.resolve()
     folder.mkdir(exist_ok=True)
     missed = []
+    counts: Counter[str] = Counter()
     for case in CASES:
         if options.names and case.name not in options.names:
             continue
         if options.traces_only:
             for ranks in (*case.small, case.large):
                 trace_of(case, ranks, folder)
-        elif not check(case, folder, options.huge):
+        elif not check(case, folder, options.huge, counts):
             missed.append(case.name)
+    print(", ".join(f"{count} {what}" for what, count in counts.items()))
     sys.exit(f"these cases exceed their error limits: {', '.join(missed)}" if missed else 0)
 
 

@@ -19,6 +19,11 @@ std::string error_of(const std::string& text, const Scope& scope = {}) {
   return "no error";
 }
 
+TEST_CASE("interpolate follows a power law between its points, and beyond them") {
+  CHECK(value_of("interpolate(4, 2, 8, 8, 128)") == about(32));
+  CHECK(value_of("interpolate(16, 1, 5, 2, 8, 8, 128)") == about(512));
+}
+
 TEST_CASE("units become base units") {
   CHECK(value_of("200 Gb/s") == about(25e9));
   CHECK(value_of("200Gbps") == about(25e9));

@@ -121,6 +121,10 @@ TEST_CASE("no winner is named by a learned model that failed its self-check") {
   const auto failed = sweep_with("it was 40% off in bytes at 64 ranks");
   CHECK(failed.text("/verdict/best") == "null");
   CHECK(failed.text("/verdict/reasons/0") == has("failed its self-check: it was 40% off"));
+
+  // One design is twice as fast as the other.
+  CHECK(sweep_with("it may be off\nscaling_error: 0.2").number("/verdict/best") == 1);
+  CHECK(sweep_with("it may be off\nscaling_error: 0.5").text("/verdict/best") == "null");
 }
 
 TEST_CASE("every file that a simulation reads is in its key") {

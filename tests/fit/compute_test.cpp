@@ -98,6 +98,25 @@ TEST_CASE("runs on two machines give the share and a parameter, and are not scor
   CHECK(box.forerun("validate other.yaml other.csv").err == has("no row was scored"));
 }
 
+TEST_CASE("one run anchors a parameter, and removes the doubt about the memory-bound share on its machine") {
+  const Sandbox box;
+  box.write("p.yaml", other_cpu);
+  box.write("w.yaml", two_phases(4, 0));
+  box.write("run.csv", "benchmark,workload,ranks,time_s\nrun,w.yaml,2,30\n");
+  REQUIRE(
+      box.forerun("calibrate compute w.yaml --runs p.yaml run.csv --param solve -o anchored.yaml").status ==
+      0);
+  const auto same = box.forerun("run p.yaml anchored.yaml --json");
+  CHECK(same.time() == about(30, 0.01));
+  CHECK(same.text("/compute_bounds_s") == "null");
+  CHECK(same.number("/interval_s/1") == about(1.15 * same.time()));
+  // With half the bandwidth, the time is between the anchor's and twice that.
+  const auto slower =
+      box.forerun("run p.yaml anchored.yaml --json --set platform.node.memory.bandwidth=2.5GB/s");
+  CHECK(slower.number("/compute_bounds_s/0") == about(same.time()));
+  CHECK(slower.number("/compute_bounds_s/1") == about(2 * same.time()));
+}
+
 TEST_CASE("a fit to the CPU benchmark reproduces its rows") {
   const Sandbox box;
   REQUIRE(box.forerun("calibrate measure cpu --time 0.1 -o measured.csv").status == 0);

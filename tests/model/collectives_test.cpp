@@ -146,6 +146,14 @@ TEST_CASE("empty blocks cost a message only where the library sends one") {
   }
 }
 
+TEST_CASE("an empty allreduce synchronises, as the creation of a communicator does") {
+  const auto late_then_busy =
+      steps(2, "sleep: { time: 1 s * rank }, allreduce: { bytes: 0 }, sleep: { time: 1 s * (1 - rank) }");
+  for (const std::string library : {"openmpi", "mpich"})
+    CHECK(predict(plain_platform(2), late_then_busy, "--set platform.mpi.library=" + library).time() ==
+          about(2));
+}
+
 TEST_CASE("each iteration of a loop has its own blocks") {
   CHECK(microseconds(
             plain_platform(3),

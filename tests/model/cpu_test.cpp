@@ -113,6 +113,8 @@ TEST_CASE("counter readings decide which rate a measured time follows") {
 TEST_CASE("a larger cache shortens memory-bound time") {
   const std::string step = "measured: 1 ms, bytes: 5 MB, working_set: 100 MB";
   CHECK(moved_microseconds(16, step, "--set platform.node.cpu.cache.size=800MB") == about(100, 0.001));
+  CHECK(moved_microseconds(16, "measured: 1 ms, bytes: 5 MB", "--set platform.node.cpu.cache.size=800MB",
+                           "working_set: 100 MB") == about(100, 0.001));
 }
 
 TEST_CASE("threads shorten the threaded part of a measured time") {
@@ -127,6 +129,8 @@ TEST_CASE("threads shorten the threaded part of a measured time") {
   CHECK(time("threads_per_rank: 32\noversubscribe: true") == about(200 + 100));
   CHECK(moved_microseconds(1, "measured: 1 ms, bytes: 5 MB", "", "threads_per_rank: 4\nbinding: close") ==
         about(250));
+  CHECK(microseconds(numa_node, steps(1, "compute: { measured: 1 ms, serial: 0.2, max_threads: 2 }",
+                                      "threads_per_rank: 16")) == about(200 + 400));
 }
 
 TEST_CASE("a measured step is checked") {

@@ -210,8 +210,9 @@ TEST_CASE("one-sided: exports keep the calls or say what they lose, and so does 
   CHECK(box.forerun("trace export w.yaml -o t.txt").err == has("a one-sided call"));
   box.forerun("trace export w.yaml --ranks 8 -o u.trace");
   box.forerun("trace export w.yaml --ranks 16 -o v.trace");
-  const auto learned = box.forerun("trace scale t.trace u.trace v.trace -o model.yaml");
-  CHECK(learned.out + learned.err == has("leaves out one-sided calls"));
+  box.forerun("trace scale t.trace u.trace v.trace -o model.yaml");
+  CHECK(box.forerun("run p.yaml model.yaml --ranks 4 --json").number("/bytes_sent") ==
+        about(original.number("/bytes_sent"), 0.01));
 }
 
 }  // namespace

@@ -44,7 +44,7 @@ TEST_CASE("the self-check predicts the largest trace from the others, and says w
   const auto traces =
       traced(box, steps(1, ring + ", compute: { time: 'if(ranks < 16, 1 ms, 1 s)' }"), {4, 8, 16});
   CHECK(learned(box, traces).number("/self_check/largest_difference") > 0.9);
-  CHECK(learned(box, traces, "").out == has("Beyond the traced sizes, trust only"));
+  CHECK(learned(box, traces, "").out == has("Record it on 32 and 64 ranks too"));
 }
 
 TEST_CASE("noise in measured compute is not taken for growth, and its spread is kept") {
@@ -78,15 +78,16 @@ TEST_CASE("a size of the problem becomes a param of the model") {
                 {"the name ranks is reserved"});
 }
 
-TEST_CASE("irregular messages fall back to their statistics, and the regular ones beside them do not") {
+TEST_CASE("irregular messages keep their totals and sizes, and so do the regular ones beside them") {
   const Sandbox box;
   const auto program = steps(
       1,
       "{ repeat: 3, steps: [exchange: { degree: 6, bytes: 5000, spread: 0.3, far: ranks / 2 }, barrier] }, " +
           ring);
   const auto scaled = learned(box, traced(box, program, {32, 64, 128}));
-  CHECK(scaled.text("/fallbacks/0/to") == "exchange");
-  CHECK(scaled.number("/irregular_messages") == about(6.0 / 7, 0.03));
+  CHECK(scaled.text("/fallbacks/0/to") == "mesh");
+  CHECK(scaled.number("/fallbacks/0/share") == about(6.0 / 7, 0.03));
+  CHECK(scaled.text("/fallbacks/1/to") == "grid");
   const auto all = differences(box.forerun("trace compare w.yaml m.yaml --ranks 1000 --json"));
   for (const char* metric : {"messages", "bytes_sent", "message_sizes"})
     CHECK(std::abs(all.at(metric)) < 0.05);

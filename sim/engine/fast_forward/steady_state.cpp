@@ -12,6 +12,7 @@ namespace {
 // keeps the cost of the snapshots small.
 constexpr std::int64_t min_iterations = 8;
 constexpr std::int64_t min_total_iterations = 2048;
+constexpr double max_slack = 0.02;
 
 bool is_within_tolerance(double one, double other, double within) {
   return std::abs(one - other) <= within * std::abs(other);
@@ -20,7 +21,10 @@ bool is_within_tolerance(double one, double other, double within) {
 }  // namespace
 
 SteadyState::SteadyState(JobCopy& job)
-    : job_(job), models_(job.all_models()), running_threads_(std::ssize(job.threads)) {}
+    : job_(job),
+      slack_(std::min(job.facts.scaling_error.value_or(0) / 5, max_slack)),
+      models_(job.all_models()),
+      running_threads_(std::ssize(job.threads)) {}
 
 // Intervals grow as the loop goes on, so that small variations eventually average out.
 bool SteadyState::starts_interval(const LoopPeriod& period) const {
@@ -94,11 +98,12 @@ bool SteadyState::is_steady(const Loop& loop, Seconds period_time) const {
   for (std::size_t interval = 0; interval < intervals; ++interval) {
     const auto time = [](const Snapshot& snapshot) { return snapshot.time.value(); };
     if (!snapshots[interval + 1].is_clear ||
-        !is_within_tolerance(rate(interval, time), period_time.value(), tolerance))
+        !is_within_tolerance(rate(interval, time), period_time.value(), std::max(tolerance, slack_)))
       return false;
     for (const auto& entry : snapshots.back().statistics.entries) {
       const auto count = [&](const Snapshot& snapshot) { return snapshot.statistics[*entry.statistic]; };
-      if (entry.statistic->is_counter && !is_within_tolerance(rate(interval, count), rate(0, count), 1e-9))
+      if (entry.statistic->is_counter &&
+          !is_within_tolerance(rate(interval, count), rate(0, count), std::max(1e-9, slack_)))
         return false;
     }
   }
@@ -122,9 +127,9 @@ bool SteadyState::is_steady(const Loop& loop, Seconds period_time) const {
   }
   return std::ranges::all_of(job_.threads, [&](const RankThread& thread) {
     const auto& sample = loop.threads[thread.rank()];
-    return thread.has_finished() ||
-           (sample.intervals_with_same_state >= intervals - 1 &&
-            is_within_tolerance(sample.period_time.value(), period_time.value(), tolerance));
+    return thread.has_finished() || (sample.intervals_with_same_state >= intervals - 1 &&
+                                     is_within_tolerance(sample.period_time.value(), period_time.value(),
+                                                         std::max(tolerance, slack_)));
   });
 }
 

@@ -70,6 +70,7 @@ class SteadyState {
   BusyTimes busy_times() const;
 
   JobCopy& job_;
+  double slack_;  // A learned model need not be far steadier than it is accurate.
   std::vector<const model::Model*> models_;
   std::int64_t running_threads_;
   std::map<int, Loop> loops_;  // by nesting level

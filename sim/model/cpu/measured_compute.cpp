@@ -13,10 +13,9 @@ MeasuredCompute::MeasuredCompute(JobContext& job)
   if (job.first_node().has_recorded_cpu) recorded_.cpu.reset();
   if (!changes_processor()) return;
   add_scalers();
-  assumes_memory_bound_ =
-      recorded_.states_bandwidth && !job.facts.has_counters_throughout &&
-      std::ranges::count(recorded_.memory_bound, std::optional<double>()) > 0 &&
-      std::ranges::any_of(uncertain_moves_, &TimeScaler::depends_on_memory_bound);
+  assumes_memory_bound_ = recorded_.states_bandwidth && !job.facts.has_counters_throughout &&
+                          std::ranges::count(recorded_.memory_bound, std::optional<double>()) > 0 &&
+                          std::ranges::any_of(uncertain_moves_, &TimeScaler::depends_on_memory_bound);
 }
 
 // A rank keeps its slot if its node has as many ranks as it had. Otherwise it is compared with the first rank
@@ -62,7 +61,8 @@ ScaledTime MeasuredCompute::scale(Rank rank, op::Compute work) {
   const MemoryBound share{stated, job_.machine.assumed_memory_bound};
   // Whatever share is assumed, the time on the anchor stays as it was measured.
   if (to_anchor_ && !stated && work.time > Seconds() && share.assumed != MemoryBound::typical)
-    work = work.part(to_anchor_->scale(work, {{}, MemoryBound::typical}).total() / to_anchor_->scale(work, share).total());
+    work = work.part(to_anchor_->scale(work, {{}, MemoryBound::typical}).total() /
+                     to_anchor_->scale(work, share).total());
   return scaler_of_rank_[rank]->scale(work, share);
 }
 

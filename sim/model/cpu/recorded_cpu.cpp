@@ -31,9 +31,9 @@ constexpr Parameter<Node> memory_bound{
 constexpr Parameter<Bytes> working_set{
     "working_set", no_default,
     "Size of the data that a rank's timed compute passes over again and again, unless a step gives its own"};
-constexpr Parameter<Node> anchored_on{
-    "anchored_on", no_default,
-    "The cpu and memory of a node on which a measured run has confirmed the compute times, as calibrate compute writes them"};
+constexpr Parameter<Node> anchored_on{"anchored_on", no_default,
+                                      "The cpu and memory of a node on which a measured run has confirmed "
+                                      "the compute times, as calibrate compute writes them"};
 constexpr Parameter<double> share{"memory_bound", no_default, "", Range{0, 1}};
 
 // The recorded processor takes the keys of a platform's processor.
@@ -144,7 +144,8 @@ RecordedCpu read_recorded_cpu(const Section& workload, const ProgramFacts& facts
           keys, [&](const Declaration& key) { return is_given(key) && describes_recorded_cpu(key.name); }))
     read_processor(workload, *workload.node().find("recorded_on"), recorded);
   if (const Node* anchor = workload.find(anchored_on))
-    recorded.anchor = read_cpu(workload.subsection(*anchor, workload.path_of(anchored_on.name), workload.scope()));
+    recorded.anchor =
+        read_cpu(workload.subsection(*anchor, workload.path_of(anchored_on.name), workload.scope()));
   if (workload.has(memory_bound) && !recorded.states_bandwidth)
     workload.refuse(memory_bound, "needs recorded_on.memory.bandwidth or recorded_on.cpu.part");
   return recorded;
@@ -160,7 +161,9 @@ std::map<std::string, std::string> recorded_cpu_settings(const Section& workload
   }
   for (const auto& key : recorded_cpu_schema.parameters) {
     const Node* value = workload.find(key);
-    if (value == nullptr || key.name == anchored_on.name || (names_a_file && describes_recorded_cpu(key.name))) continue;
+    if (value == nullptr || key.name == anchored_on.name ||
+        (names_a_file && describes_recorded_cpu(key.name)))
+      continue;
     values.emplace(key.name, value->is_map() ? to_yaml(*value)
                              : key.type == Declaration::Type::text
                                  ? value->text

@@ -93,7 +93,8 @@ void Collectives::choose_algorithm(CollectiveInstance& instance, const op::Colle
   if (has_blocks(call.kind) && call.blocks.empty() && call.bytes == Bytes()) shared.bytes = Bytes(1);
   const auto first = shared.member(0);
   instance.planner = library_.choose(query_for(call.kind, first, shared.is_immediate)).plan;
-  if (!library_.skips_empty(call.kind, shared.is_immediate)) return;
+  // Traces hold the agreement on a new communicator or file as an allreduce without data.
+  if (call.kind == CollectiveKind::allreduce || !library_.skips_empty(call.kind, shared.is_immediate)) return;
   if (has_private_sizes(call.kind)) {
     instance.empty_blocks.emplace(shared.size);
   } else if (first.data.length == Bytes()) {

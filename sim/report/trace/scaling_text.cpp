@@ -47,7 +47,10 @@ std::string comparison_table(const analysis::Contrast& comparison, const std::st
                             metric_cell(metric, metric.b),
                             {difference_text(metric), metric.difference}};
     const double error = check != nullptr ? check->errors.at(metric.name) : std::abs(metric.difference);
-    if (check != nullptr) cells.push_back({fmt::format("up to {:.0f}%", 100 * error), error});
+    if (check != nullptr)
+      cells.push_back({error < 1 ? fmt::format("up to {:.0f}%", 100 * error)
+                                 : fmt::format("a factor of {:.2g}", std::min(1 + error, 99.0)),
+                       error});
     table.lines.push_back({cells, error > (check != nullptr ? SelfCheck::max_error : marked_difference)});
   }
   return to_text(table);

@@ -16,7 +16,9 @@ struct SizeClass {
   double squares = 0;
 
   // Returns the standard deviation of the sizes, relative to their mean.
-  double spread() const { return bytes > 0 ? std::sqrt(std::max(squares * calls / (bytes * bytes) - 1, 0.0)) : 0; }
+  double spread() const {
+    return bytes > 0 ? std::sqrt(std::max(squares * calls / (bytes * bytes) - 1, 0.0)) : 0;
+  }
 };
 
 // One site in one run. The totals are over all ranks.
@@ -27,8 +29,9 @@ struct SiteUse {
   double width = 0;   // the mean size of the communicator, or the mean number of peers of a sender
   double time = 0;    // the mean time of the calls, as a share of their rank's events
   SizeClass small;
-  SizeClass large;           // the calls of more than twice the mean size
-  std::int64_t element = 16;  // the largest size up to a complex double's that divides all, or 0 if a call is empty
+  SizeClass large;  // the calls of more than twice the mean size
+  std::int64_t element =
+      16;  // the largest size up to a complex double's that divides all, or 0 if a call is empty
   std::map<std::pair<Rank, Rank>, double> pairs;  // the messages or accesses from one rank to another
 };
 

@@ -82,7 +82,9 @@ Laws laws_of(Trend trend) {
                {sum_of_sides<2>, one},
                {on_each_rank<sum_of_sides<2>>, linear}}};
     case Trend::neighbour_calls:
-      return {{{linear}, {n_log_n}, {linear, one}, {linear, power<4>}, {linear, power<3>}, {power<8>, linear}}, 4};
+      return {
+          {{linear}, {n_log_n}, {linear, one}, {linear, power<4>}, {linear, power<3>}, {power<8>, linear}},
+          4};
     case Trend::bytes:
       return {{{power<3>},
                {one},

@@ -109,7 +109,8 @@ PeerLayout find_peer_layout(const CallSite& site, const Runs& runs) {
   }
   return *std::ranges::min_element(candidates, {}, [&](const PeerLayout& pattern) {
     const auto mismatch_of = [&](bool is_turned) {
-      return mismatch(use.pairs, pairs_of(pattern, ranks, use.width, is_turned), ranks, pattern.layout == Layout::mesh);
+      return mismatch(use.pairs, pairs_of(pattern, ranks, use.width, is_turned), ranks,
+                      pattern.layout == Layout::mesh);
     };
     return std::min(mismatch_of(false), mismatch_of(true));
   });

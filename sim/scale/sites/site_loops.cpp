@@ -24,7 +24,9 @@ struct Schedule {
   double calls = 0;  // in each round, on each rank that takes part
   double degree = 0;
 
-  bool is_for_all(double ranks) const { return 2 * group_size * groups > ranks && group_size * (groups + 1) > ranks; }
+  bool is_for_all(double ranks) const {
+    return 2 * group_size * groups > ranks && group_size * (groups + 1) > ranks;
+  }
 };
 
 class LoopBuilder {
@@ -45,9 +47,12 @@ class LoopBuilder {
     for (std::size_t i = 0; i < ranks_.size(); ++i) {
       const double calls = model.calls.values[i];
       // A site that all ranks take part in stays so.
-      const bool stays_for_all = i >= tables.ranks().traced && !has_hub() && schedules_.back().is_for_all(ranks_[i - 1]);
+      const bool stays_for_all =
+          i >= tables.ranks().traced && !has_hub() && schedules_.back().is_for_all(ranks_[i - 1]);
       const double most = stays_for_all ? calls / ranks_[i] : calls;
-      schedules_.push_back(schedule(ranks_[i], calls, std::max(std::min(rounds[i], most), stays_for_all ? 1e-9 : 1), std::max(widths[i], 1.0)));
+      schedules_.push_back(schedule(ranks_[i], calls,
+                                    std::max(std::min(rounds[i], most), stays_for_all ? 1e-9 : 1),
+                                    std::max(widths[i], 1.0)));
     }
   }
 
@@ -71,9 +76,12 @@ class LoopBuilder {
     }
     SiteLoops loops{.has_common_loop = when.empty() && rounds.min() >= 1 && is_for_all_ranks()};
     const auto& [calls, bytes, squares] = largest.large;
-    const SizeClass all{largest.small.calls + calls, largest.small.bytes + bytes, largest.small.squares + squares};
-    if (has_large_calls) loops.steps.push_back(loop(with_spread(call, largest.large), when, large, factors[0]));
-    loops.steps.push_back(loop(with_spread(call, has_large_calls ? largest.small : all), when, rounds - large, factors[1]));
+    const SizeClass all{largest.small.calls + calls, largest.small.bytes + bytes,
+                        largest.small.squares + squares};
+    if (has_large_calls)
+      loops.steps.push_back(loop(with_spread(call, largest.large), when, large, factors[0]));
+    loops.steps.push_back(
+        loop(with_spread(call, has_large_calls ? largest.small : all), when, rounds - large, factors[1]));
     return loops;
   }
 
@@ -107,7 +115,9 @@ class LoopBuilder {
 
   bool is_for_all_ranks() const {
     for (std::size_t i = 0; i < ranks_.size(); ++i) {
-      if (shape() == GroupShape::all ? schedules_[i].group_size < ranks_[i] : !schedules_[i].is_for_all(ranks_[i])) return false;
+      if (shape() == GroupShape::all ? schedules_[i].group_size < ranks_[i]
+                                     : !schedules_[i].is_for_all(ranks_[i]))
+        return false;
     }
     return true;
   }
@@ -121,7 +131,8 @@ class LoopBuilder {
                                   : shape() == GroupShape::alone
                                       ? 1
                                       : std::min(ranks, std::max(std::round(width), 2.0))};
-    if (model_.peers && !is_lattice) result.group_size = std::floor(ranks / std::round(ranks / result.group_size));
+    if (model_.peers && !is_lattice)
+      result.group_size = std::floor(ranks / std::round(ranks / result.group_size));
     if (is_lattice && needed < nearly_all * ranks) result.group_size = std::max(std::round(needed), 2.0);
     const double available = is_lattice ? 1 : std::floor(ranks / result.group_size);
     result.groups = needed < nearly_all * ranks
@@ -134,7 +145,7 @@ class LoopBuilder {
         site_.uses.back().width <= 2 * model_.peers->dimensions)
       result.degree = std::min(result.degree, 2.0 * model_.peers->dimensions);
     if (calls <= 0) return result;
-    result.rounds = std::max(1.0, std::round(has_hub()        ? rounds
+    result.rounds = std::max(1.0, std::round(has_hub()      ? rounds
                                              : model_.peers ? std::min(rounds, calls / members)
                                                             : calls / members));
     result.calls = model_.peers ? calls / (members * result.rounds) : 1;
@@ -254,7 +265,8 @@ class LoopBuilder {
   // Each rank goes through a part of a shared file of its own, unless the traces have all ranks at its start.
   void add_file_keys(KeyValues& keys, const std::string& rounds) const {
     const bool is_shared = std::ranges::count(type_.settings, "shared", &KeyValues::value_type::first) > 0;
-    if (type_.quantities.empty()) return void(keys.emplace_back("index", is_shared ? "i" : "i * ranks + rank"));
+    if (type_.quantities.empty())
+      return void(keys.emplace_back("index", is_shared ? "i" : "i * ranks + rank"));
     const Quantities& largest = site_.uses.back().quantities;
     std::string& bytes = keys.back().second;
     if (largest[file_call_size] <= 0 || largest[file_bytes] < 1.5 * largest[file_call_size]) {

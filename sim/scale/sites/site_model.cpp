@@ -75,23 +75,26 @@ class SiteModelBuilder {
       all += entry.site->uses.back().calls;
       among_all += trend_of_calls(entry) == Trend::calls ? entry.site->uses.back().calls : 0;
     }
-    model_.doubts["messages"] = tables_.share_out(calls, among_all > 0.1 * all ? Trend::calls : Trend::neighbour_calls).doubt;
+    model_.doubts["messages"] =
+        tables_.share_out(calls, among_all > 0.1 * all ? Trend::calls : Trend::neighbour_calls).doubt;
     extrapolate_sizes();
   }
 
-  // Calls whose size has not changed keep it. Data that is divided among ever more ranks ends as one element in
-  // each message, and further peers get no message.
+  // Calls whose size has not changed keep it. Data that is divided among ever more ranks ends as one element
+  // in each message, and further peers get no message.
   void extrapolate_sizes() {
     const std::size_t last = tables_.ranks().traced - 1;
     const auto has_fixed_size = [&](const SiteModel& entry) {
       const Values sizes = entry.bytes.values / entry.calls.values;
-      return last > 0 && std::abs(sizes[last] / sizes[last - 1] - 1) < 0.02 && std::abs(sizes[last] / sizes[last - std::min<std::size_t>(last, 2)] - 1) < 0.04;
+      return last > 0 && std::abs(sizes[last] / sizes[last - 1] - 1) < 0.02 &&
+             std::abs(sizes[last] / sizes[last - std::min<std::size_t>(last, 2)] - 1) < 0.04;
     };
     std::vector<Table*> shrinking;
     for (SiteModel& entry : sites_) {
       if (entry.peers && !has_fixed_size(entry)) shrinking.push_back(&entry.bytes);
     }
-    model_.doubts["bytes_sent"] = shrinking.empty() ? model_.doubts["messages"] : tables_.share_out(shrinking, Trend::bytes).doubt;
+    model_.doubts["bytes_sent"] =
+        shrinking.empty() ? model_.doubts["messages"] : tables_.share_out(shrinking, Trend::bytes).doubt;
     for (SiteModel& entry : sites_) {
       Values& calls = entry.calls.values;
       Values& bytes = entry.bytes.values;
@@ -99,7 +102,8 @@ class SiteModelBuilder {
       const bool is_fixed = has_fixed_size(entry);
       for (std::size_t i = last + 1; i < calls.size(); ++i) {
         if (is_fixed) bytes[i] = calls[i] * bytes[last] / calls[last];
-        if (entry.peers && element > 0 && !tables_.has_local_size()) calls[i] = std::min(calls[i], bytes[i] / element);
+        if (entry.peers && element > 0 && !tables_.has_local_size())
+          calls[i] = std::min(calls[i], bytes[i] / element);
       }
     }
   }
@@ -111,7 +115,11 @@ class SiteModelBuilder {
     const std::size_t smaller = largest - std::min<std::size_t>(largest, 2);
     const double ratio = tables_.ranks().sizes[largest] / tables_.ranks().sizes[smaller];
     const auto growth_of = [&](double SiteUse::*total) {
-      const auto values = tables_.extrapolate(by_run([&](std::size_t run) { return entry.site->uses[run].*total; }), Trend::rounds).values;
+      const auto values =
+          tables_
+              .extrapolate(by_run([&](std::size_t run) { return entry.site->uses[run].*total; }),
+                           Trend::rounds)
+              .values;
       return values[largest] / values[smaller];
     };
     const bool has_bounded_peers = entry.peers && entry.peers->layout != PeerGraph::Layout::all;

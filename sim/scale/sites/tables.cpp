@@ -99,12 +99,14 @@ std::map<std::string, double> Tables::exponents(const std::vector<double>& by_ru
   }
   const auto factors = logarithms.colPivHouseholderQr();
   std::map<std::string, double> result;
-  for (int i = 0; i < std::ssize(names) && factors.rank() == logarithms.cols(); ++i) result[names[i]] = factors.solve(values)(i);
+  for (int i = 0; i < std::ssize(names) && factors.rank() == logarithms.cols(); ++i)
+    result[names[i]] = factors.solve(values)(i);
   return result;
 }
 
 // Only a share of a total repeats with the steps, and the rest belongs to the program's start and end.
-std::pair<std::vector<double>, std::string> Tables::effect_of(const std::string& name, double exponent) const {
+std::pair<std::vector<double>, std::string> Tables::effect_of(const std::string& name,
+                                                              double exponent) const {
   const double reference = runs_.back().params.at(name);
   std::vector<double> ratios;
   for (const Run& run : runs_) ratios.push_back(run.params.at(name) / reference);
@@ -113,10 +115,13 @@ std::pair<std::vector<double>, std::string> Tables::effect_of(const std::string&
     for (double& ratio : ratios) ratio = std::pow(ratio, exponent);
     return {ratios, exponent == 0 ? "" : fmt::format(" * ({} / {})^({:.4g})", name, reference, exponent)};
   }
-  const double farthest = std::ranges::max(ratios, {}, [](double ratio) { return std::abs(std::log(ratio)); });
-  const double share = std::clamp(std::round(100 * (std::pow(farthest, exponent) - 1) / (farthest - 1)) / 100, 0.0, 1.0);
+  const double farthest =
+      std::ranges::max(ratios, {}, [](double ratio) { return std::abs(std::log(ratio)); });
+  const double share =
+      std::clamp(std::round(100 * (std::pow(farthest, exponent) - 1) / (farthest - 1)) / 100, 0.0, 1.0);
   for (double& ratio : ratios) ratio = 1 - share + share * ratio;
-  return {ratios, share == 0 ? "" : fmt::format(" * ({:.2g} + {:.2g} * {} / {})", 1 - share, share, name, reference)};
+  return {ratios,
+          share == 0 ? "" : fmt::format(" * ({:.2g} + {:.2g} * {} / {})", 1 - share, share, name, reference)};
 }
 
 Table Tables::extrapolate(std::vector<double> by_run, Trend trend, bool is_local) const {
@@ -138,6 +143,10 @@ Table Tables::share_out(const std::vector<Table*>& parts, Trend trend, bool is_l
   for (const Table* part : parts) sum += part->values;
   Table total = SizeAxis("", {&along.sizes[0], &along.sizes[along.traced]})
                     .extrapolate({&sum[0], &sum[along.traced]}, trend);
+  const std::size_t checked = along.traced + 1;
+  double doubt_of_parts = 0;
+  for (const Table* part : parts) doubt_of_parts += part->doubt * part->values[checked];
+  if (4 * doubt_of_parts < total.doubt * sum[checked]) total.values = sum;
   for (Table* part : parts) {
     for (std::size_t i = along.traced; i < sum.size(); ++i)
       part->values[i] *= sum[i] > 0 ? total.values[i] / sum[i] : 0;

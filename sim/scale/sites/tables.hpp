@@ -51,7 +51,8 @@ class Tables {
   Table extrapolate(std::vector<double> by_run, Trend trend, bool is_local = false) const;
 
   // A sum is far steadier than its parts, between which a program shifts its work. This scales the parts
-  // beyond the traced sizes so that they add up to the extrapolated sum, and returns that sum.
+  // beyond the traced sizes so that they add up to the extrapolated sum, and returns that sum. Parts that
+  // each follow a far clearer law than their sum stay as they are.
   Table share_out(const std::vector<Table*>& parts, Trend trend, bool is_local = false) const;
 
   std::string text(const Table& table) const {

@@ -27,7 +27,8 @@ constexpr Parameter<double> turn{
     "turn", "0", "Number of earlier calls, after whose messages this call goes on with the next peers",
     Range{0, 1e12}};
 constexpr Parameter<Bytes> message_size{"bytes", required, "Mean size of a message"};
-constexpr Parameter<double> size_spread{"spread", "0", "Standard deviation of the sizes, relative to their mean", Range{0, 2}};
+constexpr Parameter<double> size_spread{
+    "spread", "0", "Standard deviation of the sizes, relative to their mean", Range{0, 2}};
 constexpr Parameter<std::string> transport{
     "via", "mpi", "Kind of the messages: MPI's, NCCL's, or one-sided accesses that end with a flush",
     "put get accumulate get_accumulate fetch_and_op compare_and_swap mpi nccl"};
@@ -35,17 +36,18 @@ constexpr Parameter<std::string> transport{
 const Schema peers_schema{"peers",
                           "step",
                           "Exchange messages with neighbours, with all ranks or with one",
-                          {peer_layout, peer_dims, peer_count, message_count, turn, message_size, size_spread, transport,
-                           buffers, in_group, as_request}};
+                          {peer_layout, peer_dims, peer_count, message_count, turn, message_size, size_spread,
+                           transport, buffers, in_group, as_request}};
 
-// Returns the quantiles of a log-normal factor with a mean of 1, in a mixed order. Consecutive edges take them
-// in turn, so that the total of the sizes is kept.
+// Returns the quantiles of a log-normal factor with a mean of 1, in a mixed order. Consecutive edges take
+// them in turn, so that the total of the sizes is kept.
 std::vector<double> size_factors(double spread) {
   constexpr int count = 13;
   const double sigma = std::sqrt(std::log1p(spread * spread));
   std::vector<double> factors(count);
   for (int i = 0; i < count; ++i)
-    factors[5 * i % count] = std::exp(sigma * boost::math::quantile(boost::math::normal(), (i + 0.5) / count));
+    factors[5 * i % count] =
+        std::exp(sigma * boost::math::quantile(boost::math::normal(), (i + 0.5) / count));
   const double mean = std::accumulate(factors.begin(), factors.end(), 0.0) / count;
   for (double& factor : factors) factor /= mean;
   return factors;
@@ -81,7 +83,8 @@ class PeersStep {
     const Label label = request_ == blocking ? Context::own_label : request_;
     const auto count = std::ssize(state.numbers);
     if (part >= count) {
-      action = access_ ? Operation::Action(op::WindowSync{members, WindowAction::flush}) : op::Wait{{&Context::own_label, 1}};
+      action = access_ ? Operation::Action(op::WindowSync{members, WindowAction::flush})
+                       : op::Wait{{&Context::own_label, 1}};
       return part > 0 && part == count && request_ == blocking && !is_nccl_;
     }
     const Rank peer = members->rank_at(static_cast<int>(state.numbers[part]));
@@ -102,7 +105,8 @@ class PeersStep {
  private:
   // Stores the peer and the size of each message. A receive has a negative size.
   void list_messages(const Communicator& members, RankState& state) {
-    const auto& graph = graphs_.try_emplace(members.size(), layout_, members.size(), dimensions_, degree_).first->second;
+    const auto& graph =
+        graphs_.try_emplace(members.size(), layout_, members.size(), dimensions_, degree_).first->second;
     const double per_call = messages_ ? *messages_ * members.size() : static_cast<double>(graph.edges());
     const double calls = std::floor(turn_());
     const Bytes mean = bytes_();
@@ -110,8 +114,9 @@ class PeersStep {
     state.blocks.clear();
     for (const bool sends : {false, true}) {
       if (access_ && !sends) continue;
-      for (const auto& [edge, peer] : graph.links_of(members.member_of(state.rank), sends, std::llround(calls * per_call),
-                                                     std::llround((calls + 1) * per_call))) {
+      for (const auto& [edge, peer] :
+           graph.links_of(members.member_of(state.rank), sends, std::llround(calls * per_call),
+                          std::llround((calls + 1) * per_call))) {
         state.numbers.push_back(peer);
         state.blocks.push_back(sends ? mean * factors_[edge % std::ssize(factors_)] : Bytes(-1));
       }
