@@ -19,7 +19,9 @@ Reproduction reproduce(scale::Model& model, const scale::Runs& runs, const std::
 
 // Compares the largest trace with a model that was learned from the other traces.
 struct SelfCheck {
-  static constexpr double max_error = 0.2;
+  // One true error in ten lies beyond its estimate, so a pass needs an estimate of half what it promises.
+  static constexpr double promised_error = 0.2;
+  static constexpr double max_error = promised_error / 2;
   static constexpr int doublings = 2;  // from the largest trace to the size that the errors are for
 
   int from_ranks = 0;  // the largest rank count that the model was learned from

@@ -55,7 +55,7 @@ def predict(ranks: int, cores: int) -> Prediction:
         shown = json.loads(run("forerun trace show run.trace --json", folder))
         if Counter({(pair["from"], pair["to"]): pair["bytes"] for pair in shown["pairs"]}) != monitored_bytes(folder):
             sys.exit(f"the bytes of {ranks} ranks on {cores} cores differ from Open MPI's monitoring")
-        result = json.loads(run("forerun run gpu-cluster run.trace --json 2>/dev/null", folder))
+        result = json.loads(run("forerun run gpu-cluster run.trace --json --set workload.core_sharing=keep 2>/dev/null", folder))
         compute = result["breakdown_s"]["compute"] * ranks
         return Prediction(shown["recorded_time_s"], result["time_s"], compute, result["bytes_sent"], compute / max(shown["phases_s"].values()))
 

@@ -27,7 +27,7 @@ std::vector<Block> blocks_of(const std::string& page) {
   return blocks;
 }
 
-// A YAML block starts with its file's name, as a comment.
+// A YAML or CSV block starts with its file's name, as a comment.
 void save(const Sandbox& sandbox, const Block& block) {
   REQUIRE(block.lines.front().starts_with("# "));
   std::string text;
@@ -75,7 +75,7 @@ TEST_CASE("every example in the docs runs, and prints what they show") {
           std::erase_if(unused, [&](const auto& name) { return line == has(name); });
         }
       }
-      if (block.language != "yaml") continue;
+      if (block.language != "yaml" && block.language != "csv") continue;
       save(sandbox, block);
       unused.insert(block.lines.front().substr(2));
     }

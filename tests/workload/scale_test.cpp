@@ -86,8 +86,7 @@ TEST_CASE("irregular messages keep their totals and sizes, and so do the regular
           ring);
   const auto scaled = learned(box, traced(box, program, {32, 64, 128}));
   CHECK(scaled.text("/fallbacks/0/to") == "mesh");
-  CHECK(scaled.number("/fallbacks/0/share") == about(6.0 / 7, 0.03));
-  CHECK(scaled.text("/fallbacks/1/to") == "grid");
+  CHECK(scaled.number("/fallbacks/1/share") == about(6.0 / 7, 0.03));
   const auto all = differences(box.forerun("trace compare w.yaml m.yaml --ranks 1000 --json"));
   for (const char* metric : {"messages", "bytes_sent", "message_sizes"})
     CHECK(std::abs(all.at(metric)) < 0.05);

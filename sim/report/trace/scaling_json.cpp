@@ -61,7 +61,8 @@ std::string to_json(const analysis::Scaling& scaling, const std::string& path) {
     self_check = with_metrics(self_check, check.comparison);
     for (auto& row : self_check["metrics"]) {
       const double error = check.errors.at(row["name"]);
-      row.update({{"interval", error}, {"passed", error <= analysis::SelfCheck::max_error}});
+      row.update(
+          {{"interval", error}, {"passed", check.has_passed() && error <= analysis::SelfCheck::max_error}});
     }
     self_check["trusted_ranks"] = or_null(check.trusted_ranks());
   } else {

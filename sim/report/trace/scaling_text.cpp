@@ -90,10 +90,9 @@ std::string accuracy_text(const SelfCheck& check) {
     return "The self-check shows no error, so the model should hold at any size at which the program keeps "
            "its pattern.";
   const double unit = std::pow(10, std::max(0.0, std::floor(std::log10(*trusted)) - 1));
-  const auto reach = fmt::format("Messages, bytes and time should stay within {:.0f}% up to about {} ranks.",
-                                 100 * SelfCheck::max_error,
-                                 format_integer(std::llround(std::round(*trusted / unit) * unit)));
-  return check.has_passed() ? reach : reach + " Beyond the traced sizes, trust only the rows without a star.";
+  return fmt::format("Messages, bytes and time should stay within {:.0f}% up to about {} ranks.",
+                     100 * SelfCheck::promised_error,
+                     format_integer(std::llround(std::round(*trusted / unit) * unit)));
 }
 
 std::string reproduction_text(const analysis::Reproduction& reproduction) {
