@@ -22,6 +22,7 @@ cases:
   opensbli-archer2: { platform: archer2/fitted.yaml, tables: [opensbli/archer2.csv], limits: { median: 0.34 } }
   opensbli-archer: { platform: archer/fitted.yaml, tables: [opensbli/archer.csv], limits: { median: 0.21 } }
   opensbli-cirrus: { platform: cirrus/fitted.yaml, tables: [opensbli/cirrus.csv], limits: { median: 0.1 } }
+  motorbike-alaska: { platform: alaska/ib-fitted.yaml, tables: [alaska/ib-motorbike.csv], limits: { median: 0.125, worst: 0.23 } }
   a100-80gb-gemm: { platform: kernels/a100-80gb/hardware.yaml, tables: [kernels/a100-80gb/gemm-test.csv], limits: { median: 0.06, p90: 0.18, coverage: 0.8 } }
   a100-80gb-gemm-datasheet: { platform: kernels/a100-80gb/datasheet.yaml, tables: [kernels/a100-80gb/gemm-fit.csv, kernels/a100-80gb/gemm-test.csv], limits: { median: 0.095, p90: 0.23, coverage: 0.8 } }
   a100-80gb-attention: { platform: kernels/a100-80gb/hardware.yaml, tables: [kernels/a100-80gb/attention-test.csv], limits: { median: 0.03, p90: 0.16, coverage: 0.8 } }

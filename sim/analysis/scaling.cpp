@@ -13,6 +13,7 @@
 #include "model/cpu/recorded_cpu.hpp"
 #include "scale/learn.hpp"
 #include "scale/matching.hpp"
+#include "scale/params.hpp"
 #include "workload/jobs.hpp"
 
 namespace forerun::analysis {
@@ -122,6 +123,10 @@ void report_progress(const ScaleRequest& request, const std::string& stage) {
 bool learn_rules(const Runs& runs, scale::SymbolTable& symbols, const ScaleRequest& request,
                  Scaling& result) {
   constexpr std::size_t max_bytes = 200'000;
+  if (const auto name = scale::constant_param(runs)) {
+    result.obstacle = "rules cannot be learned for " + *name + ", which has one value";
+    return false;
+  }
   auto model = scale::learn_rules(runs, symbols, request.is_anonymous, result.obstacle);
   if (!model) return false;
   result.obstacle = "the calls repeat too little";
@@ -175,6 +180,7 @@ Scaling learn_scaling(const ScaleRequest& request) {
   }
   std::ranges::stable_sort(runs, {}, size_of);
   require_enough_sizes(runs);
+  scale::require_separable_params(runs);
   scale::merge_counting_tags(runs, symbols);
   scale::require_one_program(runs, symbols);
   for (const auto& run : runs) result.ranks.push_back(run.ranks());

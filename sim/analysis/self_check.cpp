@@ -77,11 +77,11 @@ double width_of_core_sharing(const scale::Run& run) {
   return ranks && cores ? 0.05 * std::max(std::log2(*ranks / *cores), 0.0) : 0;
 }
 
-// The widths are logarithms. A metric's own error counts, and so does the disagreement among its laws. A
-// program that defied the model in one metric is not trusted in the others either. No model by site is taken
-// to be exact.
+// The widths are logarithms. A metric's errors on the model's own traces and on the largest count, and so
+// does the disagreement among its laws. A program that defied the model in one metric is not trusted in the
+// others either. No model by site is taken to be exact.
 std::map<std::string, double> estimate_errors(const Contrast& comparison, const scale::Model& model,
-                                              double width_of_times) {
+                                              const Reproduction& reproduction, double width_of_times) {
   const auto width_of = [](const Metric& metric) {
     return std::abs(std::log1p(std::max(metric.difference, -0.99)));
   };
@@ -93,8 +93,9 @@ std::map<std::string, double> estimate_errors(const Contrast& comparison, const 
     const double doubt = model.doubts.contains(metric.name) ? model.doubts.at(metric.name) : 0;
     const double width = model.is_by_site ? std::hypot(std::hypot(width_of(metric), doubt), worst / 2, 0.05)
                                           : SelfCheck::doublings * width_of(metric);
-    errors[metric.name] =
-        std::expm1(std::hypot(width, metric.kind == Metric::Kind::seconds ? width_of_times : 0));
+    const double misfit = reproduction.errors.contains(metric.name) ? reproduction.errors.at(metric.name) : 0;
+    errors[metric.name] = std::expm1(
+        std::hypot(width, std::log1p(misfit), metric.kind == Metric::Kind::seconds ? width_of_times : 0));
   }
   return errors;
 }
@@ -136,7 +137,10 @@ SelfCheck check_on_largest(const scale::Model& model, const Reproduction& reprod
     if (!smaller) smaller = scale::learn_sites(runs, symbols, false);
     if (smaller->is_by_site == model.is_by_site) smaller->set_imbalance(reproduction.imbalances);
     check.comparison = compare_workloads(reference, TemporaryModel(*smaller).path);
-    check.errors = estimate_errors(check.comparison, model, width_of_times);
+    check.errors = estimate_errors(check.comparison, model, reproduction, 0);
+    check.needs_larger_traces = !check.has_passed();
+    check.error_of_core_sharing = std::expm1(width_of_times);
+    check.errors = estimate_errors(check.comparison, model, reproduction, width_of_times);
   });
   return check;
 }
@@ -160,7 +164,7 @@ std::optional<double> SelfCheck::trusted_ranks() const {
 
 // Square numbers of ranks stay square.
 std::vector<int> SelfCheck::next_sizes() const {
-  if (has_passed()) return {};
+  if (!needs_larger_traces) return {};
   const auto is_square = [](int count) { return std::fmod(std::sqrt(count), 1) == 0; };
   return is_square(ranks) && is_square(from_ranks) ? std::vector{4 * ranks}
                                                    : std::vector{2 * ranks, 4 * ranks};

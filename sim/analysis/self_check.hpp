@@ -19,7 +19,7 @@ Reproduction reproduce(scale::Model& model, const scale::Runs& runs, const std::
 
 // Compares the largest trace with a model that was learned from the other traces.
 struct SelfCheck {
-  // One true error in ten lies beyond its estimate, so a pass needs an estimate of half what it promises.
+  // Some true errors lie beyond its estimate, so a pass needs an estimate of half what it promises.
   static constexpr double promised_error = 0.2;
   static constexpr double max_error = promised_error / 2;
   static constexpr int doublings = 2;  // from the largest trace to the size that the errors are for
@@ -30,6 +30,9 @@ struct SelfCheck {
   std::map<std::string, double> errors;  // by metric; the truth is likely within a factor of 1 + error
   std::string failure;                   // the reason why there is no comparison, if there is none
 
+  double error_of_core_sharing = 0;  // its part in the errors of the times
+  bool needs_larger_traces = true;   // The check fails even without that part.
+
   int interval_ranks() const { return ranks << doublings; }
 
   // Returns the metric with the largest error, of those that decide a prediction.
@@ -37,7 +40,7 @@ struct SelfCheck {
   bool has_passed() const;
   // Returns the rank count at which that error reaches `max_error`, or nothing if there is no error.
   std::optional<double> trusted_ranks() const;
-  // Returns the rank counts to record next, which are none if the check has passed.
+  // Returns the rank counts to record next, if larger traces are needed.
   std::vector<int> next_sizes() const;
 
   // Returns the keys that carry the verdict into the model's predictions.

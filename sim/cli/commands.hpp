@@ -98,6 +98,8 @@ struct ValidateRequest {
 
 void run(const Scenario& scenario, const RunOptions& options);
 void sweep(const SweepRequest& request);
+// Throws InputError if the path holds anything but a trace.
+void remove_trace(const std::filesystem::path& trace);
 [[noreturn]] void record(std::vector<std::string> command, const OutputFile& output, int memory_load);
 void show_trace(const Scenario& scenario, const TraceView& view);
 void import_trace(const Scenario& scenario, const OutputFile& output);

@@ -116,6 +116,10 @@ void start_memory_load(int cores) {
 
 }  // namespace
 
+void remove_trace(const fs::path& trace) {
+  for (const auto& file : old_files(trace)) fs::remove(file);
+}
+
 void record(std::vector<std::string> command, const OutputFile& output, int memory_load) {
   const auto recorder = library_folder() / "libforerun-record.so";
   if (!fs::exists(recorder))

@@ -125,6 +125,9 @@ void scale_traces(analysis::ScaleRequest request, const OutputFile& output, bool
 void record_and_scale(const RecordingSeries& series, analysis::ScaleRequest request, const OutputFile& output,
                       bool as_json) {
   const auto folder = fs::path(output.path).replace_extension(".traces");
+  if (folder == output.path)
+    throw InputError({}, folder.string() + " is where the traces go",
+                     "give the model a name that ends in .yaml");
   for (const int ranks : series.ranks) request.traces.push_back(folder / std::to_string(ranks));
   analysis::check_request(request);
   const OutputClaim claim(output);

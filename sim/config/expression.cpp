@@ -33,6 +33,9 @@ double hash(const double* values, int count) {
 
 double interpolate_table(const double* values, int count) {
   if (count < 3 || count % 2 == 0) return std::nan("");
+  for (int i = 3; i < count; i += 2) {
+    if (values[i] <= values[i - 2]) return std::nan("");
+  }
   return interpolate(values[0], std::span(values, count).subspan(1));
 }
 

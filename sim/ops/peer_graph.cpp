@@ -61,7 +61,7 @@ PeerGraph::PeerGraph(Layout layout, int members, int dimensions, double peers, b
       receives_(sends_) {
   using enum Layout;
   if (is_complete_) edges_ = std::int64_t{members} * (members - 1);
-  if (layout == mesh || layout == grid)
+  if ((layout == mesh || layout == grid) && peers > 0)
     add_lattice(layout == grid, box_for(members, dimensions, is_turned), peers);
   for (int member = 0; member < members; ++member) {
     if (layout == self) add_edge(member, member);

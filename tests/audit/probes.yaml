@@ -29,6 +29,9 @@ large messages in a node:
     oversubscribe: true
     ranks_per_node: 8
     steps: [sendrecv: { to: (rank + 4) % 8, from: (rank + 4) % 8, bytes: 50 MB }]
+messages that fill a node's memory bus:
+  reveals: [mpi.cache, mpi.cached_cost]
+  workload: { nodes: 1, steps: [sendrecv: { to: (rank + 1) % ranks, from: (rank - 1) % ranks, bytes: 4 MB }] }
 small messages between nodes:
   reveals: [network, mpi]
   workload:

@@ -22,6 +22,7 @@ std::string error_of(const std::string& text, const Scope& scope = {}) {
 TEST_CASE("interpolate follows a power law between its points, and beyond them") {
   CHECK(value_of("interpolate(4, 2, 8, 8, 128)") == about(32));
   CHECK(value_of("interpolate(16, 1, 5, 2, 8, 8, 128)") == about(512));
+  CHECK(std::isnan(value_of("interpolate(5, 8, 1, 2, 2)")));
 }
 
 TEST_CASE("units become base units") {

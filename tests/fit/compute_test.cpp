@@ -110,6 +110,12 @@ TEST_CASE("one run anchors a parameter, and removes the doubt about the memory-b
   CHECK(same.time() == about(30, 0.01));
   CHECK(same.text("/compute_bounds_s") == "null");
   CHECK(same.number("/interval_s/1") == about(1.15 * same.time()));
+  box.write("w.yaml", steps(2, "sleep: { time: 50 }, compute: { time: solve }", "params: { solve: 1 }"));
+  const auto unreachable =
+      box.forerun("calibrate compute w.yaml --runs p.yaml run.csv --param solve -o x.yaml");
+  CHECK(unreachable.status == 1);
+  CHECK(unreachable.err == has("to the measured 30 s"));
+  box.write("w.yaml", two_phases(4, 0));
   // With half the bandwidth, the time is between the anchor's and twice that.
   const auto slower =
       box.forerun("run p.yaml anchored.yaml --json --set platform.node.memory.bandwidth=2.5GB/s");

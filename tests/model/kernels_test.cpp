@@ -131,7 +131,7 @@ node:
     speed: 33.5 TFLOP/s
     precisions: { fp16: 989.4 TFLOP/s }
     memory: { size: 80 GiB, bandwidth: 3.35 TB/s }
-    launch_latency: 4 us
+    launch_latency: 7 us
 )";
 
 TEST_CASE("a GPU from a datasheet inherits the costs of the nearest measured GPU, and a wider interval") {

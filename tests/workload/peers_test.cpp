@@ -40,6 +40,7 @@ TEST_CASE("turns go through all peers, and a spread keeps the total") {
   CHECK(in_turn.time() == about(12 * 3e-6));
   CHECK(run("peers: { layout: all, bytes: 1000, spread: 1 }").number("/bytes_sent") == about(13 * 12 * 1000));
   CHECK(run("peers: { layout: gather, bytes: 1000 }").time() == about((2 + 12) * 1e-6));
+  CHECK(run("peers: { layout: mesh, degree: 0, bytes: 8 }").number("/messages") == 0);
   check_refused(run("peers: { layout: all, bytes: 8, via: put, request: r }"), {"needs via: mpi"});
 }
 

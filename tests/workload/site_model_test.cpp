@@ -57,6 +57,7 @@ TEST_CASE("one-sided calls, collective writes and flat reads stay what they are"
                            "call_size: 64 KiB, stride: ranks * 64 KiB }"),
       256);
   check_within(errors, 0.05, {"messages", "bytes_sent", "data_bytes_read", "data_bytes_written"});
+  CHECK(box.forerun("run csd3 m.yaml").err == has("the model's file calls take no time"));
   for (const char* kept : {"via: get", "via: collective"})
     CHECK(read_file(box.path() / "m.yaml") == has(kept));
 }
@@ -90,6 +91,34 @@ TEST_CASE("one value of a parameter is the amount of data, and a varied one can 
                0.05, {"messages", "bytes_sent", "compute_s"});
 }
 
+TEST_CASE("the amount of data also scales a regular program, and one with a loop over all ranks") {
+  const Sandbox box;
+  const auto traces = traced(
+      box,
+      steps(1, "compute: { time: 1 us * cells / ranks }, peers: { layout: all, bytes: 8 * cells / ranks^2 }",
+            "params: { cells: 1e6 }"),
+      {8, 16, 32});
+  CHECK(learned(box, traces, "--json --param cells=1e6").text("/cautions/0") ==
+        has("cells is taken to be the amount of data"));
+  check_within(differences(box.forerun(
+                   "trace compare w.yaml m.yaml --ranks 128 --json --set workload.params.cells=8e6")),
+               0.1, {"messages", "bytes_sent", "compute_s"});
+  check_refused(box.forerun("trace scale -o x.yaml --param a=1 --param b=2 " + traces),
+                {"only one can be the amount of data"});
+  check_refused(box.forerun("trace scale -o x.yaml --param n=1000,2050,3900 " + traces),
+                {"changes in step with ranks"});
+}
+
+TEST_CASE("a few stray messages do not turn a mesh into a loop over all ranks") {
+  const Sandbox box;
+  const auto scaled = learned(box, traced(box,
+                                          steps(1,
+                                                "{ repeat: 200, steps: [peers: { layout: mesh, bytes: 10 kB, "
+                                                "spread: 0.5 }] }, peers: { layout: all, bytes: 8 }"),
+                                          {16, 32, 64}));
+  CHECK(scaled.text("/fallbacks/0/to") == "mesh");
+}
+
 TEST_CASE("a program that changes its behaviour fails the self-check, which names the sizes to record next") {
   const Sandbox box;
   const auto traces = traced(
@@ -108,10 +137,13 @@ TEST_CASE("a program that changes its behaviour fails the self-check, which name
   CHECK(spread_at(1024) == about(std::pow(spread_at(256), 2), 0.01));
 }
 
-TEST_CASE("trace learn records each size after its preparation, and keeps the output of a failed run") {
+TEST_CASE("trace learn records each size after its preparation, and loses nothing if a run fails") {
   const RecordBox box;
   const std::string learn = "forerun trace learn --ranks 2,3,4 --prepare 'touch ready-{ranks}' ";
-  const auto output = box.run(learn + "-o m.yaml -- mpirun.openmpi -n {ranks} /usr/bin/python3 -c 'from mpi4py import MPI; MPI.COMM_WORLD.allreduce(1)'");
+  const std::string program =
+      "-o m.yaml -- mpirun.openmpi -n {ranks} /usr/bin/python3 -c 'from mpi4py import MPI; "
+      "MPI.COMM_WORLD.allreduce(1)'";
+  const auto output = box.run(learn + program);
   REQUIRE_MESSAGE(output.status == 0, output.err);
   CHECK(output.out == has("learned from 2, 3 and 4 ranks"));
   CHECK(output.err == has("Recording on 3 ranks (2 of 3)"));
@@ -122,6 +154,13 @@ TEST_CASE("trace learn records each size after its preparation, and keeps the ou
                 {"the run on 2 ranks failed", "n.traces/logs/2.txt"});
   CHECK(read_file(box.path() / "n.traces/logs/2.txt") == has("no mesh for 2"));
   CHECK(!std::filesystem::exists(box.path() / "n.yaml"));
+
+  CHECK(box.run(learn + "--force -o m.yaml -- sh -c 'exit {ranks}'").status == 2);
+  CHECK(box.forerun("trace show m.traces/2 --json").number("/ranks") == 2);
+  const auto resumed = box.run("rm -r m.yaml m.traces/4; " + learn + program);
+  CHECK(resumed.err == has("Using the earlier recording on 3 ranks"));
+  CHECK(resumed.err == has("Recording on 4 ranks"));
+  check_refused(box.run(learn + "-o p.yaml -- echo {ranks}"), {"was recorded with 1 rank"});
   check_refused(box.run(learn + "-o o.yaml -- true"), {"has no {ranks}"});
   check_refused(box.run("forerun trace learn --ranks 2,4 -o o.yaml -- echo {ranks}"), {"at least three"});
 }

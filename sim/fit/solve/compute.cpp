@@ -9,6 +9,7 @@
 #include "analysis/operation_counts.hpp"
 #include "config/yaml.hpp"
 #include "core/addresses.hpp"
+#include "core/arithmetic.hpp"
 #include "core/error.hpp"
 #include "core/io/files.hpp"
 #include "core/text.hpp"
@@ -45,6 +46,19 @@ FreeParameter read_free_parameter(const Node& tree, const std::string& name) {
   if (start() <= 0) throw InputError(setting->where, "a fitted parameter needs a starting value above 0");
   return {"params." + name, start.dimensions().size() == 1 ? *start.dimensions().begin() : Dimension::none,
           start()};
+}
+
+void require_exact_fit(const Calibration& calibration) {
+  constexpr double tolerance = 0.1;
+  for (const auto& compared : calibration.rows) {
+    const Seconds measured = compared.row.time - compared.row.startup;
+    const Seconds nearest = compared.estimate.time.value_or(Seconds());
+    if (std::abs(nearest / measured - 1) > tolerance)
+      throw ProgramFailure(
+          fmt::format("the fit comes no nearer than {} to the measured {}; check the run's size, and whether "
+                      "the workload's communication and I/O alone take too long",
+                      to_string(nearest), to_string(measured)));
+  }
 }
 
 struct Profile {
@@ -143,9 +157,15 @@ Calibration fit_to_runs(const Scenario& scenario, const std::vector<RunsOn>& run
   if (rows > params.size()) parameters.push_back({"memory_bound", Dimension::none, 0.5, nullptr, 1});
   for (const auto& name : params) parameters.push_back(read_free_parameter(tree, name));
   auto calibration = fit_workload_values(scenario, runs, "workload.", parameters, on_progress);
+  if (rows <= params.size()) require_exact_fit(calibration);
   if (const Platform platform(runs.front().platform, scenario.overrides);
-      runs.size() == 1 && !params.empty() && !platform.simgrid_xml())
-    calibration.settings.set("anchored_on", model::describe_processor(platform));
+      runs.size() == 1 && !params.empty() && !platform.simgrid_xml()) {
+    auto anchor = model::describe_processor(platform);
+    if (const Measurement& run = calibration.rows.front().row; run.ranks)
+      anchor.set("ranks_per_node",
+                 Node::scalar(std::to_string(divide_up(*run.ranks, run.nodes.value_or(1)))));
+    calibration.settings.set("anchored_on", anchor);
+  }
   return calibration;
 }
 

@@ -47,7 +47,10 @@ void MeasuredCompute::add_scalers() {
 RankCores MeasuredCompute::cores_of_anchor() const {
   const CpuSpec& cpu = recorded_.anchor.value();
   const int threads = job_.placement.threads();
-  return cores_of({cpu, job_.placement.binding(), std::max(cpu.cores / threads, 1), threads}).front();
+  const int most = std::max(cpu.cores / threads, 1);
+  return cores_of({cpu, job_.placement.binding(), std::min(recorded_.ranks_on_anchor.value_or(most), most),
+                   threads})
+      .front();
 }
 
 ScaledTime MeasuredCompute::scale(Rank rank, op::Compute work) {

@@ -31,9 +31,11 @@ constexpr Parameter<Node> memory_bound{
 constexpr Parameter<Bytes> working_set{
     "working_set", no_default,
     "Size of the data that a rank's timed compute passes over again and again, unless a step gives its own"};
-constexpr Parameter<Node> anchored_on{"anchored_on", no_default,
-                                      "The cpu and memory of a node on which a measured run has confirmed "
-                                      "the compute times, as calibrate compute writes them"};
+constexpr Parameter<Node> anchored_on{
+    "anchored_on", no_default,
+    "The cpu, memory and ranks_per_node of a node on which a measured run has confirmed "
+    "the compute times, as calibrate compute writes them"};
+constexpr Parameter<int> ranks_on_anchor{"ranks_per_node", no_default, "", Range{1, max_ranks}};
 constexpr Parameter<double> share{"memory_bound", no_default, "", Range{0, 1}};
 
 // The recorded processor takes the keys of a platform's processor.
@@ -143,9 +145,11 @@ RecordedCpu read_recorded_cpu(const Section& workload, const ProgramFacts& facts
   if (std::ranges::any_of(
           keys, [&](const Declaration& key) { return is_given(key) && describes_recorded_cpu(key.name); }))
     read_processor(workload, *workload.node().find("recorded_on"), recorded);
-  if (const Node* anchor = workload.find(anchored_on))
-    recorded.anchor =
-        read_cpu(workload.subsection(*anchor, workload.path_of(anchored_on.name), workload.scope()));
+  if (const Node* anchor = workload.find(anchored_on)) {
+    const auto node = workload.subsection(*anchor, workload.path_of(anchored_on.name), workload.scope());
+    recorded.anchor = read_cpu(node);
+    recorded.ranks_on_anchor = node.get_if_given(ranks_on_anchor);
+  }
   if (workload.has(memory_bound) && !recorded.states_bandwidth)
     workload.refuse(memory_bound, "needs recorded_on.memory.bandwidth or recorded_on.cpu.part");
   return recorded;

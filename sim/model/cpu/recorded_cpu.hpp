@@ -27,7 +27,8 @@ struct RecordedCpu {
   Binding binding = Binding::even;
   std::vector<std::optional<double>> memory_bound;  // for each phase
   Bytes working_set;
-  std::optional<CpuSpec> anchor;  // The times are known to be right on full nodes of this processor.
+  std::optional<CpuSpec> anchor;       // The times are known to be right on this processor.
+  std::optional<int> ranks_on_anchor;  // on one node; at most as many as fill it
 
   // Returns the cores of each rank of a recorded node. The processor must be known.
   std::vector<RankCores> cores(const CpuSpec& simulated, int ranks) const;

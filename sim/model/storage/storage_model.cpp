@@ -195,9 +195,10 @@ void StorageModel::explain(const Result& result, Findings& findings) const {
   const auto bytes = [&](const Statistic& entry) { return to_string(Bytes(values[entry])); };
   if (calls_as_recorded_ > 0)
     findings.warnings.push_back(
-        fmt::format("the platform has no storage, so {} is used for {}",
-                    job_.facts.is_learned ? "no time" : "the recorded time",
-                    format_count(std::llround(values[calls_as_recorded]), "file call")));
+        job_.facts.is_learned
+            ? "the platform has no storage, so the model's file calls take no time"
+            : fmt::format("the platform has no storage, so the recorded time is used for {}",
+                          format_count(std::llround(values[calls_as_recorded]), "file call")));
   if (values[statistic::bytes_wanted] > 0)
     findings.summary_lines.push_back(
         {"Reads", fmt::format("{} is read to get the {} that the program asks for (a factor of {:.3g}), in "

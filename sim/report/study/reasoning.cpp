@@ -125,9 +125,10 @@ class VerdictWriter {
   }
 
   std::string why_undecided(const study::Verdict::Undecided& doubt) const {
-    return fmt::format("{} and {} could change places, because {}. This affects {} of the time of {}.",
-                       name(row(doubt.leader)), name(row(doubt.rival)), doubt.cause.reason,
-                       percent(doubt.cause.share).text, study_.applications[doubt.cause.application].name);
+    return fmt::format(
+        "{} and {} could change places, because {}. This leaves {} of the time of {} in doubt.",
+        name(row(doubt.leader)), name(row(doubt.rival)), doubt.cause.reason, percent(doubt.cause.share).text,
+        study_.applications[doubt.cause.application].name);
   }
 
   // Describes the bottleneck of the application that takes the largest part of the mix's time.

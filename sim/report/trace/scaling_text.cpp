@@ -40,7 +40,7 @@ std::string comparison_table(const analysis::Contrast& comparison, const std::st
                              const SelfCheck* check = nullptr) {
   Table table{{"", a, b, "Difference"}};
   if (check != nullptr)
-    table.head.push_back(fmt::format("Error at {} ranks", format_integer(check->interval_ranks())));
+    table.head.push_back(fmt::format("Estimated error at {} ranks", format_integer(check->interval_ranks())));
   for (const auto& metric : comparison.metrics) {
     std::vector<Cell> cells{{metric.title},
                             metric_cell(metric, metric.a),
@@ -48,7 +48,7 @@ std::string comparison_table(const analysis::Contrast& comparison, const std::st
                             {difference_text(metric), metric.difference}};
     const double error = check != nullptr ? check->errors.at(metric.name) : std::abs(metric.difference);
     if (check != nullptr)
-      cells.push_back({error < 1 ? fmt::format("up to {:.0f}%", 100 * error)
+      cells.push_back({error < 1 ? fmt::format("{:.0f}%", 100 * error)
                                  : fmt::format("a factor of {:.2g}", std::min(1 + error, 99.0)),
                        error});
     table.lines.push_back({cells, error > (check != nullptr ? SelfCheck::max_error : marked_difference)});
@@ -85,14 +85,19 @@ std::string fallbacks_text(std::vector<scale::Fallback> parts) {
 
 std::string accuracy_text(const SelfCheck& check) {
   if (!check.failure.empty()) return "Unknown, since the check could not run: " + check.failure;
+  if (!check.has_passed())
+    return fmt::format(
+        "The self-check failed, because its estimate of the error in {} is above {:.0f}%. About one true "
+        "error in five lies beyond these estimates.",
+        lower_case(check.least_certain().title), 100 * SelfCheck::max_error);
   const auto trusted = check.trusted_ranks();
   if (!trusted || *trusted > max_ranks)
     return "The self-check shows no error, so the model should hold at any size at which the program keeps "
            "its pattern.";
   const double unit = std::pow(10, std::max(0.0, std::floor(std::log10(*trusted)) - 1));
-  return fmt::format("Messages, bytes and time should stay within {:.0f}% up to about {} ranks.",
-                     100 * SelfCheck::promised_error,
-                     format_integer(std::llround(std::round(*trusted / unit) * unit)));
+  return fmt::format(
+      "The self-check passed. Messages, bytes and time should stay within {:.0f}% up to about {} ranks.",
+      100 * SelfCheck::promised_error, format_integer(std::llround(std::round(*trusted / unit) * unit)));
 }
 
 std::string reproduction_text(const analysis::Reproduction& reproduction) {
@@ -127,14 +132,16 @@ std::vector<std::string> what_remains(const analysis::Scaling& scaling) {
     return std::ranges::any_of(verbs, [&](const char* verb) { return scaling.model.steps.contains(verb); });
   };
   if (has_any({"read", "write", "open", "create"}))
-    lines.emplace_back("The sizes, offsets and stripes of file accesses. Files are numbered.");
+    lines.emplace_back("The sizes, offsets, stripes and MPI-IO hints of file accesses. Files are numbered.");
   if (has_any({"kernel", "copy", "gpu_alloc"}))
     lines.emplace_back(
         "The sizes and precisions of kernels, copies and allocations. Streams and blocks are numbered.");
   if (!scaling.params.empty())
     lines.push_back(fmt::format("The largest trace's value of each --param, in their order, as {}.",
                                 join_words(scaling.params)));
-  lines.emplace_back("The ranks per node and the memory per rank, if the traces have them.");
+  lines.emplace_back(
+      "The ranks per node, the memory per rank, and the cores, speeds and bandwidths of the recording's "
+      "hardware, if the traces have them.");
   return lines;
 }
 
@@ -152,7 +159,13 @@ std::string to_text(const analysis::Scaling& scaling, const std::string& path) {
                       format_integer(check.ranks), format_integer(check.from_ranks));
   if (check.failure.empty()) text += comparison_table(check.comparison, "Trace", "Model", &check) + "\n";
   text += wrapped("  Accuracy   ", accuracy_text(check));
-  if (!check.has_passed())
+  if (!check.has_passed() && check.error_of_core_sharing > SelfCheck::max_error / 2)
+    text += wrapped(
+        "  Next       ",
+        fmt::format(
+            "The ranks shared cores, which alone leaves the time uncertain by {:.0f}%. Record on more cores.",
+            100 * check.error_of_core_sharing));
+  if (check.needs_larger_traces)
     text +=
         wrapped("  Next       ",
                 fmt::format("These traces are too small to tell how the program grows. Record it on {} too.",

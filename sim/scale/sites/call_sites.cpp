@@ -27,6 +27,21 @@ GroupShape shape_of(const Communicator& members, int ranks) {
   return is_consecutive ? GroupShape::consecutive : GroupShape::strided;
 }
 
+// A sender's degree is the number of equally used peers that would spread its messages as widely. Peers that
+// get a few stray messages so count for little.
+double sum_of_degrees(const SiteUse& use) {
+  std::map<Rank, std::pair<double, double>> sums;
+  for (const auto& [pair, count] : use.pairs) {
+    if (pair.first == pair.second) continue;
+    auto& [messages, squares] = sums[pair.first];
+    messages += count;
+    squares += count * count;
+  }
+  double total = 0;
+  for (const auto& [sender, sum] : sums) total += sum.first * sum.first / sum.second;
+  return total;
+}
+
 // A model of sites runs its GPU work in one stream, and allocates nothing.
 bool is_modelled(const EventType& type) {
   return type.role != Role::end && !type.action.starts_with("gpu_");
@@ -159,9 +174,7 @@ class SiteFinder {
       if (use.calls == 0) continue;
       if (sites[site].type.role != Role::local)
         use.rounds = std::max(use.rounds / callers[site], links[site]);
-      const auto others = std::ranges::count_if(
-          use.pairs, [](const auto& pair) { return pair.first.first != pair.first.second; });
-      use.width = use.pairs.empty() ? use.width / use.calls : static_cast<double>(others) / callers[site];
+      use.width = use.pairs.empty() ? use.width / use.calls : sum_of_degrees(use) / callers[site];
       use.time /= use.calls;
     }
   }

@@ -130,7 +130,8 @@ Laws laws_of(Trend trend) {
     case Trend::degree: return {{{one}, {one, power<-2>}, {one, power<-3>}, {one, power<-6>}}, 4};
     case Trend::group_size:
       return {{{one}, {linear}, {power<3>}, {power<2>}, {power<4>}, {longer_side}, {shorter_side}}};
-    case Trend::imbalance: return {{{one}, {logarithm, one}, {power<2>, one}, {power<3>, one}}, 1, 0.05};
+    case Trend::imbalance:
+      return {{{one}, {logarithm, one}, {power<2>, one}, {power<3>, one}, {linear, one}}, 1, 0.05};
   }
   return {};
 }
@@ -197,8 +198,9 @@ void Growth::add_fit(Fit fit, double max_share, std::size_t first, double noise)
   constexpr double error_of_guess = 0.3;
   const double others = static_cast<double>(points_.size() - first) / 2 - 1;
   const double freedom = others - (has_two_terms ? 1 : 0);
-  constexpr double rounding = 1e-4;  // A law that is this exact is no accident.
-  const double floor = squares < rounding * rounding ? rounding : noise;
+  // A law that is this exact is no accident, unless it is negative just below the observations.
+  constexpr double rounding = 1e-4;
+  const double floor = squares < rounding * rounding && relative(fit, points_[first] / 2) >= 0 ? rounding : noise;
   fit.weight =
       freedom > 0
           ? std::pow(error_of_guess / std::hypot(std::sqrt(squares * others / freedom), floor), freedom)

@@ -86,10 +86,10 @@ class LoopBuilder {
   }
 
  private:
-  Table table_of(const auto& value_of, Trend trend, bool is_local = false) const {
+  Table table_of(const auto& value_of, Trend trend) const {
     std::vector<double> by_run;
     for (const SiteUse& use : site_.uses) by_run.push_back(value_of(use));
-    return tables_.extrapolate(by_run, trend, is_local);
+    return tables_.extrapolate(by_run, trend);
   }
 
   Values column(double Schedule::*member) const {
@@ -218,14 +218,19 @@ class LoopBuilder {
     const bool has_blocks =
         tables_.has_local_size() && !type_.has_blocks &&
         (type_.action == "alltoall" || (model_.peers && model_.peers->layout == Layout::all));
-    Table table = table_of(
-        [&](const SiteUse& use) {
-          return use.calls > 0 ? use.quantities.at(quantity) / use.calls * (has_blocks ? use.width : 1) : 0;
-        },
-        Trend::size, true);
+    Values blocks(1.0, ranks_.size());
+    if (has_blocks)
+      blocks = model_.peers ? Values(model_.calls.values / ranks_) : column(&Schedule::group_size);
+    blocks[blocks <= 0.0] = 1;
+    std::vector<double> by_run;
+    for (const SiteUse& use : site_.uses) {
+      const double ranks = tables_.ranks().by_run[by_run.size()];
+      const double count = blocks[std::ranges::find(ranks_, ranks) - std::begin(ranks_)];
+      by_run.push_back(use.calls > 0 ? use.quantities.at(quantity) / use.calls * count : 0);
+    }
+    Table table = tables_.extrapolate(by_run, Trend::size, true);
     if (table.is_local) {
-      const Values blocks = model_.peers ? column(&Schedule::degree) : column(&Schedule::group_size);
-      const auto factor = text(has_blocks ? Values(factors / blocks) : factors);
+      const auto factor = text(factors / blocks);
       return tables_.text(table) + (factor != "1" ? " * " + factor : "");
     }
     for (std::size_t i = 0; i < ranks_.size() && quantity == 0; ++i) {

@@ -263,6 +263,7 @@ class SiteModelBuilder {
   }
 
   void describe() {
+    model_.cautions = tables_.roles();
     double messages = 0;
     for (const SiteModel& entry : sites_) messages += entry.peers ? entry.site->uses.back().calls : 0;
     for (const SiteModel& entry : sites_) {

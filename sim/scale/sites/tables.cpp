@@ -65,7 +65,9 @@ Tables::Tables(const Runs& runs, const CallSites& sites) : runs_(runs), ranks_("
     if (exponent > 0.5) repetitions_.insert(name);
   }
   for (const auto& [name, reference] : runs.back().params) {
-    if (local_ || repetitions_.contains(name)) continue;
+    if (repetitions_.contains(name)) roles_.push_back(name + " is taken to be a number of steps.");
+    if (local_ || repetitions_.contains(name) || name != constant_param(runs).value_or(name)) continue;
+    roles_.push_back(name + " is taken to be the amount of data, which the ranks share.");
     const double dimensions = std::clamp(std::round(exponents(compute, ranks_)[name]), 1.0, 3.0);
     auto sizes = ranks_.by_run;
     for (std::size_t run = 0; run < runs.size(); ++run)
@@ -81,10 +83,7 @@ std::map<std::string, double> Tables::exponents(const std::vector<double>& by_ru
                                                 const SizeAxis& axis) const {
   std::vector<std::string> names;
   for (const auto& [name, reference] : runs_.back().params) {
-    const auto differs = [&, &key = name, &value = reference](const Run& run) {
-      return run.params.at(key) != value;
-    };
-    if (std::ranges::any_of(runs_, differs)) names.push_back(name);
+    if (name != constant_param(runs_)) names.push_back(name);
   }
   Eigen::MatrixXd logarithms = Eigen::MatrixXd::Zero(std::ssize(runs_), std::ssize(names) + 2);
   Eigen::VectorXd values = Eigen::VectorXd::Zero(std::ssize(runs_));

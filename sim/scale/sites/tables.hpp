@@ -4,6 +4,7 @@
 
 #include <valarray>
 
+#include "scale/params.hpp"
 #include "scale/sites/call_sites.hpp"
 #include "scale/sites/growth.hpp"
 
@@ -48,6 +49,9 @@ class Tables {
   bool has_local_size() const { return local_.has_value(); }
   const std::string& local_size_definition() const { return definition_; }
 
+  // Returns a sentence on each parameter that is not just a factor.
+  const std::vector<std::string>& roles() const { return roles_; }
+
   Table extrapolate(std::vector<double> by_run, Trend trend, bool is_local = false) const;
 
   // A sum is far steadier than its parts, between which a program shifts its work. This scales the parts
@@ -68,6 +72,7 @@ class Tables {
   SizeAxis ranks_;
   std::optional<SizeAxis> local_;
   std::string definition_;
+  std::vector<std::string> roles_;
   std::set<std::string> repetitions_;  // the parameters that count steps, and so multiply the calls
 };
 
