@@ -1,5 +1,5 @@
 # OpenFOAM's simpleFoam on the motorBike tutorial, divided by Scotch. scripts/learn-workloads learns it from Debian's
-# OpenFOAM 1912 on 4 to 32 ranks. The sizes are those of the usual benchmark.
+# OpenFOAM 1912 on 4 to 32 ranks. The sizes are those of the usual benchmark. Its file calls are the solver's start-up.
 extends: learned/motorbike.yaml
 name: openfoam-motorbike
 params: { cells: 1.9e6, iterations: 100 }

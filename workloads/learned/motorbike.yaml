@@ -6,7 +6,7 @@ params:
   cells: 353694
   local_size: ranks * (353694 / cells)^1
   compute_factor: 1
-  imbalance: 'interpolate(local_size, 4, 1.1558, 8, 1.2177, 16, 1.2793, 32, 1.3873, 64, 1.49, 128, 1.6178, 512, 1.9772, 2048, 2.5345, 32768, 4.645) - 1'
+  imbalance: 'interpolate(local_size, 4, 1.1553, 8, 1.2172, 16, 1.2788, 32, 1.3854, 64, 1.5154, 128, 1.7081, 512, 2.4079, 2048, 3.7963, 32768, 11.021) - 1'
   work_share: 'compute_factor * max(0, 1 + min(imbalance, -imbalance / max(1, ranks - 1)))'
   rounds4: 'max(1, round(interpolate(ranks, 4, 10, 8, 14, 16, 21, 32, 37, 64, 67, 128, 125, 512, 455, 2048, 1685, 32768, 23371)))'
   rounds5: 'max(1, round(interpolate(ranks, 4, 348, 8, 178, 16, 92, 32, 48, 64, 25, 128, 14, 512, 5, 2048, 2, 32768, 1)))'
@@ -19,10 +19,10 @@ params:
   rounds12: 'max(1, round(interpolate(ranks, 4, 12, 8, 12, 16, 11, 32768, 11)))'
   rounds13: 'max(1, round(interpolate(ranks, 4, 15, 8, 14, 512, 14, 2048, 15, 32768, 16)))'
   rounds14: 'max(1, round(interpolate(ranks, 4, 65, 8, 66, 16, 65, 32, 66, 64, 66, 128, 67, 512, 68, 2048, 71, 32768, 86)))'
-  turns15: 'max(1, round(interpolate(ranks, 4, 102, 8, 100, 16, 94, 32, 66, 64, 32, 128, 18, 2048, 2, 32768, 2)))'
+  turns15: 'max(1, round(interpolate(ranks, 4, 102, 8, 100, 16, 94, 32, 66, 64, 32, 128, 18, 2048, 2, 32768, 3)))'
   rounds16: 'max(1, round(interpolate(ranks, 4, 27, 8, 48, 16, 30, 32, 15, 64, 9, 128, 6, 512, 3, 2048, 1, 32768, 1)))'
   rounds17: 'max(1, round(interpolate(ranks, 4, 107, 8, 161, 16, 145, 32, 149, 64, 148, 128, 146, 512, 148, 2048, 157, 32768, 193) * (0.61 + 0.39 * iterations / 20)))'
-  turns18: 'max(1, round(interpolate(ranks, 4, 32, 8, 11, 16, 4, 32, 3, 32768, 3)))'
+  turns18: 'max(1, round(interpolate(ranks, 4, 32, 8, 11, 16, 4, 32, 2, 32768, 2)))'
   rounds19: 'max(1, round(interpolate(ranks, 4, 7140, 8, 7496, 16, 7768, 32, 7830, 64, 7960, 128, 8109, 512, 8554, 2048, 9293, 32768, 11707) * (0.17 + 0.83 * iterations / 20)))'
   rounds20: 'max(1, round(interpolate(ranks, 4, 4455, 8, 4635, 16, 5146, 32, 5573, 64, 6129, 128, 6910, 512, 9275, 2048, 13323, 32768, 30767) * (0.05 + 0.95 * iterations / 20)))'
   turns21: 'max(1, round(interpolate(ranks, 4, 33, 8, 11, 16, 4, 32, 2, 32768, 2)))'
@@ -32,8 +32,10 @@ groups:
 notes:
   - 'This model was learned from traces of 4, 8, 16 and 32 ranks.'
   - 'Each call site is one loop, which keeps its totals and its kind of peers, but not its place among the other sites.'
-self_check: it may be 34% off in predicted time at 128 ranks
-scaling_error: '1.342^(max(0, log2(ranks / 32) / 4, log2(local_size / 32), log2(4 / local_size)) / 2) - 1'
+  - 'cells is taken to be the amount of data, which the ranks share.'
+  - iterations is taken to be a number of steps.
+self_check: it may be 42% off in predicted time at 128 ranks
+scaling_error: '1.425^(max(0, log2(ranks / 32) / 4, log2(local_size / 32), log2(4 / local_size)) / 2) - 1'
 steps:
   # 'open of processor#'
   - repeat: rounds4
@@ -120,7 +122,7 @@ steps:
     repeat: rounds16
     as: i
     steps:
-      - peers: { layout: mesh, dims: 2, degree: 'interpolate(ranks, 4, 1, 16, 1, 32, 2, 64, 2.0461, 128, 2.0199, 512, 1.9869, 2048, 1.9683, 32768, 1.9509)', messages: 'interpolate(ranks, 4, 0.98148, 8, 1.0052, 16, 1.0667, 32, 1.0222, 64, 1.0543, 128, 0.97856, 512, 0.85618, 2048, 1.3001, 32768, 1.0012)', turn: i % turns15, group: group1, bytes: 'interpolate(local_size, 4, 8.6038, 8, 3.8958, 16, 6.2188, 32, 2.3043, 64, 1.5972, 128, 1.124, 512, 0.57183, 2048, 0.29623, 32768, 0.081301) * (0.99 + 0.01 * iterations / 20)' }
+      - peers: { layout: mesh, dims: 2, degree: 'interpolate(ranks, 4, 1, 16, 1, 32, 1.8139, 64, 1.8773, 128, 1.9226, 512, 1.9796, 2048, 2.0111, 32768, 2.0396)', messages: 'interpolate(ranks, 4, 0.98148, 8, 1.0052, 16, 1.0667, 32, 1.0222, 64, 1.0543, 128, 0.97856, 512, 0.85618, 2048, 1.3001, 32768, 1.0012)', turn: i % turns15, group: group1, bytes: 'interpolate(local_size, 4, 8.6038, 8, 3.8958, 16, 6.2188, 32, 2.3043, 64, 1.5972, 128, 1.124, 512, 0.57183, 2048, 0.29623, 32768, 0.081301) * (0.99 + 0.01 * iterations / 20)' }
   # open of other shared files
   - when: 'rank < max(1, round(interpolate(ranks, 4, 2, 8, 2, 16, 4, 32, 7, 64, 13, 128, 25, 512, 90, 2048, 318, 32768, 3714)))'
     repeat: rounds17
@@ -134,7 +136,7 @@ steps:
       - compute: { time: 'work_share * interpolate(local_size, 4, 3.0421, 8, 1.6466, 16, 0.88281, 32, 0.605, 64, 0.43571, 128, 0.34832, 512, 0.26805, 2048, 0.22523, 32768, 0.16232) * (0 + 1 * iterations / 20) / rounds19', name: 'before MPI_Irecv in Foam::UIPstream::read' }
       - compute: { time: 'work_share * interpolate(local_size, 4, 0.034804, 8, 0.016858, 16, 0.013487, 32, 0.0098201, 64, 0.0082106, 128, 0.0073106, 512, 0.0062824, 2048, 0.0055283, 32768, 0.0041916) * (0.05 + 0.95 * iterations / 20) / rounds19', name: 'before MPI_Send in Foam::UOPstream::write' }
       - compute: { time: 'work_share * interpolate(local_size, 4, 0.033533, 8, 0.021579, 16, 0.01781, 32, 0.013969, 64, 0.012751, 128, 0.01227, 512, 0.012105, 2048, 0.012149, 32768, 0.011987) * (0 + 1 * iterations / 20) / rounds19', name: 'before MPI_Recv in Foam::UIPstream::read' }
-      - peers: { layout: mesh, dims: 3, degree: 'interpolate(ranks, 4, 2.5, 8, 4.875, 16, 8.375, 32, 10.625, 64, 12.184, 128, 13.292, 512, 14.669, 2048, 15.41, 32768, 16.058)', messages: 'interpolate(ranks, 4, 1.5961, 8, 2.4625, 16, 3.6561, 32, 4.3387, 64, 4.9658, 128, 5.4894, 512, 6.2438, 2048, 6.6154, 32768, 6.5428)', turn: i % turns18, spread: 1, bytes: 'interpolate(local_size, 4, 9070, 8, 4677.3, 16, 2243.2, 32, 1339.5, 64, 777.8, 128, 484.67, 512, 234.59, 2048, 137.56, 32768, 55.66) * (0.85 + 0.15 * iterations / 20)' }
+      - peers: { layout: mesh, dims: 3, degree: 'interpolate(ranks, 4, 2.4173, 8, 4.1107, 16, 6.6074, 32, 7.9911, 64, 8.9315, 128, 9.572, 512, 10.337, 2048, 10.739, 32768, 11.09)', messages: 'interpolate(ranks, 4, 1.5961, 8, 2.4625, 16, 3.6561, 32, 4.3387, 64, 4.9658, 128, 5.4894, 512, 6.2438, 2048, 6.6154, 32768, 6.5428)', turn: i % turns18, spread: 1, bytes: 'interpolate(local_size, 4, 9070, 8, 4677.3, 16, 2243.2, 32, 1339.5, 64, 777.8, 128, 484.67, 512, 234.59, 2048, 137.56, 32768, 55.66) * (0.85 + 0.15 * iterations / 20)' }
   # 'allreduce in Foam::reduce'
   - repeat: rounds20
     steps:
@@ -143,7 +145,7 @@ steps:
   - repeat: rounds22
     as: i
     steps:
-      - peers: { layout: mesh, dims: 3, degree: 'interpolate(ranks, 4, 2.5, 8, 4.25, 16, 7.125, 32, 8.8125, 64, 9.9529, 128, 10.737, 512, 11.682, 2048, 12.179, 32768, 12.61)', messages: 'interpolate(ranks, 4, 1.5378, 8, 2.4653, 16, 3.5998, 32, 4.423, 64, 5.1083, 128, 5.6944, 512, 6.6099, 2048, 7.1813, 32768, 7.4691)', turn: i % turns21, spread: 1, bytes: 'interpolate(local_size, 4, 4388, 8, 2446.2, 16, 1549.1, 32, 959.78, 64, 612.39, 128, 394.24, 512, 166.32, 2048, 70.914, 32768, 12.981) * (0.82 + 0.18 * iterations / 20)' }
+      - peers: { layout: mesh, dims: 3, degree: 'interpolate(ranks, 4, 2.4083, 8, 4.0638, 16, 6.5045, 32, 7.7847, 64, 8.6425, 128, 9.2102, 512, 9.8674, 2048, 10.202, 32768, 10.49)', messages: 'interpolate(ranks, 4, 1.5378, 8, 2.4653, 16, 3.5998, 32, 4.423, 64, 5.1083, 128, 5.6944, 512, 6.6099, 2048, 7.1813, 32768, 7.4691)', turn: i % turns21, spread: 1, bytes: 'interpolate(local_size, 4, 4388, 8, 2446.2, 16, 1549.1, 32, 959.78, 64, 612.39, 128, 394.24, 512, 166.32, 2048, 70.914, 32768, 12.981) * (0.82 + 0.18 * iterations / 20)' }
   - compute: { time: 'work_share * interpolate(local_size, 4, 0.012395, 8, 0.00703, 16, 0.0043467, 32, 0.0030152, 64, 0.0023204, 128, 0.0019543, 512, 0.0015986, 2048, 0.0013899, 32768, 0.0010568) * (0.88 + 0.12 * iterations / 20)' }
   # The time for which the ranks wait for the slowest
   - when: rank == 0 and imbalance > 0

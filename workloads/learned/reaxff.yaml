@@ -6,7 +6,7 @@ params:
   atoms: 43776
   local_size: ranks * (43776 / atoms)^1
   compute_factor: 1
-  imbalance: 'interpolate(local_size, 4, 1.0667, 8, 1.0718, 16, 1.1293, 32, 1.1479, 64, 1.1714, 128, 1.2005, 512, 1.2816, 2048, 1.4065, 32768, 1.8571) - 1'
+  imbalance: 'interpolate(local_size, 4, 1.0667, 8, 1.0718, 16, 1.1287, 32, 1.147, 64, 1.1788, 128, 1.2261, 512, 1.4037, 2048, 1.7582, 32768, 3.2869) - 1'
   work_share: 'compute_factor * max(0, 1 + min(imbalance, -imbalance / max(1, ranks - 1)))'
   turns4: 'max(1, round(interpolate(ranks, 4, 50, 8, 25, 16, 13, 32, 7, 64, 6, 2048, 6, 32768, 7)))'
   rounds5: 'max(1, round(interpolate(ranks, 4, 4, 8, 5, 16, 7, 32, 8, 64, 9, 128, 10, 512, 12, 2048, 14, 32768, 18) * (0.5 + 0.5 * steps / 20)))'
@@ -20,8 +20,10 @@ params:
 notes:
   - 'This model was learned from traces of 4, 8, 16 and 32 ranks.'
   - 'Each call site is one loop, which keeps its totals and its kind of peers, but not its place among the other sites.'
+  - 'atoms is taken to be the amount of data, which the ranks share.'
+  - steps is taken to be a number of steps.
 self_check: it may be 39% off in bytes sent at 128 ranks
-scaling_error: '1.229^(max(0, log2(ranks / 32) / 4, log2(local_size / 32), log2(4 / local_size)) / 2) - 1'
+scaling_error: '1.334^(max(0, log2(ranks / 32) / 4, log2(local_size / 32), log2(4 / local_size)) / 2) - 1'
 steps:
   # create of log.lammps
   - when: rank < 1
@@ -113,11 +115,11 @@ steps:
   - repeat: rounds5
     as: i
     steps:
-      - peers: { layout: grid, dims: 3, degree: 'interpolate(ranks, 4, 2, 8, 3, 16, 4, 32, 5, 64, 5.5814, 128, 6, 32768, 6)', messages: 'interpolate(ranks, 4, 1, 32, 1, 64, 0.99564, 128, 1.0025, 512, 1.0042, 2048, 1.0038, 32768, 0.99501)', turn: i % turns4, bytes: 'interpolate(local_size, 4, 62802, 8, 39355, 16, 30686, 32, 20921, 64, 14911, 128, 10666, 512, 5495.9, 2048, 2847.5, 32768, 771.06) * interpolate(ranks, 4, 5.3051, 8, 4.9514, 16, 5.0525, 32, 4.863, 64, 4.9121, 128, 4.863, 512, 4.7893, 2048, 4.7367, 32768, 4.7648)' }
+      - peers: { layout: grid, dims: 3, degree: 'interpolate(ranks, 4, 2, 8, 2.8824, 16, 3.8462, 32, 4.84, 64, 5.3892, 128, 5.7957, 512, 6, 32768, 6)', messages: 'interpolate(ranks, 4, 1, 32, 1, 64, 0.99564, 128, 1.0025, 512, 1.0042, 2048, 1.0038, 32768, 0.99501)', turn: i % turns4, bytes: 'interpolate(local_size, 4, 62802, 8, 39355, 16, 30686, 32, 20921, 64, 14911, 128, 10666, 512, 5495.9, 2048, 2847.5, 32768, 771.06) * interpolate(ranks, 4, 5.3051, 8, 4.9514, 16, 5.0525, 32, 4.863, 64, 4.9121, 128, 4.863, 512, 4.7893, 2048, 4.7367, 32768, 4.7648)' }
   - repeat: rounds6
     as: i
     steps:
-      - peers: { layout: grid, dims: 3, degree: 'interpolate(ranks, 4, 2, 8, 3, 16, 4, 32, 5, 64, 5.5814, 128, 6, 32768, 6)', messages: 'interpolate(ranks, 4, 1, 32, 1, 64, 0.99564, 128, 1.0025, 512, 1.0042, 2048, 1.0038, 32768, 0.99501)', turn: i % turns4, bytes: 'interpolate(local_size, 4, 62802, 8, 39355, 16, 30686, 32, 20921, 64, 14911, 128, 10666, 512, 5495.9, 2048, 2847.5, 32768, 771.06) * interpolate(ranks, 4, 0.13898, 8, 0.141, 16, 0.14038, 32, 0.14155, 64, 0.14124, 128, 0.14155, 512, 0.14204, 2048, 0.1424, 32768, 0.14221)' }
+      - peers: { layout: grid, dims: 3, degree: 'interpolate(ranks, 4, 2, 8, 2.8824, 16, 3.8462, 32, 4.84, 64, 5.3892, 128, 5.7957, 512, 6, 32768, 6)', messages: 'interpolate(ranks, 4, 1, 32, 1, 64, 0.99564, 128, 1.0025, 512, 1.0042, 2048, 1.0038, 32768, 0.99501)', turn: i % turns4, bytes: 'interpolate(local_size, 4, 62802, 8, 39355, 16, 30686, 32, 20921, 64, 14911, 128, 10666, 512, 5495.9, 2048, 2847.5, 32768, 771.06) * interpolate(ranks, 4, 0.13898, 8, 0.141, 16, 0.14038, 32, 0.14155, 64, 0.14124, 128, 0.14155, 512, 0.14204, 2048, 0.1424, 32768, 0.14221)' }
   # 'allreduce in LAMMPS_NS::FixQEqReaxFF::parallel_dot'
   - repeat: rounds7
     steps:
@@ -133,13 +135,13 @@ steps:
     as: i
     steps:
       - compute: { time: 'work_share * interpolate(local_size, 4, 13, 8, 6.9708, 16, 3.8022, 32, 2.042, 64, 1.153, 128, 0.68102, 512, 0.26565, 2048, 0.10758, 32768, 0.014705) * (0.27 + 0.73 * steps / 20) / rounds9', name: 'before MPI_Irecv in LAMMPS_NS::CommBrick::reverse_comm' }
-      - peers: { layout: grid, dims: 3, degree: 'interpolate(ranks, 4, 2, 8, 3, 16, 4, 32, 5, 64, 5.5814, 128, 6, 32768, 6)', messages: 'interpolate(ranks, 4, 1, 8, 1, 16, 1, 32, 1, 64, 1, 128, 0.99993, 512, 0.99994, 2048, 0.99994, 32768, 0.99994)', turn: i % turns8, spread: 0.61, bytes: 'interpolate(local_size, 4, 28377, 8, 20767, 16, 15409, 32, 11561, 64, 8748.3, 128, 6674.3, 512, 3963.1, 2048, 2400.8, 32768, 913.7) * (0.99 + 0.01 * steps / 20)' }
+      - peers: { layout: grid, dims: 3, degree: 'interpolate(ranks, 4, 2, 8, 2.6667, 16, 3.6, 32, 4.5, 64, 5.0108, 128, 5.3873, 512, 5.8784, 2048, 6, 32768, 6)', messages: 'interpolate(ranks, 4, 1, 8, 1, 16, 1, 32, 1, 64, 1, 128, 0.99993, 512, 0.99994, 2048, 0.99994, 32768, 0.99994)', turn: i % turns8, spread: 0.61, bytes: 'interpolate(local_size, 4, 28377, 8, 20767, 16, 15409, 32, 11561, 64, 8748.3, 128, 6674.3, 512, 3963.1, 2048, 2400.8, 32768, 913.7) * (0.99 + 0.01 * steps / 20)' }
   # 'send in LAMMPS_NS::CommBrick::forward_comm'
   - repeat: rounds10
     as: i
     steps:
       - compute: { measured: 'work_share * interpolate(local_size, 4, 1.5471, 8, 0.82396, 16, 0.43663, 32, 0.24781, 64, 0.1569, 128, 0.11477, 512, 0.087084, 2048, 0.07579, 32768, 0.04415) * (0.36 + 0.64 * steps / 20) / rounds10', serial: 1, name: 'before MPI_Irecv in LAMMPS_NS::CommBrick::forward_comm' }
-      - peers: { layout: grid, dims: 3, degree: 'interpolate(ranks, 4, 2, 8, 3, 16, 4, 32, 5, 64, 5.5814, 128, 6, 32768, 6)', messages: 'interpolate(ranks, 4, 1, 8, 1, 16, 1, 32, 1, 64, 0.99993, 128, 0.99996, 512, 0.99995, 2048, 0.99994, 32768, 0.99998)', turn: i % turns8, spread: 0.59, bytes: 'interpolate(local_size, 4, 28199, 8, 20634, 16, 15313, 32, 11488, 64, 8693.3, 128, 6632.4, 512, 3938.3, 2048, 2385.8, 32768, 907.99) * (0.99 + 0.01 * steps / 20)' }
+      - peers: { layout: grid, dims: 3, degree: 'interpolate(ranks, 4, 2, 8, 2.6667, 16, 3.6, 32, 4.5, 64, 5.0108, 128, 5.3873, 512, 5.8784, 2048, 6, 32768, 6)', messages: 'interpolate(ranks, 4, 1, 8, 1, 16, 1, 32, 1, 64, 0.99993, 128, 0.99996, 512, 0.99995, 2048, 0.99994, 32768, 0.99998)', turn: i % turns8, spread: 0.59, bytes: 'interpolate(local_size, 4, 28199, 8, 20634, 16, 15313, 32, 11488, 64, 8693.3, 128, 6632.4, 512, 3938.3, 2048, 2385.8, 32768, 907.99) * (0.99 + 0.01 * steps / 20)' }
   # allreduce at minor sites
   - repeat: rounds11
     steps:

@@ -18,6 +18,7 @@ anchored_on:
     bandwidth: 153600000000
     core_bandwidth: 14000000000
     efficiency: 0.77
+  ranks_per_node: 32
 params:
-  compute_factor: 0.8526
+  compute_factor: 0.8529
 fitted_rows: 01a8556a

@@ -18,6 +18,7 @@ anchored_on:
     bandwidth: 409600000000
     core_bandwidth: 28000000000
     efficiency: 0.8
+  ranks_per_node: 96
 params:
   compute_factor: 0.5737
 fitted_rows: 70bd1057

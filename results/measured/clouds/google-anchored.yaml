@@ -1,5 +1,5 @@
 # Fitted to smallest.csv by forerun calibrate compute. Uncertainties are one standard deviation.
-#   params.compute_factor: ± 8.1%
+#   params.compute_factor: ± 8.4%
 extends: lammps-reaxff
 anchored_on:
   cpu:
@@ -18,6 +18,7 @@ anchored_on:
     bandwidth: 409600000000
     core_bandwidth: 28000000000
     efficiency: 0.8
+  ranks_per_node: 56
 params:
-  compute_factor: 0.8335
+  compute_factor: 0.8208
 fitted_rows: a33c34b8

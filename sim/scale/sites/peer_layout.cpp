@@ -96,11 +96,14 @@ PeerLayout find_peer_layout(const CallSite& site, const Runs& runs) {
   if (use.width > 0.75 * (ranks - 1)) return {Layout::all};
   std::vector<PeerLayout> candidates{{Layout::all, 3, GroupShape::consecutive},
                                      {Layout::all, 3, GroupShape::strided}};
-  const int smaller = std::max(run - 2, 0);
-  constexpr double max_lattice_exponent = 0.6;
-  if (site.uses[smaller].calls == 0 || use.width <= 6 ||
-      use.width <
-          site.uses[smaller].width * std::pow(1.0 * ranks / runs[smaller].ranks(), max_lattice_exponent)) {
+  const auto levels_off_from = [&](int earlier) {
+    constexpr double max_lattice_exponent = 0.6;
+    const SiteUse& before = site.uses[std::max(earlier, 0)];
+    return before.calls == 0 ||
+           use.width < before.width *
+                           std::pow(1.0 * ranks / runs[std::max(earlier, 0)].ranks(), max_lattice_exponent);
+  };
+  if (use.width <= 6 || levels_off_from(run - 1) || levels_off_from(run - 2)) {
     // A planar mesh has fewer than six neighbours on average, and a line fewer than two.
     for (const auto& [dimensions, max_degree] : {std::pair(1, 2.0), {2, 5.5}, {3, 1e9}}) {
       candidates.insert(candidates.begin(), {Layout::grid, dimensions});
