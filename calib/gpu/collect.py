@@ -133,10 +133,10 @@ class Collection:
         self.run(*self.pytorch("attention.py"), logs_output=True)
 
     def training(self) -> None:
-        self.run(*self.pytorch("training.py"), logs_output=True)
+        self.run(*self.pytorch("training_steps.py"), logs_output=True)
 
     def record_training(self) -> None:
-        self.record("training-gpt-2", *self.pytorch("training.py"), "--only", "gpt-2")
+        self.record("training-gpt-2", *self.pytorch("training_steps.py"), "--only", "gpt-2")
 
 
 def main() -> None:

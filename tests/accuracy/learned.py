@@ -30,7 +30,7 @@ def main() -> None:
             times = {int(row["nodes"]): float(row["time_s"]) for row in read_rows(table)}
             command = [str(PROJECT / "build/bin/forerun"), "validate", f"{MEASURED / cluster}-fitted.yaml", str(table), "--json"]
             rows = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)["rows"]
-            scored = sorted((row for row in rows if row["measured_s"] != times[min(times)]), key=lambda row: -row["measured_s"])
+            scored = sorted((row for row in rows if row["measured_s"] != times[min(times)]), key=lambda row: -float(row["measured_s"]))
             own = [row["predicted_s"] / row["measured_s"] - 1 for row in scored]
             for name, values in zip(errors, (own, *baseline_errors(times)), strict=True):
                 errors[name] += values

@@ -106,12 +106,13 @@ TEST_CASE("every shipped case is scored and meets its limits") {
   const auto output = sandbox.forerun("validate --json");
   REQUIRE_MESSAGE(output.status == 0, output.err);
   CHECK(output.text("/failures") == "[]");
-  // No row may be dropped, or escape scoring unless its table marks it as fitted, as one row of RELION's
-  // does.
+  // No row may be dropped, or escape scoring unless it was fitted to: one row of RELION's, and the run that
+  // anchors OpenFOAM.
   CHECK(output.text("/warnings") == "[]");
   const auto statuses = column(output, "status");
   CHECK(std::ranges::count(statuses, "ok") == output.number("/points"));
-  CHECK(std::ranges::count(statuses, "ok") == std::ssize(statuses) - 1);
+  CHECK(std::ranges::count(statuses, "fitted") == 2);
+  CHECK(std::ranges::count(statuses, "ok") == std::ssize(statuses) - 2);
   CHECK(output.number("/points") >= 12000);
 }
 

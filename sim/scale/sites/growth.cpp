@@ -200,7 +200,8 @@ void Growth::add_fit(Fit fit, double max_share, std::size_t first, double noise)
   const double freedom = others - (has_two_terms ? 1 : 0);
   // A law that is this exact is no accident, unless it is negative just below the observations.
   constexpr double rounding = 1e-4;
-  const double floor = squares < rounding * rounding && relative(fit, points_[first] / 2) >= 0 ? rounding : noise;
+  const double floor =
+      squares < rounding * rounding && relative(fit, points_[first] / 2) >= 0 ? rounding : noise;
   fit.weight =
       freedom > 0
           ? std::pow(error_of_guess / std::hypot(std::sqrt(squares * others / freedom), floor), freedom)
