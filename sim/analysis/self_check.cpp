@@ -1,28 +1,24 @@
 #include "analysis/self_check.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "core/error.hpp"
 #include "core/io/files.hpp"
+#include "core/io/staging_folder.hpp"
 #include "core/text.hpp"
 #include "scale/learn.hpp"
 
 namespace forerun::analysis {
 namespace {
 
-class TemporaryModel {
- public:
+struct TemporaryModel {
   explicit TemporaryModel(scale::Model& model) { write_file(path, scale::write(model.draft).text); }
-  TemporaryModel(const TemporaryModel&) = delete;
-  TemporaryModel& operator=(const TemporaryModel&) = delete;
-  ~TemporaryModel() { unlink(path.c_str()); }
 
-  const std::filesystem::path path =
-      std::filesystem::temp_directory_path() / fmt::format("forerun-model-{}.yaml", getpid());
+  const StagingFolder folder{std::filesystem::temp_directory_path() / "model.yaml"};
+  const std::filesystem::path path = folder.path() / "model.yaml";
 };
 
 Scenario scenario_of(const scale::Run& run, const std::string& platform) {

@@ -100,8 +100,8 @@ Model finished(Model model, const Runs& runs, SymbolTable& symbols) {
 // A model with rules has the spread of its compute already. What remains is noise, which has no trend.
 void Model::set_imbalance(std::span<const double> by_run) {
   const SizeAxis axis(size_variable, sizes);
-  std::vector<double> slowdowns;
-  for (std::size_t run = 0; run < sizes.size(); ++run) slowdowns.push_back(1 + by_run[run]);
+  std::vector<double> slowdowns(sizes.size());
+  for (std::size_t run = 0; run < sizes.size(); ++run) slowdowns[run] = 1 + by_run[run];
   Values values = axis.extrapolate(slowdowns, Trend::imbalance).values;
   for (std::size_t i = axis.traced; !is_by_site && i < values.size(); ++i) values[i] = values[i - 1];
   const auto table = axis.text(values);

@@ -154,6 +154,8 @@ Workload::Workload(Node tree, std::uint64_t seed, traces::Recordings& recordings
   } else {
     if (top_.child("window").exists())
       top_.refuse(window_schema.parameters.front(), "is for a trace", "training.window does the same here");
+    for (const auto& key : {profiler_overhead, core_sharing})
+      if (top_.has(key)) top_.refuse(key, "is for a trace");
     read_steps(seed, nodes);
     program_ = lowered(program_, std::make_unique<WhatIfs>());
   }

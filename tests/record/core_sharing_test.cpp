@@ -25,5 +25,12 @@ TEST_CASE("only the compute soon after a pause is taken to be slowed by other ra
   CHECK(corrected(alone, 100, 1us) == about(100));
 }
 
+TEST_CASE("a synthetic workload refuses the keys that only correct a recording") {
+  const Sandbox sandbox;
+  for (const std::string key : {"core_sharing", "profiler_overhead"})
+    check_refused(sandbox.forerun("run gpu-cluster stencil --set workload." + key + "=keep"),
+                  {key + " is for a trace"});
+}
+
 }  // namespace
 }  // namespace forerun::test

@@ -59,6 +59,7 @@ std::vector<Fallback> describe_queues(const std::set<int>& queues, const Run& ru
     }
   }
   std::vector<Fallback> fallbacks;
+  fallbacks.reserve(counts.size());
   for (const auto& [channel, count] : counts)
     fallbacks.push_back(
         {is_anonymous ? fmt::format("part {}", fallbacks.size() + 1) : name_of_channel(channel, symbols),

@@ -139,7 +139,7 @@ Laws laws_of(Trend trend) {
 }  // namespace
 
 // Small runs often behave differently, so each law is also fitted without the smallest observations.
-Growth::Growth(std::vector<Observation> observations, Trend trend) {
+Growth::Growth(const std::vector<Observation>& observations, Trend trend) {
   std::map<double, std::pair<double, double>> sums;
   for (const auto& [x, y] : observations) sums[x] = {sums[x].first + y, sums[x].second + 1};
   std::size_t first = 0;

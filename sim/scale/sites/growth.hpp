@@ -28,7 +28,7 @@ class Growth {
   };
 
   // Observations with the same x are averaged.
-  Growth(std::vector<Observation> observations, Trend trend);
+  Growth(const std::vector<Observation>& observations, Trend trend);
 
   // Passes through the observations.
   double at(double x) const;

@@ -87,8 +87,8 @@ class LoopBuilder {
 
  private:
   Table table_of(const auto& value_of, Trend trend) const {
-    std::vector<double> by_run;
-    for (const SiteUse& use : site_.uses) by_run.push_back(value_of(use));
+    std::vector<double> by_run(site_.uses.size());
+    std::ranges::transform(site_.uses, by_run.begin(), value_of);
     return tables_.extrapolate(by_run, trend);
   }
 

@@ -51,8 +51,8 @@ class SiteModelBuilder {
 
  private:
   std::vector<double> by_run(const auto& value_of) const {
-    std::vector<double> values;
-    for (std::size_t run = 0; run < runs_.size(); ++run) values.push_back(value_of(run));
+    std::vector<double> values(runs_.size());
+    for (std::size_t run = 0; run < runs_.size(); ++run) values[run] = value_of(run);
     return values;
   }
 

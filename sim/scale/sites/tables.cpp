@@ -26,9 +26,9 @@ SizeAxis::SizeAxis(std::string variable_name, std::vector<double> sizes_of_runs)
 }
 
 Table SizeAxis::extrapolate(const std::vector<double>& values_by_run, Trend trend) const {
-  std::vector<Growth::Observation> observations;
+  std::vector<Growth::Observation> observations(values_by_run.size());
   for (std::size_t run = 0; run < values_by_run.size(); ++run)
-    observations.push_back({by_run[run], values_by_run[run]});
+    observations[run] = {by_run[run], values_by_run[run]};
   const Growth growth(observations, trend);
   Table table{.values = sizes, .doubt = growth.doubt(sizes[traced - 1] * checked_ratio)};
   for (double& value : table.values) value = growth.at(value);
