@@ -57,7 +57,8 @@ TEST_CASE("one-sided calls, collective writes and flat reads stay what they are"
                            "call_size: 64 KiB, stride: ranks * 64 KiB }"),
       256);
   check_within(errors, 0.05, {"messages", "bytes_sent", "data_bytes_read", "data_bytes_written"});
-  CHECK(box.forerun("run csd3 m.yaml").err == has("the model's file calls take no time"));
+  check_refused(box.forerun("run csd3 m.yaml"), {"reads and writes 128 MiB", "the platform has no storage"});
+  CHECK(box.forerun("run csd3 lammps-reaxff").err == has("the model's file calls take no time"));
   for (const char* kept : {"via: get", "via: collective"})
     CHECK(read_file(box.path() / "m.yaml") == has(kept));
 }

@@ -99,7 +99,8 @@ MpiIoModel::MpiIoModel(JobContext& job)
 
 bool MpiIoModel::run(Thread& thread, const op::ViewAccess& access) {
   (access.writes ? has_written_ : has_read_) = true;
-  if (file_system_ == nullptr) return storage_.replay_as_recorded(thread, access.recorded);
+  if (file_system_ == nullptr)
+    return storage_.replay_as_recorded(thread, access.recorded, to_bytes(View(access.shape).bytes()));
   const Client client = storage_.client_of(thread);
   const Call call{.file = file_system_->file_of(client, *access.files, access.index),
                   .writes = access.writes,

@@ -15,6 +15,18 @@ namespace forerun::model {
 namespace {
 
 constexpr Statistic calls_as_recorded{.is_counter = true};
+constexpr Statistic bytes_without_storage{.is_counter = true};
+
+// A learned model has no recorded times for its file calls. They may be left out only if they hardly matter.
+void require_little_data(Bytes data, std::size_t nodes, Seconds run_time) {
+  constexpr double max_share = 0.05;
+  constexpr Bandwidth rate_of_node{1e9};
+  if (data / (rate_of_node * static_cast<double>(nodes)) <= run_time * max_share) return;
+  throw Conflict({},
+                 fmt::format("the model reads and writes {} in a run of {}, and the platform has no storage",
+                             to_string(data), to_string(run_time)),
+                 "add a storage section to the platform");
+}
 
 std::unique_ptr<Model> make_file_system(Machine& machine) {
   const auto storage = machine.platform.top().child("storage");
@@ -101,17 +113,18 @@ Client StorageModel::client_of(const Thread& thread) const {
           job_.flow_owner()};
 }
 
-bool StorageModel::replay_as_recorded(Thread& thread, Seconds recorded) {
+bool StorageModel::replay_as_recorded(Thread& thread, Seconds recorded, Bytes data) {
   if (!job_.facts.recorded && !job_.facts.is_learned)
     throw Conflict(thread.where(), "this step uses a file, and the platform has no storage");
   ++calls_as_recorded_;
+  bytes_without_storage_ += data * thread.weight();
   return job_.get<DelayModel>().run(thread, {recorded, Category::io});
 }
 
 bool StorageModel::run(Thread& thread, const op::FileAccess& access) {
   if (!access.is_metadata)
     (access.writes ? write_sizes_ : read_sizes_).add(access.bytes / static_cast<double>(access.calls));
-  if (file_system_ == nullptr) return replay_as_recorded(thread, access.recorded);
+  if (file_system_ == nullptr) return replay_as_recorded(thread, access.recorded, access.bytes);
   const Callback done = thread.wake(Category::io);
   if (access.is_on_gpu && job_.node_of(thread.rank()).gpus > 0) {
     access_from_gpu(client_of(thread), thread.rank(), access, thread.where()).start(done);
@@ -183,6 +196,7 @@ void StorageModel::add_statistics(Statistics& statistics) const {
   for (const Statistic* entry : {&dirty_bytes, &drain_time, &buffer_drain_time, &capacity})
     statistics.add(*entry, 0);
   statistics.add(calls_as_recorded, static_cast<double>(calls_as_recorded_));
+  statistics.add(bytes_without_storage, bytes_without_storage_.value());
 }
 
 void StorageModel::add_activity(Activity& activity) const {
@@ -193,6 +207,8 @@ void StorageModel::add_activity(Activity& activity) const {
 void StorageModel::explain(const Result& result, Findings& findings) const {
   const auto& values = result.statistics;
   const auto bytes = [&](const Statistic& entry) { return to_string(Bytes(values[entry])); };
+  if (job_.facts.is_learned)
+    require_little_data(Bytes(values[bytes_without_storage]), job_.placement.nodes().size(), result.time);
   if (calls_as_recorded_ > 0)
     findings.warnings.push_back(
         job_.facts.is_learned

@@ -28,9 +28,9 @@ class StorageModel final : public Model {
   // Null on a platform without storage.
   FileSystem* file_system() const { return file_system_; }
   Client client_of(const Thread& thread) const;
-  // On a platform without storage, a recorded call takes its recorded time. Throws Conflict for any other
-  // call.
-  bool replay_as_recorded(Thread& thread, Seconds recorded);
+  // On a platform without storage, a recorded call takes its recorded time, and a learned model's takes none.
+  // Throws Conflict for any other call.
+  bool replay_as_recorded(Thread& thread, Seconds recorded, Bytes data = {});
 
  private:
   Task access_from_gpu(Client client, Rank rank, op::FileAccess access, Location where);
@@ -43,6 +43,7 @@ class StorageModel final : public Model {
   Span<Bytes> read_sizes_;
   Span<Bytes> write_sizes_;
   Bytes bytes_wanted_;
+  Bytes bytes_without_storage_;
   std::int64_t calls_as_recorded_ = 0;
 };
 
