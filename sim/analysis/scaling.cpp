@@ -134,6 +134,13 @@ bool learn_rules(const Runs& runs, scale::SymbolTable& symbols, const ScaleReque
   result.obstacle = "the messages or the compute times follow no rule";
   result.reproduction = reproduce(*model, runs, request.platform);
   auto& errors = result.reproduction.errors;
+  // Sizes that depend on the data are a little off any formula, which is no reason to give up exact peers.
+  if (errors["messages"] <= Reproduction::tolerance && errors["bytes_sent"] > Reproduction::tolerance &&
+      errors["bytes_sent"] <= SelfCheck::max_error) {
+    model->scale_messages(result.reproduction.byte_ratios);
+    model->set_imbalance(std::vector<double>(runs.size()));
+    result.reproduction = reproduce(*model, runs, request.platform);
+  }
   if (std::max({errors["messages"], errors["bytes_sent"], errors["time_s"]}) > Reproduction::tolerance)
     return false;
   result.obstacle.clear();

@@ -103,9 +103,11 @@ Reproduction reproduce(scale::Model& model, const scale::Runs& runs, const std::
   const TemporaryModel file(model);
   for (const scale::Run& run : runs) {
     double& imbalance = result.imbalances.emplace_back();
+    double& byte_ratio = result.byte_ratios.emplace_back(1);
     const auto failure = failure_of([&] {
       Scenario scenario = scenario_of(run, platform);
       Contrast comparison = compare_workloads(scenario, file.path);
+      if (const Metric* bytes = comparison.find("bytes_sent")) byte_ratio = 1 / (1 + bytes->difference);
       scenario.workload = file.path;
       imbalance = fit_imbalance(scenario, run.ranks(), comparison.metrics.back(),
                                 Reproduction::tolerance / (model.is_by_site ? 4 : 1));

@@ -12,6 +12,7 @@ struct Reproduction {
   std::map<std::string, double> errors;  // by metric, the largest on any trace
   std::string failure;                   // why a trace could not be compared, if one could not
   std::vector<double> imbalances;        // by run
+  std::vector<double> byte_ratios;       // of each trace's messages to the model's
 };
 
 // Sets the model's imbalance so that it takes as long as each of its traces.

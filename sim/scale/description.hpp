@@ -18,6 +18,8 @@ struct Step {
 
   int column = none;       // one of the columns that the step represents
   std::set<int> channels;  // the channels of the step's messages
+  // Only a send has this: a condition on the grid, which may be empty, that its receive must share.
+  std::optional<std::string> when_sent;
 
   bool is_timed_compute() const;
 };

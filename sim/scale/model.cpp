@@ -13,12 +13,29 @@
 namespace forerun::scale {
 namespace {
 
+constexpr const char* size_param = "size_factor";
+
 void count_steps(const std::vector<Step>& steps, std::map<std::string, int>& counts) {
   for (const auto& step : steps) {
     if (!step.repeat.empty()) ++counts["repeat"];
     if (!step.action.empty()) ++counts[step.action];
     count_steps(step.body, counts);
   }
+}
+
+void multiply_message_sizes(std::vector<Step>& steps) {
+  for (Step& step : steps) {
+    for (auto& [key, value] : step.keys) {
+      if (key == "bytes" && (step.action == "send" || step.action == "isend"))
+        value = fmt::format("{} * ({})", size_param, value);
+    }
+    multiply_message_sizes(step.body);
+  }
+}
+
+Values without_trend(Values values, const SizeAxis& axis) {
+  for (std::size_t i = axis.traced; i < values.size(); ++i) values[i] = values[i - 1];
+  return values;
 }
 
 // Returns the settings whose keys start with `prefix` as a YAML map, or nothing if there are none.
@@ -67,9 +84,24 @@ KeyValues fit_settings(const Runs& runs, SymbolTable& symbols) {
 
 void require_free_name(const std::string& name) {
   Scope().define(name, static_cast<double*>(nullptr));
-  std::set<std::string> taken{
-      "rank", "ranks", "random", "peer",           "job",           "x",          "y",         "z", "w", "nx",
-      "ny",   "nz",    "nw",     "compute_factor", imbalance_param, "work_share", "local_size"};
+  std::set<std::string> taken{"rank",
+                              "ranks",
+                              "random",
+                              "peer",
+                              "job",
+                              "x",
+                              "y",
+                              "z",
+                              "w",
+                              "nx",
+                              "ny",
+                              "nz",
+                              "nw",
+                              "compute_factor",
+                              imbalance_param,
+                              "work_share",
+                              "local_size",
+                              size_param};
   for (int depth = 0; depth < max_loop_depth; ++depth) taken.insert(counter_name(depth));
   if (taken.contains(name) || name.starts_with("rounds") || name.starts_with("turns") ||
       name.starts_with("ROUNDS") || name.find("GROUP") != std::string::npos)
@@ -102,11 +134,17 @@ void Model::set_imbalance(std::span<const double> by_run) {
   const SizeAxis axis(size_variable, sizes);
   std::vector<double> slowdowns(sizes.size());
   for (std::size_t run = 0; run < sizes.size(); ++run) slowdowns[run] = 1 + by_run[run];
-  Values values = axis.extrapolate(slowdowns, Trend::imbalance).values;
-  for (std::size_t i = axis.traced; !is_by_site && i < values.size(); ++i) values[i] = values[i - 1];
-  const auto table = axis.text(values);
+  const Values values = axis.extrapolate(slowdowns, Trend::imbalance).values;
+  const auto table = axis.text(is_by_site ? values : without_trend(values, axis));
   std::ranges::find(draft.params, imbalance_param, &KeyValues::value_type::first)->second =
       table == "1" ? "0" : table + " - 1";
+}
+
+void Model::scale_messages(const std::vector<double>& by_run) {
+  const SizeAxis axis(size_variable, sizes);
+  draft.params.emplace_back(size_param,
+                            axis.text(without_trend(axis.extrapolate(by_run, Trend::size).values, axis)));
+  multiply_message_sizes(draft.steps);
 }
 
 // More ranks with the same share of the data change the program much less than smaller shares do.

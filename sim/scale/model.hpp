@@ -35,6 +35,9 @@ struct Model {
   // Takes the imbalance of each run that the model was learned from, and ignores any further values.
   void set_imbalance(std::span<const double> by_run);
 
+  // Multiplies the messages' sizes by a factor for each run. Beyond the runs, the last factor stays.
+  void scale_messages(const std::vector<double>& by_run);
+
   // Returns an expression for the number of times that the size has doubled beyond the runs.
   std::string doublings(int largest_ranks) const;
 };

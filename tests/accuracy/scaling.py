@@ -17,7 +17,7 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -86,6 +86,11 @@ CASES = [
     program("meep", "meep meep.ctl", f"cp {INPUTS}/meep.ctl ."),
     program("mumps", "/usr/lib/mumps/dsimpletest <laplace.txt", f"{INPUTS}/mumps.sh"),
     program("abinit", "abinit abinit.abi", f"cp {INPUTS}/abinit.abi ."),
+]
+CASES += [
+    replace(case, name=f"{case.name}256", small=(8, 16, 32, 64), large=256, limits={"messages": limit, "bytes_sent": limit})
+    for case in CASES
+    if (limit := {"lj": 0.05, "pppm": 0.15}.get(case.name))
 ]
 
 

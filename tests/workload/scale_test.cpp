@@ -78,6 +78,31 @@ TEST_CASE("a size of the problem becomes a param of the model") {
                 {"the name ranks is reserved"});
 }
 
+TEST_CASE(
+    "rules cover a message that an axis of two ranks omits, and sizes that are a little off a formula") {
+  const Sandbox box;
+  const auto program = R"(
+ranks: 1
+params:
+  ny: dims(ranks, 2, 1)
+  y: rank % ny
+  next: rank - y + (y + 1) % ny
+  last: rank - y + (y - 1) % ny
+  size: if(ranks == 16, 10800, 10000)
+steps:
+  - compute: { time: 1 ms }
+  - sendrecv: { to: (rank + ny) % ranks, from: (rank - ny) % ranks, bytes: size }
+  - sendrecv: { to: next, from: last, bytes: size }
+  - { when: ny > 2, sendrecv: { to: last, from: next, bytes: size } }
+)";
+  const auto scaled = learned(box, traced(box, program, {8, 16, 36, 64}));
+  CHECK(scaled.text("/method") == "rules");
+  CHECK(scaled.number("/training_errors/messages") == 0);
+  CHECK(scaled.number("/training_errors/bytes_sent") < 1e-3);
+  const auto all = differences(box.forerun("trace compare w.yaml m.yaml --ranks 400 --json"));
+  CHECK(std::abs(all.at("bytes_sent")) < 0.03);
+}
+
 TEST_CASE("irregular messages keep their totals and sizes, and so do the regular ones beside them") {
   const Sandbox box;
   const auto program = steps(

@@ -73,6 +73,18 @@ std::optional<Trial> test_candidate(const PeerCandidate& candidate, const StepDa
   return trial;
 }
 
+// Both neighbours along a periodic axis of two ranks are the same rank, and a program may then send to it
+// only once. Returns the condition for a longer axis if that explains which runs have the message.
+std::string long_axis_condition(const Membership& ranks, const StepContext& context, Evaluator& evaluator) {
+  if (context.axis == none || ranks.out.empty()) return {};
+  const auto condition = evaluator.trace_set().grid.extent(context.axis) + " > 2";
+  const auto holds = [&](const Point& point) {
+    evaluator.move_to(point, context.split);
+    return evaluator[condition]() != 0;
+  };
+  return std::ranges::all_of(ranks.in, holds) && std::ranges::none_of(ranks.out, holds) ? condition : "";
+}
+
 }  // namespace
 
 std::optional<Step> message_step(const StepData& data, bool skips_self) {
@@ -95,6 +107,8 @@ std::optional<Step> message_step(const StepData& data, bool skips_self) {
     best = {.when = join_conditions({*guard, join_conditions(candidate.text.conditions)}),
             .action = type.action,
             .keys = {{type.role == EventType::Role::send ? "to" : "from", candidate.text.peer}}};
+    if (type.role == EventType::Role::send)
+      best->when_sent = long_axis_condition(trial->ranks, candidate_context, data.evaluator);
     min_misses = trial->misses;
     context = candidate_context;
   }

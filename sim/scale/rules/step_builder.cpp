@@ -63,6 +63,7 @@ class StepBuilder {
       add(instances, {}, result_.draft.steps);
     }
     join_partners();
+    share_conditions_of_sends();
     name_tags_and_requests(result_.draft.steps);
     return std::move(result_);
   }
@@ -202,6 +203,27 @@ class StepBuilder {
         if (event.channel != none)
           tags_.union_set(column_of[rank][i], column_of[event.partner.rank][event.partner.event]);
       }
+    }
+  }
+
+  void list_by_tag(std::vector<Step>& steps, std::map<int, std::vector<Step*>>& by_tag) {
+    for (auto& step : steps) {
+      list_by_tag(step.body, by_tag);
+      if (!step.channels.empty()) by_tag[tags_.find_set(step.column)].push_back(&step);
+    }
+  }
+
+  // A message is left out on both sides, and only if all sends with its tag agree.
+  void share_conditions_of_sends() {
+    std::map<int, std::vector<Step*>> by_tag;
+    list_by_tag(result_.draft.steps, by_tag);
+    for (const auto& [tag, steps] : by_tag) {
+      std::set<std::string> conditions;
+      for (const Step* step : steps) {
+        if (step->when_sent) conditions.insert(*step->when_sent);
+      }
+      if (conditions.size() != 1) continue;
+      for (Step* step : steps) step->when = join_conditions({*conditions.begin(), step->when});
     }
   }
 
