@@ -8,6 +8,7 @@
 #include <ranges>
 
 #include "analysis/listing.hpp"
+#include "core/arithmetic.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "model/cpu/recorded_cpu.hpp"
@@ -87,15 +88,11 @@ Run read_trace(const std::string& name, scale::SymbolTable& symbols, std::vector
   return run;
 }
 
-auto size_of(const Run& run) {
-  return std::pair(run.ranks(), run.params);
-}
-
 void require_enough_sizes(const Runs& runs) {
-  std::set<decltype(size_of(runs.front()))> sizes;
+  std::set<decltype(runs.front().size())> sizes;
   std::set<int> ranks;
   for (const auto& run : runs) {
-    sizes.insert(size_of(run));
+    sizes.insert(run.size());
     ranks.insert(run.ranks());
   }
   if (sizes.size() >= min_sizes && ranks.size() > 1) return;
@@ -104,8 +101,7 @@ void require_enough_sizes(const Runs& runs) {
   std::ranges::transform(ranks, std::back_inserter(traced_counts), format_integer);
   // The suggested rank count is a square, or a power of two, if the traces' counts are.
   const int largest = *ranks.rbegin();
-  const bool are_squares =
-      std::ranges::all_of(ranks, [](int count) { return std::fmod(std::sqrt(count), 1) == 0; });
+  const bool are_squares = std::ranges::all_of(ranks, is_square);
   for (std::int64_t next = largest; suggested_counts.size() + ranks.size() < min_sizes;)
     suggested_counts.push_back(format_integer(next *= are_squares ? 4 : 2));
   throw InputError(
@@ -185,7 +181,7 @@ Scaling learn_scaling(const ScaleRequest& request) {
     for (const auto& [name, values] : params) run.params[name] = values[runs.size()];
     runs.push_back(std::move(run));
   }
-  std::ranges::stable_sort(runs, {}, size_of);
+  std::ranges::stable_sort(runs, {}, &Run::size);
   require_enough_sizes(runs);
   scale::require_separable_params(runs);
   scale::merge_counting_tags(runs, symbols);

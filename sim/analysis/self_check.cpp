@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/arithmetic.hpp"
 #include "core/error.hpp"
 #include "core/io/files.hpp"
 #include "core/io/staging_folder.hpp"
@@ -125,9 +126,8 @@ SelfCheck check_on_largest(const scale::Model& model, const Reproduction& reprod
                            scale::SymbolTable& symbols, const std::string& platform) {
   const Scenario reference = scenario_of(runs.back(), platform);
   const double width_of_times = width_of_core_sharing(runs.back());
-  const auto size_of = [](const scale::Run& run) { return std::pair(run.ranks(), run.params); };
-  const auto largest = size_of(runs.back());
-  while (size_of(runs.back()) == largest) runs.pop_back();
+  const auto largest = runs.back().size();
+  while (runs.back().size() == largest) runs.pop_back();
   SelfCheck check{runs.back().ranks(), largest.first};
   check.failure = failure_of([&] {
     std::string obstacle;
@@ -163,7 +163,6 @@ std::optional<double> SelfCheck::trusted_ranks() const {
 // Square numbers of ranks stay square.
 std::vector<int> SelfCheck::next_sizes() const {
   if (!needs_larger_traces) return {};
-  const auto is_square = [](int count) { return std::fmod(std::sqrt(count), 1) == 0; };
   return is_square(ranks) && is_square(from_ranks) ? std::vector{4 * ranks}
                                                    : std::vector{2 * ranks, 4 * ranks};
 }

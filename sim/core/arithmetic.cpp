@@ -19,6 +19,10 @@ std::vector<int> balanced_grid(int count, int dimensions) {
   }
 }
 
+bool is_square(int count) {
+  return std::fmod(std::sqrt(count), 1) == 0;
+}
+
 double interpolate(double x, std::span<const double> points) {
   if (points.size() == 2) return points[1];
   while (points.size() > 4 && x >= points[2]) points = points.subspan(2);

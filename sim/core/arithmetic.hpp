@@ -23,6 +23,8 @@ constexpr T wrap(T value, T size) {
 // Returns extents whose product is `count`, as even as possible and largest first, like MPI_Dims_create.
 std::vector<int> balanced_grid(int count, int dimensions);
 
+bool is_square(int count);
+
 // `points` has x and y in turn, in ascending order of x. Two points are joined by a power law, or by a
 // straight line if a coordinate is not positive. The first and the last piece go on outwards, but not below
 // 0.

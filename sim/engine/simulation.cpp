@@ -77,7 +77,8 @@ std::string Simulation::fingerprint() const {
     const auto& tree = job.workload().document().tree;
     digest.add(to_yaml(tree));
     // A trace is read and digested once for a whole study.
-    if (const Node* trace = tree.find("trace")) digest.add(recordings.digest(*trace));
+    if (const Node* trace = tree.find("trace"))
+      digest.add(recordings.digest(*trace, workload::read_options(tree)));
     const auto& parts = job.workload().program().facts().read_from;
     covered.insert(parts.begin(), parts.end());
   }

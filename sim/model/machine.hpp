@@ -20,7 +20,8 @@ struct Machine : ModelList {
 
   // How memory-bound recorded compute and kernels are if the workload does not say: from 0 for not at all,
   // through 0.5 for typical code, to 1 for entirely.
-  double assumed_memory_bound = 0.5;
+  static constexpr double typical_memory_bound = 0.5;
+  double assumed_memory_bound = typical_memory_bound;
 
   // Totals over all job copies that have been placed so far.
   int jobs = 0;

@@ -114,6 +114,7 @@ struct Run {
   std::vector<QueueSegment> segments;
 
   int ranks() const { return static_cast<int>(rank_traces.size()); }
+  auto size() const { return std::pair(ranks(), params); }
   const Event& at(EventRef place) const { return rank_traces[place.rank].events[place.event]; }
 };
 

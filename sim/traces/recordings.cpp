@@ -26,8 +26,8 @@ std::shared_ptr<Program> Recordings::read(const Node& files, const ReadOptions& 
   return entry_of(files, options).program;
 }
 
-const std::string& Recordings::digest(const Node& files) {
-  auto& entry = entry_of(files, {});
+const std::string& Recordings::digest(const Node& files, const ReadOptions& options) {
+  auto& entry = entry_of(files, options);
   if (entry.digest.empty()) {
     Digest content;
     for (const auto& path : entry.program->facts().read_from) content.add_file(path);

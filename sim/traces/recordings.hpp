@@ -20,7 +20,7 @@ class Recordings {
   std::shared_ptr<Program> read(const Node& files, const ReadOptions& options = {});
 
   // Returns a digest of the content of all files that the trace was read from.
-  const std::string& digest(const Node& files);
+  const std::string& digest(const Node& files, const ReadOptions& options);
 
  private:
   struct Entry {

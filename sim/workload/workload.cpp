@@ -61,14 +61,6 @@ std::vector<const Schema*> model_schemas() {
   return schemas;
 }
 
-traces::ReadOptions read_options(const Node& tree) {
-  const auto keeps = [&](const Declaration& key) {
-    const Node* choice = tree.find(key.name);
-    return choice != nullptr && lower_case(choice->text) == "keep";
-  };
-  return {keeps(profiler_overhead), keeps(core_sharing)};
-}
-
 // `ranks` scales a data-parallel trace. `nodes` alone fills its nodes if the trace is a data-parallel
 // profile, and otherwise only spreads the recorded ranks.
 std::shared_ptr<Program> read_trace_program(const Section& top, std::shared_ptr<Program> program,
@@ -125,6 +117,14 @@ const Schema workload_schema{"workload",
                              "The top-level keys of a workload file",
                              {title, format_key, extends, params, ranks, trace, profiler_overhead,
                               core_sharing, host_memory, gpu_memory, start_time, copy_count, fitted}};
+
+traces::ReadOptions read_options(const Node& tree) {
+  const auto keeps = [&](const Declaration& key) {
+    const Node* choice = tree.find(key.name);
+    return choice != nullptr && lower_case(choice->text) == "keep";
+  };
+  return {keeps(profiler_overhead), keeps(core_sharing)};
+}
 
 Workload::Workload(Node tree, std::uint64_t seed, traces::Recordings& recordings, const Nodes* nodes)
     : document_{with_model_and_framework(with_settings_of_trace(std::move(tree), recordings)),

@@ -64,4 +64,6 @@ class Workload {
 
 extern const Schema workload_schema;
 
+traces::ReadOptions read_options(const Node& tree);
+
 }  // namespace forerun::workload

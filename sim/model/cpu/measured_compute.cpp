@@ -63,8 +63,8 @@ ScaledTime MeasuredCompute::scale(Rank rank, op::Compute work) {
   if (work.working_set == Bytes()) work.working_set = recorded_.working_set;
   const MemoryBound share{stated, job_.machine.assumed_memory_bound};
   // Whatever share is assumed, the time on the anchor stays as it was measured.
-  if (to_anchor_ && !stated && work.time > Seconds() && share.assumed != MemoryBound::typical)
-    work = work.part(to_anchor_->scale(work, {{}, MemoryBound::typical}).total() /
+  if (to_anchor_ && !stated && work.time > Seconds() && share.assumed != Machine::typical_memory_bound)
+    work = work.part(to_anchor_->scale(work, {{}, Machine::typical_memory_bound}).total() /
                      to_anchor_->scale(work, share).total());
   return scaler_of_rank_[rank]->scale(work, share);
 }

@@ -20,8 +20,6 @@ struct ScaledTime {
 
 // How much of a time without counter readings is spent on memory traffic.
 struct MemoryBound {
-  static constexpr double typical = 0.5;
-
   std::optional<double> stated;  // a share of the time
   double assumed = 0;            // Machine::assumed_memory_bound
 };

@@ -92,6 +92,28 @@ std::vector<std::string> collect_cautions(const BuildResult& result, const Trace
   return cautions;
 }
 
+// Returns nothing if the dry runs fail, which adds the channels at fault to `result.irregular`.
+std::optional<Model> model_of(BuildResult& result, const Runs& runs, const TraceSet& trace_set,
+                              SymbolTable& symbols) {
+  auto params = trace_set.grid.definitions();
+  params.insert(
+      params.end(),
+      {{"compute_factor", "1"}, {imbalance_param, "0"}, {"work_share", "compute_factor * (1 + imbalance)"}});
+  result.draft.params.insert(result.draft.params.begin(), params.begin(), params.end());
+  scale_compute(result.draft.steps);
+  Model model =
+      finished({.draft = std::move(result.draft), .grid = trace_set.grid.description()}, runs, symbols);
+  result.draft = std::move(model.draft);
+  find_rank_constraints(result, trace_set);
+  if (!result.irregular.empty()) return std::nullopt;
+  model.draft = std::move(result.draft);
+  for (const auto& caution : collect_cautions(result, trace_set)) {
+    model.cautions.push_back(caution);
+    model.draft.notes.push_back(caution);
+  }
+  return model;
+}
+
 }  // namespace
 
 // A channel without a rule may still be a work queue, and then the next attempt treats it as one.
@@ -109,23 +131,8 @@ std::optional<Model> learn_rules(const Runs& runs, SymbolTable& symbols, bool is
     BuildResult result{.irregular = irregular};
     if (result.irregular.empty())
       result = build_steps(with_waits_and_work(std::move(columns), trace_set), trace_set, is_anonymous);
-    Model model{.draft = std::move(result.draft), .grid = trace_set.grid.description()};
-    auto params = trace_set.grid.definitions();
-    params.insert(params.end(), {{"compute_factor", "1"},
-                                 {imbalance_param, "0"},
-                                 {"work_share", "compute_factor * (1 + imbalance)"}});
-    model.draft.params.insert(model.draft.params.begin(), params.begin(), params.end());
-    scale_compute(model.draft.steps);
-    model = finished(std::move(model), runs, symbols);
-    result.draft = std::move(model.draft);
-    if (result.irregular.empty()) find_rank_constraints(result, trace_set);
-    if (result.irregular.empty()) {
-      model.draft = std::move(result.draft);
-      model.fallbacks = describe_queues(queues, runs.back(), symbols, is_anonymous);
-      for (const auto& caution : collect_cautions(result, trace_set)) {
-        model.cautions.push_back(caution);
-        model.draft.notes.push_back(caution);
-      }
+    if (auto model = result.irregular.empty() ? model_of(result, runs, trace_set, symbols) : std::nullopt) {
+      model->fallbacks = describe_queues(queues, runs.back(), symbols, is_anonymous);
       return model;
     }
     const auto odd =

@@ -38,11 +38,10 @@ class LoopBuilder {
         tables_(tables),
         ranks_(tables.ranks().sizes),
         draft_(draft) {
-    const bool is_lattice = model.peers && model.peers->is_lattice();
-    const double own_rank = model.peers && !is_lattice ? 1 : 0;
+    const double own_rank = model.peers && !is_lattice() ? 1 : 0;
     const auto rounds = table_of([](const SiteUse& use) { return use.rounds; }, Trend::rounds).values;
     const auto widths = table_of([&](const SiteUse& use) { return use.calls > 0 ? use.width + own_rank : 0; },
-                                 is_lattice ? Trend::degree : Trend::group_size)
+                                 is_lattice() ? Trend::degree : Trend::group_size)
                             .values;
     for (std::size_t i = 0; i < ranks_.size(); ++i) {
       const double calls = model.calls.values[i];
@@ -111,6 +110,7 @@ class LoopBuilder {
     return model_.peers ? model_.peers->shape : type_.role == Role::local ? GroupShape::alone : site_.shape;
   }
 
+  bool is_lattice() const { return model_.peers && model_.peers->is_lattice(); }
   bool has_hub() const { return model_.peers && model_.peers->layout > Layout::all; }
 
   bool is_for_all_ranks() const {
@@ -125,23 +125,23 @@ class LoopBuilder {
   Schedule schedule(double ranks, double calls, double rounds, double width) const {
     constexpr double nearly_all = 0.7;
     constexpr double max_degree = 500;
-    const bool is_lattice = model_.peers && model_.peers->is_lattice();
     const double needed = calls > 0 && !has_hub() ? calls / rounds : ranks;
     Schedule result{.group_size = shape() == GroupShape::all ? ranks
                                   : shape() == GroupShape::alone
                                       ? 1
                                       : std::min(ranks, std::max(std::round(width), 2.0))};
-    if (model_.peers && !is_lattice)
+    if (model_.peers && !is_lattice())
       result.group_size = std::floor(ranks / std::round(ranks / result.group_size));
-    if (is_lattice && needed < nearly_all * ranks) result.group_size = std::max(std::round(needed), 2.0);
-    const double available = is_lattice ? 1 : std::floor(ranks / result.group_size);
+    if (is_lattice() && needed < nearly_all * ranks) result.group_size = std::max(std::round(needed), 2.0);
+    const double available = is_lattice() ? 1 : std::floor(ranks / result.group_size);
     result.groups = needed < nearly_all * ranks
                         ? std::clamp(std::round(needed / result.group_size), 1.0, available)
                         : available;
     const double members = result.group_size * result.groups;
-    result.degree = is_lattice ? std::min({width, result.group_size - 1, max_degree}) : result.group_size - 1;
+    result.degree =
+        is_lattice() ? std::min({width, result.group_size - 1, max_degree}) : result.group_size - 1;
     // A grid does not gain the neighbours across its edges and corners as it grows.
-    if (is_lattice && model_.peers->layout == Layout::grid &&
+    if (is_lattice() && model_.peers->layout == Layout::grid &&
         site_.uses.back().width <= 2 * model_.peers->dimensions)
       result.degree = std::min(result.degree, 2.0 * model_.peers->dimensions);
     if (calls <= 0) return result;

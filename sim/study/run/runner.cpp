@@ -53,7 +53,7 @@ void Runner::read_traces(const Scenario& scenario) {
   }
   if (!workloads_read_.insert(choice).second) return;
   for (const auto& job : workload::jobs_of(workload::load_workload(scenario.workload, scenario.overrides))) {
-    if (const Node* trace = job.find("trace")) recordings_.digest(*trace);
+    if (const Node* trace = job.find("trace")) recordings_.digest(*trace, workload::read_options(job));
   }
 }
 

@@ -384,8 +384,7 @@ std::unique_ptr<Program> read_recorded(const Archive& archive, const ReadOptions
       share >= 0.01)
     facts.notes.push_back(
         fmt::format("The ranks shared cores, and an estimated {:.0f}% of their compute refilled caches. That "
-                    "is left out; to keep it, "
-                    "add --set workload.core_sharing=keep.",
+                    "is left out; to keep it, add --set workload.core_sharing=keep.",
                     100 * share));
   shared.gpus.describe(facts, shared.totals);
   shared.host.describe(facts, shared.totals);

@@ -24,7 +24,8 @@ constexpr Parameter<double> message_count{
     "messages", no_default, "Mean number of messages that a rank sends; one to each of its peers by default",
     Range{0, 1e7}};
 constexpr Parameter<double> turn{
-    "turn", "0", "Number of earlier calls, after whose messages this call goes on with the next peers",
+    "turn", "0",
+    "Position of this call in a loop that takes the peers in turn, from 0; the same on all ranks",
     Range{0, 1e12}};
 constexpr Parameter<Bytes> message_size{"bytes", required, "Mean size of a message"};
 constexpr Parameter<double> size_spread{
