@@ -49,8 +49,9 @@ std::vector<Part> critical_parts(const Result& result, const std::deque<engine::
       for (const auto& thread : copy.threads) {
         if (!thread.is_main()) continue;
         if (own_time(thread.account.times) > own_time(busiest)) busiest = thread.account.times;
-        waits += thread.account.times[communication];
-        in_nccl += thread.account.in_nccl;
+        const int ranks = copy.fold.multiplicity(thread.rank());
+        waits += thread.account.times[communication] * ranks;
+        in_nccl += thread.account.in_nccl * ranks;
       }
     }
   }

@@ -6,6 +6,7 @@
 
 #include "analysis/layout_search.hpp"
 #include "analysis/summary.hpp"
+#include "core/error.hpp"
 #include "core/process_pool.hpp"
 #include "core/text.hpp"
 #include "engine/fast_forward/window_sizing.hpp"
@@ -72,9 +73,9 @@ void size_window_in_children(Simulation& simulation) {
   }
 }
 
-Result predict_with_window(const Simulation& first, const EpochWindow& window) {
-  Simulation rerun(first.scenario, first.recordings);
-  *rerun.jobs.front().workload().program().window() = window;
+Result predict_again(const Simulation& first, const Scenario& scenario, const EpochWindow* window) {
+  Simulation rerun(scenario, first.recordings);
+  if (window != nullptr) *rerun.jobs.front().workload().program().window() = *window;
   rerun.listener = first.listener;
   rerun.listener.on_progress = [&](double fraction, Seconds simulated) {
     first.listener.on_progress(first.progress() + (1 - first.progress()) * fraction, simulated);
@@ -105,6 +106,8 @@ Result predict(engine::Simulation& simulation) {
   const EpochWindow* window = jobs.front().workload().program().window();
   const bool can_run_again =
       is_plain && !simulation.platform.simgrid_xml() && (window == nullptr || !window->allocates);
+  jobs.front().may_fold =
+      simulation.scenario.folds && is_plain && !simulation.is_shared() && !simulation.platform.simgrid_xml();
   if (!can_run_again) size_window_in_children(simulation);
 
   const auto alone = times_in_children(simulation, simulation.is_shared() ? jobs.size() : 0,
@@ -117,10 +120,18 @@ Result predict(engine::Simulation& simulation) {
   }
   const auto early_warnings = simulation.input_warnings();
   simulation.submit_jobs();
-  simulation.run();
+  try {
+    simulation.run();
+  } catch (const ProgramFailure&) {
+    if (!jobs.front().copies().front().fold.is_used()) throw;
+    // Only the whole run can tell which ranks are blocked, and on which others.
+    Scenario unfolded = simulation.scenario;
+    unfolded.folds = false;
+    return predict_again(simulation, unfolded, window);
+  }
   for (const auto& job : jobs) {
     if (const auto wider = wider_window(simulation.machine, job); wider && can_run_again)
-      return predict_with_window(simulation, *wider);
+      return predict_again(simulation, simulation.scenario, &*wider);
   }
 
   auto result = summarise(simulation, alone, bounds);

@@ -58,10 +58,11 @@ void add_breakdown(Result& result, const Copies& copies) {
     for (const auto& thread : copy->threads) {
       result.effort += static_cast<double>(thread.operations());
       if (!thread.is_main() || (may_be_absent && thread.clock() == copy->began)) continue;
-      ++present;
+      const int ranks = copy->fold.multiplicity(thread.rank());
+      present += ranks;
       const auto& times = thread.account.times;
-      for (const auto category : Breakdown::categories) result.breakdown[category] += times[category];
-      result.breakdown[Category::idle] += result.time - thread.clock();
+      for (const auto category : Breakdown::categories) result.breakdown[category] += times[category] * ranks;
+      result.breakdown[Category::idle] += (result.time - thread.clock()) * ranks;
       result.slowest_io = std::max(result.slowest_io, times[Category::io]);
       if (const Seconds work = times[Category::compute] + times[Category::gpu]; work > longest_work) {
         longest_work = work;
@@ -106,8 +107,9 @@ void add_statistics(Result& result, const Copies& copies, const std::vector<cons
     copy->fast_forward.extrapolate(result.statistics);
     model::Account total;
     for (const auto& thread : copy->threads) {
-      total.messages += thread.account.messages;
-      total.sent += thread.account.sent;
+      const int ranks = copy->fold.multiplicity(thread.rank());
+      total.messages += thread.account.messages * ranks;
+      total.sent += thread.account.sent * ranks;
     }
     result.statistics.add(messages_sent, std::round(total.messages));
     result.statistics.add(bytes_sent, total.sent.value());
@@ -255,9 +257,11 @@ Result summarise(engine::Simulation& simulation, const std::vector<Seconds>& alo
     if (!job.has_started()) throw std::logic_error("the scheduler never started " + job.workload().name());
     for (const auto& copy : job.copies()) {
       copies.push_back(&copy);
+      result.simulated_ranks += copy.simulated_ranks();
       for (const auto& job_model : copy.models) models.push_back(job_model.get());
     }
     result.time = std::max(result.time, job.ended());
+    result.effort += job.fold_effort();
     result.host_memory = std::max(result.host_memory, job.host_memory());
     add_recipes(result, machine, job);
     add_hint_recipes(result, job.copies().front().get<model::MpiIoModel>());

@@ -120,6 +120,9 @@ class RunCommand {
         ->required();
     override_options_.add_to(command);
     add_seed_and_solver(command, scenario_.seed, scenario_.exact);
+    command.add_flag_callback(
+        "--no-fold", [this] { scenario_.folds = false; },
+        "Simulate every rank, even where others provably do the same");
     command
         .add_option("-j,--jobs", scenario_.processes,
                     "Maximum number of processes, which only several jobs or a search of layouts can use")

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "core/error.hpp"
+#include "engine/fold/find_fold.hpp"
 #include "engine/footprint.hpp"
 
 namespace forerun::engine {
@@ -57,7 +58,13 @@ void Job::start_copy(JobCopy& copy) {
   copy.began = began_ = machine_.engine.now();
   copy.threads_before = machine_.threads;
   copy.on_thread_end = Callback::to<&Job::count_thread_end>(this, copy);
+  if (may_fold) {
+    auto [classes, effort] = find_fold(copy, workload_);
+    if (classes) copy.fold.use(std::move(*classes));
+    fold_effort_ = effort;
+  }
   for (Rank rank = 0; rank < copy.placement.ranks(); ++rank) {
+    if (!copy.fold.is_simulated(rank)) continue;
     for (int number = 0; auto& stream : workload_.program().open(rank, copy.number)) {
       auto& thread = copy.threads.emplace_back(copy, rank, number++, static_cast<int>(copy.threads.size()),
                                                tap ? tap(rank, std::move(stream)) : std::move(stream));

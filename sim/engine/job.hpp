@@ -40,11 +40,13 @@ class Job {
   Seconds began() const { return began_; }
   Seconds ended() const;
   double progress() const;
+  double fold_effort() const { return fold_effort_; }  // of the search for equal nodes, as in a Result
 
   // Called when the last thread has ended.
   std::function<void()> on_end;
-  // Loops can only be fast-forwarded if the job has the machine to itself.
+  // Loops can only be fast-forwarded, and equal nodes folded, if the job has the machine to itself.
   bool may_skip_loops = false;
+  bool may_fold = false;
   // If this is set, it wraps the stream of every thread.
   std::function<std::unique_ptr<OperationStream>(Rank, std::unique_ptr<OperationStream>)> tap;
 
@@ -60,6 +62,7 @@ class Job {
   std::optional<Bytes> host_memory_;
   std::int64_t running_threads_ = 0;
   Seconds began_;
+  double fold_effort_ = 0;
   bool was_cancelled_ = false;
 };
 

@@ -68,7 +68,7 @@ std::vector<std::string> Simulation::input_warnings() const {
 std::string Simulation::fingerprint() const {
   Digest digest;
   digest.add(build_version()).add(simgrid_version());
-  digest.add(scenario.exact ? "exact" : "fast");
+  digest.add(scenario.exact ? "exact" : scenario.folds ? "fast" : "unfolded");
   digest.add(to_yaml(platform.document().tree)).add(to_yaml(workload_));
   const std::vector files(inputs_read().begin() + static_cast<std::ptrdiff_t>(first_input),
                           inputs_read().end());

@@ -38,8 +38,20 @@ LinkId Links::Family::make(std::size_t number, Bandwidth capacity, bool is_share
     }
     id = blocks_[number / block] + number % block;
   }
-  table[id] = {capacity, &resource_, &links_.busy_by_parameter_[resource_.parameter], is_shared};
+  table[id] = {capacity, &resource_, &links_.busy_by_parameter_[resource_.parameter], is_shared, can_limit_, static_cast<std::uint32_t>(number)};
   return ids_[number] = static_cast<LinkId>(id);
+}
+
+std::optional<Links::Owner> Links::owner_of(LinkId link) const {
+  const auto found = node_families_.find(links_[link].resource);
+  if (found == node_families_.end()) return std::nullopt;
+  const auto& [family, per_node, first_node] = found->second;
+  return Owner{first_node + static_cast<int>(links_[link].number / per_node), links_[link].number % per_node};
+}
+
+LinkId Links::counterpart_of(LinkId link, int node) {
+  const auto& [family, per_node, first_node] = node_families_.at(links_[link].resource);
+  return family->at((node - first_node) * per_node + links_[link].number % per_node, links_[link].capacity);
 }
 
 void Links::count_use(const Route& route, Bytes bytes, Seconds when) {

@@ -6,6 +6,8 @@
 #include <deque>
 #include <functional>
 #include <map>
+#include <optional>
+#include <unordered_map>
 #include <vector>
 
 #include "core/units.hpp"
@@ -57,6 +59,8 @@ struct Link {
   const Resource* resource = nullptr;  // null until the link is created
   IntervalUnion* kind_busy = nullptr;  // shared by all links that one parameter governs
   bool is_shared = true;               // If it is false, every flow gets the whole capacity.
+  bool can_limit = true;               // If it is false, other links of every flow fill up first.
+  std::uint32_t number = 0;            // within its family
   IntervalUnion busy;
 };
 
@@ -88,6 +92,15 @@ class Links {
 
     Resource& resource() { return resource_; }
 
+    // Declares that the links belong to nodes. Each node from `first_node` on has `per_node` consecutive numbers.
+    Family& of_nodes(std::size_t per_node, int first_node = 0) {
+      links_.node_families_[&resource_] = {this, per_node, first_node};
+      return *this;
+    }
+
+    // Declares that each link has at least the capacity of the links that all its flows come from or go to.
+    void never_limit() { can_limit_ = false; }
+
     // Returns the link with this number. `capacity` is used only when the link is created.
     LinkId at(std::size_t number, Bandwidth capacity, bool is_shared = true) {
       return number < ids_.size() && ids_[number] != not_created ? ids_[number]
@@ -109,6 +122,7 @@ class Links {
 
     Links& links_;
     Resource resource_;
+    bool can_limit_ = true;
     std::vector<LinkId> ids_;
     std::vector<LinkId> blocks_;  // the first id of each block
   };
@@ -121,10 +135,21 @@ class Links {
   std::size_t size() const { return links_.size(); }
   const Link& operator[](LinkId link) const { return links_[link]; }
 
+  struct Owner {
+    int node;
+    std::size_t number;  // among the node's links of the same family
+  };
+
+  // Returns nothing for a link that does not belong to a node.
+  std::optional<Owner> owner_of(LinkId link) const;
+  // Returns the link that is to `node` what `link` is to its owner. The two nodes must be of one type.
+  LinkId counterpart_of(LinkId link, int node);
+
   // A topology with ideal adaptive routing sets this. It changes the route of each flow that is about to
   // start.
   std::function<void(Route& route, Bytes bytes, Seconds when)> adapt;
   PathChooser* chooser = nullptr;
+  bool routes_by_load() const { return adapt || chooser != nullptr; }
 
   void count_use(const Route& route, Bytes bytes, Seconds when);
 
@@ -132,8 +157,15 @@ class Links {
   Bottlenecks bottlenecks() const;
 
  private:
+  struct NodeFamily {
+    Family* family;
+    std::size_t per_node;
+    int first_node;
+  };
+
   std::vector<Link> links_;
   std::deque<Family> families_;
+  std::unordered_map<const Resource*, NodeFamily> node_families_;
   std::map<std::string, IntervalUnion> busy_by_parameter_;
 };
 

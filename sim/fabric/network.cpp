@@ -2,11 +2,14 @@
 // switches.
 #include "fabric/network.hpp"
 
+#include <tsl/robin_map.h>
+
 #include <algorithm>
 #include <numeric>
 #include <optional>
 #include <utility>
 
+#include "core/random.hpp"
 #include "fabric/node_memory.hpp"
 #include "fabric/simgrid/xml_network.hpp"
 #include "fabric/topology/topology.hpp"
@@ -96,6 +99,7 @@ class SwitchedNetwork : public Network {
                                                   "the busiest node link moves " + to_string(*rate),
                                                   set_option(path, *rate * 2)})
                : common);
+      adapters_.back()->of_nodes(directed_link_number(max_nics_, true));
     }
     if (const auto storage = platform.top().child("storage"); storage.exists()) {
       storage_.emplace(read_wiring(storage, link_, links));
@@ -107,6 +111,7 @@ class SwitchedNetwork : public Network {
           "adapters' messages",
           {path, subsystem::network, "the busiest adapter passes its limit of " + to_string(*rate),
            set_option(path, *rate * 2)});
+      message_rates_->of_nodes(directed_link_number(max_nics_, true));
     }
   }
 
@@ -124,15 +129,20 @@ class SwitchedNetwork : public Network {
       route.latency = nodes_[from.node].memory_latency;
       return;
     }
-    const int stripes = std::lcm(from.nics, to.nics);
-    for (int stripe = 0; stripe < stripes; ++stripe) {
-      const Port out{from.node, from.first_nic + stripe % from.nics};
-      const Port in{to.node, to.first_nic + stripe % to.nics};
-      route.add(adapter(out, true), 1.0 / stripes);
-      cross(out, in, 1.0 / stripes, link_.latency * 2, route);
-      route.add(adapter(in, false), 1.0 / stripes);
-    }
-    if (stripes > 1) route.merge_repeated_links();
+    add_stripes(from, to, true, route);
+  }
+
+  void route_between_switches(Endpoint from, Endpoint to, Route& route) override {
+    route.clear();
+    add_stripes(from, to, false, route);
+  }
+
+  // The adapters of a striped endpoint may be attached to several switches.
+  std::uint32_t attachment_of(Endpoint endpoint) override {
+    const auto first_switch = topology_->switch_of({endpoint.node, endpoint.first_nic});
+    const auto place = first_switch ? *first_switch : number_of({endpoint.node, endpoint.first_nic}, true);
+    const auto key = key_of(place, endpoint.nics, endpoint.nics > 1 ? endpoint.first_nic : 0);
+    return attachments_.try_emplace(key, attachments_.size()).first->second;
   }
 
   void add_message_rates(Endpoint from, Endpoint to, Route& route) override {
@@ -202,6 +212,20 @@ class SwitchedNetwork : public Network {
          holds_servers ? storage.get(server_nics) : 0, link_, chosen == Routing::spread, links, chosen});
   }
 
+  void add_stripes(Endpoint from, Endpoint to, bool with_adapters, Route& route) {
+    const auto add_stripe = [&](Port out, Port in, double share) {
+      if (with_adapters) route.add(adapter(out, true), share);
+      cross(out, in, share, link_.latency * 2, route);
+      if (with_adapters) route.add(adapter(in, false), share);
+    };
+    if (from.nics == 1 && to.nics == 1) return add_stripe({from.node, from.first_nic}, {to.node, to.first_nic}, 1);
+    const int stripes = std::lcm(from.nics, to.nics);
+    for (int stripe = 0; stripe < stripes; ++stripe)
+      add_stripe({from.node, from.first_nic + stripe % from.nics}, {to.node, to.first_nic + stripe % to.nics},
+                 1.0 / stripes);
+    route.merge_repeated_links();
+  }
+
   // Raises the route's latency to that of this path, whose links to the two hosts take `at_ends`.
   void cross(Port from, Port to, double share, Seconds at_ends, Route& route) {
     const Seconds longest = std::exchange(route.latency, at_ends);
@@ -229,6 +253,7 @@ class SwitchedNetwork : public Network {
   Links::Family* message_rates_ = nullptr;
   Bandwidth messages_per_second_;
   std::optional<StorageWiring> storage_;
+  tsl::robin_map<std::uint64_t, std::uint32_t> attachments_;  // by a hash
 };
 
 }  // namespace

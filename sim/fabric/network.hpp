@@ -23,6 +23,11 @@ class Network {
   // Replaces `route`. The route within one node is that node's memory bus.
   virtual void route(Endpoint from, Endpoint to, Route& route) = 0;
 
+  // Like `route`, but it may leave out the links that belong to the two nodes, which must differ.
+  virtual void route_between_switches(Endpoint from, Endpoint to, Route& path) { route(from, to, path); }
+  // Returns a number that two endpoints share only if their routes between switches are the same.
+  virtual std::uint32_t attachment_of(Endpoint endpoint) { return endpoint.node; }
+
   // If adapters have a message rate, adds the links that model it. On those links, one byte represents one
   // message.
   virtual void add_message_rates(Endpoint /*from*/, Endpoint /*to*/, Route& /*route*/) {}

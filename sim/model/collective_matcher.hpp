@@ -39,9 +39,9 @@ class CollectiveMatcher {
     return instance;
   }
 
-  // Closes the instance when the last member leaves.
-  void leave(Instance& instance) {
-    if (++instance.left == members_.size()) close(instance);
+  // Closes the instance when the last of the simulated members leaves.
+  void leave(Instance& instance, int simulated_members) {
+    if (++instance.left == simulated_members) close(instance);
   }
   void close(const Instance& instance) { open_.erase(std::int64_t{instance.number}); }
 

@@ -1,6 +1,7 @@
 // One copy of a job on the machine: its placement and its instance of each model.
 #pragma once
 
+#include "model/fold.hpp"
 #include "model/machine.hpp"
 #include "ops/program.hpp"
 
@@ -35,6 +36,7 @@ struct JobContext : ModelList {
   int ranks_before;  // the total number of their ranks
 
   // These are set when the job starts.
+  Fold fold{placement, engine.links()};
   Seconds began;
   int threads_before = 0;
 };

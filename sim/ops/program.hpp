@@ -9,6 +9,7 @@
 
 #include "ops/epoch_window.hpp"
 #include "ops/operation.hpp"
+#include "ops/outline.hpp"
 #include "ops/phases.hpp"
 #include "ops/recording_summary.hpp"
 #include "ops/transformer_facts.hpp"
@@ -64,6 +65,9 @@ class Program {
   // Returns one stream for each thread of the rank, with the main thread first. Several jobs may run one
   // program at once, each with its own `instance`.
   virtual std::vector<std::unique_ptr<OperationStream>> open(Rank rank, int instance) = 0;
+
+  // Describes all threads of the rank. Returns false if the program cannot know its operations in advance.
+  virtual bool outline(Rank /*rank*/, Outline& /*outline*/) { return false; }
 
   // Returns null unless the program can simulate a sample of its steps. The window may be changed before the
   // first `open`.

@@ -99,6 +99,7 @@ std::string to_json(const Result& result) {
       {"interval_leaves_out", result.left_out},
       {"outside_calibration", result.outside},
       {"ranks", result.ranks},
+      {"simulated_ranks", result.simulated_ranks},
       {"breakdown_s",
        {{"compute", time_of(Category::compute)},
         {"gpu", time_of(Category::gpu)},

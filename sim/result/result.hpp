@@ -121,6 +121,7 @@ struct Result {
   std::vector<std::string> outside;
 
   int ranks = 0;
+  int simulated_ranks = 0;  // fewer than `ranks` if equal nodes were folded
   Usage nodes;
   Usage cores;
   Usage gpus;

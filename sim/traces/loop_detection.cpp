@@ -1,35 +1,15 @@
 #include "traces/loop_detection.hpp"
 
-#include <bit>
 #include <optional>
 #include <set>
 
-#include "core/random.hpp"
+#include "ops/field_bits.hpp"
 #include "ops/loop_period.hpp"
 
 namespace forerun::traces {
 namespace {
 
 constexpr std::int64_t max_sample = 1 << 16;  // in operations; a period is at most half as long
-
-template <class T>
-std::uint64_t bits_of(const T& value) {
-  if constexpr (std::is_pointer_v<T>) {
-    return std::bit_cast<std::uintptr_t>(value);
-  } else if constexpr (std::is_same_v<T, RecorderOnly>) {
-    return 0;
-  } else if constexpr (std::is_same_v<T, double>) {
-    return std::bit_cast<std::uint64_t>(value);
-  } else if constexpr (requires { value.value(); }) {
-    return std::bit_cast<std::uint64_t>(value.value());
-  } else if constexpr (std::ranges::range<T>) {
-    std::uint64_t combined = 0;
-    for (const auto& item : value) combined = key_of(combined, bits_of(item));
-    return combined;
-  } else {
-    return static_cast<std::uint64_t>(value);
-  }
-}
 
 // Yields a hash of each operation, without its position in a file or a loop. An operation that must not be
 // fast-forwarded gets a hash that no other has.

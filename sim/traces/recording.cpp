@@ -91,4 +91,14 @@ std::vector<std::unique_ptr<OperationStream>> Recording::open(Rank rank, int ins
   return streams;
 }
 
+bool Recording::outline(Rank rank, Outline& outline) {
+  if (pairing.has_work()) return false;
+  Operation operation;
+  for (const auto& stream : open(rank, 0)) {
+    outline.add_number(-1);  // This separates the threads.
+    while (stream->next({}, operation)) outline.add(operation.action);
+  }
+  return true;
+}
+
 }  // namespace forerun::traces

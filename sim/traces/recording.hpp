@@ -32,6 +32,7 @@ class Recording : public Program {
 
   void finish(ProgramFacts facts);
   std::vector<std::unique_ptr<OperationStream>> open(Rank rank, int instance) override;
+  bool outline(Rank rank, Outline& outline) override;
 
   Spool spool;
   Pairing pairing;

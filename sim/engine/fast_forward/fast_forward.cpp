@@ -131,8 +131,9 @@ void extrapolate_windows(Result& result, const std::vector<const JobCopy*>& copi
   Breakdown skipped;
   for (const auto* copy : copies) {
     for (const auto& [index, window_state] : copy->fast_forward.windows()) {
+      const int ranks = copy->fold.multiplicity(copy->threads[index].rank());
       for (const auto category : {Category::compute, Category::gpu})
-        skipped[category] += window_state.skipped_on[category] / result.ranks;
+        skipped[category] += window_state.skipped_on[category] * ranks / result.ranks;
     }
   }
   for (auto& [resource, busy, busy_in_turn] : result.bottlenecks) {

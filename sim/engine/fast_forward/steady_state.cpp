@@ -29,7 +29,7 @@ SteadyState::SteadyState(JobCopy& job)
 // Intervals grow as the loop goes on, so that small variations eventually average out.
 bool SteadyState::starts_interval(const LoopPeriod& period) const {
   const auto shortest =
-      divide_up(std::max(min_iterations, min_total_iterations / std::ssize(job_.threads)), period.iterations);
+      divide_up(std::max(min_iterations, min_total_iterations / job_.placement.ranks()), period.iterations);
   const auto growth = std::bit_floor(static_cast<std::uint64_t>(period.periods_done / shortest)) / 4;
   return period.periods_done % (shortest * std::max<std::int64_t>(static_cast<std::int64_t>(growth), 1)) == 0;
 }
@@ -41,11 +41,11 @@ bool SteadyState::on_period_start(const LoopPeriod& period, const RankThread& th
   if (period.serial > loop.serial) loop = {.serial = period.serial, .threads = std::move(loop.threads)};
   if (period.serial < loop.serial || loop.is_over) return false;
   // A loop with jitter never reports a second period, and should take no memory in a large job.
-  if (period.periods_done == 0 && loop.threads.empty() && std::ssize(job_.threads) > min_total_iterations)
+  if (period.periods_done == 0 && loop.threads.empty() && job_.placement.ranks() > min_total_iterations)
     return false;
 
   loop.threads.resize(job_.threads.size());
-  sample_thread(loop.threads[thread.rank()], period.periods_done, thread);
+  sample_thread(loop.threads[thread.index()], period.periods_done, thread);
   if (++loop.passed[period.periods_done] < running_threads_) return false;
   loop.passed.erase(loop.passed.begin(), loop.passed.upper_bound(period.periods_done));
   return close_interval(loop, period);
@@ -126,7 +126,7 @@ bool SteadyState::is_steady(const Loop& loop, Seconds period_time) const {
       return false;
   }
   return std::ranges::all_of(job_.threads, [&](const RankThread& thread) {
-    const auto& sample = loop.threads[thread.rank()];
+    const auto& sample = loop.threads[thread.index()];
     return thread.has_finished() || (sample.intervals_with_same_state >= intervals - 1 &&
                                      is_within_tolerance(sample.period_time.value(), period_time.value(),
                                                          std::max(tolerance, slack_)));
@@ -159,7 +159,7 @@ bool SteadyState::skip(Loop& loop, const LoopPeriod& period, Seconds period_time
   const auto times = static_cast<double>(periods);
   for (auto& thread : job_.threads) {
     if (thread.has_finished()) continue;
-    const auto& sample = loop.threads[thread.rank()];
+    const auto& sample = loop.threads[thread.index()];
     auto extra = scaled_difference(sample.period_account, {}, times);
     for (const auto category : Breakdown::categories)
       extra.times[category] = sample.period_time > Seconds()

@@ -53,7 +53,7 @@ class SteadyState {
   struct Loop {
     std::int64_t serial = -1;
     bool is_over = false;
-    std::vector<ThreadSample> threads;            // by rank
+    std::vector<ThreadSample> threads;            // by index
     std::map<std::int64_t, std::int64_t> passed;  // the number of threads that have begun each period
     std::deque<Snapshot> snapshots;
     Seconds began;  // the clock at the first snapshot

@@ -75,6 +75,7 @@ class Level {
       resource.remedy = set_option("platform.network.routing", "spread");
     }
     family_ = &plan.links.add_family(name + " uplinks", resource);
+    if (ratio == 1 && spreads_) family_->never_limit();
   }
 
   const std::vector<double>& widths() const { return widths_; }
@@ -98,6 +99,7 @@ class FatTree : public Topology {
   explicit FatTree(const TopologyPlan& plan)
       : nodes_(plan.nodes),
         server_nics_(plan.server_nics),
+        spreads_(plan.spreads),
         per_leaf_(plan.network.get(nodes_per_leaf)),
         rails_(plan.network.get(rails) ? plan.nodes.max_nics() : 1),
         leaves_(plan, leaf_taper, "leaf", downlinks(plan.link)),
@@ -145,6 +147,10 @@ class FatTree : public Topology {
     return crosses_core ? 4 : 2;
   }
 
+  std::optional<std::size_t> switch_of(Port port) const override {
+    return spreads_ ? std::optional(leaf_of(port)) : std::nullopt;
+  }
+
  private:
   // Returns the number that selects the switch above `level`, and so both the link up and the link down.
   std::size_t path_number(Port from, Port to, int connection, int level) const {
@@ -178,6 +184,7 @@ class FatTree : public Topology {
 
   const Nodes& nodes_;
   int server_nics_;
+  bool spreads_;
   int per_leaf_;
   int rails_;
   Level leaves_;

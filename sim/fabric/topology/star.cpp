@@ -9,6 +9,7 @@ const Schema star_schema{"star", "platform.network", "One non-blocking switch", 
 class Star : public Topology {
  public:
   int cross(Port /*from*/, Port /*to*/, double /*share*/, Route& /*route*/) override { return 0; }
+  std::optional<std::size_t> switch_of(Port /*port*/) const override { return 0; }
 };
 
 }  // namespace

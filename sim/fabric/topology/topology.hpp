@@ -26,6 +26,9 @@ class Topology {
   // `TopologyPlan::link`, and a topology adds any difference from that to the route's latency.
   virtual int cross(Port from, Port to, double share, Route& route) = 0;
 
+  // Returns the number of a node's switch, if `cross` gives the same for all ports of that switch.
+  virtual std::optional<std::size_t> switch_of(Port /*port*/) const { return std::nullopt; }
+
   // Called for each node of a job when the job is placed.
   virtual void occupy(NodeIndex /*node*/) {}
 };

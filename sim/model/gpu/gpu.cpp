@@ -77,8 +77,11 @@ void Gpus::account(Rank rank, const op::Kernel& kernel, const KernelTime& time) 
   (has_own_ramp ? state.attention_ramps : state.ramps).add(rank, time.ramp);
   (kernel.is_fixed ? fixed_waits_ : given_time_).add(number, time.stated);
   if (kernel.is_recorded) scaled_time_.add(number, time.total() - time.stated);
-  if (kernel.is_recorded) replayed_.all += kernel.time;
-  if (kernel.is_recorded && has_known_work(kernel)) replayed_.with_known_work += kernel.time;
+  if (kernel.is_recorded) {
+    const Seconds in_class = kernel.time * job_.fold.multiplicity(rank);
+    replayed_.all += in_class;
+    if (has_known_work(kernel)) replayed_.with_known_work += in_class;
+  }
   const auto& datasheet = spec_of(rank).datasheet;
   const bool scales_by_base_speed =
       kernel.is_recorded && datasheet.rated(kernel.precision) == Precision::unstated;
@@ -201,7 +204,11 @@ Gpus::Device& Gpus::mark_used(std::size_t number) {
 }
 
 std::int64_t Gpus::used() const {
-  return std::ranges::count(devices_, true, &Device::is_used);
+  std::int64_t count = 0;
+  for (std::size_t number = 0; number < devices_.size(); ++number) {
+    if (devices_[number].is_used) count += job_.fold.multiplicity_of_node(links_.node_of(number));
+  }
+  return count;
 }
 
 // The cause names the rate of the precision that takes the most time.

@@ -21,6 +21,12 @@ GpuLinks::GpuLinks(Links& links, Network& network, const Placement& placement)
                          links.add_family("links between GPUs", between),
                          links.add_family("links between pairs of GPUs", between)});
   }
+  const auto gpus = static_cast<std::size_t>(max_gpus_);
+  for (auto& [host, ports, pairs] : families_) {
+    host.of_nodes(2 * gpus, placement.nodes().front());
+    ports.of_nodes(2 * gpus, placement.nodes().front());
+    pairs.of_nodes(gpus * gpus, placement.nodes().front());
+  }
 }
 
 void GpuLinks::add_host_link(GpuAddress address, bool is_outbound, double share, Route& route) {

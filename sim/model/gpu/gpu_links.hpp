@@ -28,6 +28,10 @@ class GpuLinks {
     return placement_.position_of(address.node) * max_gpus_ + address.gpu;
   }
 
+  NodeIndex node_of(std::size_t number) const {
+    return placement_.nodes().front() + static_cast<NodeIndex>(number / max_gpus_);
+  }
+
   // Each of these adds the fraction `share` of a flow to the route.
   void add_host_link(GpuAddress address, bool is_outbound, double share, Route& route);
   // A port is all of a GPU's links to its peers together, or its host link if it has none.

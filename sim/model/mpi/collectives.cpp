@@ -85,21 +85,30 @@ collective::Call Collectives::describe(const op::Collective& call) {
   return described;
 }
 
-void Collectives::choose_algorithm(CollectiveInstance& instance, const op::Collective& call) {
-  auto& shared = instance.call = describe(call);
-  instance.is_on_gpu = call.is_on_gpu;
+bool Collectives::has_independent_plans(CollectiveKind kind) {
+  return !is_from_root(kind) && !has_private_sizes(kind);
+}
+
+// Traces hold the agreement on a new communicator or file as an allreduce without data.
+bool Collectives::skips_empty(const collective::Call& call) const {
+  return call.kind != CollectiveKind::allreduce && library_.skips_empty(call.kind, call.is_immediate);
+}
+
+std::pair<collective::Call, collective::Planner> Collectives::choose_plan(const op::Collective& call) {
+  auto shared = describe(call);
   // Without a list of blocks, an empty block says nothing about the other members, whose sizes then scale a
   // plan for single bytes.
   if (has_blocks(call.kind) && call.blocks.empty() && call.bytes == Bytes()) shared.bytes = Bytes(1);
   const auto first = shared.member(0);
-  instance.planner = library_.choose(query_for(call.kind, first, shared.is_immediate)).plan;
-  // Traces hold the agreement on a new communicator or file as an allreduce without data.
-  if (call.kind == CollectiveKind::allreduce || !library_.skips_empty(call.kind, shared.is_immediate)) return;
-  if (has_private_sizes(call.kind)) {
-    instance.empty_blocks.emplace(shared.size);
-  } else if (first.data.length == Bytes()) {
-    instance.planner = collective::empty_plan;
-  }
+  const auto planner = library_.choose(query_for(call.kind, first, shared.is_immediate)).plan;
+  const bool is_empty = skips_empty(shared) && !has_private_sizes(call.kind) && first.data.length == Bytes();
+  return {std::move(shared), is_empty ? collective::empty_plan : planner};
+}
+
+void Collectives::choose_algorithm(CollectiveInstance& instance, const op::Collective& call) {
+  std::tie(instance.call, instance.planner) = choose_plan(call);
+  instance.is_on_gpu = call.is_on_gpu;
+  if (has_private_sizes(call.kind) && skips_empty(instance.call)) instance.empty_blocks.emplace(instance.call.size);
 }
 
 Collectives::Run& Collectives::new_run(CollectiveInstance& instance, Rank rank, int member) {
@@ -211,7 +220,7 @@ void Collectives::part_done(Run& run) {
 
 void Collectives::enter_phase(Run& run, collective::Phase phase) {
   free_plan_if_large(run);
-  phases_.enter(phase, run.lane, run.rank, run.instance->is_on_gpu, run);
+  phases_.enter(phase, *run.instance->members, run.lane, run.instance->is_on_gpu, run);
 }
 
 // The parent continues when all the plans have ended.
@@ -232,7 +241,7 @@ void Collectives::finish(Run& run) {
   run.plan = {};
   run.own_call.reset();
   if (run.parent == nullptr) {
-    state_of(*run.instance->members).matcher.leave(*run.instance);
+    state_of(*run.instance->members).matcher.leave(*run.instance, transport_.fold().simulated_members(*run.instance->members));
     messaging_.complete(*run.request, engine_.now());
   } else if (--run.parent->pending == 0) {
     advance(*run.parent);

@@ -18,6 +18,11 @@ class Collectives {
 
   Request& start(Rank rank, const op::Collective& call, const Location& where);
 
+  // Whether each member's plan follows from its own call, whenever the root or other members enter.
+  static bool has_independent_plans(CollectiveKind kind);
+  // Returns what the members' plans share, and the algorithm that the library chooses.
+  std::pair<collective::Call, collective::Planner> choose_plan(const op::Collective& call);
+
   // Whether a collective that began at or before `time` is still under way.
   bool has_open_from(Seconds time) const;
 
@@ -76,6 +81,7 @@ class Collectives {
 
   CommunicatorState& state_of(const Communicator& communicator);
   collective::Call describe(const op::Collective& call);
+  bool skips_empty(const collective::Call& call) const;
   void choose_algorithm(CollectiveInstance& instance, const op::Collective& call);
   Run& new_run(CollectiveInstance& instance, Rank rank, int member);
   void plan(Run& run);

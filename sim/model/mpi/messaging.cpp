@@ -14,10 +14,15 @@ Messaging::Messaging(FlowEngine& engine, Transport& transport)
     : engine_(engine),
       transport_(transport),
       protocol_(transport.protocol()),
-      mailboxes_(transport.placement().ranks()),
-      free_at_(mailboxes_.size()),
       streams_(engine, transport) {
-  if (protocol_.has_one_stream) waited_until_.resize(mailboxes_.size());
+  mailboxes_.reserve(transport.placement().ranks());
+  free_at_.reserve(mailboxes_.capacity());
+}
+
+void Messaging::add_rank(Rank rank) {
+  mailboxes_.resize(rank + 1);
+  free_at_.resize(rank + 1);
+  if (protocol_.has_one_stream) waited_until_.resize(rank + 1);
 }
 
 Request& Messaging::new_request(Request::Kind kind, const Envelope& envelope) {
@@ -27,13 +32,17 @@ Request& Messaging::new_request(Request::Kind kind, const Envelope& envelope) {
   return request;
 }
 
-Request& Messaging::send(const Envelope& envelope, Bytes bytes, SendMode mode, std::optional<Bytes> buffers) {
+Request& Messaging::send(Envelope envelope, Bytes bytes, SendMode mode, std::optional<Bytes> buffers) {
   Request& request = new_request(Request::Kind::send, envelope);
   if (envelope.destination == no_peer) {
     complete(request, engine_.now());
     return request;
   }
   const Seconds departure = pay_overhead(envelope.source, envelope);
+  if (const Fold& fold = transport_.fold(); fold.is_used()) {
+    const auto [sender, receiver, context] = fold.twin_of({envelope.source, envelope.destination, envelope.context});
+    envelope = {sender, receiver, context, envelope.tag, envelope.is_on_gpu};
+  }
   const Bytes limit = transport_.eager_limit(is_local(envelope));
   const bool is_small = bytes <= limit && mode != SendMode::synchronous;
   Message& message = messages_.make();

@@ -24,10 +24,13 @@ class Messaging {
  public:
   Messaging(FlowEngine& engine, Transport& transport);
 
+  // Called for the simulated ranks, in ascending order, before any of them runs.
+  void add_rank(Rank rank);
+
   // The caller owns the request until it calls `release`. The request may already be complete.
   // `buffers` is the size of the data that the sender works on. By default, it sends and receives one
   // message.
-  Request& send(const Envelope& envelope, Bytes bytes, SendMode mode, std::optional<Bytes> buffers = {});
+  Request& send(Envelope envelope, Bytes bytes, SendMode mode, std::optional<Bytes> buffers = {});
   Request& receive(const Envelope& envelope);
   Request& probe(const Envelope& envelope);
   Request& new_request(Request::Kind kind, const Envelope& envelope);

@@ -53,6 +53,11 @@ MpiModel::MpiModel(JobContext& job)
       collectives_(job.engine, transport_, library_, messaging_),
       semaphores_(job.engine, messaging_) {}
 
+void MpiModel::add_thread(Thread& thread) {
+  messaging_.add_rank(thread.rank());
+  requests_.emplace_back(messaging_, thread);
+}
+
 void MpiModel::post(Thread& thread, const op::Send& send) {
   if (send.to != no_peer) {
     thread.account.messages += thread.weight();
@@ -135,9 +140,10 @@ bool MpiModel::run(Thread& thread, const op::Control& control) {
 bool MpiModel::run(Thread& thread, const op::Wait& wait) {
   auto& requests = requests_of(thread);
   messaging_.make_progress(thread.rank());
-  if (wait.blocks && wait.wait_mode == op::Wait::Mode::oldest && requests.names_no_open_request(wait) &&
-      waits_without_request_++ == 0)
-    first_wait_without_request_ = thread.where();
+  if (wait.blocks && wait.wait_mode == op::Wait::Mode::oldest && requests.names_no_open_request(wait)) {
+    if (waits_without_request_ == 0) first_wait_without_request_ = thread.where();
+    waits_without_request_ += job_.fold.multiplicity(thread.rank());
+  }
   return requests.wait(wait) && (thread.outcome.done || pause_after_failed_poll(thread));
 }
 
@@ -217,9 +223,11 @@ void MpiModel::explain(const Result& result, Findings& findings) const {
                     to_string(*where)));
   if (const auto unreceived = messaging_.unreceived(); !unreceived.empty()) {
     const auto& first = unreceived.front();
+    std::int64_t count = 0;
+    for (const auto& envelope : unreceived) count += job_.fold.multiplicity(envelope.destination);
     findings.warnings.push_back(
         fmt::format("{} {} never received; the first is from rank {} to rank {}, with tag {}",
-                    format_count(std::ssize(unreceived), "message"), unreceived.size() == 1 ? "was" : "were",
+                    format_count(count, "message"), count == 1 ? "was" : "were",
                     first.source, first.destination, first.tag));
   }
   if (job_.has_run("mpi."))

@@ -26,7 +26,7 @@ class MpiModel final : public Model {
   bool run(Thread& thread, const op::Signal& signal);
   bool run(Thread& thread, const op::Await& await);
 
-  void add_thread(Thread& thread) override { requests_.emplace_back(messaging_, thread); }
+  void add_thread(Thread& thread) override;
   bool finish(Thread& thread) override;
   void describe_deadlock(Deadlock& deadlock) const override;
 

@@ -112,6 +112,9 @@ void Transport::find_path(Rank from, Rank to, Path& path, bool is_on_gpu, float 
     network_.add_message_rates(source, target, path.adapters);
   }
   if (is_on_gpu) add_gpus(gpus_.address_of(from), gpus_.address_of(to), path);
+  if (!job_.fold.is_used() || source.node == target.node) return;
+  for (Route* route : {&path.data, &path.adapters, &path.to_host, &path.to_gpu})
+    job_.fold.fold_route(*route, job_.fold.multiplicity(from));
 }
 
 // The flow's size is the message's size divided by MPI's efficiency. That efficiency does not apply to the

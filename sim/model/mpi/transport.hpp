@@ -34,7 +34,9 @@ class Transport {
 
   const Protocol& protocol() const { return protocol_; }
   const Placement& placement() const { return placement_; }
+  const Fold& fold() const { return job_.fold; }
 
+  Endpoint endpoint_of(Rank rank) const;
   bool is_local(Rank from, Rank to) const { return placement_.node_of(from) == placement_.node_of(to); }
   Seconds overhead(bool is_local) const {
     return is_local ? protocol_.shared_memory_overhead : protocol_.overhead;
@@ -53,6 +55,7 @@ class Transport {
   // size.
   float memory_load(Bytes buffers) const;
 
+  // In a folded job, the path also has the load of the messages that this one stands for.
   void find_path(Rank from, Rank to, Path& path, bool is_on_gpu = false, float memory_load = 1);
 
   // Moves `times` messages of this size over each part of the path.
@@ -76,7 +79,6 @@ class Transport {
   void add_bottlenecks(Bottlenecks& bottlenecks) const;
 
  private:
-  Endpoint endpoint_of(Rank rank) const;
   void add_gpus(GpuAddress from, GpuAddress to, Path& path);
   Task move_through_hosts(Seconds start, Path path, Bytes bytes, double times);
 

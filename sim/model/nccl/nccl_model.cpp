@@ -92,9 +92,9 @@ void NcclModel::start(Rank rank, const op::GpuCollective& call, const Location& 
       Caller{rank, call.bytes, done, call.kind, where, gpus.sms_of_collective(call.kind, call.bytes)});
   if (!call.blocks.empty()) caller.blocks = std::move(queued_blocks_.extract(call.blocks.data()).mapped());
   gpu_.devices.lend_sms(rank, caller.sms);
-  if (instance.entered < (call.callers > 0 ? call.callers : members.size()) || !instance.mismatched.empty())
-    return;
-  has_absent_members_ |= instance.entered < members.size();
+  const int simulated = job_.fold.simulated_members(members);
+  if (instance.entered < (call.callers > 0 ? call.callers : simulated) || !instance.mismatched.empty()) return;
+  has_absent_members_ |= instance.entered < simulated;
 
   Collective& collective = running_.take() = {std::move(instance.callers), job_.engine.now()};
   matcher.close(instance);
@@ -104,7 +104,19 @@ void NcclModel::start(Rank rank, const op::GpuCollective& call, const Location& 
   for (const auto& member : collective.callers)
     latency_.add(member.rank, schedule.startup + schedule.min_duration);
   job_.engine.at(flow_start + schedule.min_duration, part_done);
-  job_.transfer(flow_start, *schedule.route, schedule.bytes, part_done);
+  job_.transfer(flow_start, folded(*schedule.route, members), schedule.bytes, part_done);
+}
+
+// The links of a pattern never change, but its cap depends on the call.
+const Route& NcclModel::folded(const Route& pattern, const Communicator& members) {
+  const auto* communicator = job_.fold.find(members);
+  if (communicator == nullptr || !communicator->acts_as_whole) return pattern;
+  const auto [entry, is_new] = folded_patterns_.try_emplace(&pattern, pattern);
+  Route& route = entry->second;
+  if (is_new) job_.fold.fold_route(route, communicator->copies);
+  route.cap = pattern.cap;
+  route.capped_by = pattern.capped_by;
+  return route;
 }
 
 NcclCommunicator::Schedule NcclModel::schedule_of(const op::GpuCollective& call, const Collective& collective,
@@ -136,32 +148,38 @@ void NcclModel::end(Collective& collective) {
 }
 
 void NcclModel::start(Rank rank, const op::GpuMessage& call, const Location& where, Callback done) {
-  const Rank sender = call.sends ? rank : call.peer;
-  const Rank receiver = call.sends ? call.peer : rank;
   auto& gpus = communicator_of(*call.communicator, where).gpus;
   // The calls of a group share one kernel, which lasts at least as long as the last of them.
-  const int sms = call.joins_next ? 0 : gpus.sms_of_message(call.bytes);
-  gpu_.devices.lend_sms(rank, sms);
-  const auto entry = unmatched_.try_emplace({call.communicator->id(), sender, receiver}).first;
+  const UnmatchedMessage own{rank, call, where, done, call.joins_next ? 0 : gpus.sms_of_message(call.bytes)};
+  gpu_.devices.lend_sms(rank, own.sms);
+  const int context = Channel::nccl_context(*call.communicator);
+  const auto entry =
+      unmatched_.try_emplace(call.sends ? job_.fold.twin_of({rank, call.peer, context}) : Channel{call.peer, rank, context}).first;
   auto& queue = entry->second;
-  if (queue.empty() || queue.front().call.sends == call.sends)
-    return queue.push_back({call, where, done, sms});
+  if (queue.empty() || queue.front().call.sends == call.sends) return queue.push_back(own);
 
   const UnmatchedMessage other = queue.front();
   queue.pop_front();
   if (queue.empty()) unmatched_.erase(entry);
-  const Bytes bytes = (call.sends ? call : other.call).bytes;
-  const auto from = links_.address_of(sender);
-  const auto to = links_.address_of(receiver);
-  Seconds departure = job_.engine.now();
-  if (!patterns_.share_domain(from, to))
-    departure = free_at_[sender] =
-        std::max(free_at_[sender], departure) + settings_.messages.overhead_of(bytes);
-  const auto schedule = gpus.message(from, to, bytes);
-  latency_.add(receiver, schedule.startup + schedule.route->latency);
   auto& both_sides = running_.take() = {
-      {{.rank = rank, .done = done, .sms = sms}, {.rank = call.peer, .done = other.done, .sms = other.sms}},
+      {{.rank = rank, .done = done, .sms = own.sms}, {.rank = other.rank, .done = other.done, .sms = other.sms}},
       job_.engine.now()};
+  transfer(call.sends ? own : other, call.sends ? other.rank : rank, both_sides);
+}
+
+NcclCommunicator::Schedule NcclModel::schedule_of(Rank sender, const op::GpuMessage& send) {
+  return gpus_of(*send.communicator).message(links_.address_of(sender), links_.address_of(send.peer), send.bytes);
+}
+
+void NcclModel::transfer(const UnmatchedMessage& send, Rank receiver, Collective& both_sides) {
+  const Bytes bytes = send.call.bytes;
+  Seconds departure = job_.engine.now();
+  if (!patterns_.share_domain(links_.address_of(send.rank), links_.address_of(send.call.peer)))
+    departure = free_at_[send.rank] =
+        std::max(free_at_[send.rank], departure) + settings_.messages.overhead_of(bytes);
+  const auto schedule = schedule_of(send.rank, send.call);
+  latency_.add(receiver, schedule.startup + schedule.route->latency);
+  if (job_.fold.is_used()) job_.fold.fold_route(*schedule.route, job_.fold.multiplicity(send.rank));
   job_.transfer(departure + schedule.startup, *schedule.route, bytes,
                 Callback::to<&NcclModel::end>(this, both_sides));
 }
@@ -175,10 +193,9 @@ void NcclModel::describe_deadlock(Deadlock& deadlock) const {
                           fmt::format("in the NCCL {} at {}", name_of(caller.kind), to_string(caller.where)));
     }
   }
-  for (const auto& [key, queue] : unmatched_) {
-    const auto& [id, sender, receiver] = key;
-    const auto& [call, where, done, sms] = queue.front();
-    deadlock.add_wait(call.sends ? sender : receiver,
+  for (const auto& [channel, queue] : unmatched_) {
+    const auto& [rank, call, where, done, sms] = queue.front();
+    deadlock.add_wait(rank,
                       fmt::format("in the NCCL {} at {} for {}", call.sends ? "send" : "receive",
                                   to_string(where), deadlock.name_of(call.peer)));
   }

@@ -34,6 +34,9 @@ class NcclModel final : public Model {
   // The settings for the GPU of the job's first node.
   const NcclSettings& settings() const { return settings_; }
 
+  NcclCommunicator& gpus_of(const Communicator& members) { return communicator_of(members, {}).gpus; }
+  NcclCommunicator::Schedule schedule_of(Rank sender, const op::GpuMessage& send);
+
   // Whether a collective ran without some of its members, because the trace does not contain them.
   bool has_absent_members() const { return has_absent_members_; }
 
@@ -61,6 +64,7 @@ class NcclModel final : public Model {
     CollectiveMatcher<Collective> matcher;
   };
   struct UnmatchedMessage {
+    Rank rank;
     op::GpuMessage call;
     Location where;
     Callback done;
@@ -72,6 +76,8 @@ class NcclModel final : public Model {
   CommunicatorState& communicator_of(const Communicator& members, const Location& where);
   NcclCommunicator::Schedule schedule_of(const op::GpuCollective& call, const Collective& collective,
                                          NcclCommunicator& gpus, const Location& where);
+  const Route& folded(const Route& pattern, const Communicator& members);
+  void transfer(const UnmatchedMessage& send, Rank receiver, Collective& both_sides);
   void end(Collective& collective);
 
   JobContext& job_;
@@ -80,8 +86,8 @@ class NcclModel final : public Model {
   const NcclSettings& settings_;
   Patterns patterns_;
   std::map<int, CommunicatorState> communicators_;
-  // By communicator, sender and receiver.
-  std::map<std::tuple<int, Rank, Rank>, std::deque<UnmatchedMessage>> unmatched_;
+  std::map<Channel, std::deque<UnmatchedMessage>> unmatched_;
+  std::unordered_map<const Route*, Route> folded_patterns_;
   std::unordered_map<Rank, Seconds> free_at_;  // when each rank has paid the overhead of its sends
   // Copies of the blocks of the alltoallv calls that wait in streams, by their addresses.
   std::unordered_map<const Bytes*, std::vector<Bytes>> queued_blocks_;

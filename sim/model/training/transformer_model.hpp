@@ -28,7 +28,7 @@ class TransformerModel final : public Model {
 
  private:
   struct RankState {
-    double weight = 0;  // the number of steps that the current step represents, or 0 between steps
+    double weight = 0;  // the steps of all ranks that the current step represents, or 0 between steps
     Seconds began;      // the start of the current step or checkpoint
     Seconds stall_began;
     Seconds kernels_before;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include "core/text.hpp"
 
@@ -83,9 +84,33 @@ class ReplicatedProgram : public Program {
     return threads;
   }
 
+  // Only collectives involve other ranks, and all replicas of a profiled rank share them.
+  bool outline(Rank rank, Outline& outline) override {
+    const std::size_t profile = rank % profiled_.size();
+    const auto [entry, is_new] = collectives_.try_emplace(profile);
+    if (is_new) entry->second = distinct_collectives(rank);
+    outline.add_number(profile);
+    for (const auto& call : entry->second) outline.add(call);
+    return true;
+  }
+
  private:
+  std::vector<op::GpuCollective> distinct_collectives(Rank rank) {
+    std::vector<op::GpuCollective> calls;
+    std::set<std::tuple<int, CollectiveKind, Bytes>> seen;
+    for (const auto& thread : open(rank, inspecting_instance)) {
+      for (Operation operation; thread->next({}, operation);) {
+        const auto* call = std::get_if<op::GpuCollective>(&operation.action);
+        if (call != nullptr && seen.emplace(call->communicator->id(), call->kind, call->bytes).second)
+          calls.push_back(*call);
+      }
+    }
+    return calls;
+  }
+
   std::shared_ptr<Program> trace_;
   std::vector<Rank> profiled_;
+  std::map<std::size_t, std::vector<op::GpuCollective>> collectives_;  // by position in `profiled_`
   std::vector<Communicator> communicators_;  // by id
 };
 

@@ -172,6 +172,10 @@ std::int64_t period_of_work(const Node& steps, const Scope& scope, std::string_v
   return PeriodFinder(scope, counter, true).period_of(steps);
 }
 
+bool is_known_in_advance(const Node& steps, const Scope& scope) {
+  return PeriodFinder(scope, "").period_of(steps) != no_period;
+}
+
 bool appends_to_files(const Node& steps) {
   return any_node(steps, [](const Node& node) {
     const Node* index = node.find("index");

@@ -30,6 +30,9 @@ class LoopPeriodicity {
   // iterations in which one more `every` is due, starting with the longest interval.
   int levels() const { return static_cast<int>(periods_.size()); }
 
+  // Returns the period of the loop's expressions, whatever its `every` steps do, or 0 if it has none.
+  std::int64_t period_of_expressions() const { return periods_.empty() ? 0 : periods_.back(); }
+
   // Returns the range that holds an iteration. The range is empty for an iteration that lies between two
   // ranges.
   PeriodicRange around(std::int64_t iteration, int level, std::int64_t count) const;
@@ -44,6 +47,9 @@ class LoopPeriodicity {
 // Returns the period, in values of `counter`, of the time that these steps take, or 0 if there is no period.
 // File positions and smoothly random amounts are ignored, because any sequence of steps samples those fairly.
 std::int64_t period_of_work(const Node& steps, const Scope& scope, std::string_view counter);
+
+// Returns whether these steps use neither `random` nor `last.*`.
+bool is_known_in_advance(const Node& steps, const Scope& scope);
 
 // Returns whether any of these steps continues in one file from where it last stopped.
 bool appends_to_files(const Node& steps);

@@ -46,6 +46,9 @@ struct Statement {
   std::vector<Statement> otherwise;
   LoopPeriodicity periodicity;
   double estimated_actions = 1;  // the estimated number of actions that it runs, for showing progress
+
+  // Evaluates `repeat`. The margin keeps 0.3 / 0.1 from rounding down to 2.
+  std::int64_t iterations() const { return static_cast<std::int64_t>(repeat.value()() + 1e-6); }
 };
 
 double sum_estimated_actions(std::span<const Statement> list);

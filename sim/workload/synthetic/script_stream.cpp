@@ -76,8 +76,7 @@ bool ScriptStream::begin(const Statement& statement) {
 
   ++frames_.back().position;
   if (holds && statement.repeat) {
-    // The margin keeps 0.3 / 0.1 from rounding down to 2.
-    const auto count = static_cast<std::int64_t>((*statement.repeat)() + 1e-6);
+    const auto count = statement.iterations();
     frames_.push_back(
         {&statement.body, &statement, -1, count, static_cast<std::uint32_t>(statement.body.size())});
   } else if (is_due && (holds || !statement.otherwise.empty())) {

@@ -9,6 +9,7 @@
 #include "workload/passes/what_ifs.hpp"
 #include "workload/synthetic/file_steps.hpp"
 #include "workload/synthetic/rank_constraints.hpp"
+#include "workload/synthetic/script_outline.hpp"
 #include "workload/synthetic/script_stream.hpp"
 #include "workload/synthetic/training.hpp"
 #include "workload/synthetic/work_queue.hpp"
@@ -42,6 +43,7 @@ class SyntheticProgram : public Program {
       script_ = compile_script(workload, workload.get(top_steps), context_, variables_);
     if (workload.has(training)) training_.emplace(workload, context_, variables_, facts_);
     if (script_.empty() && !training_) workload.fail(top_steps, "is empty");
+    is_known_in_advance_ = !training_ && is_known_in_advance(workload.get(top_steps), workload.scope());
     finish_files(workload, context_, facts_);
     add_stated_notes(workload, facts_);
     facts_.job = {.ranks = ranks, .uses_gpus = context_.uses_gpus};
@@ -57,6 +59,10 @@ class SyntheticProgram : public Program {
     std::vector<std::unique_ptr<OperationStream>> threads;
     threads.push_back(std::make_unique<ScriptStream>(script_, context_, variables_, rank, seed));
     return threads;
+  }
+
+  bool outline(Rank rank, Outline& outline) override {
+    return is_known_in_advance_ && outline_script(script_, context_, variables_, rank, outline);
   }
 
   EpochWindow* window() override { return training_ ? &training_->window : nullptr; }
@@ -79,6 +85,7 @@ class SyntheticProgram : public Program {
   std::vector<Statement> script_;
   std::optional<Training> training_;
   std::uint64_t seed_;
+  bool is_known_in_advance_ = false;
 };
 
 }  // namespace

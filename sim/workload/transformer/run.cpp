@@ -1,9 +1,10 @@
 #include "workload/transformer/run.hpp"
 
 #include <cmath>
+#include <set>
 
 #include "core/generator.hpp"
-#include "core/random.hpp"
+#include "ops/field_bits.hpp"
 
 namespace forerun::workload::transformer {
 namespace {
@@ -40,6 +41,36 @@ Generator<Event> events_of(const RunSettings& settings) {
     for (auto step = before + skipped; step < steps; ++step) co_yield {Event::Kind::step};
     if (skipped > 0) co_yield {.mark = {Of::window_end, repeats}};
   }
+}
+
+// Gives a call the communicator and the peer that it has for one member of its group.
+void address_call(const Groups::Membership& membership, Operation::Action& action) {
+  const auto& [communicator, position, callers] = membership;
+  if (auto* collective = std::get_if<op::GpuCollective>(&action)) {
+    collective->communicator = communicator;
+    collective->callers = callers;
+  } else if (auto* message = std::get_if<op::GpuMessage>(&action)) {
+    message->communicator = communicator;
+    message->peer = communicator->rank_at(wrap(position + message->peer, communicator->size()));
+  }
+}
+
+std::vector<const Call*> distinct_communication(const std::vector<PlannedBlock>& step) {
+  std::vector<const Call*> calls;
+  std::set<const Block*> seen_blocks;
+  std::set<std::uint64_t> seen_calls;
+  for (const auto& planned : step) {
+    if (!seen_blocks.insert(planned.block).second) continue;
+    for (const Call& call : *planned.block) {
+      const auto* collective = std::get_if<op::GpuCollective>(&call.action);
+      const auto* message = std::get_if<op::GpuMessage>(&call.action);
+      if (collective == nullptr && message == nullptr) continue;
+      const auto key = collective != nullptr ? hash_values(call.group, collective->kind, collective->bytes)
+                                             : hash_values(call.group, message->peer, message->bytes, message->sends);
+      if (seen_calls.insert(key).second) calls.push_back(&call);
+    }
+  }
+  return calls;
 }
 
 // The semaphores of a rank. Each loader worker also has one for its next batch, from `first_worker` on.
@@ -229,14 +260,7 @@ class Run::RankStream final : public OperationStream {
  private:
   void fill_in(const Call& call, int routing_key, Operation::Action& action) {
     action = call.action;
-    const auto& [communicator, position, callers] = groups_[static_cast<std::size_t>(call.group)];
-    if (auto* collective = std::get_if<op::GpuCollective>(&action)) {
-      collective->communicator = communicator;
-      collective->callers = callers;
-    } else if (auto* message = std::get_if<op::GpuMessage>(&action)) {
-      message->communicator = communicator;
-      message->peer = communicator->rank_at(wrap(position + message->peer, communicator->size()));
-    }
+    address_call(groups_[static_cast<std::size_t>(call.group)], action);
     if (call.routing != Routing::none && !run_.loads_.is_even()) route(call.routing, routing_key, action);
   }
 
@@ -299,6 +323,22 @@ std::vector<std::unique_ptr<OperationStream>> Run::open(Rank rank, int instance)
     add([&](Script& own) { return own.worker(worker); });
   if (script.has_writer()) add([](Script& own) { return own.writer(); });
   return threads;
+}
+
+// The ranks of a stage share their plan. A run with files is not outlined, because every pipeline has a rank
+// that uses them.
+bool Run::outline(Rank rank, Outline& outline) const {
+  if (!loads_.is_even() || settings_.loading || settings_.checkpoints) return false;
+  const int stage = rank / setup_.stage_gpus();
+  const auto [entry, is_new] = communication_.try_emplace(stage);
+  if (is_new) entry->second = distinct_communication(plan_.of_stage(stage));
+  outline.add_number(stage);
+  for (const Call* call : entry->second) {
+    auto action = call->action;
+    address_call(groups_.of(call->group, rank), action);
+    outline.add(action);
+  }
+  return true;
 }
 
 }  // namespace forerun::workload::transformer

@@ -5,7 +5,7 @@
 
 #include "ops/epoch_window.hpp"
 #include "ops/files.hpp"
-#include "ops/operation.hpp"
+#include "ops/outline.hpp"
 #include "workload/transformer/routing.hpp"
 #include "workload/transformer/step_plan.hpp"
 
@@ -44,6 +44,9 @@ class Run {
   // The main thread, then the loader's workers, and then the writer of background checkpoints.
   std::vector<std::unique_ptr<OperationStream>> open(Rank rank, int instance) const;
 
+  // Returns false if the experts' loads are uneven, because they then differ from one group to the next.
+  bool outline(Rank rank, Outline& outline) const;
+
   const Groups& groups() const { return groups_; }
 
  private:
@@ -57,6 +60,7 @@ class Run {
   StepPlan plan_;
   ExpertLoads loads_;
   std::vector<double> saved_parameters_;  // of one rank of each stage
+  mutable std::map<int, std::vector<const Call*>> communication_;  // the distinct calls of a stage, once needed
 };
 
 }  // namespace forerun::workload::transformer

@@ -78,6 +78,10 @@ class TransformerProgram final : public Program, public LayoutChoices {
     return run().open(rank, instance);
   }
 
+  bool outline(Rank rank, Outline& outline) override {
+    return coverage_ == Coverage::all && run().outline(rank, outline);
+  }
+
   EpochWindow* window() override { return &settings_.window; }
   LayoutChoices* layouts() override { return layouts_.empty() ? nullptr : this; }
 

@@ -14,20 +14,24 @@ constexpr Seconds same_instant{2e-11};
 // A wave of a direct exchange has at least this share of the members, or half of those that are left.
 constexpr int waves_per_exchange = 128;
 
-bool uses_shared_buffer(const PhaseState& state) {
-  return state.phase.pattern == Pattern::shared_bcast || state.phase.pattern == Pattern::shared_reduce;
-}
-
-// Late members change such a phase in ways that only its messages show, and those are cheap to simulate.
-bool has_few_messages(const PhaseState& state) {
-  constexpr int max_members = 256;
-  return !uses_shared_buffer(state) &&
-         (state.phase.pattern == Pattern::butterfly || state.size() <= max_members);
+bool uses_shared_buffer(const collective::Phase& phase) {
+  return phase.pattern == Pattern::shared_bcast || phase.pattern == Pattern::shared_reduce;
 }
 
 }  // namespace
 
-void GroupedPhases::enter(const collective::Phase& phase, int lane, Rank rank, bool is_on_gpu,
+// Late members change such a phase in ways that only its messages show, and those are cheap to simulate.
+bool may_run_by_message(const collective::Phase& phase) {
+  constexpr int max_members = 256;
+  return !uses_shared_buffer(phase) && (phase.pattern == Pattern::butterfly || phase.member.size <= max_members);
+}
+
+// Waves and the samples of rings depend on the numbers of the members.
+bool can_fold(const collective::Phase& phase) {
+  return phase.pattern == Pattern::butterfly || phase.pattern == Pattern::shifts;
+}
+
+void GroupedPhases::enter(const collective::Phase& phase, const Communicator& communicator, int lane, bool is_on_gpu,
                           PhaseMember& member) {
   const auto& view = phase.member;
   const Key key{view.call, phase.pattern, view.level, view.member_at(0), lane, view.data.first.value()};
@@ -37,21 +41,28 @@ void GroupedPhases::enter(const collective::Phase& phase, int lane, Rank rank, b
     open.phase = phase;
     open.is_on_gpu = is_on_gpu;
     open.key = key;
-    open.ranks.resize(view.size);
+    open.communicator = &communicator;
+  }
+  const auto* folded = view.level == collective::Member::Level::node ? nullptr : fold_.find(communicator);
+  if (folded != nullptr && folded->acts_as_whole) {
+    open.newcomers.push_back(static_cast<int>(open.members.size()));
+    open.members.push_back(&member);
+    open.representatives.push_back({view.me, folded->represented.at(open.rank_at(view.me))});
+    open.entered += open.representatives.back().members;
+  } else {
     open.entered_at.resize(view.size, Seconds::infinite());
     open.members.resize(view.size);
+    open.entered_at[view.me] = engine_.now();
+    open.members[view.me] = &member;
+    open.newcomers.push_back(view.me);
+    ++open.entered;
   }
-  open.ranks[view.me] = rank;
-  open.entered_at[view.me] = engine_.now();
-  open.members[view.me] = &member;
-  open.newcomers.push_back(view.me);
-  ++open.entered;
 
   if (open.is_by_message) return send_by_message(open);
   const bool has_wave =
       phase.pattern == Pattern::direct &&
       std::ssize(open.newcomers) >= std::min(view.size / waves_per_exchange, view.size - open.entered);
-  if (open.is_full() || has_wave || has_few_messages(open) || uses_shared_buffer(open)) review_soon(open);
+  if (open.is_full() || has_wave || may_run_by_message(phase) || uses_shared_buffer(phase)) review_soon(open);
 }
 
 void GroupedPhases::review_soon(OpenPhase& open) {
@@ -62,7 +73,7 @@ void GroupedPhases::review_soon(OpenPhase& open) {
 
 void GroupedPhases::review(OpenPhase& open) {
   open.is_review_due = false;
-  if (has_few_messages(open) && !open.is_full()) return send_by_message(open);
+  if (may_run_by_message(open.phase) && !open.is_full()) return send_by_message(open);
   switch (open.phase.pattern) {
     case Pattern::shared_bcast: return serve_shared_bcast(open);
     case Pattern::shared_reduce: return serve_shared_reduce(open);
@@ -78,10 +89,10 @@ void GroupedPhases::review(OpenPhase& open) {
 
 void GroupedPhases::send_by_message(OpenPhase& open) {
   open.is_by_message = true;
-  for (const int number : std::exchange(open.newcomers, {})) {
+  for (const int position : std::exchange(open.newcomers, {})) {
     auto view = open.phase.member;
-    view.me = number;
-    open.members[number]->send_messages(open.phase.planner(view));
+    view.me = open.representatives.empty() ? position : open.representatives[position].number;
+    open.members[position]->send_messages(open.phase.planner(view));
     ++open.left;
   }
   close_if_over(open);
@@ -133,7 +144,7 @@ void GroupedPhases::depart(Departure& departure) {
 }
 
 void GroupedPhases::close_if_over(const OpenPhase& open) {
-  if (open.left == open.size()) open_.erase(Key(open.key));
+  if (open.is_full() && open.left == std::ssize(open.members)) open_.erase(Key(open.key));
 }
 
 }  // namespace forerun::model

@@ -23,12 +23,17 @@ class PhaseMember {
   ~PhaseMember() = default;
 };
 
+// Whether the phase runs message by message if its members do not enter together.
+bool may_run_by_message(const collective::Phase& phase);
+// Whether the phase can run between nodes with only one member of each class of a folded job.
+bool can_fold(const collective::Phase& phase);
+
 class GroupedPhases {
  public:
   GroupedPhases(FlowEngine& engine, Transport& transport, const SharedBuffer& buffer)
-      : engine_(engine), lockstep_(engine, transport), shared_memory_(engine, transport, buffer) {}
+      : engine_(engine), fold_(transport.fold()), lockstep_(engine, transport), shared_memory_(engine, transport, buffer) {}
 
-  void enter(const collective::Phase& phase, int lane, Rank rank, bool is_on_gpu, PhaseMember& member);
+  void enter(const collective::Phase& phase, const Communicator& communicator, int lane, bool is_on_gpu, PhaseMember& member);
   void add_bottlenecks(Bottlenecks& bottlenecks) const { shared_memory_.add_bottlenecks(bottlenecks); }
 
  private:
@@ -38,6 +43,7 @@ class GroupedPhases {
 
   struct OpenPhase : PhaseState {
     Key key;
+    // By number, or as `representatives` in a folded phase. Newcomers and departures are positions in it.
     std::vector<PhaseMember*> members;
     std::vector<int> newcomers;  // the members that have entered, and whose part has not started
     int entered = 0;
@@ -66,6 +72,7 @@ class GroupedPhases {
   void close_if_over(const OpenPhase& open);
 
   FlowEngine& engine_;
+  const Fold& fold_;
   Lockstep lockstep_;
   SharedMemory shared_memory_;
   std::map<Key, OpenPhase> open_;

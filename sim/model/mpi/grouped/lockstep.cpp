@@ -11,7 +11,7 @@ using collective::Stage;
 void Lockstep::run(const PhaseState& state, std::span<const int> newcomers, Callback done) {
   Seconds work;
   auto stages = collective::stages_of(state.phase, [&](const collective::Step& step) {
-    work += count_work(transport_, state.ranks.front(), step, step.pieces.size());
+    work += count_work(transport_, state.first_rank(), step, step.pieces.size());
   });
   Run& run = runs_.take() = {&state, std::move(stages), 0, done};
   if (!newcomers.empty()) run.is_newcomer.resize(state.size());
@@ -31,7 +31,7 @@ void Lockstep::run_ring(const PhaseState& state, Callback done) {
   // In two ways, a message has two blocks, and each way has half of the messages.
   const double messages = time.rounds / static_cast<double>(ways);
   const Bytes bytes = state.phase.member.data.length * ((size - 1.0) / size / messages);
-  const Rank first = state.ranks.front();
+  const Rank first = state.first_rank();
   const auto& [local, remote] = groups_;
   transport_.count_latency(first, true, time.local_latency * messages);
   transport_.count_latency(first, false, time.remote_latency * messages);
@@ -48,38 +48,45 @@ void Lockstep::run_ring(const PhaseState& state, Callback done) {
   }
 }
 
+// In a folded phase, one message's path already has the load of the messages that it represents.
 void Lockstep::add(const PhaseState& state, Rank from, Rank to, int messages) {
   state.find_path(transport_, from, to, message_path_);
   auto& group = groups_.at(message_path_.is_local ? 0 : 1);
-  group.path.add(message_path_, messages);
+  group.path.add(message_path_, state.representatives.empty() ? messages : 1);
   group.messages += messages;
   group.latencies += message_path_.data.latency * messages;
 }
 
 // Neighbouring members mostly share their adapters, and so do their peers, so one route serves them all.
+void Lockstep::add_members(const PhaseState& state, int offset, const std::vector<bool>& is_newcomer) {
+  const auto& placement = transport_.placement();
+  Rank from = 0;
+  Rank to = 0;
+  int messages = 0;
+  for (int member = 0; member < state.size(); ++member) {
+    const int peer = peer_of(state.phase.symmetry, state.size(), member, offset);
+    if (!is_newcomer.empty() && ((!is_newcomer[member] && !is_newcomer[peer]) ||
+                                 std::max(state.entered_at[member], state.entered_at[peer]) > engine_.now()))
+      continue;
+    const Rank sender = state.rank_at(member);
+    const Rank receiver = state.rank_at(peer);
+    if (messages > 0 && (state.is_on_gpu || placement[sender].endpoint != placement[from].endpoint ||
+                         placement[receiver].endpoint != placement[to].endpoint))
+      add(state, from, to, std::exchange(messages, 0));
+    from = sender;
+    to = receiver;
+    ++messages;
+  }
+  if (messages > 0) add(state, from, to, messages);
+}
+
 void Lockstep::find_groups(const PhaseState& state, std::span<const int> offsets,
                            const std::vector<bool>& is_newcomer) {
   groups_ = {};
-  const auto& placement = transport_.placement();
-  const auto& ranks = state.ranks;
   for (const int offset : offsets) {
-    Rank from = 0;
-    Rank to = 0;
-    int messages = 0;
-    for (int member = 0; member < state.size(); ++member) {
-      const int peer = peer_of(state.phase.symmetry, state.size(), member, offset);
-      if (!is_newcomer.empty() &&
-          ((!is_newcomer[member] && !is_newcomer[peer]) ||
-           std::max(state.entered_at[member], state.entered_at[peer]) > engine_.now()))
-        continue;
-      if (messages > 0 && (state.is_on_gpu || placement[ranks[member]].endpoint != placement[from].endpoint ||
-                           placement[ranks[peer]].endpoint != placement[to].endpoint))
-        add(state, from, to, std::exchange(messages, 0));
-      from = ranks[member];
-      to = ranks[peer];
-      ++messages;
-    }
-    if (messages > 0) add(state, from, to, messages);
+    if (state.representatives.empty()) add_members(state, offset, is_newcomer);
+    for (const auto& [number, members] : state.representatives)
+      add(state, state.rank_at(number), state.rank_at(peer_of(state.phase.symmetry, state.size(), number, offset)), members);
     for (auto& group : groups_) group.path.merge_repeated_links();
   }
 }
@@ -106,7 +113,7 @@ void Lockstep::advance(Run& run) {
                            is_eager(local) && is_eager(remote);
   // The peers are a sample. Each of them represents this many messages of a member.
   const double messages_per_sample = stage.messages / static_cast<double>(stage.peers.size());
-  const Rank first = run.state->ranks.front();
+  const Rank first = run.state->first_rank();
   const bool has_first_member = run.is_newcomer.empty() || run.is_newcomer.front();
 
   const auto used_groups =

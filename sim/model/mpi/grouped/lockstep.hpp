@@ -43,6 +43,7 @@ class Lockstep {
   void advance(Run& run);
   void find_groups(const PhaseState& state, std::span<const int> offsets,
                    const std::vector<bool>& is_newcomer);
+  void add_members(const PhaseState& state, int offset, const std::vector<bool>& is_newcomer);
   void add(const PhaseState& state, Rank from, Rank to, int messages);
 
   FlowEngine& engine_;

@@ -9,14 +9,25 @@
 
 namespace forerun::model {
 
-// The vectors are indexed by the members' numbers in the phase's view.
+// Members are identified by their numbers in the phase's view.
 struct PhaseState {
+  // A simulated member of a folded phase, and the number of members that it represents.
+  struct Representative {
+    int number;
+    int members;
+  };
+
   collective::Phase phase;
+  const Communicator* communicator = nullptr;
   bool is_on_gpu = false;
-  std::vector<Rank> ranks;
-  std::vector<Seconds> entered_at;  // infinite for a member that has not entered
+  // A folded phase has the first of these, and any other phase the second.
+  std::vector<Representative> representatives;
+  std::vector<Seconds> entered_at;  // by number; infinite for a member that has not entered
 
   int size() const { return phase.member.size; }
+  Rank rank_at(int number) const { return communicator->rank_at(phase.member.member_at(number)); }
+  // The rank whose busy times stand for those of all members.
+  Rank first_rank() const { return rank_at(representatives.empty() ? 0 : representatives.front().number); }
   void find_path(Transport& transport, Rank from, Rank to, Path& path) const {
     transport.find_path(from, to, path, is_on_gpu, transport.memory_load(phase.member.call->buffers()));
   }

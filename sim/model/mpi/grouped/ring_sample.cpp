@@ -15,7 +15,7 @@ constexpr int min_irregular_sample = 256;
 
 int sample_size(const PhaseState& state, const Transport& transport, bool is_regular) {
   int per_node = 1;
-  while (per_node < state.size() && transport.is_local(state.ranks[0], state.ranks[per_node])) ++per_node;
+  while (per_node < state.size() && transport.is_local(state.rank_at(0), state.rank_at(per_node))) ++per_node;
   int size = divide_up(is_regular ? min_regular_sample : min_irregular_sample, per_node) * per_node;
   if (size % 2 == 1) size += per_node;
   return std::min(size, state.size());
@@ -27,9 +27,9 @@ int after_slowest_route(const PhaseState& state, Transport& transport) {
   Seconds longest;
   Path path;
   for (int member = 0; member < state.size(); ++member) {
-    const Rank previous = state.ranks[wrap(member - 1, state.size())];
-    if (transport.is_local(previous, state.ranks[member])) continue;
-    state.find_path(transport, previous, state.ranks[member], path);
+    const Rank previous = state.rank_at(wrap(member - 1, state.size()));
+    if (transport.is_local(previous, state.rank_at(member))) continue;
+    state.find_path(transport, previous, state.rank_at(member), path);
     if (path.data.latency <= longest) continue;
     longest = path.data.latency;
     found = member;
@@ -76,7 +76,7 @@ RingTime time_ring(const PhaseState& state, Transport& transport, const Links& l
   const int first_member = is_whole ? 0 : after_slowest_route(state, transport) - size;
   std::vector<Rank> ranks(size + 2);
   for (int member = -1; member <= size; ++member)
-    ranks[member + 1] = state.ranks[wrap(first_member + member, view.size)];
+    ranks[member + 1] = state.rank_at(wrap(first_member + member, view.size));
   SmallRing ring(state, ranks, transport, links);
 
   // The first lap starts from the entry times. Another lap, if they differ, gives the time of further rounds.

@@ -52,12 +52,12 @@ Route SharedMemory::route_of_reads(const PhaseState& state, std::span<const int>
   for (const int member : members) {
     if (member == root) continue;
     const int parent = wrap((wrap(member - root, state.size()) - 1) / radix + root, state.size());
-    state.find_path(transport_, state.ranks[member], state.ranks[parent], read_path_);
+    state.find_path(transport_, state.rank_at(member), state.rank_at(parent), read_path_);
     sum.add(read_path_, 1);
   }
   sum.merge_repeated_links();
   Route route{.hops = std::move(sum.data.hops)};
-  reads_.cap(route, rate / transport_.efficiency(true), state.ranks[root]);
+  reads_.cap(route, rate / transport_.efficiency(true), state.rank_at(root));
   return route;
 }
 
@@ -68,14 +68,14 @@ void SharedMemory::broadcast(const PhaseState& state, std::span<const int> reade
   const Seconds first_flag = protocol.flag_latency * tree_depth(state.size(), buffer_.bcast_radix);
   const Seconds later_flags = protocol.flag_latency * (cells_of(state) - 1);
   const Seconds start = std::max(engine_.now(), state.entered_at[root] + time_per_cell(state) + first_flag);
-  flags_.add(state.ranks[readers.front()], std::min(first_flag, start - engine_.now()) + later_flags);
+  flags_.add(state.rank_at(readers.front()), std::min(first_flag, start - engine_.now()) + later_flags);
   transport_.copy(start + later_flags, route_of_reads(state, readers, state.size(), protocol.cell_rate),
                   state.phase.member.data.length, done);
 }
 
 void SharedMemory::reduce(const PhaseState& state, Callback done) {
   const auto& protocol = transport_.protocol();
-  const Rank root = state.ranks[state.phase.member.root];
+  const Rank root = state.rank_at(state.phase.member.root);
   const Bytes length = state.phase.member.data.length;
   const int children = std::min(buffer_.reduce_radix, state.size() - 1);
   const int depth = tree_depth(state.size(), buffer_.reduce_radix);
