@@ -32,6 +32,10 @@ foreach(source ${sources})
   cmake_path(GET source PARENT_PATH folder)
   cmake_path(RELATIVE_PATH folder)
   string(REPLACE / _ group ${folder})
+  # Every message passes through these folders, and the compiler can only inline within one file.
+  if(group MATCHES "^(fabric|fabric_solver|model_mpi)$")
+    set(group event_loop)
+  endif()
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
 endforeach()
 # Each family of steps declares keys such as `bytes` for itself.

@@ -10,13 +10,13 @@ template <class T>
 class Generator {
  public:
   struct promise_type {  // NOLINT(readability-identifier-naming): the language fixes the name
-    T value;
+    const T* value = nullptr;  // A yielded temporary lives until the coroutine resumes.
 
     Generator get_return_object() { return Generator(Handle::from_promise(*this)); }
     std::suspend_always initial_suspend() const { return {}; }
     std::suspend_always final_suspend() const noexcept { return {}; }
     std::suspend_always yield_value(const T& yielded) {
-      value = yielded;
+      value = &yielded;
       return {};
     }
     void return_void() const {}
@@ -36,7 +36,7 @@ class Generator {
   // Returns the next value, or null at the end. The value is valid until the next call.
   const T* next() {
     handle_.resume();
-    return handle_.done() ? nullptr : &handle_.promise().value;
+    return handle_.done() ? nullptr : handle_.promise().value;
   }
 
  private:

@@ -4,20 +4,12 @@
 
 #include <algorithm>
 #include <deque>
-#include <limits>
 
 namespace forerun::inline core {
 
 const Source* Source::keep(Source source) {
   static std::deque<Source> sources;
   return &sources.emplace_back(std::move(source));
-}
-
-Location Location::at(const Source* source, std::size_t line, std::size_t column, std::size_t length) {
-  const auto narrow = [](std::size_t value) {
-    return static_cast<std::uint16_t>(value <= std::numeric_limits<std::uint16_t>::max() ? value : 0);
-  };
-  return {source, static_cast<std::uint32_t>(line), narrow(column), narrow(length)};
 }
 
 Location Location::at_offset(const Source* source, std::size_t offset, std::size_t length) {

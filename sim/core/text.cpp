@@ -13,7 +13,7 @@ namespace forerun::inline core {
 namespace {
 
 bool is_blank(char c) {
-  return c == ' ' || c == '\t' || c == '\r' || c == '\n';
+  return c <= ' ' && (c == ' ' || c == '\t' || c == '\r' || c == '\n');
 }
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {
@@ -59,7 +59,7 @@ void split_words(std::string_view line, std::vector<std::string_view>& words) {
   for (std::size_t k = 0; k < line.size(); ++k) {
     const auto start = k;
     while (k < line.size() && !is_blank(line[k])) ++k;
-    if (k > start) words.push_back(line.substr(start, k - start));
+    if (k > start) words.emplace_back(&line[start], k - start);
   }
 }
 
@@ -73,12 +73,12 @@ std::string single_spaced(std::string_view text) {
 
 std::optional<double> parse_number(std::string_view text) {
   const auto* const last = text.data() + text.size();
-  // Nearly all numbers in a trace are integers, and integers parse several times faster.
+  // Nearly all numbers in a trace are short integers, which parse several times faster.
+  constexpr std::size_t max_digits = 18;
   std::int64_t whole = 0;
-  if (const auto [end, error] = std::from_chars(text.data(), last, whole);
-      error == std::errc() && end == last) {
-    return static_cast<double>(whole);
-  }
+  const auto* digit = text.data();
+  for (; text.size() <= max_digits && digit != last && *digit >= '0' && *digit <= '9'; ++digit) whole = 10 * whole + (*digit - '0');
+  if (digit == last && !text.empty()) return static_cast<double>(whole);
   double value = 0;
   const auto [end, error] = std::from_chars(text.data(), last, value);
   if (error != std::errc() || end != last || !std::isfinite(value)) return std::nullopt;

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "core/error.hpp"
-#include "core/io/files.hpp"
+#include "core/io/line_reader.hpp"
 #include "core/text.hpp"
 
 namespace forerun::inline platform {

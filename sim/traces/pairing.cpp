@@ -18,7 +18,9 @@ int tag_bucket(int tag) {
 }  // namespace
 
 std::size_t Pairing::Hash::operator()(const Channel& channel) const {
-  return std::apply([](auto... parts) { return key_of(0, static_cast<std::uint64_t>(parts)...); }, channel);
+  const auto pair_of = [](int high, int low) { return static_cast<std::uint64_t>(high) << 32U ^ static_cast<std::uint32_t>(low); };
+  const auto [receiver, tag, sender, communicator] = channel;
+  return key_of(pair_of(sender, communicator), pair_of(receiver, tag));
 }
 
 Pairing::Channel Pairing::channel(Rank from, Rank to, int tag, const Communicator& communicator) const {
@@ -53,11 +55,14 @@ std::vector<std::string> Pairing::finish_counting() {
     return std::ranges::min(entry.second) == std::ranges::max(entry.second);
   });
   for (auto& [communicator, calls] : collective_counts_) std::ranges::fill(calls, std::ranges::min(calls));
-  std::erase_if(channels_, [](const auto& entry) { return entry.second.sends == entry.second.receives; });
+  for (const auto& [key, counts] : std::exchange(channels_, {})) {
+    if (counts.sends != counts.receives) channels_.emplace(key, counts);
+  }
   std::int64_t unreceived = 0;
   std::int64_t unsent = 0;
-  for (auto& [key, counts] : channels_) {
-    const auto [receiver, tag, sender, communicator] = key;
+  for (auto entry = channels_.begin(); entry != channels_.end(); ++entry) {
+    const auto [receiver, tag, sender, communicator] = entry.key();
+    Counts& counts = entry.value();
     const auto spare = counts.sends - counts.receives;
     // A receive from any source or with any tag takes one of the spare messages.
     auto& wildcards = ambiguous_by_receiver_[receiver];
@@ -115,9 +120,9 @@ void Pairing::repair(Rank rank, op::Receive& receive) {
     --with_any_tag;
     if (receive.tag != any_tag) --with_tag;
   } else if (receive.from != no_peer) {
-    const auto found = channels_.find(channel(receive.from, rank, receive.tag, *receive.communicator));
+    auto found = channels_.find(channel(receive.from, rank, receive.tag, *receive.communicator));
     if (found == channels_.end() || found->second.sends > found->second.receives) return;
-    if (found->second.sends-- <= 0) receive.from = no_peer;
+    if (found.value().sends-- <= 0) receive.from = no_peer;
   }
 }
 

@@ -1,11 +1,12 @@
 // Counts a trace's sends against its receives, and repairs the operations that a lossy trace left unmatched.
 #pragma once
 
+#include <tsl/robin_map.h>
+
 #include <cstdint>
 #include <map>
 #include <string>
 #include <tuple>
-#include <unordered_map>
 #include <vector>
 
 #include "ops/operation.hpp"
@@ -55,7 +56,7 @@ class Pairing {
   Channel channel(Rank from, Rank to, int tag, const Communicator& communicator) const;
 
   bool repairs_;
-  std::unordered_map<Channel, Counts, Hash> channels_;
+  tsl::robin_map<Channel, Counts, Hash> channels_;
   std::map<std::pair<Rank, int>, std::int64_t>
       spare_messages_;  // by receiver and tag; the total is under any_tag
   std::int64_t ambiguous_receives_ = 0;

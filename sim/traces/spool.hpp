@@ -4,9 +4,11 @@
 // trace.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "core/io/scratch_file.hpp"
@@ -22,11 +24,16 @@ class Spool {
   };
 
   // Threads are numbered from 0, and are created when they are first used.
-  Position append(int thread, const Operation& operation);
+  void append(int thread, const Operation& operation) { add(thread, operation, false); }
+  // Takes more space than `append`.
+  Position append_rewritable(int thread, const Operation& operation) { return add(thread, operation, true); }
 
   // Replaces an operation with another of the same type, once a later record has completed it. It must have
   // no span.
   void rewrite(int thread, Position position, const Operation& operation);
+
+  // Removes all operations of the thread.
+  void clear(int thread);
 
   // Returns the number of the thread's operations.
   std::int64_t size(int thread) const {
@@ -39,18 +46,26 @@ class Spool {
  private:
   class Reader;
 
+  // An operation is stored as the words in which it differs from the first operation of its type.
+  using Word = std::uint64_t;
+  using Words = std::array<Word, sizeof(Operation) / sizeof(Word)>;
+
   // Each block ends with the number of the thread's next block.
   struct Thread {
-    std::vector<std::byte> tail;
+    std::vector<Word> tail;
     std::int64_t first_block = 0;
     std::int64_t tail_block = 0;
     std::int64_t operations = 0;
   };
 
   Thread& thread_at(int thread);
-  Position put(Thread& thread, std::span<const std::byte> bytes);
+  Position add(int thread, const Operation& operation, bool is_rewritable);
+  std::span<const Word> encode(const Operation& operation, bool is_rewritable);
+  Position put(Thread& thread, std::span<const Word> words);
 
   std::vector<Thread> threads_;
+  std::array<std::optional<Words>, std::variant_size_v<Operation::Action>> first_of_type_;
+  std::array<Word, std::tuple_size_v<Words> + 1> encoded_{};
   std::int64_t blocks_ = 0;
   ScratchFile file_;
 };

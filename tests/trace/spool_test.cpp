@@ -10,7 +10,7 @@ TEST_CASE("a spool gives each thread its own operations back, across many blocks
   traces::Spool spool;
   std::vector<traces::Spool::Position> positions;
   for (int i = 0; i < count; ++i) {
-    positions.push_back(spool.append(0, {op::Delay{Seconds(i)}}));
+    positions.push_back(spool.append_rewritable(0, {op::Delay{Seconds(i)}}));
     const std::vector<Label> labels(i % 700, i);  // some are longer than a block
     spool.append(2, {op::Wait{labels}});
   }

@@ -15,9 +15,8 @@
 
 namespace forerun::inline core {
 namespace fs = std::filesystem;
-namespace {
 
-std::ifstream open(const fs::path& path, const Location& named_at) {
+std::ifstream open_input(const fs::path& path, const Location& named_at) {
   std::ifstream stream(path, std::ios::binary);
   const auto refuse = [&](std::string_view cause) {
     return InputError(named_at, fmt::format("cannot read {}: {}", path.string(), cause));
@@ -28,8 +27,10 @@ std::ifstream open(const fs::path& path, const Location& named_at) {
   return stream;
 }
 
+namespace {
+
 std::string read_start(const fs::path& path, const Location& named_at, std::size_t max_bytes) {
-  auto stream = open(path, named_at);
+  auto stream = open_input(path, named_at);
   std::string text(std::min(max_bytes, fs::file_size(path)), '\0');
   stream.read(text.data(), std::ssize(text));
   text.erase(0, text.size() - without_bom(text).size());
@@ -52,7 +53,7 @@ const Source* read_source(const fs::path& path, const Location& named_at) {
 }
 
 std::string read_head(const fs::path& path, const Location& named_at) {
-  return read_start(path, named_at, 16U << 10U);
+  return read_start(path, named_at, head_size);
 }
 
 void write_file(const fs::path& path, std::string_view content) {
@@ -129,37 +130,6 @@ fs::path find_input(std::string_view name, std::string_view kind, const Location
   }
   throw InputError(where, fmt::format("{} is neither a file nor one of the shipped {}", path.string(), kind),
                    fmt::format("the shipped {} are {}", kind, join_words(shipped_names(kind))));
-}
-
-WordReader::WordReader(const fs::path& path, const Location& named_at)
-    : stream_(open(path, named_at)), source_(Source::keep({.name = path})) {
-  refuse_foreign_file(path, read_head(path, named_at));
-}
-
-bool WordReader::next_line() {
-  while (read_line(stream_, line_, source_, line_number_ + 1)) {
-    ++line_number_;
-    split_words(line_, words_);
-    words_.erase(std::ranges::find_if(words_, [](auto word) { return word.front() == '#'; }), words_.end());
-    if (words_.empty()) continue;
-    if (line_.find('\0') != std::string::npos)
-      fail(0, "the file is damaged, or not text: this line holds a NUL");
-    return true;
-  }
-  words_.clear();
-  return false;
-}
-
-Location WordReader::location(std::size_t word) const {
-  if (word >= words_.size()) return Location::at(source_, line_number_, line_.size() + 1);
-  return Location::at(source_, line_number_, words_[word].data() - line_.data() + 1, words_[word].size());
-}
-
-void WordReader::fail(std::size_t word, std::string_view cause, std::string_view hint) const {
-  auto plain = line_;
-  strip_formatting(plain);
-  throw InputError(location(word), cause,
-                   plain == line_ ? hint : "the line holds no-break spaces or colour codes", line_);
 }
 
 }  // namespace forerun::inline core

@@ -15,7 +15,11 @@ namespace forerun::inline core {
 // Reads a whole file of at most 64 MiB. If the file cannot be opened, the error points to `named_at`.
 const Source* read_source(const std::filesystem::path& path, const Location& named_at = {});
 
-// Reads the first 16 KiB of a file, which is enough to detect its format.
+// Opens a regular file, and registers it as an input.
+std::ifstream open_input(const std::filesystem::path& path, const Location& named_at = {});
+
+// The start of a file that is enough to detect its format, and a function that reads it.
+constexpr std::size_t head_size = 16U << 10U;
 std::string read_head(const std::filesystem::path& path, const Location& named_at = {});
 
 // Replaces the file atomically, so that a full disk or a killed process leaves the old file intact.
@@ -36,24 +40,5 @@ std::filesystem::path library_folder();
 
 // Resolves `name` as a path, or else as the name of a shipped file of that kind.
 std::filesystem::path find_input(std::string_view name, std::string_view kind, const Location& where = {});
-
-// Streams the lines of a file as words, skipping blank lines and comments that start with #.
-class WordReader {
- public:
-  explicit WordReader(const std::filesystem::path& path, const Location& named_at = {});
-
-  bool next_line();
-  std::string_view line() const { return line_; }
-  const std::vector<std::string_view>& words() const { return words_; }
-  Location location(std::size_t word = 0) const;
-  [[noreturn]] void fail(std::size_t word, std::string_view cause, std::string_view hint = {}) const;
-
- private:
-  std::ifstream stream_;
-  const Source* source_;
-  std::size_t line_number_ = 0;
-  std::string line_;
-  std::vector<std::string_view> words_;
-};
 
 }  // namespace forerun::inline core

@@ -116,7 +116,7 @@ constexpr std::array<std::pair<std::string_view, Format>, 14> extensions{
 // Bell, backspace, whitespace and escape do not count, because logs contain them.
 bool has_control_characters(std::string_view text) {
   return std::ranges::any_of(text, [](unsigned char letter) {
-    return letter < '\a' || (letter > '\r' && letter < ' ' && letter != '\x1B');
+    return letter < ' ' && (letter < '\a' || (letter > '\r' && letter != '\x1B'));
   });
 }
 
@@ -187,11 +187,11 @@ std::optional<Format> binary_format(const std::filesystem::path& path, std::stri
   return Format{"a binary file in no format that forerun knows, or damaged text: it holds NUL bytes"};
 }
 
-// Returns the complete lines that are neither blank nor comments.
-std::vector<std::string_view> lines_of(std::string_view head) {
+// Returns the first complete lines that are neither blank nor comments.
+std::vector<std::string_view> lines_of(std::string_view head, std::size_t max_lines) {
   if (head.size() == examined_bytes) head = head.substr(0, head.rfind('\n'));
   std::vector<std::string_view> lines;
-  while (!head.empty()) {
+  while (!head.empty() && lines.size() < max_lines) {
     const auto line = head.substr(0, head.find('\n'));
     head.remove_prefix(std::min(line.size() + 1, head.size()));
     if (!trimmed(line).empty() && !trimmed(line).starts_with('#')) lines.push_back(trimmed(line));
@@ -218,7 +218,7 @@ bool is_header_of_sacct(std::string_view line) {
 
 // A job's log may contain the output of these tools, so a format counts only if the file starts with it.
 std::optional<Format> text_format(std::string_view head) {
-  const auto lines = lines_of(head);
+  const auto lines = lines_of(head, 1);
   if (lines.empty()) return std::nullopt;
   const auto first = lines.front();
   if (is_header_of_sacct(first))
@@ -230,7 +230,7 @@ std::optional<Format> text_format(std::string_view head) {
   const auto is_setting = [](std::string_view line) { return line.find('=') != std::string_view::npos; };
   if ((first.starts_with("NodeName=") || first.starts_with("SwitchName=") ||
        first.starts_with("ClusterName=")) &&
-      std::ranges::all_of(lines, is_setting))
+      std::ranges::all_of(lines_of(head, head.size()), is_setting))
     return Format{"a configuration file of Slurm, or the output of scontrol", describe_machine};
   return std::nullopt;
 }

@@ -8,9 +8,10 @@
 
 namespace forerun::inline core {
 
-std::string_view without_bom(std::string_view text) {
-  constexpr std::string_view bom = "\xEF\xBB\xBF";
-  return text.substr(text.starts_with(bom) ? bom.size() : 0);
+void require_line_length(std::size_t length, const Source* source, std::size_t number) {
+  constexpr std::size_t max_length = 64U << 20U;
+  if (length > max_length)
+    throw InputError(Location::at(source, number, 0), "the line is longer than the limit of 64 MiB");
 }
 
 void require_line_feeds(std::string_view text, const Source* source) {
@@ -26,14 +27,12 @@ void require_first_line_feed(std::string_view text, const Source* source) {
 }
 
 bool read_line(std::istream& stream, std::string& line, const Source* source, std::size_t number) {
-  constexpr std::size_t max_length = 64U << 20U;
   static thread_local std::array<char, 4096> buffer;
   line.clear();
   while (true) {
     stream.getline(buffer.data(), std::ssize(buffer));
     line.append(buffer.data(), stream.gcount() - (stream.good() ? 1 : 0));
-    if (line.size() > max_length)
-      throw InputError(Location::at(source, number, 0), "the line is longer than the limit of 64 MiB");
+    require_line_length(line.size(), source, number);
     if (stream.good() || stream.eof() || stream.bad()) break;
     stream.clear();  // The buffer is full, and the line goes on.
   }

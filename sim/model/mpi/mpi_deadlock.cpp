@@ -37,12 +37,13 @@ void MpiModel::describe_deadlock(Deadlock& deadlock) const {
   if (deadlock.unfinished().empty()) return;
   const auto unreceived = messaging_.unreceived();
   const auto by_waiter = messaging_.awaited();
+  auto of_signals = semaphores_.awaited();
   for (const Thread* thread : deadlock.unfinished()) {
     const auto& open_requests = requests_[thread->index()];
     auto awaited = open_requests.candidates();
     for (auto [entry, end] = by_waiter.equal_range(&open_requests); entry != end; ++entry)
       awaited.push_back(entry->second);
-    if (awaited.empty() && thread->is_main()) awaited = semaphores_.awaited(thread->rank());
+    if (awaited.empty() && thread->is_main()) awaited = of_signals[thread->rank()];
     if (awaited.empty()) continue;
     std::ranges::sort(awaited, {}, [](const Request* request) {
       const auto& envelope = request->envelope;

@@ -16,21 +16,23 @@ void Semaphores::signal(Rank rank, std::span<const Label> semaphores) {
 }
 
 void Semaphores::signal_after(Rank rank, std::span<const Label> semaphores, Request& request) {
-  pending_signals_[&request] = {rank, {semaphores.begin(), semaphores.end()}, &request};
-  if (request.is_done) return request_done(request);
-  request.waiter = this;
+  PendingSignal& pending = pending_signals_.make();
+  pending.owner = this;
+  pending.rank = rank;
+  pending.semaphores.assign(semaphores.begin(), semaphores.end());
+  pending.request = &request;
+  if (request.is_done) return pending.request_done(request);
+  request.waiter = &pending;
 }
 
-void Semaphores::request_done(Request& request) {
-  engine_.at(std::max(request.done_at, engine_.now()),
-             Callback::to<&Semaphores::deliver_signal>(this, pending_signals_.at(&request)));
+void Semaphores::PendingSignal::request_done(Request& done) {
+  owner->engine_.at(done.done_at, Callback::to<&Semaphores::deliver_signal>(owner, *this));
 }
 
 void Semaphores::deliver_signal(PendingSignal& pending) {
   signal(pending.rank, pending.semaphores);
-  Request* const request = pending.request;
-  pending_signals_.erase(request);
-  messaging_.release(*request);
+  messaging_.release(*pending.request);
+  pending_signals_.drop(pending);
 }
 
 bool Semaphores::pass(Rank rank, const op::Await& await, Callback wake) {
@@ -43,11 +45,9 @@ bool Semaphores::pass(Rank rank, const op::Await& await, Callback wake) {
   return true;
 }
 
-std::vector<const Request*> Semaphores::awaited(Rank rank) const {
-  std::vector<const Request*> open;
-  for (const auto& [request, pending] : pending_signals_) {
-    if (pending.rank == rank) open.push_back(request);
-  }
+std::unordered_map<Rank, std::vector<const Request*>> Semaphores::awaited() const {
+  std::unordered_map<Rank, std::vector<const Request*>> open;
+  pending_signals_.each([&](const PendingSignal& pending) { open[pending.rank].push_back(pending.request); });
   return open;
 }
 

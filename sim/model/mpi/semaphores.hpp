@@ -3,13 +3,14 @@
 #pragma once
 
 #include <list>
-#include <map>
+#include <unordered_map>
 
+#include "core/random.hpp"
 #include "model/mpi/messaging.hpp"
 
 namespace forerun::model {
 
-class Semaphores final : Waiter {
+class Semaphores {
  public:
   Semaphores(FlowEngine& engine, Messaging& messaging) : engine_(engine), messaging_(messaging) {}
 
@@ -19,8 +20,8 @@ class Semaphores final : Waiter {
   // Returns false if the thread has to wait, and then calls `wake` when the semaphore has been taken.
   bool pass(Rank rank, const op::Await& await, Callback wake);
 
-  // Returns the requests that the rank's signals still wait for.
-  std::vector<const Request*> awaited(Rank rank) const;
+  // Returns the requests that signals still wait for, by rank.
+  std::unordered_map<Rank, std::vector<const Request*>> awaited() const;
 
  private:
   struct Semaphore {
@@ -28,19 +29,27 @@ class Semaphores final : Waiter {
     std::list<std::pair<int, Callback>> queue;
   };
 
-  struct PendingSignal {
+  struct PendingSignal final : Waiter {
+    Semaphores* owner;
     Rank rank;
     std::vector<Label> semaphores;
     Request* request;
+
+    void request_done(Request& done) override;
   };
 
-  void request_done(Request& request) override;
+  using Key = std::pair<Rank, Label>;
+
+  struct Hash {
+    std::size_t operator()(Key key) const { return core::key_of(key.first, key.second); }
+  };
+
   void deliver_signal(PendingSignal& pending);
 
   FlowEngine& engine_;
   Messaging& messaging_;
-  std::map<std::pair<Rank, Label>, Semaphore> semaphores_;  // only those that are in use
-  std::map<const Request*, PendingSignal> pending_signals_;
+  std::unordered_map<Key, Semaphore, Hash> semaphores_;  // only those that are in use
+  Slab<PendingSignal> pending_signals_;
 };
 
 }  // namespace forerun::model

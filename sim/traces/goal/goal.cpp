@@ -1,34 +1,52 @@
 #include "traces/goal/goal.hpp"
 
 #include <fmt/core.h>
+#include <xxhash.h>
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 #include <cmath>
 #include <limits>
 
 #include "core/error.hpp"
-#include "core/io/files.hpp"
+#include "core/io/line_reader.hpp"
 #include "core/text.hpp"
 #include "traces/goal/task_graph.hpp"
 
 namespace forerun::traces {
 namespace {
 
+bool is_space(char letter) {
+  return letter == ' ' || letter == '\t' || letter == '\r' || letter == '\n';
+}
+
+bool ends_token(char letter) {
+  static constexpr auto table = [] {
+    std::array<bool, 256> ends{};
+    for (const unsigned char end : std::string_view(" \t\r\n:{}/#")) ends[end] = true;
+    return ends;
+  }();
+  return table[static_cast<unsigned char>(letter)];
+}
+
 // Takes one token off the front of `rest`, and returns an empty token at its end. `is_in_comment` carries
 // over between lines.
-std::string_view take_token(std::string_view& rest, bool& is_in_comment) {
-  while (!(rest = trimmed(rest)).empty()) {
-    if (is_in_comment || rest.starts_with("/*")) {
+inline std::string_view take_token(std::string_view& rest, bool& is_in_comment) {
+  while (!rest.empty()) {
+    if (is_space(rest.front())) {
+      rest.remove_prefix(1);
+    } else if (is_in_comment || rest.starts_with("/*")) {
       const auto end = rest.find("*/", is_in_comment ? 0 : 2);
       is_in_comment = end == std::string_view::npos;
       rest.remove_prefix(is_in_comment ? rest.size() : end + 2);
     } else if (rest.starts_with("//") || rest.starts_with('#')) {
       rest.remove_prefix(std::min(rest.find('\n'), rest.size()));
     } else {
-      const auto length = std::clamp<std::size_t>(rest.find_first_of(" \t\r\n:{}/#"), 1, rest.size());
-      return std::exchange(rest, rest.substr(length)).substr(0, length);
+      std::size_t length = 0;
+      while (length < rest.size() && !ends_token(rest[length])) ++length;
+      const std::string_view token(rest.data(), std::max<std::size_t>(length, 1));
+      rest.remove_prefix(token.size());
+      return token;
     }
   }
   return {};
@@ -38,17 +56,19 @@ class Tokens {
  public:
   explicit Tokens(const std::filesystem::path& path) : reader_(path) { advance(); }
 
-  const std::string& current() const { return current_; }  // empty at the end
+  // The token is empty at the end, and valid until the next one is read.
+  std::string_view current() const { return current_; }
   const Location& where() const { return where_; }
 
-  std::string take() {
-    auto taken = std::move(current_);
-    advance();
-    return taken;
+  void advance() {
+    while ((current_ = take_token(rest_, is_in_comment_)).empty() && reader_.next_line()) rest_ = reader_.line();
+    if (!current_.empty()) where_ = reader_.location_of(current_);
   }
 
+  // `word` is in lower case.
   bool accept(std::string_view word) {
-    const bool is_there = current_.size() == word.size() && lower_case(current_) == word;
+    const auto is_same = [](char letter, char lower) { return letter == lower || (lower >= 'a' && lower <= 'z' && letter == lower - 'a' + 'A'); };
+    const bool is_there = std::ranges::equal(current_, word, is_same);
     if (is_there) advance();
     return is_there;
   }
@@ -66,9 +86,8 @@ class Tokens {
 
   // Reads a size such as "8b" or "8 b".
   Bytes size() {
-    const bool has_unit =
-        current_.size() > 1 && std::tolower(static_cast<unsigned char>(current_.back())) == 'b';
-    if (has_unit) current_.pop_back();
+    const bool has_unit = current_.size() > 1 && (current_.back() == 'b' || current_.back() == 'B');
+    if (has_unit) current_.remove_suffix(1);
     const Bytes bytes(number("a size such as 8b", 0, 1e18));
     if (!has_unit) accept("b");
     return bytes;
@@ -82,29 +101,19 @@ class Tokens {
   }
 
  private:
-  void advance() {
-    std::string_view token;
-    while ((token = take_token(rest_, is_in_comment_)).empty() && reader_.next_line()) rest_ = reader_.line();
-    current_ = token;
-    if (token.empty()) return;
-    const auto line = reader_.location();
-    where_ = Location::at(line.source, line.line, token.data() - reader_.line().data() + 1, token.size());
-  }
-
-  WordReader reader_;
+  LineReader reader_;
   std::string_view rest_;
   bool is_in_comment_ = false;
-  std::string current_;
+  std::string_view current_;
   Location where_;
 };
 
 // A label of any length, stored in a fixed size so that it can be sorted on disk.
 struct TaskLabel {
   TaskLabel() = default;
-  explicit TaskLabel(std::string_view label) : hash(std::hash<std::string_view>()(label)) {
+  explicit TaskLabel(std::string_view label) : hash(XXH3_64bits(label.data(), label.size())) {
     label.copy(start.data(), start.size() - 1);
-    const auto digits = label.substr(label.find_last_not_of("0123456789") + 1);
-    std::from_chars(digits.data(), digits.data() + digits.size(), number);
+    for (const char letter : label) number = letter >= '0' && letter <= '9' ? 10 * number + (letter - '0') : 0;
   }
 
   auto operator<=>(const TaskLabel&) const = default;  // NOLINT(modernize-use-nullptr)
@@ -114,11 +123,30 @@ struct TaskLabel {
   std::array<char, 32> start{};
 };
 
-// Reads the statements between one rank's braces. Labels may be used anywhere, and are looked up by sorting,
-// so that memory use does not grow with the schedule's length.
+// Remembers the tasks of a rank's recent labels.
+class RecentLabels {
+ public:
+  void begin_rank() { ++ranks_; }
+  void add(const TaskLabel& label, TaskNumber task) { entries_[label.number % entries_.size()] = {label.hash + ranks_, task}; }
+
+  std::optional<TaskNumber> find(const TaskLabel& label) const {
+    const auto& [key, task] = entries_[label.number % entries_.size()];
+    return key == label.hash + ranks_ ? std::optional(task) : std::nullopt;
+  }
+
+ private:
+  std::vector<std::pair<std::size_t, TaskNumber>> entries_ = decltype(entries_)(1U << 14U);
+  std::size_t ranks_ = 0;
+};
+
+// Reads the statements between one rank's braces. Labels may be used anywhere. Those that are not recent are
+// looked up by sorting, so that memory use does not grow with the schedule's length.
 class ScheduleReader {
  public:
-  ScheduleReader(Tokens& tokens, const Communicator& world) : tokens_(tokens), world_(world) {}
+  ScheduleReader(Tokens& tokens, const Communicator& world, RecentLabels& recent)
+      : tokens_(tokens), world_(world), recent_(recent) {
+    recent.begin_rank();
+  }
 
   TaskGraph& read() {
     for (tokens_.expect("{"); !tokens_.accept("}");) read_statement();
@@ -153,9 +181,11 @@ class ScheduleReader {
   void read_statement() {
     if (read_task()) return;
     const auto where = tokens_.where();
-    if (std::isalpha(static_cast<unsigned char>(tokens_.current()[0])) == 0) tokens_.fail("a label or }");
-    const TaskLabel label(tokens_.take());
+    if (tokens_.current().empty() || std::isalpha(static_cast<unsigned char>(tokens_.current().front())) == 0)
+      tokens_.fail("a label or }");
+    const TaskLabel label = take_label();
     if (tokens_.accept(":")) {
+      recent_.add(label, graph_.size());
       definitions_.add({label, graph_.size(), where});
       if (!read_task()) tokens_.fail("send, recv or calc");
       return;
@@ -163,26 +193,36 @@ class ScheduleReader {
     const bool waits_for_end = tokens_.accept("requires");
     if (!waits_for_end && !tokens_.accept("irequires")) tokens_.fail("a colon, requires or irequires");
     if (tokens_.current().empty()) tokens_.fail("a label");
-    dependencies_.add({label, TaskLabel(tokens_.take()), waits_for_end, where});
+    const TaskLabel other = take_label();
+    const auto task = recent_.find(label);
+    const auto on = recent_.find(other);
+    if (task && on) return graph_.require(*task, {*on, waits_for_end});
+    dependencies_.add({label, other, waits_for_end, where});
+  }
+
+  TaskLabel take_label() {
+    const TaskLabel label(tokens_.current());
+    tokens_.advance();
+    return label;
   }
 
   bool read_task() {
-    Task task{.operation = {.where = tokens_.where()}};
+    const auto where = tokens_.where();
     const bool sends = tokens_.accept("send");
-    if (sends || tokens_.accept("recv")) {
+    const bool is_message = sends || tokens_.accept("recv");
+    if (!is_message && !tokens_.accept("calc")) return false;
+    Task task{.operation = {.where = where}};
+    if (is_message) {
       const Bytes bytes = tokens_.size();
       tokens_.expect(sends ? "to" : "from");
-      const auto peer = static_cast<Rank>(tokens_.number(fmt::format("a rank below {}", world_.size()),
-                                                         sends ? 0 : any_source, world_.size() - 1));
+      const auto peer = static_cast<Rank>(tokens_.number(any_rank_, sends ? 0 : any_source, world_.size() - 1));
       const int tag = read_options(task, sends ? 0 : any_tag);
       task.operation.action = op::Receive{&world_, peer, tag};
       if (sends) task.operation.action = op::Send{&world_, peer, tag, bytes};
-    } else if (tokens_.accept("calc")) {
+    } else {
       task.operation.action =
           op::Compute{Seconds(tokens_.number("a whole number of nanoseconds", 0, 1e18) / 1e9)};
       read_options(task, 0);
-    } else {
-      return false;
     }
     graph_.add(task);
     return true;
@@ -194,9 +234,9 @@ class ScheduleReader {
     for (int tag = 0;;) {
       if (tokens_.accept("tag")) {
         const double raw_tag = tokens_.number("a tag", min_tag, std::numeric_limits<std::uint32_t>::max());
-        tag = raw_tag == 2 * max_int + 1 && min_tag == any_tag
+        tag = (raw_tag == 2 * max_int + 1 || raw_tag == any_tag) && min_tag == any_tag
                   ? any_tag
-                  : static_cast<int>(std::fmod(raw_tag, max_int + 1));
+                  : static_cast<int>(static_cast<std::int64_t>(raw_tag) & std::numeric_limits<int>::max());
       } else if (tokens_.accept("cpu")) {
         task.cpu = static_cast<int>(tokens_.number("a CPU's number", 0, max_int));
       } else if (tokens_.accept("nic")) {
@@ -225,6 +265,8 @@ class ScheduleReader {
 
   Tokens& tokens_;
   const Communicator& world_;
+  RecentLabels& recent_;
+  const std::string any_rank_ = fmt::format("a rank below {}", world_.size());
   TaskGraph graph_;
   ExternalSorter<Definition, ByField<&Definition::name>> definitions_;
   ExternalSorter<Dependency, ByField<&Dependency::name>> dependencies_;
@@ -248,13 +290,14 @@ std::unique_ptr<Program> read_goal(const std::vector<std::filesystem::path>& fil
   recording->world() = Communicator::world(ranks);
   std::vector<bool> is_read(ranks);
   bool has_tasks = false;
+  RecentLabels recent;
   while (!tokens.current().empty()) {
     const auto where = tokens.where();
     tokens.expect("rank");
     const auto rank = static_cast<Rank>(tokens.number(fmt::format("a rank below {}", ranks), 0, ranks - 1));
     if (is_read[rank]) throw InputError(where, fmt::format("rank {} appears twice", rank));
     is_read[rank] = true;
-    ScheduleReader reader(tokens, recording->world());
+    ScheduleReader reader(tokens, recording->world(), recent);
     auto& graph = reader.read();
     has_tasks |= graph.size() > 0;
     graph.write(*recording, rank);

@@ -1,6 +1,6 @@
 #include "traces/goal/task_graph.hpp"
 
-#include <set>
+#include <map>
 
 namespace forerun::traces {
 namespace {
@@ -13,6 +13,7 @@ Label cpu_semaphore(int cpu) {
 }
 
 void write_task(PlacedTask& task, bool shares_cpu, const auto& emit) {
+  if (!task.awaited_requests.empty()) emit(op::Wait{task.awaited_requests});
   if (task.awaited_signals > 0) emit(op::Await{task.number, task.awaited_signals, Category::communication});
   if (shares_cpu) emit(op::Await{cpu_semaphore(task.cpu), 1, Category::compute});
   if (!task.signals_at_start.empty()) emit(op::Signal{task.signals_at_start});
@@ -33,56 +34,69 @@ void TaskGraph::add(const Task& task) {
 }
 
 void TaskGraph::require(TaskNumber task, Task::Dependency dependency) {
-  edges_.add({task, false, dependency});
-  edges_.add({dependency.task, true, {task, dependency.waits_for_end}});
+  incoming_.add({task, dependency});
+  outgoing_.add({dependency.task, {task, dependency.waits_for_end}});
 }
 
-std::size_t TaskGraph::lay_out(const TaskLayout::Visit& visit) {
+void TaskGraph::lay_out(const TaskLayout::Visit& visit) {
   TaskLayout layout(visit);
-  auto edge = edges_.read();
+  auto incoming = incoming_.read();
+  auto outgoing = outgoing_.read();
+  std::vector<Task::Dependency> dependencies;
+  std::vector<Task::Dependency> successors;
   TaskNumber number = 0;
-  for (auto task = tasks_.read(); task; ++task, ++number) {
-    std::vector<Task::Dependency> dependencies;
-    int successors = 0;
-    for (std::optional<Edge> latest; edge && edge->at == number; latest = *edge, ++edge) {
-      if (*edge == latest) continue;
-      successors += edge->is_outgoing ? 1 : 0;
-      if (!edge->is_outgoing) dependencies.push_back(edge->other);
+  const auto take_distinct = [&](auto& edge, std::vector<Task::Dependency>& others) {
+    for (others.clear(); edge && edge->at == number; ++edge) {
+      if (others.empty() || others.back() != edge->other) others.push_back(edge->other);
     }
-    layout.add(number, *task, std::move(dependencies), successors);
+  };
+  for (auto task = tasks_.read(); task; ++task, ++number) {
+    take_distinct(incoming, dependencies);
+    take_distinct(outgoing, successors);
+    layout.add(number, *task, dependencies, static_cast<int>(successors.size()));
   }
-  return layout.finish();
+  layout.finish();
 }
 
-// Which threads share a CPU is known only at the end, so the graph is laid out twice.
-void TaskGraph::write(Recording& recording, Rank rank) {
-  if (size_ == 0) return;
-  std::map<int, std::set<std::size_t>> threads_by_cpu;
-  const auto threads = lay_out([&](const PlacedTask& task) {
-    if (task.is_compute()) threads_by_cpu[task.cpu].insert(task.thread);
-  });
-  std::erase_if(threads_by_cpu, [](const auto& entry) { return entry.second.size() < 2; });
-
-  std::vector<int> spool_threads{rank};
-  while (spool_threads.size() < threads)
-    spool_threads.push_back(recording.add_thread(rank, recording.world().size()));
-  std::vector<Location> locations(threads);
+std::set<int> TaskGraph::write_threads(Recording& recording, Rank rank, std::vector<int>& spool_threads,
+                                       const std::set<int>& shared_cpus) {
+  std::vector<Location> locations(spool_threads.size());
   const auto writer_of = [&](std::size_t thread) {
     return [&, thread](const Operation::Action& action) {
       recording.spool.append(spool_threads[thread], {action, locations[thread]});
     };
   };
-  for (const auto& [cpu, sharers] : threads_by_cpu) writer_of(0)(op::Signal{std::array{cpu_semaphore(cpu)}});
+  for (const int cpu : shared_cpus) writer_of(0)(op::Signal{std::array{cpu_semaphore(cpu)}});
+  std::map<int, std::size_t> first_thread_on;
+  std::set<int> found_shared;
   lay_out([&](PlacedTask& task) {
+    while (spool_threads.size() <= task.thread) {
+      spool_threads.push_back(recording.add_thread(rank, recording.world().size()));
+      locations.emplace_back();
+    }
+    if (task.is_compute() && first_thread_on.try_emplace(task.cpu, task.thread).first->second != task.thread)
+      found_shared.insert(task.cpu);
     locations[task.thread] = task.operation.where;
-    write_task(task, task.is_compute() && threads_by_cpu.contains(task.cpu), writer_of(task.thread));
+    write_task(task, task.is_compute() && shared_cpus.contains(task.cpu), writer_of(task.thread));
   });
+  const auto threads = spool_threads.size();
   for (std::size_t thread = 0; thread < threads; ++thread) {
     writer_of(thread)(op::Wait{});
     if (thread > 0) writer_of(thread)(op::Signal{{&end_semaphore, 1}});
   }
   if (threads > 1)
     writer_of(0)(op::Await{end_semaphore, static_cast<int>(threads) - 1, Category::communication});
+  return found_shared;
+}
+
+// Which threads share a CPU is known only at the end, so such a graph is written twice.
+void TaskGraph::write(Recording& recording, Rank rank) {
+  if (size_ == 0) return;
+  std::vector<int> spool_threads{rank};
+  const auto shared_cpus = write_threads(recording, rank, spool_threads, {});
+  if (shared_cpus.empty()) return;
+  for (const int thread : spool_threads) recording.spool.clear(thread);
+  write_threads(recording, rank, spool_threads, shared_cpus);
 }
 
 }  // namespace forerun::traces

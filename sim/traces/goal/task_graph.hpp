@@ -1,6 +1,8 @@
 // Holds a rank's graph of dependent operations, which may be larger than memory.
 #pragma once
 
+#include <set>
+
 #include "core/containers/external_sorter.hpp"
 #include "traces/goal/task_layout.hpp"
 #include "traces/recording.hpp"
@@ -21,17 +23,19 @@ class TaskGraph {
   // Each edge is stored at both of its ends.
   struct Edge {
     TaskNumber at;
-    bool is_outgoing;  // `other` depends on this task
     Task::Dependency other;
 
     auto operator<=>(const Edge&) const = default;  // NOLINT(modernize-use-nullptr)
   };
 
-  // Returns the number of threads.
-  std::size_t lay_out(const TaskLayout::Visit& visit);
+  void lay_out(const TaskLayout::Visit& visit);
+  // Returns the CPUs on which several threads compute. The result is valid only if those are `shared_cpus`.
+  std::set<int> write_threads(Recording& recording, Rank rank, std::vector<int>& spool_threads,
+                              const std::set<int>& shared_cpus);
 
   ExternalSorter<Task, InsertionOrder> tasks_;
-  ExternalSorter<Edge> edges_;
+  ExternalSorter<Edge> incoming_;
+  ExternalSorter<Edge> outgoing_;
   TaskNumber size_ = 0;
 };
 

@@ -1,16 +1,17 @@
 // Assigns tasks to threads as they arrive, and keeps in memory only the tasks that later tasks depend on. A
 // thread is a sequence of groups. The tasks of a group have the same dependencies, and all but the last are
 // messages, which are posted without waiting. A task joins a thread only if it would not wait there for a
-// task that it does not depend on. Semaphores enforce the dependencies that the order within a thread does
-// not.
+// task that it does not depend on. Where the order within a thread does not enforce a dependency, a task
+// waits for the request of a message in its own thread, or else for a semaphore.
 #pragma once
+
+#include <tsl/robin_map.h>
 
 #include <compare>
 #include <deque>
 #include <functional>
-#include <map>
-#include <unordered_map>
 
+#include "core/containers/pool.hpp"
 #include "ops/operation.hpp"
 
 namespace forerun::traces {
@@ -36,6 +37,7 @@ struct PlacedTask : Task {
   std::size_t thread = 0;
   int awaited_signals = 0;  // the number of signals to wait for, on the semaphore with the task's number
   bool blocks = false;      // a message blocks if the next task of its thread waits for it anyway
+  std::vector<Label> awaited_requests;
   std::vector<Label> signals_at_start;
   std::vector<Label> signals_at_end;
 };
@@ -48,10 +50,10 @@ class TaskLayout {
   explicit TaskLayout(Visit visit) : visit_(std::move(visit)) {}
 
   // Tasks must be added in the order of their numbers, each with its dependencies sorted.
-  void add(TaskNumber number, const Task& task, std::vector<Task::Dependency> dependencies, int successors);
+  void add(TaskNumber number, const Task& task, std::span<const Task::Dependency> dependencies, int successors);
 
-  // Returns the number of threads. Throws InputError for a cycle.
-  std::size_t finish() const;
+  // Throws InputError for a cycle.
+  void finish() const;
 
  private:
   struct Sibling {
@@ -59,17 +61,23 @@ class TaskLayout {
     std::size_t thread;
   };
 
-  using LastByDependencies = std::map<std::vector<Task::Dependency>, Sibling>;
+  struct Node;
+
+  struct Predecessor {
+    Node* node;
+    bool waits_for_end;
+  };
 
   struct Node : PlacedTask {
-    std::vector<Dependency> dependencies;
+    std::vector<Predecessor> predecessors;
+    std::uint64_t dependencies_hash = 0;
     int unplaced_dependencies = 0;
     int unplaced_successors = 0;
     bool is_placed = false;
     std::size_t position = 0;
     std::vector<Node*> held_back;            // successors that arrived before this task was placed
     std::vector<std::size_t> spare_threads;  // threads that are idle by the time that this task starts
-    LastByDependencies siblings;             // among the successors whose first dependency is this task
+    std::vector<std::uint64_t> sibling_keys;  // of the successors whose first dependency is this task
   };
 
   struct Thread {
@@ -80,16 +88,20 @@ class TaskLayout {
     bool ends_in_compute = false;
   };
 
-  bool may_follow(const Task::Dependency& dependency) const;
+  Node& node_at(TaskNumber number);
+  bool may_follow(const Predecessor& predecessor) const;
   std::size_t choose_thread(const Node& node);
   void place(Node& node);
-  void enforce(Node& node, const Task::Dependency& dependency, bool leads_group);
+  void enforce(Node& node, const Predecessor& predecessor, bool leads_group);
+  void await_as_request(Node& message);
   void visit_ready(Thread& thread);
 
   Visit visit_;
-  std::unordered_map<TaskNumber, Node> nodes_;
+  Pool<Node> pool_;
+  tsl::robin_map<TaskNumber, Node*> nodes_;
   std::vector<Thread> threads_;
-  LastByDependencies roots_;
+  tsl::robin_map<std::uint64_t, Sibling> last_siblings_;  // by a hash of their dependencies
+  std::vector<std::size_t> affected_threads_;
 };
 
 }  // namespace forerun::traces

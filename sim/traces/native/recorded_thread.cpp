@@ -31,7 +31,7 @@ RecordedThread::RecordedThread(Recording& recording, Rank rank, RankThreadPlan p
 }
 
 Spool::Position RecordedThread::emit(const Operation::Action& action) {
-  return recording_.spool.append(plan_.rank_thread, {action, where_});
+  return recording_.spool.append_rewritable(plan_.rank_thread, {action, where_});
 }
 
 bool RecordedThread::advance(Ticks from, Ticks compute, Ticks to, const op::Compute& work) {

@@ -265,7 +265,7 @@ void ThreadConverter::wait_for_completed() {
 
 Spool::Position ThreadConverter::emit(const Operation::Action& action) {
   call_has_records_ = true;
-  return conversion_.recording.spool.append(thread_, {action, where_});
+  return conversion_.recording.spool.append_rewritable(thread_, {action, where_});
 }
 
 void ThreadConverter::open(const Event& event, const Operation::Action& action) {

@@ -120,14 +120,15 @@ bool SimgridActions::convert_message(std::string_view action, const SimgridLine&
     const auto mode = verb == "ssend"   ? SendMode::synchronous
                       : verb == "bsend" ? SendMode::buffered
                                         : SendMode::standard;
-    send(to, line.tag(1), line.size(2, 3), is_immediate ? request_label(false, to, line.tag(1)) : blocking,
-         mode);
+    const int tag = line.tag(1);
+    send(to, tag, line.size(2, 3), is_immediate ? request_label(false, to, tag) : blocking, mode);
   } else if (verb == "recv") {
     line.expect(3, 4, "FROM TAG COUNT [TYPE]");
     line.number(2);
     const Rank from = peer(line, 0, any_source);
-    receive(from, line.tag(1), is_immediate ? request_label(true, from, line.tag(1)) : blocking,
-            is_immediate && line.integer(0) == smpi::undefined);
+    const int tag = line.tag(1);
+    receive(from, tag, is_immediate ? request_label(true, from, tag) : blocking,
+            is_immediate && from == any_source && line.integer(0) == smpi::undefined);
   } else if (action == "sendrecv") {
     line.expect(4, 6, "SEND_COUNT TO RECEIVE_COUNT FROM [TYPE TYPE]");
     send(peer(line, 1, no_peer), 0, line.size(0, 4), exchange_label);

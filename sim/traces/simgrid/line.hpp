@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/io/files.hpp"
+#include "core/io/line_reader.hpp"
 #include "ops/operation.hpp"
 #include "traces/trace_warnings.hpp"
 

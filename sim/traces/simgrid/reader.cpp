@@ -3,7 +3,7 @@
 #include <set>
 
 #include "core/error.hpp"
-#include "core/io/files.hpp"
+#include "core/io/line_reader.hpp"
 #include "core/text.hpp"
 #include "traces/simgrid/actions.hpp"
 
@@ -24,16 +24,16 @@ bool is_action(std::string_view line) {
 }
 
 // smpirun writes an index's paths relative to where it ran, which need not be where the index is.
-fs::path resolve_listed_file(const fs::path& index, std::string_view entry) {
+std::optional<fs::path> find_listed_file(const fs::path& index, std::string_view entry) {
   const fs::path listed_path(entry);
-  auto beside_index = index.parent_path() / listed_path;
+  std::error_code error_code;
+  if (auto beside_index = index.parent_path() / listed_path; fs::exists(beside_index, error_code)) return beside_index;
   const auto in_moved_folder =
       index.parent_path() / listed_path.parent_path().filename() / listed_path.filename();
-  std::error_code error_code;
-  for (const auto& candidate : {beside_index, in_moved_folder, listed_path}) {
+  for (const auto& candidate : {in_moved_folder, listed_path}) {
     if (fs::exists(candidate, error_code)) return candidate;
   }
-  return beside_index;
+  return std::nullopt;
 }
 
 struct ActionFile {
@@ -53,11 +53,12 @@ std::vector<ActionFile> list_action_files(const std::vector<fs::path>& files) {
     do {
       const std::string_view entry(index.words().front().begin(), index.words().back().end());
       if (!seen.emplace(entry).second) continue;
-      action_files.push_back({resolve_listed_file(file, entry), index.location()});
-      if (std::error_code error_code; !fs::exists(action_files.back().path, error_code))
+      auto path = find_listed_file(file, entry);
+      if (!path)
         throw InputError(index.location(),
-                         "cannot read " + action_files.back().path.string() + ": there is no such file",
+                         "cannot read " + (file.parent_path() / entry).string() + ": there is no such file",
                          "a file whose lines are single words is read as the index of a SimGrid trace");
+      action_files.push_back({std::move(*path), index.location()});
     } while (index.next_line());
   }
   return action_files;
@@ -83,7 +84,7 @@ bool is_simgrid_trace(const fs::path& path, std::string_view head) {
   std::error_code error_code;
   const bool is_word = line.find_first_of(" \t:{[%`,;|<\"") == std::string_view::npos &&
                        !line.starts_with('-') && !line.starts_with('&');
-  return is_action(line) || is_word || fs::is_regular_file(resolve_listed_file(path, line), error_code);
+  return is_action(line) || is_word || fs::is_regular_file(find_listed_file(path, line).value_or(""), error_code);
 }
 
 std::unique_ptr<Program> read_simgrid_trace(const std::vector<fs::path>& files) {
