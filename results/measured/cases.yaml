@@ -63,6 +63,8 @@ cases:
   h100-node-steps: { platform: h100-node/cases/fitted.yaml, tables: [h100-node/cases/pipeline-steps.csv], limits: { median: 0.1, worst: 0.31 } }
   h100-node-recorded: { platform: h100-node/cases/hardware.yaml, tables: [h100-node/cases/pipeline-recorded.csv], limits: { median: 0.09, worst: 0.135 } }
   h100-node-profiled: { platform: h100-node/cases/hardware.yaml, tables: [h100-node/cases/training-profiled.csv], limits: { median: 0.02, worst: 0.06 } }
+  h100-second-shipped: { platform: h100-second-node/cases/hardware.yaml, tables: [h100-second-node/cases/kernels.csv], limits: { median: 0.12, coverage: 0.65 } }
+  h100-second-profiled: { platform: h100-second-node/cases/hardware.yaml, tables: [h100-second-node/cases/training-profiled.csv], limits: { median: 0.03, worst: 0.45 } }
   h200-node-shipped: { platform: h200-node/cases/hardware.yaml, tables: [h200-node/cases/kernels.csv], limits: { median: 0.15, coverage: 0.75 } }
   h200-node-profiled: { platform: h200-node/cases/hardware.yaml, tables: [h200-node/cases/training-profiled.csv], limits: { median: 0.17, worst: 0.62 } }
   h200-node-moved: { platform: h200-node/cases/hardware.yaml, tables: [h200-node/moved.csv], limits: { median: 0.055, worst: 0.18 } }

@@ -1,6 +1,8 @@
 // A member function bound to its object and one argument. Unlike std::function it never allocates.
 #pragma once
 
+#include "core/prefetch.hpp"
+
 namespace forerun::inline core {
 
 class Callback {
@@ -9,36 +11,52 @@ class Callback {
 
   template <auto Method, class Object>
   static Callback to(Object* object) {
-    return {[](void* self, void*) { (static_cast<Object*>(self)->*Method)(); }, object, nullptr};
+    static constexpr Functions functions{
+        [](void* self, void*) { (static_cast<Object*>(self)->*Method)(); },
+        [](void* self, void*, int stage) { return prefetch_stage(stage, static_cast<Object*>(self), *static_cast<Object*>(self)); }};
+    return {&functions, object, nullptr};
   }
 
   template <auto Method, class Object, class Argument>
   static Callback to(Object* object, Argument& argument) {
-    return {[](void* self, void* bound) {
-              (static_cast<Object*>(self)->*Method)(*static_cast<Argument*>(bound));
-            },
-            object, &argument};
+    static constexpr Functions functions{
+        [](void* self, void* bound) { (static_cast<Object*>(self)->*Method)(*static_cast<Argument*>(bound)); },
+        [](void* self, void* bound, int stage) {
+          auto* data = static_cast<Argument*>(bound);
+          return prefetch_stage(stage, data, *static_cast<Object*>(self), *data);
+        }};
+    return {&functions, object, &argument};
   }
 
-  explicit operator bool() const { return function_ != nullptr; }
+  explicit operator bool() const { return functions_ != nullptr; }
 
-  // Prefetches the start of the callback's argument, or of its object, into the CPU's cache.
-  void prefetch() const {
-    const auto* start = static_cast<const char*>(argument_ != nullptr ? argument_ : object_);
-    __builtin_prefetch(start);
-    __builtin_prefetch(start + 63);
-    __builtin_prefetch(start + 127);
-  }
+  // Stage 0 fetches the argument, or else the object. If the object has a public function
+  // `bool prefetch([argument,] stage) const`, that does the later stages. See prefetch.hpp.
+  bool prefetch(int stage) const { return functions_->prefetch(object_, argument_, stage); }
 
-  void operator()() const { function_(object_, argument_); }
+  void operator()() const { functions_->call(object_, argument_); }
 
  private:
-  using Function = void (*)(void*, void*);
+  struct Functions {
+    void (*call)(void* object, void* argument);
+    bool (*prefetch)(void* object, void* argument, int stage);
+  };
 
-  Callback(Function function, void* object, void* argument)
-      : function_(function), object_(object), argument_(argument) {}
+  template <class Data>
+  static bool prefetch_stage(int stage, const Data* data, const auto& object, const auto&... argument) {
+    constexpr std::size_t max_size = 256;
+    if (stage == 0) prefetch_bytes(data, sizeof(Data) < max_size ? sizeof(Data) : max_size);
+    if constexpr (requires { object.prefetch(argument..., stage); }) {
+      return stage == 0 || object.prefetch(argument..., stage);
+    } else {
+      return false;
+    }
+  }
 
-  Function function_ = nullptr;
+  Callback(const Functions* functions, void* object, void* argument)
+      : functions_(functions), object_(object), argument_(argument) {}
+
+  const Functions* functions_ = nullptr;
   void* object_ = nullptr;
   void* argument_ = nullptr;
 };

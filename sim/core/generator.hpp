@@ -4,6 +4,8 @@
 #include <coroutine>
 #include <utility>
 
+#include "core/prefetch.hpp"
+
 namespace forerun::inline core {
 
 template <class T>
@@ -38,6 +40,9 @@ class Generator {
     handle_.resume();
     return handle_.done() ? nullptr : handle_.promise().value;
   }
+
+  // The size of a coroutine's frame is not known, so only its start is fetched.
+  void prefetch() const { prefetch_bytes(handle_.address(), 256); }
 
  private:
   using Handle = std::coroutine_handle<promise_type>;

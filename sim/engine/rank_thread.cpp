@@ -36,6 +36,16 @@ void RankThread::resume() {
   sleep_until(clock_, category_);
 }
 
+// The size of a stream is not known here, so the usual size is fetched.
+bool RankThread::prefetch(int stage) const {
+  constexpr std::size_t stream_size = 256;
+  if (stage == 1) prefetch_object(this);
+  if (stage == 2) prefetch_bytes(stream_.get(), stream_size);
+  if (stage == 3) stream_->prefetch();
+  if (stage > 1) model::prefetch_in_models(job_, *this, stage - 2);
+  return stage < 3;
+}
+
 void RankThread::charge_elapsed_time() {
   if (Timeline* timeline = engine_.timeline()) record(*timeline);
   account.times[category_] += engine_.now() - clock_;

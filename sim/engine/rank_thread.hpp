@@ -13,6 +13,7 @@ class RankThread final : public model::Thread {
   RankThread(JobCopy& job, Rank rank, int number, int index, std::unique_ptr<OperationStream> stream);
 
   void resume() override;
+  bool prefetch(int stage) const override;
   // Ends the thread now, wherever it is.
   void stop();
 

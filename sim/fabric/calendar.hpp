@@ -22,6 +22,9 @@ class Calendar {
   // Returns infinity if the calendar is empty.
   Seconds first_time() const { return first_time_; }
 
+  // Whether it has held so many items that the simulation is unlikely to fit in the caches.
+  bool is_large() const { return pages_.capacity() > 768; }
+
   // Removes all items of the first time, and appends them to `into`.
   void take_first(std::vector<Item>& into);
 
@@ -51,16 +54,20 @@ class Calendar {
     Page* first = nullptr;
     Page* last = nullptr;
     Key min_key = 0;
+    std::size_t pages = 0;
   };
 
   void put(const Event& event);
   Bucket& first_bucket();
+  void prefetch(const Bucket& bucket);
 
   Slab<Page> pages_;
   std::array<std::array<Bucket, digits>, places> buckets_{};
   std::array<std::uint64_t, places> used_digits_{};  // a bit for each bucket that is not empty
   unsigned used_places_ = 0;
   Key latest_ = 0;
+  Key prefetched_until_ = 0;
+  std::vector<Item> to_prefetch_;
   Seconds first_time_ = Seconds::infinite();
 };
 

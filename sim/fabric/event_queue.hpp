@@ -43,6 +43,7 @@ class EventQueue {
   Calendar<Callback> later_;
   std::vector<Callback> due_;
   std::vector<Callback> running_;
+  std::vector<Callback> to_prefetch_;
 };
 
 }  // namespace forerun::inline fabric

@@ -110,6 +110,7 @@ Task FlowEngine::transfer_in_pieces(Seconds start, Route route, Bytes piece_size
 }
 
 void FlowEngine::start_flow(Seconds start, const Route& route, Bytes bytes, Callback done, FlowOwner owner) {
+  for (const auto& hop : route.hops) prefetch_object(&links_[hop.link]);
   hops_used_ += static_cast<double>(route.hops.size());
   links_.count_use(route, bytes, start + route.latency);
   if (watch_) done = watch_->watch(start + route.latency, route, bytes, done);

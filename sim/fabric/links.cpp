@@ -10,7 +10,7 @@ void Route::clear() {
   latency = {};
   priority = 1;
   cap = Bandwidth::infinite();
-  capped_by = unnamed;
+  capped_by = nullptr;
 }
 
 void Route::merge_repeated_links() {
@@ -24,22 +24,27 @@ void Route::merge_repeated_links() {
   hops.resize(merged_count);
 }
 
-LinkId Links::Family::make(std::size_t number, Bandwidth capacity, bool is_shared) {
-  if (number >= ids_.size()) ids_.resize(number + 1, not_created);
-  auto& table = links_.links_;
-  auto id = table.size();
-  if (number < block) {
-    table.emplace_back();  // Most families are small, so their first links get single ids.
-  } else {
-    if (number / block >= blocks_.size()) blocks_.resize(number / block + 1, not_created);
-    if (blocks_[number / block] == not_created) {
-      blocks_[number / block] = static_cast<LinkId>(id);
-      table.resize(id + block);
-    }
-    id = blocks_[number / block] + number % block;
+void Links::Family::reserve(std::size_t position) {
+  if (position >= ids_.size()) ids_.resize(position + 1, not_created);
+  ids_[position] = static_cast<LinkId>(links_.size());
+  links_.links_.resize(links_.size() + (position < block ? 1 : block));
+  links_.is_created_.resize(links_.size());
+}
+
+void Links::Family::make(LinkId id, std::size_t number, Bandwidth capacity, bool is_shared) {
+  if (kind_busy_ == nullptr) kind_busy_ = &links_.busy_by_parameter_[resource_.parameter];
+  links_.is_created_[id] = true;
+  links_.links_[id] = {capacity, &resource_, kind_busy_, is_shared, can_limit_, static_cast<std::uint32_t>(number)};
+}
+
+// Bottlenecks are listed in the order of their first links, so the caps of a family get one link without flows.
+void Links::Family::add_cap_users(std::size_t count) {
+  if (capped_times_.empty()) {
+    links_.links_.emplace_back();
+    links_.is_created_.push_back(false);
+    make(static_cast<LinkId>(links_.size() - 1), 0, Bandwidth::infinite(), false);
   }
-  table[id] = {capacity, &resource_, &links_.busy_by_parameter_[resource_.parameter], is_shared, can_limit_, static_cast<std::uint32_t>(number)};
-  return ids_[number] = static_cast<LinkId>(id);
+  capped_times_.resize(count);
 }
 
 std::optional<Links::Owner> Links::owner_of(LinkId link) const {
@@ -55,7 +60,7 @@ LinkId Links::counterpart_of(LinkId link, int node) {
 }
 
 void Links::count_use(const Route& route, Bytes bytes, Seconds when) {
-  if (route.capped_by != Route::unnamed) links_[route.capped_by].busy.add(when, when + bytes / route.cap);
+  if (route.capped_by != nullptr) route.capped_by->add(when, when + bytes / route.cap);
   for (const auto& hop : route.hops) {
     auto& link = links_[hop.link];
     const Seconds needed = bytes * hop.share / link.capacity;
@@ -73,6 +78,12 @@ Bottlenecks Links::bottlenecks() const {
     const auto [entry, is_new] = position.try_emplace(link.resource, result.size());
     if (is_new) result.push_back({.resource = *link.resource, .busy_in_turn = link.kind_busy->length});
     result[entry->second].busy = std::max(result[entry->second].busy, link.busy.length);
+  }
+  for (const Family& family : families_) {
+    for (const auto& capped : family.capped_times_) {
+      Seconds& busy = result[position.at(&family.resource_)].busy;
+      busy = std::max(busy, capped.length);
+    }
   }
   return result;
 }

@@ -28,20 +28,6 @@ struct Hop {
   bool operator==(const Hop&) const = default;
 };
 
-struct Route {
-  static constexpr LinkId unnamed = -1;
-
-  std::vector<Hop> hops;
-  Seconds latency;
-  double priority = 1;  // Flows share a full link in proportion to their priorities.
-  Bandwidth cap = Bandwidth::infinite();
-  LinkId capped_by = unnamed;  // A link without flows, which counts the time spent at the cap.
-
-  void clear();
-  void add(LinkId link, double share = 1) { hops.push_back({link, static_cast<float>(share)}); }
-  void merge_repeated_links();
-};
-
 // The length of the union of intervals that are added roughly in order.
 struct IntervalUnion {
   Seconds length;
@@ -52,6 +38,18 @@ struct IntervalUnion {
     length += to - (from > until ? from : until);
     until = to;
   }
+};
+
+struct Route {
+  std::vector<Hop> hops;
+  Seconds latency;
+  double priority = 1;  // Flows share a full link in proportion to their priorities.
+  Bandwidth cap = Bandwidth::infinite();
+  IntervalUnion* capped_by = nullptr;  // counts the time spent at the cap
+
+  void clear();
+  void add(LinkId link, double share = 1) { hops.push_back({link, static_cast<float>(share)}); }
+  void merge_repeated_links();
 };
 
 struct Link {
@@ -103,8 +101,11 @@ class Links {
 
     // Returns the link with this number. `capacity` is used only when the link is created.
     LinkId at(std::size_t number, Bandwidth capacity, bool is_shared = true) {
-      return number < ids_.size() && ids_[number] != not_created ? ids_[number]
-                                                                 : make(number, capacity, is_shared);
+      const auto position = number < block ? number : block - 1 + number / block;
+      if (position >= ids_.size() || ids_[position] == not_created) reserve(position);
+      const auto id = static_cast<LinkId>(ids_[position] + (number < block ? 0 : number % block));
+      if (!links_.is_created_[id]) make(id, number, capacity, is_shared);
+      return id;
     }
 
     // Lowers the route's cap to `rate`, and attributes the time spent at the cap to this family's resource.
@@ -112,19 +113,26 @@ class Links {
     void cap(Route& route, Bandwidth rate, std::size_t user) {
       if (rate >= route.cap) return;
       route.cap = rate;
-      route.capped_by = at(user, Bandwidth::infinite(), false);
+      if (user >= capped_times_.size()) add_cap_users(user + 1);
+      route.capped_by = &capped_times_[user];
     }
 
    private:
+    friend class Links;
     static constexpr LinkId not_created = -1;
 
-    LinkId make(std::size_t number, Bandwidth capacity, bool is_shared);
+    void reserve(std::size_t position);
+    void add_cap_users(std::size_t count);
+    void make(LinkId id, std::size_t number, Bandwidth capacity, bool is_shared);
 
     Links& links_;
     Resource resource_;
+    IntervalUnion* kind_busy_ = nullptr;
     bool can_limit_ = true;
+    // Most families are small, so each link of the first block has an id here. Then comes the first id of each
+    // further block.
     std::vector<LinkId> ids_;
-    std::vector<LinkId> blocks_;  // the first id of each block
+    std::deque<IntervalUnion> capped_times_;  // by user
   };
 
   Family& add_family(std::string name, Resource resource) {
@@ -164,6 +172,7 @@ class Links {
   };
 
   std::vector<Link> links_;
+  std::vector<bool> is_created_;  // Finding a route then does not have to load its links.
   std::deque<Family> families_;
   std::unordered_map<const Resource*, NodeFamily> node_families_;
   std::map<std::string, IntervalUnion> busy_by_parameter_;

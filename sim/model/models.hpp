@@ -50,4 +50,13 @@ bool run_in_model(JobContext& job, Thread& thread, const Op& operation) {
       .run(thread, operation);
 }
 
+// Lets the models that have a `prefetch_thread` fetch their state for a thread, in stages 0 and 1.
+inline void prefetch_in_models(const JobContext& job, const Thread& thread, int stage) {
+  boost::mp11::mp_for_each<boost::mp11::mp_iota<boost::mp11::mp_size<Models>>>([&](auto index) {
+    using Candidate = boost::mp11::mp_at_c<Models, index>;
+    if constexpr (requires { &Candidate::prefetch_thread; })
+      static_cast<const Candidate&>(*job.models[index]).prefetch_thread(thread, stage);
+  });
+}
+
 }  // namespace forerun::model

@@ -47,8 +47,9 @@ class Thread {
   // Returns the callback that resumes the thread.
   Callback wake(Category category) {
     charge_to(category);
-    return Callback::to<&Thread::resume>(this);
+    return wake_callback();
   }
+  Callback wake_callback() { return Callback::to<&Thread::resume>(this); }
 
   // Always returns false, so that a model's `run` can return its result.
   bool sleep_until(Seconds time, Category category) {
@@ -57,6 +58,8 @@ class Thread {
   }
 
   virtual void resume() = 0;
+  // Fetches what `resume` will need; see Callback::prefetch.
+  virtual bool prefetch(int stage) const = 0;
 
   Account account;
   Outcome outcome;  // of the latest receive, probe, wait or test

@@ -84,6 +84,9 @@ class OperationStream {
 
   // The approximate fraction of the stream that has been yielded.
   virtual double progress() const = 0;
+
+  // Fetches the data outside the stream itself that `next` will need; see core/prefetch.hpp.
+  virtual void prefetch() const {}
 };
 
 }  // namespace forerun::inline ops

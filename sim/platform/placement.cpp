@@ -332,18 +332,19 @@ Placement::Placement(const Nodes& nodes, const JobShape& job, const Section& wor
                      const std::vector<NodeIndex>& offered)
     : threads_(threads_of(nodes, job, workload)), binding_(workload.choice<Binding>(binding_key)) {
   check_placement_settings(workload);
-  const auto node_of_rank = choose_nodes(nodes, job, workload, offered, Random(seed, max_ranks), warnings_);
-  nodes_ = node_of_rank;
+  node_of_rank_ = choose_nodes(nodes, job, workload, offered, Random(seed, max_ranks), warnings_);
+  std::ranges::unique_copy(node_of_rank_, std::back_inserter(nodes_));
   std::ranges::sort(nodes_);
   nodes_.erase(std::unique(nodes_.begin(), nodes_.end()), nodes_.end());
   nodes_.shrink_to_fit();
   ranks_on_.resize(position_of(nodes_.back()) + 1);
-  for (const NodeIndex node : node_of_rank) ++ranks_on_[position_of(node)];
+  for (const NodeIndex node : node_of_rank_) ++ranks_on_[position_of(node)];
 
   // A node's GPUs and adapters are divided evenly, and in order, among its ranks.
   const int gpu_sharers = workload.get_if_given(per_gpu).value_or(0);
   std::vector<int> placed(ranks_on_.size());
-  for (const NodeIndex node : node_of_rank) {
+  placements_.reserve(node_of_rank_.size());
+  for (const NodeIndex node : node_of_rank_) {
     const auto& type = nodes[node];
     const int slot = placed[position_of(node)]++;
     const auto share = [&](std::int64_t pos, int devices) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "config/section.hpp"
+#include "core/prefetch.hpp"
 #include "platform/binding.hpp"
 #include "platform/nodes.hpp"
 
@@ -62,7 +63,11 @@ class Placement {
   int threads() const { return threads_; }
   Binding binding() const { return binding_; }
   const RankPlacement& operator[](Rank rank) const { return placements_[rank]; }
-  NodeIndex node_of(Rank rank) const { return placements_[rank].endpoint.node; }
+  NodeIndex node_of(Rank rank) const { return node_of_rank_[rank]; }
+  void prefetch(Rank rank) const {
+    prefetch_object(&placements_[rank]);
+    prefetch_object(&node_of_rank_[rank]);
+  }
   int ranks_on(NodeIndex node) const { return ranks_on_[position_of(node)]; }
 
   // These functions return the job's nodes in sorted order, and a small index for each node. With the index,
@@ -75,6 +80,7 @@ class Placement {
   int threads_;
   Binding binding_;
   std::vector<RankPlacement> placements_;
+  std::vector<NodeIndex> node_of_rank_;  // repeats part of `placements_`, because it is read far more often
   std::vector<NodeIndex> nodes_;
   std::vector<int> ranks_on_;
   std::vector<std::string> warnings_;

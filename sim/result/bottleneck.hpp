@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/prefetch.hpp"
 #include "core/units.hpp"
 #include "ops/kinds.hpp"
 #include "result/remedy.hpp"
@@ -59,8 +60,13 @@ class BusyTime {
   explicit BusyTime(Resource resource) : resource_(std::move(resource)) {}
 
   void add(std::size_t user, Seconds time) {
+    if (time == Seconds()) return;
     if (user >= times_.size()) times_.resize(user + 1);
     times_[user] += time;
+  }
+
+  void prefetch(std::size_t user) const {
+    if (user < times_.size()) prefetch_object(&times_[user]);
   }
 
   const Resource& resource() const { return resource_; }

@@ -21,8 +21,9 @@ class OperationHasher {
     if (!stream_->next({}, operation_)) return std::nullopt;
     if (const auto* access = std::get_if<op::FileAccess>(&operation_.action)) has_read |= !access->writes;
     std::uint64_t hash = operation_.action.index();
+    std::uint64_t salt = mix(hash);  // Each field has its own, so that the fields are mixed side by side.
     const auto add = [&](const OperationField& field, const auto& member) {
-      if (field.role != OperationField::Role::position) hash = key_of(hash, bits_of(member));
+      if (field.role != OperationField::Role::position) hash += mix(bits_of(member) + (salt += 0x9E3779B97F4A7C15U));
     };
     std::visit(
         [&](const auto& action) {

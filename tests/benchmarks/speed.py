@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measure forerun against SMPI and against --exact, and how its cost grows with ranks, steps and a trace's length.
+"""Measure forerun against SMPI, LogGOPSim and --exact, and how its cost grows with ranks, steps and a trace's length.
 
 All times are CPU times, and are comparable only within one run of this script.
 """
@@ -10,6 +10,7 @@ import argparse
 import json
 import os
 import random
+import resource
 import statistics
 import subprocess
 import sys
@@ -19,6 +20,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+import goal_halo
 import long_traces
 
 HERE = Path(__file__).resolve().parent
@@ -27,6 +29,8 @@ FORERUN = str(PROGRAMS / "forerun")
 WORKLOADS = {"MPI": "stencil", "NCCL": str(HERE / "nccl.yaml"), "storage": str(HERE / "storage.yaml")}
 REPEATED_UNDER_S = 3
 KERNEL_PAIRS = 9
+SHORT_PAIRS = 15
+GOAL_PAIRS = 5
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,10 @@ def run(*arguments: str) -> Cost:
     return min([first, *more], key=lambda cost: cost.seconds)
 
 
+def spread_of(ratios: list[float]) -> str:
+    return f"{statistics.median(ratios):.2f} (from {min(ratios):.2f} to {max(ratios):.2f})"
+
+
 def synthetic(kind: str, ranks: int, iterations: int, *options: str) -> Cost:
     settings = [f"--set=platform.nodes={ranks // 4}", f"--set=workload.params.iterations={iterations}"]
     return run("gpu-cluster", WORKLOADS[kind], f"--ranks={ranks}", *settings, *options)
@@ -66,6 +74,33 @@ def synthetic(kind: str, ranks: int, iterations: int, *options: str) -> Cost:
 def against_smpi() -> None:
     command = [sys.executable, str(HERE / "versus_smpi.py"), "--long", f"--forerun={FORERUN}"]
     subprocess.run(command, check=False)
+
+
+def against_loggopsim() -> None:
+    """LogGOPSim is not packaged, so the variable LOGGOPSIM names the folder that holds it and txt2bin."""
+    if "LOGGOPSIM" not in os.environ:
+        print("Skipped. Set LOGGOPSIM to the folder of the programs LogGOPSim and txt2bin.")
+        return
+    programs = Path(os.environ["LOGGOPSIM"])
+
+    def seconds_of(*command: str | Path) -> float:
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        subprocess.run(command, check=True, capture_output=True)
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+    with tempfile.TemporaryDirectory() as folder:
+        text, binary = Path(folder, "halo.goal"), Path(folder, "halo.bin")
+        with text.open("w") as file:
+            file.writelines(f"{line}\n" for line in goal_halo.lines(edge=16, steps=20, size=100000, jitter=0.05))
+        for per_node in (1, 4, 64):
+            ours = ("gpu-cluster", str(text), f"--set=platform.nodes={4096 // per_node}", f"--ranks-per-node={per_node}")
+            ratios = [
+                run_once(ours).seconds
+                / (seconds_of(programs / "txt2bin", "-i", text, "-o", binary) + seconds_of(programs / "LogGOPSim", "-f", binary))
+                for _ in range(GOAL_PAIRS)
+            ]
+            print(f"A halo of 4,096 ranks, {per_node:2} on a node, costs {spread_of(ratios)} times txt2bin and LogGOPSim")
 
 
 def against_exact() -> None:
@@ -109,10 +144,36 @@ def kernels_by_shape() -> None:
     for shapes in (1, 100, 100000):
         for kind in ("gemm", "attention"):
             ratios = [seconds(kind, shapes) / seconds("kernel", shapes) for _ in range(KERNEL_PAIRS)]
-            print(
-                f"{shapes:7,} shapes: {kind:9} costs {statistics.median(ratios):.2f} times a kernel "
-                f"(from {min(ratios):.2f} to {max(ratios):.2f})"
-            )
+            print(f"{shapes:7,} shapes: {kind:9} costs {spread_of(ratios)} times a kernel")
+
+
+def folding() -> None:
+    """Alternate the two sizes, because the speed of a shared machine drifts."""
+    for workload, platform, per_node, sizes in (
+        ("replicas", "dgx-h100-pod", 8, (512, 16384)),
+        ("replicas", "dgx-a100-pod", 8, (512, 16384)),
+        ("replicas", "gb200-nvl72", 4, (512, 16384)),
+        ("replicas", "gpu-cluster", 4, (512, 16384)),
+        ("halo", "gpu-cluster", 4, (4096, 131072)),
+    ):
+        few, many = (
+            (platform, str(HERE / f"{workload}.yaml"), f"--ranks={ranks}", f"--set=platform.nodes={ranks // per_node}")
+            for ranks in sizes
+        )
+        ratios = [run_once(many).seconds / run_once(few).seconds for _ in range(SHORT_PAIRS)]
+        folded, whole = run(*few), run(*few, "--no-fold")
+        print(
+            f"{workload} on {platform}: {sizes[1]:,} ranks cost {spread_of(ratios)} times {sizes[0]:,}, simulating "
+            f"{run(*many).answer['simulated_ranks']} and {folded.answer['simulated_ranks']}. With --no-fold, "
+            f"{sizes[0]:,} cost {whole.seconds / folded.seconds:.1f} times as much, and differ by {whole.gap_to(folded)}."
+        )
+
+
+def models() -> None:
+    halo = synthetic("MPI", 1024, 20, "--no-try")
+    one_sided = run("gpu-cluster", str(HERE / "one_sided.yaml"), "--no-try")
+    ratio = one_sided.seconds / one_sided.answer["messages"] / (halo.seconds / halo.answer["messages"])
+    print(f"A one-sided access costs {ratio:.2f} times a message of stencil, both on 1,024 ranks")
 
 
 def write_traces(folder: Path, steps: int) -> dict[str, Path]:
@@ -155,7 +216,10 @@ def whole_machines() -> None:
 
 PARTS: dict[str, Callable[[], None]] = {
     "smpi": against_smpi,
+    "loggopsim": against_loggopsim,
     "exact": against_exact,
+    "folding": folding,
+    "models": models,
     "ranks": growth_in_ranks,
     "steps": growth_in_steps,
     "kernels": kernels_by_shape,

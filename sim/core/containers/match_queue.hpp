@@ -7,8 +7,11 @@
 #include <cstdint>
 #include <memory>
 #include <set>
+#include <span>
 #include <utility>
 #include <vector>
+
+#include "core/prefetch.hpp"
 
 namespace forerun::inline core {
 
@@ -30,6 +33,14 @@ class MatchQueue {
   }
 
   const Item& operator[](Position position) const { return items_[position]; }
+
+  // The first few slots, some of which may be empty.
+  std::span<const Item> front_slots() const {
+    return std::span(items_).subspan(first_).first(std::min(items_.size() - first_, max_scanned));
+  }
+  void prefetch() const {
+    if (!items_.empty()) prefetch_bytes(front_slots().data(), front_slots().size_bytes() + sizeof(Item));
+  }
 
   Position push(const Item& item) {
     if (items_.size() == items_.capacity()) grow_or_compact();

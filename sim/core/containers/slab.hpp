@@ -7,6 +7,8 @@
 #include <unordered_set>
 #include <vector>
 
+#include "core/prefetch.hpp"
+
 namespace forerun::inline core {
 
 template <class T, std::size_t InChunk = 128>
@@ -23,7 +25,7 @@ class Slab {
     if (free_ == nullptr) grow();
     Slot* slot = free_;
     free_ = slot->next;
-    __builtin_prefetch(free_);
+    prefetch_object(free_);
     ++size_;
     return *new (&slot->object) T;
   }
@@ -35,6 +37,7 @@ class Slab {
   }
 
   std::size_t size() const { return size_; }
+  std::size_t capacity() const { return chunks_.size() * InChunk; }
 
   // Visits every live object in an unspecified order. This is slow.
   void each(const auto& visit) const {

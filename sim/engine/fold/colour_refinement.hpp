@@ -16,7 +16,7 @@ using Colour = std::uint64_t;
 class ColouredGraph {
  public:
   // An edge may join a third vertex, as a message joins two nodes and a path. The ends are ordered.
-  struct Edge {
+  struct [[gnu::packed, gnu::aligned(4)]] Edge {
     Vertex from;
     Vertex to;
     Vertex via;
@@ -35,8 +35,8 @@ class ColouredGraph {
   void distinguish(Vertex vertex);
 
   void reserve_edges(std::size_t count) { edges_.reserve(count); }
-  void add_edge(const Edge& edge) { edges_.push_back(edge); }
-  void add_edge(Vertex from, Vertex to, std::uint64_t label) { add_edge({from, to, to, label}); }
+  void add_edge(Vertex from, Vertex to, Vertex via, std::uint64_t label) { edges_.emplace_back() = {from, to, via, label}; }
+  void add_edge(Vertex from, Vertex to, std::uint64_t label) { add_edge(from, to, to, label); }
   std::size_t edges() const { return edges_.size(); }
 
   // Returns the class of each vertex. Returns nothing as soon as `is_too_fine` holds for the classes so far,

@@ -11,12 +11,15 @@ namespace {
 // Ports are searched one by one, and a graph of all pairs of ranks would take too much memory.
 constexpr int max_ports = 256;
 
+constexpr std::uint32_t unknown = -1;
+
 enum class VertexKind : std::uint8_t { node, group, path, link, no_path };
 
 }  // namespace
 
 JobGraph::JobGraph(model::JobContext& job)
     : job_(job),
+      transport_(job.get<model::MpiModel>().transport()),
       all_links_(job.engine.links()),
       node_vertices_(static_cast<Vertex>(job.placement.position_of(job.placement.nodes().back()) + 1)),
       no_path_(node_vertices_) {
@@ -31,11 +34,13 @@ void JobGraph::begin_rank(Rank rank) {
   groups_of_rank_ = 0;
 }
 
-// Most ranks have about as many ports as the first, and growing a table would copy it.
+// Most ranks have about as many ports as the first, and growing a table would copy it. The first rank may also
+// be a leader with far more.
 void JobGraph::end_rank(Colour operations) {
   graph.add_colour(vertex_of(rank_), operations + job_.placement[rank_].slot);
   for (PortTable* table : {&sends_, &receives_}) {
-    if (table->starts.size() == 1) table->ports.reserve(table->ports.size() * job_.placement.ranks());
+    constexpr std::size_t usual_ports = 32;
+    if (table->starts.size() == 1) table->ports.reserve(std::min(table->ports.size(), usual_ports) * job_.placement.ranks());
     table->starts.push_back(static_cast<std::uint32_t>(table->ports.size()));
   }
   paths_.reserve(sends_.ports.capacity());
@@ -105,10 +110,9 @@ Vertex JobGraph::add_route(const Route& route) {
 // The links of the two nodes follow from their types and the ranks' slots, so a message's path needs only the
 // links between switches. Many channels share it, and usually the same port of the previous rank does.
 Vertex JobGraph::path_between_switches(Rank receiver, std::size_t port) {
-  const auto& transport = job_.get<model::MpiModel>().transport();
-  if (attachments_.empty()) {
-    for (Rank rank = 0; rank < job_.placement.ranks(); ++rank)
-      attachments_.push_back(job_.network.attachment_of(transport.endpoint_of(rank)));
+  attachments_.resize(job_.placement.ranks(), unknown);
+  for (const Rank rank : {rank_, receiver}) {
+    if (attachments_[rank] == unknown) attachments_[rank] = job_.network.attachment_of(transport_.endpoint_of(rank));
   }
   const std::uint64_t ends = std::uint64_t{attachments_[rank_]} << 32U | attachments_[receiver];
   if (port >= latest_paths_.size()) latest_paths_.resize(port + 1);
@@ -116,7 +120,7 @@ Vertex JobGraph::path_between_switches(Rank receiver, std::size_t port) {
   if (latest.ends == ends) return latest.vertex;
   const auto [entry, is_new] = paths_by_ends_.try_emplace(mix(ends));
   if (is_new) {
-    job_.network.route_between_switches(transport.endpoint_of(rank_), transport.endpoint_of(receiver), route_);
+    job_.network.route_between_switches(transport_.endpoint_of(rank_), transport_.endpoint_of(receiver), route_);
     entry.value() = add_route(route_);
   }
   latest = {ends, entry->second};
@@ -143,19 +147,20 @@ void JobGraph::distinguish_storage_links() {
 void JobGraph::add_channel_edges(Rank sender) {
   const auto& placement = job_.placement;
   const Vertex from = vertex_of(sender);
-  const Vertex* path = &paths_[sends_.starts[sender]];
+  const bool has_domains = job_.node_of(sender).gpu.domain_nodes > 1;
+  const Vertex* path = paths_.data() + sends_.starts[sender];
   for (std::uint64_t port = 0; const auto& [receiver, context] : send_ports(sender)) {
     const auto at_receiver = receive_ports(receiver);
     const auto found = std::ranges::find(at_receiver, Port{sender, context});
     if (found == at_receiver.end()) throw NotFoldable();
-    const bool shares_domain = job_.network.nodes().share_domain(placement.node_of(sender), placement.node_of(receiver));
+    const bool shares_domain = has_domains && job_.network.nodes().share_domain(placement.node_of(sender), placement.node_of(receiver));
     const std::uint64_t ports = port++ * max_ports + (found - at_receiver.begin());
     const std::uint64_t slots = std::uint64_t{1} * placement[sender].slot * (1U << 20U) + placement[receiver].slot;
     const std::uint64_t label = (slots * max_ports * max_ports + ports) * 2 + (shares_domain ? 1 : 0);
     if (*path == no_path_) {
       graph.add_colour(from, label);
     } else {
-      graph.add_edge({from, vertex_of(receiver), *path, label});
+      graph.add_edge(from, vertex_of(receiver), *path, label);
     }
     ++path;
   }

@@ -12,7 +12,7 @@
 #include <span>
 
 #include "engine/fold/colour_refinement.hpp"
-#include "model/job_context.hpp"
+#include "model/mpi/transport.hpp"
 
 namespace forerun::engine {
 
@@ -92,6 +92,7 @@ class JobGraph {
   void add_member_edges(const Group& group);
 
   model::JobContext& job_;
+  const model::Transport& transport_;
   Links& all_links_;
   Vertex node_vertices_;
   Vertex no_path_;

@@ -50,13 +50,15 @@ RankOutline::RankOutline(model::JobContext& job, workload::Workload& workload, J
 Colour RankOutline::read(Rank rank) {
   rank_ = rank;
   colour_ = 0;
-  planned_calls_.clear();
+  if (!planned_calls_.empty()) planned_calls_.clear();
   if (!long_labels_.empty()) long_labels_.clear();
   graph_.begin_rank(rank);
 
   const auto [host_memory, gpu_memory] = workload_.footprint(rank);
   const auto& recorded_sharers = workload_.recorded_cpu().sharers;
-  words_ = {bits_of(host_memory), bits_of(gpu_memory), recorded_sharers.empty() ? 0 : bits_of(recorded_sharers[rank])};
+  add_number(bits_of(host_memory));
+  add_number(bits_of(gpu_memory));
+  if (!recorded_sharers.empty()) add_number(recorded_sharers[rank]);
   require(workload_.program().outline(rank, *this));
   hash_words();
   graph_.end_rank(colour_);
@@ -64,8 +66,7 @@ Colour RankOutline::read(Rank rank) {
 }
 
 void RankOutline::hash_words() {
-  colour_ = XXH3_64bits_withSeed(words_.data(), words_.size() * sizeof(std::uint64_t), colour_);
-  words_.clear();
+  colour_ = key_of(colour_, XXH3_64bits(words_.data(), std::exchange(word_count_, 0) * sizeof(std::uint64_t)));
 }
 
 void RankOutline::add_random_draw() {
@@ -74,7 +75,6 @@ void RankOutline::add_random_draw() {
 }
 
 void RankOutline::add(const Operation::Action& action) {
-  constexpr std::size_t max_words = 1024;
   ++effort_;
   add_number(action.index());
   std::visit(
@@ -87,7 +87,6 @@ void RankOutline::add(const Operation::Action& action) {
         }
       },
       action);
-  if (words_.size() > max_words) hash_words();
 }
 
 template <class Op>
@@ -108,7 +107,7 @@ void RankOutline::add_fields(const Op& operation) {
 }
 
 // A trace may build a label from a peer, so long labels are numbered in the order of their first use.
-void RankOutline::add_label(Label label) {
+inline void RankOutline::add_label(Label label) {
   constexpr Label first_long = Label{1} << 32U;
   add_number(label < first_long
                  ? label

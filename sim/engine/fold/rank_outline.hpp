@@ -22,7 +22,10 @@ class RankOutline final : public Outline {
   double effort() const { return effort_; }
 
   void add(const Operation::Action& action) override;
-  void add_number(std::uint64_t number) override { words_.push_back(number); }
+  void add_number(std::uint64_t number) override {
+    if (word_count_ == words_.size()) hash_words();
+    words_[word_count_++] = number;
+  }
   void add_random_draw() override;
 
  private:
@@ -63,7 +66,8 @@ class RankOutline final : public Outline {
   // These describe the current rank.
   Rank rank_ = 0;
   Colour colour_ = 0;
-  std::vector<std::uint64_t> words_;  // not yet part of `colour_`
+  std::array<std::uint64_t, 256> words_{};  // not yet part of `colour_`
+  unsigned word_count_ = 0;
   tsl::robin_map<Label, int> long_labels_;
   tsl::robin_set<std::uint64_t> planned_calls_;
 

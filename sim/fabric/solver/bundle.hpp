@@ -68,6 +68,7 @@ struct Bundle {
   };
 
   static constexpr std::uint32_t no_hop = -1;
+  static constexpr std::size_t size_of_claim = 80;  // the bytes up to and including `rate`
 
   [[no_unique_address]] Crossings hops;
   std::uint32_t bottleneck = no_hop;  // the hop whose link limits the bundle's rate
@@ -82,10 +83,6 @@ struct Bundle {
   float latency = 0;  // in seconds
   Member first;       // the member that ends first
   std::unique_ptr<std::priority_queue<Member>> others;
-
-  void prefetch() const {
-    for (const void* part : std::array<const void*, 3>{this, &rate, &others}) __builtin_prefetch(part);
-  }
 
   double weight(double member_count) const { return member_count * priority; }
 

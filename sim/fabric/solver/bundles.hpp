@@ -2,6 +2,7 @@
 // block share a memory region and a heap, because the solver works on them together.
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <vector>
 
@@ -14,7 +15,10 @@ class Bundles {
  public:
   Bundle& make(std::span<const Hop> hops) {
     const std::size_t block = hops.front().link / Links::block;
-    while (regions_.size() <= block) regions_.push_back(std::make_unique<Region>());
+    while (regions_.size() <= block) {
+      regions_.push_back(std::make_unique<Region>());
+      regions_.back()->entry = &entries_.emplace_back(Entry{.block = static_cast<std::uint32_t>(regions_.size() - 1)});
+    }
     Bundle& bundle = regions_[block]->bundles.make();
     bundle.hops.assign(hops);
     return bundle;
@@ -36,36 +40,70 @@ class Bundles {
     reschedule_region(region);
   }
 
-  void schedule(std::span<Bundle* const> changed) {
-    for (const Bundle* bundle : changed) region_of(*bundle).schedule.prefetch(*bundle);
-    for (Bundle* bundle : changed) schedule(*bundle);
+  // Stage 0 fetches the bundle's region, and stage 1 its place in the schedule.
+  void prefetch(const Bundle& bundle, int stage) const {
+    const Region& region = region_of(bundle);
+    stage == 0 ? prefetch_object(&region) : region.schedule.prefetch(bundle);
+  }
+
+  // Once the previous batch has ended, fetches the next few dozen bundles that will end, and calls
+  // `prefetch_more(bundle, stage)` for their later stages.
+  void prefetch_next_ends(const auto& prefetch_more) {
+    constexpr std::size_t batch = 48;
+    constexpr std::size_t min_regions = 128;
+    if (schedule_.size() < min_regions || first_time() <= prefetched_until_) return;
+    prefetched_until_ = first_time() + lookahead_;
+    schedule_.each_until(prefetched_until_, [&](const Entry& entry) {
+      to_prefetch_.push_back(&region_of(entry));
+      return to_prefetch_.size() < 2 * batch;
+    });
+    lookahead_ = lookahead_ * (to_prefetch_.size() < batch ? 1.25 : 0.7);
+    prefetch_in_stages(to_prefetch_, [&](const Region* region, int stage) {
+      if (stage == 0) prefetch_object(region);
+      if (stage == 1) region->schedule.prefetch_first();
+      if (stage == 2) prefetch_object(&region->schedule.first());
+      if (stage == 3) region->schedule.prefetch(region->schedule.first());
+      return stage < 3 || prefetch_more(region->schedule.first(), stage - 2);
+    });
   }
 
   Seconds first_time() const { return schedule_.first_time(); }
-  Bundle& first() const { return schedule_.first().schedule.first(); }
+  Bundle& first() const { return region_of(schedule_.first()).schedule.first(); }
 
   void each_in_flight(const auto& visit) const {
-    schedule_.each([&](const Region& region) { region.schedule.each(visit); });
+    schedule_.each([&](const Entry& entry) { region_of(entry).schedule.each(visit); });
   }
 
  private:
+  // A region's place in the schedule of regions. Each change moves several, so they are kept close together.
+  struct Entry {
+    std::uint32_t schedule_position = unscheduled;
+    std::uint32_t block;
+  };
+
   struct Region {
     Slab<Bundle, 16> bundles;
     IndexedHeap<Bundle> schedule;
     Seconds first_time = Seconds::infinite();
-    std::uint32_t schedule_position = unscheduled;
+    Entry* entry = nullptr;
   };
 
-  Region& region_of(const Bundle& bundle) { return *regions_[bundle.hops[0].link / Links::block]; }
+  Region& region_of(const Entry& entry) const { return *regions_[entry.block]; }
+  Region& region_of(const Bundle& bundle) const { return *regions_[bundle.hops[0].link / Links::block]; }
 
   void reschedule_region(Region& region) {
     const Seconds time = region.schedule.first_time();
     if (std::exchange(region.first_time, time) == time) return;
-    time < Seconds::infinite() ? schedule_.set(region, time) : schedule_.remove(region);
+    time < Seconds::infinite() ? schedule_.set(*region.entry, time) : schedule_.remove(*region.entry);
   }
 
   std::vector<std::unique_ptr<Region>> regions_;
-  IndexedHeap<Region> schedule_;
+  std::deque<Entry> entries_;
+  IndexedHeap<Entry> schedule_;
+
+  Seconds prefetched_until_;
+  Seconds lookahead_{1e-9};
+  std::vector<const Region*> to_prefetch_;
 };
 
 }  // namespace forerun::inline fabric

@@ -29,15 +29,22 @@ class FastSharing : public Sharing {
 
   void add_flow(Seconds start, const Route& route, Bytes bytes, Callback done, FlowOwner owner) override {
     if (const auto duration = try_bypass_solver(route, bytes)) return events_.at(start + *duration, done);
-    Bundle& flow = make_bundle(route);
-    flow.first = {bytes, {}, done, flows_added_++, owner};
-    events_.at(start, Callback::to<&FastSharing::begin>(this, flow));
+    if (!joins_latest(start, route)) {
+      latest_ = {&make_bundle(route), start, route.cap};
+      events_.at(start, Callback::to<&FastSharing::begin>(this, *latest_.flows));
+    }
+    latest_.flows->add({bytes, {}, done, flows_added_++, owner});
   }
 
   Seconds next_time() override {
     const Seconds now = events_.now();
-    while (events_.next_time() > now && max_min_.update_next_link(now)) {
-      bundles_.schedule(max_min_.changed());
+    while (events_.next_time() > now && max_min_.find_due_link(now)) {
+      const auto& coming = max_min_.prefetch_due_links(now);
+      for (const int stage : {0, 1}) {
+        for (const Bundle* bundle : coming) bundles_.prefetch(*bundle, stage);
+      }
+      max_min_.update_next_link(now);
+      for (Bundle* bundle : max_min_.changed()) bundles_.schedule(*bundle);
       add_credit(0);
     }
     // A pending update has no meaning once no flow is left, and must not move the clock.
@@ -48,8 +55,12 @@ class FastSharing : public Sharing {
 
   void advance(Seconds now) override {
     while (bundles_.first_time() <= now + events_.resolution()) {
-      end_first_member(bundles_.first(), now);
-      if (bundles_.first_time() < Seconds::infinite()) bundles_.first().prefetch();
+      bundles_.prefetch_next_ends([this](const Bundle& bundle, int stage) {
+        max_min_.prefetch(bundle, stage - 1);
+        bundle.first.done.prefetch(stage - 1);
+        return stage < 3;
+      });
+      end_first_members(bundles_.first(), now);
     }
     ended_.report(events_, now);
   }
@@ -64,6 +75,13 @@ class FastSharing : public Sharing {
       last = std::max(last, bundle.served_at + (furthest - bundle.served) / bundle.rate);
     });
     return last;
+  }
+
+  // For a flow that is about to begin.
+  bool prefetch(const Bundle& flow, int stage) const {
+    max_min_.prefetch(flow, stage - 1);
+    bundles_.prefetch(flow, stage - 1);
+    return stage < 2;
   }
 
  private:
@@ -96,6 +114,8 @@ class FastSharing : public Sharing {
   // Returns the duration of a flow that can bypass the solver. Such flows queue on each link, and once the
   // queue is no longer negligible, further flows go to the solver.
   std::optional<Seconds> try_bypass_solver(const Route& route, Bytes bytes) {
+    const auto& first = route.hops.front();
+    if (bytes * first.share > links_[first.link].capacity * route.latency * negligible_delay) return std::nullopt;
     const Seconds now = events_.now();
     if (queued_until_.size() < links_.size()) queued_until_.resize(links_.size());
     Seconds duration = bytes / route.cap;
@@ -112,32 +132,45 @@ class FastSharing : public Sharing {
     return duration;
   }
 
-  // While a flow waits for its latency, it is a bundle of its own, and its `ends_at` holds its size.
-  void begin(Bundle& flow) {
+  // The ranks of a node often send to the same node at the same instant.
+  bool joins_latest(Seconds start, const Route& route) const {
+    const auto is_same = [](const Crossing& crossing, const Hop& hop) { return crossing.link == hop.link && crossing.share == hop.share; };
+    return latest_.flows != nullptr && latest_.start == start && latest_.cap == route.cap &&
+           latest_.flows->priority == static_cast<float>(route.priority) &&
+           std::ranges::equal(latest_.flows->hops, route.hops, is_same);
+  }
+
+  // While flows wait for their latency, they are a bundle of their own, and their `ends_at` hold their sizes.
+  void begin(Bundle& flows) {
     const Seconds now = events_.now();
+    if (&flows == latest_.flows) latest_ = {};
     if (bundles_.first_time() == Seconds::infinite()) max_min_.epoch = now;
-    auto member = flow.first;
-    if (is_cancelled(member.owner)) member.ends_at = {};
-    Bundle& bundle = max_min_.with_same_route(flow);
-    if (&bundle != &flow) bundles_.drop(flow);
+    for (beginning_.clear(); flows.members > 0; flows.drop_first()) beginning_.push_back(flows.first);
+    Bundle& bundle = max_min_.with_same_route(flows);
+    if (&bundle != &flows) bundles_.drop(flows);
     bundle.serve_until(now);
-    member.ends_at += bundle.served;
-    member.began = now;
-    bundle.add(member);
-    add_credit(visits_per_change);
-    max_min_.change_members(bundle, 1, now, member);
+    for (auto& member : beginning_) {
+      member.ends_at = bundle.served + (is_cancelled(member.owner) ? Bytes() : member.ends_at);
+      member.began = now;
+      bundle.add(member);
+    }
+    const auto count = static_cast<int>(beginning_.size());
+    add_credit(count * visits_per_change);
+    max_min_.change_members(bundle, count, now, beginning_.front());
     bundles_.schedule(bundle);
   }
 
-  void end_first_member(Bundle& bundle, Seconds now) {
-    const auto member = bundle.first;
-    member.done.prefetch();
-    max_min_.prefetch(bundle);
+  void end_first_members(Bundle& bundle, Seconds now) {
+    const auto first = bundle.first;
     bundle.serve_until(now);
-    bundle.drop_first();
-    add_credit(visits_per_change);
-    max_min_.change_members(bundle, -1, now, member);
-    ended_.add(member.serial, member.done);
+    int count = 0;
+    do {
+      ended_.add(bundle.first.serial, bundle.first.done);
+      bundle.drop_first();
+      ++count;
+    } while (bundle.members > 0 && bundle.first.ends_at == first.ends_at);
+    add_credit(count * visits_per_change);
+    max_min_.change_members(bundle, -count, now, first);
     if (bundle.members > 0) return bundles_.schedule(bundle);
     bundles_.drop(bundle);
   }
@@ -147,12 +180,21 @@ class FastSharing : public Sharing {
     max_min_.tolerance = credit_ > 0 ? 0 : lazy_tolerance;
   }
 
+  // The flows that were added last, while they wait for their latency.
+  struct WaitingFlows {
+    Bundle* flows = nullptr;
+    Seconds start;
+    Bandwidth cap;
+  };
+
   const Links& links_;
   EventQueue& events_;
   MaxMin max_min_;
   std::int64_t credit_ = max_credit;
   Bundles bundles_;
   std::uint64_t flows_added_ = 0;
+  WaitingFlows latest_;
+  std::vector<Bundle::Member> beginning_;
   EndedFlows ended_;
   std::vector<Seconds> queued_until_;
 };

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/prefetch.hpp"
 #include "core/units.hpp"
 
 namespace forerun::inline fabric {
@@ -17,6 +18,7 @@ class IndexedHeap {
  public:
   Seconds first_time() const { return heap_.empty() ? Seconds::infinite() : heap_.front().time; }
   Item& first() const { return *heap_.front().item; }
+  void prefetch_first() const { prefetch_bytes(heap_.data(), (1 + arity + arity * arity) * sizeof(Entry)); }
 
   void set(Item& item, Seconds time) {
     if (item.schedule_position == unscheduled) {
@@ -33,10 +35,24 @@ class IndexedHeap {
     if (position < heap_.size()) sift(position, last);
   }
 
+  std::size_t size() const { return heap_.size(); }
+
+  // Fetches the entries that a change of the item's time is likely to touch.
   void prefetch(const Item& item) const {
-    const std::size_t position = item.schedule_position;
+    if (heap_.empty()) return;
+    const std::size_t position = std::min<std::size_t>(item.schedule_position, heap_.size() - 1);
     for (const auto near : {position / arity, position, position * arity + 1, position * arity + arity})
-      __builtin_prefetch(&heap_[std::min(near, heap_.size() - 1)]);
+      prefetch_bytes(&heap_[std::min(near, heap_.size() - 1)], 1);
+  }
+
+  // Visits the items that are due by `time`, in no particular order, until `visit` returns false.
+  bool each_until(Seconds time, const auto& visit, std::size_t position = 0) const {  // NOLINT(misc-no-recursion)
+    if (position >= heap_.size() || heap_[position].time > time) return true;
+    if (!visit(*heap_[position].item)) return false;
+    for (std::size_t child = 1; child <= arity; ++child) {
+      if (!each_until(time, visit, position * arity + child)) return false;
+    }
+    return true;
   }
 
   void each(const auto& visit) const {

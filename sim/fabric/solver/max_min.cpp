@@ -1,14 +1,15 @@
 #include "fabric/solver/max_min.hpp"
 
 #include <algorithm>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <cmath>
 
 namespace forerun::inline fabric {
 namespace {
 
 constexpr double rounding_error = 1e-10;
-constexpr std::size_t initial_user_capacity = 6;
-constexpr std::size_t cached_links = 1U << 12U;
+constexpr std::size_t initial_user_capacity = 4;
+constexpr std::size_t cached_links = 1U << 14U;
 
 // A flow's latency counts towards its duration only up to this multiple of its transfer time. Otherwise a
 // flood of short flows would never trigger an update.
@@ -166,20 +167,62 @@ void MaxMin::propagate_change(const Bundle& bundle, Bandwidth added_rate, const 
   }
 }
 
-bool MaxMin::update_next_link(Seconds now) {
+bool MaxMin::find_due_link(Seconds now) {
   while (true) {
-    while (next_due_ < due_.size()) {
-      Load& load = loads_[due_[next_due_++]];
-      if (load.due > now) continue;
-      level(load, now);
-      return true;
+    for (; next_due_ < due_.size(); ++next_due_) {
+      if (loads_[due_[next_due_]].due <= now) return true;
     }
     due_.clear();
-    next_due_ = 0;
+    next_due_ = prefetched_until_ = 0;
     if (requests_.first_time() > now) return false;
     requests_.take_first(due_);
-    std::ranges::sort(due_);
+    boost::sort::pdqsort_branchless(due_.begin(), due_.end());
   }
+}
+
+void MaxMin::prefetch(const Bundle& bundle, int stage) const {
+  for (const auto& hop : bundle.hops) {
+    if (hop.link >= loads_.size()) continue;
+    const Load& load = loads_[hop.link];
+    if (stage == 0) prefetch_object(&load);
+    if (stage == 0 || load.users.empty()) continue;
+    if (stage == 1) {
+      prefetch_object(&load.users[std::min<std::size_t>(hop.user_index, load.users.size() - 1)]);
+      prefetch_object(&load.users.back());
+    } else {
+      prefetch_object(&load.users.back().bundle->hops);
+    }
+  }
+}
+
+const std::vector<const Bundle*>& MaxMin::prefetch_due_links(Seconds now) {
+  constexpr std::size_t max_links = 32;
+  constexpr std::size_t max_users = 256;
+  prefetched_.clear();
+  if (loads_.size() <= cached_links || next_due_ < prefetched_until_) return prefetched_;
+  const auto links = std::span(due_).subspan(next_due_).first(std::min(max_links, due_.size() - next_due_));
+  for (const LinkId link : links) prefetch_object(&loads_[link]);
+  std::size_t users = 0;
+  for (prefetched_until_ = next_due_; prefetched_until_ < next_due_ + links.size() && users < max_users;) {
+    const Load& load = loads_[due_[prefetched_until_++]];
+    if (load.due > now) continue;
+    prefetch_bytes(load.users.data(), load.users.size() * sizeof(User));
+    users += load.users.size();
+  }
+  for (const LinkId link : links.first(prefetched_until_ - next_due_)) {
+    if (loads_[link].due > now) continue;
+    for (const auto& user : loads_[link].users) prefetch_bytes(user.bundle, Bundle::size_of_claim);
+  }
+  for (const LinkId link : links.first(prefetched_until_ - next_due_)) {
+    const Load& load = loads_[link];
+    if (load.due > now) continue;
+    for (const auto& user : load.users) {
+      if (load.excess < 0 && user.bundle->bottleneck != user.hop) continue;
+      prefetch_object(prefetched_.emplace_back(+user.bundle));
+      prefetch(*user.bundle, 0);
+    }
+  }
+  return prefetched_;
 }
 
 // Returns the level at which the claims exactly fill the capacity.
@@ -202,12 +245,6 @@ inline void MaxMin::gather_claims(Load& load) {
   claims_.clear();
   load.demand = 0;
 
-  if (loads_.size() > cached_links) {
-    for (const auto& user : load.users) user.bundle->prefetch();
-    for (const auto& user : load.users) {
-      if (is_bottleneck_of(load, *user.bundle)) prefetch(*user.bundle);
-    }
-  }
   for (const auto& [bundle, hop, hash] : load.users) {
     lowest_levels_.push_back(is_bottleneck_of(load, *bundle)
                                  ? lowest_level_for(*bundle, &load)

@@ -27,17 +27,16 @@ class MaxMin {
   // Returns the active bundle with the same route as this one, or this bundle if there is none.
   Bundle& with_same_route(Bundle& bundle);
 
-  // Sets the rate of a bundle that has just gained (`by` = 1) or lost (-1) the member. The bundle must have
-  // been served until now.
+  // Sets the rate of a bundle that has just gained `by` members, or lost some if that is negative. `member` is
+  // the first of them to end. The bundle must have been served until now.
   void change_members(Bundle& bundle, int by, Seconds now, const Bundle::Member& member);
 
-  // In a large run a bundle's links are not in the CPU's cache, and fetching them together is much faster.
-  void prefetch(const Bundle& bundle) const {
-    for (const auto& hop : bundle.hops) {
-      __builtin_prefetch(&loads_[hop.link]);
-      __builtin_prefetch(&loads_[hop.link].users);
-    }
-  }
+  // Stage 0 fetches the bundle's links, stage 1 their lists of users, and stage 2 the users that would take the
+  // bundle's places in those.
+  void prefetch(const Bundle& bundle, int stage) const;
+
+  // Fetches the next few links that are due, unless that is done, and returns the bundles that they may change.
+  const std::vector<const Bundle*>& prefetch_due_links(Seconds now);
 
   // The sum of the weights of the bundles that cross a link.
   double demand_on(LinkId link) const { return link < loads_.size() ? loads_[link].demand : 0; }
@@ -45,8 +44,9 @@ class MaxMin {
   // The earliest time at which a link may need an update.
   Seconds next_time() const { return requests_.first_time(); }
 
-  // Updates the level of one link that is due. Returns false if none is due.
-  bool update_next_link(Seconds now);
+  // Returns whether a link is due, which `update_next_link` then gives its new level.
+  bool find_due_link(Seconds now);
+  void update_next_link(Seconds now) { level(loads_[due_[next_due_++]], now); }
 
   // The bundles whose rates the latest update changed.
   const std::vector<Bundle*>& changed() const { return changed_; }
@@ -113,6 +113,8 @@ class MaxMin {
   Calendar<LinkId> requests_;  // A request for a link that is no longer due is ignored.
   std::vector<LinkId> due_;
   std::size_t next_due_ = 0;
+  std::size_t prefetched_until_ = 0;  // a position in `due_`
+  std::vector<const Bundle*> prefetched_;
   const Load* updating_ = nullptr;
   std::vector<LowestLevel> lowest_levels_;
   std::vector<Claim> claims_;

@@ -53,6 +53,17 @@ class Gpus {
   std::int64_t used() const;
   void add_bottlenecks(Bottlenecks& bottlenecks) const;
 
+  struct RunningKernel {
+    std::size_t device;
+    Callback done;
+  };
+
+  // Fetches the data of a kernel that is about to end; see Callback::prefetch.
+  bool prefetch(const RunningKernel& kernel, int stage) const {
+    if (stage == 1) prefetch_object(&devices_[kernel.device]);
+    return kernel.done.prefetch(stage - 1);
+  }
+
  private:
   struct TypeState {
     BusyTime arithmetic;
@@ -77,11 +88,6 @@ class Gpus {
     Seconds modelled_until;  // the end of the last kernel that NCCL can slow down
     Seconds counted_until;
     Seconds lost;  // to NCCL, and not yet added to a kernel
-  };
-
-  struct RunningKernel {
-    std::size_t device;
-    Callback done;
   };
 
   Device& mark_used(std::size_t number);

@@ -5,11 +5,14 @@
 namespace forerun::model {
 
 GpuStreams::Stream& GpuStreams::stream_of(Rank rank, StreamNumber number) {
+  if (latest_ != nullptr && latest_->number == number && latest_->owner->rank == rank) return *latest_;
   auto& owner = ranks_[rank];
   owner.rank = rank;
   auto& stream = owner.streams[number];
   stream.owner = &owner;
+  stream.number = number;
   stream.is_watched = number == watched_stream_;
+  latest_ = &stream;
   return stream;
 }
 
@@ -82,6 +85,7 @@ void GpuStreams::advance(Stream& stream) {
       return engine_.at(item.ready, Callback::to<&GpuStreams::wake_up>(this, stream));
     }
     stream.waiting.pop_front();
+    if (stream.waiting.size() > 1) prefetch_object(&stream.waiting[1]);  // A deep queue has left the caches.
     start(stream, item);
   }
 }

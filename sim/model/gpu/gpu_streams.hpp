@@ -76,6 +76,7 @@ class GpuStreams {
 
   struct Stream {
     RankState* owner;
+    StreamNumber number;
     std::deque<Item> waiting;
     std::int64_t enqueued = 0;
     std::int64_t done = 0;
@@ -120,6 +121,7 @@ class GpuStreams {
   LatchPool latches_;
   std::int64_t backlog_ = 0;
   std::unordered_map<Rank, RankState> ranks_;
+  Stream* latest_ = nullptr;  // A launch looks its stream up several times.
 };
 
 }  // namespace forerun::model

@@ -143,6 +143,14 @@ void Collectives::free_plan_if_large(Run& run) {
   run.plan = {};
 }
 
+bool Collectives::prefetch(const Run& run, int /*stage*/) const {
+  messaging_.prefetch_rank(run.rank);
+  prefetch_object(run.request);
+  prefetch_object(run.round.data());
+  run.plan.prefetch();
+  return false;
+}
+
 void Collectives::advance(Run& run) {
   if (!run.is_planned && !run.has_ended) plan(run);
   while (!run.has_ended) {

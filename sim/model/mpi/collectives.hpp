@@ -33,6 +33,11 @@ class Collectives {
  private:
   struct Run;
 
+ public:
+  // Fetches the data of a member that is about to go on; see Callback::prefetch.
+  bool prefetch(const Run& run, int stage) const;
+
+ private:
   // What the members of one collective share.
   struct SharedState {
     const Communicator* members = nullptr;

@@ -72,6 +72,17 @@ const Message* Mailbox::first_message_for(const Envelope& pattern) {
   return first == decltype(messages_)::none ? nullptr : messages_[first].item;
 }
 
+void Mailbox::prefetch(const Envelope& sent, int stage) const {
+  if (stage == 0) {
+    receives_.prefetch();
+    messages_.prefetch();
+    return;
+  }
+  for (const Posted& posted : receives_.front_slots()) {
+    if (posted && posted.pattern.source == sent.source) prefetch_object(posted.item);
+  }
+}
+
 void Mailbox::list_unexpected(std::vector<Envelope>& into) const {
   messages_.find([&](Position position) {
     into.push_back(messages_[position].item->envelope);

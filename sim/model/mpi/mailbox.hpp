@@ -21,6 +21,9 @@ class Mailbox {
   Message* take_message_for(const Envelope& pattern);
   const Message* first_message_for(const Envelope& pattern);
 
+  // Stage 0 fetches the queues, and stage 1 the receives that name the sender of a message.
+  void prefetch(const Envelope& sent, int stage) const;
+
   void list_unexpected(std::vector<Envelope>& into) const;
   std::size_t count_unmatched_from(Seconds time) const;
 

@@ -66,10 +66,12 @@ Request& Messaging::send(Envelope envelope, Bytes bytes, SendMode mode, std::opt
   // another.
   Seconds announced_at = departure;
   if (protocol_.has_handshake) {
-    transport_.find_path(envelope.source, envelope.destination, path_, false, message.memory_load);
-    announced_at += path_.data.latency;
-    if (envelope.is_on_gpu) transport_.find_path(envelope.source, envelope.destination, path_, true);
-    message.latency = path_.data.latency;
+    const bool needs_path = message.is_eager || envelope.is_on_gpu;
+    if (needs_path)
+      transport_.find_path(envelope.source, envelope.destination, path_, envelope.is_on_gpu, envelope.is_on_gpu ? 1 : message.memory_load);
+    const Seconds between_hosts = needs_path && !envelope.is_on_gpu ? path_.data.latency : transport_.latency(envelope.source, envelope.destination);
+    announced_at += between_hosts;
+    message.latency = needs_path ? path_.data.latency : between_hosts;
   }
   const auto on_envelope = Callback::to<&Messaging::announce>(this, message);
   if (is_in_stream(envelope)) {
@@ -275,6 +277,26 @@ Seconds Messaging::pay_overhead(Rank rank, const Envelope& envelope) {
 void Messaging::count_wait(Rank rank, Seconds latency, bool is_local) {
   if (protocol_.has_one_stream) waited_until_[rank] = engine_.now();
   if (latency > Seconds()) transport_.count_latency(rank, is_local, latency);
+}
+
+void Messaging::prefetch_rank(Rank rank) const {
+  prefetch_object(&mailboxes_[rank]);
+  prefetch_object(&free_at_[rank]);
+  transport_.prefetch(rank);
+}
+
+// A waiter is about as large as a request, so it does not matter which of the two an end holds.
+bool Messaging::prefetch(const Message& message, int stage) const {
+  const Envelope& envelope = message.envelope;
+  if (stage == 1) {
+    prefetch_rank(envelope.destination);
+    transport_.placement().prefetch(envelope.source);
+    prefetch_bytes(message.sender.request, 2 * sizeof(Request));
+    if (message.is_matched) prefetch_bytes(message.receiver.request, 2 * sizeof(Request));
+  } else if (!message.is_matched) {
+    mailboxes_[envelope.destination].prefetch(envelope, stage - 2);
+  }
+  return !message.is_matched && stage < 3;
 }
 
 std::vector<Envelope> Messaging::unreceived() const {

@@ -75,6 +75,12 @@ class Messaging {
   // Returns the incomplete requests, by their waiters.
   std::multimap<const Waiter*, const Request*> awaited() const;
 
+  // These fetch the data of a rank that is about to post requests, and of a message that is about to be
+  // announced or to arrive; see core/prefetch.hpp.
+  void prefetch_rank(Rank rank) const;
+  void prefetch_queues(Rank rank) const { mailboxes_[rank].prefetch({}, 0); }
+  bool prefetch(const Message& message, int stage) const;
+
   struct Backlogs {
     std::size_t messages;
     std::size_t requests;

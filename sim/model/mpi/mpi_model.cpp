@@ -58,6 +58,16 @@ void MpiModel::add_thread(Thread& thread) {
   requests_.emplace_back(messaging_, thread);
 }
 
+void MpiModel::prefetch_thread(const Thread& thread, int stage) const {
+  const OpenRequests& requests = requests_[thread.index()];
+  if (stage > 0) {
+    requests.prefetch_requests();
+    return messaging_.prefetch_queues(thread.rank());
+  }
+  prefetch_object(&requests);
+  messaging_.prefetch_rank(thread.rank());
+}
+
 void MpiModel::post(Thread& thread, const op::Send& send) {
   if (send.to != no_peer) {
     thread.account.messages += thread.weight();

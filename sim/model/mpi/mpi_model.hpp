@@ -27,6 +27,7 @@ class MpiModel final : public Model {
   bool run(Thread& thread, const op::Await& await);
 
   void add_thread(Thread& thread) override;
+  void prefetch_thread(const Thread& thread, int stage) const;
   bool finish(Thread& thread) override;
   void describe_deadlock(Deadlock& deadlock) const override;
 

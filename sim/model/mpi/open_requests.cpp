@@ -151,6 +151,10 @@ void OpenRequests::take_each(const op::Wait& wait, const auto& visit) {
 
 // The receive that was posted last determines the outcome, whenever it completes.
 void OpenRequests::await_all(const op::Wait& wait) {
+  for (const Entry& entry : open_.front_slots()) prefetch_object(entry.request);
+  for (const Entry& entry : open_.front_slots()) {
+    if (entry && !entry.request->is_done) prefetch_object(entry.request->message);
+  }
   Request* last_receive = nullptr;
   const auto await = [&](Request& request) {
     if (finds_message(request)) {

@@ -28,6 +28,10 @@ class OpenRequests final : public Waiter {
   // Waits or tests, and sets the thread's outcome. Returns false if the thread has to block.
   bool wait(const op::Wait& wait);
 
+  // These fetch the data of the thread, for the end of a wait, and its list of requests; see core/prefetch.hpp.
+  bool prefetch(int stage) const { return thread_.wake_callback().prefetch(stage - 1); }
+  void prefetch_requests() const { open_.prefetch(); }
+
   // Returns the requests among which a blocked MPI_Waitany or MPI_Waitsome chooses.
   std::vector<const Request*> candidates() const;
 

@@ -93,6 +93,15 @@ float Transport::memory_load(Bytes buffers) const {
   return static_cast<float>(1 - (1 - protocol_.cached_cost) / (1 + ratio * ratio * ratio));
 }
 
+Seconds Transport::latency(Rank from, Rank to) {
+  if (is_local(from, to)) {
+    network_.route(endpoint_of(from), endpoint_of(to), route_);
+  } else {
+    network_.route_between_switches(endpoint_of(from), endpoint_of(to), route_);
+  }
+  return route_.latency;
+}
+
 void Transport::find_path(Rank from, Rank to, Path& path, bool is_on_gpu, float memory_load) {
   const Endpoint source = endpoint_of(from);
   const Endpoint target = endpoint_of(to);

@@ -58,6 +58,9 @@ class Transport {
   // In a folded job, the path also has the load of the messages that this one stands for.
   void find_path(Rank from, Rank to, Path& path, bool is_on_gpu = false, float memory_load = 1);
 
+  // The latency of the path between the ranks' hosts.
+  Seconds latency(Rank from, Rank to);
+
   // Moves `times` messages of this size over each part of the path.
   void move(Seconds start, const Path& path, Bytes bytes, Callback done, double times = 1);
 
@@ -76,6 +79,11 @@ class Transport {
   void count_latency(Rank rank, bool is_local, Seconds time) {
     (is_local ? memory_latency_ : network_latency_).add(rank, time);
   }
+  void prefetch(Rank rank) const {
+    placement_.prefetch(rank);
+    overhead_.prefetch(rank);
+    network_latency_.prefetch(rank);
+  }
   void add_bottlenecks(Bottlenecks& bottlenecks) const;
 
  private:
@@ -89,6 +97,7 @@ class Transport {
   Protocol protocol_;
   GpuLinks& gpus_;
   LatchPool latches_;
+  Route route_;
   Links::Family& copies_;
   BusyTime overhead_;
   BusyTime memory_overhead_;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
+#include <future>
 #include <limits>
 
 #include "core/error.hpp"
@@ -143,12 +144,12 @@ class RecentLabels {
 // looked up by sorting, so that memory use does not grow with the schedule's length.
 class ScheduleReader {
  public:
-  ScheduleReader(Tokens& tokens, const Communicator& world, RecentLabels& recent)
-      : tokens_(tokens), world_(world), recent_(recent) {
+  ScheduleReader(Tokens& tokens, const Communicator& world, RecentLabels& recent, TaskGraph& graph)
+      : tokens_(tokens), world_(world), recent_(recent), graph_(graph) {
     recent.begin_rank();
   }
 
-  TaskGraph& read() {
+  void read() {
     for (tokens_.expect("{"); !tokens_.accept("}");) read_statement();
     ExternalSorter<Dependency, ByField<&Dependency::on>> of_known_tasks;
     resolve_labels(dependencies_, &Dependency::name, [&](Dependency dependency, TaskNumber task) {
@@ -158,7 +159,6 @@ class ScheduleReader {
     resolve_labels(of_known_tasks, &Dependency::on, [&](const Dependency& dependency, TaskNumber on) {
       graph_.require(dependency.task, {on, dependency.waits_for_end});
     });
-    return graph_;
   }
 
  private:
@@ -267,9 +267,47 @@ class ScheduleReader {
   const Communicator& world_;
   RecentLabels& recent_;
   const std::string any_rank_ = fmt::format("a rank below {}", world_.size());
-  TaskGraph graph_;
+  TaskGraph& graph_;
   ExternalSorter<Definition, ByField<&Definition::name>> definitions_;
   ExternalSorter<Dependency, ByField<&Dependency::name>> dependencies_;
+};
+
+// Writes the graphs of ranks to the recording in batches. A second thread writes each batch while the next is
+// being read.
+class GraphWriter {
+ public:
+  explicit GraphWriter(Recording& recording) : recording_(recording) {}
+
+  void add(Rank rank, std::unique_ptr<TaskGraph> graph) {
+    constexpr TaskNumber tasks_in_batch = 1 << 13;
+    tasks_ += graph->size();
+    batch_.emplace_back(rank, std::move(graph));
+    if (tasks_ < tasks_in_batch) return;
+    wait();
+    tasks_ = 0;
+    writing_ = std::async([this, batch = std::exchange(batch_, {})] { write(batch); });
+  }
+
+  void finish() {
+    wait();
+    write(batch_);
+  }
+
+ private:
+  using Batch = std::vector<std::pair<Rank, std::unique_ptr<TaskGraph>>>;
+
+  void write(const Batch& batch) {
+    for (const auto& [rank, graph] : batch) graph->write(recording_, rank);
+  }
+
+  void wait() {
+    if (writing_.valid()) writing_.get();
+  }
+
+  Recording& recording_;
+  Batch batch_;
+  TaskNumber tasks_ = 0;
+  std::future<void> writing_;
 };
 
 }  // namespace
@@ -291,17 +329,20 @@ std::unique_ptr<Program> read_goal(const std::vector<std::filesystem::path>& fil
   std::vector<bool> is_read(ranks);
   bool has_tasks = false;
   RecentLabels recent;
+  GraphWriter writer(*recording);
   while (!tokens.current().empty()) {
     const auto where = tokens.where();
     tokens.expect("rank");
     const auto rank = static_cast<Rank>(tokens.number(fmt::format("a rank below {}", ranks), 0, ranks - 1));
     if (is_read[rank]) throw InputError(where, fmt::format("rank {} appears twice", rank));
     is_read[rank] = true;
-    ScheduleReader reader(tokens, recording->world(), recent);
-    auto& graph = reader.read();
-    has_tasks |= graph.size() > 0;
-    graph.write(*recording, rank);
+    auto graph = std::make_unique<TaskGraph>();
+    ScheduleReader(tokens, recording->world(), recent, *graph).read();
+    if (graph->size() == 0) continue;
+    has_tasks = true;
+    writer.add(rank, std::move(graph));
   }
+  writer.finish();
   if (const auto missing = std::find(is_read.begin(), is_read.end(), false); missing != is_read.end())
     throw InputError(
         file_location,

@@ -91,7 +91,6 @@ std::set<int> TaskGraph::write_threads(Recording& recording, Rank rank, std::vec
 
 // Which threads share a CPU is known only at the end, so such a graph is written twice.
 void TaskGraph::write(Recording& recording, Rank rank) {
-  if (size_ == 0) return;
   std::vector<int> spool_threads{rank};
   const auto shared_cpus = write_threads(recording, rank, spool_threads, {});
   if (shared_cpus.empty()) return;

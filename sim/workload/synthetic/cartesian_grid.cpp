@@ -32,15 +32,21 @@ const std::vector<int>& CartesianGrid::extents_for(int size) {
   return extents;
 }
 
-Rank CartesianGrid::neighbour(const Communicator& members, Rank rank, int face) {
+void CartesianGrid::find_neighbours(const Communicator& members, Rank rank) {
   const auto& extents = extents_for(members.size());
-  const int axis = face / 2;
-  const int stride = std::accumulate(extents.begin() + axis + 1, extents.end(), 1, std::multiplies());
   const int member = members.member_of(rank);
-  const int here = member / stride % extents[axis];
-  const int there = here + (face % 2 == 0 ? 1 : -1);
-  if (!is_periodic_ && (there < 0 || there == extents[axis])) return no_peer;
-  return members.rank_at(member + (wrap(there, extents[axis]) - here) * stride);
+  neighbours_.resize(2 * extents.size());
+  int stride = 1;
+  int rest = member;
+  for (auto axis = extents.size(); axis-- > 0; stride *= extents[axis]) {
+    const int here = rest % extents[axis];
+    rest /= extents[axis];
+    for (std::size_t face = 2 * axis; const int there : {here + 1, here - 1}) {
+      const bool is_outside = there < 0 || there == extents[axis];
+      neighbours_[face++] = is_outside && !is_periodic_ ? no_peer : members.rank_at(member + (wrap(there, extents[axis]) - here) * stride);
+    }
+  }
+  latest_ = {&members, rank};
 }
 
 }  // namespace forerun::workload::synthetic

@@ -24,16 +24,22 @@ class CartesianGrid {
 
   // Each dimension has two faces, the upper one first. Returns no_peer at the edge of a grid that does not
   // wrap.
-  Rank neighbour(const Communicator& members, Rank rank, int face);
+  Rank neighbour(const Communicator& members, Rank rank, int face) {
+    if (latest_ != std::pair(&members, rank)) find_neighbours(members, rank);
+    return neighbours_[face];
+  }
 
  private:
   const std::vector<int>& extents_for(int size);
+  void find_neighbours(const Communicator& members, Rank rank);
 
   bool is_periodic_;
   int dimensions_ = 0;
   std::vector<int> given_grid_;
   Location grid_place_;
   std::map<int, std::vector<int>> extents_by_size_;
+  std::pair<const Communicator*, Rank> latest_;
+  std::vector<Rank> neighbours_;  // of the latest rank, by face
 };
 
 }  // namespace forerun::workload::synthetic

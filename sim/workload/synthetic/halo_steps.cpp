@@ -37,7 +37,7 @@ class Halo {
     const Communicator* members = group_->of(state.rank);
     if (members == nullptr) return false;
     const std::int64_t faces = std::int64_t{2} * grid_.dimensions();
-    const int face = static_cast<int>(part % faces);
+    const int face = static_cast<int>(part < faces ? part : part - faces);
     const Label label = request_ == blocking ? Context::own_label : request_;
     if (part < faces) {
       action =

@@ -122,10 +122,10 @@ void ScriptStream::record_period_start(const Frame& frame) {
 }
 
 void ScriptStream::record_offsets(LatestPeriod& latest, bool follows_another) const {
-  latest.offsets.resize(state_.files.size());
-  latest.moved.resize(state_.files.size());
-  for (std::size_t file = 0; file < state_.files.size(); ++file) {
-    const std::array now{state_.files[file].read_to, state_.files[file].written_to};
+  latest.offsets.resize(state_.lists().files.size());
+  latest.moved.resize(state_.lists().files.size());
+  for (std::size_t file = 0; file < state_.lists().files.size(); ++file) {
+    const std::array now{state_.lists().files[file].read_to, state_.lists().files[file].written_to};
     for (std::size_t direction = 0; direction < now.size(); ++direction)
       latest.moved[file][direction] =
           follows_another ? now[direction] - latest.offsets[file][direction] : Bytes();
@@ -174,8 +174,8 @@ void ScriptStream::skip(const LoopPeriod& loop_period, std::int64_t periods) {
     auto& [read, written] = passed[file];
     read = read * static_cast<double>(periods);
     written = written * static_cast<double>(periods);
-    state_.files[file].read_to += read;
-    state_.files[file].written_to += written;
+    state_.lists().files[file].read_to += read;
+    state_.lists().files[file].written_to += written;
   }
   for (auto& inner : latest_) {
     if (inner.level < loop_period.level) continue;

@@ -1,6 +1,7 @@
 // Runs a script for one thread. The stream holds only its position in each enclosing list.
 #pragma once
 
+#include "core/prefetch.hpp"
 #include "ops/loop_period.hpp"
 #include "workload/synthetic/script.hpp"
 
@@ -17,6 +18,7 @@ class ScriptStream final : public OperationStream, public PeriodicStream {
 
   bool next(const Outcome& latest, Operation& operation) override;
   double progress() const override;
+  void prefetch() const override { prefetch_bytes(frames_.data(), frames_.size() * sizeof(Frame)); }
 
   bool listen() override { return reports_periods_ = true; }
   std::int64_t periods_left(const LoopPeriod& loop_period) const override;

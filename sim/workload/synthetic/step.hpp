@@ -28,15 +28,28 @@ struct FileCursor {
   bool has_synchronised = false;  // the group has synchronised for the collective call
 };
 
-struct RankState {
-  Rank rank;
-  Random random;
+// The lists that some kinds of step keep for a rank.
+struct RankLists {
   std::vector<FileCursor> files;
   std::vector<Bytes> blocks;          // storage for the span of the latest collective
   std::vector<std::int64_t> numbers;  // storage for the span of the latest view, selection or group
   std::vector<int> queue_passes;      // how many times the rank has entered each work queue
-  int job = -1;                       // the current job of the latest work queue
   std::shared_ptr<const std::vector<Bytes>> shared_blocks;  // replaces `blocks` if all members have the same
+};
+
+class RankState {
+ public:
+  RankState(Rank own_rank, Random own_random) : random(own_random), rank(own_rank) {}
+
+  // Most ranks of a large run never need the lists, so they are created on first use.
+  RankLists& lists() const { return lists_ ? *lists_ : *(lists_ = std::make_unique<RankLists>()); }
+
+  Random random;
+  Rank rank;
+  int job = -1;  // the current job of the latest work queue
+
+ private:
+  mutable std::unique_ptr<RankLists> lists_;
 };
 
 // The state that the steps of one program share.

@@ -54,7 +54,7 @@ class Queue {
     const auto stage = part < initial_sends ? parts - 1 : (part - initial_sends) % parts;
     if (job == count + members->size() - 1) return false;
     if (stage == 0) {
-      action = op::Receive{members, any_source, state.queue_passes[number_]};
+      action = op::Receive{members, any_source, state.lists().queue_passes[number_]};
     } else if (stage < parts - 1) {
       // The sender is saved here, because the outcome of the compute overwrites `source`.
       state.job = static_cast<int>(variables_->source);
@@ -79,7 +79,7 @@ class Queue {
       variables_->job = state.job = follows ? static_cast<int>(variables_->tag) - 1 : -1;
       return false;
     }
-    if (part == 0) action = op::Send{members, leader_of(*members), state.queue_passes[number_], request_()};
+    if (part == 0) action = op::Send{members, leader_of(*members), state.lists().queue_passes[number_], request_()};
     if (part == 1) action = op::Receive{members, leader_of(*members), any_tag};
     return true;
   }
@@ -90,8 +90,8 @@ class Queue {
       throw Conflict(jobs_.where(), members->size() < 2
                                         ? "a queue needs a leader and a follower, and this one has one rank"
                                         : "the queue's leader is not in its group");
-    if (std::ssize(state.queue_passes) <= number_) state.queue_passes.resize(number_ + 1);
-    ++state.queue_passes[number_];
+    if (std::ssize(state.lists().queue_passes) <= number_) state.lists().queue_passes.resize(number_ + 1);
+    ++state.lists().queue_passes[number_];
     state.job = -1;
   }
 

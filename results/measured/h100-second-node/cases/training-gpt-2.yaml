@@ -1,0 +1,4 @@
+trace: "../training-gpt-2.json.gz"
+recorded_on:
+  gpu:
+    part: "h100"

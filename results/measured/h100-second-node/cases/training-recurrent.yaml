@@ -1,0 +1,4 @@
+trace: "../training-recurrent.json.gz"
+recorded_on:
+  gpu:
+    part: "h100"
