@@ -11,16 +11,20 @@ class Callback {
 
   template <auto Method, class Object>
   static Callback to(Object* object) {
-    static constexpr Functions functions{
-        [](void* self, void*) { (static_cast<Object*>(self)->*Method)(); },
-        [](void* self, void*, int stage) { return prefetch_stage(stage, static_cast<Object*>(self), *static_cast<Object*>(self)); }};
+    static constexpr Functions functions{[](void* self, void*) { (static_cast<Object*>(self)->*Method)(); },
+                                         [](void* self, void*, int stage) {
+                                           return prefetch_stage(stage, static_cast<Object*>(self),
+                                                                 *static_cast<Object*>(self));
+                                         }};
     return {&functions, object, nullptr};
   }
 
   template <auto Method, class Object, class Argument>
   static Callback to(Object* object, Argument& argument) {
     static constexpr Functions functions{
-        [](void* self, void* bound) { (static_cast<Object*>(self)->*Method)(*static_cast<Argument*>(bound)); },
+        [](void* self, void* bound) {
+          (static_cast<Object*>(self)->*Method)(*static_cast<Argument*>(bound));
+        },
         [](void* self, void* bound, int stage) {
           auto* data = static_cast<Argument*>(bound);
           return prefetch_stage(stage, data, *static_cast<Object*>(self), *data);

@@ -11,7 +11,7 @@ namespace forerun::inline core {
 template <class T>
 class Generator {
  public:
-  struct promise_type {  // NOLINT(readability-identifier-naming): the language fixes the name
+  struct promise_type {        // NOLINT(readability-identifier-naming): the language fixes the name
     const T* value = nullptr;  // A yielded temporary lives until the coroutine resumes.
 
     Generator get_return_object() { return Generator(Handle::from_promise(*this)); }

@@ -26,7 +26,9 @@ struct Location {
 
   // A column or length that does not fit in 16 bits is stored as 0.
   static Location at(const Source* source, std::size_t line, std::size_t column, std::size_t length = 0) {
-    const auto narrow = [](std::size_t value) { return static_cast<std::uint16_t>(value <= UINT16_MAX ? value : 0); };
+    const auto narrow = [](std::size_t value) {
+      return static_cast<std::uint16_t>(value <= UINT16_MAX ? value : 0);
+    };
     return {source, static_cast<std::uint32_t>(line), narrow(column), narrow(length)};
   }
   static Location at_offset(const Source* source, std::size_t offset, std::size_t length = 0);

@@ -77,7 +77,8 @@ std::optional<double> parse_number(std::string_view text) {
   constexpr std::size_t max_digits = 18;
   std::int64_t whole = 0;
   const auto* digit = text.data();
-  for (; text.size() <= max_digits && digit != last && *digit >= '0' && *digit <= '9'; ++digit) whole = 10 * whole + (*digit - '0');
+  for (; text.size() <= max_digits && digit != last && *digit >= '0' && *digit <= '9'; ++digit)
+    whole = 10 * whole + (*digit - '0');
   if (digit == last && !text.empty()) return static_cast<double>(whole);
   double value = 0;
   const auto [end, error] = std::from_chars(text.data(), last, value);

@@ -73,6 +73,9 @@ void Job::start_copy(JobCopy& copy) {
       ++running_threads_;
     }
   }
+  // Growing the table of links would leave its old copies in memory at the peak of a large run.
+  constexpr std::size_t usual_links_per_thread = 3;
+  if (machine_.jobs == 1) machine_.engine.links().reserve(usual_links_per_thread * machine_.threads);
   if (may_skip_loops) copy.fast_forward.watch_loops();
 }
 

@@ -14,7 +14,9 @@ class JobCopy : public model::JobContext {
 
   // The machine's shared models, followed by the job's own.
   std::vector<const model::Model*> all_models() const;
-  int simulated_ranks() const { return static_cast<int>(std::ranges::count_if(threads, &RankThread::is_main)); }
+  int simulated_ranks() const {
+    return static_cast<int>(std::ranges::count_if(threads, &RankThread::is_main));
+  }
   // Throws ProgramFailure if a thread is blocked, or if a collective lacks some of its members.
   void require_no_deadlock() const;
 

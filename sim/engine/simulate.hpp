@@ -21,7 +21,8 @@ struct Scenario {
   std::uint64_t seed = 1;
   bool exact = false;
   int processes = 1;  // the child processes that may run at once for the extra runs of a result
-  bool folds = true;  // whether one node may represent others that provably do the same, unless `exact` is set
+  bool folds =
+      true;  // whether one node may represent others that provably do the same, unless `exact` is set
 };
 
 // Callbacks that report on the simulation while it runs.

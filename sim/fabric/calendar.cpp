@@ -53,7 +53,8 @@ inline void Calendar<Item>::prefetch(const Bucket& bucket) {
       to_prefetch_.push_back(event.item);
     }
   }
-  if constexpr (std::is_same_v<Item, Callback>) prefetch_in_stages(to_prefetch_, std::mem_fn(&Callback::prefetch));
+  if constexpr (std::is_same_v<Item, Callback>)
+    prefetch_in_stages(to_prefetch_, std::mem_fn(&Callback::prefetch));
 }
 
 template <class Item>

@@ -34,10 +34,12 @@ void Links::Family::reserve(std::size_t position) {
 void Links::Family::make(LinkId id, std::size_t number, Bandwidth capacity, bool is_shared) {
   if (kind_busy_ == nullptr) kind_busy_ = &links_.busy_by_parameter_[resource_.parameter];
   links_.is_created_[id] = true;
-  links_.links_[id] = {capacity, &resource_, kind_busy_, is_shared, can_limit_, static_cast<std::uint32_t>(number)};
+  links_.links_[id] = {capacity,  &resource_, kind_busy_,
+                       is_shared, can_limit_, static_cast<std::uint32_t>(number)};
 }
 
-// Bottlenecks are listed in the order of their first links, so the caps of a family get one link without flows.
+// Bottlenecks are listed in the order of their first links, so the caps of a family get one link without
+// flows.
 void Links::Family::add_cap_users(std::size_t count) {
   if (capped_times_.empty()) {
     links_.links_.emplace_back();

@@ -90,7 +90,8 @@ class Links {
 
     Resource& resource() { return resource_; }
 
-    // Declares that the links belong to nodes. Each node from `first_node` on has `per_node` consecutive numbers.
+    // Declares that the links belong to nodes. Each node from `first_node` on has `per_node` consecutive
+    // numbers.
     Family& of_nodes(std::size_t per_node, int first_node = 0) {
       links_.node_families_[&resource_] = {this, per_node, first_node};
       return *this;
@@ -129,8 +130,8 @@ class Links {
     Resource resource_;
     IntervalUnion* kind_busy_ = nullptr;
     bool can_limit_ = true;
-    // Most families are small, so each link of the first block has an id here. Then comes the first id of each
-    // further block.
+    // Most families are small, so each link of the first block has an id here. Then comes the first id of
+    // each further block.
     std::vector<LinkId> ids_;
     std::deque<IntervalUnion> capped_times_;  // by user
   };
@@ -141,6 +142,8 @@ class Links {
   }
 
   std::size_t size() const { return links_.size(); }
+  std::size_t capacity() const { return links_.capacity(); }
+  void reserve(std::size_t links) { links_.reserve(links); }
   const Link& operator[](LinkId link) const { return links_[link]; }
 
   struct Owner {

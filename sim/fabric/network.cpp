@@ -218,7 +218,8 @@ class SwitchedNetwork : public Network {
       cross(out, in, share, link_.latency * 2, route);
       if (with_adapters) route.add(adapter(in, false), share);
     };
-    if (from.nics == 1 && to.nics == 1) return add_stripe({from.node, from.first_nic}, {to.node, to.first_nic}, 1);
+    if (from.nics == 1 && to.nics == 1)
+      return add_stripe({from.node, from.first_nic}, {to.node, to.first_nic}, 1);
     const int stripes = std::lcm(from.nics, to.nics);
     for (int stripe = 0; stripe < stripes; ++stripe)
       add_stripe({from.node, from.first_nic + stripe % from.nics}, {to.node, to.first_nic + stripe % to.nics},

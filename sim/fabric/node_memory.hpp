@@ -16,9 +16,12 @@ class NodeMemory {
       by_type_.push_back(&links.add_family("node memory", resource_of(type, nodes)).of_nodes(1));
       const auto path = type.path_of("memory.between_sockets");
       const auto rate = type.between_sockets.value_or(Bandwidth());
-      sockets_by_type_.push_back(&links.add_family(
-          "links between sockets", {path, subsystem::memory, "the busiest socket sends " + to_string(rate),
-                                    set_option(path, rate * 2)}).of_nodes(type.cpu.sockets));
+      sockets_by_type_.push_back(
+          &links
+               .add_family("links between sockets",
+                           {path, subsystem::memory, "the busiest socket sends " + to_string(rate),
+                            set_option(path, rate * 2)})
+               .of_nodes(type.cpu.sockets));
     }
   }
 

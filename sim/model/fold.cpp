@@ -7,7 +7,8 @@ int Fold::simulated_members(const Communicator& communicator) const {
 }
 
 Channel Fold::twin_of(const Channel& channel) const {
-  const bool is_own_twin = !is_used() || placement_.node_of(channel.sender) == placement_.node_of(channel.receiver);
+  const bool is_own_twin =
+      !is_used() || placement_.node_of(channel.sender) == placement_.node_of(channel.receiver);
   return is_own_twin ? channel : classes_.twins.at(channel);
 }
 

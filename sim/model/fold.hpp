@@ -1,5 +1,6 @@
 // The classes of equivalent nodes in a job, of which only one representative each is simulated. By default
-// every node is a class of its own. engine/fold/find_fold.hpp finds the classes, and argues why this is exact.
+// every node is a class of its own. engine/fold/find_fold.hpp finds the classes, and argues why this is
+// exact.
 #pragma once
 
 #include <map>
@@ -34,7 +35,7 @@ class Fold {
 
   // A communicator that runs collectives, and that has simulated members.
   struct FoldedCommunicator {
-    int copies = 1;  // the communicators of its class
+    int copies = 1;              // the communicators of its class
     bool acts_as_whole = false;  // Some collective between nodes is simulated for all members together.
     // For each simulated member, the number of members that it represents in such a collective.
     std::unordered_map<Rank, int> represented;

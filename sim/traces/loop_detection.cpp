@@ -23,7 +23,8 @@ class OperationHasher {
     std::uint64_t hash = operation_.action.index();
     std::uint64_t salt = mix(hash);  // Each field has its own, so that the fields are mixed side by side.
     const auto add = [&](const OperationField& field, const auto& member) {
-      if (field.role != OperationField::Role::position) hash += mix(bits_of(member) + (salt += 0x9E3779B97F4A7C15U));
+      if (field.role != OperationField::Role::position)
+        hash += mix(bits_of(member) + (salt += 0x9E3779B97F4A7C15U));
     };
     std::visit(
         [&](const auto& action) {

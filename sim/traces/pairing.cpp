@@ -18,7 +18,9 @@ int tag_bucket(int tag) {
 }  // namespace
 
 std::size_t Pairing::Hash::operator()(const Channel& channel) const {
-  const auto pair_of = [](int high, int low) { return static_cast<std::uint64_t>(high) << 32U ^ static_cast<std::uint32_t>(low); };
+  const auto pair_of = [](int high, int low) {
+    return static_cast<std::uint64_t>(high) << 32U ^ static_cast<std::uint32_t>(low);
+  };
   const auto [receiver, tag, sender, communicator] = channel;
   return key_of(pair_of(sender, communicator), pair_of(receiver, tag));
 }

@@ -100,7 +100,7 @@ std::span<const Spool::Word> Spool::encode(const Operation& operation, bool is_r
   return std::visit(
       [&](const auto& action) {
         constexpr std::size_t count = location_words + (sizeof action + word_size - 1) / word_size;
-        static_assert(count <= std::numeric_limits<decltype(Header::stored)>::digits);
+        static_assert(std::tuple_size_v<Words> <= std::numeric_limits<decltype(Header::stored)>::digits);
         Words words{};
         Location where = operation.where;
         where.line = 0;
@@ -110,14 +110,15 @@ std::span<const Spool::Word> Spool::encode(const Operation& operation, bool is_r
         if (!first) first = words;
         unsigned stored = 0;
         std::size_t size = 1;
-        for (std::size_t i = 0; i < count; ++i) {
+        for (std::size_t i = 0; i < (is_rewritable ? words.size() : count); ++i) {
           const bool differs = is_rewritable || words[i] != (*first)[i];
           encoded_[size] = words[i];
           size += differs ? 1 : 0;
           stored |= (differs ? 1U : 0U) << i;
         }
-        encoded_.front() = std::bit_cast<Word>(Header{static_cast<std::uint16_t>(operation.action.index()),
-                                                      static_cast<std::uint16_t>(stored), operation.where.line});
+        encoded_.front() =
+            std::bit_cast<Word>(Header{static_cast<std::uint16_t>(operation.action.index()),
+                                       static_cast<std::uint16_t>(stored), operation.where.line});
         return std::span<const Word>(encoded_).first(size);
       },
       operation.action);

@@ -28,8 +28,8 @@ class Spool {
   // Takes more space than `append`.
   Position append_rewritable(int thread, const Operation& operation) { return add(thread, operation, true); }
 
-  // Replaces an operation with another of the same type, once a later record has completed it. It must have
-  // no span.
+  // Replaces an operation that is rewritable, once a later record has completed it. Neither may have items in
+  // a span.
   void rewrite(int thread, Position position, const Operation& operation);
 
   // Removes all operations of the thread.

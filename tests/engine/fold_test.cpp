@@ -32,7 +32,8 @@ int simulated_ranks(std::string_view platform, std::string_view workload) {
 
 // 64 nodes of one rank, under leaves of four nodes with one uplink each.
 const std::string tapered = plain_platform(64, "topology: fat-tree, nodes_per_leaf: 4, oversubscription: 4");
-const std::string across_leaves = "sendrecv: { to: (rank + 4) % ranks, from: (rank - 4) % ranks, bytes: 1 MB }";
+const std::string across_leaves =
+    "sendrecv: { to: (rank + 4) % ranks, from: (rank - 4) % ranks, bytes: 1 MB }";
 
 TEST_CASE("colour refinement separates the vertices of a path by their distance from its ends") {
   engine::ColouredGraph graph;
@@ -43,7 +44,8 @@ TEST_CASE("colour refinement separates the vertices of a path by their distance 
   }
   const auto never = [](const auto& /*classes*/) { return false; };
   std::vector<std::pair<int, int>> classes;
-  for (const auto refined = graph.refine(10, never).value(); const auto& [first, size] : refined) classes.emplace_back(first, size);
+  for (const auto refined = graph.refine(10, never).value(); const auto& [first, size] : refined)
+    classes.emplace_back(first, size);
   CHECK(classes == std::vector<std::pair<int, int>>{{0, 2}, {1, 2}, {2, 1}, {1, 2}, {0, 2}});
   CHECK_FALSE(graph.refine(1, never).has_value());
 }
@@ -74,7 +76,8 @@ TEST_CASE("a ring has one class for each position that differs under a leaf") {
 
 TEST_CASE("a flaw refines the classes as far as it reaches") {
   const auto pairs = [](std::string_view flaw, int ranks = 64) {
-    return steps(ranks, fmt::format("{}sendrecv: {{ to: 'xor(rank, 4)', from: 'xor(rank, 4)', bytes: 1 MB }}", flaw));
+    return steps(
+        ranks, fmt::format("{}sendrecv: {{ to: 'xor(rank, 4)', from: 'xor(rank, 4)', bytes: 1 MB }}", flaw));
   };
   CHECK(simulated_ranks(tapered, pairs("")) == 1);
   // The straggler and its partner, the other nodes under each of their leaves, and all the rest.
@@ -88,15 +91,17 @@ TEST_CASE("a flaw refines the classes as far as it reaches") {
 
 TEST_CASE("a rank that writes checkpoints is a class of its own, and its data meets the others' traffic") {
   const std::string platform = "extends: gpu-cluster\nnetwork: { nodes_per_leaf: 4, oversubscription: 16 }";
-  const auto workload = steps(
-      256, "{ repeat: 4, steps: [nccl_allreduce: { bytes: 1 GB, stream: a }, { when: rank == 0, write: { file: f, bytes: 1 GB } }] }",
-      "ranks_per_gpu: 1");
+  const auto workload = steps(256,
+                              "{ repeat: 4, steps: [nccl_allreduce: { bytes: 1 GB, stream: a }, { when: rank "
+                              "== 0, write: { file: f, bytes: 1 GB } }] }",
+                              "ranks_per_gpu: 1");
   // The writer's node, the other nodes under its leaf, and the rest.
   CHECK(simulated_ranks(platform, workload) == 12);
 }
 
 TEST_CASE("nothing is folded where the order of simultaneous events or the load decides") {
-  CHECK(simulated_ranks(tapered, steps(64, "sendrecv: { to: (rank + 4) % ranks, from: any, bytes: 1 MB }")) == 64);
+  CHECK(simulated_ranks(tapered, steps(64, "sendrecv: { to: (rank + 4) % ranks, from: any, bytes: 1 MB }")) ==
+        64);
   CHECK(simulated_ranks(tapered, steps(64, "compute: { time: 1 ms * random }, " + across_leaves)) == 64);
   CHECK(simulated_ranks(tapered, steps(64, across_leaves + ", compute: { time: 1 us * last.source }")) == 64);
   CHECK(simulated_ranks(plain_platform(64, "topology: dragonfly, nodes_per_router: 2, routers_per_group: 4"),
@@ -117,22 +122,26 @@ TEST_CASE("a loop that differs between ranks only late, or only in its count, is
 }
 
 TEST_CASE("a deadlock of a symmetric program is reported as in the whole run") {
-  const auto workload = steps(64, "recv: { from: (rank - 4) % ranks }, send: { to: (rank + 4) % ranks, bytes: 8 }");
+  const auto workload =
+      steps(64, "recv: { from: (rank - 4) % ranks }, send: { to: (rank + 4) % ranks, bytes: 8 }");
   const auto output = predict(tapered, workload);
   CHECK(output.err == has("deadlock"));
   CHECK(output.err == predict(tapered, workload, "--no-fold").err);
 }
 
 TEST_CASE("the replicas of a transformer are folded, with the same statistics") {
-  const std::string platform = "extends: dgx-h100-pod\nnodes: 16\nnetwork: { nodes_per_leaf: 4, oversubscription: 2 }";
+  const std::string platform =
+      "extends: dgx-h100-pod\nnodes: 16\nnetwork: { nodes_per_leaf: 4, oversubscription: 2 }";
   const std::string workload =
-      "ranks: 128\ntransformer: { model: llama3-8b, sequence: 2048, batch: { global: 64 }, parallel: { tensor: 4, pipeline: 2 } }";
+      "ranks: 128\ntransformer: { model: llama3-8b, sequence: 2048, batch: { global: 64 }, parallel: { "
+      "tensor: 4, pipeline: 2 } }";
   CHECK(simulated_ranks(platform, workload) <= 64);
   const auto folded = nlohmann::json::parse(predict(platform, workload, "--no-try").out);
   const auto whole = nlohmann::json::parse(predict(platform, workload, "--no-try --no-fold").out);
   for (const auto flat = whole["transformer"].flatten(); const auto& [key, value] : flat.items()) {
     if (value.is_number())
-      CHECK_MESSAGE(folded["transformer"].flatten()[key].get<double>() == about(value.get<double>(), agreement), key);
+      CHECK_MESSAGE(
+          folded["transformer"].flatten()[key].get<double>() == about(value.get<double>(), agreement), key);
   }
   CHECK(folded["limited_by"] == whole["limited_by"]);
 }
@@ -141,8 +150,10 @@ TEST_CASE("a trace without jitter is folded, although its requests are named aft
   const Sandbox box;
   std::string trace;
   for (int rank = 0; rank < 64; ++rank)
-    trace += fmt::format("{0} init\n{0} irecv {1} 0 1000000\n{0} isend {2} 0 1000000\n{0} wait {1} {0} 0\n{0} waitall\n{0} finalize\n",
-                         rank, (rank + 60) % 64, (rank + 4) % 64);
+    trace += fmt::format(
+        "{0} init\n{0} irecv {1} 0 1000000\n{0} isend {2} 0 1000000\n{0} wait {1} {0} 0\n{0} waitall\n{0} "
+        "finalize\n",
+        rank, (rank + 60) % 64, (rank + 4) % 64);
   box.write("t.txt", trace);
   box.write("p.yaml", tapered);
   const auto output = box.forerun("run p.yaml t.txt --json");
@@ -157,10 +168,12 @@ TEST_CASE("folded and unfolded runs of random programs agree within 0.1%") {
   for (int seed = 1; seed <= programs; ++seed) {
     const SymmetricScenario scenario(seed, seed % 2 == 1);
     INFO("seed ", seed, "\n", scenario.platform, scenario.workload);
-    if (simulated_ranks(scenario.platform, scenario.workload) < predict(scenario.platform, scenario.workload, "--no-try").number("/ranks"))
+    if (simulated_ranks(scenario.platform, scenario.workload) <
+        predict(scenario.platform, scenario.workload, "--no-try").number("/ranks"))
       ++folded.at(seed % 2);
   }
-  MESSAGE(folded[0], " symmetric and ", folded[1], " nearly symmetric programs of ", programs, " were folded");
+  MESSAGE(folded[0], " symmetric and ", folded[1], " nearly symmetric programs of ", programs,
+          " were folded");
   CHECK(folded[0] > programs / 4);
   CHECK(folded[1] > programs / 10);
 }

@@ -14,7 +14,12 @@ TEST_CASE("a spool gives each thread its own operations back, across many blocks
     const std::vector<Label> labels(i % 700, i);  // some are longer than a block
     spool.append(2, {op::Wait{labels}});
   }
-  for (const int i : {0, count - 1}) spool.rewrite(0, positions[i], {op::Delay{Seconds(-1)}});
+  for (const int i : {0, count - 1}) {
+    spool.rewrite(0, positions[i], {op::Kernel{.time = Seconds(1)}});  // of a larger type
+    spool.rewrite(0, positions[i], {op::Delay{Seconds(-1)}});
+  }
+  for (int i = 0; i < count; ++i) spool.append(1, {op::Delay{Seconds(i)}});
+  spool.clear(1);
 
   const auto delays = spool.open(0);
   const auto waits = spool.open(2);

@@ -37,7 +37,8 @@ struct WindowErrors {
 double count_operations(const Job& job) {
   double count = 0;
   for (const auto& copy : job.copies()) {
-    for (const auto& thread : copy.threads) count += static_cast<double>(thread.operations()) * copy.fold.multiplicity(thread.rank());
+    for (const auto& thread : copy.threads)
+      count += static_cast<double>(thread.operations()) * copy.fold.multiplicity(thread.rank());
   }
   return count;
 }
@@ -119,9 +120,11 @@ std::vector<Note> fast_forward_notes(const model::Machine& machine, const Job& j
                                  to_string(skipped)),
                      SteadyState::tolerance});
   if (const auto& copy = job.copies().front(); copy.fold.is_used())
-    notes.push_back({fmt::format("By symmetry, {} of the {} are simulated, and represent the others; --exact simulates every rank.",
-                                 format_integer(copy.simulated_ranks()), format_count(copy.placement.ranks(), "rank")),
-                     SteadyState::tolerance});
+    notes.push_back(
+        {fmt::format("By symmetry, {} of the {} are simulated, and represent the others; --exact simulates "
+                     "every rank.",
+                     format_integer(copy.simulated_ranks()), format_count(copy.placement.ranks(), "rank")),
+         SteadyState::tolerance});
   const EpochWindow* window = job.workload().program().window();
   if (window == nullptr || window->is_whole()) return notes;
   if (job.workload().program().facts().transformer)

@@ -36,8 +36,8 @@ void ColouredGraph::distinguish(Vertex vertex) {
   colours_[vertex] += key_of(2, vertex);
 }
 
-// In each round, a vertex's new colour is a hash of its old colour and of its edges, with their ends' colours.
-// A round can only split classes, so the partition is equitable once their number stays the same.
+// In each round, a vertex's new colour is a hash of its old colour and of its edges, with their ends'
+// colours. A round can only split classes, so the partition is equitable once their number stays the same.
 std::optional<std::vector<ColouredGraph::Class>> ColouredGraph::refine(
     int max_rounds, const std::function<bool(const std::vector<Class>&)>& is_too_fine) const {
   std::vector<Colour> colours = colours_;

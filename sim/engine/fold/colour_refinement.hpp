@@ -1,5 +1,5 @@
-// Divides the vertices of a labelled graph into the largest classes in which all members have the same initial
-// colour, and the same numbers of edges with each label to each class. This is the coarsest equitable
+// Divides the vertices of a labelled graph into the largest classes in which all members have the same
+// initial colour, and the same numbers of edges with each label to each class. This is the coarsest equitable
 // partition, and colour refinement finds it (Berkholz, Bonsma and Grohe, 2017). Colours are 64-bit hashes.
 #pragma once
 
@@ -35,7 +35,9 @@ class ColouredGraph {
   void distinguish(Vertex vertex);
 
   void reserve_edges(std::size_t count) { edges_.reserve(count); }
-  void add_edge(Vertex from, Vertex to, Vertex via, std::uint64_t label) { edges_.emplace_back() = {from, to, via, label}; }
+  void add_edge(Vertex from, Vertex to, Vertex via, std::uint64_t label) {
+    edges_.emplace_back() = {from, to, via, label};
+  }
   void add_edge(Vertex from, Vertex to, std::uint64_t label) { add_edge(from, to, to, label); }
   std::size_t edges() const { return edges_.size(); }
 

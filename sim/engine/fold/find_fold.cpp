@@ -36,13 +36,15 @@ class FoldBuilder {
   FoldBuilder(const Placement& placement, const JobGraph& graph, const Classes& classes)
       : placement_(placement), graph_(graph), classes_(classes) {
     for (Rank rank = 0; rank < placement.ranks(); ++rank) {
-      if (const Vertex node = graph.vertex_of(rank); classes[node].first == node) ranks_on_[node].push_back(rank);
+      if (const Vertex node = graph.vertex_of(rank); classes[node].first == node)
+        ranks_on_[node].push_back(rank);
     }
   }
 
   Fold::Classes build() {
     for (Vertex node = 0; node < graph_.node_vertices(); ++node)
-      fold_.nodes.push_back({placement_.nodes().front() + static_cast<NodeIndex>(classes_[node].first), classes_[node].size});
+      fold_.nodes.push_back(
+          {placement_.nodes().front() + static_cast<NodeIndex>(classes_[node].first), classes_[node].size});
     add_links();
     for (const auto& [node, ranks] : ranks_on_) {
       for (const Rank rank : ranks) add_twins(rank);
@@ -88,7 +90,8 @@ class FoldBuilder {
     if (folded.represented.empty()) return;
     for (int member = 0; member < members.size() && group.acts_as_whole; ++member) {
       const auto found = folded.represented.find(representative_of(members.rank_at(member)));
-      if (found == folded.represented.end() || group.ports[members.member_of(found->first)] != group.ports[member])
+      if (found == folded.represented.end() ||
+          group.ports[members.member_of(found->first)] != group.ports[member])
         throw NotFoldable();
       ++found->second;
     }

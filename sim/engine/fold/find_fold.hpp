@@ -1,7 +1,7 @@
 // Finds the nodes of a job that provably behave alike, so that one node of each class can stand for the rest.
 //
-// The job becomes a graph (job_graph.hpp), and colour refinement divides it into classes. Two nodes are in one
-// class only if
+// The job becomes a graph (job_graph.hpp), and colour refinement divides it into classes. Two nodes are in
+// one class only if
 //   1. they are of one type, and their ranks run the same operations slot by slot, apart from their peers;
 //   2. their corresponding channels lead to the same slot and port of nodes of one class, over equivalent
 //      paths;
@@ -24,8 +24,8 @@
 // The argument needs events at one instant to commute. Operations that observe their order, such as a receive
 // from any source, rule out folding, and so does routing that depends on the load. Otherwise that order only
 // decides which of two simultaneous messages pays its overhead first, which the whole run also decides
-// arbitrarily. A node that draws random numbers or uses files is a class of its own, and so is each link on its
-// paths to the storage servers.
+// arbitrarily. A node that draws random numbers or uses files is a class of its own, and so is each link on
+// its paths to the storage servers.
 #pragma once
 
 #include <optional>

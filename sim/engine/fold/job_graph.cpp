@@ -34,13 +34,14 @@ void JobGraph::begin_rank(Rank rank) {
   groups_of_rank_ = 0;
 }
 
-// Most ranks have about as many ports as the first, and growing a table would copy it. The first rank may also
-// be a leader with far more.
+// Most ranks have about as many ports as the first, and growing a table would copy it. The first rank may
+// also be a leader with far more.
 void JobGraph::end_rank(Colour operations) {
   graph.add_colour(vertex_of(rank_), operations + job_.placement[rank_].slot);
   for (PortTable* table : {&sends_, &receives_}) {
     constexpr std::size_t usual_ports = 32;
-    if (table->starts.size() == 1) table->ports.reserve(std::min(table->ports.size(), usual_ports) * job_.placement.ranks());
+    if (table->starts.size() == 1)
+      table->ports.reserve(std::min(table->ports.size(), usual_ports) * job_.placement.ranks());
     table->starts.push_back(static_cast<std::uint32_t>(table->ports.size()));
   }
   paths_.reserve(sends_.ports.capacity());
@@ -112,7 +113,8 @@ Vertex JobGraph::add_route(const Route& route) {
 Vertex JobGraph::path_between_switches(Rank receiver, std::size_t port) {
   attachments_.resize(job_.placement.ranks(), unknown);
   for (const Rank rank : {rank_, receiver}) {
-    if (attachments_[rank] == unknown) attachments_[rank] = job_.network.attachment_of(transport_.endpoint_of(rank));
+    if (attachments_[rank] == unknown)
+      attachments_[rank] = job_.network.attachment_of(transport_.endpoint_of(rank));
   }
   const std::uint64_t ends = std::uint64_t{attachments_[rank_]} << 32U | attachments_[receiver];
   if (port >= latest_paths_.size()) latest_paths_.resize(port + 1);
@@ -120,7 +122,8 @@ Vertex JobGraph::path_between_switches(Rank receiver, std::size_t port) {
   if (latest.ends == ends) return latest.vertex;
   const auto [entry, is_new] = paths_by_ends_.try_emplace(mix(ends));
   if (is_new) {
-    job_.network.route_between_switches(transport_.endpoint_of(rank_), transport_.endpoint_of(receiver), route_);
+    job_.network.route_between_switches(transport_.endpoint_of(rank_), transport_.endpoint_of(receiver),
+                                        route_);
     entry.value() = add_route(route_);
   }
   latest = {ends, entry->second};
@@ -135,7 +138,8 @@ void JobGraph::distinguish_storage_links() {
   route_.clear();
   for (std::int16_t nic = 0; nic < job_.node_of(rank_).nics; ++nic) {
     for (int server = 0; server < servers; ++server) {
-      for (const bool writes : {true, false}) job_.network.add_storage_path({node, nic}, server, writes, 1, route_);
+      for (const bool writes : {true, false})
+        job_.network.add_storage_path({node, nic}, server, writes, 1, route_);
     }
   }
   route_.merge_repeated_links();
@@ -153,9 +157,11 @@ void JobGraph::add_channel_edges(Rank sender) {
     const auto at_receiver = receive_ports(receiver);
     const auto found = std::ranges::find(at_receiver, Port{sender, context});
     if (found == at_receiver.end()) throw NotFoldable();
-    const bool shares_domain = has_domains && job_.network.nodes().share_domain(placement.node_of(sender), placement.node_of(receiver));
+    const bool shares_domain = has_domains && job_.network.nodes().share_domain(placement.node_of(sender),
+                                                                                placement.node_of(receiver));
     const std::uint64_t ports = port++ * max_ports + (found - at_receiver.begin());
-    const std::uint64_t slots = std::uint64_t{1} * placement[sender].slot * (1U << 20U) + placement[receiver].slot;
+    const std::uint64_t slots =
+        std::uint64_t{1} * placement[sender].slot * (1U << 20U) + placement[receiver].slot;
     const std::uint64_t label = (slots * max_ports * max_ports + ports) * 2 + (shares_domain ? 1 : 0);
     if (*path == no_path_) {
       graph.add_colour(from, label);

@@ -105,9 +105,9 @@ class JobGraph {
   std::vector<Group> groups_;  // by the id of a communicator
   tsl::robin_map<LinkId, Vertex> links_;
 
-  std::vector<std::uint32_t> attachments_;                // of each rank, once it is needed
+  std::vector<std::uint32_t> attachments_;               // of each rank, once it is needed
   tsl::robin_map<std::uint64_t, Vertex> paths_by_ends_;  // by a hash of two attachments
-  std::vector<KnownPath> latest_paths_;                   // by port
+  std::vector<KnownPath> latest_paths_;                  // by port
   Route route_;
 };
 

@@ -66,7 +66,8 @@ Colour RankOutline::read(Rank rank) {
 }
 
 void RankOutline::hash_words() {
-  colour_ = key_of(colour_, XXH3_64bits(words_.data(), std::exchange(word_count_, 0) * sizeof(std::uint64_t)));
+  colour_ =
+      key_of(colour_, XXH3_64bits(words_.data(), std::exchange(word_count_, 0) * sizeof(std::uint64_t)));
 }
 
 void RankOutline::add_random_draw() {
@@ -117,8 +118,9 @@ inline void RankOutline::add_label(Label label) {
 // The two directions of a TCP stream affect each other, but their twins are different streams.
 void RankOutline::add_contacts(const op::Send& send) {
   require(!mpi_.transport().protocol().has_one_stream);
-  add_number(send.to == no_peer ? no_peer
-                                : graph_.send_port({send.to, Envelope::context_of(send.communicator, false)}));
+  add_number(send.to == no_peer
+                 ? no_peer
+                 : graph_.send_port({send.to, Envelope::context_of(send.communicator, false)}));
 }
 
 void RankOutline::add_contacts(const op::Receive& receive) {
@@ -138,9 +140,10 @@ JobGraph::Group& RankOutline::join(const Communicator& communicator) {
 void RankOutline::add_contacts(const op::Collective& call) {
   auto& group = join(*call.communicator);
   if (group.is_in_one_node) return;
-  require(!mpi_.transport().protocol().has_one_stream && model::Collectives::has_independent_plans(call.kind));
-  const auto key =
-      hash_values(call.communicator, call.kind, call.bytes, call.blocks, call.root, call.request == blocking, call.is_on_gpu);
+  require(!mpi_.transport().protocol().has_one_stream &&
+          model::Collectives::has_independent_plans(call.kind));
+  const auto key = hash_values(call.communicator, call.kind, call.bytes, call.blocks, call.root,
+                               call.request == blocking, call.is_on_gpu);
   if (!planned_calls_.insert(key).second) return;
 
   auto& planned = calls_[key];
@@ -165,7 +168,8 @@ void RankOutline::add_plan(model::collective::Plan plan, JobGraph::Group& group)
     } else if (step->kind == Step::Kind::overlap) {
       for (auto& part : *step->plans) add_plan(std::move(part), group);
     } else if (step->kind != Step::Kind::wait) {
-      for (const auto word : {bits_of(step->pieces.size()), bits_of(step->repeats), bits_of(step->packed) << 32U | bits_of(step->rotated)})
+      for (const auto word : {bits_of(step->pieces.size()), bits_of(step->repeats),
+                              bits_of(step->packed) << 32U | bits_of(step->rotated)})
         add_number(word);
       add_collective_channel(*group.communicator, step->peer, step->kind == Step::Kind::send);
     }
@@ -177,7 +181,8 @@ void RankOutline::add_plan(model::collective::Plan plan, JobGraph::Group& group)
 // depending on when its members enter, so it needs the channels of both.
 void RankOutline::add_phase(const Phase& phase, JobGraph::Group& group) {
   const auto& view = phase.member;
-  const auto key = hash_values(phase.pattern, phase.planner, view.level, view.size, view.place, view.data.first, view.data.length);
+  const auto key = hash_values(phase.pattern, phase.planner, view.level, view.size, view.place,
+                               view.data.first, view.data.length);
   add_number(key);
   if (view.level == model::collective::Member::Level::node) return;
   require(model::can_fold(phase));
@@ -223,9 +228,10 @@ void RankOutline::add_contacts(const op::GpuCollective& call) {
   const auto schedule = gpus.collective(call.kind, call.bytes);
   const auto [pattern, is_new] = nccl_patterns_.try_emplace(schedule.route);
   if (is_new) pattern->second = graph_.add_route(*schedule.route);
-  graph_.graph.add_edge(group.vertex, pattern->second,
-                        hash_values(call.kind, call.bytes, schedule.bytes, schedule.startup, schedule.min_duration,
-                                    schedule.route->cap, gpus.sms_of_collective(call.kind, call.bytes)));
+  graph_.graph.add_edge(
+      group.vertex, pattern->second,
+      hash_values(call.kind, call.bytes, schedule.bytes, schedule.startup, schedule.min_duration,
+                  schedule.route->cap, gpus.sms_of_collective(call.kind, call.bytes)));
 }
 
 // Locks, caches and queues serve their clients in some order, so no two clients are alike.

@@ -17,7 +17,8 @@ class Bundles {
     const std::size_t block = hops.front().link / Links::block;
     while (regions_.size() <= block) {
       regions_.push_back(std::make_unique<Region>());
-      regions_.back()->entry = &entries_.emplace_back(Entry{.block = static_cast<std::uint32_t>(regions_.size() - 1)});
+      regions_.back()->entry =
+          &entries_.emplace_back(Entry{.block = static_cast<std::uint32_t>(regions_.size() - 1)});
     }
     Bundle& bundle = regions_[block]->bundles.make();
     bundle.hops.assign(hops);

@@ -17,8 +17,9 @@ class EndedFlows {
   void report(EventQueue& events, Seconds now) {
     constexpr std::size_t max_kept = 1U << 16U;
     if (flows_.empty()) return;
-    boost::sort::pdqsort_branchless(flows_.begin(), flows_.end(),
-                                    [](const Flow& one, const Flow& other) { return one.serial < other.serial; });
+    boost::sort::pdqsort_branchless(flows_.begin(), flows_.end(), [](const Flow& one, const Flow& other) {
+      return one.serial < other.serial;
+    });
     for (const auto& flow : flows_) events.at(now, flow.done);
     flows_.clear();
     if (flows_.capacity() > max_kept) flows_.shrink_to_fit();

@@ -115,7 +115,8 @@ class FastSharing : public Sharing {
   // queue is no longer negligible, further flows go to the solver.
   std::optional<Seconds> try_bypass_solver(const Route& route, Bytes bytes) {
     const auto& first = route.hops.front();
-    if (bytes * first.share > links_[first.link].capacity * route.latency * negligible_delay) return std::nullopt;
+    if (bytes * first.share > links_[first.link].capacity * route.latency * negligible_delay)
+      return std::nullopt;
     const Seconds now = events_.now();
     if (queued_until_.size() < links_.size()) queued_until_.resize(links_.size());
     Seconds duration = bytes / route.cap;
@@ -134,7 +135,9 @@ class FastSharing : public Sharing {
 
   // The ranks of a node often send to the same node at the same instant.
   bool joins_latest(Seconds start, const Route& route) const {
-    const auto is_same = [](const Crossing& crossing, const Hop& hop) { return crossing.link == hop.link && crossing.share == hop.share; };
+    const auto is_same = [](const Crossing& crossing, const Hop& hop) {
+      return crossing.link == hop.link && crossing.share == hop.share;
+    };
     return latest_.flows != nullptr && latest_.start == start && latest_.cap == route.cap &&
            latest_.flows->priority == static_cast<float>(route.priority) &&
            std::ranges::equal(latest_.flows->hops, route.hops, is_same);

@@ -46,7 +46,8 @@ class IndexedHeap {
   }
 
   // Visits the items that are due by `time`, in no particular order, until `visit` returns false.
-  bool each_until(Seconds time, const auto& visit, std::size_t position = 0) const {  // NOLINT(misc-no-recursion)
+  bool each_until(Seconds time, const auto& visit,
+                  std::size_t position = 0) const {  // NOLINT(misc-no-recursion)
     if (position >= heap_.size() || heap_[position].time > time) return true;
     if (!visit(*heap_[position].item)) return false;
     for (std::size_t child = 1; child <= arity; ++child) {

@@ -20,6 +20,10 @@ constexpr double max_latency_ratio = 20;
 constexpr double min_peer_flows = 16;
 constexpr double min_peer_share = 0.125;
 
+// A late update corrects at most this fraction of a flow. An update passes its age on to the links that it
+// unbalances, and a passing swing of a rate there would otherwise apply to most of a flow's life.
+constexpr double max_correction = 0.05;
+
 std::uint32_t hash_of(const Crossings& hops) {
   std::uint32_t hash = 0;
   for (const auto& hop : hops) hash = hash * 0x9E3779B1U + hop.link;
@@ -33,7 +37,10 @@ bool is_same_crossing(const Crossing& one, const Crossing& other) {
 }  // namespace
 
 Bundle& MaxMin::with_same_route(Bundle& bundle) {
-  if (loads_.size() < links_.size()) loads_.resize(links_.size());
+  if (loads_.size() < links_.size()) {
+    loads_.reserve(links_.capacity());
+    loads_.resize(links_.size());
+  }
   const auto users_of = [&](const Crossing& hop) { return loads_[hop.link].users.size(); };
   const auto hash = hash_of(bundle.hops);
   for (const auto& user : loads_[std::ranges::min_element(bundle.hops, {}, users_of)->link].users) {
@@ -275,7 +282,8 @@ void MaxMin::level(Load& load, Seconds now) {
       const Seconds since = std::clamp(load.onset, bundle->first.began, now);
       count_limited_bundle(*bundle, bundle->members, -1);
       bundle->serve_until(now);
-      bundle->served += rate_change * (now - since);
+      const Bytes most = bundle->first.ends_at * max_correction;
+      bundle->served += std::clamp(rate_change * (now - since), Bytes() - most, most);
       bundle->rate = rate;
       bundle->bottleneck = bottleneck;
       count_limited_bundle(*bundle, bundle->members, 1);

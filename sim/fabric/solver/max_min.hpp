@@ -27,15 +27,16 @@ class MaxMin {
   // Returns the active bundle with the same route as this one, or this bundle if there is none.
   Bundle& with_same_route(Bundle& bundle);
 
-  // Sets the rate of a bundle that has just gained `by` members, or lost some if that is negative. `member` is
-  // the first of them to end. The bundle must have been served until now.
+  // Sets the rate of a bundle that has just gained `by` members, or lost some if that is negative. `member`
+  // is the first of them to end. The bundle must have been served until now.
   void change_members(Bundle& bundle, int by, Seconds now, const Bundle::Member& member);
 
-  // Stage 0 fetches the bundle's links, stage 1 their lists of users, and stage 2 the users that would take the
-  // bundle's places in those.
+  // Stage 0 fetches the bundle's links, stage 1 their lists of users, and stage 2 the users that would take
+  // the bundle's places in those.
   void prefetch(const Bundle& bundle, int stage) const;
 
-  // Fetches the next few links that are due, unless that is done, and returns the bundles that they may change.
+  // Fetches the next few links that are due, unless that is done, and returns the bundles that they may
+  // change.
   const std::vector<const Bundle*>& prefetch_due_links(Seconds now);
 
   // The sum of the weights of the bundles that cross a link.

@@ -108,7 +108,8 @@ std::pair<collective::Call, collective::Planner> Collectives::choose_plan(const 
 void Collectives::choose_algorithm(CollectiveInstance& instance, const op::Collective& call) {
   std::tie(instance.call, instance.planner) = choose_plan(call);
   instance.is_on_gpu = call.is_on_gpu;
-  if (has_private_sizes(call.kind) && skips_empty(instance.call)) instance.empty_blocks.emplace(instance.call.size);
+  if (has_private_sizes(call.kind) && skips_empty(instance.call))
+    instance.empty_blocks.emplace(instance.call.size);
 }
 
 Collectives::Run& Collectives::new_run(CollectiveInstance& instance, Rank rank, int member) {
@@ -249,7 +250,8 @@ void Collectives::finish(Run& run) {
   run.plan = {};
   run.own_call.reset();
   if (run.parent == nullptr) {
-    state_of(*run.instance->members).matcher.leave(*run.instance, transport_.fold().simulated_members(*run.instance->members));
+    state_of(*run.instance->members)
+        .matcher.leave(*run.instance, transport_.fold().simulated_members(*run.instance->members));
     messaging_.complete(*run.request, engine_.now());
   } else if (--run.parent->pending == 0) {
     advance(*run.parent);

@@ -11,10 +11,7 @@ constexpr Bytes socket_buffer{4 << 20};
 }  // namespace
 
 Messaging::Messaging(FlowEngine& engine, Transport& transport)
-    : engine_(engine),
-      transport_(transport),
-      protocol_(transport.protocol()),
-      streams_(engine, transport) {
+    : engine_(engine), transport_(transport), protocol_(transport.protocol()), streams_(engine, transport) {
   mailboxes_.reserve(transport.placement().ranks());
   free_at_.reserve(mailboxes_.capacity());
 }
@@ -40,7 +37,8 @@ Request& Messaging::send(Envelope envelope, Bytes bytes, SendMode mode, std::opt
   }
   const Seconds departure = pay_overhead(envelope.source, envelope);
   if (const Fold& fold = transport_.fold(); fold.is_used()) {
-    const auto [sender, receiver, context] = fold.twin_of({envelope.source, envelope.destination, envelope.context});
+    const auto [sender, receiver, context] =
+        fold.twin_of({envelope.source, envelope.destination, envelope.context});
     envelope = {sender, receiver, context, envelope.tag, envelope.is_on_gpu};
   }
   const Bytes limit = transport_.eager_limit(is_local(envelope));
@@ -68,8 +66,11 @@ Request& Messaging::send(Envelope envelope, Bytes bytes, SendMode mode, std::opt
   if (protocol_.has_handshake) {
     const bool needs_path = message.is_eager || envelope.is_on_gpu;
     if (needs_path)
-      transport_.find_path(envelope.source, envelope.destination, path_, envelope.is_on_gpu, envelope.is_on_gpu ? 1 : message.memory_load);
-    const Seconds between_hosts = needs_path && !envelope.is_on_gpu ? path_.data.latency : transport_.latency(envelope.source, envelope.destination);
+      transport_.find_path(envelope.source, envelope.destination, path_, envelope.is_on_gpu,
+                           envelope.is_on_gpu ? 1 : message.memory_load);
+    const Seconds between_hosts = needs_path && !envelope.is_on_gpu
+                                      ? path_.data.latency
+                                      : transport_.latency(envelope.source, envelope.destination);
     announced_at += between_hosts;
     message.latency = needs_path ? path_.data.latency : between_hosts;
   }

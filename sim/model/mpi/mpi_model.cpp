@@ -237,8 +237,8 @@ void MpiModel::explain(const Result& result, Findings& findings) const {
     for (const auto& envelope : unreceived) count += job_.fold.multiplicity(envelope.destination);
     findings.warnings.push_back(
         fmt::format("{} {} never received; the first is from rank {} to rank {}, with tag {}",
-                    format_count(count, "message"), count == 1 ? "was" : "were",
-                    first.source, first.destination, first.tag));
+                    format_count(count, "message"), count == 1 ? "was" : "were", first.source,
+                    first.destination, first.tag));
   }
   if (job_.has_run("mpi."))
     findings.notes.push_back(

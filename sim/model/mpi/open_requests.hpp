@@ -28,7 +28,8 @@ class OpenRequests final : public Waiter {
   // Waits or tests, and sets the thread's outcome. Returns false if the thread has to block.
   bool wait(const op::Wait& wait);
 
-  // These fetch the data of the thread, for the end of a wait, and its list of requests; see core/prefetch.hpp.
+  // These fetch the data of the thread, for the end of a wait, and its list of requests; see
+  // core/prefetch.hpp.
   bool prefetch(int stage) const { return thread_.wake_callback().prefetch(stage - 1); }
   void prefetch_requests() const { open_.prefetch(); }
 

@@ -93,7 +93,8 @@ void NcclModel::start(Rank rank, const op::GpuCollective& call, const Location& 
   if (!call.blocks.empty()) caller.blocks = std::move(queued_blocks_.extract(call.blocks.data()).mapped());
   gpu_.devices.lend_sms(rank, caller.sms);
   const int simulated = job_.fold.simulated_members(members);
-  if (instance.entered < (call.callers > 0 ? call.callers : simulated) || !instance.mismatched.empty()) return;
+  if (instance.entered < (call.callers > 0 ? call.callers : simulated) || !instance.mismatched.empty())
+    return;
   has_absent_members_ |= instance.entered < simulated;
 
   Collective& collective = running_.take() = {std::move(instance.callers), job_.engine.now()};
@@ -153,22 +154,25 @@ void NcclModel::start(Rank rank, const op::GpuMessage& call, const Location& whe
   const UnmatchedMessage own{rank, call, where, done, call.joins_next ? 0 : gpus.sms_of_message(call.bytes)};
   gpu_.devices.lend_sms(rank, own.sms);
   const int context = Channel::nccl_context(*call.communicator);
-  const auto entry =
-      unmatched_.try_emplace(call.sends ? job_.fold.twin_of({rank, call.peer, context}) : Channel{call.peer, rank, context}).first;
+  const auto entry = unmatched_
+                         .try_emplace(call.sends ? job_.fold.twin_of({rank, call.peer, context})
+                                                 : Channel{call.peer, rank, context})
+                         .first;
   auto& queue = entry->second;
   if (queue.empty() || queue.front().call.sends == call.sends) return queue.push_back(own);
 
   const UnmatchedMessage other = queue.front();
   queue.pop_front();
   if (queue.empty()) unmatched_.erase(entry);
-  auto& both_sides = running_.take() = {
-      {{.rank = rank, .done = done, .sms = own.sms}, {.rank = other.rank, .done = other.done, .sms = other.sms}},
-      job_.engine.now()};
+  auto& both_sides = running_.take() = {{{.rank = rank, .done = done, .sms = own.sms},
+                                         {.rank = other.rank, .done = other.done, .sms = other.sms}},
+                                        job_.engine.now()};
   transfer(call.sends ? own : other, call.sends ? other.rank : rank, both_sides);
 }
 
 NcclCommunicator::Schedule NcclModel::schedule_of(Rank sender, const op::GpuMessage& send) {
-  return gpus_of(*send.communicator).message(links_.address_of(sender), links_.address_of(send.peer), send.bytes);
+  return gpus_of(*send.communicator)
+      .message(links_.address_of(sender), links_.address_of(send.peer), send.bytes);
 }
 
 void NcclModel::transfer(const UnmatchedMessage& send, Rank receiver, Collective& both_sides) {
@@ -195,9 +199,8 @@ void NcclModel::describe_deadlock(Deadlock& deadlock) const {
   }
   for (const auto& [channel, queue] : unmatched_) {
     const auto& [rank, call, where, done, sms] = queue.front();
-    deadlock.add_wait(rank,
-                      fmt::format("in the NCCL {} at {} for {}", call.sends ? "send" : "receive",
-                                  to_string(where), deadlock.name_of(call.peer)));
+    deadlock.add_wait(rank, fmt::format("in the NCCL {} at {} for {}", call.sends ? "send" : "receive",
+                                        to_string(where), deadlock.name_of(call.peer)));
   }
 }
 

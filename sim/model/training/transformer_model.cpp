@@ -89,7 +89,9 @@ void TransformerModel::on_mark(Thread& thread, const op::Mark& mark) {
   const Seconds now = job_.engine.now();
   switch (mark.what) {
     case step_begin:
-      state = {.weight = thread.weight() * job_.fold.multiplicity(rank), .began = now, .kernels_before = kernel_time(rank)};
+      state = {.weight = thread.weight() * job_.fold.multiplicity(rank),
+               .began = now,
+               .kernels_before = kernel_time(rank)};
       break;
     case step_end:
       sums_.step += (now - state.began) * state.weight;

@@ -62,13 +62,16 @@ class Tokens {
   const Location& where() const { return where_; }
 
   void advance() {
-    while ((current_ = take_token(rest_, is_in_comment_)).empty() && reader_.next_line()) rest_ = reader_.line();
+    while ((current_ = take_token(rest_, is_in_comment_)).empty() && reader_.next_line())
+      rest_ = reader_.line();
     if (!current_.empty()) where_ = reader_.location_of(current_);
   }
 
   // `word` is in lower case.
   bool accept(std::string_view word) {
-    const auto is_same = [](char letter, char lower) { return letter == lower || (lower >= 'a' && lower <= 'z' && letter == lower - 'a' + 'A'); };
+    const auto is_same = [](char letter, char lower) {
+      return letter == lower || (lower >= 'a' && lower <= 'z' && letter == lower - 'a' + 'A');
+    };
     const bool is_there = std::ranges::equal(current_, word, is_same);
     if (is_there) advance();
     return is_there;
@@ -114,7 +117,8 @@ struct TaskLabel {
   TaskLabel() = default;
   explicit TaskLabel(std::string_view label) : hash(XXH3_64bits(label.data(), label.size())) {
     label.copy(start.data(), start.size() - 1);
-    for (const char letter : label) number = letter >= '0' && letter <= '9' ? 10 * number + (letter - '0') : 0;
+    for (const char letter : label)
+      number = letter >= '0' && letter <= '9' ? 10 * number + (letter - '0') : 0;
   }
 
   auto operator<=>(const TaskLabel&) const = default;  // NOLINT(modernize-use-nullptr)
@@ -128,7 +132,9 @@ struct TaskLabel {
 class RecentLabels {
  public:
   void begin_rank() { ++ranks_; }
-  void add(const TaskLabel& label, TaskNumber task) { entries_[label.number % entries_.size()] = {label.hash + ranks_, task}; }
+  void add(const TaskLabel& label, TaskNumber task) {
+    entries_[label.number % entries_.size()] = {label.hash + ranks_, task};
+  }
 
   std::optional<TaskNumber> find(const TaskLabel& label) const {
     const auto& [key, task] = entries_[label.number % entries_.size()];
@@ -215,7 +221,8 @@ class ScheduleReader {
     if (is_message) {
       const Bytes bytes = tokens_.size();
       tokens_.expect(sends ? "to" : "from");
-      const auto peer = static_cast<Rank>(tokens_.number(any_rank_, sends ? 0 : any_source, world_.size() - 1));
+      const auto peer =
+          static_cast<Rank>(tokens_.number(any_rank_, sends ? 0 : any_source, world_.size() - 1));
       const int tag = read_options(task, sends ? 0 : any_tag);
       task.operation.action = op::Receive{&world_, peer, tag};
       if (sends) task.operation.action = op::Send{&world_, peer, tag, bytes};

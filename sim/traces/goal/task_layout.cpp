@@ -18,8 +18,8 @@ TaskLayout::Node& TaskLayout::node_at(TaskNumber number) {
   node->dependencies_hash = 0;
   node->is_placed = false;
   const auto clear = [](auto&... lists) { (lists.clear(), ...); };
-  clear(node->awaited_requests, node->signals_at_start, node->signals_at_end, node->predecessors, node->held_back,
-        node->spare_threads, node->sibling_keys);
+  clear(node->awaited_requests, node->signals_at_start, node->signals_at_end, node->predecessors,
+        node->held_back, node->spare_threads, node->sibling_keys);
   return *node;
 }
 
@@ -38,7 +38,8 @@ void TaskLayout::add(TaskNumber number, const Task& task, std::span<const Task::
   }
   if (node.unplaced_dependencies > 0) return;
   std::map<TaskNumber, Node*> ready;
-  for (Node* next = &node; next != nullptr; next = ready.empty() ? nullptr : ready.extract(ready.begin()).mapped()) {
+  for (Node* next = &node; next != nullptr;
+       next = ready.empty() ? nullptr : ready.extract(ready.begin()).mapped()) {
     for (Node* successor : next->held_back) {
       if (--successor->unplaced_dependencies == 0) ready.emplace(successor->number, successor);
     }
@@ -102,7 +103,8 @@ void TaskLayout::place(Node& node) {
   affected_threads_ = {node.thread};
   for (const auto& predecessor : node.predecessors) {
     enforce(node, predecessor, leads_group);
-    if (predecessor.node->thread != affected_threads_.back()) affected_threads_.push_back(predecessor.node->thread);
+    if (predecessor.node->thread != affected_threads_.back())
+      affected_threads_.push_back(predecessor.node->thread);
   }
   thread.unvisited.push_back(&node);
   for (const auto thread_index : affected_threads_) visit_ready(threads_[thread_index]);

@@ -50,7 +50,8 @@ class TaskLayout {
   explicit TaskLayout(Visit visit) : visit_(std::move(visit)) {}
 
   // Tasks must be added in the order of their numbers, each with its dependencies sorted.
-  void add(TaskNumber number, const Task& task, std::span<const Task::Dependency> dependencies, int successors);
+  void add(TaskNumber number, const Task& task, std::span<const Task::Dependency> dependencies,
+           int successors);
 
   // Throws InputError for a cycle.
   void finish() const;
@@ -75,8 +76,8 @@ class TaskLayout {
     int unplaced_successors = 0;
     bool is_placed = false;
     std::size_t position = 0;
-    std::vector<Node*> held_back;            // successors that arrived before this task was placed
-    std::vector<std::size_t> spare_threads;  // threads that are idle by the time that this task starts
+    std::vector<Node*> held_back;             // successors that arrived before this task was placed
+    std::vector<std::size_t> spare_threads;   // threads that are idle by the time that this task starts
     std::vector<std::uint64_t> sibling_keys;  // of the successors whose first dependency is this task
   };
 

@@ -30,8 +30,8 @@ RecordedThread::RecordedThread(Recording& recording, Rank rank, RankThreadPlan p
   if (plan_.is_started_by_another) emit(op::Await{start_semaphore(plan_)});
 }
 
-Spool::Position RecordedThread::emit(const Operation::Action& action) {
-  return recording_.spool.append_rewritable(plan_.rank_thread, {action, where_});
+void RecordedThread::emit(const Operation::Action& action) {
+  recording_.spool.append(plan_.rank_thread, {action, where_});
 }
 
 bool RecordedThread::advance(Ticks from, Ticks compute, Ticks to, const op::Compute& work) {
@@ -75,9 +75,13 @@ void RecordedThread::add(const Operation::Action& action) {
     return add_in_partial_trace(*sync);
   if (const auto* wait = std::get_if<op::Wait>(&action)) close(wait->requests);
   if (const auto* control = std::get_if<op::Control>(&action)) close(control->requests);
-  const auto position = emit(action);
   const Label request = request_of(action);
-  if (request != blocking) open_.emplace(request, Open{position, {action, where_}});
+  if (request == blocking) {
+    emit(action);
+  } else {
+    const Operation operation{action, where_};
+    open_.emplace(request, Open{recording_.spool.append_rewritable(plan_.rank_thread, operation), operation});
+  }
   if (request == blocking || std::holds_alternative<op::Collective>(action)) count(action);
 }
 

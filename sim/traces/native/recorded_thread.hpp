@@ -67,7 +67,7 @@ class RecordedThread {
     Operation operation;
   };
 
-  Spool::Position emit(const Operation::Action& action);
+  void emit(const Operation::Action& action);
   void add_in_partial_trace(op::WindowSync sync);
   void add_deferred_wait();
   void count(const Operation::Action& action);

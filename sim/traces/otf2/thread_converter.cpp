@@ -263,13 +263,18 @@ void ThreadConverter::wait_for_completed() {
   completed_.clear();
 }
 
-Spool::Position ThreadConverter::emit(const Operation::Action& action) {
+void ThreadConverter::emit(const Operation::Action& action) {
   call_has_records_ = true;
-  return conversion_.recording.spool.append_rewritable(thread_, {action, where_});
+  conversion_.recording.spool.append(thread_, {action, where_});
 }
 
 void ThreadConverter::open(const Event& event, const Operation::Action& action) {
-  open_.insert_or_assign(event.request.value(), OpenRequest{next_label_++, emit(action), {action, where_}});
+  call_has_records_ = true;
+  const Operation operation{action, where_};
+  open_.insert_or_assign(
+      event.request.value(),
+      OpenRequest{next_label_++, conversion_.recording.spool.append_rewritable(thread_, operation),
+                  operation});
 }
 
 std::optional<ThreadConverter::OpenRequest> ThreadConverter::close(const Event& event) {

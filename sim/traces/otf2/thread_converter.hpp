@@ -76,7 +76,7 @@ class ThreadConverter {
   int phase_before(const Call& call);
   void compute_until(std::uint64_t time, int phase = 0);
   void wait_for_completed();
-  Spool::Position emit(const Operation::Action& action);
+  void emit(const Operation::Action& action);
   void open(const Event& event, const Operation::Action& action);
   std::optional<OpenRequest> close(const Event& event);
   void warn(std::string_view what, std::string_view handling);

@@ -111,7 +111,7 @@ class ReplicatedProgram : public Program {
   std::shared_ptr<Program> trace_;
   std::vector<Rank> profiled_;
   std::map<std::size_t, std::vector<op::GpuCollective>> collectives_;  // by position in `profiled_`
-  std::vector<Communicator> communicators_;  // by id
+  std::vector<Communicator> communicators_;                            // by id
 };
 
 }  // namespace

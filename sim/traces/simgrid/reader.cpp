@@ -27,7 +27,8 @@ bool is_action(std::string_view line) {
 std::optional<fs::path> find_listed_file(const fs::path& index, std::string_view entry) {
   const fs::path listed_path(entry);
   std::error_code error_code;
-  if (auto beside_index = index.parent_path() / listed_path; fs::exists(beside_index, error_code)) return beside_index;
+  if (auto beside_index = index.parent_path() / listed_path; fs::exists(beside_index, error_code))
+    return beside_index;
   const auto in_moved_folder =
       index.parent_path() / listed_path.parent_path().filename() / listed_path.filename();
   for (const auto& candidate : {in_moved_folder, listed_path}) {
@@ -84,7 +85,8 @@ bool is_simgrid_trace(const fs::path& path, std::string_view head) {
   std::error_code error_code;
   const bool is_word = line.find_first_of(" \t:{[%`,;|<\"") == std::string_view::npos &&
                        !line.starts_with('-') && !line.starts_with('&');
-  return is_action(line) || is_word || fs::is_regular_file(find_listed_file(path, line).value_or(""), error_code);
+  return is_action(line) || is_word ||
+         fs::is_regular_file(find_listed_file(path, line).value_or(""), error_code);
 }
 
 std::unique_ptr<Program> read_simgrid_trace(const std::vector<fs::path>& files) {

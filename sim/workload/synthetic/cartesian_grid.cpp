@@ -43,7 +43,9 @@ void CartesianGrid::find_neighbours(const Communicator& members, Rank rank) {
     rest /= extents[axis];
     for (std::size_t face = 2 * axis; const int there : {here + 1, here - 1}) {
       const bool is_outside = there < 0 || there == extents[axis];
-      neighbours_[face++] = is_outside && !is_periodic_ ? no_peer : members.rank_at(member + (wrap(there, extents[axis]) - here) * stride);
+      neighbours_[face++] = is_outside && !is_periodic_
+                                ? no_peer
+                                : members.rank_at(member + (wrap(there, extents[axis]) - here) * stride);
     }
   }
   latest_ = {&members, rank};

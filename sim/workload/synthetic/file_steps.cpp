@@ -166,7 +166,7 @@ class Access {
         throw InputError(bytes_.where(),
                          "through MPI-IO with a stride, bytes must be a multiple of call_size");
       state.lists().numbers = {byte_count(cursor.next_call), call_bytes, total_bytes / call_bytes,
-                       byte_count(aligned_stride())};
+                               byte_count(aligned_stride())};
     }
     action = op::ViewAccess{choice_.files(), cursor.open_index, communicator, state.lists().numbers, writes_};
     return true;

@@ -5,7 +5,8 @@
 namespace forerun::workload::synthetic {
 namespace {
 
-// A periodic loop is outlined by its count and one period, in which every step that is ever due counts as due.
+// A periodic loop is outlined by its count and one period, in which every step that is ever due counts as
+// due.
 class ScriptOutliner {
  public:
   ScriptOutliner(Variables& variables, Rank rank, Outline& outline)
@@ -29,8 +30,9 @@ class ScriptOutliner {
     }
     const bool holds = !statement.when || (*statement.when)() != 0;
     if (holds && statement.action) return add_action(statement);
-    const bool is_outlined =
-        holds && statement.repeat ? add_loop(statement) : add_list(holds ? statement.body : statement.otherwise);
+    const bool is_outlined = holds && statement.repeat
+                                 ? add_loop(statement)
+                                 : add_list(holds ? statement.body : statement.otherwise);
     outline_.add_number(statements_);  // This marks the end of the nested list.
     return is_outlined;
   }
@@ -47,7 +49,8 @@ class ScriptOutliner {
     const auto period = loop.periodicity.period_of_expressions();
     abridged_count_.at(loop.enclosing_loops) = period > 0 ? count : 0;
     outline_.add_number(count);
-    for (std::int64_t iteration = 0; iteration < (period > 0 ? std::min(period, count) : count); ++iteration) {
+    for (std::int64_t iteration = 0; iteration < (period > 0 ? std::min(period, count) : count);
+         ++iteration) {
       if (iteration > 0 && loop.until && (*loop.until)() != 0) break;
       variables_.counters.at(loop.enclosing_loops) = static_cast<double>(iteration);
       outline_.add_number(iteration);

@@ -79,7 +79,8 @@ class Queue {
       variables_->job = state.job = follows ? static_cast<int>(variables_->tag) - 1 : -1;
       return false;
     }
-    if (part == 0) action = op::Send{members, leader_of(*members), state.lists().queue_passes[number_], request_()};
+    if (part == 0)
+      action = op::Send{members, leader_of(*members), state.lists().queue_passes[number_], request_()};
     if (part == 1) action = op::Receive{members, leader_of(*members), any_tag};
     return true;
   }

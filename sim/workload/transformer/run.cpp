@@ -65,8 +65,9 @@ std::vector<const Call*> distinct_communication(const std::vector<PlannedBlock>&
       const auto* collective = std::get_if<op::GpuCollective>(&call.action);
       const auto* message = std::get_if<op::GpuMessage>(&call.action);
       if (collective == nullptr && message == nullptr) continue;
-      const auto key = collective != nullptr ? hash_values(call.group, collective->kind, collective->bytes)
-                                             : hash_values(call.group, message->peer, message->bytes, message->sends);
+      const auto key = collective != nullptr
+                           ? hash_values(call.group, collective->kind, collective->bytes)
+                           : hash_values(call.group, message->peer, message->bytes, message->sends);
       if (seen_calls.insert(key).second) calls.push_back(&call);
     }
   }

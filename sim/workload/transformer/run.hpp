@@ -60,7 +60,8 @@ class Run {
   StepPlan plan_;
   ExpertLoads loads_;
   std::vector<double> saved_parameters_;  // of one rank of each stage
-  mutable std::map<int, std::vector<const Call*>> communication_;  // the distinct calls of a stage, once needed
+  mutable std::map<int, std::vector<const Call*>>
+      communication_;  // the distinct calls of a stage, once needed
 };
 
 }  // namespace forerun::workload::transformer

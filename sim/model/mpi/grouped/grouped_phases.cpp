@@ -23,7 +23,8 @@ bool uses_shared_buffer(const collective::Phase& phase) {
 // Late members change such a phase in ways that only its messages show, and those are cheap to simulate.
 bool may_run_by_message(const collective::Phase& phase) {
   constexpr int max_members = 256;
-  return !uses_shared_buffer(phase) && (phase.pattern == Pattern::butterfly || phase.member.size <= max_members);
+  return !uses_shared_buffer(phase) &&
+         (phase.pattern == Pattern::butterfly || phase.member.size <= max_members);
 }
 
 // Waves and the samples of rings depend on the numbers of the members.
@@ -31,8 +32,8 @@ bool can_fold(const collective::Phase& phase) {
   return phase.pattern == Pattern::butterfly || phase.pattern == Pattern::shifts;
 }
 
-void GroupedPhases::enter(const collective::Phase& phase, const Communicator& communicator, int lane, bool is_on_gpu,
-                          PhaseMember& member) {
+void GroupedPhases::enter(const collective::Phase& phase, const Communicator& communicator, int lane,
+                          bool is_on_gpu, PhaseMember& member) {
   const auto& view = phase.member;
   const Key key{view.call, phase.pattern, view.level, view.member_at(0), lane, view.data.first.value()};
   const auto [entry, is_new] = open_.try_emplace(key);

@@ -31,9 +31,13 @@ bool can_fold(const collective::Phase& phase);
 class GroupedPhases {
  public:
   GroupedPhases(FlowEngine& engine, Transport& transport, const SharedBuffer& buffer)
-      : engine_(engine), fold_(transport.fold()), lockstep_(engine, transport), shared_memory_(engine, transport, buffer) {}
+      : engine_(engine),
+        fold_(transport.fold()),
+        lockstep_(engine, transport),
+        shared_memory_(engine, transport, buffer) {}
 
-  void enter(const collective::Phase& phase, const Communicator& communicator, int lane, bool is_on_gpu, PhaseMember& member);
+  void enter(const collective::Phase& phase, const Communicator& communicator, int lane, bool is_on_gpu,
+             PhaseMember& member);
   void add_bottlenecks(Bottlenecks& bottlenecks) const { shared_memory_.add_bottlenecks(bottlenecks); }
 
  private:

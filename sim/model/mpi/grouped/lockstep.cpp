@@ -86,7 +86,8 @@ void Lockstep::find_groups(const PhaseState& state, std::span<const int> offsets
   for (const int offset : offsets) {
     if (state.representatives.empty()) add_members(state, offset, is_newcomer);
     for (const auto& [number, members] : state.representatives)
-      add(state, state.rank_at(number), state.rank_at(peer_of(state.phase.symmetry, state.size(), number, offset)), members);
+      add(state, state.rank_at(number),
+          state.rank_at(peer_of(state.phase.symmetry, state.size(), number, offset)), members);
     for (auto& group : groups_) group.path.merge_repeated_links();
   }
 }
