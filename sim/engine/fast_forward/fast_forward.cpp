@@ -25,9 +25,11 @@ void add_to_account(model::Thread& thread, const model::Account& extra) {
 FastForward::FastForward(JobCopy& job) : job_(job) {}
 FastForward::~FastForward() = default;
 
+// Finding a trace's loop reads the whole thread, so this starts with the last rank, which is rarely a busy
+// leader.
 void FastForward::watch_loops() {
   if (std::ranges::all_of(job_.threads, &RankThread::is_main) &&
-      std::ranges::all_of(job_.threads, &RankThread::listen_for_periods))
+      std::ranges::all_of(job_.threads | std::views::reverse, &RankThread::listen_for_periods))
     steady_state_ = std::make_unique<SteadyState>(job_);
 }
 
