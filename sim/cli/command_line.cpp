@@ -80,9 +80,13 @@ void add_seed(CLI::App& command, std::uint64_t& seed) {
       ->check(CLI::Range(std::int64_t{0}, std::numeric_limits<std::int64_t>::max()).description(""));
 }
 
-void add_seed_and_solver(CLI::App& command, std::uint64_t& seed, bool& exact) {
-  add_seed(command, seed);
-  command.add_flag("--exact", exact, "Solve every event with SimGrid's solver, which is the slow reference");
+void add_seed_and_solver(CLI::App& command, auto& options) {
+  add_seed(command, options.seed);
+  command.add_flag("--exact", options.exact,
+                   "Solve every event with SimGrid's solver, which is the slow reference");
+  command.add_flag_callback(
+      "--no-fold", [&] { options.folds = false; },
+      "Simulate every rank, even where others provably do the same");
 }
 
 CLI::Validator process_count_range() {
@@ -119,10 +123,7 @@ class RunCommand {
                     "The program: a YAML file, the name of a shipped file, or a trace or its files")
         ->required();
     override_options_.add_to(command);
-    add_seed_and_solver(command, scenario_.seed, scenario_.exact);
-    command.add_flag_callback(
-        "--no-fold", [this] { scenario_.folds = false; },
-        "Simulate every rank, even where others provably do the same");
+    add_seed_and_solver(command, scenario_);
     command
         .add_option("-j,--jobs", scenario_.processes,
                     "Maximum number of processes, which only several jobs or a search of layouts can use")
@@ -165,7 +166,7 @@ class SweepCommand {
                     "Folder for runs.csv, report.html and the stored predictions that a rerun reuses")
         ->type_name("DIR");
     override_options_.add_to(command_);
-    add_seed_and_solver(command_, request_.options.seed, request_.options.exact);
+    add_seed_and_solver(command_, request_.options);
     command_.add_option("--merge", merged_, "Reuse the predictions of shards that ran in other folders")
         ->type_name("DIR");
     add_force(command_, request_.may_replace);
@@ -401,7 +402,7 @@ void add_simulation_options(CLI::App& command, Scenario& scenario) {
           "Override an input value, as in platform.network.link.bandwidth=400Gb/s")
       ->type_name("PATH=VALUE")
       ->allow_extra_args(false);
-  add_seed_and_solver(command, scenario.seed, scenario.exact);
+  add_seed_and_solver(command, scenario);
   scenario.processes = usable_cores();
   command
       .add_option("-j,--jobs", scenario.processes,

@@ -91,13 +91,11 @@ std::vector<std::unique_ptr<OperationStream>> Recording::open(Rank rank, int ins
   return streams;
 }
 
+// Several threads race for semaphores and channels, so their outcome is not known in advance.
 bool Recording::outline(Rank rank, Outline& outline) {
-  if (pairing.has_work()) return false;
+  if (pairing.has_work() || !threads_.empty()) return false;
   Operation operation;
-  for (const auto& stream : open(rank, 0)) {
-    outline.add_number(-1);  // This separates the threads.
-    while (stream->next({}, operation)) outline.add(operation.action);
-  }
+  for (const auto stream = spool.open(rank); stream->next({}, operation);) outline.add(operation.action);
   return true;
 }
 

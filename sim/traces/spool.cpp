@@ -50,7 +50,7 @@ class Spool::Reader : public OperationStream {
     boost::mp11::mp_with_index<std::variant_size_v<Operation::Action>>(type, [&](auto index) {
       auto& action = operation.action.emplace<index>();
       std::memcpy(static_cast<void*>(&action), &words[location_words], sizeof action);
-      for_each_span(action, [this](auto& span) { read_items(span); });
+      for_each_span(action, [&](auto& span) { read_items(span); });
     });
     return true;
   }

@@ -44,8 +44,8 @@ TEST_CASE("colour refinement separates the vertices of a path by their distance 
   }
   const auto never = [](const auto& /*classes*/) { return false; };
   std::vector<std::pair<int, int>> classes;
-  for (const auto refined = graph.refine(10, never).value(); const auto& [first, size] : refined)
-    classes.emplace_back(first, size);
+  std::ranges::transform(graph.refine(10, never).value(), std::back_inserter(classes),
+                         [](const auto& found) { return std::pair(found.first, found.size); });
   CHECK(classes == std::vector<std::pair<int, int>>{{0, 2}, {1, 2}, {2, 1}, {1, 2}, {0, 2}});
   CHECK_FALSE(graph.refine(1, never).has_value());
 }
@@ -106,6 +106,28 @@ TEST_CASE("nothing is folded where the order of simultaneous events or the load 
   CHECK(simulated_ranks(tapered, steps(64, across_leaves + ", compute: { time: 1 us * last.source }")) == 64);
   CHECK(simulated_ranks(plain_platform(64, "topology: dragonfly, nodes_per_router: 2, routers_per_group: 4"),
                         steps(64, across_leaves)) == 64);
+}
+
+TEST_CASE("nothing is folded where simultaneous messages release work that races for a CPU or a GPU") {
+  std::string schedule = "num_ranks 64\n";
+  for (int rank = 0; rank < 64; ++rank)
+    schedule += fmt::format(
+        "rank {0} {{\nsend 8b to {1}\nsend 8b to {2}\na: recv 8b from {1}\nb: recv 8b from {2}\nc: calc "
+        "1000000\n"
+        "d: calc 1000000\ne: calc 1000000 cpu 1\nc requires a\nd requires b\ne requires c\n}}\n",
+        rank, (rank + 1) % 64, (rank + 63) % 64);
+  CHECK(simulated_ranks(plain_platform(64), schedule) == 64);
+
+  const auto kernels = [](std::string_view second_stream, int per_gpu) {
+    return steps(64,
+                 fmt::format("allreduce: {{ bytes: 8 }}, kernel: {{ time: 1 ms, stream: a }}, kernel: {{ "
+                             "time: 2 ms, stream: {} }}",
+                             second_stream),
+                 fmt::format("ranks_per_gpu: {}", per_gpu));
+  };
+  CHECK(simulated_ranks("extends: gpu-cluster", kernels("a", 1)) == 4);
+  CHECK(simulated_ranks("extends: gpu-cluster", kernels("b", 1)) == 64);
+  CHECK(simulated_ranks("extends: gpu-cluster", kernels("a", 2)) == 64);
 }
 
 TEST_CASE("a loop that differs between ranks only late, or only in its count, is not taken for equal") {

@@ -91,7 +91,7 @@ std::string SymmetricScenario::flawed_step(int ranks) {
   const int other = (odd + 1 + random_.below(ranks - 1)) % ranks;
   return pick(
       {fmt::format("{{ when: rank == {}, compute: {{ time: 30 us }} }}", odd),
-       fmt::format("{{ when: rank == {} and i == 1, kernel: {{ time: 50 us, jitter: 0.3, stream: a }} }}",
+       fmt::format("{{ when: rank == {} and i == 1, kernel: {{ time: 50 us, jitter: 0.3, stream: b }} }}",
                    odd),
        fmt::format("{{ when: rank == {}, every: 2, write: {{ file: f, bytes: 20 MB }} }}", odd),
        fmt::format(

@@ -21,11 +21,12 @@
 //     (Fold::fold_route);
 //   - a collective that is simulated as a whole waits for one member of each class, which is checked here.
 //
-// The argument needs events at one instant to commute. Operations that observe their order, such as a receive
-// from any source, rule out folding, and so does routing that depends on the load. Otherwise that order only
-// decides which of two simultaneous messages pays its overhead first, which the whole run also decides
-// arbitrarily. A node that draws random numbers or uses files is a class of its own, and so is each link on
-// its paths to the storage servers.
+// The argument needs events at one instant to commute. Whatever observes their order rules out folding: a
+// receive from any source, several threads in a trace, several queues of kernels for one GPU, and routing
+// that depends on the load. The order still decides which of a rank's simultaneous messages pays its overhead
+// first. The whole run decides that arbitrarily too, and may differ from the folded run by such overheads. A
+// node that draws random numbers or uses files is a class of its own, and so is each link on its paths to the
+// servers.
 #pragma once
 
 #include <optional>

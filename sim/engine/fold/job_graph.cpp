@@ -136,10 +136,10 @@ void JobGraph::distinguish_storage_links() {
   const int servers = count_storage_servers(storage) + count_buffer_servers(storage);
   const NodeIndex node = job_.placement.node_of(rank_);
   route_.clear();
-  for (std::int16_t nic = 0; nic < job_.node_of(rank_).nics; ++nic) {
+  for (int nic = 0; nic < job_.node_of(rank_).nics; ++nic) {
     for (int server = 0; server < servers; ++server) {
       for (const bool writes : {true, false})
-        job_.network.add_storage_path({node, nic}, server, writes, 1, route_);
+        job_.network.add_storage_path({node, static_cast<std::int16_t>(nic)}, server, writes, 1, route_);
     }
   }
   route_.merge_repeated_links();

@@ -29,8 +29,8 @@ bool is_local(const Op& operation) {
   } else if constexpr (std::is_same_v<Op, op::Mark>) {
     return operation.what != op::Mark::Of::epoch_end;  // The epochs' means do not weight their threads.
   } else {
-    return is_one_of<Op, op::Compute, op::Delay, op::Iteration, op::Signal, op::Await, op::Kernel, op::Copy,
-                     op::GpuSync, op::GpuMemory>;
+    return is_one_of<Op, op::Compute, op::Delay, op::Iteration, op::Signal, op::Await, op::Copy, op::GpuSync,
+                     op::GpuMemory>;
   }
 }
 
@@ -45,7 +45,8 @@ RankOutline::RankOutline(model::JobContext& job, workload::Workload& workload, J
       workload_(workload),
       graph_(graph),
       mpi_(job.get<model::MpiModel>()),
-      nccl_(job.get<model::NcclModel>()) {}
+      nccl_(job.get<model::NcclModel>()),
+      gpus_(job.get<model::GpuModel>().devices) {}
 
 Colour RankOutline::read(Rank rank) {
   rank_ = rank;
@@ -200,6 +201,15 @@ void RankOutline::add_phase(const Phase& phase, JobGraph::Group& group) {
       add_collective_channel(*group.communicator,
                              view.member_at(peer_of(phase.symmetry, view.size, view.me, distance)), sends);
   }
+}
+
+// A GPU runs kernels in the order of their arrival, so they must all come from one queue. Only a rank's own
+// recorded kernels never wait for each other.
+void RankOutline::add_contacts(const op::Kernel& kernel) {
+  const auto gpu = gpus_.number_of(rank_);
+  if (gpu >= kernel_queues_.size()) kernel_queues_.resize(gpu + 1);
+  const std::pair queue(rank_, kernel.is_recorded ? no_stream : kernel.stream);
+  require(std::exchange(kernel_queues_[gpu], queue).value_or(queue) == queue);
 }
 
 void RankOutline::add_contacts(const op::GpuMessage& message) {

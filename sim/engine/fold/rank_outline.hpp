@@ -6,6 +6,7 @@
 #include <tsl/robin_set.h>
 
 #include "engine/fold/job_graph.hpp"
+#include "model/gpu/gpu_model.hpp"
 #include "model/mpi/mpi_model.hpp"
 #include "model/nccl/nccl_model.hpp"
 #include "workload/workload.hpp"
@@ -45,6 +46,7 @@ class RankOutline final : public Outline {
   void add_contacts(const op::Receive& receive);
   void add_contacts(const op::Collective& call);
   void add_contacts(const op::CollectiveInit& init) { add_contacts(init.call); }
+  void add_contacts(const op::Kernel& kernel);
   void add_contacts(const op::GpuMessage& message);
   void add_contacts(const op::GpuCollective& call);
   void add_contacts(const op::FileAccess& /*access*/) { add_file_use(); }
@@ -61,6 +63,7 @@ class RankOutline final : public Outline {
   JobGraph& graph_;
   model::MpiModel& mpi_;
   model::NcclModel& nccl_;
+  const model::Gpus& gpus_;
   double effort_ = 0;
 
   // These describe the current rank.
@@ -76,6 +79,7 @@ class RankOutline final : public Outline {
   tsl::robin_set<std::uint64_t> nccl_calls_;
   std::map<const Route*, Vertex> nccl_patterns_;
   tsl::robin_set<NodeIndex> file_users_;
+  std::vector<std::optional<std::pair<Rank, StreamNumber>>> kernel_queues_;  // by GPU
 };
 
 }  // namespace forerun::engine

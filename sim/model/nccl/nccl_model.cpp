@@ -109,7 +109,7 @@ void NcclModel::start(Rank rank, const op::GpuCollective& call, const Location& 
 }
 
 // The links of a pattern never change, but its cap depends on the call.
-const Route& NcclModel::folded(const Route& pattern, const Communicator& members) {
+Route& NcclModel::folded(Route& pattern, const Communicator& members) {
   const auto* communicator = job_.fold.find(members);
   if (communicator == nullptr || !communicator->acts_as_whole) return pattern;
   const auto [entry, is_new] = folded_patterns_.try_emplace(&pattern, pattern);

@@ -76,7 +76,7 @@ class NcclModel final : public Model {
   CommunicatorState& communicator_of(const Communicator& members, const Location& where);
   NcclCommunicator::Schedule schedule_of(const op::GpuCollective& call, const Collective& collective,
                                          NcclCommunicator& gpus, const Location& where);
-  const Route& folded(const Route& pattern, const Communicator& members);
+  Route& folded(Route& pattern, const Communicator& members);
   void transfer(const UnmatchedMessage& send, Rank receiver, Collective& both_sides);
   void end(Collective& collective);
 

@@ -153,7 +153,8 @@ Scenario Designs::scenario(const Point& point, std::size_t application) {
   return {.platform = find_input(choice.platform.text, "platforms", choice.platform.where),
           .workload = find_input(choice.workload.text, "workloads", choice.workload.where),
           .overrides = inputs(point, application).overrides(),
-          .exact = study_.options.exact};
+          .exact = study_.options.exact,
+          .folds = study_.options.folds};
 }
 
 // The reference is not for sale, so the study's common cost and power do not apply to it.

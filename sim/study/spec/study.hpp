@@ -49,6 +49,7 @@ struct StudyOptions {
   std::vector<Override> overrides;
   std::uint64_t seed = 1;
   bool exact = false;
+  bool folds = true;
 };
 
 struct Study {

@@ -29,7 +29,7 @@ class TaskGraph {
   };
 
   void lay_out(const TaskLayout::Visit& visit);
-  // Returns the CPUs on which several threads compute. The result is valid only if those are `shared_cpus`.
+  // Returns the CPUs on which several threads compute. The written threads take turns only on `shared_cpus`.
   std::set<int> write_threads(Recording& recording, Rank rank, std::vector<int>& spool_threads,
                               const std::set<int>& shared_cpus);
 

@@ -44,7 +44,7 @@ class Run {
   // The main thread, then the loader's workers, and then the writer of background checkpoints.
   std::vector<std::unique_ptr<OperationStream>> open(Rank rank, int instance) const;
 
-  // Returns false if the experts' loads are uneven, because they then differ from one group to the next.
+  // Returns false if the run uses files, or if the experts' loads are uneven and so differ between groups.
   bool outline(Rank rank, Outline& outline) const;
 
   const Groups& groups() const { return groups_; }
