@@ -38,12 +38,11 @@ void RankThread::resume() {
 
 // The size of a stream is not known here, so the usual size is fetched.
 bool RankThread::prefetch(int stage) const {
-  constexpr std::size_t stream_size = 256;
+  constexpr std::size_t stream_size = 192;
   if (stage == 1) prefetch_object(this);
   if (stage == 2) prefetch_bytes(stream_.get(), stream_size);
-  if (stage == 3) stream_->prefetch();
-  if (stage > 1) model::prefetch_in_models(job_, *this, stage - 2);
-  return stage < 3;
+  if (stage == 2 || stage == 3) model::prefetch_in_models(job_, *this, stage - 2);
+  return stage < 3 || stream_->prefetch(stage - 3);
 }
 
 void RankThread::charge_elapsed_time() {

@@ -23,7 +23,7 @@ class Calendar {
   Seconds first_time() const { return first_time_; }
 
   // Whether it has held so many items that the simulation is unlikely to fit in the caches.
-  bool is_large() const { return pages_.capacity() > 768; }
+  bool is_large() const { return pages_.capacity() > 256; }
 
   // Removes all items of the first time, and appends them to `into`.
   void take_first(std::vector<Item>& into);

@@ -212,19 +212,22 @@ class SwitchedNetwork : public Network {
          holds_servers ? storage.get(server_nics) : 0, link_, chosen == Routing::spread, links, chosen});
   }
 
+  // Stripes between the same two switches take the same path.
   void add_stripes(Endpoint from, Endpoint to, bool with_adapters, Route& route) {
-    const auto add_stripe = [&](Port out, Port in, double share) {
-      if (with_adapters) route.add(adapter(out, true), share);
-      cross(out, in, share, link_.latency * 2, route);
-      if (with_adapters) route.add(adapter(in, false), share);
+    const auto add_adapters = [&](Endpoint end, bool outbound) {
+      for (int nic = end.first_nic; with_adapters && nic < end.first_nic + end.nics; ++nic)
+        route.add(adapter({end.node, nic}, outbound), 1.0 / end.nics);
     };
-    if (from.nics == 1 && to.nics == 1)
-      return add_stripe({from.node, from.first_nic}, {to.node, to.first_nic}, 1);
-    const int stripes = std::lcm(from.nics, to.nics);
-    for (int stripe = 0; stripe < stripes; ++stripe)
-      add_stripe({from.node, from.first_nic + stripe % from.nics}, {to.node, to.first_nic + stripe % to.nics},
-                 1.0 / stripes);
-    route.merge_repeated_links();
+    const int stripes = (from.nics == 1 && to.nics == 1) || topology_->has_one_switch_per_node()
+                            ? 1
+                            : std::lcm(from.nics, to.nics);
+    add_adapters(from, true);
+    cross({from.node, from.first_nic}, {to.node, to.first_nic}, 1.0 / stripes, link_.latency * 2, route);
+    for (int stripe = 1; stripe < stripes; ++stripe)
+      cross({from.node, from.first_nic + stripe % from.nics}, {to.node, to.first_nic + stripe % to.nics},
+            1.0 / stripes, link_.latency * 2, route);
+    add_adapters(to, false);
+    if (stripes > 1) route.merge_repeated_links();
   }
 
   // Raises the route's latency to that of this path, whose links to the two hosts take `at_ends`.

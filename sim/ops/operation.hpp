@@ -85,8 +85,9 @@ class OperationStream {
   // The approximate fraction of the stream that has been yielded.
   virtual double progress() const = 0;
 
-  // Fetches the data outside the stream itself that `next` will need; see core/prefetch.hpp.
-  virtual void prefetch() const {}
+  // Fetches the data outside the stream itself that `next` will need, in stages from 0. Returns whether there
+  // is a further stage; see core/prefetch.hpp.
+  virtual bool prefetch(int /*stage*/) const { return false; }
 };
 
 }  // namespace forerun::inline ops

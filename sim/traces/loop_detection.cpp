@@ -3,6 +3,7 @@
 #include <optional>
 #include <set>
 
+#include "core/prefetch.hpp"
 #include "ops/field_bits.hpp"
 #include "ops/loop_period.hpp"
 
@@ -71,6 +72,12 @@ class RecordedLoop final : public OperationStream, public PeriodicStream {
   }
 
   double progress() const override { return stream_->progress(); }
+
+  bool prefetch(int stage) const override {
+    constexpr std::size_t reader_size = 64;  // the part that every operation needs
+    if (stage == 0) prefetch_bytes(stream_.get(), reader_size);
+    return stage == 0 || stream_->prefetch(stage - 1);
+  }
 
   bool listen() override {
     const auto length = spool_.size(thread_);

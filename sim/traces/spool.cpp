@@ -5,6 +5,8 @@
 #include <cstring>
 #include <ranges>
 
+#include "core/prefetch.hpp"
+
 namespace forerun::traces {
 namespace {
 
@@ -35,13 +37,14 @@ void for_each_span(auto& action, const auto& visit) {
 
 class Spool::Reader : public OperationStream {
  public:
-  Reader(const Spool& spool, const Thread& thread) : spool_(spool), thread_(thread) {
+  Reader(const Spool& spool, const Thread& thread)
+      : left_(thread.operations), spool_(spool), thread_(thread) {
     load(thread.first_block);
   }
 
   bool next(const Outcome& /*latest*/, Operation& operation) override {
-    if (yielded_ == thread_.operations) return false;
-    ++yielded_;
+    if (left_ == 0) return false;
+    --left_;
     const auto [type, stored, line] = std::bit_cast<Header>(take());
     Words words = *spool_.first_of_type_[type];  // NOLINT(bugprone-unchecked-optional-access)
     for (unsigned left = stored; left != 0; left &= left - 1) words[std::countr_zero(left)] = *next_++;
@@ -56,8 +59,14 @@ class Spool::Reader : public OperationStream {
   }
 
   double progress() const override {
-    return thread_.operations == 0 ? 1
-                                   : static_cast<double>(yielded_) / static_cast<double>(thread_.operations);
+    return left_ == 0
+               ? 1
+               : static_cast<double>(thread_.operations - left_) / static_cast<double>(thread_.operations);
+  }
+
+  bool prefetch(int /*stage*/) const override {
+    prefetch_bytes(next_, sizeof(Words));
+    return false;
   }
 
  private:
@@ -89,7 +98,7 @@ class Spool::Reader : public OperationStream {
 
   const Word* next_ = nullptr;
   const Word* end_ = nullptr;
-  std::int64_t yielded_ = 0;
+  std::int64_t left_;  // the operations that have not been yielded
   const Spool& spool_;
   const Thread& thread_;
   std::vector<Word> buffer_;

@@ -37,6 +37,7 @@ class ExternalSorter {
       file_.write(runs_++ * run_length * sizeof(Record), std::as_bytes(std::span(latest_)));
       latest_.clear();
     }
+    if (latest_.empty()) latest_.reserve(page_length);
     latest_.push_back(record);
   }
 

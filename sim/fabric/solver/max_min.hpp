@@ -12,7 +12,6 @@
 #pragma once
 
 #include <cstdint>
-
 #include <vector>
 
 #include "fabric/calendar.hpp"

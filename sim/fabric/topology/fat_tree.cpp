@@ -82,7 +82,7 @@ class Level {
 
   void add(std::size_t pos, std::size_t path, bool up, double share, Route& route) const {
     const auto links = spreads_ ? 1 : static_cast<std::size_t>(std::ceil(widths_[pos]));
-    const auto number = 2 * (pos * stride_ + path % links) + (up ? 0 : 1);
+    const auto number = 2 * (pos * stride_ + (spreads_ ? 0 : path % links)) + (up ? 0 : 1);
     route.add(family_->at(number, bandwidth_ * widths_[pos] / static_cast<double>(links)), share);
   }
 
@@ -128,18 +128,20 @@ class FatTree : public Topology {
     const bool from_node = from.host < nodes_.size();
     const bool to_node = to.host < nodes_.size();
     const bool between_nodes = from_node && to_node;
-    if (between_nodes && leaf_of(from) == leaf_of(to)) return 0;
+    const auto from_leaf = leaf_of(from);
+    const auto to_leaf = leaf_of(to);
+    if (between_nodes && from_leaf == to_leaf) return 0;
 
-    const bool crosses_core = pods_ && !(between_nodes && leaf_of(from) / per_pod_ == leaf_of(to) / per_pod_);
+    const bool crosses_core = pods_ && !(between_nodes && from_leaf / per_pod_ == to_leaf / per_pod_);
     const double part = share / connections_;
     for (int connection = 0; connection < connections_; ++connection) {
       const auto spine = path_number(from, to, connection, 0);
-      if (from_node) leaves_.add(leaf_of(from), spine, true, part, route);
-      if (to_node) leaves_.add(leaf_of(to), spine, false, part, route);
+      if (from_node) leaves_.add(from_leaf, spine, true, part, route);
+      if (to_node) leaves_.add(to_leaf, spine, false, part, route);
       if (!crosses_core) continue;
       const auto core = path_number(from, to, connection, 1);
-      if (from_node) pods_->add(leaf_of(from) / per_pod_, core, true, part, route);
-      if (to_node) pods_->add(leaf_of(to) / per_pod_, core, false, part, route);
+      if (from_node) pods_->add(from_leaf / per_pod_, core, true, part, route);
+      if (to_node) pods_->add(to_leaf / per_pod_, core, false, part, route);
     }
     if (connections_ > 1) route.merge_repeated_links();
     route.latency += spine_extra_ * 2;
@@ -151,9 +153,12 @@ class FatTree : public Topology {
     return spreads_ ? std::optional(leaf_of(port)) : std::nullopt;
   }
 
+  bool has_one_switch_per_node() const override { return spreads_ && rails_ == 1; }
+
  private:
   // Returns the number that selects the switch above `level`, and so both the link up and the link down.
   std::size_t path_number(Port from, Port to, int connection, int level) const {
+    if (spreads_) return 0;
     if (hash_seed_) return key_of(*hash_seed_, from.host, from.nic, to.host, to.nic, connection, level);
     // A read is routed by its server, like a write, so that one client's reads use as many paths as its
     // writes.

@@ -10,6 +10,7 @@ class Star : public Topology {
  public:
   int cross(Port /*from*/, Port /*to*/, double /*share*/, Route& /*route*/) override { return 0; }
   std::optional<std::size_t> switch_of(Port /*port*/) const override { return 0; }
+  bool has_one_switch_per_node() const override { return true; }
 };
 
 }  // namespace

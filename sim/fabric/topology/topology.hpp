@@ -28,6 +28,8 @@ class Topology {
 
   // Returns the number of a node's switch, if `cross` gives the same for all ports of that switch.
   virtual std::optional<std::size_t> switch_of(Port /*port*/) const { return std::nullopt; }
+  // Whether `switch_of` gives one number for all ports of a node.
+  virtual bool has_one_switch_per_node() const { return false; }
 
   // Called for each node of a job when the job is placed.
   virtual void occupy(NodeIndex /*node*/) {}

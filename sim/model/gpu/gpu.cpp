@@ -109,7 +109,7 @@ Interval Gpus::run_from(Seconds start, Rank rank, const op::Kernel& kernel, Call
     has_modelled_kernels_ = true;
     count_lost_time(device);
     device.modelled_until = ends;
-    done = Callback::to<&Gpus::finish>(this, running_.take() = {number, done});
+    done = Callback::to<&Gpus::finish>(this, running_.make() = {number, done});
   }
   engine_.at(ends, done);
   return {begins, ends};
@@ -133,7 +133,7 @@ void Gpus::finish(RunningKernel& kernel) {
     device.modelled_until += delay;
     device.counted_until += delay;
   }
-  running_.release(kernel);
+  running_.drop(kernel);
   delay > Seconds() ? engine_.at(engine_.now() + delay, done) : done();
 }
 

@@ -7,7 +7,7 @@
 #include <set>
 #include <vector>
 
-#include "core/containers/pool.hpp"
+#include "core/containers/slab.hpp"
 #include "model/gpu/gpu_links.hpp"
 #include "model/gpu/gpu_settings.hpp"
 #include "model/gpu/kernel_time.hpp"
@@ -112,7 +112,7 @@ class Gpus {
   BusyTime scaled_time_;
   BusyTime lost_time_;
   BusyTime framework_time_;
-  Pool<RunningKernel> running_;
+  Slab<RunningKernel> running_;
   bool has_modelled_kernels_ = false;
   Replayed replayed_;
   std::set<Precision> unrated_;

@@ -61,12 +61,12 @@ class Collectives {
     std::unique_ptr<collective::Call> own_call;  // if only this member knows the sizes of its blocks
     Rank rank;
     int member;
-    int lane;      // Plans that overlap have different lanes, so that their messages cannot match.
-    int steps;     // the steps of the plan that have been taken
+    int lane;        // Plans that overlap have different lanes, so that their messages cannot match.
+    int steps : 30;  // the steps of the plan that have been taken
+    bool is_planned : 1;
+    bool has_ended : 1;
     double scale;  // this member's size, relative to the size that the plans assume
     collective::Plan plan;
-    bool is_planned;
-    bool has_ended;
 
     int pending;  // requests or child runs
     float repeats;

@@ -125,8 +125,8 @@ class CollectiveStep {
   // Members share one list where they can, because a list for each would cost the square of their number.
   std::span<const Bytes> blocks_of(const Communicator& members, RankState& state) const {
     if (kind_ == CollectiveKind::alltoallv) {
-      list_blocks(members, state.lists().blocks);
-      return state.lists().blocks;
+      list_blocks(members, state.extras().blocks);
+      return state.extras().blocks;
     }
     switch_to_rank(members.rank_at(0));
     context_->peer = 0;
@@ -140,7 +140,7 @@ class CollectiveStep {
       latest = {std::move(inputs), std::make_shared<const std::vector<Bytes>>(std::move(blocks))};
     }
     switch_to_rank(state.rank);
-    state.lists().shared_blocks = latest.blocks;
+    state.extras().shared_blocks = latest.blocks;
     return *latest.blocks;
   }
 

@@ -81,8 +81,8 @@ class FileChoice {
   }
 
   FileCursor& cursor(RankState& state) const {
-    if (state.lists().files.size() <= position_) state.lists().files.resize(position_ + 1);
-    return state.lists().files[position_];
+    if (state.extras().files.size() <= position_) state.extras().files.resize(position_ + 1);
+    return state.extras().files[position_];
   }
 
  private:
@@ -159,16 +159,17 @@ class Access {
       return true;
     }
     const auto total_bytes = byte_count(std::exchange(cursor.left, Bytes(-1)));
-    state.lists().numbers = {byte_count(cursor.next_call), total_bytes};
+    state.extras().numbers = {byte_count(cursor.next_call), total_bytes};
     if (stride_) {
       const auto call_bytes = std::max<std::int64_t>(1, byte_count((*call_size_)()));
       if (total_bytes % call_bytes != 0)
         throw InputError(bytes_.where(),
                          "through MPI-IO with a stride, bytes must be a multiple of call_size");
-      state.lists().numbers = {byte_count(cursor.next_call), call_bytes, total_bytes / call_bytes,
-                               byte_count(aligned_stride())};
+      state.extras().numbers = {byte_count(cursor.next_call), call_bytes, total_bytes / call_bytes,
+                                byte_count(aligned_stride())};
     }
-    action = op::ViewAccess{choice_.files(), cursor.open_index, communicator, state.lists().numbers, writes_};
+    action =
+        op::ViewAccess{choice_.files(), cursor.open_index, communicator, state.extras().numbers, writes_};
     return true;
   }
 

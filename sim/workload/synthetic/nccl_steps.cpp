@@ -77,12 +77,12 @@ CompiledStep compile_alltoallv(const Section& step, Context& context) {
     if (part > 0 || members == nullptr) return false;
     op::GpuCollective call{
         .communicator = members, .stream = stream_number(), .kind = CollectiveKind::alltoallv};
-    state.lists().blocks.resize(members->size());
+    state.extras().blocks.resize(members->size());
     for (int member = 0; member < members->size(); ++member) {
       *peer = member;
-      call.bytes += state.lists().blocks[member] = size();
+      call.bytes += state.extras().blocks[member] = size();
     }
-    call.blocks = state.lists().blocks;
+    call.blocks = state.extras().blocks;
     action = call;
     return true;
   };

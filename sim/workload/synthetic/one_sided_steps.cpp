@@ -108,7 +108,7 @@ CompiledStep compile_sync(WindowAction action, const Schema* schema, const Secti
                             op::WindowSync call{&members, action, is_asserted,
                                                 peer ? peer->at(0, members, state.rank) : all_targets};
                             if (!group) return call;
-                            auto& ranks = state.lists().numbers;
+                            auto& ranks = state.extras().numbers;
                             ranks.clear();
                             for (int i = 0; i < group->size(members); ++i)
                               ranks.push_back(group->at(i, members, state.rank));

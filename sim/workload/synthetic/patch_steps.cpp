@@ -81,19 +81,20 @@ class Patch {
     const Communicator* communicator = group_ != nullptr ? group_->of(state.rank) : nullptr;
     if (part > (allocates_ ? 1 : 0) || (group_ != nullptr && communicator == nullptr)) return false;
     if (allocates_ && part == 0) {
-      state.lists().numbers.assign(dataset_.shape.size(), 0);
-      state.lists().numbers.insert(state.lists().numbers.end(), dataset_.shape.begin(), dataset_.shape.end());
+      state.extras().numbers.assign(dataset_.shape.size(), 0);
+      state.extras().numbers.insert(state.extras().numbers.end(), dataset_.shape.begin(),
+                                    dataset_.shape.end());
       action = op::Selection{.dataset = &dataset_,
                              .index = pick_file(state),
                              .communicator = communicator,
-                             .boxes = state.lists().numbers,
+                             .boxes = state.extras().numbers,
                              .writes = true,
                              .allocates = true};
       return true;
     }
     place(state);
     action = op::Selection{&dataset_, pick_file(state), is_collective_ ? communicator : nullptr,
-                           state.lists().numbers, writes_};
+                           state.extras().numbers, writes_};
     return true;
   }
 
@@ -126,9 +127,9 @@ class Patch {
 
   void place(RankState& state) const {
     const auto& array = dataset_.shape;
-    state.lists().numbers.assign(2 * array.size(), 0);
-    const auto corner = std::span(state.lists().numbers).first(array.size());
-    const auto extents = std::span(state.lists().numbers).last(array.size());
+    state.extras().numbers.assign(2 * array.size(), 0);
+    const auto corner = std::span(state.extras().numbers).first(array.size());
+    const auto extents = std::span(state.extras().numbers).last(array.size());
     bool fits = true;
     std::int64_t rest = state.rank;
     for (std::size_t dimension = 0; dimension < array.size(); ++dimension) {

@@ -82,14 +82,14 @@ class PeersStep {
     if (members == nullptr) return false;
     if (part == 0) list_messages(*members, state);
     const Label label = request_ == blocking ? Context::own_label : request_;
-    const auto count = std::ssize(state.lists().numbers);
+    const auto count = std::ssize(state.extras().numbers);
     if (part >= count) {
       action = access_ ? Operation::Action(op::WindowSync{members, WindowAction::flush})
                        : op::Wait{{&Context::own_label, 1}};
       return part > 0 && part == count && request_ == blocking && !is_nccl_;
     }
-    const Rank peer = members->rank_at(static_cast<int>(state.lists().numbers[part]));
-    const Bytes size = state.lists().blocks[part];
+    const Rank peer = members->rank_at(static_cast<int>(state.extras().numbers[part]));
+    const Bytes size = state.extras().blocks[part];
     const bool sends = size >= Bytes();
     if (access_) {
       action = op::RemoteAccess::of(*access_, *members, peer, size, is_on_gpu_);
@@ -111,15 +111,15 @@ class PeersStep {
     const double per_call = messages_ ? *messages_ * members.size() : static_cast<double>(graph.edges());
     const double calls = std::floor(turn_());
     const Bytes mean = bytes_();
-    state.lists().numbers.clear();
-    state.lists().blocks.clear();
+    state.extras().numbers.clear();
+    state.extras().blocks.clear();
     for (const bool sends : {false, true}) {
       if (access_ && !sends) continue;
       for (const auto& [edge, peer] :
            graph.links_of(members.member_of(state.rank), sends, std::llround(calls * per_call),
                           std::llround((calls + 1) * per_call))) {
-        state.lists().numbers.push_back(peer);
-        state.lists().blocks.push_back(sends ? mean * factors_[edge % std::ssize(factors_)] : Bytes(-1));
+        state.extras().numbers.push_back(peer);
+        state.extras().blocks.push_back(sends ? mean * factors_[edge % std::ssize(factors_)] : Bytes(-1));
       }
     }
   }

@@ -12,13 +12,6 @@ namespace forerun::workload::synthetic {
 
 constexpr int max_loop_depth = 16;
 
-// The current epoch, step and sample of a training run.
-struct TrainingPosition {
-  double epoch = 0;
-  double step = 0;
-  double sample = 0;
-};
-
 // The variables that expressions read, besides the rank. All ranks share them, so a stream sets them before
 // it evaluates an expression.
 struct Variables {

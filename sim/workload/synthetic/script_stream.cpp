@@ -55,7 +55,7 @@ void ScriptStream::set_variables(const Outcome& latest) {
   context_.rank = state_.rank;
   context_.groups.enter(state_.rank);
   variables_.random = random_;
-  variables_.training = training_;
+  variables_.training = state_.training();
   variables_.job = state_.job;
   variables_.done = latest.done ? 1 : 0;
   variables_.source = latest.source;
@@ -122,10 +122,10 @@ void ScriptStream::record_period_start(const Frame& frame) {
 }
 
 void ScriptStream::record_offsets(LatestPeriod& latest, bool follows_another) const {
-  latest.offsets.resize(state_.lists().files.size());
-  latest.moved.resize(state_.lists().files.size());
-  for (std::size_t file = 0; file < state_.lists().files.size(); ++file) {
-    const std::array now{state_.lists().files[file].read_to, state_.lists().files[file].written_to};
+  latest.offsets.resize(state_.extras().files.size());
+  latest.moved.resize(state_.extras().files.size());
+  for (std::size_t file = 0; file < state_.extras().files.size(); ++file) {
+    const std::array now{state_.extras().files[file].read_to, state_.extras().files[file].written_to};
     for (std::size_t direction = 0; direction < now.size(); ++direction)
       latest.moved[file][direction] =
           follows_another ? now[direction] - latest.offsets[file][direction] : Bytes();
@@ -174,8 +174,8 @@ void ScriptStream::skip(const LoopPeriod& loop_period, std::int64_t periods) {
     auto& [read, written] = passed[file];
     read = read * static_cast<double>(periods);
     written = written * static_cast<double>(periods);
-    state_.lists().files[file].read_to += read;
-    state_.lists().files[file].written_to += written;
+    state_.extras().files[file].read_to += read;
+    state_.extras().files[file].written_to += written;
   }
   for (auto& inner : latest_) {
     if (inner.level < loop_period.level) continue;

@@ -18,7 +18,10 @@ class ScriptStream final : public OperationStream, public PeriodicStream {
 
   bool next(const Outcome& latest, Operation& operation) override;
   double progress() const override;
-  void prefetch() const override { prefetch_bytes(frames_.data(), frames_.size() * sizeof(Frame)); }
+  bool prefetch(int /*stage*/) const override {
+    prefetch_bytes(frames_.data(), frames_.size() * sizeof(Frame));
+    return false;
+  }
 
   bool listen() override { return reports_periods_ = true; }
   std::int64_t periods_left(const LoopPeriod& loop_period) const override;
@@ -28,7 +31,7 @@ class ScriptStream final : public OperationStream, public PeriodicStream {
   // Continues with another script after the current one has ended. Open files stay open.
   void restart(const std::vector<Statement>& script, TrainingPosition training) {
     frames_ = {{.list = &script}};
-    training_ = training;
+    state_.extras().training = training;
   }
 
   void reseed(std::uint64_t seed) { state_.random = Random(seed); }
@@ -72,7 +75,6 @@ class ScriptStream final : public OperationStream, public PeriodicStream {
   std::vector<Frame> frames_;
   std::int64_t part_ = 0;
   double random_ = 0;
-  TrainingPosition training_;
   std::vector<LatestPeriod> latest_;
   bool reports_periods_ = false;
 };

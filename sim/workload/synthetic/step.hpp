@@ -28,8 +28,16 @@ struct FileCursor {
   bool has_synchronised = false;  // the group has synchronised for the collective call
 };
 
-// The lists that some kinds of step keep for a rank.
-struct RankLists {
+// The current epoch, step and sample of a training run.
+struct TrainingPosition {
+  double epoch = 0;
+  double step = 0;
+  double sample = 0;
+};
+
+// What only some kinds of workload keep for a rank.
+struct RankExtras {
+  TrainingPosition training;
   std::vector<FileCursor> files;
   std::vector<Bytes> blocks;          // storage for the span of the latest collective
   std::vector<std::int64_t> numbers;  // storage for the span of the latest view, selection or group
@@ -41,15 +49,16 @@ class RankState {
  public:
   RankState(Rank own_rank, Random own_random) : random(own_random), rank(own_rank) {}
 
-  // Most ranks of a large run never need the lists, so they are created on first use.
-  RankLists& lists() const { return lists_ ? *lists_ : *(lists_ = std::make_unique<RankLists>()); }
+  // Most ranks of a large run never need the extras, so they are created on first use.
+  RankExtras& extras() const { return extras_ ? *extras_ : *(extras_ = std::make_unique<RankExtras>()); }
+  TrainingPosition training() const { return extras_ ? extras_->training : TrainingPosition(); }
 
   Random random;
   Rank rank;
   int job = -1;  // the current job of the latest work queue
 
  private:
-  mutable std::unique_ptr<RankLists> lists_;
+  mutable std::unique_ptr<RankExtras> extras_;
 };
 
 // The state that the steps of one program share.

@@ -54,7 +54,7 @@ class Queue {
     const auto stage = part < initial_sends ? parts - 1 : (part - initial_sends) % parts;
     if (job == count + members->size() - 1) return false;
     if (stage == 0) {
-      action = op::Receive{members, any_source, state.lists().queue_passes[number_]};
+      action = op::Receive{members, any_source, state.extras().queue_passes[number_]};
     } else if (stage < parts - 1) {
       // The sender is saved here, because the outcome of the compute overwrites `source`.
       state.job = static_cast<int>(variables_->source);
@@ -80,7 +80,7 @@ class Queue {
       return false;
     }
     if (part == 0)
-      action = op::Send{members, leader_of(*members), state.lists().queue_passes[number_], request_()};
+      action = op::Send{members, leader_of(*members), state.extras().queue_passes[number_], request_()};
     if (part == 1) action = op::Receive{members, leader_of(*members), any_tag};
     return true;
   }
@@ -91,8 +91,8 @@ class Queue {
       throw Conflict(jobs_.where(), members->size() < 2
                                         ? "a queue needs a leader and a follower, and this one has one rank"
                                         : "the queue's leader is not in its group");
-    if (std::ssize(state.lists().queue_passes) <= number_) state.lists().queue_passes.resize(number_ + 1);
-    ++state.lists().queue_passes[number_];
+    if (std::ssize(state.extras().queue_passes) <= number_) state.extras().queue_passes.resize(number_ + 1);
+    ++state.extras().queue_passes[number_];
     state.job = -1;
   }
 
