@@ -68,11 +68,11 @@ def spread_of(ratios: list[float]) -> str:
 
 def synthetic(kind: str, ranks: int, iterations: int, *options: str) -> Cost:
     settings = [f"--set=platform.nodes={ranks // 4}", f"--set=workload.params.iterations={iterations}"]
-    return run("gpu-cluster", WORKLOADS[kind], f"--ranks={ranks}", *settings, *options)
+    return run("gpu-cluster", WORKLOADS[kind], f"--ranks={ranks}", "--no-try", *settings, *options)
 
 
 def against_smpi() -> None:
-    command = [sys.executable, str(HERE / "versus_smpi.py"), "--long", f"--forerun={FORERUN}"]
+    command = [sys.executable, str(HERE / "versus_smpi.py"), "--long", "--ranks=1024", f"--forerun={FORERUN}"]
     subprocess.run(command, check=False)
 
 
@@ -170,7 +170,7 @@ def folding() -> None:
 
 
 def models() -> None:
-    halo = synthetic("MPI", 1024, 20, "--no-try")
+    halo = synthetic("MPI", 1024, 20)
     one_sided = run("gpu-cluster", str(HERE / "one_sided.yaml"), "--no-try")
     ratio = one_sided.seconds / one_sided.answer["messages"] / (halo.seconds / halo.answer["messages"])
     print(f"A one-sided access costs {ratio:.2f} times a message of stencil, both on 1,024 ranks")
@@ -208,7 +208,7 @@ def growth_in_traces() -> None:
 def whole_machines() -> None:
     for name, cost in {
         "Three iterations of stencil": synthetic("MPI", 1 << 20, 3),
-        "A step of all of Frontier": run("frontier", str(HERE / "frontier.yaml")),
+        "A step of all of Frontier": run("frontier", str(HERE / "frontier.yaml"), "--no-try"),
         "A step of Llama 3 405B": run("dgx-h100-pod", str(HERE / "llama3-405b.yaml"), "--set", "platform.nodes=2048"),
     }.items():
         print(f"{name}, {cost.answer['ranks']:,} ranks: {cost.seconds:.1f} s, {cost.megabytes:.0f} MB")
